@@ -1,0 +1,1 @@
+"""Tying a memory to code, and finding that code again."""

@@ -1,0 +1,1 @@
+"""The `superclawd` command line."""

@@ -1,0 +1,46 @@
+"""A memory on its way in from a file or another tool. Only the text is required."""
+
+from msgspec import Struct
+
+from superclawd_ls.model.memory import Kind, Origin, State, Tier
+from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.model.record import Event
+from superclawd_ls.model.repository import Repository
+
+
+class Carried(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What an export adds to a Memory, under `stored`, so that importing it loses nothing."""
+
+    clock_at: float | None = None
+    uses: int = 0
+    derived_title: bool = False
+    decayed: bool = False
+    pins: tuple[Pin, ...] = ()
+    history: tuple[Event, ...] = ()
+    # Only an export of the whole profile names repositories; any other lands where it is imported.
+    repository: Repository | None = None
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """Times are seconds since the epoch."""
+
+    text: str
+    id: str | None = None
+    title: str | None = None
+    kind: Kind = "fact"
+    tier: Tier | None = None
+    agent: str | None = None
+    tags: tuple[str, ...] = ()
+    origin: Origin = "human"
+    author: str | None = None
+    source: str | None = None
+    locked: bool = False
+    state: State = "active"
+    retired_reason: str | None = None
+    superseded_by: str | None = None
+    revision: int = 1
+    created_at: float | None = None
+    last_used_at: float | None = None
+    decays_in_days: int | None = None
+    anchors: tuple[Target, ...] = ()
+    stored: Carried | None = None

@@ -1,0 +1,10 @@
+"""Sizes past which input gets a quick refusal or a named fallback."""
+
+TEXT_BYTES = 32 * 1024
+TITLE_CHARS = 200
+LABEL_CHARS = 100
+SOURCE_CHARS = 2000
+TAGS = 50
+QUERY_BYTES = 1024 * 1024
+PARSED_FILE_BYTES = 2 * 1024 * 1024
+IMPORTED_FILE_BYTES = 512 * 1024 * 1024

@@ -1,0 +1,66 @@
+"""A memory as every front end shows it. These shapes are the public JSON."""
+
+from datetime import datetime
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Tier = Literal["team", "repo", "agent", "private"]
+Kind = Literal["fact", "command", "gotcha", "decision", "convention", "preference", "role"]
+Origin = Literal["human", "assistant"]
+State = Literal["active", "retired", "superseded"]
+AnchorState = Literal["current", "changed", "lost", "elsewhere"]
+
+TIERS: tuple[Tier, ...] = get_args(Tier)
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ORIGINS: tuple[Origin, ...] = get_args(Origin)
+STATES: tuple[State, ...] = get_args(State)
+
+
+class Anchor(Struct, frozen=True, kw_only=True):
+    """Where a memory's code is now. Lines are 1-based and inclusive."""
+
+    path: str | None = None
+    glob: str | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+    symbol: str | None = None
+    state: AnchorState = "current"
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state in ("changed", "lost")
+
+
+class Memory(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str
+    text: str
+    tier: Tier
+    kind: Kind
+    repo: str | None
+    workspace: str | None
+    agent: str | None
+    tags: tuple[str, ...]
+    origin: Origin
+    author: str | None
+    source: str | None
+    locked: bool
+    state: State
+    created_at: datetime
+    last_used_at: datetime | None
+    decays_in_days: int | None
+    anchors: tuple[Anchor, ...]
+    retired_reason: str | None
+    superseded_by: str | None
+    revision: int
+
+    @property
+    def is_stale(self) -> bool:
+        return any(anchor.is_stale for anchor in self.anchors)
+
+
+class Hit(Struct, frozen=True):
+    memory: Memory
+    score: float
+    why: tuple[str, ...]

@@ -1,0 +1,77 @@
+"""A memory as it is stored. Times are seconds since the epoch."""
+
+import hashlib
+import os
+import unicodedata
+from typing import Literal
+
+from msgspec import Struct
+
+from superclawd_ls.model.memory import Kind, Origin, State, Tier
+from superclawd_ls.model.pins import Pin
+
+_ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_ID_LENGTH = 12
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    key: int = 0  # this store's row number; 0 until saved
+    id: str
+    text: str
+    title: str | None = None  # None when it is derived from the text
+    kind: Kind = "fact"
+    tier: Tier = "repo"
+    repo: str | None = None  # repository id; None for a private memory that applies everywhere
+    workspace: str | None = None  # workspace id, for team and agent memories of a joined workspace
+    agent: str | None = None
+    tags: tuple[str, ...] = ()
+    origin: Origin = "human"
+    author: str | None = None
+    source: str | None = None
+    locked: bool = False
+    state: State = "active"  # decay is worked out from the clock, never written here
+    retired_reason: str | None = None
+    superseded_by: str | None = None
+    created_at: float
+    clock_at: float  # when the decay clock last started
+    last_used_at: float | None = None
+    uses: int = 0
+    revision: int = 1
+    pins: tuple[Pin, ...] = ()
+
+
+Action = Literal[
+    "created",
+    "edited",
+    "anchored",
+    "confirmed",
+    "moved",
+    "locked",
+    "unlocked",
+    "retired",
+    "restored",
+    "superseded",
+    "conflict",
+]
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    """One step in a memory's history."""
+
+    at: float
+    action: Action
+    origin: Origin
+    author: str | None = None
+    text: str | None = None  # the memory's text, on the steps that set it
+    detail: str | None = None
+
+
+def new_id() -> str:
+    """Sixty random bits, so that machines never need to agree on a counter."""
+    return "".join(_ID_ALPHABET[byte % 32] for byte in os.urandom(_ID_LENGTH))
+
+
+def digest(text: str) -> str:
+    """Equal for texts that differ only in spacing or Unicode form."""
+    plain = " ".join(unicodedata.normalize("NFC", text).split())
+    return hashlib.sha256(plain.encode()).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Turning text into terms and vectors, and scores into a ranking."""

@@ -1,0 +1,1 @@
+"""SQLite. No other package knows SQL."""

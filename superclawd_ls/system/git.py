@@ -1,0 +1,50 @@
+"""Running the user's git."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from superclawd_ls.model.errors import SuperclawdError
+
+# Set when we are started from a git hook; they would point every call at that one repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+
+
+class GitError(SuperclawdError):
+    """git is missing, took too long or failed."""
+
+
+def run(
+    directory: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    timeout: float = 60,
+    check: bool = True,
+) -> subprocess.CompletedProcess[bytes]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(directory), *arguments],
+            input=stdin,
+            capture_output=True,
+            env={**inherited, **_QUIET, **(env or {})},
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git {arguments[0]} gave no answer in {timeout:g} seconds") from None
+    except OSError as error:
+        raise GitError(f"cannot run git: {error.strerror}. Is it installed?") from None
+    if check and done.returncode != 0:
+        raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done
+
+
+def ask(directory: Path, *arguments: str) -> str | None:
+    """The output of a question that may have no answer, also when git is not installed."""
+    try:
+        return os.fsdecode(run(directory, *arguments).stdout).rstrip("\n")
+    except GitError:
+        return None
