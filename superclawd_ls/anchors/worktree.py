@@ -1,0 +1,82 @@
+"""The files of one checkout. Nothing outside its root is ever read."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.model.limits import PARSED_FILE_BYTES
+from superclawd_ls.system import git
+
+_LISTING_SECONDS = 2.0
+# A plain folder has no ignore rules, and may be someone's whole home.
+_PLAIN_FOLDER_FILES = 20_000
+_PLAIN_FOLDER_SKIPS = frozenset({"node_modules", "__pycache__", "venv", "target", "dist", "build"})
+_BYTE_ORDER_MARKS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
+
+
+class Stamp(NamedTuple):
+    """Differs whenever a file's content may differ."""
+
+    size: int
+    modified_ns: int
+    changed_ns: int
+    inode: int
+
+
+class Worktree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._listing: tuple[float, Sequence[str]] | None = None
+
+    def stamp(self, path: str) -> Stamp | None:
+        """None unless the path is a regular file inside the root."""
+        try:
+            real = (self.root / path).resolve()
+            status = real.stat()
+        except (OSError, ValueError, RuntimeError):
+            return None
+        if not stat.S_ISREG(status.st_mode) or not real.is_relative_to(self.root.resolve()):
+            return None
+        return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+    def read(self, path: str) -> str | None:
+        """None for a file that is missing, unreadable, binary or too large to parse."""
+        stamp = self.stamp(path)
+        if stamp is None or stamp.size > PARSED_FILE_BYTES:
+            return None
+        try:
+            data = (self.root / path).read_bytes()
+        except OSError:
+            return None
+        text = data.decode(_BYTE_ORDER_MARKS.get(data[:2], "utf-8"), errors="replace")
+        return None if "\0" in text else text
+
+    def files(self) -> Sequence[str]:
+        listing = self._listing
+        if listing is None or time.monotonic() - listing[0] > _LISTING_SECONDS:
+            names = self._list()
+            listing = self._listing = (time.monotonic(), names)
+        return listing[1]
+
+    def _list(self) -> Sequence[str]:
+        listed = git.ask(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        if listed is None:
+            return sorted(self._walk())
+        deleted = git.ask(self.root, "ls-files", "-z", "--deleted") or ""
+        names = set(listed.split("\0")) - {"", *deleted.split("\0")}
+        return sorted(name for name in names if not name.endswith("/"))
+
+    def _walk(self) -> Iterator[str]:
+        count = 0
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = sorted(
+                name for name in folders if name[0] != "." and name not in _PLAIN_FOLDER_SKIPS
+            )
+            inside = Path(folder).relative_to(self.root)
+            yield from ((inside / name).as_posix() for name in names)
+            count += len(names) + 1
+            if count > _PLAIN_FOLDER_FILES:
+                return
