@@ -1,0 +1,1 @@
+"""Reading what other files and tools know. Nothing here writes, and nothing knows the store."""
