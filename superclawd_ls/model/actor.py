@@ -1,0 +1,51 @@
+"""Who is acting, where their memories go, and what they may change."""
+
+from msgspec import Struct
+
+from superclawd_ls.model.errors import InvalidInput, Refused
+from superclawd_ls.model.memory import Kind, Origin, Tier
+from superclawd_ls.model.record import Record
+
+
+class Actor(Struct, frozen=True):
+    origin: Origin = "human"
+    agent: str | None = None  # the named agent that is running
+
+    @property
+    def is_person(self) -> bool:
+        return self.origin == "human"
+
+
+PERSON = Actor()
+
+
+def route(kind: Kind, tier: Tier | None, actor: Actor, *, private_memory: bool) -> Tier:
+    """The tier for a new memory. A tier that is closed is refused, never swapped for another."""
+    if tier is None:
+        if kind == "preference":
+            tier = "private"
+        else:
+            tier = "agent" if kind == "role" and actor.agent else "repo"
+    if tier == "team" and not actor.is_person:
+        raise Refused("only a person can write to the team tier")
+    if tier == "private" and not private_memory:
+        raise Refused("private memory is switched off (the setting private_memory)")
+    if tier == "agent" and not actor.agent:
+        raise InvalidInput("the agent tier needs the name of an agent")
+    return tier
+
+
+def may_change(actor: Actor, record: Record) -> bool:
+    protected = record.locked or record.origin == "human" or record.tier == "team"
+    return actor.is_person or not protected
+
+
+def require_change(actor: Actor, record: Record) -> None:
+    if not may_change(actor, record):
+        reason = "is locked" if record.locked else "belongs to a person"
+        raise Refused(f"memory {record.id} {reason}, so an assistant cannot change it")
+
+
+def require_person(actor: Actor, deed: str) -> None:
+    if not actor.is_person:
+        raise Refused(f"only a person can {deed}")

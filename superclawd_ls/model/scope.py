@@ -1,0 +1,16 @@
+"""Which memories a question is about."""
+
+from msgspec import Struct
+
+from superclawd_ls.model.memory import TIERS, State, Tier
+
+
+class Scope(Struct, frozen=True, kw_only=True):
+    repo: str | None = None  # None takes in the whole profile
+    workspace: str | None = None
+    tiers: tuple[Tier, ...] = TIERS
+    agent: str | None = None  # whose memories of the agent tier
+    every_agent: bool = False
+    states: tuple[State, ...] = ("active",)
+    tags: tuple[str, ...] = ()  # all of them
+    among: tuple[int, ...] | None = None  # only these keys, such as one topic's members

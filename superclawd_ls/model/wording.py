@@ -1,0 +1,84 @@
+"""The phrases that every front end uses for a memory."""
+
+import re
+from datetime import datetime
+
+from superclawd_ls.model.memory import Anchor, Memory
+
+_TITLE_CHARS = 72
+_MARKDOWN_LEAD = re.compile(r"^(?:#{1,6}|[-*>])\s+")
+_SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
+# Escapes and direction overrides could repaint a terminal or disguise what a text says.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def derive_title(text: str) -> str:
+    lines = (line.strip() for line in text.splitlines())
+    first = next((line for line in lines if line and not line.startswith("```")), text)
+    title = " ".join(_MARKDOWN_LEAD.sub("", first).split())
+    if len(title) > _TITLE_CHARS:
+        title = _SENTENCE_END.split(title, maxsplit=1)[0]
+    return shorten(title, _TITLE_CHARS)
+
+
+def shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    cut = text[: limit - 1]
+    if " " in cut[limit // 2 :]:
+        cut = cut.rpartition(" ")[0]
+    return cut.rstrip(" ,;:") + "…"
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def count_memories(number: int) -> str:
+    return count(number, "memory", "memories")
+
+
+def age(then: datetime, now: datetime) -> str:
+    days = (now - then).days
+    if days < 1:
+        return "today"
+    if days < 60:
+        return f"{count(days, 'day')} ago"
+    if days < 730:
+        return f"{count(days // 30, 'month')} ago"
+    return f"{count(days // 365, 'year')} ago"
+
+
+def lifetime(memory: Memory) -> str | None:
+    """Where a memory stands, or None for one that simply stays."""
+    if memory.state == "superseded":
+        return f"Superseded by {memory.superseded_by}" if memory.superseded_by else "Superseded"
+    if memory.state == "retired":
+        return f"Retired ({memory.retired_reason})" if memory.retired_reason else "Retired"
+    if memory.locked:
+        return "Locked"
+    if memory.decays_in_days is None:
+        return None
+    return f"Decays in {count(memory.decays_in_days, 'day')}"
+
+
+def tier_label(memory: Memory) -> str:
+    return f"agent {memory.agent}" if memory.tier == "agent" else memory.tier
+
+
+def byline(memory: Memory) -> str:
+    if memory.origin == "human":
+        return memory.author or "a person"
+    return f"assistant for {memory.author}" if memory.author else "assistant"
+
+
+def location(anchor: Anchor) -> str:
+    if anchor.start_line is None:
+        return anchor.path or anchor.glob or ""
+    if anchor.end_line in (None, anchor.start_line):
+        return f"{anchor.path}:{anchor.start_line}"
+    return f"{anchor.path}:{anchor.start_line}-{anchor.end_line}"

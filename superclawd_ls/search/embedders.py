@@ -1,0 +1,81 @@
+"""Running an embedding model."""
+
+import json
+from pathlib import Path
+from typing import Any, Protocol
+
+# The default model was trained on no more, and longer texts cost memory for nothing.
+_TOKENS = 256
+# Far more than that many tokens, and it spares the tokenizer the rest.
+_CHARS = 4000
+
+
+class Embedder(Protocol):
+    """One text at a time: in a batch, a quantised model's vectors shift with their neighbours."""
+
+    def embed(self, text: str) -> bytes:
+        """A unit-length float32 vector."""
+
+
+class OnnxEmbedder:
+    """A sentence-transformers model, run directly.
+
+    fastembed gives the same vectors, but importing it costs a second and 20 MB at every start.
+    """
+
+    def __init__(self, folder: Path, weights: Path) -> None:
+        import onnxruntime
+        import tokenizers
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False  # an arena never gives back what a long text took
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(
+            str(weights), options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_TOKENS)
+        pooling = folder / "1_Pooling" / "config.json"
+        self._first_token_only = pooling.exists() and bool(
+            json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+        )
+
+    def embed(self, text: str) -> bytes:
+        import numpy as np
+
+        ids = np.array([self._tokenizer.encode(text[:_CHARS]).ids], np.int64)
+        given = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        if output.ndim == 2:
+            output = output[0] if self._first_token_only else output.mean(axis=0)
+        return _unit_bytes(output)
+
+
+class CatalogueEmbedder:
+    """Any model that fastembed knows by name."""
+
+    def __init__(self, name: str, cache: Path, *, download: bool) -> None:
+        import fastembed
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        self._model = fastembed.TextEmbedding(
+            name, cache_dir=str(cache), threads=1, local_files_only=not download
+        )
+
+    def embed(self, text: str) -> bytes:
+        return _unit_bytes(next(iter(self._model.embed([text[:_CHARS]]))))
+
+
+def _unit_bytes(vector: Any) -> bytes:
+    import numpy as np
+
+    return bytes((vector / (np.linalg.norm(vector) or 1)).astype(np.float32).tobytes())

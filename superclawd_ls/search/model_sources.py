@@ -1,0 +1,110 @@
+"""Where the model that a setting names comes from. Asking whether it is there loads nothing."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Protocol
+
+from superclawd_ls.model.errors import ModelUnavailable
+from superclawd_ls.model.progress import Progress
+from superclawd_ls.model.settings import DEFAULT_MODEL, NO_MODEL
+from superclawd_ls.search import hub
+from superclawd_ls.search.embedders import CatalogueEmbedder, Embedder, OnnxEmbedder
+from superclawd_ls.system import folders
+
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+
+class ModelSource(Protocol):
+    identity: str  # recorded with every vector
+
+    def is_present(self) -> bool: ...
+
+    def fetch(self, progress: Progress) -> None: ...
+
+    def load(self) -> Embedder: ...
+
+
+def source_for(setting: str) -> ModelSource | None:
+    if setting.lower() in (NO_MODEL, ""):
+        return None
+    if setting == DEFAULT_MODEL:
+        return _DefaultModel()
+    if is_folder(setting):
+        return _ChosenFolder(Path(setting).expanduser().absolute())
+    return _CatalogueModel(setting)
+
+
+def is_folder(setting: str) -> bool:
+    return setting.startswith(("~", ".")) or Path(setting).is_absolute() or Path(setting).is_dir()
+
+
+def _cache_folder(name: str) -> Path:
+    return folders.model_cache() / re.sub(r"[^\w.-]", "--", name)
+
+
+class _DefaultModel:
+    identity = DEFAULT_MODEL
+    _FILES = ("tokenizer.json", _WEIGHTS[0])
+
+    def __init__(self) -> None:
+        self._folder = _cache_folder(DEFAULT_MODEL)
+
+    def is_present(self) -> bool:
+        return all((self._folder / name).is_file() for name in self._FILES)
+
+    def fetch(self, progress: Progress) -> None:
+        hub.download(DEFAULT_MODEL, self._FILES, self._folder, progress)
+
+    def load(self) -> Embedder:
+        try:
+            return OnnxEmbedder(self._folder, self._folder / _WEIGHTS[0])
+        except (ImportError, MemoryError):
+            raise
+        except Exception as error:  # onnxruntime and tokenizers raise nothing narrower
+            shutil.rmtree(self._folder, ignore_errors=True)
+            raise ModelUnavailable("its files were damaged, and will be fetched again") from error
+
+
+class _ChosenFolder:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._weights = next((folder / n for n in _WEIGHTS if (folder / n).is_file()), None)
+        status = self._weights and self._weights.stat()
+        # Other weights in the same folder are another model.
+        self.identity = f"{folder}:{status.st_size}:{status.st_mtime_ns}" if status else str(folder)
+
+    def is_present(self) -> bool:
+        return self._weights is not None and (self._folder / "tokenizer.json").is_file()
+
+    def fetch(self, progress: Progress) -> None:
+        raise ModelUnavailable(f"{self._folder} does not hold model.onnx and tokenizer.json")
+
+    def load(self) -> Embedder:
+        return OnnxEmbedder(self._folder, self._weights or self._folder / _WEIGHTS[-1])
+
+
+class _CatalogueModel:
+    def __init__(self, name: str) -> None:
+        self.identity = name
+        self._folder = _cache_folder(name)
+        self._complete = self._folder / "complete"
+
+    def is_present(self) -> bool:
+        return self._complete.exists()
+
+    def fetch(self, progress: Progress) -> None:
+        hub.keep_quiet()
+        from fastembed import TextEmbedding
+
+        known = {entry["model"].lower() for entry in TextEmbedding.list_supported_models()}
+        if self.identity.lower() not in known:
+            raise ModelUnavailable("it is neither a folder nor a model that fastembed knows")
+        hub.require_reachable()
+        with progress(f"Downloading {self.identity}", None):
+            CatalogueEmbedder(self.identity, self._folder, download=True)
+        self._complete.touch()
+
+    def load(self) -> Embedder:
+        hub.keep_quiet()
+        return CatalogueEmbedder(self.identity, self._folder, download=False)

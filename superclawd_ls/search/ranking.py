@@ -1,0 +1,45 @@
+"""Fusing keyword and meaning into one order.
+
+Scores are added rather than ranks fused: a clear winner by either measure then stays one.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+KEYWORD_WEIGHT = 0.3
+# Below this cosine, a memory that shares no word with the query has nothing to do with it.
+RELATED_COSINE = 0.15
+
+
+class Closeness(NamedTuple):
+    cosine: float
+    # The cosine after taking away what all memories have in common. It ranks better, but only
+    # the plain cosine can be compared with a threshold.
+    centred: float
+
+
+class Candidate(NamedTuple):
+    key: int
+    score: float  # about 0 to 1
+    bm25: float  # 0 when no term matched
+    cosine: float | None  # None without a vector
+
+
+def fuse(bm25: Mapping[int, float], closeness: Mapping[int, Closeness]) -> list[Candidate]:
+    """Best first; among equals, the newest."""
+    best_bm25 = max(bm25.values(), default=0.0) or 1.0
+    best_meaning = max((close.centred for close in closeness.values()), default=1.0)
+    candidates = []
+    for key in bm25.keys() | closeness.keys():
+        keyword = bm25.get(key, 0.0) / best_bm25
+        close = closeness.get(key)
+        if close is None:
+            # Its vector is still to come, so its words have to stand in for its meaning.
+            meaning = keyword * max(best_meaning, 0.0)
+        elif key in bm25 or close.cosine >= RELATED_COSINE:
+            meaning = close.centred
+        else:
+            continue
+        score = (meaning + KEYWORD_WEIGHT * keyword) / (1 + KEYWORD_WEIGHT)
+        candidates.append(Candidate(key, score, bm25.get(key, 0.0), close and close.cosine))
+    return sorted(candidates, key=lambda candidate: (-candidate.score, -candidate.key))

@@ -1,0 +1,185 @@
+"""One SQLite file that many threads and processes use at once."""
+
+import os
+import threading
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from superclawd_ls.model.errors import InvalidInput, StoreError
+from superclawd_ls.system import folders
+
+Bindings = Sequence[Any] | Mapping[str, Any]
+
+_SCHEMAS = Path(__file__).parent / "schema"
+_WAIT_SECONDS = 10.0
+_RETRY_SECONDS = 0.02
+_DAMAGED = "is damaged; run `superclawd doctor`"
+_CAUSES: dict[type[apsw.Error], str] = {
+    apsw.FullError: "cannot grow: the disk is full",
+    apsw.ReadOnlyError: "is read-only",
+    apsw.CantOpenError: "cannot be opened; check the permissions of the file and its folder",
+    apsw.CorruptError: _DAMAGED,
+    apsw.NotADBError: _DAMAGED,
+}
+
+
+class StoreBusy(StoreError):
+    """Another process holds the write lock."""
+
+
+class Database:
+    """Each thread gets its own connection. `schema` names a folder of numbered migrations."""
+
+    def __init__(self, path: Path, schema: str, *, wait_seconds: float = _WAIT_SECONDS) -> None:
+        self.path = path
+        self._wait_seconds = wait_seconds
+        self._migrations = {int(file.name[:4]): file for file in (_SCHEMAS / schema).glob("*.sql")}
+        self._threads = threading.local()
+        self._create_file()
+        self._migrate()
+        self._inode = path.stat().st_ino
+
+    @property
+    def connection(self) -> apsw.Connection:
+        if not hasattr(self._threads, "connection"):
+            connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+            connection.set_busy_timeout(int(self._wait_seconds * 1000))
+            # secure_delete must be on for every write, or a later forget leaves copies behind.
+            connection.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON").fetchall()
+            self._threads.connection = connection
+        opened: apsw.Connection = self._threads.connection
+        return opened
+
+    def rows(self, sql: str, bindings: Bindings = ()) -> list[Any]:
+        """Run SQL to its end, so that no open cursor holds up a checkpoint."""
+        try:
+            return self.connection.execute(sql, bindings).fetchall()  # type: ignore[arg-type]
+        except apsw.Error as error:
+            raise self._explain(error) from error
+        except UnicodeEncodeError:
+            raise InvalidInput("the input holds bytes that are not valid UTF-8") from None
+
+    def column(self, sql: str, bindings: Bindings = ()) -> list[Any]:
+        return [row[0] for row in self.rows(sql, bindings)]
+
+    def value(self, sql: str, bindings: Bindings = ()) -> Any:
+        rows = self.rows(sql, bindings)
+        return rows[0][0] if rows else None
+
+    def run_many(self, sql: str, bindings: Iterable[Bindings]) -> None:
+        try:
+            self.connection.executemany(sql, bindings).fetchall()  # type: ignore[arg-type]
+        except apsw.Error as error:
+            raise self._explain(error) from error
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """A write transaction. One that is already open takes this one in."""
+        with self._transaction("BEGIN IMMEDIATE"):
+            self._require_known_version()  # a newer release may have migrated it meanwhile
+            yield
+
+    @contextmanager
+    def write_if_free(self) -> Iterator[None]:
+        """A transaction for what may be lost: it never waits for the lock or for the disk."""
+        self.rows("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL")
+        try:
+            with self.write():
+                yield
+        finally:
+            wait = int(self._wait_seconds * 1000)
+            self.rows(f"PRAGMA busy_timeout = {wait}; PRAGMA synchronous = FULL")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads of one moment."""
+        with self._transaction("BEGIN"):
+            yield
+
+    def scrub(self) -> bool:
+        """Drop every deleted byte from the files. False if another process stood in the way."""
+        try:
+            # secure_delete misses copies that page splits left in unused space.
+            self.rows("VACUUM")
+            blocked, _, _ = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]
+        except StoreBusy:
+            return False
+        return not blocked
+
+    def problems(self) -> list[str]:
+        found = [line for line in self.column("PRAGMA integrity_check") if line != "ok"]
+        orphaned = set(self.column("PRAGMA foreign_key_check"))
+        return found + [f"{table} has rows that belong to nothing" for table in sorted(orphaned)]
+
+    def was_replaced(self) -> bool:
+        """Whether the file was deleted or swapped since it was opened."""
+        try:
+            return self.path.stat().st_ino != self._inode
+        except OSError:
+            return True
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self._in_transaction():
+            yield
+            return
+        self.rows(begin)
+        try:
+            yield
+            self.rows("COMMIT")
+        finally:
+            if self._in_transaction():
+                self.rows("ROLLBACK")
+
+    def _in_transaction(self) -> bool:
+        return hasattr(self._threads, "connection") and self.connection.in_transaction
+
+    def _create_file(self) -> None:
+        # Closing a descriptor drops the process's locks, so an existing file is never opened here.
+        try:
+            folders.make_private(self.path.parent)
+            with suppress(FileExistsError):
+                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except OSError as error:
+            raise StoreError(f"cannot create {self.path}: {error.strerror}") from error
+
+    def _migrate(self) -> None:
+        if self._require_known_version() == max(self._migrations):
+            return
+        self._switch_to_wal()
+        with self.write():
+            version = self._require_known_version()  # another process may have been first
+            for number, file in sorted(self._migrations.items()):
+                if number > version:
+                    self.rows(f"{file.read_text('utf-8')}; PRAGMA user_version = {number}")
+
+    def _switch_to_wal(self) -> None:
+        # SQLite does not apply its busy timeout when two processes switch at the same moment.
+        deadline = time.monotonic() + self._wait_seconds
+        while True:
+            try:
+                self.rows("PRAGMA journal_mode = WAL")
+                return
+            except StoreBusy:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(_RETRY_SECONDS)
+
+    def _require_known_version(self) -> int:
+        version: int = self.value("PRAGMA user_version")
+        if version > max(self._migrations):
+            raise StoreError(
+                f"{self.path} was written by a newer release of superclawd-ls (format {version}; "
+                f"this release reads up to {max(self._migrations)}). Upgrade to open it."
+            )
+        return version
+
+    def _explain(self, error: apsw.Error) -> StoreError:
+        if isinstance(error, apsw.BusyError):
+            return StoreBusy(f"{self.path} is locked by another process; try again")
+        return StoreError(f"{self.path} {_CAUSES.get(type(error), f'failed: {error}')}")

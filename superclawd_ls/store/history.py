@@ -1,0 +1,26 @@
+"""What happened to each memory."""
+
+import msgspec
+
+from superclawd_ls.model.record import Event
+from superclawd_ls.store.database import Database
+from superclawd_ls.store.scoping import as_json
+
+_EVENT = msgspec.json.Decoder(Event)
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, key: int, event: Event) -> None:
+        self._database.rows(
+            "INSERT INTO history (memory, event) VALUES (?, ?)", [key, as_json(event)]
+        )
+
+    def of(self, key: int) -> list[Event]:
+        """Oldest first."""
+        events = self._database.column(
+            "SELECT event FROM history WHERE memory = ? ORDER BY step", [key]
+        )
+        return [_EVENT.decode(event) for event in events]

@@ -1,0 +1,158 @@
+"""The memories themselves, and the log of what changed."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from superclawd_ls.model import decay
+from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.record import Record, digest
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.store.database import Database
+from superclawd_ls.store.scoping import as_json, in_scope
+
+_FIELDS = Record.__struct_fields__
+_SELECT = f"SELECT {', '.join(_FIELDS)} FROM memories"
+_WRITTEN = [*(field for field in _FIELDS if field != "key"), "change", "digest", "expires_at"]
+_INSERT = (
+    f"INSERT INTO memories ({', '.join(_WRITTEN)}) VALUES (:{', :'.join(_WRITTEN)}) RETURNING key"
+)
+_UPDATE = f"UPDATE memories SET {', '.join(f'{f} = :{f}' for f in _WRITTEN)} WHERE key = :key"
+_TAGS = msgspec.json.Decoder(tuple[str, ...])
+_PINS = msgspec.json.Decoder(tuple[Pin, ...])
+_PAGE = 500
+
+
+class Memories:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, record: Record) -> Record:
+        """Insert a record, or update the one with its key."""
+        row = asdict(record) | {
+            "tags": as_json(record.tags),
+            "pins": as_json(record.pins),
+            "digest": digest(record.text),
+            "expires_at": decay.expires_at(record),
+            "change": self._next_change(),
+        }
+        if not record.key:
+            return replace(record, key=self._database.value(_INSERT, row))
+        self._database.rows(_UPDATE, row)
+        return record
+
+    def delete(self, record: Record) -> None:
+        """Whatever refers to the row goes with it, by foreign key or trigger."""
+        self._database.rows("DELETE FROM memories WHERE key = ?", [record.key])
+        self._database.rows(
+            "INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?)",
+            [record.key, record.id, self._next_change()],
+        )
+
+    def mark_used(self, keys: Iterable[int], now: float) -> None:
+        """Restart the clock of those still active. This is no change that others must hear of."""
+        self._database.rows(
+            """UPDATE memories SET last_used_at = :now, clock_at = :now, uses = uses + 1,
+                expires_at = iif(expires_at IS NULL, NULL, :now + :lifetime)
+            WHERE key IN (SELECT value FROM json_each(:keys))
+                AND state = 'active' AND (expires_at IS NULL OR expires_at > :now)""",
+            {"now": now, "lifetime": decay.LIFETIME_DAYS * decay.DAY, "keys": as_json(list(keys))},
+        )
+
+    def by_keys(self, keys: Iterable[int]) -> list[Record]:
+        """In the order asked for, without any that were forgotten meanwhile."""
+        wanted = list(keys)
+        rows = self._database.rows(
+            f"{_SELECT} WHERE key IN (SELECT value FROM json_each(?))", [as_json(wanted)]
+        )
+        found = {record.key: record for record in map(_record, rows)}
+        return [found[key] for key in wanted if key in found]
+
+    def by_id(self, memory_id: str) -> Record | None:
+        """In any scope."""
+        rows = self._database.rows(f"{_SELECT} WHERE id = ?", [memory_id])
+        return _record(rows[0]) if rows else None
+
+    def by_id_prefix(self, scope: Scope, prefix: str, limit: int) -> list[Record]:
+        tail = "AND id >= :prefix AND id < :prefix || char(1114111) ORDER BY id LIMIT :limit"
+        return self._select(scope, tail, prefix=prefix, limit=limit)
+
+    def with_text(self, scope: Scope, text: str) -> list[Record]:
+        tail = "AND digest = :digest ORDER BY state != 'active', key"
+        return self._select(scope, tail, digest=digest(text))
+
+    def superseded_by(self, scope: Scope, memory_id: str) -> list[Record]:
+        return self._select(scope, "AND superseded_by = :id", id=memory_id)
+
+    def newest(self, scope: Scope, limit: int | None = None) -> list[Record]:
+        tail = "ORDER BY created_at DESC, key DESC LIMIT :limit"
+        return self._select(scope, tail, limit=-1 if limit is None else limit)
+
+    def anchored(self, scope: Scope) -> list[Record]:
+        return self._select(scope, "AND pins != '[]' ORDER BY key")
+
+    def expiring(self, scope: Scope, before: float) -> list[Record]:
+        return self._select(scope, "AND expires_at <= :before ORDER BY expires_at", before=before)
+
+    def stream(self, scope: Scope) -> Iterator[Record]:
+        """In the order of saving, a page at a time."""
+        after = 0
+        while page := self._select(
+            scope, "AND key > :after ORDER BY key LIMIT :page", after=after, page=_PAGE
+        ):
+            yield from page
+            after = page[-1].key
+
+    def keys(self, scope: Scope, *, changed_since: int | None = None) -> list[int]:
+        condition, bindings = in_scope(scope)
+        if changed_since is not None:
+            condition += " AND change > :change"
+        return self._database.column(
+            f"SELECT key FROM memories WHERE {condition}", bindings | {"change": changed_since}
+        )
+
+    def count(self, scope: Scope) -> int:
+        condition, bindings = in_scope(scope)
+        total: int = self._database.value(
+            f"SELECT count(*) FROM memories WHERE {condition}", bindings
+        )
+        return total
+
+    def latest_change(self) -> int:
+        latest: int = self._database.value("SELECT latest FROM changes")
+        return latest
+
+    def changed_since(self, change: int) -> list[int]:
+        return self._database.column("SELECT key FROM memories WHERE change > ?", [change])
+
+    def forgotten_since(self, change: int) -> dict[int, str]:
+        """Ids by key."""
+        return dict(self._database.rows("SELECT key, id FROM forgotten WHERE change > ?", [change]))
+
+    def next_expiry(self, now: float) -> float | None:
+        """When time alone may next change what a scope takes in."""
+        expiry: float | None = self._database.value(
+            "SELECT min(expires_at) FROM memories WHERE expires_at > ?", [now]
+        )
+        return expiry
+
+    def _select(self, scope: Scope, tail: str, **bindings: object) -> list[Record]:
+        condition, scoped = in_scope(scope)
+        rows = self._database.rows(f"{_SELECT} WHERE {condition} {tail}", scoped | bindings)
+        return [_record(row) for row in rows]
+
+    def _next_change(self) -> int:
+        change: int = self._database.value(
+            "UPDATE changes SET latest = latest + 1 RETURNING latest"
+        )
+        return change
+
+
+def _record(row: tuple[Any, ...]) -> Record:
+    fields = dict(zip(_FIELDS, row, strict=True))
+    fields["tags"] = _TAGS.decode(fields["tags"])
+    fields["pins"] = _PINS.decode(fields["pins"])
+    fields["locked"] = bool(fields["locked"])
+    return Record(**fields)

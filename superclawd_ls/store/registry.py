@@ -1,0 +1,95 @@
+"""The repositories that this user has opened.
+
+It stands apart from the profiles because a repository's identity decides which profile to open.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.model.repository import Repository, Workspace
+from superclawd_ls.store.database import Database
+
+
+class KnownFolder(NamedTuple):
+    key: str
+    path: Path
+    stamp: str
+    repository: str
+
+
+class Registry(Database):
+    def __init__(self, home: Path) -> None:
+        super().__init__(home / "repositories.db", "registry")
+
+    def repository(self, repository_id: str) -> Repository | None:
+        rows = self.rows(
+            "SELECT name, workspace_id, workspace_name FROM repositories WHERE id = ?",
+            [repository_id],
+        )
+        if not rows:
+            return None
+        name, workspace_id, workspace_name = rows[0]
+        marks = self.column(
+            "SELECT mark FROM marks WHERE repository = ? ORDER BY mark", [repository_id]
+        )
+        return Repository(
+            id=repository_id,
+            name=name,
+            workspace=Workspace(workspace_id, workspace_name) if workspace_id else None,
+            marks=tuple(marks),
+        )
+
+    def marked(self, mark: str | None) -> str | None:
+        """The id of the repository with this mark."""
+        found: str | None = self.value("SELECT repository FROM marks WHERE mark = ?", [mark])
+        return found
+
+    def add(self, repository_id: str, name: str, marks: Iterable[str]) -> None:
+        """Keeps a name that is already there, and takes no mark from another repository."""
+        self.rows(
+            "INSERT OR IGNORE INTO repositories (id, name) VALUES (?, ?)", [repository_id, name]
+        )
+        self.run_many(
+            "INSERT OR IGNORE INTO marks VALUES (?, ?)", [(mark, repository_id) for mark in marks]
+        )
+
+    def set_workspace(self, repository_id: str, workspace: Workspace | None) -> None:
+        self.rows(
+            "UPDATE repositories SET workspace_id = ?, workspace_name = ? WHERE id = ?",
+            [workspace and workspace.id, workspace and workspace.name, repository_id],
+        )
+
+    def merge(self, old_id: str, new_id: str) -> None:
+        self.rows(
+            """UPDATE repositories SET merged_into = :new WHERE :old IN (id, merged_into);
+            UPDATE marks SET repository = :new WHERE repository = :old;
+            UPDATE folders SET repository = :new WHERE repository = :old""",
+            {"old": old_id, "new": new_id},
+        )
+
+    def merged_into(self, repository_id: str) -> list[str]:
+        return self.column("SELECT id FROM repositories WHERE merged_into = ?", [repository_id])
+
+    def folder(self, keys: Iterable[str]) -> KnownFolder | None:
+        """The folder with the first of these keys that is known."""
+        for key in keys:
+            if found := self._folders("WHERE key = ?", key):
+                return found[0]
+        return None
+
+    def folders(self) -> list[KnownFolder]:
+        return self._folders("")
+
+    def put_folder(self, folder: KnownFolder, replacing: KnownFolder | None) -> None:
+        if replacing is not None:
+            self.rows("DELETE FROM folders WHERE key = ?", [replacing.key])
+        self.rows(
+            "INSERT OR REPLACE INTO folders VALUES (?, ?, ?, ?)",
+            [folder.key, os.fsencode(folder.path), folder.stamp, folder.repository],
+        )
+
+    def _folders(self, where: str, *bindings: str) -> list[KnownFolder]:
+        rows = self.rows(f"SELECT key, path, stamp, repository FROM folders {where}", bindings)
+        return [KnownFolder(key, Path(os.fsdecode(path)), *rest) for key, path, *rest in rows]

@@ -1,0 +1,51 @@
+"""The one place that says which rows a scope takes in."""
+
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from superclawd_ls.model.scope import Scope
+
+_HERE = """(
+    (memories.workspace IS NULL AND memories.repo = :repo) OR memories.workspace = :workspace
+    OR (memories.tier = 'private' AND memories.repo IS NULL))"""
+_STATE = """iif(memories.state = 'active' AND memories.expires_at <= :now,
+    'retired', memories.state)"""
+_TAGGED = """NOT EXISTS (
+    SELECT lower(value) FROM json_each(:tags)
+    EXCEPT SELECT lower(value) FROM json_each(memories.tags))"""
+
+
+def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
+    """A condition on the table `memories`, and its named bindings."""
+    bindings: dict[str, Any] = {"now": time.time()}
+    conditions = [
+        f"memories.tier IN ({_placeholders('tier', scope.tiers, bindings)})",
+        f"{_STATE} IN ({_placeholders('state', scope.states, bindings)})",
+    ]
+    if scope.repo is not None:
+        conditions.append(_HERE)
+        bindings |= {"repo": scope.repo, "workspace": scope.workspace}
+    if not scope.every_agent:
+        conditions.append("(memories.tier != 'agent' OR memories.agent = :agent)")
+        bindings["agent"] = scope.agent
+    if scope.tags:
+        conditions.append(_TAGGED)
+        bindings["tags"] = as_json(scope.tags)
+    if scope.among is not None:
+        # The plus keeps the planner from running a full-text search once for each key.
+        conditions.append("+memories.key IN (SELECT value FROM json_each(:among))")
+        bindings["among"] = as_json(scope.among)
+    return " AND ".join(conditions), bindings
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _placeholders(name: str, values: Iterable[str], bindings: dict[str, Any]) -> str:
+    named = {f"{name}{position}": value for position, value in enumerate(values)}
+    bindings.update(named)
+    return ", ".join(f":{key}" for key in named)

@@ -1,0 +1,67 @@
+"""Where our own files live."""
+
+import os
+import re
+from pathlib import Path
+
+from superclawd_ls.model.errors import InvalidInput
+
+_APP = "superclawd"
+_PROFILE_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+def home() -> Path:
+    if chosen := os.environ.get("SUPERCLAWD_HOME"):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_data_path(_APP, appauthor=False)
+
+
+def model_cache() -> Path:
+    import platformdirs
+
+    return platformdirs.user_cache_path(_APP, appauthor=False) / "models"
+
+
+def profile_folder(home: Path, name: str) -> Path:
+    require_profile_name(name)
+    return home / "profiles" / name
+
+
+def profile_names(home: Path) -> list[str]:
+    return sorted(folder.name for folder in (home / "profiles").glob("*") if folder.is_dir())
+
+
+def require_profile_name(name: str) -> None:
+    if not _PROFILE_NAME.fullmatch(name):
+        raise InvalidInput(
+            f"{name!r} cannot name a profile: use letters, digits, dots, dashes and underscores"
+        )
+
+
+def make_private(folder: Path) -> None:
+    """Create a folder, and its missing parents, for the owner alone."""
+    if not folder.is_dir():
+        make_private(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write so that a reader, or a crash, sees the old content or the new. Keeps a symlink."""
+    import tempfile
+
+    path = path.resolve()
+    make_private(path.parent)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    scratch = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            scratch.chmod(path.stat().st_mode)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

@@ -1,0 +1,79 @@
+"""What a clone has in common with every other clone of its repository."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.system import git
+from superclawd_ls.system.locations import Location
+
+_NETWORK_REMOTE = re.compile(
+    r"(?:\w[\w+]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^@/]+@)?(?P<scp>[^/:\\]{2,}):(?!//))"
+    r"(?P<path>.+)"
+)
+
+
+class Lineage(NamedTuple):
+    name: str
+    first_commit: str | None = None
+    remote: str | None = None  # a digest, as a remote's URL can hold a password
+
+    @property
+    def marks(self) -> list[str]:
+        return [mark for mark in (self.first_commit, self.remote) if mark]
+
+
+def read_lineage(location: Location) -> Lineage:
+    name = location.main_folder.name.removesuffix(".git") or "root"
+    name = os.fsencode(name).decode(errors="replace")
+    if location.git_dir is None:
+        return Lineage(name)
+    commit = _first_commit(location.root)
+    url = _remote_url(location.root)
+    if url is None:
+        return Lineage(name, commit)
+    if network := _NETWORK_REMOTE.fullmatch(url):
+        path = network["path"].strip("/").removesuffix(".git")
+        address = f"{network['host'] or network['scp']}/{path}".lower()
+    else:
+        source = (location.root / url.removeprefix("file://")).resolve()
+        address = str(source)
+        commit = commit or (_first_commit(source) if _is_shallow(location.git_dir) else None)
+    return Lineage(name, commit, f"remote:{hashlib.sha256(os.fsencode(address)).hexdigest()[:32]}")
+
+
+def lineage_stamp(location: Location) -> str:
+    """Differs whenever the lineage may have: a new remote, a deepened clone, a first commit."""
+    if location.git_dir is None:
+        return "plain"
+    config = location.git_dir / "config"
+    configured_at = config.stat().st_mtime_ns if config.exists() else 0
+    return f"{configured_at}:{_is_shallow(location.git_dir)}:{_has_branches(location.git_dir)}"
+
+
+def _has_branches(git_dir: Path) -> bool:
+    if (git_dir / "packed-refs").exists():
+        return True
+    if (git_dir / "reftable").exists():
+        return (git_dir / "index").exists()
+    return any(files for _, _, files in os.walk(git_dir / "refs" / "heads"))
+
+
+def _is_shallow(git_dir: Path) -> bool:
+    return (git_dir / "shallow").exists()
+
+
+def _first_commit(folder: Path) -> str | None:
+    if git.ask(folder, "rev-parse", "--is-shallow-repository") != "false":
+        return None
+    # First parents only: a history that was merged in does not make two repositories one.
+    commit = git.ask(folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    return f"commit:{commit}" if commit else None
+
+
+def _remote_url(root: Path) -> str | None:
+    lines = git.ask(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
+    urls = {key: url for key, _, url in (line.partition(" ") for line in lines.splitlines())}
+    return urls.get("remote.origin.url") or next(iter(urls.values()), None) or None

@@ -1,0 +1,91 @@
+"""Finding the checkout around a path, without running git."""
+
+import os
+import struct
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.model.errors import InvalidInput
+
+
+class Location(NamedTuple):
+    root: Path
+    git_dir: Path | None = None  # the one that all worktrees share; None for a plain folder
+
+    @property
+    def main_folder(self) -> Path:
+        """The same folder for every worktree of a clone."""
+        if self.git_dir is None:
+            return self.root
+        return self.git_dir.parent if self.git_dir.name == ".git" else self.git_dir
+
+    def relative(self, path: Path) -> str:
+        real = real_path(path)
+        if not real.is_relative_to(self.root):
+            raise InvalidInput(f"{path} is outside the repository at {self.root}")
+        return real.relative_to(self.root).as_posix()
+
+
+def real_path(path: Path) -> Path:
+    try:
+        return Path(os.path.realpath(path))
+    except ValueError:
+        raise InvalidInput(f"{str(path)!r} is not a valid path") from None
+
+
+def locate(path: Path, fallback: Path | None = None) -> Location:
+    """The git checkout around `path`; else that around `fallback`, or that folder itself."""
+    path = real_path(path)
+    for folder in (path, *path.parents):
+        if git_dir := _shared_git_dir(folder / ".git"):
+            return Location(folder, git_dir)
+    return Location(path) if fallback is None else locate(fallback)
+
+
+def _shared_git_dir(entry: Path) -> Path | None:
+    with suppress(OSError):
+        if entry.is_file():  # a linked worktree or a submodule
+            entry = entry.parent / _read_path(entry).removeprefix("gitdir: ")
+        if not (entry / "HEAD").exists():
+            return None
+        if (entry / "commondir").exists():
+            entry = entry / _read_path(entry / "commondir")
+        return real_path(entry)
+    return None
+
+
+def _read_path(file: Path) -> str:
+    return os.fsdecode(file.read_bytes()).strip()
+
+
+def folder_keys(folder: Path) -> list[str]:
+    """Names for a folder on this machine, best first.
+
+    Inode and birth time survive a move, and differ for a new folder at the same path. The path
+    is the fallback for file systems that record no birth time.
+    """
+    by_path = f"path:{os.fsencode(folder).hex()}"
+    try:
+        status = folder.stat()
+    except OSError:
+        return [by_path]
+    born = getattr(status, "st_birthtime", None) or _linux_birth_time(folder)
+    return [f"inode:{status.st_ino}:{born}", by_path] if born else [by_path]
+
+
+def _linux_birth_time(folder: Path) -> int | None:
+    if sys.platform != "linux":
+        return None
+    import ctypes  # os.stat does not expose statx(2)
+
+    at_cwd, want_birth, birth_offset = -100, 0x800, 80
+    statx = getattr(ctypes.CDLL(None), "statx", None)
+    result = ctypes.create_string_buffer(256)
+    if statx is None or statx(at_cwd, os.fsencode(folder), 0, want_birth, result) != 0:
+        return None
+    if not struct.unpack_from("I", result)[0] & want_birth:
+        return None
+    seconds, nanoseconds = struct.unpack_from("qI", result, birth_offset)
+    return int(seconds * 10**9 + nanoseconds)

@@ -1,0 +1,121 @@
+"""Reading and writing settings. The environment beats a repository's table, which beats the top."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
+
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.settings import Settings
+from superclawd_ls.system import folders
+from superclawd_ls.system.decoding import read_text
+
+Value = str | bool
+Source = Literal["default", "settings", "repository", "environment"]
+
+_TYPES = get_type_hints(Settings)
+_BOOLEANS = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
+_REPOSITORIES = "repositories"
+
+
+class Choice(NamedTuple):
+    value: Value
+    source: Source
+
+
+class SettingsFile:
+    def __init__(self, home: Path) -> None:
+        self.path = home / "settings.toml"
+        self._cached: tuple[object, dict[str, Any]] = (None, {})
+
+    def stamp(self) -> object:
+        """Differs after every change to the file."""
+        try:
+            status = self.path.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    def load(self, repository: str) -> Settings:
+        chosen: dict[str, Any] = {key: c.value for key, c in self.choices(repository).items()}
+        return Settings(**chosen)
+
+    def choices(self, repository: str) -> dict[str, Choice]:
+        """Every setting's value in a repository, and where that value comes from."""
+        table = self._table()
+        layers: list[tuple[Source, Mapping[str, object]]] = [
+            ("settings", table),
+            ("repository", table.get(_REPOSITORIES, {}).get(repository, {})),
+        ]
+        defaults = Settings()
+        choices = {key: Choice(getattr(defaults, key), "default") for key in _TYPES}
+        for source, layer in layers:
+            for key in layer.keys() & _TYPES.keys():
+                choices[key] = Choice(parse(key, layer[key], f"{key} in {self.path}"), source)
+        for key in _TYPES:
+            variable = f"SUPERCLAWD_{key.upper()}"
+            if raw := os.environ.get(variable):
+                choices[key] = Choice(parse(key, raw, variable), "environment")
+        return choices
+
+    def unknown_keys(self) -> list[str]:
+        """Typos, or settings of a newer release. They are ignored and never removed."""
+        table = self._table()
+        tables = [table, *table.get(_REPOSITORIES, {}).values()]
+        return sorted({key for each in tables for key in each} - {*_TYPES, _REPOSITORIES})
+
+    def write(self, key: str, value: Value | None, repository: str | None) -> None:
+        """Set a key, or with None remove it, keeping the user's comments and layout."""
+        import tomlkit
+
+        self._table()
+        document = tomlkit.parse(read_text(self.path) if self.path.exists() else "")
+        table: Any = document
+        if repository is not None:
+            tables = document.setdefault(_REPOSITORIES, tomlkit.table(is_super_table=True))
+            table = tables.setdefault(repository, tomlkit.table())
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value
+        folders.replace_file(self.path, tomlkit.dumps(document).encode())
+
+    def _table(self) -> dict[str, Any]:
+        stamp = self.stamp()
+        if stamp != self._cached[0]:
+            self._cached = (stamp, self._read() if stamp else {})
+        return self._cached[1]
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            table = tomllib.loads(read_text(self.path))
+        except tomllib.TOMLDecodeError as error:
+            raise InvalidInput(f"{self.path} is not valid TOML: {error}") from None
+        tables = table.get(_REPOSITORIES, {})
+        if not (isinstance(tables, dict) and all(isinstance(t, dict) for t in tables.values())):
+            raise InvalidInput(f"{self.path}: {_REPOSITORIES} must hold one table per repository")
+        return table
+
+
+def require_key(key: str) -> str:
+    """The setting's name, which may be spelled with dashes or capitals."""
+    name = key.lower().replace("-", "_")
+    if name not in _TYPES:
+        raise InvalidInput(f"there is no setting {key!r}; the settings are {', '.join(_TYPES)}")
+    return name
+
+
+def parse(key: str, raw: object, where: str) -> Value:
+    kind = _TYPES[key]
+    if kind is bool:
+        if (word := str(raw).strip().lower()) not in _BOOLEANS:
+            raise InvalidInput(f"{where} must be true, false, on, off, 1 or 0, not {raw!r}")
+        return _BOOLEANS[word]
+    if not isinstance(raw, str) or not raw.isprintable():
+        raise InvalidInput(f"{where} must be one line of text, not {raw!r}")
+    if get_origin(kind) is Literal and raw not in get_args(kind):
+        raise InvalidInput(f"{where} must be {' or '.join(get_args(kind))}, not {raw!r}")
+    if key == "profile":
+        folders.require_profile_name(raw)
+    return raw
