@@ -1,0 +1,101 @@
+"""The entries that an opened Markdown file gives."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from superclawd_ls.importers import phrasing
+from superclawd_ls.importers.includes import Opened
+from superclawd_ls.importers.splitting import Lesson, split_lessons
+from superclawd_ls.importers.values import to_time
+from superclawd_ls.model import limits
+from superclawd_ls.model.entry import Entry
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.memory import Kind, Tier
+from superclawd_ls.model.pins import Target
+from superclawd_ls.model.wording import shorten
+
+_NOTE_CHARS = 4000  # a longer note is a whole topic, and is split like any other file
+_PERSONAL_NOTES = ("user", "feedback")
+_INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] \[[^\]\n]*\]\(([^()\s:#]+\.md)\).*$")
+
+
+class Taught(NamedTuple):
+    entry: Entry
+    rule: str  # the entry's own words, without its headings and lead-in
+
+
+def read_lessons(opened: Opened, root: Path) -> Iterator[Taught]:
+    file = opened.file
+    common = Entry(
+        text="",
+        tier="private" if file.personal else None,
+        anchors=tuple(Target(glob=glob) for glob in opened.globs),
+    )
+    if file.format == "claude-memory":
+        yield from _read_note(opened, root, common)
+        return
+    for lesson in split_lessons(opened.front.body, _subject(opened)):
+        kind = "preference" if file.everywhere else _kind(lesson)
+        yield _taught(lesson, file.name, replace(common, kind=kind))
+
+
+def shown_name(name: str) -> str:
+    """Without the user's name in it, as a source may be shared."""
+    path, home = Path(name), Path.home().resolve()
+    return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else name
+
+
+def _taught(lesson: Lesson, name: str, common: Entry) -> Taught:
+    title = phrasing.title(lesson.headings, lesson.gist) or None
+    source = f"{shown_name(name)}:{lesson.line}"
+    return Taught(replace(common, text=lesson.text, title=title, source=source), lesson.rule)
+
+
+def _kind(lesson: Lesson) -> Kind:
+    return phrasing.guess_kind(lesson.headings, f"{lesson.lead}\n{lesson.rule}")
+
+
+def _subject(opened: Opened) -> str:
+    """What a file without headings is about."""
+    if opened.file.format == "serena":
+        return _topic(opened.file.name)
+    said = opened.front.text("title") or opened.front.text("name")
+    return shorten(said or opened.front.text("description"), limits.TITLE_CHARS)
+
+
+def _topic(name: str) -> str:
+    return re.sub(r"[_-]+", " ", PurePosixPath(name).stem).capitalize()
+
+
+def _read_note(opened: Opened, root: Path, common: Entry) -> Iterator[Taught]:
+    """One file of Claude Code's auto memory."""
+    file, front = opened.file, opened.front
+    personal = file.personal or front.text("type").lower() in _PERSONAL_NOTES
+    tier: Tier = "private" if personal else "agent" if file.agent else "repo"
+    kind: Kind = "preference" if personal else "role" if file.agent else "fact"
+    agent = file.agent if tier == "agent" else None
+    common = replace(common, origin="assistant", tier=tier, kind=kind, agent=agent)
+    with suppress(InvalidInput):
+        common = replace(common, created_at=to_time(front.text("modified")))
+
+    body, description = front.body.strip(), front.text("description")
+    if front.fields and len(body) <= _NOTE_CHARS:
+        text = body if description in body else f"{description}\n\n{body}".strip()
+        title = shorten(front.text("name"), limits.TITLE_CHARS) or None
+        if text:
+            yield Taught(
+                replace(common, text=text, title=title, source=shown_name(file.name)), body
+            )
+        return
+    folder = (root / file.name).parent
+    index = PurePosixPath(file.name).name == "MEMORY.md"
+    body = _INDEX_LINE.sub(
+        lambda line: "" if index and (folder / line[1]).is_file() else line[0], front.body
+    )
+    for lesson in split_lessons(body, "" if index else front.text("name") or _topic(file.name)):
+        yield _taught(lesson, file.name, common)

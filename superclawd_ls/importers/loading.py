@@ -1,0 +1,100 @@
+"""Which rule files each assistant reads by itself."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePosixPath
+
+from superclawd_ls.importers import rule_files
+from superclawd_ls.importers.includes import Opened, name_of, open_files
+from superclawd_ls.importers.json_settings import setting
+from superclawd_ls.system.locations import Location, real_path
+
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+
+
+def loaded_by(client: str, location: Location, directory: Path, names: Iterable[str]) -> set[str]:
+    """Those of the named files that the client loads when it runs in `directory`."""
+    if client not in _CLIENTS:
+        return set()
+    root, wanted = location.root, set(names)
+    finder, follows_includes = _CLIENTS[client]
+    paths = [path for path in finder(_Project(location, directory, wanted)) if path.is_file()]
+    loaded = {name_of(real_path(path), root) for path in paths}
+    if follows_includes and not wanted <= loaded:
+        files = (rule_files.describe(path, root) for path in paths if path.name != "MEMORY.md")
+        opened = open_files(files, root)
+        loaded.update(each.file.name for each in opened if isinstance(each, Opened))
+    return wanted & loaded
+
+
+class _Project:
+    def __init__(self, location: Location, directory: Path, names: set[str]) -> None:
+        self.location = location
+        self.root = root = location.root
+        here = real_path(directory)
+        self.above = [folder for folder in (here, *here.parents) if folder.is_relative_to(root)]
+        parents = (parent for name in names for parent in PurePosixPath(name).parents)
+        # Most clients read a nested file once they touch something in its folder.
+        self.folders = {root, *self.above, *(root / p for p in parents if not p.is_absolute())}
+
+    def everywhere(self, *names: str) -> list[Path]:
+        return [folder / name for folder in self.folders for name in names]
+
+    def matching(self, pattern: str) -> list[Path]:
+        return [path for folder in self.folders for path in folder.glob(pattern)]
+
+
+def _claude(project: _Project) -> list[Path]:
+    own = rule_files.claude_folder()
+    has_its_own = any((project.root / name).is_file() for name in _CLAUDE_FILES[:2])
+    return [
+        *project.everywhere(*_CLAUDE_FILES),
+        *([] if has_its_own else project.everywhere("AGENTS.md")),
+        *project.matching(".claude/rules/**/*.md"),
+        *project.matching(".claude/agent-memory*/*/MEMORY.md"),
+        *own.glob("rules/**/*.md"),
+        own / "CLAUDE.md",
+        rule_files.auto_memory_folder(project.location.main_folder) / "MEMORY.md",
+    ]
+
+
+def _codex(project: _Project) -> list[Path]:
+    """One file a folder, from the top of the repository down to where it runs."""
+    folders = [rule_files.codex_folder(), project.root, *project.above]
+    overrides = (folder / "AGENTS.override.md" for folder in folders)
+    return [path if path.is_file() else path.with_name("AGENTS.md") for path in overrides]
+
+
+def _gemini(project: _Project) -> list[Path]:
+    own = rule_files.gemini_folder()
+    settings = (folder / "settings.json" for folder in (project.root / ".gemini", own))
+    chosen = next(filter(None, (setting(path, "context", "fileName") for path in settings)), None)
+    names = [
+        str(name) for name in (chosen if isinstance(chosen, list) else [chosen or "GEMINI.md"])
+    ]
+    return [*project.everywhere(*names), *(own / name for name in names)]
+
+
+def _cursor(project: _Project) -> list[Path]:
+    return [
+        *project.everywhere("AGENTS.md"),
+        *project.matching(".cursor/rules/**/*.mdc"),
+        project.root / ".cursorrules",
+    ]
+
+
+def _copilot(project: _Project) -> list[Path]:
+    return [
+        *project.root.glob(".github/instructions/**/*.instructions.md"),
+        project.root / ".github/copilot-instructions.md",
+        project.root / "AGENTS.md",
+    ]
+
+
+# How to find each client's files, and whether it follows `@path`.
+_CLIENTS: dict[str, tuple[Callable[[_Project], list[Path]], bool]] = {
+    "claude": (_claude, True),
+    "codex": (_codex, False),
+    "gemini": (_gemini, True),
+    "cursor": (_cursor, False),
+    "copilot": (_copilot, False),
+}

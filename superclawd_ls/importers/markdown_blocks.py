@@ -1,0 +1,139 @@
+"""A Markdown text as a flat run of blocks, each in its author's own spelling."""
+
+import functools
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+BlockKind = Literal["heading", "prose", "code", "bullets", "steps", "table", "break"]
+
+_KINDS: dict[str, BlockKind] = {
+    "heading_open": "heading",
+    "fence": "code",
+    "code_block": "code",
+    "bullet_list_open": "bullets",
+    "ordered_list_open": "steps",
+    "table_open": "table",
+    "hr": "break",
+}
+_TAG_LINE = re.compile(r"\s*<(?P<closing>/?)(?P<name>[A-Za-z][\w-]*)(?:\s[^<>]*|/)?>\s*")
+_COMPONENT = re.compile(r"<([A-Z][a-z]\w*)(?:\s[^<>]*)?>\s*")
+_COMPONENT_LINES = 80
+_STAND_IN_FENCE = "~" * 20
+_WRAPPED = re.compile(r"(\s*)(`{3,})(?:markdown|mdc?|instructions)[ \t]*(\n.*\n)\2\s*", re.DOTALL)
+_LAYOUT_TAG = re.compile(
+    r"a|br|center|details|div|hr|img|ol|p|picture|source|summary|t[dhr]|table|ul"
+)
+_SUMMARY = re.compile(r"\s*(?:<details>\s*)?<summary>(.+)</summary>\s*")
+_TYPED_BULLET = re.compile(r"^(\s*)[•●▪◦‣・][ \t]*")
+_INCLUDE_LINE = re.compile(r"\s*(?:[-*]\s+)?@\S+\.(?:mdc?|markdown|txt)\s*")
+_CONTENTS_LINE = re.compile(r"\s*(?:[-*+]|\d+\.)\s+\[[^\]]+\]\(#[^)]*\)\s*")
+
+
+class Block(NamedTuple):
+    kind: BlockKind
+    line: int  # 1-based
+    text: str
+    level: int = 0  # of a heading
+    parts: tuple["Block", ...] = ()  # a list's items, or a table's rows below its header
+
+
+def read_blocks(text: str, first_line: int = 1) -> list[Block]:
+    lines, parsed = _prepare(textwrap.dedent(_unwrapped(text)).split("\n"))
+    tokens = _parser().parse("\n".join(parsed))
+
+    def block(kind: BlockKind, start: int, end: int) -> Block:
+        source = textwrap.dedent("\n".join(line.rstrip() for line in lines[start:end]))
+        return Block(kind, start + first_line, source.strip("\n"))
+
+    blocks = []
+    for token, inner in _outermost(tokens):
+        assert token.map
+        found = block(_KINDS.get(token.type, "prose"), *token.map)
+        if token.markup == "-" and found.kind == "heading" and _is_paragraph(inner[0].content):
+            found = found._replace(kind="prose", text=inner[0].content)
+        elif found.kind == "heading":
+            found = found._replace(text=inner[0].content, level=int(token.tag[1]))
+        elif found.kind in ("bullets", "steps"):
+            items = (item.map for item in inner if item.level == 1 and item.map)
+            found = found._replace(parts=tuple(block("prose", *item) for item in items))
+        elif found.kind == "table":
+            rows = range(token.map[0] + 2, token.map[1])
+            found = found._replace(parts=tuple(block("prose", row, row + 1) for row in rows))
+        elif token.type == "code_block":
+            found = found._replace(text=f"```\n{found.text}\n```")
+        blocks.append(found)
+    return blocks
+
+
+def _is_paragraph(underlined: str) -> bool:
+    """`---` right under a paragraph is meant as a rule, whatever Markdown makes of it."""
+    return "\n" in underlined or underlined.endswith((".", "!", "。"))
+
+
+@functools.cache
+def _parser() -> MarkdownIt:
+    # As HTML, a tag such as <rules> would hide the Markdown after it. Link definitions would
+    # vanish, and nothing inside a line matters here.
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    return parser.disable(["reference", "inline"])
+
+
+def _outermost(tokens: list[Token]) -> Iterator[tuple[Token, list[Token]]]:
+    starts = [index for index, token in enumerate(tokens) if token.level == 0 and token.map]
+    for start, end in zip(starts, [*starts[1:], len(tokens)], strict=False):
+        yield tokens[start], tokens[start + 1 : end]
+
+
+def _unwrapped(text: str) -> str:
+    """Text pasted from a chat often has one fence around all of it."""
+    wrapped = _WRAPPED.fullmatch(text)
+    return wrapped[1] + wrapped[3] if wrapped else text
+
+
+def _prepare(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The lines to keep, and the lines to parse: there, an MDX component is one code block."""
+    fences = (token.map for token in _parser().parse("\n".join(lines)) if token.type == "fence")
+    code = {number for fence in fences if fence for number in range(*fence)}
+    stand_ins: dict[int, str] = {}
+    for number, line in enumerate(lines):
+        if number not in code and (component := _COMPONENT.fullmatch(line)):
+            ahead = [later.rstrip() for later in lines[number : number + _COMPONENT_LINES]]
+            if (closing := f"</{component[1]}>") in ahead:
+                end = number + ahead.index(closing)
+                code.update(range(number, end + 1))
+                stand_ins |= {number: _STAND_IN_FENCE, end: _STAND_IN_FENCE}
+    kept = _without_markup(lines, code)
+    return kept, [stand_ins.get(number, line) for number, line in enumerate(kept)]
+
+
+def _without_markup(lines: list[str], code: set[int]) -> list[str]:
+    """Blank the lines that say nothing: comments, layout tags, includes and tables of contents."""
+    last_comment_end = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
+    plain, in_comment = [], False
+    for number, line in enumerate(lines):
+        opens = number not in code and line.lstrip().startswith("<!--")
+        if in_comment or (opens and number <= last_comment_end):
+            _, closed, rest = line.partition("-->")
+            in_comment = not closed
+            plain.append(rest.strip())
+        else:
+            plain.append(line if number in code else _plain_line(line))
+    return plain
+
+
+def _plain_line(line: str) -> str:
+    indent = line[: len(line) - len(line.lstrip())]
+    if _INCLUDE_LINE.fullmatch(line) or _CONTENTS_LINE.fullmatch(line):
+        return ""
+    if summary := _SUMMARY.fullmatch(line):
+        return f"{indent}{summary[1].strip()}:"
+    tag = _TAG_LINE.fullmatch(line)
+    if not tag:
+        return _TYPED_BULLET.sub(r"\1- ", line)
+    # A tag of the author's own, such as <bad-example>, says how to read what follows.
+    return "" if tag["closing"] or _LAYOUT_TAG.fullmatch(tag["name"]) else line

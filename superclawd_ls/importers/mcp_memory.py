@@ -1,0 +1,60 @@
+"""The graph of the reference MCP memory server: each observation or relation is a fact."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from superclawd_ls.importers.json_stream import problem_at, read_values
+from superclawd_ls.importers.values import shown
+from superclawd_ls.model import limits
+from superclawd_ls.model.entry import Entry
+from superclawd_ls.model.errors import InvalidInput
+
+
+def is_graph(path: Path) -> bool:
+    """Judged by the first record. A file that cannot be read is for our own reader to explain."""
+    try:
+        _, first = next(read_values(path), (0, None))
+    except InvalidInput:
+        return False
+    return (
+        isinstance(first, dict)
+        and "text" not in first
+        and first.get("type") in ("entity", "relation")
+    )
+
+
+def read_entries(path: Path) -> Iterator[tuple[int, Entry]]:
+    """Each entry with its line number. The server skips other types of record, and so do we."""
+    for line, record in read_values(path):
+        try:
+            if not isinstance(record, dict):
+                raise InvalidInput(f"expected an entity or a relation, not {shown(record)}")
+            kind = record.get("entityType")
+            tags = (kind[: limits.LABEL_CHARS],) if isinstance(kind, str) and kind.strip() else ()
+            source = f"{path.name}:{line}"
+            for text in _facts(record):
+                yield line, Entry(text=text, tags=tags, origin="assistant", source=source)
+        except InvalidInput as error:
+            raise problem_at(path, line, error) from None
+
+
+def _facts(record: dict[str, object]) -> list[str]:
+    if record.get("type") == "relation":
+        relation = _word(record, "relationType").replace("_", " ")
+        return [f"{_word(record, 'from')} {relation} {_word(record, 'to')}"]
+    if record.get("type") != "entity":
+        return []
+    name, observations = _word(record, "name"), record.get("observations") or []
+    if isinstance(observations, str):
+        observations = [observations]
+    if not isinstance(observations, list) or not all(isinstance(o, str) for o in observations):
+        raise InvalidInput(f'"observations": expected a list of texts, not {shown(observations)}')
+    facts = [f"{name}: {fact.strip()}" for fact in observations if fact.strip()]
+    return facts or ([f"{name}: {record['entityType']}"] if record.get("entityType") else [])
+
+
+def _word(record: dict[str, object], key: str) -> str:
+    value = record.get(key)
+    if not isinstance(value, str) or not value.strip():
+        raise InvalidInput(f'"{key}" is missing or empty')
+    return value.strip()

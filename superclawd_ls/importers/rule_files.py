@@ -1,0 +1,189 @@
+"""What a file's place says about it: whose it is, who reads it and where it applies."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from superclawd_ls.importers.json_settings import setting
+from superclawd_ls.system import git
+from superclawd_ls.system.locations import real_path
+
+Format = Literal["markdown", "instructions", "claude-rule", "rule", "serena", "claude-memory"]
+
+MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
+TOOL_FOLDERS = (".claude", ".cursor", ".github", ".serena")
+
+_PLACES: tuple[tuple[Format, re.Pattern[str]], ...] = tuple(
+    (form, re.compile(rf"(?:(?P<folder>.*?)/)??(?:{place})", re.IGNORECASE))  # type: ignore[misc]
+    for form, place in (
+        ("claude-rule", r"\.claude/rules/.+\.md"),
+        ("claude-memory", r"\.claude/agent-memory(?:-local)?/(?P<agent>[^/]+)/.+\.md"),
+        ("rule", r"\.cursor/rules/.+\.mdc?"),
+        ("rule", r"\.github/instructions/.+\.instructions\.md"),
+        ("serena", r"\.serena/memories/.+\.md"),
+        ("rule", r"\.cursorrules|\.github/copilot-instructions\.md"),
+        (
+            "instructions",
+            r"(?:\.claude/)?(?-i:(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?)\.md",
+        ),
+        ("instructions", r"\A(?:agents|claude)(?:\.local)?\.md"),
+    )
+)
+_PERSONAL = re.compile(r"(?i)\.local\.mdc?$|(?:^|/)\.claude/agent-memory-local/")
+_SOMEONE_ELSES = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.venv|\.claude/worktrees)/"
+)
+_SERENA_BOILERPLATE = ".serena/memories/memory_maintenance.md"
+
+
+class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A Markdown file to import."""
+
+    name: str  # relative to the repository, or absolute for a file outside it
+    format: Format = "markdown"
+    folder: str = ""  # the part of the repository that it is about
+    globs: tuple[str, ...] = ()  # those of the file that includes it
+    personal: bool = False
+    everywhere: bool = False  # about its owner, not about one repository
+    agent: str | None = None
+
+    @property
+    def is_inside(self) -> bool:
+        return not Path(self.name).is_absolute()
+
+
+def describe(path: Path, root: Path) -> RuleFile:
+    """For any Markdown file. The last part of `path` may be a link, whose own name counts."""
+    path = real_path(path.parent) / path.name
+    if own := _describe_own(path):
+        return own
+    if path.is_relative_to(root):
+        return describe_name(path.relative_to(root).as_posix())
+    return describe_name(path.as_posix(), about_its_folder=False)
+
+
+def describe_name(name: str, *, about_its_folder: bool = True) -> RuleFile:
+    personal = bool(_PERSONAL.search(name))
+    for form, place in _PLACES:
+        if found := place.fullmatch(name):
+            folder = (about_its_folder and found["folder"]) or ""
+            agent = found.groupdict().get("agent")
+            return RuleFile(name=name, format=form, folder=folder, personal=personal, agent=agent)
+    return RuleFile(name=name, personal=personal)
+
+
+def find_in_repository(root: Path, listed: Iterable[str]) -> list[RuleFile]:
+    """`listed` are the files that git does not ignore; personal ones are usually not among them."""
+    names = {*listed, *_ignored(root), *(entry.name for entry in root.iterdir())}
+    for name in [name for name in names if _is_tool_folder(name)]:
+        names.update(f"{name}/{inner}" for inner in _walk_inside(root / name, root))
+    likely = (name for name in names if name.lower().endswith((".md", ".mdc", ".cursorrules")))
+    wanted = (
+        name
+        for name in likely
+        if not _SOMEONE_ELSES.search(name) and not name.endswith(_SERENA_BOILERPLATE)
+    )
+    found = (describe_name(name) for name in sorted(wanted, key=lambda n: (n.count("/"), n)))
+    return [file for file in found if file.format != "markdown"]
+
+
+def find_in_home(main_folder: Path) -> list[RuleFile]:
+    """The user's own rules, and what Claude Code has noted about this repository."""
+    claude = claude_folder()
+    paths = [*_own_instructions(), *auto_memory_folder(main_folder).glob("**/*.md")]
+    for folder in (claude / "rules", claude / "agent-memory", _serena_folder()):
+        paths += sorted(folder.glob("**/*.md"))
+    found = (real_path(path.parent) / path.name for path in paths if path.is_file())
+    return [_describe_own(path) or as_auto_memory(path.as_posix()) for path in found]
+
+
+def as_auto_memory(name: str) -> RuleFile:
+    return RuleFile(name=name, format="claude-memory")
+
+
+def claude_folder() -> Path:
+    return real_path(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"))
+
+
+def codex_folder() -> Path:
+    return real_path(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"))
+
+
+def gemini_folder() -> Path:
+    return real_path(Path.home() / ".gemini")
+
+
+def auto_memory_folder(main_folder: Path) -> Path:
+    moved = setting(claude_folder() / "settings.json", "autoMemoryDirectory")
+    if isinstance(moved, str) and moved:
+        return Path(moved).expanduser()
+    projects, project = claude_folder() / "projects", re.sub(r"[^A-Za-z0-9]", "-", str(main_folder))
+    if len(project) > 200:  # a longer name is cut, and ends in a hash
+        cut = list(projects.glob(f"{project[:200]}*"))
+        project = cut[0].name if len(cut) == 1 else project[:200]
+    return projects / project / "memory"
+
+
+def walk(folder: Path) -> Iterator[str]:
+    """The files below a folder, without hidden or vendored ones."""
+    for parent, folders, names in os.walk(folder):
+        inside = Path(parent).relative_to(folder)
+        folders[:] = sorted(
+            name
+            for name in folders
+            if (name[0] != "." or name in TOOL_FOLDERS)
+            and not _SOMEONE_ELSES.search(f"{name}/")
+            and not Path(parent, name, ".git").exists()
+        )
+        yield from ((inside / name).as_posix() for name in sorted(names))
+
+
+def _own_instructions() -> list[Path]:
+    return [
+        claude_folder() / "CLAUDE.md",
+        codex_folder() / "AGENTS.md",
+        codex_folder() / "AGENTS.override.md",
+        gemini_folder() / "GEMINI.md",
+    ]
+
+
+def _serena_folder() -> Path:
+    return real_path(Path.home() / ".serena" / "memories" / "global")
+
+
+def _describe_own(path: Path) -> RuleFile | None:
+    claude, name = claude_folder(), path.as_posix()
+    if path.is_relative_to(claude / "projects"):
+        return as_auto_memory(name)
+    form: Format
+    if path in _own_instructions():
+        form = "instructions"
+    elif path.is_relative_to(real_path(claude / "rules")):
+        form = "claude-rule"
+    elif path.is_relative_to(claude / "agent-memory"):
+        form = "claude-memory"
+    elif path.is_relative_to(_serena_folder()):
+        form = "serena"
+    else:
+        return None
+    return RuleFile(name=name, format=form, personal=True, everywhere=True)
+
+
+def _ignored(root: Path) -> list[str]:
+    """Ignored files, and ignored folders without what they hold."""
+    options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [name.rstrip("/") for name in (git.ask(root, "ls-files", *options) or "").split("\0")]
+
+
+def _is_tool_folder(name: str) -> bool:
+    return any(folder in name for folder in TOOL_FOLDERS) and any(
+        part in TOOL_FOLDERS for part in name.split("/")[-2:]
+    )
+
+
+def _walk_inside(folder: Path, root: Path) -> Iterable[str]:
+    return walk(folder) if real_path(folder).is_relative_to(root) else ()

@@ -1,0 +1,167 @@
+import re
+from textwrap import dedent
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from superclawd_ls.importers import phrasing
+from superclawd_ls.importers.splitting import split_lessons
+from superclawd_ls.model.limits import TEXT_BYTES
+
+
+def split(markdown):
+    return [lesson.text for lesson in split_lessons(dedent(markdown).lstrip("\n"))]
+
+
+def test_a_rule_keeps_its_headings_lead_in_and_sub_points():
+    assert split("""
+        # AGENTS.md
+        ## Billing
+        ### 1. Refunds
+        When a refund is issued:
+        - Write a ledger row first.
+          - Use the same currency.
+        - Never call the gateway twice.
+    """) == [
+        "Billing > Refunds:\nWhen a refund is issued:\n- Write a ledger row first.\n"
+        "  - Use the same currency.",
+        "Billing > Refunds:\nWhen a refund is issued:\n- Never call the gateway twice.",
+    ]
+
+
+def test_a_row_keeps_the_header_of_its_table():
+    header = "| Service | Rule |\n|---|---|"
+    rows = [
+        "| mail | Retry three times and then park the message in the dead queue |",
+        "| search | Rebuild the index only at night, as it blocks every writer |",
+    ]
+    assert split("\n".join(["## Services", header, *rows])) == [
+        f"Services:\n\n{header}\n{row}" for row in rows
+    ]
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        "There are three queues:\n\n- mail (fast)\n- exports\n- audit log",
+        "To release:\n\n1. Bump the version.\n2. Tag the commit.\n3. Push the tag.",
+        "| Wrong | Right |\n|---|---|\n| `a` | `b` |\n| `c` | `d` |",
+        "Seed the database.\n\n```sh\n# not a heading\n- not a rule\n```\n\nIt takes a minute.",
+        "Do not mock the database.\n\n**Why:** a mock hid a broken migration.",
+        "Name tests plainly.\n\nBad:\n\n```py\ntest1()\n```\n\nGood:\n\n```py\ntest_total()\n```",
+        "Return early.\n\n<bad-example>\n\n```py\nif a:\n    if b: ...\n```",
+        "Install it.\n\n<Tabs>\n<Tab>\n    Run the installer.\n\n    Restart.\n</Tab>\n</Tabs>",
+        "See the [guide][g].\n[g]: https://example.com/guide",
+    ],
+)
+def test_what_only_makes_sense_together_stays_together(whole):
+    assert split(whole) == [whole]
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "- Use tabs\n- Never push\n- Keep going",
+        "• Use tabs\n• Never push\n• Keep going",
+        "    - Use tabs\n    - Never push\n    - Keep going",
+        "Use tabs\nNever push\nKeep going",
+        "Use tabs\n\nNever push\n***\nKeep going",
+        "# Use tabs\n# Never push\n# Keep going",
+        "```markdown\n- Use tabs\n- Never push\n- Keep going\n```\n",
+        "<div>\n- Use tabs\n<!-- a note\n\nto self -->\n- Never push\n- Keep going\n</div>",
+        "@docs/more.md\n\n- [Rules](#rules)\n\n---\n\n- Use tabs\n\n\n- Never push\n* Keep going",
+    ],
+)
+def test_rules_are_found_however_they_are_laid_out(markdown):
+    assert [lesson.text for lesson in split_lessons(markdown)] == [
+        "Use tabs",
+        "Never push",
+        "Keep going",
+    ]
+
+
+def test_numbered_standing_rules_are_separate():
+    assert len(split("1. Never log tokens.\n2. Always pin versions.\n3. Prefer small files.")) == 3
+
+
+def test_code_after_a_list_goes_with_the_last_item():
+    assert split("- Never use pip.\n- Use uv:\n```sh\nuv sync\n```") == [
+        "Never use pip.",
+        "Use uv:\n\n```sh\nuv sync\n```",
+    ]
+
+
+def test_words_that_introduce_sections_go_with_each():
+    assert split("# Release\nOn Fridays:\n## Web\nDeploy early.\n## App\nWait.\n# Else\nRest.") == [
+        "Release > Web:\nOn Fridays:\nDeploy early.",
+        "Release > App:\nOn Fridays:\nWait.",
+        "Else:\nRest.",
+    ]
+
+
+def test_a_heading_alone_is_no_lesson():
+    assert split("# Shop\n\n## Scratchpad\n\n## Notes\n<rules>\n</rules>\n") == []
+
+
+def test_lessons_know_their_line():
+    lessons = split_lessons("<!--\nnote\n-->\n# A\n\n- Use tabs\n- Never push\n\nDone is done.")
+    assert [lesson.line for lesson in lessons] == [6, 7, 9]
+
+
+def test_a_title_never_turns_a_prohibition_into_an_order():
+    markdown = "On a shared branch you must never do this:\n- Push with force.\n- Amend commits."
+    first, _ = split_lessons(markdown)
+    assert "never" in phrasing.title(first.headings, first.gist)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "kind", "title"),
+    [
+        ("## Gotchas\n**CRLF** breaks it. Really.", "gotcha", "Gotchas: CRLF breaks it"),
+        ("## Build\nBuild it:\n```sh\nmake\n```", "command", "Build it"),
+        ("# Rules\nUse [uv](https://example.com).", "convention", "Use uv"),
+        ("## Data\nOrders are in Postgres.", "fact", "Data: Orders are in Postgres"),
+    ],
+)
+def test_kind_and_title(markdown, kind, title):
+    (lesson,) = split_lessons(markdown)
+    assert phrasing.guess_kind(lesson.headings, lesson.rule) == kind
+    assert phrasing.title(lesson.headings, lesson.gist) == title
+
+
+def test_a_long_item_is_split_at_its_sub_points():
+    points = [f"  - Always check the case with the number {number} twice." for number in range(100)]
+    lessons = split("\n".join(["- In the parser:", *points, "- Never guess."]))
+    assert len(lessons) == 101
+    assert lessons[7] == "In the parser:\n- Always check the case with the number 7 twice."
+
+
+def test_a_list_may_be_nested_to_any_depth():
+    lessons = split(
+        "".join(f"{'  ' * depth}- Level {depth} of this list\n" for depth in range(300))
+    )
+    assert "Level 299" in lessons[-1]
+
+
+@pytest.mark.parametrize("line", ["words in a row", "長い行の言葉" * 3000])
+def test_text_past_the_size_of_a_memory_is_cut_and_stays_fenced(line):
+    count = 3 * TEXT_BYTES // len(line)
+    lessons = split("# Big\n```\n" + f"{line}\n" * count + "```")
+    assert all(len(text.encode()) <= TEXT_BYTES and text.count("```") == 2 for text in lessons)
+    assert sum(text.count(line[0]) for text in lessons) == count * line.count(line[0])
+
+
+SHAPES = [
+    *("{}", "{}.", "{}:", "Never {}", "This {}", "**{}**", "> {}", "    {}", "- {}", "- Use {}:"),
+    *("  - {}", "1. {}", "2. Always {}", "| {} | b |", "|---|---|", "```", "", "\n---", "## Part"),
+    *("### Sub", "<rules>", "</rules>", "<Note>", "</Note>", "{} " + "long " * 70 + "end:"),
+]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(SHAPES), max_size=16))
+def test_no_prose_is_dropped(shapes):
+    markdown = "\n".join(shape.format(f"w{number}w") for number, shape in enumerate(shapes))
+    kept = " ".join(lesson.text for lesson in split_lessons(markdown))
+    assert set(re.findall(r"w\d+w", markdown)) == set(re.findall(r"w\d+w", kept))
