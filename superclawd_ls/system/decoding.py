@@ -51,6 +51,13 @@ def read_chunks(path: Path, limit: int = IMPORTED_FILE_BYTES) -> Iterator[str]:
         ) from None
 
 
+def decode(data: bytes) -> str:
+    """Bytes that are in no file, with their line endings as they are. Raises UnicodeError."""
+    encoding = _guess_encoding(data[:_SAMPLE_BYTES])
+    errors = _WINDOWS_FALLBACK if encoding == "utf-8" else "strict"
+    return data.decode(encoding, errors).removeprefix("\ufeff")
+
+
 def _check_file(path: Path, limit: int) -> None:
     status = path.stat()
     if stat.S_ISDIR(status.st_mode):

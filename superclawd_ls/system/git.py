@@ -23,6 +23,7 @@ def run(
     env: Mapping[str, str] | None = None,
     timeout: float = 60,
     check: bool = True,
+    detached: bool = False,  # from the terminal, where ssh would ask for a password
 ) -> subprocess.CompletedProcess[bytes]:
     inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     try:
@@ -32,6 +33,7 @@ def run(
             capture_output=True,
             env={**inherited, **_QUIET, **(env or {})},
             timeout=timeout,
+            start_new_session=detached,
         )
     except subprocess.TimeoutExpired:
         raise GitError(f"git {arguments[0]} gave no answer in {timeout:g} seconds") from None
