@@ -54,7 +54,9 @@ _LIKELY = tuple(
 _PLACEHOLDER = re.compile(r"\[REDACTED\]|\$[A-Za-z_]+$|\$?\{.*\}$|<.*>$|%\S*s$|[*.xX]+$")
 # A variable, an attribute, a path or a URL points to a secret; it is not one.
 _REFERENCE = re.compile(r"[A-Za-z_]\w{0,30}(?:\.[A-Za-z_]\w{0,30})+\.?$|[~.]?/[a-z.]|\w+://|\$\w+$")
-_PLAIN_NAME = re.compile(r"(?i)(?:[a-z]+\d{0,3}[_-])+[a-z]*\d{0,3}\.?$|(?:sha|base|utf|[hre]s)-?\d+")
+_PLAIN_NAME = re.compile(
+    r"(?i)(?:[a-z]+\d{0,3}[_-])+[a-z]*\d{0,3}\.?$|(?:sha|base|utf|[hre]s)-?\d+"
+)
 
 
 class Redacted(NamedTuple):

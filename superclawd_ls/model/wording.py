@@ -82,3 +82,26 @@ def location(anchor: Anchor) -> str:
     if anchor.end_line in (None, anchor.start_line):
         return f"{anchor.path}:{anchor.start_line}"
     return f"{anchor.path}:{anchor.start_line}-{anchor.end_line}"
+
+
+def heading_and_body(memory: Memory) -> tuple[str | None, str]:
+    """Title and text, without saying the same thing twice."""
+    if memory.title == memory.text:
+        return memory.title, ""
+    first_line, _, rest = memory.text.partition("\n")
+    if _MARKDOWN_LEAD.sub("", first_line).strip() == memory.title:
+        return memory.title, rest.strip("\n")
+    return memory.title, memory.text
+
+
+def facts(memory: Memory, now: datetime) -> str:
+    parts = [tier_label(memory), memory.kind, byline(memory), age(memory.created_at, now)]
+    return " · ".join(filter(None, [*parts, lifetime(memory)]))
+
+
+def staleness(anchor: Anchor) -> str | None:
+    if anchor.state == "changed":
+        return "The code has changed since this was written"
+    if anchor.state == "lost":
+        return f"Its code{f' ({anchor.symbol})' if anchor.symbol else ''} can no longer be found"
+    return None

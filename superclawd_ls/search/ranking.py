@@ -9,6 +9,12 @@ from typing import NamedTuple
 KEYWORD_WEIGHT = 0.3
 # Below this cosine, a memory that shares no word with the query has nothing to do with it.
 RELATED_COSINE = 0.15
+# From this cosine on, meaning is given as a reason for a hit.
+CLOSE_COSINE = 0.3
+# Two memories this alike, by either measure, may be about the same thing.
+SIMILAR_COSINE = 0.75
+SIMILAR_OVERLAP = 0.6
+STALE_WEIGHT = 0.7
 
 
 class Closeness(NamedTuple):

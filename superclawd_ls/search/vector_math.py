@@ -52,6 +52,9 @@ class KeySet:
             self.mask = np.pad(self.mask, (0, max(0, max(keys) + 1 - len(self.mask))))
             self.mask[keys] = present
 
+    def keys(self) -> list[int]:
+        return list(np.flatnonzero(self.mask).tolist())
+
 
 class Matrix:
     """Vectors in memory, each in the row of its key."""

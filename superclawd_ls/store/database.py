@@ -58,7 +58,7 @@ class Database:
     def rows(self, sql: str, bindings: Bindings = ()) -> list[Any]:
         """Run SQL to its end, so that no open cursor holds up a checkpoint."""
         try:
-            return self.connection.execute(sql, bindings).fetchall()  # type: ignore[arg-type]
+            return self.connection.execute(sql, bindings).fetchall()
         except apsw.Error as error:
             raise self._explain(error) from error
         except UnicodeEncodeError:
@@ -73,7 +73,7 @@ class Database:
 
     def run_many(self, sql: str, bindings: Iterable[Bindings]) -> None:
         try:
-            self.connection.executemany(sql, bindings).fetchall()  # type: ignore[arg-type]
+            self.connection.executemany(sql, bindings).fetchall()
         except apsw.Error as error:
             raise self._explain(error) from error
 
@@ -87,6 +87,9 @@ class Database:
     @contextmanager
     def write_if_free(self) -> Iterator[None]:
         """A transaction for what may be lost: it never waits for the lock or for the disk."""
+        if self._in_transaction():
+            yield
+            return
         self.rows("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL")
         try:
             with self.write():

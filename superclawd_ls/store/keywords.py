@@ -1,12 +1,13 @@
 """The full-text index."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import apsw
 
+from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import in_scope
+from superclawd_ls.store.scoping import as_json, in_scope
 
 
 class Keywords:
@@ -34,27 +35,37 @@ class Keywords:
         )
         return dict(rows)
 
-    def stems(self, texts: Iterable[str]) -> list[list[str]]:
-        """Each text's tokens as the index holds them."""
-        tokenize = self._database.connection.fts5_tokenizer(
+    def terms_in(self, keys: Sequence[int], terms: Sequence[str]) -> dict[int, list[str]]:
+        """For each memory, those of the terms that it holds."""
+        rows = self._database.rows(
+            """SELECT rowid, words || ' ' || pieces FROM keywords
+            WHERE rowid IN (SELECT value FROM json_each(?))""",
+            [as_json(keys)],
+        )
+        tokenizer = self._database.connection.fts5_tokenizer(
             "porter", ["unicode61", "remove_diacritics", "2"]
         )
-        return [
-            tokenize(  # type: ignore[misc]
-                text.encode(),
-                apsw.FTS5_TOKENIZE_DOCUMENT,
-                None,
-                include_offsets=False,
-                include_colocated=False,
-            )
-            for text in texts
-        ]
 
-    def count_missing(self) -> int:
-        missing: int = self._database.value(
-            "SELECT count(*) FROM memories WHERE key NOT IN (SELECT rowid FROM keywords)"
-        )
-        return missing
+        def stems(text: str) -> set[object]:
+            reason = apsw.FTS5_TOKENIZE_DOCUMENT
+            return set(tokenizer(text.encode(), reason, None, include_offsets=False))
+
+        wanted = {term: stems(term) for term in terms}
+        held = {key: stems(text) for key, text in rows}
+        return {
+            key: [term for term, parts in wanted.items() if parts and parts <= held[key]]
+            for key in held
+        }
+
+    def is_sound(self) -> bool:
+        try:
+            verdict = self._database.column("PRAGMA integrity_check(keywords)")
+            lacks_rows = self._database.value(
+                "SELECT 1 FROM memories WHERE key NOT IN (SELECT rowid FROM keywords)"
+            )
+        except StoreError:
+            return False
+        return verdict == ["ok"] and not lacks_rows
 
     def recreate(self) -> None:
         """Start empty. Unlike deleting rows, this also works on a damaged index."""

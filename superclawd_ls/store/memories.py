@@ -113,6 +113,9 @@ class Memories:
             f"SELECT key FROM memories WHERE {condition}", bindings | {"change": changed_since}
         )
 
+    def keys_of_repository(self, repo: str) -> list[int]:
+        return self._database.column("SELECT key FROM memories WHERE repo = ?", [repo])
+
     def count(self, scope: Scope) -> int:
         condition, bindings = in_scope(scope)
         total: int = self._database.value(

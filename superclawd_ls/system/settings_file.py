@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -41,19 +41,19 @@ class SettingsFile:
         chosen: dict[str, Any] = {key: c.value for key, c in self.choices(repository).items()}
         return Settings(**chosen)
 
-    def choices(self, repository: str) -> dict[str, Choice]:
-        """Every setting's value in a repository, and where that value comes from."""
+    def choices(self, repository: str, keys: Collection[str] = _TYPES) -> dict[str, Choice]:
+        """Each setting's value in a repository, and where that value comes from."""
         table = self._table()
         layers: list[tuple[Source, Mapping[str, object]]] = [
             ("settings", table),
             ("repository", table.get(_REPOSITORIES, {}).get(repository, {})),
         ]
         defaults = Settings()
-        choices = {key: Choice(getattr(defaults, key), "default") for key in _TYPES}
+        choices = {key: Choice(getattr(defaults, key), "default") for key in keys}
         for source, layer in layers:
-            for key in layer.keys() & _TYPES.keys():
+            for key in layer.keys() & keys:
                 choices[key] = Choice(parse(key, layer[key], f"{key} in {self.path}"), source)
-        for key in _TYPES:
+        for key in keys:
             variable = f"SUPERCLAWD_{key.upper()}"
             if raw := os.environ.get(variable):
                 choices[key] = Choice(parse(key, raw, variable), "environment")

@@ -1,0 +1,74 @@
+"""What a server does by itself: notice other processes' changes, and do the chores."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
+from superclawd_ls.service.chores import CHORES, Chore
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.session import open_session
+
+_POLL_SECONDS = 0.25
+_ROUND_SECONDS = 30  # time alone retires memories, and makes a failed chore worth another try
+
+log = logging.getLogger(__name__)
+
+
+class Background:
+    """`folders` gives the repositories in use; `on_change` is called from another thread."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        folders: Callable[[], Iterable[Path]],
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._runtime = runtime
+        self._folders = folders
+        self._on_change = on_change
+        self._bells = {chore: threading.Event() for chore in CHORES}
+
+    def start(self) -> None:
+        threading.Thread(target=self._watch, name="watch", daemon=True).start()
+        for chore in CHORES:  # a thread each, so that a download does not hold up the others
+            threading.Thread(target=self._repeat, args=[chore], daemon=True).start()
+
+    def wake(self) -> None:
+        for bell in self._bells.values():
+            bell.set()
+
+    def _watch(self) -> None:
+        seen: object = None
+        while True:
+            stamp = self._stamp()
+            if stamp != seen:
+                seen = stamp
+                self._on_change()
+                self.wake()
+            time.sleep(_POLL_SECONDS)
+
+    def _stamp(self) -> object:
+        stamps: list[object] = [self._runtime.settings_file.stamp(), time.time() // _ROUND_SECONDS]
+        for profile in self._runtime.open_profiles():
+            try:
+                stamps += [profile.store.was_replaced(), profile.store.memories.latest_change()]
+            except SuperclawdError as error:
+                stamps.append(str(error))
+        return stamps
+
+    def _repeat(self, chore: Chore) -> None:
+        bell = self._bells[chore]
+        while bell.wait():
+            bell.clear()
+            for folder in self._folders():
+                try:
+                    chore(open_session(self._runtime, folder))
+                except SwitchedOff:
+                    continue
+                except SuperclawdError as error:
+                    log.warning("%s: %s", chore.__name__, error)
+                except Exception:
+                    log.exception("%s failed", chore.__name__)

@@ -1,0 +1,19 @@
+"""The work that a server runs for each open repository: after every change, and twice a minute.
+
+A chore returns quickly when there is nothing to do.
+"""
+
+from collections.abc import Callable
+
+from superclawd_ls.service.embedding import fill_vectors
+from superclawd_ls.service.session import Session
+
+Chore = Callable[[Session], None]
+
+
+def keep_vectors_current(session: Session) -> None:
+    if session.model and session.model.embedder(download=True):
+        fill_vectors(session)
+
+
+CHORES: tuple[Chore, ...] = (keep_vectors_current,)

@@ -1,0 +1,108 @@
+"""Checking the set-up and the store, and rebuilding what can be rebuilt."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from superclawd_ls.model import wording
+from superclawd_ls.model.errors import StoreError, SuperclawdError
+from superclawd_ls.model.memory import STATES
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.search import hub
+from superclawd_ls.search.terms import index_columns
+from superclawd_ls.service.embedding import fill_vectors, missing_vectors
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.system import git
+
+_EVERYTHING = Scope(states=STATES, every_agent=True)
+_PROBLEMS_SHOWN = 3
+
+
+class Finding(Struct, frozen=True):
+    name: str
+    status: Literal["ok", "repaired", "warning", "failed"]
+    detail: str
+
+
+class Report(Struct, frozen=True):
+    ok: bool
+    checks: list[Finding]
+
+
+def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Report:
+    """Indexes that are damaged or incomplete are rebuilt; with `rebuild`, sound ones too."""
+    checks = [_git(directory), _server_program()]
+    try:
+        session = open_session(runtime, directory, even_if_off=True)
+        checks.append(_settings(session))
+        checks.extend(_store(session, rebuild))
+    except SuperclawdError as error:
+        name = "store" if isinstance(error, StoreError) else "settings"
+        checks.append(Finding(name, "failed", str(error)))
+    return Report(all(check.status != "failed" for check in checks), checks)
+
+
+def _git(directory: Path) -> Finding:
+    if version := git.ask(directory, "version"):
+        return Finding("git", "ok", version)
+    return Finding("git", "warning", "not found; clones are not recognised and nothing is shared")
+
+
+def _server_program() -> Finding:
+    if path := shutil.which("superclawd-ls"):
+        return Finding("server", "ok", path)
+    return Finding("server", "warning", "superclawd-ls is not on PATH, so editors cannot start it")
+
+
+def _settings(session: Session) -> Finding:
+    file = session.runtime.settings_file
+    if unknown := file.unknown_keys():
+        return Finding("settings", "warning", f"{file.path}: unknown {', '.join(unknown)}")
+    if not session.settings.enabled:
+        return Finding("settings", "warning", f"switched off for {session.repository.name}")
+    return Finding("settings", "ok", str(file.path) if file.path.exists() else "all defaults")
+
+
+def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
+    store = session.store
+    if rebuild or not store.keywords.is_sound():
+        _rebuild_keywords(session)
+        yield Finding("keywords", "repaired", "the index was rebuilt")
+    else:
+        yield Finding("keywords", "ok", "the index is complete")
+    if problems := store.problems():
+        shown = "; ".join(problems[:_PROBLEMS_SHOWN])
+        yield Finding("store", "failed", f"{store.path} is damaged: {shown}")
+        return
+    store.scrub()  # finishes a forget that another process held up
+    total = wording.count_memories(store.memories.count(_EVERYTHING))
+    yield Finding("store", "ok", f"{total} in {store.path}")
+    yield _meaning(session, rebuild)
+
+
+def _rebuild_keywords(session: Session) -> None:
+    store = session.store
+    with store.write():
+        store.keywords.recreate()
+        for record in store.memories.stream(_EVERYTHING):
+            store.keywords.put(record.key, *index_columns(record))
+
+
+def _meaning(session: Session, rebuild: bool) -> Finding:
+    model = session.model
+    if model is None:
+        return Finding("model", "ok", "switched off; search is by keyword")
+    hub.forget_silence()
+    if session.embedder() is None:
+        return Finding("model", "warning", f"search is by keyword, as {model.problem}")
+    if rebuild:
+        with session.store.write():
+            session.store.vectors.clear()
+    if missing := len(missing_vectors(session)):
+        fill_vectors(session)
+        return Finding("model", "repaired", f"indexed {wording.count_memories(missing)}")
+    return Finding("model", "ok", model.name)

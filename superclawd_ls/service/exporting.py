@@ -1,0 +1,40 @@
+"""Writing memories out with all that an import needs to bring them back."""
+
+import time
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from msgspec.structs import asdict
+
+from superclawd_ls.model import decay
+from superclawd_ls.model.entry import Carried
+from superclawd_ls.model.memory import STATES, Tier
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.presenting import present
+from superclawd_ls.service.session import Session
+
+_PAGE = 500
+
+
+def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any]]:
+    """Each memory in every state, oldest first: its public fields, and `stored`."""
+    records = session.store.memories.stream(session.review_scope(tier, states=STATES))
+    while page := list(islice(records, _PAGE)):
+        for record, memory in zip(page, present(session, page), strict=True):
+            yield asdict(memory) | {"stored": _carried(session, record)}
+
+
+def _carried(session: Session, record: Record) -> Carried:
+    names_repository = session.whole_profile and record.repo is not None
+    return Carried(
+        clock_at=record.clock_at,
+        uses=record.uses,
+        derived_title=record.title is None,
+        decayed=decay.has_decayed(record, time.time()),
+        pins=record.pins,
+        history=tuple(session.store.history.of(record.key)),
+        repository=session.runtime.registry.repository(record.repo or "")
+        if names_repository
+        else None,
+    )

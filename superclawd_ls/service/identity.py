@@ -1,0 +1,73 @@
+"""Deciding which repository a folder belongs to. Its name never has a say."""
+
+import hashlib
+
+from superclawd_ls.model.record import new_id
+from superclawd_ls.model.repository import Repository
+from superclawd_ls.store.registry import KnownFolder, Registry
+from superclawd_ls.system.lineage import Lineage, lineage_stamp, read_lineage
+from superclawd_ls.system.locations import Location, folder_keys, locate
+
+
+def identify(registry: Registry, location: Location) -> Repository:
+    known = registry.folder(folder_keys(location.main_folder))
+    if known is None:
+        _refresh_known_folders(registry)
+    if known and (known.path, known.stamp) == (location.main_folder, lineage_stamp(location)):
+        return _repository(registry, known.repository)
+    return _register(registry, location)
+
+
+def adopt(registry: Registry, foreign: Repository) -> Repository:
+    """The local entry for a repository that another machine's export names."""
+    with registry.write():
+        local_id = next(filter(None, map(registry.marked, foreign.marks)), foreign.id)
+        registry.add(local_id, foreign.name, foreign.marks)
+    return _repository(registry, local_id)
+
+
+def _refresh_known_folders(registry: Registry) -> None:
+    """The original of a new clone may have got its first commit or remote since we saw it."""
+    for known in registry.folders():
+        location = locate(known.path)
+        is_still_there = known.key in folder_keys(location.main_folder)
+        if is_still_there and known.stamp != lineage_stamp(location):
+            _register(registry, location)
+
+
+def _register(registry: Registry, location: Location) -> Repository:
+    keys, stamp = folder_keys(location.main_folder), lineage_stamp(location)
+    lineage = read_lineage(location)  # runs git, so before the lock is taken
+    with registry.write():
+        known = registry.folder(keys)
+        previous = _repository(registry, known.repository) if known else None
+        chosen = _choose(registry, lineage, previous)
+        registry.add(chosen, lineage.name, lineage.marks)
+        if previous and previous.id != chosen and not _has_history(previous):
+            registry.merge(previous.id, chosen)
+        registry.put_folder(KnownFolder(keys[0], location.main_folder, stamp, chosen), known)
+    return _repository(registry, chosen)
+
+
+def _choose(registry: Registry, lineage: Lineage, previous: Repository | None) -> str:
+    if by_commit := registry.marked(lineage.first_commit):
+        return by_commit
+    if previous and _has_history(previous):
+        return previous.id  # a rewritten history or a changed remote
+    if by_remote := registry.marked(lineage.remote):
+        return by_remote
+    if previous:
+        return previous.id
+    if lineage.first_commit:
+        return hashlib.sha256(lineage.first_commit.encode()).hexdigest()[:12]
+    return new_id()
+
+
+def _has_history(repository: Repository) -> bool:
+    return any(mark.startswith("commit:") for mark in repository.marks)
+
+
+def _repository(registry: Registry, repository_id: str) -> Repository:
+    repository = registry.repository(repository_id)
+    assert repository is not None  # held by a foreign key
+    return repository

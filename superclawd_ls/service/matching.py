@@ -1,0 +1,53 @@
+"""Scoring the memories in a scope against a text, by keyword and by meaning."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from superclawd_ls.model import limits
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.search import terms
+from superclawd_ls.search.embedders import Embedder
+from superclawd_ls.search.ranking import Candidate, Closeness, fuse
+from superclawd_ls.service.embedding import fill_some_vectors
+from superclawd_ls.service.session import Session
+
+Mode = Literal["hybrid", "keyword"]
+
+_POOL = 100
+_CATCH_UP_SECONDS = 2.0
+_WARM_CATCH_UP_SECONDS = 0.1  # a server's chore does the rest
+
+
+class Matches(NamedTuple):
+    mode: Mode
+    terms: dict[str, str]  # what was looked up, and how the query spelled it
+    candidates: list[Candidate]  # best first
+
+
+def match(
+    session: Session, scope: Scope, query: str, embedder: Embedder | None, limit: int = 0
+) -> Matches:
+    """At least `limit` candidates, if there are that many. Without an embedder, by keyword."""
+    if len(query.encode(errors="replace")) > limits.QUERY_BYTES:
+        raise InvalidInput(f"the query is longer than {limits.QUERY_BYTES // 1024**2} MB")
+    pool = max(_POOL, limit)
+    looked_up = terms.query_terms(query)
+    bm25 = session.store.keywords.search(scope, looked_up, pool)
+    closeness: dict[int, Closeness] = {}
+    if embedder is not None:
+        from superclawd_ls.service.nearest import closest  # numpy comes with it
+
+        patience = _WARM_CATCH_UP_SECONDS if session.runtime.warm else _CATCH_UP_SECONDS
+        fill_some_vectors(session, embedder, patience)
+        closeness = closest(session, scope, embedder.embed(terms.bounded(query)), pool, bm25)
+    return Matches("keyword" if embedder is None else "hybrid", looked_up, fuse(bm25, closeness))
+
+
+def matched_terms(
+    session: Session, looked_up: dict[str, str], records: Sequence[Record]
+) -> list[list[str]]:
+    """For each record, the query's terms that it holds, in the query's spelling."""
+    found = session.store.keywords.terms_in([record.key for record in records], list(looked_up))
+    return [[looked_up[term] for term in found.get(record.key, ())] for record in records]

@@ -1,0 +1,106 @@
+"""Finding the memories in a scope that are closest in meaning to a vector."""
+
+import threading
+import time
+from collections.abc import Iterable, Sequence
+
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.search import vector_math
+from superclawd_ls.search.ranking import Closeness
+from superclawd_ls.service.session import Session
+from superclawd_ls.store.profile import Store
+
+_CENTRE_SAMPLE = 1024
+_CENTRE_DRIFT = 0.01  # the share of a scope that may change before its centre is found again
+_CACHED_SCOPES = 16
+
+
+def closest(
+    session: Session, scope: Scope, vector: bytes, limit: int, also: Iterable[int] = ()
+) -> dict[int, Closeness]:
+    """The `limit` nearest, and those of `also` that have a vector."""
+    assert session.model is not None
+    store, model = session.store, session.model.identity
+    if session.runtime.warm:
+        cache = session.profile.kept(("vectors", model), lambda: _Cache(store, model))
+        centre, keys = cache.nearest(scope, vector, limit)
+    else:
+        centre = _centre(store, model, store.memories.keys(scope)) or bytes(len(vector))
+        keys = store.vectors.nearest(scope, model, vector_math.subtract(vector, centre), limit)
+    return vector_math.compare(vector, centre, store.vectors.by_keys(model, {*keys, *also}))
+
+
+def _centre(store: Store, model: str, keys: Sequence[int]) -> bytes | None:
+    sample = sorted(keys)[:: len(keys) // _CENTRE_SAMPLE + 1]
+    vectors = store.vectors.by_keys(model, sample)
+    return vector_math.centre_of(vectors.values()) if vectors else None
+
+
+class _Cache:
+    """A server keeps the vectors in memory, and follows the store one change at a time."""
+
+    def __init__(self, store: Store, model: str) -> None:
+        self._store = store
+        self._model = model
+        self._matrix = vector_math.Matrix()
+        self._serial = 0
+        self._views: dict[Scope, _View] = {}
+        self._lock = threading.Lock()
+
+    def nearest(self, scope: Scope, vector: bytes, limit: int) -> tuple[bytes, list[int]]:
+        with self._lock, self._store.snapshot():
+            self._load_new_vectors()
+            view = self._view(scope)
+            centre = view.centre(self._model, self._serial) or bytes(len(vector))
+            direction = vector_math.subtract(vector, centre)
+            return centre, self._matrix.nearest(direction, view.members, limit)
+
+    def _load_new_vectors(self) -> None:
+        for page in self._store.vectors.pages_since(self._model, self._serial):
+            serials, keys, vectors = zip(*page, strict=True)
+            self._matrix.put(list(keys), vectors)
+            self._serial = serials[-1]
+
+    def _view(self, scope: Scope) -> "_View":
+        view = self._views.pop(scope, None)
+        if view is None or view.has_expired():
+            view = _View(self._store, scope)
+        view.catch_up()
+        self._views[scope] = view
+        if len(self._views) > _CACHED_SCOPES:
+            del self._views[next(iter(self._views))]
+        return view
+
+
+class _View:
+    """The members of one scope, and their centre."""
+
+    def __init__(self, store: Store, scope: Scope) -> None:
+        self.members = vector_math.KeySet()
+        self._store = store
+        self._scope = scope
+        self._change = store.memories.latest_change()
+        self._expiry = store.memories.next_expiry(time.time())
+        self._centre: bytes | None = None
+        self._centred_at = (0, 0)  # the count of changes plus vectors then, and the scope's size
+        self.members.mark(store.memories.keys(scope), True)
+
+    def has_expired(self) -> bool:
+        return self._expiry is not None and self._expiry <= time.time()
+
+    def catch_up(self) -> None:
+        memories, since = self._store.memories, self._change
+        self._change = memories.latest_change()
+        if self._change != since:
+            touched = [*memories.changed_since(since), *memories.forgotten_since(since)]
+            self.members.mark(touched, False)
+            self.members.mark(memories.keys(self._scope, changed_since=since), True)
+            self._expiry = memories.next_expiry(time.time())
+
+    def centre(self, model: str, serial: int) -> bytes | None:
+        steps, size = self._centred_at
+        if self._change + serial - steps > size * _CENTRE_DRIFT:
+            keys = self.members.keys()
+            self._centre = _centre(self._store, model, keys)
+            self._centred_at = (self._change + serial, len(keys))
+        return self._centre

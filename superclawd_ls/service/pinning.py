@@ -1,0 +1,34 @@
+"""Pinning what a caller points at, and telling new anchors from those a memory has."""
+
+from collections.abc import Sequence
+
+from superclawd_ls.anchors import globs
+from superclawd_ls.model.cleaning import require_storable
+from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.presenting import place
+from superclawd_ls.service.session import Session
+
+
+def pin_all(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...], int]:
+    """The pins, and how many secrets were taken out of their code."""
+    for target in targets:
+        require_storable("anchor", f"{target.path}{target.glob}{target.symbol}")
+        if target.glob:
+            globs.require_valid(target.glob)
+    pinned = [session.checkout.pin(target, session.buffers) for target in dict.fromkeys(targets)]
+    return tuple(each.pin for each in pinned), sum(each.secrets for each in pinned)
+
+
+def unseen_pins(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
+    """Those of `pins` that point somewhere the record does not, wherever its code has moved."""
+    if not pins:
+        return ()
+    taken = {_spot(placement.anchor) for placement in place(session, [record])[0]}
+    return tuple(pin for pin in pins if pin not in record.pins and _spot(pin) not in taken)
+
+
+def _spot(anchor: Anchor | Pin) -> tuple[object, ...]:
+    is_lost = isinstance(anchor, Anchor) and anchor.state in ("lost", "elsewhere")
+    return anchor.path, anchor.glob, anchor.start_line, anchor.end_line, is_lost

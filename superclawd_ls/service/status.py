@@ -1,0 +1,65 @@
+"""A summary of the store and the set-up. It loads no model."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from superclawd_ls import __version__
+from superclawd_ls.model.memory import TIERS, Tier
+from superclawd_ls.service.embedding import missing_vectors
+from superclawd_ls.service.matching import Mode
+from superclawd_ls.service.session import Session
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    profile: str
+    memories: int  # the active ones that apply here
+    mode: Mode
+    graph: Any = None
+    version: str = __version__
+    enabled: bool
+    repository: str
+    root: str
+    workspace: str | None
+    tiers: dict[Tier, int]
+    retired: int
+    model: str | None
+    model_note: str | None  # why search is by keyword only
+    vectors_pending: int
+    store: str
+    warnings: list[str]
+
+
+def status(session: Session) -> Status:
+    memories, model, workspace = session.store.memories, session.model, session.repository.workspace
+    tiers = {tier: memories.count(session.review_scope(tier)) for tier in TIERS}
+    note = _model_note(session)
+    return Status(
+        profile=session.profile.name,
+        memories=sum(tiers.values()),
+        mode="keyword" if note else "hybrid",
+        enabled=session.settings.enabled,
+        repository=session.repository.name,
+        root=str(session.location.root).encode(errors="replace").decode(),
+        workspace=workspace.name if workspace else None,
+        tiers=tiers,
+        retired=memories.count(session.review_scope(states=("retired",))),
+        model=model.name if model else None,
+        model_note=note,
+        vectors_pending=len(missing_vectors(session)),
+        store=str(session.store.path),
+        warnings=_warnings(session),
+    )
+
+
+def _model_note(session: Session) -> str | None:
+    if session.model is None:
+        return "the model is switched off"
+    if session.model.problem:
+        return session.model.problem
+    return None if session.model.is_present() else "the model is not on this machine yet"
+
+
+def _warnings(session: Session) -> list[str]:
+    file = session.runtime.settings_file
+    return [f"{file.path} has an unknown setting, {key}" for key in file.unknown_keys()]
