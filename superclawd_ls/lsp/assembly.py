@@ -1,0 +1,65 @@
+"""Putting the server together from its features."""
+
+import asyncio
+from pathlib import Path
+
+from lsprotocol import types
+
+from superclawd_ls.lsp import memory_methods, plain_commands, setup_methods
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.lsp.surfaces import Surfaces
+from superclawd_ls.service.background import Background
+from superclawd_ls.system.lifetime import exit_with_parent
+
+CHANGED = "superclawd/changed"
+
+
+def assemble(loop: asyncio.AbstractEventLoop) -> Server:
+    server = Server(loop)
+    surfaces = Surfaces(server)
+    surfaces.register()
+    memory_methods.register(server)
+    plain_commands.register(server)
+    setup_methods.register(server)
+    _register_lifecycle(server, surfaces)
+    return server
+
+
+def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
+    def folders_in_use() -> set[Path]:
+        return {*server.folders(), *surfaces.views.roots()}
+
+    def store_changed() -> None:
+        surfaces.views.refresh_all()
+        if server.options.get("notifyChanges"):
+            server.protocol.notify(CHANGED, {})
+
+    def on_change() -> None:
+        server.loop.call_soon_threadsafe(store_changed)
+
+    background = Background(server.runtime, folders_in_use, on_change)
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        server.use_own_documents()
+        _take_options(server, params.initialization_options)
+
+    @server.feature(types.INITIALIZED)
+    def initialized(params: types.InitializedParams) -> None:
+        exit_with_parent(server.process_id)
+        background.start()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
+        _take_options(server, params.settings)
+        surfaces.views.refresh_all()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def did_change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        surfaces.views.refresh_all()
+        background.wake()
+
+
+def _take_options(server: Server, given: object) -> None:
+    if isinstance(given, dict) and isinstance(ours := given.get("superclawd", given), dict):
+        server.options = server.options | ours

@@ -1,0 +1,114 @@
+"""A small blocking client of our server, for the demo and the benchmarks. It needs no pygls."""
+
+import json
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from io import BufferedReader
+from pathlib import Path
+from typing import Any, Self, cast
+
+from superclawd_ls.lsp.frames import frame, read_bodies
+from superclawd_ls.model.errors import SuperclawdError
+
+Message = dict[str, Any]
+
+SERVER = (sys.executable, "-P", "-m", "superclawd_ls.lsp.main")
+_CAPABILITIES = {"textDocument": {"hover": {"contentFormat": ["markdown"]}}}
+_WAIT_SECONDS = 60
+
+
+class ServerError(SuperclawdError):
+    def __init__(self, error: Message) -> None:
+        super().__init__(error["message"])
+        self.code = error["code"]
+
+
+class Client:
+    def __init__(
+        self, folder: Path, env: Mapping[str, str] | None = None, command: Sequence[str] = SERVER
+    ) -> None:
+        self.folder = folder
+        self.process = subprocess.Popen(
+            command, cwd=folder, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        self.unread: list[Message] = []  # what arrived while something else was awaited
+        self._arrivals: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        self._last_id = 0
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *problem: object) -> None:
+        assert self.process.stdin is not None
+        with suppress(OSError):
+            self.process.stdin.close()
+        try:
+            self.process.wait(_WAIT_SECONDS)
+        finally:
+            self.process.kill()
+
+    def initialize(self, **params: Any) -> Any:
+        folders = [{"uri": self.folder.as_uri(), "name": self.folder.name}]
+        defaults = {"processId": None, "capabilities": _CAPABILITIES, "workspaceFolders": folders}
+        result = self.request("initialize", defaults | params)
+        self.notify("initialized", {})
+        return result
+
+    def open(self, file: Path, text: str | None = None) -> None:
+        if text is None:
+            text = file.read_bytes().decode()
+        document = {"uri": file.as_uri(), "languageId": "", "version": 1, "text": text}
+        self.notify("textDocument/didOpen", {"textDocument": document})
+
+    def request(self, method: str, params: object = None) -> Any:
+        self._last_id += 1
+        asked = self._last_id
+        self._send({"id": asked, "method": method, "params": params})
+        reply = self.wait_for(
+            lambda message: message.get("id") == asked and "method" not in message
+        )
+        if "error" in reply:
+            raise ServerError(reply["error"])
+        return reply["result"]
+
+    def notify(self, method: str, params: object = None) -> None:
+        self._send({"method": method, "params": params})
+
+    def write(self, data: bytes) -> None:
+        assert self.process.stdin is not None
+        self.process.stdin.write(data)
+        self.process.stdin.flush()
+
+    def wait_for(self, is_wanted: Callable[[Message], object]) -> Message:
+        """Take the first such message, whether it is here already or still to come."""
+        for position, message in enumerate(self.unread):
+            if is_wanted(message):
+                return self.unread.pop(position)
+        while not is_wanted(arrival := self._next()):
+            self.unread.append(arrival)
+        return arrival
+
+    def _next(self) -> Message:
+        try:
+            message = self._arrivals.get(timeout=_WAIT_SECONDS)
+        except queue.Empty:
+            raise SuperclawdError("the language server gave no answer") from None
+        if message is None:
+            raise SuperclawdError("the language server has stopped")
+        if "id" in message and "method" in message:
+            self._send({"id": message["id"], "result": None})
+        return message
+
+    def _send(self, message: Message) -> None:
+        self.write(frame(json.dumps({"jsonrpc": "2.0", **message}).encode()))
+
+    def _listen(self) -> None:
+        with cast(BufferedReader, self.process.stdout) as output:
+            for body in read_bodies(output.read1):
+                self._arrivals.put(json.loads(body))
+        self._arrivals.put(None)

@@ -1,0 +1,46 @@
+"""Diagnostics: one for each range, on its first line."""
+
+from collections.abc import Sequence
+
+from lsprotocol import types
+
+from superclawd_ls.lsp.documents import Document
+from superclawd_ls.lsp.view import View
+from superclawd_ls.model import wording
+from superclawd_ls.service.file_notes import Note
+
+SOURCE = "superclawd"
+
+
+def diagnostics_for(document: Document, view: View) -> list[types.Diagnostic]:
+    if "diagnostics" not in view.surfaces:
+        return []
+    lost = [(0, [note]) for note in view.file_level if view.is_flagged(note)]
+    ranges = [(group.first, group.notes) for group in view.groups]
+    return [_diagnostic(document, view, line, notes) for line, notes in (*lost, *ranges)]
+
+
+def _diagnostic(
+    document: Document, view: View, line: int, notes: Sequence[Note]
+) -> types.Diagnostic:
+    return types.Diagnostic(
+        range=document.span(line, line),
+        message=wording.printable("\n".join(_message(view, note) for note in notes)),
+        severity=min(_severity(view, note) for note in notes),
+        source=SOURCE,
+        data={"ids": [note.memory.id for note in notes]},
+    )
+
+
+def _message(view: View, note: Note) -> str:
+    if view.is_flagged(note):
+        return f"{wording.staleness(note.anchor)}: {note.memory.title}"
+    return note.memory.title
+
+
+def _severity(view: View, note: Note) -> types.DiagnosticSeverity:
+    if view.is_flagged(note):
+        return types.DiagnosticSeverity.Warning
+    if note.memory.kind == "gotcha":
+        return types.DiagnosticSeverity.Information
+    return types.DiagnosticSeverity.Hint

@@ -1,0 +1,81 @@
+"""Open buffers. pygls's own would also end a line at a form feed, which no editor does."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.workspace import TextDocument, Workspace
+
+from superclawd_ls.lsp.uris import path_of
+from superclawd_ls.system.locations import real_path
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]*\Z")
+
+
+class Document(TextDocument):
+    _split: tuple[str, Sequence[str]] = ("", ("",))
+
+    @cached_property
+    def file(self) -> Path | None:
+        """None for a buffer that is no file, such as an untitled one."""
+        path = path_of(self.uri)
+        return path and real_path(path)
+
+    @property
+    def lines(self) -> Sequence[str]:
+        source, lines = self._split
+        if source is not self.source:
+            lines = _LINE.findall(self.source)
+            self._split = (self.source, lines)
+        return lines
+
+    def content_of(self, line: int) -> str:
+        return self.lines[line].rstrip("\r\n") if line < len(self.lines) else ""
+
+    def column(self, position: types.Position) -> int:
+        """In characters, whichever units the client counts in."""
+        content = self.content_of(position.line)
+        if content.isascii():
+            return min(position.character, len(content))
+        units = 0
+        for column, character in enumerate(content):
+            if units >= position.character:
+                return column
+            units += self.position_codec.client_num_units(character)
+        return len(content)
+
+    def span(self, first: int, last: int) -> types.Range:
+        """These zero-based lines, from the end of the indentation to the end of the last."""
+        units = self.position_codec.client_num_units
+        opening = self.content_of(first)
+        indentation = opening[: len(opening) - len(opening.lstrip())]
+        return types.Range(
+            start=types.Position(line=first, character=units(indentation)),
+            end=types.Position(line=last, character=units(self.content_of(last))),
+        )
+
+    def text_in(self, span: types.Range) -> str:
+        return self.source[self._offset(span.start) : self._offset(span.end)]
+
+    def _offset(self, position: types.Position) -> int:
+        return sum(map(len, self.lines[: position.line])) + self.column(position)
+
+    def _apply_incremental_change(self, change: types.TextDocumentContentChangePartial) -> None:
+        start, end = sorted((self._offset(change.range.start), self._offset(change.range.end)))
+        self._source = self.source[:start] + change.text + self.source[end:]
+
+
+class Documents(Workspace):
+    def _create_text_document(
+        self,
+        doc_uri: str,
+        source: str | None = None,
+        version: int | None = None,
+        language_id: str | None = None,
+    ) -> Document:
+        # An empty source keeps pygls from reading a file that was never opened.
+        return Document(
+            doc_uri, source or "", version, language_id, position_codec=self.position_codec
+        )

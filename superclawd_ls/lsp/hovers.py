@@ -1,0 +1,62 @@
+"""The hover: a memory in full, and for a stale one what has changed."""
+
+import difflib
+import textwrap
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from lsprotocol import types
+
+from superclawd_ls.lsp import markdown
+from superclawd_ls.model import wording
+from superclawd_ls.model.pins import Placement
+from superclawd_ls.service.file_notes import Note
+
+SHOWN = 8
+
+_DIFF_LINES = 24
+
+
+def hover_contents(notes: Sequence[Note], *, as_markdown: bool) -> types.MarkupContent:
+    cards = [_card(note) if as_markdown else plain_card(note) for note in notes[:SHOWN]]
+    if len(notes) > SHOWN:
+        cards.append(f"and {len(notes) - SHOWN} more")
+    if as_markdown:
+        return types.MarkupContent(types.MarkupKind.Markdown, "\n\n---\n\n".join(cards))
+    return types.MarkupContent(types.MarkupKind.PlainText, "\n\n".join(cards))
+
+
+def plain_card(note: Note) -> str:
+    memory = note.memory
+    parts = [*wording.heading_and_body(memory), _warning(note), _difference(note.placement)]
+    parts.append(f"{wording.facts(memory, datetime.now(UTC))} · {memory.id}")
+    return wording.printable("\n".join(filter(None, parts)))
+
+
+def _card(note: Note) -> str:
+    memory = note.memory
+    heading, body = wording.heading_and_body(memory)
+    warning, difference = _warning(note), _difference(note.placement)
+    parts = [
+        heading and f"**{markdown.inert_line(heading)}**",
+        markdown.inert(body),
+        warning and f"⚠ **{markdown.inert_line(warning)}**",
+        difference and markdown.fenced(difference, "diff"),
+        f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _warning(note: Note) -> str | None:
+    return wording.staleness(note.anchor)
+
+
+def _difference(placement: Placement) -> str | None:
+    if placement.then is None or not placement.anchor.is_stale:
+        return None
+    then, now = (
+        textwrap.dedent(code).split("\n") for code in (placement.then, placement.now or "")
+    )
+    steps = list(difflib.unified_diff(then, now if placement.now else [], n=1, lineterm=""))
+    lines = ["…" if line.startswith("@@") else line for line in steps[3:]]
+    return "\n".join(lines[:_DIFF_LINES] + ["…"] * (len(lines) > _DIFF_LINES))

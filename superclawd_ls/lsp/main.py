@@ -1,0 +1,65 @@
+"""The program `superclawd-ls`: the language server, on stdio."""
+
+import argparse
+import asyncio
+import gc
+import logging
+import os
+import signal
+import threading
+from functools import partial
+from typing import BinaryIO, NoReturn
+
+from superclawd_ls import __version__
+from superclawd_ls.lsp.frames import read_bodies
+from superclawd_ls.system.process import keep_libraries_small, take_stdio
+
+_GRACE_SECONDS = 2.0
+
+
+def main() -> NoReturn:
+    parser = argparse.ArgumentParser(
+        prog="superclawd-ls", description="Memory for a codebase, as a language server on stdio."
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument("--stdio", action="store_true", help="the only transport, and the default")
+    parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
+    parser.parse_args()
+    keep_libraries_small()
+    logging.basicConfig(level=logging.WARNING, format="superclawd-ls: %(message)s")
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs whole messages, secrets and all
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Threads may be busy, and every acknowledged write is on disk, so nothing is waited for.
+    os._exit(asyncio.run(_serve(*take_stdio())))
+
+
+async def _serve(stdin: BinaryIO, stdout: BinaryIO) -> int:
+    gc.disable()  # lsprotocol builds thousands of classes, and none of them is garbage
+    from pygls.io_ import StdoutWriter
+
+    from superclawd_ls.lsp.assembly import assemble
+
+    loop = asyncio.get_running_loop()
+    protocol = assemble(loop).protocol
+    protocol.set_writer(StdoutWriter(stdout))
+    gc.freeze()
+    gc.enable()
+
+    bodies: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+    def listen() -> None:
+        try:
+            for body in read_bodies(partial(os.read, stdin.fileno())):
+                loop.call_soon_threadsafe(bodies.put_nowait, body)
+        finally:
+            loop.call_soon_threadsafe(bodies.put_nowait, None)
+
+    threading.Thread(target=listen, name="stdin", daemon=True).start()
+    while protocol.exit_code is None and (body := await bodies.get()) is not None:
+        protocol.receive(body)
+    await protocol.finish_requests(_GRACE_SECONDS)
+    return protocol.exit_code or 0
+
+
+if __name__ == "__main__":
+    main()

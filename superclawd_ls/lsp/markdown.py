@@ -1,0 +1,49 @@
+"""Showing a memory's text as Markdown in which nothing links, loads or runs.
+
+Code, lists and emphasis survive. As little as possible is escaped, as Neovim shows the escapes.
+"""
+
+import re
+
+from superclawd_ls.model.wording import printable
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
+_CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
+# Where renderers disagree about a span's extent, such a span would come alive.
+_RISKY_IN_CODE = re.compile(r"\]\(|<\w+:|<\w+\s[^>]*=")
+_ACTIVE = re.compile(r"(\\*)(<(?=[^\s=])|`|(?<=!)\[|(?<=\])[(:]|(?<=\$)\(|~(?=~~))")
+
+
+def inert(text: str) -> str:
+    pieces: list[str] = []
+    lines = iter(printable(text.replace("\r", "\n")).split("\n"))
+    for line in lines:
+        if opening := _FENCE.fullmatch(line):
+            code = []
+            for inner in lines:
+                if inner.strip().startswith(opening[1]) and not inner.strip(f" {opening[1][0]}"):
+                    break
+                code.append(inner)
+            pieces.append(fenced("\n".join(code), opening[2]))
+        else:
+            pieces.append(inert_line(line))
+    return "\n".join(pieces)
+
+
+def inert_line(line: str) -> str:
+    line = printable(line)
+    pieces, position = [], 0
+    for span in _CODE_SPAN.finditer(line):
+        if not _RISKY_IN_CODE.search(span[2]):
+            pieces += [_escaped(line[position : span.start()]), span[0]]
+            position = span.end()
+    return "".join(pieces) + _escaped(line[position:])
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{language}\n{printable(code)}\n{fence}"
+
+
+def _escaped(text: str) -> str:
+    return _ACTIVE.sub(lambda found: f"{found[1] * 2}\\{found[2]}", text)

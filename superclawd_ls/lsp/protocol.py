@@ -1,0 +1,113 @@
+"""pygls's protocol, changed so that every request gets a reply and no reply holds a traceback."""
+
+import asyncio
+import json
+import logging
+import re
+from concurrent.futures import Future
+from typing import Any
+
+from cattrs import Converter, transform_error
+from lsprotocol import converters, types
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import (
+    JsonRPCNotification,
+    JsonRPCRequestMessage,
+    JsonRPCResponseMessage,
+    LanguageServerProtocol,
+)
+
+from superclawd_ls.model.errors import InvalidInput, SuperclawdError
+
+_ID_IN_WRECKAGE = re.compile(rb'"id"\s*:\s*(\d{1,15}|"[\w.-]*")\s*[,}]')
+
+log = logging.getLogger(__name__)
+
+
+def plain_converter() -> Converter:
+    """Leaves the params of our own methods as plain JSON."""
+    converter = converters.get_converter()
+    for shape, fields in (
+        (JsonRPCRequestMessage, ("id", "method", "jsonrpc", "params")),
+        (JsonRPCNotification, ("method", "jsonrpc", "params")),
+        (JsonRPCResponseMessage, ("id", "jsonrpc", "result")),
+    ):
+        converter.register_structure_hook(
+            shape, lambda data, kind, fields=fields: kind(**{f: data.get(f) for f in fields})
+        )
+    return converter
+
+
+class Protocol(LanguageServerProtocol):
+    exit_code: int | None = None  # set once the client has said `exit`
+
+    def receive(self, body: bytes) -> None:
+        try:
+            data = json.loads(body)
+        except (ValueError, RecursionError):
+            found = _ID_IN_WRECKAGE.search(body)
+            asked = json.loads(found[1].lstrip(b"0") or b"0") if found else None
+            self._refuse(asked, types.ErrorCodes.ParseError, "the message is not valid JSON")
+            return
+        if not isinstance(data, dict) or not isinstance(data.get("id", 0), int | str):
+            self._refuse(None, types.ErrorCodes.InvalidRequest, "not a JSON-RPC message")
+        elif data.get("method") == types.EXIT:
+            self.exit_code = 0 if self._shutdown else 1
+        elif refusal := self._refusal(data):
+            if "id" in data:
+                self._refuse(data["id"], *refusal)
+        else:
+            self._dispatch(data)
+
+    async def finish_requests(self, seconds: float) -> None:
+        pending: list[object] = [*self._request_futures.values()]
+        tasks = [task for task in pending if isinstance(task, asyncio.Task)]
+        if tasks:
+            await asyncio.wait(tasks, timeout=seconds)
+            await asyncio.sleep(0)  # lets their callbacks send the replies
+
+    def _refusal(self, data: dict[str, Any]) -> tuple[int, str] | None:
+        method = data.get("method")
+        if method is None and ("result" in data or "error" in data):
+            return None
+        if data.get("jsonrpc") != "2.0" or not isinstance(method, str):
+            return types.ErrorCodes.InvalidRequest, "not a JSON-RPC 2.0 request"
+        if self._shutdown:
+            return types.ErrorCodes.InvalidRequest, "the server is shutting down"
+        if self._workspace is None and method != types.INITIALIZE:
+            return types.ErrorCodes.ServerNotInitialized, "send initialize first"
+        return None
+
+    def _dispatch(self, data: dict[str, Any]) -> None:
+        try:
+            self.handle_message(self.structure_message(data))
+        except Exception as error:
+            cause = "; ".join(transform_error(error.__cause__ or error))
+            if "id" in data and "method" in data:
+                self._refuse(data["id"], types.ErrorCodes.InvalidParams, f"bad params: {cause}")
+            else:
+                log.warning("ignored a malformed %s: %s", data.get("method", "reply"), cause)
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        error = None if future.cancelled() else future.exception()
+        if error is None:
+            super()._send_handler_result(future, msg_id=msg_id)
+            return
+        self._request_futures.pop(msg_id, None)
+        if isinstance(error, JsonRpcException):
+            self._refuse(msg_id, error.code, error.message)
+        elif isinstance(error, InvalidInput):
+            self._refuse(msg_id, types.ErrorCodes.InvalidParams, str(error), error)
+        elif isinstance(error, SuperclawdError):
+            self._refuse(msg_id, types.LSPErrorCodes.RequestFailed, str(error), error)
+        else:
+            log.error("a request failed", exc_info=error)
+            self._refuse(msg_id, types.ErrorCodes.InternalError, f"internal error: {error!r}")
+
+    def _refuse(
+        self, asked: int | str | None, code: int, message: str, cause: Exception | None = None
+    ) -> None:
+        error: dict[str, Any] = {"code": int(code), "message": message}
+        if cause is not None:
+            error["data"] = {"kind": type(cause).__name__}
+        self._send_data({"jsonrpc": "2.0", "id": asked, "error": error})

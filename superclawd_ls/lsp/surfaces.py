@@ -1,0 +1,101 @@
+"""Answering the editor's questions about open files: hover, lenses, actions and diagnostics."""
+
+import time
+from contextlib import suppress
+
+from lsprotocol import types
+
+from superclawd_ls.lsp import hovers
+from superclawd_ls.lsp.actions import actions_for
+from superclawd_ls.lsp.diagnostics import diagnostics_for
+from superclawd_ls.lsp.documents import Document
+from superclawd_ls.lsp.lenses import lenses_for
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.lsp.view import View
+from superclawd_ls.lsp.views import Views
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.service.file_notes import Note
+from superclawd_ls.service.saving import mark_used
+
+_USE_SECONDS = 60  # a pointer that rests on a range is one use, not hundreds
+
+
+class Surfaces:
+    def __init__(self, server: Server) -> None:
+        self.views = Views(server, self._publish)
+        self._server = server
+        self._used_at: dict[str, float] = {}
+
+    def register(self) -> None:
+        server, views = self._server, self.views
+
+        @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+        def did_open(params: types.DidOpenTextDocumentParams) -> None:
+            views.opened(params.text_document.uri)
+
+        @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+        def did_change(params: types.DidChangeTextDocumentParams) -> None:
+            views.changed(params.text_document.uri)
+
+        @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+        def did_save(params: types.DidSaveTextDocumentParams) -> None:
+            views.saved(params.text_document.uri)
+
+        @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+        def did_close(params: types.DidCloseTextDocumentParams) -> None:
+            views.closed(params.text_document.uri)
+            cleared = types.PublishDiagnosticsParams(uri=params.text_document.uri, diagnostics=[])
+            server.text_document_publish_diagnostics(cleared)
+
+        @server.feature(types.TEXT_DOCUMENT_HOVER)
+        async def hover(params: types.HoverParams) -> types.Hover | None:
+            current = await views.current(params.text_document.uri)
+            return current and self._hover(*current, params.position)
+
+        @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+        async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+            current = await views.current(params.text_document.uri)
+            return lenses_for(*current) if current else []
+
+        @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+        async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+            current = await views.current(params.text_document.uri)
+            return actions_for(*current, params) if current else []
+
+    def _hover(self, document: Document, view: View, at: types.Position) -> types.Hover | None:
+        notes = view.notes_on(at.line, at.line) if "hover" in view.surfaces else []
+        if not notes:
+            return None
+        self._record_use(document, notes[: hovers.SHOWN])
+        return types.Hover(hovers.hover_contents(notes, as_markdown=self._shows_markdown()))
+
+    def _shows_markdown(self) -> bool:
+        documents = self._server.client_capabilities.text_document
+        formats = documents and documents.hover and documents.hover.content_format
+        return not formats or types.MarkupKind.Markdown in formats
+
+    def _record_use(self, document: Document, notes: list[Note]) -> None:
+        now = time.monotonic()
+        self._used_at = {key: at for key, at in self._used_at.items() if now - at < _USE_SECONDS}
+        fresh = [note for note in notes if note.memory.id not in self._used_at]
+        self._used_at |= {note.memory.id: now for note in fresh}
+
+        def work() -> None:
+            with suppress(SuperclawdError):
+                mark_used(self._server.session(document.uri), (note.key for note in fresh))
+
+        if fresh:
+            self._server.spawn(self._server.off_loop(work))
+
+    def _publish(self, document: Document, view: View, same_text: bool) -> None:
+        self._server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(
+                uri=document.uri,
+                version=document.version,
+                diagnostics=diagnostics_for(document, view),
+            )
+        )
+        # After an edit, editors ask for the lenses by themselves.
+        workspace = self._server.client_capabilities.workspace
+        if same_text and workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+            self._server.workspace_code_lens_refresh(None)

@@ -1,0 +1,28 @@
+"""From the names that editors give files to paths."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+_DRIVE = re.compile(r"/?([A-Za-z]):[\\/]")
+
+
+def file_key(name: str) -> str | None:
+    """One spelling for a file's URIs and its native path. None for what is no local file."""
+    if name[:5].lower() == "file:":
+        try:
+            parts = urlsplit(name)
+        except ValueError:
+            return None
+        host = "" if parts.netloc in ("", "localhost") else f"//{parts.netloc}"
+        name = host + unquote(parts.path, errors="surrogateescape")
+    elif name.startswith("\\\\"):
+        name = name.replace("\\", "/")
+    if drive := _DRIVE.match(name):
+        return f"{drive[1].lower()}:/" + name[drive.end() :].replace("\\", "/")
+    return name if name.startswith("/") and "\0" not in name else None
+
+
+def path_of(name: str) -> Path | None:
+    key = file_key(name)
+    return None if key is None else Path(key)

@@ -1,0 +1,112 @@
+"""Keeping each open file's view in step with its buffer and with the store."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from superclawd_ls.lsp.documents import Document
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.lsp.view import View, build_view
+from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
+
+# Takes a file, its new view, and whether its buffer has stayed the same since the last one.
+Listener = Callable[[Document, View, bool], None]
+
+
+class _OpenFile:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.saved_text = document.source
+        self.view = View()
+        self.viewed_text: str | None = None
+        self.is_outdated = True
+        self.worker: asyncio.Task[None] | None = None
+        self.caught_up = asyncio.Event()  # the view fits the buffer
+
+
+class Views:
+    def __init__(self, server: Server, listener: Listener) -> None:
+        self._server = server
+        self._listener = listener
+        self._files: dict[str, _OpenFile] = {}
+
+    def opened(self, uri: str) -> None:
+        if (document := self._server.document(uri)) and document.file:
+            self.closed(uri)
+            self._files[uri] = _OpenFile(document)
+            self._refresh(self._files[uri])
+
+    def changed(self, uri: str) -> None:
+        if file := self._files.get(uri):
+            file.caught_up.clear()
+            self._refresh(file)
+
+    def saved(self, uri: str) -> None:
+        if file := self._files.get(uri):
+            file.saved_text = file.document.source
+            file.caught_up.clear()
+        self.refresh_all()  # code may have moved between files
+
+    def closed(self, uri: str) -> None:
+        if file := self._files.pop(uri, None):
+            if file.worker:
+                file.worker.cancel()
+            file.view = View()
+            file.caught_up.set()
+
+    def refresh_all(self) -> None:
+        for file in self._files.values():
+            self._refresh(file)
+
+    def roots(self) -> set[Path]:
+        return {file.view.root for file in list(self._files.values()) if file.view.root}
+
+    async def current(self, uri: str) -> tuple[Document, View] | None:
+        """None for a file that is not open."""
+        file = self._files.get(uri)
+        if file is None:
+            return None
+        await file.caught_up.wait()
+        return file.document, file.view
+
+    def _refresh(self, file: _OpenFile) -> None:
+        file.is_outdated = True
+        if file.worker is None or file.worker.done():
+            file.worker = self._server.spawn(self._catch_up(file))
+
+    async def _catch_up(self, file: _OpenFile) -> None:
+        """Changes that arrive meanwhile are taken in by one more round, however many they are."""
+        try:
+            while file.is_outdated:
+                file.is_outdated = False
+                text, saved_text = file.document.source, file.saved_text
+                view = await self._build(file, text, is_saved=text == saved_text)
+                if text is file.document.source and saved_text is file.saved_text:
+                    self._show(file, text, view)
+        finally:
+            file.caught_up.set()
+
+    async def _build(self, file: _OpenFile, text: str, *, is_saved: bool) -> View:
+        server, path = self._server, file.document.file
+        assert path is not None
+
+        def work() -> View:
+            session = server.session(file.document.uri)
+            return build_view(
+                session, path, text, is_saved=is_saved, previous=file.view, options=server.options
+            )
+
+        try:
+            return await server.off_loop(work)
+        except SwitchedOff:
+            return View()
+        except SuperclawdError as error:
+            server.warn_once(str(error))
+            return View()
+
+    def _show(self, file: _OpenFile, text: str, view: View) -> None:
+        same_text, same_view = text is file.viewed_text, view == file.view
+        file.view, file.viewed_text = view, text
+        file.caught_up.set()
+        if not (same_text and same_view):
+            self._listener(file.document, view, same_text)
