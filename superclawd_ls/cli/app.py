@@ -1,0 +1,68 @@
+"""The list of commands. A command's module is imported only when it is run."""
+
+import importlib
+
+import click
+
+from superclawd_ls import __version__
+
+# For each section of the help: the module of each command, in which it is `<name>_command`.
+_SECTIONS = {
+    "Save and find": {
+        "remember": "saving",
+        "recall": "finding",
+        "get": "finding",
+        "list": "finding",
+        "show": "finding",
+    },
+    "Review": {
+        "edit": "saving",
+        "confirm": "reviewing",
+        "lock": "reviewing",
+        "unlock": "reviewing",
+        "retire": "reviewing",
+        "restore": "reviewing",
+        "forget": "reviewing",
+        "history": "reviewing",
+        "decay": "reviewing",
+    },
+    "Move and share": {
+        "import": "transfer",
+        "export": "transfer",
+    },
+    "Set up": {
+        "demo": "demo",
+        "status": "status",
+        "config": "settings",
+        "switch-profile": "settings",
+        "doctor": "doctor",
+        "completion": "settings",
+    },
+}
+_MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"superclawd_ls.cli.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for title, names in _SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(n.ljust(width), c.get_short_help_str(70)) for n, c in commands.items() if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def app() -> None:
+    """Memory for a codebase. Every command takes --json."""

@@ -1,0 +1,110 @@
+"""What every command shares: `--json`, a session, and errors without a traceback."""
+
+import functools
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import click
+import msgspec
+
+from superclawd_ls.cli.progress import terminal_progress
+from superclawd_ls.model import wording
+from superclawd_ls.model.actor import Actor
+from superclawd_ls.model.errors import InvalidInput, SuperclawdError
+from superclawd_ls.model.memory import Origin
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.session import Session, open_session
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+class Invocation:
+    def __init__(self, as_json: bool) -> None:
+        self.as_json = as_json
+        self.runtime = Runtime(progress=terminal_progress, warn=warn)
+
+    @property
+    def directory(self) -> Path:
+        try:
+            return Path.cwd()
+        except OSError:
+            raise InvalidInput("the working directory no longer exists") from None
+
+    def session(
+        self,
+        file: Path | None = None,
+        *,
+        origin: Origin = "human",
+        agent: str | None = None,
+        whole_profile: bool = False,
+        even_if_off: bool = False,
+    ) -> Session:
+        """In the git repository around `file`; without one, around the working directory."""
+        return open_session(
+            self.runtime,
+            file or self.directory,
+            Actor(origin, agent or None),
+            fallback=self.directory,
+            whole_profile=whole_profile,
+            even_if_off=even_if_off,
+        )
+
+    def finish(self, result: T, render: Callable[[T], None], *, failed: bool = False) -> None:
+        if self.as_json:
+            print_json(result)
+        else:
+            render(result)
+        if failed:
+            sys.exit(1)
+
+    def agrees(self, question: str, *, yes: bool) -> None:
+        """Go on only with consent: from --yes, or from the person at the terminal."""
+        if yes:
+            return
+        if not sys.stdin.isatty():
+            raise InvalidInput(f"{question} There is no terminal to ask at; pass --yes")
+        click.confirm(wording.printable(question), abort=True, err=True)
+
+
+def command(
+    name: str, group: click.Group | None = None
+) -> Callable[[Callable[Concatenate[Invocation, P], None]], click.Command]:
+    """Like `click.command`, for a function whose first parameter is the Invocation."""
+
+    def decorate(function: Callable[Concatenate[Invocation, P], None]) -> click.Command:
+        @functools.wraps(function)
+        def run(as_json: bool, **options: Any) -> None:
+            try:
+                function(Invocation(as_json), **options)  # type: ignore[call-arg]
+            except BrokenPipeError:
+                raise  # click ends quietly
+            except (SuperclawdError, OSError) as error:
+                _fail(error, as_json)
+
+        made: click.Command = (group or click).command(name)(run)
+        made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
+        return made
+
+    return decorate
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+
+
+def warn(message: str) -> None:
+    click.echo(wording.printable(message), err=True)
+
+
+def _fail(error: SuperclawdError | OSError, as_json: bool) -> None:
+    message = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    message = wording.printable(message)
+    if as_json:
+        print_json({"error": message})
+    warn(f"Error: {message}")
+    sys.exit(1)

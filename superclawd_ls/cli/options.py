@@ -1,0 +1,94 @@
+"""Options and arguments that several commands take."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+from click.shell_completion import CompletionItem
+
+from superclawd_ls.model import wording
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.model.memory import KINDS, ORIGINS, TIERS
+from superclawd_ls.model.pins import Target
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.session import Session, open_session
+
+_LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
+_COMPLETIONS = 50
+
+LIMIT = click.IntRange(1, 2**31)
+
+
+class Spot(NamedTuple):
+    """A file, and perhaps some of its lines."""
+
+    file: Path
+    first: int | None = None
+    last: int | None = None
+
+    def target(self, session: Session, symbol: str | None = None) -> Target:
+        path = session.location.relative(self.file)
+        return Target(path=path, start_line=self.first, end_line=self.last, symbol=symbol)
+
+
+def to_spot(ctx: click.Context, param: click.Parameter, value: str | None) -> Spot | None:
+    if value is None:
+        return None
+    lines = _LINES.fullmatch(value)
+    with suppress(OSError):
+        if lines and not Path(value).exists():
+            return Spot(Path(lines[1]).absolute(), int(lines[2]), int(lines[3] or lines[2]))
+    return Spot(Path(value).absolute())
+
+
+def _to_tags(
+    ctx: click.Context, param: click.Parameter, value: str | None
+) -> tuple[str, ...] | None:
+    if value is None:
+        return None
+    return tuple(filter(None, (tag.strip() for tag in value.split(","))))
+
+
+def _complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    try:
+        session = open_session(Runtime(), Path.cwd())
+        records = session.store.memories.by_id_prefix(session.id_scope(), typed, _COMPLETIONS)
+    except (SuperclawdError, OSError):
+        return []
+    return [
+        CompletionItem(r.id, help=wording.printable(r.title or wording.derive_title(r.text)))
+        for r in records
+    ]
+
+
+def _complete_file(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
+    return [CompletionItem(typed, type="file")]
+
+
+one_id = click.argument("memory_id", metavar="ID", shell_complete=_complete_id)
+many_ids = click.argument(
+    "ids", metavar="ID...", nargs=-1, required=True, shell_complete=_complete_id
+)
+tier = click.option("--tier", type=click.Choice(TIERS), help="The tier.")
+kind = click.option("--kind", type=click.Choice(KINDS), help="What sort of lesson it is.")
+agent = click.option("--agent", metavar="NAME", help="Act as this named agent.")
+tags = click.option("--tags", metavar="A,B", callback=_to_tags, help="Tags, with commas between.")
+title = click.option("--title", help="A short title; by default the text's first line.")
+glob = click.option("--glob", metavar="PATTERN", help="Anchor it to the files that match.")
+yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+whole_profile = click.option(
+    "--all", "whole_profile", is_flag=True, help="Take in every repository of the profile."
+)
+origin = click.option(
+    "--origin", type=click.Choice(ORIGINS), default="human", help="Who is acting."
+)
+file = click.option(
+    "--file",
+    "spot",
+    metavar="PATH[:LINE[-LINE]]",
+    callback=to_spot,
+    shell_complete=_complete_file,
+    help="Anchor it to a file, or to some of its lines.",
+)

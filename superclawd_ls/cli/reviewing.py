@@ -1,0 +1,120 @@
+"""The commands that review memories: their lifetime, their history and their truth."""
+
+from collections.abc import Callable
+
+import click
+
+from superclawd_ls.cli import options, rendering
+from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.terminal import echo, say, styled
+from superclawd_ls.model import decay, wording
+from superclawd_ls.model.memory import Origin
+from superclawd_ls.service import lifecycle, reading
+from superclawd_ls.service.editing import confirm
+from superclawd_ls.service.forgetting import forget
+
+
+@command("confirm")
+@options.many_ids
+@options.origin
+def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin) -> None:
+    """Say that memories are still true for their changed code."""
+
+    def render(confirmed: reading.Memories) -> None:
+        for memory in confirmed.memories:
+            rendering.outcome("Confirmed", memory)
+
+    invocation.finish(confirm(invocation.session(origin=origin), ids), render)
+
+
+@command("lock")
+@options.one_id
+@options.whole_profile
+def lock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Keep a memory from decaying, and from assistants' changes."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.set_locked(session, memory_id, True), _saying("Locked"))
+
+
+@command("unlock")
+@options.one_id
+@options.whole_profile
+def unlock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Undo a lock."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.set_locked(session, memory_id, False), _saying("Unlocked"))
+
+
+@command("retire")
+@options.one_id
+@click.option("--reason", help="Why it no longer holds.")
+@options.whole_profile
+def retire_command(
+    invocation: Invocation, memory_id: str, reason: str | None, whole_profile: bool
+) -> None:
+    """Take a memory out of recall. It can be restored."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.retire(session, memory_id, reason), _saying("Retired"))
+
+
+@command("restore")
+@options.one_id
+@options.whole_profile
+def restore_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Bring back a retired or superseded memory."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.restore(session, memory_id), _saying("Restored"))
+
+
+@command("forget")
+@options.one_id
+@options.yes
+@options.whole_profile
+def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_profile: bool) -> None:
+    """Erase a memory and its history for good."""
+    session = invocation.session(whole_profile=whole_profile)
+    record = reading.find(session, memory_id)
+    title = record.title or wording.derive_title(record.text)
+    invocation.agrees(f'Erase "{title}" for good?', yes=yes)
+    invocation.finish(forget(session, record.id), lambda done: say(f"Forgot {done.forgotten}."))
+
+
+@command("history")
+@options.one_id
+@options.whole_profile
+def history_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Print what happened to a memory, with its earlier texts."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(reading.history(session, memory_id), _render_history)
+
+
+@command("decay")
+@options.whole_profile
+def decay_command(invocation: Invocation, whole_profile: bool) -> None:
+    """Review the memories that are about to retire, or have."""
+
+    def render(review: reading.DecayReview) -> None:
+        if review.expiring:
+            say(f"Expiring within {decay.REVIEW_DAYS} days (`lock ID` keeps one)", bold=True)
+            rendering.memory_table(review.expiring, with_repo=whole_profile)
+        else:
+            say(f"Nothing expires within {decay.REVIEW_DAYS} days.")
+        if review.retired:
+            say("\nRetired (`restore ID` brings one back)", bold=True)
+            rendering.memory_table(review.retired, with_repo=whole_profile)
+
+    invocation.finish(reading.decay_review(invocation.session(whole_profile=whole_profile)), render)
+
+
+def _saying(verb: str) -> Callable[[lifecycle.Updated], None]:
+    return lambda updated: rendering.outcome(verb, updated.memory)
+
+
+def _render_history(history: reading.History) -> None:
+    for step in history.history:
+        who = "an assistant" if step.origin == "assistant" else step.author or "a person"
+        detail = f" ({step.detail})" if step.detail else ""
+        when = styled(f"{step.at.astimezone():%Y-%m-%d %H:%M}  ", dim=True)
+        echo(when, styled(step.id, fg="cyan"), styled(f"  {step.action}{detail}, {who}"))
+        for line in (step.text or "").splitlines():
+            say(f"    {line}".rstrip())
