@@ -1,0 +1,54 @@
+"""Every test gets a scratch home, and searches by keyword unless it asks for `model`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from superclawd_ls.model.settings import DEFAULT_MODEL
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.system import folders
+from support.project import Project
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+# Found before HOME is changed: the model is downloaded once, to the user's usual cache.
+MODEL_CACHE = folders.model_cache()
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(("SUPERCLAWD_", "XDG_", "GIT_")) and "SSL" not in name:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("SUPERCLAWD_HOME", str(home / "superclawd"))
+    monkeypatch.setenv("SUPERCLAWD_MODEL", "none")
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    return home
+
+
+@pytest.fixture
+def model(scratch_home, monkeypatch):
+    """Switches the real model on, and gives the folder with its files."""
+    monkeypatch.delenv("SUPERCLAWD_MODEL")
+    MODEL_CACHE.mkdir(parents=True, exist_ok=True)
+    folders.model_cache().parent.mkdir(parents=True, exist_ok=True)
+    folders.model_cache().symlink_to(MODEL_CACHE)
+    default = Runtime(home=Path(tempfile.gettempdir())).model(DEFAULT_MODEL)
+    if not default.is_present():
+        assert default.embedder(download=True), default.problem
+    return MODEL_CACHE / DEFAULT_MODEL.replace("/", "--")
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A git repository named shop, with one commit."""
+    return Project.create(tmp_path / "shop")
