@@ -1,0 +1,98 @@
+"""A memory as a row of an editor's list or picker, worded here so that every editor agrees."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from superclawd_ls.lsp import markdown
+from superclawd_ls.model import wording
+from superclawd_ls.model.memory import Anchor, Memory
+from superclawd_ls.service.session import Session
+
+Mark = Literal["memory", "locked", "stale", "retired"]
+
+_EXCERPT_CHARS = 160
+
+
+class Place(Struct, frozen=True):
+    uri: str
+    line: int  # zero-based
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str
+    mark: Mark
+    tier: str
+    detail: str
+    excerpt: str  # on one line; empty when the title says it all
+    preview: str  # Markdown in which nothing links, loads or runs
+    place: Place | None
+    actions: list[str]
+
+
+class Rows(Struct, frozen=True):
+    rows: list[Row]
+    more: int = 0
+
+
+def rows_of(session: Session, memories: Sequence[Memory], more: int = 0) -> Rows:
+    return Rows([_row(session, memory) for memory in memories], more)
+
+
+def _row(session: Session, memory: Memory) -> Row:
+    anchors = sorted(memory.anchors, key=lambda anchor: not anchor.is_stale)
+    where = [wording.location(anchor) for anchor in anchors[:1]]
+    detail = [wording.lifetime(memory), memory.kind, *where, memory.agent]
+    body = " ".join(wording.heading_and_body(memory)[1].split())
+    return Row(
+        id=memory.id,
+        title=wording.printable(memory.title),
+        mark=_mark(memory),
+        tier=memory.tier,
+        detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
+        excerpt=wording.printable(wording.shorten(body, _EXCERPT_CHARS)),
+        preview=_preview(memory),
+        place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
+        actions=_actions(memory),
+    )
+
+
+def _mark(memory: Memory) -> Mark:
+    if memory.state != "active":
+        return "retired"
+    if memory.is_stale:
+        return "stale"
+    return "locked" if memory.locked else "memory"
+
+
+def _preview(memory: Memory) -> str:
+    heading, body = wording.heading_and_body(memory)
+    warnings = dict.fromkeys(filter(None, map(wording.staleness, memory.anchors)))
+    parts = [
+        heading and f"**{markdown.inert_line(heading)}**",
+        markdown.inert(body),
+        *(f"⚠ **{markdown.inert_line(warning)}**" for warning in warnings),
+        f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _place(session: Session, anchor: Anchor) -> Place | None:
+    if anchor.path is None or anchor.state == "elsewhere":
+        return None
+    file = session.location.root / anchor.path
+    try:
+        exists = file.is_file()
+    except OSError:
+        return None
+    return Place(file.as_uri(), (anchor.start_line or 1) - 1) if exists else None
+
+
+def _actions(memory: Memory) -> list[str]:
+    if memory.state != "active":
+        return ["restore", "forget"]
+    actions = ["confirm"] if any(anchor.state == "changed" for anchor in memory.anchors) else []
+    return [*actions, "unlock" if memory.locked else "lock", "move", "retire", "forget"]

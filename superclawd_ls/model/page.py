@@ -1,0 +1,66 @@
+"""A memory as a page of Markdown that a person edits: a few `name: value` lines, then the text.
+
+The header looks like YAML but each value is the rest of its line, so a title needs no quoting.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.memory import KINDS, TIERS
+from superclawd_ls.model.record import Record
+
+Fields = dict[str, str]
+
+_RULE = "---"
+_HEADER = ("title", "kind", "tier", "agent", "tags")
+_CHOICES: Mapping[str, Sequence[str]] = {"kind": KINDS, "tier": TIERS}
+
+
+def fields_of(record: Record) -> Fields:
+    return {
+        "title": record.title or "",
+        "kind": record.kind,
+        "tier": record.tier,
+        "agent": record.agent or "",
+        "tags": ", ".join(record.tags),
+        "text": _unix_lines(record.text),
+    }
+
+
+def render(fields: Fields, comments: Sequence[str]) -> str:
+    names = [name for name in _HEADER if name != "agent" or fields[name]]
+    header = [f"{name}: {fields[name]}".rstrip() for name in names]
+    notes = [f"# {' '.join(comment.split())}" for comment in comments]
+    return "\n".join([_RULE, *header, *notes, _RULE, "", fields["text"], ""])
+
+
+def parse(page: str) -> Fields:
+    """Only the fields that the page gives. Without a header, all of it is the text."""
+    lines = _unix_lines(page).removeprefix("\ufeff").strip().split("\n")
+    bare = [line.strip() for line in lines]
+    if bare[0] != _RULE:
+        return {"text": "\n".join(lines)}
+    if _RULE not in bare[1:]:
+        raise InvalidInput(f"the header needs a closing {_RULE} line")
+    end = bare.index(_RULE, 1)
+    fields = {"text": "\n".join(lines[end + 1 :]).strip()}
+    for line in bare[1:end]:
+        if line and not line.startswith("#"):
+            name, value = _field(line)
+            if name in fields:
+                raise InvalidInput(f"the header gives the {name} twice")
+            fields[name] = value
+    return fields
+
+
+def _field(line: str) -> tuple[str, str]:
+    name, colon, value = (part.strip() for part in line.partition(":"))
+    if not colon or name not in _HEADER:
+        raise InvalidInput(f"the header takes {', '.join(_HEADER)}; it cannot hold {line[:60]!r}")
+    if name in _CHOICES and value not in _CHOICES[name]:
+        raise InvalidInput(f"the {name} is one of {', '.join(_CHOICES[name])}, not {value[:60]!r}")
+    return name, value
+
+
+def _unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

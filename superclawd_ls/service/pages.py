@@ -1,0 +1,62 @@
+"""Reading a memory as a page, and saving the page without undoing anyone else's edit."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from superclawd_ls.model import page, wording
+from superclawd_ls.model.actor import Actor
+from superclawd_ls.model.errors import Conflict
+from superclawd_ls.model.memory import Anchor
+from superclawd_ls.service.editing import Changes, edit
+from superclawd_ls.service.presenting import present_one
+from superclawd_ls.service.reading import find
+from superclawd_ls.service.session import Session
+
+
+class Page(Struct, frozen=True):
+    id: str
+    title: str
+    text: str
+    redactions: int = 0
+
+
+def read_page(session: Session, memory_id: str) -> Page:
+    """Reviewing a memory is not use."""
+    record = find(session, memory_id)
+    memory = present_one(session, record)
+    comments = [wording.facts(memory, datetime.now(UTC)), *map(_describe, memory.anchors)]
+    if memory.source:
+        comments.append(f"From {memory.source}")
+    text = page.render(page.fields_of(record), [wording.printable(line) for line in comments])
+    return Page(memory.id, wording.printable(memory.title), text)
+
+
+def write_page(session: Session, memory_id: str, text: str, base: str) -> Page:
+    """Save the fields in which `text` differs from `base`, the page that was opened.
+
+    It is a conflict when one of them has changed meanwhile. To overwrite, read the page again.
+    """
+    record = find(session, memory_id)
+    stored = page.fields_of(record)
+    opened = page.parse(base)
+    edited = {
+        name: value
+        for name, value in page.parse(text).items()
+        if value not in (opened.get(name), stored[name])
+    }
+    if clashes := [name for name in edited if opened.get(name, "") != stored[name]]:
+        raise Conflict(f"this memory's {' and '.join(clashes)} changed since you opened it")
+    agent = edited.pop("agent", None)
+    changes: dict[str, Any] = dict(edited)
+    if "tags" in edited:
+        changes["tags"] = tuple(edited["tags"].split(","))
+    editor = replace(session, actor=Actor(session.actor.origin, agent or session.actor.agent))
+    saved = edit(editor, record.id, Changes(**changes, revision=record.revision))
+    return replace(read_page(session, record.id), redactions=saved.redactions)
+
+
+def _describe(anchor: Anchor) -> str:
+    return " · ".join(filter(None, [wording.location(anchor), wording.staleness(anchor)]))
