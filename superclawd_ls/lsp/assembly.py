@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from superclawd_ls.lsp import memory_methods, plain_commands, setup_methods
+from superclawd_ls.lsp import memory_methods, plain_commands, review_methods, setup_methods
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import Surfaces
 from superclawd_ls.service.background import Background
@@ -20,6 +20,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     surfaces.register()
     memory_methods.register(server)
     plain_commands.register(server)
+    review_methods.register(server, surfaces.views)
     setup_methods.register(server)
     _register_lifecycle(server, surfaces)
     return server
