@@ -9,9 +9,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.importers.front_matter import FrontMatter, read_front_matter
-from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES, RuleFile
+from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES
 from superclawd_ls.importers.rule_globs import folder_globs, read_globs
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.system.decoding import read_text
 from superclawd_ls.system.locations import real_path
 

@@ -4,15 +4,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Literal
-
-from msgspec import Struct
 
 from superclawd_ls.importers.json_settings import setting
+from superclawd_ls.model.rules import Format, RuleFile
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import real_path
-
-Format = Literal["markdown", "instructions", "claude-rule", "rule", "serena", "claude-memory"]
 
 MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
 TOOL_FOLDERS = (".claude", ".cursor", ".github", ".serena")
@@ -38,22 +34,6 @@ _SOMEONE_ELSES = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.venv|\.claude/worktrees)/"
 )
 _SERENA_BOILERPLATE = ".serena/memories/memory_maintenance.md"
-
-
-class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A Markdown file to import."""
-
-    name: str  # relative to the repository, or absolute for a file outside it
-    format: Format = "markdown"
-    folder: str = ""  # the part of the repository that it is about
-    globs: tuple[str, ...] = ()  # those of the file that includes it
-    personal: bool = False
-    everywhere: bool = False  # about its owner, not about one repository
-    agent: str | None = None
-
-    @property
-    def is_inside(self) -> bool:
-        return not Path(self.name).is_absolute()
 
 
 def describe(path: Path, root: Path) -> RuleFile:

@@ -1,0 +1,58 @@
+"""What is kept about an imported Markdown file, to tell its later edits from a person's."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from superclawd_ls.model.memory import Kind, Tier
+from superclawd_ls.model.pins import Target
+
+Format = Literal["markdown", "instructions", "claude-rule", "rule", "serena", "claude-memory"]
+
+
+class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A Markdown file to import."""
+
+    name: str  # relative to the repository, or absolute for a file outside it
+    format: Format = "markdown"
+    folder: str = ""  # the part of the repository that it is about
+    globs: tuple[str, ...] = ()  # those of the file that includes it
+    personal: bool = False
+    everywhere: bool = False  # about its owner, not about one repository
+    agent: str | None = None
+    tier: Tier | None = None  # chosen by the person who imported it
+
+    @property
+    def is_inside(self) -> bool:
+        return not (self.name.startswith("/") or self.name[1:3] == ":/")
+
+
+class Sighting(Struct, frozen=True, array_like=True):
+    """A file as one checkout last had it."""
+
+    stamp: str  # of the file on disk
+    version: str  # of what it teaches; empty when it is gone
+
+
+class Followed(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    key: int = 0
+    repo: str  # empty for the user's own files
+    name: str  # where the text really is
+    given: RuleFile | None = None  # None for a file that is only included by another
+    tracked: bool = False
+    read_at: float = 0
+    # By checkout, as worktrees on different branches must not undo each other in turn.
+    sightings: dict[str, Sighting] = {}
+
+
+class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One lesson as its file gave it. Texts are kept as digests."""
+
+    digest: str
+    own_words: str  # without its headings and lead-in
+    title: str
+    kind: Kind
+    targets: tuple[Target, ...] = ()
+    memory: int | None = None  # None once it is forgotten
+    owned: bool = True  # false if a memory said the same before the file did
+    present: bool = True

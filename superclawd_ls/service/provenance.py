@@ -1,0 +1,54 @@
+"""What follows from a memory's having come from a rule file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.rules import Followed
+from superclawd_ls.service.session import Session
+from superclawd_ls.store.rules import Rules
+from superclawd_ls.system import git
+
+EVERYWHERE = ""
+
+
+def followed_files(session: Session) -> list[Followed]:
+    """The imported files of this repository, and the user's own."""
+    return Rules(session.store).files(_owners(session))
+
+
+def from_tracked_files(session: Session) -> set[int]:
+    """The keys of the memories that are never synced, as every clone has their file."""
+    rules = Rules(session.store)
+    untracked = [file for file in followed_files(session) if not file.tracked]
+    added_since = tracked_among(session, (file.name for file in untracked))
+    for file in untracked:
+        if file.name in added_since:
+            with session.store.write():
+                rules.put_file(replace(file, tracked=True))
+    return rules.from_tracked_files()
+
+
+def already_loaded(session: Session, client: str, directory: Path | None = None) -> set[int]:
+    """The keys of the memories that a client running in `directory` reads from its own files."""
+    said = Rules(session.store).word_for_word(_owners(session))
+    if not said:
+        return set()
+    from superclawd_ls.importers.loading import loaded_by
+
+    names = {name for name, _ in said}
+    loaded = loaded_by(client, session.location, directory or session.location.root, names)
+    return {key for name, key in said if name in loaded}
+
+
+def tracked_among(session: Session, names: Iterable[str]) -> set[str]:
+    inside = {name for name in names if not Path(name).is_absolute()}
+    if not inside or session.location.git_dir is None:
+        return set()
+    return inside.intersection((git.ask(session.location.root, "ls-files", "-z") or "").split("\0"))
+
+
+def _owners(session: Session) -> list[str]:
+    repository = session.repository.id
+    return [EVERYWHERE, *session.runtime.registry.merged_into(repository), repository]

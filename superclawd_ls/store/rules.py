@@ -1,0 +1,76 @@
+"""The imported Markdown files, and which memory each of their lessons became."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec.structs import replace
+
+from superclawd_ls.model.rules import Followed, Rule
+from superclawd_ls.store.database import Database
+from superclawd_ls.store.scoping import as_json
+
+_FOLLOWED = msgspec.json.Decoder(Followed)
+_RULE = msgspec.json.Decoder(Rule)
+_JOINED = "rules JOIN rule_files ON rule_files.key = rules.file"
+
+
+class Rules:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def files(self, repos: Iterable[str]) -> list[Followed]:
+        rows = self._database.rows(
+            """SELECT key, followed FROM rule_files
+            WHERE repo IN (SELECT value FROM json_each(?)) ORDER BY key""",
+            [as_json(list(repos))],
+        )
+        return [replace(_FOLLOWED.decode(followed), key=key) for key, followed in rows]
+
+    def put_file(self, file: Followed) -> Followed:
+        key = self._database.value(
+            """INSERT INTO rule_files (repo, name, tracked, followed) VALUES (?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET tracked = excluded.tracked, followed = excluded.followed
+            RETURNING key""",
+            [file.repo, file.name, file.tracked, as_json(file)],
+        )
+        return replace(file, key=key)
+
+    def delete_file(self, file: Followed) -> None:
+        self._database.rows("DELETE FROM rule_files WHERE key = ?", [file.key])
+
+    def of_file(self, file: Followed) -> list[Rule]:
+        rows = self._database.rows("SELECT memory, rule FROM rules WHERE file = ?", [file.key])
+        return [replace(_RULE.decode(rule), memory=memory) for memory, rule in rows]
+
+    def of_memory(self, key: int) -> list[tuple[int, Rule]]:
+        """Each with its file's key."""
+        rows = self._database.rows("SELECT file, rule FROM rules WHERE memory = ?", [key])
+        return [(file, _RULE.decode(rule)) for file, rule in rows]
+
+    def put(self, file: Followed, rule: Rule) -> None:
+        self._database.rows(
+            "INSERT OR REPLACE INTO rules VALUES (?, ?, ?, ?, ?, ?)",
+            [file.key, rule.digest, rule.memory, rule.owned, rule.present, as_json(rule)],
+        )
+
+    def delete(self, file: Followed, rule: Rule) -> None:
+        self._database.rows(
+            "DELETE FROM rules WHERE file = ? AND digest = ?", [file.key, rule.digest]
+        )
+
+    def from_tracked_files(self) -> set[int]:
+        """The keys of the memories that came from a file which git tracks."""
+        return set(
+            self._database.column(
+                f"SELECT memory FROM {_JOINED} WHERE tracked AND owned AND memory IS NOT NULL"
+            )
+        )
+
+    def word_for_word(self, repos: Iterable[str]) -> list[tuple[str, int]]:
+        """A file's name and a memory's key, wherever the file has that memory's present text."""
+        return self._database.rows(
+            f"""SELECT name, memory FROM {_JOINED} JOIN memories ON memories.key = memory
+            WHERE present AND rules.digest = memories.digest
+                AND rule_files.repo IN (SELECT value FROM json_each(?))""",
+            [as_json(list(repos))],
+        )
