@@ -1,0 +1,23 @@
+"""A conversation with an assistant, and the record of what was put into it."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Occasion = Literal["start", "prompt", "file", "reminder"]
+
+
+class Conversation(NamedTuple):
+    id: str | None = None  # without one, nothing counts as said before
+    client: str | None = None
+
+
+class Injection(Struct, frozen=True, kw_only=True):
+    at: float
+    conversation: str | None
+    client: str | None
+    agent: str | None
+    occasion: Occasion
+    path: str | None
+    size: int  # in bytes
+    reasons: dict[str, str]  # why each memory was sent, by its id

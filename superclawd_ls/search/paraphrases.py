@@ -1,0 +1,86 @@
+"""Telling another wording of a lesson from a different lesson.
+
+It only decides what shares one place in an assistant's context; nothing stored is ever merged.
+In doubt two texts are different: a repeat wastes a line, but a hidden contradiction misleads.
+"""
+
+import re
+from operator import mul
+from typing import NamedTuple
+
+from superclawd_ls.search.terms import STOP_WORDS, word_overlap
+
+_SAME_COSINE = 0.75
+_SAME_OVERLAP = 0.6
+_COMPARED_CHARS = 2000
+
+_CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|\n|\s[-–—]+\s|\b(?:but|because|since|so)\b")
+_URGING = re.compile(r"\b(?:do not|don['’]?t|never) (?:forget|fail)\b")
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|cannot|dont|avoid|stop|without|forbidden|instead of|rather than)\b"
+    r"|n['’]t\b|[不没勿禁]|ない|않"
+)
+_WORD = re.compile(r"\w+")
+_VALUE = re.compile(r"\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d")
+_OPPOSITES = (  # as `_stems` spells them
+    ("befor", "after"),
+    ("enabl", "disab"),
+    ("inclu", "exclu"),
+    ("allow", "forbi"),
+    ("true", "false"),
+    ("safe", "unsaf"),
+    ("sync", "async"),
+    ("min", "max"),
+    ("requi", "optio"),
+    ("tab", "space"),
+)
+
+
+class Gist(NamedTuple):
+    text: str
+    vector: bytes | None
+    asserted: frozenset[str]
+    denied: frozenset[str]
+    is_negated: bool
+    values: frozenset[str]  # numbers, paths and identifiers
+
+
+def gist_of(text: str, vector: bytes | None = None) -> Gist:
+    text = _URGING.sub("", text[:_COMPARED_CHARS].lower())
+    asserted: set[str] = set()
+    denied: set[str] = set()
+    for clause in _CLAUSE_END.split(text):
+        before, *after = _NEGATION.split(clause, maxsplit=1)
+        rest = _stems(" ".join(after))
+        asserted |= _stems(before) if rest or not after else set()
+        denied |= rest or (_stems(before) if after else set())
+    is_negated, values = bool(_NEGATION.search(text)), frozenset(_VALUE.findall(text))
+    return Gist(text, vector, frozenset(asserted), frozenset(denied - asserted), is_negated, values)
+
+
+def say_the_same(one: Gist, other: Gist) -> bool:
+    return not _disagree(one, other) and not _disagree(other, one) and _are_alike(one, other)
+
+
+def _are_alike(one: Gist, other: Gist) -> bool:
+    if word_overlap(one.text, other.text) >= _SAME_OVERLAP:
+        return True
+    if one.vector is None or other.vector is None:
+        return False
+    # By hand, as a hook cannot afford to import numpy.
+    products = map(mul, memoryview(one.vector).cast("f"), memoryview(other.vector).cast("f"))
+    return bool(sum(products) >= _SAME_COSINE)
+
+
+def _disagree(one: Gist, other: Gist) -> bool:
+    only_here, only_there = one.asserted - other.asserted, other.asserted - one.asserted
+    return bool(
+        one.denied & other.asserted
+        or (one.is_negated and not other.is_negated and not one.asserted & other.asserted)
+        or (one.values - other.values and other.values - one.values)
+        or any(word in only_here and opposite in only_there for word, opposite in _OPPOSITES)
+    )
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:5] for word in _WORD.findall(text) if word not in STOP_WORDS}

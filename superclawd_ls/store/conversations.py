@@ -1,0 +1,118 @@
+"""Per-conversation state. It has a file of its own, which can be deleted at any time."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import apsw
+import msgspec
+
+from superclawd_ls.model.conversation import Injection
+from superclawd_ls.model.decay import DAY
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.store.database import Database
+from superclawd_ls.store.scoping import as_json
+
+FILE_NAME = "conversations.db"
+
+_WAIT_SECONDS = 0.3
+_IDLE_SECONDS = 30 * DAY
+_INJECTIONS_KEPT = 2000
+
+
+class Standing(NamedTuple):
+    briefed_after: int | None = None
+    work: int = 0
+    work_since: float | None = None
+    reminded_at: float | None = None
+
+
+class Conversations(Database):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder / FILE_NAME, "conversations", wait_seconds=_WAIT_SECONDS)
+
+    @classmethod
+    def open(cls, folder: Path) -> "Conversations":
+        """A damaged file is replaced with an empty one."""
+        try:
+            return cls(folder)
+        except StoreError as error:
+            if not isinstance(error.__cause__, apsw.CorruptError | apsw.NotADBError):
+                raise
+        for file in folder.glob(f"{FILE_NAME}*"):
+            with suppress(OSError):
+                file.unlink()
+        return cls(folder)
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """None of this is worth keeping an assistant waiting for the disk."""
+        if not self._in_transaction():
+            self.rows("PRAGMA synchronous = OFF")
+        with super().write():
+            yield
+
+    def standing(self, conversation: str) -> Standing:
+        rows = self.rows(
+            f"SELECT {', '.join(Standing._fields)} FROM conversations WHERE id = ?", [conversation]
+        )
+        return Standing(*rows[0]) if rows else Standing()
+
+    def put_standing(self, conversation: str, standing: Standing) -> None:
+        self._touch(conversation)
+        self.rows(
+            f"UPDATE conversations SET ({', '.join(Standing._fields)}) = (?, ?, ?, ?) WHERE id = ?",
+            [*standing, conversation],
+        )
+
+    def told(self, conversation: str) -> set[str]:
+        return set(self.column("SELECT mark FROM told WHERE conversation = ?", [conversation]))
+
+    def tell(self, conversation: str, marks: Iterable[str]) -> None:
+        self._touch(conversation)
+        self.run_many(
+            "INSERT OR IGNORE INTO told VALUES (?, ?)", ((conversation, mark) for mark in marks)
+        )
+
+    def start_afresh(self, conversation: str, briefed_after: int) -> None:
+        self.rows("DELETE FROM conversations WHERE active_at < ?", [time.time() - _IDLE_SECONDS])
+        self.rows("DELETE FROM told WHERE conversation = ?", [conversation])
+        standing = self.standing(conversation)
+        self.put_standing(conversation, standing._replace(briefed_after=briefed_after))
+
+    def log(self, repo: str, injection: Injection) -> None:
+        serial = self.value(
+            "INSERT INTO injections (repo, injection) VALUES (?, ?) RETURNING serial",
+            [repo, as_json(injection)],
+        )
+        self.rows("DELETE FROM injections WHERE serial <= ?", [serial - _INJECTIONS_KEPT])
+
+    def injections(self, repo: str | None, limit: int) -> list[Injection]:
+        """Newest first."""
+        rows = self.column(
+            """SELECT injection FROM injections WHERE repo = coalesce(?, repo)
+            ORDER BY serial DESC LIMIT ?""",
+            [repo, limit],
+        )
+        return [msgspec.json.decode(row, type=Injection) for row in rows]
+
+    def put_latest_match(self, checkout: Path, ids: list[str]) -> None:
+        self.rows(
+            "INSERT OR REPLACE INTO latest_matches VALUES (?, ?, ?)",
+            [os.fsencode(checkout), time.time(), as_json(ids)],
+        )
+
+    def latest_matches(self, since: float) -> dict[Path, list[str]]:
+        """By checkout, the ids that its latest prompt matched."""
+        rows = self.rows("SELECT checkout, ids FROM latest_matches WHERE at > ?", [since])
+        return {Path(os.fsdecode(root)): msgspec.json.decode(ids) for root, ids in rows}
+
+    def _touch(self, conversation: str) -> None:
+        self.rows(
+            """INSERT INTO conversations (id, active_at) VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET active_at = excluded.active_at""",
+            [conversation, time.time()],
+        )
