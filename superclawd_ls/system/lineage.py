@@ -34,14 +34,19 @@ def read_lineage(location: Location) -> Lineage:
     url = _remote_url(location.root)
     if url is None:
         return Lineage(name, commit)
-    if network := _NETWORK_REMOTE.fullmatch(url):
-        path = network["path"].strip("/").removesuffix(".git")
-        address = f"{network['host'] or network['scp']}/{path}".lower()
-    else:
+    if (address := network_address(url)) is None:
         source = (location.root / url.removeprefix("file://")).resolve()
         address = str(source)
         commit = commit or (_first_commit(source) if _is_shallow(location.git_dir) else None)
     return Lineage(name, commit, f"remote:{hashlib.sha256(os.fsencode(address)).hexdigest()[:32]}")
+
+
+def network_address(url: str) -> str | None:
+    """Host and path, the same over every protocol. None for a remote on this machine."""
+    if (network := _NETWORK_REMOTE.fullmatch(url)) is None:
+        return None
+    path = network["path"].strip("/").removesuffix(".git")
+    return f"{network['host'] or network['scp']}/{path}".lower()
 
 
 def lineage_stamp(location: Location) -> str:
