@@ -1,0 +1,1 @@
+"""Memories as files in git: their format, how versions merge, and the talk with remotes."""

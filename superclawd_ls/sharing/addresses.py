@@ -1,0 +1,46 @@
+"""The address of a remote: checking it, comparing it, and showing it without its password."""
+
+import re
+from pathlib import Path
+
+from superclawd_ls.model.cleaning import require_storable
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.system import git
+from superclawd_ls.system.lineage import network_address
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@")
+_HELPER = re.compile(r"[A-Za-z][\w+.-]*::")
+
+
+def resolve(given: str, folder: Path) -> str:
+    """The address as git can use it from any folder. A path is taken from `folder`."""
+    require_storable("address", given)
+    if not given.strip() or given.startswith(("-", "ext::", "fd::")) or not given.isprintable():
+        raise InvalidInput(f"{shown(given)!r} is not the address of a git repository")
+    if "://" in given or _HELPER.match(given) or network_address(given):
+        return given
+    return str((folder / Path(given).expanduser()).resolve())
+
+
+def remotes_of(clone: Path) -> dict[str, str]:
+    """Addresses by name."""
+    listed = git.ask(clone, "config", "-z", "--get-regexp", r"^remote\..*\.url$") or ""
+    pairs = (entry.partition("\n") for entry in reversed(listed.split("\0")) if entry)
+    return {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in pairs}
+
+
+def identity(url: str) -> str:
+    """Equal for the ways of writing one repository's address."""
+    if address := network_address(url):
+        return address
+    path = str(Path(url.removeprefix("file://")).resolve())
+    return path.removesuffix(".git").rstrip("/")
+
+
+def name_of(url: str) -> str:
+    return identity(url).rpartition("/")[2] or "workspace"
+
+
+def shown(text: str) -> str:
+    """An address, or a message that holds one, without a password or token."""
+    return _CREDENTIALS.sub("", text)

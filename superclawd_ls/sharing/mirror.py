@@ -1,0 +1,195 @@
+"""A bare repository of our own that follows one ref of a remote.
+
+Working here keeps the user's clone, its hooks and its log out of it. It is only a cache: deleting
+it loses nothing. The caller makes sure that one process at a time uses it.
+"""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.sharing.file_format import FILE_BYTES, FOLDER, is_memory_path
+from superclawd_ls.sharing.transport import Transport, reason
+from superclawd_ls.system import folders, git
+
+_FETCHED = "refs/fetched"
+_OUTGOING = "refs/outgoing"
+_BATCH_BYTES = 16 * 1024 * 1024
+_LOCAL_SECONDS = 600
+_CONFIG = f"""\
+[core]
+\thooksPath = {os.devnull}
+\tlogAllRefUpdates = false
+[gc]
+\tautoDetach = false
+[maintenance]
+\tautoDetach = false
+[push]
+\tgpgSign = false
+\tfollowTags = false
+\trecurseSubmodules = no
+"""
+
+
+class Entry(NamedTuple):
+    path: str
+    blob: str | None  # None for a file that was deleted
+    is_regular: bool = True
+
+
+class Mirror:
+    def __init__(self, folder: Path, transport: Transport) -> None:
+        self.folder = folder
+        self._transport = transport
+
+    def open(self) -> None:
+        """Create it, or clear away the locks of a git that was killed."""
+        if (self.folder / "HEAD").exists():
+            for lock in [*self.folder.glob("*.lock"), *self.folder.glob("refs/*.lock")]:
+                lock.unlink(missing_ok=True)
+            return
+        object_format = f"--object-format={self._transport.probe().object_format}"
+        scratch = self.folder.with_suffix(".new")
+        for leftover in (scratch, self.folder):
+            shutil.rmtree(leftover, ignore_errors=True)
+        folders.make_private(scratch)
+        git.run(scratch, "init", "--quiet", "--bare", "--template=", object_format)
+        with (scratch / "config").open("a") as config:
+            config.write(_CONFIG)
+        scratch.rename(self.folder)
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def fetch(self, ref: str) -> str | None:
+        """The remote's tip, or None when it has no such ref."""
+        options = ("--quiet", "--no-tags", "--no-recurse-submodules")
+        done = self._transport.run(
+            self.folder, "fetch", *options, "--", self._transport.url, f"+{ref}:{_FETCHED}"
+        )
+        if done.returncode == 0:
+            return self._git("rev-parse", "--verify", f"{_FETCHED}^{{commit}}").decode().strip()
+        if b"couldn't find remote ref" in done.stderr:
+            return None
+        self._git(
+            "rev-list", "--all", "--objects", "--max-count=1", "--quiet"
+        )  # is the fault ours?
+        raise self._transport.unreachable(done)
+
+    def push(self, commit: str, ref: str, expected: str | None) -> str | None:
+        """Move the ref from `expected`, and from nowhere else. Gives the reason for a failure."""
+        # The commit always extends `expected`; the lease keeps a purged history from returning.
+        lease = f"--force-with-lease={ref}:{expected or ''}"
+        done = self._transport.run(
+            self.folder, "push", "--porcelain", lease, "--", self._transport.url, f"{commit}:{ref}"
+        )
+        return reason(done) if done.returncode else None
+
+    def contains(self, tip: str | None, commit: str) -> bool:
+        if tip is None or tip == commit:
+            return tip == commit
+        try:
+            self._git("merge-base", "--is-ancestor", commit, tip)
+        except git.GitError:
+            return False
+        return True
+
+    def files(self, tip: str) -> list[Entry]:
+        entries = []
+        for line in self._git("ls-tree", "-r", "-z", tip, "--", FOLDER).split(b"\0")[:-1]:
+            about, _, path = line.partition(b"\t")
+            mode, _, blob = about.split()
+            entries.append(_entry(path, mode, blob))
+        return [entry for entry in entries if is_memory_path(entry.path)]
+
+    def changes(self, old: str, new: str) -> list[Entry]:
+        parts = self._git("diff-tree", "-r", "-z", "--no-renames", old, new, "--", FOLDER)
+        fields = parts.split(b"\0")[:-1]
+        entries = []
+        for about, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, blob, status = about.split()
+            entries.append(_entry(path, mode, None if status == b"D" else blob))
+        return [entry for entry in entries if is_memory_path(entry.path)]
+
+    def read(self, blobs: Sequence[str]) -> Iterator[bytes | None]:
+        """In order, a few megabytes at a time. None stands for one that is too large."""
+        if not blobs:
+            return
+        sizes = self._git("cat-file", "--batch-check=%(objectsize)", stdin=_lines(blobs)).split()
+        batch: list[str | None] = []
+        weight = 0
+        for blob, size in zip(blobs, map(int, sizes), strict=True):
+            batch.append(blob if size <= FILE_BYTES else None)
+            weight += min(size, FILE_BYTES)
+            if weight > _BATCH_BYTES:
+                yield from self._read_batch(batch)
+                batch, weight = [], 0
+        yield from self._read_batch(batch)
+
+    def authors(self, tip: str) -> dict[str, str]:
+        """For each path, who committed to it last."""
+        log = (
+            "log",
+            "-z",
+            "--format=%x01%ae",
+            "--name-only",
+            "--no-renames",
+            "--no-show-signature",
+        )
+        authors: dict[str, str] = {}
+        author = ""
+        for field in self._git(*log, tip, "--", FOLDER).decode(errors="replace").split("\0"):
+            if field.startswith("\x01"):
+                author = field[1:]
+            else:
+                authors.setdefault(field.removeprefix("\n"), author)
+        return authors
+
+    def commit(self, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
+        """A commit that writes these files, and deletes those that are None."""
+        committer = f"committer {self._transport.committer} {int(time.time())} +0000\n"
+        stream = [f"commit {_OUTGOING}\nmark :1\n".encode(), os.fsencode(committer)]
+        stream += [_data(message.encode()), f"from {parent}\n".encode() if parent else b""]
+        for path, content in files.items():
+            quoted = b'"%s"' % b"".join(b"\\%03o" % byte for byte in path.encode())
+            if content is None:
+                stream.append(b"D %s\n" % quoted)
+            else:
+                stream.append(b"M 100644 inline %s\n%s" % (quoted, _data(content)))
+        stream.append(b"\nget-mark :1\ndone\n")
+        options = ("--quiet", "--force", "--done")
+        return self._git("fast-import", *options, stdin=b"".join(stream)).decode().strip()
+
+    def _read_batch(self, blobs: Sequence[str | None]) -> Iterator[bytes | None]:
+        wanted = _lines([blob for blob in blobs if blob])
+        output = self._git("cat-file", "--batch=%(objectsize)", stdin=wanted)
+        position = 0
+        for blob in blobs:
+            if blob is None:
+                yield None
+                continue
+            start = output.index(b"\n", position) + 1
+            end = start + int(output[position:start])
+            yield output[start:end]
+            position = end + 1
+
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        env = {"GIT_DIR": str(self.folder)}
+        return git.run(self.folder, *arguments, stdin=stdin, env=env, timeout=_LOCAL_SECONDS).stdout
+
+
+def _entry(path: bytes, mode: bytes, blob: bytes | None) -> Entry:
+    name = path.decode(errors="replace")
+    is_regular = mode.startswith(b"100") and "\ufffd" not in name
+    return Entry(name, blob.decode() if blob else None, is_regular)
+
+
+def _lines(blobs: Sequence[str]) -> bytes:
+    return "".join(f"{blob}\n" for blob in blobs).encode()
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)

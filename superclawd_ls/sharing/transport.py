@@ -1,0 +1,117 @@
+"""Reaching a remote as the user's own clone would, and saying why that failed."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.model import wording
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.sharing import addresses
+from superclawd_ls.system import git
+
+_SECONDS = 120
+_REASON_CHARS = 400
+_NO_PROMPTS = {
+    "GIT_ASKPASS": "",  # set but empty, it also overrules core.askPass and SSH_ASKPASS
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+_ACCESS = re.compile(r"(credential|http|url|ssh)\..+|core\.sshcommand")
+_ACCUMULATING = (".helper", ".extraheader")
+_NOISE = re.compile(r"hint:|To |Done$|error: failed to push|Please make sure|and the repository")
+
+
+class RemoteError(SuperclawdError):
+    """A remote cannot be reached, or refuses."""
+
+
+class Advertised(NamedTuple):
+    default_branch: str | None
+    object_format: str
+
+
+class Transport:
+    """`own` says that the remote is one of the clone's, and may be sent all of its headers."""
+
+    def __init__(self, url: str, clone: Path, *, own: bool, may_prompt: bool) -> None:
+        self.url = url
+        self._clone = clone
+        self._own = own
+        self._may_prompt = may_prompt
+
+    @property
+    def committer(self) -> str:
+        config = dict(self._config)
+        name, email = config.get("user.name") or "superclawd", config.get("user.email", "")
+        return "{} <{}>".format(*(re.sub(r"[<>\n]", "", part) for part in (name, email)))
+
+    def run(self, folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        env = {"GIT_TERMINAL_PROMPT": "1"} if self._may_prompt else dict(_NO_PROMPTS)
+        settings = list(self._settings())
+        env["GIT_CONFIG_COUNT"] = str(len(settings))
+        for number, (key, value) in enumerate(settings):
+            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        if (folder / "objects").is_dir():
+            env["GIT_DIR"] = str(folder)
+        return git.run(
+            folder,
+            *arguments,
+            env=env,
+            timeout=_SECONDS,
+            check=False,
+            detached=not self._may_prompt,
+        )
+
+    def probe(self) -> Advertised:
+        """Raises unless the remote can be read."""
+        with tempfile.TemporaryDirectory() as scratch:
+            done = self.run(Path(scratch), "ls-remote", "--symref", "--", self.url, "HEAD")
+            if done.returncode != 0:
+                raise self.unreachable(done)
+            listed = done.stdout.decode(errors="replace")
+            if head := re.match(r"ref: (refs/heads/\S+)\tHEAD\n(\w+)", listed):
+                return Advertised(head[1], "sha256" if len(head[2]) == 64 else "sha1")
+            # Only a clone learns which branch an empty repository is waiting for.
+            self.run(Path(scratch), "clone", "--bare", "--single-branch", "--", self.url, "empty")
+            empty = ("--git-dir", "empty")
+            return Advertised(
+                git.ask(Path(scratch), *empty, "symbolic-ref", "HEAD"),
+                git.ask(Path(scratch), *empty, "rev-parse", "--show-object-format") or "sha1",
+            )
+
+    def unreachable(self, done: subprocess.CompletedProcess[bytes]) -> RemoteError:
+        return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}")
+
+    @cached_property
+    def _config(self) -> list[tuple[str, str]]:
+        entries = (git.ask(self._clone, "config", "-z", "--list") or "").split("\0")
+        parts = (entry.partition("\n") for entry in entries if entry)
+        return [(key, value if has_value else "true") for key, has_value, value in parts]
+
+    def _settings(self) -> Iterator[tuple[str, str]]:
+        """The clone's keys, tokens and proxies, which a repository of our own would not see."""
+        access = [
+            (key, value)
+            for key, value in self._config
+            if _ACCESS.fullmatch(key) and (self._own or key != "http.extraheader")
+        ]
+        # The user's global values are among them, and would count twice without a reset.
+        yield from {key: "" for key, _ in access if key.endswith(_ACCUMULATING)}.items()
+        yield from access
+        if not self._may_prompt:
+            yield "credential.interactive", "false"
+
+
+def reason(done: subprocess.CompletedProcess[bytes]) -> str:
+    """What git and the host said, on one line."""
+    lines = []
+    for line in (done.stderr + b"\n" + done.stdout).decode(errors="replace").splitlines():
+        said = re.sub(r"^(?:!\t\S+\t|(?:remote: *|fatal: |error: )+)", "", line).strip()
+        if said and not _NOISE.match(line):
+            lines.append(said.rstrip("."))
+    text = addresses.shown("; ".join(dict.fromkeys(lines))) or "git gave no reason"
+    return wording.printable(wording.shorten(text, _REASON_CHARS))
