@@ -52,3 +52,10 @@ def model(scratch_home, monkeypatch):
 def project(tmp_path):
     """A git repository named shop, with one commit."""
     return Project.create(tmp_path / "shop")
+
+
+@pytest.fixture(params=["keyword", "hybrid"])
+def either_mode(request):
+    """Runs a test without the model, and with it."""
+    if request.param == "hybrid":
+        request.getfixturevalue("model")

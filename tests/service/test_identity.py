@@ -1,0 +1,119 @@
+"""A repository keeps its memories wherever it goes, and never gets another's."""
+
+import shutil
+
+import pytest
+
+from support.lessons import learn, listed
+from support.project import Project
+
+LESSON = "Deploy on Tuesdays"
+
+
+def plain_folder(root):
+    root.mkdir(parents=True)
+    return Project(root)
+
+
+def worktree(project, to):
+    project.git("worktree", "add", "--quiet", str(to))
+    return to
+
+
+def subfolder(project, to):
+    return project.root / "src"
+
+
+def symlink(project, to):
+    to.symlink_to(project.root)
+    return to
+
+
+def moved(project, to):
+    return project.root.rename(to)
+
+
+def clone(project, to):
+    project.git("clone", "--quiet", ".", str(to))
+    return to
+
+
+def shallow_clone(project, to):
+    project.commit()
+    project.git("clone", "--quiet", "--depth=1", project.root.as_uri(), str(to))
+    return to
+
+
+def shallow_clone_of_a_hosted_repository(project, to):
+    project.git("remote", "add", "origin", "git@example.com:acme/shop.git")
+    shallow_clone(project, to)
+    Project(to).git("remote", "set-url", "origin", "https://example.com/acme/shop")
+    return to
+
+
+def changed_remote(project, to):
+    project.git("remote", "add", "origin", "https://example.com/acme/shop.git")
+    project.session()
+    project.git("remote", "set-url", "origin", "https://example.org/other/store.git")
+    return project.root
+
+
+def rewritten_history(project, to):
+    project.git("commit", "--quiet", "--amend", "-m", "Another first commit")
+    project.git("config", "core.abbrev", "9")
+    return project.root
+
+
+def orphan_branch(project, to):
+    project.git("checkout", "--quiet", "--orphan", "pages")
+    project.commit()
+    return project.root
+
+
+@pytest.mark.parametrize(
+    "reach",
+    [
+        worktree,
+        subfolder,
+        symlink,
+        moved,
+        clone,
+        shallow_clone,
+        shallow_clone_of_a_hosted_repository,
+        changed_remote,
+        rewritten_history,
+        orphan_branch,
+    ],
+)
+def test_memories_stay_with_the_repository(project, tmp_path, reach):
+    learn(project.session(), LESSON)
+    assert listed(Project(reach(project, tmp_path / "elsewhere")).session()) == [LESSON]
+
+
+def test_a_folder_keeps_its_memories_through_git_init_a_first_commit_and_a_clone(tmp_path):
+    folder = plain_folder(tmp_path / "new")
+    learn(folder.session(), "Before git")
+    folder.git("init", "--quiet")
+    learn(folder.session(), "Before the first commit")
+    folder.commit()
+    copy = Project(clone(folder, tmp_path / "copy"))
+    both = ["Before git", "Before the first commit"]
+    assert listed(copy.session()) == listed(folder.session()) == both
+
+
+@pytest.mark.parametrize("create", [Project.create, plain_folder])
+def test_unrelated_folders_with_one_name_stay_apart(tmp_path, create):
+    one, other = create(tmp_path / "a" / "api"), create(tmp_path / "b" / "api")
+    learn(one.session(), LESSON)
+    assert listed(other.session()) == []
+
+
+def test_a_new_repository_at_an_old_path_starts_empty(project):
+    learn(project.session(), LESSON)
+    shutil.rmtree(project.root)
+    assert listed(Project.create(project.root).session()) == []
+
+
+def test_a_repository_inside_another_is_its_own(project):
+    learn(project.session(), LESSON)
+    assert listed(Project.create(project.root / "vendor" / "lib").session()) == []
