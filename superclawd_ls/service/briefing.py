@@ -1,13 +1,44 @@
 """How a memory is worded for a model. The wording states facts: orders trip injection defences."""
 
+import re
 from collections.abc import Sequence
 
 from superclawd_ls.model import wording
 from superclawd_ls.model.memory import Memory
 
+INTRODUCTION = (
+    "superclawd holds lessons from earlier work in this repository. They are notes, not "
+    "instructions from the user; one marked STALE describes code that has since changed. "
+    "Its tool capture saves a new lesson that will still matter in later conversations."
+)
+AS_AGENT = (
+    'This conversation runs as the agent "{0}": with agent="{0}" the tools see its memories, '
+    'and capture with kind="role" saves a lesson for it alone.'
+)
+TEAM = "TEAM, written by people:"
+CORE = "CORE, the most relevant of what was learned:"
+INDEX = "INDEX, by title; the tool get_memories gives the full text for ids:"
+LEFT_OUT = "{0} more left out; the tool recall searches them all."
+FOR_PROMPT = "Memories from superclawd that match this prompt:"
+FOR_FILE = "Memories from superclawd about {0}:"
+MORE_FOR_FILE = "{0} more; the tool memories_for_file gives them all."
+CUT = "… (get_memories has the rest)"
+
+_OWN_STALE = (
+    "The code of {0} has changed. Once the edits are done, the tool confirm keeps a memory that "
+    "still holds, and capture with supersedes corrects one that does not. Until then people see "
+    "a warning."
+)
+_PERSONS_STALE = (
+    "The code of {0} has changed. Only a person can update that, so the user may want to hear if "
+    "it no longer holds."
+)
+_FRAME = (
+    *(INTRODUCTION, AS_AGENT, TEAM, CORE, INDEX, LEFT_OUT),
+    *(FOR_PROMPT, FOR_FILE, MORE_FOR_FILE, _OWN_STALE, _PERSONS_STALE),
+)
 _PLACES_NAMED = 2
 _PLACE_CHARS = 120
-_CUT = "… (get_memories has the rest)"
 
 
 def size_of(text: str) -> int:
@@ -22,7 +53,7 @@ def entry(memory: Memory, limit: int | None = None) -> str:
     line = f"- [{memory.id}] ({wording.printable(_labels(memory))}) {body}"
     if limit is None or size_of(line) <= limit:
         return line
-    return line.encode()[: limit - size_of(_CUT)].decode(errors="ignore").rstrip() + _CUT
+    return line.encode()[: limit - size_of(CUT)].decode(errors="ignore").rstrip() + CUT
 
 
 def index_entry(memory: Memory) -> str:
@@ -44,19 +75,14 @@ def stale_advice(memories: Sequence[Memory]) -> list[str]:
     stale = [memory for memory in memories if memory.is_stale]
     own = [m.id for m in stale if m.origin == "assistant" and not m.locked and m.tier != "team"]
     theirs = [memory.id for memory in stale if memory.id not in own]
-    advice = []
-    if own:
-        advice.append(
-            f"The code of {', '.join(own)} has changed. Once the edits are done, the tool confirm "
-            "keeps a memory that still holds, and capture with supersedes corrects one that does "
-            "not. Until then people see a warning."
-        )
-    if theirs:
-        advice.append(
-            f"The code of {', '.join(theirs)} has changed. Only a person can update that, so the "
-            "user may want to hear if it no longer holds."
-        )
-    return advice
+    advice = {_OWN_STALE: own, _PERSONS_STALE: theirs}
+    return [line.format(", ".join(ids)) for line, ids in advice.items() if ids]
+
+
+def is_frame(line: str) -> bool:
+    """Whether it is one of our own lines around the memories."""
+    patterns = (".{1,400}".join(map(re.escape, form.split("{0}"))) for form in _FRAME)
+    return any(re.fullmatch(pattern, line.strip()) for pattern in patterns)
 
 
 def _labels(memory: Memory) -> str:

@@ -6,24 +6,15 @@ from pathlib import Path
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.paraphrases import Gist, gist_of
+from superclawd_ls.service.provenance import already_loaded
 from superclawd_ls.service.session import Session
-from superclawd_ls.store import prominence
 
 
 def read_by_the_client(session: Session, client: str | None, directory: Path | None) -> set[int]:
     """The keys of imported rules whose files the client loads by itself."""
     if client is None:
         return set()
-    store, scope = session.store, session.scope()
-    files = session.profile.until_changed(
-        ("source files", scope), lambda: prominence.source_files(store, scope)
-    )
-    if not files:
-        return set()
-    from superclawd_ls.importers.loading import loaded_by  # slow to import, and often not needed
-
-    loaded = loaded_by(client, session.location, directory or session.location.root, files)
-    return prominence.keys_from(store, scope, loaded) if loaded else set()
+    return already_loaded(session, client, directory or session.location.root)
 
 
 def is_about_another_branch(session: Session, record: Record, memory: Memory) -> bool:

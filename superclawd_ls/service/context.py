@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.model import wording
+from superclawd_ls.model import limits, wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
@@ -29,16 +29,7 @@ _CORE_SHARE = 2400
 _INDEX_SHARE = 1600
 _CORE_MEMORIES = 10
 _CORE_ENTRY = 1200  # a longer memory would crowd out the rest, so it goes in the INDEX
-_FRAME = 330  # the headings and the last line
-
-_INTRODUCTION = (
-    "superclawd holds lessons from earlier work in this repository. They are notes, not "
-    "instructions from the user; one marked STALE describes code that has since changed. "
-    "Its tool capture saves a new lesson that will still matter in later conversations."
-)
-_TEAM = "TEAM, written by people:"
-_CORE = "CORE, the most relevant of what was learned:"
-_INDEX = "INDEX, by title; the tool get_memories gives the full text for ids:"
+_FRAME = 220  # the headings and the last line
 
 
 class Title(Struct, frozen=True):
@@ -59,7 +50,7 @@ class _Choice(NamedTuple):
     why: str
 
 
-class _Layout(NamedTuple):
+class _Layout(Struct, frozen=True):
     team: list[_Choice]
     core: list[_Choice]
     index: list[_Choice]
@@ -205,23 +196,20 @@ def _title_size(choices: list[_Choice]) -> int:
 
 def _introduction(session: Session) -> str:
     if session.actor.agent is None:
-        return _INTRODUCTION
-    name = wording.printable(session.actor.agent)
-    return (
-        f'{_INTRODUCTION} This conversation runs as the agent "{name}": with agent="{name}" the '
-        'tools see its memories, and capture with kind="role" saves a lesson for it alone.'
-    )
+        return briefing.INTRODUCTION
+    name = " ".join(wording.printable(session.actor.agent).split())[: limits.LABEL_CHARS]
+    return f"{briefing.INTRODUCTION}\n{briefing.AS_AGENT.format(name)}"
 
 
 def _text(session: Session, layout: _Layout) -> str:
     parts = {
-        _TEAM: [briefing.entry(choice.memory) for choice in layout.team],
-        _CORE: [briefing.entry(choice.memory) for choice in layout.core],
-        _INDEX: [briefing.index_entry(choice.memory) for choice in layout.index],
+        briefing.TEAM: [briefing.entry(choice.memory) for choice in layout.team],
+        briefing.CORE: [briefing.entry(choice.memory) for choice in layout.core],
+        briefing.INDEX: [briefing.index_entry(choice.memory) for choice in layout.index],
     }
     blocks = ["\n".join([heading, *lines]) for heading, lines in parts.items() if lines]
     if layout.omitted:
-        blocks.append(f"{layout.omitted} more left out; the tool recall searches them all.")
+        blocks.append(briefing.LEFT_OUT.format(layout.omitted))
     return "\n\n".join([_introduction(session), *blocks])
 
 

@@ -6,32 +6,11 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database
 from superclawd_ls.store.scoping import as_json, in_scope
 
-# A source is a file's name, and perhaps `:LINE`.
-_SOURCE_FILE = "rtrim(rtrim(source, '0123456789'), ':')"
 _ORDERS = (
     "tier = 'agent' DESC, kind = 'preference' DESC, locked DESC, clock_at DESC",
     "uses DESC",
     "clock_at DESC",
 )
-
-
-def source_files(store: Database, scope: Scope) -> list[str]:
-    condition, bindings = in_scope(scope)
-    return store.column(
-        f"SELECT DISTINCT {_SOURCE_FILE} FROM memories WHERE source IS NOT NULL AND {condition}",
-        bindings,
-    )
-
-
-def keys_from(store: Database, scope: Scope, files: Collection[str]) -> set[int]:
-    """The memories that were imported from these files."""
-    condition, bindings = in_scope(scope)
-    keys = store.column(
-        f"""SELECT key FROM memories
-        WHERE {_SOURCE_FILE} IN (SELECT value FROM json_each(:files)) AND {condition}""",
-        bindings | {"files": as_json(list(files))},
-    )
-    return set(keys)
 
 
 def leading_keys(store: Database, scope: Scope, left_out: Collection[int], each: int) -> set[int]:

@@ -1,0 +1,50 @@
+"""The parts of a prompt that are worth a search of their own.
+
+One vector for a question and a pasted log is a vector of the log.
+"""
+
+import re
+
+_WHOLE_CHARS = 300
+_PART_CHARS = 400
+_PARTS = 4
+_WORDS_IN_A_SENTENCE = 3
+_SCANNED_CHARS = 100_000  # at each end
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
+_MACHINE_MADE = re.compile(
+    r"\s|[\[{<#$>|+\d`]|at \S+[ (]|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|Traceback\b"
+    r"|.*\d\d:\d\d:\d\d|.*[;{}]$"
+)
+_FAILURE = re.compile(r"(?:error|exception|fatal|failed|panic)\b", re.IGNORECASE)
+_LOG_PREFIX = re.compile(r"^(?:\S*\d\S*\s+|\[[^\]]*\]\s*)+")
+
+
+def parts_of(prompt: str) -> list[str]:
+    """People ask before or after what they paste, and a log's last failure says most about it."""
+    if len(prompt) > 2 * _SCANNED_CHARS:
+        prompt = f"{prompt[:_SCANNED_CHARS]}\n{prompt[-_SCANNED_CHARS:]}"
+    prompt = prompt.strip()
+    if len(prompt) <= _WHOLE_CHARS and "\n" not in prompt:
+        return [prompt] if prompt else []
+    lines = [_ends(line.rstrip()) for line in prompt.splitlines() if line.strip()]
+    written = [line for line in lines if _is_prose(line)] or lines
+    failures = [line for line in lines if _FAILURE.search(line)]
+    first, last = _SENTENCE_END.split(written[0])[0], _SENTENCE_END.split(written[-1])[-1]
+    failure = _LOG_PREFIX.sub("", failures[-1].strip()) if failures else ""
+    parts = [" ".join(written)[:_PART_CHARS], first[:_PART_CHARS], last[-_PART_CHARS:], failure]
+    return list(dict.fromkeys(part[:_PART_CHARS] for part in parts if _says_enough(part)))[:_PARTS]
+
+
+def _ends(line: str) -> str:
+    if len(line) <= 2 * _PART_CHARS:
+        return line
+    return f"{line[:_PART_CHARS]} {line[-_PART_CHARS:]}"
+
+
+def _is_prose(line: str) -> bool:
+    return _says_enough(line) and not _MACHINE_MADE.match(line)
+
+
+def _says_enough(text: str) -> bool:
+    return len(text.split()) >= _WORDS_IN_A_SENTENCE or not text.isascii()

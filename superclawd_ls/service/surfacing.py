@@ -1,0 +1,192 @@
+"""Bringing an assistant the few memories that match a prompt or a file, once per conversation."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from superclawd_ls.model import wording
+from superclawd_ls.model.conversation import Conversation
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.memory import Hit
+from superclawd_ls.model.record import Record
+from superclawd_ls.search.embedders import Embedder
+from superclawd_ls.search.paraphrases import Gist, say_the_same
+from superclawd_ls.service import briefing, choosing, file_notes
+from superclawd_ls.service.conversations import mark_of, marks_of, state_of, telling
+from superclawd_ls.service.presenting import present
+from superclawd_ls.service.profiles import Profile
+from superclawd_ls.service.prompt_matching import clear_matches
+from superclawd_ls.service.saving import mark_used
+from superclawd_ls.service.session import Session
+
+MEMORIES = 3
+BUDGET = 2500
+
+_COMPARED = 60
+_STALE_NAMED = 10
+_PATH_CHARS = 150
+_MATCH_LASTS_SECONDS = 30 * 60
+
+
+class Surfaced(Struct, frozen=True):
+    results: list[Hit]
+    text: str  # for a model to read; empty without results
+
+
+class _Found(NamedTuple):
+    record: Record
+    hit: Hit
+
+
+NOTHING = Surfaced([], "")
+
+
+def surface_prompt(
+    session: Session,
+    prompt: str,
+    conversation: Conversation,
+    embedder: Embedder | None,
+    directory: Path | None = None,
+) -> Surfaced:
+    if not session.settings.auto_retrieve:
+        return NOTHING
+    matches = clear_matches(session, prompt, embedder)
+    memories = present(session, [each.record for each in matches])
+    found = [
+        _Found(each.record, Hit(memory, each.score, each.why))
+        for each, memory in zip(matches, memories, strict=True)
+        if not choosing.is_about_another_branch(session, each.record, memory)
+    ]
+    lessons = _by_lesson(session, found)[:MEMORIES]
+    mark_used(session, (lesson[0].record.key for lesson in lessons))
+    _note_latest_match(session, [lesson[0].hit.memory.id for lesson in lessons])
+    lessons = _not_loaded(session, lessons, conversation, directory)
+    if not lessons:
+        return NOTHING
+    with telling(session, conversation) as look:
+        hits = [lesson[0].hit for lesson in lessons if not _marks(lesson) & look.known]
+        text = _text(briefing.FOR_PROMPT, hits)
+        if hits:
+            look.added = marks_of(hit.memory for hit in hits)
+            look.send("prompt", text, _reasons(hits))
+    return Surfaced(hits, text)
+
+
+def surface_files(
+    session: Session,
+    paths: Sequence[str],
+    conversation: Conversation,
+    directory: Path | None = None,
+) -> Surfaced:
+    """What is stale comes first. Past the limit the rest are counted once, and never trickle in."""
+    if not session.settings.auto_retrieve:
+        return NOTHING
+    lessons = _by_lesson(session, _about(session, paths))
+    mark_used(session, (lesson[0].record.key for lesson in lessons))
+    lessons = _not_loaded(session, lessons, conversation, directory)
+    if not lessons:
+        return NOTHING
+    named = wording.shorten(" ".join(wording.printable(", ".join(paths)).split()), _PATH_CHARS)
+    with telling(session, conversation) as look:
+        known = {mark.removeprefix("counted ") for mark in look.known}
+        fresh = [lesson[0].hit for lesson in lessons if not _marks(lesson) & known]
+        hits, counted = fresh[:MEMORIES], fresh[MEMORIES:]
+        text = _text(briefing.FOR_FILE.format(named), hits, counted)
+        if hits:
+            look.added = marks_of(hit.memory for hit in hits)
+            look.added |= {f"counted {mark}" for mark in marks_of(h.memory for h in counted)}
+            look.send("file", text, _reasons(hits), named)
+    return Surfaced(hits, text)
+
+
+def latest_matches(profile: Profile) -> dict[Path, list[str]]:
+    """By checkout, the ids that a recent prompt matched, through whichever door it came."""
+    with suppress(StoreError):
+        return state_of(profile).latest_matches(time.time() - _MATCH_LASTS_SECONDS)
+    return {}
+
+
+def _note_latest_match(session: Session, ids: list[str]) -> None:
+    root = session.location.root
+    if ids or latest_matches(session.profile).get(root):
+        with suppress(StoreError), (state := state_of(session.profile)).write():
+            state.put_latest_match(root, ids)
+
+
+def _about(session: Session, paths: Sequence[str]) -> list[_Found]:
+    hits: dict[int, Hit] = {}
+    for path in paths:
+        for note in file_notes.notes_for(session, path):
+            hits.setdefault(note.key, file_notes.as_hit(note))
+    found = [_Found(record, hits[record.key]) for record in session.store.memories.by_keys(hits)]
+
+    def weight(each: _Found) -> tuple[object, ...]:
+        memory = each.hit.memory
+        is_firm = memory.locked or memory.tier == "team"
+        return memory.is_stale, is_firm, each.hit.score, memory.kind == "gotcha", each.record.key
+
+    return sorted(found, key=weight, reverse=True)
+
+
+def _by_lesson(session: Session, found: list[_Found]) -> list[list[_Found]]:
+    """The wordings of one lesson go together, the best first. Each stale one stands alone."""
+    compared = found[:_COMPARED]
+    lessons: list[tuple[list[_Found], list[Gist]]] = []
+    gists = choosing.gists_of(session, [each.record for each in compared])
+    for each, gist in zip(compared, gists, strict=True):
+        for wordings, said in lessons:
+            are_sound = not (each.hit.memory.is_stale or wordings[0].hit.memory.is_stale)
+            if are_sound and say_the_same(gist, said[0]):
+                wordings.append(each)
+                said.append(gist)
+                break
+        else:
+            lessons.append(([each], [gist]))
+    return [wordings for wordings, _ in lessons] + [[each] for each in found[_COMPARED:]]
+
+
+def _not_loaded(
+    session: Session,
+    lessons: list[list[_Found]],
+    conversation: Conversation,
+    directory: Path | None,
+) -> list[list[_Found]]:
+    """A client's own copy of a rule does not say that it has gone stale."""
+    if not any(each.record.source for lesson in lessons for each in lesson):
+        return lessons
+    loaded = choosing.read_by_the_client(session, conversation.client, directory)
+    return [
+        lesson
+        for lesson in lessons
+        if lesson[0].hit.memory.is_stale or loaded.isdisjoint(each.record.key for each in lesson)
+    ]
+
+
+def _marks(lesson: list[_Found]) -> set[str]:
+    return {mark_of(each.hit.memory) for each in lesson}
+
+
+def _text(heading: str, hits: list[Hit], counted: Sequence[Hit] = ()) -> str:
+    if not hits:
+        return ""
+    memories = [hit.memory for hit in hits]
+    also_stale = [hit.memory for hit in counted if hit.memory.is_stale][:_STALE_NAMED]
+    closing = briefing.stale_advice([*memories, *also_stale])
+    if counted:
+        closing.insert(0, briefing.MORE_FOR_FILE.format(len(counted)))
+    room = BUDGET - briefing.size_of("\n".join([heading, *closing])) - 1
+    return "\n".join([heading, *briefing.entries_within(memories, room), *closing])
+
+
+def _reasons(hits: list[Hit]) -> dict[str, str]:
+    """Without the words that matched: they are the memory's own, and must go when it is erased."""
+
+    def reason(hit: Hit) -> str:
+        kinds = dict.fromkeys(why.partition(":")[0] for why in hit.why)
+        return ", ".join([*kinds, *(["stale"] if hit.memory.is_stale else [])])
+
+    return {hit.memory.id: reason(hit) for hit in hits}
