@@ -1,0 +1,79 @@
+-- What a person can do to a memory. Each row says which of these apply to it.
+local server = require("superclawd.server")
+local task = require("superclawd.task")
+
+local M = {}
+
+local TIERS = { "team", "repo", "agent", "private" }
+
+local function plain(name, done)
+  return function(uri, row)
+    server.ask(name, { uri = uri, id = row.id })
+    return done
+  end
+end
+
+local function confirm(uri, row)
+  server.ask("confirm", { uri = uri, ids = { row.id } })
+  return "confirmed"
+end
+
+local function move(uri, row)
+  local others = vim.tbl_filter(function(tier)
+    return tier ~= row.tier
+  end, TIERS)
+  local tier = task.select(others, "Move to which tier?")
+  local agent = tier == "agent" and task.input("Agent's name: ") or nil
+  if tier and (agent or tier ~= "agent") then
+    server.ask("edit", { uri = uri, id = row.id, tier = tier, agent = agent })
+    return "moved to " .. tier
+  end
+end
+
+local function retire(uri, row)
+  local reason = task.input("Why retire it? (optional) ")
+  if reason then
+    server.ask("retire", { uri = uri, id = row.id, reason = reason })
+    return "retired"
+  end
+end
+
+local function forget(uri, row)
+  local question = ('Forget "%s"? This cannot be undone.'):format(row.title)
+  if task.select({ "Keep", "Forget" }, question) == "Forget" then
+    server.ask("forget", { uri = uri, id = row.id })
+    return "forgotten"
+  end
+end
+
+M.by_name = {
+  confirm = { label = "Confirm: it is still true", run = confirm },
+  lock = { label = "Lock", run = plain("lock", "locked") },
+  unlock = { label = "Unlock", run = plain("unlock", "unlocked") },
+  restore = { label = "Restore", run = plain("restore", "restored") },
+  move = { label = "Move to another tier", run = move },
+  retire = { label = "Retire", run = retire },
+  forget = { label = "Forget", run = forget },
+}
+
+function M.applies(name, row)
+  return vim.list_contains(row.actions, name)
+end
+
+function M.run(name, uri, row)
+  local done = M.by_name[name].run(uri, row)
+  if done then
+    task.notify(("%s: %s"):format(done, row.title))
+  end
+end
+
+function M.choose(uri, row)
+  local name = task.select(row.actions, row.title, function(action)
+    return M.by_name[action].label
+  end)
+  if name then
+    M.run(name, uri, row)
+  end
+end
+
+return M

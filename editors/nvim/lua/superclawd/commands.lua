@@ -1,0 +1,151 @@
+-- The :Superclawd command.
+local actions = require("superclawd.actions")
+local marks = require("superclawd.marks")
+local pages = require("superclawd.pages")
+local recall = require("superclawd.recall")
+local remember = require("superclawd.remember")
+local review = require("superclawd.review")
+local rows = require("superclawd.rows")
+local server = require("superclawd.server")
+local status = require("superclawd.status")
+local task = require("superclawd.task")
+
+local M = {}
+
+local QUICKFIX_ROWS = 1000
+
+--- The open memory, or else those on the cursor's line, or else those in the file.
+local function ids_at_hand()
+  local ids = pages.id_of(0) and { pages.id_of(0) } or marks.ids()
+  ids = #ids > 0 and ids or marks.ids(true)
+  return #ids > 0 and ids or task.fail("there is no memory here")
+end
+
+local function switch_profile(name)
+  local uri, new = server.here(), "New profile…"
+  if name == "" then
+    local known = server.ask("switchProfile", { uri = uri })
+    name = task.select(vim.list_extend(known.profiles, { new }), "Profile (now " .. known.profile .. ")")
+    name = name == new and task.input("Name: ") or name
+  end
+  if name and name ~= new then
+    task.notify("profile " .. server.ask("switchProfile", { uri = uri, name = name }).profile)
+  end
+end
+
+local function configure(words)
+  local key, value = words:match("^(%S+)%s*(.*)$")
+  if key then
+    local setting = server.ask("config", { key = key, value = value ~= "" and value or nil })
+    return task.notify(("%s = %s"):format(setting.key, setting.value))
+  end
+  local lines = { "settings" }
+  for name, current in vim.spairs(server.ask("config").settings) do
+    table.insert(lines, ("  %s = %s"):format(name, current))
+  end
+  task.notify(table.concat(lines, "\n"))
+end
+
+local function build_graph(_, call)
+  task.notify("building the graph…")
+  local graph = server.ask("buildGraph", { clustering = true, force = call.bang })
+  task.notify(("graph built: %d entities, %d links, %d topics"):format(graph.nodes, graph.edges, #graph.clusters))
+end
+
+local subcommands = {
+  recall = function(query)
+    if query == "" then
+      recall.live()
+    else
+      recall.select(query)
+    end
+  end,
+  remember = function(text, call)
+    if call.range > 0 then
+      remember.lines(call.line1, call.line2, text)
+    else
+      remember.note(text)
+    end
+  end,
+  ["remember-file"] = remember.file,
+  undo = remember.undo,
+  open = function(id)
+    rows.open_one_of(server.here(), id ~= "" and { id } or ids_at_hand())
+  end,
+  review = function()
+    review.open()
+  end,
+  decay = function()
+    review.open({ "attention", "expiring", "retired" })
+  end,
+  quickfix = function(query)
+    local uri = server.here()
+    local found = query ~= "" and server.ask("search", { query = query })
+      or server.ask("reviewGroup", { group = "stale", limit = QUICKFIX_ROWS })
+    rows.to_quickfix(uri, found.rows, query ~= "" and "Recall: " .. query or "Stale memories")
+  end,
+  ["build-graph"] = build_graph,
+  profile = switch_profile,
+  config = configure,
+  status = function()
+    task.notify(status.describe())
+  end,
+  restart = server.restart,
+}
+
+for name, action in pairs(actions.by_name) do
+  subcommands[name] = function(id)
+    local uri = server.here()
+    local found = server.ask("rows", { ids = id ~= "" and { id } or ids_at_hand() }).rows
+    found = vim.tbl_filter(function(row)
+      return actions.applies(name, row)
+    end, found)
+    if #found == 0 then
+      task.fail(name .. " does not apply to any memory here")
+    end
+    local row = rows.choose(found, action.label)
+    if row then
+      actions.run(name, uri, row)
+    end
+  end
+end
+
+local argument_choices = {
+  profile = function()
+    return server.ask_now("switchProfile").profiles
+  end,
+  config = function()
+    return vim.tbl_keys(server.ask_now("config").settings)
+  end,
+}
+
+local function complete(lead, line, column)
+  local words = vim.split(line:sub(1, column):match("Sup%a*!?%s+(.*)") or "", "%s+")
+  local choices = {}
+  if #words == 1 then
+    choices = vim.tbl_keys(subcommands)
+  elseif #words == 2 and argument_choices[words[1]] then
+    local answered, found = pcall(argument_choices[words[1]])
+    choices = answered and found or {}
+  end
+  table.sort(choices)
+  return vim.tbl_filter(function(choice)
+    return vim.startswith(choice, lead)
+  end, choices)
+end
+
+local function run(call)
+  local name, rest = call.args:match("^(%S*)%s*(.-)%s*$")
+  name = name ~= "" and name or (call.range > 0 and "remember" or "review")
+  local subcommand = subcommands[name]
+    or task.fail(("there is no command %q; see :help :Superclawd"):format(name))
+  subcommand(rest, call)
+end
+
+function M.create()
+  vim.api.nvim_create_user_command("Superclawd", function(call)
+    task.run(run, call)
+  end, { nargs = "*", range = true, bang = true, complete = complete, desc = "Memories" })
+end
+
+return M

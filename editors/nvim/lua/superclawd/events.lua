@@ -1,0 +1,124 @@
+-- What happens by itself, when the server or the editor has news.
+local marks = require("superclawd.marks")
+local pages = require("superclawd.pages")
+local remember = require("superclawd.remember")
+local review = require("superclawd.review")
+local rows = require("superclawd.rows")
+local server = require("superclawd.server")
+local status = require("superclawd.status")
+local task = require("superclawd.task")
+
+local M = {}
+
+local LEFT_RELEASE = vim.keycode("<LeftRelease>")
+local LEFT_DRAG = vim.keycode("<LeftDrag>")
+
+local function open_lens(command)
+  task.run(rows.open_one_of, command.arguments[1].uri, command.arguments[1].ids)
+end
+
+local function on_diagnostics(problem, published, context)
+  local buf = vim.fn.bufnr(vim.uri_to_fname(published.uri))
+  vim.lsp.diagnostic.on_publish_diagnostics(problem, published, context)
+  -- The server publishes whenever what a file shows has changed.
+  if buf ~= -1 and vim.lsp.buf_is_attached(buf, context.client_id) then
+    marks.refresh(buf)
+  end
+end
+
+local function on_change()
+  status.refresh()
+  review.refresh()
+  pages.refresh()
+end
+
+local function on_start(client)
+  client.server_capabilities.codeLensProvider = nil -- or Neovim would draw them a second time
+  local namespace = vim.lsp.diagnostic.get_namespace(client.id)
+  vim.diagnostic.config({ signs = false, virtual_text = false, virtual_lines = false }, namespace)
+end
+
+local function hover_or_keyword()
+  local hoverers = vim.lsp.get_clients({ bufnr = 0, method = "textDocument/hover" })
+  local has_other = vim.iter(hoverers):any(function(client)
+    return client.name ~= server.NAME
+  end)
+  return (has_other or #marks.ids() > 0) and "<Cmd>lua vim.lsp.buf.hover()<CR>" or "K"
+end
+
+--- Neovim gives K to any server with hovers, which would cost files with no other their manual.
+local function share_hover_key(_, buf)
+  vim.api.nvim_buf_call(buf, function()
+    if vim.fn.maparg("K", "n", false, true).desc == "vim.lsp.buf.hover()" then
+      vim.keymap.set("n", "K", hover_or_keyword, { buffer = buf, expr = true, desc = "Hover" })
+    end
+  end)
+end
+
+local function watch_clicks()
+  local previous
+  vim.on_key(function(key)
+    local lens = key == LEFT_RELEASE and previous ~= LEFT_DRAG and marks.lens_under_mouse()
+    previous = key
+    if lens then
+      vim.schedule(function()
+        open_lens(lens.command)
+      end)
+    end
+  end, vim.api.nvim_create_namespace("superclawd.clicks"))
+end
+
+function M.listen(on_colorscheme)
+  server.configure({
+    started = on_start,
+    attached = share_hover_key,
+    stopped = function()
+      marks.clear_all()
+      status.refresh()
+    end,
+    handlers = {
+      ["superclawd/changed"] = on_change,
+      ["textDocument/publishDiagnostics"] = on_diagnostics,
+      ["workspace/codeLens/refresh"] = function()
+        return vim.NIL
+      end,
+    },
+    commands = {
+      ["superclawd.open"] = open_lens,
+      ["superclawd.rememberSelection"] = function(command)
+        task.run(remember.save, command.arguments[1])
+      end,
+    },
+  })
+
+  local group = vim.api.nvim_create_augroup("superclawd", {})
+  local function on(events, pattern, work)
+    vim.api.nvim_create_autocmd(events, {
+      group = group,
+      pattern = pattern,
+      callback = function(event)
+        work(event.buf, event)
+      end,
+    })
+  end
+  -- Later, because plugins that make scratch buffers set 'buftype' after naming them.
+  on({ "BufReadPost", "BufNewFile", "BufWritePost", "BufFilePost" }, "*", vim.schedule_wrap(function(buf)
+    return vim.api.nvim_buf_is_valid(buf) and server.attach(buf)
+  end))
+  on("BufUnload", "*", marks.clear)
+  on("BufEnter", "*", status.refresh)
+  on("ColorScheme", "*", on_colorscheme)
+  on("DirChanged", "*", function(_, event)
+    server.add_folder(event.file)
+  end)
+  on("BufReadCmd", pages.PATTERN, function(buf)
+    task.run(pages.read, buf)
+  end)
+  on("BufWriteCmd", pages.PATTERN, function(buf)
+    task.run(pages.write, buf, vim.v.cmdbang == 1)
+  end)
+  watch_clicks()
+  vim.schedule(server.attach_all)
+end
+
+return M

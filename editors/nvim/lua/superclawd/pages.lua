@@ -1,0 +1,103 @@
+-- A memory as a Markdown buffer. Writing the buffer updates the memory.
+local server = require("superclawd.server")
+local task = require("superclawd.task")
+
+local M = {}
+
+M.PATTERN = "superclawd://memory/*"
+
+local repositories = {} -- by buffer name
+local bases = {} -- by buffer: the page that it was filled with
+
+function M.id_of(buf)
+  return vim.api.nvim_buf_get_name(buf):match("^superclawd://memory/(.+)%.md$")
+end
+
+function M.name_for(uri, id)
+  local name = ("superclawd://memory/%s.md"):format(id)
+  repositories[name] = uri
+  return name
+end
+
+local function subject(buf)
+  return { uri = vim.b[buf].superclawd_uri, id = M.id_of(buf) or "" }
+end
+
+local function content(buf)
+  return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, false), "\n") .. "\n"
+end
+
+local function fill(buf, page)
+  if page.text ~= content(buf) then
+    local lines = vim.split(page.text:gsub("\n$", ""), "\n")
+    vim.api.nvim_buf_set_lines(buf, 0, -1, false, lines)
+  end
+  bases[buf] = page.text
+  vim.bo[buf].modified = false
+end
+
+function M.open(uri, id)
+  local name = M.name_for(uri, id)
+  local window = vim.fn.bufwinid(vim.fn.bufadd(name))
+  if window ~= -1 then
+    vim.api.nvim_set_current_win(window)
+  else
+    vim.cmd.split({ name, magic = { file = false }, mods = { split = "belowright" } })
+  end
+end
+
+function M.read(buf)
+  vim.b[buf].superclawd_uri = repositories[vim.api.nvim_buf_get_name(buf)] or server.here()
+  local options = vim.bo[buf]
+  options.buftype, options.bufhidden = "acwrite", "delete"
+  -- Nothing of a memory is left on disk after it is forgotten, and its text sets no option.
+  options.swapfile, options.undofile, options.modeline = false, false, false
+  local levels = options.undolevels
+  local page = server.ask_now("readPage", subject(buf))
+  options.undolevels = -1
+  fill(buf, page)
+  options.undolevels, options.filetype = levels, "markdown"
+end
+
+function M.write(buf, overwrite)
+  local base = not overwrite and bases[buf] or server.ask_now("readPage", subject(buf)).text
+  local params = vim.tbl_extend("error", subject(buf), { text = content(buf), base = base })
+  local saved, outcome = pcall(server.ask_now, "writePage", params)
+  if saved then
+    fill(buf, outcome)
+    task.notify(outcome.redactions > 0 and "saved, with a secret taken out" or "saved")
+  elseif outcome.kind == "Conflict" then
+    task.fail(outcome.message .. ". :edit! loads that version, and :write! keeps yours.")
+  else
+    error(outcome, 0)
+  end
+end
+
+local function is_untouched(buf)
+  return vim.api.nvim_buf_is_loaded(buf) and not vim.bo[buf].modified
+end
+
+local function follow(buf)
+  local base = bases[buf]
+  local found, outcome = pcall(server.ask, "readPage", subject(buf))
+  if not is_untouched(buf) or bases[buf] ~= base then
+    return
+  elseif found then
+    fill(buf, outcome)
+  elseif outcome.kind == "NotFound" then
+    vim.api.nvim_buf_delete(buf, {})
+  end
+end
+
+--- Bring the pages that have no unsaved edits up to date.
+function M.refresh()
+  for buf in pairs(bases) do
+    if is_untouched(buf) then
+      task.run_quietly(follow, buf)
+    elseif not vim.api.nvim_buf_is_loaded(buf) then
+      bases[buf] = nil
+    end
+  end
+end
+
+return M

@@ -1,0 +1,178 @@
+-- The review list, in a buffer of its own.
+local actions = require("superclawd.actions")
+local pages = require("superclawd.pages")
+local rows = require("superclawd.rows")
+local server = require("superclawd.server")
+local task = require("superclawd.task")
+
+local M = {}
+
+local PAGE_ROWS = 100
+local HELP = "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
+local ACTION_KEYS = {
+  c = { "confirm" },
+  L = { "lock", "unlock" },
+  r = { "restore" },
+  m = { "move" },
+  x = { "retire" },
+  D = { "forget" },
+}
+
+local list -- the open one: buf, uri, limits (rows to show, by group), entries (by line), through
+
+local function add(sheet, chunks, entry)
+  table.insert(sheet.lines, chunks)
+  sheet.entries[#sheet.lines] = entry
+end
+
+local function add_group(sheet, shown, group, indent, is_open_at_first)
+  local limit = shown.limits[group.id] or (is_open_at_first and PAGE_ROWS or 0)
+  local heading = ("%s%s %s"):format(indent, limit > 0 and "▾" or "▸", group.label)
+  add(sheet, {
+    { heading, "SuperclawdGroup" },
+    { ("  %d"):format(group.count), "SuperclawdDetail" },
+  }, { group = group, next_limit = limit > 0 and 0 or PAGE_ROWS })
+  if limit == 0 then
+    return
+  end
+  for _, inner in ipairs(group.groups) do
+    add_group(sheet, shown, inner, indent .. "  ", group.id == "attention")
+  end
+  if #group.groups == 0 then
+    local page = server.ask("reviewGroup", { uri = shown.uri, group = group.id, limit = limit })
+    for _, row in ipairs(page.rows) do
+      add(sheet, rows.chunks(row, indent .. "  "), { group = group, row = row })
+    end
+    if page.more > 0 then
+      local more = { ("%s  … %d more"):format(indent, page.more), "SuperclawdDetail" }
+      add(sheet, { more }, { group = group, next_limit = limit * 2 })
+    end
+  end
+end
+
+local function redraw(shown)
+  local sheet = { lines = {}, entries = {} }
+  shown.latest = sheet
+  local review = server.ask("review", { uri = shown.uri })
+  local profile = { "  profile " .. review.profile, "SuperclawdDetail" }
+  add(sheet, { { "Memories of " .. review.repository, "Title" }, profile })
+  add(sheet, { { HELP, "SuperclawdDetail" } })
+  for highlight, notes in vim.spairs({ SuperclawdDetail = review.notes, SuperclawdStale = review.problems }) do
+    for _, note in ipairs(notes) do
+      add(sheet, { { note:gsub("\n", " "), highlight } })
+    end
+  end
+  add(sheet, {})
+  for _, group in ipairs(review.groups) do
+    add_group(sheet, shown, group, "", group.id ~= "topics")
+  end
+  if #review.groups == 0 and review.enabled then
+    add(sheet, { { "Nothing yet. Select some code and run :Superclawd remember" } })
+  end
+  if list == shown and shown.latest == sheet then
+    shown.entries, shown.through = sheet.entries, review.through
+    rows.draw(shown.buf, sheet.lines)
+  end
+end
+
+local function mark_seen(shown)
+  server.ask("markSeen", { uri = shown.uri, through = shown.through })
+  require("superclawd.status").refresh()
+end
+
+local function map(key, description, needs, work)
+  vim.keymap.set("n", key, function()
+    local entry = list.entries[vim.fn.line(".")] or {}
+    if not needs or entry[needs] then
+      task.run(work, list, entry)
+    end
+  end, { buffer = list.buf, nowait = true, desc = description })
+end
+
+local function map_keys()
+  map("<CR>", "Open the memory, or fold the group", "group", function(shown, entry)
+    if entry.row then
+      return pages.open(shown.uri, entry.row.id)
+    end
+    shown.limits[entry.group.id] = entry.next_limit
+    redraw(shown)
+  end)
+  map("o", "Go to the code", "row", function(shown, entry)
+    if vim.api.nvim_win_is_valid(shown.origin) and shown.origin ~= vim.fn.win_getid() then
+      vim.api.nvim_set_current_win(shown.origin)
+    else
+      vim.cmd("aboveleft split")
+    end
+    rows.jump(shown.uri, entry.row)
+  end)
+  map("K", "Preview", "row", function(_, entry)
+    local lines = vim.split(entry.row.preview, "\n")
+    vim.lsp.util.open_floating_preview(lines, "markdown", { border = "rounded", max_width = 80 })
+  end)
+  map("a", "Choose an action", "row", function(shown, entry)
+    actions.choose(shown.uri, entry.row)
+  end)
+  map("s", "Mark what is new as seen", nil, function(shown)
+    mark_seen(shown)
+    redraw(shown)
+  end)
+  map("Q", "Send the group to the quickfix list", "group", function(shown, entry)
+    local params = { uri = shown.uri, group = entry.group.id, limit = entry.group.count }
+    rows.to_quickfix(shown.uri, server.ask("reviewGroup", params).rows, entry.group.label)
+  end)
+  for key, names in pairs(ACTION_KEYS) do
+    map(key, actions.by_name[names[1]].label, "row", function(shown, entry)
+      local name = vim.iter(names):find(function(each)
+        return actions.applies(each, entry.row)
+      end)
+      actions.run(name or task.fail(names[1] .. " does not apply to this memory"), shown.uri, entry.row)
+    end)
+  end
+  vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = list.buf, nowait = true })
+  vim.keymap.set("n", "g?", "<Cmd>help superclawd-review<CR>", { buffer = list.buf })
+end
+
+local function create(uri)
+  local buf = vim.api.nvim_create_buf(false, true)
+  local shown = { buf = buf, uri = uri, origin = vim.fn.win_getid(), entries = {}, through = 0 }
+  list = shown
+  vim.api.nvim_buf_set_name(buf, "superclawd://review")
+  vim.api.nvim_open_win(buf, true, { split = "below", win = -1, style = "minimal" })
+  vim.b[buf].superclawd_uri = uri
+  vim.bo[buf].bufhidden, vim.bo[buf].filetype = "wipe", "superclawd-review"
+  vim.wo[0][0].wrap, vim.wo[0][0].cursorline = false, true
+  map_keys()
+  local function leave()
+    list = nil
+    if shown.shows_new and server.client() then
+      task.run_quietly(mark_seen, shown)
+    end
+  end
+  vim.api.nvim_create_autocmd("BufUnload", { buffer = buf, once = true, callback = leave })
+end
+
+--- With `only`, a list of group ids, the other groups start folded.
+function M.open(only)
+  local uri = server.ask("review").uri
+  if list then
+    vim.api.nvim_buf_delete(list.buf, {})
+  end
+  create(uri)
+  list.limits, list.shows_new = {}, not only
+  if only then
+    setmetatable(list.limits, {
+      __index = function(_, id)
+        return vim.list_contains(only, id) and PAGE_ROWS or 0
+      end,
+    })
+  end
+  redraw(list)
+end
+
+function M.refresh()
+  if list then
+    task.run_quietly(redraw, list)
+  end
+end
+
+return M

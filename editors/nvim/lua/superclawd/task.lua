@@ -1,0 +1,69 @@
+-- Coroutines, so that a command that asks the user and then the server reads top to bottom.
+local M = {}
+
+function M.notify(message, level)
+  vim.notify("superclawd: " .. message, level or vim.log.levels.INFO)
+end
+
+--- End the running task, and tell the user why.
+function M.fail(message)
+  error({ message = message }, 0)
+end
+
+local function report(problem)
+  local expected = type(problem) == "table"
+  M.notify(expected and problem.message or debug.traceback(problem), vim.log.levels.ERROR)
+end
+
+function M.run(work, ...)
+  coroutine.wrap(xpcall)(work, report, ...)
+end
+
+--- For work that nobody asked for, whose refusals are not worth a message.
+function M.run_quietly(work, ...)
+  coroutine.wrap(xpcall)(work, function(problem)
+    if type(problem) ~= "table" then
+      report(problem)
+    end
+  end, ...)
+end
+
+--- Call `start` with a callback, and give what the callback is first called with.
+function M.await(start)
+  local running, answered = coroutine.running(), false
+  start(vim.schedule_wrap(function(...)
+    if not answered then
+      answered = true
+      coroutine.resume(running, ...)
+    end
+  end))
+  return coroutine.yield()
+end
+
+function M.select(items, prompt, format_item)
+  return M.await(function(done)
+    vim.ui.select(items, { prompt = prompt, format_item = format_item, kind = "superclawd" }, done)
+  end)
+end
+
+function M.input(prompt)
+  return M.await(function(done)
+    vim.ui.input({ prompt = prompt }, done)
+  end)
+end
+
+--- A function that runs `work` once calls to it have paused.
+function M.debounced(milliseconds, work)
+  local latest = 0
+  return function()
+    latest = latest + 1
+    local mine = latest
+    vim.defer_fn(function()
+      if mine == latest then
+        work()
+      end
+    end, milliseconds)
+  end
+end
+
+return M
