@@ -15,6 +15,7 @@ class Carried(Struct, frozen=True, kw_only=True, omit_defaults=True):
     uses: int = 0
     derived_title: bool = False
     decayed: bool = False
+    tied: bool | None = None  # whether a private memory stays with its repository
     pins: tuple[Pin, ...] = ()
     history: tuple[Event, ...] = ()
     # Only an export of the whole profile names repositories; any other lands where it is imported.
