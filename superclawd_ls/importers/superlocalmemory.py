@@ -17,7 +17,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import KINDS
 
 _STORE = "memory.db"
-_DEFAULT_PROFILE = "default"
+DEFAULT_PROFILE = "default"
 _STAND_IN = "[COMPACTED]"
 
 
@@ -39,7 +39,7 @@ def find_stores(path: Path) -> list[tuple[Path, str]]:
     else:
         paths = [path] if path.suffix.lower() in (".db", ".sqlite", ".sqlite3") else []
     return [
-        (each, each.parent.name if each.parent.parent.name == "profiles" else _DEFAULT_PROFILE)
+        (each, each.parent.name if each.parent.parent.name == "profiles" else DEFAULT_PROFILE)
         for each in paths
         if each.is_file()
     ]
@@ -73,7 +73,7 @@ class Reader:
             last_used_at=_time(row.get("last_accessed"), None),
         )
         # An older store may have gained the column, filled with its default, when it was opened.
-        named = _text(row.get("profile")) if self._profile == _DEFAULT_PROFILE else None
+        named = _text(row.get("profile")) if self._profile == DEFAULT_PROFILE else None
         return Kept(entry, _profile_name(named or self._profile), project_path, project or None)
 
     def _whole_text(self, row: Mapping[str, Any]) -> str:
@@ -118,4 +118,4 @@ def _time(value: object, zone: tzinfo | None) -> float | None:
 
 
 def _profile_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", name).lstrip(".-")[:64] or _DEFAULT_PROFILE
+    return re.sub(r"[^\w.-]+", "-", name).lstrip(".-")[:64] or DEFAULT_PROFILE

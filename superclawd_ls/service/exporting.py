@@ -9,8 +9,9 @@ from msgspec.structs import asdict
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.entry import Carried
-from superclawd_ls.model.memory import STATES, Tier
+from superclawd_ls.model.memory import STATES, TIERS, Memory, Tier
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.presenting import present
 from superclawd_ls.service.session import Session
 
@@ -19,10 +20,19 @@ _PAGE = 500
 
 def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any]]:
     """Each memory in every state, oldest first: its public fields, and `stored`."""
-    records = session.store.memories.stream(session.review_scope(tier, states=STATES))
+    for record, memory in _presented(session, session.review_scope(tier, states=STATES)):
+        yield asdict(memory) | {"stored": _carried(session, record)}
+
+
+def active_by_tier(session: Session, tier: Tier | None = None) -> Iterator[Memory]:
+    for each in (tier,) if tier else TIERS:
+        yield from (memory for _, memory in _presented(session, session.review_scope(each)))
+
+
+def _presented(session: Session, scope: Scope) -> Iterator[tuple[Record, Memory]]:
+    records = session.store.memories.stream(scope)
     while page := list(islice(records, _PAGE)):
-        for record, memory in zip(page, present(session, page), strict=True):
-            yield asdict(memory) | {"stored": _carried(session, record)}
+        yield from zip(page, present(session, page), strict=True)
 
 
 def _carried(session: Session, record: Record) -> Carried:
@@ -32,6 +42,7 @@ def _carried(session: Session, record: Record) -> Carried:
         uses=record.uses,
         derived_title=record.title is None,
         decayed=decay.has_decayed(record, time.time()),
+        tied=record.repo is not None if record.tier == "private" else None,
         pins=record.pins,
         history=tuple(session.store.history.of(record.key)),
         repository=session.runtime.registry.repository(record.repo or "")

@@ -1,0 +1,64 @@
+"""The files and symbols that a lesson names."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+_FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
+_PATH = re.compile(r"(?:mdc:|@)?([\w.$+/\\*~{}-]+)")
+_SPAN = re.compile(r"`([^`\n]+)`")
+_NAME = re.compile(r"([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(\([^()]*\))?", re.ASCII)
+_CALL = re.compile(r"(?<![\w.`])([A-Za-z_][\w.]*)\(\)", re.ASCII)
+_LOOKS_LIKE_CODE = re.compile(r"[_.]|[a-z][A-Z]|[A-Z]{2}[a-z]")
+
+
+class Symbol(NamedTuple):
+    name: str
+    distinctive: bool  # `build` or `Result` may well be about something else than ours
+
+
+class FileIndex:
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            self._by_name[posixpath.basename(path)].append(path)
+
+    def named_in(self, text: str, folders: Sequence[str]) -> list[str]:
+        """A name is tried from each of `folders`, then as an ending that only one file has."""
+        prose = _prose(text)
+        spans = _SPAN.findall(prose)
+        words = (word.replace("\\", "/").rstrip(".") for word in _PATH.findall(prose))
+        # Without a dot or a slash, `build` or `LICENSE` is a word before it is a file.
+        names = [
+            *(span for span in spans if not (span.isalpha() and span.islower())),
+            *(word for word in words if "." in word or "/" in word),
+        ]
+        return list(dict.fromkeys(filter(None, (self._find(name, folders) for name in names))))
+
+    def _find(self, name: str, folders: Sequence[str]) -> str | None:
+        candidates = self._by_name.get(posixpath.basename(name))
+        if not candidates:
+            return None
+        for folder in folders:
+            if (path := posixpath.normpath(posixpath.join(folder, name.lstrip("/")))) in candidates:
+                return path
+        endings = [path for path in candidates if path.endswith(f"/{name}")]
+        nearby = [path for path in endings if path.startswith(f"{folders[0]}/")] or endings
+        return nearby[0] if len(nearby) == 1 else None
+
+
+def symbols_in(text: str) -> list[Symbol]:
+    prose = _prose(text)
+    found = dict.fromkeys(_CALL.findall(prose), True)
+    for match in filter(None, map(_NAME.fullmatch, _SPAN.findall(prose))):
+        name = re.sub(r"::|#", ".", match[1])
+        found[name] = found.get(name, False) or bool(match[2] or _LOOKS_LIKE_CODE.search(name))
+    return [Symbol(*each) for each in found.items()]
+
+
+def _prose(text: str) -> str:
+    """What a code block names is an example, not the subject."""
+    return _URL.sub("", _FENCED.sub("", text))

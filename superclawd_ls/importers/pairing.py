@@ -1,0 +1,33 @@
+"""Telling a lesson that was reworded from one that was removed while another was added."""
+
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Prefix
+
+_ALIKE = 60
+_COMPARISONS = 250_000
+_COMPARED_CHARS = 2000
+
+
+def pair_up(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """For each new text that is an edit of an old one, the position of that one."""
+    if len(old) * len(new) > _COMPARISONS:
+        return {}
+    scores = ((_likeness(a, b), -i, -j) for i, a in enumerate(old) for j, b in enumerate(new))
+    pairs: dict[int, int] = {}
+    taken = set()
+    for _, i, j in sorted((each for each in scores if each[0] >= _ALIKE), reverse=True):
+        if -j not in pairs and i not in taken:
+            pairs[-j] = -i
+            taken.add(i)
+    return pairs
+
+
+def _likeness(one: str, other: str) -> float:
+    """Neighbours share their headings and lead-in, which say nothing about being the same rule."""
+    shared = one.rfind("\n", 0, Prefix.similarity(one, other)) + 1
+    one, other = (text[shared : shared + _COMPARED_CHARS] for text in (one, other))
+    if shared and (one.startswith(other.rstrip(".")) or other.startswith(one.rstrip("."))):
+        return max(_ALIKE, fuzz.ratio(one, other))
+    return fuzz.ratio(one, other)

@@ -1,0 +1,89 @@
+"""Which reader a named file needs, and what is worth reading in a named folder."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from superclawd_ls.importers import mcp_memory, rule_files, superlocalmemory
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.rules import RuleFile
+from superclawd_ls.system.decoding import read_chunks
+from superclawd_ls.system.locations import real_path
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_PROSE_SUFFIXES = (".txt", ".rst", "")
+_STARTS_AS_JSON = re.compile(r"\s*(?:\{|\[\s*[{\]])")
+_SQLITE = b"SQLite format 3\0"
+
+
+class DataFile(NamedTuple):
+    format: Literal["jsonl", "mcp-memory", "superlocalmemory"]
+    path: Path
+    profile: str | None = None  # for the rows of SuperLocalMemory that name none
+
+
+Readable = RuleFile | DataFile
+
+
+def in_folder(folder: Path, root: Path) -> Iterator[Readable]:
+    if stores := superlocalmemory.find_stores(folder):
+        yield from (DataFile("superlocalmemory", path, profile) for path, profile in stores)
+        return
+    folder = real_path(folder)
+    bounds = root if folder.is_relative_to(root) else folder
+    for name in rule_files.walk(folder):
+        path = folder / name
+        if _is_markdown(path):
+            yield _markdown(path, root)
+        elif _holds_memories(path) and real_path(path).is_relative_to(bounds):
+            yield _json(path)
+
+
+def of_file(path: Path, root: Path) -> Readable:
+    """By its name where that settles it, else by how it starts."""
+    if _is_markdown(path):
+        _start(path)
+        return _markdown(path, root)
+    if stores := superlocalmemory.find_stores(path):
+        return DataFile("superlocalmemory", *stores[0])
+    if _is_database(path):
+        return DataFile("superlocalmemory", path, superlocalmemory.DEFAULT_PROFILE)
+    if path.suffix.lower() in _JSON_SUFFIXES or _STARTS_AS_JSON.match(_start(path)):
+        return _json(path)
+    if path.suffix.lower() in _PROSE_SUFFIXES:
+        return _markdown(path, root)
+    raise InvalidInput(f"{path} is not Markdown, JSON Lines or a SuperLocalMemory 2 store")
+
+
+def _is_markdown(path: Path) -> bool:
+    return path.suffix.lower() in rule_files.MARKDOWN_SUFFIXES or path.name == ".cursorrules"
+
+
+def _holds_memories(path: Path) -> bool:
+    return path.suffix.lower() in (".jsonl", ".ndjson") or path.name == "memory.json"
+
+
+def _markdown(path: Path, root: Path) -> RuleFile:
+    file = rule_files.describe(path, root)
+    # A copy of Claude Code's auto memory shows by its index.
+    is_copy = file.format == "markdown" and not file.is_inside
+    if is_copy and (path.parent / "MEMORY.md").is_file():
+        return rule_files.as_auto_memory(file.name)
+    return file
+
+
+def _json(path: Path) -> DataFile:
+    return DataFile("mcp-memory" if mcp_memory.is_graph(path) else "jsonl", path)
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
+
+
+def _start(path: Path) -> str:
+    """Raises InvalidInput for what is missing or no text."""
+    return next(read_chunks(path), "")

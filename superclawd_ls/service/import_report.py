@@ -1,0 +1,91 @@
+"""What an import did, or would do: what went where, and what was skipped and why."""
+
+from msgspec import Struct
+
+from superclawd_ls.model import wording
+from superclawd_ls.model.memory import Tier
+from superclawd_ls.model.record import Record, digest
+
+KNOWN = "already known"
+FORGOTTEN = "forgotten since it was imported"
+KEPT = "changed by a person, so left as it is"
+
+_PREVIEWED = 100
+
+
+class Previewed(Struct, frozen=True):
+    title: str
+    tier: Tier
+    anchors: list[str]
+
+
+class Source(Struct, kw_only=True):
+    """One file, as far as it went to one profile."""
+
+    name: str
+    profile: str
+    imported: dict[Tier, int] = {}
+    updated: int = 0
+    retired: int = 0
+    skipped: dict[str, int] = {}  # by reason
+    redactions: int = 0
+    problem: str | None = None  # why none of it could be read
+    preview: list[Previewed] | None = None  # a dry run's first few
+
+    def add(self, record: Record, secrets: int) -> None:
+        self.imported[record.tier] = self.imported.get(record.tier, 0) + 1
+        self.redactions += secrets
+        if self.preview is not None and len(self.preview) < _PREVIEWED:
+            title = record.title or wording.derive_title(record.text)
+            places = [pin.symbol or pin.path or pin.glob or "" for pin in record.pins]
+            self.preview.append(Previewed(title, record.tier, places))
+
+    def skip(self, reason: str) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1
+
+
+class Imported(Struct, frozen=True):
+    imported: int
+    skipped: int  # a file that cannot be read counts as one
+    updated: int
+    retired: int
+    redactions: int
+    sources: list[Source]
+
+
+class Tally:
+    """One run of an import."""
+
+    def __init__(self, now: float, *, dry_run: bool = False) -> None:
+        # One time for all, so that the graph does not take the order of a file for a sequence.
+        self.now = now
+        self.dry_run = dry_run
+        self._sources: dict[tuple[str, str], Source] = {}
+        self._previewed: set[int] = set()
+
+    def source(self, name: str, profile: str) -> Source:
+        if (name, profile) not in self._sources:
+            self._sources[name, profile] = Source(
+                name=name, profile=profile, preview=[] if self.dry_run else None
+            )
+        return self._sources[name, profile]
+
+    def repeats(self, profile: str, record: Record) -> bool:
+        """In a dry run, whether the store would hold this text by now."""
+        if not self.dry_run:
+            return False
+        mark = hash((profile, record.tier, record.repo, record.agent, digest(record.text)))
+        seen = mark in self._previewed
+        self._previewed.add(mark)
+        return seen
+
+    def report(self) -> Imported:
+        sources = list(self._sources.values())
+        return Imported(
+            imported=sum(sum(each.imported.values()) for each in sources),
+            skipped=sum(sum(each.skipped.values()) + bool(each.problem) for each in sources),
+            updated=sum(each.updated for each in sources),
+            retired=sum(each.retired for each in sources),
+            redactions=sum(each.redactions for each in sources),
+            sources=sources,
+        )
