@@ -45,10 +45,11 @@ def _superlocalmemory(
     projects: dict[str | None, Session | None] = {None: None}
     for row in read_rows(file.path):
         try:
-            entry, named, project_path, _ = reader.read(row)
+            entry, named, project_path, project_name = reader.read(row)
             if project_path not in projects:
                 projects[project_path] = _project(session, Path(project_path or ""))
-            project = projects[project_path]
+            is_about_here = project_name == session.repository.name  # though it has moved
+            project = projects[project_path] or (session if is_about_here else None)
             entry = replace(entry, tier="repo" if project else "private")
             made = draft(project or session, entry, tier, now, tied=bool(project))
             yield named, _foreign(session, made, now)

@@ -125,7 +125,7 @@ class Reconciler:
             self._note(rule, instead_of=old)
         if stored is None:
             self._source.skip(FORGOTTEN)
-        elif _is_a_persons(stored, old):
+        elif is_a_persons(stored, old):
             self._source.skip(KEPT if reworded else KNOWN)
         else:
             wanted = [*targets, *(t for other in self._said_elsewhere(old) for t in other.targets)]
@@ -146,7 +146,7 @@ class Reconciler:
         self._note(replace(rule, memory=stored and stored.key, present=False))
         if stored is None or stored.state != "active" or self._said_elsewhere(rule):
             return
-        if _is_a_persons(stored, rule):
+        if is_a_persons(stored, rule):
             self._source.skip(KEPT)
             return
         reason = f"{_REMOVED}{self._name}"
@@ -189,7 +189,7 @@ class Reconciler:
         return [other for file, other in said if other.present and file != self._file.key]
 
 
-def _is_a_persons(stored: Record, rule: Rule) -> bool:
+def is_a_persons(stored: Record, rule: Rule) -> bool:
     return not rule.owned or stored.locked or digest(stored.text) != rule.digest
 
 
