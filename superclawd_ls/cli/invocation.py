@@ -14,6 +14,7 @@ from superclawd_ls.model import wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import Origin
+from superclawd_ls.service.following import follow_edits
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 
@@ -41,9 +42,10 @@ class Invocation:
         agent: str | None = None,
         whole_profile: bool = False,
         even_if_off: bool = False,
+        follow: bool = True,
     ) -> Session:
         """In the git repository around `file`; without one, around the working directory."""
-        return open_session(
+        session = open_session(
             self.runtime,
             file or self.directory,
             Actor(origin, agent or None),
@@ -51,6 +53,9 @@ class Invocation:
             whole_profile=whole_profile,
             even_if_off=even_if_off,
         )
+        if follow and session.settings.enabled:
+            follow_edits(session)
+        return session
 
     def finish(self, result: T, render: Callable[[T], None], *, failed: bool = False) -> None:
         if self.as_json:

@@ -5,7 +5,13 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from superclawd_ls.lsp import memory_methods, plain_commands, review_methods, setup_methods
+from superclawd_ls.lsp import (
+    import_methods,
+    memory_methods,
+    plain_commands,
+    review_methods,
+    setup_methods,
+)
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import Surfaces
 from superclawd_ls.service.background import Background
@@ -18,6 +24,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     server = Server(loop)
     surfaces = Surfaces(server)
     surfaces.register()
+    import_methods.register(server)
     memory_methods.register(server)
     plain_commands.register(server)
     review_methods.register(server, surfaces.views)
@@ -49,6 +56,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     def initialized(params: types.InitializedParams) -> None:
         exit_with_parent(server.process_id)
         background.start()
+        import_methods.offer_import(server)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
@@ -59,6 +67,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     def did_change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
         surfaces.views.refresh_all()
         background.wake()
+        import_methods.offer_import(server)
 
 
 def _take_options(server: Server, given: object) -> None:

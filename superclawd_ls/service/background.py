@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
-from superclawd_ls.service.chores import CHORES, Chore
+from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
 
@@ -61,7 +61,8 @@ class Background:
 
     def _repeat(self, chore: Chore) -> None:
         bell = self._bells[chore]
-        while bell.wait():
+        while True:
+            bell.wait(INTERVALS.get(chore))
             bell.clear()
             for folder in self._folders():
                 try:

@@ -6,6 +6,7 @@ A chore returns quickly when there is nothing to do.
 from collections.abc import Callable
 
 from superclawd_ls.service.embedding import fill_vectors
+from superclawd_ls.service.following import follow_edits
 from superclawd_ls.service.session import Session
 
 Chore = Callable[[Session], None]
@@ -16,4 +17,9 @@ def keep_vectors_current(session: Session) -> None:
         fill_vectors(session)
 
 
-CHORES: tuple[Chore, ...] = (keep_vectors_current,)
+CHORES: tuple[Chore, ...] = (
+    follow_edits,
+    keep_vectors_current,
+)
+# Seconds between runs, for those that watch something outside the store.
+INTERVALS: dict[Chore, float] = {follow_edits: 2}
