@@ -18,6 +18,8 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.service.exporting import export
 from superclawd_ls.service.import_report import Imported, Source
 from superclawd_ls.service.importing import import_files
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.unimporting import Undone, undo_import
 
 _STDIN = Path("-")
 
@@ -27,19 +29,26 @@ _STDIN = Path("-")
 @options.tier
 @options.agent
 @click.option("--dry-run", is_flag=True, help="Only say what would be imported.")
+@click.option("--undo", is_flag=True, help="Forget what came from these Markdown files.")
+@click.option("--yes", is_flag=True, help="Undo without asking.")
 def import_command(
     invocation: Invocation,
     paths: tuple[Path, ...],
     tier: Tier | None,
     agent: str | None,
     dry_run: bool,
+    undo: bool,
+    yes: bool,
 ) -> None:
     """Import rule files, Markdown, JSON Lines or another tool's store.
 
     With no PATH, it finds the rule files of this repository, such as AGENTS.md. A PATH is a file,
     a folder, or - for JSON Lines on stdin.
     """
-    session = invocation.session(agent=agent)
+    session = invocation.session(agent=agent, follow=False)
+    if undo:
+        _undo(invocation, session, paths, dry_run=dry_run, yes=yes)
+        return
 
     def render(report: Imported) -> None:
         if report.sources:
@@ -93,6 +102,25 @@ def summary(report: Imported, profile: str, *, dry_run: bool = False) -> None:
     for other in sorted({each.profile for each in report.sources if each.imported} - {profile}):
         if not dry_run:
             say(f"To see the profile {other}: superclawd switch-profile {other}", dim=True)
+
+
+def _undo(
+    invocation: Invocation, session: Session, paths: Sequence[Path], *, dry_run: bool, yes: bool
+) -> None:
+    def described(undone: Undone) -> str:
+        files = wording.count(len(undone.files), "file")
+        return f"{wording.count_memories(undone.forgotten)} from {files}"
+
+    def render(undone: Undone) -> None:
+        say(f"{'Would forget' if dry_run else 'Forgot'} {described(undone)}.")
+        if undone.kept:
+            say(f"Kept {undone.kept:,} that a person changed or another file also has.")
+
+    undone = undo_import(session, paths, dry_run=True)
+    if undone.files and not dry_run:
+        invocation.agrees(f"Forget {described(undone)}?", yes=yes)
+        undone = undo_import(session, paths)
+    invocation.finish(undone, render)
 
 
 def _preview(source: Source) -> None:
