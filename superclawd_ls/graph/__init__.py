@@ -1,0 +1,1 @@
+"""The knowledge graph's arithmetic: entities, links, topics, and the picture."""

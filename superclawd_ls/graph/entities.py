@@ -1,0 +1,79 @@
+"""Which terms are entities among a set of memories, and which entities appear together."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from superclawd_ls.graph.table import Floats, Ints, TermTable, best_of_each
+from superclawd_ls.graph.terms import Kind, Term, stems
+
+_PER_MEMORY = 8
+_SMALL_STORE = 20  # too few memories for repetition to tell what matters
+_OPENING_VOTE = 0.4
+
+
+class CoOccurrences(NamedTuple):
+    ends: Ints  # two entities for each edge
+    scores: Floats
+
+
+class Entities:
+    """Each memory's heaviest terms, of those that are names or that other memories use too."""
+
+    def __init__(self, table: TermTable) -> None:
+        needed = 1 if table.size < _SMALL_STORE else 2
+        repeated = table.frequencies[table.columns] >= needed
+        eligible = np.flatnonzero(repeated | (table.entries["kind"] >= Kind.IDENTIFIER))
+        best, ranks = best_of_each(table.rows[eligible], table.weights[eligible], _PER_MEMORY)
+        chosen = eligible[best]
+        self.columns, self.mentioned = np.unique(table.columns[chosen], return_inverse=True)
+        self.mentioners = table.rows[chosen]
+        self.weights = table.weights[chosen]
+        self.ids = table.ids[self.columns]
+        self._by_memory = np.full((table.size, _PER_MEMORY), -1)
+        self._by_memory[self.mentioners, ranks] = self.mentioned
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def importance(self) -> Floats:
+        """An entity's summed TF-IDF weight, as a share of the highest."""
+        totals = np.bincount(self.mentioned, self.weights, len(self))
+        shares: Floats = totals / totals.max(initial=1e-9)
+        return shares
+
+    def co_occurrences(self, min_score: float) -> CoOccurrences:
+        """Pairs that two or more memories share, scored by the cosine of their memory sets."""
+        ordered = np.sort(self._by_memory, axis=1)
+        low, high = (ordered[:, side].ravel() for side in np.triu_indices(_PER_MEMORY, 1))
+        pairs, together = np.unique((low * len(self) + high)[low >= 0], return_counts=True)
+        repeated = together >= (1 if len(ordered) < _SMALL_STORE else 2)
+        ends = np.column_stack(np.divmod(pairs[repeated], max(1, len(self))))
+        mentions = np.bincount(self.mentioned, minlength=len(self))
+        scores = together[repeated] / np.sqrt(mentions[ends].prod(axis=1))
+        return CoOccurrences(ends[scores >= min_score], scores[scores >= min_score])
+
+
+def usual(spellings: Iterable[Term]) -> Term:
+    """The commonest spelling. A capital that opens a sentence counts for less."""
+    votes: dict[str, float] = {}
+    kinds: Counter[Kind] = Counter()
+    for term in spellings:
+        votes[term.text] = votes.get(term.text, 0) + (_OPENING_VOTE if term.opens_sentence else 1)
+        kinds[term.kind] += 1
+    return Term(max(votes, key=votes.__getitem__), kinds.most_common(1)[0][0])
+
+
+def distinct(texts: Iterable[str], limit: int) -> list[str]:
+    """The first few that do not repeat each other: not both "React hooks" and "hooks"."""
+    kept: list[str] = []
+    said: set[str] = set()
+    for text in texts:
+        if len(kept) == limit:
+            break
+        if said.isdisjoint(words := stems(text)):
+            kept.append(text)
+            said |= words
+    return kept

@@ -1,0 +1,103 @@
+"""Opening a profile's graph, and finding what it has yet to take in."""
+
+import zlib
+from typing import NamedTuple
+
+import msgspec
+
+from superclawd_ls.model.errors import NotFound
+from superclawd_ls.model.graph import GraphState
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.service.session import Session
+from superclawd_ls.store import graph_sources
+from superclawd_ls.store.graph import FILE_NAME, GraphStore
+
+# A graph holds the whole profile. Each reader then sees the part that is in their scope.
+EVERYTHING = Scope(every_agent=True)
+
+_PAGE = 500
+
+
+class Stored(NamedTuple):
+    graph: GraphStore
+    state: GraphState
+
+
+class Backlog(NamedTuple):
+    change: int
+    fresh: list[int]  # new or edited, or their vector has arrived
+    gone: list[int]
+
+    @property
+    def size(self) -> int:
+        return len(self.fresh) + len(self.gone)
+
+
+def graph_file(session: Session) -> GraphStore:
+    """Creates the file if need be."""
+    opened: list[GraphStore] = session.profile.kept("graph", list)
+    if not opened or opened[0].was_replaced():
+        opened[:] = [GraphStore(session.profile.folder)]
+    return opened[0]
+
+
+def has_graph_file(session: Session) -> bool:
+    return (session.profile.folder / FILE_NAME).exists()
+
+
+def stored_graph(session: Session) -> Stored | None:
+    """None until a graph has been built from this store."""
+    if not has_graph_file(session):
+        return None
+    graph = graph_file(session)
+    state = graph.state()
+    if state is None or state.change > session.store.memories.latest_change():
+        return None
+    is_ours = state.store in (None, graph_sources.identity(session.store))
+    return Stored(graph, state) if is_ours else None
+
+
+def require_graph(session: Session) -> Stored:
+    if stored := stored_graph(session):
+        return stored
+    raise NotFound("there is no graph yet; run `superclawd build-graph --clustering`")
+
+
+def backlog_of(session: Session, stored: Stored) -> Backlog:
+    graph, state = stored
+    store = session.store
+    with store.snapshot():
+        change = store.memories.latest_change()
+        touched = store.memories.changed_since(state.change)
+        touched += store.memories.forgotten_since(state.change)
+        fresh: set[int] = set()
+        gone: list[int] = []
+        for start in range(0, len(touched), _PAGE):
+            keys = touched[start : start + _PAGE]
+            known = {node.key: node.fingerprint for node in graph.nodes(keys)}
+            active = graph_sources.within(store, EVERYTHING, keys)
+            gone += known.keys() - active
+            fresh |= active - known.keys()
+            records = store.memories.by_keys(active & known.keys())
+            fresh |= {record.key for record in records if known[record.key] != fingerprint(record)}
+        if state.model:
+            fresh |= {*graph_sources.embedded(store, state.model, graph.without_vector())} - {*gone}
+    return Backlog(change, sorted(fresh), sorted(gone))
+
+
+def fingerprint(record: Record) -> int:
+    """Changes with anything that the graph is made from."""
+    places = [(pin.path, pin.glob, pin.symbol) for pin in record.pins]
+    parts = (record.text, record.title, record.tags, places, home_of(record))
+    return zlib.crc32(msgspec.json.encode(parts))
+
+
+def home_of(record: Record) -> str | None:
+    return record.workspace or record.repo
+
+
+def realm_of(session: Session, home: str) -> str:
+    """Memories can be seen together if they share a workspace, or else a repository."""
+    repository = session.runtime.registry.repository(home)
+    return repository.workspace.id if repository and repository.workspace else home

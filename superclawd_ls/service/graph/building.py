@@ -1,0 +1,32 @@
+"""Building the graph, on request or because memories changed."""
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.graph import BuildOptions, Graph
+from superclawd_ls.model.progress import Progress, no_progress
+from superclawd_ls.service.graph import upkeep
+from superclawd_ls.service.graph.backlog import stored_graph
+from superclawd_ls.service.graph.reporting import build_here
+from superclawd_ls.service.graph.worker import build_apart
+from superclawd_ls.service.session import Session
+
+
+def build_graph(session: Session, options: BuildOptions, progress: Progress = no_progress) -> Graph:
+    """Builds the whole profile's graph, and reports on the part that the caller may see."""
+    upkeep.check(options)
+    build = build_apart if session.runtime.warm else build_here
+    if (graph := build(session, options, session.review_scope(), progress)) is None:
+        raise StoreError("the graph was deleted while it was being built")
+    return graph
+
+
+def keep_graph_current(session: Session) -> None:
+    """Take in whatever changed, however much. Does nothing until a graph has been built."""
+    if not (stored := stored_graph(session)):
+        return
+    options = BuildOptions()
+    if not upkeep.needs_linking(session, stored, options):
+        upkeep.catch_up(session, wait=True)
+    elif session.runtime.warm:
+        build_apart(session, options, None, no_progress)
+    else:
+        upkeep.update(session, options, session.runtime.progress)

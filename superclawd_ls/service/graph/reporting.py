@@ -1,0 +1,89 @@
+"""What a caller is told about the graph: its figures and its topics."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.graph import BuildOptions, Graph
+from superclawd_ls.model.progress import Progress
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.service.graph import upkeep
+from superclawd_ls.service.graph.backlog import backlog_of, require_graph, stored_graph
+from superclawd_ls.service.session import Session
+
+if TYPE_CHECKING:
+    from superclawd_ls.service.graph.view import View
+
+_TOPICS_NAMED = 8
+
+
+class Topic(NamedTuple):
+    id: int
+    name: str
+    top_entities: list[str]
+    keys: list[int]
+
+
+def build_here(
+    session: Session, options: BuildOptions, scope: Scope | None, progress: Progress
+) -> Graph | None:
+    """Update the graph in this process, and report on the part in `scope`."""
+    work = upkeep.update(session, options, progress)
+    graph = summary(session, scope) if scope else None
+    return graph and replace(graph, processed=work.processed, phases=work.phases)
+
+
+def summary(session: Session, scope: Scope | None = None) -> Graph | None:
+    """None until a graph has been built."""
+    if not stored_graph(session):
+        return None
+    with viewing(session, scope or session.review_scope()) as view:
+        return replace(view.summary(), pending=backlog_of(session, require_graph(session)).size)
+
+
+def topics(session: Session) -> list[Topic]:
+    """Those with a member that the caller may see, largest first."""
+    stored = stored_graph(session)
+    if not (stored and stored.state.has_topics):
+        return []
+    with viewing(session, session.review_scope()) as view:
+        return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
+
+
+def find_topic(session: Session, wanted: str) -> Topic:
+    """By id or name; else the only one with that in its name, or among its top entities."""
+    asked = wanted.strip().casefold()
+    if not asked:
+        raise InvalidInput("the topic's name is empty")
+    if not (known := topics(session)):
+        raise NotFound("there are no topics here; run `superclawd build-graph --clustering`")
+    for fitting in (
+        [topic for topic in known if asked in (str(topic.id), topic.name.casefold())],
+        [topic for topic in known if asked in topic.name.casefold().split(", ")],
+        [topic for topic in known if asked in topic.name.casefold()],
+        [topic for topic in known if asked in map(str.casefold, topic.top_entities)],
+    ):
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            raise InvalidInput(f"{wanted[:80]!r} fits more than one topic: {_listed(fitting)}")
+    raise NotFound(f"no topic here is called {wanted[:80]!r}; there are {_listed(known)}")
+
+
+@contextmanager
+def viewing(session: Session, scope: Scope) -> Iterator["View"]:
+    from superclawd_ls.service.graph.view import View
+
+    upkeep.catch_up_for_reading(session)
+    stored = require_graph(session)
+    with stored.graph.snapshot():
+        yield View(session, stored, scope)
+
+
+def _listed(found: list[Topic]) -> str:
+    names = "; ".join(f"{topic.id} ({topic.name})" for topic in found[:_TOPICS_NAMED])
+    more = len(found) - _TOPICS_NAMED
+    return f"{names}; and {more} more in `superclawd status --verbose`" if more > 0 else names

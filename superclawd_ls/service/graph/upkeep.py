@@ -1,0 +1,181 @@
+"""Keeping a graph in step with the memories."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from superclawd_ls.model.errors import InvalidInput, StoreError
+from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, GraphState, Phase
+from superclawd_ls.model.progress import Advance, Progress, no_progress
+from superclawd_ls.service.embedding import fill_vectors, missing_vectors
+from superclawd_ls.service.graph.backlog import (
+    Backlog,
+    Stored,
+    backlog_of,
+    graph_file,
+    has_graph_file,
+    stored_graph,
+)
+from superclawd_ls.service.session import Session
+from superclawd_ls.store import graph as graph_files
+
+_ONE_BY_ONE = 200  # beyond this many, linking everything anew is the faster way
+_BEFORE_A_READ = 25
+# Weights are worked out when a memory is linked. They are renewed once this share has changed.
+_DRIFT = 0.25
+
+
+class Work(Struct):
+    processed: int = 0
+    phases: list[Phase] = []
+
+
+def update(session: Session, options: BuildOptions, progress: Progress = no_progress) -> Work:
+    """Build the graph, or bring it up to date, in this process."""
+    check(options)
+    work = Work()
+    timed = _timed(progress, work.phases)
+    if missing_vectors(session):
+        fill_vectors(session)
+    with _one_at_a_time(session, progress):
+        old = _usable_graph(session, options)
+        if old and not needs_linking(session, old, options):
+            if backlog_of(session, old).size:
+                with timed("Updating the graph", None):
+                    work.processed = catch_up(session, wait=True)
+            return work
+        from superclawd_ls.service.graph.linking import link_all
+
+        state = _next_state(session, old, options)
+        work.processed = link_all(session, old, state, options, timed)
+        if session.store.memories.forgotten_since(old.state.change if old else 0):
+            catch_up(session, wait=True)  # one may have been forgotten during the build
+            graph_file(session).scrub()
+    return work
+
+
+def check(options: BuildOptions) -> None:
+    if options.min_similarity is not None and not 0 <= options.min_similarity <= 1:
+        raise InvalidInput("the minimum similarity must be from 0 to 1")
+    if options.chunk_size < 1:
+        raise InvalidInput("the chunk size must be 1 or more")
+
+
+def needs_linking(session: Session, stored: Stored, options: BuildOptions) -> bool:
+    """Whether all memories must be linked anew, rather than a few taken in."""
+    state, changed = stored.state, backlog_of(session, stored).size
+    wanted = _next_state(session, stored, options)
+    return (
+        options.force
+        or (wanted.model, wanted.min_similarity) != (state.model, state.min_similarity)
+        or (options.clustering and (state.regroup or changed > 0 or not state.has_topics))
+        or changed > _ONE_BY_ONE
+        or (changed > 0 and state.drift + changed > max(state.size * _DRIFT, _BEFORE_A_READ))
+    )
+
+
+def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int:
+    """Take in a few changes. Gives their number, or 0 if there are too many."""
+    if not (stored := stored_graph(session)) or not _worth_taking(session, stored, at_most):
+        return 0
+    graph = stored.graph
+    with graph.write() if wait else graph.write_if_free():
+        # Another process may have been first.
+        if not (stored := stored_graph(session)):
+            return 0
+        if not (backlog := _worth_taking(session, stored, at_most)):
+            return 0
+        if not backlog.size:
+            graph.set_state(replace(stored.state, change=backlog.change))
+            return 0
+        from superclawd_ls.service.graph.intake import take_in
+
+        take_in(session, stored, backlog)
+    if wait and session.store.memories.forgotten_since(stored.state.change):
+        graph.scrub()
+    return backlog.size
+
+
+def catch_up_for_reading(session: Session) -> None:
+    """With no server running, this is how a save reaches the graph. It never waits."""
+    with suppress(StoreError):
+        catch_up(session, wait=False, at_most=_BEFORE_A_READ)
+
+
+def erase(session: Session, key: int) -> bool:
+    """Remove a forgotten memory from the graph's files. False if another process is in the way."""
+    if not has_graph_file(session):
+        return True
+    from superclawd_ls.graph.terms import ids_in
+
+    try:
+        graph = graph_file(session)
+        with graph.write():
+            for node in graph.nodes([key]):
+                graph.remove(key, ids_in(node.terms))
+        return graph.scrub()
+    except StoreError:
+        graph_files.delete_files(session.profile.folder)
+        session.runtime.warn("The graph could not be updated; run `superclawd build-graph`.")
+        return True
+
+
+def _worth_taking(session: Session, stored: Stored, at_most: int) -> Backlog | None:
+    backlog = backlog_of(session, stored)
+    is_behind = backlog.size or backlog.change != stored.state.change
+    return backlog if is_behind and backlog.size <= at_most else None
+
+
+def _usable_graph(session: Session, options: BuildOptions) -> Stored | None:
+    try:
+        if options.force and has_graph_file(session) and graph_file(session).is_damaged():
+            raise graph_files.Damaged(session.profile.folder)
+        return None if options.force else stored_graph(session)
+    except graph_files.Damaged:
+        graph_files.delete_files(session.profile.folder)
+        return None
+
+
+def _next_state(session: Session, old: Stored | None, options: BuildOptions) -> GraphState:
+    min_similarity = old.state.min_similarity if old else DEFAULT_MIN_SIMILARITY
+    model = session.model.identity if session.model else None
+    return GraphState(
+        store=None,
+        change=0,
+        # Running once without the model is no reason to drop what its vectors gave.
+        model=model or (old.state.model if old else None),
+        min_similarity=min_similarity if options.min_similarity is None else options.min_similarity,
+        has_topics=options.clustering or bool(old and old.state.has_topics),
+        size=0,
+        regroup=not options.clustering,
+    )
+
+
+@contextmanager
+def _one_at_a_time(session: Session, progress: Progress) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(session.profile.folder / "graph.lock", mode=0o600)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        with progress("Waiting for another build", None):
+            lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _timed(progress: Progress, phases: list[Phase]) -> Progress:
+    @contextmanager
+    def phase(title: str, total: int | None) -> Iterator[Advance]:
+        start = time.perf_counter()
+        with progress(title, total) as advance:
+            yield advance
+        phases.append(Phase(title, round(time.perf_counter() - start, 3)))
+
+    return phase

@@ -1,0 +1,114 @@
+"""The part of a graph that one caller may see. Entities, names and figures come from it alone."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import replace
+
+from superclawd_ls.graph import health, topics
+from superclawd_ls.graph.entities import Entities
+from superclawd_ls.graph.naming import label_topics
+from superclawd_ls.graph.table import Floats, Ints, TermTable
+from superclawd_ls.graph.terms import Term, terms_of
+from superclawd_ls.model.graph import LINK_TYPES, NO_TOPIC, SEQUENTIAL, Cluster, Graph
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.service.graph.backlog import Stored
+from superclawd_ls.service.session import Session
+from superclawd_ls.store import graph_sources
+
+
+class View:
+    """A memory is a row here. Make and use it inside one snapshot of the graph."""
+
+    def __init__(self, session: Session, stored: Stored, scope: Scope) -> None:
+        self._session = session
+        self._graph, self._state = stored
+        self._ids = graph_sources.ids(session.store, scope)
+        self._nodes = [node for node in self._graph.nodes() if node.key in self._ids]
+        self.keys = np.array([node.key for node in self._nodes], np.int64)
+        self.topics = np.array([node.topic for node in self._nodes], np.int64)
+
+    @cached_property
+    def table(self) -> TermTable:
+        return TermTable([node.terms for node in self._nodes])
+
+    @cached_property
+    def entities(self) -> Entities:
+        return Entities(self.table)
+
+    @cached_property
+    def links(self) -> tuple[Ints, Ints, Floats]:
+        """For each link its two rows, its type and its score."""
+        pages = [np.array(page, np.float64).reshape(-1, 4) for page in self._graph.link_pages()]
+        links = np.concatenate(pages)
+        links = links[np.isin(links[:, :2].astype(np.int64), self.keys).all(axis=1)]
+        whole = links[:, :3].astype(np.int64)
+        return np.searchsorted(self.keys, whole[:, :2]), whole[:, 2], links[:, 3]
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        """Largest first."""
+        if not self.topics.any():
+            return []
+        # Names come from the founders, so that they stay as they are while a topic grows.
+        founders = np.array([bool(node.founder) for node in self._nodes])
+        naming = np.flatnonzero(founders | ~np.isin(self.topics, self.topics[founders]))
+        table = (
+            self.table
+            if len(naming) == len(self._nodes)
+            else TermTable([self._nodes[row].terms for row in naming])
+        )
+
+        def read(rows: Sequence[int]) -> dict[int, dict[int, tuple[Term, float]]]:
+            row_of = dict(zip(self.keys[naming[rows]].tolist(), rows, strict=True))
+            return {
+                row_of[r.key]: terms_of(r) for r in self._session.store.memories.by_keys(row_of)
+            }
+
+        labels = label_topics(table, self.topics[naming], read)
+        clusters = {topic: Cluster(topic, *label, []) for topic, label in labels.items()}
+        for node in self._nodes:
+            if node.topic != NO_TOPIC:
+                clusters[node.topic].members.append(self._ids[node.key])
+        return sorted(clusters.values(), key=lambda cluster: -len(cluster.members))
+
+    def members(self, topic: int) -> list[int]:
+        return list(self.keys[self.topics == topic].tolist())
+
+    def summary(self) -> Graph:
+        ends, types, scores = self.links
+        memories, entities = len(self.keys), self.entities
+        together = entities.co_occurrences(self._state.min_similarity)
+        counts = np.bincount(types, minlength=len(LINK_TYPES)).tolist()
+        edges = len(ends) + len(together.ends)
+        possible = sum(count * (count - 1) // 2 for count in (memories, len(entities)))
+        linked_pairs = len(np.unique(ends[:, 0] * memories + ends[:, 1])) + len(together.ends)
+        topical = types != SEQUENTIAL
+        modularity = topics.modularity(self.topics, ends[topical], scores[topical])
+        graph = Graph(
+            memories=memories,
+            nodes=len(entities),
+            edges=edges,
+            density=round(linked_pairs / max(1, possible), 8),
+            largest_component=round(self._largest_component(), 4),
+            modularity=None if modularity is None else round(modularity, 4),
+            rating=None if modularity is None else health.rating(modularity),
+            min_similarity=self._state.min_similarity,
+            edge_types=dict(zip(LINK_TYPES, counts, strict=True))
+            | {"co-occurrence": len(together.ends)},
+            hints=[],
+            clusters=self.clusters,
+        )
+        return replace(graph, hints=health.hints(graph))
+
+    def _largest_component(self) -> float:
+        """As a share of the entities. A memory joins its entities, and a link joins memories."""
+        entities = self.entities
+        if not len(entities):
+            return 0.0
+        holder = np.zeros(len(entities), np.int64)  # any one memory stands for each entity
+        holder[entities.mentioned] = entities.mentioners
+        mentions = np.column_stack([entities.mentioners, holder[entities.mentioned]])
+        parts = topics.components(len(self.keys), np.concatenate([self.links[0], mentions]))
+        return float(np.bincount(parts[holder]).max() / len(entities))

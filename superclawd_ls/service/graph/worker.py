@@ -1,0 +1,127 @@
+"""A server links memories in a process of its own, so that no memory stays behind afterwards.
+
+The worker is given one Job, and reports in lines of JSON.
+"""
+
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.model.graph import BuildOptions, Graph
+from superclawd_ls.model.progress import Advance, Progress
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.service.graph.reporting import build_here
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.system import lifetime, process
+
+_POLL_SECONDS = 0.1
+
+
+class Job(Struct, frozen=True):
+    home: bytes  # a path need not be valid UTF-8
+    folder: bytes
+    profile: str
+    options: BuildOptions
+    scope: Scope | None  # whose view to report, if any
+
+
+class _Report(Struct, frozen=True, omit_defaults=True):
+    """A phase begins, advances or ends, or the job is over."""
+
+    begin: tuple[str, int | None] | None = None
+    steps: int = 0
+    end: bool = False
+    error: str | None = None
+    graph: Graph | None = None
+
+
+def build_apart(
+    session: Session, options: BuildOptions, scope: Scope | None, progress: Progress
+) -> Graph | None:
+    """To cancel, `progress` raises from its Advance, which is called ten times a second."""
+    home, root = session.runtime.home, session.location.root
+    job = Job(bytes(home), bytes(root), session.profile.name, options, scope)
+    command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(job).decode()]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as worker:
+        assert worker.stdout is not None
+        try:
+            graph = _follow(worker.stdout, progress)
+            if worker.wait():
+                raise SuperclawdError(f"the graph build ended with status {worker.returncode}")
+        finally:
+            worker.kill()
+    return graph
+
+
+def _follow(output: IO[bytes], progress: Progress) -> Graph | None:
+    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def read() -> None:
+        with suppress(ValueError):  # closed, after a cancellation
+            for line in output:
+                lines.put(line)
+        lines.put(b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    graph: Graph | None = None
+    advance: Advance | None = None
+    with ExitStack() as phase:
+        while True:
+            try:
+                line = lines.get(timeout=_POLL_SECONDS)
+            except queue.Empty:
+                line = b"{}\n"
+            if not line.endswith(b"\n"):
+                return graph
+            report = msgspec.json.decode(line, type=_Report)
+            if report.error:
+                raise SuperclawdError(report.error)
+            if report.begin:
+                advance = phase.enter_context(progress(*report.begin))
+            if advance:
+                advance(report.steps)
+            if report.end:
+                phase.close()
+                advance = None
+            graph = report.graph or graph
+
+
+def main() -> None:
+    process.keep_libraries_small()
+    lifetime.exit_with_parent()
+    _, output = process.take_stdio()
+
+    def send(report: _Report) -> None:
+        output.write(msgspec.json.encode(report) + b"\n")
+        output.flush()
+
+    @contextmanager
+    def progress(title: str, total: int | None) -> Iterator[Advance]:
+        send(_Report(begin=(title, total)))
+        yield lambda steps: send(_Report(steps=steps))
+        send(_Report(end=True))
+
+    job = msgspec.json.decode(sys.argv[1], type=Job)
+    try:
+        runtime = Runtime(home=Path(os.fsdecode(job.home)), progress=progress)
+        session = open_session(runtime, Path(os.fsdecode(job.folder)))
+        session = replace(session, profile=runtime.profile(job.profile))
+        send(_Report(graph=build_here(session, job.options, job.scope, progress)))
+    except (SuperclawdError, OSError) as error:
+        send(_Report(error=str(error)))
+
+
+if __name__ == "__main__":
+    main()

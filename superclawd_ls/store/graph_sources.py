@@ -1,0 +1,64 @@
+"""What the graph reads from a profile's store, without the cost of whole records."""
+
+from collections.abc import Iterable
+
+from superclawd_ls.model.graph import Moment
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.store.database import Database
+from superclawd_ls.store.scoping import as_json, in_scope
+
+_MOMENTS = "SELECT key, created_at, coalesce(workspace, repo), author FROM memories"
+_NEARBY = 20
+
+
+def identity(store: Database) -> str | None:
+    """The id of the store's first memory. Keys mean nothing in a store with another."""
+    first: str | None = store.value(
+        "SELECT id FROM memories WHERE key = 1 UNION ALL SELECT id FROM forgotten WHERE key = 1"
+    )
+    return first
+
+
+def ids(store: Database, scope: Scope) -> dict[int, str]:
+    condition, bindings = in_scope(scope)
+    return dict(store.rows(f"SELECT key, id FROM memories WHERE {condition}", bindings))
+
+
+def within(store: Database, scope: Scope, keys: Iterable[int]) -> set[int]:
+    """Those of a few keys that are in the scope."""
+    condition, bindings = in_scope(scope)
+    sql = f"""SELECT key FROM memories
+        WHERE key IN (SELECT value FROM json_each(:keys)) AND {condition}"""
+    return set(store.column(sql, bindings | {"keys": as_json(list(keys))}))
+
+
+def moments(store: Database, scope: Scope) -> list[Moment]:
+    condition, bindings = in_scope(scope)
+    rows = store.rows(f"{_MOMENTS} WHERE {condition} ORDER BY key", bindings)
+    return list(map(Moment._make, rows))
+
+
+def moments_around(store: Database, scope: Scope, key: int) -> list[Moment]:
+    """Of the memories that were saved just before and after this one."""
+    condition, bindings = in_scope(scope)
+    rows = store.rows(
+        f"{_MOMENTS} WHERE key BETWEEN :key - :nearby AND :key + :nearby AND {condition}",
+        bindings | {"key": key, "nearby": _NEARBY},
+    )
+    return list(map(Moment._make, rows))
+
+
+def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:
+    """The memories that may be anchored to this path or glob."""
+    condition, bindings = in_scope(scope)
+    return store.column(
+        f"SELECT key FROM memories WHERE pins != '[]' AND instr(pins, :place) AND {condition}",
+        bindings | {"place": as_json(place)},
+    )
+
+
+def embedded(store: Database, model: str, keys: Iterable[int]) -> list[int]:
+    return store.column(
+        "SELECT memory FROM vectors WHERE model = ? AND memory IN (SELECT value FROM json_each(?))",
+        [model, as_json(list(keys))],
+    )
