@@ -26,6 +26,9 @@ _SECTIONS = {
         "history": "reviewing",
         "decay": "reviewing",
     },
+    "Knowledge graph": {
+        "build-graph": "graph",
+    },
     "Move and share": {
         "import": "transfer",
         "export": "transfer",
