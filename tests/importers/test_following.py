@@ -1,0 +1,172 @@
+"""Imported lessons follow their file, and keep what a person changed."""
+
+import pytest
+
+from superclawd_ls.service import editing, lifecycle
+from superclawd_ls.service.following import follow_edits
+from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.importing import import_files
+from superclawd_ls.service.provenance import already_loaded, from_tracked_files
+from support.project import Project, eventually, stored_bytes
+
+CENTS = "Store money as integer cents, never as a float."
+CENTS_EDITED = "Store all money as integer cents, and never as a decimal."
+UTC = "Keep every timestamp in UTC until it is shown."
+FLAGS = "Hide unfinished work behind a feature flag."
+
+
+def rules(*lessons, heading="Rules"):
+    return f"# {heading}\n\n" + "".join(f"- {lesson}\n" for lesson in lessons)
+
+
+def stored(project):
+    """Every record by its last line, once the file has been looked at."""
+    session = project.session()
+    follow_edits(session)
+    records = session.store.memories.stream(session.id_scope())
+    return {record.text.splitlines()[-1].removeprefix("- "): record for record in records}
+
+
+def active(project):
+    return {text for text, record in stored(project).items() if record.state == "active"}
+
+
+@pytest.fixture
+def before(project):
+    project.write("AGENTS.md", rules(CENTS, UTC))
+    project.commit()
+    import_files(project.session(), [])
+    return stored(project)
+
+
+def test_importing_again_changes_nothing(project, before):
+    session = project.session()
+    change = session.store.memories.latest_change()
+    project.write("AGENTS.md", rules(CENTS, UTC))
+    report = import_files(session, [])
+    assert (report.imported, report.updated, report.skipped) == (0, 0, 2)
+    assert session.store.memories.latest_change() == change
+
+
+def test_a_reworded_lesson_is_edited_in_place(project, before):
+    project.write("AGENTS.md", rules(FLAGS, CENTS_EDITED, UTC))
+    after = stored(project)
+    assert set(after) == {FLAGS, CENTS_EDITED, UTC}
+    assert after[CENTS_EDITED].id == before[CENTS].id
+    assert (after[UTC].source, after[UTC].revision) == ("AGENTS.md:5", 1)
+    steps = project.session().store.history.of(before[CENTS].key)
+    assert [step.action for step in steps] == ["created", "edited"]
+
+
+def test_a_replaced_lesson_is_retired_and_comes_back_with_its_line(project, before):
+    project.write("AGENTS.md", rules(FLAGS, UTC))
+    assert stored(project)[CENTS].retired_reason == "no longer in AGENTS.md"
+    project.git("checkout", "AGENTS.md")
+    assert active(project) == {CENTS, UTC}
+    assert stored(project)[CENTS].id == before[CENTS].id
+
+
+def test_a_deleted_file_retires_its_lessons_until_it_returns(project, before):
+    (project.root / "AGENTS.md").unlink()
+    assert active(project) == set()
+    project.git("checkout", "AGENTS.md")
+    assert active(project) == {CENTS, UTC}
+
+
+def test_a_file_that_cannot_be_read_keeps_its_lessons(project, before):
+    project.write("AGENTS.md", b"\x00\x01\x00\x00\xff\x00")
+    assert active(project) == {CENTS, UTC}
+
+
+@pytest.mark.parametrize("now", [(CENTS, UTC, FLAGS), (CENTS_EDITED, UTC), (UTC,)])
+def test_a_persons_wording_stays(project, before, now):
+    mine = "Store money as integer cents, except in the tax module."
+    editing.edit(project.session(), before[CENTS].id, editing.Changes(text=f"Rules:\n{mine}"))
+    project.write("AGENTS.md", rules(*now))
+    assert active(project) == {mine, *now} - {CENTS, CENTS_EDITED}
+
+
+def test_a_persons_other_changes_stay_while_the_text_follows(project, before):
+    changes = editing.Changes(title="Cents", kind="gotcha", tags=("money",), tier="private")
+    editing.edit(project.session(), before[CENTS].id, changes)
+    project.write("AGENTS.md", rules(CENTS_EDITED, UTC))
+    now = stored(project)[CENTS_EDITED]
+    assert (now.title, now.kind, now.tags, now.tier) == ("Cents", "gotcha", ("money",), "private")
+
+
+def test_what_was_forgotten_or_retired_does_not_come_back(project, before):
+    forget(project.session(), before[CENTS].id)
+    lifecycle.retire(project.session(), before[UTC].id, "not true")
+    project.write("AGENTS.md", rules(CENTS, UTC, FLAGS, heading="House rules"))
+    import_files(project.session(), [])
+    assert active(project) == {FLAGS}
+    assert b"integer cents" not in stored_bytes()
+
+
+def test_a_lesson_in_two_files_lasts_while_either_has_it(project, before):
+    project.write("CLAUDE.md", rules(CENTS))
+    assert import_files(project.session(), []).imported == 0
+    project.write("AGENTS.md", rules(CENTS_EDITED, UTC))
+    assert active(project) == {CENTS, CENTS_EDITED, UTC}
+    project.write("CLAUDE.md", "")
+    assert active(project) == {CENTS_EDITED, UTC}
+
+
+def test_includes_come_and_go_with_their_mention(project, before):
+    project.write("docs/more.md", rules(FLAGS))
+    project.write("AGENTS.md", rules(CENTS) + "\n@docs/more.md\n")
+    assert active(project) == {CENTS, FLAGS}
+    project.write("docs/more.md", rules(FLAGS, UTC))
+    assert active(project) == {CENTS, FLAGS, UTC}
+    project.write("AGENTS.md", rules(CENTS))
+    assert active(project) == {CENTS}
+
+
+def test_changed_globs_move_the_anchors(project):
+    for glob in ("src/**", "tests/**"):
+        project.write(".cursor/rules/a.mdc", f"---\nglobs: {glob}\n---\n{rules(CENTS)}")
+        import_files(project.session(), [])
+        assert [pin.glob for pin in stored(project)[CENTS].pins] == [glob]
+
+
+def test_worktrees_do_not_undo_each_other(project, before, tmp_path):
+    project.git("worktree", "add", "--quiet", str(tmp_path / "other"))
+    other = Project(tmp_path / "other")
+    project.write("AGENTS.md", rules(FLAGS, UTC))
+    for looking in (project, other, project, other):
+        assert active(looking) == {FLAGS, UTC}
+    other.write("AGENTS.md", rules(UTC))
+    assert active(other) == active(project) == {UTC}
+
+
+def test_any_command_and_a_running_server_notice_an_edit(project, before):
+    project.write("AGENTS.md", rules(FLAGS))
+    assert project.texts() == [f"Rules:\n{FLAGS}"]
+    with project.server() as server:
+        server.request("superclawd/status")
+        project.write("AGENTS.md", rules(FLAGS, UTC))
+        eventually(lambda: server.request("superclawd/recall", {"query": "timestamp"})["results"])
+
+
+def test_lessons_are_held_back_from_sync_once_git_tracks_their_file(project, before):
+    project.write("CLAUDE.md", rules(FLAGS))
+    import_files(project.session(), [])
+    assert from_tracked_files(project.session()) == {record.key for record in before.values()}
+    project.commit()
+    assert stored(project)[FLAGS].key in from_tracked_files(project.session())
+
+
+def test_a_client_is_known_to_load_only_its_own_files_words(project, before):
+    editing.edit(project.session(), before[UTC].id, editing.Changes(text="Use local time."))
+    assert already_loaded(project.session(), "codex") == {before[CENTS].key}
+    assert already_loaded(project.session(), "gemini") == set()
+
+
+def test_undo_forgets_what_nobody_changed_and_stops_following(project, before):
+    editing.edit(project.session(), before[UTC].id, editing.Changes(text="Use local time."))
+    assert "--yes" in project.fails("import --undo")
+    undone = project.json("import --undo --yes", "AGENTS.md")
+    assert undone == {"files": ["AGENTS.md"], "forgotten": 1, "kept": 1}
+    project.write("AGENTS.md", rules(FLAGS))
+    assert active(project) == {"Use local time."}
+    assert "no Markdown was imported" in project.fails("import --undo --yes", "AGENTS.md")

@@ -1,0 +1,54 @@
+"""The server offers the import once, to an editor that can ask a person."""
+
+import pytest
+
+from superclawd_ls.lsp.client import Client, ServerError
+from superclawd_ls.service.import_offer import claim_offer
+
+EDITOR = {"window": {"showMessage": {}}}
+
+
+class Editor(Client):
+    def __init__(self, project, answer):
+        super().__init__(project.root)
+        self._answer = answer
+        self.initialize(capabilities=EDITOR)
+
+    def _send(self, message):
+        if "result" in message:
+            message = message | {"result": {"title": self._answer}}
+        super()._send(message)
+
+    def next(self, method):
+        return self.wait_for(lambda message: message.get("method") == method)["params"]
+
+
+@pytest.fixture(autouse=True)
+def rule_file(project):
+    project.write("AGENTS.md", "Store money as integer cents, never as a float.\n")
+
+
+def test_accepting_imports(project):
+    with Editor(project, "Import") as editor:
+        assert "AGENTS.md" in editor.next("window/showMessageRequest")["message"]
+        assert editor.next("window/showMessage")["message"] == "superclawd: imported 1 memory."
+    assert len(project.texts()) == 1
+
+
+def test_declining_imports_nothing_and_is_final(project):
+    with Editor(project, "No") as editor:
+        editor.next("window/showMessageRequest")
+        editor.request("superclawd/status")
+    assert project.texts() == []
+    assert claim_offer(project.session()) == []
+
+
+def test_a_client_without_a_person_does_not_use_up_the_offer(project):
+    with project.server() as server, pytest.raises(ServerError, match="only a person"):
+        server.request("superclawd/import")
+    assert claim_offer(project.session()) == ["AGENTS.md"]
+
+
+def test_a_repository_with_memories_gets_no_offer(project):
+    project.remember("Deploy on Tuesdays.")
+    assert claim_offer(project.session()) == []
