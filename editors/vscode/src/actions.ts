@@ -1,0 +1,123 @@
+/** What a person can do to a memory, from its row or from its open page. */
+
+import * as vscode from "vscode";
+import { goTo, memoryOf, PAGE_SCHEME } from "./places";
+import type { Action, Row, Subject } from "./protocol";
+import type { Server } from "./server";
+import { command, flash, inert, setContext } from "./ui";
+
+/** Gives what to report, or nothing when the user backed out. */
+type Deed = (server: Server, subject: Subject) => Promise<string | undefined>;
+
+const TIERS = [
+  { label: "team", description: "every repository of the workspace" },
+  { label: "repo", description: "this repository" },
+  { label: "agent", description: "whoever runs a named agent" },
+  { label: "private", description: "only you" },
+];
+
+const DEEDS: Record<Action, Deed> = {
+  confirm: byIds("confirm", "Confirmed"),
+  approve: byIds("approve", "Approved"),
+  decline: byIds("decline", "Not shared"),
+  restore: byId("restore", "Restored"),
+  lock: byId("lock", "Locked"),
+  unlock: byId("unlock", "Unlocked"),
+  resolve,
+  move,
+  retire,
+  forget,
+};
+
+/** The manifest's menus match against this. */
+export function contextOf(row: Row): string {
+  return [...row.actions, row.place ? "goToCode" : ""].join(" ");
+}
+
+export function registerActions(server: Server): vscode.Disposable[] {
+  async function openMemory(page = vscode.window.activeTextEditor?.document.uri) {
+    if (page?.scheme !== PAGE_SCHEME) {
+      return undefined;
+    }
+    const { uri, id } = memoryOf(page);
+    const [row] = (await server.ask("rows", { uri, ids: [id] })).rows;
+    return row && { uri, row };
+  }
+
+  async function updateMenus(): Promise<void> {
+    const subject = await openMemory().catch(() => undefined);
+    setContext("pageActions", subject ? contextOf(subject.row) : "");
+  }
+
+  function onSubject(name: string, work: (subject: Subject) => unknown): vscode.Disposable {
+    return command(name, async (given?: Subject | vscode.Uri) => {
+      const subject = given && "row" in given ? given : await openMemory(given);
+      return subject && work(subject);
+    });
+  }
+
+  return [
+    server.onDidChange(updateMenus),
+    vscode.window.onDidChangeActiveTextEditor(updateMenus),
+    onSubject("goToCode", (subject) => goTo(subject, { viewColumn: vscode.ViewColumn.One })),
+    ...Object.entries(DEEDS).map(([name, deed]) =>
+      onSubject(name, async (subject) => {
+        const done = await deed(server, subject);
+        if (done) {
+          flash(done);
+        }
+      }),
+    ),
+  ];
+}
+
+function byId(name: "lock" | "unlock" | "restore", done: string): Deed {
+  return (server, { uri, row }) => server.ask(name, { uri, id: row.id }).then(() => done);
+}
+
+function byIds(name: "confirm" | "approve" | "decline", done: string): Deed {
+  return (server, { uri, row }) => server.ask(name, { uri, ids: [row.id] }).then(() => done);
+}
+
+async function resolve(server: Server, { uri, row }: Subject): Promise<string | undefined> {
+  const versions = row.versions.map(({ text, by }, take) => ({
+    label: inert(text),
+    detail: inert(by),
+    take: take || undefined,
+  }));
+  const chosen = await vscode.window.showQuickPick(versions, { title: "Keep which text?" });
+  if (chosen) {
+    await server.ask("resolve", { uri, id: row.id, take: chosen.take });
+    return "Resolved";
+  }
+}
+
+async function move(server: Server, { uri, row }: Subject): Promise<string | undefined> {
+  const others = TIERS.filter(({ label }) => label !== row.tier);
+  const tier = (await vscode.window.showQuickPick(others, { title: "Move to which tier?" }))?.label;
+  const agent =
+    tier === "agent" ? await vscode.window.showInputBox({ title: "The agent's name" }) : undefined;
+  if (tier && (agent || tier !== "agent")) {
+    await server.ask("edit", { uri, id: row.id, tier, agent });
+    return `Moved to ${tier}`;
+  }
+}
+
+async function retire(server: Server, { uri, row }: Subject): Promise<string | undefined> {
+  const reason = await vscode.window.showInputBox({
+    title: "Retire this memory",
+    placeHolder: "Why? (optional)",
+  });
+  if (reason !== undefined) {
+    await server.ask("retire", { uri, id: row.id, reason });
+    return "Retired";
+  }
+}
+
+async function forget(server: Server, { uri, row }: Subject): Promise<string | undefined> {
+  const options = { modal: true, detail: row.warning };
+  if (await vscode.window.showWarningMessage(`Forget “${inert(row.title)}”?`, options, "Forget")) {
+    await server.ask("forget", { uri, id: row.id });
+    return "Forgotten";
+  }
+}

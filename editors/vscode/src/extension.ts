@@ -1,0 +1,39 @@
+import type * as vscode from "vscode";
+import { registerActions } from "./actions";
+import { registerGraph } from "./graph";
+import { registerHousekeeping } from "./housekeeping";
+import { registerMarks } from "./marks";
+import { registerMcp } from "./mcp";
+import { registerPages } from "./pages";
+import { registerRecall } from "./recall";
+import { registerRemember } from "./remember";
+import { Reviews } from "./reviews";
+import { Server } from "./server";
+import { registerStatus } from "./status";
+import { registerTree } from "./tree";
+
+let server: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  server = new Server();
+  const reviews = new Reviews(server);
+  context.subscriptions.push(
+    server.log,
+    ...reviews.listen(),
+    ...registerPages(server),
+    ...registerMarks(server, context.extensionUri),
+    ...registerRecall(server),
+    ...registerRemember(server),
+    ...registerActions(server),
+    ...registerTree(server, reviews),
+    ...registerStatus(server, reviews),
+    ...registerGraph(server),
+    ...registerHousekeeping(server),
+    ...registerMcp(),
+  );
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}

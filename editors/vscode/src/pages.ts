@@ -1,0 +1,146 @@
+/** Memories as Markdown files. Saving one updates the memory. */
+
+import * as vscode from "vscode";
+import { memoryOf, PAGE_SCHEME } from "./places";
+import type { Server } from "./server";
+import { kindOf, messageOf } from "./ui";
+
+interface Copy {
+  /** What the editor was last given or last saved, and so the base of its next save. */
+  text: string;
+  mtime: number;
+}
+
+export function registerPages(server: Server): vscode.Disposable[] {
+  const pages = new Pages(server);
+  return [
+    vscode.workspace.registerFileSystemProvider(PAGE_SCHEME, pages, { isCaseSensitive: true }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => pages.drop(uri)),
+    // After a revert, the page may be behind the store.
+    vscode.workspace.onDidChangeTextDocument(({ document }) => pages.follow(document)),
+    server.onDidChange(() => vscode.workspace.textDocuments.map((each) => pages.follow(each))),
+  ];
+}
+
+class Pages implements vscode.FileSystemProvider {
+  private readonly copies = new Map<string, Copy>();
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+
+  constructor(private readonly server: Server) {}
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    if (uri.path === "/") {
+      return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
+    }
+    // With no copy, as for unsaved edits from before a reload, a save must not take one as its base.
+    const { text, mtime } = this.copies.get(uri.toString()) ?? { text: "", mtime: 0 };
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: Buffer.byteLength(text) };
+  }
+
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    const copy = this.copies.get(uri.toString());
+    return Buffer.from(copy?.text ?? this.keep(uri, await this.fetch(uri)));
+  }
+
+  async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
+    const text = Buffer.from(content).toString();
+    try {
+      await this.save(uri, text, this.copies.get(uri.toString())?.text ?? "");
+    } catch (error) {
+      if (kindOf(error) !== "Conflict") {
+        throw vscode.FileSystemError.Unavailable(messageOf(error));
+      }
+      await this.settleConflict(uri, text);
+    }
+  }
+
+  /** Brings a page that has no unsaved edits up to date. */
+  async follow(document: vscode.TextDocument): Promise<void> {
+    const { uri } = document;
+    if (uri.scheme !== PAGE_SCHEME || document.isDirty || this.server.state !== "running") {
+      return;
+    }
+    const before = this.copies.get(uri.toString());
+    try {
+      const { text } = await this.server.ask("readPage", memoryOf(uri));
+      if (!document.isDirty && before === this.copies.get(uri.toString()) && text !== before?.text) {
+        this.keep(uri, text);
+        this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+      }
+    } catch (error) {
+      if (kindOf(error) === "NotFound" && !document.isDirty) {
+        await closeTabs(uri);
+      }
+    }
+  }
+
+  drop(uri: vscode.Uri): void {
+    this.copies.delete(uri.toString());
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  createDirectory(): void {}
+
+  delete(): never {
+    throw vscode.FileSystemError.NoPermissions("To erase a memory, use Forget.");
+  }
+
+  rename(): never {
+    throw vscode.FileSystemError.NoPermissions("To rename a memory, edit its title.");
+  }
+
+  private async fetch(uri: vscode.Uri): Promise<string> {
+    try {
+      return (await this.server.ask("readPage", memoryOf(uri))).text;
+    } catch (error) {
+      const { FileNotFound, Unavailable } = vscode.FileSystemError;
+      throw kindOf(error) === "NotFound" ? FileNotFound(uri) : Unavailable(messageOf(error));
+    }
+  }
+
+  private keep(uri: vscode.Uri, text: string): string {
+    this.copies.set(uri.toString(), { text, mtime: Date.now() });
+    return text;
+  }
+
+  private async save(uri: vscode.Uri, text: string, base: string): Promise<void> {
+    const page = await this.server.ask("writePage", { ...memoryOf(uri), text, base });
+    this.keep(uri, text);
+    if (page.redactions) {
+      void vscode.window.showWarningMessage("Saved, with a secret taken out.");
+    }
+  }
+
+  private async settleConflict(uri: vscode.Uri, text: string): Promise<void> {
+    const theirs = await this.fetch(uri);
+    const choice = await vscode.window.showWarningMessage(
+      "This memory was changed elsewhere since you opened it.",
+      { modal: true, detail: "Your edit has not been saved." },
+      "Compare",
+      "Overwrite",
+    );
+    if (choice === "Overwrite") {
+      return this.save(uri, text, theirs);
+    }
+    if (choice === "Compare") {
+      const saved = uri.with({ fragment: "saved" });
+      void vscode.commands.executeCommand("vscode.diff", saved, uri, "Saved elsewhere ↔ Yours");
+    }
+    throw vscode.FileSystemError.Unavailable("it was changed elsewhere");
+  }
+}
+
+async function closeTabs(uri: vscode.Uri): Promise<void> {
+  const tabs = vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter(({ input }) => input instanceof vscode.TabInputText && `${input.uri}` === `${uri}`);
+  await vscode.window.tabGroups.close(tabs);
+}

@@ -1,0 +1,55 @@
+/** Which repository the user is in, and where a row leads. */
+
+import * as vscode from "vscode";
+import type { Subject } from "./protocol";
+
+export const PAGE_SCHEME = "superclawd";
+
+const NAME_CHARS = 48;
+
+/** The file name is only the tab's label; the query says which memory it is. */
+export function pageUri(uri: string | undefined, id: string, title: string): vscode.Uri {
+  const name = [...title.replace(/[\\/]/g, " ")].slice(0, NAME_CHARS).join("");
+  return vscode.Uri.from({
+    scheme: PAGE_SCHEME,
+    path: `/${name.replace(/[\s.]+$/, "") || id}.md`,
+    query: new URLSearchParams({ id, uri: uri ?? "" }).toString(),
+  });
+}
+
+export function memoryOf(page: vscode.Uri): { uri: string | undefined; id: string } {
+  const query = new URLSearchParams(page.query);
+  return { uri: query.get("uri") || undefined, id: query.get("id") ?? "" };
+}
+
+/** Undefined leaves it to the server, which takes the first folder. */
+export function here(): string | undefined {
+  const active = vscode.window.activeTextEditor?.document.uri;
+  if (active?.scheme === PAGE_SCHEME) {
+    return memoryOf(active).uri;
+  }
+  return active?.scheme === "file" ? active.toString() : undefined;
+}
+
+export async function openPage(
+  uri: string | undefined,
+  memory: { id: string; title: string },
+  options: vscode.TextDocumentShowOptions = {},
+): Promise<void> {
+  const open = vscode.workspace.textDocuments.find(
+    (document) => document.uri.scheme === PAGE_SCHEME && memoryOf(document.uri).id === memory.id,
+  );
+  await vscode.window.showTextDocument(open?.uri ?? pageUri(uri, memory.id, memory.title), options);
+}
+
+/** To its code, or to the memory itself when it has none. */
+export async function goTo(
+  { uri, row }: Subject,
+  options: vscode.TextDocumentShowOptions = {},
+): Promise<void> {
+  if (!row.place) {
+    return openPage(uri, row, options);
+  }
+  const selection = new vscode.Range(row.place.line, 0, row.place.line, 0);
+  await vscode.window.showTextDocument(vscode.Uri.parse(row.place.uri), { ...options, selection });
+}

@@ -1,0 +1,100 @@
+/** The server's requests that the extension uses, each named without its `superclawd/`. */
+
+import type { Range } from "vscode-languageclient";
+
+export type Action =
+  | "confirm"
+  | "approve"
+  | "decline"
+  | "resolve"
+  | "restore"
+  | "lock"
+  | "unlock"
+  | "move"
+  | "retire"
+  | "forget";
+
+export interface Row {
+  id: string;
+  title: string;
+  mark: "memory" | "locked" | "stale" | "retired";
+  tier: string;
+  detail: string;
+  excerpt: string;
+  preview: string;
+  place: { uri: string; line: number } | null;
+  actions: Action[];
+  /** In a conflict: the text in force, then its rivals. */
+  versions: { text: string; by: string }[];
+  /** What forgetting it would do. */
+  warning: string;
+}
+
+/** A row, and the repository that it was found in. */
+export interface Subject {
+  uri: string | undefined;
+  row: Row;
+}
+
+export interface Group {
+  id: string;
+  label: string;
+  count: number;
+  groups: Group[];
+}
+
+export interface Review {
+  uri: string;
+  repository: string;
+  profile: string;
+  enabled: boolean;
+  memories: number;
+  waiting: number;
+  pending: number;
+  through: number;
+  groups: Group[];
+  notes: string[];
+  problems: string[];
+}
+
+export interface Page {
+  id: string;
+  title: string;
+  text: string;
+  redactions: number;
+}
+
+type Id = { id: string };
+type Ids = { ids: string[] };
+type Rows = { rows: Row[]; more: number };
+
+/** Params, then result. */
+export interface Requests {
+  review: [object, Review];
+  reviewGroup: [{ group: string; limit: number }, Rows];
+  markSeen: [{ through: number }, null];
+  rows: [Ids, Rows];
+  search: [{ query: string }, Rows];
+  marks: [object, { marks: { line: number; stale: boolean }[] }];
+  readPage: [Id, Page];
+  writePage: [Id & { text: string; base: string }, Page];
+  capture: [
+    { text: string; range?: Range; anchor?: boolean },
+    { outcome: "created" | "duplicate"; memory: Id & { title: string }; redactions: number },
+  ];
+  getMemories: [Ids, unknown];
+  confirm: [Ids, unknown];
+  approve: [Ids, unknown];
+  decline: [Ids, unknown];
+  resolve: [Id & { take?: number }, unknown];
+  lock: [Id, unknown];
+  unlock: [Id, unknown];
+  restore: [Id, unknown];
+  retire: [Id & { reason: string }, unknown];
+  forget: [Id, unknown];
+  edit: [Id & { tier: string; agent?: string }, unknown];
+  sync: [object, { sent: number; received: number; errors: string[] }];
+  switchProfile: [{ name?: string }, { profile: string; profiles: string[] }];
+  buildGraph: [{ clustering: boolean }, { nodes: number; edges: number; clusters: unknown[] }];
+  graphPage: [{ private: boolean }, { html: string }];
+}

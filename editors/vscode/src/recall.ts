@@ -1,0 +1,125 @@
+/** Recall as one types, and choosing among a lens's memories. */
+
+import * as vscode from "vscode";
+import { goTo, here, openPage } from "./places";
+import type { Row } from "./protocol";
+import type { Server } from "./server";
+import { attempt, command, debounced, iconOf, inert } from "./ui";
+
+const TYPING_PAUSE_MS = 60;
+const EDIT = { iconPath: new vscode.ThemeIcon("edit"), tooltip: "Open the memory" };
+
+type Item = vscode.QuickPickItem & { row: Row };
+
+export function registerRecall(server: Server): vscode.Disposable[] {
+  server.takeOver("open", async ({ uri, ids }: { uri: string; ids: string[] }) => {
+    const items = (await server.ask("rows", { uri, ids })).rows.map(itemOf);
+    const options = { placeHolder: "Open a memory", matchOnDetail: true };
+    const chosen = items.length > 1 ? await vscode.window.showQuickPick(items, options) : items[0];
+    if (chosen) {
+      await openPage(uri, chosen.row, { viewColumn: vscode.ViewColumn.Beside });
+    }
+  });
+  return [command("recall", () => new Recall(server).show())];
+}
+
+function itemOf(row: Row): Item {
+  return {
+    row,
+    label: inert(row.title),
+    description: inert(row.detail),
+    detail: inert(row.excerpt) || undefined,
+    iconPath: iconOf(row),
+  };
+}
+
+class Recall {
+  private readonly picker = vscode.window.createQuickPick<Item>();
+  private readonly uri = here();
+  private readonly origin = vscode.window.activeTextEditor;
+  private readonly selection = this.origin?.selection;
+  private readonly tabs = new Set(vscode.window.tabGroups.activeTabGroup.tabs);
+  private answered: string | undefined;
+  private previewed: Promise<void> | undefined;
+  private isOver = false;
+
+  constructor(private readonly server: Server) {}
+
+  async show(): Promise<void> {
+    const { picker } = this;
+    picker.placeholder = "Recall: ask in your own words";
+    // The server has ranked them. This property works, but is missing from the API's types.
+    Object.assign(picker, { sortByLabel: false });
+    picker.onDidChangeValue(debounced(TYPING_PAUSE_MS, () => attempt(() => this.search())));
+    picker.onDidChangeActive(([item]) => item && this.preview(item.row));
+    picker.onDidAccept(() => attempt(() => this.accept()));
+    picker.onDidTriggerItemButton(({ item }) => attempt(() => this.choose(item.row, true)));
+    picker.onDidHide(() => attempt(() => this.cancel()));
+    picker.show();
+    await this.search().catch((error) => {
+      picker.hide();
+      throw error;
+    });
+  }
+
+  private async search(): Promise<void> {
+    const { picker, uri } = this;
+    const query = picker.value;
+    picker.busy = true;
+    const { rows } = await this.server.ask("search", { uri, query });
+    if (query === picker.value && !this.isOver) {
+      picker.busy = false;
+      if (query !== this.answered) {
+        this.answered = query;
+        picker.items = rows.map((row) => ({ ...itemOf(row), alwaysShow: true, buttons: [EDIT] }));
+      }
+    }
+  }
+
+  /** Until the user types or moves, the editor stays as it was. */
+  private preview(row: Row): void {
+    if (!this.isOver && (this.answered || this.previewed || row !== this.picker.items[0]?.row)) {
+      const options = { preview: true, preserveFocus: true };
+      this.previewed = goTo({ uri: this.uri, row }, options).catch(() => undefined);
+    }
+  }
+
+  private async accept(): Promise<void> {
+    let item = this.picker.activeItems[0];
+    // A quick Enter must not pick from the answer to an earlier question.
+    if (this.answered !== this.picker.value) {
+      await this.search();
+      item = this.picker.items[0];
+    }
+    if (item) {
+      await this.choose(item.row, false);
+    }
+  }
+
+  private async choose(row: Row, asPage: boolean): Promise<void> {
+    const { uri } = this;
+    await this.end();
+    await (asPage ? openPage(uri, row) : goTo({ uri, row }));
+    await this.server.ask("getMemories", { uri, ids: [row.id] }); // choosing one counts as use
+  }
+
+  private async cancel(): Promise<void> {
+    if (this.isOver) {
+      return;
+    }
+    await this.end();
+    if (this.previewed) {
+      const { tabs } = vscode.window.tabGroups.activeTabGroup;
+      await vscode.window.tabGroups.close(tabs.filter((tab) => tab.isPreview && !this.tabs.has(tab)));
+      if (this.origin) {
+        await vscode.window.showTextDocument(this.origin.document, { selection: this.selection });
+      }
+    }
+  }
+
+  private async end(): Promise<void> {
+    this.isOver = true;
+    this.picker.dispose();
+    await this.previewed;
+  }
+}

@@ -1,0 +1,80 @@
+/** The latest review of each repository in the window, for the list and the status item. */
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { here } from "./places";
+import type { Review } from "./protocol";
+import type { Server } from "./server";
+import { debounced, messageOf } from "./ui";
+
+const PAUSE_MS = 150;
+
+export class Reviews {
+  all: Review[] = [];
+  failure: string | undefined;
+
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** From a file's folder to its repository, so that most tab switches ask for nothing. */
+  private readonly repositories = new Map<string, string>();
+  private place = here();
+  private round = 0;
+
+  readonly onDidChange = this.changed.event;
+  readonly refresh = debounced(PAUSE_MS, () => this.load());
+
+  constructor(private readonly server: Server) {}
+
+  get current(): Review | undefined {
+    const uri = this.place && this.repositories.get(this.keyOf(this.place));
+    return this.all.find((review) => review.uri === uri) ?? this.all[0];
+  }
+
+  listen(): vscode.Disposable[] {
+    return [
+      this.server.onDidChange(this.refresh),
+      vscode.workspace.onDidSaveTextDocument(this.refresh),
+      vscode.workspace.onDidChangeWorkspaceFolders(this.refresh),
+      vscode.window.onDidChangeActiveTextEditor(() => this.follow()),
+    ];
+  }
+
+  async load(): Promise<void> {
+    const round = ++this.round;
+    const found = new Map<string, Review>();
+    const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => `${uri}`);
+    const places = this.server.state === "running" ? [...folders, this.place ?? folders[0]] : [];
+    let failure: string | undefined;
+    for (const place of places) {
+      const key = place ? this.keyOf(place) : "";
+      if (!found.has(this.repositories.get(key) ?? "")) {
+        try {
+          const review = await this.server.ask("review", { uri: place });
+          this.repositories.set(key, review.uri);
+          found.set(review.uri, review);
+        } catch (error) {
+          failure = messageOf(error);
+        }
+      }
+    }
+    if (round === this.round) {
+      [this.all, this.failure] = [[...found.values()], failure];
+      this.changed.fire();
+    }
+  }
+
+  private follow(): void {
+    const before = this.current;
+    this.place = here() ?? this.place;
+    const uri = this.place && this.repositories.get(this.keyOf(this.place));
+    if (this.place && !this.all.some((review) => review.uri === uri)) {
+      this.refresh();
+    } else if (this.current !== before) {
+      this.changed.fire();
+    }
+  }
+
+  private keyOf(place: string): string {
+    const isFile = vscode.workspace.textDocuments.some(({ uri }) => `${uri}` === place);
+    return isFile ? path.posix.dirname(place) : place;
+  }
+}
