@@ -121,6 +121,8 @@ def _edit_in_editor(session: Session, memory_id: str) -> Edited:
         text = click.edit(f"{record.text}\n", extension=".md", require_save=False)
     except UnicodeError:
         raise InvalidInput("the editor did not save the text as UTF-8") from None
+    except click.ClickException as error:
+        raise InvalidInput(f"{error.message}; the memory is as it was") from None
     changes = Changes(text=text)
     try:
         return edit(session, record.id, replace(changes, revision=record.revision))

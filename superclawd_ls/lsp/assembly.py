@@ -49,12 +49,13 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
+        if params.process_id:
+            exit_with_parent(params.process_id)
         server.use_own_documents()
         _take_options(server, params.initialization_options)
 
     @server.feature(types.INITIALIZED)
     def initialized(params: types.InitializedParams) -> None:
-        exit_with_parent(server.process_id)
         background.start()
         import_methods.offer_import(server)
 

@@ -11,12 +11,14 @@ _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
 # Where renderers disagree about a span's extent, such a span would come alive.
 _RISKY_IN_CODE = re.compile(r"\]\(|<\w+:|<\w+\s[^>]*=")
+_TABLE_RULE = re.compile(r"^[ \t>:|]*-[ \t:|-]*$", re.MULTILINE)
 _ACTIVE = re.compile(r"(\\*)(<(?=[^\s=])|`|(?<=!)\[|(?<=\])[(:]|(?<=\$)\(|~(?=~~))")
 
 
 def inert(text: str) -> str:
     pieces: list[str] = []
-    lines = iter(printable(text.replace("\r", "\n")).split("\n"))
+    text = printable(text.replace("\r", "\n"))
+    lines, has_table = iter(text.split("\n")), _TABLE_RULE.search(text)
     for line in lines:
         if opening := _FENCE.fullmatch(line):
             code = []
@@ -25,6 +27,8 @@ def inert(text: str) -> str:
                     break
                 code.append(inner)
             pieces.append(fenced("\n".join(code), opening[2]))
+        elif has_table and any("|" in span[2] for span in _CODE_SPAN.finditer(line)):
+            pieces.append(_escaped(line))  # a table's cell would end inside the span
         else:
             pieces.append(inert_line(line))
     return "\n".join(pieces)

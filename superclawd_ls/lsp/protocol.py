@@ -76,6 +76,8 @@ class Protocol(LanguageServerProtocol):
             return types.ErrorCodes.InvalidRequest, "the server is shutting down"
         if self._workspace is None and method != types.INITIALIZE:
             return types.ErrorCodes.ServerNotInitialized, "send initialize first"
+        if self._workspace is not None and method == types.INITIALIZE:
+            return types.ErrorCodes.InvalidRequest, "the server is initialized already"
         return None
 
     def _dispatch(self, data: dict[str, Any]) -> None:

@@ -23,7 +23,7 @@ _TOKENS = (
 )
 _SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|(?<![a-z])pwd|secret|token|credentials?"
-    r"|(?:api|access|account|private|secret|signing|encryption)[_ -]?key)"
+    r"|(?:api|access|account|private|secret|signing|encryption)[_ -]?key(?:_base)?)"
 )
 _PEM_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 
@@ -35,11 +35,12 @@ _CERTAIN = tuple(
         rf"(?P<secret>-----BEGIN {_PEM_LABEL}"
         rf"(?:(?:(?!-----)[\s\S]){{0,16000}}+-----END {_PEM_LABEL}"
         r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,})+))",
-        rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})",
+        rf"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))(?P<secret>{'|'.join(_TOKENS)})",
         r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})",
         r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@",
         r"(?i)\bauthorization[\"']?\s*[:=]\s*[\"']?basic\s+(?P<secret>[A-Za-z0-9+/]{8,}=*)",
         r"(?i)pass(?:word|wd|phrase)[\"']?[ \t]*[:=][ \t]*([\"'])(?P<secret>[^\s\"']{4,200})\1",
+        r"(?:PASS(?:WORD|WD|PHRASE)|SECRET)=(?P<secret>[A-Za-z0-9]{6,200})(?=\s|$)",  # as in .env
     )
 )
 # These also match prose and code, so the value has to look like a secret as well.
@@ -47,6 +48,7 @@ _LIKELY = tuple(
     re.compile(pattern)
     for pattern in (
         r"(?i)\bbearer\s+(?P<secret>[\w.~+/-]{16,}=*)",
+        rf"(?i)--[a-z-]{{0,30}}{_SECRET_NAME}[ \t]+[\"']?(?P<secret>[\w.~+/=!@-]{{8,500}})",
         rf"(?i){_SECRET_NAME}[\"']?[ \t]*(?::=|=>|[:=]|[ \t]is[ \t])[ \t]*[\"'`]?"
         r"(?P<secret>[^\s\"'`,;()\[\]{}<>]{6,500}+)(?![(\[{<])",
     )

@@ -1,6 +1,7 @@
 """Ending a server together with whoever started it."""
 
 import os
+import sys
 import threading
 import time
 
@@ -13,22 +14,25 @@ def exit_with_parent(client_pid: int | None = None) -> None:
     Every acknowledged write is already on disk, so there is nothing to wait for.
     """
     parent_pid = os.getppid()
+    # Elsewhere an orphan gets a new parent, which is noticed without the cost of loading psutil.
+    suspects = {client_pid, parent_pid} if sys.platform == "win32" else {client_pid} - {parent_pid}
 
     def watch() -> None:
-        import psutil
-
-        def is_running(pid: int) -> bool:
-            try:
-                return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-            except (psutil.NoSuchProcess, ValueError, OverflowError):
-                return False
-            except psutil.AccessDenied:
-                return True
-
         # A client in another container names a process that was never visible here.
-        watched = {pid for pid in (parent_pid, client_pid) if pid and is_running(pid)}
-        while os.getppid() == parent_pid and all(map(is_running, watched)):
+        watched = [pid for pid in suspects if pid and _is_running(pid)]
+        while os.getppid() == parent_pid and all(map(_is_running, watched)):
             time.sleep(_POLL_SECONDS)
         os._exit(0)
 
     threading.Thread(target=watch, name="parent-watch", daemon=True).start()
+
+
+def _is_running(pid: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except (psutil.NoSuchProcess, ValueError, OverflowError):
+        return False
+    except psutil.AccessDenied:
+        return True
