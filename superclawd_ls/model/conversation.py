@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+CLIENTS = ("claude", "codex", "gemini", "cursor", "copilot")
+
 Occasion = Literal["start", "prompt", "file", "reminder"]
 
 

@@ -14,10 +14,12 @@ from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.settings import NO_MODEL
 from superclawd_ls.search.paraphrases import Gist, say_the_same
 from superclawd_ls.service import briefing, choosing, relevance
 from superclawd_ls.service.briefing import size_of
 from superclawd_ls.service.conversations import marks_of, state_of, telling
+from superclawd_ls.service.following import follow_edits
 from superclawd_ls.service.presenting import present
 from superclawd_ls.service.saving import mark_used
 from superclawd_ls.service.session import Session
@@ -59,36 +61,23 @@ class _Layout(Struct, frozen=True):
 
 def context(
     session: Session,
-    conversation: Conversation | None = None,
-    *,
+    conversation: Conversation,
     directory: Path | None = None,
+    *,
     compaction: int = 0,
+    is_preview: bool = False,
 ) -> Context:
-    """Without a conversation it is a preview, and leaves no trace."""
+    """It starts the conversation afresh. A preview is left out of the list of injections."""
     session = _as_assistant(session)
-    client = conversation.client if conversation else None
-    left_out = choosing.read_by_the_client(session, client, directory)
+    follow_edits(replace(session, settings=replace(session.settings, model=NO_MODEL)))
+    left_out = choosing.read_by_the_client(session, conversation.client, directory)
     layout = _lay_out(session, relevance.changed_files(session), left_out)
     text, in_full = _text(session, layout), [*layout.team, *layout.core]
-    if conversation:
-        mark_used(session, (c.record.key for c in in_full if c.record.kind == "preference"))
+    mark_used(session, (c.record.key for c in in_full if c.record.kind == "preference"))
+    if not is_preview:
         _record(session, conversation, compaction, text, layout)
     titles = [Title(choice.memory.id, choice.memory.title) for choice in layout.index]
     return Context(text, [choice.memory for choice in in_full], titles, layout.omitted)
-
-
-def briefed_after(session: Session, conversation: Conversation) -> int | None:
-    """The compaction after which it last got its context; None if it never did."""
-    with suppress(StoreError):
-        return state_of(session.profile).standing(conversation.id or "").briefed_after
-    return None
-
-
-def note_compaction(session: Session, conversation: Conversation) -> None:
-    """For a client that announces a compaction, and takes no context until later."""
-    if conversation.id:
-        with suppress(StoreError), state_of(session.profile).write():
-            state_of(session.profile).start_afresh(conversation.id, briefed_after=-1)
 
 
 def overflow_warnings(session: Session) -> list[str]:

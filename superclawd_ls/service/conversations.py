@@ -90,6 +90,20 @@ def telling(session: Session, conversation: Conversation) -> Iterator[Telling]:
         yield Telling(set())
 
 
+def briefed_after(session: Session, conversation: Conversation) -> int | None:
+    """The compaction after which it last got its context; None if it never did."""
+    with suppress(StoreError):
+        return state_of(session.profile).standing(conversation.id or "").briefed_after
+    return None
+
+
+def note_compaction(session: Session, conversation: Conversation) -> None:
+    """For a client that announces a compaction, and takes no context until later."""
+    if conversation.id:
+        with suppress(StoreError), state_of(session.profile).write():
+            state_of(session.profile).start_afresh(conversation.id, briefed_after=-1)
+
+
 def injections(session: Session, limit: int) -> Injections:
     """Newest first."""
     repo = None if session.whole_profile else session.repository.id

@@ -22,13 +22,13 @@ _REAL_WORK = 15
 _QUIET_SECONDS = 45 * 60
 
 
-def note_work(session: Session, conversation: Conversation, *, edits: int) -> None:
+def note_work(session: Session, conversation: Conversation, *, is_edit: bool) -> None:
     """Count one tool call."""
     if not (conversation.id and session.settings.capture_reminder):
         return
     with suppress(StoreError), (state := state_of(session.profile)).write():
         before = state.standing(conversation.id)
-        work, since = before.work + (edits * _EDIT or 1), before.work_since or time.time()
+        work, since = before.work + (_EDIT if is_edit else 1), before.work_since or time.time()
         state.put_standing(conversation.id, before._replace(work=work, work_since=since))
 
 

@@ -13,7 +13,6 @@ from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Hit
 from superclawd_ls.model.record import Record
-from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.paraphrases import Gist, say_the_same
 from superclawd_ls.service import briefing, choosing, file_notes
 from superclawd_ls.service.conversations import mark_of, marks_of, state_of, telling
@@ -49,12 +48,12 @@ def surface_prompt(
     session: Session,
     prompt: str,
     conversation: Conversation,
-    embedder: Embedder | None,
     directory: Path | None = None,
 ) -> Surfaced:
     if not session.settings.auto_retrieve:
         return NOTHING
-    matches = clear_matches(session, prompt, embedder)
+    # A hook on its own has no time to load a model.
+    matches = clear_matches(session, prompt, session.embedder() if session.runtime.warm else None)
     memories = present(session, [each.record for each in matches])
     found = [
         _Found(each.record, Hit(memory, each.score, each.why))
