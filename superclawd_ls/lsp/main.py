@@ -12,6 +12,7 @@ from typing import BinaryIO, NoReturn
 
 from superclawd_ls import __version__
 from superclawd_ls.lsp.frames import read_bodies
+from superclawd_ls.system.lifetime import exit_now
 from superclawd_ls.system.process import keep_libraries_small, take_stdio
 
 _GRACE_SECONDS = 2.0
@@ -30,7 +31,7 @@ def main() -> NoReturn:
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs whole messages, secrets and all
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Threads may be busy, and every acknowledged write is on disk, so nothing is waited for.
-    os._exit(asyncio.run(_serve(*take_stdio())))
+    exit_now(asyncio.run(_serve(*take_stdio())))
 
 
 async def _serve(stdin: BinaryIO, stdout: BinaryIO) -> int:

@@ -12,6 +12,7 @@ from superclawd_ls.model.cleaning import clean
 from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
+from superclawd_ls.service.echoes import echoed
 from superclawd_ls.service.pinning import pin_all, unseen_pins
 from superclawd_ls.service.presenting import place, points_here, present
 from superclawd_ls.service.reading import find
@@ -108,7 +109,7 @@ def _repeated(session: Session, draft: Record) -> Record | None:
         return twin
     # An assistant's echo of its own context would otherwise be copied into every tier.
     seen = session.store.memories.with_text(session.scope(states=STATES), draft.text)
-    return next(iter(seen), twin)
+    return next(iter(seen), twin) or echoed(session, draft.text)
 
 
 def _fold_in(

@@ -13,6 +13,7 @@ from superclawd_ls.model.record import Action, Record
 from superclawd_ls.service.presenting import as_datetime, present, present_one
 from superclawd_ls.service.saving import mark_used
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.usage import meter
 
 _CANDIDATES_NAMED = 5
 
@@ -59,7 +60,9 @@ def find_all(session: Session, ids: Sequence[str]) -> list[Record]:
 
 
 def get_memories(session: Session, ids: Sequence[str]) -> Memories:
-    keys = [record.key for record in find_all(session, ids)]
+    records = find_all(session, ids)
+    meter(session, records)
+    keys = [record.key for record in records]
     mark_used(session, keys)
     return Memories(present(session, session.store.memories.by_keys(keys)))
 

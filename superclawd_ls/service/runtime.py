@@ -67,6 +67,8 @@ class Runtime:
         with self._opening:
             if setting not in self._models:
                 source = source_for(setting)
-                model = Model(setting, source, self.progress, self.warn) if source else None
-                self._models[setting] = model
+                lenders = None if self.warm else self.home
+                self._models[setting] = (
+                    Model(setting, source, self.progress, self.warn, lenders) if source else None
+                )
             return self._models[setting]

@@ -1,5 +1,7 @@
 """One caller in one repository. Every use case takes a session, and it says what they may see."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -91,11 +93,12 @@ def open_session(
     buffers: Buffers = NO_BUFFERS,
     whole_profile: bool = False,
     even_if_off: bool = False,
+    environment: Mapping[str, str] = os.environ,
 ) -> Session:
     """In the git repository around `path`; else in the folder `fallback`, or `path` itself."""
     location = locate(path, fallback)
     repository = identify(runtime.registry, location)
-    settings = runtime.settings_file.load(repository.id)
+    settings = runtime.settings_file.load(repository.id, environment)
     if not (settings.enabled or even_if_off):
         raise SwitchedOff(
             f"superclawd is switched off for {repository.name}; "

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from superclawd_ls import __version__
 from superclawd_ls.model.memory import TIERS, Tier
+from superclawd_ls.service.context import overflow_warnings
 from superclawd_ls.service.embedding import missing_vectors
 from superclawd_ls.service.matching import Mode
 from superclawd_ls.service.session import Session
@@ -48,7 +49,7 @@ def status(session: Session) -> Status:
         model_note=note,
         vectors_pending=len(missing_vectors(session)),
         store=str(session.store.path),
-        warnings=_warnings(session),
+        warnings=[*_warnings(session), *overflow_warnings(session)],
     )
 
 

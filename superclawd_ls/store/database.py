@@ -32,12 +32,20 @@ class StoreBusy(StoreError):
     """Another process holds the write lock."""
 
 
+_patience = threading.local()
+
+
+def wait_at_most(seconds: float) -> None:
+    """Shorten the calling thread's wait for a lock, in every database that it opens from now on."""
+    _patience.seconds = seconds
+
+
 class Database:
     """Each thread gets its own connection. `schema` names a folder of numbered migrations."""
 
     def __init__(self, path: Path, schema: str, *, wait_seconds: float = _WAIT_SECONDS) -> None:
         self.path = path
-        self._wait_seconds = wait_seconds
+        self._usual_wait = wait_seconds
         self._migrations = {int(file.name[:4]): file for file in (_SCHEMAS / schema).glob("*.sql")}
         self._threads = threading.local()
         self._create_file()
@@ -138,6 +146,10 @@ class Database:
         finally:
             if self._in_transaction():
                 self.rows("ROLLBACK")
+
+    @property
+    def _wait_seconds(self) -> float:
+        return min(self._usual_wait, getattr(_patience, "seconds", self._usual_wait))
 
     def _in_transaction(self) -> bool:
         return hasattr(self._threads, "connection") and self.connection.in_transaction

@@ -4,8 +4,25 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
 
 _POLL_SECONDS = 1.0
+
+_last_steps: list[Callable[[], None]] = []
+
+
+def at_exit(step: Callable[[], None]) -> None:
+    _last_steps.append(step)
+
+
+def exit_now(code: int) -> NoReturn:
+    """Without waiting for other threads."""
+    for step in _last_steps:
+        with suppress(OSError):
+            step()
+    os._exit(code)
 
 
 def exit_with_parent(client_pid: int | None = None) -> None:
@@ -22,7 +39,7 @@ def exit_with_parent(client_pid: int | None = None) -> None:
         watched = [pid for pid in suspects if pid and _is_running(pid)]
         while os.getppid() == parent_pid and all(map(_is_running, watched)):
             time.sleep(_POLL_SECONDS)
-        os._exit(0)
+        exit_now(0)
 
     threading.Thread(target=watch, name="parent-watch", daemon=True).start()
 

@@ -37,11 +37,17 @@ class SettingsFile:
             return None
         return status.st_mtime_ns, status.st_size, status.st_ino
 
-    def load(self, repository: str) -> Settings:
-        chosen: dict[str, Any] = {key: c.value for key, c in self.choices(repository).items()}
+    def load(self, repository: str, environment: Mapping[str, str] = os.environ) -> Settings:
+        choices = self.choices(repository, environment=environment)
+        chosen: dict[str, Any] = {key: choice.value for key, choice in choices.items()}
         return Settings(**chosen)
 
-    def choices(self, repository: str, keys: Collection[str] = _TYPES) -> dict[str, Choice]:
+    def choices(
+        self,
+        repository: str,
+        keys: Collection[str] = _TYPES,
+        environment: Mapping[str, str] = os.environ,
+    ) -> dict[str, Choice]:
         """Each setting's value in a repository, and where that value comes from."""
         table = self._table()
         layers: list[tuple[Source, Mapping[str, object]]] = [
@@ -55,7 +61,7 @@ class SettingsFile:
                 choices[key] = Choice(parse(key, layer[key], f"{key} in {self.path}"), source)
         for key in keys:
             variable = f"SUPERCLAWD_{key.upper()}"
-            if raw := os.environ.get(variable):
+            if raw := environment.get(variable):
                 choices[key] = Choice(parse(key, raw, variable), "environment")
         return choices
 
