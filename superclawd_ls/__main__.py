@@ -1,9 +1,16 @@
 """The program `superclawd`."""
 
-from superclawd_ls.system.process import keep_libraries_small
+import sys
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["hook"]:  # importing click would take longer than the whole hook
+        from superclawd_ls.assistants import hook
+
+        hook.run(sys.argv[2:])
+
+    from superclawd_ls.system.process import keep_libraries_small
+
     keep_libraries_small()
     from superclawd_ls.cli.app import app
 

@@ -1,0 +1,121 @@
+"""Each client's names for events and tools, and the replies that it accepts."""
+
+import mmap
+import re
+from pathlib import Path
+
+from superclawd_ls.assistants import commands
+from superclawd_ls.assistants.events import Event, Moment
+
+
+class Adapter:
+    """The three clients share most of a contract. The attributes are Claude Code's names."""
+
+    starts: tuple[str, ...] = ("SessionStart", "SubagentStart")
+    prompt = "UserPromptSubmit"
+    tool = "PostToolUse"
+    stop = "Stop"
+    compaction: str | None = None  # for a client that starts no session after compacting
+    project_variable = ""
+    replays_context = True  # a resumed conversation still holds what it was sent
+    readers: tuple[str, ...] = ("Read",)
+    editors: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+    shells: tuple[str, ...] = ("Bash",)
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return (*self.readers, *self.editors, *self.shells)
+
+    def moment(self, event: Event) -> Moment | None:
+        name = event.hook_event_name
+        if name in self.starts:
+            return Moment(
+                "resume" if event.source == "resume" and self.replays_context else "start"
+            )
+        if name == self.prompt:
+            return Moment("prompt", prompt=event.prompt or "")
+        if name == self.tool:
+            return self._tool_call(event)
+        if name == self.stop and not event.stop_hook_active:
+            return Moment("stop")
+        return Moment("compaction") if name == self.compaction else None
+
+    def reply(self, event: Event, text: str) -> dict[str, object]:
+        if event.hook_event_name == self.stop:
+            return {"decision": "block", "reason": text}
+        return _as_context(event, text)
+
+    def latest_compaction(self, event: Event) -> int:
+        """A number that changes with each compaction that the client does not announce."""
+        return 0
+
+    def _tool_call(self, event: Event) -> Moment:
+        if event.tool_name in self.shells:
+            return commands.running(event.argument("command"))
+        if event.tool_name not in self.tools:
+            return Moment("tool")
+        path = event.argument("file_path") or event.argument("notebook_path")
+        return Moment("tool", paths=(path,), is_edit=event.tool_name in self.editors)
+
+
+class _Claude(Adapter):
+    project_variable = "CLAUDE_PROJECT_DIR"
+
+    def moment(self, event: Event) -> Moment | None:
+        # Cursor runs Claude Code's hooks too, with events of its own shape. It is served by MCP.
+        return None if event.cursor_version else super().moment(event)
+
+    def reply(self, event: Event, text: str) -> dict[str, object]:
+        return _as_context(event, text)  # a block at the end of a turn would show as an error
+
+
+class _Codex(Adapter):
+    readers = ()
+    editors = ("apply_patch",)
+
+    def _tool_call(self, event: Event) -> Moment:
+        if event.tool_name in self.editors:
+            return commands.patching(event.argument("command"))
+        return super()._tool_call(event)
+
+
+class _Gemini(Adapter):
+    starts = ("SessionStart",)
+    prompt = "BeforeAgent"
+    tool = "AfterTool"
+    stop = "AfterAgent"
+    compaction = "PreCompress"
+    project_variable = "GEMINI_PROJECT_DIR"
+    replays_context = False
+    readers = ("read_file",)
+    editors = ("write_file", "replace")
+    shells = ("run_shell_command",)
+
+    _OUR_CONTEXT = re.compile(r"\A(?:\s*<hook_context>.*?</hook_context>)+", re.DOTALL)
+    _SUMMARY = b"</state_snapshot>"
+
+    def moment(self, event: Event) -> Moment | None:
+        moment = super().moment(event)
+        return moment and moment._replace(prompt=self._OUR_CONTEXT.sub("", moment.prompt))
+
+    def latest_compaction(self, event: Event) -> int:
+        """Where the transcript's last summary is.
+
+        The automatic PreCompress is no sign: it fires before each model call, needed or not.
+        """
+        path = Path(event.transcript_path or "")
+        try:
+            if not path.is_file():
+                return 0
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as m:
+                return m.rfind(self._SUMMARY) + 1
+        except (OSError, ValueError):
+            return 0
+
+
+def _as_context(event: Event, text: str) -> dict[str, object]:
+    output = {"hookEventName": event.hook_event_name, "additionalContext": text}
+    return {"hookSpecificOutput": output}
+
+
+ADAPTERS: dict[str, Adapter] = {"claude": _Claude(), "codex": _Codex(), "gemini": _Gemini()}

@@ -1,0 +1,74 @@
+"""The command `superclawd hook CLIENT`. It runs on every prompt, so it imports next to nothing.
+
+It prints one JSON object or nothing, and always exits 0: to a client, 2 means "block the prompt".
+"""
+
+import os
+import select
+import sys
+
+from superclawd_ls.system import sidecar
+
+CLIENTS = ("claude", "codex", "gemini")
+REQUEST = b"hook"
+FAILED = b"!"  # starts a server's reply that is a message for stderr
+
+_USAGE = f"""Usage: superclawd hook [{"|".join(CLIENTS)}]
+
+  Answer one hook event, read as JSON from stdin. `superclawd setup` installs it."""
+_EVENT_BYTES = 32 * 1024 * 1024
+_STDIN_SECONDS = 0.7
+_ANSWER_SECONDS = 8.0  # within the timeout that `setup` writes
+_PASSED_ON = ("SUPERCLAWD_", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
+
+
+def run(arguments: list[str]) -> None:
+    """Never returns."""
+    try:
+        given = [argument for argument in arguments if argument not in ("--json", "--")]
+        if len(given) == 1 and given[0] in CLIENTS:
+            sys.stdout.buffer.write(_answer(given[0], _read_event()))
+            sys.stdout.flush()
+        else:
+            asked = {"-h", "--help"}.intersection(given)
+            print(_USAGE, file=sys.stdout if asked else sys.stderr, flush=True)
+    except Exception as error:
+        print(f"superclawd: {str(error) or type(error).__name__}", file=sys.stderr, flush=True)
+    finally:
+        os._exit(0)  # also skips the interpreter's slow farewell
+
+
+def _answer(client: str, event: bytes) -> bytes:
+    variables = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
+    try:
+        directory = os.getcwd()  # noqa: PTH109
+    except OSError:  # it was deleted; the event names a folder too
+        directory = os.sep
+    pairs = (f"{name}={value}" for name, value in variables.items())
+    request = [REQUEST, *map(os.fsencode, (client, directory, *pairs)), event]
+    reply = sidecar.ask(sidecar.usual_home(), request, _ANSWER_SECONDS)
+    if reply and reply.startswith(FAILED):
+        raise RuntimeError(reply[len(FAILED) :].decode())
+    if reply is not None:
+        return reply
+
+    import gc
+    import threading
+
+    gc.disable()  # the process is over before there is any garbage to speak of
+    threading.Timer(_ANSWER_SECONDS, os._exit, [0]).start()
+    from superclawd_ls.assistants.answering import answer_alone
+
+    return answer_alone(client, event, directory, variables)
+
+
+def _read_event() -> bytes:
+    """A client that leaves stdin open is not waited for."""
+    event = bytearray()
+    while os.name == "nt" or select.select([0], [], [], _STDIN_SECONDS)[0]:
+        if not (chunk := os.read(0, 1 << 20)):
+            break
+        event += chunk
+        if len(event) > _EVENT_BYTES:
+            raise ValueError("the event is too large")
+    return bytes(event)

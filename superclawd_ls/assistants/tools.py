@@ -1,0 +1,224 @@
+"""The five MCP tools: what they take, and their replies, which are written for a model to read."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from superclawd_ls.model import wording
+from superclawd_ls.model.actor import Actor
+from superclawd_ls.model.conversation import Conversation
+from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.memory import Kind, Memory
+from superclawd_ls.model.pins import Target
+from superclawd_ls.service import briefing, editing, file_notes, reading
+from superclawd_ls.service.capture import Captured, Lesson, capture
+from superclawd_ls.service.context import context
+from superclawd_ls.service.recall import recall
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.saving import mark_used
+from superclawd_ls.service.session import Session, open_session
+
+OVERVIEW = "*"
+
+_LINES = re.compile(r"\s*(\d{1,9})(?:\s*[-–:,]\s*(\d{1,9}))?\s*")
+_ENTRY_BYTES = 1500
+_FILE_ENTRIES = 20
+_FILE_TITLES = 200
+
+Ids = Annotated[list[str], Meta(min_length=1, max_length=50)]
+File = Annotated[str, Meta(min_length=1, description="Absolute, or relative to the project")]
+
+
+class Caller(NamedTuple):
+    runtime: Runtime
+    project: Path
+    client: str | None
+
+    def session(self, agent: str, file: str = "") -> Session:
+        actor = Actor("assistant", agent or None)
+        return open_session(self.runtime, self.project / file, actor, fallback=self.project)
+
+
+class Arguments(Struct, frozen=True, kw_only=True):
+    agent: Annotated[str, Meta(description="Your agent name, if you were told one")] = ""
+
+
+class CaptureArguments(Arguments, frozen=True, kw_only=True):
+    text: Annotated[str, Meta(description="One lesson that stands alone, with its reason")]
+    kind: Annotated[
+        Kind | None,
+        Meta(description="preference: the user's own taste. role: for this agent alone"),
+    ] = None
+    file: Annotated[str, Meta(description="The file that it is about")] = ""
+    symbol: Annotated[str, Meta(description="Its function or class, as in Session.refresh")] = ""
+    lines: Annotated[str, Meta(description="Or its lines, as in 10-24")] = ""
+    supersedes: Annotated[str, Meta(description="The id of a memory that this corrects")] = ""
+    title: str = ""
+    tags: list[str] = []
+
+
+class RecallArguments(Arguments, frozen=True, kw_only=True):
+    query: str
+    limit: Annotated[int, Meta(ge=1, le=50)] = 8
+
+
+class IdsArguments(Arguments, frozen=True, kw_only=True):
+    ids: Ids
+
+
+class FileArguments(Arguments, frozen=True, kw_only=True):
+    file: File
+
+
+class Tool(NamedTuple):
+    description: str
+    shape: type[Arguments]
+    run: Callable[[Caller, Any], str]
+    writes: bool = False
+
+    def call(self, caller: Caller, given: dict[str, Any]) -> str:
+        given = {name: value for name, value in given.items() if value is not None}
+        if isinstance(given.get("lines"), int):
+            given["lines"] = str(given["lines"])
+        try:
+            arguments = msgspec.convert(given, self.shape, strict=False)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            takes = ", ".join(self.shape.__struct_fields__)
+            raise InvalidInput(f"bad arguments: {error}. This tool takes {takes}") from None
+        reply = self.run(caller, arguments)
+        if unknown := sorted(given.keys() - {*self.shape.__struct_fields__, "wait_for_previous"}):
+            reply += f"\nIgnored, as this tool has no such argument: {', '.join(unknown)[:200]}."
+        return reply
+
+    def schema(self) -> dict[str, Any]:
+        """Plain types only: some models' APIs refuse references and unions."""
+        whole = msgspec.json.schema(self.shape)["$defs"][self.shape.__name__]
+        properties = {}
+        for name, field in whole["properties"].items():
+            field |= next((each for each in field.pop("anyOf", ()) if "enum" in each), {})
+            if not field.get("default"):
+                field.pop("default", None)
+            properties[name] = {"type": "string"} | field
+        return {"type": "object", "properties": properties, "required": whole["required"]}
+
+
+def _capture(caller: Caller, given: CaptureArguments) -> str:
+    session = caller.session(given.agent, given.file)
+    lesson = Lesson(
+        text=given.text,
+        title=given.title or None,
+        kind=given.kind,
+        tags=tuple(given.tags),
+        targets=_targets(caller, session, given),
+        supersedes=given.supersedes or None,
+    )
+    return _captured(capture(session, lesson))
+
+
+def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple[Target, ...]:
+    first = last = None
+    if given.lines:
+        if not (given.file and (lines := _LINES.fullmatch(given.lines))):
+            raise InvalidInput("lines must be like 10 or 10-24, and come with a file")
+        first, last = int(lines[1]), int(lines[2] or lines[1])
+    if not (given.file or given.symbol):
+        return ()
+    path = session.location.relative(caller.project / given.file) if given.file else None
+    return (Target(path=path, start_line=first, end_line=last, symbol=given.symbol or None),)
+
+
+def _captured(captured: Captured) -> str:
+    memory = captured.memory
+    if captured.outcome == "duplicate":
+        return f"Already known, so nothing new was saved:\n{briefing.entry(memory, _ENTRY_BYTES)}"
+    places = "".join(f", anchored to {wording.location(anchor)}" for anchor in memory.anchors)
+    lines = [f"Saved as {memory.id} in the {memory.tier} tier{places}."]
+    if captured.redactions:
+        lines.append(f"{wording.count(captured.redactions, 'secret')} redacted.")
+    if captured.similar:
+        lines.append(
+            "Similar memories follow. If the new one corrects or repeats one, capture the same "
+            "text again with supersedes set to that id."
+        )
+        lines += [briefing.entry(each, _ENTRY_BYTES) for each in captured.similar]
+    return "\n".join(lines)
+
+
+def _recall(caller: Caller, given: RecallArguments) -> str:
+    session = caller.session(given.agent)
+    if given.query.strip() == OVERVIEW:
+        return context(session, Conversation(client=caller.client), caller.project).text
+    hits = recall(session, given.query, limit=given.limit).results
+    return _listed([hit.memory for hit in hits], _ENTRY_BYTES) or "No memory matches."
+
+
+def _get_memories(caller: Caller, given: IdsArguments) -> str:
+    """One mistyped id does not cost the others."""
+    session = caller.session(given.agent)
+    known, problems = [], []
+    for memory_id in given.ids:
+        try:
+            known.append(reading.find(session, memory_id).id)
+        except (NotFound, InvalidInput) as error:
+            problems.append(str(error))
+    if not known:
+        raise NotFound("; ".join(problems))
+    return "\n".join([_listed(reading.get_memories(session, known).memories), *problems])
+
+
+def _memories_for_file(caller: Caller, given: FileArguments) -> str:
+    session, file = caller.session(given.agent, given.file), caller.project / given.file
+    path = session.location.relative(file)
+    notes = {note.key: note.memory for note in file_notes.notes_for(session, path)}
+    if not (notes or file.is_file()):
+        raise InvalidInput(f"there is no file {path} in this repository")
+    mark_used(session, notes)
+    memories = sorted(notes.values(), key=lambda memory: not memory.is_stale)
+    lines = [_listed(memories[:_FILE_ENTRIES], _ENTRY_BYTES) or f"No memories about {path}."]
+    if rest := memories[_FILE_ENTRIES:]:
+        lines += [briefing.INDEX, *map(briefing.index_entry, rest[:_FILE_TITLES])]
+    if len(rest) > _FILE_TITLES:
+        lines.append(briefing.LEFT_OUT.format(len(rest) - _FILE_TITLES))
+    return "\n".join(lines)
+
+
+def _confirm(caller: Caller, given: IdsArguments) -> str:
+    memories = editing.confirm(caller.session(given.agent), given.ids).memories
+    return f"Confirmed for the code as it is now: {', '.join(memory.id for memory in memories)}."
+
+
+def _listed(memories: list[Memory], limit: int | None = None) -> str:
+    entries = [briefing.entry(memory, limit) for memory in memories]
+    return "\n".join([*entries, *briefing.stale_advice(memories)])
+
+
+TOOLS = {
+    "capture": Tool(
+        "Save a lesson that will still matter in later conversations and that the code does not "
+        "say. Name its file and symbol if it has any: it then comes back when that code is opened.",
+        CaptureArguments,
+        _capture,
+        writes=True,
+    ),
+    "recall": Tool(
+        "Search this repository's memories by meaning and keyword. "
+        f'The query "{OVERVIEW}" gives an overview of the most relevant ones.',
+        RecallArguments,
+        _recall,
+    ),
+    "get_memories": Tool("Get the full text of memories by id.", IdsArguments, _get_memories),
+    "memories_for_file": Tool(
+        "List the memories about one file, with their lines.", FileArguments, _memories_for_file
+    ),
+    "confirm": Tool(
+        "Say that STALE memories still hold for the code as it is now, after checking them. "
+        "Only for those that an assistant wrote.",
+        IdsArguments,
+        _confirm,
+        writes=True,
+    ),
+}
