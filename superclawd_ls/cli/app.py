@@ -33,6 +33,13 @@ _SECTIONS = {
         "import": "transfer",
         "export": "transfer",
     },
+    "Assistants": {
+        "context": "assisting",
+        "injections": "assisting",
+        "usage": "assisting",
+        "mcp": "assisting",
+        "hook": "assisting",
+    },
     "Set up": {
         "demo": "demo",
         "status": "status",

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from superclawd_ls.assistants.lending import lend
 from superclawd_ls.lsp import (
+    assistant_methods,
     import_methods,
     memory_methods,
     plain_commands,
@@ -26,6 +28,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     surfaces.register()
     import_methods.register(server)
     memory_methods.register(server)
+    assistant_methods.register(server)
     plain_commands.register(server)
     review_methods.register(server, surfaces.views)
     setup_methods.register(server)
@@ -57,6 +60,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     @server.feature(types.INITIALIZED)
     def initialized(params: types.InitializedParams) -> None:
         background.start()
+        lend(server.runtime)
         import_methods.offer_import(server)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
