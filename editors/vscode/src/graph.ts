@@ -15,12 +15,17 @@ export function registerGraph(server: Server): vscode.Disposable[] {
     );
     if (!panel) {
       // The page brings its own content policy, which allows its one script and no network.
-      panel = vscode.window.createWebviewPanel("superclawd.graph", "Memory Graph", vscode.ViewColumn.Active, {
-        enableScripts: true,
-        enableForms: false,
-        localResourceRoots: [],
-        retainContextWhenHidden: true,
-      });
+      panel = vscode.window.createWebviewPanel(
+        "superclawd.graph",
+        "Memory Graph",
+        vscode.ViewColumn.Active,
+        {
+          enableScripts: true,
+          enableForms: false,
+          localResourceRoots: [],
+          retainContextWhenHidden: true,
+        },
+      );
       panel.onDidDispose(() => {
         panel = undefined;
       });
@@ -32,7 +37,11 @@ export function registerGraph(server: Server): vscode.Disposable[] {
   async function build(uri: string | undefined): Promise<void> {
     // The server reports its own progress.
     const { nodes, edges, clusters } = await server.ask("buildGraph", { uri, clustering: true });
-    const sizes = [count(nodes, "entity", "entities"), count(edges, "link"), count(clusters.length, "topic")];
+    const sizes = [
+      count(nodes, "entity", "entities"),
+      count(edges, "link"),
+      count(clusters.length, "topic"),
+    ];
     if (await vscode.window.showInformationMessage(`Graph built: ${sizes.join(", ")}.`, "Show")) {
       await show(uri);
     }

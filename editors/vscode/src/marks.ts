@@ -17,7 +17,8 @@ export function registerMarks(server: Server, extension: vscode.Uri): vscode.Dis
     const { uri, version } = editor.document;
     const isOn = vscode.workspace.getConfiguration("superclawd").get("gutterMarks");
     const isServed = uri.scheme === "file" && server.state === "running";
-    const { marks } = isOn && isServed ? await server.ask("marks", { uri: `${uri}` }) : { marks: [] };
+    const { marks } =
+      isOn && isServed ? await server.ask("marks", { uri: `${uri}` }) : { marks: [] };
     if (editor.document.version === version) {
       for (const kind of [current, stale]) {
         const lines = marks.filter((mark) => mark.stale === (kind === stale));

@@ -64,7 +64,11 @@ class Pages implements vscode.FileSystemProvider {
     const before = this.copies.get(uri.toString());
     try {
       const { text } = await this.server.ask("readPage", memoryOf(uri));
-      if (!document.isDirty && before === this.copies.get(uri.toString()) && text !== before?.text) {
+      if (
+        !document.isDirty &&
+        before === this.copies.get(uri.toString()) &&
+        text !== before?.text
+      ) {
         this.keep(uri, text);
         this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
       }

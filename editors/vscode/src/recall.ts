@@ -110,7 +110,9 @@ class Recall {
     await this.end();
     if (this.previewed) {
       const { tabs } = vscode.window.tabGroups.activeTabGroup;
-      await vscode.window.tabGroups.close(tabs.filter((tab) => tab.isPreview && !this.tabs.has(tab)));
+      await vscode.window.tabGroups.close(
+        tabs.filter((tab) => tab.isPreview && !this.tabs.has(tab)),
+      );
       if (this.origin) {
         await vscode.window.showTextDocument(this.origin.document, { selection: this.selection });
       }

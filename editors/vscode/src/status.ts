@@ -20,7 +20,11 @@ export function registerStatus(server: Server, reviews: Reviews): vscode.Disposa
   function redraw(): void {
     const { current, failure } = reviews;
     if (server.state === "missing" || server.state === "stopped") {
-      show("$(warning) Superclawd", `The server is ${server.state}. Click to try again.`, "restart");
+      show(
+        "$(warning) Superclawd",
+        `The server is ${server.state}. Click to try again.`,
+        "restart",
+      );
     } else if (current) {
       show(summary(current), details(current), "review");
     } else if (failure) {

@@ -44,7 +44,9 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
       await view.reveal(node, { expand: true, focus: true });
     }
     if (!nodes.length) {
-      void vscode.window.showInformationMessage("No memory is about to expire, and none is retired.");
+      void vscode.window.showInformationMessage(
+        "No memory is about to expire, and none is retired.",
+      );
     }
   }
 
@@ -97,7 +99,9 @@ class Tree implements vscode.TreeDataProvider<Node> {
 
   async groupsAt(outer: string, ids: string[]): Promise<Node[]> {
     const roots = await this.getChildren();
-    const repository = roots.find((node) => "review" in node && node.review === this.reviews.current);
+    const repository = roots.find(
+      (node) => "review" in node && node.review === this.reviews.current,
+    );
     const top = repository ? await this.getChildren(repository) : roots;
     const parent = top.find((node) => "group" in node && node.group.id === outer);
     const inner = parent ? await this.getChildren(parent) : [];
@@ -141,7 +145,11 @@ class Tree implements vscode.TreeDataProvider<Node> {
       };
     }
     if ("more" in node) {
-      const command = { title: "", command: "superclawd.ui.showMore", arguments: [node.parent?.id] };
+      const command = {
+        title: "",
+        command: "superclawd.ui.showMore",
+        arguments: [node.parent?.id],
+      };
       return { id, label: `${node.more.toLocaleString("en")} more…`, command };
     }
     const { uri, row } = node;
