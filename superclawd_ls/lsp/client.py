@@ -66,15 +66,21 @@ class Client:
         self.notify("textDocument/didOpen", {"textDocument": document})
 
     def request(self, method: str, params: object = None) -> Any:
-        self._last_id += 1
-        asked = self._last_id
-        self._send({"id": asked, "method": method, "params": params})
-        reply = self.wait_for(
-            lambda message: message.get("id") == asked and "method" not in message
-        )
+        asked = self.ask(method, params)
+        reply = self.wait_for(lambda message: _answers(message, asked))
         if "error" in reply:
             raise ServerError(reply["error"])
         return reply["result"]
+
+    def ask(self, method: str, params: object = None) -> int:
+        """Send a request without waiting for its reply. Gives its id."""
+        self._last_id += 1
+        self._send({"id": self._last_id, "method": method, "params": params})
+        return self._last_id
+
+    def has_answered(self, asked: int) -> bool:
+        """Whether that reply came in while something else was awaited."""
+        return any(_answers(message, asked) for message in self.unread)
 
     def notify(self, method: str, params: object = None) -> None:
         self._send({"method": method, "params": params})
@@ -112,3 +118,7 @@ class Client:
             for body in read_bodies(output.read1):
                 self._arrivals.put(json.loads(body))
         self._arrivals.put(None)
+
+
+def _answers(message: Message, asked: int) -> bool:
+    return message.get("id") == asked and "method" not in message

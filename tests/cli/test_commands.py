@@ -1,0 +1,192 @@
+"""The commands, run as a person or a script would."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from superclawd_ls.cli.app import app
+from support.lessons import learn
+from support.project import CLI, days_ago
+
+MEMORY_FIELDS = {
+    *("id", "title", "text", "tier", "kind", "repo", "workspace", "agent", "tags", "origin"),
+    *("author", "source", "locked", "state", "created_at", "last_used_at", "decays_in_days"),
+    "anchors",
+}
+
+
+def editor_that_writes(text):
+    script = f"import sys; open(sys.argv[1], 'w').write({text!r})"
+    command = shlex.join([sys.executable, "-c", script])
+    return {"EDITOR": command, "VISUAL": command}
+
+
+def test_remember_gives_the_memory_in_its_public_shape(project):
+    options = ["--kind", "gotcha", "--tags", "auth, time", "--file", "src/auth.py:4-6"]
+    result = project.json("remember", "Mind the margin", *options, "--origin", "assistant")
+    memory = result.pop("memory")
+    assert result == {"outcome": "created", "similar": [], "redactions": 0}
+    assert memory.keys() >= MEMORY_FIELDS
+    expected = {"title": "Mind the margin", "repo": "shop", "tags": ["auth", "time"]}
+    expected |= {"author": "dev@example.com", "decays_in_days": 90}
+    assert memory.items() >= expected.items()
+    anchor = {"path": "src/auth.py", "glob": None, "start_line": 4, "end_line": 6}
+    assert memory["anchors"][0].items() >= (anchor | {"state": "current"}).items()
+    assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("size", [0, 1, 2])
+def test_every_reading_command_works_on_a_tiny_store(project, size):
+    for number in range(size):
+        learn(project.session(), f"Lesson {number} on auth.py")
+    assert len(project.json("list")["memories"]) == size
+    assert len(project.json("recall", "lesson")["results"]) == size
+    assert len(project.json("show", "src/auth.py")["results"]) == size
+    assert project.json("status")["memories"] == size
+    assert len(project.run("export").stdout.splitlines()) == size
+    for command in ("list", "recall lesson", "show src/auth.py", "status -v", "decay", "doctor"):
+        assert project.run(*command.split()).returncode == 0, command
+
+
+def test_a_memory_from_birth_to_forgetting(project):
+    short = project.remember("Deploy on Tuesdays", "--origin", "assistant")["id"][:6]
+    assert "Decays in 90 days" in project.run("get", short).stdout
+    assert project.json("lock", short)["memory"]["decays_in_days"] is None
+    assert project.run("unlock", short).stdout.startswith("Unlocked")
+    project.json("edit", short, "--text", "Deploy on Mondays")
+    project.json("retire", short, "--reason", "we deploy daily")
+    assert "Retired (we deploy daily)" in project.run("list", "--state", "retired").stdout
+    assert project.json("restore", short)["memory"]["state"] == "active"
+    actions = [step["action"] for step in project.json("history", short)["history"]]
+    assert actions == ["created", "locked", "unlocked", "edited", "retired", "restored"]
+    assert "Deploy on Tuesdays" in project.run("history", short).stdout
+    assert "--yes" in project.fails("forget", short)
+    project.json("forget", short, "--yes")
+    assert project.texts("--state", "all") == []
+
+
+def test_the_decay_review(project):
+    ages = {"Fresh": 1, "Fading": 85, "Gone": 91}
+    project.load(
+        {"text": t, "origin": "assistant", "created_at": days_ago(d)} for t, d in ages.items()
+    )
+    review = project.run("decay").stdout
+    assert "Fading\t\tDecays in 5 days" in review
+    assert "Gone\t\tRetired (unused)" in review
+    assert "Fresh" not in review
+
+
+def test_editing_in_an_editor(project):
+    memory = project.remember("Before")
+    edited = project.json("edit", memory["id"], env=editor_that_writes("After\n"))
+    assert edited["memory"]["text"] == "After"
+    assert "empty" in project.fails("edit", memory["id"], env=editor_that_writes(""))
+    assert "false" in project.fails("edit", memory["id"], env={"EDITOR": "false", "VISUAL": ""})
+    assert project.texts() == ["After"]
+
+
+def test_text_from_stdin_and_after_two_dashes(project):
+    assert project.json("remember", "-", stdin="One\r\nTwo\r\n")["memory"]["text"] == "One\nTwo"
+    assert project.remember("--force is never safe")["text"] == "--force is never safe"
+    assert project.recall("--force") == ["--force is never safe"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["remember", " "], "empty"),
+        (["remember", "x" * 33_000], "32 KB"),
+        (["remember", "caf\udce9"], "UTF-8"),
+        (["remember", "x", "--file", "missing.py"], "missing.py"),
+        (["remember", "x", "--file", "../outside.py"], "outside"),
+        (["remember", "x", "--supersedes", "nothing"], "nothing"),
+        (["get", "nothing"], "nothing"),
+        (["show", "missing.py"], "missing.py"),
+        (["import", "missing.jsonl"], "missing.jsonl"),
+        (["config", "colour", "red"], "colour"),
+        (["config", "hover", "maybe"], "maybe"),
+        (["switch-profile", "../up"], "cannot name a profile"),
+    ],
+)
+def test_a_failure_names_its_cause(project, arguments, cause):
+    assert cause in project.fails(*arguments)
+
+
+@pytest.mark.parametrize("arguments", ["rememember", "recall", "list --tier x", "list --limit 0"])
+def test_a_usage_error_exits_with_2(project, arguments):
+    done = project.run(*arguments.split())
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_settings_in_order_of_precedence(project, scratch_home):
+    file = scratch_home / "superclawd" / "settings.toml"
+    file.parent.mkdir()
+    file.write_text("# my comment\nauthor = 'File'\n")
+    assert project.remember("One")["author"] == "File"
+    project.json("config", "--repo", "author", "Repository")
+    assert project.run("config", "author").stdout == "Repository\n"
+    assert project.json("config", "author", env={"SUPERCLAWD_AUTHOR": "Env"})["value"] == "Env"
+    assert project.json("config", "--repo", "--unset", "author")["value"] == "File"
+    assert file.read_text().startswith("# my comment\n")
+    file.write_text("author = \n")
+    assert "settings.toml" in project.fails("list")
+
+
+def test_doctor_rebuilds_a_lost_index_and_names_a_damaged_store(project, model):
+    session = project.session()
+    learn(session, "Dogs bark at night")
+    session.store.rows("DELETE FROM keywords; DELETE FROM vectors")
+    checks = {check["name"]: check["status"] for check in project.json("doctor")["checks"]}
+    assert (checks["keywords"], checks["model"]) == ("repaired", "repaired")
+    assert project.json("recall", "dogs")["results"][0]["why"] == ["meaning", "keyword: dogs"]
+
+    broken = session.profile.folder.with_name("broken") / "memories.db"
+    broken.parent.mkdir()
+    broken.write_bytes(b"not a database" * 100)
+    env = {"SUPERCLAWD_PROFILE": "broken"}
+    assert "damaged" in project.fails("list", env=env)
+    assert str(broken) in json.dumps(project.json("doctor", code=1, env=env))
+
+
+@pytest.mark.parametrize("command", ["list", "status"])
+def test_quick_commands_load_nothing_heavy(project, model, command):
+    learn(project.session(), "A lesson")
+    imports = project.run(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "apsw" in loaded
+    assert loaded & {"pygls", "lsprotocol", "onnxruntime", "fastembed", "numpy", "rich"} == set()
+
+
+def test_a_reader_that_stops_early_is_no_error_to_print(project):
+    learn(project.session(), "A lesson")
+    reading, writing = os.pipe()
+    os.close(reading)
+    for command in ("list", "export"):
+        done = subprocess.run(
+            [*CLI, command], cwd=project.root, stdout=writing, stderr=subprocess.PIPE
+        )
+        assert done.stderr == b""
+    os.close(writing)
+
+
+def test_the_shell_completes_commands_and_ids(project):
+    memory = learn(project.session(), "A lesson")
+
+    def offered(words):
+        asked = {"COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+        return project.run(env=asked | {"_SUPERCLAWD_COMPLETE": "bash_complete"}).stdout.split()
+
+    assert offered("superclawd reme") == ["plain,remember"]
+    assert offered(f"superclawd get {memory.id[:2]}") == [f"plain,{memory.id}"]
+    assert "_SUPERCLAWD_COMPLETE" in project.run("completion", "zsh").stdout
+
+
+def test_every_command_has_help(project):
+    listing = project.run("--help").stdout
+    for name in app.list_commands(None):
+        assert f"  {name} " in listing
+        assert app.get_command(None, name).help

@@ -1,0 +1,148 @@
+"""A model that is missing, damaged or changed costs search by meaning for a while, and no more."""
+
+import os
+import shutil
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import product
+
+import pytest
+
+from superclawd_ls.model.settings import DEFAULT_MODEL
+from superclawd_ls.search.embedders import OnnxEmbedder
+from superclawd_ls.service.embedding import fill_vectors, missing_vectors
+from superclawd_ls.system import folders
+from support.lessons import UNRELATED, found, learn
+from support.project import CLI, eventually
+
+LESSON = "sessions rejecting past-expiry tokens"
+QUESTION = "login credentials timed out"  # no word in common
+
+
+class Hub(ThreadingHTTPServer):
+    """Serves one model as the Hugging Face hub does. While it is down, it hangs up."""
+
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), HubRequest)
+        self.folder, self.is_up, self.requests = folder, False, 0
+
+
+class HubRequest(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.server.requests += 1
+        if not self.server.is_up:
+            return b""
+        name = self.path.partition("/resolve/main/")[2]
+        content = (self.server.folder / name).read_bytes() if name else b""
+        self.send_response(200)
+        self.send_header("Content-Length", len(content))
+        self.send_header("ETag", f'"{len(content)}"')
+        self.send_header("X-Repo-Commit", "0" * 40)
+        self.end_headers()
+        return content
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
+
+    def log_message(self, *message):
+        pass
+
+
+@pytest.fixture
+def hub(model, monkeypatch):
+    """The model is switched on, but not on this machine."""
+    folders.model_cache().unlink()
+    with Hub(model) as server:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_offline_first_then_one_download_then_no_request(project, hub):
+    saved = project.run("remember", LESSON)
+    assert saved.returncode == 0
+    assert "keyword only" in saved.stderr
+    recalled = project.json("recall", "tokens")
+    assert (recalled["mode"], len(recalled["results"])) == ("keyword", 1)
+    assert project.json("status")["mode"] == "keyword"
+
+    hub.is_up = True
+    downloading = project.run("recall", QUESTION)
+    assert "Downloading the search model" in downloading.stderr
+    assert LESSON in downloading.stdout
+    status = project.json("status")
+    assert (status["mode"], status["vectors_pending"]) == ("hybrid", 0)
+
+    hub.requests = 0
+    assert project.recall(QUESTION) == [LESSON]
+    assert hub.requests == 0
+
+
+def test_a_server_downloads_with_progress_and_fills_in_vectors(project, hub):
+    project.remember(LESSON, env={"SUPERCLAWD_MODEL": "none"})
+    hub.is_up = True
+    with project.server(capabilities={"window": {"workDoneProgress": True}}) as client:
+        begun = client.wait_for(lambda message: message.get("method") == "$/progress")
+        assert "Downloading" in begun["params"]["value"]["title"]
+        eventually(lambda: client.request("superclawd/status")["vectors_pending"] == 0)
+        assert client.request("superclawd/recall", {"query": QUESTION})["results"]
+
+
+def test_damaged_files_are_fetched_again(project, hub):
+    cached = shutil.copytree(hub.folder, folders.model_cache() / hub.folder.name)
+    next(cached.rglob("*.onnx")).write_bytes(b"cut short")
+    hub.is_up = True
+    project.remember(LESSON)
+    assert project.recall(QUESTION) == [LESSON]
+
+
+def test_a_folder_without_a_model_is_named(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("SUPERCLAWD_MODEL", str(tmp_path / "nowhere"))
+    done = project.run("remember", LESSON)
+    assert (done.returncode, "nowhere" in done.stderr) == (0, True)
+    assert project.recall("tokens") == [LESSON]
+
+
+@pytest.mark.parametrize(("dimensions", "warm"), list(product([384, 128], [False, True])))
+def test_vectors_of_two_models_never_mix(project, model, monkeypatch, tmp_path, dimensions, warm):
+    first = project.session(warm=warm)
+    for text in (LESSON, *UNRELATED):
+        learn(first, text)
+    assert found(first, QUESTION)[0] == LESSON
+
+    real = OnnxEmbedder.embed
+    with monkeypatch.context() as other:
+        # Its numbers come in another order, so they mean nothing beside the first model's.
+        other.setenv("SUPERCLAWD_MODEL", str(shutil.copytree(model, tmp_path / "other")))
+        other.setattr(
+            OnnxEmbedder,
+            "embed",
+            lambda *call: memoryview(real(*call)).cast("f")[::-1][:dimensions].tobytes(),
+        )
+        second = project.session(warm=warm)
+        assert len(missing_vectors(second)) == 11
+        fill_vectors(second)
+        assert found(second, "expired auth tokens")[0] == LESSON
+        learn(second, "Dogs bark at night")
+    assert first.model.identity == DEFAULT_MODEL
+    assert found(first, "puppy")[0] == "Dogs bark at night"
+
+
+def test_indexing_resumes_after_a_kill(project, model):
+    file = project.write("../many.jsonl", "".join(f'{{"text": "note {n}"}}\n' for n in range(400)))
+    session = project.session()
+    importer = subprocess.Popen([*CLI, "import", os.fspath(file)], cwd=project.root)
+    eventually(lambda: session.store.value("SELECT count(*) FROM vectors"))
+    importer.kill()
+    importer.wait()
+    kept = session.store.rows("SELECT * FROM vectors")
+    assert 0 < len(missing_vectors(session)) == 400 - len(kept)
+    assert project.recall("note 7", env={"SUPERCLAWD_MODEL": "none"})[0] == "note 7"
+
+    fill_vectors(session)
+    assert missing_vectors(session) == []
+    assert session.store.rows("SELECT * FROM vectors LIMIT ?", [len(kept)]) == kept
