@@ -147,7 +147,7 @@ def _outcome(source: Source, profile: str) -> str:
 
 @contextmanager
 def _with_stdin(paths: Sequence[Path]) -> Iterator[Sequence[Path]]:
-    """Stdin is put in a file, as every entry is read twice: to check it, and to write it."""
+    """Stdin is put in a file, as its encoding and format are judged before it is read."""
     if _STDIN not in paths:
         yield paths
         return

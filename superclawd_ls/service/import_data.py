@@ -17,13 +17,13 @@ from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.store.superlocalmemory import read_rows
 from superclawd_ls.system.locations import locate, real_path
 
-Skipped = str  # the reason
+Routed = tuple[str, Draft | str]  # a profile's name, and a draft or why there is none
 
 
 def read_drafts(
     session: Session, file: DataFile, tier: Tier | None, now: float
-) -> Iterator[tuple[str, Draft | Skipped]]:
-    """Each with the name of its profile. A fault in a text file raises InvalidInput."""
+) -> Iterator[Routed]:
+    """A fault in a text file raises InvalidInput; a bad row of a database is only skipped."""
     if file.format == "superlocalmemory":
         yield from _superlocalmemory(session, file, tier, now)
         return
@@ -38,7 +38,7 @@ def read_drafts(
 
 def _superlocalmemory(
     session: Session, file: DataFile, tier: Tier | None, now: float
-) -> Iterator[tuple[str, Draft | Skipped]]:
+) -> Iterator[Routed]:
     """A row about a project on this machine goes to that repository, and any other to private."""
     profile = file.profile or superlocalmemory.DEFAULT_PROFILE
     reader = superlocalmemory.Reader(file.path, profile)

@@ -28,9 +28,8 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
 
 
 def write_drafts(
-    session: Session, drafts: Iterable[Draft], name: str, tally: Tally, advance: Advance
+    session: Session, drafts: Iterable[Draft], source: Source, tally: Tally, advance: Advance
 ) -> None:
-    source = tally.source(name, session.profile.name)
     for batch in batches(drafts):
         with nullcontext() if tally.dry_run else session.store.write():
             known = [(_write_one(session, draft, source, tally), draft) for draft in batch]

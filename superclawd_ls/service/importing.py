@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from itertools import groupby
 from pathlib import Path
 
@@ -17,13 +18,14 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.embedding import fill_vectors
-from superclawd_ls.service.import_data import read_drafts
+from superclawd_ls.service.import_data import Routed, read_drafts
 from superclawd_ls.service.import_drafts import Draft
 from superclawd_ls.service.import_report import Imported, Source, Tally
 from superclawd_ls.service.import_writing import preview_drafts, write_drafts
 from superclawd_ls.service.rule_import import import_rules
 from superclawd_ls.service.session import Session
 from superclawd_ls.system import folders
+from superclawd_ls.system.spool import Spool
 
 
 def found_in_repository(session: Session) -> list[RuleFile]:
@@ -73,13 +75,16 @@ def import_sources(
         if isinstance(file, RuleFile)
     ]
     _require_readable(session, [file for file in named if isinstance(file, RuleFile)])
-    sizes = dict(_checked(session, found, named, tier, tally))
-    if rules:
-        import_rules(session, rules, tally)
-    if sizes:
-        with session.runtime.progress("Importing", sum(sizes.values())) as advance:
-            for file in sizes:
-                _import_data(session, file, tier, tally, advance)
+    with ExitStack() as stack:
+        checked = {
+            name: stack.enter_context(closing(drafts))
+            for name, drafts in _checked(session, found, named, tier, tally)
+        }
+        if rules:
+            import_rules(session, rules, tally)
+        with session.runtime.progress("Importing", sum(map(len, checked.values()))) as advance:
+            for name, drafts in checked.items():
+                _import_data(session, name, drafts, tally, advance)
     report = tally.report()
     if not dry_run:
         for profile in dict.fromkeys(source.profile for source in report.sources):
@@ -106,12 +111,12 @@ def _checked(
     named: Sequence[Readable],
     tier: Tier | None,
     tally: Tally,
-) -> Iterator[tuple[DataFile, int]]:
-    """The data files that read without a fault, and how many entries each has."""
+) -> Iterator[tuple[str, Spool[Routed]]]:
+    """The name and the drafts of each data file that reads without a fault."""
     for file in (*found, *named):
         if isinstance(file, DataFile):
             try:
-                yield file, sum(1 for _ in read_drafts(session, file, tier, tally.now))
+                yield name_of(file), Spool(read_drafts(session, file, tier, tally.now))
             except InvalidInput as error:
                 if file in named:
                     raise
@@ -120,20 +125,19 @@ def _checked(
 
 
 def _import_data(
-    session: Session, file: DataFile, tier: Tier | None, tally: Tally, advance: Advance
+    session: Session, name: str, read: Iterable[Routed], tally: Tally, advance: Advance
 ) -> None:
-    read = read_drafts(session, file, tier, tally.now)
     for profile, items in groupby(read, key=lambda item: item[0]):
-        drafts = _without_skipped(items, tally.source(name_of(file), profile))
+        source = tally.source(name, profile)
+        drafts = _without_skipped(items, source)
         # A dry run must not leave a new, empty profile behind.
-        exists = folders.profile_folder(session.runtime.home, profile).is_dir()
-        if tally.dry_run and not exists:
-            preview_drafts(drafts, tally.source(name_of(file), profile), tally)
+        if tally.dry_run and not folders.profile_folder(session.runtime.home, profile).is_dir():
+            preview_drafts(drafts, source, tally)
         else:
-            write_drafts(_in_profile(session, profile), drafts, name_of(file), tally, advance)
+            write_drafts(_in_profile(session, profile), drafts, source, tally, advance)
 
 
-def _without_skipped(items: Iterable[tuple[str, Draft | str]], source: Source) -> Iterator[Draft]:
+def _without_skipped(items: Iterable[Routed], source: Source) -> Iterator[Draft]:
     for _, item in items:
         if isinstance(item, str):
             source.skip(item)
