@@ -18,6 +18,7 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.embedding import fill_vectors
+from superclawd_ls.service.graph.building import keep_graph_current
 from superclawd_ls.service.import_data import Routed, read_drafts
 from superclawd_ls.service.import_drafts import Draft
 from superclawd_ls.service.import_report import Imported, Source, Tally
@@ -152,3 +153,4 @@ def _in_profile(session: Session, name: str) -> Session:
 def _make_searchable(session: Session) -> None:
     if not session.runtime.warm:  # a server's chores see to it
         fill_vectors(session)
+        keep_graph_current(session)
