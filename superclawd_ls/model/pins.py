@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.redaction import redact
 
 
 class Target(Struct, frozen=True, kw_only=True):
@@ -17,6 +19,35 @@ class Target(Struct, frozen=True, kw_only=True):
     symbol: str | None = None
 
 
+class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What anchored code is recognised by. Its *scope* is the symbol around it, or the file."""
+
+    shape: str = ""  # the scope's tokens as packed hashes; for a file anchor, a sample of its words
+    span: tuple[int, int] | None = None  # the anchored part of `shape`; None for a whole symbol
+    as_text: bool = False  # read as plain words, because the lines hold only a comment or a string
+    lead: int = 0  # lines from the first token to the anchor's start; negative above it
+    offset: int = 0  # lines from the scope's start to the anchor's
+    # Digests of text that is still exactly the same spare all other work.
+    file_digest: str | None = None
+    scope_digest: str | None = None
+    # Look-alikes that were there from the start are never taken for the anchored code.
+    rivals: str = ""  # packed hashes of the names of similar symbols
+    namesakes: tuple[str, ...] = ()  # a digest for each symbol of this name, if there were several
+    rank: int = 0  # which of those it is
+    copy: tuple[int, int] = (0, 1)  # which copy of these tokens in the scope, and of how many
+    copy_fit: float = 0.0  # how well the surroundings of any other copy fitted
+    repeated: bool = False  # the file had these tokens more than once
+
+
+class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Where in git's history a pin was made. Tracking works without these commits."""
+
+    commit: str | None = None
+    base: str | None = None  # where that left the main branch; it outlives a squash or a rebase
+    committed: bool = False  # the commit has the code as it was pinned
+    site: str | None = None  # a digest of the checkout and its branch
+
+
 class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A stored anchor: where the code was, and enough of it to find it again."""
 
@@ -27,6 +58,9 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True):
     symbol: str | None = None
     code: str | None = None  # the anchored lines, redacted
     untracked: bool = False  # git did not track the file, so its code must not be shared
+    trace: Trace | None = None
+    provenance: Provenance | None = None
+    earlier: tuple["Pin", ...] = ()  # what was accepted before each `confirm`, newest first
 
     @property
     def place(self) -> Target:
@@ -40,9 +74,17 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def shareable(self) -> "Pin":
         """The pin as teammates may see it: with nothing taken from a file that git left out."""
+        earlier = tuple(pin.shareable() for pin in self.earlier if not pin.untracked)
         if not self.untracked:
-            return self
-        return Pin(path=self.path, start_line=self.start_line, end_line=self.end_line)
+            return replace(self, earlier=earlier)
+        first, last = self.start_line, self.end_line
+        return Pin(path=self.path, start_line=first, end_line=last, untracked=True, earlier=earlier)
+
+
+def redacted(pin: Pin) -> Pin:
+    """For a pin that was made somewhere else."""
+    code = pin.code and redact(pin.code, keep_lines=True).text
+    return replace(pin, code=code, earlier=tuple(map(redacted, pin.earlier)))
 
 
 class Pinned(NamedTuple):

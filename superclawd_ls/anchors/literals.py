@@ -1,0 +1,61 @@
+"""One spelling for each string and number, however the source wrote it."""
+
+import functools
+import re
+import unicodedata
+
+from superclawd_ls.model.redaction import MARK, redact
+
+_ESCAPE = re.compile(
+    r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|u\{([0-9a-fA-F]{1,6})\}"
+    r"|([0-7]{1,3})|N\{([^}]+)\}|(.))",
+    re.DOTALL,
+)
+_SIMPLE_ESCAPES = dict(zip("abfnrtv\\'\"`", "\a\b\f\n\r\t\v\\'\"`", strict=True)) | {"\n": ""}
+_SHORTEST_SECRET = 4
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(_character, text) if "\\" in text else text
+
+
+def number(text: str) -> str:
+    plain = text.replace("_", "").lower()
+    try:
+        return str(int(plain, 0))
+    except ValueError:
+        pass
+    try:
+        return plain if plain.isdigit() else repr(float(plain))
+    except ValueError:
+        return plain
+
+
+def without_secret(value: str, line: str) -> str:
+    """Not even a hash of a secret is stored. Its line may be what shows it to be one."""
+    if len(value) < _SHORTEST_SECRET:
+        return value
+    if value not in line:
+        return redact(value).text
+    cleaned = redacted_line(line)
+    if value in cleaned:
+        return value
+    alone = redact(value)
+    return alone.text if alone.secrets else MARK
+
+
+@functools.lru_cache(maxsize=256)
+def redacted_line(line: str) -> str:
+    return redact(line).text
+
+
+def _character(escape: re.Match[str]) -> str:
+    *hexadecimal, octal, name, simple = escape.groups()
+    try:
+        if digits := next(filter(None, hexadecimal), None):
+            return chr(int(digits, 16))
+        if octal:
+            return chr(int(octal, 8))
+        return unicodedata.lookup(name) if name else _SIMPLE_ESCAPES[simple]
+    except (KeyError, ValueError, OverflowError):
+        return escape[0]

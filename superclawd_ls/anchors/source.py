@@ -1,0 +1,131 @@
+"""One version of one file. It is parsed and read only as far as somebody asks."""
+
+import re
+from functools import cached_property
+
+from rapidfuzz.distance import Postfix, Prefix
+from tree_sitter import Parser, Tree
+
+from superclawd_ls.anchors import shapes
+from superclawd_ls.anchors.code_tokens import Memo, Reader
+from superclawd_ls.anchors.languages import grammar, language_of
+from superclawd_ls.anchors.shapes import Tokens
+from superclawd_ls.anchors.symbols import Symbol, symbols_in
+from superclawd_ls.anchors.text_tokens import comment_start, read_text
+from superclawd_ls.model.redaction import redact
+
+
+def normalised(text: str) -> str:
+    """Lines end where an editor ends them."""
+    text = text.removeprefix("\ufeff")
+    return re.sub(r"\r\n?", "\n", text) if "\r" in text else text
+
+
+class Source:
+    """Lines are 1-based and inclusive. Not thread-safe."""
+
+    def __init__(self, path: str, text: str, before: "Source | None" = None) -> None:
+        """What was worked out for `before`, an earlier version, is reused where it still holds."""
+        self.path = path
+        self.text = normalised(text)
+        self.language = language_of(path)
+        self._parsed: tuple[bytes, Tree] | None = before._parsed if before else None
+        self._memo: Memo = before._latest_memo() if before else {}
+        self._line_memos: dict[str | None, dict[str, str]] = before._line_memos if before else {}
+        self._tokens: dict[Symbol | None, Tokens] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def digest(self) -> str:
+        return shapes.digest(self.text)
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        return redact(self.text).secrets > 0
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        if self.language is None:
+            return []
+        return symbols_in(self._tree, self.language, self._data, self.lines)
+
+    @property
+    def is_broken(self) -> bool:
+        return self.language is not None and self._tree.root_node.has_error
+
+    def named(self, name: str | None) -> list[Symbol]:
+        return self._by_name.get(name or "", [])
+
+    def around(self, first: int, last: int) -> Symbol | None:
+        """The innermost symbol that holds all of these lines."""
+        holders = (each for each in reversed(self.symbols) if each.first <= first <= each.last)
+        return next((each for each in holders if last <= each.last), None)
+
+    def excerpt(self, first: int, last: int) -> str:
+        return "\n".join(self.lines[max(first, 1) - 1 : last])
+
+    def tokens(self, symbol: Symbol | None = None) -> Tokens:
+        """Of one symbol, or of the whole file."""
+        if symbol not in self._tokens:
+            if self.language is None:
+                self._tokens[symbol] = self._read_text(comment_start(self.path))
+            else:
+                nodes = symbol.nodes if symbol else [self._tree.root_node]
+                self._tokens[symbol] = self._reader.read(nodes)
+        return self._tokens[symbol]
+
+    @cached_property
+    def plain_tokens(self) -> Tokens:
+        """Every word, in comments and strings too, whether or not the file parses."""
+        return self._read_text(None)
+
+    def _read_text(self, comment: str | None) -> Tokens:
+        return read_text(self.lines, comment, self._line_memos.setdefault(comment, {}))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Symbol]]:
+        by_name: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols:
+            by_name.setdefault(symbol.name, []).append(symbol)
+        return by_name
+
+    @cached_property
+    def _data(self) -> bytes:
+        return self.text.encode(errors="replace")
+
+    @cached_property
+    def _reader(self) -> Reader:
+        assert self.language is not None
+        return Reader(self.language.family, self._data, self.lines, self._memo)
+
+    def _latest_memo(self) -> Memo:
+        return self._reader.memo if self.language and self._tokens else self._memo
+
+    @cached_property
+    def _tree(self) -> Tree:
+        assert self.language is not None
+        parser = Parser(grammar(self.language))
+        if self._parsed is None:
+            tree = parser.parse(self._data)
+        else:
+            tree = parser.parse(self._data, _edited(*self._parsed, self._data))
+        self._parsed = self._data, tree
+        return tree
+
+
+def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
+    """A copy of the tree that knows which part of its text was replaced."""
+    start = Prefix.similarity(old, new)
+    kept = Postfix.similarity(old[start:], new[start:])
+    old_end, new_end = len(old) - kept, len(new) - kept
+    edited = tree.copy()
+    points = _point(old, start), _point(old, old_end), _point(new, new_end)
+    edited.edit(start, old_end, new_end, *points)
+    return edited
+
+
+def _point(data: bytes, offset: int) -> tuple[int, int]:
+    return data.count(b"\n", 0, offset), offset - data.rfind(b"\n", 0, offset) - 1
