@@ -1,8 +1,12 @@
 """What sharing keeps track of. Times are seconds since the epoch."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from superclawd_ls.model.memory import Origin, Tier
+
+Verdict = Literal["waiting", "approved", "declined"]
 
 
 class Channel(Struct, frozen=True, kw_only=True):

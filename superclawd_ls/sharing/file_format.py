@@ -10,7 +10,6 @@ from msgspec import Meta, Struct
 from superclawd_ls.model.cleaning import is_valid_id
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
-from superclawd_ls.sharing import plain_yaml
 from superclawd_ls.sharing.notes import Content, Note, Tombstone
 from superclawd_ls.system.decoding import decode
 
@@ -46,6 +45,8 @@ def is_memory_path(path: str) -> bool:
 
 
 def write(file: File) -> bytes:
+    from superclawd_ls.sharing import plain_yaml  # slow to load, and most syncs need no file
+
     fields = msgspec.json.decode(msgspec.json.encode(file.content))
     text = fields.pop("text", None)
     front = plain_yaml.dump({"format": FORMAT, "version": file.version, **fields})
@@ -77,6 +78,8 @@ def read(data: bytes, tier: Tier, name: str) -> File:
 
 
 def _split(data: bytes) -> tuple[dict[str, Any], str]:
+    from superclawd_ls.sharing import plain_yaml
+
     try:
         # Our own files are UTF-8, whatever characters a text may hold.
         text = data.decode() if data.startswith(b"---\n") else decode(data)

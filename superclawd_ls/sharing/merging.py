@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from superclawd_ls.model import limits
 from superclawd_ls.model.record import digest
 from superclawd_ls.model.sharing import Rival
 from superclawd_ls.sharing.notes import MAX_RIVALS, Note
@@ -40,14 +41,13 @@ def merge(base: Note | None, ours: Note, theirs: Note) -> Note:
     elif ours.text != theirs.text:
         fields |= _values(theirs if ours.text == base.text else ours, _WORDING)
     standing = digest(fields["text"])
+    rivals = tuple(rival for rival in dict.fromkeys(rivals) if digest(rival.text) != standing)
     return replace(
         theirs,
         **fields,
-        tags=_merge_sets(base.tags, ours.tags, theirs.tags),
+        tags=_merge_sets(base.tags, ours.tags, theirs.tags)[: limits.TAGS],
         anchors=_merge_sets(base.anchors, ours.anchors, theirs.anchors),
-        conflicts=tuple(r for r in dict.fromkeys(rivals) if digest(r.text) != standing)[
-            -MAX_RIVALS:
-        ],
+        conflicts=rivals[-MAX_RIVALS:],
     )
 
 

@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 class Mirror:
     def __init__(self, folder: Path, transport: Transport) -> None:
         self.folder = folder
-        self._transport = transport
+        self.transport = transport
 
     def open(self) -> None:
         """Create it, or clear away the locks of a git that was killed."""
@@ -51,7 +51,7 @@ class Mirror:
             for lock in [*self.folder.glob("*.lock"), *self.folder.glob("refs/*.lock")]:
                 lock.unlink(missing_ok=True)
             return
-        object_format = f"--object-format={self._transport.probe().object_format}"
+        object_format = f"--object-format={self.transport.probe().object_format}"
         scratch = self.folder.with_suffix(".new")
         for leftover in (scratch, self.folder):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -64,27 +64,30 @@ class Mirror:
     def discard(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def drop_unreachable(self) -> None:
+        """Erase what the remote does not have: a commit that it refused, or a purged history."""
+        self._git("update-ref", "-d", _OUTGOING)
+        self._git("gc", "--quiet", "--prune=now")
+
     def fetch(self, ref: str) -> str | None:
         """The remote's tip, or None when it has no such ref."""
         options = ("--quiet", "--no-tags", "--no-recurse-submodules")
-        done = self._transport.run(
-            self.folder, "fetch", *options, "--", self._transport.url, f"+{ref}:{_FETCHED}"
+        done = self.transport.run(
+            self.folder, "fetch", *options, "--", self.transport.url, f"+{ref}:{_FETCHED}"
         )
         if done.returncode == 0:
             return self._git("rev-parse", "--verify", f"{_FETCHED}^{{commit}}").decode().strip()
         if b"couldn't find remote ref" in done.stderr:
             return None
-        self._git(
-            "rev-list", "--all", "--objects", "--max-count=1", "--quiet"
-        )  # is the fault ours?
-        raise self._transport.unreachable(done)
+        self._git("rev-list", "--all", "--max-count=1")  # raises if the fault is in the mirror
+        raise self.transport.unreachable(done)
 
     def push(self, commit: str, ref: str, expected: str | None) -> str | None:
         """Move the ref from `expected`, and from nowhere else. Gives the reason for a failure."""
         # The commit always extends `expected`; the lease keeps a purged history from returning.
         lease = f"--force-with-lease={ref}:{expected or ''}"
-        done = self._transport.run(
-            self.folder, "push", "--porcelain", lease, "--", self._transport.url, f"{commit}:{ref}"
+        done = self.transport.run(
+            self.folder, "push", "--porcelain", lease, "--", self.transport.url, f"{commit}:{ref}"
         )
         return reason(done) if done.returncode else None
 
@@ -150,7 +153,7 @@ class Mirror:
 
     def commit(self, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
         """A commit that writes these files, and deletes those that are None."""
-        committer = f"committer {self._transport.committer} {int(time.time())} +0000\n"
+        committer = f"committer {self.transport.committer} {int(time.time())} +0000\n"
         stream = [f"commit {_OUTGOING}\nmark :1\n".encode(), os.fsencode(committer)]
         stream += [_data(message.encode()), f"from {parent}\n".encode() if parent else b""]
         for path, content in files.items():

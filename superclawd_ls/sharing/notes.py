@@ -9,6 +9,7 @@ from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.sharing import Rival
 
+MAX_MARKS = 8
 MAX_RIVALS = 5
 
 Label = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*\Z")]
@@ -18,7 +19,7 @@ class Source(Struct, frozen=True):
     """The repository in which a memory's paths mean something."""
 
     name: Label
-    mark: Label
+    marks: Annotated[tuple[Label, ...], Meta(min_length=1, max_length=MAX_MARKS)]
 
 
 class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -57,14 +57,13 @@ class Transport:
             env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
         if (folder / "objects").is_dir():
             env["GIT_DIR"] = str(folder)
-        return git.run(
-            folder,
-            *arguments,
-            env=env,
-            timeout=_SECONDS,
-            check=False,
-            detached=not self._may_prompt,
-        )
+        detached = not self._may_prompt
+        try:
+            return git.run(
+                folder, *arguments, env=env, timeout=_SECONDS, check=False, detached=detached
+            )
+        except git.GitError as error:
+            raise RemoteError(f"cannot reach {addresses.shown(self.url)}: {error}") from None
 
     def probe(self) -> Advertised:
         """Raises unless the remote can be read."""

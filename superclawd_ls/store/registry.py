@@ -61,6 +61,9 @@ class Registry(Database):
             [workspace and workspace.id, workspace and workspace.name, repository_id],
         )
 
+    def has_members(self, workspace_id: str) -> bool:
+        return bool(self.rows("SELECT 1 FROM repositories WHERE workspace_id = ?", [workspace_id]))
+
     def merge(self, old_id: str, new_id: str) -> None:
         self.rows(
             """UPDATE repositories SET merged_into = :new WHERE :old IN (id, merged_into);

@@ -1,0 +1,1 @@
+"""Sharing memories through git. Start at `syncing`, or at `joining` for how it is set up."""

@@ -1,0 +1,54 @@
+"""A profile's mirrors of its remotes, and whose turn it is to use them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.session import Session
+from superclawd_ls.sharing.mirror import Mirror
+from superclawd_ls.sharing.transport import Transport
+from superclawd_ls.store.channels import Channels
+from superclawd_ls.system import folders
+from superclawd_ls.system.git import GitError
+
+_FOLDER = "sharing"
+_ERASE_WAIT_SECONDS = 10
+
+
+class Busy(Refused):
+    """Another process is syncing."""
+
+
+@contextmanager
+def turn(session: Session, seconds: float) -> Iterator[None]:
+    """The operating system releases the lock of a process that dies."""
+    from filelock import FileLock, Timeout  # it loads asyncio, which few commands need
+
+    folder = session.profile.folder / _FOLDER
+    folders.make_private(folder)
+    try:
+        with FileLock(folder / "sync.lock", timeout=seconds):
+            yield
+    except Timeout:
+        raise Busy("another process is still syncing; try again in a moment") from None
+
+
+def mirror_of(session: Session, channel: Channel, *, may_prompt: bool = False) -> Mirror:
+    root = session.location.root
+    transport = Transport(channel.url, root, own=channel.tier == "repo", may_prompt=may_prompt)
+    name = f"{channel.tier}-{channel.home or 'own'}.git"
+    return Mirror(session.profile.folder / _FOLDER / name, transport)
+
+
+def erase_unsent(session: Session, memory_id: str) -> bool:
+    """Drop a forgotten memory from commits that no remote took. False if a sync is in the way."""
+    try:
+        for channel in Channels(session.store).flying_with(memory_id):
+            with turn(session, _ERASE_WAIT_SECONDS):
+                mirror = mirror_of(session, channel)
+                if mirror.folder.exists():
+                    mirror.drop_unreachable()
+    except (Busy, GitError):
+        return False
+    return True

@@ -1,0 +1,82 @@
+"""Working out what a channel has yet to be sent. It reads the store and no memory file."""
+
+from collections.abc import Container
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.sharing import Channel, Copy
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.holds import verdict_on
+from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
+from superclawd_ls.service.sharing.translating import Translator, base_of
+from superclawd_ls.sharing.notes import Content, Tombstone
+from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.rules import Rules
+
+
+class Change(NamedTuple):
+    content: Content
+    copy: Copy | None  # what it replaces
+    record: Record | None
+
+
+class Outbox(Struct):
+    through: int  # the last of the store's changes that it accounts for
+    ready: list[Change] = []
+    waiting: list[Record] = []  # for a person's approval
+    moving: list[str] = []  # ids that stay until their new tier's channel has them
+
+    @property
+    def ids(self) -> list[str]:
+        ready = [change.content.id for change in self.ready]
+        return [*ready, *(record.id for record in self.waiting), *self.moving]
+
+
+def outbox(session: Session, channel: Channel) -> Outbox:
+    store, channels = session.store, Channels(session.store)
+    with store.snapshot():
+        box = Outbox(store.memories.latest_change())
+        ids = [] if channel.receive_only else channels.touched(channel)
+        in_every_clone = Rules(store).from_tracked_files() if ids else set()
+        translator = Translator(session, channel)
+        for memory_id in ids:
+            record, copy = store.memories.by_id(memory_id), channels.copy(channel, memory_id)
+            if record and carries(channel, record):
+                change = Change(translator.note(record, base_of(copy)), copy, record)
+                _add_change(session, box, change, in_every_clone)
+            elif copy and (copy.resend or not copy.gone):
+                _add_departure(session, box, channel, copy, record)
+    return box
+
+
+def _add_change(
+    session: Session, box: Outbox, change: Change, in_every_clone: Container[int]
+) -> None:
+    note, copy, record = change
+    assert record is not None
+    is_shared = copy is not None and not copy.gone
+    if record.key in in_every_clone and not is_shared:
+        return
+    if copy and note == base_of(copy):
+        if copy.resend:
+            box.ready.append(change)
+        return
+    verdict = verdict_on(session, record, is_shared=is_shared)
+    if verdict == "approved":
+        box.ready.append(change)
+    elif verdict == "waiting" and (is_shared or record.state == "active"):
+        box.waiting.append(record)
+
+
+def _add_departure(
+    session: Session, box: Outbox, channel: Channel, copy: Copy, record: Record | None
+) -> None:
+    """A memory was forgotten, or moved to another tier."""
+    onward = record and record.tier != "private" and sending_channel(session, record)
+    if onward and not copy.gone and not is_on(session, onward, copy.id):
+        box.moving.append(copy.id)  # so that a refused push there leaves nobody without it
+    else:
+        tombstone = Tombstone(id=copy.id, tier=channel.tier, state="forgotten")
+        box.ready.append(Change(tombstone, copy, None))

@@ -1,0 +1,56 @@
+"""Which channel carries which memories."""
+
+from superclawd_ls.model.memory import Tier
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.session import Session
+from superclawd_ls.store.channels import Channels
+
+# Outside refs/heads, so that they are neither cloned nor offered for a pull request.
+REFS: dict[Tier, str] = {
+    "repo": "refs/superclawd/repo",
+    "agent": "refs/superclawd/agents",
+    "private": "refs/superclawd/private",
+}
+OWNER = ""  # the home of the private tier
+
+
+def channels_here(session: Session) -> list[Channel]:
+    workspace = session.repository.workspace
+    homes = {session.repository.id, workspace and workspace.id}
+    if session.settings.private_memory:
+        homes.add(OWNER)
+    return [channel for channel in Channels(session.store).enabled() if channel.home in homes]
+
+
+def home_of(record: Record) -> str | None:
+    if record.tier == "private":
+        return OWNER
+    return record.repo if record.tier == "repo" else record.workspace
+
+
+def carries(channel: Channel, record: Record) -> bool:
+    return (record.tier, home_of(record)) == (channel.tier, channel.home)
+
+
+def sending_channel(session: Session, record: Record) -> Channel | None:
+    """The one on which this memory's changes go out."""
+    channel = Channels(session.store).find(record.tier, home_of(record))
+    return channel if channel and channel.enabled and not channel.receive_only else None
+
+
+def is_on(session: Session, channel: Channel, memory_id: str) -> bool:
+    """Whether it has been sent or received there."""
+    copy = Channels(session.store).copy(channel, memory_id)
+    return copy is not None and not copy.gone
+
+
+def forget_warning(session: Session, record: Record) -> str | None:
+    """What to tell someone who is about to forget this memory, if it has left this machine."""
+    channel = Channels(session.store).find(record.tier, home_of(record))
+    if channel is None or not is_on(session, channel, record.id):
+        return None
+    if sending_channel(session, record) is None:
+        return "It is shared, but nothing is sent from here: others keep it, as does git's history."
+    whom = "on all your machines" if record.tier == "private" else "for everyone"
+    return f"It is shared: it will be erased {whom}, but git's history keeps the text."

@@ -1,0 +1,32 @@
+"""When a server syncs by itself: after a change, at intervals, and less often after failures."""
+
+import time
+
+from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.outgoing import outbox
+from superclawd_ls.service.sharing.routes import channels_here
+
+_INTERVAL_SECONDS = 30
+_FIRST_RETRY_SECONDS = 15
+_LONGEST_RETRY_SECONDS = 600
+
+
+def sync_when_due(session: Session) -> None:
+    started_at = session.profile.kept("first looked for a sync at", time.time)
+    if due := [each for each in channels_here(session) if _is_due(session, each, started_at)]:
+        from superclawd_ls.service.sharing.syncing import sync_unless_busy
+
+        sync_unless_busy(session, due)
+
+
+def _is_due(session: Session, channel: Channel, started_at: float) -> bool:
+    if not session.settings.auto_sync:
+        return False
+    tried_at = channel.tried_at or 0
+    waited = abs(time.time() - tried_at)  # the clock may have been set back
+    if channel.failures:
+        pause: int = _FIRST_RETRY_SECONDS * 2 ** min(channel.failures - 1, 16)
+        return waited >= min(pause, _LONGEST_RETRY_SECONDS)
+    is_time = tried_at < started_at or waited >= _INTERVAL_SECONDS
+    return is_time or bool(outbox(session, channel).ready)

@@ -1,0 +1,188 @@
+"""The remotes that this profile shares with, and what each is known to hold."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple
+
+from superclawd_ls.model.memory import Tier
+from superclawd_ls.model.sharing import Channel, Copy, Skipped
+from superclawd_ls.store.database import Database
+from superclawd_ls.store.scoping import as_json
+
+_FIELDS = Channel.__struct_fields__
+_COPY = ", ".join(Copy.__struct_fields__)
+_AT_HOME = """memories.tier = :tier AND :home = CASE :tier
+    WHEN 'repo' THEN memories.repo WHEN 'private' THEN '' ELSE memories.workspace END"""
+
+
+class Channels:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def find(self, tier: Tier, home: str | None) -> Channel | None:
+        """Also one that is switched off."""
+        return next(iter(self._select("tier = ? AND home = ?", tier, home)), None)
+
+    def enabled(self) -> list[Channel]:
+        return self._select("enabled")
+
+    def reread(self, channel: Channel) -> Channel:
+        return self._select("key = ?", channel.key)[0]
+
+    def switch_on(self, channel: Channel) -> None:
+        """What is known of an earlier channel for the same memories is kept."""
+        self._database.rows(
+            """INSERT INTO channels (tier, home, url, ref, receive_only, enabled)
+            VALUES (?, ?, ?, ?, ?, 1)
+            ON CONFLICT DO UPDATE SET tip = iif(url = excluded.url, tip, NULL), url = excluded.url,
+                ref = excluded.ref, receive_only = excluded.receive_only, enabled = 1,
+                failures = 0, error = NULL, notice = NULL""",
+            [channel.tier, channel.home, channel.url, channel.ref, channel.receive_only],
+        )
+        self.announce()
+
+    def update(self, channel: Channel, **fields: Any) -> None:
+        if "queued" in fields:
+            fields["queued"] = as_json(fields["queued"])
+        assignments = ", ".join(f"{name} = :{name}" for name in fields)
+        self._database.rows(
+            f"UPDATE channels SET {assignments} WHERE key = :key", fields | {"key": channel.key}
+        )
+
+    def announce(self) -> None:
+        """Have running servers look again, although no memory has changed."""
+        self._database.rows("UPDATE changes SET latest = latest + 1")
+
+    def members(self, channel: Channel) -> list[int]:
+        """The keys of the memories that belong on it."""
+        return self._database.column(
+            f"SELECT key FROM memories WHERE {_AT_HOME} ORDER BY key",
+            {"tier": channel.tier, "home": channel.home},
+        )
+
+    def touched(self, channel: Channel) -> list[str]:
+        """The ids of the memories that may differ from what it holds, or may have left it."""
+        return self._database.column(
+            f"""WITH changed (id) AS (
+                SELECT id FROM memories WHERE change > :change
+                UNION SELECT id FROM forgotten WHERE change > :change
+                UNION SELECT value FROM json_each(:queued)
+                UNION SELECT id FROM copies INDEXED BY copies_to_resend
+                    WHERE channel = :key AND resend
+            ), affected (id) AS (
+                SELECT id FROM changed
+                UNION SELECT id FROM memories WHERE superseded_by IN changed
+            )
+            SELECT id FROM affected
+            WHERE EXISTS (SELECT 1 FROM memories WHERE id = affected.id AND {_AT_HOME})
+                OR EXISTS (SELECT 1 FROM copies
+                    WHERE channel = :key AND in_flight = 0 AND id = affected.id)""",
+            {
+                "key": channel.key,
+                "tier": channel.tier,
+                "home": channel.home,
+                "change": channel.change,
+                "queued": as_json(channel.queued),
+            },
+        )
+
+    def copy(self, channel: Channel, memory_id: str) -> Copy | None:
+        found = self._copies("channel = ? AND in_flight = 0 AND id = ?", channel.key, memory_id)
+        return found[0] if found else None
+
+    def copy_at(self, channel: Channel, path: str) -> Copy | None:
+        found = self._copies("+channel = ? AND +in_flight = 0 AND path = ?", channel.key, path)
+        return found[0] if found else None
+
+    def is_known(self, memory_id: str) -> bool:
+        """Whether any remote has had this id."""
+        sql = "SELECT 1 FROM copies WHERE id = ? AND +in_flight = 0"
+        return bool(self._database.rows(sql, [memory_id]))
+
+    def paths(self, channel: Channel) -> list[str]:
+        return self._database.column(
+            "SELECT path FROM copies WHERE channel = ? AND in_flight = 0 AND path NOT NULL",
+            [channel.key],
+        )
+
+    def put_copy(self, channel: Channel, copy: Copy, *, in_flight: bool = False) -> None:
+        # A memory that was forgotten a moment ago must not get its text back here.
+        self._database.rows(
+            f"""INSERT OR REPLACE INTO copies (channel, in_flight, {_COPY})
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, (SELECT ?8 FROM memories WHERE id = ?3))""",
+            [channel.key, in_flight, *astuple(copy)],
+        )
+
+    def drop_copy(self, channel: Channel, memory_id: str) -> None:
+        self._database.rows(
+            "DELETE FROM copies WHERE channel = ? AND in_flight = 0 AND id = ?",
+            [channel.key, memory_id],
+        )
+
+    def resend_missing(self, channel: Channel) -> None:
+        self._database.rows(
+            "UPDATE copies SET resend = 1 WHERE channel = ? AND path IS NULL", [channel.key]
+        )
+
+    def take_off(self, channel: Channel, commit: str | None, copies: Iterable[Copy] = ()) -> None:
+        """Note what a push is about to send, in place of any earlier one."""
+        self._database.rows("DELETE FROM copies WHERE channel = ? AND in_flight = 1", [channel.key])
+        for copy in copies:
+            self.put_copy(channel, copy, in_flight=True)
+        self.update(channel, sending=commit)
+
+    def land(self, channel: Channel) -> None:
+        """The push has arrived."""
+        self._database.rows(
+            """UPDATE channels SET tip = sending, sending = NULL, queued = (
+                SELECT json_group_array(value) FROM json_each(queued) WHERE value NOT IN (
+                    SELECT id FROM copies WHERE channel = :key AND in_flight = 1))
+            WHERE key = :key;
+            UPDATE OR REPLACE copies SET in_flight = 0 WHERE channel = :key AND in_flight = 1""",
+            {"key": channel.key},
+        )
+
+    def flying_with(self, memory_id: str) -> list[Channel]:
+        """Those with a commit that holds this memory and is not known to have arrived."""
+        return self._select(
+            "key IN (SELECT channel FROM copies WHERE id = ? AND in_flight)", memory_id
+        )
+
+    def skipped(self, channel: Channel) -> list[Skipped]:
+        names = Skipped.__struct_fields__
+        rows = self._database.rows(
+            f"SELECT {', '.join(names)} FROM skipped_files WHERE channel = ? ORDER BY path",
+            [channel.key],
+        )
+        return [Skipped(**dict(zip(names, row, strict=True))) for row in rows]
+
+    def skip(self, channel: Channel, file: Skipped) -> None:
+        self._database.rows(
+            "INSERT OR REPLACE INTO skipped_files VALUES (?, ?, ?, ?, ?)",
+            [channel.key, *astuple(file)],
+        )
+
+    def unskip(self, channel: Channel, path: str) -> None:
+        self._database.rows(
+            "DELETE FROM skipped_files WHERE channel = ? AND path = ?", [channel.key, path]
+        )
+
+    def _select(self, condition: str, *bindings: object) -> list[Channel]:
+        rows = self._database.rows(
+            f"SELECT {', '.join(_FIELDS)} FROM channels WHERE {condition} ORDER BY key", bindings
+        )
+        channels = [dict(zip(_FIELDS, row, strict=True)) for row in rows]
+        for fields in channels:
+            fields["queued"] = msgspec.json.decode(fields["queued"])
+        return msgspec.convert(channels, list[Channel], strict=False)
+
+    def _copies(self, condition: str, *bindings: object) -> list[Copy]:
+        rows = self._database.rows(f"SELECT {_COPY} FROM copies WHERE {condition}", bindings)
+        return [
+            Copy(
+                id=id_, path=path, version=version, gone=bool(gone), resend=bool(resend), base=base
+            )
+            for id_, path, version, gone, resend, base in rows
+        ]
