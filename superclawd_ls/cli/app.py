@@ -32,6 +32,12 @@ _SECTIONS = {
     "Move and share": {
         "import": "transfer",
         "export": "transfer",
+        "share": "sharing",
+        "workspace": "sharing",
+        "sync": "sharing",
+        "approve": "sharing",
+        "decline": "sharing",
+        "resolve": "sharing",
     },
     "Assistants": {
         "context": "assisting",

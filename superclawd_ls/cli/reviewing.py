@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 import click
 
-from superclawd_ls.cli import options, rendering
-from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli import options, rendering, sharing_views
+from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.terminal import echo, say, styled
 from superclawd_ls.model import decay, wording
 from superclawd_ls.model.memory import Origin
 from superclawd_ls.service import lifecycle, reading
 from superclawd_ls.service.editing import confirm
 from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.sharing.routes import forget_warning
 
 
 @command("confirm")
@@ -75,6 +76,8 @@ def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_prof
     session = invocation.session(whole_profile=whole_profile)
     record = reading.find(session, memory_id)
     title = record.title or wording.derive_title(record.text)
+    if warning := forget_warning(session, record):
+        warn(warning)
     invocation.agrees(f'Erase "{title}" for good?', yes=yes)
     invocation.finish(forget(session, record.id), lambda done: say(f"Forgot {done.forgotten}."))
 
@@ -91,7 +94,7 @@ def history_command(invocation: Invocation, memory_id: str, whole_profile: bool)
 @command("decay")
 @options.whole_profile
 def decay_command(invocation: Invocation, whole_profile: bool) -> None:
-    """Review the memories that are about to retire, or have."""
+    """Review the memories that retire soon or have, await approval, or conflict."""
 
     def render(review: reading.DecayReview) -> None:
         if review.expiring:
@@ -102,6 +105,7 @@ def decay_command(invocation: Invocation, whole_profile: bool) -> None:
         if review.retired:
             say("\nRetired (`restore ID` brings one back)", bold=True)
             rendering.memory_table(review.retired, with_repo=whole_profile)
+        sharing_views.review(review)
 
     invocation.finish(reading.decay_review(invocation.session(whole_profile=whole_profile)), render)
 

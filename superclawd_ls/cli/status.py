@@ -2,6 +2,7 @@
 
 import click
 
+from superclawd_ls.cli import sharing_views
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.terminal import fields, say
 from superclawd_ls.service.status import Status, status
@@ -24,10 +25,12 @@ def _render(summary: Status, verbose: bool) -> None:
             ("Workspace", summary.workspace),
             ("Memories", _memories(summary)),
             ("Search", _search(summary)),
+            *sharing_views.status_fields(summary.sharing),
             ("Store", summary.store if verbose else None),
             ("Version", summary.version if verbose else None),
         ]
     )
+    sharing_views.remarks(summary.sharing)
     for warning in summary.warnings:
         say(f"⚠ {warning}", fg="yellow")
 

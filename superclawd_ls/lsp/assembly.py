@@ -13,6 +13,7 @@ from superclawd_ls.lsp import (
     plain_commands,
     review_methods,
     setup_methods,
+    sharing_methods,
 )
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import Surfaces
@@ -32,6 +33,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     plain_commands.register(server)
     review_methods.register(server, surfaces.views)
     setup_methods.register(server)
+    sharing_methods.register(server)
     _register_lifecycle(server, surfaces)
     return server
 

@@ -29,6 +29,7 @@ class Settings(Struct, frozen=True):
     share_review: Annotated[
         bool, Meta(description="Hold an assistant's captures until a person approves them")
     ] = False
+    auto_sync: Annotated[bool, Meta(description="Sync shared memories in the background")] = True
     plan: Annotated[
         Literal["free", "paid"], Meta(description="The plan of the local usage meter")
     ] = "free"

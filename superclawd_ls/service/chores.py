@@ -8,6 +8,7 @@ from collections.abc import Callable
 from superclawd_ls.service.embedding import fill_vectors
 from superclawd_ls.service.following import follow_edits
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.schedule import sync_when_due
 
 Chore = Callable[[Session], None]
 
@@ -20,6 +21,7 @@ def keep_vectors_current(session: Session) -> None:
 CHORES: tuple[Chore, ...] = (
     follow_edits,
     keep_vectors_current,
+    sync_when_due,
 )
 # Seconds between runs, for those that watch something outside the store.
-INTERVALS: dict[Chore, float] = {follow_edits: 2}
+INTERVALS: dict[Chore, float] = {follow_edits: 2, sync_when_due: 5}

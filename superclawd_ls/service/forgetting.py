@@ -5,6 +5,7 @@ from msgspec import Struct
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.service.reading import find
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.mirrors import erase_unsent
 
 
 class Forgotten(Struct, frozen=True):
@@ -17,7 +18,7 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     with session.store.write():
         record = find(session, memory_id)
         session.store.memories.delete(record)
-    erased = session.store.scrub()
+    erased = session.store.scrub() and erase_unsent(session, record.id)
     if not erased:
         session.runtime.warn(
             "Another program is using the store, so the text may linger in its files. "

@@ -10,10 +10,13 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.memory import Memory, Origin, State, Tier
 from superclawd_ls.model.record import Action, Record
+from superclawd_ls.model.sharing import Rival
 from superclawd_ls.service.presenting import as_datetime, present, present_one
 from superclawd_ls.service.saving import mark_used
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.service.usage import meter
+from superclawd_ls.store.verdicts import Conflicts
 
 _CANDIDATES_NAMED = 5
 
@@ -22,9 +25,16 @@ class Memories(Struct, frozen=True):
     memories: list[Memory]
 
 
+class Contested(Struct, frozen=True):
+    memory: Memory
+    rivals: tuple[Rival, ...]
+
+
 class DecayReview(Struct, frozen=True):
     expiring: list[Memory]
     retired: list[Memory]
+    waiting: list[Memory]  # for a person to approve their sharing
+    conflicts: list[Contested]
 
 
 class Step(Struct, frozen=True):
@@ -89,6 +99,11 @@ def decay_review(session: Session) -> DecayReview:
         present(
             session, memories.newest(session.scope(every_agent=everyones, states=("retired",)))
         ),
+        present(session, memories.by_keys(waiting_keys(session))),
+        [
+            Contested(present_one(session, record), Conflicts(session.store).of(record.key))
+            for record in memories.by_keys(conflict_keys(session))
+        ],
     )
 
 

@@ -16,6 +16,7 @@ from superclawd_ls.model.repository import Repository
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.holds import note_step
 from superclawd_ls.store.profile import Store
 
 
@@ -30,7 +31,10 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
         text=record.text if action in ("created", "edited") else None,
         detail=detail,
     )
-    return put(session.store, record, [event])
+    with session.store.write():
+        record = put(session.store, record, [event])
+        note_step(session, record, action)
+    return record
 
 
 def put(store: Store, record: Record, events: Iterable[Event]) -> Record:

@@ -10,6 +10,7 @@ from superclawd_ls.service.context import overflow_warnings
 from superclawd_ls.service.embedding import missing_vectors
 from superclawd_ls.service.matching import Mode
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.summary import Sharing, summarise
 
 
 class Status(Struct, frozen=True, kw_only=True):
@@ -28,6 +29,7 @@ class Status(Struct, frozen=True, kw_only=True):
     model_note: str | None  # why search is by keyword only
     vectors_pending: int
     store: str
+    sharing: Sharing | None
     warnings: list[str]
 
 
@@ -49,6 +51,7 @@ def status(session: Session) -> Status:
         model_note=note,
         vectors_pending=len(missing_vectors(session)),
         store=str(session.store.path),
+        sharing=summarise(session),
         warnings=[*_warnings(session), *overflow_warnings(session)],
     )
 
