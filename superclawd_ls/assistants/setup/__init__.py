@@ -1,0 +1,1 @@
+"""Connecting a client to us, by editing its own settings files."""

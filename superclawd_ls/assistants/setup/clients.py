@@ -1,0 +1,163 @@
+"""What each client's settings need, and in which files."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import platformdirs
+
+from superclawd_ls.assistants.adapters import ADAPTERS
+from superclawd_ls.assistants.setup import program
+from superclawd_ls.assistants.setup.entries import Entry, Hook, Listed, Server
+from superclawd_ls.importers.rule_files import claude_folder, codex_folder, gemini_folder
+from superclawd_ls.model.settings import Settings
+
+NAME = "superclawd"
+
+_HOOK_SECONDS = 10
+
+
+class Wants(NamedTuple):
+    """What one file should hold."""
+
+    path: Path
+    entries: tuple[Entry, ...] = ()
+    approvals: tuple[Entry, ...] = ()  # only with the user's consent
+    toml_server: dict[str, Any] | None = None
+
+
+class Client(NamedTuple):
+    title: str
+    program: str
+    folder: Callable[[], Path]
+    # Takes the project's folder, or None for the user's own settings, and whether to pre-approve.
+    files: Callable[[Path | None, bool | None], list[Wants]]
+    notes: tuple[str, ...]
+
+    def is_installed(self) -> bool:
+        return self.folder().is_dir() or shutil.which(self.program) is not None
+
+
+def _claude(project: Path | None, approve: bool | None) -> list[Wants]:
+    approvals: tuple[Entry, ...] = (Listed(("permissions", "allow"), f"mcp__{NAME}"),)
+    if project:
+        settings, servers = project / ".claude/settings.local.json", project / ".mcp.json"
+        approvals += (Listed(("enabledMcpjsonServers",), NAME),)
+    else:
+        beside = claude_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        settings, servers = claude_folder() / "settings.json", beside / ".claude.json"
+    return [
+        Wants(settings, _hooks("claude", _HOOK_SECONDS), approvals),
+        Wants(servers, (Server(("mcpServers",), NAME, {"type": "stdio"} | _server("claude")),)),
+    ]
+
+
+def _codex(project: Path | None, approve: bool | None) -> list[Wants]:
+    folder = project / ".codex" if project else codex_folder()
+    server = _server("codex") | {
+        "env_vars": [
+            f"SUPERCLAWD_{name.upper()}" for name in ("home", *Settings.__struct_fields__)
+        ],
+        "required": True,  # or the first request goes out before the tools are there
+        "startup_timeout_sec": 30,
+    }
+    return [
+        Wants(folder / "hooks.json", _hooks("codex", _HOOK_SECONDS)),
+        Wants(folder / "config.toml", toml_server=server),
+    ]
+
+
+def _gemini(project: Path | None, approve: bool | None) -> list[Wants]:
+    folder = project / ".gemini" if project else gemini_folder()
+    trust = {} if approve is None else {"trust": approve or None}
+    server = Server(("mcpServers",), NAME, _server("gemini") | trust)
+    return [Wants(folder / "settings.json", (*_hooks("gemini", _HOOK_SECONDS * 1000), server))]
+
+
+def _cursor(project: Path | None, approve: bool | None) -> list[Wants]:
+    folder = project / ".cursor" if project else _cursor_folder()
+    fields = {"type": "stdio"} | _server("cursor", "${workspaceFolder}")
+    return [Wants(folder / "mcp.json", (Server(("mcpServers",), NAME, fields),))]
+
+
+def _copilot(project: Path | None, approve: bool | None) -> list[Wants]:
+    folder = project / ".vscode" if project else _vscode_folder()
+    fields = {"type": "stdio"} | _server("copilot", "${workspaceFolder}")
+    return [Wants(folder / "mcp.json", (Server(("servers",), NAME, fields),))]
+
+
+def _cursor_folder() -> Path:
+    return Path.home() / ".cursor"
+
+
+def _vscode_folder() -> Path:
+    return platformdirs.user_config_path("Code", appauthor=False, roaming=True) / "User"
+
+
+def _server(client: str, *folder: str) -> dict[str, Any]:
+    command, *arguments = program.command_line("mcp", "--client", client, *folder)
+    variables = program.variables()
+    return {"command": command, "args": arguments} | ({"env": variables} if variables else {})
+
+
+def _hooks(client: str, timeout: int) -> tuple[Entry, ...]:
+    adapter = ADAPTERS[client]
+    command = program.shell_command("hook", client)
+    handler = {"type": "command", "command": command, "timeout": timeout}
+    matchers: dict[str, str | None] = dict.fromkeys((*adapter.starts, adapter.prompt, adapter.stop))
+    matchers[adapter.tool] = "|".join(adapter.tools)
+    if adapter.compaction:
+        matchers[adapter.compaction] = "manual"
+    return tuple(Hook(event, handler, matcher) for event, matcher in matchers.items())
+
+
+_OVERLAP = "{} overlaps with superclawd, so a lesson may be kept twice. It was left as it is."
+_TOOLS_ONLY = "It gets the tools but no hooks, so the model has to ask for memories itself."
+
+CLIENTS = {
+    "claude": Client(
+        "Claude Code",
+        "claude",
+        claude_folder,
+        _claude,
+        notes=(_OVERLAP.format("Claude Code's built-in auto memory (see /memory)"),),
+    ),
+    "codex": Client(
+        "Codex",
+        "codex",
+        codex_folder,
+        _codex,
+        notes=(
+            "Codex runs a hook only once you have approved it: open Codex and run /hooks. "
+            "The tools need no approval.",
+            _OVERLAP.format("Codex's built-in memory, if you have switched it on,"),
+        ),
+    ),
+    "gemini": Client(
+        "Gemini CLI",
+        "gemini",
+        gemini_folder,
+        _gemini,
+        notes=(_OVERLAP.format("Gemini CLI's built-in memory (see /memory)"),),
+    ),
+    "cursor": Client(
+        "Cursor",
+        "cursor",
+        _cursor_folder,
+        _cursor,
+        notes=(_TOOLS_ONLY, _OVERLAP.format("Any built-in memory of Cursor's")),
+    ),
+    "copilot": Client(
+        "Copilot in VS Code",
+        "code",
+        _vscode_folder,
+        _copilot,
+        notes=(
+            _TOOLS_ONLY,
+            "With the superclawd extension for VS Code, Copilot has the tools without this.",
+            _OVERLAP.format("Any built-in memory of Copilot's"),
+        ),
+    ),
+}

@@ -1,0 +1,109 @@
+"""The kinds of entry that we add to a client's JSON settings. Each knows how to find itself."""
+
+import re
+from typing import Any, NamedTuple, Protocol
+
+from superclawd_ls.assistants.setup.jsonc import Document, Keys
+from superclawd_ls.model.errors import InvalidInput
+
+_OUR_HOOK = re.compile(r"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+$""")
+
+
+class Entry(Protocol):
+    @property
+    def container(self) -> tuple[str, ...]:
+        """The keys of the object or array that it goes in."""
+
+    def add_to(self, document: Document) -> None: ...
+
+    def remove_from(self, document: Document) -> None: ...
+
+
+class Server(NamedTuple):
+    """An MCP server. What the user has added to it stays."""
+
+    container: tuple[str, ...]
+    name: str
+    fields: dict[str, Any]  # None takes a field out
+
+    def add_to(self, document: Document) -> None:
+        keys = (*self.container, self.name)
+        _require(document, keys, dict)
+        if not document.has(keys):
+            document.put(keys, {})
+        for name, value in self.fields.items():
+            if isinstance(value, dict) and isinstance(theirs := document.get([*keys, name]), dict):
+                value = theirs | value
+            if value is not None:
+                document.put([*keys, name], value)
+            elif document.has([*keys, name]):
+                document.delete([*keys, name])
+
+    def remove_from(self, document: Document) -> None:
+        if document.has([*self.container, self.name]):
+            document.delete([*self.container, self.name])
+
+
+class Listed(NamedTuple):
+    """A name in a list."""
+
+    container: tuple[str, ...]
+    name: str
+
+    def add_to(self, document: Document) -> None:
+        if self.name not in _require(document, self.container, list):
+            document.append(self.container, self.name)
+
+    def remove_from(self, document: Document) -> None:
+        names = document.get(self.container)
+        if isinstance(names, list) and self.name in names:
+            document.delete([*self.container, names.index(self.name)])
+
+
+class Hook(NamedTuple):
+    event: str
+    handler: dict[str, Any]
+    matcher: str | None = None
+
+    @property
+    def container(self) -> tuple[str, ...]:
+        return ("hooks", self.event)
+
+    def add_to(self, document: Document) -> None:
+        _require(document, self.container, list)
+        ours = self._places(document)
+        for place in ours:  # perhaps from another install
+            document.put([*place, "command"], self.handler["command"])
+        if not ours:
+            matching = {"matcher": self.matcher} if self.matcher else {}
+            document.append(self.container, matching | {"hooks": [self.handler]})
+
+    def remove_from(self, document: Document) -> None:
+        for place in reversed(self._places(document)):
+            is_alone = len(document.get(place[:-1])) == 1
+            document.delete(place[:-2] if is_alone else place)
+
+    def _places(self, document: Document) -> list[Keys]:
+        return [
+            [*self.container, group, "hooks", number]
+            for group in _positions(document, self.container)
+            for number in _positions(document, [*self.container, group, "hooks"])
+            if _OUR_HOOK.search(
+                str(document.get([*self.container, group, "hooks", number, "command"]))
+            )
+        ]
+
+
+def _positions(document: Document, keys: Keys) -> range:
+    value = document.get(keys)
+    return range(len(value) if isinstance(value, list) else 0)
+
+
+def _require(document: Document, keys: tuple[str, ...], kind: type) -> Any:
+    """What is there, or an empty one. We overwrite nothing that is of another shape."""
+    for depth in range(len(keys) + 1):
+        wanted = kind if depth == len(keys) else dict
+        if document.has(keys[:depth]) and not isinstance(document.get(keys[:depth]), wanted):
+            name = ".".join(keys[:depth]) or "the whole file"
+            raise InvalidInput(f"{name} should be {'a list' if wanted is list else 'an object'}")
+    return document.get(keys) or kind()

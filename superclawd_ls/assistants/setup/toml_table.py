@@ -1,0 +1,73 @@
+"""Setting or removing one table of a TOML file.
+
+It is done by line where that provably gives the right data, as tomlkit would take the comments
+below a table away with it.
+"""
+
+import re
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import tomlkit
+
+from superclawd_ls.model.errors import InvalidInput
+
+
+def with_table(text: str, section: str, name: str, fields: dict[str, Any]) -> str:
+    """Fields that the user has added stay."""
+    data = _data(text, section)
+    old = data.get(section, {}).get(name)
+    old = old if isinstance(old, dict) else {}
+    new = old | fields
+    if isinstance(old.get("env"), dict) and "env" in fields:
+        new["env"] = old["env"] | fields["env"]
+    if new == old:
+        return text
+    newline = "\r\n" if "\r\n" in text else "\n"
+    rest = without_table(text, section, name)
+    table = tomlkit.dumps({section: {name: new}}).replace("\n\n", "\n").replace("\n", newline)
+    wanted = data | {section: data.get(section, {}) | {name: new}}
+
+    def change(document: Any) -> None:
+        document[section][name] = new
+
+    return _checked(rest + (newline if rest else "") + table, wanted, text, section, change)
+
+
+def without_table(text: str, section: str, name: str) -> str:
+    data = _data(text, section)
+    if name not in data.get(section, {}):
+        return text
+    del data[section][name]
+    # Its header and those of its subtables, each with the lines up to a gap, comment or header.
+    table = rf"(?:\r?\n|\A)(?:\[{section}\.{name}[].].*\n(?:[^\[#\r\n].*(?:\n|\Z))*)+"
+
+    def change(document: Any) -> None:
+        del document[section][name]
+
+    def gap(found: re.Match[str]) -> str:
+        is_between_lines = found.start() and found.end() < len(text)
+        needs_break = is_between_lines and text[found.start() - 1] != "\n"
+        return ("\r\n" if "\r\n" in text else "\n") if needs_break else ""
+
+    return _checked(re.sub(table, gap, text), data, text, section, change)
+
+
+def _checked(
+    by_line: str, wanted: dict[str, Any], text: str, section: str, change: Callable[[Any], None]
+) -> str:
+    with suppress(tomllib.TOMLDecodeError):
+        if {section: {}} | _data(by_line, section) == wanted:
+            return by_line
+    document = tomlkit.parse(text.removeprefix("\ufeff"))
+    change(document)
+    return tomlkit.dumps(document)
+
+
+def _data(text: str, section: str) -> dict[str, Any]:
+    data = tomllib.loads(text.removeprefix("\ufeff"))
+    if not isinstance(data.get(section, {}), dict):
+        raise InvalidInput(f"{section} should be a table")
+    return data
