@@ -40,6 +40,7 @@ _SECTIONS = {
         "resolve": "sharing",
     },
     "Assistants": {
+        "setup": "connecting",
         "context": "assisting",
         "injections": "assisting",
         "usage": "assisting",
