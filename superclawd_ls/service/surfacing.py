@@ -1,8 +1,6 @@
 """Bringing an assistant the few memories that match a prompt or a file, once per conversation."""
 
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,14 +8,13 @@ from msgspec import Struct
 
 from superclawd_ls.model import wording
 from superclawd_ls.model.conversation import Conversation
-from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Hit
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.paraphrases import Gist, say_the_same
 from superclawd_ls.service import briefing, choosing, file_notes
-from superclawd_ls.service.conversations import mark_of, marks_of, state_of, telling
+from superclawd_ls.service.conversations import mark_of, marks_of, telling
+from superclawd_ls.service.highlights import note_latest_match
 from superclawd_ls.service.presenting import present
-from superclawd_ls.service.profiles import Profile
 from superclawd_ls.service.prompt_matching import clear_matches
 from superclawd_ls.service.saving import mark_used
 from superclawd_ls.service.session import Session
@@ -28,7 +25,6 @@ BUDGET = 2500
 _COMPARED = 60
 _STALE_NAMED = 10
 _PATH_CHARS = 150
-_MATCH_LASTS_SECONDS = 30 * 60
 
 
 class Surfaced(Struct, frozen=True):
@@ -62,7 +58,7 @@ def surface_prompt(
     ]
     lessons = _by_lesson(session, found)[:MEMORIES]
     mark_used(session, (lesson[0].record.key for lesson in lessons))
-    _note_latest_match(session, [lesson[0].hit.memory.id for lesson in lessons])
+    note_latest_match(session, [lesson[0].hit.memory.id for lesson in lessons])
     lessons = _not_loaded(session, lessons, conversation, directory)
     if not lessons:
         return NOTHING
@@ -100,20 +96,6 @@ def surface_files(
             look.added |= {f"counted {mark}" for mark in marks_of(h.memory for h in counted)}
             look.send("file", text, _reasons(hits), named)
     return Surfaced(hits, text)
-
-
-def latest_matches(profile: Profile) -> dict[Path, list[str]]:
-    """By checkout, the ids that a recent prompt matched, through whichever door it came."""
-    with suppress(StoreError):
-        return state_of(profile).latest_matches(time.time() - _MATCH_LASTS_SECONDS)
-    return {}
-
-
-def _note_latest_match(session: Session, ids: list[str]) -> None:
-    root = session.location.root
-    if ids or latest_matches(session.profile).get(root):
-        with suppress(StoreError), (state := state_of(session.profile)).write():
-            state.put_latest_match(root, ids)
 
 
 def _about(session: Session, paths: Sequence[str]) -> list[_Found]:
