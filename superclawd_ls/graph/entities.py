@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from superclawd_ls.graph.table import Floats, Ints, TermTable, best_of_each
-from superclawd_ls.graph.terms import Kind, Term, stems
+from superclawd_ls.graph.terms import Kind, Term
 
 _PER_MEMORY = 8
 _SMALL_STORE = 20  # too few memories for repetition to tell what matters
@@ -64,16 +64,3 @@ def usual(spellings: Iterable[Term]) -> Term:
         votes[term.text] = votes.get(term.text, 0) + (_OPENING_VOTE if term.opens_sentence else 1)
         kinds[term.kind] += 1
     return Term(max(votes, key=votes.__getitem__), kinds.most_common(1)[0][0])
-
-
-def distinct(texts: Iterable[str], limit: int) -> list[str]:
-    """The first few that do not repeat each other: not both "React hooks" and "hooks"."""
-    kept: list[str] = []
-    said: set[str] = set()
-    for text in texts:
-        if len(kept) == limit:
-            break
-        if said.isdisjoint(words := stems(text)):
-            kept.append(text)
-            said |= words
-    return kept

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superclawd_ls.graph.entities import distinct, usual
+from superclawd_ls.graph.entities import usual
 from superclawd_ls.graph.table import Ints, TermTable, best_of_each
-from superclawd_ls.graph.terms import Term
+from superclawd_ls.graph.terms import Term, distinct
 from superclawd_ls.model.graph import NO_TOPIC
 
 _CONSIDERED = 12

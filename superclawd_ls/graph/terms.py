@@ -9,7 +9,7 @@ import re
 import struct
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -108,9 +108,18 @@ def ids_in(stored: bytes) -> list[int]:
     return [entry[0] for entry in ENTRY.iter_unpack(stored)]
 
 
-def stems(text: str) -> frozenset[str]:
-    """Two spellings with a stem in common say partly the same."""
-    return frozenset(_stem(word) for word in re.findall(r"[^\W_]+", text.lower()))
+def distinct(texts: Iterable[str], limit: int) -> list[str]:
+    """The first few that do not repeat each other: not both "React hooks" and "hooks"."""
+    kept: list[str] = []
+    said: set[str] = set()
+    for text in texts:
+        if len(kept) == limit:
+            break
+        words = {_stem(word) for word in re.findall(r"[^\W_]+", text.lower())}
+        if said.isdisjoint(words):
+            kept.append(text)
+            said |= words
+    return kept
 
 
 def _words_and_phrases(text: str) -> list[_Word]:

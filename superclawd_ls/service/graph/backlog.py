@@ -9,6 +9,7 @@ from superclawd_ls.model.errors import NotFound
 from superclawd_ls.model.graph import GraphState
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
+from superclawd_ls.service.profiles import Profile
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import FILE_NAME, GraphStore
@@ -42,13 +43,13 @@ def graph_file(session: Session) -> GraphStore:
     return opened[0]
 
 
-def has_graph_file(session: Session) -> bool:
-    return (session.profile.folder / FILE_NAME).exists()
+def has_graph_file(profile: Profile) -> bool:
+    return (profile.folder / FILE_NAME).exists()
 
 
 def stored_graph(session: Session) -> Stored | None:
     """None until a graph has been built from this store."""
-    if not has_graph_file(session):
+    if not has_graph_file(session.profile):
         return None
     graph = graph_file(session)
     state = graph.state()

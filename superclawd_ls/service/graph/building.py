@@ -19,6 +19,14 @@ def build_graph(session: Session, options: BuildOptions, progress: Progress = no
     return graph
 
 
+def ensure_graph(session: Session, progress: Progress = no_progress) -> None:
+    """Bring the graph up to date, or build a first one with topics."""
+    if stored_graph(session):
+        keep_graph_current(session)
+    else:
+        build_graph(session, BuildOptions(clustering=True), progress)
+
+
 def keep_graph_current(session: Session) -> None:
     """Take in whatever changed, however much. Does nothing until a graph has been built."""
     if not (stored := stored_graph(session)):

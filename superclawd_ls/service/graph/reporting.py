@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput, NotFound
-from superclawd_ls.model.graph import BuildOptions, Graph
+from superclawd_ls.model.graph import BuildOptions, Cluster, Graph
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.graph import upkeep
@@ -46,11 +46,18 @@ def summary(session: Session, scope: Scope | None = None) -> Graph | None:
 
 def topics(session: Session) -> list[Topic]:
     """Those with a member that the caller may see, largest first."""
-    stored = stored_graph(session)
-    if not (stored and stored.state.has_topics):
+    if not _has_topics(session):
         return []
     with viewing(session, session.review_scope()) as view:
         return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
+
+
+def clusters(session: Session) -> list[Cluster]:
+    """The same topics, with their members by id."""
+    if not _has_topics(session):
+        return []
+    with viewing(session, session.review_scope()) as view:
+        return view.clusters
 
 
 def find_topic(session: Session, wanted: str) -> Topic:
@@ -81,6 +88,11 @@ def viewing(session: Session, scope: Scope) -> Iterator["View"]:
     stored = require_graph(session)
     with stored.graph.snapshot():
         yield View(session, stored, scope)
+
+
+def _has_topics(session: Session) -> bool:
+    stored = stored_graph(session)
+    return bool(stored and stored.state.has_topics)
 
 
 def _listed(found: list[Topic]) -> str:

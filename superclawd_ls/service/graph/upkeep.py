@@ -105,9 +105,9 @@ def catch_up_for_reading(session: Session) -> None:
         catch_up(session, wait=False, at_most=_BEFORE_A_READ)
 
 
-def erase(session: Session, key: int) -> bool:
+def erase_from_graph(session: Session, key: int) -> bool:
     """Remove a forgotten memory from the graph's files. False if another process is in the way."""
-    if not has_graph_file(session):
+    if not has_graph_file(session.profile):
         return True
     from superclawd_ls.graph.terms import ids_in
 
@@ -131,7 +131,7 @@ def _worth_taking(session: Session, stored: Stored, at_most: int) -> Backlog | N
 
 def _usable_graph(session: Session, options: BuildOptions) -> Stored | None:
     try:
-        if options.force and has_graph_file(session) and graph_file(session).is_damaged():
+        if options.force and has_graph_file(session.profile) and graph_file(session).is_damaged():
             raise graph_files.Damaged(session.profile.folder)
         return None if options.force else stored_graph(session)
     except graph_files.Damaged:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from superclawd_ls.graph import health, topics
-from superclawd_ls.graph.entities import Entities
+from superclawd_ls.graph.entities import CoOccurrences, Entities
 from superclawd_ls.graph.naming import label_topics
 from superclawd_ls.graph.table import Floats, Ints, TermTable
 from superclawd_ls.graph.terms import Term, terms_of
@@ -36,6 +36,10 @@ class View:
     @cached_property
     def entities(self) -> Entities:
         return Entities(self.table)
+
+    @cached_property
+    def co_occurrences(self) -> CoOccurrences:
+        return self.entities.co_occurrences(self._state.min_similarity)
 
     @cached_property
     def links(self) -> tuple[Ints, Ints, Floats]:
@@ -79,7 +83,7 @@ class View:
     def summary(self) -> Graph:
         ends, types, scores = self.links
         memories, entities = len(self.keys), self.entities
-        together = entities.co_occurrences(self._state.min_similarity)
+        together = self.co_occurrences
         counts = np.bincount(types, minlength=len(LINK_TYPES)).tolist()
         edges = len(ends) + len(together.ends)
         possible = sum(count * (count - 1) // 2 for count in (memories, len(entities)))

@@ -38,11 +38,10 @@ class Job(Struct, frozen=True):
 
 
 class _Report(Struct, frozen=True, omit_defaults=True):
-    """A phase begins, advances or ends, or the job is over."""
+    """A phase begins or advances, or the job is over."""
 
     begin: tuple[str, int | None] | None = None
     steps: int = 0
-    end: bool = False
     error: str | None = None
     graph: Graph | None = None
 
@@ -76,8 +75,8 @@ def _follow(output: IO[bytes], progress: Progress) -> Graph | None:
 
     threading.Thread(target=read, daemon=True).start()
     graph: Graph | None = None
-    advance: Advance | None = None
     with ExitStack() as phase:
+        advance = phase.enter_context(progress("Starting", None))
         while True:
             try:
                 line = lines.get(timeout=_POLL_SECONDS)
@@ -89,12 +88,9 @@ def _follow(output: IO[bytes], progress: Progress) -> Graph | None:
             if report.error:
                 raise SuperclawdError(report.error)
             if report.begin:
-                advance = phase.enter_context(progress(*report.begin))
-            if advance:
-                advance(report.steps)
-            if report.end:
                 phase.close()
-                advance = None
+                advance = phase.enter_context(progress(*report.begin))
+            advance(report.steps)
             graph = report.graph or graph
 
 
@@ -111,7 +107,6 @@ def main() -> None:
     def progress(title: str, total: int | None) -> Iterator[Advance]:
         send(_Report(begin=(title, total)))
         yield lambda steps: send(_Report(steps=steps))
-        send(_Report(end=True))
 
     job = msgspec.json.decode(sys.argv[1], type=Job)
     try:

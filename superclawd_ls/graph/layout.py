@@ -1,0 +1,78 @@
+"""Placing memories on a plane: each topic is a disc, and linked things lie close."""
+
+import numpy as np
+from scipy import sparse
+
+from superclawd_ls.graph.table import Floats, Ints
+from superclawd_ls.model.graph import NO_TOPIC
+
+_SEED = 42
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+_MARGIN = 2.0  # between discs; neighbouring memories are about 1.8 apart
+_SMOOTHING_ROUNDS = 30
+_SPOTS = 48
+_NEAR_DISCS = 40
+_COMPACTNESS = 0.7
+_WIDESCREEN = 0.75
+
+
+def lay_out(topics: Ints, ends: Ints, scores: Floats) -> Floats:
+    """An x and a y for each memory. No two are closer than about 1.5."""
+    size = len(topics)
+    points = np.zeros((size, 2))
+    groups, group_of = np.unique(topics, return_inverse=True)
+    both = np.concatenate([ends, ends[:, ::-1]])
+    weights = np.tile(scores, 2)
+    links = sparse.csr_array((weights, both.T), shape=(size, size))
+    between = sparse.csr_array((weights, group_of[both].T), shape=(len(groups), len(groups)))
+    counts = np.bincount(group_of)
+    order = np.lexsort((-counts, groups == NO_TOPIC))
+    centres = _pack(np.sqrt(counts) + _MARGIN, order, between)
+    for group, centre in enumerate(centres):
+        rows = np.flatnonzero(group_of == group)
+        points[rows] = centre + _disc(links[rows][:, rows])
+    return points
+
+
+def _pack(radii: Floats, order: Ints, between: sparse.csr_array) -> Floats:
+    """Put each disc against the others, near the middle and near those that it is linked to."""
+    centres = np.zeros((len(radii), 2))
+    angles = np.linspace(0, 2 * np.pi, _SPOTS, endpoint=False)
+    around = np.column_stack([np.cos(angles), np.sin(angles)])
+    for count, disc in enumerate(order[1:], 1):
+        placed = order[:count]
+        reach = radii[placed] + radii[disc]
+        outermost = np.argmax(np.linalg.norm(centres[placed], axis=1) + reach)
+        tried = np.append(np.arange(count)[-_NEAR_DISCS:], outermost)
+        spots = (centres[placed[tried], None] + reach[tried, None, None] * around).reshape(-1, 2)
+        spots = np.vstack([spots, [np.max(centres[placed, 0] + reach), 0]])  # always free
+        distances = np.hypot(*(spots.T[:, :, None] - centres[placed].T[:, None, :]))
+        pulls = between[[disc]].toarray()[0, placed]
+        cost = _COMPACTNESS * np.hypot(spots[:, 0] * _WIDESCREEN, spots[:, 1])
+        cost += (1 - _COMPACTNESS) * distances @ (pulls / max(pulls.sum(), 1e-9))
+        cost[(distances < reach - 1e-6).any(axis=1)] = np.inf
+        centres[disc] = spots[np.argmin(cost)]
+    return centres
+
+
+def _disc(links: sparse.csr_array) -> Floats:
+    """The seeds of a sunflower, dealt out so that linked memories get seeds near each other."""
+    size = links.shape[0]
+    turns = np.arange(size)
+    seeds = np.sqrt(turns + 0.5)[:, None] * np.column_stack(
+        [np.cos(turns * _GOLDEN_ANGLE), np.sin(turns * _GOLDEN_ANGLE)]
+    )
+    wishes = np.random.default_rng(_SEED).normal(size=(size, 2))
+    totals = links.sum(axis=1)[:, None] + 1
+    for _ in range(_SMOOTHING_ROUNDS if size > 2 else 0):
+        wishes = (wishes + links @ wishes) / totals
+        wishes, _ = np.linalg.qr(wishes - wishes.mean(axis=0))  # or all would meet in one point
+    points = np.zeros((size, 2))
+    points[_in_strips(wishes)] = seeds[_in_strips(seeds)]
+    return points
+
+
+def _in_strips(points: Floats) -> Ints:
+    """An order that goes strip by strip from the left, and upwards within each."""
+    across = np.argsort(np.argsort(points[:, 0]))
+    return np.lexsort((points[:, 1], across // max(1, round(len(points) ** 0.5))))

@@ -1,0 +1,227 @@
+// The canvas: drawing, zooming, dragging and pointing. Scales are pixels for one layout unit.
+
+const MAX_SCALE = 160;
+const FIT_SCALE = 28;
+const LINKS_UP_TO = 1500; // memories in view
+const TITLES_FROM_SCALE = 20;
+const TITLE_CHARS = 36;
+const CLICK_SLACK = 4;
+
+class MemoryMap {
+  constructor(canvas, graph, { onPick, onPoint }) {
+    Object.assign(this, { canvas, graph, x: 0, y: 0, scale: 1, lit: null, chosen: null });
+    this.pen = canvas.getContext("2d");
+    this.listen(onPick, onPoint);
+    this.measure();
+    this.fit();
+    new ResizeObserver(() => {
+      this.measure();
+      if (this.fitted) this.fit(this.fitted);
+      this.redraw();
+    }).observe(canvas);
+  }
+
+  /** Dim everything but `lit`, and draw the links of `chosen`. */
+  highlight(lit, chosen = null) {
+    Object.assign(this, { lit: lit && new Set(lit), chosen });
+    this.redraw();
+  }
+
+  fit(memories = this.graph.memories) {
+    if (!memories.length) return;
+    const box = boxAround(memories);
+    const across = this.width / (box.right - box.left + 4);
+    const down = this.height / (box.bottom - box.top + 4);
+    this.moveTo(box.x, box.y, Math.min(FIT_SCALE, 0.92 * across, 0.92 * down));
+    this.fitted = memories;
+  }
+
+  zoom(factor, left = this.width / 2, top = this.height / 2) {
+    const scale = Math.max(0.1, Math.min(MAX_SCALE, this.scale * factor));
+    const shift = 1 / this.scale - 1 / scale;
+    this.moveTo(this.x + (left - this.width / 2) * shift, this.y + (top - this.height / 2) * shift, scale);
+  }
+
+  moveTo(x, y, scale = this.scale) {
+    Object.assign(this, { x, y, scale, fitted: null });
+    this.redraw();
+  }
+
+  onScreen({ x, y }) {
+    return [(x - this.x) * this.scale + this.width / 2, (y - this.y) * this.scale + this.height / 2];
+  }
+
+  isInView(point, margin = 20) {
+    const [left, top] = this.onScreen(point);
+    return left > -margin && top > -margin && left < this.width + margin && top < this.height + margin;
+  }
+
+  memoryAt(left, top) {
+    const x = this.x + (left - this.width / 2) / this.scale;
+    const y = this.y + (top - this.height / 2) / this.scale;
+    let nearest = null;
+    let least = ((this.dotRadius() + 5) / this.scale) ** 2;
+    for (const memory of this.graph.memories) {
+      const distance = (memory.x - x) ** 2 + (memory.y - y) ** 2;
+      if (distance < least) [nearest, least] = [memory, distance];
+    }
+    return nearest;
+  }
+
+  listen(onPick, onPoint) {
+    const { canvas } = this;
+    let drag = null;
+    canvas.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+      this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), event.offsetX, event.offsetY);
+      onPoint(null);
+    }, { passive: false });
+    canvas.addEventListener("pointerdown", (event) => {
+      drag = { left: event.offsetX, top: event.offsetY, x: this.x, y: this.y, moved: false };
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
+      if (drag) {
+        const [across, down] = [offsetX - drag.left, offsetY - drag.top];
+        drag.moved ||= Math.hypot(across, down) > CLICK_SLACK;
+        if (drag.moved) this.moveTo(drag.x - across / this.scale, drag.y - down / this.scale);
+      }
+      onPoint(drag ? null : this.memoryAt(offsetX, offsetY), offsetX, offsetY);
+    });
+    canvas.addEventListener("pointerup", (event) => {
+      if (drag && !drag.moved) onPick(this.memoryAt(event.offsetX, event.offsetY));
+      drag = null;
+    });
+    canvas.addEventListener("pointercancel", () => { drag = null; });
+    canvas.addEventListener("pointerleave", () => onPoint(null));
+  }
+
+  measure() {
+    this.width = this.canvas.clientWidth || 1;
+    this.height = this.canvas.clientHeight || 1;
+    this.canvas.width = this.width * devicePixelRatio;
+    this.canvas.height = this.height * devicePixelRatio;
+  }
+
+  dotRadius() {
+    return Math.max(0.8, Math.min(0.55 * this.scale, 4 + 0.06 * this.scale, 8));
+  }
+
+  redraw() {
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      this.draw();
+    });
+  }
+
+  draw() {
+    const { pen } = this;
+    const { color: ink, backgroundColor: paper } = getComputedStyle(document.body);
+    Object.assign(this, { ink, paper, dark: isDark() });
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, this.width, this.height);
+    const groups = this.graph.topics.map((topic) => (
+      { topic, shown: topic.members.filter((memory) => this.isInView(memory)) }
+    ));
+    const shown = groups.flatMap((group) => group.shown);
+    for (const group of groups) this.drawTopic(group, shown.length <= LINKS_UP_TO);
+    pen.globalAlpha = 1;
+    if (this.chosen) this.drawChosen();
+    this.drawLabels(shown);
+  }
+
+  drawTopic({ topic, shown }, withLinks) {
+    const { pen, lit } = this;
+    pen.fillStyle = pen.strokeStyle = colourOf(topic, this.dark);
+    pen.globalAlpha = lit ? 0.04 : 0.09;
+    this.drawDots([topic], topic.radius * this.scale);
+    if (withLinks) {
+      pen.globalAlpha = lit ? 0.07 : 0.2;
+      const sparse = this.graph.memories.length <= LINKS_UP_TO / 10;
+      const isDrawn = (link) => link.forward && (sparse || link.to.topic === topic);
+      for (const memory of shown) this.drawLinks(memory, memory.links.filter(isDrawn), 1);
+    }
+    pen.globalAlpha = lit ? 0.2 : 1;
+    this.drawDots(shown, this.dotRadius());
+    pen.globalAlpha = 1;
+    if (lit) this.drawDots(shown.filter((memory) => lit.has(memory)), Math.max(2.5, this.dotRadius()));
+  }
+
+  drawChosen() {
+    const { pen, chosen } = this;
+    pen.strokeStyle = pen.fillStyle = this.ink;
+    pen.globalAlpha = 0.55;
+    this.drawLinks(chosen, chosen.links, 1.2);
+    pen.globalAlpha = 1;
+    this.drawDots([chosen], this.dotRadius() + 4);
+    pen.fillStyle = colourOf(chosen.topic, this.dark);
+    this.drawDots([chosen], this.dotRadius() + 2);
+  }
+
+  drawDots(points, radius) {
+    const { pen } = this;
+    for (const point of points) {
+      const [left, top] = this.onScreen(point);
+      if (radius < 1.5) { // too small to tell a square from a circle, which costs far more
+        pen.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
+      } else {
+        pen.beginPath();
+        pen.arc(left, top, radius, 0, 2 * Math.PI);
+        pen.fill();
+      }
+    }
+  }
+
+  drawLinks(from, links, width) {
+    const { pen } = this;
+    pen.lineWidth = width;
+    pen.beginPath();
+    for (const link of links) {
+      pen.moveTo(...this.onScreen(from));
+      pen.lineTo(...this.onScreen(link.to));
+    }
+    pen.stroke();
+  }
+
+  /** The most wanted first; a label that would cover an earlier one is left out. */
+  drawLabels(shown) {
+    const taken = [];
+    const isClose = this.scale >= TITLES_FROM_SCALE;
+    const title = (memory) => {
+      const [left, top] = this.onScreen(memory);
+      const cut = memory.title.length > TITLE_CHARS;
+      const text = cut ? `${memory.title.slice(0, TITLE_CHARS)}…` : memory.title;
+      this.drawLabel([text], left, top + this.dotRadius() + 11, 400, taken);
+    };
+    if (this.chosen) [this.chosen, ...this.chosen.links.map((link) => link.to)].forEach(title);
+    for (const topic of this.graph.topics) {
+      if (this.lit && !topic.members.some((memory) => this.lit.has(memory))) continue;
+      const [left, top] = this.onScreen(topic);
+      const radius = topic.radius * this.scale;
+      const parts = topic.name.split(", ");
+      if (isClose || radius > 150) this.drawLabel([topic.name], left, top - radius - 6, 600, taken);
+      else this.drawLabel(parts.slice(0, Math.max(1, Math.floor(radius / 16))), left, top, 600, taken);
+    }
+    if (isClose) shown.filter((memory) => !this.lit || this.lit.has(memory)).forEach(title);
+  }
+
+  drawLabel(lines, left, top, weight, taken) {
+    const { pen } = this;
+    pen.font = `${weight} 12px system-ui, sans-serif`;
+    const across = Math.max(...lines.map((line) => pen.measureText(line).width)) / 2 + 4;
+    const down = 7.5 * lines.length;
+    const covers = (box) => Math.abs(box.left - left) < box.across + across
+      && Math.abs(box.top - top) < box.down + down;
+    if (taken.some(covers)) return;
+    taken.push({ left, top, across, down });
+    Object.assign(pen, {
+      textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 4,
+      strokeStyle: this.paper, fillStyle: this.ink,
+    });
+    lines.forEach((line, at) => {
+      pen.strokeText(line, left, top - down + 15 * (at + 0.5));
+      pen.fillText(line, left, top - down + 15 * (at + 0.5));
+    });
+  }
+}

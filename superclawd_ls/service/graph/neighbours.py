@@ -1,0 +1,118 @@
+"""A memory's neighbours in the graph, and what joins them to it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from superclawd_ls.graph.terms import ENTRY, distinct, terms_of
+from superclawd_ls.model import wording
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
+from superclawd_ls.model.memory import Hit, Memory
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.service.graph.backlog import require_graph, stored_graph
+from superclawd_ls.service.graph.upkeep import catch_up_for_reading
+from superclawd_ls.service.presenting import present, present_one
+from superclawd_ls.service.reading import find
+from superclawd_ls.service.session import Session
+from superclawd_ls.store import graph_sources
+from superclawd_ls.store.graph import GraphStore
+
+DEFAULT_LIMIT = 10
+
+_ENTITIES_NAMED = 3
+_TITLES_IN_A_HOVER = 3
+_TIME_WEIGHT = 0.3  # being written together says less than being alike
+
+
+class Related(Struct, frozen=True):
+    memory: Memory
+    results: list[Hit]
+
+
+def related(session: Session, memory_id: str, limit: int = DEFAULT_LIMIT) -> Related:
+    """Closest first."""
+    record = find(session, memory_id)
+    catch_up_for_reading(session)
+    graph = require_graph(session).graph
+    scope = session.review_scope()
+    links = neighbours(session, graph, scope, [record.key])[record.key]
+    others = session.store.memories.by_keys(_closest_first(links)[:limit])
+    hits = [
+        Hit(memory, round(strength(links[o.key]), 4), _reasons(graph, record, o, links[o.key]))
+        for o, memory in zip(others, present(session, others), strict=True)
+    ]
+    return Related(present_one(session, record), hits)
+
+
+def related_titles(session: Session, keys: Collection[int]) -> dict[int, list[str]]:
+    """For each memory a few of its neighbours, other than these. Nothing without a graph."""
+    titles: dict[int, list[str]] = {}
+    with suppress(StoreError):
+        if stored := stored_graph(session):
+            for key, links in neighbours(session, stored.graph, session.scope(), keys).items():
+                others = [
+                    other
+                    for other in _closest_first(links)
+                    if other not in keys and any(link.type != SEQUENTIAL for link in links[other])
+                ]
+                records = session.store.memories.by_keys(others[:_TITLES_IN_A_HOVER])
+                titles[key] = [each.title or wording.derive_title(each.text) for each in records]
+    return titles
+
+
+def neighbours(
+    session: Session, graph: GraphStore, scope: Scope, keys: Collection[int]
+) -> dict[int, dict[int, list[Link]]]:
+    """For each key, its links by neighbour. Only neighbours in the scope are given."""
+    links = graph.links_of(keys)
+    visible = graph_sources.within(
+        session.store, scope, {end for link in links for end in link[:2]}
+    )
+    found: dict[int, dict[int, list[Link]]] = {key: defaultdict(list) for key in keys}
+    for link in links:
+        for key in link[:2]:
+            if key in found and link.other(key) in visible:
+                found[key][link.other(key)].append(link)
+    return found
+
+
+def strength(links: Sequence[Link]) -> float:
+    """From 0 to 1. Each further link between the two adds to it."""
+    doubt = 1.0
+    for link in links:
+        doubt *= 1 - link.score * (_TIME_WEIGHT if link.type == SEQUENTIAL else 1)
+    return 1 - doubt
+
+
+def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
+    """The most telling first, as the two are written now."""
+    ours, theirs = terms_of(one), terms_of(other)
+    weights = {
+        term: weight
+        for node in graph.nodes([one.key])
+        for term, _, weight, _ in ENTRY.iter_unpack(node.terms)
+    }
+
+    def telling(term: int) -> tuple[int, float, int]:
+        return -ours[term][0].text.count(" "), -weights.get(term, 0), term
+
+    shared = sorted(ours.keys() & theirs.keys(), key=telling)
+    spellings = ((theirs if ours[term][0].opens_sentence else ours)[term][0] for term in shared)
+    return distinct((spelling.text for spelling in spellings), _ENTITIES_NAMED)
+
+
+def _closest_first(links: dict[int, list[Link]]) -> list[int]:
+    return sorted(links, key=lambda other: (-strength(links[other]), -other))
+
+
+def _reasons(
+    graph: GraphStore, record: Record, other: Record, links: Sequence[Link]
+) -> tuple[str, ...]:
+    when = "before" if other.created_at < record.created_at else "after"
+    names = {SAME_CODE: "same code", SEQUENTIAL: f"written just {when}"}
+    types = [names.get(link.type, "similar") for link in sorted(links)]
+    return (*types, *(f"entity: {text}" for text in shared_entities(graph, record, other)))

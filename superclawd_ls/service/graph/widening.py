@@ -1,0 +1,82 @@
+"""Recall through the graph: the best hits lend some of their score to their neighbours."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.search.ranking import CLOSE_COSINE, Candidate
+from superclawd_ls.service.graph.backlog import graph_file, stored_graph
+from superclawd_ls.service.graph.neighbours import neighbours, shared_entities, strength
+from superclawd_ls.service.graph.upkeep import catch_up_for_reading
+from superclawd_ls.service.session import Session
+
+_LENDERS = 3
+_PULL = 0.3  # how far a full-strength link closes the gap to the lender
+_BEHIND = 0.99
+
+
+class Route(NamedTuple):
+    """How the graph reached a memory."""
+
+    source: int
+    links: list[Link]
+    support: float
+
+
+class Widened(NamedTuple):
+    candidates: list[Candidate]  # best first
+    routes: dict[int, Route]  # to those it helped that share no word with the query
+
+
+def widen(session: Session, scope: Scope, candidates: list[Candidate]) -> Widened:
+    routes = _routes(session, scope, candidates[:_LENDERS])
+    if not routes:
+        return Widened(candidates, routes)
+    direct = {candidate.key: candidate for candidate in candidates}
+    last_direct = min((each.score for each in candidates if _is_direct(each)), default=1.0)
+    widened, lifted = dict(direct), {}
+    for key, route in routes.items():
+        if key not in direct and all(link.type == SEQUENTIAL for link in route.links):
+            continue  # time alone is too little to bring a memory in
+        own = direct.get(key, Candidate(key, 0.0, 0.0, None))
+        score = own.score + _PULL * strength(route.links) * (direct[route.source].score - own.score)
+        if not _is_direct(own):
+            score = min(score, last_direct * _BEHIND)
+        if score > own.score:
+            widened[key] = own._replace(score=score)
+            if not own.bm25:
+                lifted[key] = route
+    return Widened(sorted(widened.values(), key=lambda candidate: -candidate.score), lifted)
+
+
+def explain(session: Session, record: Record, route: Route) -> str:
+    """Through which memory, and which entities, the record was reached."""
+    for source in session.store.memories.by_keys([route.source]):
+        types = {link.type for link in route.links}
+        if SAME_CODE in types:
+            return f"graph: same code as {source.id}"
+        if shared := shared_entities(graph_file(session), source, record):
+            return f"graph: shares {' and '.join(shared[:2])} with {source.id}"
+        return f"graph: {'written next' if types == {SEQUENTIAL} else 'similar'} to {source.id}"
+    return "graph"
+
+
+def _routes(session: Session, scope: Scope, lenders: list[Candidate]) -> dict[int, Route]:
+    routes: dict[int, Route] = {}
+    with suppress(StoreError):  # a damaged graph costs recall only these
+        catch_up_for_reading(session)
+        if stored := stored_graph(session):
+            around = neighbours(session, stored.graph, scope, [each.key for each in lenders])
+            for lender in lenders:
+                for key, links in around[lender.key].items():
+                    support = lender.score * strength(links)
+                    if key not in routes or support > routes[key].support:
+                        routes[key] = Route(lender.key, links, support)
+    return routes
+
+
+def _is_direct(candidate: Candidate) -> bool:
+    return bool(candidate.bm25) or (candidate.cosine or 0) >= CLOSE_COSINE
