@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from superclawd_ls.lsp.documents import Document
-from superclawd_ls.lsp.view import View
+from superclawd_ls.lsp.view import MATCHED, View
 from superclawd_ls.model import wording
 from superclawd_ls.service.file_notes import Note
 
@@ -15,9 +15,9 @@ SOURCE = "superclawd"
 def diagnostics_for(document: Document, view: View) -> list[types.Diagnostic]:
     if "diagnostics" not in view.surfaces:
         return []
-    lost = [(0, [note]) for note in view.file_level if view.is_flagged(note)]
+    top = [(0, [n]) for n in view.file_level if view.is_flagged(n) or n.key in view.matched]
     ranges = [(group.first, group.notes) for group in view.groups]
-    return [_diagnostic(document, view, line, notes) for line, notes in (*lost, *ranges)]
+    return [_diagnostic(document, view, line, notes) for line, notes in (*top, *ranges)]
 
 
 def _diagnostic(
@@ -33,14 +33,14 @@ def _diagnostic(
 
 
 def _message(view: View, note: Note) -> str:
-    if view.is_flagged(note):
-        return f"{wording.staleness(note.anchor)}: {note.memory.title}"
-    return note.memory.title
+    matched = MATCHED if note.key in view.matched else None
+    stale = wording.staleness(note.anchor) if view.is_flagged(note) else None
+    return ": ".join(filter(None, [matched, stale, note.memory.title]))
 
 
 def _severity(view: View, note: Note) -> types.DiagnosticSeverity:
     if view.is_flagged(note):
         return types.DiagnosticSeverity.Warning
-    if note.memory.kind == "gotcha":
+    if note.memory.kind == "gotcha" or note.key in view.matched:
         return types.DiagnosticSeverity.Information
     return types.DiagnosticSeverity.Hint

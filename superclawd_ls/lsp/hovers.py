@@ -2,12 +2,13 @@
 
 import difflib
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
 from lsprotocol import types
 
 from superclawd_ls.lsp import markdown
+from superclawd_ls.lsp.view import MATCHED
 from superclawd_ls.model import wording
 from superclawd_ls.model.pins import Placement
 from superclawd_ls.service.file_notes import Note
@@ -17,8 +18,13 @@ SHOWN = 8
 _DIFF_LINES = 24
 
 
-def hover_contents(notes: Sequence[Note], *, as_markdown: bool) -> types.MarkupContent:
+def hover_contents(
+    notes: Sequence[Note], *, as_markdown: bool, matched: Collection[int] = ()
+) -> types.MarkupContent:
     cards = [_card(note) if as_markdown else plain_card(note) for note in notes[:SHOWN]]
+    for place, note in enumerate(notes[:SHOWN]):
+        if note.key in matched:
+            cards[place] = f"★ {MATCHED}\n\n{cards[place]}"
     if len(notes) > SHOWN:
         cards.append(f"and {len(notes) - SHOWN} more")
     if as_markdown:

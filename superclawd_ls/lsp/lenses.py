@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lsprotocol import types
 
 from superclawd_ls.lsp.documents import Document
-from superclawd_ls.lsp.view import View, distinct
+from superclawd_ls.lsp.view import MATCHED, View, distinct
 from superclawd_ls.model import wording
 from superclawd_ls.service.file_notes import Note
 
@@ -17,6 +17,8 @@ def lenses_for(document: Document, view: View) -> list[types.CodeLens]:
     if not notes or "code_lens" not in view.surfaces:
         return []
     lenses = [_lens(document, 0, _summary(view), notes)]
+    if matched := [note for note in view.file_level if note.key in view.matched]:
+        lenses.append(_lens(document, 0, _label(view, matched), matched))
     for group in view.groups:
         lenses.append(_lens(document, group.first, _label(view, group.notes), group.notes))
     return lenses
@@ -32,8 +34,10 @@ def _summary(view: View) -> str:
 
 
 def _label(view: View, notes: Sequence[Note]) -> str:
-    lead = next((note for note in notes if view.is_flagged(note)), notes[0])
+    lead = max(notes, key=lambda note: (note.key in view.matched, view.is_flagged(note)))
     mark = "⚠ Code changed:" if view.is_flagged(lead) else "◆"
+    if lead.key in view.matched:
+        mark = f"★ {MATCHED}: {mark}".removesuffix(" ◆")
     more = f" (+{len(notes) - 1} more)" if len(notes) > 1 else ""
     return f"{mark} {wording.printable(lead.memory.title)}{more}"
 

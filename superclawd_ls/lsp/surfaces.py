@@ -66,8 +66,10 @@ class Surfaces:
         notes = view.notes_on(at.line, at.line) if "hover" in view.surfaces else []
         if not notes:
             return None
+        notes.sort(key=lambda note: note.key not in view.matched)
         self._record_use(document, notes[: hovers.SHOWN])
-        return types.Hover(hovers.hover_contents(notes, as_markdown=self._shows_markdown()))
+        markdown = self._shows_markdown()
+        return types.Hover(hovers.hover_contents(notes, as_markdown=markdown, matched=view.matched))
 
     def _shows_markdown(self) -> bool:
         documents = self._server.client_capabilities.text_document

@@ -7,7 +7,10 @@ from msgspec import Struct
 
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service.file_notes import Note, notes_for
+from superclawd_ls.service.highlights import with_matches
 from superclawd_ls.service.session import Session
+
+MATCHED = "Matches the prompt"
 
 _SURFACES = {
     "hover": "hover",
@@ -32,6 +35,7 @@ class View(Struct, frozen=True, kw_only=True):
     file_level: tuple[Note, ...] = ()
     # The memories that are shown as stale. One joins on a save, never while its code is typed in.
     flagged: frozenset[int] = frozenset()
+    matched: frozenset[int] = frozenset()  # by an assistant's latest prompt
 
     @property
     def notes(self) -> list[Note]:
@@ -68,6 +72,7 @@ def build_view(
     if not file.is_relative_to(root):
         return View()
     notes = notes_for(session, session.location.relative(file), text)
+    notes, matched = with_matches(session, session.location.relative(file), notes)
     ranges: dict[tuple[int, int], list[Note]] = {}
     for note in notes:
         if first := note.anchor.start_line:
@@ -81,6 +86,7 @@ def build_view(
         groups=tuple(Group(*span, tuple(distinct(on_it))) for span, on_it in ranges.items()),
         file_level=tuple(distinct([note for note in notes if not note.anchor.start_line])),
         flagged=stale,
+        matched=matched,
     )
 
 

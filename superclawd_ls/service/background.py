@@ -8,6 +8,7 @@ from pathlib import Path
 
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
 from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
+from superclawd_ls.service.highlights import latest_matches
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
 
@@ -55,6 +56,7 @@ class Background:
         for profile in self._runtime.open_profiles():
             try:
                 stamps += [profile.store.was_replaced(), profile.store.memories.latest_change()]
+                stamps.append(latest_matches(profile))
             except SuperclawdError as error:
                 stamps.append(str(error))
         return stamps
