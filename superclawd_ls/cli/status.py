@@ -2,7 +2,7 @@
 
 import click
 
-from superclawd_ls.cli import sharing_views
+from superclawd_ls.cli import graph_rendering, sharing_views
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.terminal import fields, say
 from superclawd_ls.service.status import Status, status
@@ -26,11 +26,16 @@ def _render(summary: Status, verbose: bool) -> None:
             ("Memories", _memories(summary)),
             ("Search", _search(summary)),
             *sharing_views.status_fields(summary.sharing),
+            ("Knowledge Graph", graph_rendering.one_line(summary.graph)),
             ("Store", summary.store if verbose else None),
             ("Version", summary.version if verbose else None),
         ]
     )
     sharing_views.remarks(summary.sharing)
+    if verbose and summary.graph and summary.graph.clusters:
+        say()
+        say("Topic Clusters:", bold=True)
+        graph_rendering.topic_list(summary.graph.clusters, with_entities=True)
     for warning in summary.warnings:
         say(f"⚠ {warning}", fg="yellow")
 
