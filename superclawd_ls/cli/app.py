@@ -28,6 +28,8 @@ _SECTIONS = {
     },
     "Knowledge graph": {
         "build-graph": "graph",
+        "related": "graph",
+        "graph": "graph",
     },
     "Move and share": {
         "import": "transfer",

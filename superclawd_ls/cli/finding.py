@@ -20,6 +20,7 @@ _ROWS_AT_A_TERMINAL = 50
 @command("recall")
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
 @click.option("--limit", type=options.LIMIT, metavar="N", default=DEFAULT_LIMIT, show_default=True)
+@click.option("--cluster", metavar="NAME", help="Search only this topic of the graph.")
 @options.tier
 @options.tags
 @options.agent
@@ -29,6 +30,7 @@ def recall_command(
     invocation: Invocation,
     words: tuple[str, ...],
     limit: int,
+    cluster: str | None,
     tier: Tier | None,
     tags: tuple[str, ...] | None,
     agent: str | None,
@@ -37,7 +39,9 @@ def recall_command(
 ) -> None:
     """Search by keyword and by meaning."""
     session = invocation.session(origin=origin, agent=agent, whole_profile=whole_profile)
-    recalled = recall(session, " ".join(words), limit=limit, tier=tier, tags=tags or ())
+    recalled = recall(
+        session, " ".join(words), limit=limit, tier=tier, tags=tags or (), cluster=cluster
+    )
     invocation.finish(recalled, lambda r: rendering.hit_list(r.results, "No memory matches."))
 
 

@@ -8,6 +8,7 @@ from lsprotocol import types
 from superclawd_ls.assistants.lending import lend
 from superclawd_ls.lsp import (
     assistant_methods,
+    graph_methods,
     import_methods,
     memory_methods,
     plain_commands,
@@ -27,6 +28,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     server = Server(loop)
     surfaces = Surfaces(server)
     surfaces.register()
+    graph_methods.register(server)
     import_methods.register(server)
     memory_methods.register(server)
     assistant_methods.register(server)

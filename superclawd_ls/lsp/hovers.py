@@ -2,7 +2,7 @@
 
 import difflib
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 
 from lsprotocol import types
@@ -19,10 +19,16 @@ _DIFF_LINES = 24
 
 
 def hover_contents(
-    notes: Sequence[Note], *, as_markdown: bool, matched: Collection[int] = ()
+    notes: Sequence[Note],
+    related: Mapping[int, Sequence[str]],
+    *,
+    as_markdown: bool,
+    matched: Collection[int] = (),
 ) -> types.MarkupContent:
+    """`related` gives the titles of each note's neighbours in the graph."""
     cards = [_card(note) if as_markdown else plain_card(note) for note in notes[:SHOWN]]
     for place, note in enumerate(notes[:SHOWN]):
+        cards[place] += _related(related.get(note.key, ()), as_markdown)
         if note.key in matched:
             cards[place] = f"★ {MATCHED}\n\n{cards[place]}"
     if len(notes) > SHOWN:
@@ -51,6 +57,11 @@ def _card(note: Note) -> str:
         f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _related(titles: Sequence[str], as_markdown: bool) -> str:
+    lines = map(markdown.inert_line if as_markdown else wording.printable, titles)
+    return "\n\nRelated:" + "".join(f"\n- {line}" for line in lines) if titles else ""
 
 
 def _warning(note: Note) -> str | None:

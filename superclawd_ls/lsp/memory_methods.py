@@ -38,6 +38,7 @@ class RecallParams(Params, frozen=True, kw_only=True):
     limit: Limit = DEFAULT_LIMIT
     tier: Tier | None = None
     tags: tuple[str, ...] = ()
+    cluster: str | int | None = None  # a topic's name or id
     preview: bool = False  # results shown while someone types are not use
 
 
@@ -114,6 +115,7 @@ def _recall(session: Session, params: RecallParams) -> Recalled:
         limit=params.limit,
         tier=params.tier,
         tags=params.tags,
+        cluster=None if params.cluster is None else str(params.cluster),
         counts_as_use=not params.preview,
     )
 

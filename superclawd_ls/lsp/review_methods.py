@@ -68,7 +68,7 @@ def register(server: Server, views: Views) -> None:
 
 
 def _review(session: Session, params: Params) -> Review:
-    state = status(session)
+    state = status(session, with_graph=False)
     nothing = review.Outline(groups=[], memories=0, waiting=0, through=0)
     outline = review.outline(session) if state.enabled else nothing
     notes = [] if state.enabled else ["Switched off for this repository"]

@@ -15,6 +15,8 @@ from superclawd_ls.lsp.view import View
 from superclawd_ls.lsp.views import Views
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service.file_notes import Note
+from superclawd_ls.service.graph.backlog import has_graph_file
+from superclawd_ls.service.graph.neighbours import related_titles
 from superclawd_ls.service.saving import mark_used
 
 _USE_SECONDS = 60  # a pointer that rests on a range is one use, not hundreds
@@ -50,7 +52,7 @@ class Surfaces:
         @server.feature(types.TEXT_DOCUMENT_HOVER)
         async def hover(params: types.HoverParams) -> types.Hover | None:
             current = await views.current(params.text_document.uri)
-            return current and self._hover(*current, params.position)
+            return current and await self._hover(*current, params.position)
 
         @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
         async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
@@ -62,14 +64,28 @@ class Surfaces:
             current = await views.current(params.text_document.uri)
             return actions_for(*current, params) if current else []
 
-    def _hover(self, document: Document, view: View, at: types.Position) -> types.Hover | None:
+    async def _hover(
+        self, document: Document, view: View, at: types.Position
+    ) -> types.Hover | None:
         notes = view.notes_on(at.line, at.line) if "hover" in view.surfaces else []
         if not notes:
             return None
         notes.sort(key=lambda note: note.key not in view.matched)
         self._record_use(document, notes[: hovers.SHOWN])
-        markdown = self._shows_markdown()
-        return types.Hover(hovers.hover_contents(notes, as_markdown=markdown, matched=view.matched))
+        related = await self._related(document, notes[: hovers.SHOWN])
+        contents = hovers.hover_contents(
+            notes, related, as_markdown=self._shows_markdown(), matched=view.matched
+        )
+        return types.Hover(contents)
+
+    async def _related(self, document: Document, notes: list[Note]) -> dict[int, list[str]]:
+        def work() -> dict[int, list[str]]:
+            return related_titles(self._server.session(document.uri), [note.key for note in notes])
+
+        if any(map(has_graph_file, self._server.runtime.open_profiles())):
+            with suppress(SuperclawdError):
+                return await self._server.off_loop(work)
+        return {}
 
     def _shows_markdown(self) -> bool:
         documents = self._server.client_capabilities.text_document

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from superclawd_ls.service.embedding import fill_vectors
 from superclawd_ls.service.following import follow_edits
+from superclawd_ls.service.graph.building import keep_graph_current
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.schedule import sync_when_due
 
@@ -21,6 +22,7 @@ def keep_vectors_current(session: Session) -> None:
 CHORES: tuple[Chore, ...] = (
     follow_edits,
     keep_vectors_current,
+    keep_graph_current,
     sync_when_due,
 )
 # Seconds between runs, for those that watch something outside the store.

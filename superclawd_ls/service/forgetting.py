@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from superclawd_ls.model.actor import require_person
+from superclawd_ls.service.graph.upkeep import erase_from_graph
 from superclawd_ls.service.reading import find
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.mirrors import erase_unsent
@@ -18,7 +19,9 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     with session.store.write():
         record = find(session, memory_id)
         session.store.memories.delete(record)
-    erased = session.store.scrub() and erase_unsent(session, record.id)
+    erased = session.store.scrub() & erase_from_graph(session, record.key) and erase_unsent(
+        session, record.id
+    )
     if not erased:
         session.runtime.warn(
             "Another program is using the store, so the text may linger in its files. "

@@ -11,6 +11,8 @@ from superclawd_ls.model.memory import Hit, Memory, Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.search import ranking
 from superclawd_ls.search.terms import word_overlap
+from superclawd_ls.service.graph.reporting import find_topic
+from superclawd_ls.service.graph.widening import Route, explain, widen
 from superclawd_ls.service.matching import Matches, Mode, match, matched_terms
 from superclawd_ls.service.presenting import present
 from superclawd_ls.service.saving import mark_used
@@ -44,18 +46,22 @@ def recall(
     limit: int = DEFAULT_LIMIT,
     tier: Tier | None = None,
     tags: Sequence[str] = (),
+    cluster: str | None = None,
     counts_as_use: bool = True,
 ) -> Recalled:
     if not query.strip():
         raise InvalidInput("the query is empty")
     if limit < 1:
         raise InvalidInput("the limit must be 1 or more")
-    scope = session.scope(tier, tags=tuple(tags))
+    among = None if cluster is None else tuple(find_topic(session, cluster).keys)
+    scope = session.scope(tier, tags=tuple(tags), among=among)
     matches = match(session, scope, query, session.embedder(), limit + _RESERVES)
+    candidates, routes = widen(session, scope, matches.candidates)
+    matches = matches._replace(candidates=candidates)
     found = _newer_twin_first(_best(session, matches, limit + _RESERVES))[:limit]
     if counts_as_use:
         mark_used(session, (each.record.key for each in found[:_USED_HITS]))
-    return Recalled(matches.mode, [_hit(each) for each in found])
+    return Recalled(matches.mode, [_hit(session, each, routes) for each in found])
 
 
 def _best(session: Session, matches: Matches, limit: int) -> list[_Found]:
@@ -66,7 +72,8 @@ def _best(session: Session, matches: Matches, limit: int) -> list[_Found]:
     for record, memory, words in zip(records, present(session, records), keywords, strict=True):
         candidate = candidates[record.key]
         score = max(candidate.score, 0.0) * (ranking.STALE_WEIGHT if memory.is_stale else 1)
-        by_meaning = not candidate.bm25 or (candidate.cosine or 0) >= ranking.CLOSE_COSINE
+        needed = ranking.CLOSE_COSINE if candidate.bm25 else ranking.RELATED_COSINE
+        by_meaning = (candidate.cosine or 0) >= needed
         found.append(_Found(record, memory, score, by_meaning, words))
     return sorted(found, key=lambda each: -each.score)
 
@@ -87,7 +94,9 @@ def _newer_twin_first(found: list[_Found]) -> list[_Found]:
     return found
 
 
-def _hit(found: _Found) -> Hit:
+def _hit(session: Session, found: _Found, routes: dict[int, Route]) -> Hit:
     why = ["meaning"] if found.by_meaning else []
     why += [f"keyword: {word}" for word in found.keywords[:_KEYWORDS_SHOWN]]
+    if route := routes.get(found.record.key):
+        why.append(explain(session, found.record, route))
     return Hit(found.memory, round(found.score, 4), tuple(why))
