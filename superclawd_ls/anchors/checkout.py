@@ -1,20 +1,28 @@
 """Pinning code in one checkout, and finding it again."""
 
-import re
+import threading
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
-from msgspec.structs import asdict
+from msgspec.structs import replace
 
 from superclawd_ls.anchors.worktree import Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
-from superclawd_ls.model.pins import Pin, Pinned, Placement, Target
-from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
+
+if TYPE_CHECKING:  # the parsers are loaded by the first pin, as most commands never meet one
+    from superclawd_ls.anchors.files import Files
+    from superclawd_ls.anchors.history import History
+    from superclawd_ls.anchors.tracking import Tracker
 
 Buffers = Mapping[str, str]  # unsaved editor text by path
 NO_BUFFERS: Buffers = MappingProxyType({})
+
+_EARLIER_VERSIONS = 6
 
 
 class Checkout:
@@ -23,48 +31,116 @@ class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._worktree = Worktree(root)
+        self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
 
     def files(self) -> Sequence[str]:
         """The files that git does not ignore, as they were at most a moment ago."""
         return self._worktree.files()
 
+    def symbols(self, path: str, buffers: Buffers = NO_BUFFERS) -> list[Definition]:
+        """What a file defines, in its order. Nothing for a file without known structure."""
+        with self._lock:
+            source = self._files.source(path, buffers)
+            symbols = source.symbols if source else []
+        return [Definition(each.name, each.first, each.head, each.last) for each in symbols]
+
     def pin(self, target: Target, buffers: Buffers = NO_BUFFERS) -> Pinned:
         """Record a glob, a file, some lines or a named symbol as it is now."""
-        path = target.path
-        if path is None:
-            if not target.glob:
-                raise InvalidInput("an anchor needs a path or a glob")
+        if target.glob and target.path is None:
             return Pinned(Pin(glob=target.glob))
-        if not self._exists(path, buffers):
-            raise InvalidInput(f"there is no file {path} in this repository")
-        if target.start_line is None:
-            return Pinned(Pin(path=path, symbol=target.symbol))
-        lines = re.split(r"\r\n?|\n", buffers.get(path) or self._worktree.read(path) or "")
-        first, last = target.start_line, target.end_line or target.start_line
-        if not 1 <= first <= last <= len(lines):
-            raise InvalidInput(f"{path} has no lines {first}-{last}")
-        code, secrets = redact("\n".join(lines[first - 1 : last]), keep_lines=True)
-        return Pinned(Pin(path=path, start_line=first, end_line=last, code=code), secrets)
+        from superclawd_ls.anchors.pinner import Pinner
+
+        with self._lock:
+            return Pinner(self._files, self.history).pin(target, buffers)
 
     def locate(self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS) -> list[Placement]:
         """Where each pin's code is now. A lost anchor keeps its old path and has no lines."""
-        return [
-            Placement(Anchor(**asdict(pin.place)))
-            if pin.path is None or self._exists(pin.path, buffers)
-            else Placement(Anchor(path=pin.path, symbol=pin.symbol, state="lost"))
-            for pin in pins
-        ]
+        placements = [Placement(Anchor(glob=pin.glob)) for pin in pins]
+        on_paths = sorted((pin.path, at) for at, pin in enumerate(pins) if pin.path is not None)
+        if on_paths:
+            with self._lock:
+                look = self._tracker.look(buffers)
+            for _, at in on_paths:  # file by file, so that each is parsed once
+                with self._lock:
+                    placements[at] = self._tracker.place(pins[at], look)
+        return placements
 
     def locate_in(
         self, path: str, text: str, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS
     ) -> list[Placement | None]:
         """The pins that belong in one file now, lost ones that were there included."""
-        placements = self.locate(pins, {**buffers, path: text})
-        return [placed if placed.anchor.path == path else None for placed in placements]
+        if not pins:
+            return []
+        buffers = {**buffers, path: text}
+        with self._lock:
+            tracker, signature = self._tracker, self._files.signature(path, buffers)
+            look = tracker.look(buffers)
+            placements = [
+                tracker.place(pin, look) if tracker.may_be_in(pin, path, signature, look) else None
+                for pin in pins
+            ]
+        return [each if each and each.anchor.path == path else None for each in placements]
+
+    def put_in_doubt(
+        self, pins: Sequence[Pin], commit: str, buffers: Buffers = NO_BUFFERS
+    ) -> list[bool]:
+        """For each pin, whether the changes since a commit made it stale, or edited it further."""
+        from superclawd_ls.anchors.since import Since
+
+        placed = zip(pins, self.locate(pins, buffers), strict=True)
+        with self._lock:
+            since = Since(self._files, self.history, commit, buffers)
+            return [since.put_in_doubt(pin, placement.anchor) for pin, placement in placed]
 
     def confirm(self, pin: Pin, buffers: Buffers = NO_BUFFERS) -> Pin:
         """Accept the code as it is now. What was accepted before stays current where it exists."""
-        return self.pin(pin.place, buffers).pin
+        anchor = self.locate([pin], buffers)[0].anchor
+        if anchor.state in ("lost", "elsewhere"):
+            raise InvalidInput(f"the code in {anchor.path} cannot be found, so cannot be confirmed")
+        target = Target(
+            path=anchor.path,
+            glob=anchor.glob,
+            start_line=anchor.start_line,
+            end_line=anchor.end_line,
+        )
+        earlier = (replace(pin, earlier=()), *pin.earlier)
+        if len(earlier) > _EARLIER_VERSIONS:  # the oldest is likeliest to be on the main branch
+            earlier = (*earlier[: _EARLIER_VERSIONS - 1], earlier[-1])
+        return replace(self.pin(target, buffers).pin, earlier=earlier)
 
-    def _exists(self, path: str, buffers: Buffers) -> bool:
-        return path in buffers or self._worktree.stamp(path) is not None
+    def for_sharing(self, pin: Pin) -> Pin:
+        """As `Pin.shareable`, but code that has been committed since it was pinned may travel."""
+        if pin.untracked and pin.path and pin.trace and self._is_committed(pin):
+            pin = replace(pin, untracked=False)
+        return pin.shareable()
+
+    def _is_committed(self, pin: Pin) -> bool:
+        from superclawd_ls.anchors import matching
+        from superclawd_ls.anchors.source import Source
+
+        commit, path = self.history.head().commit, pin.path or ""
+        text = self.history.text_at(commit, path) if commit else None
+        if text is None or pin.start_line is None:
+            return text is not None
+        match = matching.in_place(matching.Sought(pin), Source(path, text))
+        lines = {line.strip() for line in text.splitlines()}
+        recorded = (line.strip() for line in (pin.code or "").split("\n"))
+        return bool(match and match.is_same) and all(line in lines for line in recorded)
+
+    @cached_property
+    def history(self) -> "History":
+        from superclawd_ls.anchors.history import History
+
+        return History(self.root)
+
+    @cached_property
+    def _files(self) -> "Files":
+        from superclawd_ls.anchors.files import Files
+
+        return Files(self._worktree)
+
+    @cached_property
+    def _tracker(self) -> "Tracker":
+        from superclawd_ls.anchors.tracking import Tracker
+
+        return Tracker(self._files, self.history)

@@ -12,7 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, LCSseq
 
 # Structure that the source spells with layout, or with optional punctuation.
 BEGIN, END = "\x01", "\x02"  # around a statement
@@ -57,6 +57,10 @@ def letter(token: str) -> str:
     return chr(codes[zlib.crc32(token.encode(errors="replace")) % len(codes)])
 
 
+def hashed_word(word: bytes) -> str:
+    return chr(_WORDS[zlib.crc32(word) % len(_WORDS)])
+
+
 def words(shape: str) -> str:
     """Punctuation makes any two pieces of code look alike, so likeness is judged without it."""
     return shape.translate(_ONLY_WORDS)
@@ -64,6 +68,12 @@ def words(shape: str) -> str:
 
 def likeness(one: str, other: str) -> float:
     return Indel.normalized_similarity(words(one) or one, words(other) or other)
+
+
+def containment(part: str, whole: str) -> float:
+    """How much of the one is found in the other, in order."""
+    wanted = words(part)
+    return LCSseq.similarity(wanted, words(whole)) / len(wanted) if wanted else 0.0
 
 
 def renamed(shape: str, old: str | None, new: str | None) -> str:

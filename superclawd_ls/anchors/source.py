@@ -56,6 +56,12 @@ class Source:
     def is_broken(self) -> bool:
         return self.language is not None and self._tree.root_node.has_error
 
+    def has_error_on(self, first: int, last: int) -> bool:
+        return self.is_broken and any(
+            node.has_error and node.start_point[0] < last and first <= node.end_point[0] + 1
+            for node in self._tree.root_node.children
+        )
+
     def named(self, name: str | None) -> list[Symbol]:
         return self._by_name.get(name or "", [])
 

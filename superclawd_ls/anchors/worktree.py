@@ -1,5 +1,6 @@
 """The files of one checkout. Nothing outside its root is ever read."""
 
+import hashlib
 import os
 import stat
 import time
@@ -14,6 +15,7 @@ _LISTING_SECONDS = 2.0
 # A plain folder has no ignore rules, and may be someone's whole home.
 _PLAIN_FOLDER_FILES = 20_000
 _PLAIN_FOLDER_SKIPS = frozenset({"node_modules", "__pycache__", "venv", "target", "dist", "build"})
+_FINGERPRINT_BYTES = 65_536
 _BYTE_ORDER_MARKS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
 
@@ -24,6 +26,14 @@ class Stamp(NamedTuple):
     modified_ns: int
     changed_ns: int
     inode: int
+
+
+def decoded(data: bytes) -> str | None:
+    """None for what is binary or too large to parse."""
+    if len(data) > PARSED_FILE_BYTES:
+        return None
+    text = data.decode(_BYTE_ORDER_MARKS.get(data[:2], "utf-8"), errors="replace")
+    return None if "\0" in text else text
 
 
 class Worktree:
@@ -51,17 +61,42 @@ class Worktree:
             data = (self.root / path).read_bytes()
         except OSError:
             return None
-        text = data.decode(_BYTE_ORDER_MARKS.get(data[:2], "utf-8"), errors="replace")
-        return None if "\0" in text else text
+        return decoded(data)
+
+    def has(self, path: str) -> bool:
+        """Quicker than `stamp`, and true of more than regular files inside the root."""
+        return os.path.lexists(f"{self.root}/{path}")
+
+    def fingerprint(self, path: str) -> str | None:
+        """Recognises a file that cannot be read as text, by its size and how it starts."""
+        stamp = self.stamp(path)
+        if stamp is None:
+            return None
+        try:
+            with (self.root / path).open("rb") as file:
+                start = file.read(_FINGERPRINT_BYTES)
+        except OSError:
+            return None
+        return hashlib.blake2b(b"%d %b" % (stamp.size, start), digest_size=6).hexdigest()
+
+    def git_stamp(self) -> object:
+        """Differs after a commit, a pull or a switch of branches."""
+        folder = self.root / ".git"
+        try:
+            if folder.is_file():  # a linked worktree
+                folder = self.root / folder.read_text("utf-8").removeprefix("gitdir:").strip()
+            return [(folder / name).stat().st_mtime_ns for name in ("HEAD", "index")]
+        except (OSError, ValueError):
+            return None
 
     def files(self) -> Sequence[str]:
         listing = self._listing
         if listing is None or time.monotonic() - listing[0] > _LISTING_SECONDS:
-            names = self._list()
+            names = self.list_now()
             listing = self._listing = (time.monotonic(), names)
         return listing[1]
 
-    def _list(self) -> Sequence[str]:
+    def list_now(self) -> Sequence[str]:
         listed = git.ask(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
         if listed is None:
             return sorted(self._walk())

@@ -19,6 +19,15 @@ class Target(Struct, frozen=True, kw_only=True):
     symbol: str | None = None
 
 
+class Definition(NamedTuple):
+    """A symbol of a file. Its name is qualified with dots, in every language."""
+
+    name: str
+    first: int
+    head: int  # the line with its name, below any decorators
+    last: int
+
+
 class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What anchored code is recognised by. Its *scope* is the symbol around it, or the file."""
 
@@ -34,8 +43,9 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     rivals: str = ""  # packed hashes of the names of similar symbols
     namesakes: tuple[str, ...] = ()  # a digest for each symbol of this name, if there were several
     rank: int = 0  # which of those it is
-    copy: tuple[int, int] = (0, 1)  # which copy of these tokens in the scope, and of how many
-    copy_fit: float = 0.0  # how well the surroundings of any other copy fitted
+    copies: int = 1  # of these tokens in the scope
+    copy: int = 0  # which of those it is
+    copy_fit: float | None = None  # how well the surroundings of any other copy fitted
     repeated: bool = False  # the file had these tokens more than once
 
 

@@ -1,0 +1,57 @@
+"""Telling code that was edited or removed here from code that this checkout never had."""
+
+import functools
+
+from superclawd_ls.anchors import matching
+from superclawd_ls.anchors.history import History
+from superclawd_ls.anchors.matching import Match, Sought
+from superclawd_ls.anchors.source import Source
+from superclawd_ls.anchors.survey import Survey
+from superclawd_ls.model.pins import Pin
+
+_GONE, _SAME = "", "same"
+
+
+class Branches:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._version_at = functools.lru_cache(maxsize=4096)(self._look_at)
+
+    def had(self, pin: Pin, survey: Survey, now: str | None) -> bool:
+        """For a pin that is not current. `now` is the `version` of its code, if it is found."""
+        made, head = pin.provenance, survey.head
+        if made is None or made.commit is None or head.commit is None or pin.path is None:
+            return True
+        fork = self._history.fork(made.commit, head.commit)
+        if made.committed and fork == made.commit:
+            return True
+        fork = fork or self._history.fork(made.base, head.commit)
+        at_fork = self._version_at(pin, fork) if fork else _GONE
+        if at_fork == _SAME or (now or _GONE) != at_fork:
+            return True  # it was edited, added or removed on this side of the fork
+        for commit in self._history.versions(pin.path, head.commit, fork):
+            version = self._version_at(pin, commit)
+            if version == _SAME or (version and now is None):
+                return True
+        # What was never committed is known only to the checkout that it was pinned in.
+        return made.site == head.site and not any(
+            self._version_at(pin, commit) == _SAME
+            for commit in survey.versions_on_other_branches(pin.path)
+        )
+
+    def _look_at(self, pin: Pin, commit: str) -> str:
+        text = self._history.text_at(commit, pin.path or "")
+        if text is None:
+            return _GONE
+        if pin.start_line is None:
+            return _SAME
+        source = Source(pin.path or "", text)
+        match = matching.in_place(Sought(pin), source)
+        return version(match, source) if match else _GONE
+
+
+def version(match: Match, source: Source) -> str:
+    """Equal for two matches of one pin whose code is the same."""
+    if match.is_same:
+        return _SAME
+    return "".join(source.excerpt(match.first, match.last).split())

@@ -1,0 +1,204 @@
+"""Finding a few lines again within their scope, by their tokens and those around them."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, LCSseq, Levenshtein, Postfix, Prefix
+
+from superclawd_ls.anchors import shapes
+from superclawd_ls.anchors.shapes import Tokens, likeness
+from superclawd_ls.model.pins import Trace
+
+CONTEXT = 300  # tokens recorded on each side
+
+_NEAR = 40  # the tokens right beside a fragment weigh as much as all the rest
+_COPIES_COMPARED = 200
+_SEED = 5  # a run of this many tokens hints at where a stretch of code went
+_SOLID_RUN = 3  # shorter runs of equal tokens are chance
+_EDITED = 0.5
+_EDITED_IN_PLACE = 0.25  # with both neighbours intact, less of the fragment itself has to remain
+_SEPARATORS = ",)]}>" + shapes.MARKS
+
+
+class Fragment(NamedTuple):
+    before: str
+    body: str
+    after: str
+
+    @classmethod
+    def cut(cls, shape: str, start: int, end: int) -> "Fragment":
+        before = shape[max(0, start - CONTEXT) : start]
+        return cls(before, shape[start:end], shape[end : end + CONTEXT])
+
+    def fit(self, shape: str, start: int, end: int) -> float:
+        """From 0 to 1: how much the surroundings of a span are like this fragment's."""
+        there = Fragment.cut(shape, start, end)
+        pairs = (
+            (self.before, there.before),
+            (self.after, there.after),
+            (self.before[-_NEAR:], there.before[-_NEAR:]),
+            (self.after[:_NEAR], there.after[:_NEAR]),
+        )
+        return sum(Indel.normalized_similarity(*pair) for pair in pairs) / len(pairs)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    is_same: bool
+    likeness: float = 1.0
+
+
+def copies(fragment: Fragment, tokens: Tokens) -> list[int]:
+    """Where the fragment's tokens stand by themselves, and not as part of something longer."""
+    found = shapes.occurrences(fragment.body, tokens.shape)
+    return [start for start in found if _stands_alone(fragment, tokens, start)]
+
+
+def rival_fit(fragment: Fragment, tokens: Tokens, starts: list[int], own: int) -> float | None:
+    others = sorted((start for start in starts if start != own), key=lambda at: abs(at - own))
+    size = len(fragment.body)
+    fits = (fragment.fit(tokens.shape, at, at + size) for at in others[:_COPIES_COMPARED])
+    return max(fits, default=None)
+
+
+def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
+    starts, size = copies(fragment, tokens), len(fragment.body)
+    if len(starts) == 1 == trace.copies and _has_a_neighbour(fragment, tokens.shape, starts[0]):
+        return Span(starts[0], starts[0] + size, True)
+    if (start := _by_exact_surroundings(fragment, trace, tokens.shape, starts)) is not None:
+        return Span(start, start + size, True)
+    low, high, is_framed = _gap(fragment, tokens.shape)
+    in_gap = [start for start in starts if low - size < start < high]
+    if len(in_gap) == 1 and (is_framed or _beats_rivals(fragment, trace, tokens, in_gap[0])):
+        return Span(in_gap[0], in_gap[0] + size, True)
+    edited = None if in_gap else _edited(fragment, tokens, low, high, is_framed)
+    if edited and is_framed:
+        return edited
+    if (start := _by_best_surroundings(fragment, trace, tokens, starts)) is not None:
+        return Span(start, start + size, True)
+    return edited
+
+
+def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
+    shape, lines = tokens
+    end, body = start + len(fragment.body), fragment.body
+    grew_in_front = (
+        start > 0
+        and lines[start - 1] == lines[start]
+        and body[0] != shapes.BEGIN
+        and shape[start - 1] not in ",([{" + shapes.MARKS + fragment.before[-1:]
+    )
+    grew_behind = (
+        end < len(shape)
+        and lines[end] == lines[end - 1]
+        and body[-1] not in "([{:" + shapes.END
+        and shape[end] not in _SEPARATORS + fragment.after[:1]
+    )
+    return not (grew_in_front or grew_behind)
+
+
+def _has_a_neighbour(fragment: Fragment, shape: str, start: int) -> bool:
+    before, after = fragment.before[-_NEAR:], fragment.after[:_NEAR]
+    if len(before) >= _SEED and shape.endswith(before, 0, start):
+        return True
+    return len(after) >= _SEED and shape.startswith(after, start + len(fragment.body))
+
+
+def _by_exact_surroundings(
+    fragment: Fragment, trace: Trace, shape: str, starts: list[int]
+) -> int | None:
+    """Copies that nothing tells apart keep their order, as long as none is added or removed."""
+    whole, lead = "".join(fragment), len(fragment.before)
+    exact = [start for start in starts if start >= lead and shape.startswith(whole, start - lead)]
+    index, count = trace.copy, trace.copies
+    if count == len(starts) and 0 <= index < count and starts[index] in exact:
+        return starts[index]
+    return exact[0] if len(exact) == 1 and trace.copy_fit != 1 and count <= len(starts) else None
+
+
+def _beats_rivals(fragment: Fragment, trace: Trace, tokens: Tokens, start: int) -> bool:
+    return fragment.fit(tokens.shape, start, start + len(fragment.body)) > (trace.copy_fit or 0)
+
+
+def _by_best_surroundings(
+    fragment: Fragment, trace: Trace, tokens: Tokens, starts: list[int]
+) -> int | None:
+    """For a fragment that has moved within its scope. With a copy missing, it may be that one."""
+    if len(starts) < trace.copies or not 0 < len(starts) <= _COPIES_COMPARED:
+        return None
+    size = len(fragment.body)
+    fits = sorted(((fragment.fit(tokens.shape, at, at + size), at) for at in starts), reverse=True)
+    return fits[0][1] if len(fits) == 1 or fits[0][0] > fits[1][0] + 0.1 else None
+
+
+def _gap(fragment: Fragment, shape: str) -> tuple[int, int, bool]:
+    """What now lies between the fragment's surroundings, and whether both sides still touch it."""
+    old, start = "".join(fragment), len(fragment.before)
+    end = start + len(fragment.body)
+    low, high = _stretch(old, shape)
+    new = shape[low:high]
+    # The common ends are taken first, so that a single edit is never read as several.
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    middle = Levenshtein.opcodes(old[head : len(old) - tail], new[head : len(new) - tail])
+    runs = [(0, 0, head)]
+    runs += [(head + b.a, head + b.b, b.size) for b in middle.as_matching_blocks()]
+    runs.append((len(old) - tail, len(new) - tail, tail))
+    runs = [run for run in runs if run[2] >= _SOLID_RUN]
+    left = [(min(a + size, start), b - a) for a, b, size in runs if a < start]
+    right = [(max(a, end), b - a) for a, b, size in runs if a + size > end]
+    old_left, shift_left = left[-1] if left else (0, 0)
+    old_right, shift_right = right[0] if right else (len(old), len(new) - len(old))
+    is_framed = not shapes.words(old[old_left:start] + old[end:old_right]) and bool(left or right)
+    return low + old_left + shift_left, low + old_right + shift_right, is_framed
+
+
+def _stretch(old: str, shape: str) -> tuple[int, int]:
+    """The part of a long scope that the recorded tokens came from."""
+    if len(shape) <= len(old) + CONTEXT:
+        return 0, len(shape)
+    votes: Counter[int] = Counter()
+    for at in range(0, len(old) - _SEED * 2, max(_SEED, len(old) // 100)):
+        seed = old[at : at + _SEED * 2]
+        first = shape.find(seed)
+        if first >= 0 and shape.find(seed, first + 1) < 0:
+            votes[first - at] += 1
+    if not votes:
+        steps = range(0, len(shape), max(len(old) // 4, len(shape) // 200, 1))
+        votes[max(steps, key=lambda at: LCSseq.similarity(old, shape[at : at + len(old)]))] = 1
+    centre = votes.most_common(1)[0][0]
+    near = [shift for shift in votes if abs(shift - centre) <= len(old) + CONTEXT]
+    return max(0, min(near) - _NEAR), min(len(shape), max(near) + len(old) + _NEAR)
+
+
+def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: bool) -> Span | None:
+    """The run of lines in the gap that is most like the fragment."""
+    low, high = tokens.trimmed(low, high)
+    if low >= high:
+        return None
+
+    def score(first: int, last: int) -> float:
+        start, end = tokens.on_lines(first, last)
+        return likeness(fragment.body, tokens.shape[start:end]) if start < end else 0.0
+
+    lines = sorted(set(tokens.lines[low:high]))
+    if len(lines) > 1 and tokens.on_lines(lines[0], lines[0])[1] <= low:
+        del lines[0]
+    reach = len(fragment.body) * 3 + _NEAR
+    best = (0.0, 0, 0)
+    for position in range(min(len(lines), _COPIES_COMPARED)):
+        begin = tokens.on_lines(lines[position], lines[-1])[0]
+        for last in _endings(lines[position:], tokens.lines[min(begin + reach, high - 1)]):
+            best = max(best, (score(lines[position], last), lines[position] - last, last))
+        if len(fragment.body) > CONTEXT and position >= _SEED:
+            break  # a long fragment fills its gap, and each comparison is costly
+    alike, shortness, last = best
+    if alike < (_EDITED_IN_PLACE if framed else _EDITED):
+        return None
+    return Span(*tokens.on_lines(last + shortness, last), False, alike)
+
+
+def _endings(lines: list[int], furthest: int) -> list[int]:
+    within = [line for line in lines if line <= furthest] or lines[:1]
+    return within if len(within) <= _NEAR else within[-1 :: -(len(within) // _NEAR + 1)]

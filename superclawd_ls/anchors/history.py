@@ -1,0 +1,130 @@
+"""What git knows about a checkout's past. Without git, or without the commit, answers are empty."""
+
+import functools
+import os
+import platform
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.anchors.shapes import digest
+from superclawd_ls.anchors.worktree import decoded
+from superclawd_ls.system import git
+
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_MAIN_BRANCHES = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/heads/{name}" for name in ("main", "master")),
+)
+_VERSIONS = 30
+_RENAME_HOPS = 10
+_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "-M", "--name-status", "-z")
+
+# For each path that differs from a commit, its path in that commit; None for a new file.
+Changes = dict[str, str | None]
+
+
+class Head(NamedTuple):
+    commit: str | None
+    site: str  # stands for this checkout on this branch
+
+
+class History:
+    """Answers about commits never change, so they are kept."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._about_commits = functools.lru_cache(maxsize=4096)(self._ask)
+        self.text_at = functools.lru_cache(maxsize=64)(self._text_at)
+
+    def head(self) -> Head:
+        answer = self._ask("rev-parse", "HEAD", "--symbolic-full-name", "HEAD") or ""
+        commit, _, branch = answer.partition("\n")
+        return Head(commit or None, digest(f"{platform.node()}\n{self._root}\n{branch}"))
+
+    def resolve(self, revision: str) -> str | None:
+        return self._ask(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
+
+    def tracks(self, path: str) -> bool:
+        """A tracked link to an ignored file does not count."""
+        real = os.path.relpath((self._root / path).resolve(), self._root.resolve())
+        return bool(self._ask("ls-files", "-z", "--", Path(real).as_posix()))
+
+    def base_of(self, commit: str) -> str | None:
+        refs = self._ask("for-each-ref", "--format=%(refname) %(objectname)", *_MAIN_BRANCHES)
+        tips = dict(line.split(" ") for line in (refs or "").splitlines())
+        return self.fork(commit, next(filter(None, map(tips.get, _MAIN_BRANCHES)), None))
+
+    def fork(self, one: str | None, other: str | None) -> str | None:
+        """The newest commit that both have."""
+        if not (is_commit(one) and is_commit(other)):
+            return None
+        return one if one == other else self._about_commits("merge-base", one, other)
+
+    def changes_since(self, commit: str | None) -> Changes | None:
+        """Against the working tree, without untracked files. None if the commit is unknown."""
+        listed = self._ask("diff", *_PLAIN_DIFF, commit, "--") if is_commit(commit) else None
+        return None if listed is None else _changes(listed)
+
+    def removed_since(self, commit: str) -> set[str]:
+        listed = self._ask(
+            "diff", "--no-renames", "--diff-filter=D", "--name-only", "-z", commit, "--"
+        )
+        return set((listed or "").split("\0")) - {""}
+
+    def untracked(self) -> list[str]:
+        listed = self._ask("ls-files", "-z", "--others", "--exclude-standard") or ""
+        return [path for path in listed.split("\0") if path and not path.endswith("/")]
+
+    def later_names(self, path: str, head: str) -> list[str]:
+        """The names that a file was given, one commit after another."""
+        names = [path]
+        for _ in range(_RENAME_HOPS):
+            removal = self._about_commits("rev-list", "-1", head, "--", names[-1])
+            listed = removal and self._about_commits(
+                "diff-tree", "-r", "--no-commit-id", *_PLAIN_DIFF, removal
+            )
+            renamed = {old: new for new, old in _changes(listed or "").items() if old != new}
+            if renamed.get(names[-1], path) in names:
+                break
+            names.append(renamed[names[-1]])
+        return names[1:]
+
+    def versions(self, path: str, head: str, since: str | None) -> list[str]:
+        """The latest commits that changed a file."""
+        span = f"{since}..{head}" if since else head
+        return (self._about_commits("rev-list", f"-{_VERSIONS}", span, "--", path) or "").split()
+
+    def versions_on_other_branches(self, path: str, head: str) -> list[str]:
+        others = ("--branches", "--remotes", "--not", head)
+        return (self._ask("rev-list", f"-{_VERSIONS}", *others, "--", path) or "").split()
+
+    def _text_at(self, commit: str, path: str) -> str | None:
+        try:
+            return decoded(git.run(self._root, "cat-file", "blob", f"{commit}:{path}").stdout)
+        except (git.GitError, ValueError):
+            return None
+
+    def _ask(self, *arguments: str | None) -> str | None:
+        try:
+            return git.ask(self._root, "--literal-pathspecs", *(each or "" for each in arguments))
+        except ValueError:  # a NUL in a path
+            return None
+
+
+def is_commit(text: str | None) -> bool:
+    """A pin may come from anyone, so nothing else in it is handed to git as a revision."""
+    return text is not None and _COMMIT.fullmatch(text) is not None
+
+
+def _changes(listed: str) -> Changes:
+    fields, changes = iter(listed.split("\0")), Changes()
+    for status in fields:
+        path = next(fields, "")
+        if status.startswith("R"):
+            changes[next(fields, "")] = path
+        elif status and status != "D":
+            changes[path] = None if status == "A" else path
+    return changes

@@ -1,0 +1,56 @@
+"""Keeping an anchor steady while its file does not parse."""
+
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from superclawd_ls.anchors import fragments
+from superclawd_ls.anchors.fragments import Fragment
+from superclawd_ls.anchors.matching import Match, Sought
+from superclawd_ls.anchors.source import Source
+from superclawd_ls.model.pins import Trace
+
+_MOSTLY_THERE = 0.7
+
+
+class Sighting(NamedTuple):
+    """Where a pin was last seen for certain."""
+
+    match: Match
+    lines: list[str]
+
+
+def carried_over(sighting: Sighting, source: Source) -> Match | None:
+    """The same lines as before, wherever the edits since have pushed them."""
+    match, old = sighting
+    wanted = range(match.first - 1, match.last)
+    kept = [
+        block.b + line - block.a + 1
+        for block in Levenshtein.opcodes(old, source.lines).as_matching_blocks()
+        for line in range(max(block.a, wanted.start), min(block.a + block.size, wanted.stop))
+        if old[line].strip()
+    ]
+    written = [line for line in wanted if old[line].strip()]
+    if len(kept) * 2 < len(written) or not kept:
+        return None
+    if source.lines[kept[0] - 1 : kept[-1]] == old[written[0] : written[-1] + 1]:
+        shift = kept[0] - written[0] - 1
+        first, last = max(1, match.first + shift), min(len(source.lines), match.last + shift)
+        return match._replace(first=first, last=last)
+    return match._replace(first=kept[0], last=kept[-1], is_same=False)
+
+
+def by_text(sought: Sought, source: Source) -> Match | None:
+    """For a file that was never seen whole: by the recorded text, if nothing looked like it."""
+    pin, trace = sought.pin, sought.trace
+    if not pin.code or trace.repeated:
+        return None
+    body, tokens = Source("", pin.code).plain_tokens.shape, source.plain_tokens
+    span = fragments.find(Fragment("", body, ""), Trace(), tokens) if body else None
+    if span is None or span.likeness < _MOSTLY_THERE:
+        return None
+    first, last = tokens.lines[span.start], tokens.lines[span.end - 1]
+    name = (pin.symbol or "").rpartition(".")[2]
+    if name in pin.code and name not in source.excerpt(first, last):
+        return None  # a look-alike, under a name of its own
+    return Match(source.path, min(first + max(trace.lead, 0), last), last, pin.symbol, span.is_same)

@@ -1,0 +1,115 @@
+"""Writing down enough about some lines to recognise them later."""
+
+from msgspec.structs import replace
+
+from superclawd_ls.anchors import fragments, shapes
+from superclawd_ls.anchors.fragments import Fragment
+from superclawd_ls.anchors.matching import RIVAL, Sought
+from superclawd_ls.anchors.source import Source
+from superclawd_ls.anchors.symbols import Symbol
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.pins import Pin, Pinned, Trace
+from superclawd_ls.model.redaction import redact
+
+CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
+
+_SECRET_REACH = 120  # lines; a private key's first line may be this far above the anchor
+
+
+def record(source: Source, first: int, last: int) -> Pinned:
+    count = len(source.lines) - source.text.endswith("\n")
+    if not 1 <= first <= count or not first <= last <= len(source.lines):
+        lines = f"line {first}" if first == last else f"lines {first}-{last}"
+        raise InvalidInput(f"{source.path} has no {lines}")
+    first, last = _with_content(source, first, min(last, count))
+    scope, trace = _trace(source, first, last)
+    code, secrets = redacted_lines(source, first - max(trace.lead, 0), last)
+    named = scope or source.around(first, last)
+    pin = Pin(
+        path=source.path,
+        start_line=first,
+        end_line=last,
+        symbol=named and named.name,
+        code=code,
+        trace=trace,
+    )
+    if scope:
+        trace = _with_look_alikes(Sought(pin), source, scope)
+    # A digest of a short text would let a weak password in it be guessed.
+    if not source.has_secrets:
+        trace = replace(trace, file_digest=source.digest)
+    if scope and not redact(text := source.excerpt(scope.first, scope.last)).secrets:
+        trace = replace(trace, scope_digest=shapes.digest(text), offset=first - scope.first)
+    return Pinned(replace(pin, trace=trace), secrets)
+
+
+def redacted_lines(source: Source, first: int, last: int) -> tuple[str, int]:
+    """The lines as they may be stored or shown, and how many secrets they held."""
+    code, secrets = redact(source.excerpt(first, last), keep_lines=True)
+    top = max(1, first - _SECRET_REACH)
+    if "PRIVATE KEY" in source.excerpt(top, first):
+        around = redact(source.excerpt(top, last + _SECRET_REACH), keep_lines=True).text
+        wider = "\n".join(around.split("\n")[first - top : last - top + 1])
+        code, secrets = wider, max(secrets, wider != code)
+    return code[:CODE_CHARS], secrets
+
+
+def _with_content(source: Source, first: int, last: int) -> tuple[int, int]:
+    """Blank lines cannot be recognised, so they stand for the nearest line that is not."""
+    if source.excerpt(first, last).strip():
+        return first, last
+    nearest = (*range(last + 1, len(source.lines) + 1), *range(first - 1, 0, -1))
+    line = next((line for line in nearest if source.lines[line - 1].strip()), None)
+    if line is None:
+        raise InvalidInput(f"{source.path} is empty; anchor to the whole file instead")
+    return line, line
+
+
+def _trace(source: Source, first: int, last: int) -> tuple[Symbol | None, Trace]:
+    everything = source.tokens()
+    start, end = everything.on_lines(first, last)
+    if start == end or _swallowed_by_an_error(source, first, last):
+        return None, replace(_fragment(source, source.plain_tokens, first, last), as_text=True)
+    top, bottom = everything.lines[start], everything.lines[end - 1]
+    for symbol in source.symbols:
+        if symbol.first <= top <= symbol.head and bottom <= symbol.last <= last:
+            shape = shapes.pack(source.tokens(symbol).shape)
+            return symbol, Trace(shape=shape, lead=first - symbol.first)
+    scope = source.around(top, bottom)
+    if scope and len(set(source.tokens(scope).on_lines(first, last))) == 1:
+        scope = None  # the lines hold only what stands beside the symbol
+    return scope, _fragment(source, source.tokens(scope), first, last)
+
+
+def _swallowed_by_an_error(source: Source, first: int, last: int) -> bool:
+    """Structure that a parser made up would be gone once the file is mended."""
+    return source.has_error_on(first, last) and source.around(first, last) is None
+
+
+def _fragment(source: Source, tokens: shapes.Tokens, first: int, last: int) -> Trace:
+    start, end = tokens.on_lines(first, last)
+    fragment = Fragment.cut(tokens.shape, start, end)
+    starts = sorted({start, *fragments.copies(fragment, tokens)})
+    return Trace(
+        shape=shapes.pack("".join(fragment)),
+        span=(len(fragment.before), len(fragment.before) + len(fragment.body)),
+        lead=min(0, first - tokens.lines[start]),
+        copies=len(starts),
+        copy=starts.index(start),
+        copy_fit=fragments.rival_fit(fragment, tokens, starts, start),
+        repeated=len(starts) > 1 or len(fragments.copies(fragment, source.tokens())) > 1,
+    )
+
+
+def _with_look_alikes(sought: Sought, source: Source, scope: Symbol) -> Trace:
+    namesakes = source.named(scope.name)
+    rivals = {
+        shapes.letter(symbol.name)
+        for symbol in source.symbols
+        if symbol.name != scope.name and sought.likeness(symbol, source) >= RIVAL
+    }
+    trace = replace(sought.trace, rivals=shapes.pack("".join(sorted(rivals))))
+    if len(namesakes) == 1:
+        return trace
+    digests = tuple(shapes.digest(source.tokens(symbol).shape) for symbol in namesakes)
+    return replace(trace, namesakes=digests, rank=namesakes.index(scope))

@@ -1,0 +1,87 @@
+"""Whether it was the changes since some commit that made an anchor stale."""
+
+import functools
+
+from superclawd_ls.anchors import matching, recording, vocabulary
+from superclawd_ls.anchors.files import Buffers, Files
+from superclawd_ls.anchors.history import History
+from superclawd_ls.anchors.languages import family_of
+from superclawd_ls.anchors.matching import Match, Sought
+from superclawd_ls.anchors.source import Source
+from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.pins import Pin
+
+
+class Since:
+    def __init__(self, files: Files, history: History, commit: str, buffers: Buffers) -> None:
+        self._files = files
+        self._history = history
+        self._commit = commit
+        self._buffers = buffers
+        self._changes = dict.fromkeys(history.untracked()) | (history.changes_since(commit) or {})
+        self._changes = {path: path for path in buffers} | self._changes
+        self._removed = history.removed_since(commit)
+        self._old = functools.lru_cache(maxsize=32)(self._read)
+        self._signature = functools.cache(self._sign)
+
+    def put_in_doubt(self, pin: Pin, anchor: Anchor) -> bool:
+        """False for an anchor that was stale in just the same way at the commit."""
+        if not anchor.is_stale:
+            return False
+        if self._is_about_later_code(pin):
+            return True
+        if anchor.state == "changed":
+            return anchor.path in self._changes and not self._was_the_same(pin, anchor)
+        if pin.start_line is None:
+            names = pin.path, *self._history.later_names(pin.path or "", self._commit)
+            return any(name in self._removed for name in names)
+        return any(map(self._was_there, (pin, *pin.earlier)))
+
+    def _is_about_later_code(self, pin: Pin) -> bool:
+        """Code that this branch wrote, pinned and then changed again is in no earlier commit."""
+        made = pin.provenance
+        if made is None or (made.commit == self._commit and made.committed):
+            return False
+        is_later = self._history.fork(made.commit, self._commit) == self._commit
+        return is_later and made.base != made.commit if made.committed else is_later
+
+    def _was_the_same(self, pin: Pin, anchor: Anchor) -> bool:
+        old_path = self._changes[anchor.path or ""]
+        old = self._old(old_path) if old_path else None
+        now = self._files.source(anchor.path or "", self._buffers)
+        if old is None or now is None or not (anchor.start_line and anchor.end_line):
+            return False
+        as_it_is = recording.record(now, anchor.start_line, anchor.end_line).pin
+        match = _match(as_it_is, old, is_home=True)
+        return bool(match and match.is_same)
+
+    def _was_there(self, pin: Pin) -> bool:
+        clues, family = vocabulary.clues_of(pin), family_of(pin.path or "")
+        for path in {*self._removed, *filter(None, self._changes.values())}:
+            is_home = path == pin.path
+            if is_home or (family_of(path) == family and clues.promise(self._signature(path))):
+                old = self._old(path)
+                if old and _match(pin, old, is_home=is_home) and not self._is_still_in(pin, path):
+                    return True
+        return False
+
+    def _is_still_in(self, pin: Pin, path: str) -> bool:
+        """Then it is a look-alike, as the anchor is lost."""
+        now = self._files.source(path, self._buffers) if path != pin.path else None
+        return now is not None and _match(pin, now, is_home=False) is not None
+
+    def _read(self, path: str) -> Source | None:
+        text = self._history.text_at(self._commit, path)
+        return None if text is None else Source(path, text)
+
+    def _sign(self, path: str) -> int:
+        text = self._history.text_at(self._commit, path)
+        return vocabulary.signature(vocabulary.words_in(text or ""))
+
+
+def _match(pin: Pin, source: Source, *, is_home: bool) -> Match | None:
+    sought = Sought(pin)
+    match = matching.in_place(sought, source) if is_home else None
+    return match or matching.clear_winner(
+        list(matching.displaced(sought, source, is_home=is_home, taken=None))
+    )

@@ -1,0 +1,194 @@
+"""Following pins through a checkout: in place first, then their file, then every likely file."""
+
+import functools
+import time
+from typing import NamedTuple
+
+from superclawd_ls.anchors import branches, matching, mid_edit, vocabulary
+from superclawd_ls.anchors.branches import Branches
+from superclawd_ls.anchors.files import Buffers, Files
+from superclawd_ls.anchors.history import History
+from superclawd_ls.anchors.languages import family_of
+from superclawd_ls.anchors.matching import Match, Sought
+from superclawd_ls.anchors.mid_edit import Sighting
+from superclawd_ls.anchors.naming import symbols_called
+from superclawd_ls.anchors.recording import redacted_lines
+from superclawd_ls.anchors.source import Source
+from superclawd_ls.anchors.survey import Survey
+from superclawd_ls.model.memory import Anchor, AnchorState
+from superclawd_ls.model.pins import Pin, Placement
+
+_TYPING_SECONDS = 10.0
+_REMEMBERED = 20_000
+_STATE_ORDER = ("current", "changed", "lost", "elsewhere")
+
+
+class Look(NamedTuple):
+    """The checkout at one moment."""
+
+    buffers: Buffers
+    survey: Survey
+
+
+class Tracker:
+    """Not thread-safe."""
+
+    def __init__(self, files: Files, history: History) -> None:
+        self._files = files
+        self._history = history
+        self._branches = Branches(history)
+        self._sightings: dict[tuple[Pin, str], Sighting] = {}
+        self._in_place: dict[Pin, tuple[object, Match | None]] = {}
+        self._latest: tuple[object, float, Survey] | None = None
+        self._clues = functools.lru_cache(maxsize=_REMEMBERED)(vocabulary.clues_of)
+        self._old_source = functools.lru_cache(maxsize=16)(self._source_at)
+
+    def look(self, buffers: Buffers) -> Look:
+        """While someone types, what git and the unopened files said a moment ago will do."""
+        worktree, now = self._files.worktree, time.monotonic()
+        state = [worktree.git_stamp(), *((path, worktree.stamp(path)) for path in buffers)]
+        seen, at, survey = self._latest or (None, 0.0, None)
+        is_recent = state == seen and now - at < _TYPING_SECONDS
+        if not (survey and is_recent and self._files.any_unsaved(buffers)):
+            survey = Survey(self._files, self._history)
+            self._latest = state, now, survey
+        return Look(buffers, survey)
+
+    def place(self, pin: Pin, look: Look) -> Placement:
+        """Code that was accepted once is current wherever it still exists."""
+        placements = []
+        for version in (pin, *pin.earlier):
+            placements.append(self._place(version, look))
+            if placements[-1].anchor.state == "current":
+                break
+        return min(placements, key=lambda placed: _STATE_ORDER.index(placed.anchor.state))
+
+    def may_be_in(self, pin: Pin, path: str, signature: int, look: Look) -> bool:
+        """A quick test, as it is made for every pin of the repository on every edit."""
+        home = pin.path or ""
+        if home == path or any(self.may_be_in(each, path, signature, look) for each in pin.earlier):
+            return True
+        if pin.start_line is None or pin.trace is None:
+            return home not in look.buffers and not self._files.worktree.has(home)
+        return (
+            self._clues(pin).promise(signature) > 0
+            and family_of(home) == family_of(path)
+            and not look.survey.holds(home, pin.code or "\0", look.buffers)
+        )
+
+    def _place(self, pin: Pin, look: Look) -> Placement:
+        path = pin.path
+        if path is None:
+            return Placement(Anchor(glob=pin.glob))
+        home = path if self._files.exists(path, look.buffers) else look.survey.successor(pin)
+        if pin.trace is None or pin.start_line is None:
+            return self._place_without_lines(pin, home, look)
+        sought = Sought(pin)
+        match = self._find(sought, home, look)
+        if match and match.is_same:
+            return Placement(_anchor(match))
+        source = self._files.source(match.path if match else home or path, look.buffers)
+        if home and source is None:  # it has grown too large to be read
+            return Placement(Anchor(path=home))
+        version = branches.version(match, source) if match and source else None
+        if not self._branches.had(pin, look.survey, version):
+            return Placement(Anchor(path=home or path, symbol=pin.symbol, state="elsewhere"))
+        if match is None or source is None:
+            return Placement(Anchor(path=home or path, symbol=pin.symbol, state="lost"), pin.code)
+        named = source.named(match.symbol) if sought.trace.span is None else []
+        top = next((s.first for s in named if s.first <= match.first <= s.head), match.first)
+        return Placement(_anchor(match), pin.code, redacted_lines(source, top, match.last)[0])
+
+    def _place_without_lines(self, pin: Pin, home: str | None, look: Look) -> Placement:
+        """A file anchor, or one that came without its code, whose old lines prove nothing."""
+        is_on_file = pin.start_line is None and pin.symbol is None
+        if home and (is_on_file or pin.untracked):
+            return Placement(Anchor(path=home))
+        source = self._files.source(home, look.buffers) if home and pin.symbol else None
+        if source and len(found := symbols_called(source, pin.symbol or "")) == 1:
+            match = Match(source.path, found[0].first, found[0].last, found[0].name, True)
+            return Placement(_anchor(match))
+        never_seen = pin.untracked and pin.trace is None
+        had = not never_seen and self._branches.had(pin, look.survey, None)
+        state: AnchorState = "lost" if had else "elsewhere"
+        return Placement(Anchor(path=home or pin.path, symbol=pin.symbol, state=state))
+
+    def _find(self, sought: Sought, home: str | None, look: Look) -> Match | None:
+        match = self._at_home(sought, home, look) if home else None
+        if matching.is_settled(sought, match):
+            return match
+        source = self._files.source(home, look.buffers) if home else None
+        found = list(matching.displaced(sought, source, is_home=True, taken=None)) if source else []
+        for path in look.survey.likely_files(sought.pin, self._clues(sought.pin), look.buffers):
+            if path != home and (other := self._files.source(path, look.buffers)):
+                found += self._moved_to(sought, other, look)
+        winner = matching.clear_winner(found)
+        return winner if winner and (match is None or winner.is_same) else match
+
+    def _at_home(self, sought: Sought, path: str, look: Look) -> Match | None:
+        version = path, self._files.version(path, look.buffers)
+        seen, match = self._in_place.get(sought.pin, (None, None))
+        if seen != version:
+            source = self._files.source(path, look.buffers)
+            match = matching.in_place(sought, source) if source else None
+            match = self._steadied(sought, source, match, look) if source else None
+            if len(self._in_place) >= _REMEMBERED:
+                self._in_place.clear()
+            self._in_place[sought.pin] = version, match
+        return match
+
+    def _steadied(
+        self, sought: Sought, source: Source, match: Match | None, look: Look
+    ) -> Match | None:
+        """What a parser makes of a file in mid-typing is believed only if nothing changed."""
+        key = sought.pin, source.path
+        if not (match and match.is_same) and source.is_broken:
+            if sighting := self._sightings.get(key):
+                return mid_edit.carried_over(sighting, source) or match
+            if match is None or source.has_error_on(match.first, match.last):
+                by_text = mid_edit.by_text(sought, source)
+                return by_text if by_text and (by_text.is_same or match is None) else match
+        if match and source.path in look.buffers:
+            if len(self._sightings) >= _REMEMBERED:
+                self._sightings.clear()
+            self._sightings[key] = Sighting(match, source.lines)
+        else:
+            self._sightings.pop(key, None)
+        return match
+
+    def _moved_to(self, sought: Sought, source: Source, look: Look) -> list[Match]:
+        """Without what the file already had when the pin was made: that is a look-alike."""
+        found = list(matching.displaced(sought, source, is_home=False, taken=frozenset()))
+        if not found:
+            return []
+        baseline = look.survey.baseline(sought.pin)
+        if baseline is None:
+            return list(matching.displaced(sought, source, is_home=False, taken=None))
+        old_path = (look.survey.changes(baseline) or {}).get(source.path, source.path)
+        is_other = old_path and old_path != sought.pin.path
+        old = self._old_source(baseline, old_path or "") if is_other else None
+        if old is None:
+            return found
+        always_there = list(matching.displaced(sought, old, is_home=False, taken=frozenset()))
+        had_a_copy = any(match.is_same for match in always_there)
+        return [
+            match
+            for match in found
+            if not had_a_copy
+            and match.symbol not in {each.symbol for each in always_there}
+            and (sought.trace.span or not old.named(match.symbol))
+        ]
+
+    def _source_at(self, commit: str, path: str) -> Source | None:
+        text = self._history.text_at(commit, path)
+        return None if text is None else Source(path, text)
+
+
+def _anchor(match: Match) -> Anchor:
+    return Anchor(
+        path=match.path,
+        start_line=match.first,
+        end_line=match.last,
+        symbol=match.symbol,
+        state="current" if match.is_same else "changed",
+    )
