@@ -16,6 +16,7 @@ _SECTIONS = {
         "show": "finding",
     },
     "Review": {
+        "check": "checking",
         "edit": "saving",
         "confirm": "reviewing",
         "lock": "reviewing",

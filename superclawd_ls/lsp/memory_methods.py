@@ -12,6 +12,7 @@ from superclawd_ls.model.memory import Kind, State, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service import editing, file_notes, lifecycle, reading
 from superclawd_ls.service.capture import Captured, Lesson, capture
+from superclawd_ls.service.checking import check
 from superclawd_ls.service.forgetting import forget
 from superclawd_ls.service.recall import DEFAULT_LIMIT, Recalled, recall
 from superclawd_ls.service.session import Session
@@ -73,6 +74,10 @@ class RetireParams(IdParams, frozen=True, kw_only=True):
     reason: str | None = None
 
 
+class CheckParams(Params, frozen=True, kw_only=True):
+    since: str | None = None
+
+
 def register(server: Server) -> None:
     add_method(server, "capture", CaptureParams, _capture)
     add_method(server, "recall", RecallParams, _recall)
@@ -81,6 +86,7 @@ def register(server: Server) -> None:
     add_method(server, "show", Params, lambda s, p: file_notes.show(s, file_in(s, p.uri)))
     add_method(server, "history", IdParams, lambda s, p: reading.history(s, p.id))
     add_method(server, "decayReview", Params, lambda s, p: reading.decay_review(s))
+    add_method(server, "check", CheckParams, lambda s, p: check(s, p.since))
     add_method(server, "edit", EditParams, _edit)
     add_method(server, "attach", AttachParams, _attach)
     add_method(server, "confirm", IdsParams, lambda s, p: editing.confirm(s, p.ids))
