@@ -43,6 +43,7 @@ class Block(NamedTuple):
 
 
 def read_blocks(text: str, first_line: int = 1) -> list[Block]:
+    text = text.replace("\xa0", " ")  # pasted from a web page, it would hide lists and headings
     lines, parsed = _prepare(textwrap.dedent(_unwrapped(text)).split("\n"))
     tokens = _parser().parse("\n".join(parsed))
 

@@ -68,7 +68,7 @@ def find_in_repository(root: Path, listed: Iterable[str]) -> list[RuleFile]:
         if not _SOMEONE_ELSES.search(name) and not name.endswith(_SERENA_BOILERPLATE)
     )
     found = (describe_name(name) for name in sorted(wanted, key=lambda n: (n.count("/"), n)))
-    return [file for file in found if file.format != "markdown"]
+    return [file for file in found if file.format != "markdown" and _belongs(file.name, root)]
 
 
 def find_in_home(main_folder: Path) -> list[RuleFile]:
@@ -120,6 +120,13 @@ def walk(folder: Path) -> Iterator[str]:
             and not Path(parent, name, ".git").exists()
         )
         yield from ((inside / name).as_posix() for name in sorted(names))
+
+
+def _belongs(name: str, root: Path) -> bool:
+    """A plain folder may hold other repositories, or be the home folder with the user's rules."""
+    folders = Path(name).parents[:-1]
+    is_nested = any((root / folder / ".git").exists() for folder in folders)
+    return not is_nested and not _describe_own(root / name)
 
 
 def _own_instructions() -> list[Path]:

@@ -165,3 +165,8 @@ def test_no_prose_is_dropped(shapes):
     markdown = "\n".join(shape.format(f"w{number}w") for number, shape in enumerate(shapes))
     kept = " ".join(lesson.text for lesson in split_lessons(markdown))
     assert set(re.findall(r"w\d+w", markdown)) == set(re.findall(r"w\d+w", kept))
+
+
+def test_no_break_spaces_split_like_plain_ones():
+    text = "# Money\n\n- Store money as integer cents.\n- Round only when it is shown to a person."
+    assert list(split_lessons(text.replace(" ", "\xa0"))) == list(split_lessons(text))
