@@ -51,6 +51,7 @@ _SECTIONS = {
         "hook": "assisting",
     },
     "Set up": {
+        "init": "first_run",
         "demo": "demo",
         "status": "status",
         "config": "settings",
