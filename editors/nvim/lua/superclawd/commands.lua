@@ -25,7 +25,8 @@ local function switch_profile(name)
   local uri, new = server.here(), "New profile…"
   if name == "" then
     local known = server.ask("switchProfile", { uri = uri })
-    name = task.select(vim.list_extend(known.profiles, { new }), "Profile (now " .. known.profile .. ")")
+    name =
+      task.select(vim.list_extend(known.profiles, { new }), "Profile (now " .. known.profile .. ")")
     name = name == new and task.input("Name: ") or name
   end
   if name and name ~= new then
@@ -49,7 +50,13 @@ end
 local function build_graph(_, call)
   task.notify("building the graph…")
   local graph = server.ask("buildGraph", { clustering = true, force = call.bang })
-  task.notify(("graph built: %d entities, %d links, %d topics"):format(graph.nodes, graph.edges, #graph.clusters))
+  task.notify(
+    ("graph built: %d entities, %d links, %d topics"):format(
+      graph.nodes,
+      graph.edges,
+      #graph.clusters
+    )
+  )
 end
 
 local subcommands = {

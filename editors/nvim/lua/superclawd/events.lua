@@ -102,9 +102,13 @@ function M.listen(on_colorscheme)
     })
   end
   -- Later, because plugins that make scratch buffers set 'buftype' after naming them.
-  on({ "BufReadPost", "BufNewFile", "BufWritePost", "BufFilePost" }, "*", vim.schedule_wrap(function(buf)
-    return vim.api.nvim_buf_is_valid(buf) and server.attach(buf)
-  end))
+  on(
+    { "BufReadPost", "BufNewFile", "BufWritePost", "BufFilePost" },
+    "*",
+    vim.schedule_wrap(function(buf)
+      return vim.api.nvim_buf_is_valid(buf) and server.attach(buf)
+    end)
+  )
   on("BufUnload", "*", marks.clear)
   on("BufEnter", "*", status.refresh)
   on("ColorScheme", "*", on_colorscheme)

@@ -21,7 +21,10 @@ function M.check()
   if state.enabled then
     vim.health.ok(("Memories for %s: %d"):format(state.repository, state.memories))
   else
-    vim.health.warn("Switched off for " .. state.repository, "superclawd config --repo enabled true")
+    vim.health.warn(
+      "Switched off for " .. state.repository,
+      "superclawd config --repo enabled true"
+    )
   end
   if state.model_note then
     vim.health.warn("Search is by keyword only: " .. state.model_note)

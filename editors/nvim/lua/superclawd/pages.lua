@@ -42,7 +42,7 @@ function M.open(uri, id)
   if window ~= -1 then
     vim.api.nvim_set_current_win(window)
   else
-    vim.cmd.split({ name, magic = { file = false }, mods = { split = "belowright" } })
+    vim.cmd.split({ args = { name }, magic = { file = false }, mods = { split = "belowright" } })
   end
 end
 

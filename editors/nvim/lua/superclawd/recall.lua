@@ -27,7 +27,10 @@ local function open_panes()
   local extras = {
     { title = " Recall " },
     {},
-    { footer = " Enter: go to the code · Ctrl-O: open · Ctrl-Q: quickfix ", footer_pos = "right" },
+    {
+      footer = " Enter: go to the code · Ctrl-O: open · Ctrl-Q: quickfix ",
+      footer_pos = "right",
+    },
   }
   local panes = {}
   for index, height in ipairs(heights) do
@@ -124,15 +127,24 @@ function M.live()
     end
   end
 
-  map({ "<CR>" }, finish(function(row)
-    go(uri, row, rows.jump)
-  end))
-  map({ "<C-o>" }, finish(function(row)
-    go(uri, row, edit)
-  end))
-  map({ "<C-q>" }, finish(function()
-    rows.to_quickfix(uri, found, "Recall: " .. answered)
-  end))
+  map(
+    { "<CR>" },
+    finish(function(row)
+      go(uri, row, rows.jump)
+    end)
+  )
+  map(
+    { "<C-o>" },
+    finish(function(row)
+      go(uri, row, edit)
+    end)
+  )
+  map(
+    { "<C-q>" },
+    finish(function()
+      rows.to_quickfix(uri, found, "Recall: " .. answered)
+    end)
+  )
   map({ "<Down>", "<C-n>", "<Tab>" }, function()
     highlight(selected + 1)
   end)
@@ -140,7 +152,10 @@ function M.live()
     highlight(selected - 1)
   end)
   map({ "<Esc>", "<C-c>" }, close)
-  vim.api.nvim_create_autocmd("WinLeave", { buffer = prompt.buf, callback = vim.schedule_wrap(close) })
+  vim.api.nvim_create_autocmd(
+    "WinLeave",
+    { buffer = prompt.buf, callback = vim.schedule_wrap(close) }
+  )
   vim.api.nvim_buf_attach(prompt.buf, false, {
     on_lines = task.debounced(TYPING_PAUSE_MS, function()
       task.run(search)

@@ -32,7 +32,8 @@ local function current_file()
 end
 
 function M.lines(first, last, text)
-  local range = { start = { line = first - 1, character = 0 }, ["end"] = { line = last, character = 0 } }
+  local range =
+    { start = { line = first - 1, character = 0 }, ["end"] = { line = last, character = 0 } }
   M.save({ uri = current_file(), range = range }, text)
 end
 

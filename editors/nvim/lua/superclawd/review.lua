@@ -8,7 +8,8 @@ local task = require("superclawd.task")
 local M = {}
 
 local PAGE_ROWS = 100
-local HELP = "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
+local HELP =
+  "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
 local ACTION_KEYS = {
   c = { "confirm" },
   L = { "lock", "unlock" },
@@ -57,7 +58,9 @@ local function redraw(shown)
   local profile = { "  profile " .. review.profile, "SuperclawdDetail" }
   add(sheet, { { "Memories of " .. review.repository, "Title" }, profile })
   add(sheet, { { HELP, "SuperclawdDetail" } })
-  for highlight, notes in vim.spairs({ SuperclawdDetail = review.notes, SuperclawdStale = review.problems }) do
+  for highlight, notes in
+    vim.spairs({ SuperclawdDetail = review.notes, SuperclawdStale = review.problems })
+  do
     for _, note in ipairs(notes) do
       add(sheet, { { note:gsub("\n", " "), highlight } })
     end
@@ -125,7 +128,11 @@ local function map_keys()
       local name = vim.iter(names):find(function(each)
         return actions.applies(each, entry.row)
       end)
-      actions.run(name or task.fail(names[1] .. " does not apply to this memory"), shown.uri, entry.row)
+      actions.run(
+        name or task.fail(names[1] .. " does not apply to this memory"),
+        shown.uri,
+        entry.row
+      )
     end)
   end
   vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = list.buf, nowait = true })

@@ -133,15 +133,19 @@ function M.add_folder(path)
   local client = M.client()
   if client and client.initialized then
     local added = { { uri = vim.uri_from_fname(path), name = path } }
-    client:notify("workspace/didChangeWorkspaceFolders", { event = { added = added, removed = {} } })
+    client:notify(
+      "workspace/didChangeWorkspaceFolders",
+      { event = { added = added, removed = {} } }
+    )
   end
 end
 
 local function ready_client()
   local client = M.client() or (M.missing() and task.fail(M.missing())) or start()
-  local settled = client and vim.wait(START_MS, function()
-    return client.initialized or client:is_stopped()
-  end)
+  local settled = client
+    and vim.wait(START_MS, function()
+      return client.initialized or client:is_stopped()
+    end)
   if not settled or client:is_stopped() then
     task.fail("the server did not start; see :checkhealth superclawd")
   end
@@ -152,11 +156,20 @@ local function as_person(params)
   return vim.tbl_extend("keep", params or {}, { uri = M.here(), origin = "human" })
 end
 
+--- From 0.12, JSON's null arrives as vim.NIL, which is true.
+local function without_nulls(value)
+  if type(value) == "table" then
+    return vim.tbl_map(without_nulls, value)
+  elseif value ~= vim.NIL then
+    return value
+  end
+end
+
 local function result_of(problem, result)
   if problem then
-    error({ message = problem.message, kind = vim.tbl_get(problem, "data", "kind") }, 0)
+    task.fail(problem.message, vim.tbl_get(problem, "data", "kind"))
   end
-  return result
+  return without_nulls(result)
 end
 
 --- Inside a task: send a request and give its result.

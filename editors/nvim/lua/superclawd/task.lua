@@ -6,8 +6,9 @@ function M.notify(message, level)
 end
 
 --- End the running task, and tell the user why.
-function M.fail(message)
-  error({ message = message }, 0)
+function M.fail(message, kind)
+  -- selene: allow(incorrect_standard_library_use)
+  error({ message = message, kind = kind }, 0)
 end
 
 local function report(problem)

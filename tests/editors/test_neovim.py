@@ -1,0 +1,270 @@
+"""The plugin in Neovim 0.11 and 0.12."""
+
+import os
+import shutil
+import signal
+
+import psutil
+import pytest
+
+from support import neovim
+from support.programs import required
+from support.project import Project
+from support.shop import (
+    CENTS,
+    CHANGED_AUTH,
+    EXPIRING,
+    LOCK,
+    MARGIN,
+    MARGIN_TEXT,
+    MARKUP,
+    RETIRED,
+    lines,
+    stored,
+)
+
+
+@pytest.fixture(params=["TEST_NVIM_011", "TEST_NVIM_012"], ids=["0.11", "0.12"])
+def bare(request, project):
+    with neovim.started(required("nvim", request.param), project.root) as editor:
+        yield editor
+
+
+@pytest.fixture
+def nvim(shop, bare):
+    bare.set_up()
+    bare.command("edit src/auth.py")
+    bare.row_with("◆ def is_valid", MARGIN)
+    return bare
+
+
+def servers(editor):
+    children = psutil.Process(editor.api.funcs.getpid()).children()
+    return [child for child in children if "superclawd-ls" in child.name()]
+
+
+def test_memories_show_beside_a_real_language_server(nvim):
+    jedi = required("jedi-language-server", "TEST_JEDI")
+    nvim.lua("vim.lsp.start({name = 'jedi', cmd = {...}, root_dir = vim.fn.getcwd()})", jedi)
+    nvim.until(lambda: len(nvim.clients()) == 2)
+    nvim.row_with("import time", "2 memories in this file")
+    diagnostics = nvim.lua("return vim.diagnostic.get(0)")
+    assert [(d["lnum"], d["message"]) for d in diagnostics] == [(3, MARGIN), (8, LOCK)]
+    nvim.type("4GwK")
+    nvim.row_with(MARGIN_TEXT)
+    nvim.row_with("# jedi")
+
+
+def test_lenses_are_drawn_once_when_another_server_has_its_own(nvim, shop):
+    shop.remember("Of another server", "--file", "src/auth.py:4", env={"SUPERCLAWD_PROFILE": "b"})
+    nvim.lua("""
+        vim.lsp.start({name = 'other', cmd = {'superclawd-ls'},
+          cmd_env = {SUPERCLAWD_PROFILE = 'b'},
+          on_attach = function()
+            if vim.lsp.codelens.enable then vim.lsp.codelens.enable(true)
+            else vim.lsp.codelens.refresh() end
+          end})""")
+    nvim.row_with("Of another server")
+    assert sum(row.count(MARGIN) for row in nvim.screen()) == 1
+
+
+def test_k_keeps_its_meaning_where_there_is_no_memory(nvim):
+    nvim.command("command -nargs=1 Manual let g:looked_up = <q-args>")
+    nvim.command("setlocal keywordprg=:Manual")
+    nvim.type("ggwK")
+    assert nvim.until(lambda: nvim.api.vars.get("looked_up")) == "time"
+
+
+def test_every_ordinary_file_is_served_by_one_server_and_nothing_else_is(nvim, tmp_path):
+    other = Project.create(tmp_path / "other")
+    other.remember("About the other one", "--file", "README.md")
+    for opening in ("enew", "help", "terminal true", "edit oil:///tmp/a", "edit src"):
+        nvim.command(opening)
+        nvim.lua("vim.wait(10)")
+        assert nvim.clients() == [], opening
+    for name in ("no_filetype", "new.txt", other.root / "README.md"):
+        nvim.command(f"edit {name}")
+        assert nvim.until(nvim.clients) == ["superclawd"]
+    nvim.row_with("1 memory in this file")
+    assert len(servers(nvim)) == 1
+
+
+def test_recall_follows_the_typing_previews_and_jumps(nvim, shop):
+    nvim.command("edit README.md")
+    nvim.type(":Superclawd recall<CR>")
+    nvim.row_with(CENTS)
+    nvim.type("provider clock")
+    nvim.until_gone(CENTS)
+    nvim.row_with(MARGIN_TEXT)
+    assert stored(shop, MARGIN).last_used_at is None
+    nvim.type("<CR>")
+    nvim.until(lambda: nvim.api.current.line == "def is_valid(token):")
+    nvim.until(lambda: stored(shop, MARGIN).last_used_at)
+    assert len(nvim.api.windows) == 1
+
+    nvim.type(":Superclawd recall<CR>")
+    nvim.row_with("Recall")
+    nvim.type("cents<CR>")  # before the answer is in
+    nvim.row_with("kind: convention")
+
+
+def test_recall_through_any_picker_and_the_quickfix_list(nvim):
+    nvim.answer(LOCK)
+    nvim.command("Superclawd recall renew")
+    nvim.until(lambda: nvim.api.current.line == "def refresh(session):")
+    nvim.command("Superclawd quickfix cents")
+    nvim.row_with("|1|", CENTS)
+    nvim.type("<CR>")
+    nvim.row_with("kind: convention")
+
+
+def test_remembering_a_selection_a_file_and_a_note_and_undoing(nvim, shop):
+    nvim.answer("Seconds, not milliseconds")
+    nvim.type("5GVj:Superclawd remember<CR>")
+    nvim.row_with("margin = 30", "Seconds, not milliseconds")
+    saved = stored(shop, "Seconds, not milliseconds")
+    assert (saved.origin, saved.anchors[0].start_line, saved.anchors[0].end_line) == ("human", 5, 6)
+
+    nvim.command("Superclawd remember-file Owned by the identity team")
+    assert nvim.until(lambda: stored(shop, "Owned by the identity team")).anchors[0].path
+    nvim.command('Superclawd remember Quote "$HOME" | always')
+    nvim.until(lambda: len(nvim.messages()) == 3)
+    assert stored(shop, 'Quote "$HOME" | always').anchors == ()
+    nvim.command("Superclawd undo")
+    nvim.until(lambda: not stored(shop, 'Quote "$HOME" | always'))
+
+    nvim.command(f"Superclawd remember {CENTS}")
+    nvim.message("already remembered")
+    nvim.command("Superclawd undo")
+    nvim.message("nothing to undo")
+    assert stored(shop, CENTS)
+
+
+def test_a_click_on_a_lens_opens_a_page_whose_save_spares_other_edits(nvim, shop):
+    memory = stored(shop, MARGIN).id
+    nvim.click(MARGIN)
+    nvim.row_with(f"title: {MARGIN}")
+    assert nvim.clients() == []
+    nvim.type("GA Mine.<Esc>:write<CR>")
+    nvim.until(lambda: stored(shop, MARGIN).text == f"{MARGIN_TEXT} Mine.")
+
+    shop.json("edit", memory, "--text", "Theirs.")
+    nvim.row_with("Theirs.")
+    nvim.type("GA Mine.<Esc>")
+    nvim.row_with("Theirs. Mine.")
+    shop.json("edit", memory, "--text", "Theirs again.")
+    nvim.type(":wq<CR>")
+    nvim.message("changed since you opened it")
+    assert stored(shop, MARGIN).text == "Theirs again."
+    assert nvim.api.current.line == "Theirs. Mine."
+    nvim.type(":write!<CR>")
+    nvim.until(lambda: stored(shop, MARGIN).text == "Theirs. Mine.")
+
+    shop.json("forget", memory, "--yes")
+    nvim.until_gone("Theirs. Mine.")
+
+
+def test_a_stale_memory_is_marked_listed_and_confirmed(nvim, shop):
+    shop.write("src/auth.py", CHANGED_AUTH)
+    nvim.command("edit")
+    nvim.row_with("⚠ def is_valid", "Code changed")
+    nvim.command("Superclawd quickfix")
+    nvim.row_with("src/auth.py|4 warning|", MARGIN)
+    nvim.type("<CR>:Superclawd confirm<CR>")
+    nvim.row_with("◆ def is_valid")
+    assert not stored(shop, MARGIN).is_stale
+
+
+def test_the_review_list_restores_locks_moves_and_forgets(nvim, shop):
+    nvim.command("set laststatus=3 statusline=%{v:lua.require'superclawd'.status()}")
+    nvim.row_with("◆ 4 · 1 to review")
+    nvim.command("Superclawd")
+    nvim.row_with("Needs attention")
+    nvim.row_with("Newly learned")
+    nvim.row_with(EXPIRING, "Decays in 5 days")
+    nvim.row_with(RETIRED, "Retired (unused)")
+
+    nvim.go_to(RETIRED)
+    nvim.type("r")
+    nvim.row_with(RETIRED, "Decays in 90 days")
+    nvim.go_to(EXPIRING)
+    nvim.type("L")
+    nvim.row_with(EXPIRING, "Locked")
+    nvim.until_gone("Expiring")
+    nvim.go_to(CENTS)
+    nvim.answer("Move", "private")
+    nvim.type("a")
+    nvim.row_with("Private  1")
+    nvim.go_to(CENTS)
+    nvim.answer("Forget")
+    nvim.type("D")
+    nvim.until_gone(CENTS)
+    assert stored(shop, CENTS) is None
+
+    nvim.type("q")
+    nvim.until_gone("to review")
+
+
+def test_markup_and_modelines_in_a_memory_are_only_text(nvim, shop):
+    shop.load([{"title": "Markup", "text": MARKUP, "anchors": lines(1, 1)}])
+    nvim.row_with("import time", "Markup")
+    nvim.type("ggK")
+    nvim.row_with("<b>now", "(command:workbench")
+    nvim.command("set modeline | Superclawd open")
+    nvim.row_with("title: Markup")
+    nvim.command("doautocmd BufRead")
+    assert nvim.api.current.buffer.options["shiftwidth"] != 13
+
+
+def test_profiles_settings_completion_health_and_help(nvim):
+    assert nvim.api.funcs.getcompletion("Superclawd rem", "cmdline") == [
+        "remember",
+        "remember-file",
+    ]
+    nvim.command("Superclawd profile spare")
+    nvim.until_gone(MARGIN)
+    assert nvim.api.funcs.getcompletion("Superclawd profile ", "cmdline") == ["default", "spare"]
+    nvim.answer("default")
+    nvim.command("Superclawd profile")
+    nvim.row_with(MARGIN)
+    nvim.command("Superclawd config code_lens false")
+    nvim.until_gone(MARGIN)
+    nvim.command("Superclawd decay")
+    nvim.row_with(RETIRED)
+    nvim.row_with("▸ Repo")
+    nvim.command("Superclawd nonsense")
+    nvim.message('there is no command "nonsense"')
+    nvim.command("checkhealth superclawd")
+    nvim.row_with("OK", "Memories for shop: 4")
+
+    nvim.command("help superclawd")
+    manual = "\n".join(nvim.api.current.buffer)
+    for name in nvim.api.funcs.getcompletion("Superclawd ", "cmdline"):
+        assert f"Superclawd {name}" in manual.replace("Superclawd[!]", "Superclawd")
+
+
+def test_the_server_comes_back_after_a_crash_and_on_request(nvim, shop):
+    os.kill(servers(nvim)[0].pid, signal.SIGKILL)
+    shop.remember("After the crash", "--file", "src/auth.py:5")
+    nvim.row_with("After the crash")
+    nvim.command("Superclawd restart")
+    nvim.row_with(MARGIN)
+    nvim.until(lambda: len(servers(nvim)) == 1)
+    assert len(nvim.lua("return vim.diagnostic.get(0)")) == 3
+
+
+def test_a_missing_server_is_explained_once(bare):
+    bare.set_up("{cmd = {'not-installed'}}")
+    bare.command("edit src/auth.py | edit README.md")
+    bare.message("pipx install")
+    assert len(bare.messages()) == 1
+    bare.command("checkhealth superclawd")
+    bare.row_with("ERROR", "not-installed was not found")
+
+
+def test_it_installs_as_a_package_and_its_help_tags_are_current(bare, tmp_path):
+    copy = shutil.copytree(neovim.PLUGIN, tmp_path / "site/pack/plugins/opt/superclawd")
+    bare.command(f"set packpath^={tmp_path}/site | packadd superclawd | helptags {copy}/doc")
+    bare.lua("require('superclawd').setup()")
+    assert bare.api.funcs.exists(":Superclawd") == 2
+    assert (copy / "doc/tags").read_text() == (neovim.PLUGIN / "doc/tags").read_text()

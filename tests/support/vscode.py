@@ -1,0 +1,201 @@
+"""The packaged extension in code-server, which is VS Code, driven through Chromium."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.programs import required
+from support.project import eventually
+
+EXTENSION = Path(__file__).parents[2] / "editors" / "vscode"
+
+_WAIT_MS = 60_000
+_SETTINGS = {
+    "chat.disableAIFeatures": False,
+    "editor.hover.above": False,
+    "editor.minimap.enabled": False,
+    "extensions.autoCheckUpdates": False,
+    "extensions.autoUpdate": False,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "telemetry.telemetryLevel": "off",
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.enableExperiments": False,
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+    "workbench.welcomePage.walkthroughs.openOnInstall": False,
+}
+_QUIET = [
+    "--auth=none",
+    "--bind-addr=127.0.0.1:0",
+    "--disable-getting-started-override",
+    "--disable-proxy",
+    "--disable-telemetry",
+    "--disable-update-check",
+    "--ignore-last-opened",
+]
+_BROWSER = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_JEDI_EXTENSION = """
+const {{ LanguageClient }} = require({client});
+exports.activate = () =>
+  new LanguageClient("jedi", {{ command: {jedi} }}, {{ documentSelector: ["python"] }}).start();
+"""
+
+
+def npm_run(script):
+    npm = required("npm")
+    if not (EXTENSION / "node_modules").is_dir():
+        missing = pytest.fail if os.environ.get("CI") else pytest.skip
+        missing("run `npm ci` in editors/vscode first")
+    return subprocess.run([npm, "run", script], cwd=EXTENSION, capture_output=True, text=True)
+
+
+class Installation:
+    """A code-server of its own, with our extension and one that starts a Python server."""
+
+    def __init__(self, folder):
+        prefix = Path(required("code-server", "TEST_CODE_SERVER")).parents[1]
+        self.folder = folder
+        # Its own wrapper would take whichever Node is on PATH.
+        self.command = [
+            *(prefix / "bin/node", prefix / "share/code-server/out/node/entry.js"),
+            *("--user-data-dir", folder / "user", "--extensions-dir", folder / "extensions"),
+            *("--config", folder / "config.yaml"),
+        ]
+        packaged = npm_run("package")
+        assert packaged.returncode == 0, packaged.stdout + packaged.stderr
+        self._add_python_server()
+        install = [*self.command, "--install-extension", EXTENSION / "superclawd.vsix"]
+        subprocess.run(install, env=self._env(), check=True, capture_output=True)
+
+    def configure(self, scope, settings):
+        file = self.folder / "user" / scope / "settings.json"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(settings))
+
+    @contextmanager
+    def window(self, opened, *, asks_for_trust=False, size=(1280, 900), scale=1, settings=()):
+        """On a folder, or on a .code-workspace file."""
+        chromium = required("chromium", "TEST_CHROMIUM")
+        self.configure("User", _SETTINGS | dict(settings))
+        flags = [] if asks_for_trust else ["--disable-workspace-trust"]
+        with self._serving(flags) as (process, address), sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium, args=_BROWSER)
+            viewport = dict(zip(("width", "height"), size, strict=True))
+            page = browser.new_page(viewport=viewport, device_scale_factor=scale)
+            page.set_default_timeout(_WAIT_MS)
+            expect.set_options(timeout=_WAIT_MS)
+            query = {"folder" if opened.is_dir() else "workspace": opened}
+            page.goto(f"{address}?{urlencode(query)}")
+            yield Window(page, process)
+
+    @contextmanager
+    def _serving(self, flags):
+        log = self.folder / "output.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [*self.command, *_QUIET, *flags],
+                env=self._env(),
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        try:
+            listening = eventually(lambda: re.search(r"listening on (http\S+)", log.read_text()))
+            yield psutil.Process(process.pid), listening[1]
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def _env(self):
+        return os.environ | {"EXTENSIONS_GALLERY": "{}"}
+
+    def _add_python_server(self):
+        folder = self.folder / "extensions" / "tests.jedi-1.0.0"
+        folder.mkdir(parents=True)
+        manifest = {"name": "jedi", "publisher": "tests", "version": "1.0.0", "main": "main.js"}
+        manifest |= {"engines": {"vscode": "^1.100.0"}, "activationEvents": ["onLanguage:python"]}
+        (folder / "package.json").write_text(json.dumps(manifest))
+        client = EXTENSION / "node_modules/vscode-languageclient/lib/node/main.js"
+        jedi = required("jedi-language-server", "TEST_JEDI")
+        source = _JEDI_EXTENSION.format(client=json.dumps(str(client)), jedi=json.dumps(jedi))
+        (folder / "main.js").write_text(source)
+
+
+class Window:
+    def __init__(self, page, process):
+        self.page = page
+        self.keys = page.keyboard
+        self.status = page.locator('[id="superclawd.superclawd.status"]')
+        self.picker = page.locator(".quick-input-widget")
+        self.dialog = page.locator(".monaco-dialog-box")
+        self.editor = page.locator(".editor-group-container.active .view-lines").first
+        self.hover = page.locator(".monaco-hover:visible").first
+        self._process = process
+
+    def run(self, title):
+        """From the palette."""
+        self.keys.press("F1")
+        self.picker.locator("input").first.fill(f">{title}")
+        self.pick(title)
+
+    def open(self, path, line=1):
+        self.keys.press("F1")
+        self.picker.locator("input").first.fill(f"{path}:{line}")
+        self.pick(Path(path).name)
+        expect(self.tab()).to_contain_text(Path(path).name)
+
+    def choices(self):
+        return self.picker.locator(".monaco-list-row")
+
+    def pick(self, text):
+        self.choices().filter(has_text=text).first.click()
+
+    def answer(self, title, text):
+        expect(self.picker.locator(".quick-input-title")).to_contain_text(title)
+        self.picker.locator("input").first.fill(text)
+        self.keys.press("Enter")
+
+    def tab(self):
+        return self.page.locator(".editor-group-container.active .tab.active")
+
+    def lens(self, text):
+        return self.page.locator(".codelens-decoration a", has_text=text)
+
+    def toast(self, text):
+        return self.page.locator(".notification-toast", has_text=text)
+
+    def row(self, text):
+        """Of the review list."""
+        return self.page.locator(".sidebar .monaco-list-row", has_text=text)
+
+    def act(self, title, action):
+        """Press a button on a memory's row."""
+        row = self.row(title).first
+        row.hover()
+        row.get_by_role("button", name=action).click()
+
+    def gutter_marks(self):
+        """The names of their pictures, from the top."""
+        return self.page.locator(".cgmr").evaluate_all(
+            r"""marks => marks.sort((a, b) => a.offsetTop - b.offsetTop)
+                .map(mark => /(\w+)\.svg/.exec(getComputedStyle(mark).backgroundImage)?.[1])"""
+        )
+
+    def servers(self):
+        found = []
+        for child in self._process.children(recursive=True):
+            with suppress(psutil.Error):
+                if child.name() == "superclawd-ls" and child.status() != psutil.STATUS_ZOMBIE:
+                    found.append(child)
+        return found
