@@ -14,7 +14,7 @@ from superclawd_ls.service.graph.upkeep import catch_up_for_reading
 from superclawd_ls.service.session import Session
 
 _LENDERS = 3
-_PULL = 0.3  # how far a full-strength link closes the gap to the lender
+_PULL = 0.5  # how far a link of full strength to the best hit closes the gap to it
 _BEHIND = 0.99
 
 
@@ -23,7 +23,7 @@ class Route(NamedTuple):
 
     source: int
     links: list[Link]
-    support: float
+    pull: float  # the share of the gap to the source's score that is closed
 
 
 class Widened(NamedTuple):
@@ -42,7 +42,7 @@ def widen(session: Session, scope: Scope, candidates: list[Candidate]) -> Widene
         if key not in direct and all(link.type == SEQUENTIAL for link in route.links):
             continue  # time alone is too little to bring a memory in
         own = direct.get(key, Candidate(key, 0.0, 0.0, None))
-        score = own.score + _PULL * strength(route.links) * (direct[route.source].score - own.score)
+        score = own.score + route.pull * (direct[route.source].score - own.score)
         if not _is_direct(own):
             score = min(score, last_direct * _BEHIND)
         if score > own.score:
@@ -70,11 +70,11 @@ def _routes(session: Session, scope: Scope, lenders: list[Candidate]) -> dict[in
         catch_up_for_reading(session)
         if stored := stored_graph(session):
             around = neighbours(session, stored.graph, scope, [each.key for each in lenders])
-            for lender in lenders:
+            for rank, lender in enumerate(lenders, 1):
                 for key, links in around[lender.key].items():
-                    support = lender.score * strength(links)
-                    if key not in routes or support > routes[key].support:
-                        routes[key] = Route(lender.key, links, support)
+                    pull = _PULL * strength(links) ** 2 / rank
+                    if key not in routes or pull > routes[key].pull:
+                        routes[key] = Route(lender.key, links, pull)
     return routes
 
 
