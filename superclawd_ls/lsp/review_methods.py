@@ -1,5 +1,6 @@
 """The requests behind our editor plugins: the review list, pickers, pages and gutter marks."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -15,7 +16,11 @@ from superclawd_ls.service import pages, reading, review
 from superclawd_ls.service.presenting import present
 from superclawd_ls.service.recall import recall
 from superclawd_ls.service.session import Session
-from superclawd_ls.service.status import status
+from superclawd_ls.service.status import Status, status
+
+
+class ReviewParams(Params, frozen=True, kw_only=True):
+    topics: bool = True
 
 
 class GroupParams(Params, frozen=True, kw_only=True):
@@ -44,6 +49,7 @@ class Review(Struct, frozen=True, kw_only=True):
     enabled: bool
     memories: int
     waiting: int
+    pending: int  # changes still to be sent
     through: int
     groups: list[review.Group]
     notes: list[str]
@@ -51,7 +57,7 @@ class Review(Struct, frozen=True, kw_only=True):
 
 
 def register(server: Server, views: Views) -> None:
-    add_method(server, "review", Params, _review, even_if_off=True)
+    add_method(server, "review", ReviewParams, _review, even_if_off=True)
     add_method(server, "reviewGroup", GroupParams, _group)
     add_method(server, "markSeen", SeenParams, lambda s, p: review.mark_seen(s, p.through))
     add_method(server, "rows", IdsParams, _rows)
@@ -67,13 +73,10 @@ def register(server: Server, views: Views) -> None:
         return {"marks": _marks(current[1]) if current else []}
 
 
-def _review(session: Session, params: Params) -> Review:
+def _review(session: Session, params: ReviewParams) -> Review:
     state = status(session, with_graph=False)
     nothing = review.Outline(groups=[], memories=0, waiting=0, through=0)
-    outline = review.outline(session) if state.enabled else nothing
-    notes = [] if state.enabled else ["Switched off for this repository"]
-    if state.model_note:
-        notes.append(f"Search is by keyword only: {state.model_note}")
+    outline = review.outline(session, with_topics=params.topics) if state.enabled else nothing
     return Review(
         uri=session.location.root.as_uri(),
         repository=wording.printable(state.repository),
@@ -81,11 +84,29 @@ def _review(session: Session, params: Params) -> Review:
         enabled=state.enabled,
         memories=outline.memories,
         waiting=outline.waiting,
+        pending=state.sharing.pending if state.sharing else 0,
         through=outline.through,
         groups=outline.groups,
-        notes=[wording.printable(note) for note in notes],
-        problems=[wording.printable(problem) for problem in state.warnings],
+        notes=[wording.printable(note) for note in _notes(state)],
+        problems=[wording.printable(problem) for problem in _problems(state)],
     )
+
+
+def _notes(state: Status) -> Iterator[str]:
+    if not state.enabled:
+        yield "Switched off for this repository"
+    if state.model_note:
+        yield f"Search is by keyword only: {state.model_note}"
+    if state.sharing:
+        if state.sharing.pending:
+            yield f"{wording.count(state.sharing.pending, 'change')} still to be synced"
+        yield from (channel.notice for channel in state.sharing.channels if channel.notice)
+
+
+def _problems(state: Status) -> Iterator[str]:
+    if state.sharing and state.sharing.last_error:
+        yield f"The last sync failed: {state.sharing.last_error}"
+    yield from state.warnings
 
 
 def _group(session: Session, params: GroupParams) -> Rows:

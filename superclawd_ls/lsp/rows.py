@@ -9,16 +9,24 @@ from msgspec import Struct
 from superclawd_ls.lsp import markdown
 from superclawd_ls.model import wording
 from superclawd_ls.model.memory import Anchor, Memory
+from superclawd_ls.model.sharing import Rival
+from superclawd_ls.service.review import Decisions, decisions
 from superclawd_ls.service.session import Session
 
 Mark = Literal["memory", "locked", "stale", "retired"]
 
 _EXCERPT_CHARS = 160
+_VERSION_CHARS = 400
 
 
 class Place(Struct, frozen=True):
     uri: str
     line: int  # zero-based
+
+
+class Version(Struct, frozen=True):
+    text: str
+    by: str
 
 
 class Row(Struct, frozen=True, kw_only=True):
@@ -31,6 +39,7 @@ class Row(Struct, frozen=True, kw_only=True):
     preview: str  # Markdown in which nothing links, loads or runs
     place: Place | None
     actions: list[str]
+    versions: list[Version]  # in a conflict: the text in force, then its rivals
 
 
 class Rows(Struct, frozen=True):
@@ -39,13 +48,16 @@ class Rows(Struct, frozen=True):
 
 
 def rows_of(session: Session, memories: Sequence[Memory], more: int = 0) -> Rows:
-    return Rows([_row(session, memory) for memory in memories], more)
+    undecided = decisions(session)
+    return Rows([_row(session, memory, undecided) for memory in memories], more)
 
 
-def _row(session: Session, memory: Memory) -> Row:
+def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
     anchors = sorted(memory.anchors, key=lambda anchor: not anchor.is_stale)
     where = [wording.location(anchor) for anchor in anchors[:1]]
-    detail = [wording.lifetime(memory), memory.kind, *where, memory.agent]
+    teammate = memory.author not in (None, session.author) and wording.byline(memory)
+    detail = [wording.lifetime(memory), memory.kind, *where, memory.agent, teammate or None]
+    rivals = undecided.rivals.get(memory.id, ())
     body = " ".join(wording.heading_and_body(memory)[1].split())
     return Row(
         id=memory.id,
@@ -56,8 +68,19 @@ def _row(session: Session, memory: Memory) -> Row:
         excerpt=wording.printable(wording.shorten(body, _EXCERPT_CHARS)),
         preview=_preview(memory),
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
-        actions=_actions(memory),
+        actions=[
+            *(["resolve"] if rivals else []),
+            *(["approve", "decline"] if memory.id in undecided.waiting else []),
+            *_actions(memory),
+        ],
+        versions=[_version(memory), *map(_version, rivals)] if rivals else [],
     )
+
+
+def _version(source: Memory | Rival) -> Version:
+    text = wording.shorten(" ".join(source.text.split()), _VERSION_CHARS)
+    by = "in force" if isinstance(source, Memory) else f"by {source.author or source.origin}"
+    return Version(wording.printable(text), wording.printable(by))
 
 
 def _mark(memory: Memory) -> Mark:

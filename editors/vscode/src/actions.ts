@@ -115,7 +115,8 @@ async function retire(server: Server, { uri, row }: Subject): Promise<string | u
 }
 
 async function forget(server: Server, { uri, row }: Subject): Promise<string | undefined> {
-  const options = { modal: true, detail: row.warning };
+  const { warning } = await server.ask("forgetWarning", { uri, id: row.id });
+  const options = { modal: true, detail: warning ?? "It is erased for good, with its history." };
   if (await vscode.window.showWarningMessage(`Forget “${inert(row.title)}”?`, options, "Forget")) {
     await server.ask("forget", { uri, id: row.id });
     return "Forgotten";

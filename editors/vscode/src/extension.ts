@@ -27,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerActions(server),
     ...registerTree(server, reviews),
     ...registerStatus(server, reviews),
-    ...registerGraph(server),
+    ...registerGraph(server, reviews),
     ...registerHousekeeping(server),
     ...registerMcp(),
   );

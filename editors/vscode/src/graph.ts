@@ -1,31 +1,45 @@
 /** Building the graph, and showing its picture. */
 
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { here } from "./places";
+import type { Reviews } from "./reviews";
 import type { Server } from "./server";
-import { command, count } from "./ui";
+import { command, count, kindOf } from "./ui";
 
-export function registerGraph(server: Server): vscode.Disposable[] {
+// The page brings its own content policy, which allows its one script and nothing from outside.
+const WEBVIEW = {
+  enableScripts: true,
+  enableForms: false,
+  localResourceRoots: [],
+  retainContextWhenHidden: true,
+};
+
+export function registerGraph(server: Server, reviews: Reviews): vscode.Disposable[] {
   let panel: vscode.WebviewPanel | undefined;
 
-  async function show(uri: string | undefined): Promise<void> {
-    const { html } = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Window, title: "Drawing the graph" },
-      () => server.ask("graphPage", { uri, private: true }),
+  /** The server reports its own progress. */
+  async function build(uri: string | undefined): Promise<string> {
+    const { nodes, edges, clusters } = await server.ask("buildGraph", { uri, clustering: true });
+    reviews.refresh();
+    const sizes = [count(nodes, "entity", "entities"), count(edges, "link")];
+    return `Graph built: ${sizes.join(", ")} and ${count(clusters.length, "topic")}.`;
+  }
+
+  async function draw(uri: string | undefined): Promise<string> {
+    const ask = () => server.ask("graphPage", { uri, private: true, nonce: randomUUID() });
+    const page = await ask().catch((error) =>
+      kindOf(error) === "NotFound" ? build(uri).then(ask) : Promise.reject(error),
     );
+    return page.html;
+  }
+
+  async function show(uri: string | undefined): Promise<void> {
+    const progress = { location: vscode.ProgressLocation.Window, title: "Drawing the graph" };
+    const html = await vscode.window.withProgress(progress, () => draw(uri));
     if (!panel) {
-      // The page brings its own content policy, which allows its one script and no network.
-      panel = vscode.window.createWebviewPanel(
-        "superclawd.graph",
-        "Memory Graph",
-        vscode.ViewColumn.Active,
-        {
-          enableScripts: true,
-          enableForms: false,
-          localResourceRoots: [],
-          retainContextWhenHidden: true,
-        },
-      );
+      const column = vscode.ViewColumn.Active;
+      panel = vscode.window.createWebviewPanel("superclawd.graph", "Memory Graph", column, WEBVIEW);
       panel.onDidDispose(() => {
         panel = undefined;
       });
@@ -34,18 +48,13 @@ export function registerGraph(server: Server): vscode.Disposable[] {
     panel.reveal();
   }
 
-  async function build(uri: string | undefined): Promise<void> {
-    // The server reports its own progress.
-    const { nodes, edges, clusters } = await server.ask("buildGraph", { uri, clustering: true });
-    const sizes = [
-      count(nodes, "entity", "entities"),
-      count(edges, "link"),
-      count(clusters.length, "topic"),
-    ];
-    if (await vscode.window.showInformationMessage(`Graph built: ${sizes.join(", ")}.`, "Show")) {
-      await show(uri);
-    }
-  }
-
-  return [command("showGraph", () => show(here())), command("buildGraph", () => build(here()))];
+  return [
+    command("showGraph", () => show(here())),
+    command("buildGraph", async () => {
+      const uri = here();
+      if (await vscode.window.showInformationMessage(await build(uri), "Show")) {
+        await show(uri);
+      }
+    }),
+  ];
 }

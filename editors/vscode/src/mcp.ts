@@ -17,7 +17,7 @@ export function registerMcp(): vscode.Disposable[] {
   ];
 }
 
-/** One for each folder, as the working directory says which repository is meant. */
+/** One for each folder, as an MCP server serves one repository. */
 function definitions(): vscode.McpStdioServerDefinition[] {
   const program = findCommandLine();
   const folders = vscode.workspace.workspaceFolders ?? [];
@@ -26,8 +26,7 @@ function definitions(): vscode.McpStdioServerDefinition[] {
   }
   return folders.map((folder) => {
     const label = folders.length > 1 ? `superclawd (${folder.name})` : "superclawd";
-    const definition = new vscode.McpStdioServerDefinition(label, program, ["mcp"]);
-    definition.cwd = folder.uri;
-    return definition;
+    const args = ["mcp", folder.uri.fsPath, "--client", "copilot"];
+    return new vscode.McpStdioServerDefinition(label, program, args);
   });
 }

@@ -26,8 +26,6 @@ export interface Row {
   actions: Action[];
   /** In a conflict: the text in force, then its rivals. */
   versions: { text: string; by: string }[];
-  /** What forgetting it would do. */
-  warning: string;
 }
 
 /** A row, and the repository that it was found in. */
@@ -70,7 +68,7 @@ type Rows = { rows: Row[]; more: number };
 
 /** Params, then result. */
 export interface Requests {
-  review: [object, Review];
+  review: [{ topics: boolean }, Review];
   reviewGroup: [{ group: string; limit: number }, Rows];
   markSeen: [{ through: number }, null];
   rows: [Ids, Rows];
@@ -91,10 +89,11 @@ export interface Requests {
   unlock: [Id, unknown];
   restore: [Id, unknown];
   retire: [Id & { reason: string }, unknown];
+  forgetWarning: [Id, { warning: string | null }];
   forget: [Id, unknown];
   edit: [Id & { tier: string; agent?: string }, unknown];
   sync: [object, { sent: number; received: number; errors: string[] }];
   switchProfile: [{ name?: string }, { profile: string; profiles: string[] }];
   buildGraph: [{ clustering: boolean }, { nodes: number; edges: number; clusters: unknown[] }];
-  graphPage: [{ private: boolean }, { html: string }];
+  graphPage: [{ private: boolean; nonce: string }, { html: string }];
 }

@@ -12,6 +12,8 @@ const PAUSE_MS = 150;
 export class Reviews {
   all: Review[] = [];
   failure: string | undefined;
+  /** Whether the list is in view. The status item alone needs less from the server. */
+  isListed = false;
 
   private readonly changed = new vscode.EventEmitter<void>();
   /** From a file's folder to its repository, so that most tab switches ask for nothing. */
@@ -48,7 +50,7 @@ export class Reviews {
       const key = place ? this.keyOf(place) : "";
       if (!found.has(this.repositories.get(key) ?? "")) {
         try {
-          const review = await this.server.ask("review", { uri: place });
+          const review = await this.server.ask("review", { uri: place, topics: this.isListed });
           this.repositories.set(key, review.uri);
           found.set(review.uri, review);
         } catch (error) {

@@ -21,6 +21,7 @@ type Node = { id: string; uri: string; parent?: Node } & (
 export function registerTree(server: Server, reviews: Reviews): vscode.Disposable[] {
   const tree = new Tree(server, reviews);
   const view = vscode.window.createTreeView("superclawd.review", { treeDataProvider: tree });
+  reviews.isListed = view.visible;
 
   function redraw(): void {
     const waiting = reviews.all.reduce((sum, review) => sum + review.waiting, 0);
@@ -55,7 +56,10 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
     reviews.onDidChange(redraw),
     // What was in front of the user stays under "Newly learned" until they leave the view.
     view.onDidChangeVisibility(({ visible }) => {
-      if (!visible) {
+      reviews.isListed = visible;
+      if (visible) {
+        reviews.refresh();
+      } else {
         markSeen(tree.takeShown()).catch((error) => server.log.warn(`${error}`));
       }
     }),

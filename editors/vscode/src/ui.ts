@@ -1,7 +1,7 @@
 /** Small things that every feature needs from the editor. */
 
 import * as vscode from "vscode";
-import { ResponseError } from "vscode-languageclient/node";
+import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import type { Row } from "./protocol";
 
 const FLASH_MS = 4000;
@@ -36,7 +36,9 @@ export async function attempt(work: () => unknown): Promise<void> {
   try {
     await work();
   } catch (error) {
-    if (!(error instanceof vscode.CancellationError)) {
+    const isCancelled =
+      error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+    if (!(isCancelled || error instanceof vscode.CancellationError)) {
       void vscode.window.showErrorMessage(`Superclawd: ${messageOf(error)}`);
     }
   }

@@ -6,16 +6,28 @@ local M = {}
 
 local TIERS = { "team", "repo", "agent", "private" }
 
-local function plain(name, done)
+local function by_id(name, done)
   return function(uri, row)
     server.ask(name, { uri = uri, id = row.id })
     return done
   end
 end
 
-local function confirm(uri, row)
-  server.ask("confirm", { uri = uri, ids = { row.id } })
-  return "confirmed"
+local function by_ids(name, done)
+  return function(uri, row)
+    server.ask(name, { uri = uri, ids = { row.id } })
+    return done
+  end
+end
+
+local function resolve(uri, row)
+  local _, index = task.select(row.versions, "Keep which text?", function(version)
+    return ("%s (%s)"):format(version.text, version.by)
+  end)
+  if index then
+    server.ask("resolve", { uri = uri, id = row.id, take = index > 1 and index - 1 or nil })
+    return "resolved"
+  end
 end
 
 local function move(uri, row)
@@ -39,7 +51,8 @@ local function retire(uri, row)
 end
 
 local function forget(uri, row)
-  local question = ('Forget "%s"? This cannot be undone.'):format(row.title)
+  local warning = server.ask("forgetWarning", { uri = uri, id = row.id }).warning
+  local question = ('Forget "%s"? %s'):format(row.title, warning or "This cannot be undone.")
   if task.select({ "Keep", "Forget" }, question) == "Forget" then
     server.ask("forget", { uri = uri, id = row.id })
     return "forgotten"
@@ -47,10 +60,13 @@ local function forget(uri, row)
 end
 
 M.by_name = {
-  confirm = { label = "Confirm: it is still true", run = confirm },
-  lock = { label = "Lock", run = plain("lock", "locked") },
-  unlock = { label = "Unlock", run = plain("unlock", "unlocked") },
-  restore = { label = "Restore", run = plain("restore", "restored") },
+  confirm = { label = "Confirm: it is still true", run = by_ids("confirm", "confirmed") },
+  approve = { label = "Approve for sharing", run = by_ids("approve", "approved") },
+  decline = { label = "Do not share", run = by_ids("decline", "not shared") },
+  resolve = { label = "Resolve the conflict", run = resolve },
+  lock = { label = "Lock", run = by_id("lock", "locked") },
+  unlock = { label = "Unlock", run = by_id("unlock", "unlocked") },
+  restore = { label = "Restore", run = by_id("restore", "restored") },
   move = { label = "Move to another tier", run = move },
   retire = { label = "Retire", run = retire },
   forget = { label = "Forget", run = forget },

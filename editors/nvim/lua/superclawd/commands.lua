@@ -48,8 +48,8 @@ local function configure(words)
 end
 
 local function build_graph(_, call)
-  task.notify("building the graph…")
   local graph = server.ask("buildGraph", { clustering = true, force = call.bang })
+  review.refresh()
   task.notify(
     ("graph built: %d entities, %d links, %d topics"):format(
       graph.nodes,
@@ -57,6 +57,14 @@ local function build_graph(_, call)
       #graph.clusters
     )
   )
+end
+
+local function sync()
+  local synced = server.ask("sync")
+  if #synced.errors > 0 then
+    task.fail(table.concat(synced.errors, "\n"))
+  end
+  task.notify(("sent %d, received %d"):format(synced.sent, synced.received))
 end
 
 local subcommands = {
@@ -92,6 +100,7 @@ local subcommands = {
     rows.to_quickfix(uri, found.rows, query ~= "" and "Recall: " .. query or "Stale memories")
   end,
   ["build-graph"] = build_graph,
+  sync = sync,
   profile = switch_profile,
   config = configure,
   status = function()

@@ -32,6 +32,17 @@ local function on_change()
   pages.refresh()
 end
 
+--- Neovim itself only passes progress on to plugins.
+local function on_progress(_, event)
+  local client, progress = server.client(), event.data.params.value
+  if client and client.id == event.data.client_id and vim.fn.mode() == "n" then
+    local step = progress.message or progress.percentage and progress.percentage .. "%" or "…"
+    local text = progress.kind ~= "end" and ("superclawd: %s: %s"):format(progress.title, step)
+      or ""
+    vim.api.nvim_echo({ { vim.fn.strcharpart(text, 0, vim.v.echospace) } }, false, {})
+  end
+end
+
 local function on_start(client)
   client.server_capabilities.codeLensProvider = nil -- or Neovim would draw them a second time
   local namespace = vim.lsp.diagnostic.get_namespace(client.id)
@@ -111,6 +122,7 @@ function M.listen(on_colorscheme)
   )
   on("BufUnload", "*", marks.clear)
   on("BufEnter", "*", status.refresh)
+  on("LspProgress", "*", on_progress)
   on("ColorScheme", "*", on_colorscheme)
   on("DirChanged", "*", function(_, event)
     server.add_folder(event.file)

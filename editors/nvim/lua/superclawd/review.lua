@@ -160,7 +160,7 @@ end
 
 --- With `only`, a list of group ids, the other groups start folded.
 function M.open(only)
-  local uri = server.ask("review").uri
+  local uri = server.ask("review", { topics = false }).uri
   if list then
     vim.api.nvim_buf_delete(list.buf, {})
   end

@@ -20,6 +20,9 @@ local function summary(review)
   if review.waiting > 0 then
     table.insert(parts, review.waiting .. " to review")
   end
+  if review.pending > 0 then
+    table.insert(parts, "↑" .. review.pending)
+  end
   if #review.problems > 0 then
     table.insert(parts, "⚠")
   end
@@ -28,7 +31,7 @@ end
 
 local function update()
   local client = server.client()
-  text = client and client.initialized and summary(server.ask("review")) or ""
+  text = client and client.initialized and summary(server.ask("review", { topics = false })) or ""
   vim.cmd.redrawstatus({ bang = true })
 end
 
@@ -47,7 +50,7 @@ function M.text()
 end
 
 function M.describe()
-  local review = server.ask("review")
+  local review = server.ask("review", { topics = false })
   local counts = ("%s, profile %s: %d in all, %d to review"):format(
     review.repository,
     review.profile,
