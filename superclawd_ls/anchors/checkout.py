@@ -66,12 +66,11 @@ class Checkout:
         return placements
 
     def locate_in(
-        self, path: str, text: str, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS
+        self, path: str, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS
     ) -> list[Placement | None]:
         """The pins that belong in one file now, lost ones that were there included."""
         if not pins:
             return []
-        buffers = {**buffers, path: text}
         with self._lock:
             tracker, signature = self._tracker, self._files.signature(path, buffers)
             look = tracker.look(buffers)

@@ -64,7 +64,7 @@ def rival_fit(fragment: Fragment, tokens: Tokens, starts: list[int], own: int) -
 
 def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
     starts, size = copies(fragment, tokens), len(fragment.body)
-    if len(starts) == 1 == trace.copies and _has_a_neighbour(fragment, tokens.shape, starts[0]):
+    if len(starts) == 1 == trace.copies and _is_convincing(fragment, tokens.shape, starts[0]):
         return Span(starts[0], starts[0] + size, True)
     if (start := _by_exact_surroundings(fragment, trace, tokens.shape, starts)) is not None:
         return Span(start, start + size, True)
@@ -98,7 +98,10 @@ def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
     return not (grew_in_front or grew_behind)
 
 
-def _has_a_neighbour(fragment: Fragment, shape: str, start: int) -> bool:
+def _is_convincing(fragment: Fragment, shape: str, start: int) -> bool:
+    """A statement means the same anywhere in its scope. A line such as `size: 1` does not."""
+    if fragment.body[0] == shapes.BEGIN:
+        return True
     before, after = fragment.before[-_NEAR:], fragment.after[:_NEAR]
     if len(before) >= _SEED and shape.endswith(before, 0, start):
         return True

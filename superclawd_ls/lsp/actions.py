@@ -24,8 +24,10 @@ def actions_for(
     unasked = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
     here = view.notes_on(span.start.line, span.end.line)[:_MEMORIES_OFFERED]
     offers = [*_repairs(view, here, span)]
+    offers += [
+        each for note in here if view.is_flagged(note) or not unasked for each in _upkeep(note)
+    ]
     if not unasked:
-        offers += [offer for note in here for offer in _upkeep(note)]
         offers.append(_remember(span))
     actions = [_action(document, *offer) for offer in offers]
     return [action for action in actions if not wanted or action.kind in wanted]

@@ -41,7 +41,7 @@ def hover_contents(
 def plain_card(note: Note) -> str:
     memory = note.memory
     parts = [*wording.heading_and_body(memory), _warning(note), _difference(note.placement)]
-    parts.append(f"{wording.facts(memory, datetime.now(UTC))} · {memory.id}")
+    parts.append(f"{_facts(note)} · {memory.id}")
     return wording.printable("\n".join(filter(None, parts)))
 
 
@@ -54,7 +54,7 @@ def _card(note: Note) -> str:
         markdown.inert(body),
         warning and f"⚠ **{markdown.inert_line(warning)}**",
         difference and markdown.fenced(difference, "diff"),
-        f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
+        f"*{markdown.inert_line(_facts(note))}* · `{memory.id}`",
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -62,6 +62,11 @@ def _card(note: Note) -> str:
 def _related(titles: Sequence[str], as_markdown: bool) -> str:
     lines = map(markdown.inert_line if as_markdown else wording.printable, titles)
     return "\n\nRelated:" + "".join(f"\n- {line}" for line in lines) if titles else ""
+
+
+def _facts(note: Note) -> str:
+    facts = wording.facts(note.memory, datetime.now(UTC))
+    return f"{facts} · about this file, placed by a guess" if note.reason == "guess" else facts
 
 
 def _warning(note: Note) -> str | None:

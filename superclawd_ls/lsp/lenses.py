@@ -13,30 +13,36 @@ OPEN = "superclawd.open"
 
 
 def lenses_for(document: Document, view: View) -> list[types.CodeLens]:
-    notes = distinct(view.notes)
+    notes = distinct([*view.notes, *view.related])
     if not notes or "code_lens" not in view.surfaces:
         return []
     lenses = [_lens(document, 0, _summary(view), notes)]
     if matched := [note for note in view.file_level if note.key in view.matched]:
         lenses.append(_lens(document, 0, _label(view, matched), matched))
-    for group in view.groups:
+    for group in (*view.groups, *view.guesses):
         lenses.append(_lens(document, group.first, _label(view, group.notes), group.notes))
     return lenses
 
 
 def _summary(view: View) -> str:
+    if not view.notes:
+        return wording.count(len(view.related), "related memory", "related memories")
     parts = [f"{wording.count_memories(len(distinct(view.notes)))} in this file"]
     for state in ("changed", "lost"):
         notes = [n for n in view.notes if n.anchor.state == state and view.is_flagged(n)]
         if notes:
             parts.append(f"⚠ {len(distinct(notes))} {state}")
+    if view.related:
+        parts.append(f"{len(view.related)} related")
     return " · ".join(parts)
 
 
 def _label(view: View, notes: Sequence[Note]) -> str:
     lead = max(notes, key=lambda note: (note.key in view.matched, view.is_flagged(note)))
     mark = "⚠ Code changed:" if view.is_flagged(lead) else "◆"
-    if lead.key in view.matched:
+    if lead.reason == "guess":
+        mark = "◇"
+    elif lead.key in view.matched:
         mark = f"★ {MATCHED}: {mark}".removesuffix(" ◆")
     more = f" (+{len(notes) - 1} more)" if len(notes) > 1 else ""
     return f"{mark} {wording.printable(lead.memory.title)}{more}"

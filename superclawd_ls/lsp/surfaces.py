@@ -5,18 +5,20 @@ from contextlib import suppress
 
 from lsprotocol import types
 
+from superclawd_ls.anchors.symbol_mentions import name_at
 from superclawd_ls.lsp import hovers
 from superclawd_ls.lsp.actions import actions_for
 from superclawd_ls.lsp.diagnostics import diagnostics_for
 from superclawd_ls.lsp.documents import Document
 from superclawd_ls.lsp.lenses import lenses_for
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.view import View
+from superclawd_ls.lsp.view import View, distinct
 from superclawd_ls.lsp.views import Views
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service.file_notes import Note
 from superclawd_ls.service.graph.backlog import has_graph_file
 from superclawd_ls.service.graph.neighbours import related_titles
+from superclawd_ls.service.guesses import naming
 from superclawd_ls.service.saving import mark_used
 
 _USE_SECONDS = 60  # a pointer that rests on a range is one use, not hundreds
@@ -67,7 +69,9 @@ class Surfaces:
     async def _hover(
         self, document: Document, view: View, at: types.Position
     ) -> types.Hover | None:
-        notes = view.notes_on(at.line, at.line) if "hover" in view.surfaces else []
+        if "hover" not in view.surfaces:
+            return None
+        notes = distinct([*await self._naming(document, at), *view.notes_on(at.line, at.line)])
         if not notes:
             return None
         notes.sort(key=lambda note: note.key not in view.matched)
@@ -77,6 +81,21 @@ class Surfaces:
             notes, related, as_markdown=self._shows_markdown(), matched=view.matched
         )
         return types.Hover(contents)
+
+    async def _naming(self, document: Document, at: types.Position) -> list[Note]:
+        """The memories that name the symbol under the pointer."""
+        name = name_at(document.content_of(at.line), document.column(at))
+        file, text = document.file, document.source
+        if name is None or file is None:
+            return []
+
+        def work() -> list[Note]:
+            session = self._server.session(document.uri)
+            return naming(session, session.location.relative(file), text, at.line + 1, name)
+
+        with suppress(SuperclawdError):
+            return await self._server.off_loop(work)
+        return []
 
     async def _related(self, document: Document, notes: list[Note]) -> dict[int, list[str]]:
         def work() -> dict[int, list[str]]:

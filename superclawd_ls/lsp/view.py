@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service.file_notes import Note, notes_for
+from superclawd_ls.service.guesses import Guessed, guess_symbols
 from superclawd_ls.service.highlights import with_matches
 from superclawd_ls.service.session import Session
 
@@ -36,6 +37,9 @@ class View(Struct, frozen=True, kw_only=True):
     # The memories that are shown as stale. One joins on a save, never while its code is typed in.
     flagged: frozenset[int] = frozenset()
     matched: frozenset[int] = frozenset()  # by an assistant's latest prompt
+    guesses: tuple[Group, ...] = ()  # file-level notes again, on the symbols that they fit
+    guessed: Guessed = {}
+    related: tuple[Note, ...] = ()  # close to the file in meaning; only the summary offers them
 
     @property
     def notes(self) -> list[Note]:
@@ -46,7 +50,8 @@ class View(Struct, frozen=True, kw_only=True):
 
     def notes_on(self, first: int, last: int) -> list[Note]:
         """One note for each memory that touches these lines, the innermost range first."""
-        touched = [group for group in self.groups if group.first <= last and first <= group.last]
+        groups = (*self.groups, *self.guesses)
+        touched = [group for group in groups if group.first <= last and first <= group.last]
         touched.sort(key=lambda group: group.last - group.first)
         notes = [note for group in touched for note in group.notes]
         return distinct([*notes, *(self.file_level if first == 0 else ())])
@@ -57,6 +62,14 @@ def distinct(notes: list[Note]) -> list[Note]:
     for note in notes:
         first_notes.setdefault(note.key, note)
     return list(first_notes.values())
+
+
+def _grouped(notes: list[Note]) -> tuple[Group, ...]:
+    ranges: dict[tuple[int, int], list[Note]] = {}
+    for note in notes:
+        if first := note.anchor.start_line:
+            ranges.setdefault((first - 1, (note.anchor.end_line or first) - 1), []).append(note)
+    return tuple(Group(*span, tuple(distinct(on_it))) for span, on_it in ranges.items())
 
 
 def build_view(
@@ -71,22 +84,24 @@ def build_view(
     root = session.location.root
     if not file.is_relative_to(root):
         return View()
-    notes = notes_for(session, session.location.relative(file), text)
-    notes, matched = with_matches(session, session.location.relative(file), notes)
-    ranges: dict[tuple[int, int], list[Note]] = {}
-    for note in notes:
-        if first := note.anchor.start_line:
-            ranges.setdefault((first - 1, (note.anchor.end_line or first) - 1), []).append(note)
+    path = session.location.relative(file)
+    notes = notes_for(session, path, text)
+    guesses, guessed = guess_symbols(
+        session, path, text, notes, {} if is_saved else previous.guessed
+    )
+    notes, matched = with_matches(session, path, notes)
     stale = frozenset(note.key for note in notes if note.anchor.is_stale)
     if stale - previous.flagged and not (is_saved or _is_on_disk(file, text)):
         stale &= previous.flagged
     return View(
         root=root,
         surfaces=_surfaces(session.settings, options),
-        groups=tuple(Group(*span, tuple(distinct(on_it))) for span, on_it in ranges.items()),
+        groups=_grouped(notes),
         file_level=tuple(distinct([note for note in notes if not note.anchor.start_line])),
         flagged=stale,
         matched=matched,
+        guesses=_grouped(guesses),
+        guessed=guessed,
     )
 
 

@@ -2,12 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from superclawd_ls.lsp.documents import Document
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.view import View, build_view
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
+from superclawd_ls.service.file_notes import Note
+from superclawd_ls.service.guesses import related_to_file
 
 # Takes a file, its new view, and whether its buffer has stayed the same since the last one.
 Listener = Callable[[Document, View, bool], None]
@@ -19,7 +24,9 @@ class _OpenFile:
         self.saved_text = document.source
         self.view = View()
         self.viewed_text: str | None = None
+        self.related: tuple[Note, ...] = ()
         self.is_outdated = True
+        self.relating: asyncio.Task[None] | None = None
         self.worker: asyncio.Task[None] | None = None
         self.caught_up = asyncio.Event()  # the view fits the buffer
 
@@ -49,8 +56,8 @@ class Views:
 
     def closed(self, uri: str) -> None:
         if file := self._files.pop(uri, None):
-            if file.worker:
-                file.worker.cancel()
+            for task in filter(None, (file.worker, file.relating)):
+                task.cancel()
             file.view = View()
             file.caught_up.set()
 
@@ -82,7 +89,10 @@ class Views:
                 text, saved_text = file.document.source, file.saved_text
                 view = await self._build(file, text, is_saved=text == saved_text)
                 if text is file.document.source and saved_text is file.saved_text:
+                    is_typed = text != saved_text and text is not file.viewed_text
                     self._show(file, text, view)
+                    if view.root and not is_typed:
+                        self._relate_later(file, text)
         finally:
             file.caught_up.set()
 
@@ -104,7 +114,27 @@ class Views:
             server.warn_once(str(error))
             return View()
 
+    def _relate_later(self, file: _OpenFile, text: str) -> None:
+        """It needs the model, and nothing else that a file shows should wait for that."""
+        shown, path = [note.key for note in file.view.notes], file.document.file
+        assert path is not None
+
+        def work() -> list[Note]:
+            session = self._server.session(file.document.uri)
+            return related_to_file(session, session.location.relative(path), text, shown)
+
+        async def relate() -> None:
+            with suppress(SuperclawdError):
+                file.related = tuple(await self._server.off_loop(work))
+            if file.viewed_text is file.document.source and file.caught_up.is_set():
+                self._show(file, file.document.source, file.view)
+
+        if file.relating:
+            file.relating.cancel()
+        file.relating = self._server.spawn(relate())
+
     def _show(self, file: _OpenFile, text: str, view: View) -> None:
+        view = replace(view, related=file.related)
         same_text, same_view = text is file.viewed_text, view == file.view
         file.view, file.viewed_text = view, text
         file.caught_up.set()

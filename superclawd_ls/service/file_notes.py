@@ -8,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import globs, mentions
-from superclawd_ls.anchors.worktree import Worktree
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.model.pins import Pin, Placement
@@ -18,9 +17,17 @@ from superclawd_ls.service.presenting import points_here, present
 from superclawd_ls.service.saving import is_specific
 from superclawd_ls.service.session import Session
 
-Reason = Literal["range", "file", "glob", "mention"]
+Reason = Literal["range", "file", "glob", "mention", "symbol", "guess", "related"]
 
-_SCORES: dict[Reason, float] = {"range": 1.0, "file": 0.9, "mention": 0.7, "glob": 0.6}
+_SCORES: dict[Reason, float] = {
+    "range": 1.0,
+    "file": 0.9,
+    "mention": 0.7,
+    "glob": 0.6,
+    "symbol": 0.5,
+    "guess": 0.4,
+    "related": 0.3,
+}
 _MENTIONS = 500
 
 
@@ -49,12 +56,10 @@ class _Spot(NamedTuple):
 
 def notes_for(session: Session, path: str, text: str | None = None) -> list[Note]:
     """File-level notes first, then by line. `text` is the buffer; without it the file is read."""
-    if text is None:
-        text = session.buffers.get(path) or Worktree(session.location.root).read(path)
-    else:
+    if text is not None:
         session = replace(session, buffers={**session.buffers, path: text})
     scope = session.review_scope()
-    spots = [*_pinned(session, scope, path, text), *_mentioned(session, scope, path)]
+    spots = [*_pinned(session, scope, path), *_mentioned(session, scope, path)]
     now = time.time()
     records = session.store.memories.by_keys({spot.key for spot in spots})
     records = [record for record in records if decay.state_at(record, now) == "active"]
@@ -81,11 +86,14 @@ def as_hit(note: Note) -> Hit:
         "file": "anchored to the file",
         "glob": f"glob: {note.anchor.glob}",
         "mention": "names the file",
+        "symbol": f"names {note.anchor.symbol}",
+        "guess": f"probably about {note.anchor.symbol}",
+        "related": "close in meaning",
     }
     return Hit(note.memory, _SCORES[note.reason], (why[note.reason],))
 
 
-def _pinned(session: Session, scope: Scope, path: str, text: str | None) -> Iterator[_Spot]:
+def _pinned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
     def pins_in_scope() -> list[tuple[int, Pin]]:
         return [
             (record.key, pin)
@@ -99,17 +107,16 @@ def _pinned(session: Session, scope: Scope, path: str, text: str | None) -> Iter
         if pin.path is None and pin.glob and globs.matches(pin.glob, path):
             yield _Spot(key, "glob", Placement(Anchor(glob=pin.glob)))
     on_paths = [(key, pin) for key, pin in owned if pin.path is not None]
-    if text is None:  # missing, binary or too large to parse
-        on_paths = [(key, pin) for key, pin in on_paths if pin.path == path]
-        placements: list[Placement | None] = [
-            *session.checkout.locate([pin for _, pin in on_paths], session.buffers)
-        ]
-    else:
-        pins = [pin for _, pin in on_paths]
-        placements = session.checkout.locate_in(path, text, pins, session.buffers)
+    placements = session.checkout.locate_in(path, [pin for _, pin in on_paths], session.buffers)
     for (key, pin), placement in zip(on_paths, placements, strict=True):
-        if placement and placement.anchor.path == path and placement.anchor.state != "elsewhere":
-            yield _Spot(key, "file" if pin.start_line is None else "range", placement)
+        if placement and placement.anchor.state != "elsewhere":
+            yield _Spot(key, "file" if _is_on_file(pin, placement) else "range", placement)
+
+
+def _is_on_file(pin: Pin, placement: Placement) -> bool:
+    """A range that came without its code has no lines to be shown on either."""
+    anchor = placement.anchor
+    return anchor.start_line is None and (pin.start_line is None or not anchor.is_stale)
 
 
 def _mentioned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
