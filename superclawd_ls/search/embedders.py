@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any, Protocol
 
+from superclawd_ls.system.libc import release_freed_memory
+
 # The default model was trained on no more, and longer texts cost memory for nothing.
 _TOKENS = 256
 # Far more than that many tokens, and it spares the tokenizer the rest.
@@ -39,6 +41,7 @@ class OnnxEmbedder:
         self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_TOKENS)
+        release_freed_memory()  # loading holds the weights twice for a moment
         pooling = folder / "1_Pooling" / "config.json"
         self._first_token_only = pooling.exists() and bool(
             json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")

@@ -6,7 +6,7 @@ Scores are added rather than ranks fused: a clear winner by either measure then 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-KEYWORD_WEIGHT = 0.3
+KEYWORD_WEIGHT = 0.25
 # Below this cosine, a memory that shares no word with the query has nothing to do with it.
 RELATED_COSINE = 0.15
 # From this cosine on, meaning is given as a reason for a hit.
@@ -31,13 +31,17 @@ class Candidate(NamedTuple):
     cosine: float | None  # None without a vector
 
 
-def fuse(bm25: Mapping[int, float], closeness: Mapping[int, Closeness]) -> list[Candidate]:
-    """Best first; among equals, the newest."""
+def fuse(
+    bm25: Mapping[int, float], closeness: Mapping[int, Closeness], pool: int
+) -> list[Candidate]:
+    """Best first; among equals, the newest. `bm25` holds the best `pool` matches at most."""
     best_bm25 = max(bm25.values(), default=0.0) or 1.0
+    # A memory that missed a full pool may have missed it narrowly, which must not cost it all.
+    cut_off = min(bm25.values()) if len(bm25) >= pool else 0.0
     best_meaning = max((close.centred for close in closeness.values()), default=1.0)
     candidates = []
     for key in bm25.keys() | closeness.keys():
-        keyword = bm25.get(key, 0.0) / best_bm25
+        keyword = bm25.get(key, cut_off) / best_bm25
         close = closeness.get(key)
         if close is None:
             # Its vector is still to come, so its words have to stand in for its meaning.

@@ -24,6 +24,8 @@ _WORD = re.compile(r"[^\W_]+")
 _IDENTIFIER = re.compile(r"\w+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CHUNK = re.compile(r"[^\s\"'`,;()\[\]{}。、，‘’“”]+")
+# SQLite's stemmer keeps `expiry`, `delivery` and `recovery` apart from their verbs.
+_VERB_IN_NOUN = re.compile(r"\b([a-z]{3,}[ei]r)(?:y|ies)\b", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[\W_]")
 
 STOP_WORDS = frozenset(
@@ -49,6 +51,7 @@ def index_columns(record: Record) -> tuple[str, str]:
     singles = (character for run in _UNSPACED_RUN.findall(text) for character in run)
     pieces = [
         *_identifier_pieces(spaced),
+        *_VERB_IN_NOUN.findall(spaced),
         *(_spelled_out(end) for literal in _literals(spaced) for end in _path_endings(literal)),
         *_pairs(text),
         *singles,
@@ -69,6 +72,7 @@ def query_terms(query: str) -> dict[str, str]:
     spaced = _UNSPACED_RUN.sub(" ", text)
     words = [word.lower() for word in (*_WORD.findall(spaced), *_identifier_pieces(spaced))]
     terms = {_spelled_out(literal): literal for literal in _literals(spaced)}
+    terms |= {noun[1].lower(): noun[0].lower() for noun in _VERB_IN_NOUN.finditer(spaced)}
     terms |= {pair: pair for pair in _pairs(text)}
     terms |= {run: run for run in _UNSPACED_RUN.findall(text) if len(run) == 1}
     terms = {word: word for word in words if word not in STOP_WORDS} | terms

@@ -1,6 +1,6 @@
 """Arithmetic on unit-length float32 vectors, which travel as bytes."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ Floats = NDArray[np.float32]
 # at this many.
 _HALF_TRUST = 50
 _GROWTH = 1.25
+_BLOCK_ROWS = 256  # as floats, they stay in the processor's cache
 
 
 def as_rows(vectors: Collection[bytes]) -> Floats:
@@ -29,16 +30,15 @@ def subtract(vector: bytes, centre: bytes) -> bytes:
     return bytes((first - second).tobytes())
 
 
-def compare(query: bytes, centre: bytes, vectors: Mapping[int, bytes]) -> dict[int, Closeness]:
-    if not vectors:
-        return {}
-    rows = as_rows(vectors.values())
+def compare(
+    query: bytes, centre: bytes, keys: Collection[int], rows: Floats
+) -> dict[int, Closeness]:
     asked, middle = as_rows([query, centre])
     shifted, direction = rows - middle, asked - middle
     lengths = np.linalg.norm(shifted, axis=1) * np.linalg.norm(direction)
     centred = shifted @ direction / np.maximum(lengths, 1e-9)
     pairs = map(Closeness, (rows @ asked).tolist(), centred.tolist())
-    return dict(zip(vectors, pairs, strict=True))
+    return dict(zip(keys, pairs, strict=True))
 
 
 class KeySet:
@@ -57,22 +57,45 @@ class KeySet:
 
 
 class Matrix:
-    """Vectors in memory, each in the row of its key."""
+    """Vectors in memory, each in the row of its key.
+
+    A byte for each number takes a quarter of the room, and moves a cosine by about 0.001 at most.
+    """
 
     def __init__(self) -> None:
-        self._rows: Floats = np.zeros((0, 0), np.float32)
+        self._rows: NDArray[np.int8] = np.zeros((0, 0), np.int8)
+        self._scales: Floats = np.zeros(0, np.float32)  # 0 for a key without a vector
 
     def put(self, keys: Sequence[int], vectors: Collection[bytes]) -> None:
         rows = as_rows(vectors)
         if max(keys) >= len(self._rows):
             # Resizing in place lets the allocator extend the block without a second copy.
-            self._rows.resize((int(max(keys) * _GROWTH) + 1, rows.shape[1]), refcheck=False)
-        self._rows[keys] = rows
+            size = int(max(keys) * _GROWTH) + 1
+            self._rows.resize((size, rows.shape[1]), refcheck=False)
+            self._scales.resize(size, refcheck=False)
+        scales = np.maximum(np.abs(rows).max(axis=1), 1e-9) / 127
+        self._rows[keys] = np.rint(rows / scales[:, None])
+        self._scales[keys] = scales
+
+    def drop(self, keys: Iterable[int]) -> None:
+        self._scales[self.held(keys)] = 0
+
+    def held(self, keys: Iterable[int]) -> list[int]:
+        """Those of the keys that have a vector."""
+        asked = np.fromiter(keys, np.intp)
+        asked = asked[asked < len(self._scales)]
+        return list(asked[self._scales[asked] > 0].tolist())
+
+    def rows(self, keys: Sequence[int]) -> Floats:
+        return np.multiply(self._rows[keys], self._scales[keys][:, None], dtype=np.float32)
 
     def nearest(self, vector: bytes, allowed: KeySet, limit: int) -> list[int]:
         size = min(len(self._rows), len(allowed.mask))
-        keys = np.flatnonzero(allowed.mask[:size])
+        keys = np.flatnonzero(allowed.mask[:size] & (self._scales[:size] > 0))
         if len(keys) > limit:
-            scores = (self._rows[:size] @ as_rows([vector])[0])[keys]
+            direction, scores = np.frombuffer(vector, np.float32), self._scales[keys]
+            for start in range(0, len(keys), _BLOCK_ROWS):
+                block = slice(start, start + _BLOCK_ROWS)
+                scores[block] *= self._rows.take(keys[block], axis=0).astype(np.float32) @ direction
             keys = keys[np.argpartition(-scores, limit)[:limit]]
         return list(keys.tolist())

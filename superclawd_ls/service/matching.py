@@ -1,7 +1,8 @@
 """Scoring the memories in a scope against a text, by keyword and by meaning."""
 
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
@@ -9,9 +10,12 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import terms
 from superclawd_ls.search.embedders import Embedder
-from superclawd_ls.search.ranking import Candidate, Closeness, fuse
+from superclawd_ls.search.ranking import Candidate, fuse
 from superclawd_ls.service.embedding import fill_some_vectors
 from superclawd_ls.service.session import Session
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Mode = Literal["hybrid", "keyword"]
 
@@ -34,15 +38,29 @@ def match(
         raise InvalidInput(f"the query is longer than {limits.QUERY_BYTES // 1024**2} MB")
     pool = max(_POOL, limit)
     looked_up = terms.query_terms(query)
-    bm25 = session.store.keywords.search(scope, looked_up, pool)
-    closeness: dict[int, Closeness] = {}
-    if embedder is not None:
-        from superclawd_ls.service.nearest import closest  # numpy comes with it
+    by_keyword: Callable[[], dict[int, float]]
+    by_keyword = partial(session.store.keywords.search, scope, looked_up, pool)
+    if embedder is None:
+        return Matches("keyword", looked_up, fuse(by_keyword(), {}, pool))
+    from superclawd_ls.service.nearest import closest  # numpy comes with it
 
-        patience = _WARM_CATCH_UP_SECONDS if session.runtime.warm else _CATCH_UP_SECONDS
-        fill_some_vectors(session, embedder, patience)
-        closeness = closest(session, scope, embedder.embed(terms.bounded(query)), pool, bm25)
-    return Matches("keyword" if embedder is None else "hybrid", looked_up, fuse(bm25, closeness))
+    if session.runtime.warm:
+        fill_some_vectors(session, embedder, _WARM_CATCH_UP_SECONDS)
+        # SQLite and the model both let go of the interpreter's lock, so they can run side by side.
+        by_keyword = _second_thread().submit(by_keyword).result
+    else:
+        fill_some_vectors(session, embedder, _CATCH_UP_SECONDS)
+    vector = embedder.embed(terms.bounded(query))
+    bm25 = by_keyword()
+    closeness = closest(session, scope, vector, pool, bm25)
+    return Matches("hybrid", looked_up, fuse(bm25, closeness, pool))
+
+
+@cache
+def _second_thread() -> "Executor":
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(1, "keywords")
 
 
 def matched_terms(
@@ -50,4 +68,5 @@ def matched_terms(
 ) -> list[list[str]]:
     """For each record, the query's terms that it holds, in the query's spelling."""
     found = session.store.keywords.terms_in([record.key for record in records], list(looked_up))
-    return [[looked_up[term] for term in found.get(record.key, ())] for record in records]
+    spellings = ((looked_up[term] for term in found.get(record.key, ())) for record in records)
+    return [list(dict.fromkeys(each)) for each in spellings]

@@ -23,11 +23,12 @@ def closest(
     store, model = session.store, session.model.identity
     if session.runtime.warm:
         cache = session.profile.kept(("vectors", model), lambda: _Cache(store, model))
-        centre, keys = cache.nearest(scope, vector, limit)
-    else:
-        centre = _centre(store, model, store.memories.keys(scope)) or bytes(len(vector))
-        keys = store.vectors.nearest(scope, model, vector_math.subtract(vector, centre), limit)
-    return vector_math.compare(vector, centre, store.vectors.by_keys(model, {*keys, *also}))
+        return cache.closest(scope, vector, limit, also)
+    centre = _centre(store, model, store.memories.keys(scope)) or bytes(len(vector))
+    keys = store.vectors.nearest(scope, model, vector_math.subtract(vector, centre), limit)
+    if not (found := store.vectors.by_keys(model, {*keys, *also})):
+        return {}
+    return vector_math.compare(vector, centre, found, vector_math.as_rows(found.values()))
 
 
 def _centre(store: Store, model: str, keys: Sequence[int]) -> bytes | None:
@@ -43,17 +44,27 @@ class _Cache:
         self._store = store
         self._model = model
         self._matrix = vector_math.Matrix()
-        self._serial = 0
+        self._serial = self._change = 0
         self._views: dict[Scope, _View] = {}
         self._lock = threading.Lock()
 
-    def nearest(self, scope: Scope, vector: bytes, limit: int) -> tuple[bytes, list[int]]:
+    def closest(
+        self, scope: Scope, vector: bytes, limit: int, also: Iterable[int]
+    ) -> dict[int, Closeness]:
+        matrix = self._matrix
         with self._lock, self._store.snapshot():
+            self._drop_outdated_vectors()
             self._load_new_vectors()
             view = self._view(scope)
             centre = view.centre(self._model, self._serial) or bytes(len(vector))
-            direction = vector_math.subtract(vector, centre)
-            return centre, self._matrix.nearest(direction, view.members, limit)
+            nearest = matrix.nearest(vector_math.subtract(vector, centre), view.members, limit)
+            keys = matrix.held({*nearest, *also})
+            return vector_math.compare(vector, centre, keys, matrix.rows(keys)) if keys else {}
+
+    def _drop_outdated_vectors(self) -> None:
+        since, self._change = self._change, self._store.memories.latest_change()
+        if self._serial and since != self._change:
+            self._matrix.drop(self._store.vectors.missing(self._model, since))
 
     def _load_new_vectors(self) -> None:
         for page in self._store.vectors.pages_since(self._model, self._serial):

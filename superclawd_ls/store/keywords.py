@@ -26,11 +26,14 @@ class Keywords:
         if not query:
             return {}
         condition, bindings = in_scope(scope)
+        # Every match is ranked, but the scope is only checked until enough are in it, which halves
+        # the cost. LIMIT -1 keeps SQLite from merging the two steps.
         rows = self._database.rows(
-            f"""SELECT key, -bm25(keywords) AS score
-            FROM keywords CROSS JOIN memories ON key = keywords.rowid
-            WHERE keywords MATCH :query AND {condition}
-            ORDER BY score DESC, key DESC LIMIT :limit""",
+            f"""SELECT hit, score FROM (
+                SELECT rowid AS hit, -bm25(keywords) AS score FROM keywords
+                WHERE keywords MATCH :query ORDER BY score DESC, hit DESC LIMIT -1
+            ) CROSS JOIN memories ON key = hit
+            WHERE {condition} ORDER BY score DESC, hit DESC LIMIT :limit""",
             bindings | {"query": query.replace("\0", " "), "limit": limit},
         )
         return dict(rows)
