@@ -11,8 +11,8 @@ from superclawd_ls.cli.terminal import say
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import STATES, Origin, Tier
 from superclawd_ls.service import reading
-from superclawd_ls.service.file_notes import show
 from superclawd_ls.service.recall import DEFAULT_LIMIT, recall
+from superclawd_ls.service.showing import show
 
 _ROWS_AT_A_TERMINAL = 50
 

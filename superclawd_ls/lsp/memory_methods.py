@@ -10,12 +10,13 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, State, Tier
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import editing, file_notes, lifecycle, reading
+from superclawd_ls.service import editing, lifecycle, reading
 from superclawd_ls.service.capture import Captured, Lesson, capture
 from superclawd_ls.service.checking import check
 from superclawd_ls.service.forgetting import forget
 from superclawd_ls.service.recall import DEFAULT_LIMIT, Recalled, recall
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.showing import show
 
 Limit = Annotated[int, Meta(ge=1, lt=2**31)]
 
@@ -83,7 +84,7 @@ def register(server: Server) -> None:
     add_method(server, "recall", RecallParams, _recall)
     add_method(server, "getMemories", IdsParams, lambda s, p: reading.get_memories(s, p.ids))
     add_method(server, "list", ListParams, _list)
-    add_method(server, "show", Params, lambda s, p: file_notes.show(s, file_in(s, p.uri)))
+    add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
     add_method(server, "history", IdParams, lambda s, p: reading.history(s, p.id))
     add_method(server, "decayReview", Params, lambda s, p: reading.decay_review(s))
     add_method(server, "check", CheckParams, lambda s, p: check(s, p.since))
