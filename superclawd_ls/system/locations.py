@@ -2,12 +2,12 @@
 
 import os
 import struct
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.system.libc import linux_function
 
 
 class Location(NamedTuple):
@@ -76,14 +76,14 @@ def folder_keys(folder: Path) -> list[str]:
 
 
 def _linux_birth_time(folder: Path) -> int | None:
-    if sys.platform != "linux":
+    statx = linux_function("statx")  # os.stat does not expose it
+    if statx is None:
         return None
-    import ctypes  # os.stat does not expose statx(2)
+    import ctypes
 
     at_cwd, want_birth, birth_offset = -100, 0x800, 80
-    statx = getattr(ctypes.CDLL(None), "statx", None)
     result = ctypes.create_string_buffer(256)
-    if statx is None or statx(at_cwd, os.fsencode(folder), 0, want_birth, result) != 0:
+    if statx(at_cwd, os.fsencode(folder), 0, want_birth, result) != 0:
         return None
     if not struct.unpack_from("I", result)[0] & want_birth:
         return None
