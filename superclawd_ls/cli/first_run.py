@@ -17,6 +17,7 @@ from superclawd_ls.cli.transfer import summary
 from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service import first_run
+from superclawd_ls.service.editor_setup import unconnected_editors
 from superclawd_ls.service.import_report import Imported
 from superclawd_ls.service.importing import found_in_repository, import_sources
 from superclawd_ls.service.session import Session
@@ -50,6 +51,7 @@ def init_command(invocation: Invocation, yes: bool) -> None:
     guide.say(f"By keyword only, as {problem}." if problem else "By keyword and by meaning.")
     imported = _import(guide, session)
     _connect_assistants(guide, invocation)
+    _connect_editors(guide)
     first_run.build_first_graph(session)
     mode: Literal["hybrid", "keyword"] = "keyword" if problem else "hybrid"
     result = FirstRun(mode, imported, guide.offers, first_run.suggestions(session))
@@ -118,6 +120,16 @@ def _connect_assistants(guide: _Guide, invocation: Invocation) -> None:
     for name, title in clients.items():
         do = partial(connecting.set_up, invocation, name, yes=guide.yes)
         guide.offer(title, f"Set up {title}?", f"to set it up, run `superclawd setup {name}`", do)
+
+
+def _connect_editors(guide: _Guide) -> None:
+    if editors := unconnected_editors():
+        guide.heading("Editors")
+    for editor in editors:
+        if editor.set_up:
+            guide.offer(editor.label, editor.question, editor.later, editor.set_up)
+        else:
+            guide.leave(editor.label, editor.later)
 
 
 def _suggest(guide: _Guide, result: FirstRun) -> None:
