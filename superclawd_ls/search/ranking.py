@@ -6,7 +6,7 @@ Scores are added rather than ranks fused: a clear winner by either measure then 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-KEYWORD_WEIGHT = 0.25
+KEYWORD_WEIGHT = 0.3
 # Below this cosine, a memory that shares no word with the query has nothing to do with it.
 RELATED_COSINE = 0.15
 # From this cosine on, meaning is given as a reason for a hit.
