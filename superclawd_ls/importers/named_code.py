@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
@@ -13,6 +14,11 @@ _SPAN = re.compile(r"`([^`\n]+)`")
 _NAME = re.compile(r"([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(\([^()]*\))?", re.ASCII)
 _CALL = re.compile(r"(?<![\w.`])([A-Za-z_][\w.]*)\(\)", re.ASCII)
 _LOOKS_LIKE_CODE = re.compile(r"[_.]|[a-z][A-Z]|[A-Z]{2}[a-z]")
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
+_DECLARING = frozenset(
+    b"class const def enum fn func function interface module record struct trait type".split()
+)
+_PARSED = 12
 
 
 class Symbol(NamedTuple):
@@ -57,6 +63,25 @@ def symbols_in(text: str) -> list[Symbol]:
         name = re.sub(r"::|#", ".", match[1])
         found[name] = found.get(name, False) or bool(match[2] or _LOOKS_LIKE_CODE.search(name))
     return [Symbol(*each) for each in found.items()]
+
+
+def likely_homes(names: Iterable[str], sources: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """For each name, the few files that are worth parsing to find its definition."""
+    wanted = {name.encode() for name in names}
+    mentions: dict[str, list[str]] = defaultdict(list)
+    declarations: dict[str, list[str]] = defaultdict(list)
+    for path, text in sources:
+        words = text.encode().translate(_ONLY_WORDS).split()
+        if present := wanted.intersection(words):
+            declared = {word for before, word in pairwise(words) if before in _DECLARING}
+            for name in present:
+                mentions[name.decode()].append(path)
+                if name in declared:
+                    declarations[name.decode()].append(path)
+    homes = {
+        n: paths if len(paths) <= _PARSED else declarations[n] for n, paths in mentions.items()
+    }
+    return {name: paths for name, paths in homes.items() if len(paths) <= _PARSED}
 
 
 def _prose(text: str) -> str:

@@ -52,6 +52,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     own_words: str  # without its headings and lead-in
     title: str
     kind: Kind
+    tier: Tier = "repo"
     targets: tuple[Target, ...] = ()
     memory: int | None = None  # None once it is forgotten
     owned: bool = True  # false if a memory said the same before the file did

@@ -12,7 +12,7 @@ from superclawd_ls.model.cleaning import clean, is_valid_id
 from superclawd_ls.model.entry import Carried, Entry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
-from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.model.pins import Pin, Target, redacted
 from superclawd_ls.model.record import Event, Record, new_id
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.identity import adopt
@@ -39,7 +39,7 @@ def draft(
     session: Session, entry: Entry, tier: Tier | None, now: float, *, tied: bool | None = None
 ) -> Draft:
     """`tied` says whether a private memory stays with the repository; by default its anchors do."""
-    carried = _redacted(entry.stored) if entry.stored else _NOTHING_CARRIED
+    carried = _without_secrets(entry.stored) if entry.stored else _NOTHING_CARRIED
     importer = Actor("human", entry.agent or session.actor.agent)
     private_memory = session.settings.private_memory
     pins, secrets_in_code = carried.pins, 0
@@ -108,9 +108,12 @@ def _pins(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...],
     return tuple(pins), secrets
 
 
-def _redacted(value: T) -> T:
-    """Old texts and anchored code can hold secrets too."""
+def _without_secrets(carried: Carried) -> Carried:
+    """Old texts and anchored code can hold secrets too. A pin's hashes must stay as they are."""
+    return replace(_redacted(replace(carried, pins=())), pins=tuple(map(redacted, carried.pins)))
 
+
+def _redacted(value: T) -> T:
     def walk(part: Any) -> Any:
         if isinstance(part, str):
             return redact(part, keep_lines=True).text

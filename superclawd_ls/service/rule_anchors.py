@@ -1,9 +1,12 @@
 """Anchoring a lesson to the files and symbols that it names, where they exist."""
 
 import posixpath
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 
-from superclawd_ls.importers.named_code import FileIndex, symbols_in
+from superclawd_ls.anchors.languages import language_of
+from superclawd_ls.anchors.worktree import Worktree
+from superclawd_ls.importers.named_code import FileIndex, likely_homes, symbols_in
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pinned, Target
 from superclawd_ls.model.rules import RuleFile
@@ -13,11 +16,13 @@ _MOST = 12  # a lesson that names more is a map of the project, and about none o
 
 
 class NamedCode:
-    """For one import, as many lessons name the same things."""
+    """For one import. One pass over the code serves all the symbols that its `documents` name."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, documents: Sequence[str]) -> None:
         self._checkout = session.checkout
-        self._pinned: dict[Target, Pinned | None] = {}
+        self._documents = documents
+        self._pin = cache(self._try_to_pin)
+        self._defined_in = cache(session.checkout.symbols)
 
     def pins(self, text: str, file: RuleFile) -> list[Pinned]:
         folders = (file.folder, posixpath.dirname(file.name) if file.is_inside else "", "")
@@ -28,22 +33,42 @@ class NamedCode:
         for name, distinctive in symbols_in(text)[:_MOST]:
             if self._files.named_in(name, folders):
                 continue
-            places: list[str | None] = [*paths, None] if distinctive else [*paths]
-            found = (self._pin(Target(path=path, symbol=name)) for path in places)
-            if pinned := next(filter(None, found), None):
+            found = self._definitions(name, paths)
+            if not found and distinctive:
+                found = self._definitions(name, self._homes.get(name.rpartition(".")[2], ()))
+                found = [t for t in found if f"{t.path}".startswith(f"{file.folder}/")] or found
+            if len(found) == 1 and (pinned := self._pin(found[0])):
                 symbols.append(pinned)
         narrowed = {pinned.pin.path for pinned in symbols}
         files = (self._pin(Target(path=path)) for path in paths if path not in narrowed)
         return [*filter(None, files), *symbols]
 
+    def _definitions(self, name: str, paths: Sequence[str]) -> list[Target]:
+        targets = (
+            Target(path=path, symbol=defined.name)
+            for path in filter(language_of, paths)
+            for defined in self._defined_in(path)
+            if f".{defined.name}".endswith(f".{name}")
+        )
+        return list(dict.fromkeys(targets))
+
     @cached_property
     def _files(self) -> FileIndex:
         return FileIndex(self._checkout.files())
 
-    def _pin(self, target: Target) -> Pinned | None:
-        if target not in self._pinned:
-            try:
-                self._pinned[target] = self._checkout.pin(target)
-            except InvalidInput:
-                self._pinned[target] = None
-        return self._pinned[target]
+    @cached_property
+    def _homes(self) -> dict[str, list[str]]:
+        named = (symbol for text in self._documents for symbol in symbols_in(text))
+        names = {symbol.name.rpartition(".")[2] for symbol in named if symbol.distinctive}
+        return likely_homes(names, self._sources())
+
+    def _sources(self) -> Iterator[tuple[str, str]]:
+        worktree = Worktree(self._checkout.root)
+        for path in filter(language_of, self._checkout.files()):
+            yield path, worktree.read(path) or ""
+
+    def _try_to_pin(self, target: Target) -> Pinned | None:
+        try:
+            return self._checkout.pin(target)
+        except InvalidInput:
+            return None

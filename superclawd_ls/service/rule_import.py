@@ -21,6 +21,7 @@ from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.locations import real_path
 
 _GONE = ""
+_CHECKOUTS = 64  # worktrees come and go
 
 
 def import_rules(session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
@@ -32,7 +33,6 @@ class _Run:
         self._session = session
         self._root = session.location.root
         self._tally = tally
-        self._code = NamedCode(session)
         self._known = {file.name: file for file in followed_files(session)}
         # Taken before reading, so that an edit made meanwhile is noticed next time.
         self._stamps = {name: stamp_of(session, file) for name, file in self._known.items()}
@@ -41,14 +41,15 @@ class _Run:
             earlier = self._given.get(file.name)
             self._given[file.name] = replace(file, tier=file.tier or (earlier and earlier.tier))
         self._asked = {self._real_name(file.name) for file in asked}
+        # All are opened together, as one file may include another or be a link to it.
+        self._results = list(open_files(self._given.values(), self._root))
+        self._opened = [each for each in self._results if isinstance(each, Opened)]
+        self._code = NamedCode(session, [each.front.body for each in self._opened])
 
     def run(self) -> None:
-        # All are opened together, as one file may include another or be a link to it.
-        results = list(open_files(self._given.values(), self._root))
-        opened = [each for each in results if isinstance(each, Opened)]
-        tracked = tracked_among(self._session, (each.file.name for each in opened))
+        tracked = tracked_among(self._session, (each.file.name for each in self._opened))
         is_asked, unreadable = False, False
-        for each in results:
+        for each in self._results:
             name = each.name if isinstance(each, Unread) else each.file.name
             if each.given:  # what it includes comes right after it
                 is_asked = self._real_name(name) in self._asked
@@ -59,7 +60,7 @@ class _Run:
             if is_asked:
                 source = self._tally.source(shown_name(name), self._session.profile.name)
                 source.problem = each.reason.replace(str(self._root / name), "it")
-        for name in self._known.keys() - {each.file.name for each in opened}:
+        for name in self._known.keys() - {each.file.name for each in self._opened}:
             self._miss(self._known[name], unreadable=unreadable)
 
     def _read(self, opened: Opened, *, is_asked: bool, tracked: bool) -> None:
@@ -73,7 +74,15 @@ class _Run:
             file = replace(file, tracked=tracked, read_at=self._tally.now)
             if not (file.key or self._tally.dry_run):
                 file = self._put(file)
-            Reconciler(self._session, file, self._tally).reconcile(self._lessons(opened))
+            try:
+                Reconciler(self._session, file, self._tally).reconcile(self._lessons(opened, file))
+            except Refused as error:  # what it gave earlier stays as it is
+                self._tally.source(shown_name(name), self._session.profile.name).problem = str(
+                    error
+                )
+                if known is None:
+                    self._drop(file)
+                    return
         self._sight(file, version)
 
     def _miss(self, file: Followed, *, unreadable: bool) -> None:
@@ -95,7 +104,8 @@ class _Run:
             return is_newer and self._root == self._session.location.main_folder
         return False
 
-    def _lessons(self, opened: Opened) -> Iterator[Lesson]:
+    def _lessons(self, opened: Opened, followed: Followed) -> Iterator[Lesson]:
+        anchored_before = {rule.digest for rule in Rules(self._session.store).of_file(followed)}
         file, now = opened.file, self._tally.now
         everywhere = _applies_everywhere(file)
         tied = not everywhere and (file.is_inside or file.format != "markdown")
@@ -104,23 +114,33 @@ class _Run:
             entry = replace(entry, agent=entry.agent or file.agent)
             try:
                 made = draft(self._session, entry, file.tier, now, tied=tied).arriving(now)
-            except (InvalidInput, Refused) as error:
+            except InvalidInput as error:
                 source.skip(str(error))
                 continue
-            if made.record.repo and (named := self._code.pins(made.record.text, file)):
+            if made.record.repo and digest(made.record.text) not in anchored_before:
+                named = self._code.pins(made.record.text, file)
                 pins = dict.fromkeys((*made.record.pins, *(each.pin for each in named)))
-                made = made._replace(record=replace(made.record, pins=tuple(pins)))
+                made = made._replace(
+                    record=replace(made.record, pins=tuple(pins)),
+                    secrets=made.secrets + sum(each.secrets for each in named),
+                )
             yield as_lesson(made, own_words)
 
     def _sight(self, file: Followed, version: str) -> None:
         here = {checkout_of(self._session, file.name): Sighting(self._stamps[file.name], version)}
-        file = replace(file, sightings=file.sightings | here)
+        latest = list((file.sightings | here).items())[-_CHECKOUTS:]
+        file = replace(file, sightings=dict(latest))
         if file != self._known.get(file.name) and not self._tally.dry_run:
             self._put(file)
 
     def _put(self, file: Followed) -> Followed:
         with self._session.store.write():
             return Rules(self._session.store).put_file(file)
+
+    def _drop(self, file: Followed) -> None:
+        if not self._tally.dry_run:
+            with self._session.store.write():
+                Rules(self._session.store).delete_file(file)
 
     def _real_name(self, name: str) -> str:
         return name_of(real_path(self._root / name), self._root)

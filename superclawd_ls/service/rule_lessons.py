@@ -4,6 +4,7 @@ Each lesson is compared three ways: as the file gave it last time, as the file g
 as it stands in the store. What a person changed in the store stays.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
@@ -37,6 +38,7 @@ def as_lesson(draft: Draft, own_words: str) -> Lesson:
         own_words=digest(own_words),
         title=digest(record.title or ""),
         kind=record.kind,
+        tier=record.tier,
         targets=tuple(map(_spot, record.pins)),
     )
     return Lesson(draft, rule)
@@ -81,11 +83,14 @@ class Reconciler:
             return {}
         rules = [rule for rule in left if rule.owned and not self._said_elsewhere(rule)]
         new = [each for each in arrived if not twin_of(self._store, each.draft.record)]
+        by_own_words: dict[str, list[Rule]] = defaultdict(list)
+        for rule in rules:
+            by_own_words[rule.own_words].append(rule)
         pairs: dict[str, Rule] = {}
-        for lesson in new:
-            if same := next((r for r in rules if r.own_words == lesson.rule.own_words), None):
-                pairs[lesson.rule.digest] = same
-                rules.remove(same)
+        for lesson in new:  # only a heading or a lead-in changed
+            if same := by_own_words[lesson.rule.own_words]:
+                pairs[lesson.rule.digest] = same.pop(0)
+        rules = [rule for unpaired in by_own_words.values() for rule in unpaired]
         new = [lesson for lesson in new if lesson.rule.digest not in pairs]
         old = [(rule, record.text) for rule in rules if (record := self._memory(rule))]
         alike = pair_up([text for _, text in old], [each.draft.record.text for each in new])
@@ -117,7 +122,7 @@ class Reconciler:
     def _update(self, old: Rule, lesson: Lesson) -> None:
         stored, new = self._memory(old), lesson.draft.record
         reworded = old.digest != lesson.rule.digest
-        # A file that has since been deleted or renamed must show as a lost anchor, not vanish.
+        # The code that a text names is looked up once; from then on its anchors track it.
         named = () if reworded else tuple(target for target in old.targets if target.path)
         targets = tuple(dict.fromkeys((*lesson.rule.targets, *named)))
         rule = replace(lesson.rule, memory=stored and stored.key, owned=old.owned, targets=targets)
@@ -139,6 +144,9 @@ class Reconciler:
                 source=new.source if _source_file(stored) == self._name else stored.source,
                 pins=_merged(stored.pins, dropped, added),
             )
+            if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
+                home = {name: getattr(new, name) for name in ("tier", "repo", "workspace", "agent")}
+                record = replace(record, **home)
             self._save(stored, record, lesson.draft.secrets)
 
     def _remove(self, rule: Rule) -> None:
@@ -162,6 +170,8 @@ class Reconciler:
         action: Action = "edited"
         if record.state != stored.state:
             action = "restored"
+        elif record.tier != stored.tier and record.text == stored.text:
+            action = "moved"
         elif replace(record, pins=stored.pins, source=stored.source) == stored:
             action = "anchored"
         self._write(record, action, f"as in {self._name}")

@@ -170,3 +170,26 @@ def test_undo_forgets_what_nobody_changed_and_stops_following(project, before):
     project.write("AGENTS.md", rules(FLAGS))
     assert active(project) == {"Use local time."}
     assert "no Markdown was imported" in project.fails("import --undo --yes", "AGENTS.md")
+
+
+def test_importing_to_another_tier_moves_the_lessons_and_lasts(project, before):
+    assert import_files(project.session(), [], tier="team").updated == 2
+    project.write("AGENTS.md", rules(CENTS, UTC, FLAGS))
+    import_files(project.session(), [])
+    assert [record.tier for record in stored(project).values()] == ["team"] * 3
+
+
+def test_switching_private_memory_off_retires_nothing(project, monkeypatch):
+    project.write("CLAUDE.local.md", rules(CENTS))
+    import_files(project.session(), [])
+    monkeypatch.setenv("SUPERCLAWD_PRIVATE_MEMORY", "0")
+    project.write("CLAUDE.local.md", rules(CENTS, UTC))
+    assert active(project) == {CENTS}
+
+
+def test_a_named_file_that_is_deleted_stays_as_a_lost_anchor(project):
+    project.write("AGENTS.md", "Never log a token in `src/auth.py`.")
+    import_files(project.session(), [])
+    (project.root / "src/auth.py").unlink()
+    assert import_files(project.session(), []).updated == 0
+    assert project.json("list")["memories"][0]["anchors"][0]["state"] == "lost"
