@@ -1,7 +1,8 @@
 """Giving memories their vectors. It never holds up a save, and picks up where it was stopped."""
 
+import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from superclawd_ls.model.errors import StoreError
@@ -12,6 +13,7 @@ from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.session import Session
 
 _BATCH = 64
+_THREADS = 4
 _BATCH_IN_A_HURRY = 8
 
 
@@ -54,9 +56,17 @@ def fill_vectors(session: Session) -> None:
     if len(keys) <= _BATCH:
         _embed(session, embedder, keys, lambda steps: None)
         return
-    with session.runtime.progress("Indexing by meaning", len(keys)) as advance:
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Someone is waiting for a command, while a server must leave the machine to its user.
+    threads = 1 if session.runtime.warm else min(_THREADS, os.cpu_count() or 1)
+    with (
+        session.runtime.progress("Indexing by meaning", len(keys)) as advance,
+        ThreadPoolExecutor(threads) as pool,
+    ):
         for start in range(0, len(keys), _BATCH):
-            _embed(session, embedder, keys[start : start + _BATCH], advance)
+            batch = keys[start : start + _BATCH]
+            _embed(session, embedder, batch, advance, each=pool.map if threads > 1 else map)
 
 
 def fill_some_vectors(session: Session, embedder: Embedder, seconds: float) -> None:
@@ -78,12 +88,13 @@ def _embed(
     advance: Advance,
     *,
     may_wait: bool = True,
+    each: Callable[[Callable[[str], bytes], Iterable[str]], Iterable[bytes]] = map,
 ) -> None:
     assert session.model is not None
     store, model = session.store, session.model.identity
     done_by_others = store.vectors.by_keys(model, keys)
     records = store.memories.by_keys(key for key in keys if key not in done_by_others)
-    vectors = [embedder.embed(meaning_text(record)) for record in records]
+    vectors = list(each(embedder.embed, map(meaning_text, records)))
     with store.write() if may_wait else store.write_if_free():
         for record, vector in zip(records, vectors, strict=True):
             store.vectors.put(record, model, vector)
