@@ -18,6 +18,7 @@ from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service import first_run
 from superclawd_ls.service.editor_setup import unconnected_editors
+from superclawd_ls.service.editor_setup import unconnected_editors
 from superclawd_ls.service.import_report import Imported
 from superclawd_ls.service.importing import found_in_repository, import_sources
 from superclawd_ls.service.session import Session
@@ -52,6 +53,7 @@ def init_command(invocation: Invocation, yes: bool) -> None:
     imported = _import(guide, session)
     _connect_assistants(guide, invocation)
     _connect_editors(guide)
+    _connect_editors(guide)
     first_run.build_first_graph(session)
     mode: Literal["hybrid", "keyword"] = "keyword" if problem else "hybrid"
     result = FirstRun(mode, imported, guide.offers, first_run.suggestions(session))
@@ -75,8 +77,8 @@ class _Guide:
         if self.talks:
             say(text)
 
-    def offer(self, name: str, question: str, later: str, do: Callable[[], object]) -> None:
-        """One that is declined or fails does not stop the others."""
+    def offer(self, name: str, question: str, later: str, do: Callable[[], object]) -> bool:
+        """True if it was done. One that is declined or fails does not stop the others."""
         can_ask = self.talks and sys.stdin.isatty()
         asked = wording.printable(question)
         if self.yes or (can_ask and click.confirm(asked, default=True, err=True)):
@@ -84,12 +86,13 @@ class _Guide:
                 with suppress(click.Abort):  # a change can still be declined once it is shown
                     do()
                     self.offers.append(Offer(name, "done"))
-                    return
+                    return True
             except (SuperclawdError, OSError) as error:
                 self.offers.append(Offer(name, "failed", str(error)))
                 self.say(f"⚠ {name}: {error}")
-                return
+                return False
         self.leave(name, later)
+        return False
 
     def leave(self, name: str, later: str) -> None:
         self.offers.append(Offer(name, "left", later))
@@ -116,7 +119,7 @@ def _connect_assistants(guide: _Guide, invocation: Invocation) -> None:
     guide.heading("Assistants")
     clients = connecting.unconnected_clients(invocation)
     if not clients:
-        guide.say("None found that is not set up. `superclawd setup --help` lists them all.")
+        guide.say("Nothing to set up. `superclawd setup --help` lists the supported ones.")
     for name, title in clients.items():
         do = partial(connecting.set_up, invocation, name, yes=guide.yes)
         guide.offer(title, f"Set up {title}?", f"to set it up, run `superclawd setup {name}`", do)
@@ -130,6 +133,18 @@ def _connect_editors(guide: _Guide) -> None:
             guide.offer(editor.label, editor.question, editor.later, editor.set_up)
         else:
             guide.leave(editor.label, editor.later)
+
+
+def _connect_editors(guide: _Guide) -> None:
+    guide.heading("Editors")
+    editors = unconnected_editors()
+    if not editors:
+        guide.say("Nothing to set up. Any editor can run `superclawd-ls` as a language server.")
+    for editor in editors:
+        if editor.set_up is None:
+            guide.leave(editor.label, editor.later)
+        elif guide.offer(editor.label, editor.question, editor.later, editor.set_up):
+            guide.say(f"{editor.label} is set up, from its next start.")
 
 
 def _suggest(guide: _Guide, result: FirstRun) -> None:

@@ -84,3 +84,11 @@ def test_with_the_model_it_ends_searchable_by_meaning_and_with_a_graph(project, 
 def test_run_in_the_home_folder_it_takes_no_personal_or_nested_rules(project, home):
     Project.create(home / "blog").write("AGENTS.md", CENTS)
     assert Project(home).json("init")["imported"]["imported"] == 0
+
+
+def test_installed_editors_are_set_up_or_explained(project, home, tmp_path):
+    for program in ("nvim", "hx"):
+        (tmp_path / "bin" / program).touch(mode=0o755)
+    found = outcomes(project.json("init --yes"))
+    assert (found["Neovim"], found["Helix"]) == ("done", "left")
+    assert (home / ".local/share/nvim/site/plugin/superclawd.lua").is_file()
