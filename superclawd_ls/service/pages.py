@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import page, wording
 from superclawd_ls.model.actor import Actor
-from superclawd_ls.model.errors import Conflict
+from superclawd_ls.model.errors import Conflict, InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.service.editing import Changes, edit
 from superclawd_ls.service.presenting import present_one
@@ -50,6 +50,8 @@ def write_page(session: Session, memory_id: str, text: str, base: str) -> Page:
     if clashes := [name for name in edited if opened.get(name, "") != stored[name]]:
         raise Conflict(f"this memory's {' and '.join(clashes)} changed since you opened it")
     agent = edited.pop("agent", None)
+    if agent and edited.get("tier", record.tier) != "agent":
+        raise InvalidInput("`agent` is only for the agent tier")
     changes: dict[str, Any] = dict(edited)
     if "tags" in edited:
         changes["tags"] = tuple(edited["tags"].split(","))

@@ -3,11 +3,15 @@
 import os
 import shutil
 import signal
+import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
 
+from superclawd_ls.service.editor_setup import unconnected_editors
 from support import neovim
+from support.manual import example
 from support.programs import required
 from support.project import Project
 from support.shop import (
@@ -25,8 +29,13 @@ from support.shop import (
 
 
 @pytest.fixture(params=["TEST_NVIM_011", "TEST_NVIM_012"], ids=["0.11", "0.12"])
-def bare(request, project):
-    with neovim.started(required("nvim", request.param), project.root) as editor:
+def program(request):
+    return required("nvim", request.param)
+
+
+@pytest.fixture
+def bare(program, project):
+    with neovim.started(program, project.root) as editor:
         yield editor
 
 
@@ -262,9 +271,34 @@ def test_a_missing_server_is_explained_once(bare):
     bare.row_with("ERROR", "not-installed was not found")
 
 
-def test_it_installs_as_a_package_and_its_help_tags_are_current(bare, tmp_path):
-    copy = shutil.copytree(neovim.PLUGIN, tmp_path / "site/pack/plugins/opt/superclawd")
-    bare.command(f"set packpath^={tmp_path}/site | packadd superclawd | helptags {copy}/doc")
-    bare.lua("require('superclawd').setup()")
-    assert bare.api.funcs.exists(":Superclawd") == 2
-    assert (copy / "doc/tags").read_text() == (neovim.PLUGIN / "doc/tags").read_text()
+def test_the_documented_package_lines_work_and_the_help_tags_are_current(program, shop, tmp_path):
+    plugin = shutil.copytree(neovim.PLUGIN, Path.home() / "superclawd-ls/editors/nvim")
+    subprocess.run(["sh", "-ec", example("editors.md", "ln -s")], check=True)
+    init = tmp_path / "init.lua"
+    init.write_text(example("editors.md", ".setup()"))
+    with neovim.started(program, shop.root, init) as editor:
+        editor.command("edit src/auth.py")
+        editor.row_with(MARGIN)
+        editor.command(f"helptags {plugin}/doc")
+    assert (plugin / "doc/tags").read_text() == (neovim.PLUGIN / "doc/tags").read_text()
+
+
+def test_init_sets_it_up_once(program, shop, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(program).parent}:{os.environ['PATH']}")
+    next(editor for editor in unconnected_editors() if editor.label == "Neovim").set_up()
+    assert "Neovim" not in [editor.label for editor in unconnected_editors()]
+    with neovim.started(program, shop.root) as editor:
+        editor.command("edit src/auth.py")
+        editor.row_with(MARGIN)
+
+
+def test_the_graph_is_built_with_progress_and_its_topics_are_listed(nvim, shop):
+    jobs = ("invoices", "refunds", "receipts", "payouts")
+    shop.load([f"The billing worker retries failed {job} through Celery" for job in jobs])
+    nvim.command("Superclawd build-graph")
+    nvim.row_with("superclawd: Building the graph")
+    nvim.message("graph built")
+    nvim.command("Superclawd")
+    nvim.go_to("▸ Topics")
+    nvim.type("<CR>j<CR>j")
+    nvim.until(lambda: "The billing worker" in nvim.api.current.line)

@@ -99,8 +99,8 @@ class Neovim:
 
 
 @contextmanager
-def started(program, folder):
-    arguments = ["--embed", "-n", "-i", "NONE", "-u", "NORC", "--cmd", f"cd {folder}"]
+def started(program, folder, init="NORC"):
+    arguments = ["--embed", "-n", "-i", "NONE", "-u", str(init), "--cmd", f"cd {folder}"]
     api = pynvim.attach("child", argv=[program, *arguments])
     try:
         api.ui_attach(120, 44, rgb=True, ext_linegrid=True)

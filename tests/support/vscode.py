@@ -96,6 +96,7 @@ class Installation:
             expect.set_options(timeout=_WAIT_MS)
             query = {"folder" if opened.is_dir() else "workspace": opened}
             page.goto(f"{address}?{urlencode(query)}")
+            page.locator(".statusbar").wait_for()
             yield Window(page, process)
 
     @contextmanager

@@ -1,0 +1,102 @@
+"""A memory as a page of Markdown."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from superclawd_ls.model import page
+from superclawd_ls.model.errors import Conflict, InvalidInput
+from superclawd_ls.service.editing import Changes, edit
+from superclawd_ls.service.lifecycle import set_locked
+from superclawd_ls.service.pages import read_page, write_page
+from superclawd_ls.service.reading import find
+from support.lessons import learn
+from support.manual import example
+
+
+class Opened:
+    def __init__(self, session, **fields):
+        self.session = session
+        self.id = learn(session, "First.", **fields).id
+        self.base = read_page(session, self.id).text
+
+    def save(self, text):
+        write_page(self.session, self.id, text, self.base)
+        return find(self.session, self.id)
+
+
+@pytest.fixture
+def opened(project):
+    return Opened(project.session(), tags=("a,b",))
+
+
+@given(st.text("-#: \nab`\f\u2028", min_size=1).map(str.strip), st.text("-#: ab'[").map(str.strip))
+def test_any_text_and_title_come_back_as_they_were(text, title):
+    fields = {
+        "title": title,
+        "kind": "fact",
+        "tier": "repo",
+        "agent": "x",
+        "tags": "",
+        "text": text,
+    }
+    assert page.parse(page.render(fields, ["a\n---\nb"])) == fields
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_saving_an_untouched_page_changes_nothing(opened, line_end):
+    before = find(opened.session, opened.id)
+    assert opened.save("\ufeff" + opened.base.replace("\n", line_end)) == before
+
+
+def test_the_documented_page_sets_every_field(opened):
+    saved = opened.save(example("editors.md", "kind: gotcha"))
+    assert (saved.title, saved.kind) == ("Keep the 30-second margin", "gotcha")
+    assert (saved.tags, saved.text[:14]) == (("auth", "clocks"), "The provider's")
+
+
+def test_without_a_header_only_the_text_changes(opened):
+    saved = opened.save("Only: text")
+    assert (saved.text, saved.tags) == ("Only: text", ("a,b",))
+
+
+def test_it_moves_to_an_agent(opened):
+    saved = opened.save(opened.base.replace("tier: repo", "tier: agent\nagent: reviewer"))
+    assert (saved.tier, saved.agent) == ("agent", "reviewer")
+
+
+def test_changes_to_other_fields_are_kept(opened):
+    edit(opened.session, opened.id, Changes(kind="gotcha"))
+    set_locked(opened.session, opened.id, True)
+    saved = opened.save(opened.base.replace("First.", "Second."))
+    assert (saved.text, saved.kind, saved.locked) == ("Second.", "gotcha", True)
+
+
+def test_the_same_field_changed_twice_is_a_conflict_unless_both_agree(opened):
+    edit(opened.session, opened.id, Changes(text="Theirs."))
+    with pytest.raises(Conflict, match="text changed"):
+        opened.save(opened.base.replace("First.", "Mine."))
+    assert opened.save(opened.base.replace("First.", "Theirs.")).text == "Theirs."
+
+
+def test_with_no_base_nothing_is_overwritten(opened):
+    with pytest.raises(Conflict):
+        write_page(opened.session, opened.id, opened.base.replace("First.", "Mine."), "")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("kind: fact", "kind: fcat", "the kind is one of"),
+        ("kind: fact", "colour: red", "cannot hold 'colour: red'"),
+        ("kind: fact", "tier: team", "gives the tier twice"),
+        ("tier: repo", "tier: agent", "needs the name of an agent"),
+        ("tier: repo", "tier: repo\nagent: reviewer", "only for the agent tier"),
+        ("\n---\n", "\n", "needs a closing"),
+        ("First.", "", "the text is empty"),
+    ],
+)
+def test_a_bad_page_is_refused_with_the_cause(opened, old, new, complaint):
+    with pytest.raises(InvalidInput, match=complaint):
+        opened.save(opened.base.replace(old, new))
+    assert find(opened.session, opened.id).revision == 1

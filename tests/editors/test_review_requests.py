@@ -1,0 +1,132 @@
+"""The requests that the plugins are built on."""
+
+import pytest
+
+from superclawd_ls.lsp.client import ServerError
+from support.project import days_ago
+from support.shop import CENTS, CHANGED_AUTH, EXPIRING, MARGIN, RETIRED, lines, stored
+
+
+class Editor:
+    def __init__(self, client):
+        self.client = client
+
+    def ask(self, name, **params):
+        return self.client.request(f"superclawd/{name}", {"origin": "human", **params})
+
+    def rows(self, group, **params):
+        return self.ask("reviewGroup", group=group, **params)["rows"]
+
+    def titles(self, group):
+        return [row["title"] for row in self.rows(group)]
+
+    def outline(self):
+        return {
+            group["id"]: {inner["id"]: inner["count"] for inner in group["groups"]}
+            or group["count"]
+            for group in self.ask("review")["groups"]
+        }
+
+
+@pytest.fixture
+def editor(shop):
+    with shop.server() as client:
+        yield Editor(client)
+
+
+def test_the_review_hides_nothing_and_counts_each_memory_once(editor, shop):
+    editor.ask(
+        "capture", text="Check migrations", kind="role", agent="reviewer", origin="assistant"
+    )
+    editor.ask("capture", text="Short replies", kind="preference", origin="assistant")
+    shop.write("src/auth.py", CHANGED_AUTH)
+    assert editor.outline() == {
+        "attention": {"stale": 1, "new": 3, "expiring": 1, "retired": 1},
+        "repo": 4,
+        "agent": 1,
+        "private": 1,
+    }
+    review = editor.ask("review")
+    assert (review["memories"], review["waiting"]) == (6, 4)
+    (stale,), (retired,) = editor.rows("stale"), editor.rows("retired")
+    assert (stale["mark"], stale["actions"][0]) == ("stale", "confirm")
+    assert stale["place"] == {"uri": (shop.root / "src/auth.py").as_uri(), "line": 3}
+    assert (retired["title"], retired["actions"]) == (RETIRED, ["restore", "forget"])
+    assert retired["detail"].startswith("Retired (unused)")
+
+
+def test_long_groups_come_in_pages_and_unknown_ones_are_empty(editor):
+    page = editor.ask("reviewGroup", group="repo", limit=3)
+    assert (len(page["rows"]), page["more"]) == (3, 1)
+    assert editor.rows("topic:99") == []
+
+
+def test_new_is_what_arrived_from_others_after_the_list_was_drawn(editor, shop):
+    through = editor.ask("review")["through"]
+    shop.load([{"text": "Old news", "author": "pat@example.com", "created_at": days_ago(400)}])
+    editor.ask("capture", text="My own")
+    editor.ask("markSeen", through=through)
+    editor.ask("markSeen", through=0)
+    (row,) = editor.rows("new")
+    assert (row["title"], row["detail"]) == ("Old news", "fact · pat@example.com")
+    with pytest.raises(ServerError, match="only a person"):
+        editor.ask("markSeen", through=99, origin="assistant")
+    editor.ask("markSeen", through=10**30)
+    editor.ask("capture", text="Later", origin="assistant")
+    assert editor.titles("new") == ["Later"]
+
+
+def test_looking_does_not_put_off_decay(editor, shop):
+    (row,) = editor.ask("search", query="staging")["rows"]
+    editor.ask("readPage", id=row["id"])
+    editor.ask("rows", ids=[row["id"]])
+    assert stored(shop, EXPIRING).decays_in_days == 5
+    assert CENTS in [row["title"] for row in editor.ask("search", query=" ")["rows"]]
+
+
+def test_a_repository_that_is_switched_off_says_so(editor):
+    editor.ask("config", key="enabled", value=False, repo=True)
+    review = editor.ask("review")
+    assert (review["groups"], review["notes"][0]) == ([], "Switched off for this repository")
+
+
+def test_there_is_one_mark_for_a_line_and_it_is_stale_if_any_memory_is(editor, shop):
+    shop.load([{"text": "The signature", "anchors": lines(4, 4)}])
+    shop.remember("The whole file", "--file", "src/auth.py")
+    file = shop.write("src/auth.py", CHANGED_AUTH)
+    assert editor.ask("marks", uri=file.as_uri()) == {"marks": []}
+    editor.client.open(file)
+    marks = editor.ask("marks", uri=file.as_uri())["marks"]
+    found = [(mark["line"], mark["last"], mark["stale"], len(mark["ids"])) for mark in marks]
+    assert found == [(0, 0, False, 1), (3, 5, True, 2), (8, 10, False, 1)]
+
+
+def test_sharing_brings_approvals_conflicts_and_errors(editor, shop, tmp_path):
+    remote = tmp_path / "remote.git"
+    shop.git("clone", "--quiet", "--bare", ".", remote)
+    shop.git("remote", "add", "origin", remote)
+    shop.json("share", "--yes")
+    editor.ask("config", key="share_review", value=True)
+    editor.ask("capture", text="Unvetted", origin="assistant")
+    (row,) = editor.rows("waiting")
+    assert row["actions"][:2] == ["approve", "decline"]
+
+    shop.git("clone", "--quiet", remote, tmp_path / "clone")
+    teammate, memory = type(shop)(tmp_path / "clone"), stored(shop, MARGIN).id
+    elsewhere = {"env": {"SUPERCLAWD_HOME": str(tmp_path / "theirs")}}
+    teammate.json("share", "--yes", **elsewhere)
+    teammate.json("edit", memory, "--text", "Theirs", **elsewhere)
+    editor.ask("edit", id=memory, text="Ours")
+    editor.ask("sync")
+    teammate.json("sync", **elsewhere)
+    editor.ask("sync")
+    (row,) = editor.rows("conflicts")
+    texts = [version["text"] for version in row["versions"]]
+    assert (row["actions"][0], sorted(texts)) == ("resolve", ["Ours", "Theirs"])
+
+    remote.rename(tmp_path / "gone")
+    assert editor.ask("resolve", id=memory, take=1)["memory"]["text"] == texts[1]
+    editor.ask("sync")
+    review = editor.ask("review")
+    assert review["pending"] == 1
+    assert review["problems"][0].startswith("The last sync failed")
