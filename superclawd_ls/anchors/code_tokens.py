@@ -13,7 +13,8 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_IGNORED = _names("comment line_comment block_comment line_continuation empty_statement")
+_COMMENTS = _names("comment line_comment block_comment line_continuation")
+_IGNORED = _COMMENTS | {"empty_statement"}
 _BLOCKS = _names(
     """module program source_file translation_unit compilation_unit block statement_block
     compound_statement statement_list body_statement block_body constructor_body class_body
@@ -101,7 +102,11 @@ class Reader:
             self._children(node, kind, depth + 1)
 
     def _children(self, node: Node, kind: str, depth: int) -> None:
-        children = [child for child in node.children if child.type not in _IGNORED]
+        ignored = _COMMENTS if kind == "for_statement" else _IGNORED
+        children = [child for child in node.children if child.type not in ignored]
+        if kind == "subscript" and any(child.type == "," for child in children):
+            self._bare_tuple(children, depth)
+            return
         if kind == "else_clause" and (nested := self._lone_if(children)):
             self._add(letter("elif"), node.start_point[0] + 1)
             children = nested
@@ -116,6 +121,16 @@ class Reader:
                 self._statement(child, depth)
             elif not self._is_filler(child, kind):
                 self._visit(child, depth)
+
+    def _bare_tuple(self, subscript: list[Node], depth: int) -> None:
+        """`a[b, c]` is `a[(b, c)]`."""
+        for node in subscript[:2]:
+            self._visit(node, depth)
+        self._add(OPEN, subscript[2].start_point[0] + 1)
+        for node in subscript[2 : -2 if subscript[-2].type == "," else -1]:
+            self._visit(node, depth)
+        self._add(CLOSE, self._reached)
+        self._visit(subscript[-1], depth)
 
     def _statement(self, node: Node, depth: int) -> None:
         if self._family == "python" and self._is_docstring(node):
@@ -135,7 +150,7 @@ class Reader:
         if kind in "()":
             return parent in _OPTIONAL_PARENTHESES or self._wraps_generator(siblings, parent)
         if kind == ";":
-            return self._family != "rust"
+            return self._family != "rust" and parent not in ("for_statement", "for_clause")
         return kind == "|" and position == 0
 
     @staticmethod
@@ -149,9 +164,9 @@ class Reader:
         )
 
     def _is_filler(self, node: Node, parent: str) -> bool:
-        """The parentheses of `class A():`, and the `{" "}` that formatters put into JSX."""
-        if parent == "class_definition":
-            return node.type == "argument_list" and not node.named_child_count
+        """The parentheses of `class A():` and `new A()`, and the `{" "}` of formatted JSX."""
+        if parent in ("class_definition", "new_expression"):
+            return node.type in ("argument_list", "arguments") and not node.named_child_count
         return parent == "jsx_element" and self._text(node) in ('{" "}', "{' '}")
 
     @staticmethod

@@ -199,7 +199,14 @@ def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: boo
     alike, shortness, last = best
     if alike < (_EDITED_IN_PLACE if framed else _EDITED):
         return None
-    return Span(*tokens.on_lines(last + shortness, last), False, alike)
+    start, end = tokens.on_lines(last + shortness, last)
+    found = tokens.shape[start:end]
+    was_there = "".join(fragment).count(found)
+    if found not in fragment.body and was_there >= "".join(
+        Fragment.cut(tokens.shape, start, end)
+    ).count(found):
+        return None  # a neighbour that looks like it
+    return Span(start, end, False, alike)
 
 
 def _endings(lines: list[int], furthest: int) -> list[int]:

@@ -62,6 +62,8 @@ class Sought:
 def in_place(sought: Sought, source: Source) -> Match | None:
     """The code under its own name, in the file that it is expected in."""
     pin, trace = sought.pin, sought.trace
+    if not sought.shape:
+        return None
     if trace.file_digest == source.digest and pin.start_line:
         return Match(source.path, pin.start_line, pin.start_line + sought.height, pin.symbol, True)
     if sought.name is None:
@@ -97,8 +99,14 @@ def displaced(
         moved = _within(sought, source, None)
         if moved and _surroundings_came_along(sought, source, moved):
             yield moved._replace(score=moved.score + _MARGIN * 2)
-    if sought.trace.span and not sought.trace.repeated:
-        yield from _extracted(sought, source, is_home)
+    if sought.trace.span is None:
+        return
+    size = len(shapes.words(sought.fragment().body))
+    if not sought.trace.repeated and size >= (_FEW_WORDS if is_home else _DISTINCTIVE_WORDS):
+        yield from _extracted(sought, source, None)
+    elif is_home:
+        for outer in source.named(sought.trace.unique_in):
+            yield from _extracted(sought, source, outer)
 
 
 def clear_winner(matches: list[Match]) -> Match | None:
@@ -165,12 +173,10 @@ def _in_other_symbols(
             yield match._replace(score=alike + bonus + exactness + _MARGIN * 1.1 * is_sibling)
 
 
-def _extracted(sought: Sought, source: Source, is_home: bool) -> Iterator[Match]:
+def _extracted(sought: Sought, source: Source, within: Symbol | None) -> Iterator[Match]:
     """The same lines by themselves, as when they became a function of their own."""
     fragment = sought.fragment()
-    if len(shapes.words(fragment.body)) < (_FEW_WORDS if is_home else _DISTINCTIVE_WORDS):
-        return
-    tokens = source.plain_tokens if sought.trace.as_text else source.tokens()
+    tokens = source.plain_tokens if sought.trace.as_text else source.tokens(within)
     for start in fragments.copies(fragment, tokens)[:2]:
         first, last = tokens.lines[start], tokens.lines[start + len(fragment.body) - 1]
         yield _on_lines(sought, source, first, last, True)._replace(score=0.7)

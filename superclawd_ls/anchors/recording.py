@@ -78,7 +78,11 @@ def _trace(source: Source, first: int, last: int) -> tuple[Symbol | None, Trace]
     scope = source.around(top, bottom)
     if scope and len(set(source.tokens(scope).on_lines(first, last))) == 1:
         scope = None  # the lines hold only what stands beside the symbol
-    return scope, _fragment(source, source.tokens(scope), first, last)
+    trace = _fragment(source, source.tokens(scope), first, last)
+    fragment = Fragment.cut(everything.shape, start, end)
+    outer = (s for s in source.symbols if s.first <= top <= bottom <= s.last and s is not scope)
+    unique = (s.name for s in outer if len(fragments.copies(fragment, source.tokens(s))) == 1)
+    return scope, replace(trace, unique_in=next(unique, None))
 
 
 def _swallowed_by_an_error(source: Source, first: int, last: int) -> bool:

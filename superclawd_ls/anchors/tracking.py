@@ -119,6 +119,9 @@ class Tracker:
             return match
         source = self._files.source(home, look.buffers) if home else None
         found = list(matching.displaced(sought, source, is_home=True, taken=None)) if source else []
+        nearby = matching.clear_winner(found)
+        if nearby and nearby.is_same:
+            return nearby
         for path in look.survey.likely_files(sought.pin, self._clues(sought.pin), look.buffers):
             if path != home and (other := self._files.source(path, look.buffers)):
                 found += self._moved_to(sought, other, look)

@@ -47,6 +47,7 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     copy: int = 0  # which of those it is
     copy_fit: float | None = None  # how well the surroundings of any other copy fitted
     repeated: bool = False  # the file had these tokens more than once
+    unique_in: str | None = None  # the outermost symbol that had them once, if not the scope
 
 
 class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -44,10 +44,6 @@ class Note(Struct, frozen=True):
         return self.placement.anchor
 
 
-class Shown(Struct, frozen=True):
-    results: list[Hit]
-
-
 class _Spot(NamedTuple):
     key: int
     reason: Reason
@@ -71,13 +67,6 @@ def notes_for(session: Session, path: str, text: str | None = None) -> list[Note
             notes.append(Note(key, memories[key], reason, placement))
             placed.add(key)
     return sorted(notes, key=lambda note: (note.anchor.start_line or 0, -_SCORES[note.reason]))
-
-
-def show(session: Session, path: str, text: str | None = None) -> Shown:
-    first_notes: dict[int, Note] = {}
-    for note in notes_for(session, path, text):
-        first_notes.setdefault(note.key, note)
-    return Shown([as_hit(note) for note in first_notes.values()])
 
 
 def as_hit(note: Note) -> Hit:

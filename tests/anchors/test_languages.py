@@ -1,0 +1,305 @@
+"""The same refactorings in every language with known structure."""
+
+from typing import NamedTuple
+
+import pytest
+
+from superclawd_ls.anchors.checkout import Checkout
+from support.anchoring import Pinned, edit, line_of
+
+
+class Sample(NamedTuple):
+    frame: str  # a file, with @ where its functions go
+    function: str
+    reformatted: str
+    neighbour: str
+    symbol: str
+
+
+SCRIPT = Sample(
+    "class Cart {\n@}\n",
+    """\
+  total(items, rate) {
+    const net = sum(items, 'price');
+    audit(net, rate * 100);
+    return net + net * rate;
+  }
+""",
+    """\
+  /** With tax. */
+  total(
+    items,
+    rate,
+  ) {
+    const net = sum(items, "price")
+    audit(
+      net, // before tax
+      (rate * 100),
+    )
+    return net + (net * rate)
+  }
+""",
+    "  clear() {\n    this.lines = [];\n  }\n",
+    "Cart.total",
+)
+BRACES = """\
+  double total(Items items, double rate) {
+    double net = sum(items, "price");
+    audit(net, rate * 100);
+    return net + net * rate;
+  }
+"""
+BRACES_REFORMATTED = """\
+  double total(Items items,
+               double rate)
+  {
+      double net = sum( items, "price" ); /* before tax */
+      audit(
+          net,
+          rate * 100);
+      return (net + (net * rate));
+  }
+"""
+IN_A_CLASS = Sample(
+    "class Cart {\n@};\n",
+    BRACES,
+    BRACES_REFORMATTED,
+    "  void clear() {\n    count = 0;\n  }\n",
+    "Cart.total",
+)
+SAMPLES = {
+    "py": Sample(
+        "class Cart:\n    size = 0\n\n@",
+        """\
+    def total(self, items, rate):
+        net = sum(items, 'price')
+        audit(net, rate * 100)
+        return net + net * rate
+""",
+        '''\
+    def total(
+        self, items, rate,
+    ):
+        """With tax."""
+        net = sum(items, "pri" "ce")
+        audit(
+            net,  # before tax
+            rate * 0x64,
+        )
+        return (net + (net * rate))
+''',
+        "    def clear(self):\n        self.lines = []\n",
+        "Cart.total",
+    ),
+    "js": SCRIPT,
+    "ts": SCRIPT._replace(
+        function=SCRIPT.function.replace("rate) {", "rate: number): number {"),
+        reformatted=SCRIPT.reformatted.replace("rate,\n  ) {", "rate: number,\n  ): number {"),
+    ),
+    "tsx": Sample(
+        "import React from 'react';\n@",
+        """\
+export const total = (items: Item[]) => {
+  const net = sum(items, 'price');
+  audit(net, rate * 100);
+  return <b className='sum'>Total of {net}</b>;
+};
+""",
+        """\
+export const total = (items: Item[]) => {
+  const net = sum(items, "price")
+  audit(net,
+    rate * 100)
+  return (
+    <b className="sum">
+      Total of{" "}
+      {net}
+    </b>
+  )
+}
+""",
+        "function clear() {\n  lines.length = 0;\n}\n",
+        "total",
+    ),
+    "go": Sample(
+        "package shop\n\n@",
+        """\
+func (c *Cart) total(items []Item, rate float64) float64 {
+\tnet := sum(items, "price")
+\taudit(net, rate * 100)
+\treturn net + net*rate
+}
+""",
+        """\
+// With tax.
+func (c *Cart) total(
+\titems []Item,
+\trate float64,
+) float64 {
+\tnet := sum(items, `price`)
+\taudit(
+\t\tnet,
+\t\trate*100,
+\t)
+\treturn net + (net * rate)
+}
+""",
+        "func (c *Cart) clear() {\n\tc.lines = nil\n}\n",
+        "Cart.total",
+    ),
+    "rs": Sample(
+        "impl<T> Cart<T> {\n@}\n",
+        """\
+    fn total(&self, items: &[T], rate: f64) -> f64 {
+        let net = sum(items, "price");
+        audit(net, rate * 100);
+        net + net * rate
+    }
+""",
+        """\
+    /// With tax.
+    fn total(
+        &self,
+        items: &[T],
+        rate: f64,
+    ) -> f64 {
+        let net = sum(items, "price");
+        audit(
+            net,
+            rate * 100,
+        );
+        net + (net * rate)
+    }
+""",
+        "    fn clear(&mut self) {\n        self.lines.truncate(0);\n    }\n",
+        "Cart.total",
+    ),
+    "java": IN_A_CLASS._replace(frame="class Cart {\n@}\n"),
+    "cs": IN_A_CLASS._replace(frame="namespace Shop {\nclass Cart {\n@}\n}\n"),
+    "cpp": IN_A_CLASS,
+    "c": IN_A_CLASS._replace(frame="#include <stdio.h>\n@", symbol="total"),
+    "rb": Sample(
+        "class Cart\n@end\n",
+        """\
+  def total(items, rate)
+    net = sum(items, 'price')
+    audit(net, rate * 100)
+    net + net * rate
+  end
+""",
+        """\
+  # With tax.
+  def total items, rate
+    net = sum(items, "price")
+    audit(
+      net,
+      rate * 100,
+    )
+    net + (net * rate)
+  end
+""",
+        "  def clear\n    @lines = []\n  end\n",
+        "Cart.total",
+    ),
+}
+
+
+class Scene:
+    """One anchor on a function, and one on a statement inside it."""
+
+    def __init__(self, project, suffix):
+        self.project, self.sample, self.path = project, SAMPLES[suffix], f"cart.{suffix}"
+        self.other = f"pricing/tax.{suffix}"
+        self.write(self.path, self.sample.function, self.sample.neighbour)
+        project.commit()
+        self.whole = Pinned(project, self.path, symbol="total")
+        self.part = Pinned(project, self.path, "audit(")
+
+    def write(self, path, *functions, owner="Cart"):
+        text = self.sample.frame.replace("@", "\n".join(functions), 1)
+        self.project.write(path, text.replace("Cart", owner))
+
+    def expect(self, path, name="total", whole="current", part="current"):
+        text = (self.project.root / path).read_text()
+        found = [pinned.placement().anchor for pinned in (self.whole, self.part)]
+        assert [(each.state, each.path, each.start_line) for each in found] == [
+            (whole, path, line_of(text, name)),
+            (part, path, line_of(text, "audit(")),
+        ]
+        assert all(each.symbol.endswith(name) for each in found)
+
+
+@pytest.fixture(params=SAMPLES)
+def scene(request, project):
+    return Scene(project, request.param)
+
+
+def test_a_pin_knows_its_symbol(scene):
+    assert scene.whole.pin.symbol == scene.part.pin.symbol == scene.sample.symbol
+    assert scene.whole.pin.code + "\n" == scene.sample.function
+
+
+def test_reformat(scene):
+    scene.write(scene.path, scene.sample.neighbour, scene.sample.reformatted)
+    scene.expect(scene.path)
+
+
+def test_rename(scene):
+    renamed = scene.sample.reformatted.replace("total", "gross")
+    scene.write(scene.path, scene.sample.neighbour, renamed)
+    scene.expect(scene.path, "gross")
+
+
+def test_move_to_another_class_and_file(scene):
+    scene.write(scene.path, scene.sample.neighbour)
+    scene.write(scene.other, scene.sample.function, owner="Tax")
+    scene.expect(scene.other)
+
+
+def test_edit(scene):
+    edit(scene.project, scene.path, "sum(", "round(")
+    scene.expect(scene.path, whole="changed")
+    edit(scene.project, scene.path, "rate * 100", "rate / 100")
+    scene.expect(scene.path, whole="changed", part="changed")
+
+
+def test_delete(scene):
+    scene.write(scene.path, scene.sample.neighbour)
+    assert scene.whole.now() == scene.part.now() == ("lost", scene.path, None)
+
+
+def test_a_file_that_does_not_parse(scene):
+    """Above the function, every prefix of a line is typed that opens a string and brackets."""
+    checkout, pins = Checkout(scene.project.root), [scene.whole.pin, scene.part.pin]
+    typed = 'if (check({"a": [1, /* """ `'
+    for length in range(len(typed)):
+        text = scene.sample.frame.replace("@", f"    {typed[:length]}\n{scene.sample.function}", 1)
+        found = [each.anchor for each in checkout.locate(pins, {scene.path: text})]
+        assert [(each.state, each.start_line) for each in found] == [
+            ("current", line_of(text, "total")),
+            ("current", line_of(text, "audit(")),
+        ], typed[:length]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "names"),
+    [
+        ("a.py", "LIMIT = 3\n@cache\nasync def f():\n  def g(): pass", ["LIMIT", "f", "f.g"]),
+        ("a.js", "A.prototype.b = function () {};\nconst o = { c: () => 1 };", ["A.b", "o", "o.c"]),
+        ("a.js", "export default function () {}", ["default"]),
+        ("a.ts", "interface A {}\ntype B = 1;\nenum C {}\nnamespace D {}", ["A", "B", "C", "D"]),
+        ("a.go", "package a\ntype T struct{}\nfunc (s *S[K]) Get() {}", ["T", "S.Get"]),
+        ("a.rs", "struct A;\nimpl Show for A { fn show() {} }", ["A", "A", "A.show"]),
+        ("a.java", "class A { int n = 1; A() {} }", ["A", "A.n", "A.A"]),
+        ("a.cs", "class A { int n = 1; int P { get; } }", ["A", "A.n", "A.P"]),
+        ("a.c", "#define N 1\ntypedef int id;\nchar **split(void) {}", ["N", "id", "split"]),
+        ("a.cpp", "template <class T> T &A<T>::get() {}\nA::~A() {}", ["A.get", "A.~A"]),
+        (
+            "a.rb",
+            "module M\n  class A::B\n    def self.c?; end\n  end\nend",
+            ["M", "M.A.B", "M.A.B.c?"],
+        ),
+    ],
+)
+def test_symbol_names(tmp_path, path, text, names):
+    assert [symbol.name for symbol in Checkout(tmp_path).symbols(path, {path: text})] == names

@@ -1,0 +1,265 @@
+"""Following lines, symbols and files, and declining to guess."""
+
+import pytest
+from msgspec.structs import replace
+
+from superclawd_ls.anchors.checkout import Checkout
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.pins import Pin, Provenance, Target, Trace
+from support.anchoring import Pinned, edit, line_of
+from support.project import AUTH
+
+PATH = "src/auth.py"
+REFRESH = AUTH[AUTH.index("def refresh") :]
+STEPS = """\
+def deploy(site):
+    site.lock()
+    site.flush()
+    upload(site.files, retries=3)
+    site.flush()
+    notify(site.owner)
+"""
+CONFIG = """\
+web:
+  image: shop
+  replicas: 2
+worker:
+  image: mailer
+  replicas: 2
+  queue: mail
+"""
+
+
+def committed(project, path, text):
+    project.write(path, text)
+    project.commit()
+
+
+def test_an_anchor_keeps_exactly_the_lines_that_were_chosen(project):
+    text = "# Slow.\n@cache\ndef load(path):\n    return read(path)\n\n"
+    committed(project, "a.py", text)
+    checkout = Checkout(project.root)
+    spans = [(1, 4), (2, 4), (3, 4), (3, 3), (1, 1), (2, 5)]
+    pins = [checkout.pin(Target(path="a.py", start_line=a, end_line=b)).pin for a, b in spans]
+    found = [each.anchor for each in checkout.locate(pins, {"a.py": "import os\n" + text})]
+    assert [(each.start_line - 1, each.end_line - 1) for each in found] == spans
+    assert {each.state for each in found} == {"current"}
+
+
+def test_a_changed_anchor_has_the_code_of_then_and_now(project):
+    pinned = Pinned(project, PATH, "margin = 30")
+    edit(project, PATH, "30", "300")
+    placement = pinned.placement()
+    assert (placement.then, placement.now) == ("    margin = 30", "    margin = 300")
+
+
+def test_lines_that_grew_are_changed(project):
+    committed(project, "a.py", "LIMITS = {\n    'a': size,\n    'b': 2,\n}\n" + STEPS)
+    entry, call = Pinned(project, "a.py", "'a'"), Pinned(project, "a.py", "notify")
+    edit(project, "a.py", "size", "size.bytes")
+    edit(project, "a.py", "notify(site.owner)", "return notify(site.owner)")
+    assert entry.now() == ("changed", "a.py", "'a': size.bytes,")
+    assert call.now() == ("changed", "a.py", "return notify(site.owner)")
+
+
+def test_a_recursive_function_may_be_renamed(project):
+    committed(project, "a.py", "def walk(node):\n    for kid in node.kids:\n        walk(kid)\n")
+    pinned = Pinned(project, "a.py", symbol="walk")
+    edit(project, "a.py", "walk", "visit")
+    assert pinned.now() == ("current", "a.py", "def visit(node):")
+
+
+def test_renamed_and_edited_at_once(project):
+    pinned = Pinned(project, PATH, symbol="refresh")
+    edit(project, PATH, "def refresh(session)", "def renew_token(session, force)")
+    assert pinned.now() == ("changed", PATH, "def renew_token(session, force):")
+
+
+def test_lines_follow_when_they_become_a_function(project):
+    committed(project, "a.py", STEPS)
+    pinned = Pinned(project, "a.py", "upload(")
+    call = "    upload(site.files, retries=3)\n"
+    project.write("a.py", STEPS.replace(call, "    send(site)\n") + f"\ndef send(site):\n{call}")
+    assert (pinned.state(), pinned.placement().anchor.symbol) == ("current", "send")
+
+
+@pytest.mark.parametrize("occurrence", [0, 1])
+def test_of_two_equal_lines_the_other_never_takes_over(project, occurrence):
+    committed(project, "a.py", STEPS)
+    pinned = Pinned(project, "a.py", "flush", occurrence=occurrence)
+    lines, at = STEPS.split("\n"), pinned.pin.start_line
+    project.write("a.py", "\n".join([lines[0], "    log(site)", *lines[1:]]))
+    assert pinned.placement().anchor.start_line == at + 1
+    project.write("a.py", "\n".join([*lines[: at - 1], "    site.flush(True)", *lines[at:]]))
+    assert pinned.now() == ("changed", "a.py", "site.flush(True)")
+    project.write("a.py", "\n".join(lines[: at - 1] + lines[at:]))
+    assert pinned.state() == "lost"
+
+
+@pytest.mark.parametrize("twin_path", [PATH, "src/legacy.py"])
+@pytest.mark.parametrize("twin_name", ["refresh_admin", "refresh"])
+def test_a_twin_that_was_always_there_never_takes_over(project, twin_path, twin_name):
+    twin = "\n\nclass Admin:\n" + "".join(f"    {line}\n" for line in REFRESH.splitlines())
+    twin = twin.replace("refresh", twin_name)
+    committed(project, twin_path, (AUTH if twin_path == PATH else "") + twin)
+    whole, part = Pinned(project, PATH, symbol="refresh"), Pinned(project, PATH, "provider.renew")
+    edit(project, PATH, "\n" + REFRESH, "")
+    edit(project, twin_path, "class Admin:", "import os\nclass Admin:")
+    assert whole.state() == part.state() == "lost"
+
+
+def test_two_new_copies_are_too_ambiguous(project):
+    pinned = Pinned(project, PATH, symbol="refresh")
+    edit(project, PATH, REFRESH, REFRESH.replace("refresh", "a") + REFRESH.replace("refresh", "b"))
+    assert pinned.state() == "lost"
+
+
+def test_overloads_are_told_apart(project):
+    one = "  int add(int a) {\n    return total + a;\n  }\n"
+    two = "  int add(int a, int b) {\n    return total + a + b;\n  }\n"
+    committed(project, "A.java", f"class A {{\n{one}{two}}}\n")
+    pinned = Pinned(project, "A.java", "int b", "}")
+    project.write("A.java", f"class A {{\n{two.replace('+ b', '- b')}{one}}}\n")
+    assert pinned.now() == ("changed", "A.java", "int add(int a, int b) {")
+    project.write("A.java", f"class A {{\n{one}}}\n")
+    assert pinned.state() == "lost"
+
+
+def test_any_text_file_works_by_content_and_context(project):
+    committed(project, "stack.yaml", CONFIG)
+    pinned = Pinned(project, "stack.yaml", "replicas", occurrence=1)
+    project.write("stack.yaml", "version: 3\n" + CONFIG.replace("2\n  q", "2  # enough\n  q"))
+    assert pinned.now() == ("current", "stack.yaml", "replicas: 2  # enough")
+    project.write("stack.yaml", CONFIG.replace("2\n  q", "5\n  q"))
+    assert pinned.now() == ("changed", "stack.yaml", "replicas: 5")
+    project.write("stack.yaml", CONFIG[: CONFIG.index("worker")])
+    assert pinned.state() == "lost"
+
+
+def test_a_paragraph_may_be_wrapped_anew(project):
+    committed(project, "a.md", "# Release\n\nTag the commit and then\npush the tag.\n\nWait.\n")
+    pinned = Pinned(project, "a.md", "Tag the", "push")
+    project.write("a.md", "# Release\n\nFirst test.\n\nTag the commit\nand then push\nthe tag.\n")
+    anchor = pinned.placement().anchor
+    assert (anchor.state, anchor.start_line, anchor.end_line) == ("current", 5, 7)
+
+
+def test_a_comment_can_be_anchored_to(project):
+    committed(project, "a.py", STEPS.replace("    upload", "    # The bucket is slow.\n    upload"))
+    pinned = Pinned(project, "a.py", "bucket")
+    edit(project, "a.py", "def deploy", "import os\n\ndef deploy")
+    assert pinned.now() == ("current", "a.py", "# The bucket is slow.")
+    edit(project, "a.py", "slow", "fast")
+    assert pinned.now() == ("changed", "a.py", "# The bucket is fast.")
+
+
+def test_line_endings_and_encodings_do_not_matter(project):
+    pinned = Pinned(project, PATH, symbol="refresh")
+    for encoding in ("utf-8-sig", "utf-16"):
+        project.write(PATH, ("# 🙂\f\n" + AUTH).replace("\n", "\r\n").encode(encoding))
+        anchor = pinned.placement().anchor
+        assert (anchor.state, anchor.start_line) == ("current", line_of(AUTH, "def refresh") + 1)
+
+
+@pytest.mark.parametrize("told", ["not at all", "staged", "committed", "in new history"])
+def test_anchors_follow_their_file(project, told):
+    committed(project, "logo.png", b"\x89PNG\0" + bytes(range(200)))
+    pins = [
+        Pinned(project, PATH),
+        Pinned(project, PATH, "import time"),
+        Pinned(project, PATH, "30"),
+    ]
+    image = Pinned(project, "logo.png")
+    (project.root / PATH).unlink()
+    project.write("lib/tokens.py", AUTH + "# Moved.\n")
+    (project.root / "logo.png").rename(project.root / "lib/brand.png")
+    if told != "not at all":
+        project.git("add", "--all")
+    if told == "committed":
+        project.commit()
+    if told == "in new history":
+        project.git("checkout", "--quiet", "--orphan", "fresh")
+        project.commit()
+        project.git("branch", "--quiet", "-D", "main")
+        project.git("reflog", "expire", "--expire=now", "--all")
+        project.git("gc", "--quiet", "--prune=now")
+    assert [pinned.now()[:2] for pinned in pins] == [("current", "lib/tokens.py")] * 3
+    assert image.now() == ("current", "lib/brand.png", None)
+
+
+def test_a_file_is_followed_through_many_renames_and_rewrites(project):
+    pinned, path = Pinned(project, PATH), PATH
+    for step in range(3):
+        committed(project, path, "".join(f"value_{step}_{n} = {n}\n" for n in range(20)))
+        project.git("mv", path, path := f"step{step}.py")
+        project.commit()
+    assert pinned.now() == ("current", "step2.py", None)
+
+
+def test_a_deleted_file_is_lost_even_if_it_had_a_twin(project):
+    committed(project, "copy.py", AUTH)
+    pinned = Pinned(project, PATH)
+    (project.root / PATH).unlink()
+    assert pinned.now() == ("lost", PATH, None)
+
+
+def test_a_plain_folder_needs_no_git(tmp_path):
+    (tmp_path / "a.py").write_text(AUTH)
+    pin = Checkout(tmp_path).pin(Target(path="a.py", symbol="refresh")).pin
+    (tmp_path / "a.py").rename(tmp_path / "b.py")
+    assert Checkout(tmp_path).locate([pin])[0].anchor.path == "b.py"
+
+
+def test_code_that_is_cut_and_pasted_follows_before_any_save(project):
+    pin, checkout = Pinned(project, PATH, symbol="refresh").pin, Checkout(project.root)
+    buffers = {PATH: AUTH.replace(REFRESH, ""), "new.py": ""}
+    assert checkout.locate([pin], buffers)[0].anchor.state == "lost"
+    buffers["new.py"] = REFRESH
+    assert checkout.locate_in("new.py", [pin], buffers)[0].anchor.state == "current"
+    assert checkout.locate_in(PATH, [pin], buffers) == [None]
+
+
+def test_pinning_by_name(project):
+    committed(
+        project, "a.py", "class A:\n    def run(self): pass\nclass B:\n    def run(self): pass\n"
+    )
+    checkout = Checkout(project.root)
+    assert checkout.pin(Target(path="a.py", symbol="B::run()")).pin.start_line == 4
+    assert checkout.pin(Target(symbol="is_valid")).pin.path == PATH
+    for target, message in [
+        (Target(path="a.py", symbol="run"), "run could be A.run, B.run"),
+        (Target(symbol="missing"), "no symbol missing in this repository"),
+        (Target(path="README.md", symbol="x"), "give lines instead"),
+        (Target(path="a.py", start_line=5), "a.py has no line 5"),
+    ]:
+        with pytest.raises(InvalidInput, match=message):
+            checkout.pin(target)
+
+
+def test_a_file_too_large_to_parse_has_only_file_anchors(project):
+    pinned = Pinned(project, PATH, symbol="refresh")
+    project.write(PATH, AUTH + "#" * 2_200_000)
+    assert pinned.now() == ("current", PATH, None)
+    with pytest.raises(InvalidInput, match="only be anchored to the whole file"):
+        Pinned(project, PATH, "margin")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"trace": Trace(shape="not base64!", span=(9, 2), lead=-99, offset=10**9)},
+        {"trace": Trace(shape="AAEAAg==", span=(-5, 10**9), copy=7, copies=0, lead=99)},
+        {"trace": Trace(namesakes=("x",), rank=5, rivals="?")},
+        {"provenance": Provenance(commit="--output=x", base="HEAD")},
+        {"path": "../outside.py"},
+        {"path": "a\0b"},
+        {"start_line": -3, "end_line": None, "code": None},
+        {"earlier": (Pin(), Pin(path="gone.py", start_line=1))},
+    ],
+)
+def test_a_damaged_pin_is_never_shown_on_other_code(project, damage):
+    pinned = Pinned(project, PATH, "margin = 30")
+    pinned.pin = replace(pinned.pin, **damage)
+    edit(project, PATH, "    margin = 30\n", "")
+    assert pinned.now()[2] is None
+    assert not (project.root / "x").exists()
