@@ -62,7 +62,7 @@ def test_anchored_code(project):
 
 def test_code_beside_an_anchor_and_part_of_a_key(project):
     project.write("client.py", f'{CODE}\nKEY = """\n{pem_block(KEY_BODY)}\n"""\n')
-    for line in (3,):
+    for line in (3, 7):
         place = Target(path="client.py", start_line=line, end_line=line)
         learn(project.session(), f"Line {line}", targets=(place,))
 
