@@ -6,8 +6,6 @@ import sys
 import sysconfig
 from pathlib import Path
 
-import superclawd_ls
-
 _FOLDER_VARIABLES = ("SUPERCLAWD_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 
 
@@ -20,16 +18,9 @@ def command_line(*arguments: str) -> list[str]:
 
 
 def variables() -> dict[str, str]:
-    """Those without which it would find another store, or not find itself."""
+    """Those without which it would find another store than the shell does."""
     chosen = {name: os.environ.get(name) for name in _FOLDER_VARIABLES}
-    needed = {
-        name: str(Path(path).expanduser().absolute()) for name, path in chosen.items() if path
-    }
-    found_in = Path(superclawd_ls.__file__).resolve().parent.parent
-    searched = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    if any(Path(folder).resolve() == found_in for folder in searched if folder):
-        needed["PYTHONPATH"] = str(found_in)
-    return needed
+    return {name: str(Path(path).expanduser().absolute()) for name, path in chosen.items() if path}
 
 
 def shell_command(*arguments: str) -> str:

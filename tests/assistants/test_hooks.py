@@ -1,0 +1,291 @@
+"""Each client's contract, as its maker documents it, and hooks that never get in the way."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from superclawd_ls.assistants import commands
+from superclawd_ls.service.reminding import REMINDER
+from support.hooks import Hooks
+from support.project import AUTH, CLI, Project
+
+SKEW = "The margin covers clock skew"
+KEYS = "Rotate the signing keys with keyctl every quarter"
+ABOUT_KEYS = "rotate the signing keys with keyctl"
+
+
+@pytest.fixture
+def claude(project):
+    return Hooks(project, in_process=True)
+
+
+def anchor(project, *options):
+    return project.remember(SKEW, "--file", "src/auth.py:4-6", *options)
+
+
+def set_margin(project, seconds):
+    project.write("src/auth.py", AUTH.replace("30", str(seconds)))
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "arguments"),
+    [
+        ("claude", "Read", {"file_path": "{root}/src/auth.py"}),
+        ("claude", "Bash", {"command": "cd src && head -n 20 auth.py | wc"}),
+        ("codex", "Bash", {"command": "cat src/auth.py"}),
+        ("codex", "apply_patch", {"command": "*** Begin Patch\n*** Update File: src/auth.py\n"}),
+        ("gemini", "read_file", {"file_path": "src/auth.py"}),
+    ],
+)
+def test_each_client_gets_context_on_start_prompt_and_file(project, client, tool, arguments):
+    anchor(project)
+    project.remember(KEYS)
+    arguments = {name: value.format(root=project.root) for name, value in arguments.items()}
+
+    assert KEYS in Hooks(project, client).start()
+    assert KEYS in Hooks(project, client).prompt(ABOUT_KEYS)
+    assert f"src/auth.py:4-6) {SKEW}" in Hooks(project, client).tool(tool, **arguments)
+
+
+def test_a_file_read_ten_times_is_one_injection_until_a_change_or_compaction(project, claude):
+    memory = anchor(project)
+    assert [bool(claude.read("src/auth.py")) for _ in range(10)] == [True] + [False] * 9
+
+    project.json("lock", memory["id"])
+    assert claude.read("src/auth.py") == ""
+    project.json("edit", memory["id"], "--text", "The margin is for slow clocks")
+    assert "slow clocks" in claude.read("src/auth.py")
+
+    assert "slow clocks" in claude.start("compact")
+    assert claude.read("src/auth.py") == ""  # the new context holds it
+
+
+def test_parallel_reads_of_one_file_are_one_injection(project):
+    anchor(project)
+    hooks = Hooks(project)
+    hooks.read("README.md")
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(map(bool, pool.map(hooks.read, ["src/auth.py"] * 4))) == 1
+
+
+def test_a_resumed_conversation_keeps_what_it_has(project, claude):
+    project.remember(KEYS)
+    assert KEYS in claude.start("resume")  # it began before setup
+    assert claude.start("resume") == ""
+    assert KEYS in claude.start("clear")
+
+
+def test_an_agents_memories_load_for_that_agent_alone(project, claude):
+    project.remember("Read the migrations first", "--kind", "role", "--agent", "reviewer")
+    anchor(project)
+    assert "migrations" not in claude.start()
+    assert "migrations" not in claude.context("SubagentStart", agent_id="1", agent_type="tester")
+
+    text = claude.context("SubagentStart", agent_id="2", agent_type="reviewer")
+    assert "Read the migrations first" in text
+    assert 'agent="reviewer"' in text
+
+
+def test_a_subagent_is_told_what_only_its_parent_knows(project, claude):
+    anchor(project)
+    subagent = Hooks(project, in_process=True, **claude.common, agent_id="1", agent_type="Explore")
+    assert SKEW in claude.read("src/auth.py")
+    assert SKEW in subagent.read("src/auth.py")
+
+
+def test_an_edit_that_makes_a_memory_stale_is_told_once_each_time(project, claude):
+    memory = anchor(project, "--origin", "assistant")
+    claude.read("src/auth.py")
+
+    set_margin(project, 60)
+    told = claude.edit("src/auth.py")
+    assert "STALE" in told
+    assert (
+        f"The code of {memory['id']} has changed. Once the edits are done, the tool confirm" in told
+    )
+    set_margin(project, 90)
+    assert claude.edit("src/auth.py") == ""
+
+    project.json("confirm", memory["id"])
+    assert claude.read("src/auth.py") == ""
+    set_margin(project, 120)
+    assert "STALE" in claude.edit("src/auth.py")
+
+
+def test_a_persons_stale_memory_is_not_offered_for_confirming(project, claude):
+    anchor(project)
+    set_margin(project, 60)
+    told = claude.edit("src/auth.py")
+    assert "Only a person can update that" in told
+    assert "confirm" not in told
+
+
+def test_a_file_of_another_repository_brings_that_repositorys_memories(project, claude, tmp_path):
+    other = Project.create(tmp_path / "other")
+    anchor(project)
+    assert claude.read(other.root / "src/auth.py") == ""
+    other.remember("Tokens never expire here", "--file", "src/auth.py")
+    assert "never expire" in claude.read(other.root / "src/auth.py")
+    assert claude.read(tmp_path / "outside.txt") == ""
+
+
+def test_auto_retrieve_off_leaves_only_the_start(project):
+    anchor(project)
+    project.remember(KEYS)
+    hooks = Hooks(project, env={"SUPERCLAWD_AUTO_RETRIEVE": "0"})
+    assert hooks.prompt(ABOUT_KEYS) == hooks.read("src/auth.py") == ""
+    assert KEYS in hooks.start()
+
+
+def test_nothing_is_said_where_it_is_switched_off_or_to_cursor(project, claude):
+    project.remember(KEYS)
+    assert claude.send("SessionStart", cursor_version="3.20") is None
+    project.json("config", "--repo", "enabled", "false")
+    assert Hooks(project).start() == ""
+
+
+def test_gemini_does_not_search_its_own_context_and_is_briefed_after_compressing(project):
+    project.remember(KEYS)
+    gemini = Hooks(project, "gemini", in_process=True)
+    assert gemini.prompt(f"<hook_context>{KEYS}</hook_context>\n\nsay hello") == ""
+
+    gemini.start()
+    assert gemini.send("PreCompress", trigger="manual") is None
+    assert "CORE" in gemini.prompt("say hello")
+    assert gemini.prompt("say hello") == ""
+
+
+def work(hooks, edits=3):
+    tool = {"claude": "Edit", "codex": "apply_patch", "gemini": "replace"}[hooks.client]
+    for _ in range(edits):
+        hooks.tool(tool, file_path="README.md")
+
+
+@pytest.mark.parametrize(
+    ("client", "stop"), [("claude", "Stop"), ("codex", "Stop"), ("gemini", "AfterAgent")]
+)
+def test_the_reminder_comes_after_real_work_and_never_loops(project, client, stop):
+    hooks = Hooks(project, client, in_process=True)
+    work(hooks, 1)
+    assert hooks.send(stop) is None
+    work(hooks, 2)
+    assert hooks.send(stop, stop_hook_active=True) is None
+
+    if client == "claude":
+        assert hooks.context(stop) == REMINDER
+    else:
+        assert hooks.send(stop) == {"decision": "block", "reason": REMINDER}
+    work(hooks)
+    assert hooks.send(stop, stop_hook_active=False) is None
+
+
+def test_no_reminder_after_a_capture_or_when_switched_off(project, claude):
+    work(claude)
+    project.remember(KEYS, "--origin", "assistant")
+    assert claude.send("Stop") is None
+
+    work(claude)
+    claude.env = {"SUPERCLAWD_CAPTURE_REMINDER": "off"}
+    assert claude.send("Stop") is None
+
+
+EVENT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": ABOUT_KEYS})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin"),
+    [
+        ([], EVENT),
+        (["emacs"], EVENT),
+        (["claude", "--loud"], EVENT),
+        (["claude"], ""),
+        (["claude"], "[1, 2"),
+        (["claude"], "[" * 5000),
+        (["claude"], '{"hook_event_name": "UserPromptSubmit", "prompt": 7}'),
+        (["claude"], '{"hook_event_name": "PreToolUse", "tool_name": "Bash"}'),
+        (["codex"], '{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": 3}'),
+        (["claude"], '{"hook_event_name": "SessionStart", "cwd": "\\u0000"}'),
+    ],
+    ids=range(10),
+)
+def test_bad_input_gives_no_output_and_exit_0(project, arguments, stdin):
+    done = project.run("hook", *arguments, stdin=stdin)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_half_an_emoji_in_a_prompt_costs_nothing(project, claude):
+    project.remember(KEYS)
+    assert KEYS in claude.prompt(f"{ABOUT_KEYS} \ud83d")
+
+
+def test_stdin_that_stays_open_is_not_waited_for(project):
+    with subprocess.Popen([*CLI, "hook", "claude"], stdin=subprocess.PIPE) as hook:
+        assert hook.wait(60) == 0
+
+
+def profile_file(name):
+    return Path(os.environ["SUPERCLAWD_HOME"], "profiles/default", name)
+
+
+def test_a_corrupt_store_gives_no_output_and_names_the_cause(project):
+    project.remember(KEYS)
+    for file in profile_file("").glob("memories.db*"):
+        file.write_bytes(b"not a database" * 500)
+    done = project.run("hook", "claude", stdin=EVENT)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "is damaged" in done.stderr
+
+
+def test_a_writer_in_the_store_does_not_stop_a_hook(project):
+    project.remember(KEYS)
+    with project.session().store.write():
+        assert KEYS in Hooks(project).prompt(ABOUT_KEYS)
+
+
+def test_corrupt_conversation_state_is_started_afresh(project):
+    project.remember(KEYS)
+    profile_file("conversations.db").write_bytes(b"not a database" * 500)
+    hooks = Hooks(project)
+    assert KEYS in hooks.prompt(ABOUT_KEYS)
+    assert hooks.prompt(ABOUT_KEYS) == ""
+
+
+def test_without_conversation_state_it_still_surfaces_but_never_reminds(project, claude):
+    project.remember(KEYS)
+    profile_file("conversations.db").mkdir()
+    assert KEYS in claude.start()
+    assert KEYS in claude.prompt(ABOUT_KEYS)
+    work(claude)
+    assert claude.send("Stop") is None
+
+
+def test_a_hook_on_its_own_imports_nothing_heavy(project):
+    project.remember(KEYS)
+    command = [sys.executable, "-X", "importtime", *CLI[1:], "hook", "claude"]
+    done = subprocess.run(command, cwd=project.root, input=EVENT, capture_output=True, text=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert KEYS in done.stdout
+    assert "apsw" in imported
+    assert imported.isdisjoint({"click", "numpy", "mcp", "pygls", "onnxruntime", "rich"})
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "is_edit"),
+    [
+        ("sed -n '1,20p' 'a b.py'", "a b.py", False),
+        ("bash -lc 'cd src; nl -ba a.py | head'", "src/a.py", False),
+        ("make\ncat a.py 2>/dev/null", "a.py", False),
+        ("sed -i s/a/b/ a.py", "a.py", True),
+        ("cat > a.py <<'EOF'\nit's unclosed", "a.py", True),
+        ("python a.py", None, False),
+    ],
+)
+def test_the_files_of_a_shell_command(command, path, is_edit):
+    moment = commands.running(command)
+    assert path in moment.paths if path else not moment.paths
+    assert moment.is_edit == is_edit

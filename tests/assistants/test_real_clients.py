@@ -1,0 +1,84 @@
+"""The whole loop, through real Gemini CLI and Codex, with a scripted model."""
+
+from itertools import pairwise
+
+import pytest
+
+from support.real_clients import Codex, Gemini
+
+FACT = "The staging database is reset every Monday"
+REMINDER = "nothing has been saved from this stretch of work"
+
+
+@pytest.fixture(params=[Gemini, Codex])
+def client(request, project):
+    client = request.param(project)
+    project.json("config", "model", "none")  # the client passes none of the test's variables on
+    return client
+
+
+def fill_core(project):
+    """So that what is saved next is not sent at the start."""
+    names = "alder birch cedar elm fir hazel larch maple oak pine".split()  # noqa: SIM905
+    project.load({"text": f"{name} {name}s", "locked": True} for name in names)
+
+
+def edits(client):
+    lines = [f"    margin = {seconds}" for seconds in (30, 60, 90, 99)]
+    return [client.edit("src/auth.py", old, new) for old, new in pairwise(lines)]
+
+
+def test_a_fact_captured_in_one_conversation_reaches_the_model_in_the_next(client, project):
+    project.json("setup", client.name, "--approve")
+
+    first = client.converse("Look at staging", client.call("capture", text=FACT, kind="gotcha"))
+    assert "superclawd is this repository's long-term memory" in first[0]
+    assert FACT not in first[0]
+    assert "Saved as" in first[1]
+    (memory,) = project.json("list")["memories"]
+    assert (memory["text"], memory["tier"], memory["origin"]) == (FACT, "repo", "assistant")
+
+    assert client.converse("Carry on")[0].count(FACT) == 1
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_prompts_files_edits_and_the_end_of_a_turn_reach_the_model(client, project):
+    project.json("setup", client.name, "--project", "--approve")
+    fill_core(project)
+    padding = " and so on" * 10  # the INDEX shows only the start of a text
+    project.remember(f"Rotate the signing keys with keyctl{padding} PROMPTED")
+    anchor = ("--file", "src/auth.py:4-6", "--origin", "assistant")
+    on_file = project.remember(f"The margin covers clock skew{padding} ANCHORED", *anchor)
+
+    sent = client.converse(
+        "Rotate the signing keys with keyctl",
+        client.read("src/auth.py"),
+        client.read("src/auth.py"),
+        *edits(client),
+        {"say": "Changed."},
+        client.call("confirm", ids=[on_file["id"]]),
+    )
+
+    assert [request.count("PROMPTED") for request in sent] == [1] * 8
+    assert [request.count("ANCHORED") for request in sent] == [0, 1, 1, 2, 2, 2, 2, 2]
+    assert [request.count("STALE: its code has changed") for request in sent[2:5]] == [0, 1, 1]
+    assert [request.count(REMINDER) for request in sent[5:]] == [0, 1, 1]
+    assert project.json("check")["memories"][0]["anchors"][0]["state"] == "current"
+
+
+def test_the_context_is_sent_again_after_compaction(client, project):
+    project.json("setup", client.name, "--approve")
+    project.remember(FACT)
+    # Gemini CLI compacts only whole turns, so the reminder after the edits starts a second one.
+    sent = client.converse(
+        "Widen the margin",
+        *edits(client),
+        {"say": "Changed.", "tokens": 900_000},
+        client.read("README.md") | {"tokens": 900_000},  # and Codex only between tool calls
+    )
+
+    starts = [
+        each for each in project.json("injections")["injections"] if each["occasion"] == "start"
+    ]
+    assert len(starts) > 1
+    assert FACT in sent[-1]
