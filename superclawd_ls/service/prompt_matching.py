@@ -5,8 +5,9 @@ from typing import NamedTuple
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import Record
-from superclawd_ls.search import gate, prompts, ranking
+from superclawd_ls.search import prompts, ranking
 from superclawd_ls.search.embedders import Embedder
+from superclawd_ls.search.gate import Gate
 from superclawd_ls.service.matching import match
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import prominence
@@ -41,18 +42,18 @@ def _matches_of(session: Session, text: str, embedder: Embedder | None) -> list[
     if not candidates:
         return []
     in_scope = session.profile.until_changed(("count", scope), lambda: store.memories.count(scope))
-    rarities = gate.rarity(*prominence.holders(store, matches.terms))
+    gate = Gate(in_scope, *prominence.holders(store, matches.terms))
     held = store.keywords.terms_in(list(candidates), list(matches.terms))
     clear = [
         key
         for key, candidate in candidates.items()
-        if gate.margin(gate.evidence(candidate.cosine, held.get(key, ()), rarities), in_scope) >= 0
+        if gate.lets_through(candidate.cosine, held.get(key, ()))
     ]
     found = []
     for record in store.memories.by_keys(clear):
         candidate = candidates[record.key]
         why = ["meaning"] if (candidate.cosine or 0) >= ranking.CLOSE_COSINE else []
-        rarest = sorted(held.get(record.key, ()), key=lambda term: -rarities[term])
+        rarest = sorted(held.get(record.key, ()), key=lambda term: -gate.rarity[term])
         why += [f"keyword: {matches.terms[term]}" for term in rarest[:_KEYWORDS_SHOWN]]
         found.append(Match(record, round(candidate.score, 4), tuple(why)))
     return found
