@@ -18,7 +18,6 @@ from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service import first_run
 from superclawd_ls.service.editor_setup import unconnected_editors
-from superclawd_ls.service.editor_setup import unconnected_editors
 from superclawd_ls.service.import_report import Imported
 from superclawd_ls.service.importing import found_in_repository, import_sources
 from superclawd_ls.service.session import Session
@@ -52,7 +51,6 @@ def init_command(invocation: Invocation, yes: bool) -> None:
     guide.say(f"By keyword only, as {problem}." if problem else "By keyword and by meaning.")
     imported = _import(guide, session)
     _connect_assistants(guide, invocation)
-    _connect_editors(guide)
     _connect_editors(guide)
     first_run.build_first_graph(session)
     mode: Literal["hybrid", "keyword"] = "keyword" if problem else "hybrid"
@@ -123,16 +121,6 @@ def _connect_assistants(guide: _Guide, invocation: Invocation) -> None:
     for name, title in clients.items():
         do = partial(connecting.set_up, invocation, name, yes=guide.yes)
         guide.offer(title, f"Set up {title}?", f"to set it up, run `superclawd setup {name}`", do)
-
-
-def _connect_editors(guide: _Guide) -> None:
-    if editors := unconnected_editors():
-        guide.heading("Editors")
-    for editor in editors:
-        if editor.set_up:
-            guide.offer(editor.label, editor.question, editor.later, editor.set_up)
-        else:
-            guide.leave(editor.label, editor.later)
 
 
 def _connect_editors(guide: _Guide) -> None:
