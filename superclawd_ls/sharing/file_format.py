@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -47,7 +48,8 @@ def is_memory_path(path: str) -> bool:
 def write(file: File) -> bytes:
     from superclawd_ls.sharing import plain_yaml  # slow to load, and most syncs need no file
 
-    fields = msgspec.json.decode(msgspec.json.encode(file.content))
+    every_field = msgspec.json.decode(msgspec.json.encode(file.content))
+    fields = {name: value for name, value in every_field.items() if value}
     text = fields.pop("text", None)
     front = plain_yaml.dump({"format": FORMAT, "version": file.version, **fields})
     body = f"\n{text}\n" if text else ""
@@ -80,17 +82,22 @@ def read(data: bytes, tier: Tier, name: str) -> File:
 def _split(data: bytes) -> tuple[dict[str, Any], str]:
     from superclawd_ls.sharing import plain_yaml
 
-    try:
-        # Our own files are UTF-8, whatever characters a text may hold.
-        text = data.decode() if data.startswith(b"---\n") else decode(data)
-    except UnicodeError:
-        raise InvalidInput("it is not UTF-8 text") from None
-    text = text.replace("\r\n", "\n")
+    text = _decoded(data).replace("\r\n", "\n")
     if not (opening := _OPENING.match(text)):
         return {}, text
     if not (closing := _CLOSING.search(text, opening.end())):
         raise InvalidInput("its front matter has no closing ---")
     return plain_yaml.load(text[opening.end() : closing.start()]), text[closing.end() :]
+
+
+def _decoded(data: bytes) -> str:
+    if data.startswith(b"---\nformat:"):  # ours, of which every character is meant
+        with suppress(UnicodeError):
+            return data.decode()
+    try:
+        return decode(data)
+    except UnicodeError:
+        raise InvalidInput("it is not text in UTF-8") from None
 
 
 def _loosened(fields: dict[str, Any]) -> dict[str, Any]:

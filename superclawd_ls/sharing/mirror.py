@@ -78,6 +78,7 @@ class Mirror:
         if done.returncode == 0:
             return self._git("rev-parse", "--verify", f"{_FETCHED}^{{commit}}").decode().strip()
         if b"couldn't find remote ref" in done.stderr:
+            self._git("update-ref", "-d", _FETCHED)
             return None
         self._git("rev-list", "--all", "--max-count=1")  # raises if the fault is in the mirror
         raise self.transport.unreachable(done)

@@ -22,7 +22,7 @@ class Source(Struct, frozen=True):
     marks: Annotated[tuple[Label, ...], Meta(min_length=1, max_length=MAX_MARKS)]
 
 
-class Note(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Note(Struct, frozen=True, kw_only=True):
     id: str
     tier: Tier
     agent: str | None = None

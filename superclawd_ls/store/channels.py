@@ -36,12 +36,20 @@ class Channels:
         self._database.rows(
             """INSERT INTO channels (tier, home, url, ref, receive_only, enabled)
             VALUES (?, ?, ?, ?, ?, 1)
-            ON CONFLICT DO UPDATE SET tip = iif(url = excluded.url, tip, NULL), url = excluded.url,
-                ref = excluded.ref, receive_only = excluded.receive_only, enabled = 1,
-                failures = 0, error = NULL, notice = NULL""",
+            ON CONFLICT DO UPDATE SET url = excluded.url, ref = excluded.ref, enabled = 1,
+                receive_only = excluded.receive_only, failures = 0, error = NULL, notice = NULL""",
             [channel.tier, channel.home, channel.url, channel.ref, channel.receive_only],
         )
         self.announce()
+
+    def start_over(self, channel: Channel) -> None:
+        """Take it that the remote has nothing, until a fetch shows otherwise."""
+        self._database.rows(
+            """UPDATE channels SET tip = NULL, sending = NULL, synced_at = NULL WHERE key = :key;
+            UPDATE copies SET path = NULL, resend = 1 WHERE channel = :key;
+            DELETE FROM skipped_files WHERE channel = :key""",
+            {"key": channel.key},
+        )
 
     def update(self, channel: Channel, **fields: Any) -> None:
         if "queued" in fields:

@@ -85,7 +85,7 @@ class Arrivals:
         record = self._translator.new_record(note)
         twin = twin_of(self._store, record)
         if twin and self._can_fold(twin, record):
-            self._merge_into(self._renamed(twin, note.id), None, note)
+            self._merge_into(self._renamed(replace(twin, repo=record.repo), note.id), None, note)
             return
         created = Event(
             at=record.created_at,

@@ -17,9 +17,9 @@ from superclawd_ls.service.presenting import present
 from superclawd_ls.service.provenance import from_tracked_files
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import verdict_on
+from superclawd_ls.service.sharing.mirrors import mirror_of, turn
 from superclawd_ls.service.sharing.routes import OWNER, REFS, is_on
 from superclawd_ls.sharing import addresses
-from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.store.channels import Channels
 
 _WORKSPACE_TIERS: tuple[Tier, ...] = ("team", "agent")
@@ -111,9 +111,9 @@ def accept(session: Session, offer: Offer) -> Session:
     if workspace := offer.workspace:
         with session.runtime.registry.write():
             session.runtime.registry.set_workspace(session.repository.id, workspace)
-    with session.store.write():
+    with turn(session), session.store.write():
         for channel in offer.channels:
-            Channels(session.store).switch_on(channel)
+            _switch_on(session, channel)
         if workspace and not offer.channels[0].receive_only:
             for record in _unattached(session):
                 session.store.memories.put(replace(record, workspace=workspace.id))
@@ -156,6 +156,15 @@ def leave_workspace(session: Session) -> Stopped:
     return Stopped(remote, kept)
 
 
+def _switch_on(session: Session, channel: Channel) -> None:
+    channels = Channels(session.store)
+    known = channels.find(channel.tier, channel.home)
+    if known and addresses.identity(known.url) != addresses.identity(channel.url):
+        channels.start_over(known)
+        mirror_of(session, known).discard()
+    channels.switch_on(channel)
+
+
 def _usual_remote(remotes: dict[str, str]) -> str:
     if "origin" in remotes:
         return "origin"
@@ -176,9 +185,7 @@ def _check(session: Session, channel: Channel, may_prompt: bool) -> str | None:
                 f"{addresses.shown(other.url)} carries {other.tier} memories; "
                 "private memories need a remote of their own"
             )
-    own = channel.tier == "repo"
-    transport = Transport(channel.url, session.location.root, own=own, may_prompt=may_prompt)
-    return transport.probe().default_branch
+    return mirror_of(session, channel, may_prompt=may_prompt).transport.probe().default_branch
 
 
 def _members(session: Session, channel: Channel) -> list[Record]:

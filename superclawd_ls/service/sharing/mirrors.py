@@ -13,6 +13,7 @@ from superclawd_ls.system import folders
 from superclawd_ls.system.git import GitError
 
 _FOLDER = "sharing"
+_WAIT_SECONDS = 180
 _ERASE_WAIT_SECONDS = 10
 
 
@@ -21,7 +22,7 @@ class Busy(Refused):
 
 
 @contextmanager
-def turn(session: Session, seconds: float) -> Iterator[None]:
+def turn(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
     """The operating system releases the lock of a process that dies."""
     from filelock import FileLock, Timeout  # it loads asyncio, which few commands need
 

@@ -23,7 +23,6 @@ from superclawd_ls.sharing.transport import RemoteError
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.system.git import GitError
 
-_WAIT_SECONDS = 180  # for another process's sync
 _RACING_SECONDS = 120
 _LONGEST_PAUSE = 5.0
 # With the ref unmoved, these mean that another push holds it just now, and not that we may not.
@@ -40,7 +39,7 @@ class Synced(Struct):
 
 def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) -> Synced:
     """Everything that is shared here. One channel's failure does not hold up the others."""
-    with turn(session, _WAIT_SECONDS):
+    with turn(session):
         channels = channels_here(session)
         if resend:
             with session.store.write():

@@ -58,6 +58,8 @@ CREATE TABLE conflicts (
 CREATE TRIGGER forget_copies AFTER DELETE ON memories BEGIN
     UPDATE copies SET base = NULL WHERE id = old.id;
 END;
-CREATE TRIGGER settle_conflict AFTER UPDATE OF text ON memories WHEN old.text != new.text BEGIN
+-- A text that lost in one tier must not follow the memory into another.
+CREATE TRIGGER settle_conflict AFTER UPDATE OF text, tier ON memories
+WHEN old.text != new.text OR old.tier != new.tier BEGIN
     DELETE FROM conflicts WHERE memory = old.key;
 END;

@@ -1,0 +1,23 @@
+import pytest
+
+from support.team import Remote, Team
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
+
+
+@pytest.fixture
+def ann(team):
+    return team.member("ann")
+
+
+@pytest.fixture
+def bob(team):
+    return team.member("bob")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Remote.create(tmp_path / "acme.git")

@@ -1,0 +1,204 @@
+"""Whatever members do at the same time, they end up alike and no text is lost."""
+
+import random
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.pins import Target
+from superclawd_ls.service import lifecycle
+from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.sharing import decisions
+from support.team import ASSISTANT, REPO_REF, settle
+
+
+def test_the_same_text_from_two_people_is_one_memory(ann, bob):
+    first = ann.save("Run the  migrations first", tags=("db",))
+    old = bob.save("Migrate last")
+    anchor = (Target(path="src/auth.py"),)
+    bob.save("Run the migrations first", tags=("deploy",), targets=anchor, supersedes=old)
+    settle(ann, bob)
+    for member in (ann, bob):
+        [memory] = member.memories(["active"]).values()
+        assert (memory.id, memory.tags, len(memory.anchors)) == (first, ("db", "deploy"), 1)
+        assert member.memories()[old].superseded_by == first
+        assert member.review().conflicts == []
+
+
+def test_an_edit_that_repeats_a_teammates_text_gives_way(ann, bob):
+    draft = bob.save("Draft")
+    settle(bob, ann)
+    ann.save("Final")
+    bob.edit(draft, "Final")
+    settle(ann, bob)
+    assert ann.active() == bob.active() == ["Final"]
+
+
+@pytest.mark.parametrize("skew", [-1e7, 1e7])
+def test_concurrent_edits_converge_whatever_the_clocks_say(ann, bob, monkeypatch, skew):
+    memory = ann.save("Timeout is 10")
+    settle(ann, bob)
+    ann.edit(memory, "Timeout is 20")
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda now=time.time: now() + skew)
+        bob.edit(memory, "Timeout is 30")
+    settle(ann, bob)
+
+    for member in (ann, bob):
+        assert member.active() == ["Timeout is 20"]
+        assert "Timeout is 30" in member.past_texts(memory)
+        [conflict] = member.review().conflicts
+        assert [(r.text, r.author) for r in conflict.rivals] == [("Timeout is 30", bob.email)]
+
+
+@pytest.mark.parametrize(("choice", "text"), [((), "Ann's"), (("--take", "1"), "Bob's")])
+def test_resolving_a_conflict_settles_it_for_everyone(ann, bob, choice, text):
+    memory = ann.save("Original")
+    settle(ann, bob)
+    ann.edit(memory, "Ann's")
+    bob.edit(memory, "Bob's")
+    settle(ann, bob)
+    assert "Bob's" in ann.run("decay").stdout
+    ann.json("resolve", memory, *choice)
+    settle(ann, bob)
+    assert bob.active() == [text]
+    assert ann.sharing().conflicts == bob.sharing().conflicts == 0
+
+
+def test_a_persons_edit_beats_an_assistants_that_came_first(ann, bob):
+    memory = ann.save("Guess", ASSISTANT)
+    settle(ann, bob)
+    ann.edit(memory, "Another guess", ASSISTANT)
+    bob.edit(memory, "The truth")
+    settle(ann, bob)
+    assert ann.active() == bob.active() == ["The truth"]
+
+
+def test_changes_to_different_fields_are_no_conflict(ann, bob):
+    memory = ann.save("Original", tags=("a", "b"))
+    settle(ann, bob)
+    ann.edit(memory, "Reworded", tags=("a", "c"))
+    bob.edit(memory, tags=("a", "b", "d"))
+    lifecycle.set_locked(bob.session(), memory, True)
+    settle(ann, bob)
+    got = ann.memories()[memory]
+    assert (got.text, got.tags, got.locked) == ("Reworded", ("a", "c", "d"), True)
+    assert ann.review().conflicts == []
+
+
+@pytest.mark.parametrize("forget_first", [True, False])
+def test_a_forget_beats_a_concurrent_edit(ann, bob, forget_first):
+    memory = ann.save("Original")
+    settle(ann, bob)
+    forget(ann.session(), memory)
+    bob.edit(memory, "Bob's rewrite")
+    settle(*((ann, bob) if forget_first else (bob, ann)))
+    assert (ann.memories(), bob.active()) == ({}, [])
+    unsent = ["Bob's rewrite"] if forget_first else []
+    assert [kept.text for kept in bob.review().retired] == unsent
+
+
+def test_members_who_push_at_once_all_get_through(team):
+    members = [team.member(f"member{number}") for number in range(4)]
+    for member in members:
+        member.save(f"From {member.email}")
+    with ThreadPoolExecutor(len(members)) as pool:
+        assert [synced.sent for synced in pool.map(lambda m: m.sync(), members)] == [1] * 4
+    for member in members:
+        member.sync()
+        assert len(member.active()) == 4
+
+
+class Play:
+    """Three members acting at random, with a record of what must and must not survive."""
+
+    def __init__(self, team, seed):
+        self.chance = random.Random(seed)
+        self.origin = team.origin
+        self.members = [team.member(name) for name in ("ann", "bob", "cat")]
+        self.written = []  # (member, id, text)
+        self.forgotten = set()
+
+    def step(self, number):
+        member = self.chance.choice(self.members)
+        ids = [m.id for m in member.memories().values() if m.tier == "repo"][:4]
+        deeds = [self.add, self.add_private, self.sync, self.sync, self.sync, self.sync_offline]
+        if ids:
+            deeds += [self.edit] * 4 + [self.supersede, self.adjust, self.adjust, self.forget]
+        with suppress(Refused):
+            self.chance.choice(deeds)(member, ids and self.chance.choice(ids), f"Text {number}.")
+
+    def add(self, member, _, text):
+        text = self.chance.choice([text, "A common thought."])
+        self.written.append((member, member.save(text), text))
+
+    def add_private(self, member, memory, text):
+        member.save(f"Confidential {text}", kind="preference")
+
+    def edit(self, member, memory, text):
+        member.edit(memory, text)
+        self.written.append((member, memory, text))
+
+    def supersede(self, member, memory, text):
+        self.written.append((member, member.save(text, ASSISTANT), text))
+        self.written.append((member, member.save(f"{text}!", supersedes=memory), f"{text}!"))
+
+    def adjust(self, member, memory, text):
+        session = member.session()
+        self.chance.choice(
+            [
+                lambda: lifecycle.set_locked(session, memory, self.chance.random() < 0.5),
+                lambda: lifecycle.retire(session, memory, text),
+                lambda: lifecycle.restore(session, memory),
+                lambda: decisions.resolve(session, memory),
+                lambda: member.edit(memory, tags=tuple(self.chance.sample("abcd", 2))),
+                lambda: member.edit(memory, targets=(Target(glob=f"{text}*"),)),
+            ]
+        )()
+
+    def forget(self, member, memory, text):
+        self.forgotten |= member.past_texts(memory) | {memory}
+        forget(member.session(), memory)
+
+    def sync(self, member, *_):
+        member.sync()
+
+    def sync_offline(self, member, *_):
+        with self.origin.offline():
+            member.sync(fails=True)
+
+
+def shared_view(member):
+    """A rewrite that was rescued from a forget is its author's own."""
+    return {
+        m.id: (m.text, m.author, m.state, m.locked, m.tags, m.anchors, m.retired_reason)
+        for m in member.memories().values()
+        if m.tier == "repo" and member.is_shared(m.id)
+    }
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_clones_acting_at_random_converge_and_lose_no_text(team, seed):
+    play = Play(team, seed)
+    for number in range(70):
+        play.step(number)
+    settle(*play.members)
+    tip = team.origin.git("rev-parse", REPO_REF)
+
+    again = [member.sync() for member in play.members]
+    assert [(s.sent, s.received, s.sharing.pending) for s in again] == [(0, 0, 0)] * 3
+    assert team.origin.git("rev-parse", REPO_REF) == tip
+    newcomer = team.member("dan")
+    view = shared_view(newcomer)
+    assert view
+    assert [shared_view(member) for member in play.members] == [view] * 3
+    assert not play.forgotten & view.keys()
+    assert "Confidential" not in team.origin.everything()
+    for author in play.members:
+        kept = {text for memory in author.memories() for text in author.past_texts(memory)}
+        for member, memory, text in play.written:
+            if member is author and not play.forgotten & {memory, text}:
+                assert text in kept

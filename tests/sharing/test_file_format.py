@@ -1,0 +1,135 @@
+"""The file that holds one memory."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.sharing import Rival
+from superclawd_ls.sharing import addresses, file_format
+from superclawd_ls.sharing.file_format import File
+from superclawd_ls.sharing.notes import Note
+from superclawd_ls.sharing.vetting import vet
+
+WRITTEN = """\
+---
+format: 1
+version: 3
+id: k3f9x2ab7q4m
+tier: repo
+kind: gotcha
+tags:
+- auth
+origin: assistant
+author: dev@example.com
+created: '2026-01-05T09:30:00Z'
+state: active
+anchors:
+- glob: src/**
+---
+
+Refresh before expiry.
+"""
+
+awkward = st.sampled_from(
+    ["no", "1e5", "null", "~", "---", "\n---\n", "*a", "a: b", " x\n", "\x85"]
+)
+texts = st.lists(awkward | st.text(st.characters(codec="utf-8", min_codepoint=1))).map("".join)
+
+
+def read(data, tier="team"):
+    data = data if isinstance(data, bytes) else data.encode()
+    return vet(file_format.read(data, tier, "acme/memories/a.md").content)
+
+
+def test_format_1_is_written_and_read_as_documented():
+    note = Note(
+        id="k3f9x2ab7q4m",
+        tier="repo",
+        kind="gotcha",
+        tags=("auth",),
+        origin="assistant",
+        author="dev@example.com",
+        created=datetime(2026, 1, 5, 9, 30, tzinfo=UTC),
+        anchors=(Pin(glob="src/**"),),
+        text="Refresh before expiry.",
+    )
+    assert read(WRITTEN, "repo") == note
+    assert file_format.write(File(note, 3)).decode() == WRITTEN
+
+
+@given(texts, texts, texts)
+def test_any_text_survives_the_trip(text, label, code):
+    note = vet(
+        Note(
+            id="000000001e50",
+            tier="team",
+            origin="human",
+            text=f"{text}.".replace("\r", ""),
+            title=label[:50],
+            tags=(label[:50],),
+            anchors=(Pin(path="a", start_line=1, end_line=2, code=code),),
+            conflicts=(Rival(text=f"{code}.".replace("\r", "")),),
+        )
+    )
+    assert read(file_format.write(File(note, 1))) == note
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_as_people_save_it(encoding, newline):
+    text = "---\ntags: no, café\ncreated: 2026-01-05\nlocked: true\ntitle:\n---\nOne.\n\nTwo.\n"
+    note = read(text.replace("\n", newline).encode(encoding))
+    assert (note.text, note.tags, note.locked) == ("One.\n\nTwo.", ("no", "café"), True)
+    assert (note.title, note.created) == (None, datetime(2026, 1, 5, tzinfo=UTC))
+
+
+@pytest.mark.parametrize(
+    ("front", "cause"),
+    [
+        ("format: 2\nkind: [new]", "format 2; upgrade"),
+        ("tier: private", "claims the private tier"),
+        ("id: ../up", "its id"),
+        ("kind: rumour", "rumour"),
+        ("title: [unclosed", "not valid YAML"),
+        ("just prose", "name: value"),
+        ("a: &a [x]\nb: [*a, *a]", "alias"),
+        ("a: " + "[" * 99 + "]" * 99, "nested too deeply"),
+        ("version: 1" + "0" * 30, "version"),
+        ("created: 0001-01-01", "out of range"),
+        ("anchors: [{path: ../../etc/passwd}]", "outside"),
+        ("anchors: [{path: /etc/passwd}]", "outside"),
+        ("anchors: [{path: .git/config}]", "outside"),
+        ("anchors: [{path: a, earlier: [{path: ../b}]}]", "outside"),
+        ("anchors: [{path: a, start_line: 9, end_line: 2}]", "impossible lines"),
+        ("anchors: [{}]", "a path or a glob"),
+        ('title: "\\0"', "NUL"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_file_is_refused_with_its_cause(front, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read(f"---\n{front}\n---\nText")
+
+
+def test_a_secret_that_arrives_is_redacted():
+    token = "ghp_" + "a1B2" * 9
+    anchor = f"[{{path: a, start_line: 1, code: {token}}}]"
+    note = read(f"---\nanchors: {anchor}\nconflicts: [{{text: {token}}}]\n---\nUse {token}")
+    assert token not in repr(note)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "git@example.com:Acme/memory.git",
+        "ssh://git@example.com:22/acme/memory",
+        "https://ann:word@example.com/acme/memory.git/",
+    ],
+)
+def test_one_remote_is_recognised_over_every_protocol(url):
+    assert addresses.identity(url) == "example.com/acme/memory"
+    assert "word" not in addresses.shown(url)
