@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from superclawd_ls.importers.front_matter import FrontMatter, read_front_matter
 from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES
 from superclawd_ls.importers.rule_globs import folder_globs, read_globs
+from superclawd_ls.model.cleaning import require_storable
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.system.decoding import read_text
@@ -65,6 +66,7 @@ def open_files(files: Iterable[RuleFile], root: Path) -> Iterator[Opened | Unrea
 
 
 def _open(file: RuleFile, path: Path, root: Path) -> Opened:
+    require_storable("file's name", file.name + name_of(path, root))
     front = read_front_matter(read_text(path, MARKDOWN_BYTES))
     own = read_globs(front, file.folder, rooted=file.format == "claude-rule")
     globs = own or file.globs or folder_globs(file.folder)

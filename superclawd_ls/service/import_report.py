@@ -66,7 +66,7 @@ class Tally:
     def source(self, name: str, profile: str) -> Source:
         if (name, profile) not in self._sources:
             self._sources[name, profile] = Source(
-                name=name, profile=profile, preview=[] if self.dry_run else None
+                name=wording.printable(name), profile=profile, preview=[] if self.dry_run else None
             )
         return self._sources[name, profile]
 

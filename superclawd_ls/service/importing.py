@@ -17,6 +17,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.rules import RuleFile
+from superclawd_ls.model.wording import printable
 from superclawd_ls.service.embedding import fill_vectors
 from superclawd_ls.service.graph.building import keep_graph_current
 from superclawd_ls.service.import_data import Routed, read_drafts
@@ -122,7 +123,7 @@ def _checked(
                 if file in named:
                     raise
                 problem = str(error).removeprefix(f"{file.path}, ")
-                tally.source(name_of(file), session.profile.name).problem = problem
+                tally.source(name_of(file), session.profile.name).problem = printable(problem)
 
 
 def _import_data(

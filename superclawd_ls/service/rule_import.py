@@ -5,11 +5,13 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
+from superclawd_ls.anchors import globs
 from superclawd_ls.importers.includes import Opened, Unread, name_of, open_files
 from superclawd_ls.importers.lessons import read_lessons, shown_name
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import digest
 from superclawd_ls.model.rules import Followed, RuleFile, Sighting
+from superclawd_ls.model.wording import printable
 from superclawd_ls.service.following import checkout_of, stamp_of
 from superclawd_ls.service.import_drafts import draft
 from superclawd_ls.service.import_report import Tally
@@ -59,7 +61,7 @@ class _Run:
             unreadable |= name in self._known and (self._root / name).exists()
             if is_asked:
                 source = self._tally.source(shown_name(name), self._session.profile.name)
-                source.problem = each.reason.replace(str(self._root / name), "it")
+                source.problem = printable(each.reason.replace(str(self._root / name), "it"))
         for name in self._known.keys() - {each.file.name for each in self._opened}:
             self._miss(self._known[name], unreadable=unreadable)
 
@@ -110,7 +112,8 @@ class _Run:
         everywhere = _applies_everywhere(file)
         tied = not everywhere and (file.is_inside or file.format != "markdown")
         source = self._tally.source(shown_name(file.name), self._session.profile.name)
-        for entry, own_words in read_lessons(opened, self._root):
+        usable = opened._replace(globs=tuple(filter(self._is_usable, opened.globs)))
+        for entry, own_words in read_lessons(usable, self._root):
             entry = replace(entry, agent=entry.agent or file.agent)
             try:
                 made = draft(self._session, entry, file.tier, now, tied=tied).arriving(now)
@@ -125,6 +128,15 @@ class _Run:
                     secrets=made.secrets + sum(each.secrets for each in named),
                 )
             yield as_lesson(made, own_words)
+
+    def _is_usable(self, glob: str) -> bool:
+        """A bad glob costs its anchor, not the lessons."""
+        try:
+            globs.require_valid(glob)
+        except InvalidInput as error:
+            self._session.runtime.warn(f"Imported without an anchor, as {error}")
+            return False
+        return True
 
     def _sight(self, file: Followed, version: str) -> None:
         here = {checkout_of(self._session, file.name): Sighting(self._stamps[file.name], version)}

@@ -1,6 +1,7 @@
 """Taking back the import of Markdown files. The files themselves are never touched."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,8 +10,9 @@ from superclawd_ls.importers.includes import Opened, open_files
 from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import NotFound, Refused
-from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import Followed
+from superclawd_ls.service.graph.building import keep_graph_current
+from superclawd_ls.service.import_writing import batches
 from superclawd_ls.service.provenance import EVERYWHERE, followed_files
 from superclawd_ls.service.rule_lessons import is_a_persons
 from superclawd_ls.service.session import Session
@@ -30,24 +32,25 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
     store, rules = session.store, Rules(session.store)
     files = _chosen(session, paths)
     leaving = {file.key for file in files}
-    doomed: dict[int, Record] = {}
-    with store.write():
-        owned = [rule for file in files for rule in rules.of_file(file) if rule.owned]
-        records = {r.key: r for r in store.memories.by_keys(rule.memory or 0 for rule in owned)}
-        for rule in owned:
-            if (record := records.get(rule.memory or 0)) and not is_a_persons(record, rule):
-                said_in = {file for file, other in rules.of_memory(record.key) if other.present}
-                if said_in <= leaving:
-                    doomed[record.key] = record
-        if not dry_run:
+    owned = [rule for file in files for rule in rules.of_file(file) if rule.owned and rule.memory]
+    doomed: set[int] = set()
+    for batch in batches(owned):
+        with nullcontext() if dry_run else store.write():
+            for rule in batch:
+                for record in store.memories.by_keys([rule.memory or 0]):
+                    said_in = {file for file, other in rules.of_memory(record.key) if other.present}
+                    if said_in <= leaving and not is_a_persons(record, rule):
+                        doomed.add(record.key)
+                        if not dry_run:
+                            store.memories.delete(record)
+    if files and not dry_run:
+        with store.write():
             for file in files:
                 rules.delete_file(file)
-            for record in doomed.values():
-                store.memories.delete(record)
-    if doomed and not dry_run:
         store.scrub()
+        keep_graph_current(session)
     names = [shown_name(file.name) for file in files]
-    return Undone(names, len(doomed), len(records) - len(doomed))
+    return Undone(names, len(doomed), len({rule.memory for rule in owned} - doomed))
 
 
 def _chosen(session: Session, paths: Sequence[Path]) -> list[Followed]:

@@ -1,7 +1,10 @@
 """`superclawd import` and `export`, as a user runs them."""
 
 import json
+import os
 import sqlite3
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import pytest
@@ -193,3 +196,22 @@ def test_the_markdown_export_is_readable_and_loads_nothing(project):
     assert "tags: billing · about `src/auth.py:4-6`" in text
     assert "## Private" in text
     assert "![chart](" not in text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+def test_odd_files_cost_only_themselves(project):
+    project.write("caf\udce9/AGENTS.md", TERSE)
+    project.write(".cursor/rules/a.mdc", f"---\nglobs: a{{1..999}}, src/**\n---\n{CENTS}")
+    (project.root / "CLAUDE.md").symlink_to("nowhere.md")
+    os.mkfifo(project.root / "GEMINI.md")
+    report = project.json("import")
+    assert (report["imported"], report["skipped"]) == (1, 3)
+    assert places(memories(project)[CENTS]) == ["src/**"]
+
+
+def test_two_imports_at_once_store_each_lesson_once(project):
+    project.write("AGENTS.md", "\n\n".join(f"Queue {n} is drained at night." for n in range(600)))
+    with ThreadPoolExecutor() as pool:
+        reports = list(pool.map(project.json, ["import", "import"]))
+    assert sum(report["imported"] for report in reports) == len(project.texts()) == 600
+    assert project.json("import --undo --yes")["forgotten"] == 600
