@@ -1,6 +1,6 @@
 """Taking back the import of Markdown files. The files themselves are never touched."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from superclawd_ls.service.import_writing import batches
 from superclawd_ls.service.provenance import EVERYWHERE, followed_files
 from superclawd_ls.service.rule_lessons import is_a_persons
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.mirrors import erase_unsent
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.locations import real_path
 
@@ -33,24 +34,33 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
     files = _chosen(session, paths)
     leaving = {file.key for file in files}
     owned = [rule for file in files for rule in rules.of_file(file) if rule.owned and rule.memory]
-    doomed: set[int] = set()
+    doomed: dict[int, str] = {}  # ids by key
     for batch in batches(owned):
         with nullcontext() if dry_run else store.write():
             for rule in batch:
                 for record in store.memories.by_keys([rule.memory or 0]):
                     said_in = {file for file, other in rules.of_memory(record.key) if other.present}
                     if said_in <= leaving and not is_a_persons(record, rule):
-                        doomed.add(record.key)
+                        doomed[record.key] = record.id
                         if not dry_run:
                             store.memories.delete(record)
     if files and not dry_run:
         with store.write():
             for file in files:
                 rules.delete_file(file)
-        store.scrub()
-        keep_graph_current(session)
+        _erase(session, doomed.values())
     names = [shown_name(file.name) for file in files]
-    return Undone(names, len(doomed), len({rule.memory for rule in owned} - doomed))
+    return Undone(names, len(doomed), len({rule.memory for rule in owned} - doomed.keys()))
+
+
+def _erase(session: Session, ids: Iterable[str]) -> None:
+    """As `forget` does for one, but each file is scrubbed once."""
+    erased = [session.store.scrub(), *(erase_unsent(session, memory_id) for memory_id in ids)]
+    keep_graph_current(session)
+    if not all(erased):
+        session.runtime.warn(
+            "The store is in use; run `superclawd doctor` later to erase the text."
+        )
 
 
 def _chosen(session: Session, paths: Sequence[Path]) -> list[Followed]:
