@@ -20,6 +20,7 @@ FILE_BYTES = 1024 * 1024
 TOO_LARGE = f"it is larger than {FILE_BYTES // 1024**2} MB"
 LAST_VERSION = 2**53
 
+_BOOLEANS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
@@ -87,7 +88,8 @@ def _split(data: bytes) -> tuple[dict[str, Any], str]:
         return {}, text
     if not (closing := _CLOSING.search(text, opening.end())):
         raise InvalidInput("its front matter has no closing ---")
-    return plain_yaml.load(text[opening.end() : closing.start()]), text[closing.end() :]
+    fields = plain_yaml.load(text[opening.end() : closing.start()])
+    return {name.lower(): value for name, value in fields.items()}, text[closing.end() :]
 
 
 def _decoded(data: bytes) -> str:
@@ -102,9 +104,12 @@ def _decoded(data: bytes) -> str:
 
 def _loosened(fields: dict[str, Any]) -> dict[str, Any]:
     """Accept the shorter forms that people write by hand."""
+    for name in fields.keys() & {"tier", "kind", "origin", "state", "locked"}:
+        if isinstance(word := fields[name], str):
+            fields[name] = _BOOLEANS.get(word.lower(), word.lower())
     tags, created = fields.get("tags"), fields.get("created")
     if isinstance(tags, str):
         fields["tags"] = tags.split(",")
-    if isinstance(created, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", created):
-        fields["created"] = f"{created}T00:00:00Z"
+    if isinstance(created, str) and re.fullmatch(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?", created):
+        fields["created"] = f"{created[:10]}T{created[11:] or '00:00'}:00Z"
     return fields

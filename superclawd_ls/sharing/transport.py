@@ -15,6 +15,7 @@ from superclawd_ls.system import git
 
 _SECONDS = 120
 _REASON_CHARS = 400
+_USUAL_BRANCHES = ("refs/heads/main", "refs/heads/master")
 _NO_PROMPTS = {
     "GIT_ASKPASS": "",  # set but empty, it also overrules core.askPass and SSH_ASKPASS
     "SSH_ASKPASS_REQUIRE": "never",
@@ -67,23 +68,35 @@ class Transport:
 
     def probe(self) -> Advertised:
         """Raises unless the remote can be read."""
+        return self.advertised() or self._while_empty()
+
+    def advertised(self) -> Advertised | None:
+        """None while the remote has no default branch."""
         with tempfile.TemporaryDirectory() as scratch:
-            done = self.run(Path(scratch), "ls-remote", "--symref", "--", self.url, "HEAD")
-            if done.returncode != 0:
-                raise self.unreachable(done)
-            listed = done.stdout.decode(errors="replace")
-            if head := re.match(r"ref: (refs/heads/\S+)\tHEAD\n(\w+)", listed):
-                return Advertised(head[1], "sha256" if len(head[2]) == 64 else "sha1")
-            # Only a clone learns which branch an empty repository is waiting for.
-            self.run(Path(scratch), "clone", "--bare", "--single-branch", "--", self.url, "empty")
-            empty = ("--git-dir", "empty")
-            return Advertised(
-                git.ask(Path(scratch), *empty, "symbolic-ref", "HEAD"),
-                git.ask(Path(scratch), *empty, "rev-parse", "--show-object-format") or "sha1",
-            )
+            wanted = ("HEAD", *_USUAL_BRANCHES)
+            done = self.run(Path(scratch), "ls-remote", "--symref", "--", self.url, *wanted)
+        if done.returncode != 0:
+            raise self.unreachable(done)
+        listed = done.stdout.decode(errors="replace")
+        commits = {ref: commit for commit, ref in re.findall(r"(?m)^(\w+)\t(\S+)$", listed)}
+        head = re.match(r"ref: (refs/heads/\S+)\tHEAD\n", listed)
+        # A HEAD that names a branch which nobody ever pushed is a common slip.
+        branch = head[1] if head else next((b for b in _USUAL_BRANCHES if b in commits), None)
+        commit = commits.get("HEAD") or commits.get(branch or "")
+        return Advertised(branch, "sha256" if len(commit) == 64 else "sha1") if commit else None
 
     def unreachable(self, done: subprocess.CompletedProcess[bytes]) -> RemoteError:
         return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}")
+
+    def _while_empty(self) -> Advertised:
+        """Only a clone learns which branch an empty repository is waiting for."""
+        with tempfile.TemporaryDirectory() as name:
+            scratch, clone = Path(name), ("--git-dir", "clone")
+            self.run(scratch, "clone", "--bare", "--single-branch", "--", self.url, "clone")
+            return Advertised(
+                git.ask(scratch, *clone, "symbolic-ref", "HEAD"),
+                git.ask(scratch, *clone, "rev-parse", "--show-object-format") or "sha1",
+            )
 
     @cached_property
     def _config(self) -> list[tuple[str, str]]:

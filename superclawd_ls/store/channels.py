@@ -72,18 +72,19 @@ class Channels:
 
     def touched(self, channel: Channel) -> list[str]:
         """The ids of the memories that may differ from what it holds, or may have left it."""
+        # A plain UNION would tempt the planner to walk every id in order.
         return self._database.column(
             f"""WITH changed (id) AS (
                 SELECT id FROM memories WHERE change > :change
-                UNION SELECT id FROM forgotten WHERE change > :change
-                UNION SELECT value FROM json_each(:queued)
-                UNION SELECT id FROM copies INDEXED BY copies_to_resend
+                UNION ALL SELECT id FROM forgotten WHERE change > :change
+                UNION ALL SELECT value FROM json_each(:queued)
+                UNION ALL SELECT id FROM copies INDEXED BY copies_to_resend
                     WHERE channel = :key AND resend
             ), affected (id) AS (
                 SELECT id FROM changed
-                UNION SELECT id FROM memories WHERE superseded_by IN changed
+                UNION ALL SELECT id FROM memories WHERE superseded_by IN changed
             )
-            SELECT id FROM affected
+            SELECT DISTINCT id FROM affected
             WHERE EXISTS (SELECT 1 FROM memories WHERE id = affected.id AND {_AT_HOME})
                 OR EXISTS (SELECT 1 FROM copies
                     WHERE channel = :key AND in_flight = 0 AND id = affected.id)""",

@@ -81,7 +81,7 @@ def test_any_text_survives_the_trip(text, label, code):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_a_file_as_people_save_it(encoding, newline):
-    text = "---\ntags: no, café\ncreated: 2026-01-05\nlocked: true\ntitle:\n---\nOne.\n\nTwo.\n"
+    text = "---\ntags: no, café\ncreated: 2026-01-05\nLocked: Yes\ntitle:\n---\nOne.\n\nTwo.\n"
     note = read(text.replace("\n", newline).encode(encoding))
     assert (note.text, note.tags, note.locked) == ("One.\n\nTwo.", ("no", "café"), True)
     assert (note.title, note.created) == (None, datetime(2026, 1, 5, tzinfo=UTC))

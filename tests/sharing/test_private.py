@@ -37,7 +37,7 @@ def test_neither_a_private_memory_nor_a_link_to_it_is_sent(team, workspace, ann,
 def test_a_memory_made_private_leaves_the_others_and_can_return(team, ann, bob):
     memory = ann.save("Shared by mistake")
     settle(ann, bob)
-    ann.edit(memory, tier="private")
+    assert "history keeps" in ann.run("edit", memory, "--tier", "private").stderr
     ann.edit(memory, "Now a private thought")
     settle(ann, bob)
     assert (ann.active(), bob.active()) == (["Now a private thought"], [])

@@ -137,6 +137,22 @@ def test_the_default_branch_is_followed_whatever_its_name(ann, bob, tmp_path):
     assert workspace.git("branch", "--format=%(refname:short)") == "stable"
 
 
+def test_main_stands_in_for_a_default_branch_that_was_never_pushed(ann, tmp_path):
+    workspace = Remote.create(tmp_path / "slip.git", "--initial-branch=master")
+    with workspace.by_hand(MAIN) as tree:
+        tree.write("memories/rule.md", "A rule")
+    assert ann.join(workspace).received == 1
+
+
+def test_a_refused_text_is_settled_when_it_comes_by_pull_request(workspace, joined, ann, bob):
+    bob.save("Bob's proposal", tier="team")
+    bob.sync(fails=True)
+    with workspace.by_hand(MAIN, ann.email) as tree:
+        tree.write("memories/proposal.md", "Bob's proposal")
+    assert bob.sync().sharing.pending == 0
+    assert bob.active() == ["Bob's proposal"]
+
+
 def test_a_rewritten_team_branch_is_refilled_only_on_request(workspace, ann):
     ann.save("A rule", tier="team")
     ann.join(workspace)

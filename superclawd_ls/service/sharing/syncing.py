@@ -126,7 +126,8 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
     channel = channels.reread(channel)
     tip = mirror.fetch(channel.ref)
     if tip is None and channel.tier == "team":
-        branch = mirror.transport.probe().default_branch
+        advertised = mirror.transport.advertised()
+        branch = advertised.default_branch if advertised else None
         if branch and branch != channel.ref:  # it was renamed
             with session.store.write():
                 channels.update(channel, ref=branch)
