@@ -11,7 +11,7 @@ from superclawd_ls.graph.terms import Kind, Term
 
 _PER_MEMORY = 8
 _SMALL_STORE = 20  # too few memories for repetition to tell what matters
-_OPENING_VOTE = 0.4
+_OPENING_VOTE = 0.01
 
 
 class CoOccurrences(NamedTuple):
@@ -57,7 +57,7 @@ class Entities:
 
 
 def usual(spellings: Iterable[Term]) -> Term:
-    """The commonest spelling. A capital that opens a sentence counts for less."""
+    """The commonest spelling. A capital that opens a sentence only breaks ties."""
     votes: dict[str, float] = {}
     kinds: Counter[Kind] = Counter()
     for term in spellings:

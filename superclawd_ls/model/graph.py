@@ -51,6 +51,7 @@ class BuildOptions(Struct, frozen=True, kw_only=True):
     clustering: bool = False
     min_similarity: float | None = None  # None keeps the graph's own
     chunk_size: int = DEFAULT_CHUNK_SIZE
+    automatic: bool = False  # nobody asked for it, so it makes do with the vectors that exist
 
 
 class GraphState(Struct, frozen=True, kw_only=True):
@@ -58,6 +59,7 @@ class GraphState(Struct, frozen=True, kw_only=True):
 
     store: str | None  # tells a store from one that took its place
     change: int  # the store's last change that was taken in
+    serial: int  # and its last vector
     model: str | None
     min_similarity: float
     has_topics: bool

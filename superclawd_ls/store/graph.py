@@ -46,8 +46,9 @@ class GraphStore(Database):
         sql = f"SELECT * FROM nodes WHERE key IN {_LISTED} ORDER BY key"
         return list(map(Node._make, self.rows(sql, {"keys": as_json(list(keys))})))
 
-    def without_vector(self) -> list[int]:
-        return self.column("SELECT key FROM nodes WHERE NOT embedded")
+    def without_vector(self, keys: Sequence[int]) -> list[int]:
+        sql = f"SELECT key FROM nodes WHERE key IN {_LISTED} AND NOT embedded"
+        return self.column(sql, {"keys": as_json(keys)})
 
     def frequencies(self, terms: Sequence[int]) -> list[int]:
         """For each term, how many memories hold it."""

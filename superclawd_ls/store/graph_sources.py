@@ -57,8 +57,11 @@ def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:
     )
 
 
-def embedded(store: Database, model: str, keys: Iterable[int]) -> list[int]:
-    return store.column(
-        "SELECT memory FROM vectors WHERE model = ? AND memory IN (SELECT value FROM json_each(?))",
-        [model, as_json(list(keys))],
-    )
+def latest_vector(store: Database) -> int:
+    serial: int | None = store.value("SELECT max(serial) FROM vectors")
+    return serial or 0
+
+
+def embedded_since(store: Database, model: str | None, serial: int) -> list[int]:
+    sql = "SELECT memory FROM vectors WHERE serial > ? AND +model = ?"
+    return store.column(sql, [serial, model])

@@ -1,5 +1,6 @@
 """Opening a profile's graph, and finding what it has yet to take in."""
 
+import math
 import zlib
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ class Stored(NamedTuple):
 
 class Backlog(NamedTuple):
     change: int
+    serial: int
     fresh: list[int]  # new or edited, or their vector has arrived
     gone: list[int]
 
@@ -65,11 +67,12 @@ def require_graph(session: Session) -> Stored:
     raise NotFound("there is no graph yet; run `superclawd build-graph --clustering`")
 
 
-def backlog_of(session: Session, stored: Stored) -> Backlog:
+def backlog_of(session: Session, stored: Stored, enough: float = math.inf) -> Backlog:
+    """The search ends early once it has found more than `enough`."""
     graph, state = stored
     store = session.store
     with store.snapshot():
-        change = store.memories.latest_change()
+        change, serial = store.memories.latest_change(), graph_sources.latest_vector(store)
         touched = store.memories.changed_since(state.change)
         touched += store.memories.forgotten_since(state.change)
         fresh: set[int] = set()
@@ -82,9 +85,11 @@ def backlog_of(session: Session, stored: Stored) -> Backlog:
             fresh |= active - known.keys()
             records = store.memories.by_keys(active & known.keys())
             fresh |= {record.key for record in records if known[record.key] != fingerprint(record)}
-        if state.model:
-            fresh |= {*graph_sources.embedded(store, state.model, graph.without_vector())} - {*gone}
-    return Backlog(change, sorted(fresh), sorted(gone))
+            if len(fresh) + len(gone) > enough:
+                break
+        embedded = graph_sources.embedded_since(store, state.model, state.serial)
+        fresh |= {*graph.without_vector(embedded)} - {*gone}
+    return Backlog(change, serial, sorted(fresh), sorted(gone))
 
 
 def fingerprint(record: Record) -> int:

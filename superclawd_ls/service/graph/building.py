@@ -3,6 +3,7 @@
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import BuildOptions, Graph
 from superclawd_ls.model.progress import Progress, no_progress
+from superclawd_ls.service.embedding import missing_vectors
 from superclawd_ls.service.graph import upkeep
 from superclawd_ls.service.graph.backlog import stored_graph
 from superclawd_ls.service.graph.reporting import build_here
@@ -31,10 +32,16 @@ def keep_graph_current(session: Session) -> None:
     """Take in whatever changed, however much. Does nothing until a graph has been built."""
     if not (stored := stored_graph(session)):
         return
-    options = BuildOptions()
+    options = BuildOptions(automatic=True)
     if not upkeep.needs_linking(session, stored, options):
         upkeep.catch_up(session, wait=True)
-    elif session.runtime.warm:
-        build_apart(session, options, None, no_progress)
-    else:
+    elif not session.runtime.warm:
         upkeep.update(session, options, session.runtime.progress)
+    elif not _awaits_vectors(session):
+        build_apart(session, options, None, no_progress)
+
+
+def _awaits_vectors(session: Session) -> bool:
+    """While another chore makes them, linking would only have to be done again."""
+    model = session.model
+    return bool(model and model.is_present() and not model.problem and missing_vectors(session))

@@ -41,6 +41,7 @@ def take_in(session: Session, stored: Stored, backlog: Backlog) -> None:
             state,
             store=graph_sources.identity(session.store),
             change=backlog.change,
+            serial=backlog.serial,
             drift=state.drift + backlog.size,
             regroup=True,
         )

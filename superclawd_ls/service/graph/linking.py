@@ -43,7 +43,8 @@ def link_all(
 ) -> int:
     """Reuses the terms and topics of `old`. Gives the number of memories that were processed."""
     store = session.store
-    change = store.memories.latest_change()  # read first: later changes are then taken in again
+    # These are read first, so that whatever comes during the build is taken in after it.
+    change, serial = store.memories.latest_change(), graph_sources.latest_vector(store)
     moments = graph_sources.moments(store, EVERYTHING)
     nodes, processed = _read(session, old, [moment.key for moment in moments], options, progress)
     keys = np.array([node.key for node in nodes], np.int64)
@@ -74,7 +75,9 @@ def link_all(
             nodes, embedded, found.tolist(), table.stored(), strict=True
         )
     ]
-    state = replace(state, store=graph_sources.identity(store), change=change, size=len(nodes))
+    state = replace(
+        state, store=graph_sources.identity(store), change=change, serial=serial, size=len(nodes)
+    )
     _replace(graph_file(session), state, nodes, table, links, progress)
     return processed
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from superclawd_ls.graph.terms import ENTRY, distinct, terms_of
 from superclawd_ls.model import wording
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
@@ -90,6 +89,8 @@ def strength(links: Sequence[Link]) -> float:
 
 def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
     """The most telling first, as the two are written now."""
+    from superclawd_ls.graph.terms import ENTRY, distinct, terms_of  # most recalls never need it
+
     ours, theirs = terms_of(one), terms_of(other)
     weights = {
         term: weight

@@ -1,5 +1,6 @@
 """What a caller is told about the graph: its figures and its topics."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,7 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.graph import upkeep
 from superclawd_ls.service.graph.backlog import backlog_of, require_graph, stored_graph
 from superclawd_ls.service.session import Session
+from superclawd_ls.store import graph_sources
 
 if TYPE_CHECKING:
     from superclawd_ls.service.graph.view import View
@@ -46,18 +48,28 @@ def summary(session: Session, scope: Scope | None = None) -> Graph | None:
 
 def topics(session: Session) -> list[Topic]:
     """Those with a member that the caller may see, largest first."""
-    if not _has_topics(session):
+    upkeep.catch_up_for_reading(session)
+    stored = stored_graph(session)
+    if not (stored and stored.state.has_topics):
         return []
-    with viewing(session, session.review_scope()) as view:
-        return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
+    scope = session.review_scope()
+
+    def work_out() -> list[Topic]:
+        with viewing(session, scope) as view:
+            return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
+
+    expiry = session.store.memories.next_expiry(time.time())
+    return session.profile.until_changed(("topics", scope, stored.state, expiry), work_out)
 
 
 def clusters(session: Session) -> list[Cluster]:
     """The same topics, with their members by id."""
-    if not _has_topics(session):
-        return []
-    with viewing(session, session.review_scope()) as view:
-        return view.clusters
+    found = topics(session)
+    ids = graph_sources.ids(session.store, session.review_scope()) if found else {}
+    return [
+        Cluster(t.id, t.name, t.top_entities, [ids[key] for key in t.keys if key in ids])
+        for t in found
+    ]
 
 
 def find_topic(session: Session, wanted: str) -> Topic:
@@ -88,11 +100,6 @@ def viewing(session: Session, scope: Scope) -> Iterator["View"]:
     stored = require_graph(session)
     with stored.graph.snapshot():
         yield View(session, stored, scope)
-
-
-def _has_topics(session: Session) -> bool:
-    stored = stored_graph(session)
-    return bool(stored and stored.state.has_topics)
 
 
 def _listed(found: list[Topic]) -> str:

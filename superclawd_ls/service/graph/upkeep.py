@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, GraphState, Phase
 from superclawd_ls.model.progress import Advance, Progress, no_progress
-from superclawd_ls.service.embedding import fill_vectors, missing_vectors
+from superclawd_ls.service.embedding import fill_vectors
 from superclawd_ls.service.graph.backlog import (
     Backlog,
     Stored,
@@ -38,10 +38,13 @@ def update(session: Session, options: BuildOptions, progress: Progress = no_prog
     check(options)
     work = Work()
     timed = _timed(progress, work.phases)
-    if missing_vectors(session):
+    if not options.automatic:
         fill_vectors(session)
     with _one_at_a_time(session, progress):
-        old = _usable_graph(session, options)
+        old = _usable_graph(session, thorough=options.force)
+        if old and options.force:
+            options = replace(options, clustering=options.clustering or old.state.has_topics)
+            old = None
         if old and not needs_linking(session, old, options):
             if backlog_of(session, old).size:
                 with timed("Updating the graph", None):
@@ -50,8 +53,9 @@ def update(session: Session, options: BuildOptions, progress: Progress = no_prog
         from superclawd_ls.service.graph.linking import link_all
 
         state = _next_state(session, old, options)
+        since = old.state.change if old else session.store.memories.latest_change()
         work.processed = link_all(session, old, state, options, timed)
-        if session.store.memories.forgotten_since(old.state.change if old else 0):
+        if session.store.memories.forgotten_since(since):
             catch_up(session, wait=True)  # one may have been forgotten during the build
             graph_file(session).scrub()
     return work
@@ -66,11 +70,10 @@ def check(options: BuildOptions) -> None:
 
 def needs_linking(session: Session, stored: Stored, options: BuildOptions) -> bool:
     """Whether all memories must be linked anew, rather than a few taken in."""
-    state, changed = stored.state, backlog_of(session, stored).size
+    state, changed = stored.state, backlog_of(session, stored, _ONE_BY_ONE).size
     wanted = _next_state(session, stored, options)
     return (
-        options.force
-        or (wanted.model, wanted.min_similarity) != (state.model, state.min_similarity)
+        (wanted.model, wanted.min_similarity) != (state.model, state.min_similarity)
         or (options.clustering and (state.regroup or changed > 0 or not state.has_topics))
         or changed > _ONE_BY_ONE
         or (changed > 0 and state.drift + changed > max(state.size * _DRIFT, _BEFORE_A_READ))
@@ -89,7 +92,7 @@ def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int
         if not (backlog := _worth_taking(session, stored, at_most)):
             return 0
         if not backlog.size:
-            graph.set_state(replace(stored.state, change=backlog.change))
+            graph.set_state(replace(stored.state, change=backlog.change, serial=backlog.serial))
             return 0
         from superclawd_ls.service.graph.intake import take_in
 
@@ -124,29 +127,32 @@ def erase_from_graph(session: Session, key: int) -> bool:
 
 
 def _worth_taking(session: Session, stored: Stored, at_most: int) -> Backlog | None:
-    backlog = backlog_of(session, stored)
-    is_behind = backlog.size or backlog.change != stored.state.change
+    backlog, state = backlog_of(session, stored, at_most), stored.state
+    is_behind = (backlog.change, backlog.serial) != (state.change, state.serial)
     return backlog if is_behind and backlog.size <= at_most else None
 
 
-def _usable_graph(session: Session, options: BuildOptions) -> Stored | None:
-    try:
-        if options.force and has_graph_file(session.profile) and graph_file(session).is_damaged():
-            raise graph_files.Damaged(session.profile.folder)
-        return None if options.force else stored_graph(session)
-    except graph_files.Damaged:
-        graph_files.delete_files(session.profile.folder)
-        return None
+def _usable_graph(session: Session, *, thorough: bool) -> Stored | None:
+    """A damaged one is deleted: all of it can be built again."""
+    with suppress(graph_files.Damaged):
+        if not (thorough and graph_file(session).is_damaged()):
+            return stored_graph(session)
+    graph_files.delete_files(session.profile.folder)
+    return None
 
 
 def _next_state(session: Session, old: Stored | None, options: BuildOptions) -> GraphState:
     min_similarity = old.state.min_similarity if old else DEFAULT_MIN_SIMILARITY
     model = session.model.identity if session.model else None
+    # One run without the model is no reason to drop what its vectors gave, and two servers with
+    # different models must not keep undoing each other's work.
+    if old and old.state.model and (model is None or options.automatic):
+        model = old.state.model
     return GraphState(
         store=None,
         change=0,
-        # Running once without the model is no reason to drop what its vectors gave.
-        model=model or (old.state.model if old else None),
+        serial=0,
+        model=model,
         min_similarity=min_similarity if options.min_similarity is None else options.min_similarity,
         has_topics=options.clustering or bool(old and old.state.has_topics),
         size=0,

@@ -12,7 +12,6 @@ CREATE TABLE nodes (
     founder INTEGER NOT NULL,
     terms BLOB NOT NULL
 ) STRICT;
-CREATE INDEX nodes_without_vector ON nodes (key) WHERE NOT embedded;
 
 -- Which memories hold a term, so that one new memory finds its neighbours without reading all.
 CREATE TABLE postings (
