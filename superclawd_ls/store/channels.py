@@ -28,6 +28,9 @@ class Channels:
     def enabled(self) -> list[Channel]:
         return self._select("enabled")
 
+    def were_ever_used(self) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM channels LIMIT 1"))
+
     def reread(self, channel: Channel) -> Channel:
         return self._select("key = ?", channel.key)[0]
 
