@@ -11,6 +11,7 @@ _HIT_CHARS = 300
 
 
 def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None:
+    with_author = any(memory.from_others for memory in memories)
     rows = [
         (
             memory.id,
@@ -19,11 +20,12 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
             memory.title,
             ", ".join(map(place, memory.anchors)),
             wording.lifetime(memory) or "",
+            *([wording.byline(memory) if memory.from_others else ""] if with_author else []),
         )
         for memory in memories
     ]
     headings = ("ID", *(["Repository"] if with_repo else []), "Tier", "Title", "Where", "Status")
-    table(headings, rows, wrapped=("Title", "Where"))
+    table((*headings, *(["By"] if with_author else [])), rows, wrapped=("Title", "Where", "By"))
 
 
 def card(memory: Memory, *, why: Sequence[str] = (), brief: bool = False) -> None:

@@ -54,6 +54,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     retired_reason: str | None
     superseded_by: str | None
     revision: int
+    from_others: bool = False  # it is shared, and someone else wrote it
 
     @property
     def is_stale(self) -> bool:

@@ -58,7 +58,8 @@ def entry(memory: Memory, limit: int | None = None) -> str:
 
 def index_entry(memory: Memory) -> str:
     title = " ".join(wording.printable(memory.title).split())
-    return f"- [{memory.id}] {'(STALE) ' if memory.is_stale else ''}{title}"
+    by = f" (by {wording.printable(wording.byline(memory))})" if memory.from_others else ""
+    return f"- [{memory.id}] {'(STALE) ' if memory.is_stale else ''}{title}{by}"
 
 
 def entries_within(memories: Sequence[Memory], budget: int) -> list[str]:
@@ -89,6 +90,8 @@ def _labels(memory: Memory) -> str:
     labels = [memory.kind if memory.tier == "repo" else f"{memory.tier} {memory.kind}"]
     here = [anchor for anchor in memory.anchors if anchor.state != "elsewhere"]
     labels += [wording.location(anchor)[-_PLACE_CHARS:] for anchor in here[:_PLACES_NAMED]]
+    if memory.from_others:
+        labels.append(f"by {wording.byline(memory)}")
     if memory.state != "active":
         labels.append(wording.lifetime(memory) or memory.state)
     if memory.is_stale:

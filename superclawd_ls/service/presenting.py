@@ -12,6 +12,7 @@ from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.repository import Repository
 from superclawd_ls.service.session import Session
+from superclawd_ls.store.channels import Channels
 
 
 def present(session: Session, records: Sequence[Record]) -> list[Memory]:
@@ -20,8 +21,9 @@ def present(session: Session, records: Sequence[Record]) -> list[Memory]:
     repositories[session.repository.id] = session.repository
     for repo in {record.repo for record in records if record.repo} - repositories.keys():
         repositories[repo] = session.runtime.registry.repository(repo or "")
+    has_shared = Channels(session.store).were_ever_used()  # asking who we are runs git
     return [
-        _memory(session, record, placed, repositories[record.repo], now)
+        _memory(session, record, placed, repositories[record.repo], now, has_shared)
         for record, placed in zip(records, place(session, records), strict=True)
     ]
 
@@ -60,6 +62,7 @@ def _memory(
     placements: Sequence[Placement],
     repository: Repository | None,
     now: float,
+    has_shared: bool,
 ) -> Memory:
     workspace = (repository and repository.workspace) or session.repository.workspace
     return Memory(
@@ -84,4 +87,5 @@ def _memory(
         retired_reason=decay.UNUSED if decay.has_decayed(record, now) else record.retired_reason,
         superseded_by=record.superseded_by,
         revision=record.revision,
+        from_others=has_shared and record.tier != "private" and record.author != session.author,
     )
