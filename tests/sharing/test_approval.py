@@ -19,6 +19,14 @@ def test_captures_are_shared_as_they_are_made_by_default(ann, bob):
     assert (memory.origin, memory.author) == ("assistant", ann.email)
 
 
+def test_people_and_assistants_are_told_whose_memory_it_is(ann, bob):
+    ann.save("A stray remark", ASSISTANT)
+    settle(ann, bob)
+    for command in ("list", "context"):
+        assert f"assistant for {ann.email}" in bob.run(command).stdout
+        assert ann.email not in ann.run(command).stdout
+
+
 def test_a_capture_waits_in_the_review_until_approved(team, ann, bob, reviewing):
     remark = ann.save("A stray remark", ASSISTANT)
     ann.save("A person's word")

@@ -1,9 +1,11 @@
 """Bad files, rewritten refs and killed processes cost nothing that was saved."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +15,7 @@ from superclawd_ls.sharing.mirror import Mirror
 from support.project import CLI
 from support.team import REPO_REF, objects_in, settle
 
+MANUAL = Path(__file__).parents[2] / "docs" / "sharing.md"
 DYING_IN_A_MERGE = """
 import os
 from superclawd_ls.__main__ import main
@@ -120,9 +123,8 @@ def test_the_documented_purge_removes_a_text_for_good(team, ann, bob):
     settle(ann, bob)
     forget(ann.session(), secret)
     ann.sync()
-    ann.git("fetch", "origin", REPO_REF)
-    root = ann.git("commit-tree", "-m", "Purge", "FETCH_HEAD^{tree}")
-    ann.git("push", "--force", "origin", f"{root}:{REPO_REF}")
+    [recipe] = re.findall(r"(?s)\nurl=.*?rm -rf purge", MANUAL.read_text("utf-8"))
+    subprocess.run(["sh", "-ec", recipe], cwd=ann.root, check=True)
     team.origin.git("gc", "--prune=now")
 
     bob.save("Afterwards")
