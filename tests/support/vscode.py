@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 
 import psutil
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from support.programs import required
@@ -18,9 +19,11 @@ from support.project import eventually
 
 EXTENSION = Path(__file__).parents[2] / "editors" / "vscode"
 
-_WAIT_MS = 60_000
+_WAIT_MS = 30_000
+_START_MS = 180_000
 _SETTINGS = {
-    "chat.disableAIFeatures": False,
+    "editor.cursorBlinking": "solid",
+    "workbench.reduceMotion": "on",
     "editor.hover.above": False,
     "editor.minimap.enabled": False,
     "extensions.autoCheckUpdates": False,
@@ -74,6 +77,10 @@ class Installation:
         packaged = npm_run("package")
         assert packaged.returncode == 0, packaged.stdout + packaged.stderr
         self._add_python_server()
+        # As pipx does. The editor takes its PATH from a login shell, not from the tests.
+        programs = Path.home() / ".local" / "bin"
+        programs.mkdir(parents=True)
+        (programs / "superclawd-ls").symlink_to(required("superclawd-ls"))
         install = [*self.command, "--install-extension", EXTENSION / "superclawd.vsix"]
         subprocess.run(install, env=self._env(), check=True, capture_output=True)
 
@@ -96,7 +103,7 @@ class Installation:
             expect.set_options(timeout=_WAIT_MS)
             query = {"folder" if opened.is_dir() else "workspace": opened}
             page.goto(f"{address}?{urlencode(query)}")
-            page.locator(".statusbar").wait_for()
+            page.locator(".statusbar").wait_for(timeout=_START_MS)
             yield Window(page, process)
 
     @contextmanager
@@ -143,16 +150,27 @@ class Window:
         self.editor = page.locator(".editor-group-container.active .view-lines").first
         self.hover = page.locator(".monaco-hover:visible").first
         self._process = process
+        # Only after a failure, so that it does not fail the tests that follow.
+        page.add_locator_handler(page.get_by_text("Don't Save"), lambda button: button.click())
+
+    def wait_until_started(self):
+        expect(self.status).to_contain_text("memor", timeout=_START_MS)
+
+    def widen_side_bar(self, pixels):
+        box = self.page.locator(".part.sidebar").bounding_box()
+        edge, middle = box["x"] + box["width"], box["y"] + box["height"] / 2
+        self.page.mouse.move(edge, middle)
+        self.page.mouse.down()
+        self.page.mouse.move(edge + pixels, middle, steps=4)
+        self.page.mouse.up()
 
     def run(self, title):
         """From the palette."""
-        self.keys.press("F1")
-        self.picker.locator("input").first.fill(f">{title}")
+        self._quick_open(f">{title}")
         self.pick(title)
 
     def open(self, path, line=1):
-        self.keys.press("F1")
-        self.picker.locator("input").first.fill(f"{path}:{line}")
+        self._quick_open(f"{path}:{line}")
         self.pick(Path(path).name)
         expect(self.tab()).to_contain_text(Path(path).name)
 
@@ -190,7 +208,7 @@ class Window:
         """The names of their pictures, from the top."""
         return self.page.locator(".cgmr").evaluate_all(
             r"""marks => marks.sort((a, b) => a.offsetTop - b.offsetTop)
-                .map(mark => /(\w+)\.svg/.exec(getComputedStyle(mark).backgroundImage)?.[1])"""
+                .map(mark => /(memory|stale)\.svg/.exec(getComputedStyle(mark).backgroundImage)?.[1])"""
         )
 
     def servers(self):
@@ -200,3 +218,14 @@ class Window:
                 if child.name() == "superclawd-ls" and child.status() != psutil.STATUS_ZOMBIE:
                     found.append(child)
         return found
+
+    def _quick_open(self, text):
+        """An editor that is still opening takes the focus, and that closes the palette."""
+
+        def is_open():
+            self.keys.press("F1")
+            with suppress(PlaywrightTimeout):
+                self.picker.locator("input").first.fill(text, timeout=3000)
+                return True
+
+        eventually(is_open)

@@ -5,8 +5,8 @@ import { memoryOf, PAGE_SCHEME } from "./places";
 import type { Server } from "./server";
 import { kindOf, messageOf } from "./ui";
 
+/** The "file". It stands still while the page has unsaved edits. */
 interface Copy {
-  /** What the editor was last given or last saved, and so the base of its next save. */
   text: string;
   mtime: number;
 }
@@ -15,6 +15,7 @@ export function registerPages(server: Server): vscode.Disposable[] {
   const pages = new Pages(server);
   return [
     vscode.workspace.registerFileSystemProvider(PAGE_SCHEME, pages, { isCaseSensitive: true }),
+    vscode.workspace.onDidOpenTextDocument((document) => pages.follow(document)),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => pages.drop(uri)),
     // After a revert, the page may be behind the store.
     vscode.workspace.onDidChangeTextDocument(({ document }) => pages.follow(document)),
@@ -24,6 +25,8 @@ export function registerPages(server: Server): vscode.Disposable[] {
 
 class Pages implements vscode.FileSystemProvider {
   private readonly copies = new Map<string, Copy>();
+  /** What the editor last read or saved. */
+  private readonly bases = new Map<string, string>();
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
 
@@ -33,20 +36,23 @@ class Pages implements vscode.FileSystemProvider {
     if (uri.path === "/") {
       return { type: vscode.FileType.Directory, ctime: 0, mtime: 0, size: 0 };
     }
-    // With no copy, as for unsaved edits from before a reload, a save must not take one as its base.
-    const { text, mtime } = this.copies.get(uri.toString()) ?? { text: "", mtime: 0 };
-    return { type: vscode.FileType.File, ctime: 0, mtime, size: Buffer.byteLength(text) };
+    const { text, mtime } = await this.copyOf(uri);
+    const permissions = uri.fragment ? vscode.FilePermission.Readonly : undefined;
+    const size = Buffer.byteLength(text);
+    return { type: vscode.FileType.File, ctime: 0, mtime, size, permissions };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const copy = this.copies.get(uri.toString());
-    return Buffer.from(copy?.text ?? this.keep(uri, await this.fetch(uri)));
+    const { text } = await this.copyOf(uri);
+    this.bases.set(uri.toString(), text);
+    return Buffer.from(text);
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
     const text = Buffer.from(content).toString();
     try {
-      await this.save(uri, text, this.copies.get(uri.toString())?.text ?? "");
+      // Unsaved edits from before a reload have no base, and so the user is asked.
+      await this.save(uri, text, this.bases.get(uri.toString()) ?? "");
     } catch (error) {
       if (kindOf(error) !== "Conflict") {
         throw vscode.FileSystemError.Unavailable(messageOf(error));
@@ -81,6 +87,7 @@ class Pages implements vscode.FileSystemProvider {
 
   drop(uri: vscode.Uri): void {
     this.copies.delete(uri.toString());
+    this.bases.delete(uri.toString());
   }
 
   watch(): vscode.Disposable {
@@ -110,14 +117,21 @@ class Pages implements vscode.FileSystemProvider {
     }
   }
 
-  private keep(uri: vscode.Uri, text: string): string {
-    this.copies.set(uri.toString(), { text, mtime: Date.now() });
-    return text;
+  private async copyOf(uri: vscode.Uri): Promise<Copy> {
+    const text = this.copies.get(uri.toString())?.text ?? (await this.fetch(uri));
+    return this.copies.get(uri.toString()) ?? this.keep(uri, text);
+  }
+
+  private keep(uri: vscode.Uri, text: string): Copy {
+    const copy = { text, mtime: Date.now() };
+    this.copies.set(uri.toString(), copy);
+    return copy;
   }
 
   private async save(uri: vscode.Uri, text: string, base: string): Promise<void> {
     const page = await this.server.ask("writePage", { ...memoryOf(uri), text, base });
     this.keep(uri, text);
+    this.bases.set(uri.toString(), text);
     if (page.redactions) {
       void vscode.window.showWarningMessage("Saved, with a secret taken out.");
     }
