@@ -1,5 +1,6 @@
 """The language server's speed and size, measured from a client over stdio."""
 
+import os
 import subprocess
 import sys
 import time
@@ -106,10 +107,15 @@ def while_importing(client: Client, texts: list[str]) -> None:
 def until_shown(client: Client) -> None:
     """From the end of another process's `remember` to the diagnostic."""
     waits = []
+    keyword_only = os.environ | {
+        "SUPERCLAWD_MODEL": "none"
+    }  # so that it ends as soon as it has saved
     for number in range(1, 5):
         text = f"A fresh note, number {number}"
         command = [*stores.CLI, "remember", text, "--file", f"code.py:{5 * number + 1}"]
-        subprocess.run(command, cwd=client.folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            command, cwd=client.folder, env=keyword_only, check=True, capture_output=True
+        )
         waits.append(milliseconds(client.wait_for, lambda message, text=text: text in str(message)))
     report("another process's memory shows within", f"{max(waits):.0f} ms")
 

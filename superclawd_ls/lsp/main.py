@@ -12,6 +12,7 @@ from typing import BinaryIO, NoReturn
 
 from superclawd_ls import __version__
 from superclawd_ls.lsp.frames import read_bodies
+from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 from superclawd_ls.system.process import keep_libraries_small, take_stdio
 
@@ -26,6 +27,7 @@ def main() -> NoReturn:
     parser.add_argument("--stdio", action="store_true", help="the only transport, and the default")
     parser.add_argument("--clientProcessId", help=argparse.SUPPRESS)
     parser.parse_args()
+    keep_heap_small()
     exit_with_parent()
     keep_libraries_small()
     logging.basicConfig(level=logging.WARNING, format="superclawd-ls: %(message)s")

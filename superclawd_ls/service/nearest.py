@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import vector_math
+from superclawd_ls.search.matrix import KeySet, Matrix
 from superclawd_ls.search.ranking import Closeness
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.profile import Store
@@ -43,7 +44,7 @@ class _Cache:
     def __init__(self, store: Store, model: str) -> None:
         self._store = store
         self._model = model
-        self._matrix = vector_math.Matrix()
+        self._matrix = Matrix()
         self._serial = self._change = 0
         self._views: dict[Scope, _View] = {}
         self._lock = threading.Lock()
@@ -57,7 +58,7 @@ class _Cache:
             self._load_new_vectors()
             view = self._view(scope)
             centre = view.centre(self._model, self._serial) or bytes(len(vector))
-            nearest = matrix.nearest(vector_math.subtract(vector, centre), view.members, limit)
+            nearest = matrix.nearest(vector, centre, view.members, limit)
             keys = matrix.held({*nearest, *also})
             return vector_math.compare(vector, centre, keys, matrix.rows(keys)) if keys else {}
 
@@ -87,7 +88,7 @@ class _View:
     """The members of one scope, and their centre."""
 
     def __init__(self, store: Store, scope: Scope) -> None:
-        self.members = vector_math.KeySet()
+        self.members = KeySet()
         self._store = store
         self._scope = scope
         self._change = store.memories.latest_change()
