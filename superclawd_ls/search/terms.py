@@ -87,7 +87,7 @@ def file_name_phrase(name: str) -> str:
 
 def word_overlap(first: str, second: str) -> float:
     """From 0 for no word in common to 1 for the same words."""
-    one, other = content_words(first), _content_words(second)
+    one, other = content_words(first), content_words(second)
     return len(one & other) / len(one | other) if one or other else 0.0
 
 
