@@ -116,7 +116,12 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
         targets=_targets(caller, session, given),
         supersedes=given.supersedes or None,
     )
-    return _captured(capture(session, lesson))
+    captured = capture(session, lesson)
+    reply = _captured(captured)
+    old = reading.find(session, given.supersedes) if given.supersedes else None
+    if old and old.superseded_by == captured.memory.id:
+        reply += f"\nIt supersedes {old.id}, which has left recall."
+    return reply
 
 
 def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple[Target, ...]:

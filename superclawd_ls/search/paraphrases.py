@@ -5,10 +5,11 @@ In doubt two texts are different: a repeat wastes a line, but a hidden contradic
 """
 
 import re
+from collections.abc import Sequence
 from operator import mul
 from typing import NamedTuple
 
-from superclawd_ls.search.terms import STOP_WORDS, word_overlap
+from superclawd_ls.search.terms import STOP_WORDS, content_words
 
 _SAME_COSINE = 0.75
 _SAME_OVERLAP = 0.6
@@ -37,7 +38,7 @@ _OPPOSITES = (  # as `_stems` spells them
 
 
 class Gist(NamedTuple):
-    text: str
+    words: frozenset[str]
     vector: bytes | None
     asserted: frozenset[str]
     denied: frozenset[str]
@@ -55,15 +56,36 @@ def gist_of(text: str, vector: bytes | None = None) -> Gist:
         asserted |= _stems(before) if rest or not after else set()
         denied |= rest or (_stems(before) if after else set())
     is_negated, values = bool(_NEGATION.search(text)), frozenset(_VALUE.findall(text))
-    return Gist(text, vector, frozenset(asserted), frozenset(denied - asserted), is_negated, values)
+    words = frozenset(content_words(text))
+    return Gist(
+        words, vector, frozenset(asserted), frozenset(denied - asserted), is_negated, values
+    )
 
 
 def say_the_same(one: Gist, other: Gist) -> bool:
-    return not _disagree(one, other) and not _disagree(other, one) and _are_alike(one, other)
+    return _can_agree(one, other) and _are_alike(one, other)
+
+
+def by_lesson(gists: Sequence[Gist]) -> list[list[int]]:
+    """Their positions, grouped and in order. One wording can link two that differ more."""
+    groups: list[list[int]] = []
+    for position, gist in enumerate(gists):
+        joined = [position]
+        for group in list(groups):
+            is_linked = any(say_the_same(gist, gists[member]) for member in group)
+            if is_linked and all(_can_agree(gists[a], gists[b]) for a in group for b in joined):
+                groups.remove(group)
+                joined += group
+        groups.append(sorted(joined))
+    return sorted(groups)
+
+
+def _can_agree(one: Gist, other: Gist) -> bool:
+    return not _disagree(one, other) and not _disagree(other, one)
 
 
 def _are_alike(one: Gist, other: Gist) -> bool:
-    if word_overlap(one.text, other.text) >= _SAME_OVERLAP:
+    if len(one.words & other.words) >= _SAME_OVERLAP * max(len(one.words | other.words), 1):
         return True
     if one.vector is None or other.vector is None:
         return False

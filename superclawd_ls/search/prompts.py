@@ -7,7 +7,6 @@ import re
 
 _WHOLE_CHARS = 300
 _PART_CHARS = 400
-_PARTS = 4
 _WORDS_IN_A_SENTENCE = 3
 _SCANNED_CHARS = 100_000  # at each end
 
@@ -16,12 +15,13 @@ _MACHINE_MADE = re.compile(
     r"\s|[\[{<#$>|+\d`]|at \S+[ (]|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|Traceback\b"
     r"|.*\d\d:\d\d:\d\d|.*[;{}]$"
 )
-_FAILURE = re.compile(r"(?:error|exception|fatal|failed|panic)\b", re.IGNORECASE)
+_FAILURES = ("error", "exception", "fatal", "failed", "panic")
 _LOG_PREFIX = re.compile(r"^(?:\S*\d\S*\s+|\[[^\]]*\]\s*)+")
 
 
 def parts_of(prompt: str) -> list[str]:
     """People ask before or after what they paste, and a log's last failure says most about it."""
+    failure = _last_failure(prompt)
     if len(prompt) > 2 * _SCANNED_CHARS:
         prompt = f"{prompt[:_SCANNED_CHARS]}\n{prompt[-_SCANNED_CHARS:]}"
     prompt = prompt.strip()
@@ -29,11 +29,18 @@ def parts_of(prompt: str) -> list[str]:
         return [prompt] if prompt else []
     lines = [_ends(line.rstrip()) for line in prompt.splitlines() if line.strip()]
     written = [line for line in lines if _is_prose(line)] or lines
-    failures = [line for line in lines if _FAILURE.search(line)]
     first, last = _SENTENCE_END.split(written[0])[0], _SENTENCE_END.split(written[-1])[-1]
-    failure = _LOG_PREFIX.sub("", failures[-1].strip()) if failures else ""
     parts = [" ".join(written)[:_PART_CHARS], first[:_PART_CHARS], last[-_PART_CHARS:], failure]
-    return list(dict.fromkeys(part[:_PART_CHARS] for part in parts if _says_enough(part)))[:_PARTS]
+    return list({part.lower(): part for part in reversed(parts) if _says_enough(part)}.values())
+
+
+def _last_failure(prompt: str) -> str:
+    text = prompt.lower()
+    found = max(text.rfind(word) for word in _FAILURES)
+    if found < 0:
+        return ""
+    start = max(text.rfind("\n", 0, found) + 1, found - _PART_CHARS // 2)
+    return _LOG_PREFIX.sub("", text[start : start + _PART_CHARS].partition("\n")[0].strip())
 
 
 def _ends(line: str) -> str:

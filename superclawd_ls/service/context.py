@@ -141,8 +141,8 @@ def _core(
         (gist,) = choosing.gists_of(session, [choice.record])
         if not any(say_the_same(gist, other) for other in said):
             core.append(choice)
-            said.append(gist)
             room -= _full_size([choice])
+        said.append(gist)  # a repeat too, as it may be nearer to the next wording
         if len(core) == _CORE_MEMORIES:
             break
     return core

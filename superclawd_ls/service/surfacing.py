@@ -10,7 +10,7 @@ from superclawd_ls.model import wording
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.memory import Hit
 from superclawd_ls.model.record import Record
-from superclawd_ls.search.paraphrases import Gist, say_the_same
+from superclawd_ls.search import paraphrases
 from superclawd_ls.service import briefing, choosing, file_notes
 from superclawd_ls.service.conversations import mark_of, marks_of, telling
 from superclawd_ls.service.highlights import note_latest_match
@@ -22,7 +22,7 @@ from superclawd_ls.service.session import Session
 MEMORIES = 3
 BUDGET = 2500
 
-_COMPARED = 60
+_COMPARED = 40
 _STALE_NAMED = 10
 _PATH_CHARS = 150
 
@@ -115,19 +115,13 @@ def _about(session: Session, paths: Sequence[str]) -> list[_Found]:
 
 def _by_lesson(session: Session, found: list[_Found]) -> list[list[_Found]]:
     """The wordings of one lesson go together, the best first. Each stale one stands alone."""
-    compared = found[:_COMPARED]
-    lessons: list[tuple[list[_Found], list[Gist]]] = []
-    gists = choosing.gists_of(session, [each.record for each in compared])
-    for each, gist in zip(compared, gists, strict=True):
-        for wordings, said in lessons:
-            are_sound = not (each.hit.memory.is_stale or wordings[0].hit.memory.is_stale)
-            if are_sound and say_the_same(gist, said[0]):
-                wordings.append(each)
-                said.append(gist)
-                break
-        else:
-            lessons.append(([each], [gist]))
-    return [wordings for wordings, _ in lessons] + [[each] for each in found[_COMPARED:]]
+    sound = [place for place, each in enumerate(found[:_COMPARED]) if not each.hit.memory.is_stale]
+    if len(sound) < 2:
+        return [[each] for each in found]
+    gists = choosing.gists_of(session, [found[place].record for place in sound])
+    groups = [[sound[member] for member in group] for group in paraphrases.by_lesson(gists)]
+    groups += [[place] for place in range(len(found)) if place not in sound]
+    return [[found[place] for place in group] for group in sorted(groups)]
 
 
 def _not_loaded(

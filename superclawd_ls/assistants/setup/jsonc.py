@@ -71,9 +71,8 @@ class Document:
         """Undoes `put` and `append` to the byte."""
         parent, node = self._node(keys[:-1]), self._node(keys)
         start = len(self.text[: node.lead].rstrip())
-        if "//" in self.text[self.text.rfind("\n", 0, start) + 1 : start] and not re.match(
-            r",?[ \t]*[\r\n]", self.text[node.end :]
-        ):
+        *_, previous = _TOKEN.finditer(self.text, parent.start, start)
+        if previous[0].startswith("//") and not re.match(r",?[ \t]*[\r\n]", self.text[node.end :]):
             start = node.lead  # what follows must not join the comment on the line before
         cuts = [(start, node.end, "")]
         siblings = [child for child in parent.children.values() if child is not node]

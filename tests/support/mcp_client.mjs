@@ -1,0 +1,16 @@
+// The TypeScript SDK's client, driven by one JSON line for each call: [method, params].
+import { createRequire } from "node:module";
+import { createInterface } from "node:readline";
+
+const [modules, command, ...args] = process.argv.slice(2);
+const require = createRequire(`${modules}/`);
+const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
+const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
+
+const client = new Client({ name: "test", version: "1" });
+await client.connect(new StdioClientTransport({ command, args, env: process.env }));
+for await (const line of createInterface({ input: process.stdin })) {
+  const [method, params] = JSON.parse(line);
+  console.log(JSON.stringify(await client[method](params)));
+}
+await client.close();
