@@ -90,7 +90,7 @@ class Surfaces:
             return []
 
         def work() -> list[Note]:
-            session = self._server.session(document.uri)
+            session = self.views.session(document.uri)
             return naming(session, session.location.relative(file), text, at.line + 1, name)
 
         with suppress(SuperclawdError):
@@ -99,7 +99,7 @@ class Surfaces:
 
     async def _related(self, document: Document, notes: list[Note]) -> dict[int, list[str]]:
         def work() -> dict[int, list[str]]:
-            return related_titles(self._server.session(document.uri), [note.key for note in notes])
+            return related_titles(self.views.session(document.uri), [note.key for note in notes])
 
         if any(map(has_graph_file, self._server.runtime.open_profiles())):
             with suppress(SuperclawdError):
@@ -119,7 +119,7 @@ class Surfaces:
 
         def work() -> None:
             with suppress(SuperclawdError):
-                mark_used(self._server.session(document.uri), (note.key for note in fresh))
+                mark_used(self.views.session(document.uri), (note.key for note in fresh))
 
         if fresh:
             self._server.spawn(self._server.off_loop(work))

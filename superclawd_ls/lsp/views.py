@@ -13,6 +13,7 @@ from superclawd_ls.lsp.view import View, build_view
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
 from superclawd_ls.service.file_notes import Note
 from superclawd_ls.service.guesses import related_to_file
+from superclawd_ls.service.session import Session
 
 # Takes a file, its new view, and whether its buffer has stayed the same since the last one.
 Listener = Callable[[Document, View, bool], None]
@@ -23,6 +24,7 @@ class _OpenFile:
         self.document = document
         self.saved_text = document.source
         self.view = View()
+        self.session: Session | None = None  # the one that the view was built with
         self.viewed_text: str | None = None
         self.related: tuple[Note, ...] = ()
         self.is_outdated = True
@@ -65,6 +67,11 @@ class Views:
         for file in self._files.values():
             self._refresh(file)
 
+    def session(self, uri: str) -> Session:
+        """As fresh as the file's view. Opening another would double the cost of a hover."""
+        file = self._files.get(uri)
+        return (file and file.session) or self._server.session(uri)
+
     def roots(self) -> set[Path]:
         return {file.view.root for file in list(self._files.values()) if file.view.root}
 
@@ -101,7 +108,7 @@ class Views:
         assert path is not None
 
         def work() -> View:
-            session = server.session(file.document.uri)
+            session = file.session = server.session(file.document.uri)
             return build_view(
                 session, path, text, is_saved=is_saved, previous=file.view, options=server.options
             )

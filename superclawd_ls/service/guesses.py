@@ -59,10 +59,17 @@ def guess_symbols(
 
 def naming(session: Session, path: str, text: str, line: int, name: str) -> list[Note]:
     """The memories without an anchor that name the symbol which is written on a 1-based line."""
+
+    def declared_as() -> list[str]:
+        return _declared_as(session.checkout.symbols(path, {path: text}), line, name)
+
+    # A common word is in many memories, and they can only mean it together with its owner.
+    if not (symbol_mentions.could_be_named(name) or any("." in each for each in declared_as())):
+        return []
     records = _unanchored_with(session, [name.rpartition(".")[2]])
     if not records:
         return []
-    names = {name, *_declared_as(session.checkout.symbols(path, {path: text}), line, name)}
+    names = {name, *declared_as()}
     found = [r for r in records if any(symbol_mentions.names_symbol(r.text, n) for n in names)]
     return _notes(session, found, "symbol", Placement(Anchor(path=path, symbol=name)))
 
