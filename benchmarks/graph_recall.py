@@ -1,8 +1,10 @@
 """What the graph does to recall: nDCG@10 and recall@10 without it and with it."""
 
+import os
+from collections.abc import Iterator
+from pathlib import Path
 from statistics import fmean
-
-from msgspec.structs import replace
+from unittest import mock
 
 from benchmarks import data, stores
 from benchmarks.measuring import report
@@ -12,6 +14,12 @@ from superclawd_ls.service.graph.building import build_graph
 from superclawd_ls.service.recall import recall
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.graph import delete_files
+
+
+def in_both_modes(root: Path) -> Iterator[tuple[str, Session]]:
+    yield "hybrid", stores.warm_session(root)
+    with mock.patch.dict(os.environ, SUPERCLAWD_MODEL="none"):  # the build's process needs it too
+        yield "keyword", stores.warm_session(root)
 
 
 def scores(session: Session, judged: data.RetrievalSet) -> tuple[float, float]:
@@ -32,9 +40,7 @@ def main() -> None:
         judged = data.retrieval_set(options.data, name)
         with stores.scratch_repository() as root:
             stores.fill_with_documents(root, judged.documents)
-            hybrid = stores.warm_session(root)
-            keyword = replace(hybrid, settings=replace(hybrid.settings, model="none"))
-            for mode, session in (("hybrid", hybrid), ("keyword", keyword)):
+            for mode, session in in_both_modes(root):
                 delete_files(session.profile.folder)
                 without = scores(session, judged)
                 build_graph(session, BuildOptions(clustering=True))

@@ -23,7 +23,7 @@ _RSS_BYTES = 1 if sys.platform == "darwin" else 1024
 class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
-    peak_mb: float
+    peak_mb: float  # on Linux never below this process's own, which a child inherits
     graph: dict
 
 

@@ -12,9 +12,9 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 import igraph
-from msgspec.structs import replace
 
 from benchmarks import stores
+from benchmarks.graph_recall import in_both_modes
 from benchmarks.measuring import report
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.service.graph.building import build_graph
@@ -78,10 +78,8 @@ def main() -> None:
         parser.error(f"the subfolders of {options.notes} hold no notes")
     with stores.scratch_repository() as root:
         stores.fill(root, notes)
-        hybrid = stores.warm_session(root)
-        measure("hybrid", hybrid, options.verbose)
-        no_model = replace(hybrid.settings, model="none")
-        measure("keyword", replace(hybrid, settings=no_model), verbose=False)
+        for mode, session in in_both_modes(root):
+            measure(mode, session, options.verbose)
 
 
 if __name__ == "__main__":

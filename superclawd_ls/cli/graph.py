@@ -1,5 +1,6 @@
 """The commands of the knowledge graph: build-graph, related and graph."""
 
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -50,6 +51,8 @@ def build_graph_command(
     whole_profile: bool,
 ) -> None:
     """Build or update the knowledge graph."""
+    if min_similarity is not None and math.isnan(min_similarity):
+        raise click.BadParameter("nan is not a number", param_hint="--min-similarity")
     wanted = BuildOptions(
         force=force, clustering=clustering, min_similarity=min_similarity, chunk_size=chunk_size
     )

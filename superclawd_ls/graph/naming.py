@@ -59,7 +59,7 @@ def _telling_terms(table: TermTable, topics: Ints) -> dict[int, list[tuple[int, 
     appeal = np.add.reduceat(_APPEAL[table.entries["kind"][order]], starts) / counts
     coverage = (counts - 0.5) / np.bincount(topics)[topic]
     exclusiveness = counts / table.frequencies[column]
-    scores = coverage * np.sqrt(exclusiveness) * appeal / _APPEAL.max()
+    scores = coverage * exclusiveness**0.8 * appeal / _APPEAL.max()
     for cell in best_of_each(topic, scores, _CONSIDERED)[0].tolist():
         holders = table.rows[order[starts[cell] : starts[cell] + counts[cell]]]
         sample = holders[:: len(holders) // _SPELLING_SAMPLE + 1].tolist()
