@@ -59,7 +59,7 @@ def start_up(root: Path) -> None:
 
 
 def hovers(client: Client, goes_on: Callable[[int], bool]) -> Iterator[float]:
-    """Each is on a memory's range."""
+    """Each is on a memory's range: by turns on a function's name and on a variable."""
     document = {"uri": (client.folder / "code.py").as_uri()}
 
     def hover(line: int) -> None:
@@ -68,7 +68,7 @@ def hovers(client: Client, goes_on: Callable[[int], bool]) -> Iterator[float]:
 
     done = 0
     while goes_on(done):
-        yield milliseconds(hover, done * 25 % (5 * FUNCTIONS) + 1)
+        yield milliseconds(hover, done * 25 % (5 * FUNCTIONS) + done % 2)
         done += 1
         time.sleep(HOVER_PAUSE_SECONDS)
 

@@ -13,7 +13,7 @@ _GROWTH = 1.25
 _BLOCK_ROWS = 256  # as floats, so many stay in the processor's cache
 _PIVOT_SAMPLE = 512
 # So many times the wanted number go on from the rough comparison to the exact one.
-_SHORTLIST = 15
+_SHORTLIST = 10
 
 
 class KeySet:
