@@ -19,8 +19,8 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     with session.store.write():
         record = find(session, memory_id)
         session.store.memories.delete(record)
-    erased = session.store.scrub() & erase_from_graph(session, record.key) and erase_unsent(
-        session, record.id
+    erased = all(
+        [session.store.scrub(), erase_from_graph(session), erase_unsent(session, record.id)]
     )
     if not erased:
         session.runtime.warn(

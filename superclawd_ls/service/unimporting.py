@@ -12,6 +12,7 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import NotFound, Refused
 from superclawd_ls.model.rules import Followed
 from superclawd_ls.service.graph.building import keep_graph_current
+from superclawd_ls.service.graph.upkeep import erase_from_graph
 from superclawd_ls.service.import_writing import batches
 from superclawd_ls.service.provenance import EVERYWHERE, followed_files
 from superclawd_ls.service.rule_lessons import is_a_persons
@@ -55,7 +56,8 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
 
 def _erase(session: Session, ids: Iterable[str]) -> None:
     """As `forget` does for one, but each file is scrubbed once."""
-    erased = [session.store.scrub(), *(erase_unsent(session, memory_id) for memory_id in ids)]
+    erased = [session.store.scrub(), erase_from_graph(session)]
+    erased += (erase_unsent(session, memory_id) for memory_id in ids)
     keep_graph_current(session)
     if not all(erased):
         session.runtime.warn(

@@ -7,13 +7,13 @@ from contextlib import suppress
 from msgspec import Struct
 
 from superclawd_ls.model import wording
-from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.errors import NotFound, StoreError
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.memory import Hit, Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.graph.backlog import require_graph, stored_graph
-from superclawd_ls.service.graph.upkeep import catch_up_for_reading
+from superclawd_ls.service.graph.upkeep import wait_until_taken_in
 from superclawd_ls.service.presenting import present, present_one
 from superclawd_ls.service.reading import find
 from superclawd_ls.service.session import Session
@@ -35,16 +35,17 @@ class Related(Struct, frozen=True):
 def related(session: Session, memory_id: str, limit: int = DEFAULT_LIMIT) -> Related:
     """Closest first."""
     record = find(session, memory_id)
-    catch_up_for_reading(session)
-    graph = require_graph(session).graph
+    memory, graph = present_one(session, record), require_graph(session).graph
+    if not wait_until_taken_in(session, graph, record.key) and memory.state == "active":
+        raise NotFound(f"{record.id} is not in the graph yet; run `superclawd build-graph`")
     scope = session.review_scope()
     links = neighbours(session, graph, scope, [record.key])[record.key]
     others = session.store.memories.by_keys(_closest_first(links)[:limit])
     hits = [
-        Hit(memory, round(strength(links[o.key]), 4), _reasons(graph, record, o, links[o.key]))
-        for o, memory in zip(others, present(session, others), strict=True)
+        Hit(shown, round(strength(links[o.key]), 4), _reasons(graph, record, o, links[o.key]))
+        for o, shown in zip(others, present(session, others), strict=True)
     ]
-    return Related(present_one(session, record), hits)
+    return Related(memory, hits)
 
 
 def related_titles(session: Session, keys: Collection[int]) -> dict[int, list[str]]:

@@ -1,5 +1,6 @@
 """Keeping a graph in step with the memories."""
 
+import importlib
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,11 +22,14 @@ from superclawd_ls.service.graph.backlog import (
 )
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph as graph_files
+from superclawd_ls.store.database import StoreBusy
 
 _ONE_BY_ONE = 200  # beyond this many, linking everything anew is the faster way
 _BEFORE_A_READ = 25
 # Weights are worked out when a memory is linked. They are renewed once this share has changed.
 _DRIFT = 0.25
+_PATIENCE_SECONDS = 2.0
+_RETRY_SECONDS = 0.02
 
 
 class Work(Struct):
@@ -41,7 +45,7 @@ def update(session: Session, options: BuildOptions, progress: Progress = no_prog
     if not options.automatic:
         fill_vectors(session)
     with _one_at_a_time(session, progress):
-        old = _usable_graph(session, thorough=options.force)
+        old = usable_graph(session, thorough=options.force)
         if old and options.force:
             options = replace(options, clustering=options.clustering or old.state.has_topics)
             old = None
@@ -56,8 +60,7 @@ def update(session: Session, options: BuildOptions, progress: Progress = no_prog
         since = old.state.change if old else session.store.memories.latest_change()
         work.processed = link_all(session, old, state, options, timed)
         if session.store.memories.forgotten_since(since):
-            catch_up(session, wait=True)  # one may have been forgotten during the build
-            graph_file(session).scrub()
+            erase_from_graph(session)  # one may have been forgotten during the build
     return work
 
 
@@ -82,8 +85,11 @@ def needs_linking(session: Session, stored: Stored, options: BuildOptions) -> bo
 
 def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int:
     """Take in a few changes. Gives their number, or 0 if there are too many."""
-    if not (stored := stored_graph(session)) or not _worth_taking(session, stored, at_most):
+    stored = stored_graph(session)
+    if not (stored and (backlog := _worth_taking(session, stored, at_most))):
         return 0
+    if backlog.size:
+        importlib.import_module("superclawd_ls.service.graph.intake")  # not while holding the lock
     graph = stored.graph
     with graph.write() if wait else graph.write_if_free():
         # Another process may have been first.
@@ -108,8 +114,23 @@ def catch_up_for_reading(session: Session) -> None:
         catch_up(session, wait=False, at_most=_BEFORE_A_READ)
 
 
-def erase_from_graph(session: Session, key: int) -> bool:
-    """Remove a forgotten memory from the graph's files. False if another process is in the way."""
+def wait_until_taken_in(session: Session, graph: graph_files.GraphStore, key: int) -> bool:
+    """A server may be taking the memory in at this very moment. False if it is still missing."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            catch_up(session, wait=False)
+        except StoreBusy:
+            if not graph.nodes([key]) and time.monotonic() < deadline:
+                time.sleep(_RETRY_SECONDS)
+                continue
+        except StoreError:
+            pass  # a graph that cannot be written can still be read
+        return bool(graph.nodes([key]))
+
+
+def erase_from_graph(session: Session) -> bool:
+    """Remove forgotten memories from the graph's files. False if another process is in the way."""
     if not has_graph_file(session.profile):
         return True
     from superclawd_ls.graph.terms import ids_in
@@ -117,12 +138,14 @@ def erase_from_graph(session: Session, key: int) -> bool:
     try:
         graph = graph_file(session)
         with graph.write():
-            for node in graph.nodes([key]):
-                graph.remove(key, ids_in(node.terms))
+            for node in graph.nodes(session.store.memories.forgotten_since(0)):
+                graph.remove(node.key, ids_in(node.terms))
         return graph.scrub()
-    except StoreError:
+    except StoreBusy:
+        return False
+    except StoreError as error:
         graph_files.delete_files(session.profile.folder)
-        session.runtime.warn("The graph could not be updated; run `superclawd build-graph`.")
+        session.runtime.warn(f"The graph was deleted, as {error}")
         return True
 
 
@@ -132,7 +155,7 @@ def _worth_taking(session: Session, stored: Stored, at_most: int) -> Backlog | N
     return backlog if is_behind and backlog.size <= at_most else None
 
 
-def _usable_graph(session: Session, *, thorough: bool) -> Stored | None:
+def usable_graph(session: Session, *, thorough: bool) -> Stored | None:
     """A damaged one is deleted: all of it can be built again."""
     with suppress(graph_files.Damaged):
         if not (thorough and graph_file(session).is_damaged()):

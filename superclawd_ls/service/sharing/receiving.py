@@ -11,6 +11,7 @@ from superclawd_ls.anchors import globs
 from superclawd_ls.model import wording
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.sharing import Channel, Skipped
+from superclawd_ls.service.graph.upkeep import erase_from_graph
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.arrivals import Arrivals, IdTaken
 from superclawd_ls.sharing import addresses, file_format
@@ -68,6 +69,7 @@ class _Receipt:
             self._mirror.drop_unreachable()
         if self._arrivals.erased:
             store.scrub()
+            erase_from_graph(self._session)
         return self._arrivals.changed
 
     def _take_all(self) -> dict[str, str]:
