@@ -14,6 +14,7 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import hub
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.embedding import fill_vectors, missing_vectors
+from superclawd_ls.service.graph.checking import check_graph
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.system import git
@@ -82,6 +83,7 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     total = wording.count_memories(store.memories.count(_EVERYTHING))
     yield Finding("store", "ok", f"{total} in {store.path}")
     yield _meaning(session, rebuild)
+    yield Finding("graph", *check_graph(session, rebuild))
 
 
 def _rebuild_keywords(session: Session) -> None:
