@@ -139,7 +139,13 @@ def _take_up(
         invocation.agrees(question, yes=yes)
     synced = _sync(joining.accept(session, offer))
     result = asdict(preview) | asdict(synced)
-    invocation.finish(result, lambda _: sharing_views.synced(synced), failed=bool(synced.errors))
+
+    def render(_: object) -> None:
+        workspace = offer.workspace
+        say(f"Joined the workspace {workspace.name}." if workspace else "Sharing is on.")
+        sharing_views.synced(synced)
+
+    invocation.finish(result, render, failed=bool(synced.errors))
 
 
 def _sync(session: Session, *, resend: bool = False) -> Synced:

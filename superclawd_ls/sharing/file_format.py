@@ -97,7 +97,7 @@ def _decoded(data: bytes) -> str:
         with suppress(UnicodeError):
             return data.decode()
     try:
-        return decode(data)
+        return re.sub(r"\r\n?", "\n", decode(data))
     except UnicodeError:
         raise InvalidInput("it is not text in UTF-8") from None
 

@@ -21,6 +21,9 @@ class Verdicts:
         )
         return verdict
 
+    def was_withheld(self, forgotten_id: str) -> bool:
+        return bool(self._database.rows("SELECT 1 FROM withheld WHERE id = ?", [forgotten_id]))
+
     def put(self, key: int, verdict: Verdict) -> None:
         self._database.rows("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", [key, verdict])
 

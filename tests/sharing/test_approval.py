@@ -3,6 +3,7 @@
 import pytest
 
 from superclawd_ls.model.errors import Refused
+from superclawd_ls.service.forgetting import forget
 from superclawd_ls.service.sharing import decisions
 from support.team import ASSISTANT, settle
 
@@ -65,6 +66,15 @@ def test_a_correction_replaces_nothing_for_others_until_approved(ann, bob, monke
     decisions.approve(ann.session(), [new])
     settle(ann, bob)
     assert bob.active() == ["Port 8080"]
+
+
+def test_forgetting_a_waiting_correction_leaves_the_original_to_others(ann, bob, monkeypatch):
+    old = ann.save("Port 80", ASSISTANT)
+    settle(ann, bob)
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "on")
+    forget(ann.session(), ann.save("Port 8080", ASSISTANT, supersedes=old))
+    settle(ann, bob)
+    assert bob.active() == ["Port 80"]
 
 
 def test_declining_keeps_a_capture_here_and_undoes_an_edit(ann, bob, monkeypatch):

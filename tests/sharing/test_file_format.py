@@ -79,7 +79,7 @@ def test_any_text_survives_the_trip(text, label, code):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_file_as_people_save_it(encoding, newline):
     text = "---\ntags: no, café\ncreated: 2026-01-05\nLocked: Yes\ntitle:\n---\nOne.\n\nTwo.\n"
     note = read(text.replace("\n", newline).encode(encoding))

@@ -30,6 +30,7 @@ def test_neither_a_private_memory_nor_a_link_to_it_is_sent(team, workspace, ann,
     forget(ann.session(), secrets[1])
     ann.edit(shared, tags=("layout",))
     settle(ann, bob)
+    assert bob.active() == ["Use braces", "Use tabs"]
     everything = team.origin.everything() + workspace.everything()
     assert not [each for each in (*secrets, "dislike") if each in everything]
 

@@ -15,7 +15,7 @@ from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import verdict_on
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
 from superclawd_ls.sharing.notes import MAX_MARKS, Note, Source
-from superclawd_ls.store.verdicts import Conflicts
+from superclawd_ls.store.verdicts import Conflicts, Verdicts
 
 _VERBATIM = ("text", "title", "kind", "agent", "tags", "origin", "author", "source", "locked")
 _STANDING = ("state", "retired_reason", "superseded_by")
@@ -77,9 +77,9 @@ class Translator:
         if link is None or record.tier == "private" or (base and base.superseded_by == link):
             return own
         successor = self._session.store.memories.by_id(link)
-        if successor is None:  # forgotten, and it may have been private
+        if successor is None and not Verdicts(self._session.store).was_withheld(link):
             return own | {"superseded_by": None}
-        if self._reaches_others(successor):
+        if successor and self._reaches_others(successor):
             return own
         return _fields(base, _STANDING) if base else {}  # for others, nothing has replaced it
 

@@ -55,6 +55,14 @@ CREATE TABLE conflicts (
     rivals TEXT NOT NULL
 ) STRICT;
 
+-- Forgotten memories that were kept from others, for whom what they superseded still stands.
+CREATE TABLE withheld (id TEXT PRIMARY KEY) STRICT;
+
+CREATE TRIGGER note_withheld BEFORE DELETE ON memories
+WHEN EXISTS (SELECT 1 FROM memories WHERE superseded_by = old.id) AND (old.tier = 'private'
+    OR EXISTS (SELECT 1 FROM verdicts WHERE memory = old.key AND verdict != 'approved')) BEGIN
+    INSERT OR IGNORE INTO withheld VALUES (old.id);
+END;
 CREATE TRIGGER forget_copies AFTER DELETE ON memories BEGIN
     UPDATE copies SET base = NULL WHERE id = old.id;
 END;
