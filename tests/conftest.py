@@ -10,6 +10,7 @@ from hypothesis import settings
 from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.system import folders
+from support.programs import do_without
 from support.project import Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -43,8 +44,8 @@ def model(scratch_home, monkeypatch):
     folders.model_cache().parent.mkdir(parents=True, exist_ok=True)
     folders.model_cache().symlink_to(MODEL_CACHE)
     default = Runtime(home=Path(tempfile.gettempdir())).model(DEFAULT_MODEL)
-    if not default.is_present():
-        assert default.embedder(download=True), default.problem
+    if not (default.is_present() or default.embedder(download=True)):
+        do_without(default.problem)
     return MODEL_CACHE / DEFAULT_MODEL.replace("/", "--")
 
 
