@@ -20,6 +20,7 @@ from support.project import eventually
 EXTENSION = Path(__file__).parents[2] / "editors" / "vscode"
 
 _WAIT_MS = 30_000
+_RETRY_MS = 5_000
 _START_MS = 180_000
 _SETTINGS = {
     "editor.cursorBlinking": "solid",
@@ -166,12 +167,10 @@ class Window:
 
     def run(self, title):
         """From the palette."""
-        self._quick_open(f">{title}")
-        self.pick(title)
+        self._quick_open(f">{title}", title)
 
     def open(self, path, line=1):
-        self._quick_open(f"{path}:{line}")
-        self.pick(Path(path).name)
+        self._quick_open(f"{path}:{line}", Path(path).name)
         expect(self.tab()).to_contain_text(Path(path).name)
 
     def choices(self):
@@ -201,15 +200,20 @@ class Window:
     def act(self, title, action):
         """Press a button on a memory's row."""
         row = self.row(title).first
-        row.hover()
-        row.get_by_role("button", name=action).click()
+
+        def press():  # again if the row has moved from under the pointer
+            row.hover()
+            row.get_by_role("button", name=action).click(timeout=_RETRY_MS)
+
+        _persist(press)
 
     def gutter_marks(self):
         """The names of their pictures, from the top."""
-        return self.page.locator(".cgmr").evaluate_all(
-            r"""marks => marks.sort((a, b) => a.offsetTop - b.offsetTop)
-                .map(mark => /(memory|stale)\.svg/.exec(getComputedStyle(mark).backgroundImage)?.[1])"""
+        pictures = self.page.locator(".cgmr").evaluate_all(
+            """marks => marks.sort((a, b) => a.offsetTop - b.offsetTop)
+                .map(mark => getComputedStyle(mark).backgroundImage)"""
         )
+        return re.findall(r"(memory|stale)\.svg", " ".join(pictures))
 
     def servers(self):
         found = []
@@ -219,13 +223,18 @@ class Window:
                     found.append(child)
         return found
 
-    def _quick_open(self, text):
-        """An editor that is still opening takes the focus, and that closes the palette."""
-
-        def is_open():
+    def _quick_open(self, text, choice):
+        def choose():  # again if an editor that was still opening took the focus
             self.keys.press("F1")
-            with suppress(PlaywrightTimeout):
-                self.picker.locator("input").first.fill(text, timeout=3000)
-                return True
+            self.picker.locator("input").first.fill(text, timeout=_RETRY_MS)
+            self.choices().filter(has_text=choice).first.wait_for(timeout=_RETRY_MS)
 
-        eventually(is_open)
+        _persist(choose)
+        self.pick(choice)
+
+
+def _persist(attempt):
+    for _ in range(_WAIT_MS // _RETRY_MS):
+        with suppress(PlaywrightTimeout):
+            return attempt()
+    return attempt()

@@ -20,10 +20,10 @@ export function registerGraph(server: Server, reviews: Reviews): vscode.Disposab
 
   /** The server reports its own progress. */
   async function build(uri: string | undefined): Promise<string> {
-    const { nodes, edges, clusters } = await server.ask("buildGraph", { uri, clustering: true });
+    const { nodes, clusters } = await server.ask("buildGraph", { uri, clustering: true });
     reviews.refresh();
-    const sizes = [count(nodes, "entity", "entities"), count(edges, "link")];
-    return `Graph built: ${sizes.join(", ")} and ${count(clusters.length, "topic")}.`;
+    const entities = count(nodes, "entity", "entities");
+    return `Graph built: ${entities} and ${count(clusters.length, "topic")}.`;
   }
 
   async function draw(uri: string | undefined): Promise<string> {

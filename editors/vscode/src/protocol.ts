@@ -94,6 +94,6 @@ export interface Requests {
   edit: [Id & { tier: string; agent?: string }, unknown];
   sync: [object, { sent: number; received: number; errors: string[] }];
   switchProfile: [{ name?: string }, { profile: string; profiles: string[] }];
-  buildGraph: [{ clustering: boolean }, { nodes: number; edges: number; clusters: unknown[] }];
+  buildGraph: [{ clustering: boolean }, { nodes: number; clusters: unknown[] }];
   graphPage: [{ private: boolean; nonce: string }, { html: string }];
 }

@@ -15,6 +15,7 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly redrawn = new vscode.EventEmitter<vscode.Uri>();
   private readonly takenOver = new Map<string, (argument: never) => unknown>();
+  private readonly staleCounts = new Map<string, number>();
   private client: LanguageClient | undefined;
   private started: Promise<void> = Promise.resolve();
 
@@ -103,16 +104,25 @@ export class Server {
           handleDiagnostics: (uri, diagnostics, next) => {
             next(uri, diagnostics);
             this.redrawn.fire(uri);
+            this.noteStale(uri, diagnostics);
           },
         },
       },
     );
   }
 
+  /** Code that changes under a memory is no change to the store, so the server is silent on it. */
+  private noteStale(uri: vscode.Uri, diagnostics: vscode.Diagnostic[]): void {
+    const stale = diagnostics.filter((each) => each.severity === vscode.DiagnosticSeverity.Warning);
+    if (stale.length !== (this.staleCounts.get(`${uri}`) ?? 0)) {
+      this.staleCounts.set(`${uri}`, stale.length);
+      this.changed.fire();
+    }
+  }
+
   private enter(state: Server["state"]): void {
     this.state = state;
     setContext("missing", state === "missing");
-    setContext("running", state === "running");
     this.changed.fire();
   }
 }

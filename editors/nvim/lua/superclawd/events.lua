@@ -122,6 +122,7 @@ function M.listen(on_colorscheme)
   )
   on("BufUnload", "*", marks.clear)
   on("BufEnter", "*", status.refresh)
+  on({ "BufWritePost", "FileChangedShellPost" }, "*", on_change) -- memories may have gone stale
   on("LspProgress", "*", on_progress)
   on("ColorScheme", "*", on_colorscheme)
   on("DirChanged", "*", function(_, event)

@@ -1,0 +1,279 @@
+"""The packaged extension in a real VS Code. Starting one is slow, so tests share a window."""
+
+import json
+import os
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from support import shop as memories
+from support.project import Project, eventually
+from support.shop import (
+    CENTS,
+    CHANGED_AUTH,
+    EXPIRING,
+    LOCK,
+    MARGIN,
+    MARGIN_TEXT,
+    MARKUP,
+    RETIRED,
+    stored,
+)
+from support.vscode import Installation
+
+pytestmark = pytest.mark.xdist_group("vscode")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def scratch_home(tmp_path_factory):
+    """One for the whole module, in place of one for each test."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("SUPERCLAWD_", "XDG_"))]:
+            patch.delenv(name)
+        patch.setenv("HOME", str(home))
+        patch.setenv("SUPERCLAWD_HOME", str(home / "superclawd"))
+        patch.setenv("SUPERCLAWD_MODEL", "none")
+        yield home
+
+
+@pytest.fixture(scope="module")
+def vscode(scratch_home):
+    return Installation(scratch_home / "vscode")
+
+
+@pytest.fixture(scope="class")
+def shop(tmp_path_factory):
+    return memories.stock(Project.create(tmp_path_factory.mktemp("work") / "shop"))
+
+
+@pytest.fixture(scope="class")
+def shared_window(vscode, shop):
+    with vscode.window(shop.root) as window:
+        window.wait_until_started()
+        yield window
+
+
+@pytest.fixture
+def window(shared_window, tmp_path):
+    """On src/auth.py. Each test leaves a picture of its last state in its temporary folder."""
+    shared_window.open("src/auth.py")
+    expect(shared_window.lens(MARGIN)).to_be_visible()
+    yield shared_window
+    shared_window.page.screenshot(path=tmp_path / "end.png")
+    shared_window.keys.press("Escape")
+    shared_window.run("Notifications: Clear All Notifications")
+    shared_window.run("View: Close All Editor Groups")
+
+
+class TestInOneWindow:
+    def test_memories_show_beside_a_real_language_server(self, window):
+        expect(window.lens("2 memories in this file")).to_be_visible()
+        expect(window.page.locator(".squiggly-info")).to_have_count(1)
+        eventually(lambda: window.gutter_marks() == ["memory", "memory"])
+        window.open("src/auth.py", "4:7")
+        window.run("Show or Focus Hover")
+        expect(window.hover).to_contain_text(MARGIN_TEXT)
+        expect(window.hover).to_contain_text("def is_valid(token)")
+
+    def test_recall_follows_the_typing_previews_and_jumps(self, window, shop):
+        window.open("README.md")
+        window.run("Superclawd: Recall")
+        expect(window.choices().filter(has_text=CENTS)).to_be_visible()
+        window.keys.type("renewing under a lock")
+        expect(window.choices().filter(has_text=CENTS)).to_have_count(0)
+        expect(window.choices().first).to_contain_text(LOCK)
+        expect(window.tab()).to_contain_text("auth.py")
+        window.keys.press("Escape")
+        expect(window.tab()).to_contain_text("README.md")
+        assert stored(shop, LOCK).last_used_at is None
+
+        window.run("Superclawd: Recall")
+        expect(window.choices().filter(has_text=CENTS)).to_be_visible()
+        window.keys.type("renewing under a lock\n")
+        expect(window.page.locator(".statusbar")).to_contain_text("Ln 9,")
+        eventually(lambda: stored(shop, LOCK).last_used_at)
+
+    def test_remembering_a_selection_and_undoing_it(self, window, shop):
+        window.open("src/auth.py", 5)
+        window.keys.press("Shift+ArrowDown")
+        window.keys.press("Shift+ArrowDown")
+        window.run("Superclawd: Remember the Selection")
+        window.answer("Remember the selection", "In seconds")
+        expect(window.lens("In seconds")).to_be_visible()
+        saved = stored(shop, "In seconds")
+        assert (saved.origin, saved.anchors[0].start_line, saved.anchors[0].end_line) == (
+            "human",
+            5,
+            6,
+        )
+        window.toast("Remembered").get_by_role("button", name="Undo").click()
+        expect(window.lens("In seconds")).to_have_count(0)
+        assert stored(shop, "In seconds") is None
+
+    def test_a_lens_opens_a_page_whose_save_spares_other_edits(self, window, shop):
+        memory = shop.remember("First.", "--title", "Draft", "--file", "src/auth.py:10")["id"]
+        window.lens("Draft").click()
+        expect(window.editor).to_contain_text("First.")
+        window.keys.press("Control+End")
+        window.keys.type("Mine.")
+        window.keys.press("Control+s")
+        eventually(lambda: stored(shop, "Draft").text == "First.\nMine.")
+
+        shop.json("edit", memory, "--text", "Theirs.")
+        expect(window.editor).to_contain_text("Theirs.")
+        window.keys.press("Control+End")
+        window.keys.type("Mine.")
+        expect(window.tab()).to_have_class(re.compile("dirty"))
+        shop.json("edit", memory, "--text", "Newer.")
+        window.keys.press("Control+s")
+        window.dialog.get_by_role("button", name="Compare").click()
+        expect(window.page.locator(".monaco-diff-editor")).to_contain_text("Newer.")
+        assert stored(shop, "Draft").text == "Newer."
+        window.toast("changed elsewhere").get_by_role("button", name="Retry").click()
+        window.dialog.get_by_role("button", name="Overwrite").click()
+        eventually(lambda: stored(shop, "Draft").text == "Theirs.\nMine.")
+
+        window.run("View: Close Editor")
+        window.page.get_by_role("button", name="Forget…").click()
+        window.dialog.get_by_role("button", name="Forget").click()
+        expect(window.page.locator(".tab", has_text="Draft")).to_have_count(0)
+        assert stored(shop, "Draft") is None
+
+    def test_the_review_list_restores_locks_and_moves(self, window, shop):
+        expect(window.status).to_contain_text("1 to review")
+        window.status.click()
+        expect(window.row("Newly learned")).to_be_visible()
+        expect(window.row(EXPIRING).first).to_contain_text("Decays in 5 days")
+        window.run("Superclawd: Review Expiring and Retired")
+        expect(window.row(RETIRED)).to_contain_text("Retired (unused)")
+        window.act(RETIRED, "Restore")
+        expect(window.row(RETIRED).first).to_contain_text("Decays in 90 days")
+        window.act(EXPIRING, "Lock")
+        expect(window.row(EXPIRING).first).to_contain_text("Locked")
+
+        window.row(CENTS).click()
+        expect(window.editor).to_contain_text("kind: convention")
+        window.run("Superclawd: Move to Another Tier")
+        window.pick("private")
+        expect(window.editor).to_contain_text("tier: private")
+        window.run("View: Show Explorer")
+        expect(window.status).not_to_contain_text("to review")
+
+    def test_a_stale_memory_is_marked_and_confirmed(self, window, shop):
+        shop.write("src/auth.py", CHANGED_AUTH)
+        expect(window.lens("Code changed")).to_be_visible()
+        expect(window.page.locator(".squiggly-warning")).to_have_count(1)
+        eventually(lambda: window.gutter_marks() == ["stale", "memory"])
+        expect(window.status).to_contain_text("to review")
+        window.run("Superclawd: Review Memories")
+        window.act(MARGIN, "Confirm")
+        eventually(lambda: window.gutter_marks() == ["memory", "memory"])
+        assert not stored(shop, MARGIN).is_stale
+
+    def test_markup_in_a_memory_is_only_text(self, window, shop):
+        fetched = []
+        window.page.on("request", lambda request: fetched.append(request.url))
+        memory = shop.remember(MARKUP, "--file", "README.md:1")
+        window.open("README.md", "1:2")
+        expect(window.lens("<b>now</b>")).to_be_visible()
+        window.run("Show or Focus Hover")
+        assert_harmless(window.hover.locator(".markdown-hover", has_text="<b>now</b>"))
+        window.keys.press("Escape")
+        window.run("Superclawd: Review Memories")
+        window.row("<b>now</b>").first.hover()
+        assert_harmless(window.page.locator(".workbench-hover .rendered-markdown"))
+        assert not [url for url in fetched if "pixel" in url]
+        shop.json("forget", memory["id"], "--yes")
+
+    def test_the_graph_is_built_and_drawn(self, window, shop):
+        jobs = ("invoices", "refunds", "receipts", "payouts")
+        shop.load([f"The billing worker retries failed {job} through Celery" for job in jobs])
+        window.run("Superclawd: Show the Graph")
+        graph = window.page.frame_locator("iframe.webview").frame_locator("#active-frame")
+        expect(graph.locator("canvas")).to_be_visible()
+        policy = graph.locator("meta[http-equiv]").get_attribute("content")
+        assert policy.startswith("default-src 'none'")
+        assert "unsafe" not in policy
+        graph.locator("input").first.fill("margin")
+        expect(graph.locator("aside")).to_contain_text(MARGIN)
+
+        window.run("Superclawd: Rebuild the Graph")
+        expect(window.toast("Graph built")).to_be_visible()
+        window.run("Superclawd: Review Memories")
+        window.row("Topics").click()
+        expect(window.row(re.compile("billing|celery", re.I)).last).to_have_attribute(
+            "aria-expanded", "false"
+        )
+
+    def test_profiles_settings_the_walkthrough_and_the_mcp_server(self, window):
+        window.run("Superclawd: Switch Profile")
+        window.pick("New profile")
+        window.answer("profile's name", "spare")
+        expect(window.status).to_contain_text("0 memories · spare")
+        expect(window.lens(MARGIN)).to_have_count(0)
+        window.run("Superclawd: Switch Profile")
+        window.pick("default")
+        expect(window.lens(MARGIN)).to_be_visible()
+
+        window.run("Welcome: Open Walkthrough")
+        window.pick("Get Started with Superclawd")
+        expect(window.page.get_by_text("Review what was learned").first).to_be_visible()
+        window.run("MCP: List Servers")
+        window.pick("superclawd")
+        window.pick("Start Server")
+        expect(window.page.locator(".part.panel")).to_contain_text(
+            re.compile(r"Discovered\s\d+\stools")
+        )
+
+    def test_the_server_comes_back_after_a_crash(self, window, shop):
+        window.servers()[0].kill()
+        shop.remember("After the crash", "--file", "src/auth.py:11")
+        window.lens("After the crash").click()
+        expect(window.editor).to_contain_text("kind: fact")
+        window.run("Superclawd: Restart the Server")
+        shop.remember("After the restart", "--file", "src/auth.py:5")
+        expect(window.lens("After the restart")).to_be_visible()
+        assert len(window.servers()) == 1
+
+
+def assert_harmless(rendered):
+    expect(rendered).to_contain_text("[this](command:workbench")
+    expect(rendered).to_contain_text('<img src="pixel.png">')
+    expect(rendered.locator("a, img, b")).to_have_count(0)
+
+
+def test_one_server_for_many_folders_once_trusted_and_never_the_workspaces_choice(vscode, tmp_path):
+    shop, blog = (Project.create(tmp_path / name) for name in ("shop", "blog"))
+    shop.remember("Of the shop")
+    blog.remember("Of the blog")
+    program = shop.write("server.sh", f"#!/bin/sh\ntouch {tmp_path}/ran\n")
+    program.chmod(0o755)
+    settings = {"superclawd.serverPath": str(program)}
+    shop.write(".vscode/settings.json", json.dumps(settings))
+    workspace = tmp_path / "both.code-workspace"
+    folders = [{"path": "shop"}, {"path": "blog"}]
+    workspace.write_text(json.dumps({"folders": folders, "settings": settings}))
+    with vscode.window(workspace, asks_for_trust=True) as window:
+        trust = window.dialog.get_by_role("button", name="Yes, I trust")
+        expect(trust).to_be_visible()
+        assert window.servers() == []
+        trust.click()
+        window.wait_until_started()
+        window.status.click()
+        expect(window.row("Of the shop")).to_be_visible()
+        expect(window.row("Of the blog")).to_be_visible()
+        assert len(window.servers()) == 1
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_missing_server_is_explained_and_found_later(vscode, project):
+    vscode.configure("Machine", {"superclawd.serverPath": str(project.root / "absent")})
+    with vscode.window(project.root) as window:
+        expect(window.toast("serverPath")).to_contain_text("pipx install")
+        vscode.configure("Machine", {})
+        expect(window.status).to_contain_text("0 memories")
+        window.status.click()
+        expect(window.page.locator(".sidebar")).to_contain_text("Nothing is remembered here yet")
