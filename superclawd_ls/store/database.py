@@ -1,10 +1,11 @@
 """One SQLite file that many threads and processes use at once."""
 
+import math
 import os
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +19,26 @@ Bindings = Sequence[Any] | Mapping[str, Any]
 _SCHEMAS = Path(__file__).parent / "schema"
 _WAIT_SECONDS = 10.0
 _RETRY_SECONDS = 0.02
-_DAMAGED = "is damaged; run `superclawd doctor`"
+_DAMAGED = "is damaged; run `superclawd doctor` to restore it"
+_READ_ONLY = "is read-only; check the permissions of the file and its folder"
 _CAUSES: dict[type[apsw.Error], str] = {
-    apsw.FullError: "cannot grow: the disk is full",
-    apsw.ReadOnlyError: "is read-only",
+    apsw.FullError: "cannot grow: the disk is full. Free some space and try again",
+    apsw.IOError: "cannot be written or read: the disk may be full, over a quota or failing",
+    apsw.ReadOnlyError: _READ_ONLY,
     apsw.CantOpenError: "cannot be opened; check the permissions of the file and its folder",
-    apsw.CorruptError: _DAMAGED,
-    apsw.NotADBError: _DAMAGED,
 }
 
 
 class StoreBusy(StoreError):
     """Another process holds the write lock."""
+
+
+class NeedsRestoring(StoreError):
+    """The file is damaged or gone."""
+
+    def __init__(self, path: Path, trouble: str = _DAMAGED) -> None:
+        super().__init__(f"{path} {trouble}")
+        self.path = path
 
 
 _patience = threading.local()
@@ -40,26 +49,75 @@ def wait_at_most(seconds: float) -> None:
     _patience.seconds = seconds
 
 
+def explain(path: Path, error: apsw.Error) -> StoreError:
+    if isinstance(error, apsw.BusyError):
+        return StoreBusy(f"{path} is locked by another process; try again")
+    if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+        return NeedsRestoring(path)
+    return StoreError(f"{path} {_CAUSES.get(type(error), f'failed: {error}')}")
+
+
+def companions(path: Path) -> list[Path]:
+    """The files that SQLite keeps beside a database, and finds by their names alone."""
+    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal")]
+
+
+def create_empty(path: Path) -> None:
+    """For the owner alone. SQLite gives its companions the same mode."""
+    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+
+
+@contextmanager
+def holding(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
+    """A lock between threads and processes. SQLite's own works everywhere, and is loaded."""
+    with suppress(FileExistsError):
+        create_empty(lock)
+    try:
+        connection = apsw.Connection(str(lock), flags=apsw.SQLITE_OPEN_READWRITE)
+        connection.set_busy_timeout(int(seconds * 1000))
+        connection.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
+    except apsw.Error as error:
+        raise explain(lock, error) from error
+    with closing(connection):
+        yield
+
+
+def swapping_files(folder: Path) -> AbstractContextManager[None]:
+    """Held by whoever puts a new database file in this folder."""
+    return holding(folder / "files.lock")
+
+
 class Database:
     """Each thread gets its own connection. `schema` names a folder of numbered migrations."""
 
-    def __init__(self, path: Path, schema: str, *, wait_seconds: float = _WAIT_SECONDS) -> None:
+    def __init__(
+        self,
+        path: Path,
+        schema: str,
+        *,
+        wait_seconds: float = _WAIT_SECONDS,
+        up_to: float = math.inf,
+    ) -> None:
         self.path = path
         self._usual_wait = wait_seconds
-        self._migrations = {int(file.name[:4]): file for file in (_SCHEMAS / schema).glob("*.sql")}
+        steps = {int(file.name[:4]): file for file in (_SCHEMAS / schema).glob("*.sql")}
+        self._migrations = {number: file for number, file in steps.items() if number <= up_to}
         self._threads = threading.local()
-        self._create_file()
+        self._obstacle: StoreError | None = None  # why it could be opened for reading only
+        self._frozen = False
+        try:
+            if not path.exists():
+                self._create_file()
+            self._inode = path.stat().st_ino
+        except OSError as error:
+            raise StoreError(f"cannot open {path}: {error.strerror}") from error
+        self._settle_for_reading_if_need_be()
         self._migrate()
-        self._inode = path.stat().st_ino
 
     @property
     def connection(self) -> apsw.Connection:
         if not hasattr(self._threads, "connection"):
-            connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
-            connection.set_busy_timeout(int(self._wait_seconds * 1000))
-            # secure_delete must be on for every write, or a later forget leaves copies behind.
-            connection.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON").fetchall()
-            self._threads.connection = connection
+            self._threads.connection = self._connect()
         opened: apsw.Connection = self._threads.connection
         return opened
 
@@ -71,6 +129,8 @@ class Database:
             raise self._explain(error) from error
         except UnicodeEncodeError:
             raise InvalidInput("the input holds bytes that are not valid UTF-8") from None
+        except UnicodeDecodeError as error:
+            raise NeedsRestoring(self.path) from error
 
     def column(self, sql: str, bindings: Bindings = ()) -> list[Any]:
         return [row[0] for row in self.rows(sql, bindings)]
@@ -88,9 +148,16 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[None]:
         """A write transaction. One that is already open takes this one in."""
+        if self._obstacle:
+            raise StoreError(str(self._obstacle))
+        if self._in_transaction():
+            yield
+            return
         with self._transaction("BEGIN IMMEDIATE"):
             self._require_known_version()  # a newer release may have migrated it meanwhile
             yield
+        if self.was_replaced():  # SQLite goes on writing to a file that has lost its name
+            raise StoreError(f"{self.path} was deleted or replaced meanwhile; try again")
 
     @contextmanager
     def write_if_free(self) -> Iterator[None]:
@@ -113,12 +180,12 @@ class Database:
             yield
 
     def scrub(self) -> bool:
-        """Drop every deleted byte from the files. False if another process stood in the way."""
+        """Drop every deleted byte from the files. False if a lock or the disk is in the way."""
         try:
             # secure_delete misses copies that page splits left in unused space.
             self.rows("VACUUM")
             blocked, _, _ = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]
-        except StoreBusy:
+        except StoreError:
             return False
         return not blocked
 
@@ -128,9 +195,9 @@ class Database:
         return found + [f"{table} has rows that belong to nothing" for table in sorted(orphaned)]
 
     def was_replaced(self) -> bool:
-        """Whether the file was deleted or swapped since it was opened."""
+        """Whether the file was deleted or swapped, or is for another reason due a reopening."""
         try:
-            return self.path.stat().st_ino != self._inode
+            return self.path.stat().st_ino != self._inode or self._obstacle is not None
         except OSError:
             return True
 
@@ -154,18 +221,51 @@ class Database:
     def _in_transaction(self) -> bool:
         return hasattr(self._threads, "connection") and self.connection.in_transaction
 
+    def _connect(self) -> apsw.Connection:
+        if self._frozen:
+            address = f"{self.path.absolute().as_uri()}?immutable=1"
+            return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
+        connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        connection.set_busy_timeout(int(self._wait_seconds * 1000))
+        # secure_delete must be on for every write, or a later forget leaves copies behind.
+        connection.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON").fetchall()
+        return connection
+
     def _create_file(self) -> None:
         # Closing a descriptor drops the process's locks, so an existing file is never opened here.
-        try:
-            folders.make_private(self.path.parent)
-            with suppress(FileExistsError):
-                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-        except OSError as error:
-            raise StoreError(f"cannot create {self.path}: {error.strerror}") from error
+        folders.make_private(self.path.parent)
+        with swapping_files(self.path.parent):
+            if not self.path.exists():
+                # Those of a deleted file may still be in use, and would corrupt the new one.
+                for companion in companions(self.path):
+                    companion.unlink(missing_ok=True)
+                create_empty(self.path)
+
+    def _settle_for_reading_if_need_be(self) -> None:
+        """Even a reader creates SQLite's companions, which a read-only or full disk prevents."""
+        if not os.access(self.path, os.W_OK):
+            self._obstacle = StoreError(f"{self.path} {_READ_ONLY}")
+        else:
+            try:
+                self.rows("PRAGMA user_version")
+                return
+            except StoreError as error:
+                if type(error.__cause__) not in _CAUSES:
+                    raise
+                self._obstacle = error
+        log = companions(self.path)[0]
+        self._frozen = not (log.exists() and log.stat().st_size)  # the file alone has everything
+        self._threads = threading.local()
+
+    def _prepare_to_migrate(self, version: int) -> None:
+        """The last look at a file in an earlier format. A new file has version 0."""
 
     def _migrate(self) -> None:
-        if self._require_known_version() == max(self._migrations):
+        if (version := self._require_known_version()) == max(self._migrations):
             return
+        if self._obstacle:
+            raise self._obstacle
+        self._prepare_to_migrate(version)
         self._switch_to_wal()
         with self.write():
             version = self._require_known_version()  # another process may have been first
@@ -195,6 +295,4 @@ class Database:
         return version
 
     def _explain(self, error: apsw.Error) -> StoreError:
-        if isinstance(error, apsw.BusyError):
-            return StoreBusy(f"{self.path} is locked by another process; try again")
-        return StoreError(f"{self.path} {_CAUSES.get(type(error), f'failed: {error}')}")
+        return explain(self.path, error)

@@ -1,0 +1,94 @@
+"""Finding damage in our files, and the way back from it."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from superclawd_ls.model.memory import STATES
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.search.terms import index_columns
+from superclawd_ls.service.session import Session
+from superclawd_ls.store import conversations, graph, profile, restoring
+from superclawd_ls.store.database import Database, NeedsRestoring, companions
+from superclawd_ls.store.ledger import Ledger
+
+_EVERYTHING = Scope(states=STATES, every_agent=True)
+
+
+def require_sound(database: Database) -> None:
+    if database.problems():
+        raise NeedsRestoring(database.path)
+
+
+def require_sound_profile(session: Session) -> None:
+    store = session.store
+    if restoring.has_garbled_rows(store):
+        raise NeedsRestoring(store.path)
+    # Restoring leaves the vectors behind, which is too dear if only the keyword index is to blame.
+    if any("fts5" not in problem.lower() for problem in store.problems()):
+        raise NeedsRestoring(store.path)
+    if (session.runtime.home / "usage.db").exists():
+        require_sound(Ledger(session.runtime.home))
+
+
+def restore(path: Path) -> str:
+    """Says what was done, and what may be lost."""
+    is_store = path.name == profile.FILE_NAME
+    if is_store:
+        graph.delete_files(path.parent)  # its keys may come to mean other memories
+    backup, gaps, set_aside, stopped_sharing = restoring.restore(path)
+    if not (gaps & {"memories"} if is_store else gaps):
+        told = [f"{path} was rebuilt, with {'every memory' if is_store else 'nothing lost'}"]
+    elif backup:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(backup.taken_at))
+        told = [f"{path} was restored with the backup of {when}; later changes may be lost"]
+    else:
+        told = [f"{path} was rebuilt from what could be read, as there is no backup"]
+    if stopped_sharing:
+        told.append("Sharing is off until you run `superclawd share` or `workspace join` again")
+    if set_aside:
+        told.append(f"The damaged file is now {set_aside}")
+    return ". ".join(told)
+
+
+def rebuild_keywords(store: profile.Store) -> None:
+    with store.write():
+        store.keywords.recreate()
+        for record in store.memories.stream(_EVERYTHING):
+            store.keywords.put(record.key, *index_columns(record))
+
+
+def drop_damaged_extras(session: Session) -> Iterator[str]:
+    """Of the files that hold nothing which cannot be had again."""
+    folder = session.profile.folder
+    extras = [
+        (graph.FILE_NAME, graph.GraphStore, "run `superclawd build-graph`"),
+        (conversations.FILE_NAME, conversations.Conversations, "nothing else is lost"),
+    ]
+    for name, open_file, consequence in extras:
+        path = folder / name
+        try:
+            if path.exists():
+                require_sound(open_file(folder))
+        except (NeedsRestoring, graph.Damaged):
+            for file in (path, *companions(path)):
+                file.unlink(missing_ok=True)
+            yield f"{path} was damaged, and was deleted; {consequence}"
+
+
+def close_to_others(home: Path, folder: Path) -> int:
+    """How many were open, as after a copy from another machine. Home itself may be the user's."""
+    if os.name != "posix":
+        return 0
+    ours = [folder, *folder.iterdir(), *folder.glob("backups/*")]
+    ours += [*home.glob("*.db*"), *home.glob("backups"), *home.glob("backups/*")]
+    closed = 0
+    for path in ours:
+        with suppress(FileNotFoundError):
+            if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+                path.chmod(mode & 0o700)
+                closed += 1
+    return closed

@@ -1,0 +1,203 @@
+"""Whole copies of a database, in a folder beside it."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import apsw
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.store.database import (
+    Database,
+    NeedsRestoring,
+    companions,
+    create_empty,
+    explain,
+    holding,
+)
+from superclawd_ls.system import folders
+
+_DAYS_KEPT = 3
+_FORMATS_KEPT = 2
+_WAIT_SECONDS = 60.0
+_NAME = re.compile(r"\w+-(\d{8}T\d{6}Z)-(change|format)(\d+)\.db")
+
+
+class Backup(NamedTuple):
+    taken_at: float
+    path: Path
+    change: int | None  # None for one from before a migration
+
+
+class Backups:
+    """Whatever changes them is done during a `turn`."""
+
+    def __init__(self, original: Path) -> None:
+        self.folder = original.parent / "backups"
+        self._original = original
+
+    def newest_first(self) -> list[Backup]:
+        found = []
+        for path in self._files("-*.db"):
+            with suppress(ValueError):
+                if name := _NAME.fullmatch(path.name):
+                    taken_at = datetime.fromisoformat(name[1]).timestamp()
+                    change = int(name[3]) if name[2] == "change" else None
+                    found.append(Backup(taken_at, path, change))
+        return sorted(found, reverse=True)
+
+    @contextmanager
+    def turn(self, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
+        try:
+            folders.make_private(self.folder)
+            with holding(self.folder / f"{self._original.stem}.lock", seconds):
+                self._remove(".draft*")  # of a process that was killed
+                yield
+        except OSError as error:
+            raise StoreError(f"cannot write to {self.folder}: {error.strerror}") from error
+
+    @contextmanager
+    def draft(self) -> Iterator[Path]:
+        """An empty file, which is removed unless it has been moved."""
+        path = self.folder / f"{self._original.stem}.draft"
+        create_empty(path)
+        try:
+            yield path
+        finally:
+            self._remove(".draft*")
+
+    def take(self, source: apsw.Connection, label: str) -> None:
+        """Only a sound copy is kept, so that damage never pushes out a good backup."""
+        with self.draft() as draft:
+            try:
+                source.execute("VACUUM INTO ?", [str(draft)]).fetchall()
+            except apsw.Error as error:
+                is_damage = isinstance(error, apsw.CorruptError | apsw.ConstraintError)
+                raise (
+                    NeedsRestoring(self._original) if is_damage else explain(self.folder, error)
+                ) from error
+            if not is_sound(draft):
+                raise NeedsRestoring(self._original)
+            self.add(draft, label)
+        self._rotate()
+
+    def add(self, draft: Path, label: str) -> Path:
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        # It must sort last even if the clock was set back.
+        now = max([time.time(), *(each.taken_at + 1 for each in self.newest_first())])
+        return draft.replace(self.folder / f"{self._original.stem}-{_stamp(now)}-{label}.db")
+
+    def set_aside(self) -> Path | None:
+        """Move a damaged original here. Only the latest is kept."""
+        kept = self.folder / f"{self._original.stem}.damaged"
+        was_there = self._original.exists()
+        if was_there:
+            self._remove(".damaged*")
+            self._original.replace(kept)
+        for old, new in zip(companions(self._original), companions(kept), strict=True):
+            if old.exists():
+                old.replace(new) if was_there else old.unlink()
+        return kept if was_there else None
+
+    def drop_set_aside(self) -> None:
+        self._remove(".damaged*")
+
+    def erase(self, remove_rows: Callable[[apsw.Connection], bool]) -> None:
+        """Take rows, and their bytes, out of each backup. One that is too damaged is deleted."""
+        for backup in self.newest_first():
+            try:
+                with opened(backup.path) as copy:
+                    copy.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON").fetchall()
+                    with copy:
+                        removed = remove_rows(copy)
+                    if removed:
+                        copy.execute("VACUUM")
+            except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError):
+                backup.path.unlink()
+            except apsw.Error as error:
+                raise explain(backup.path, error) from error
+
+    def _rotate(self) -> None:
+        """Keep the last of each of a few days, and those from before the last migrations."""
+        backups = self.newest_first()
+        formats = [each for each in backups if each.change is None]
+        by_day = {each.taken_at // 86400: each for each in reversed(backups) if each not in formats}
+        kept = {*formats[:_FORMATS_KEPT], *list(by_day.values())[-_DAYS_KEPT:]}
+        for backup in set(backups) - kept:
+            backup.path.unlink()
+
+    def _files(self, ending: str) -> list[Path]:
+        return list(self.folder.glob(self._original.stem + ending))
+
+    def _remove(self, ending: str) -> None:
+        for file in self._files(ending):
+            file.unlink(missing_ok=True)
+
+
+class BackedUp(Database):
+    """A database that cannot be rebuilt. An empty one never takes the place of a lost one."""
+
+    def __init__(self, path: Path, schema: str) -> None:
+        self.backups = Backups(path)
+        super().__init__(path, schema)
+        self._first_connection = self.connection
+
+    def back_up(self, change: int = 0) -> None:
+        """During a turn of `backups`."""
+        if self.was_replaced():
+            raise self._obstacle or StoreError(f"{self.path} was deleted or replaced meanwhile")
+        self.backups.take(self.connection, f"change{change}")
+
+    def rescue(self) -> None:
+        """Back up a deleted file through a connection that still has it open.
+
+        Whoever deleted the backups as well meant it.
+        """
+        with suppress(StoreError):
+            if self.backups.newest_first() and not self.path.exists():
+                with self.backups.turn():
+                    if not self.path.exists():
+                        self.backups.take(self._first_connection, "change0")
+
+    def _create_file(self) -> None:
+        self._require_no_backups("is missing")
+        super()._create_file()
+
+    def _prepare_to_migrate(self, version: int) -> None:
+        if version == 0:
+            # Another process may have filled it, and backed it up, since we looked.
+            if self.backups.newest_first() and self._require_known_version() == 0:
+                self._require_no_backups("was emptied")
+            return
+        with self.backups.turn():
+            if self._require_known_version() == version:
+                self.backups.take(self.connection, f"format{version}")
+
+    def _require_no_backups(self, trouble: str) -> None:
+        if self.backups.newest_first():
+            advice = f"Run `superclawd doctor` to restore it, or delete {self.backups.folder}"
+            raise NeedsRestoring(self.path, f"{trouble}. {advice} to start afresh")
+
+
+def opened(path: Path) -> closing[apsw.Connection]:
+    """As it is: nothing is created or migrated."""
+    return closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE))
+
+
+def is_sound(path: Path) -> bool:
+    try:
+        with opened(path) as copy:
+            verdict = copy.execute("PRAGMA integrity_check(1)").fetchall()
+            return verdict == [("ok",)] and copy.pragma("user_version") > 0
+    except (apsw.Error, UnicodeDecodeError):
+        return False
+
+
+def _stamp(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y%m%dT%H%M%SZ")

@@ -1,0 +1,160 @@
+"""Replacing a damaged or deleted database with the best that can be put together."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import apsw
+import msgspec
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.record import Event, digest
+from superclawd_ls.store import salvage
+from superclawd_ls.store.backups import Backup, Backups, is_sound, opened
+from superclawd_ls.store.database import (
+    Database,
+    create_empty,
+    explain,
+    swapping_files,
+)
+
+_SCHEMAS = {"memories.db": "profile", "repositories.db": "registry", "usage.db": "usage"}
+_WRITER_MILLISECONDS = 10_000
+_JSON_COLUMNS = {
+    "memories": {"tags": tuple[str, ...], "pins": tuple[Pin, ...]},
+    "history": {"event": Event},
+}
+# The counters must stay ahead of every row, wherever that came from.
+_SETTLE_PROFILE = """
+    DELETE FROM memories WHERE key IN (SELECT key FROM forgotten);
+    INSERT INTO changes SELECT max(number) + 1 FROM (
+        SELECT 0 AS number UNION ALL SELECT latest FROM changes
+        UNION ALL SELECT change FROM memories UNION ALL SELECT change FROM forgotten);
+    DELETE FROM changes WHERE latest < (SELECT max(latest) FROM changes);
+    DELETE FROM sqlite_sequence WHERE name = 'memories';
+    INSERT INTO sqlite_sequence SELECT 'memories', coalesce(max(key), 0) FROM (
+        SELECT key FROM memories UNION ALL SELECT key FROM forgotten)"""
+
+
+class Restored(NamedTuple):
+    backup: Backup | None
+    gaps: set[str]  # the tables that may lack what changed since the backup
+    set_aside: Path | None = None
+    stopped_sharing: bool = False
+
+
+def restore(path: Path) -> Restored:
+    """At whatever step it is interrupted, running it again loses nothing more."""
+    backups = Backups(path)
+    try:
+        with backups.turn(), ExitStack() as stack:
+            backup = next((each for each in backups.newest_first() if is_sound(each.path)), None)
+            damaged = stack.enter_context(_without_writers(path))
+            with backups.draft() as draft:
+                restored = _put_together(draft, path, damaged, backup)
+                result = backups.add(draft, "change0")
+            with backups.draft() as draft, swapping_files(path.parent):
+                shutil.copyfile(result, draft)
+                with opened(draft) as copy:
+                    copy.pragma("journal_mode", "wal")
+                if sys.platform == "win32":  # where an open file cannot be moved
+                    stack.close()
+                set_aside = backups.set_aside()
+                draft.replace(path)
+    except apsw.Error as error:
+        raise explain(path, error) from error
+    return restored._replace(set_aside=set_aside)
+
+
+def is_intact(table: str, row: salvage.Row) -> bool:
+    """SQLite has no checksums, but a memory carries a digest of its text."""
+    try:
+        for column, shape in _JSON_COLUMNS.get(table, {}).items():
+            msgspec.json.decode(row[column], type=shape)
+        return table != "memories" or digest(row["text"]) == row["digest"]
+    except (msgspec.DecodeError, TypeError):
+        return False
+
+
+def has_garbled_rows(store: Database) -> bool:
+    for table in _JSON_COLUMNS:
+        sql = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 500"
+        names, after = store.column("SELECT name FROM pragma_table_info(?)", [table]), 0
+        while page := store.rows(sql, [after]):
+            rows = (dict(zip(names, values, strict=True)) for _, *values in page)
+            if not all(is_intact(table, row) for row in rows):
+                return True
+            after = page[-1][0]
+    return False
+
+
+@contextmanager
+def _without_writers(path: Path) -> Iterator[apsw.Connection | None]:
+    """None if nothing can be read. A writer that waited finds its file replaced, and says so."""
+    if not path.exists():
+        yield None
+        return
+    with opened(path) as damaged:
+        damaged.set_busy_timeout(_WRITER_MILLISECONDS)
+        damaged.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+        try:
+            damaged.execute("PRAGMA writable_schema = ON")  # also opens a file that was cut short
+            damaged.execute("BEGIN IMMEDIATE")
+            is_readable = bool(salvage.tables_of(damaged)) and damaged.pragma("user_version") > 0
+        except salvage.UNREADABLE:
+            is_readable = False
+        yield damaged if is_readable else None
+
+
+def _put_together(
+    draft: Path, path: Path, damaged: apsw.Connection | None, backup: Backup | None
+) -> Restored:
+    schema = _SCHEMAS[path.name]
+    if damaged:
+        gaps = _salvage(draft, schema, damaged, backup)
+    elif backup:
+        shutil.copyfile(backup.path, draft)
+    else:
+        raise StoreError(
+            f"nothing can be read from {path}, and no backup of it is sound. "
+            "To start afresh, move it and the folder backups away"
+        )
+    with opened(draft) as result:
+        result.pragma("journal_mode", "delete")
+        gaps = gaps if damaged else set(salvage.tables_of(result))
+        # Sharing may have been stopped since the backup, and what is sent cannot be taken back.
+        stop = "UPDATE channels SET enabled = 0 WHERE enabled RETURNING 1"
+        stopped = "channels" in gaps and bool(result.execute(stop).fetchall())
+    return Restored(backup, gaps, stopped_sharing=stopped)
+
+
+def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup | None) -> set[str]:
+    version = damaged.pragma("user_version")
+    _migrate(draft, schema, version)
+    with ExitStack() as stack:
+        target, older = stack.enter_context(opened(draft)), None
+        if target.pragma("user_version") != version:
+            raise StoreError("it was written by a newer release; upgrade to restore it")
+        if backup:
+            copy = draft.with_name(f"{draft.name}2")
+            create_empty(copy)
+            shutil.copyfile(backup.path, copy)
+            _migrate(copy, schema, version)
+            older = stack.enter_context(opened(copy))
+        work = salvage.Salvage(target, damaged, older, is_intact)
+        target.pragma("secure_delete", True)
+        with target:
+            # A vector may be of another text than the one that survives, and has no digest.
+            work.run(leave_out=["vectors"])
+            if schema == "profile":
+                target.execute(_SETTLE_PROFILE)
+            salvage.drop_orphans(target)
+    return work.gaps
+
+
+def _migrate(path: Path, schema: str, version: int) -> None:
+    Database(path, schema, up_to=version).connection.close()

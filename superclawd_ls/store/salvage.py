@@ -1,0 +1,92 @@
+"""Filling an empty database with what can be read of a damaged one, and the rest from a backup."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import apsw
+
+Row = Mapping[str, Any]
+
+UNREADABLE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError)
+
+_ROWS_SKIPPED = 20_000  # in a row, before the rest of a table is given up
+
+
+class Salvage:
+    """All three have the same format. `is_intact` judges a row that SQLite could read."""
+
+    def __init__(
+        self,
+        target: apsw.Connection,
+        damaged: apsw.Connection,
+        backup: apsw.Connection | None,
+        is_intact: Callable[[str, Row], bool],
+    ) -> None:
+        self.gaps: set[str] = set()  # the tables that could not be read in full
+        self._target = target
+        self._damaged = damaged
+        self._backup = backup
+        self._is_intact = is_intact
+
+    def run(self, leave_out: Sequence[str]) -> None:
+        for table in tables_of(self._target):
+            self._target.execute(f"DELETE FROM {table}")  # what a migration put there
+            if table not in leave_out:
+                self._fill(table)
+
+    def _fill(self, table: str) -> None:
+        columns = [row[1] for row in self._target.execute(f"PRAGMA table_info({table})")]
+        names = ", ".join(columns)
+        insert = f"INSERT INTO {table} ({names}) VALUES (:{', :'.join(columns)})"
+        for values in self._readable(table, names):
+            row = dict(zip(columns, values, strict=True))
+            if not (self._is_intact(table, row) and self._insert(insert, row)):
+                self.gaps.add(table)
+        # A backup's rows are only for gaps: others may have been deleted since, on purpose.
+        if self._backup and (table in self.gaps or self._lacks_indexed_rows(table)):
+            self.gaps.add(table)
+            for values in self._backup.execute(f"SELECT {names} FROM {table}"):
+                self._insert(insert, dict(zip(columns, values, strict=True)))
+
+    def _insert(self, insert: str, row: Row) -> bool:
+        try:
+            self._target.execute(insert, row)
+        except (apsw.ConstraintError, apsw.MismatchError):
+            return False
+        return True
+
+    def _readable(self, table: str, names: str) -> Iterator[Sequence[Any]]:
+        """A damaged page ends a scan, so another is started a little further on."""
+        sql = f"SELECT rowid, {names} FROM {table} NOT INDEXED WHERE rowid >= ? ORDER BY rowid"
+        start = skipped = 0
+        while skipped < _ROWS_SKIPPED:
+            try:
+                for rowid, *values in self._damaged.execute(sql, [start]):
+                    yield values
+                    start, skipped = max(start, min(rowid, start + _ROWS_SKIPPED) + 1), 0
+                return
+            except UNREADABLE:
+                self.gaps.add(table)
+                start, skipped = start + 1, skipped + 1
+
+    def _lacks_indexed_rows(self, table: str) -> bool:
+        """Damage can also hide rows without an error."""
+        try:
+            verdict = self._damaged.execute(f"PRAGMA integrity_check({table})").fetchall()
+        except UNREADABLE:
+            return True
+        return verdict != [("ok",)]
+
+
+def tables_of(connection: apsw.Connection) -> list[str]:
+    """Without SQLite's own, and those of a full-text index."""
+    sql = """SELECT name FROM pragma_table_list
+        WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'"""
+    return [name for (name,) in connection.execute(sql)]
+
+
+def drop_orphans(connection: apsw.Connection) -> None:
+    """Rows that refer to one that was lost."""
+    while orphans := connection.execute("PRAGMA foreign_key_check").fetchall():
+        for table, rowid, *_ in orphans:
+            connection.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
