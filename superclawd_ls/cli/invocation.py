@@ -14,6 +14,7 @@ from superclawd_ls.model import wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import Origin
+from superclawd_ls.service.backups import back_up_when_due
 from superclawd_ls.service.following import follow_edits
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
@@ -83,7 +84,10 @@ def command(
         @functools.wraps(function)
         def run(as_json: bool, **options: Any) -> None:
             try:
-                function(Invocation(as_json), **options)  # type: ignore[call-arg]
+                invocation = Invocation(as_json)
+                function(invocation, **options)  # type: ignore[call-arg]
+                for profile in invocation.runtime.open_profiles():
+                    back_up_when_due(invocation.runtime, profile)
             except BrokenPipeError:
                 raise  # click ends quietly
             except (SuperclawdError, OSError) as error:

@@ -11,6 +11,7 @@ from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
 from superclawd_ls.service.highlights import latest_matches
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
+from superclawd_ls.store.database import NeedsRestoring
 
 _POLL_SECONDS = 0.25
 _ROUND_SECONDS = 30  # time alone retires memories, and makes a failed chore worth another try
@@ -71,6 +72,8 @@ class Background:
                     chore(open_session(self._runtime, folder))
                 except SwitchedOff:
                     continue
+                except NeedsRestoring as error:
+                    self._runtime.warn(str(error))
                 except SuperclawdError as error:
                     log.warning("%s: %s", chore.__name__, error)
                 except Exception:

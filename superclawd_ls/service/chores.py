@@ -5,6 +5,7 @@ A chore returns quickly when there is nothing to do.
 
 from collections.abc import Callable
 
+from superclawd_ls.service.backups import back_up_when_due
 from superclawd_ls.service.embedding import fill_vectors
 from superclawd_ls.service.following import follow_edits
 from superclawd_ls.service.graph.building import keep_graph_current
@@ -19,11 +20,16 @@ def keep_vectors_current(session: Session) -> None:
         fill_vectors(session)
 
 
+def keep_backups_current(session: Session) -> None:
+    back_up_when_due(session.runtime, session.profile)
+
+
 CHORES: tuple[Chore, ...] = (
     follow_edits,
     keep_vectors_current,
     keep_graph_current,
     sync_when_due,
+    keep_backups_current,
 )
 # Seconds between runs, for those that watch something outside the store.
 INTERVALS: dict[Chore, float] = {follow_edits: 2, sync_when_due: 5}

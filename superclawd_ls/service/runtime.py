@@ -40,6 +40,9 @@ class Runtime:
     def registry(self) -> Registry:
         with self._opening:
             if self._registry is None or self._registry.was_replaced():
+                if former := self._registry:
+                    self._registry = None
+                    former.rescue()
                 self._registry = Registry(self.home)
             return self._registry
 
@@ -47,7 +50,8 @@ class Runtime:
         with self._opening:
             profile = self._profiles.get(name)
             if profile is None or profile.store.was_replaced():
-                self._profiles.pop(name, None)
+                if former := self._profiles.pop(name, None):
+                    former.store.rescue()
                 profile = Profile(name, folders.profile_folder(self.home, name))
                 self._profiles[name] = profile
             return profile

@@ -2,17 +2,55 @@
 
 from pathlib import Path
 
-from superclawd_ls.store.database import Database
+import apsw
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.store.backups import BackedUp
 from superclawd_ls.store.history import History
 from superclawd_ls.store.keywords import Keywords
 from superclawd_ls.store.memories import Memories
+from superclawd_ls.store.scoping import as_json
 from superclawd_ls.store.vectors import Vectors
 
+FILE_NAME = "memories.db"
 
-class Store(Database):
+# A backup learns that they were forgotten, so that a sync after a restore passes that on.
+_FORGET = """
+    UPDATE changes SET latest = latest + 1;
+    INSERT OR IGNORE INTO forgotten SELECT key, id, latest FROM memories, changes
+        WHERE key IN (SELECT value FROM json_each(:keys));
+    DELETE FROM memories WHERE key IN (SELECT value FROM json_each(:keys))"""
+
+
+class Store(BackedUp):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / "memories.db", "profile")
+        super().__init__(folder / FILE_NAME, "profile")
         self.memories = Memories(self)
         self.history = History(self)
         self.keywords = Keywords(self)
         self.vectors = Vectors(self)
+
+    def scrub(self, *, keep_set_aside: bool = False) -> bool:
+        """The backups too. A damaged store that was set aside cannot be edited, so it goes."""
+        in_backups = self._erase_from_backups(keep_set_aside)
+        return super().scrub() and in_backups
+
+    def _erase_from_backups(self, keep_set_aside: bool) -> bool:
+        """Whatever was forgotten. False if they cannot be written just now."""
+        # By key, as a sync may have changed a memory's id since.
+        keys = {"keys": as_json(self.column("SELECT key FROM forgotten"))}
+
+        def forget_in(copy: apsw.Connection) -> bool:
+            held = "SELECT 1 FROM memories WHERE key IN (SELECT value FROM json_each(:keys))"
+            if holds_any := bool(copy.execute(held, keys).fetchall()):
+                copy.execute(_FORGET, keys)
+            return holds_any
+
+        try:
+            with self.backups.turn():
+                if not keep_set_aside:
+                    self.backups.drop_set_aside()
+                self.backups.erase(forget_in)
+        except StoreError:
+            return False
+        return True

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.model.repository import Repository, Workspace
-from superclawd_ls.store.database import Database
+from superclawd_ls.store.backups import BackedUp
 
 
 class KnownFolder(NamedTuple):
@@ -19,7 +19,7 @@ class KnownFolder(NamedTuple):
     repository: str
 
 
-class Registry(Database):
+class Registry(BackedUp):
     def __init__(self, home: Path) -> None:
         super().__init__(home / "repositories.db", "registry")
 
