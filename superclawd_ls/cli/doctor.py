@@ -12,7 +12,7 @@ _COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "
 @command("doctor")
 @click.option("--rebuild", is_flag=True, help="Rebuild the indexes even if they look sound.")
 def doctor_command(invocation: Invocation, rebuild: bool) -> None:
-    """Check the set-up and the store, and repair the indexes."""
+    """Check the set-up and the store, and repair or restore what is damaged."""
     report = examine(invocation.runtime, invocation.directory, rebuild=rebuild)
     invocation.finish(report, _render, failed=not report.ok)
 

@@ -1,4 +1,4 @@
-"""Checking the set-up and the store, and rebuilding what can be rebuilt."""
+"""Checking the set-up and the store, restoring what is damaged and rebuilding the indexes."""
 
 import shutil
 from collections.abc import Iterator
@@ -12,15 +12,20 @@ from superclawd_ls.model.errors import StoreError, SuperclawdError
 from superclawd_ls.model.memory import STATES
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import hub
-from superclawd_ls.search.terms import index_columns
+from superclawd_ls.service import recovery
+from superclawd_ls.service.backups import back_up
 from superclawd_ls.service.embedding import fill_vectors, missing_vectors
+<<<<<<< Updated upstream
 from superclawd_ls.service.graph.checking import check_graph
+=======
+from superclawd_ls.service.forgetting import finish_forgetting
+>>>>>>> Stashed changes
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.system import git
 
 _EVERYTHING = Scope(states=STATES, every_agent=True)
-_PROBLEMS_SHOWN = 3
 
 
 class Finding(Struct, frozen=True):
@@ -38,13 +43,29 @@ def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Repo
     """Indexes that are damaged or incomplete are rebuilt; with `rebuild`, sound ones too."""
     checks = [_git(directory), _server_program()]
     try:
-        session = open_session(runtime, directory, even_if_off=True)
+        session = _sound_session(runtime, directory, checks)
         checks.append(_settings(session))
         checks.extend(_store(session, rebuild))
-    except SuperclawdError as error:
-        name = "store" if isinstance(error, StoreError) else "settings"
+    except (SuperclawdError, OSError) as error:
+        name = "store" if isinstance(error, StoreError | OSError) else "settings"
         checks.append(Finding(name, "failed", str(error)))
     return Report(all(check.status != "failed" for check in checks), checks)
+
+
+def _sound_session(runtime: Runtime, directory: Path, checks: list[Finding]) -> Session:
+    """Restores one file after another, until all that cannot be rebuilt are sound."""
+    restored: set[Path] = set()
+    while True:
+        try:
+            recovery.require_sound(runtime.registry)
+            session = open_session(runtime, directory, even_if_off=True)
+            recovery.require_sound_profile(session)
+            return session
+        except NeedsRestoring as trouble:
+            if trouble.path in restored:
+                raise StoreError(f"{trouble.path} is damaged again; check the disk") from None
+            restored.add(trouble.path)
+            checks.append(Finding("restore", "repaired", recovery.restore(trouble.path)))
 
 
 def _git(directory: Path) -> Finding:
@@ -70,28 +91,37 @@ def _settings(session: Session) -> Finding:
 
 def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     store = session.store
+    with store.write():
+        pass  # says why, if it cannot be written
     if rebuild or not store.keywords.is_sound():
-        _rebuild_keywords(session)
+        recovery.rebuild_keywords(store)
         yield Finding("keywords", "repaired", "the index was rebuilt")
     else:
         yield Finding("keywords", "ok", "the index is complete")
-    if problems := store.problems():
-        shown = "; ".join(problems[:_PROBLEMS_SHOWN])
-        yield Finding("store", "failed", f"{store.path} is damaged: {shown}")
-        return
-    store.scrub()  # finishes a forget that another process held up
     total = wording.count_memories(store.memories.count(_EVERYTHING))
     yield Finding("store", "ok", f"{total} in {store.path}")
+    if not finish_forgetting(session):
+        yield Finding("forget", "warning", "the store is in use, so forgotten text may linger")
+    for dropped in recovery.drop_damaged_extras(session):
+        yield Finding("files", "repaired", dropped)
+    if opened := recovery.close_to_others(session.runtime.home, session.profile.folder):
+        detail = f"{wording.count(opened, 'file')} could be read by other users"
+        yield Finding("files", "repaired", detail)
     yield _meaning(session, rebuild)
+<<<<<<< Updated upstream
     yield Finding("graph", *check_graph(session, rebuild))
+=======
+    yield _backups(session)
+>>>>>>> Stashed changes
 
 
-def _rebuild_keywords(session: Session) -> None:
-    store = session.store
-    with store.write():
-        store.keywords.recreate()
-        for record in store.memories.stream(_EVERYTHING):
-            store.keywords.put(record.key, *index_columns(record))
+def _backups(session: Session) -> Finding:
+    try:
+        back_up(session.runtime, session.profile)
+    except StoreError as error:
+        return Finding("backups", "warning", f"none could be made: {error}")
+    backups = session.store.backups
+    return Finding("backups", "ok", f"{len(backups.newest_first())} in {backups.folder}")
 
 
 def _meaning(session: Session, rebuild: bool) -> Finding:

@@ -11,7 +11,7 @@ from superclawd_ls.service.sharing.mirrors import erase_unsent
 
 class Forgotten(Struct, frozen=True):
     forgotten: str
-    erased: bool  # false while another process's read keeps old bytes in the store's files
+    erased: bool  # false while another process's read or a full disk keeps old bytes on disk
 
 
 def forget(session: Session, memory_id: str) -> Forgotten:
@@ -24,7 +24,12 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     )
     if not erased:
         session.runtime.warn(
-            "Another program is using the store, so the text may linger in its files. "
-            "Run `superclawd doctor` once that program has finished."
+            "The text may linger in the store's files, as another program is using them or the "
+            "disk is full. Run `superclawd doctor` later to erase it."
         )
     return Forgotten(record.id, erased)
+
+
+def finish_forgetting(session: Session) -> bool:
+    """Erase what a forget had to leave behind. False if that is still so."""
+    return session.store.scrub(keep_set_aside=True)
