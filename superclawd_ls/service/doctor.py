@@ -15,11 +15,8 @@ from superclawd_ls.search import hub
 from superclawd_ls.service import recovery
 from superclawd_ls.service.backups import back_up
 from superclawd_ls.service.embedding import fill_vectors, missing_vectors
-<<<<<<< Updated upstream
-from superclawd_ls.service.graph.checking import check_graph
-=======
 from superclawd_ls.service.forgetting import finish_forgetting
->>>>>>> Stashed changes
+from superclawd_ls.service.graph.checking import check_graph
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.store.database import NeedsRestoring
@@ -108,11 +105,8 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
         detail = f"{wording.count(opened, 'file')} could be read by other users"
         yield Finding("files", "repaired", detail)
     yield _meaning(session, rebuild)
-<<<<<<< Updated upstream
     yield Finding("graph", *check_graph(session, rebuild))
-=======
     yield _backups(session)
->>>>>>> Stashed changes
 
 
 def _backups(session: Session) -> Finding:
