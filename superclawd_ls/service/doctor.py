@@ -99,8 +99,8 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     yield Finding("store", "ok", f"{total} in {store.path}")
     if not finish_forgetting(session):
         yield Finding("forget", "warning", "the store is in use, so forgotten text may linger")
-    for dropped in recovery.drop_damaged_extras(session):
-        yield Finding("files", "repaired", dropped)
+    if recovery.drop_damaged_conversations(session.profile.folder):
+        yield Finding("files", "repaired", "the damaged record of conversations was deleted")
     if opened := recovery.close_to_others(session.runtime.home, session.profile.folder):
         detail = f"{wording.count(opened, 'file')} could be read by other users"
         yield Finding("files", "repaired", detail)

@@ -3,7 +3,6 @@
 import os
 import stat
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -61,22 +60,17 @@ def rebuild_keywords(store: profile.Store) -> None:
             store.keywords.put(record.key, *index_columns(record))
 
 
-def drop_damaged_extras(session: Session) -> Iterator[str]:
-    """Of the files that hold nothing which cannot be had again."""
-    folder = session.profile.folder
-    extras = [
-        (graph.FILE_NAME, graph.GraphStore, "run `superclawd build-graph`"),
-        (conversations.FILE_NAME, conversations.Conversations, "nothing else is lost"),
-    ]
-    for name, open_file, consequence in extras:
-        path = folder / name
-        try:
-            if path.exists():
-                require_sound(open_file(folder))
-        except (NeedsRestoring, graph.Damaged):
-            for file in (path, *companions(path)):
-                file.unlink(missing_ok=True)
-            yield f"{path} was damaged, and was deleted; {consequence}"
+def drop_damaged_conversations(folder: Path) -> bool:
+    """Assistants are then told once more what they had been told."""
+    path = folder / conversations.FILE_NAME
+    try:
+        if path.exists():
+            require_sound(conversations.Conversations(folder))
+    except NeedsRestoring:
+        for file in (path, *companions(path)):
+            file.unlink(missing_ok=True)
+        return True
+    return False
 
 
 def close_to_others(home: Path, folder: Path) -> int:

@@ -24,7 +24,7 @@ from superclawd_ls.store.database import (
 
 _SCHEMAS = {"memories.db": "profile", "repositories.db": "registry", "usage.db": "usage"}
 _WRITER_MILLISECONDS = 10_000
-_JSON_COLUMNS = {
+_JSON_COLUMNS: dict[str, dict[str, type]] = {
     "memories": {"tags": tuple[str, ...], "pins": tuple[Pin, ...]},
     "history": {"event": Event},
 }
