@@ -47,8 +47,8 @@ def one_line(graph: Graph | None) -> str:
 
 def topic_list(clusters: Sequence[Cluster], with_entities: bool) -> None:
     def others(cluster: Cluster) -> str:
-        named = cluster.name.split(", ")
-        return ", ".join(text for text in cluster.top_entities if text not in named)
+        name = cluster.name.casefold()
+        return ", ".join(text for text in cluster.top_entities if text.casefold() not in name)
 
     rows = [
         (str(c.id), c.name, f"{len(c.members):,}", others(c) if with_entities else "")

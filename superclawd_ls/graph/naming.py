@@ -38,11 +38,12 @@ def label_topics(table: TermTable, topics: Ints, read: Reader) -> dict[int, Labe
             for term_id, rows in samples[topic]
         )
         texts = [usual(each).text for each in spellings if each]
-        name = ", ".join(distinct(texts, _IN_A_NAME)) or "topic"
+        named = distinct(texts, _IN_A_NAME)
+        name = ", ".join(named) or "topic"
         if name.casefold() in taken:
             name = f"{name} ({topic})"
         taken.add(name.casefold())
-        labels[topic] = Label(name, texts[:_TOP_ENTITIES])
+        labels[topic] = Label(name, list(dict.fromkeys([*named, *texts]))[:_TOP_ENTITIES])
     return labels
 
 

@@ -11,7 +11,7 @@ FILLER = _words(
     already also although always am among an and another any anymore anyone anything anyway
     anywhere are aren around as at automatically available away back bad be because been before
     behind being below best better between big both but by came can cannot certain chose chosen
-    could couldn current currently did didn different directly do does doesn doing don done down
+    common could couldn current currently did didn different directly do does doesn doing don done down
     due during e.g each earlier easier easily easy eg either else enough especially etc even ever
     every everyone everything everywhere exactly example examples except fairly far few fine first
     five following for found four from further gave given goes going gone good got great had handy

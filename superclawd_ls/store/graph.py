@@ -30,7 +30,10 @@ class GraphStore(Database):
 
     def state(self) -> GraphState | None:
         stored = self.value("SELECT json FROM state")
-        return msgspec.json.decode(stored, type=GraphState) if stored else None
+        try:
+            return msgspec.json.decode(stored, type=GraphState) if stored else None
+        except msgspec.DecodeError:
+            raise Damaged(self.path.parent) from None
 
     def set_state(self, state: GraphState) -> None:
         self.rows("DELETE FROM state; INSERT INTO state VALUES (?)", [as_json(state)])

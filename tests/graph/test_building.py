@@ -271,6 +271,12 @@ def test_a_damaged_graph_costs_no_recall_and_is_built_again(project):
     assert project.json("build-graph")["processed"] == len(NOTES)
 
 
+def test_a_graph_whose_state_cannot_be_read_is_built_again(built, build):
+    graph_file(built.session()).rows("UPDATE state SET json = '{}'")
+    assert built.json("status")["graph"] is None
+    assert build().processed == len(NOTES)
+
+
 def test_doctor_builds_a_damaged_graph_again(project):
     project.load(NOTES)
     (project.session().profile.folder / "graph.db").write_bytes(os.urandom(8192))

@@ -3,6 +3,7 @@
 const MAX_SCALE = 160;
 const FIT_SCALE = 28;
 const LINKS_UP_TO = 1500; // memories in view
+const RIM_LABELS_FROM_SCALE = 9; // from here dots are large enough to aim at, and stay uncovered
 const TITLES_FROM_SCALE = 20;
 const TITLE_CHARS = 36;
 const CLICK_SLACK = 4;
@@ -200,8 +201,12 @@ class MemoryMap {
       const [left, top] = this.onScreen(topic);
       const radius = topic.radius * this.scale;
       const parts = topic.name.split(", ");
-      if (isClose || radius > 150) this.drawLabel([topic.name], left, top - radius - 6, 600, taken);
-      else this.drawLabel(parts.slice(0, Math.max(1, Math.floor(radius / 16))), left, top, 600, taken);
+      if (this.scale >= RIM_LABELS_FROM_SCALE) {
+        while (parts.length > 1 && parts.join(", ").length > radius / 3.5) parts.pop();
+        this.drawLabel([parts.join(", ")], left, top - radius, 600, taken);
+      } else {
+        this.drawLabel(parts.slice(0, Math.max(1, Math.floor(radius / 16))), left, top, 600, taken);
+      }
     }
     if (isClose) shown.filter((memory) => !this.lit || this.lit.has(memory)).forEach(title);
   }

@@ -1,5 +1,6 @@
 """What a caller is told about the graph: its figures and its topics."""
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,8 +34,12 @@ def build_here(
     session: Session, options: BuildOptions, scope: Scope | None, progress: Progress
 ) -> Graph | None:
     """Update the graph in this process, and report on the part in `scope`."""
-    work = upkeep.update(session, options, progress)
-    graph = summary(session, scope) if scope else None
+    gc.disable()  # a build makes millions of small objects, and no cycles among them
+    try:
+        work = upkeep.update(session, options, progress)
+        graph = summary(session, scope) if scope else None
+    finally:
+        gc.enable()
     return graph and replace(graph, processed=work.processed, phases=work.phases)
 
 

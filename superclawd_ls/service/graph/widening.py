@@ -58,8 +58,9 @@ def explain(session: Session, record: Record, route: Route) -> str:
         types = {link.type for link in route.links}
         if SAME_CODE in types:
             return f"graph: same code as {source.id}"
-        if shared := shared_entities(graph_file(session), source, record):
-            return f"graph: shares {' and '.join(shared[:2])} with {source.id}"
+        with suppress(StoreError):
+            if shared := shared_entities(graph_file(session), source, record):
+                return f"graph: shares {' and '.join(shared[:2])} with {source.id}"
         return f"graph: {'written next' if types == {SEQUENTIAL} else 'similar'} to {source.id}"
     return "graph"
 
