@@ -17,6 +17,7 @@ from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
 if TYPE_CHECKING:  # the parsers are loaded by the first pin, as most commands never meet one
     from superclawd_ls.anchors.files import Files
     from superclawd_ls.anchors.history import History
+    from superclawd_ls.anchors.pinner import Pinner
     from superclawd_ls.anchors.tracking import Tracker
 
 Buffers = Mapping[str, str]  # unsaved editor text by path
@@ -31,6 +32,7 @@ class Checkout:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._worktree = Worktree(root)
+        self._pinner: Pinner | None = None
         self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
 
     def files(self) -> Sequence[str]:
@@ -51,7 +53,9 @@ class Checkout:
         from superclawd_ls.anchors.pinner import Pinner
 
         with self._lock:
-            return Pinner(self._files, self.history).pin(target, buffers)
+            if self._pinner is None or self._pinner.is_outdated:
+                self._pinner = Pinner(self._files, self.history)
+            return self._pinner.pin(target, buffers)
 
     def locate(self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS) -> list[Placement]:
         """Where each pin's code is now. A lost anchor keeps its old path and has no lines."""

@@ -40,6 +40,8 @@ _STRINGS = _names(
 )
 _NUMBERS = _names("integer float number")
 _MEMBER_LISTS = _names("object_type interface_body")  # `,` and `;` mean the same in these
+_PUNCTUATION = frozenset("()[]{},.:=")
+_WITH_FILLERS = _names("class_definition new_expression jsx_element")
 _CLOSERS = _names(") ] } >")
 _INTERPOLATIONS = _names("interpolation template_substitution")
 _OPENING_QUOTE = re.compile(r"([A-Za-z]*)(\"\"\"|'''|[\"'`])")
@@ -112,14 +114,19 @@ class Reader:
             children = nested
         is_block = kind in _BLOCKS
         for position, child in enumerate(children):
-            if not child.is_named:
-                if self._is_optional(children, position, kind):
+            own = child.type
+            if own == "identifier" and not is_block:  # with punctuation, most of all nodes
+                self._add(letter(self._text(child)), child.start_point[0] + 1)
+            elif not child.is_named:
+                if own in ",();|" and self._is_optional(children, position, kind):
                     self._reached = max(self._reached, child.start_point[0] + 1)
+                elif own in _PUNCTUATION and not child.is_missing:
+                    self._add(own, child.start_point[0] + 1)
                 else:
                     self._visit(child, depth)
-            elif is_block or child.type.endswith("_statement"):
+            elif is_block or own.endswith("_statement"):
                 self._statement(child, depth)
-            elif not self._is_filler(child, kind):
+            elif kind not in _WITH_FILLERS or not self._is_filler(child, kind):
                 self._visit(child, depth)
 
     def _bare_tuple(self, subscript: list[Node], depth: int) -> None:
@@ -165,9 +172,9 @@ class Reader:
 
     def _is_filler(self, node: Node, parent: str) -> bool:
         """The parentheses of `class A():` and `new A()`, and the `{" "}` of formatted JSX."""
-        if parent in ("class_definition", "new_expression"):
+        if parent != "jsx_element":
             return node.type in ("argument_list", "arguments") and not node.named_child_count
-        return parent == "jsx_element" and self._text(node) in ('{" "}', "{' '}")
+        return self._text(node) in ('{" "}', "{' '}")
 
     @staticmethod
     def _is_one_target(node: Node, kind: str) -> bool:

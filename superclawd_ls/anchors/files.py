@@ -10,6 +10,7 @@ from superclawd_ls.model.limits import PARSED_FILE_BYTES
 
 Buffers = Mapping[str, str]
 
+_KEPT_FILES = 24
 _KEPT_CHARS = 1_000_000  # a syntax tree takes some thirty times the size of its text
 _KEPT_SIGNATURES = 20_000
 
@@ -76,6 +77,6 @@ class Files:
     def _make_room(self, newest: str) -> None:
         size = sum(len(source.text) for _, source in self._sources.values())
         for path in [path for path in self._sources if path != newest]:
-            if size <= _KEPT_CHARS:
+            if size <= _KEPT_CHARS and len(self._sources) <= _KEPT_FILES:
                 return
             size -= len(self._sources.pop(path)[1].text)

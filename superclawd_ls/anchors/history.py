@@ -1,7 +1,6 @@
 """What git knows about a checkout's past. Without git, or without the commit, answers are empty."""
 
 import functools
-import os
 import platform
 import re
 from pathlib import Path
@@ -47,10 +46,9 @@ class History:
             "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
         )
 
-    def tracks(self, path: str) -> bool:
-        """A tracked link to an ignored file does not count."""
-        real = os.path.relpath((self._root / path).resolve(), self._root.resolve())
-        return bool(self._ask("ls-files", "-z", "--", Path(real).as_posix()))
+    def tracked(self, *paths: str) -> set[str]:
+        """Those of the paths that git tracks; without any, all that it does."""
+        return set((self._ask("ls-files", "-z", "--", *paths) or "").split("\0"))
 
     def base_of(self, commit: str) -> str | None:
         refs = self._ask("for-each-ref", "--format=%(refname) %(objectname)", *_MAIN_BRANCHES)

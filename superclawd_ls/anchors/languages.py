@@ -119,6 +119,7 @@ def language_of(path: str) -> Language | None:
     return _BY_SUFFIX.get(suffix_of(path))
 
 
+@functools.lru_cache(maxsize=8192)
 def family_of(path: str) -> str:
     language = language_of(path)
     return language.family if language else suffix_of(path)

@@ -1,13 +1,16 @@
 """Recognising a pin's code in one file."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from superclawd_ls.anchors import fragments, shapes
+from superclawd_ls.anchors import fragments, shapes, verbatim
 from superclawd_ls.anchors.fragments import Fragment
 from superclawd_ls.anchors.shapes import letter, likeness, renamed
 from superclawd_ls.anchors.source import Source
 from superclawd_ls.anchors.symbols import Symbol
+from superclawd_ls.anchors.vocabulary import Clues, clues_of, words_in
 from superclawd_ls.model.pins import Pin, Trace
 
 RIVAL = 0.45  # symbols this alike are recorded as look-alikes; below every floor that follows
@@ -20,6 +23,8 @@ _FLOOR_SAME_SHORT_NAME = 0.6
 _FLOOR_NEW_NAME = 0.72
 _DISTINCTIVE_WORDS = 8  # with fewer, a piece of code could have been written twice by chance
 _FEW_WORDS = 4
+_SOME_CLUES = 0.4
+_REFLOWED_LINES = 6
 _CLOSELY_EDITED = 0.75
 
 
@@ -41,6 +46,25 @@ class Sought:
         self.shape = shapes.unpack(self.trace.shape)
         self.name = None if self.trace.as_text else pin.symbol
         self.height = (pin.end_line or 0) - (pin.start_line or 0)
+
+    @cached_property
+    def clues(self) -> Clues:
+        return clues_of(self.pin)
+
+    def candidates(self, source: Source) -> list[Symbol]:
+        """The symbols with its name or its rare words. Any other is not worth reading."""
+        rare = self.clues.rare
+        name = (self.name or "").rpartition(".")[2]
+        if not rare:
+            return source.symbols
+        if self.clues.share_of(source.words) < _SOME_CLUES:
+            return source.called(name)
+        counts: Counter[Symbol] = Counter()
+        for word in source.words.intersection(rare):
+            lines = source.lines_with(word.decode())
+            counts.update({symbol for line in lines for symbol in source.holders(line)})
+        found = {symbol for symbol, count in counts.items() if count >= _SOME_CLUES * len(rare)}
+        return sorted({*found, *source.called(name)}, key=lambda symbol: symbol.first)
 
     def fragment(self, scope_name: str | None = None) -> Fragment:
         """With the scope's own name as it is now."""
@@ -68,14 +92,11 @@ def in_place(sought: Sought, source: Source) -> Match | None:
         return Match(source.path, pin.start_line, pin.start_line + sought.height, pin.symbol, True)
     if sought.name is None:
         return _within(sought, source, None)
+    if (first := verbatim.start_of(pin, source)) is not None:
+        return Match(source.path, first, first + sought.height, pin.symbol, True)
     namesakes = source.named(sought.name)
     if len(namesakes) == 1 and not trace.namesakes:
-        symbol = namesakes[0]
-        if trace.scope_digest == shapes.digest(source.excerpt(symbol.first, symbol.last)):
-            first = symbol.first + trace.offset
-            if first >= symbol.first and first + sought.height <= symbol.last:
-                return Match(source.path, first, first + sought.height, symbol.name, True)
-        return _within(sought, source, symbol)
+        return _within(sought, source, namesakes[0])
     chosen = _among_namesakes(sought, source, namesakes)
     return chosen and _within(sought, source, chosen)
 
@@ -95,7 +116,7 @@ def displaced(
     """
     if sought.name is not None:
         yield from _in_other_symbols(sought, source, is_home, taken)
-    elif not is_home:
+    elif not is_home and sought.clues.share_of(source.words) >= _SOME_CLUES:
         moved = _within(sought, source, None)
         if moved and _surroundings_came_along(sought, source, moved):
             yield moved._replace(score=moved.score + _MARGIN * 2)
@@ -103,7 +124,8 @@ def displaced(
         return
     size = len(shapes.words(sought.fragment().body))
     if not sought.trace.repeated and size >= (_FEW_WORDS if is_home else _DISTINCTIVE_WORDS):
-        yield from _extracted(sought, source, None)
+        for scope in _scopes_with_its_words(sought, source):
+            yield from _extracted(sought, source, scope)
     elif is_home:
         for outer in source.named(sought.trace.unique_in):
             yield from _extracted(sought, source, outer)
@@ -148,7 +170,7 @@ def _in_other_symbols(
 ) -> Iterator[Match]:
     name, rivals = sought.name or "", shapes.unpack(sought.trace.rivals)
     size = len(shapes.words(sought.shape))
-    for symbol in source.symbols:
+    for symbol in sought.candidates(source):
         if symbol.name == name and is_home:
             continue
         if symbol.name in (taken or ()) or (symbol.name != name and letter(symbol.name) in rivals):
@@ -171,6 +193,22 @@ def _in_other_symbols(
             is_sibling = is_home and symbol.name.rpartition(".")[0] == name.rpartition(".")[0]
             exactness = _MARGIN * 1.5 * (alike == 1)
             yield match._replace(score=alike + bonus + exactness + _MARGIN * 1.1 * is_sibling)
+
+
+def _scopes_with_its_words(sought: Sought, source: Source) -> Sequence[Symbol | None]:
+    """Reading every token of a long file is slow, so only the likely symbols are read."""
+    clues = sought.clues
+    if not source.words.issuperset(clues.literal):
+        return []
+    if sought.trace.as_text or not clues.literal:
+        return [None]
+    reach = sought.height * 2 + _REFLOWED_LINES
+    scopes = {
+        source.around(line, line)
+        for line in source.lines_with(clues.literal[0].decode())
+        if words_in(source.excerpt(line - reach, line + reach)).issuperset(clues.literal)
+    }
+    return [None] if None in scopes else list(scopes)
 
 
 def _extracted(sought: Sought, source: Source, within: Symbol | None) -> Iterator[Match]:

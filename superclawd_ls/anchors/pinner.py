@@ -1,5 +1,7 @@
 """Making pins: from what a caller points at, to what is stored."""
 
+import time
+
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import naming, recording, shapes, vocabulary
@@ -11,15 +13,26 @@ from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.model.pins import Pin, Pinned, Provenance, Target, Trace
 from superclawd_ls.model.redaction import redact
 
+_LASTS_SECONDS = 5.0
+_ASKED_ONE_BY_ONE = 3
+
 
 class Pinner:
-    """Pins made by one of these share one look at git, so it is not kept for long."""
+    """The pins of one import share one look at git."""
 
     def __init__(self, files: Files, history: History) -> None:
         self._files = files
         self._history = history
+        self._as_of = files.worktree.git_stamp(), time.monotonic()
+        self._tracked: set[str] = set()
+        self._asked = 0
         self._head = history.head()
         self._base = self._head.commit and history.base_of(self._head.commit)
+
+    @property
+    def is_outdated(self) -> bool:
+        stamp, at = self._as_of
+        return time.monotonic() - at > _LASTS_SECONDS or stamp != self._files.worktree.git_stamp()
 
     def pin(self, target: Target, buffers: Buffers) -> Pinned:
         path, first = target.path, target.start_line
@@ -53,9 +66,22 @@ class Pinner:
             return Pin(path=path, trace=Trace(file_digest=self._files.worktree.fingerprint(path)))
         return Pin(path=path, trace=Trace(shape=shapes.pack(vocabulary.sample(redact(text).text))))
 
+    def _is_tracked(self, path: str) -> bool:
+        """A tracked link to an ignored file is not."""
+        root = self._files.worktree.root.resolve()
+        real = (root / path).resolve()
+        if not real.is_relative_to(root):
+            return False
+        path = real.relative_to(root).as_posix()
+        self._asked += 1
+        if self._asked <= _ASKED_ONE_BY_ONE:
+            return path in self._history.tracked(path)
+        self._tracked = self._tracked or self._history.tracked()
+        return path in self._tracked
+
     def _placed_in_history(self, pin: Pin, code: str) -> Pin:
         path, commit = pin.path or "", self._head.commit
-        is_tracked = self._history.tracks(path)
+        is_tracked = self._is_tracked(path)
         committed = self._history.text_at(commit, path) if commit and is_tracked else None
         provenance = Provenance(
             commit=commit,

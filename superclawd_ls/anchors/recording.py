@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import fragments, shapes
+from superclawd_ls.anchors import fragments, shapes, verbatim, vocabulary
 from superclawd_ls.anchors.fragments import Fragment
 from superclawd_ls.anchors.matching import RIVAL, Sought
 from superclawd_ls.anchors.source import Source
@@ -13,6 +13,7 @@ from superclawd_ls.model.redaction import redact
 
 CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
 
+_CLUE_REACH = 30  # lines
 _SECRET_REACH = 120  # lines; a private key's first line may be this far above the anchor
 
 
@@ -35,11 +36,16 @@ def record(source: Source, first: int, last: int) -> Pinned:
     )
     if scope:
         trace = _with_look_alikes(Sought(pin), source, scope)
+    trace = _with_clues(trace, source, scope, first, last)
     # A digest of a short text would let a weak password in it be guessed.
     if not source.has_secrets:
         trace = replace(trace, file_digest=source.digest)
-    if scope and not redact(text := source.excerpt(scope.first, scope.last)).secrets:
-        trace = replace(trace, scope_digest=shapes.digest(text), offset=first - scope.first)
+    if scope and not (source.has_secrets and redact(source.text_of(scope)).secrets):
+        digest, height = (
+            verbatim.digest(source, scope.first, scope.last),
+            scope.last - scope.first + 1,
+        )
+        trace = replace(trace, scope_digest=digest, offset=first - scope.first, height=height)
     return Pinned(replace(pin, trace=trace), secrets)
 
 
@@ -103,6 +109,16 @@ def _fragment(source: Source, tokens: shapes.Tokens, first: int, last: int) -> T
         copy_fit=fragments.rival_fit(fragment, tokens, starts, start),
         repeated=len(starts) > 1 or len(fragments.copies(fragment, source.tokens())) > 1,
     )
+
+
+def _with_clues(trace: Trace, source: Source, scope: Symbol | None, first: int, last: int) -> Trace:
+    if scope:
+        first, last = max(scope.first, first - _CLUE_REACH), min(scope.last, last + _CLUE_REACH)
+    code = redacted_lines(source, first, last)[0]
+    rest = f"{source.excerpt(1, first - 1)}\n{source.excerpt(last + 1, len(source.lines))}"
+    shape, name = shapes.unpack(trace.shape), scope.name if scope else ""
+    clues, repeat = vocabulary.rare_words(code, shape, name, rest)
+    return replace(trace, clues=clues, clues_repeat=repeat)
 
 
 def _with_look_alikes(sought: Sought, source: Source, scope: Symbol) -> Trace:

@@ -1,7 +1,9 @@
 """One version of one file. It is parsed and read only as far as somebody asks."""
 
 import re
+from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 
 from rapidfuzz.distance import Postfix, Prefix
 from tree_sitter import Parser, Tree
@@ -12,7 +14,10 @@ from superclawd_ls.anchors.languages import grammar, language_of
 from superclawd_ls.anchors.shapes import Tokens
 from superclawd_ls.anchors.symbols import Symbol, symbols_in
 from superclawd_ls.anchors.text_tokens import comment_start, read_text
+from superclawd_ls.anchors.vocabulary import words_in
 from superclawd_ls.model.redaction import redact
+
+_NESTING = 12  # in minified code, thousands of symbols share a line
 
 
 def normalised(text: str) -> str:
@@ -32,11 +37,16 @@ class Source:
         self._parsed: tuple[bytes, Tree] | None = before._parsed if before else None
         self._memo: Memo = before._latest_memo() if before else {}
         self._line_memos: dict[str | None, dict[str, str]] = before._line_memos if before else {}
+        self._found: dict[str, list[int]] = {}
         self._tokens: dict[Symbol | None, Tokens] = {}
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        return words_in(self.text)
 
     @cached_property
     def digest(self) -> str:
@@ -65,13 +75,41 @@ class Source:
     def named(self, name: str | None) -> list[Symbol]:
         return self._by_name.get(name or "", [])
 
+    def called(self, short_name: str) -> list[Symbol]:
+        if not words_in(short_name) <= self.words:
+            return []
+        holders = {each for line in self.lines_with(short_name) for each in self.holders(line)}
+        return [each for each in holders if each.short_name == short_name]
+
+    def holders(self, line: int) -> tuple[Symbol, ...]:
+        """The symbols that a line is part of, the innermost first."""
+        return self._holders[line - 1] if 1 <= line <= len(self.lines) else ()
+
     def around(self, first: int, last: int) -> Symbol | None:
         """The innermost symbol that holds all of these lines."""
-        holders = (each for each in reversed(self.symbols) if each.first <= first <= each.last)
-        return next((each for each in holders if last <= each.last), None)
+        return next((each for each in self.holders(first) if last <= each.last), None)
+
+    def lines_with(self, piece: str) -> list[int]:
+        """Those on which a piece of text starts."""
+        found, at = [], self.text.find(piece) if piece else -1
+        while at >= 0:
+            found.append(bisect_right(self._offsets, at))
+            at = self.text.find(piece, self._offsets[found[-1]])
+        return found
+
+    def offsets_of(self, piece: str) -> list[int]:
+        if piece not in self._found:
+            self._found[piece] = [each.start() for each in re.finditer(re.escape(piece), self.text)]
+        return self._found[piece]
+
+    def offset_of(self, line: int) -> int:
+        return self._offsets[line - 1]
 
     def excerpt(self, first: int, last: int) -> str:
         return "\n".join(self.lines[max(first, 1) - 1 : last])
+
+    def text_of(self, symbol: Symbol) -> str:
+        return self.excerpt(symbol.first, symbol.last)
 
     def tokens(self, symbol: Symbol | None = None) -> Tokens:
         """Of one symbol, or of the whole file."""
@@ -90,6 +128,19 @@ class Source:
 
     def _read_text(self, comment: str | None) -> Tokens:
         return read_text(self.lines, comment, self._line_memos.setdefault(comment, {}))
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate([len(line) + 1 for line in self.lines])]
+
+    @cached_property
+    def _holders(self) -> list[tuple[Symbol, ...]]:
+        holders: list[tuple[Symbol, ...]] = [()] * len(self.lines)
+        for symbol in self.symbols:
+            first, last = symbol.first, symbol.last
+            outer = (each for each in holders[first - 1][:_NESTING] if each.last >= last)
+            holders[first - 1 : last] = [(symbol, *outer)] * (last - first + 1)
+        return holders
 
     @cached_property
     def _by_name(self) -> dict[str, list[Symbol]]:

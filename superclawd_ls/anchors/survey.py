@@ -9,6 +9,7 @@ from superclawd_ls.anchors.files import Buffers, Files
 from superclawd_ls.anchors.history import Changes, Head, History
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.vocabulary import Clues
+from superclawd_ls.anchors.worktree import Stamp
 from superclawd_ls.model.pins import Pin
 
 _FILES_READ = 20_000
@@ -28,7 +29,8 @@ class Survey:
         self._signature_of: dict[str, int] = {}
         self._samples: dict[str, str] = {}
         self._successors: dict[Pin, str | None] = {}
-        self._held: dict[tuple[str, str], bool] = {}
+        self._stamps: dict[str, Stamp | None] = {}
+        self._promises: dict[Pin, dict[str, float]] = {}
         self._other_branches: dict[str, list[str]] = {}
 
     @cached_property
@@ -56,25 +58,25 @@ class Survey:
             self._other_branches[path] = found
         return self._other_branches[path]
 
-    def holds(self, path: str, code: str, buffers: Buffers) -> bool:
-        if path in buffers:
-            return code in buffers[path]
-        if (path, code) not in self._held:
-            self._held[path, code] = code in (self._files.text(path, {}) or "")
-        return self._held[path, code]
+    def stamp(self, path: str) -> Stamp | None:
+        if path not in self._stamps:
+            self._stamps[path] = self._files.worktree.stamp(path)
+        return self._stamps[path]
 
     def likely_files(self, pin: Pin, clues: Clues, buffers: Buffers) -> list[str]:
         """Those that have the words of the pinned code, and that it can have been moved to."""
         family = family_of(pin.path or "")
-        signatures = dict(self._signed(self.baseline(pin), family, pin.path or ""))
-        signatures |= {
-            path: self._files.signature(path, buffers)
+        if pin not in self._promises:
+            signed = self._signed(self.baseline(pin), family, pin.path or "")
+            scored = ((path, clues.promise(signature)) for path, signature in signed)
+            self._promises[pin] = {path: promise for path, promise in scored if promise}
+        promises = self._promises[pin] | {
+            path: clues.promise(self._files.signature(path, buffers))
             for path in buffers
             if family_of(path) == family
         }
-        promises = [(clues.promise(signature), path) for path, signature in signatures.items()]
-        ranked = sorted((pair for pair in promises if pair[0]), key=lambda p: (-p[0], p[1]))
-        return [path for _, path in ranked[:_FILES_PARSED]]
+        ranked = sorted(filter(promises.get, promises), key=lambda path: (-promises[path], path))
+        return ranked[:_FILES_PARSED]
 
     def successor(self, pin: Pin) -> str | None:
         """The path that a missing file has now."""

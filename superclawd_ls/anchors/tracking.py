@@ -2,7 +2,7 @@
 
 import functools
 import time
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from superclawd_ls.anchors import branches, matching, mid_edit, vocabulary
 from superclawd_ls.anchors.branches import Branches
@@ -20,7 +20,21 @@ from superclawd_ls.model.pins import Pin, Placement
 
 _TYPING_SECONDS = 10.0
 _REMEMBERED = 20_000
+_NEARLY_ALL = 0.75
 _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
+
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class _Recent(dict[K, V]):
+    """A cache that starts afresh when it is full."""
+
+    def __setitem__(self, key: K, value: V) -> None:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        super().__setitem__(key, value)
 
 
 class Look(NamedTuple):
@@ -37,10 +51,12 @@ class Tracker:
         self._files = files
         self._history = history
         self._branches = Branches(history)
-        self._sightings: dict[tuple[Pin, str], Sighting] = {}
-        self._in_place: dict[Pin, tuple[object, Match | None]] = {}
+        self._sightings = _Recent[tuple[Pin, str], Sighting]()
+        # Each with the version of the file that it holds for.
+        self._in_place = _Recent[Pin, tuple[object, Match | None]]()
+        self._plainly_at_home = _Recent[Pin, tuple[object, bool]]()
+        self._arrivals = _Recent[tuple[Pin, str], tuple[object, list[Match]]]()
         self._latest: tuple[object, float, Survey] | None = None
-        self._clues = functools.lru_cache(maxsize=_REMEMBERED)(vocabulary.clues_of)
         self._old_source = functools.lru_cache(maxsize=16)(self._source_at)
 
     def look(self, buffers: Buffers) -> Look:
@@ -70,11 +86,34 @@ class Tracker:
             return True
         if pin.start_line is None or pin.trace is None:
             return home not in look.buffers and not self._files.worktree.has(home)
-        return (
-            self._clues(pin).promise(signature) > 0
-            and family_of(home) == family_of(path)
-            and not look.survey.holds(home, pin.code or "\0", look.buffers)
-        )
+        if (
+            family_of(home) != family_of(path)
+            or not vocabulary.clues_of(pin).promise(signature)
+            or self._is_plainly_at_home(pin, look)
+        ):
+            return False
+        source = self._files.source(path, look.buffers)
+        if source is None:
+            return False
+        is_homeless = home not in look.buffers and look.survey.stamp(home) is None
+        if is_homeless and vocabulary.words_in(pin.symbol or "") <= source.words:
+            return True  # this may be its file, renamed
+        return bool(self._displaced(Sought(pin), path, look, is_home=False))
+
+    def _is_plainly_at_home(self, pin: Pin, look: Look) -> bool:
+        """Without parsing: its file still has its text, or the words that only it had."""
+        path, clues = pin.path or "", vocabulary.clues_of(pin)
+        version = look.buffers.get(path) or look.survey.stamp(path)
+        seen, verdict = self._plainly_at_home.get(pin, ((), False))
+        if seen != version:
+            text = self._files.text(path, look.buffers) or ""
+            is_telling = bool(clues.rare and pin.trace and not pin.trace.clues_repeat)
+            verdict = (pin.code or "\0") in text
+            if is_telling and not verdict:
+                words = vocabulary.words_in(text)
+                verdict = clues.share_of(words) >= _NEARLY_ALL and words.issuperset(clues.literal)
+            self._plainly_at_home[pin] = version, verdict
+        return verdict
 
     def _place(self, pin: Pin, look: Look) -> Placement:
         path = pin.path
@@ -117,14 +156,13 @@ class Tracker:
         match = self._at_home(sought, home, look) if home else None
         if matching.is_settled(sought, match):
             return match
-        source = self._files.source(home, look.buffers) if home else None
-        found = list(matching.displaced(sought, source, is_home=True, taken=None)) if source else []
+        found = self._displaced(sought, home, look, is_home=True) if home else []
         nearby = matching.clear_winner(found)
         if nearby and nearby.is_same:
             return nearby
-        for path in look.survey.likely_files(sought.pin, self._clues(sought.pin), look.buffers):
-            if path != home and (other := self._files.source(path, look.buffers)):
-                found += self._moved_to(sought, other, look)
+        for path in look.survey.likely_files(sought.pin, sought.clues, look.buffers):
+            if path != home:
+                found = found + self._displaced(sought, path, look, is_home=False)
         winner = matching.clear_winner(found)
         return winner if winner and (match is None or winner.is_same) else match
 
@@ -135,8 +173,6 @@ class Tracker:
             source = self._files.source(path, look.buffers)
             match = matching.in_place(sought, source) if source else None
             match = self._steadied(sought, source, match, look) if source else None
-            if len(self._in_place) >= _REMEMBERED:
-                self._in_place.clear()
             self._in_place[sought.pin] = version, match
         return match
 
@@ -152,12 +188,24 @@ class Tracker:
                 by_text = mid_edit.by_text(sought, source)
                 return by_text if by_text and (by_text.is_same or match is None) else match
         if match and source.path in look.buffers:
-            if len(self._sightings) >= _REMEMBERED:
-                self._sightings.clear()
             self._sightings[key] = Sighting(match, source.lines)
         else:
             self._sightings.pop(key, None)
         return match
+
+    def _displaced(self, sought: Sought, path: str, look: Look, *, is_home: bool) -> list[Match]:
+        version = self._files.version(path, look.buffers), is_home
+        seen, found = self._arrivals.get((sought.pin, path), (None, []))
+        if seen != version:
+            source = self._files.source(path, look.buffers)
+            if source is None:
+                found = []
+            elif is_home:
+                found = list(matching.displaced(sought, source, is_home=True, taken=None))
+            else:
+                found = self._moved_to(sought, source, look)
+            self._arrivals[sought.pin, path] = version, found
+        return found
 
     def _moved_to(self, sought: Sought, source: Source, look: Look) -> list[Match]:
         """Without what the file already had when the pin was made: that is a look-alike."""

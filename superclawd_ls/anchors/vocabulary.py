@@ -1,20 +1,22 @@
 """Telling from its words alone which files are worth parsing, and which file is which."""
 
+import functools
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from superclawd_ls.anchors import shapes
-from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.pins import Pin, Trace
 
 _BITS = 8192
 _CLUES = 12
 _SAMPLE = 96
 _WORD = re.compile(r"[A-Za-z0-9_\x80-\U0010ffff]+")
 _SPACES = bytes(byte if _WORD.match(chr(byte)) else 32 for byte in range(256))
+_FEWEST_CLUES = 3
 _MOST_CLUES = 0.6
-_SOME_CLUES = 0.25
 
 
 def words_in(text: str) -> set[bytes]:
@@ -30,27 +32,51 @@ def signature(words: Iterable[bytes]) -> int:
 
 
 class Clues(NamedTuple):
-    """The words that a file must have for a pin's code to be in it, as signatures."""
+    """The words that a text must have for a pin's code to be in it."""
 
-    code: int
-    name: int
+    rare: tuple[bytes, ...]  # of the scope; some are left after an edit
+    literal: tuple[bytes, ...]  # of a part of a scope, longest first; it is moved with all of them
+    rare_bits: int
+    literal_bits: int
+    name_bits: int
 
-    def promise(self, file_signature: int) -> float:
-        """0 for a file that is not worth a look."""
-        share = (self.code & file_signature).bit_count() / (self.code.bit_count() or 1)
-        has_name = bool(self.name) and self.name & file_signature == self.name
-        is_enough = share >= _MOST_CLUES or (has_name and (share >= _SOME_CLUES or not self.code))
-        return share + has_name if is_enough else 0.0
+    def promise(self, bits: int) -> float:
+        """From a file's signature. 0 for one that is not worth a look."""
+        share = (self.rare_bits & bits).bit_count() / (len(self.rare) or 1)
+        has_name = bool(self.name_bits) and self.name_bits & bits == self.name_bits
+        has_part = bool(self.literal) and self.literal_bits & bits == self.literal_bits
+        is_enough = has_part or share >= _MOST_CLUES or (has_name and (share or not self.rare))
+        return share + has_name + has_part if is_enough else 0.0
+
+    def share_of(self, words: set[bytes]) -> float:
+        return len(words.intersection(self.rare)) / len(self.rare) if self.rare else 1.0
 
 
+@functools.lru_cache(maxsize=20_000)
 def clues_of(pin: Pin) -> Clues:
-    shape = shapes.unpack(pin.trace.shape) if pin.trace else ""
-    name = words_in(pin.symbol or "")
-    in_code = words_in(pin.code or "") - name
-    # Comments may have been reworded, so only words that were tokens count, if there are any.
-    tokens = {word for word in in_code if shapes.letter(word.decode()) in shape} or in_code
-    longest = sorted(tokens, key=lambda word: (-len(word), word))[:_CLUES]
-    return Clues(signature(longest), signature(name))
+    trace = pin.trace or Trace()
+    literal = []
+    if trace.span:
+        body = shapes.unpack(trace.shape)[slice(*trace.span)]
+        literal = sorted(_tokens_in(pin.code or "", body), key=lambda word: (-len(word), word))
+    rare = tuple(word.encode(errors="replace") for word in trace.clues)
+    groups = rare, tuple(literal[:_CLUES])
+    return Clues(*groups, *map(signature, (*groups, words_in(pin.symbol or ""))))
+
+
+def rare_words(code: str, shape: str, name: str, rest: str) -> tuple[tuple[str, ...], bool]:
+    """Those of the code that the rest of its file has least, and whether it has any of them."""
+    elsewhere = Counter(rest.encode(errors="replace").translate(_SPACES).split())
+    words = _tokens_in(code, shape) - words_in(name)
+    ranked = sorted(words, key=lambda word: (elsewhere[word], -len(word), word))[:_CLUES]
+    exclusive = [word for word in ranked if not elsewhere[word]]
+    chosen = exclusive if len(exclusive) >= _FEWEST_CLUES else ranked[: _FEWEST_CLUES + 1]
+    return tuple(word.decode() for word in chosen), chosen is not exclusive
+
+
+def _tokens_in(code: str, shape: str) -> set[bytes]:
+    """Comments may be reworded and strings split, so their words do not count."""
+    return {word for word in words_in(code) if len(word) > 1 and shapes.hashed_word(word) in shape}
 
 
 def sample(text: str) -> str:

@@ -44,11 +44,10 @@ class Worktree:
     def stamp(self, path: str) -> Stamp | None:
         """None unless the path is a regular file inside the root."""
         try:
-            real = (self.root / path).resolve()
-            status = real.stat()
+            status = self._status(path)
         except (OSError, ValueError, RuntimeError):
             return None
-        if not stat.S_ISREG(status.st_mode) or not real.is_relative_to(self.root.resolve()):
+        if status is None or not stat.S_ISREG(status.st_mode):
             return None
         return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
@@ -85,7 +84,11 @@ class Worktree:
         try:
             if folder.is_file():  # a linked worktree
                 folder = self.root / folder.read_text("utf-8").removeprefix("gitdir:").strip()
-            return [(folder / name).stat().st_mtime_ns for name in ("HEAD", "index")]
+            files = (folder / name for name in ("HEAD", "index", "logs/HEAD"))
+            return [
+                (s.st_mtime_ns, s.st_ino, s.st_size)
+                for s in map(os.stat, filter(Path.exists, files))
+            ]
         except (OSError, ValueError):
             return None
 
@@ -103,6 +106,17 @@ class Worktree:
         deleted = git.ask(self.root, "ls-files", "-z", "--deleted") or ""
         names = set(listed.split("\0")) - {"", *deleted.split("\0")}
         return sorted(name for name in names if not name.endswith("/"))
+
+    def _status(self, path: str) -> os.stat_result | None:
+        """Resolving a path is slow, and needed only if a step of it could lead elsewhere."""
+        reached = str(self.root)
+        for step in path.split("/"):
+            reached = f"{reached}/{step}"
+            status = os.lstat(reached)
+            if step in ("", "..") or os.name == "nt" or stat.S_ISLNK(status.st_mode):
+                real = (self.root / path).resolve()
+                return real.stat() if real.is_relative_to(self.root.resolve()) else None
+        return status
 
     def _walk(self) -> Iterator[str]:
         count = 0

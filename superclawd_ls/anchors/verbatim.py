@@ -1,0 +1,65 @@
+"""Recognising, without parsing, a symbol whose text has only been pushed up or down its file."""
+
+import re
+from bisect import bisect_left
+
+from superclawd_ls.anchors import shapes
+from superclawd_ls.anchors.source import Source
+from superclawd_ls.model.pins import Pin
+
+_COPIES_TRIED = 50
+_LONG_QUOTES = ('"""', "'''", "`")
+_NO_HEADING = re.compile(r"\s*(?:$|[#{)]|//|/?\*|(?:public|protected|private):)")
+
+
+def digest(source: Source, first: int, last: int) -> str:
+    """Of a symbol's lines, and of whatever could make the same lines another symbol, or none.
+
+    That is the line on each side, the headings above it, and any comment or string left open.
+    """
+    lines = source.lines
+    above = next((lines[at] for at in range(first - 2, -1, -1) if lines[at].strip()), "")
+    below = next((lines[at] for at in range(last, len(lines)) if lines[at].strip()), "")
+    end = source.offset_of(first)
+    left_open = [bisect_left(source.offsets_of(quote), end) % 2 for quote in _LONG_QUOTES]
+    left_open.append(_latest(source, "/*", end) > _latest(source, "*/", end))
+    parts = [*_headings(lines, first), above, source.excerpt(first, last), below, str(left_open)]
+    return shapes.digest("\n".join(parts))
+
+
+def start_of(pin: Pin, source: Source) -> int | None:
+    """The line on which the anchor starts now, if its symbol is there exactly once."""
+    trace = pin.trace
+    if not (trace and trace.scope_digest and pin.code) or trace.namesakes:
+        return None
+    starts = []
+    for line in source.lines_with(pin.code)[:_COPIES_TRIED]:
+        start = line + max(trace.lead, 0)
+        first = start - trace.offset
+        last = first + trace.height - 1
+        if 1 <= first <= start <= last <= len(source.lines):
+            starts += [start] * (digest(source, first, last) == trace.scope_digest)
+    return starts[0] if len(starts) == 1 else None
+
+
+def _latest(source: Source, piece: str, end: int) -> int:
+    offsets = source.offsets_of(piece)
+    before = bisect_left(offsets, end)
+    return offsets[before - 1] if before else -1
+
+
+def _headings(lines: list[str], first: int) -> list[str]:
+    """The lines above that are indented ever less, such as that of a method's class."""
+    headings, depth = [], _indentation(lines[first - 1])
+    for at in range(first - 2, -1, -1):
+        if not depth:
+            break
+        line = lines[at]
+        if line[:depth].strip() and not _NO_HEADING.match(line):
+            headings.append(line)
+            depth = _indentation(line)
+    return headings
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,127 @@
+"""Anchors in an open buffer: following edits, going stale, being mended, and guessed places."""
+
+import pytest
+
+from superclawd_ls.model.pins import Target
+from support.buffer import Buffer, span
+from support.lessons import learn
+from support.project import AUTH, eventually
+
+PATH = "src/auth.py"
+REFRESH = AUTH[AUTH.index("def refresh") :]
+WARNING = 2
+
+
+@pytest.fixture
+def client(project):
+    with project.server() as client:
+        yield client
+
+
+@pytest.fixture
+def buffer(project, client):
+    for text, symbol in [("Allow for clock drift", "is_valid"), ("Hold the lock", "refresh")]:
+        learn(project.session(), text, targets=(Target(path=PATH, symbol=symbol),))
+    return Buffer(client, project.root / PATH)
+
+
+def save(project, buffer, text, path=PATH):
+    buffer.type(text)
+    project.write(path, text)
+    buffer.save()
+
+
+def warnings(buffer):
+    found = [each for each in buffer.diagnostics() if each["severity"] == WARNING]
+    return [(each["range"]["start"]["line"], each["message"]) for each in found]
+
+
+def run(buffer, selection, title, **context):
+    offered = buffer.actions(selection, **context)
+    buffer.run(next(command for name, command in offered.items() if name.startswith(title)))
+
+
+def test_unsaved_lines_crlf_an_emoji_and_a_save_by_rename(project, client):
+    text = 'def greet():\r\n    mark = "🙂"; send(mark)\r\n    return mark\r\n'
+    file = project.write("greet.py", text)
+    buffer = Buffer(client, file)
+    capture = {"uri": buffer.uri, "text": "Sending blocks", "range": span(1, 17, 1, 27)}
+    client.request("superclawd/capture", capture)
+    buffer.type("# 🙂\r\n\r\n", span(0, 0, 0, 0))
+    assert buffer.lenses()[1:] == [(3, "◆ Sending blocks")]
+    project.write("greet.tmp", "# 🙂\r\n\r\n" + text).replace(file)
+    buffer.save()
+    assert (buffer.lenses()[1:], warnings(buffer)) == ([(3, "◆ Sending blocks")], [])
+    assert project.json("check")["memories"][0]["anchors"][0]["start_line"] == 4
+
+
+def test_typing_neither_flickers_nor_nags(project, buffer):
+    calm = buffer.lenses()
+    for column, key in enumerate(' + grace("""late'):
+        buffer.type(key, span(4, 15 + column, 4, 15 + column))
+        assert (buffer.lenses(), warnings(buffer)) == (calm, [])
+    save(project, buffer, AUTH.replace("30", "60"))
+    assert warnings(buffer) == [
+        (3, "The code has changed since this was written: Allow for clock drift")
+    ]
+    assert "-    margin = 30\n+    margin = 60" in buffer.hover(4)
+    buffer.type(AUTH)
+    assert warnings(buffer) == []
+
+
+def test_many_are_confirmed_at_once(project, buffer):
+    save(project, buffer, AUTH.replace("30", "60").replace("renew", "rotate"))
+    assert len(warnings(buffer)) == 2
+    unasked = [title.split(":")[0] for title in buffer.actions(span(3, 0, 3, 0), triggerKind=2)]
+    assert {"Still true", "Edit memory", "Retire memory"} <= set(unasked)
+    run(buffer, span(3, 0, 3, 0), "Still true: all 2")
+    eventually(lambda: not warnings(buffer))
+    assert project.run("check").returncode == 0
+
+
+def test_a_lost_one_is_listed_on_its_old_file_and_can_be_attached(project, buffer):
+    save(
+        project, buffer, AUTH.replace(REFRESH, "async def reissue(user):\n    await user.login()\n")
+    )
+    assert buffer.lenses()[0] == (0, "2 memories in this file · ⚠ 1 lost")
+    assert warnings(buffer) == [(0, "Its code (refresh) can no longer be found: Hold the lock")]
+    run(buffer, span(8, 0, 9, 22), "Attach to the selection")
+    eventually(lambda: (8, "◆ Hold the lock") in buffer.lenses())
+    assert warnings(buffer) == []
+
+
+def test_a_memory_moves_to_the_file_that_its_code_moved_to(project, client, buffer):
+    other = Buffer(client, project.write("src/renewal.py", ""))
+    save(project, buffer, AUTH.replace(REFRESH, ""))
+    save(project, other, REFRESH, "src/renewal.py")
+    assert other.lenses()[1:] == [(0, "◆ Hold the lock")]
+    eventually(lambda: buffer.lenses()[0] == (0, "1 memory in this file"))
+    assert warnings(buffer) == []
+
+
+def test_a_named_symbol_shows_where_it_is_defined_and_used(project, client):
+    learn(project.session(), "is_valid lies about revoked ones, so check the session time")
+    defining = Buffer(client, project.root / PATH)
+    using = Buffer(client, project.write("api.py", "# 🙂\nok = '🙂' and auth.is_valid(session)\n"))
+    assert "revoked" in defining.hover(3, 4)
+    assert "revoked" in using.hover(1, 19)
+    assert [using.hover(1, column) for column in (0, 18, 29)] == [None] * 3
+    assert defining.diagnostics() == using.diagnostics() == []
+
+
+def test_a_guess_has_a_lens_and_a_hover_but_no_diagnostic(project, client):
+    text = "Renewing through the provider must hold the lock"
+    learn(project.session(), text, kind="gotcha", targets=(Target(path=PATH),))
+    buffer = Buffer(client, project.root / PATH)
+    assert buffer.lenses() == [(0, "1 memory in this file"), (8, f"◇ {text}")]
+    assert "placed by a guess" in buffer.hover(9)
+    buffer.type("\n", span(0, 0, 0, 0))
+    assert (buffer.lenses()[1][0], buffer.diagnostics()) == (9, [])
+
+
+def test_the_summary_offers_what_is_close_in_meaning(project, model):
+    learn(project.session(), "An expired auth token is renewed by the session provider.")
+    with project.server() as client:
+        buffer = Buffer(client, project.root / PATH)
+        assert eventually(buffer.lenses) == [(0, "1 related memory")]
+        assert buffer.diagnostics() == []
