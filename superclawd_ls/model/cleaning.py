@@ -45,7 +45,7 @@ class _Cleaner:
 
     def text(self, text: str) -> str:
         require_storable("text", text)
-        text = text.replace("\r\n", "\n").strip()
+        text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
         if not text:
             raise InvalidInput("the text is empty")
         if len(text.encode()) > limits.TEXT_BYTES:

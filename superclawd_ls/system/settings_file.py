@@ -17,6 +17,7 @@ Source = Literal["default", "settings", "repository", "environment"]
 _TYPES = get_type_hints(Settings)
 _BOOLEANS = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
 _REPOSITORIES = "repositories"
+_JOINERS = str.maketrans("", "", "\u200c\u200d")  # unprintable alone, but part of names and emoji
 
 
 class Choice(NamedTuple):
@@ -118,7 +119,7 @@ def parse(key: str, raw: object, where: str) -> Value:
         if (word := str(raw).strip().lower()) not in _BOOLEANS:
             raise InvalidInput(f"{where} must be true, false, on, off, 1 or 0, not {raw!r}")
         return _BOOLEANS[word]
-    if not isinstance(raw, str) or not raw.isprintable():
+    if not isinstance(raw, str) or not raw.translate(_JOINERS).isprintable():
         raise InvalidInput(f"{where} must be one line of text, not {raw!r}")
     if get_origin(kind) is Literal and raw not in get_args(kind):
         raise InvalidInput(f"{where} must be {' or '.join(get_args(kind))}, not {raw!r}")
