@@ -90,7 +90,7 @@ def test_editing_in_an_editor(project):
 
 
 def test_text_from_stdin_and_after_two_dashes(project):
-    assert project.json("remember", "-", stdin="One\r\nTwo\r\n")["memory"]["text"] == "One\nTwo"
+    assert project.json("remember", "-", stdin="A\r\nB\rC\n")["memory"]["text"] == "A\nB\nC"
     assert project.remember("--force is never safe")["text"] == "--force is never safe"
     assert project.recall("--force") == ["--force is never safe"]
 
@@ -131,6 +131,7 @@ def test_settings_in_order_of_precedence(project, scratch_home):
     assert project.run("config", "author").stdout == "Repository\n"
     assert project.json("config", "author", env={"SUPERCLAWD_AUTHOR": "Env"})["value"] == "Env"
     assert project.json("config", "--repo", "--unset", "author")["value"] == "File"
+    assert project.json("config", "author", "علی\u200cرضا")["value"] == "علی\u200cرضا"
     assert file.read_text().startswith("# my comment\n")
     file.write_text("author = \n")
     assert "settings.toml" in project.fails("list")

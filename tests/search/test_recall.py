@@ -31,6 +31,8 @@ NEEDLES = {
     "롤백": "배포가 실패하면 롤백을 먼저 한다",
     "缓存": "Redis缓存十分钟后过期",
     "Muller": "Müller owns the tax rules",
+    "delivered": "Webhook delivery is at least once",
+    "recovery": "Workers recover by themselves",
     "resume": "The résumé parser is slow",
     "миграции": "Миграции запускаются вручную",
 }
@@ -99,6 +101,16 @@ def test_meaning_finds_what_shares_no_word(project, model, others, warm):
     assert recalled.mode == "hybrid"
     assert recalled.results[0].memory.text == "sessions rejecting past-expiry tokens"
     assert "meaning" in recalled.results[0].why
+
+
+def test_a_memory_whose_vector_is_outdated_is_not_found_by_its_old_meaning(project, model):
+    server, other = project.session(warm=True), project.session()
+    memory = learn(other, "Dogs bark at night")
+    assert found(server, "puppy") == [memory.text]
+    no_model = replace(other, settings=replace(other.settings, model="none"))
+    edit(no_model, memory.id, Changes(text="Invoices are due monthly"))
+    with other.store.write():  # keeps the server from storing a new vector
+        assert found(server, "puppy") == []
 
 
 def test_a_question_about_something_else_finds_nothing(project, model):
