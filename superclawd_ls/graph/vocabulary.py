@@ -8,27 +8,26 @@ def _words(text: str) -> frozenset[str]:
 # They say nothing about a subject. Those in VERBS are known in every inflection.
 FILLER = _words(
     """a able about above across actual actually after again against ago all almost alone along
-    already also although always am among an and another any anymore anyone anything anyway
-    anywhere are aren around as at automatically available away back bad be because been before
-    behind being below best better between big both but by came can cannot certain chose chosen
-    common could couldn current currently did didn different directly do does doesn doing don done down
-    due during e.g each earlier easier easily easy eg either else enough especially etc even ever
-    every everyone everything everywhere exactly example examples except fairly far few fine first
-    five following for found four from further gave given goes going gone good got great had handy
-    has hasn have haven having he held her here him his how however i i.e ie if important in inside
-    instead into is isn it its itself just kept kind knew known last later least less let lets
-    like likely little ll long longer look looks lot lots made many may maybe me might more most
-    much multiple must my myself necessary neither never new next nice no nobody none nor not note
+    already also although always am among an and another any anymore anyone anything anyway anywhere
+    are aren around as at automatically available away back bad be because been before behind being
+    below best better between big both but by came can cannot certain chose chosen common could
+    couldn current currently did didn different directly do does doesn doing don done down due
+    during e.g each earlier easier easily easy eg either else enough especially etc even ever every
+    everyone everything everywhere exactly example examples except fairly far few fine first five
+    following for found four from further gave given goes going gone good got great had handy has
+    hasn have haven having he held her here him his how however i i.e ie if important in inside
+    instead into is isn it its itself just kept kind knew known last later least less let lets like
+    likely little ll long longer look looks lot lots made many may maybe me might more most much
+    multiple must my myself necessary neither never new next nice no nobody none nor not note
     nothing now of off often ok old on once one ones only onto or other others otherwise our ours
     out outside over own particular per perhaps please possible pretty probably quickly quite ran
     rather re really right said same saw see seen several shall she should shouldn shown silently
-    simple simply since small so some someone something sometimes soon specific specified still
-    such sure taken than that the their theirs them themselves then there therefore these they
-    thing things this those though three through thus till to today together told too took toward
-    towards twice two under unless until up upon us useful usually various ve very via vs was wasn
-    way ways we well went were what whatever when whenever where whether which while who whole whom
-    whose why will with within without won would wouldn written wrote yes yet you your yours
-    yourself redacted
+    simple simply since small so some someone something sometimes soon specific specified still such
+    sure taken than that the their theirs them themselves then there therefore these they thing
+    things this those though three through thus till to today together told too took toward towards
+    twice two under unless until up upon us useful usually various ve very via vs was wasn way ways
+    we well went were what whatever when whenever where whether which while who whole whom whose why
+    will with within without won would wouldn written wrote yes yet you your yours yourself redacted
     """
 )
 VERBS = _words(
