@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from superclawd_ls.lsp import markdown
-from superclawd_ls.model import wording
+from superclawd_ls.model import decay, wording
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.sharing import Rival
 from superclawd_ls.service.review import Decisions, decisions
@@ -35,8 +35,9 @@ class Row(Struct, frozen=True, kw_only=True):
     mark: Mark
     tier: str
     detail: str
+    badge: str | None  # the days left, in two characters, when they are few
     excerpt: str  # on one line; empty when the title says it all
-    preview: str  # Markdown in which nothing links, loads or runs
+    preview: str  # Markdown with no live command link, image or HTML
     place: Place | None
     actions: list[str]
     versions: list[Version]  # in a conflict: the text in force, then its rivals
@@ -65,6 +66,7 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
         mark=_mark(memory),
         tier=memory.tier,
         detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
+        badge=_badge(memory),
         excerpt=wording.printable(wording.shorten(body, _EXCERPT_CHARS)),
         preview=_preview(memory),
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
@@ -89,6 +91,11 @@ def _mark(memory: Memory) -> Mark:
     if memory.is_stale:
         return "stale"
     return "locked" if memory.locked else "memory"
+
+
+def _badge(memory: Memory) -> str | None:
+    days = memory.decays_in_days
+    return f"{days}d"[:2] if days and days <= decay.REVIEW_DAYS else None
 
 
 def _preview(memory: Memory) -> str:

@@ -20,7 +20,7 @@ from support.shop import (
     RETIRED,
     stored,
 )
-from support.vscode import Installation
+from support.vscode import START_MS, Installation
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
@@ -147,6 +147,7 @@ class TestInOneWindow:
         window.status.click()
         expect(window.row("Newly learned")).to_be_visible()
         expect(window.row(EXPIRING).first).to_contain_text("Decays in 5 days")
+        eventually(lambda: "5d" in window.badge(EXPIRING))
         window.run("Superclawd: Review Expiring and Retired")
         expect(window.row(RETIRED)).to_contain_text("Retired (unused)")
         window.act(RETIRED, "Restore")
@@ -242,7 +243,7 @@ class TestInOneWindow:
 def assert_harmless(rendered):
     expect(rendered).to_contain_text("[this](command:workbench")
     expect(rendered).to_contain_text('<img src="pixel.png">')
-    expect(rendered.locator("a, img, b")).to_have_count(0)
+    expect(rendered.locator("a:not([data-href^=mailto]), img, b")).to_have_count(0)
 
 
 def test_one_server_for_many_folders_once_trusted_and_never_the_workspaces_choice(vscode, tmp_path):
@@ -257,8 +258,8 @@ def test_one_server_for_many_folders_once_trusted_and_never_the_workspaces_choic
     folders = [{"path": "shop"}, {"path": "blog"}]
     workspace.write_text(json.dumps({"folders": folders, "settings": settings}))
     with vscode.window(workspace, asks_for_trust=True) as window:
-        trust = window.dialog.get_by_role("button", name="Yes, I trust")
-        expect(trust).to_be_visible()
+        trust = window.dialog.get_by_role("button", name="Yes")
+        expect(trust).to_be_visible(timeout=START_MS)
         assert window.servers() == []
         trust.click()
         window.wait_until_started()

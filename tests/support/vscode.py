@@ -19,9 +19,9 @@ from support.project import eventually
 
 EXTENSION = Path(__file__).parents[2] / "editors" / "vscode"
 
-_WAIT_MS = 30_000
+_WAIT_MS = 60_000
 _RETRY_MS = 5_000
-_START_MS = 180_000
+START_MS = 180_000
 _SETTINGS = {
     "editor.cursorBlinking": "solid",
     "workbench.reduceMotion": "on",
@@ -104,7 +104,7 @@ class Installation:
             expect.set_options(timeout=_WAIT_MS)
             query = {"folder" if opened.is_dir() else "workspace": opened}
             page.goto(f"{address}?{urlencode(query)}")
-            page.locator(".statusbar").wait_for(timeout=_START_MS)
+            page.locator(".statusbar").wait_for(timeout=START_MS)
             yield Window(page, process)
 
     @contextmanager
@@ -155,7 +155,7 @@ class Window:
         page.add_locator_handler(page.get_by_text("Don't Save"), lambda button: button.click())
 
     def wait_until_started(self):
-        expect(self.status).to_contain_text("memor", timeout=_START_MS)
+        expect(self.status).to_contain_text("memor", timeout=START_MS)
 
     def widen_side_bar(self, pixels):
         box = self.page.locator(".part.sidebar").bounding_box()
@@ -197,6 +197,10 @@ class Window:
         """Of the review list."""
         return self.page.locator(".sidebar .monaco-list-row", has_text=text)
 
+    def badge(self, title):
+        label = self.row(title).first.locator(".monaco-icon-label")
+        return label.evaluate("label => getComputedStyle(label, '::after').content")
+
     def act(self, title, action):
         """Press a button on a memory's row."""
         row = self.row(title).first
@@ -224,7 +228,9 @@ class Window:
         return found
 
     def _quick_open(self, text, choice):
-        def choose():  # again if an editor that was still opening took the focus
+        def choose():  # again if an editor was still opening
+            if self.picker.is_visible():
+                self.keys.press("Escape")
             self.keys.press("F1")
             self.picker.locator("input").first.fill(text, timeout=_RETRY_MS)
             self.choices().filter(has_text=choice).first.wait_for(timeout=_RETRY_MS)

@@ -45,8 +45,11 @@ export function registerActions(server: Server): vscode.Disposable[] {
   }
 
   async function updateMenus(): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
     const subject = await openMemory().catch(() => undefined);
-    setContext("pageActions", subject ? contextOf(subject.row) : "");
+    if (editor === vscode.window.activeTextEditor) {
+      setContext("pageActions", subject ? contextOf(subject.row) : "");
+    }
   }
 
   function onSubject(name: string, work: (subject: Subject) => unknown): vscode.Disposable {

@@ -20,6 +20,7 @@ export interface Row {
   mark: "memory" | "locked" | "stale" | "retired";
   tier: string;
   detail: string;
+  badge: string | null;
   excerpt: string;
   preview: string;
   place: { uri: string; line: number } | null;

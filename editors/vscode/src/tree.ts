@@ -9,6 +9,7 @@ import type { Server } from "./server";
 import { command, flash, iconOf, setContext } from "./ui";
 
 const PAGE_ROWS = 100;
+const BADGE_SCHEME = "superclawd-badge";
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
 type Node = { id: string; uri: string; parent?: Node } & (
@@ -54,6 +55,10 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
   return [
     view,
     reviews.onDidChange(redraw),
+    // A narrow side bar cuts a row's description short, but never its badge.
+    vscode.window.registerFileDecorationProvider({
+      provideFileDecoration: (uri) => (uri.scheme === BADGE_SCHEME ? { badge: uri.path } : null),
+    }),
     // What was in front of the user stays under "Newly learned" until they leave the view.
     view.onDidChangeVisibility(({ visible }) => {
       reviews.isListed = visible;
@@ -161,6 +166,7 @@ class Tree implements vscode.TreeDataProvider<Node> {
       id,
       label: row.title,
       description: row.detail,
+      resourceUri: row.badge ? vscode.Uri.parse(`${BADGE_SCHEME}:${row.badge}`) : undefined,
       tooltip: new vscode.MarkdownString(row.preview),
       iconPath: iconOf(row),
       contextValue: contextOf(row),
