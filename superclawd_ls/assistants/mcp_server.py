@@ -18,6 +18,7 @@ from superclawd_ls.model import wording
 from superclawd_ls.model.errors import NotFound, SuperclawdError
 from superclawd_ls.service.background import Background
 from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 
 # Some clients show only the first 512 characters, so the first paragraph stands alone.
@@ -40,6 +41,7 @@ log = logging.getLogger(__name__)
 
 
 def serve(project: Path, client: str | None) -> NoReturn:
+    keep_heap_small()
     logging.basicConfig(level=logging.WARNING, format="superclawd: %(message)s")
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: exit_now(0))

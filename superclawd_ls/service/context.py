@@ -30,8 +30,10 @@ BUDGET = 8000
 _CORE_SHARE = 2400
 _INDEX_SHARE = 1600
 _CORE_MEMORIES = 10
+_SURELY_TOO_MANY = 150
 _CORE_ENTRY = 1200  # a longer memory would crowd out the rest, so it goes in the INDEX
 _FRAME = 220  # the headings and the last line
+_TEAM_SHARE = BUDGET - _CORE_SHARE - _INDEX_SHARE - _FRAME - len(briefing.INTRODUCTION)
 
 
 class Title(Struct, frozen=True):
@@ -81,8 +83,11 @@ def context(
 
 
 def overflow_warnings(session: Session) -> list[str]:
-    team = session.store.memories.count(session.scope("team"))
-    over = team - len(_lay_out(_as_assistant(session), (), ()).team) if team else 0
+    memories, scope = session.store.memories, session.scope("team")
+    team, some = memories.count(scope), present(session, memories.newest(scope, _SURELY_TOO_MANY))
+    if sum(size_of(briefing.entry(memory)) + 1 for memory in some) <= _TEAM_SHARE:
+        return []
+    over = team - len(_lay_out(_as_assistant(session), (), ()).team)
     if not over:
         return []
     return [

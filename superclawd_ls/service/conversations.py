@@ -87,7 +87,10 @@ def telling(session: Session, conversation: Conversation) -> Iterator[Telling]:
             if look.sent:
                 state.log(session.repository.id, _injection(session, conversation, *look.sent))
     if look is None:
-        yield Telling(set())
+        known: set[str] = set()
+        with suppress(StoreError):  # what cannot be written may still be read
+            known = state_of(session.profile).told(conversation.id or "")
+        yield Telling(known)
 
 
 def briefed_after(session: Session, conversation: Conversation) -> int | None:

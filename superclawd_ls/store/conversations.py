@@ -13,7 +13,7 @@ import msgspec
 from superclawd_ls.model.conversation import Injection
 from superclawd_ls.model.decay import DAY
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.store.database import Database
+from superclawd_ls.store.database import Database, StoreBusy
 from superclawd_ls.store.scoping import as_json
 
 FILE_NAME = "conversations.db"
@@ -32,6 +32,7 @@ class Standing(NamedTuple):
 
 class Conversations(Database):
     def __init__(self, folder: Path) -> None:
+        self._busy_until = 0.0
         super().__init__(folder / FILE_NAME, "conversations", wait_seconds=_WAIT_SECONDS)
 
     @classmethod
@@ -50,10 +51,16 @@ class Conversations(Database):
     @contextmanager
     def write(self) -> Iterator[None]:
         """None of this is worth keeping an assistant waiting for the disk."""
-        if not self._in_transaction():
-            self.rows("PRAGMA synchronous = OFF")
-        with super().write():
-            yield
+        if time.monotonic() < self._busy_until:  # one hook writes several times, and waits once
+            raise StoreBusy(f"{self.path} is locked by another process")
+        try:
+            if not self._in_transaction():
+                self.rows("PRAGMA synchronous = OFF")
+            with super().write():
+                yield
+        except StoreBusy:
+            self._busy_until = time.monotonic() + _WAIT_SECONDS
+            raise
 
     def standing(self, conversation: str) -> Standing:
         rows = self.rows(

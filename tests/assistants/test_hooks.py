@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from superclawd_ls.assistants import commands
+from superclawd_ls.service.conversations import state_of
 from superclawd_ls.service.reminding import REMINDER
 from support.hooks import Hooks
 from support.project import AUTH, CLI, Project
@@ -245,6 +246,14 @@ def test_a_writer_in_the_store_does_not_stop_a_hook(project):
     project.remember(KEYS)
     with project.session().store.write():
         assert KEYS in Hooks(project).prompt(ABOUT_KEYS)
+
+
+def test_locked_conversation_state_is_still_read(project, claude):
+    project.remember(KEYS)
+    assert KEYS in claude.prompt(ABOUT_KEYS)
+    with state_of(project.session().profile).write():
+        assert claude.prompt(ABOUT_KEYS) == ""
+        assert KEYS in Hooks(project, in_process=True).prompt(ABOUT_KEYS)
 
 
 def test_corrupt_conversation_state_is_started_afresh(project):
