@@ -19,7 +19,6 @@ from superclawd_ls.service.forgetting import finish_forgetting
 from superclawd_ls.service.graph.checking import check_graph
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
-from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.system import git
 
 _EVERYTHING = Scope(states=STATES, every_agent=True)
@@ -40,7 +39,8 @@ def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Repo
     """Indexes that are damaged or incomplete are rebuilt; with `rebuild`, sound ones too."""
     checks = [_git(directory), _server_program()]
     try:
-        session = _sound_session(runtime, directory, checks)
+        checks.extend(_restorations(runtime.home, directory))
+        session = open_session(runtime, directory, even_if_off=True)
         checks.append(_settings(session))
         checks.extend(_store(session, rebuild))
     except (SuperclawdError, OSError) as error:
@@ -49,20 +49,14 @@ def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Repo
     return Report(all(check.status != "failed" for check in checks), checks)
 
 
-def _sound_session(runtime: Runtime, directory: Path, checks: list[Finding]) -> Session:
-    """Restores one file after another, until all that cannot be rebuilt are sound."""
+def _restorations(home: Path, directory: Path) -> Iterator[Finding]:
+    """One file after another, until all that cannot be rebuilt are sound."""
     restored: set[Path] = set()
-    while True:
-        try:
-            recovery.require_sound(runtime.registry)
-            session = open_session(runtime, directory, even_if_off=True)
-            recovery.require_sound_profile(session)
-            return session
-        except NeedsRestoring as trouble:
-            if trouble.path in restored:
-                raise StoreError(f"{trouble.path} is damaged again; check the disk") from None
-            restored.add(trouble.path)
-            checks.append(Finding("restore", "repaired", recovery.restore(trouble.path)))
+    while path := recovery.first_damaged(home, directory):
+        if path in restored:
+            raise StoreError(f"{path} is damaged again; check the disk")
+        restored.add(path)
+        yield Finding("restore", "repaired", recovery.restore(path))
 
 
 def _git(directory: Path) -> Finding:

@@ -1,5 +1,6 @@
 """Finding damage in our files, and the way back from it."""
 
+import gc
 import os
 import stat
 import time
@@ -9,7 +10,8 @@ from pathlib import Path
 from superclawd_ls.model.memory import STATES
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.terms import index_columns
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.store import conversations, graph, profile, restoring
 from superclawd_ls.store.database import Database, NeedsRestoring, companions
 from superclawd_ls.store.ledger import Ledger
@@ -17,12 +19,23 @@ from superclawd_ls.store.ledger import Ledger
 _EVERYTHING = Scope(states=STATES, every_agent=True)
 
 
-def require_sound(database: Database) -> None:
+def first_damaged(home: Path, directory: Path) -> Path | None:
+    """Of the files that a session there needs, and that cannot be rebuilt."""
+    runtime = Runtime(home=home)
+    try:
+        _require_sound(runtime.registry)
+        _require_sound_profile(open_session(runtime, directory, even_if_off=True))
+    except NeedsRestoring as trouble:
+        return trouble.path
+    return None
+
+
+def _require_sound(database: Database) -> None:
     if database.problems():
         raise NeedsRestoring(database.path)
 
 
-def require_sound_profile(session: Session) -> None:
+def _require_sound_profile(session: Session) -> None:
     store = session.store
     if restoring.has_garbled_rows(store):
         raise NeedsRestoring(store.path)
@@ -30,11 +43,12 @@ def require_sound_profile(session: Session) -> None:
     if any("fts5" not in problem.lower() for problem in store.problems()):
         raise NeedsRestoring(store.path)
     if (session.runtime.home / "usage.db").exists():
-        require_sound(Ledger(session.runtime.home))
+        _require_sound(Ledger(session.runtime.home))
 
 
 def restore(path: Path) -> str:
     """Says what was done, and what may be lost."""
+    gc.collect()  # closes our own connections: Windows cannot move a file that is open
     is_store = path.name == profile.FILE_NAME
     if is_store:
         graph.delete_files(path.parent)  # its keys may come to mean other memories
@@ -65,7 +79,7 @@ def drop_damaged_conversations(folder: Path) -> bool:
     path = folder / conversations.FILE_NAME
     try:
         if path.exists():
-            require_sound(conversations.Conversations(folder))
+            _require_sound(conversations.Conversations(folder))
     except NeedsRestoring:
         for file in (path, *companions(path)):
             file.unlink(missing_ok=True)

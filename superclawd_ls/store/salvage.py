@@ -1,6 +1,7 @@
 """Filling an empty database with what can be read of a damaged one, and the rest from a backup."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import apsw
@@ -9,6 +10,7 @@ Row = Mapping[str, Any]
 
 UNREADABLE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError)
 
+_ROOT_PAGE = "SELECT rootpage FROM sqlite_schema WHERE name = ?"
 _ROWS_SKIPPED = 20_000  # in a row, before the rest of a table is given up
 
 
@@ -42,9 +44,10 @@ class Salvage:
             row = dict(zip(columns, values, strict=True))
             if not (self._is_intact(table, row) and self._insert(insert, row)):
                 self.gaps.add(table)
-        # A backup's rows are only for gaps: others may have been deleted since, on purpose.
-        if self._backup and (table in self.gaps or self._lacks_indexed_rows(table)):
+        if self._has_bad_pages(table):
             self.gaps.add(table)
+        # A backup's rows are only for gaps: others may have been deleted since, on purpose.
+        if self._backup and table in self.gaps:
             for values in self._backup.execute(f"SELECT {names} FROM {table}"):
                 self._insert(insert, dict(zip(columns, values, strict=True)))
 
@@ -69,13 +72,14 @@ class Salvage:
                 self.gaps.add(table)
                 start, skipped = start + 1, skipped + 1
 
-    def _lacks_indexed_rows(self, table: str) -> bool:
-        """Damage can also hide rows without an error."""
-        try:
-            verdict = self._damaged.execute(f"PRAGMA integrity_check({table})").fetchall()
-        except UNREADABLE:
-            return True
-        return verdict != [("ok",)]
+    def _has_bad_pages(self, table: str) -> bool:
+        """Damage can also hide rows without an error. That of an index hides none."""
+        with suppress(*UNREADABLE):
+            root = self._damaged.execute(_ROOT_PAGE, [table]).get
+            for (problem,) in self._damaged.execute(f"PRAGMA integrity_check({table})"):
+                if f"Tree {root} " in problem or "Fragmentation" in problem:
+                    return True
+        return False
 
 
 def tables_of(connection: apsw.Connection) -> list[str]:
