@@ -5,15 +5,18 @@ import hashlib
 from superclawd_ls.model.record import new_id
 from superclawd_ls.model.repository import Repository
 from superclawd_ls.store.registry import KnownFolder, Registry
+from superclawd_ls.system import git
 from superclawd_ls.system.lineage import Lineage, lineage_stamp, read_lineage
 from superclawd_ls.system.locations import Location, folder_keys, locate
+
+_WITHOUT_GIT = ":without git"  # its lineage is read once git is there
 
 
 def identify(registry: Registry, location: Location) -> Repository:
     known = registry.folder(folder_keys(location.main_folder))
     if known is None:
         _refresh_known_folders(registry)
-    if known and (known.path, known.stamp) == (location.main_folder, lineage_stamp(location)):
+    if known and known.path == location.main_folder and _is_current(known, location):
         return _repository(registry, known.repository)
     return _register(registry, location)
 
@@ -26,17 +29,24 @@ def adopt(registry: Registry, foreign: Repository) -> Repository:
     return _repository(registry, local_id)
 
 
+def _is_current(known: KnownFolder, location: Location) -> bool:
+    stamp = lineage_stamp(location)
+    return known.stamp == stamp or (known.stamp == stamp + _WITHOUT_GIT and not git.is_installed())
+
+
 def _refresh_known_folders(registry: Registry) -> None:
     """The original of a new clone may have got its first commit or remote since we saw it."""
     for known in registry.folders():
         location = locate(known.path)
         is_still_there = known.key in folder_keys(location.main_folder)
-        if is_still_there and known.stamp != lineage_stamp(location):
+        if is_still_there and not _is_current(known, location):
             _register(registry, location)
 
 
 def _register(registry: Registry, location: Location) -> Repository:
     keys, stamp = folder_keys(location.main_folder), lineage_stamp(location)
+    if location.git_dir and not git.is_installed():
+        stamp += _WITHOUT_GIT
     lineage = read_lineage(location)  # runs git, so before the lock is taken
     with registry.write():
         known = registry.folder(keys)

@@ -5,7 +5,6 @@ it loses nothing. The caller makes sure that one process at a time uses it.
 """
 
 import os
-import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -54,7 +53,7 @@ class Mirror:
         object_format = f"--object-format={self.transport.probe().object_format}"
         scratch = self.folder.with_suffix(".new")
         for leftover in (scratch, self.folder):
-            shutil.rmtree(leftover, ignore_errors=True)
+            folders.remove_tree(leftover)
         folders.make_private(scratch)
         git.run(scratch, "init", "--quiet", "--bare", "--template=", object_format)
         with (scratch / "config").open("a") as config:
@@ -62,7 +61,7 @@ class Mirror:
         scratch.rename(self.folder)
 
     def discard(self) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        folders.remove_tree(self.folder)
 
     def drop_unreachable(self) -> None:
         """Erase what the remote does not have: a commit that it refused, or a purged history."""

@@ -3,7 +3,7 @@
 import msgspec
 
 from superclawd_ls.model.record import Event
-from superclawd_ls.store.database import Database
+from superclawd_ls.store.database import Database, NeedsRestoring
 from superclawd_ls.store.scoping import as_json
 
 _EVENT = msgspec.json.Decoder(Event)
@@ -23,4 +23,7 @@ class History:
         events = self._database.column(
             "SELECT event FROM history WHERE memory = ? ORDER BY step", [key]
         )
-        return [_EVENT.decode(event) for event in events]
+        try:
+            return [_EVENT.decode(event) for event in events]
+        except (msgspec.DecodeError, TypeError) as error:
+            raise NeedsRestoring(self._database.path) from error

@@ -10,7 +10,7 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Record, digest
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database
+from superclawd_ls.store.database import Database, NeedsRestoring
 from superclawd_ls.store.scoping import as_json, in_scope
 
 _FIELDS = Record.__struct_fields__
@@ -67,13 +67,13 @@ class Memories:
         rows = self._database.rows(
             f"{_SELECT} WHERE key IN (SELECT value FROM json_each(?))", [as_json(wanted)]
         )
-        found = {record.key: record for record in map(_record, rows)}
+        found = {record.key: record for record in map(self._record, rows)}
         return [found[key] for key in wanted if key in found]
 
     def by_id(self, memory_id: str) -> Record | None:
         """In any scope."""
         rows = self._database.rows(f"{_SELECT} WHERE id = ?", [memory_id])
-        return _record(rows[0]) if rows else None
+        return self._record(rows[0]) if rows else None
 
     def by_id_prefix(self, scope: Scope, prefix: str, limit: int) -> list[Record]:
         tail = "AND id >= :prefix AND id < :prefix || char(1114111) ORDER BY id LIMIT :limit"
@@ -144,7 +144,7 @@ class Memories:
     def _select(self, scope: Scope, tail: str, **bindings: object) -> list[Record]:
         condition, scoped = in_scope(scope)
         rows = self._database.rows(f"{_SELECT} WHERE {condition} {tail}", scoped | bindings)
-        return [_record(row) for row in rows]
+        return [self._record(row) for row in rows]
 
     def _next_change(self) -> int:
         change: int = self._database.value(
@@ -152,10 +152,12 @@ class Memories:
         )
         return change
 
-
-def _record(row: tuple[Any, ...]) -> Record:
-    fields = dict(zip(_FIELDS, row, strict=True))
-    fields["tags"] = _TAGS.decode(fields["tags"])
-    fields["pins"] = _PINS.decode(fields["pins"])
-    fields["locked"] = bool(fields["locked"])
-    return Record(**fields)
+    def _record(self, row: tuple[Any, ...]) -> Record:
+        fields = dict(zip(_FIELDS, row, strict=True))
+        try:
+            fields["tags"] = _TAGS.decode(fields["tags"])
+            fields["pins"] = _PINS.decode(fields["pins"])
+        except (msgspec.DecodeError, TypeError) as error:
+            raise NeedsRestoring(self._database.path) from error
+        fields["locked"] = bool(fields["locked"])
+        return Record(**fields)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from superclawd_ls.model.errors import InvalidInput
@@ -45,6 +46,17 @@ def make_private(folder: Path) -> None:
     if not folder.is_dir():
         make_private(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def remove_tree(folder: Path) -> None:
+    """As much as can be. git makes its objects read-only, which on Windows prevents deleting."""
+    import shutil
+
+    if os.name == "nt":
+        for file in folder.rglob("*"):
+            with suppress(OSError):
+                file.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def replace_file(path: Path, content: bytes) -> None:

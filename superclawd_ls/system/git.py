@@ -56,6 +56,12 @@ def run(
     return done
 
 
+def is_installed() -> bool:
+    import shutil
+
+    return shutil.which("git") is not None
+
+
 def ask(directory: Path, *arguments: str) -> str | None:
     """The output of a question that may have no answer, also when git is not installed."""
     try:

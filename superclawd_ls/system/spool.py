@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -20,8 +21,11 @@ class Spool(Generic[T]):
             for item in items:
                 pickle.dump(item, self._file)
                 self._length += 1
-        except BaseException:
+            self._file.flush()
+        except BaseException as error:
             self.close()
+            if isinstance(error, OSError) and not error.filename:
+                error.filename = tempfile.gettempdir()  # or nobody could tell which disk is full
             raise
 
     def __len__(self) -> int:
@@ -32,4 +36,5 @@ class Spool(Generic[T]):
         return (pickle.load(self._file) for _ in range(self._length))
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # it tries once more to write what a full disk refused
+            self._file.close()
