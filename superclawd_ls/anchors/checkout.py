@@ -76,12 +76,9 @@ class Checkout:
         if not pins:
             return []
         with self._lock:
-            tracker, signature = self._tracker, self._files.signature(path, buffers)
-            look = tracker.look(buffers)
-            placements = [
-                tracker.place(pin, look) if tracker.may_be_in(pin, path, signature, look) else None
-                for pin in pins
-            ]
+            look = self._tracker.look(buffers)
+            may_be_here = self._tracker.sieve(path, look)
+            placements = [self._tracker.place(p, look) if may_be_here(p) else None for p in pins]
         return [each if each and each.anchor.path == path else None for each in placements]
 
     def put_in_doubt(

@@ -1,6 +1,7 @@
 """Finding a few lines again within their scope, by their tokens and those around them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq, Levenshtein, Postfix, Prefix
@@ -181,25 +182,15 @@ def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: boo
     if low >= high:
         return None
 
-    def score(first: int, last: int) -> float:
-        start, end = tokens.on_lines(first, last)
-        return likeness(fragment.body, tokens.shape[start:end]) if start < end else 0.0
-
     lines = sorted(set(tokens.lines[low:high]))
-    if len(lines) > 1 and tokens.on_lines(lines[0], lines[0])[1] <= low:
-        del lines[0]
-    reach = len(fragment.body) * 3 + _NEAR
-    best = (0.0, 0, 0)
-    for position in range(min(len(lines), _COPIES_COMPARED)):
-        begin = tokens.on_lines(lines[position], lines[-1])[0]
-        for last in _endings(lines[position:], tokens.lines[min(begin + reach, high - 1)]):
-            best = max(best, (score(lines[position], last), lines[position] - last, last))
-        if len(fragment.body) > CONTEXT and position >= _SEED:
-            break  # a long fragment fills its gap, and each comparison is costly
-    alike, shortness, last = best
+    alike, start, end = 0.0, low, high
+    for first, last in _runs(fragment, tokens, lines):
+        span = tokens.on_lines(first, last)
+        score = likeness(fragment.body, tokens.shape[slice(*span)]) if span[0] < span[1] else 0.0
+        if score > alike:
+            alike, (start, end) = score, span
     if alike < (_EDITED_IN_PLACE if framed else _EDITED):
         return None
-    start, end = tokens.on_lines(last + shortness, last)
     found = tokens.shape[start:end]
     was_there = "".join(fragment).count(found)
     if found not in fragment.body and was_there >= "".join(
@@ -209,6 +200,15 @@ def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: boo
     return Span(start, end, False, alike)
 
 
-def _endings(lines: list[int], furthest: int) -> list[int]:
-    within = [line for line in lines if line <= furthest] or lines[:1]
-    return within if len(within) <= _NEAR else within[-1 :: -(len(within) // _NEAR + 1)]
+def _runs(fragment: Fragment, tokens: Tokens, lines: list[int]) -> Iterator[tuple[int, int]]:
+    """The runs of these lines that are worth comparing. The first of equally good ones wins."""
+    if len(fragment.body) > CONTEXT:  # it fills its gap, and each comparison is costly
+        yield lines[0], lines[-1]
+        return
+    reach = len(fragment.body) * 3 + _NEAR
+    for position, first in enumerate(lines[:_COPIES_COMPARED]):
+        furthest = min(tokens.on_lines(first, lines[-1])[0] + reach, len(tokens.lines) - 1)
+        for last in lines[position : position + _NEAR * 2]:
+            if last > max(first, tokens.lines[furthest]):
+                break
+            yield first, last

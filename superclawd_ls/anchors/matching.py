@@ -90,10 +90,10 @@ def in_place(sought: Sought, source: Source) -> Match | None:
         return None
     if trace.file_digest == source.digest and pin.start_line:
         return Match(source.path, pin.start_line, pin.start_line + sought.height, pin.symbol, True)
-    if sought.name is None:
-        return _within(sought, source, None)
     if (first := verbatim.start_of(pin, source)) is not None:
         return Match(source.path, first, first + sought.height, pin.symbol, True)
+    if sought.name is None:
+        return _within(sought, source, None)
     namesakes = source.named(sought.name)
     if len(namesakes) == 1 and not trace.namesakes:
         return _within(sought, source, namesakes[0])

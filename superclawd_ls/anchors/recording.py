@@ -13,6 +13,7 @@ from superclawd_ls.model.redaction import redact
 
 CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
 
+_WORDS_BESIDE = 3  # such as `export default`, which are no part of the symbol
 _CLUE_REACH = 30  # lines
 _SECRET_REACH = 120  # lines; a private key's first line may be this far above the anchor
 
@@ -25,7 +26,7 @@ def record(source: Source, first: int, last: int) -> Pinned:
     first, last = _with_content(source, first, min(last, count))
     scope, trace = _trace(source, first, last)
     code, secrets = redacted_lines(source, first - max(trace.lead, 0), last)
-    named = scope or source.around(first, last)
+    named = source.around(first, last) if trace.as_text else scope
     pin = Pin(
         path=source.path,
         start_line=first,
@@ -37,15 +38,17 @@ def record(source: Source, first: int, last: int) -> Pinned:
     if scope:
         trace = _with_look_alikes(Sought(pin), source, scope)
     trace = _with_clues(trace, source, scope, first, last)
-    # A digest of a short text would let a weak password in it be guessed.
-    if not source.has_secrets:
-        trace = replace(trace, file_digest=source.digest)
-    if scope and not (source.has_secrets and redact(source.text_of(scope)).secrets):
-        digest, height = (
-            verbatim.digest(source, scope.first, scope.last),
-            scope.last - scope.first + 1,
+    if not source.has_secrets:  # a digest would let a weak password be guessed
+        top, bottom = (scope.first, scope.last) if scope else (first, last)
+        trace = replace(
+            trace,
+            file_digest=source.digest,
+            scope_digest=verbatim.digest(source, top, bottom)
+            if scope or not trace.repeated
+            else None,
+            offset=first - top,
+            height=bottom - top + 1,
         )
-        trace = replace(trace, scope_digest=digest, offset=first - scope.first, height=height)
     return Pinned(replace(pin, trace=trace), secrets)
 
 
@@ -77,16 +80,24 @@ def _trace(source: Source, first: int, last: int) -> tuple[Symbol | None, Trace]
     if start == end or _swallowed_by_an_error(source, first, last):
         return None, replace(_fragment(source, source.plain_tokens, first, last), as_text=True)
     top, bottom = everything.lines[start], everything.lines[end - 1]
-    for symbol in source.symbols:
-        if symbol.first <= top <= symbol.head and bottom <= symbol.last <= last:
+    selected = len(shapes.words(everything.shape[start:end]))
+
+    def has_all(symbol: Symbol) -> bool:
+        """Its first and last line may be shared with other code."""
+        tokens = source.tokens(symbol)
+        span = tokens.on_lines(first, last)
+        inside = len(shapes.words(tokens.shape[slice(*span)]))
+        return span[0] < span[1] and selected - inside <= _WORDS_BESIDE
+
+    around = [symbol for symbol in source.holders(top) if bottom <= symbol.last]
+    for symbol in reversed(around):
+        if top <= symbol.head and symbol.last <= last and has_all(symbol):
             shape = shapes.pack(source.tokens(symbol).shape)
             return symbol, Trace(shape=shape, lead=first - symbol.first)
-    scope = source.around(top, bottom)
-    if scope and len(set(source.tokens(scope).on_lines(first, last))) == 1:
-        scope = None  # the lines hold only what stands beside the symbol
+    scope = next(filter(has_all, around), None)
     trace = _fragment(source, source.tokens(scope), first, last)
     fragment = Fragment.cut(everything.shape, start, end)
-    outer = (s for s in source.symbols if s.first <= top <= bottom <= s.last and s is not scope)
+    outer = (symbol for symbol in reversed(around) if symbol is not scope)
     unique = (s.name for s in outer if len(fragments.copies(fragment, source.tokens(s))) == 1)
     return scope, replace(trace, unique_in=next(unique, None))
 

@@ -67,10 +67,13 @@ class Source:
         return self.language is not None and self._tree.root_node.has_error
 
     def has_error_on(self, first: int, last: int) -> bool:
-        return self.is_broken and any(
-            node.has_error and node.start_point[0] < last and first <= node.end_point[0] + 1
-            for node in self._tree.root_node.children
-        )
+        pending = [self._tree.root_node] if self.is_broken else []
+        for node in pending:  # grows as it is walked
+            if node.has_error and node.start_point[0] < last and first <= node.end_point[0] + 1:
+                if node.is_error or node.is_missing:
+                    return True
+                pending += node.children
+        return False
 
     def named(self, name: str | None) -> list[Symbol]:
         return self._by_name.get(name or "", [])

@@ -34,10 +34,6 @@ class Symbol(NamedTuple):
     def short_name(self) -> str:
         return self.name.rpartition(".")[2]
 
-    @property
-    def is_broken(self) -> bool:
-        return self.nodes[-1].has_error
-
 
 def symbols_in(tree: Tree, language: Language, data: bytes, lines: list[str]) -> list[Symbol]:
     """In the order of the file, each before those inside it."""
@@ -99,7 +95,7 @@ def _extent(node: Node) -> tuple[Node, ...]:
     ):
         return (parent,)
     nodes = [node]
-    if node.type.endswith("_item") or node.type == "method_definition":
+    if node.type.endswith("_item") or node.type in ("method_definition", "class_declaration"):
         while (before := nodes[0].prev_named_sibling) and before.type in _PREFIXES:
             nodes.insert(0, before)
     return tuple(nodes)

@@ -2,6 +2,7 @@
 
 import functools
 import time
+from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from superclawd_ls.anchors import branches, matching, mid_edit, vocabulary
@@ -79,26 +80,27 @@ class Tracker:
                 break
         return min(placements, key=lambda placed: _STATE_ORDER.index(placed.anchor.state))
 
-    def may_be_in(self, pin: Pin, path: str, signature: int, look: Look) -> bool:
-        """A quick test, as it is made for every pin of the repository on every edit."""
-        home = pin.path or ""
-        if home == path or any(self.may_be_in(each, path, signature, look) for each in pin.earlier):
-            return True
-        if pin.start_line is None or pin.trace is None:
-            return home not in look.buffers and not self._files.worktree.has(home)
-        if (
-            family_of(home) != family_of(path)
-            or not vocabulary.clues_of(pin).promise(signature)
-            or self._is_plainly_at_home(pin, look)
-        ):
-            return False
-        source = self._files.source(path, look.buffers)
-        if source is None:
-            return False
-        is_homeless = home not in look.buffers and look.survey.stamp(home) is None
-        if is_homeless and vocabulary.words_in(pin.symbol or "") <= source.words:
-            return True  # this may be its file, renamed
-        return bool(self._displaced(Sought(pin), path, look, is_home=False))
+    def sieve(self, path: str, look: Look) -> Callable[[Pin], bool]:
+        """A test of whether a pin may belong in a file. It is made of every pin on every edit."""
+        source, family = self._files.source(path, look.buffers), family_of(path)
+
+        def may_be_here(pin: Pin) -> bool:
+            home = pin.path or ""
+            if home == path or any(map(may_be_here, pin.earlier)):
+                return True
+            if pin.start_line is None or pin.trace is None:
+                return home not in look.buffers and not self._files.worktree.has(home)
+            if source is None or family_of(home) != family:
+                return False
+            clues = vocabulary.clues_of(pin)
+            if not clues.are_among(source.words) or self._is_plainly_at_home(pin, look):
+                return False
+            is_homeless = home not in look.buffers and look.survey.stamp(home) is None
+            if is_homeless and source.words.issuperset(clues.name):
+                return True  # this may be its file, renamed
+            return bool(self._displaced(Sought(pin), path, look, is_home=False))
+
+        return may_be_here
 
     def _is_plainly_at_home(self, pin: Pin, look: Look) -> bool:
         """Without parsing: its file still has its text, or the words that only it had."""
@@ -183,7 +185,11 @@ class Tracker:
         key = sought.pin, source.path
         if not (match and match.is_same) and source.is_broken:
             if sighting := self._sightings.get(key):
-                return mid_edit.carried_over(sighting, source) or match
+                kept = mid_edit.carried_over(sighting, source)
+                # Macros keep some C files from ever parsing, far from the code in question.
+                if kept and (kept.is_same or source.has_error_on(kept.first, kept.last)):
+                    return kept
+                return match
             if match is None or source.has_error_on(match.first, match.last):
                 by_text = mid_edit.by_text(sought, source)
                 return by_text if by_text and (by_text.is_same or match is None) else match
@@ -220,14 +226,14 @@ class Tracker:
         old = self._old_source(baseline, old_path or "") if is_other else None
         if old is None:
             return found
-        always_there = list(matching.displaced(sought, old, is_home=False, taken=frozenset()))
-        had_a_copy = any(match.is_same for match in always_there)
+        twins = matching.displaced(sought, old, is_home=False, taken=frozenset())
+        names = {twin.symbol for twin in twins}
+        if any(name and not source.named(name) for name in names):  # a twin has a new name
+            found = [match for match in found if match.symbol == sought.name]
         return [
             match
             for match in found
-            if not had_a_copy
-            and match.symbol not in {each.symbol for each in always_there}
-            and (sought.trace.span or not old.named(match.symbol))
+            if match.symbol not in names and (sought.trace.span or not old.named(match.symbol))
         ]
 
     def _source_at(self, commit: str, path: str) -> Source | None:

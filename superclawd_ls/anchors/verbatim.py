@@ -1,4 +1,4 @@
-"""Recognising, without parsing, a symbol whose text has only been pushed up or down its file."""
+"""Recognising, without parsing, code whose text has only been pushed up or down its file."""
 
 import re
 from bisect import bisect_left
@@ -37,7 +37,7 @@ def start_of(pin: Pin, source: Source) -> int | None:
         start = line + max(trace.lead, 0)
         first = start - trace.offset
         last = first + trace.height - 1
-        if 1 <= first <= start <= last <= len(source.lines):
+        if 1 <= first <= last <= len(source.lines):
             starts += [start] * (digest(source, first, last) == trace.scope_digest)
     return starts[0] if len(starts) == 1 else None
 

@@ -36,15 +36,22 @@ class Clues(NamedTuple):
 
     rare: tuple[bytes, ...]  # of the scope; some are left after an edit
     literal: tuple[bytes, ...]  # of a part of a scope, longest first; it is moved with all of them
-    rare_bits: int
-    literal_bits: int
-    name_bits: int
+    name: tuple[bytes, ...]
+    signatures: tuple[int, ...]  # of those three
 
     def promise(self, bits: int) -> float:
         """From a file's signature. 0 for one that is not worth a look."""
-        share = (self.rare_bits & bits).bit_count() / (len(self.rare) or 1)
-        has_name = bool(self.name_bits) and self.name_bits & bits == self.name_bits
-        has_part = bool(self.literal) and self.literal_bits & bits == self.literal_bits
+        rare, literal, name = self.signatures
+        share = (rare & bits).bit_count() / (len(self.rare) or 1)
+        return self._promise(share, literal & bits == literal, name & bits == name)
+
+    def are_among(self, words: set[bytes]) -> bool:
+        """As `promise`, without the false alarms of a signature."""
+        share = self.share_of(words) if self.rare else 0.0
+        return self._promise(share, words.issuperset(self.literal), words.issuperset(self.name)) > 0
+
+    def _promise(self, share: float, has_part: bool, has_name: bool) -> float:
+        has_part, has_name = has_part and bool(self.literal), has_name and bool(self.name)
         is_enough = has_part or share >= _MOST_CLUES or (has_name and (share or not self.rare))
         return share + has_name + has_part if is_enough else 0.0
 
@@ -60,8 +67,8 @@ def clues_of(pin: Pin) -> Clues:
         body = shapes.unpack(trace.shape)[slice(*trace.span)]
         literal = sorted(_tokens_in(pin.code or "", body), key=lambda word: (-len(word), word))
     rare = tuple(word.encode(errors="replace") for word in trace.clues)
-    groups = rare, tuple(literal[:_CLUES])
-    return Clues(*groups, *map(signature, (*groups, words_in(pin.symbol or ""))))
+    groups = rare, tuple(literal[:_CLUES]), tuple(words_in(pin.symbol or ""))
+    return Clues(*groups, tuple(map(signature, groups)))
 
 
 def rare_words(code: str, shape: str, name: str, rest: str) -> tuple[tuple[str, ...], bool]:

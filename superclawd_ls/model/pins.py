@@ -36,7 +36,7 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     as_text: bool = False  # read as plain words, because the lines hold only a comment or a string
     lead: int = 0  # lines from the first token to the anchor's start; negative above it
     offset: int = 0  # lines from the scope's start to the anchor's
-    height: int = 0  # lines of the scope
+    height: int = 0  # lines of the scope; outside any symbol, of the anchor itself
     clues: tuple[str, ...] = ()  # the words of `shape` that the rest of the file had least
     clues_repeat: bool = False  # the rest of the file had some of them too
     # Digests of text that is still exactly the same spare all other work.

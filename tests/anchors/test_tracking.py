@@ -263,3 +263,29 @@ def test_a_damaged_pin_is_never_shown_on_other_code(project, damage):
     edit(project, PATH, "    margin = 30\n", "")
     assert pinned.now()[2] is None
     assert not (project.root / "x").exists()
+
+
+def test_an_error_far_away_does_not_hide_a_rename(project):
+    text = "int area(Box b) {\n  return b.width * b.height;\n}\n\nEXPORT(void) API(@);\n"
+    committed(project, "a.c", text)
+    pin, checkout = Pinned(project, "a.c", symbol="area").pin, Checkout(project.root)
+    checkout.locate([pin], {"a.c": text})
+    anchor = checkout.locate([pin], {"a.c": text.replace("area", "size")})[0].anchor
+    assert (anchor.state, anchor.symbol) == ("current", "size")
+
+
+def test_a_line_with_many_symbols_is_watched_as_a_whole(project):
+    committed(project, "a.js", "".join(f"function f{n}(a){{return a+{n}}}" for n in range(5)))
+    pinned = Pinned(project, "a.js", "function")
+    edit(project, "a.js", "a+3", "a-3")
+    assert pinned.state() == "changed"
+
+
+def test_lines_move_with_their_function_into_a_file_that_has_a_look_alike(project):
+    committed(project, "b.py", STEPS.replace("deploy", "preview"))
+    committed(project, "a.py", STEPS)
+    pinned = Pinned(project, "a.py", "upload(")
+    project.write("a.py", "")
+    project.write("b.py", STEPS.replace("deploy", "preview") + STEPS.replace("lock", "hold"))
+    anchor = pinned.placement().anchor
+    assert (anchor.state, anchor.path, anchor.symbol) == ("current", "b.py", "deploy")
