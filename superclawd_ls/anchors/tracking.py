@@ -21,6 +21,7 @@ from superclawd_ls.model.pins import Pin, Placement
 
 _TYPING_SECONDS = 10.0
 _REMEMBERED = 20_000
+_HALF = 0.5
 _NEARLY_ALL = 0.75
 _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
 
@@ -90,17 +91,25 @@ class Tracker:
                 return True
             if pin.start_line is None or pin.trace is None:
                 return home not in look.buffers and not self._files.worktree.has(home)
-            if source is None or family_of(home) != family:
-                return False
-            clues = vocabulary.clues_of(pin)
-            if not clues.are_among(source.words) or self._is_plainly_at_home(pin, look):
-                return False
-            is_homeless = home not in look.buffers and look.survey.stamp(home) is None
-            if is_homeless and source.words.issuperset(clues.name):
-                return True  # this may be its file, renamed
-            return bool(self._displaced(Sought(pin), path, look, is_home=False))
+            return family_of(home) == family and self._may_have_come(pin, source, look)
 
         return may_be_here
+
+    def _may_have_come(self, pin: Pin, source: Source | None, look: Look) -> bool:
+        if source is None:
+            return False
+        home, clues = pin.path or "", vocabulary.clues_of(pin)
+        has_its_words = clues.are_among(source.words)
+        is_alike = has_its_words or clues.share_of(source.words) >= _HALF
+        is_namesake = home.rpartition("/")[2] == source.path.rpartition("/")[2]
+        if (is_alike or is_namesake) and home not in look.buffers and not look.survey.stamp(home):
+            # Asking git whether this is its file, renamed, takes a moment.
+            has_its_name = source.words.issuperset(clues.name)
+            if (is_namesake or has_its_name) and look.survey.successor(pin) == source.path:
+                return True
+        if not has_its_words or self._is_plainly_at_home(pin, look):
+            return False
+        return bool(self._displaced(Sought(pin), source.path, look, is_home=False))
 
     def _is_plainly_at_home(self, pin: Pin, look: Look) -> bool:
         """Without parsing: its file still has its text, or the words that only it had."""

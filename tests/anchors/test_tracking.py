@@ -289,3 +289,13 @@ def test_lines_move_with_their_function_into_a_file_that_has_a_look_alike(projec
     project.write("b.py", STEPS.replace("deploy", "preview") + STEPS.replace("lock", "hold"))
     anchor = pinned.placement().anchor
     assert (anchor.state, anchor.path, anchor.symbol) == ("current", "b.py", "deploy")
+
+
+def test_a_moved_file_has_its_changed_and_lost_anchors(project):
+    committed(project, "stack.yaml", CONFIG)
+    pins = [Pinned(project, "stack.yaml", line).pin for line in ("image: mailer", "queue: mail")]
+    (project.root / "stack.yaml").unlink()
+    edited = CONFIG.replace("mailer", "sender").replace("  queue: mail\n", "")
+    committed(project, "deploy/stack.yaml", edited)
+    found = Checkout(project.root).locate_in("deploy/stack.yaml", pins)
+    assert [each.anchor.state for each in found] == ["changed", "lost"]
