@@ -108,24 +108,19 @@ class Checkout:
             earlier = (*earlier[: _EARLIER_VERSIONS - 1], earlier[-1])
         return replace(self.pin(target, buffers).pin, earlier=earlier)
 
-    def for_sharing(self, pin: Pin) -> Pin:
-        """As `Pin.shareable`, but code that has been committed since it was pinned may travel."""
-        if pin.untracked and pin.path and pin.trace and self._is_committed(pin):
-            pin = replace(pin, untracked=False)
-        return pin.shareable()
-
-    def _is_committed(self, pin: Pin) -> bool:
-        from superclawd_ls.anchors import matching
+    def is_committed(self, pin: Pin) -> bool:
+        """Whether the latest commit has all that a pin recorded."""
         from superclawd_ls.anchors.source import Source
 
-        commit, path = self.history.head().commit, pin.path or ""
-        text = self.history.text_at(commit, path) if commit else None
-        if text is None or pin.start_line is None:
-            return text is not None
-        match = matching.in_place(matching.Sought(pin), Source(path, text))
-        lines = {line.strip() for line in text.splitlines()}
+        commit = self.history.head().commit
+        text = self.history.text_at(commit, pin.path) if commit and pin.path else None
+        if text is None or pin.trace is None:
+            return False
+        source = Source(pin.path or "", text)
+        lines = {line.strip() for line in source.lines} | {""}
+        words = (*pin.trace.clues, *(pin.symbol or "").split("."))
         recorded = (line.strip() for line in (pin.code or "").split("\n"))
-        return bool(match and match.is_same) and all(line in lines for line in recorded)
+        return lines.issuperset(recorded) and all(word in text for word in words)
 
     @cached_property
     def history(self) -> "History":

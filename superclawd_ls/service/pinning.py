@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from superclawd_ls.anchors import globs
 from superclawd_ls.model.cleaning import require_storable
 from superclawd_ls.model.memory import Anchor
@@ -27,6 +29,28 @@ def unseen_pins(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[
         return ()
     taken = {_spot(placement.anchor) for placement in place(session, [record])[0]}
     return tuple(pin for pin in pins if pin not in record.pins and _spot(pin) not in taken)
+
+
+def release_committed(session: Session) -> None:
+    """Let the code of pins on new files be shared, now that git has it anyway."""
+    scope, memories = session.review_scope(), session.store.memories
+
+    def withheld() -> list[Record]:
+        own = (each for each in memories.anchored(scope) if each.repo == session.repository.id)
+        return [each for each in own if any(pin.untracked and pin.trace for pin in each.pins)]
+
+    for record in session.profile.until_changed(("withheld pins", scope), withheld):
+        pins = tuple(
+            replace(pin, untracked=False)
+            if pin.untracked and session.checkout.is_committed(pin)
+            else pin
+            for pin in record.pins
+        )
+        if pins != record.pins:
+            with session.store.write():
+                latest = memories.by_id(record.id)
+                if latest and latest.pins == record.pins:
+                    memories.put(replace(latest, pins=pins))
 
 
 def _spot(anchor: Anchor | Pin) -> tuple[object, ...]:
