@@ -26,6 +26,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), HubRequest)
         self.folder, self.is_up, self.requests = folder, False, 0
+        self.stalled = None  # an event: it then stops halfway through the weights
 
 
 class HubRequest(BaseHTTPRequestHandler):
@@ -43,7 +44,13 @@ class HubRequest(BaseHTTPRequestHandler):
         return content
 
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        content = self.do_HEAD()
+        if self.server.stalled and self.path.endswith(".onnx"):
+            self.wfile.write(content[: len(content) // 2])
+            self.server.stalled.set()
+            self.rfile.read()  # until the other end is gone
+        else:
+            self.wfile.write(content)
 
     def log_message(self, *message):
         pass
@@ -97,6 +104,18 @@ def test_damaged_files_are_fetched_again(project, hub):
     next(cached.rglob("*.onnx")).write_bytes(b"cut short")
     hub.is_up = True
     project.remember(LESSON)
+    assert project.recall(QUESTION) == [LESSON]
+
+
+def test_a_download_that_is_killed_halfway_costs_nothing(project, hub):
+    hub.is_up, hub.stalled = True, threading.Event()
+    project.remember(LESSON, env={"SUPERCLAWD_MODEL": "none"})
+    with subprocess.Popen([*CLI, "recall", QUESTION], cwd=project.root) as downloading:
+        assert hub.stalled.wait(120)
+        downloading.kill()
+    hub.is_up, hub.stalled = False, None
+    assert project.json("recall", "tokens")["mode"] == "keyword"
+    hub.is_up = True
     assert project.recall(QUESTION) == [LESSON]
 
 
