@@ -77,6 +77,17 @@ def test_no_code_leaves_a_file_that_git_does_not_track(team, ann, bob, ignored):
     assert "november" not in team.origin.everything()
 
 
+def test_the_code_of_a_new_file_follows_once_it_is_committed(team, ann, bob):
+    ann.write("new.py", "def launch():\n    return 'november'\n")
+    ann.save("Mind this", targets=(Target(path="new.py", start_line=1, end_line=2),))
+    settle(ann, bob)
+    ann.commit()
+    settle(ann, bob)
+
+    bob.write("new.py", "import os\ndef launch():\n    return 'november'\n")
+    assert bob.json("check")["memories"][0]["anchors"][0]["start_line"] == 2
+
+
 def test_a_teammates_edit_keeps_the_code_that_only_we_hold(ann, bob):
     ann.write("local.py", "def launch():\n    return 'november'\n")
     memory = ann.save("Mind this", targets=(Target(path="local.py", start_line=1, end_line=2),))

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from superclawd_ls.model.errors import Refused, SuperclawdError
 from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.pinning import release_committed
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.mirrors import Busy, mirror_of, turn
 from superclawd_ls.service.sharing.outgoing import outbox
@@ -58,6 +59,7 @@ def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
 
 
 def _sync_all(session: Session, channels: Sequence[Channel], may_prompt: bool) -> Synced:
+    release_committed(session)
     result = Synced()
     errors = {channel.key: _attempt(session, channel, result, may_prompt) for channel in channels}
     if len(channels) > 1 and (result.sent or result.received):
