@@ -95,6 +95,10 @@ def test_every_ordinary_file_is_served_by_one_server_and_nothing_else_is(nvim, t
         nvim.command(f"edit {name}")
         assert nvim.until(nvim.clients) == ["superclawd"]
     nvim.row_with("1 memory in this file")
+    other.write("[id] é%.tsx", "export {}\n")
+    other.remember("About a route", "--file", "[id] é%.tsx:1")
+    nvim.command(f"edit {nvim.api.funcs.fnameescape(str(other.root / '[id] é%.tsx'))}")
+    nvim.row_with("◆ export", "About a route")
     assert len(servers(nvim)) == 1
 
 
@@ -262,6 +266,14 @@ def test_the_server_comes_back_after_a_crash_and_on_request(nvim, shop):
     assert len(nvim.lua("return vim.diagnostic.get(0)")) == 3
 
 
+def test_rule_files_are_offered_for_import(bare, project):
+    project.write("AGENTS.md", "- Never edit `src/auth.py` without running the login tests.\n")
+    bare.answer("Import")
+    bare.set_up()
+    bare.command("edit src/auth.py")
+    bare.row_with("1 memory in this file")
+
+
 def test_a_missing_server_is_explained_once(bare):
     bare.set_up("{cmd = {'not-installed'}}")
     bare.command("edit src/auth.py | edit README.md")
@@ -295,8 +307,9 @@ def test_init_sets_it_up_once(program, shop, monkeypatch):
 def test_the_graph_is_built_with_progress_and_its_topics_are_listed(nvim, shop):
     jobs = ("invoices", "refunds", "receipts", "payouts")
     shop.load([f"The billing worker retries failed {job} through Celery" for job in jobs])
+    nvim.lua("vim.api.nvim_echo = function(chunks) vim.notify(chunks[1][1]) end")
     nvim.command("Superclawd build-graph")
-    nvim.row_with("superclawd: Building the graph")
+    nvim.message("superclawd: Building the graph")
     nvim.message("graph built")
     nvim.command("Superclawd")
     nvim.go_to("▸ Topics")

@@ -3,10 +3,12 @@
 import json
 import os
 import re
+from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
 
+from superclawd_ls.service import editor_setup
 from support import shop as memories
 from support.project import Project, eventually
 from support.shop import (
@@ -20,7 +22,7 @@ from support.shop import (
     RETIRED,
     stored,
 )
-from support.vscode import START_MS, Installation
+from support.vscode import EXTENSION, START_MS, Installation
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
@@ -278,3 +280,14 @@ def test_a_missing_server_is_explained_and_found_later(vscode, project):
         expect(window.status).to_contain_text("0 memories")
         window.status.click()
         expect(window.page.locator(".sidebar")).to_contain_text("Nothing is remembered here yet")
+
+
+def test_init_builds_the_extension_and_hands_it_to_the_editor(vscode, tmp_path, monkeypatch):
+    code = tmp_path / "code"
+    code.write_text(f'#!/bin/sh\n[ "$1" = --install-extension ] && cp "$2" {tmp_path}/got.vsix\n')
+    code.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setattr(editor_setup, "_extension_source", lambda: EXTENSION)
+    (offer,) = (each for each in editor_setup.unconnected_editors() if each.label == "VS Code")
+    offer.set_up()
+    assert "extension/dist/extension.js" in ZipFile(tmp_path / "got.vsix").namelist()

@@ -72,9 +72,9 @@ class Neovim:
 
     def go_to(self, text):
         """Put the cursor on the first line of this buffer with the text."""
-        buffer = self.api.current.buffer
-        line = self.until(lambda: next((n for n, row in enumerate(buffer, 1) if text in row), 0))
-        self.api.current.window.cursor = (line, 0)
+        self.until(
+            lambda: self.lua("vim.fn.cursor(1, 1) return vim.fn.search(..., 'c')", rf"\V{text}")
+        )
 
     def click(self, text):
         row = self.row_with(text)

@@ -43,7 +43,7 @@ local function move(uri, row)
 end
 
 local function retire(uri, row)
-  local reason = task.input("Why retire it? (optional) ")
+  local reason = task.input(('Why retire "%s"? (optional) '):format(row.title))
   if reason then
     server.ask("retire", { uri = uri, id = row.id, reason = reason })
     return "retired"

@@ -50,13 +50,7 @@ end
 local function build_graph(_, call)
   local graph = server.ask("buildGraph", { clustering = true, force = call.bang })
   review.refresh()
-  task.notify(
-    ("graph built: %d entities, %d links, %d topics"):format(
-      graph.nodes,
-      graph.edges,
-      #graph.clusters
-    )
-  )
+  task.notify(("graph built: %d entities, %d topics"):format(graph.nodes, #graph.clusters))
 end
 
 local function sync()

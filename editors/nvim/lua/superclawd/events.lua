@@ -18,11 +18,13 @@ local function open_lens(command)
 end
 
 local function on_diagnostics(problem, published, context)
-  local buf = vim.fn.bufnr(vim.uri_to_fname(published.uri))
   vim.lsp.diagnostic.on_publish_diagnostics(problem, published, context)
   -- The server publishes whenever what a file shows has changed.
-  if buf ~= -1 and vim.lsp.buf_is_attached(buf, context.client_id) then
-    marks.refresh(buf)
+  local client = server.client()
+  for buf in pairs(client and client.attached_buffers or {}) do
+    if vim.api.nvim_buf_is_loaded(buf) and vim.uri_from_bufnr(buf) == published.uri then
+      marks.refresh(buf)
+    end
   end
 end
 

@@ -7,7 +7,7 @@ local task = require("superclawd.task")
 
 local M = {}
 
-local PAGE_ROWS = 100
+local PAGE_ROWS = 25
 local HELP =
   "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
 local ACTION_KEYS = {
@@ -46,7 +46,7 @@ local function add_group(sheet, shown, group, indent, is_open_at_first)
     end
     if page.more > 0 then
       local more = { ("%s  … %d more"):format(indent, page.more), "SuperclawdDetail" }
-      add(sheet, { more }, { group = group, next_limit = limit * 2 })
+      add(sheet, { more }, { group = group, next_limit = limit * 4 })
     end
   end
 end
