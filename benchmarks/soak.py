@@ -28,6 +28,7 @@ _CODE = "".join(
     f"def step_{n}(order):\n    return order.total * {n}\n\n\n" for n in range(_FUNCTIONS)
 )
 _PAUSE_SECONDS = 0.1
+_SHOWN_WITHIN_SECONDS = 30  # an open file takes in a change in the background
 # Runs a command with its stderr added to the file that is named first.
 _LOGGED = ("sh", "-c", 'exec "$@" 2>>"$0"')
 
@@ -50,7 +51,10 @@ class Soak:
             lesson = {"text": text, "uri": uri, "range": {"start": start, "end": end}}
             memory = client.request("superclawd/capture", lesson)["memory"]
             document = {"textDocument": {"uri": uri}}
-            assert client.request("textDocument/hover", document | {"position": start}), "no hover"
+            deadline = time.monotonic() + _SHOWN_WITHIN_SECONDS
+            while not client.request("textDocument/hover", document | {"position": start}):
+                assert time.monotonic() < deadline, "no hover"
+                time.sleep(_PAUSE_SECONDS)
             client.request("textDocument/codeLens", document)
             hits = client.request("superclawd/recall", {"query": text})["results"]
             assert memory["id"] in [hit["memory"]["id"] for hit in hits], f"not recalled: {text}"
