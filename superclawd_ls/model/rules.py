@@ -41,6 +41,7 @@ class Followed(Struct, frozen=True, kw_only=True, omit_defaults=True):
     given: RuleFile | None = None  # None for a file that is only included by another
     tracked: bool = False
     read_at: float = 0
+    restored: bool = False  # known only from an export, and not read until a person imports it
     # By checkout, as worktrees on different branches must not undo each other in turn.
     sightings: dict[str, Sighting] = {}
 
@@ -57,3 +58,13 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     memory: int | None = None  # None once it is forgotten
     owned: bool = True  # false if a memory said the same before the file did
     present: bool = True
+
+
+class RuleOrigin(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What an export says about a file that a memory came from."""
+
+    marks: tuple[str, ...]  # of the file's repository
+    name: str
+    given: RuleFile | None = None
+    tracked: bool = False
+    rule: Rule

@@ -21,6 +21,7 @@ from superclawd_ls.service.import_report import FORGOTTEN, KEPT, KNOWN, Tally
 from superclawd_ls.service.import_writing import batches
 from superclawd_ls.service.saving import put, twin_of
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.holds import hold
 from superclawd_ls.store.rules import Rules
 
 _REMOVED = "no longer in "
@@ -104,7 +105,7 @@ class Reconciler:
             self._source.skip(KNOWN)
         else:
             if not self._tally.dry_run:
-                record = put(self._store, record, lesson.draft.history)
+                record = self._put(record, lesson.draft.history, "created")
             self._note(replace(lesson.rule, memory=record.key))
             self._source.add(record, lesson.draft.secrets)
 
@@ -183,7 +184,13 @@ class Reconciler:
             return
         now, text = self._tally.now, record.text if action == "edited" else None
         event = Event(at=now, action=action, origin=record.origin, text=text, detail=detail)
-        put(self._store, replace(record, revision=record.revision + 1, clock_at=now), [event])
+        self._put(replace(record, revision=record.revision + 1, clock_at=now), [event], action)
+
+    def _put(self, record: Record, steps: Iterable[Event], action: Action) -> Record:
+        record = put(self._store, record, steps)
+        if record.origin == "assistant":  # its own notes, which it edits with nobody looking
+            hold(self._session, record, action)
+        return record
 
     def _note(self, rule: Rule, instead_of: Rule | None = None) -> None:
         if not self._tally.dry_run:

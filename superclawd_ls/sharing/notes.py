@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.sharing import Rival
+from superclawd_ls.model.sharing import Copy, Rival
 
 MAX_MARKS = 8
 MAX_RIVALS = 5
@@ -52,3 +53,9 @@ class Tombstone(Struct, frozen=True, kw_only=True):
 
 
 Content = Note | Tombstone
+
+_NOTE = msgspec.json.Decoder(Note)
+
+
+def base_of(copy: Copy | None) -> Note | None:
+    return _NOTE.decode(copy.base) if copy and copy.base else None

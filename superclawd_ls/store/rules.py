@@ -26,6 +26,10 @@ class Rules:
         )
         return [replace(_FOLLOWED.decode(followed), key=key) for key, followed in rows]
 
+    def file(self, key: int) -> Followed:
+        followed = self._database.value("SELECT followed FROM rule_files WHERE key = ?", [key])
+        return replace(_FOLLOWED.decode(followed), key=key)
+
     def put_file(self, file: Followed) -> Followed:
         key = self._database.value(
             """INSERT INTO rule_files (repo, name, tracked, followed) VALUES (?, ?, ?, ?)
@@ -52,6 +56,12 @@ class Rules:
             "INSERT OR REPLACE INTO rules VALUES (?, ?, ?, ?, ?, ?)",
             [file.key, rule.digest, rule.memory, rule.owned, rule.present, as_json(rule)],
         )
+
+    def put_if_new(self, file: Followed, rule: Rule) -> None:
+        """A lesson that already has a memory keeps it."""
+        sql = "SELECT 1 FROM rules WHERE file = ? AND digest = ? AND memory NOT NULL"
+        if not self._database.rows(sql, [file.key, rule.digest]):
+            self.put(file, rule)
 
     def delete(self, file: Followed, rule: Rule) -> None:
         self._database.rows(

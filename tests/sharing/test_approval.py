@@ -2,8 +2,13 @@
 
 import pytest
 
+from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.pins import Target
+from superclawd_ls.service import editing, lifecycle
+from superclawd_ls.service.following import follow_edits
 from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.importing import import_files
 from superclawd_ls.service.sharing import decisions
 from support.team import ASSISTANT, settle
 
@@ -95,3 +100,72 @@ def test_declining_keeps_a_capture_here_and_undoes_an_edit(ann, bob, monkeypatch
 def test_a_persons_rewording_needs_no_approval(ann, reviewing):
     ann.edit(ann.save("A stray remark", ASSISTANT), "A considered remark")
     assert ann.sync().sent == 1
+
+
+@pytest.fixture
+def shared(ann, bob, monkeypatch):
+    """An assistant's memory that went out before reviewing began."""
+    ann.write("limits.py", "def limit():\n    retries = 3\n    return retries * 10\n")
+    ann.commit()
+    memory = ann.save("Port 80", ASSISTANT, targets=(Target(path="limits.py", symbol="limit"),))
+    settle(ann, bob)
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "on")
+    return memory
+
+
+def waiting(member):
+    """Having checked that a sync sends nothing."""
+    assert member.sync().sent == 0
+    return [memory.id for memory in member.review().waiting]
+
+
+def test_a_confirmation_waits(ann, shared):
+    ann.write("limits.py", "def limit():\n    retries = 4\n    return retries * 10\n")
+    editing.confirm(ann.session(ASSISTANT), [shared])
+    assert waiting(ann) == [shared]
+
+
+def test_a_restore_waits(ann, bob, shared):
+    ann.save("Port 8080", supersedes=shared)
+    settle(ann, bob)
+    lifecycle.restore(ann.session(ASSISTANT), shared)
+    assert waiting(ann) == [shared]
+
+
+def test_a_restore_that_is_no_news_to_others_holds_up_nothing(ann, shared):
+    lifecycle.restore(ann.session(ASSISTANT), shared)
+    lifecycle.set_locked(ann.session(), shared, True)
+    assert ann.sync().sent == 1
+
+
+def test_superseding_by_a_memory_that_is_shared_already_waits(ann, bob, shared):
+    ann.save("Port 8080")
+    settle(ann, bob)
+    ann.save("Port 8080", ASSISTANT, supersedes=shared)
+    assert waiting(ann) == [shared]
+
+
+@pytest.mark.parametrize(
+    "move", [{"tier": "private"}, {"tier": "private", "text": "Port 81"}, {"tier": "agent"}]
+)
+@pytest.mark.parametrize(("verdict", "left"), [("approve", []), ("decline", ["Port 80"])])
+def test_a_move_takes_nothing_from_others_until_approved(ann, bob, shared, move, verdict, left):
+    ann.edit(shared, actor=Actor("assistant", "reviewer"), **move)
+    assert waiting(ann) == [shared]
+    getattr(decisions, verdict)(ann.session(), [shared])
+    settle(ann, bob)
+    assert bob.active() == left
+    assert ann.memories()[shared].tier == ("repo" if left else move["tier"])
+    assert waiting(ann) == []
+
+
+def test_what_an_assistant_writes_to_its_imported_notes_waits(ann, monkeypatch, scratch_home):
+    notes = scratch_home / ".claude/projects/shop/memory/ports.md"
+    notes.parent.mkdir(parents=True)
+    notes.write_text("---\ntype: project\n---\nThe service listens on port 80 in production.\n")
+    import_files(ann.session(), [notes])
+    assert ann.sync().sent == 1
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "on")
+    notes.write_text(notes.read_text().replace("80", "8080"))
+    follow_edits(ann.session())
+    assert waiting(ann) == list(ann.memories())

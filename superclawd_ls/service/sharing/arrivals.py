@@ -14,11 +14,12 @@ from superclawd_ls.model.sharing import Channel, Copy, Rival
 from superclawd_ls.service.saving import put, twin_of
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.routes import carries
-from superclawd_ls.service.sharing.translating import Translator, base_of
+from superclawd_ls.service.sharing.translating import Translator
 from superclawd_ls.sharing.file_format import File
 from superclawd_ls.sharing.merging import merge
-from superclawd_ls.sharing.notes import Note, Tombstone
+from superclawd_ls.sharing.notes import Note, Tombstone, base_of
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.former_ids import FormerIds
 from superclawd_ls.store.verdicts import Conflicts, Verdicts
 
 _RECEIVED = "received"
@@ -111,6 +112,7 @@ class Arrivals:
         verdicts = Verdicts(self._store)
         if verdicts.of(twin.key) == "declined":
             verdicts.put(twin.key, "waiting")
+        FormerIds(self._store).put(twin.id, twin.key)
         detail = f"was {twin.id}; someone else saved the same text"
         step = Event(at=time.time(), action="moved", origin="human", detail=detail)
         self.changed += 1

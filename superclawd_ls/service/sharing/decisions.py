@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.sharing import Skipped
+from superclawd_ls.model.sharing import Channel, Skipped
 from superclawd_ls.service.lifecycle import Updated
 from superclawd_ls.service.presenting import present, present_one
 from superclawd_ls.service.reading import Memories, find, find_all
@@ -16,8 +16,14 @@ from superclawd_ls.service.saving import save
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.arrivals import Arrivals
 from superclawd_ls.service.sharing.outgoing import outbox
-from superclawd_ls.service.sharing.routes import channels_here, home_of
-from superclawd_ls.service.sharing.translating import base_of
+from superclawd_ls.service.sharing.routes import (
+    agreed_note,
+    channel_left_by,
+    channels_here,
+    home_of,
+)
+from superclawd_ls.service.sharing.translating import Translator
+from superclawd_ls.sharing.notes import base_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.verdicts import Conflicts, Verdicts
 
@@ -30,7 +36,7 @@ def approve(session: Session, ids: Sequence[str]) -> Memories:
     """Let memories be shared as they are now."""
     require_person(session.actor, "approve a memory for sharing")
     with session.store.write():
-        records = _not_private(find_all(session, ids))
+        records = _shareable(session, ids)
         for record in records:
             Verdicts(session.store).put(record.key, "approved")
             session.store.memories.put(record)  # counts as a change, which the next sync looks at
@@ -41,7 +47,7 @@ def decline(session: Session, ids: Sequence[str]) -> Memories:
     """Keep new memories on this machine. One that is shared already goes back to how it was."""
     require_person(session.actor, "decline a memory")
     with session.store.write():
-        records = _not_private(find_all(session, ids))
+        records = _shareable(session, ids)
         for record in records:
             _decline(session, record)
     return Memories(present(session, session.store.memories.by_keys(r.key for r in records)))
@@ -91,8 +97,10 @@ def resolve(session: Session, memory_id: str, take: int | None = None) -> Update
 
 def _decline(session: Session, record: Record) -> None:
     channels, verdicts = Channels(session.store), Verdicts(session.store)
+    if not agreed_note(session, record) and (left := channel_left_by(session, record)):
+        record = _move_back(session, record, left)
     channel = channels.find(record.tier, home_of(record))
-    if channel and (base := base_of(channels.copy(channel, record.id))):
+    if channel and (base := agreed_note(session, record)):
         Arrivals(session, channel).revert(record, base)
         verdicts.put(record.key, "approved")
     else:
@@ -100,8 +108,19 @@ def _decline(session: Session, record: Record) -> None:
     channels.announce()
 
 
-def _not_private(records: list[Record]) -> list[Record]:
+def _move_back(session: Session, record: Record, channel: Channel) -> Record:
+    agreed = base_of(Channels(session.store).copy(channel, record.id))
+    if agreed is None:
+        return record
+    there = Translator(session, channel).new_record(agreed)
+    home = {name: getattr(there, name) for name in ("tier", "repo", "workspace", "agent")}
+    return save(session, replace(record, **home), "moved", f"back to {channel.tier}")
+
+
+def _shareable(session: Session, ids: Sequence[str]) -> list[Record]:
+    """A private one counts while the others still have it."""
+    records = find_all(session, ids)
     for record in records:
-        if record.tier == "private":
+        if record.tier == "private" and not channel_left_by(session, record):
             raise Refused(f"memory {record.id} is private, so it is never shared")
     return records

@@ -8,10 +8,10 @@ from msgspec import Struct
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel, Copy
 from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing.holds import verdict_on
+from superclawd_ls.service.sharing.holds import is_waiting, verdict_on
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
-from superclawd_ls.service.sharing.translating import Translator, base_of
-from superclawd_ls.sharing.notes import Content, Tombstone
+from superclawd_ls.service.sharing.translating import Translator
+from superclawd_ls.sharing.notes import Content, Tombstone, base_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.rules import Rules
 
@@ -77,6 +77,8 @@ def _add_departure(
     onward = record and record.tier != "private" and sending_channel(session, record)
     if onward and not copy.gone and not is_on(session, onward, copy.id):
         box.moving.append(copy.id)  # so that a refused push there leaves nobody without it
+    elif record and not copy.gone and is_waiting(session, record):
+        box.waiting.append(record)
     else:
         tombstone = Tombstone(id=copy.id, tier=channel.tier, state="forgotten")
         box.ready.append(Change(tombstone, copy, None))

@@ -4,6 +4,7 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.session import Session
+from superclawd_ls.sharing.notes import Note, base_of
 from superclawd_ls.store.channels import Channels
 
 # Outside refs/heads, so that they are neither cloned nor offered for a pull request.
@@ -43,6 +44,23 @@ def is_on(session: Session, channel: Channel, memory_id: str) -> bool:
     """Whether it has been sent or received there."""
     copy = Channels(session.store).copy(channel, memory_id)
     return copy is not None and not copy.gone
+
+
+def agreed_note(session: Session, record: Record) -> Note | None:
+    """The memory as its channel has it."""
+    channels = Channels(session.store)
+    channel = channels.find(record.tier, home_of(record))
+    return base_of(channels.copy(channel, record.id)) if channel else None
+
+
+def channel_left_by(session: Session, record: Record) -> Channel | None:
+    """The one on which others still have a memory that was moved to another tier here."""
+    for channel in Channels(session.store).enabled():
+        is_sent_to_others = channel.tier != "private" and not channel.receive_only
+        has_left = not carries(channel, record) and is_on(session, channel, record.id)
+        if is_sent_to_others and has_left:
+            return channel
+    return None
 
 
 def forget_warning(session: Session, record: Record) -> str | None:

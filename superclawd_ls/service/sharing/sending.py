@@ -15,11 +15,10 @@ from superclawd_ls.service.saving import put, share_home
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.outgoing import Change, Outbox, outbox
 from superclawd_ls.service.sharing.routes import is_on
-from superclawd_ls.service.sharing.translating import base_of
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, File
 from superclawd_ls.sharing.mirror import Mirror
-from superclawd_ls.sharing.notes import Tombstone
+from superclawd_ls.sharing.notes import Tombstone, base_of
 from superclawd_ls.store.channels import Channels
 
 

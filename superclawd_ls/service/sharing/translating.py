@@ -4,12 +4,11 @@ import hashlib
 import time
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model import wording
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.sharing import Channel, Copy
+from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.presenting import as_datetime
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import verdict_on
@@ -20,11 +19,6 @@ from superclawd_ls.store.verdicts import Conflicts, Verdicts
 _VERBATIM = ("text", "title", "kind", "agent", "tags", "origin", "author", "source", "locked")
 _STANDING = ("state", "retired_reason", "superseded_by")
 _BY_ID = "id:"  # marks a folder with no history
-_NOTE = msgspec.json.Decoder(Note)
-
-
-def base_of(copy: Copy | None) -> Note | None:
-    return _NOTE.decode(copy.base) if copy and copy.base else None
 
 
 class Translator:

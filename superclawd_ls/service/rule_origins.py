@@ -1,0 +1,49 @@
+"""Carrying through an export which rule file a lesson came from.
+
+So a restored lesson is still kept from syncing if git tracks its file. An export has no say in
+which files are read: following starts again when a person imports the file.
+"""
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.rules import Followed, RuleOrigin
+from superclawd_ls.service.session import Session
+from superclawd_ls.store.rules import Rules
+
+
+def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
+    rules = Rules(session.store)
+    said = [(rules.file(key), rule) for key, rule in rules.of_memory(record.key)]
+    repository = session.runtime.registry.repository(record.repo) if said and record.repo else None
+    if repository is None:
+        return ()
+    return tuple(
+        RuleOrigin(
+            marks=repository.marks,
+            name=file.name,
+            given=file.given,
+            tracked=file.tracked,
+            rule=replace(rule, memory=None),
+        )
+        for file, rule in said
+    )
+
+
+def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:
+    """In any other repository the memory is an ordinary one, as its clones lack the file."""
+    rules, marked = Rules(session.store), session.runtime.registry.marked
+    for origin in origins:
+        if record.repo is None or record.repo not in map(marked, origin.marks):
+            continue
+        known = (file for file in rules.files([record.repo]) if file.name == origin.name)
+        file = next(known, None) or rules.put_file(
+            Followed(
+                repo=record.repo,
+                name=origin.name,
+                given=origin.given,
+                tracked=origin.tracked,
+                restored=True,
+            )
+        )
+        rules.put_if_new(file, replace(origin.rule, memory=record.key))
