@@ -23,7 +23,9 @@ from support.shop import (
     MARGIN_TEXT,
     MARKUP,
     RETIRED,
+    edit_at_once,
     lines,
+    share,
     stored,
 )
 
@@ -264,6 +266,27 @@ def test_the_server_comes_back_after_a_crash_and_on_request(nvim, shop):
     nvim.row_with(MARGIN)
     nvim.until(lambda: len(servers(nvim)) == 1)
     assert len(nvim.lua("return vim.diagnostic.get(0)")) == 3
+
+
+def test_a_capture_is_approved_and_a_conflict_resolved(nvim, shop, tmp_path):
+    share(shop, tmp_path)
+    edit_at_once(shop, tmp_path, stored(shop, MARGIN).id)
+    shop.json("config", "share_review", "true")
+    shop.remember("Unvetted", "--origin", "assistant")
+    losing = "Ours" if stored(shop, MARGIN).text == "Theirs" else "Theirs"
+    nvim.command("Superclawd")
+    nvim.row_with("Waiting for approval")
+    nvim.go_to(MARGIN)
+    nvim.answer("Resolve", losing)
+    nvim.type("a")
+    nvim.until_gone("In conflict")
+    assert stored(shop, MARGIN).text == losing
+    nvim.go_to("Unvetted")
+    nvim.answer("Approve")
+    nvim.type("a")
+    nvim.until_gone("Waiting for approval")
+    nvim.command("Superclawd sync")
+    nvim.message("received 0")
 
 
 def test_rule_files_are_offered_for_import(bare, project):

@@ -4,7 +4,17 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from support.project import days_ago
-from support.shop import CENTS, CHANGED_AUTH, EXPIRING, MARGIN, RETIRED, lines, stored
+from support.shop import (
+    CENTS,
+    CHANGED_AUTH,
+    EXPIRING,
+    MARGIN,
+    RETIRED,
+    edit_at_once,
+    lines,
+    share,
+    stored,
+)
 
 
 class Editor:
@@ -102,24 +112,13 @@ def test_there_is_one_mark_for_a_line_and_it_is_stale_if_any_memory_is(editor, s
 
 
 def test_sharing_brings_approvals_conflicts_and_errors(editor, shop, tmp_path):
-    remote = tmp_path / "remote.git"
-    shop.git("clone", "--quiet", "--bare", ".", remote)
-    shop.git("remote", "add", "origin", remote)
-    shop.json("share", "--yes")
+    remote, memory = share(shop, tmp_path), stored(shop, MARGIN).id
     editor.ask("config", key="share_review", value=True)
     editor.ask("capture", text="Unvetted", origin="assistant")
     (row,) = editor.rows("waiting")
     assert row["actions"][:2] == ["approve", "decline"]
 
-    shop.git("clone", "--quiet", remote, tmp_path / "clone")
-    teammate, memory = type(shop)(tmp_path / "clone"), stored(shop, MARGIN).id
-    elsewhere = {"env": {"SUPERCLAWD_HOME": str(tmp_path / "theirs")}}
-    teammate.json("share", "--yes", **elsewhere)
-    teammate.json("edit", memory, "--text", "Theirs", **elsewhere)
-    editor.ask("edit", id=memory, text="Ours")
-    editor.ask("sync")
-    teammate.json("sync", **elsewhere)
-    editor.ask("sync")
+    edit_at_once(shop, tmp_path, memory)
     (row,) = editor.rows("conflicts")
     texts = [version["text"] for version in row["versions"]]
     assert (row["actions"][0], sorted(texts)) == ("resolve", ["Ours", "Theirs"])

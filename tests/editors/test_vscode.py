@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import partial
 from zipfile import ZipFile
 
 import pytest
@@ -114,6 +115,19 @@ class TestInOneWindow:
         window.toast("Remembered").get_by_role("button", name="Undo").click()
         expect(window.lens("In seconds")).to_have_count(0)
         assert stored(shop, "In seconds") is None
+
+    def test_remembering_the_file_and_a_note(self, window, shop):
+        for command, text, paths in [
+            ("This File", "Ours", ["src/auth.py"]),
+            ("a Note", "Free", []),
+        ]:
+            window.run(f"Superclawd: Remember {command}")
+            window.answer(f"Remember {command.lower()}", text)
+            saved = eventually(partial(stored, shop, text))
+            assert [(anchor.path, anchor.start_line) for anchor in saved.anchors] == [
+                (path, None) for path in paths
+            ]
+            shop.json("forget", saved.id, "--yes")
 
     def test_a_lens_opens_a_page_whose_save_spares_other_edits(self, window, shop):
         memory = shop.remember("First.", "--title", "Draft", "--file", "src/auth.py:10")["id"]
@@ -272,7 +286,8 @@ def test_one_server_for_many_folders_once_trusted_and_never_the_workspaces_choic
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_missing_server_is_explained_and_found_later(vscode, project):
+def test_a_missing_server_is_explained_and_found_later(vscode, project, monkeypatch):
+    monkeypatch.setenv("SUPERCLAWD_PROFILE", "empty")
     vscode.configure("Machine", {"superclawd.serverPath": str(project.root / "absent")})
     with vscode.window(project.root) as window:
         expect(window.toast("serverPath")).to_contain_text("pipx install")

@@ -2,7 +2,7 @@
 
 from superclawd_ls.model.memory import STATES
 from superclawd_ls.service.reading import list_memories
-from support.project import AUTH, days_ago
+from support.project import AUTH, Project, days_ago
 
 MARGIN = "Keep the 30-second margin"
 MARGIN_TEXT = "The provider's clock runs fast, so a token is renewed early."
@@ -44,3 +44,23 @@ def stored(project, title):
     """The memory with this title as the store has it now, or None."""
     memories = list_memories(project.session(), states=STATES).memories
     return next((memory for memory in memories if memory.title == title), None)
+
+
+def share(project, scratch):
+    remote = scratch / "remote.git"
+    project.git("clone", "--quiet", "--bare", ".", remote)
+    project.git("remote", "add", "origin", remote)
+    project.json("share", "--yes")
+    return remote
+
+
+def edit_at_once(project, scratch, memory_id):
+    """Leaves a shared memory in conflict between the texts Ours and Theirs."""
+    project.git("clone", "--quiet", scratch / "remote.git", scratch / "clone")
+    teammate, env = Project(scratch / "clone"), {"SUPERCLAWD_HOME": str(scratch / "theirs")}
+    teammate.json("share", "--yes", env=env)
+    teammate.json("edit", memory_id, "--text", "Theirs", env=env)
+    project.json("edit", memory_id, "--text", "Ours")
+    project.json("sync")
+    teammate.json("sync", env=env)
+    project.json("sync")
