@@ -12,6 +12,7 @@ from superclawd_ls.service.backups import back_up
 from superclawd_ls.service.doctor import examine
 from superclawd_ls.service.forgetting import forget
 from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.store import restoring, salvage
 from superclawd_ls.store.database import Database, companions
 from superclawd_ls.system import folders
 from support.lessons import found, learn, listed
@@ -124,6 +125,26 @@ def test_random_damage_never_costs_what_was_backed_up(project, store, seed):
     assert set(OLD) <= set(listed(session)) <= {*OLD, *NEW}
     assert learn(session, "Life goes on").text in found(session, "life")
     assert doctor(project) == ""
+
+
+def test_every_table_that_can_be_read_is_carried_over_as_it_is(tmp_path):
+    def contents():
+        session = ann.session()
+        return {
+            table: sorted(database.rows(f"SELECT * FROM {table}"), key=repr)
+            for database in (session.store, session.runtime.registry)
+            for table in salvage.tables_of(database.connection)
+            if table != "changes"
+        }
+
+    ann = Team(tmp_path).member("ann")
+    ann.write("AGENTS.md", "- Run the linter before every commit.\n")
+    ann.json("import")
+    ann.sync()
+    before = contents()
+    for path in (ann.session().store.path, ann.runtime.registry.path):
+        assert restoring.restore(path).gaps == set()
+    assert contents() == before
 
 
 def test_a_damaged_backup_is_passed_over_and_an_old_format_is_migrated(project):
