@@ -32,4 +32,6 @@ def forget(session: Session, memory_id: str) -> Forgotten:
 
 def finish_forgetting(session: Session) -> bool:
     """Erase what a forget had to leave behind. False if that is still so."""
-    return session.store.scrub(keep_set_aside=True)
+    forgotten = session.store.memories.forgotten_since(0).values()
+    unsent = [erase_unsent(session, memory_id) for memory_id in forgotten]
+    return session.store.scrub(keep_set_aside=True) and all(unsent)

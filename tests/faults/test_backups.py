@@ -132,6 +132,16 @@ def test_a_teammates_forget_reaches_the_backups(tmp_path):
     assert b"anzibar" not in backup.path.read_bytes()
 
 
+def test_doctor_finishes_a_forget_that_was_cut_short(project):
+    project.remember("The zanzibar plan")
+    store = project.session().store
+    with store.write():
+        store.memories.delete(store.memories.by_keys([1])[0])
+    assert b"anzibar" in stored_bytes()
+    assert project.json("doctor")["ok"]
+    assert b"anzibar" not in stored_bytes()
+
+
 def test_every_file_is_for_its_owner_alone_and_doctor_makes_it_so_again(project):
     def open_to_others():
         home = folders.home()
