@@ -78,7 +78,7 @@ def test_a_file_too_large_to_parse_takes_file_level_memories_only(capped):
 
 
 def test_the_largest_file_that_is_parsed(project):
-    function = "def step_{0:06}(order):\n    return order.total * {0:06}\n"
+    function = "def step_{0:06}(order):\n    return order.total * {0:06}  #" + " why" * 100 + "\n"
     count = limits.PARSED_FILE_BYTES // len(function.format(0))
     project.write("big.py", "".join(map(function.format, range(count))))
     memory = Confined(project, **SERVER_CAP).remember("Deep inside", "--file", "big.py:2001-2002")
