@@ -7,7 +7,7 @@ import click
 from msgspec.structs import asdict
 
 from superclawd_ls.cli import options, rendering, sharing_views
-from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.terminal import say
 from superclawd_ls.model import wording
 from superclawd_ls.service.embedding import fill_vectors
@@ -95,8 +95,8 @@ def leave_command(invocation: Invocation) -> None:
 def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
     """Send and receive shared memories now."""
     session = invocation.session()
-    if discard:
-        decisions.discard_refused(session)
+    if discard and (ids := decisions.discard_refused(session).discarded):
+        warn(f"No longer offered: {', '.join(ids)}. New ones stay on this machine only.")
     synced = _sync(session, resend=resend)
     invocation.finish(synced, sharing_views.synced, failed=bool(synced.errors))
 

@@ -119,6 +119,8 @@ def _included(opened: Opened, asked: RuleFile, root: Path) -> Iterator[RuleFile]
         if found := next((base / written for base in bases if _is_file(base / written)), None):
             name = name_of(real_path(found), root)
             yield replace(file, name=name, format="instructions", globs=opened.globs)
+        elif not (here / written).is_dir():  # opening it says why it cannot be read
+            yield replace(file, name=name_of(real_path(here / written), root))
 
 
 def _holds_prose(path: Path) -> bool:

@@ -39,5 +39,7 @@ def stamp_of(session: Session, file: Followed) -> str:
 
 
 def _may_differ(session: Session, file: Followed) -> bool:
+    if file.restored:
+        return False
     seen = file.sightings.get(checkout_of(session, file.name))
     return seen is None or seen.stamp != stamp_of(session, file)

@@ -24,6 +24,7 @@ from superclawd_ls.service.import_data import Routed, read_drafts
 from superclawd_ls.service.import_drafts import Draft
 from superclawd_ls.service.import_report import Imported, Source, Tally
 from superclawd_ls.service.import_writing import preview_drafts, write_drafts
+from superclawd_ls.service.provenance import ignored_among
 from superclawd_ls.service.rule_import import import_rules
 from superclawd_ls.service.session import Session
 from superclawd_ls.system import folders
@@ -71,8 +72,11 @@ def import_sources(
     require_person(session.actor, "import memories")
     tally = Tally(time.time(), dry_run=dry_run)
     # A personal file leaves the private tier only if it is named.
+    unnamed = [file for file in found if isinstance(file, RuleFile) and file not in named]
+    ignored = ignored_among(session, (file.name for file in unnamed)) if tier else set()
+    personal = {file for file in unnamed if file.personal or file.name in ignored}
     rules = [
-        _directed(session, file, None if file.personal and file not in named else tier)
+        _directed(session, file, None if file in personal else tier)
         for file in (*found, *named)
         if isinstance(file, RuleFile)
     ]

@@ -1,5 +1,6 @@
 """What follows from a memory's having come from a rule file."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -47,6 +48,20 @@ def tracked_among(session: Session, names: Iterable[str]) -> set[str]:
     if not inside or session.location.git_dir is None:
         return set()
     return inside.intersection((git.ask(session.location.root, "ls-files", "-z") or "").split("\0"))
+
+
+def ignored_among(session: Session, names: Iterable[str]) -> set[str]:
+    """People have git ignore a rule file to keep it to themselves."""
+    inside = [name for name in names if not Path(name).is_absolute()]
+    if not inside or session.location.git_dir is None:
+        return set()
+    listed = b"\0".join(os.fsencode(f"./{name}") for name in inside)
+    try:
+        asked = ("check-ignore", "-z", "--stdin")
+        answer = git.run(session.location.root, *asked, stdin=listed, check=False).stdout
+    except git.GitError:
+        return set()
+    return {os.fsdecode(name).removeprefix("./") for name in answer.split(b"\0") if name}
 
 
 def _owners(session: Session) -> list[str]:

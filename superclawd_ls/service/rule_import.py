@@ -15,7 +15,12 @@ from superclawd_ls.model.wording import printable
 from superclawd_ls.service.following import checkout_of, stamp_of
 from superclawd_ls.service.import_drafts import draft
 from superclawd_ls.service.import_report import Tally
-from superclawd_ls.service.provenance import EVERYWHERE, followed_files, tracked_among
+from superclawd_ls.service.provenance import (
+    EVERYWHERE,
+    followed_files,
+    ignored_among,
+    tracked_among,
+)
 from superclawd_ls.service.rule_anchors import NamedCode
 from superclawd_ls.service.rule_lessons import Lesson, Reconciler, as_lesson
 from superclawd_ls.service.session import Session
@@ -38,9 +43,11 @@ class _Run:
         self._known = {file.name: file for file in followed_files(session)}
         # Taken before reading, so that an edit made meanwhile is noticed next time.
         self._stamps = {name: stamp_of(session, file) for name, file in self._known.items()}
-        self._given = {file.given.name: file.given for file in self._known.values() if file.given}
+        followed = [file for file in self._known.values() if not file.restored]
+        self._given = {file.given.name: file.given for file in followed if file.given}
+        ever_given = {file.given.name: file.given for file in self._known.values() if file.given}
         for file in asked:
-            earlier = self._given.get(file.name)
+            earlier = ever_given.get(file.name)
             self._given[file.name] = replace(file, tier=file.tier or (earlier and earlier.tier))
         self._asked = {self._real_name(file.name) for file in asked}
         # All are opened together, as one file may include another or be a link to it.
@@ -50,20 +57,23 @@ class _Run:
 
     def run(self) -> None:
         tracked = tracked_among(self._session, (each.file.name for each in self._opened))
+        ignored = ignored_among(self._session, {each.file.name for each in self._opened} - tracked)
         is_asked, unreadable = False, False
         for each in self._results:
             name = each.name if isinstance(each, Unread) else each.file.name
             if each.given:  # what it includes comes right after it
                 is_asked = self._real_name(name) in self._asked
             if isinstance(each, Opened):
-                self._read(each, is_asked=is_asked, tracked=name in tracked)
+                opened = _as_personal(each) if name in ignored else each
+                self._read(opened, is_asked=is_asked, tracked=name in tracked)
                 continue
             unreadable |= name in self._known and (self._root / name).exists()
             if is_asked:
                 source = self._tally.source(shown_name(name), self._session.profile.name)
                 source.problem = printable(each.reason.replace(str(self._root / name), "it"))
         for name in self._known.keys() - {each.file.name for each in self._opened}:
-            self._miss(self._known[name], unreadable=unreadable)
+            if not self._known[name].restored:
+                self._miss(self._known[name], unreadable=unreadable)
 
     def _read(self, opened: Opened, *, is_asked: bool, tracked: bool) -> None:
         name = opened.file.name
@@ -72,8 +82,8 @@ class _Run:
         file = replace(known or Followed(repo=owner, name=name), given=opened.given)
         self._stamps.setdefault(name, stamp_of(self._session, file))
         version = digest(repr((opened.file, opened.front, opened.globs)))
-        if is_asked or known is None or self._has_changed(file, version):
-            file = replace(file, tracked=tracked, read_at=self._tally.now)
+        if is_asked or known is None or known.restored or self._has_changed(file, version):
+            file = replace(file, tracked=tracked, read_at=self._tally.now, restored=False)
             if not (file.key or self._tally.dry_run):
                 file = self._put(file)
             try:
@@ -156,6 +166,12 @@ class _Run:
 
     def _real_name(self, name: str) -> str:
         return name_of(real_path(self._root / name), self._root)
+
+
+def _as_personal(opened: Opened) -> Opened:
+    """A tier that was chosen for the file that includes it does not reach it."""
+    tier = opened.file.tier if opened.given else None
+    return opened._replace(file=replace(opened.file, personal=True, tier=tier))
 
 
 def _applies_everywhere(file: RuleFile) -> bool:

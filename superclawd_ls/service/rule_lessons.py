@@ -114,7 +114,7 @@ class Reconciler:
         others = [rule for _, rule in self._rules.of_memory(twin.key)]
         owned = any(rule.owned for rule in others) or _source_file(twin) == self._name
         self._note(replace(lesson.rule, memory=twin.key, owned=owned))
-        pins = _merged(twin.pins, (), lesson.draft.record.pins)
+        pins = self._widest(twin, _merged(twin.pins, (), lesson.draft.record.pins))
         record = twin if twin.locked else replace(twin, pins=pins)
         if _was_removed(twin):
             record = replace(_restored(record), source=lesson.draft.record.source)
@@ -143,7 +143,7 @@ class Reconciler:
                 title=new.title if digest(stored.title or "") == old.title else stored.title,
                 kind=new.kind if stored.kind == old.kind else stored.kind,
                 source=new.source if _source_file(stored) == self._name else stored.source,
-                pins=_merged(stored.pins, dropped, added),
+                pins=self._widest(stored, _merged(stored.pins, dropped, added)),
             )
             if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
                 home = {name: getattr(new, name) for name in ("tier", "repo", "workspace", "agent")}
@@ -153,7 +153,13 @@ class Reconciler:
     def _remove(self, rule: Rule) -> None:
         stored = self._memory(rule)
         self._note(replace(rule, memory=stored and stored.key, present=False))
-        if stored is None or stored.state != "active" or self._said_elsewhere(rule):
+        if stored is None or stored.state != "active":
+            return
+        if others := self._said_elsewhere(rule):
+            if not (_globs(rule) or is_a_persons(stored, rule)):  # their globs count again
+                globs = dict.fromkeys(Pin(glob=t.glob) for other in others for t in _globs(other))
+                pins = self._widest(stored, _merged(stored.pins, (), list(globs)))
+                self._save(stored, replace(stored, pins=pins))
             return
         if is_a_persons(stored, rule):
             self._source.skip(KEPT)
@@ -161,6 +167,14 @@ class Reconciler:
         reason = f"{_REMOVED}{self._name}"
         self._write(replace(stored, state="retired", retired_reason=reason), "retired", reason)
         self._source.retired += 1
+
+    def _widest(self, stored: Record, pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
+        """A lesson for the whole repository is not narrowed by a file that repeats it."""
+        said = [rule for _, rule in self._rules.of_memory(stored.key) if rule.present]
+        is_general_by_hand = not (stored.pins or any(rule.owned for rule in said))
+        if all(map(_globs, said)) and not is_general_by_hand:
+            return pins
+        return _merged(pins, [target for rule in said for target in _globs(rule)], ())
 
     def _save(self, stored: Record, record: Record, secrets: int = 0) -> None:
         if replace(record, source=stored.source) == stored:
@@ -208,6 +222,10 @@ class Reconciler:
 
 def is_a_persons(stored: Record, rule: Rule) -> bool:
     return not rule.owned or stored.locked or digest(stored.text) != rule.digest
+
+
+def _globs(rule: Rule) -> list[Target]:
+    return [target for target in rule.targets if target.glob]
 
 
 def _was_removed(record: Record) -> bool:

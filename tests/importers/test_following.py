@@ -193,3 +193,33 @@ def test_a_named_file_that_is_deleted_stays_as_a_lost_anchor(project):
     (project.root / "src/auth.py").unlink()
     assert import_files(project.session(), []).updated == 0
     assert project.json("list")["memories"][0]["anchors"][0]["state"] == "lost"
+
+
+@pytest.mark.parametrize("order", [("CLAUDE.md", "pkg/CLAUDE.md"), ("pkg/CLAUDE.md", "CLAUDE.md")])
+def test_a_lesson_in_two_files_has_the_wider_scope(project, order):
+    for name in order:
+        import_files(project.session(), [project.write(name, rules(CENTS))])
+    import_files(project.session(), [])
+    assert stored(project)[CENTS].pins == ()
+    project.write("CLAUDE.md", rules(UTC))
+    assert [pin.glob for pin in stored(project)[CENTS].pins] == ["pkg/**"]
+
+
+@pytest.mark.parametrize("tier", [None, "repo"])
+def test_what_git_ignores_is_personal(project, tier):
+    project.write(".gitignore", ".claude/\nmine.md\n")
+    project.write(".claude/rules/money.md", rules(CENTS))
+    project.write("mine.md", rules(UTC))
+    project.write("CLAUDE.md", f"{rules(FLAGS)}\n@mine.md\n")
+    import_files(project.session(), [], tier=tier)
+    lessons = stored(project)
+    assert [lessons[text].tier for text in (CENTS, UTC, FLAGS)] == ["private", "private", "repo"]
+    assert lessons[CENTS].repo == lessons[FLAGS].repo
+
+
+def test_the_summary_names_an_include_that_was_not_read(project):
+    project.write("CLAUDE.md", f"{rules(FLAGS)}\n@missing.md\n\n@../outside.md\n")
+    problems = {s.name: s.problem for s in import_files(project.session(), []).sources if s.problem}
+    assert len(problems) == 2
+    assert problems.pop("missing.md")
+    assert list(problems.values()) == ["it leads outside the repository"]

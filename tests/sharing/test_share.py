@@ -107,6 +107,16 @@ def test_lessons_from_a_tracked_rule_file_stay_behind(team, ann):
     assert not team.origin.git("for-each-ref", REPO_REF)
 
 
+def test_a_lesson_stops_travelling_once_its_file_is_committed(ann):
+    ann.write("AGENTS.md", "- Always run the linter before you push a branch.\n")
+    ann.json("import")
+    assert ann.sync().sent == 1
+    ann.commit()
+    ann.write("AGENTS.md", "- Always run the linter before you push any branch.\n")
+    assert ann.json("sync")["sent"] == 0
+    assert ann.active() == ["Always run the linter before you push any branch."]
+
+
 def test_edits_locks_supersessions_and_retirements_travel(ann, bob):
     edited, locked, old, retired = map(ann.save, ["Edit me", "Lock me", "Old", "Retire me"])
     settle(ann, bob)

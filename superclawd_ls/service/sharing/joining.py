@@ -1,6 +1,7 @@
 """Switching sharing on and off. Each way in makes an offer first, for a person to agree to."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from msgspec import Struct
@@ -62,6 +63,9 @@ def offer_repository(
         url = addresses.resolve(remotes[remote or _usual_remote(remotes)], root)
     else:
         url = addresses.resolve(remote, folder)
+        if re.fullmatch(r"[\w-]+", remote) and not any(folder.glob(f"{remote}*")):
+            names = ", ".join(sorted(remotes)) or "none"
+            raise InvalidInput(f"there is no remote named {remote}; this repository has {names}")
     channel = Channel(tier="repo", home=home, url=url, ref=REFS["repo"], receive_only=receive_only)
     _check(session, channel, may_prompt)
     records = [] if receive_only else _members(session, channel)

@@ -57,7 +57,7 @@ def _add_change(
     note, copy, record = change
     assert record is not None
     is_shared = copy is not None and not copy.gone
-    if record.key in in_every_clone and not is_shared:
+    if record.key in in_every_clone:  # also one that was sent before its file was committed
         return
     if copy and note == base_of(copy):
         if copy.resend:

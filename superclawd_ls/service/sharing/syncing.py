@@ -148,5 +148,8 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
 def _refused(channel: Channel, reason: str) -> str:
     advice = "Your changes are kept, and will be offered again"
     if channel.tier == "team":
-        advice = "Only maintainers can change team memories. Your text is kept here"
+        advice = (
+            "Only maintainers can change team memories. Your text is kept here: "
+            "propose it by pull request, or stop offering it with `superclawd sync --discard`"
+        )
     return f"{addresses.shown(channel.url)} refused the push to {channel.ref}: {reason}. {advice}"
