@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from superclawd_ls.model.cleaning import is_valid_id
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.memory import Tier
+from superclawd_ls.model.memory import KINDS, Tier
 from superclawd_ls.sharing.notes import Content, Note, Tombstone
 from superclawd_ls.system.decoding import decode
 
@@ -21,6 +21,7 @@ TOO_LARGE = f"it is larger than {FILE_BYTES // 1024**2} MB"
 LAST_VERSION = 2**53
 
 _BOOLEANS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_BETWEEN_GLOBS = re.compile(r"\s*,\s*(?![^{]*\})")
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
@@ -107,6 +108,11 @@ def _loosened(fields: dict[str, Any]) -> dict[str, Any]:
     for name in fields.keys() & {"tier", "kind", "origin", "state", "locked"}:
         if isinstance(word := fields[name], str):
             fields[name] = _BOOLEANS.get(word.lower(), word.lower())
+    if not isinstance(kind := fields.get("kind", "fact"), str) or kind not in KINDS:
+        raise InvalidInput(f"its kind {kind!r:.40} is not one of {', '.join(KINDS)}")
+    if "anchors" not in fields and (globs := fields.get("globs")):  # as in rule files
+        listed = _BETWEEN_GLOBS.split(globs) if isinstance(globs, str) else globs
+        fields["anchors"] = [{"glob": glob} for glob in listed]
     tags, created = fields.get("tags"), fields.get("created")
     if isinstance(tags, str):
         fields["tags"] = tags.split(",")

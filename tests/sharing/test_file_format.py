@@ -133,3 +133,9 @@ def test_a_secret_that_arrives_is_redacted():
 def test_one_remote_is_recognised_over_every_protocol(url):
     assert addresses.identity(url) == "example.com/acme/memory"
     assert "word" not in addresses.shown(url)
+
+
+@pytest.mark.parametrize("globs", ["src/**, lib/*.{c,h}", "['src/**', 'lib/*.{c,h}']"])
+def test_globs_as_rule_files_write_them_become_anchors(globs):
+    note = file_format.read(f"---\nglobs: {globs}\n---\nText".encode(), "team", "a.md").content
+    assert [pin.glob for pin in note.anchors] == ["src/**", "lib/*.{c,h}"]

@@ -71,4 +71,5 @@ def forget_warning(session: Session, record: Record) -> str | None:
     if sending_channel(session, record) is None:
         return "It is shared, but nothing is sent from here: others keep it, as does git's history."
     whom = "on all your machines" if record.tier == "private" else "for everyone"
+    whom += " (if you are a maintainer)" if record.tier == "team" else ""
     return f"It is shared: it will be erased {whom}, but git's history keeps the text."
