@@ -6,6 +6,7 @@ from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Event
 from superclawd_ls.model.repository import Repository
+from superclawd_ls.model.rules import RuleOrigin
 
 
 class Carried(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -18,6 +19,7 @@ class Carried(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tied: bool | None = None  # whether a private memory stays with its repository
     pins: tuple[Pin, ...] = ()
     history: tuple[Event, ...] = ()
+    rule_files: tuple[RuleOrigin, ...] = ()
     # Only an export of the whole profile names repositories; any other lands where it is imported.
     repository: Repository | None = None
 

@@ -89,7 +89,9 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
         clock_at=now,
         pins=pins,
     )
-    draft, secrets = clean(housed(draft, session.repository))
+    # Correcting a private memory of this repository does not spread it to the others.
+    tied = corrected is not None and corrected.tier == "private" and corrected.repo is not None
+    draft, secrets = clean(housed(draft, session.repository, tied=tied))
     return draft, secrets + secrets_in_code
 
 

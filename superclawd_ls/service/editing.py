@@ -16,7 +16,7 @@ from superclawd_ls.service.embedding import embed_one
 from superclawd_ls.service.pinning import pin_all
 from superclawd_ls.service.presenting import place, points_here, present, present_one
 from superclawd_ls.service.reading import Memories, find, find_all
-from superclawd_ls.service.saving import housed, save, twin_of
+from superclawd_ls.service.saving import housed, is_tied, save, twin_of
 from superclawd_ls.service.session import Session
 
 
@@ -62,7 +62,7 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
     _require_own_repository(session, record, pins)
     placed = zip(record.pins, place(session, [record])[0], strict=True)
     kept = [pin for pin, now in placed if not now.anchor.is_stale and pin not in pins]
-    moved = housed(replace(record, pins=(*kept, *pins)), session.repository)
+    moved = housed(replace(record, pins=(*kept, *pins)), session.repository, tied=is_tied(record))
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
 
@@ -117,7 +117,7 @@ def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, .
         # A team memory that came from a sibling repository moves to the one at hand.
         stays_put = old.repo is not None and (old.workspace is None or record.tier == old.tier)
         own = session.runtime.registry.repository(old.repo or "") if stays_put else None
-        record = housed(record, own or session.repository)
+        record = housed(record, own or session.repository, tied=is_tied(old))
     if session.actor.is_person and record.text.strip() != old.text:
         record = replace(record, origin="human", author=session.author)
     return record

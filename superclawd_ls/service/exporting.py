@@ -13,6 +13,7 @@ from superclawd_ls.model.memory import STATES, TIERS, Memory, Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.presenting import present
+from superclawd_ls.service.rule_origins import origins_of
 from superclawd_ls.service.session import Session
 
 _PAGE = 500
@@ -45,6 +46,7 @@ def _carried(session: Session, record: Record) -> Carried:
         tied=record.repo is not None if record.tier == "private" else None,
         pins=record.pins,
         history=tuple(session.store.history.of(record.key)),
+        rule_files=origins_of(session, record),
         repository=session.runtime.registry.repository(record.repo or "")
         if names_repository
         else None,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.errors import InvalidInput, NotFound
@@ -16,6 +17,7 @@ from superclawd_ls.service.saving import mark_used
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.service.usage import meter
+from superclawd_ls.store.former_ids import FormerIds
 from superclawd_ls.store.verdicts import Conflicts
 
 _CANDIDATES_NAMED = 5
@@ -56,7 +58,10 @@ def find(session: Session, prefix: str) -> Record:
     """The memory with this id, or the only one whose id starts with it."""
     if not prefix.strip():
         raise InvalidInput("the id is empty")
-    found = session.store.memories.by_id_prefix(session.id_scope(), prefix, _CANDIDATES_NAMED)
+    memories, scope = session.store.memories, session.id_scope()
+    found = memories.by_id_prefix(scope, prefix, _CANDIDATES_NAMED)
+    if not found and (renamed := FormerIds(session.store).keys(prefix)):
+        found = memories.newest(replace(scope, among=renamed), _CANDIDATES_NAMED)
     if not found:
         raise NotFound(f"no memory here has the id {prefix[:80]!r}")
     if len(found) > 1 and found[0].id != prefix:

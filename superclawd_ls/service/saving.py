@@ -67,6 +67,12 @@ def housed(record: Record, repository: Repository, *, tied: bool = False) -> Rec
     )
 
 
+def is_tied(record: Record) -> bool:
+    """Whether more than its anchors keeps it in its repository, such as the file it came from."""
+    is_unanchored = record.tier == "private" and not any(map(is_specific, record.pins))
+    return record.repo is not None and (is_unanchored or record.source is not None)
+
+
 def is_specific(pin: Pin) -> bool:
     return pin.glob is None or not globs.is_catch_all(pin.glob)
 
