@@ -208,3 +208,8 @@ def test_adding_and_deleting_gives_the_same_text_back(data, value, indent):
         document.delete([name])
         del data[name]
         assert json.loads(document.text) == data
+
+
+def test_endless_nesting_is_an_error_like_any_other():
+    with pytest.raises(json.JSONDecodeError, match="nested too deeply"):
+        Document("[" * 100_000)

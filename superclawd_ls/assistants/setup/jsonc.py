@@ -141,7 +141,10 @@ class _Parser:
         self._tokens = _tokens(text)
 
     def whole(self) -> _Node:
-        root = self._value(self._next())
+        try:
+            root = self._value(self._next())
+        except RecursionError:
+            raise json.JSONDecodeError("It is nested too deeply", self._text, 0) from None
         if extra := next(self._tokens, None):
             raise self._error("Extra data", extra)
         return root
