@@ -100,8 +100,11 @@ def main() -> None:
     _, output = process.take_stdio()
 
     def send(report: _Report) -> None:
-        output.write(msgspec.json.encode(report) + b"\n")
-        output.flush()
+        try:
+            output.write(msgspec.json.encode(report) + b"\n")
+            output.flush()
+        except BrokenPipeError:  # the server has ended
+            lifetime.exit_now(0)
 
     @contextmanager
     def progress(title: str, total: int | None) -> Iterator[Advance]:
