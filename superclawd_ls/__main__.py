@@ -9,10 +9,11 @@ def main() -> None:
 
         hook.run(sys.argv[2:])
 
-    from superclawd_ls.system.process import keep_libraries_small
+    from superclawd_ls.system.process import keep_libraries_small, loading_code
 
     keep_libraries_small()
-    from superclawd_ls.cli.app import app
+    with loading_code():
+        from superclawd_ls.cli.app import app
 
     app(prog_name="superclawd")
 

@@ -5,6 +5,7 @@ import importlib
 import click
 
 from superclawd_ls import __version__
+from superclawd_ls.system.process import loading_code
 
 # For each section of the help: the module of each command, in which it is `<name>_command`.
 _SECTIONS = {
@@ -70,7 +71,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        module = importlib.import_module(f"superclawd_ls.cli.{_MODULES[cmd_name]}")
+        with loading_code():
+            module = importlib.import_module(f"superclawd_ls.cli.{_MODULES[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
         return command
 

@@ -1,6 +1,9 @@
 """Setting up a process of ours, before any library is loaded."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 
@@ -9,6 +12,17 @@ def keep_libraries_small() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+@contextmanager
+def loading_code() -> Iterator[None]:
+    """Modules are never garbage, and searching them for some slows both the start and the exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def take_stdio() -> tuple[BinaryIO, BinaryIO]:
