@@ -15,6 +15,7 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target, redacted
 from superclawd_ls.model.record import Event, Record, new_id
 from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.rules import RuleOrigin
 from superclawd_ls.service.identity import adopt
 from superclawd_ls.service.pinning import pin_all
 from superclawd_ls.service.saving import housed
@@ -29,6 +30,7 @@ class Draft(NamedTuple):
     record: Record
     history: tuple[Event, ...]
     secrets: int
+    origins: tuple[RuleOrigin, ...] = ()
 
     def arriving(self, now: float) -> "Draft":
         """Another tool's memory starts its decay clock here, however old it is."""
@@ -83,7 +85,8 @@ def draft(
         text=record.text,
         detail="imported",
     )
-    return Draft(record, carried.history or (created,), secrets + secrets_in_code)
+    history = carried.history or (created,)
+    return Draft(record, history, secrets + secrets_in_code, carried.rule_files)
 
 
 def _clock(entry: Entry, now: float) -> float:

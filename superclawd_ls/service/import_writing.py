@@ -13,6 +13,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.service.import_drafts import Draft
 from superclawd_ls.service.import_report import KNOWN, Source, Tally
 from superclawd_ls.service.pinning import unseen_pins
+from superclawd_ls.service.rule_origins import restore_origins
 from superclawd_ls.service.saving import put, save, share_home, twin_of
 from superclawd_ls.service.session import Session
 
@@ -41,7 +42,7 @@ def write_drafts(
 
 def preview_drafts(drafts: Iterable[Draft], source: Source, tally: Tally) -> None:
     """For a profile that does not exist yet."""
-    for record, _, secrets in drafts:
+    for record, _, secrets, _ in drafts:
         if tally.repeats(source.profile, record):
             source.skip(KNOWN)
         else:
@@ -58,7 +59,8 @@ def _write_one(session: Session, draft: Draft, source: Source, tally: Tally) -> 
         return known if known and known.id != free_id else None
     if not tally.dry_run:
         successor = record.superseded_by and _free_id(session, record, record.superseded_by)
-        put(session.store, replace(record, id=free_id, superseded_by=successor), draft.history)
+        record = replace(record, id=free_id, superseded_by=successor)
+        restore_origins(session, put(session.store, record, draft.history), draft.origins)
     source.add(record, draft.secrets)
     return None
 

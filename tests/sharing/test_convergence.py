@@ -7,12 +7,13 @@ from contextlib import suppress
 
 import pytest
 
-from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.errors import NotFound, Refused
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service import lifecycle
 from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.reading import find
 from superclawd_ls.service.sharing import decisions
-from support.team import ASSISTANT, REPO_REF, settle
+from support.team import ASSISTANT, REPO_REF, Team, settle
 
 
 def test_the_same_text_from_two_people_is_one_memory(ann, bob):
@@ -26,6 +27,17 @@ def test_the_same_text_from_two_people_is_one_memory(ann, bob):
         assert (memory.id, memory.tags, len(memory.anchors)) == (first, ("db", "deploy"), 1)
         assert member.memories()[old].superseded_by == first
         assert member.review().conflicts == []
+
+
+def test_the_later_id_of_the_same_text_still_resolves(ann, bob, tmp_path):
+    first, later = ann.save("Migrate first"), bob.save("Migrate first")
+    settle(ann, bob)
+    assert find(bob.session(), later).id == find(bob.session(), later[:8]).id == first
+    unrelated = Team(tmp_path, "blog").member("bob", sharing=False)
+    with pytest.raises(NotFound):
+        find(unrelated.session(), later)
+    forget(bob.session(), later)
+    assert bob.memories() == {}
 
 
 def test_an_edit_that_repeats_a_teammates_text_gives_way(ann, bob):
