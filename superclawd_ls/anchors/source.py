@@ -111,9 +111,6 @@ class Source:
     def excerpt(self, first: int, last: int) -> str:
         return "\n".join(self.lines[max(first, 1) - 1 : last])
 
-    def text_of(self, symbol: Symbol) -> str:
-        return self.excerpt(symbol.first, symbol.last)
-
     def tokens(self, symbol: Symbol | None = None) -> Tokens:
         """Of one symbol, or of the whole file."""
         if symbol not in self._tokens:

@@ -11,7 +11,6 @@ from superclawd_ls.graph.terms import ENTRY
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
-Flags = NDArray[np.bool_]
 
 _ENTRY = np.dtype([("id", "<u4"), ("strength", "<f4"), ("weight", "<f4"), ("kind", "u1")])
 

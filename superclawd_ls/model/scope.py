@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from superclawd_ls.model.memory import TIERS, State, Tier
+from superclawd_ls.model.memory import STATES, TIERS, State, Tier
 
 
 class Scope(Struct, frozen=True, kw_only=True):
@@ -14,3 +14,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     states: tuple[State, ...] = ("active",)
     tags: tuple[str, ...] = ()  # all of them
     among: tuple[int, ...] | None = None  # only these keys, such as one topic's members
+
+
+# For upkeep of the store itself. What a caller may see comes from `Session.scope`.
+EVERY_MEMORY = Scope(states=STATES, every_agent=True)

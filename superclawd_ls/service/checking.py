@@ -7,7 +7,6 @@ from msgspec import Struct
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.file_notes import notes_for
 from superclawd_ls.service.presenting import points_here, present
 from superclawd_ls.service.session import Session
 
@@ -30,12 +29,6 @@ def check(session: Session, since: str | None = None) -> Checked:
     ]
     doubted = records if since is None else _doubted_since(session, records, since)
     return Checked(sorted(present(session, doubted), key=_position), len(records))
-
-
-def made_stale(session: Session, path: str) -> list[Memory]:
-    """The memories whose code in this file is changed or lost."""
-    stale = (note for note in notes_for(session, path) if note.anchor.is_stale)
-    return list({note.key: note.memory for note in stale}.values())
 
 
 def _doubted_since(session: Session, records: Sequence[Record], revision: str) -> list[Record]:

@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from superclawd_ls.model import wording
 from superclawd_ls.model.errors import StoreError, SuperclawdError
-from superclawd_ls.model.memory import STATES
-from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.search import hub
 from superclawd_ls.service import recovery
 from superclawd_ls.service.backups import back_up
@@ -20,8 +19,6 @@ from superclawd_ls.service.graph.checking import check_graph
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.system import git
-
-_EVERYTHING = Scope(states=STATES, every_agent=True)
 
 
 class Finding(Struct, frozen=True):
@@ -89,7 +86,7 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
         yield Finding("keywords", "repaired", "the index was rebuilt")
     else:
         yield Finding("keywords", "ok", "the index is complete")
-    total = wording.count_memories(store.memories.count(_EVERYTHING))
+    total = wording.count_memories(store.memories.count(EVERY_MEMORY))
     yield Finding("store", "ok", f"{total} in {store.path}")
     if not finish_forgetting(session):
         yield Finding("forget", "warning", "the store is in use, so forgotten text may linger")

@@ -44,9 +44,6 @@ class Model:
     def is_present(self) -> bool:
         return self._embedder is not None or self._source.is_present()
 
-    def is_loaded(self) -> bool:
-        return self._embedder is not None
-
     def embedder(self, *, download: bool) -> Embedder | None:
         """Loads the model if need be. None when it cannot be had just now."""
         if self._embedder is None and self._lenders and self._borrow(self._lenders, ""):

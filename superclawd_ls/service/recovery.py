@@ -7,16 +7,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from superclawd_ls.model.memory import STATES
-from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.store import conversations, graph, profile, restoring
 from superclawd_ls.store.database import Database, NeedsRestoring, companions
 from superclawd_ls.store.ledger import Ledger
-
-_EVERYTHING = Scope(states=STATES, every_agent=True)
 
 
 def first_damaged(home: Path, directory: Path) -> Path | None:
@@ -70,7 +67,7 @@ def restore(path: Path) -> str:
 def rebuild_keywords(store: profile.Store) -> None:
     with store.write():
         store.keywords.recreate()
-        for record in store.memories.stream(_EVERYTHING):
+        for record in store.memories.stream(EVERY_MEMORY):
             store.keywords.put(record.key, *index_columns(record))
 
 

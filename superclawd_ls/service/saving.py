@@ -9,11 +9,10 @@ from msgspec.structs import replace
 from superclawd_ls.anchors import globs
 from superclawd_ls.model.cleaning import clean
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.memory import STATES
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Action, Event, Record
 from superclawd_ls.model.repository import Repository
-from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import note_step
@@ -83,7 +82,7 @@ def share_home(one: Record, other: Record) -> bool:
 
 def twin_of(store: Store, record: Record) -> Record | None:
     """Another memory with the same text in the same scope, an active one for choice."""
-    twins = store.memories.with_text(Scope(states=STATES, every_agent=True), record.text)
+    twins = store.memories.with_text(EVERY_MEMORY, record.text)
     return next((t for t in twins if t.key != record.key and share_home(t, record)), None)
 
 

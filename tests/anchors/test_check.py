@@ -4,7 +4,7 @@ import pytest
 
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.checking import check, made_stale
+from superclawd_ls.service.checking import check
 from superclawd_ls.service.editing import confirm
 from support.anchoring import edit
 from support.lessons import found, learn
@@ -46,7 +46,7 @@ def test_findings_are_printed_as_a_compiler_would(project):
 def test_confirm_accepts_changed_code_but_not_lost_code(project):
     changed, lost = learn_about(project, "is_valid"), learn_about(project, "refresh")
     project.write(PATH, AUTH.replace("30", "60").replace(REFRESH, ""))
-    assert {memory.id for memory in made_stale(project.session(), PATH)} == {changed.id, lost.id}
+    assert {memory.id for memory in check(project.session()).stale} == {changed.id, lost.id}
     with pytest.raises(Refused, match="is gone"):
         confirm(project.session(), [changed.id, lost.id])
     confirm(project.session(), [changed.id])

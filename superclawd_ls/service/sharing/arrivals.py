@@ -7,9 +7,8 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.memory import STATES
 from superclawd_ls.model.record import Action, Event, Record, new_id
-from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.model.sharing import Channel, Copy, Rival
 from superclawd_ls.service.saving import put, twin_of
 from superclawd_ls.service.session import Session
@@ -23,7 +22,6 @@ from superclawd_ls.store.former_ids import FormerIds
 from superclawd_ls.store.verdicts import Conflicts, Verdicts
 
 _RECEIVED = "received"
-_EVERYTHING = Scope(states=STATES, every_agent=True)
 _STATE_ACTIONS: dict[str, Action] = {
     "active": "restored",
     "retired": "retired",
@@ -107,7 +105,7 @@ class Arrivals:
         return not (paths_differ or self._channels.is_known(twin.id))
 
     def _renamed(self, twin: Record, memory_id: str) -> Record:
-        for earlier in self._store.memories.superseded_by(_EVERYTHING, twin.id):
+        for earlier in self._store.memories.superseded_by(EVERY_MEMORY, twin.id):
             self._store.memories.put(replace(earlier, superseded_by=memory_id))
         verdicts = Verdicts(self._store)
         if verdicts.of(twin.key) == "declined":
