@@ -66,6 +66,17 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
 
+def detach_lost(session: Session, memory_id: str) -> Edited:
+    """Keep a memory without those of its anchors whose code is gone."""
+    record = find(session, memory_id)
+    require_change(session.actor, record)
+    placed = zip(record.pins, place(session, [record])[0], strict=True)
+    kept = tuple(pin for pin, now in placed if now.anchor.state != "lost")
+    if kept != record.pins:
+        record = _save_pins(session, replace(record, pins=kept), "anchored")
+    return Edited(present_one(session, record), 0)
+
+
 def confirm(session: Session, ids: Sequence[str]) -> Memories:
     """Say that memories still hold for their code as it is now. All of them, or none."""
     records = find_all(session, ids)
