@@ -36,6 +36,15 @@ def retrieval_set(data: Path, name: str) -> RetrievalSet:
     return RetrievalSet(_texts(data / name / "corpus.jsonl"), judged, dict(relevant))
 
 
+def all_queries(data: Path) -> list[str]:
+    return [text for name in RETRIEVAL_SETS for text in retrieval_set(data, name).queries.values()]
+
+
+def evenly(texts: list[str], number: int) -> list[str]:
+    """So many of them at most, from the whole list."""
+    return texts[:: max(1, len(texts) // number)][:number]
+
+
 def silence(data: Path) -> list[str]:
     """Prompts that no retrieval set answers."""
     return list(_texts(data / "silence" / "queries.jsonl").values())
