@@ -52,6 +52,7 @@ class _Choice(NamedTuple):
     record: Record
     memory: Memory
     why: str
+    size: int  # in full, with its line break
 
 
 class _Layout(Struct, frozen=True):
@@ -59,6 +60,25 @@ class _Layout(Struct, frozen=True):
     core: list[_Choice]
     index: list[_Choice]
     omitted: int
+
+
+class _Wordings:
+    """CORE is chosen twice, before and after the team has its room. Each pair is compared once."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._gists: dict[int, Gist] = {}
+        self._verdicts: dict[tuple[int, int], bool] = {}
+
+    def say_the_same(self, one: Record, other: Record) -> bool:
+        if (pair := (one.key, other.key)) not in self._verdicts:
+            self._verdicts[pair] = say_the_same(self._gist(one), self._gist(other))
+        return self._verdicts[pair]
+
+    def _gist(self, record: Record) -> Gist:
+        if record.key not in self._gists:
+            (self._gists[record.key],) = choosing.gists_of(self._session, [record])
+        return self._gists[record.key]
 
 
 def context(
@@ -108,7 +128,10 @@ def _lay_out(session: Session, changed: Sequence[str], left_out: Collection[int]
     def choices(**narrowing: object) -> list[_Choice]:
         ranked = relevance.most_relevant(session, replace(scope, **narrowing), changed, left_out)
         memories = present(session, [record for record, _ in ranked])
-        made = [_Choice(r, memory, why) for (r, why), memory in zip(ranked, memories, strict=True)]
+        made = [
+            _Choice(record, memory, why, size_of(briefing.entry(memory)) + 1)
+            for (record, why), memory in zip(ranked, memories, strict=True)
+        ]
         silent.update(
             c.record.key
             for c in made
@@ -118,11 +141,12 @@ def _lay_out(session: Session, changed: Sequence[str], left_out: Collection[int]
 
     all_team, learned = choices(tiers=("team",)), choices(tiers=learned_tiers)
     room = BUDGET - _FRAME - size_of(_introduction(session))
-    core = _core(session, learned, _CORE_SHARE, all_team)
+    wordings = _Wordings(session)
+    core = _core(wordings, learned, _CORE_SHARE, all_team)
     rest = _without([*all_team, *learned], core)
     kept_for_index = min(_INDEX_SHARE, _title_size(rest))
     team = _that_fit(all_team, room - _full_size(core) - kept_for_index)
-    core = _core(session, learned, room - _full_size(team) - kept_for_index, team)
+    core = _core(wordings, learned, room - _full_size(team) - kept_for_index, team)
     index = _index(
         _without(all_team, team), _without(learned, core), room - _full_size([*team, *core])
     )
@@ -131,23 +155,22 @@ def _lay_out(session: Session, changed: Sequence[str], left_out: Collection[int]
 
 
 def _core(
-    session: Session, learned: list[_Choice], room: int, team: list[_Choice]
+    wordings: _Wordings, learned: list[_Choice], room: int, team: list[_Choice]
 ) -> list[_Choice]:
     """What is stale gives way to what is sound, and nothing is said twice."""
-    short = [choice for choice in learned if _full_size([choice]) <= _CORE_ENTRY]
+    short = [choice for choice in learned if choice.size <= _CORE_ENTRY]
     short[: 2 * _CORE_MEMORIES] = sorted(
         short[: 2 * _CORE_MEMORIES], key=lambda choice: choice.memory.is_stale
     )
-    said: list[Gist] = choosing.gists_of(session, [choice.record for choice in team])
+    said = [choice.record for choice in team]
     core: list[_Choice] = []
     for choice in short:
-        if _full_size([choice]) > room:
+        if choice.size > room:
             continue
-        (gist,) = choosing.gists_of(session, [choice.record])
-        if not any(say_the_same(gist, other) for other in said):
+        if not any(wordings.say_the_same(choice.record, other) for other in said):
             core.append(choice)
-            room -= _full_size([choice])
-        said.append(gist)  # a repeat too, as it may be nearer to the next wording
+            room -= choice.size
+        said.append(choice.record)  # a repeat too, as it may be nearer to the next wording
         if len(core) == _CORE_MEMORIES:
             break
     return core
@@ -156,9 +179,9 @@ def _core(
 def _that_fit(choices: list[_Choice], room: int) -> list[_Choice]:
     fitting = []
     for choice in choices:
-        if _full_size([choice]) <= room:
+        if choice.size <= room:
             fitting.append(choice)
-            room -= _full_size([choice])
+            room -= choice.size
     return fitting
 
 
@@ -181,7 +204,7 @@ def _without(choices: list[_Choice], taken: list[_Choice]) -> list[_Choice]:
 
 
 def _full_size(choices: list[_Choice]) -> int:
-    return sum(size_of(briefing.entry(choice.memory)) + 1 for choice in choices)
+    return sum(choice.size for choice in choices)
 
 
 def _title_size(choices: list[_Choice]) -> int:

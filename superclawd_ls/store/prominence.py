@@ -7,7 +7,7 @@ from superclawd_ls.store.database import Database
 from superclawd_ls.store.scoping import as_json, in_scope
 
 _ORDERS = (
-    "tier = 'agent' DESC, kind = 'preference' DESC, locked DESC, clock_at DESC",
+    "of_agent DESC, preferred DESC, locked DESC, clock_at DESC",
     "uses DESC",
     "clock_at DESC",
 )
@@ -17,16 +17,17 @@ def leading_keys(store: Database, scope: Scope, left_out: Collection[int], each:
     """The first few by each measure of relevance, so that a large store is never read whole."""
     condition, bindings = in_scope(scope)
     bindings |= {"left_out": as_json(list(left_out)), "each": each}
-    return {
-        key
+    leaders = " UNION ALL ".join(
+        f"SELECT * FROM (SELECT key FROM here ORDER BY {order}, key DESC LIMIT :each)"
         for order in _ORDERS
-        for key in store.column(
-            f"""SELECT key FROM memories
-            WHERE {condition} AND key NOT IN (SELECT value FROM json_each(:left_out))
-            ORDER BY {order}, key DESC LIMIT :each""",
-            bindings,
-        )
-    }
+    )
+    # The table is read once, newest first: few rows then displace one of the leaders.
+    sql = f"""WITH here AS MATERIALIZED (
+        SELECT key, tier = 'agent' AS of_agent, kind = 'preference' AS preferred,
+            locked, uses, clock_at
+        FROM memories WHERE {condition} AND key NOT IN (SELECT value FROM json_each(:left_out))
+        ORDER BY key DESC LIMIT -1) {leaders}"""
+    return set(store.column(sql, bindings))
 
 
 def captured_since(store: Database, repo: str, since: float) -> bool:
