@@ -58,7 +58,9 @@ def build_graph_command(
     )
     session = invocation.session(whole_profile=whole_profile)
     graph = build_graph(session, wanted, no_progress if invocation.as_json else _phase)
-    invocation.finish(graph, lambda result: graph_rendering.report(result, verbose))
+    invocation.finish(
+        graph, lambda result: graph_rendering.report(result, verbose=verbose, clustering=clustering)
+    )
 
 
 @command("related")

@@ -9,9 +9,12 @@ from superclawd_ls.model.graph import Cluster, Graph
 _TOPICS_SHOWN = 10
 
 
-def report(graph: Graph, verbose: bool) -> None:
+def report(graph: Graph, *, verbose: bool, clustering: bool) -> None:
     if graph.phases:
         say()
+    if not graph.memories:
+        say("No memories here yet. The graph follows what you `remember` or `import`.")
+        return
     types = ", ".join(f"{count:,} {name}" for name, count in graph.edge_types.items())
     work = f"{graph.processed:,} processed" if graph.phases else "already up to date"
     fields(
@@ -22,7 +25,7 @@ def report(graph: Graph, verbose: bool) -> None:
             ("Pruned below", str(graph.min_similarity) if verbose else None),
             ("Density", f"{graph.density:.2%}" if graph.density > 1e-3 else f"{graph.density:.3%}"),
             ("Largest component", f"{graph.largest_component:.0%}"),
-            ("Topics", _topics(graph)),
+            ("Topics", _topics(graph, clustering)),
             ("Modularity", graph.rating and f"{graph.modularity:.2f} ({graph.rating})"),
         ]
     )
@@ -57,7 +60,9 @@ def topic_list(clusters: Sequence[Cluster], with_entities: bool) -> None:
     table(("ID", "Topic", "Memories", "Also about"), rows, wrapped=("Topic", "Also about"))
 
 
-def _topics(graph: Graph) -> str:
+def _topics(graph: Graph, were_sought: bool) -> str:
+    if not graph.clusters and were_sought:
+        return "none yet, as too few memories are linked"
     if not graph.clusters:
         return "none; --clustering finds them among linked memories"
     held = sum(len(cluster.members) for cluster in graph.clusters) / graph.memories

@@ -57,6 +57,12 @@ def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:
     )
 
 
+def decayed(store: Database, now: float) -> int:
+    """How many memories time alone has retired."""
+    count: int = store.value("SELECT count(*) FROM memories WHERE expires_at <= ?", [now])
+    return count
+
+
 def latest_vector(store: Database) -> int:
     serial: int | None = store.value("SELECT max(serial) FROM vectors")
     return serial or 0

@@ -2,9 +2,9 @@
 
 import gc
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -13,12 +13,14 @@ from superclawd_ls.model.graph import BuildOptions, Cluster, Graph
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.graph import upkeep
-from superclawd_ls.service.graph.backlog import backlog_of, require_graph, stored_graph
+from superclawd_ls.service.graph.backlog import Stored, backlog_of, require_graph, stored_graph
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 
 if TYPE_CHECKING:
     from superclawd_ls.service.graph.view import View
+
+T = TypeVar("T")
 
 _TOPICS_NAMED = 8
 
@@ -45,10 +47,12 @@ def build_here(
 
 def summary(session: Session, scope: Scope | None = None) -> Graph | None:
     """None until a graph has been built."""
-    if not stored_graph(session):
+    upkeep.catch_up_for_reading(session)
+    if not (stored := stored_graph(session)):
         return None
-    with viewing(session, scope or session.review_scope()) as view:
-        return replace(view.summary(), pending=backlog_of(session, require_graph(session)).size)
+    scope = scope or session.review_scope()
+    graph = _remembered(session, stored, scope, "summary", lambda view: view.summary())
+    return replace(graph, pending=backlog_of(session, stored).size)
 
 
 def topics(session: Session) -> list[Topic]:
@@ -57,14 +61,11 @@ def topics(session: Session) -> list[Topic]:
     stored = stored_graph(session)
     if not (stored and stored.state.has_topics):
         return []
-    scope = session.review_scope()
 
-    def work_out() -> list[Topic]:
-        with viewing(session, scope) as view:
-            return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
+    def topics_in(view: "View") -> list[Topic]:
+        return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
 
-    expiry = session.store.memories.next_expiry(time.time())
-    return session.profile.until_changed(("topics", scope, stored.state, expiry), work_out)
+    return _remembered(session, stored, session.review_scope(), "topics", topics_in)
 
 
 def clusters(session: Session) -> list[Cluster]:
@@ -105,6 +106,20 @@ def viewing(session: Session, scope: Scope) -> Iterator["View"]:
     stored = require_graph(session)
     with stored.graph.snapshot():
         yield View(session, stored, scope)
+
+
+def _remembered(
+    session: Session, stored: Stored, scope: Scope, question: str, answer: Callable[["View"], T]
+) -> T:
+    """Worked out again only once a memory or the graph has changed, or a memory has decayed."""
+
+    def work_out() -> T:
+        with viewing(session, scope) as view:
+            return answer(view)
+
+    # Not the next expiry: that moves whenever the memory that is due is used.
+    decayed = graph_sources.decayed(session.store, time.time())
+    return session.profile.until_changed((question, scope, stored.state, decayed), work_out)
 
 
 def _listed(found: list[Topic]) -> str:
