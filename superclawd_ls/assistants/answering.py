@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -12,7 +13,7 @@ from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import SwitchedOff
 from superclawd_ls.service import reminding
-from superclawd_ls.service.conversations import briefed_after, note_compaction
+from superclawd_ls.service.conversations import briefed_after, claim, note_compaction
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.store.database import wait_at_most
@@ -26,16 +27,24 @@ class OtherModel(Exception):
     """The hook is set to another model than the server that it asked."""
 
 
-def answer_alone(client: str, data: bytes, directory: str, variables: Mapping[str, str]) -> bytes:
-    return answer(Runtime(), client, data, directory, variables)
+class Call(NamedTuple):
+    """What a hook's process was given."""
+
+    client: str
+    scope: str  # whose settings hold the hook: "user" or "project"
+    event: bytes
+    directory: str
+    variables: Mapping[str, str]
 
 
-def answer(
-    runtime: Runtime, client: str, data: bytes, directory: str, variables: Mapping[str, str]
-) -> bytes:
-    """What the hook prints. `directory` and `variables` are those of the hook's process."""
+def answer_alone(call: Call) -> bytes:
+    return answer(Runtime(), call)
+
+
+def answer(runtime: Runtime, call: Call) -> bytes:
+    """What the hook prints."""
     wait_at_most(_LOCK_SECONDS)
-    hook = _Hook(runtime, client, data, Path(directory), variables)
+    hook = _Hook(runtime, call)
     moment = hook.adapter.moment(hook.event)
     try:
         text = hook.text_for(moment) if moment else ""
@@ -47,26 +56,22 @@ def answer(
 class _Hook:
     """The service's modules are imported where they are used: alone, a hook needs only a few."""
 
-    def __init__(
-        self,
-        runtime: Runtime,
-        client: str,
-        data: bytes,
-        directory: Path,
-        variables: Mapping[str, str],
-    ) -> None:
-        self.adapter = ADAPTERS[client]
-        self.event = event = read_event(data)
+    def __init__(self, runtime: Runtime, call: Call) -> None:
+        self.adapter = ADAPTERS[call.client]
+        self.event = event = read_event(call.event)
         self._runtime = runtime
-        self._variables = variables
-        self._directory = real_path(directory / (event.cwd or ""))
+        self._scope = call.scope
+        self._variables = call.variables
+        self._directory = real_path(Path(call.directory, event.cwd or ""))
         # A subagent has a context of its own, but its work is part of the main conversation.
         own_id = "/".join(filter(None, (event.session_id, event.agent_id)))
-        self._conversation = Conversation(own_id or None, client)
-        self._main_conversation = Conversation(event.session_id, client)
+        self._conversation = Conversation(own_id or None, call.client)
+        self._main_conversation = Conversation(event.session_id, call.client)
 
     def text_for(self, moment: Moment) -> str:
         session = self._session(self._directory)
+        if not claim(session, self._conversation, self.event.hook_event_name, self._scope):
+            return ""
         if moment.kind == "stop":
             return reminding.reminder(session, self._main_conversation)
         if moment.kind == "compaction":

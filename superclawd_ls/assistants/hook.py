@@ -11,11 +11,13 @@ from superclawd_ls.system import sidecar
 
 CLIENTS = ("claude", "codex", "gemini")
 REQUEST = b"hook"
+FOR_PROJECT = "--project"
 FAILED = b"!"  # starts a server's reply that is a message for stderr
 
-_USAGE = f"""Usage: superclawd hook [{"|".join(CLIENTS)}]
+_USAGE = f"""Usage: superclawd hook [{"|".join(CLIENTS)}] [{FOR_PROJECT}]
 
-  Answer one hook event, read as JSON from stdin. `superclawd setup` installs it."""
+  Answer one hook event, read as JSON from stdin. `superclawd setup` installs it.
+  {FOR_PROJECT} marks a project's hook: if the user's runs too, only one of them answers."""
 _EVENT_BYTES = 32 * 1024 * 1024
 _STDIN_SECONDS = 0.7
 _ANSWER_SECONDS = 8.0  # within the timeout that `setup` writes
@@ -25,9 +27,10 @@ _PASSED_ON = ("SUPERCLAWD_", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 def run(arguments: list[str]) -> None:
     """Never returns."""
     try:
-        given = [argument for argument in arguments if argument not in ("--json", "--")]
+        given = [word for word in arguments if word not in ("--json", "--", FOR_PROJECT)]
+        scope = "project" if FOR_PROJECT in arguments else "user"
         if len(given) == 1 and given[0] in CLIENTS:
-            sys.stdout.buffer.write(_answer(given[0], _read_event()))
+            sys.stdout.buffer.write(_answer(given[0], scope, _read_event()))
             sys.stdout.flush()
         else:
             asked = {"-h", "--help"}.intersection(given)
@@ -38,14 +41,14 @@ def run(arguments: list[str]) -> None:
         os._exit(0)  # also skips the interpreter's slow farewell
 
 
-def _answer(client: str, event: bytes) -> bytes:
+def _answer(client: str, scope: str, event: bytes) -> bytes:
     variables = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
     try:
         directory = os.getcwd()  # noqa: PTH109
     except OSError:  # it was deleted; the event names a folder too
         directory = os.sep
     pairs = (f"{name}={value}" for name, value in variables.items())
-    request = [REQUEST, *map(os.fsencode, (client, directory, *pairs)), event]
+    request = [REQUEST, *map(os.fsencode, (client, scope, directory, *pairs)), event]
     reply = sidecar.ask(sidecar.usual_home(), request, _ANSWER_SECONDS)
     if reply and reply.startswith(FAILED):
         raise RuntimeError(reply[len(FAILED) :].decode())
@@ -57,9 +60,9 @@ def _answer(client: str, event: bytes) -> bytes:
 
     gc.disable()  # the process is over before there is any garbage to speak of
     threading.Timer(_ANSWER_SECONDS, os._exit, [0]).start()
-    from superclawd_ls.assistants.answering import answer_alone
+    from superclawd_ls.assistants.answering import Call, answer_alone
 
-    return answer_alone(client, event, directory, variables)
+    return answer_alone(Call(client, scope, event, directory, variables))
 
 
 def _read_event() -> bytes:

@@ -26,10 +26,11 @@ def lend(runtime: Runtime) -> None:
 def _answer_hook(runtime: Runtime, parts: list[bytes]) -> bytes | None:
     from superclawd_ls.assistants import answering
 
-    client, directory, *pairs = map(os.fsdecode, parts[:-1])
+    client, scope, directory, *pairs = map(os.fsdecode, parts[:-1])
     variables = dict(pair.split("=", 1) for pair in pairs)
+    call = answering.Call(client, scope, parts[-1], directory, variables)
     try:
-        return answering.answer(runtime, client, parts[-1], directory, variables)
+        return answering.answer(runtime, call)
     except answering.OtherModel:
         return None
     except SuperclawdError as error:

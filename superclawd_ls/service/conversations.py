@@ -18,6 +18,8 @@ from superclawd_ls.service.profiles import Profile
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.conversations import Conversations
 
+_CLAIM_SECONDS = 10.0  # longer than a hook may run, as a client may run two in turn
+
 
 class SentMemory(Struct, frozen=True):
     id: str
@@ -91,6 +93,14 @@ def telling(session: Session, conversation: Conversation) -> Iterator[Telling]:
         with suppress(StoreError):  # what cannot be written may still be read
             known = state_of(session.profile).told(conversation.id or "")
         yield Telling(known)
+
+
+def claim(session: Session, conversation: Conversation, event: str, claimant: str) -> bool:
+    """Whether this caller is the one to answer, of several that may be told of each event."""
+    if conversation.id:
+        with suppress(StoreError), (state := state_of(session.profile)).write():
+            return state.claim(conversation.id, event, claimant, _CLAIM_SECONDS)
+    return True
 
 
 def briefed_after(session: Session, conversation: Conversation) -> int | None:

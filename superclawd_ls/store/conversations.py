@@ -19,6 +19,7 @@ from superclawd_ls.store.scoping import as_json
 FILE_NAME = "conversations.db"
 
 _WAIT_SECONDS = 0.3
+_IMPATIENT_SECONDS = 5.0
 _IDLE_SECONDS = 30 * DAY
 _INJECTIONS_KEPT = 2000
 
@@ -32,7 +33,7 @@ class Standing(NamedTuple):
 
 class Conversations(Database):
     def __init__(self, folder: Path) -> None:
-        self._busy_until = 0.0
+        self._impatient_until = 0.0
         super().__init__(folder / FILE_NAME, "conversations", wait_seconds=_WAIT_SECONDS)
 
     @classmethod
@@ -51,15 +52,15 @@ class Conversations(Database):
     @contextmanager
     def write(self) -> Iterator[None]:
         """None of this is worth keeping an assistant waiting for the disk."""
-        if time.monotonic() < self._busy_until:  # one hook writes several times, and waits once
-            raise StoreBusy(f"{self.path} is locked by another process")
+        # One hook writes several times, and waits for a lock once.
+        wait = 0 if time.monotonic() < self._impatient_until else int(self._wait_seconds * 1000)
         try:
             if not self._in_transaction():
-                self.rows("PRAGMA synchronous = OFF")
+                self.rows(f"PRAGMA synchronous = OFF; PRAGMA busy_timeout = {wait}")
             with super().write():
                 yield
         except StoreBusy:
-            self._busy_until = time.monotonic() + _WAIT_SECONDS
+            self._impatient_until = time.monotonic() + _IMPATIENT_SECONDS
             raise
 
     def standing(self, conversation: str) -> Standing:
@@ -83,6 +84,17 @@ class Conversations(Database):
         self.run_many(
             "INSERT OR IGNORE INTO told VALUES (?, ?)", ((conversation, mark) for mark in marks)
         )
+
+    def claim(self, conversation: str, event: str, claimant: str, seconds: float) -> bool:
+        """False if another has claimed this kind of event within the last `seconds`."""
+        self._touch(conversation)
+        claimed = self.value(
+            """INSERT INTO claims VALUES (?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET claimant = excluded.claimant, at = excluded.at
+            WHERE claimant = excluded.claimant OR abs(excluded.at - at) > ? RETURNING 1""",
+            [conversation, event, claimant, time.time(), seconds],
+        )
+        return bool(claimed)
 
     def start_afresh(self, conversation: str, briefed_after: int) -> None:
         self.rows("DELETE FROM conversations WHERE active_at < ?", [time.time() - _IDLE_SECONDS])

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import pytest
 from superclawd_ls.assistants import commands
 from superclawd_ls.service.conversations import state_of
 from superclawd_ls.service.reminding import REMINDER
+from superclawd_ls.store.conversations import Conversations
+from superclawd_ls.store.database import StoreBusy
 from support.hooks import Hooks
 from support.project import AUTH, CLI, Project
 
@@ -195,6 +198,33 @@ def test_no_reminder_after_a_capture_or_when_switched_off(project, claude):
     assert claude.send("Stop") is None
 
 
+def test_of_the_users_hook_and_the_projects_only_one_answers(project):
+    project.remember(KEYS)
+    users = Hooks(project)
+    both = [users, Hooks(project, scope="project", **users.common)]
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(KEYS in text for text in pool.map(Hooks.start, both)) == [False, True]
+    assert sum(KEYS in hooks.start("compact") for hooks in reversed(both)) == 1
+
+
+def test_work_that_both_hooks_report_counts_once(project, claude):
+    projects = Hooks(project, in_process=True, scope="project", **claude.common)
+    work(claude, 2)
+    work(projects, 2)
+    assert claude.send("Stop") is None
+    work(claude, 1)
+    assert claude.context("Stop") == REMINDER
+
+
+def test_the_other_hook_takes_over_when_one_is_removed(project, claude, monkeypatch):
+    project.remember(KEYS)
+    assert KEYS in claude.start()
+    later = time.time() + 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    projects = Hooks(project, in_process=True, scope="project", **claude.common)
+    assert KEYS in projects.start("compact")
+
+
 EVENT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": ABOUT_KEYS})
 
 
@@ -254,6 +284,21 @@ def test_locked_conversation_state_is_still_read(project, claude):
     with state_of(project.session().profile).write():
         assert claude.prompt(ABOUT_KEYS) == ""
         assert KEYS in Hooks(project, in_process=True).prompt(ABOUT_KEYS)
+
+
+def test_a_hook_waits_for_locked_conversation_state_once(project):
+    holder = state_of(project.session().profile)
+    state = Conversations(holder.path.parent)
+    waits = []
+    with holder.write():
+        for _ in range(3):
+            with pytest.raises(StoreBusy), state.write():
+                pass
+            waits.append(state.value("PRAGMA busy_timeout"))
+    assert waits == [300, 0, 0]
+    with state.write():  # free again
+        state.tell("s", ["mark"])
+    assert holder.told("s") == {"mark"}
 
 
 def test_corrupt_conversation_state_is_started_afresh(project):

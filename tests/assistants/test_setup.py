@@ -129,6 +129,15 @@ def test_an_inline_table_of_servers_is_edited_in_place(scratch_home):
     assert tomllib.loads(file.read_text()) == {"mcp_servers": {"a": {"command": "a"}}}
 
 
+def test_only_a_projects_hooks_are_marked_as_such(project, scratch_home):
+    def command(root):
+        (change,) = apply("gemini", scratch_home, root)
+        return json.loads(change.after)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+
+    assert command(None).endswith(" hook gemini")
+    assert command(project.root).endswith(" hook gemini --project")
+
+
 def test_a_hook_from_another_install_is_updated_not_doubled(scratch_home):
     old = {"hooks": {"Stop": [{"hooks": [{"command": "'/o ld/superclawd' hook claude"}]}]}}
     file = write(scratch_home / ".claude/settings.json", json.dumps(old))

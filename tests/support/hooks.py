@@ -6,14 +6,17 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from superclawd_ls.assistants.answering import answer_alone
+from superclawd_ls.assistants.answering import Call, answer_alone
 from support.project import eventually
 
 
 class Hooks:
     """Claude Code's events by default. `in_process` spares a test the start of many processes."""
 
-    def __init__(self, project, client="claude", *, in_process=False, env=None, **common):
+    def __init__(
+        self, project, client="claude", *, in_process=False, env=None, scope="user", **common
+    ):
+        self.scope = scope
         self.project = project
         self.client = client
         self.in_process = in_process
@@ -25,10 +28,11 @@ class Hooks:
         event = json.dumps({"hook_event_name": name} | self.common | fields)
         if self.in_process:
             with ThreadPoolExecutor(1) as thread:  # a hook shortens its thread's wait for locks
-                arguments = self.client, event.encode(), "/", os.environ | self.env
-                output = thread.submit(answer_alone, *arguments).result()
+                call = Call(self.client, self.scope, event.encode(), "/", os.environ | self.env)
+                output = thread.submit(answer_alone, call).result()
         else:
-            done = self.project.run("hook", self.client, stdin=event, env=self.env)
+            marked = ["--project"] if self.scope == "project" else []
+            done = self.project.run("hook", self.client, *marked, stdin=event, env=self.env)
             assert (done.returncode, done.stderr) == (0, "")
             output = done.stdout
         return json.loads(output) if output else None

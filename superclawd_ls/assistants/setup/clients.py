@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import platformdirs
 
 from superclawd_ls.assistants.adapters import ADAPTERS
+from superclawd_ls.assistants.hook import FOR_PROJECT
 from superclawd_ls.assistants.setup import program
 from superclawd_ls.assistants.setup.entries import Entry, Hook, Listed, Server
 from superclawd_ls.importers.rule_files import claude_folder, codex_folder, gemini_folder
@@ -49,7 +50,7 @@ def _claude(project: Path | None, approve: bool | None) -> list[Wants]:
         beside = claude_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
         settings, servers = claude_folder() / "settings.json", beside / ".claude.json"
     return [
-        Wants(settings, _hooks("claude", _HOOK_SECONDS), approvals),
+        Wants(settings, _hooks("claude", project, _HOOK_SECONDS), approvals),
         Wants(servers, (Server(("mcpServers",), NAME, {"type": "stdio"} | _server("claude")),)),
     ]
 
@@ -64,7 +65,7 @@ def _codex(project: Path | None, approve: bool | None) -> list[Wants]:
         "startup_timeout_sec": 30,
     }
     return [
-        Wants(folder / "hooks.json", _hooks("codex", _HOOK_SECONDS)),
+        Wants(folder / "hooks.json", _hooks("codex", project, _HOOK_SECONDS)),
         Wants(folder / "config.toml", toml_server=server),
     ]
 
@@ -73,7 +74,8 @@ def _gemini(project: Path | None, approve: bool | None) -> list[Wants]:
     folder = project / ".gemini" if project else gemini_folder()
     trust = {} if approve is None else {"trust": approve or None}
     server = Server(("mcpServers",), NAME, _server("gemini") | trust)
-    return [Wants(folder / "settings.json", (*_hooks("gemini", _HOOK_SECONDS * 1000), server))]
+    hooks = _hooks("gemini", project, _HOOK_SECONDS * 1000)
+    return [Wants(folder / "settings.json", (*hooks, server))]
 
 
 def _cursor(project: Path | None, approve: bool | None) -> list[Wants]:
@@ -102,9 +104,9 @@ def _server(client: str, *folder: str) -> dict[str, Any]:
     return {"command": command, "args": arguments} | ({"env": variables} if variables else {})
 
 
-def _hooks(client: str, timeout: int) -> tuple[Entry, ...]:
+def _hooks(client: str, project: Path | None, timeout: int) -> tuple[Entry, ...]:
     adapter = ADAPTERS[client]
-    command = program.shell_command("hook", client)
+    command = program.shell_command("hook", client, *([FOR_PROJECT] if project else []))
     handler = {"type": "command", "command": command, "timeout": timeout}
     matchers: dict[str, str | None] = dict.fromkeys((*adapter.starts, adapter.prompt, adapter.stop))
     matchers[adapter.tool] = "|".join(adapter.tools)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from superclawd_ls.assistants.setup.jsonc import Document, Keys
 from superclawd_ls.model.errors import InvalidInput
 
-_OUR_HOOK = re.compile(r"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+$""")
+_OUR_HOOK = re.compile(r"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+( --project)?$""")
 
 
 class Entry(Protocol):
