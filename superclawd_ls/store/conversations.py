@@ -23,6 +23,9 @@ _IMPATIENT_SECONDS = 5.0
 _IDLE_SECONDS = 30 * DAY
 _INJECTIONS_KEPT = 2000
 
+# One hook comes to the file several times, and waits for its lock only once.
+_impatient_until: dict[Path, float] = {}
+
 
 class Standing(NamedTuple):
     briefed_after: int | None = None
@@ -31,10 +34,21 @@ class Standing(NamedTuple):
     reminded_at: float | None = None
 
 
+@contextmanager
+def _losing_patience(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except StoreBusy:
+        # Not renewed meanwhile, or a busy server would never wait again.
+        if (now := time.monotonic()) >= _impatient_until.get(path, 0.0):
+            _impatient_until[path] = now + _IMPATIENT_SECONDS
+        raise
+
+
 class Conversations(Database):
     def __init__(self, folder: Path) -> None:
-        self._impatient_until = 0.0
-        super().__init__(folder / FILE_NAME, "conversations", wait_seconds=_WAIT_SECONDS)
+        with _losing_patience(folder / FILE_NAME):
+            super().__init__(folder / FILE_NAME, "conversations", wait_seconds=_WAIT_SECONDS)
 
     @classmethod
     def open(cls, folder: Path) -> "Conversations":
@@ -52,16 +66,11 @@ class Conversations(Database):
     @contextmanager
     def write(self) -> Iterator[None]:
         """None of this is worth keeping an assistant waiting for the disk."""
-        # One hook writes several times, and waits for a lock once.
-        wait = 0 if time.monotonic() < self._impatient_until else int(self._wait_seconds * 1000)
-        try:
-            if not self._in_transaction():
-                self.rows(f"PRAGMA synchronous = OFF; PRAGMA busy_timeout = {wait}")
-            with super().write():
-                yield
-        except StoreBusy:
-            self._impatient_until = time.monotonic() + _IMPATIENT_SECONDS
-            raise
+        if not self._in_transaction():
+            wait = int(self._wait_seconds * 1000)
+            self.rows(f"PRAGMA synchronous = OFF; PRAGMA busy_timeout = {wait}")
+        with _losing_patience(self.path), super().write():
+            yield
 
     def standing(self, conversation: str) -> Standing:
         rows = self.rows(
@@ -128,6 +137,11 @@ class Conversations(Database):
         """By checkout, the ids that its latest prompt matched."""
         rows = self.rows("SELECT checkout, ids FROM latest_matches WHERE at > ?", [since])
         return {Path(os.fsdecode(root)): msgspec.json.decode(ids) for root, ids in rows}
+
+    @property
+    def _wait_seconds(self) -> float:
+        is_impatient = time.monotonic() < _impatient_until.get(self.path, 0.0)
+        return 0.0 if is_impatient else super()._wait_seconds
 
     def _touch(self, conversation: str) -> None:
         self.rows(

@@ -6,8 +6,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
+import apsw
 import pytest
 
 from superclawd_ls.assistants import commands
@@ -299,6 +301,23 @@ def test_a_hook_waits_for_locked_conversation_state_once(project):
     with state.write():  # free again
         state.tell("s", ["mark"])
     assert holder.told("s") == {"mark"}
+
+
+def test_conversation_state_that_cannot_be_opened_is_waited_for_once(project, claude, monkeypatch):
+    project.remember(KEYS)
+    Hooks(project).start()
+    waits, connect = [], Conversations._connect
+
+    def watched(state):
+        waits.append(state._wait_seconds)
+        return connect(state)
+
+    monkeypatch.setattr(Conversations, "_connect", watched)
+    with closing(apsw.Connection(str(profile_file("conversations.db")))) as holder:
+        holder.execute("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").fetchall()
+        assert KEYS in claude.start()
+    assert len(waits) > 1
+    assert sum(waits) == 0.3
 
 
 def test_corrupt_conversation_state_is_started_afresh(project):
