@@ -143,6 +143,8 @@ def _take_up(
     def render(_: object) -> None:
         workspace = offer.workspace
         say(f"Joined the workspace {workspace.name}." if workspace else "Sharing is on.")
+        if offer.channels[0].receive_only:
+            say("You only receive: nothing of yours is sent.")
         sharing_views.synced(synced)
 
     invocation.finish(result, render, failed=bool(synced.errors))

@@ -22,6 +22,14 @@ def joined(workspace, ann, bob):
     bob.join(workspace)
 
 
+def test_the_codes_own_remote_is_no_workspace(team, ann):
+    ann.save("Review within a day", tier="team")
+    before = team.origin.git("rev-parse", "main")
+    for name in (team.origin.url, "origin"):
+        assert "repository of its own" in ann.fails("workspace join", "--yes", name)
+    assert team.origin.git("rev-parse", "main") == before
+
+
 def test_joining_shows_what_moves_and_reaches_other_repositories(workspace, ann, tmp_path):
     ann.save("Review within a day", tier="team", targets=(Target(path="src/auth.py"),))
     ann.save("Check the tests first", REVIEWER, kind="role")

@@ -79,10 +79,7 @@ def offer_private(
         raise Refused("private memory is switched off (the setting private_memory)")
     url = addresses.resolve(remote, folder)
     channel = Channel(tier="private", home=OWNER, url=url, ref=REFS["private"])
-    root = session.location.root
-    remotes = addresses.remotes_of(root)
-    taken = {addresses.identity(addresses.resolve(each, root)) for each in remotes.values() if each}
-    if remote in remotes or addresses.identity(url) in taken:
+    if _is_own_remote(session, remote, url):
         raise Refused("that is this repository's remote; private memories need one of their own")
     _check(session, channel, may_prompt)
     return Offer(_preview(session, [channel], _members(session, channel)), [channel])
@@ -97,6 +94,11 @@ def offer_workspace(
     may_prompt: bool = False,
 ) -> Offer:
     url = addresses.resolve(remote, folder)
+    if _is_own_remote(session, remote, url):
+        raise Refused(
+            "that is this repository's remote, and a workspace commits to its default branch; "
+            "give the workspace a repository of its own, or use `superclawd share`"
+        )
     home = hashlib.sha256(addresses.identity(url).encode()).hexdigest()[:12]
     current = session.repository.workspace
     if current and current.id != home:
@@ -167,6 +169,13 @@ def _switch_on(session: Session, channel: Channel) -> None:
         channels.start_over(known)
         mirror_of(session, known).discard()
     channels.switch_on(channel)
+
+
+def _is_own_remote(session: Session, given: str, url: str) -> bool:
+    root = session.location.root
+    remotes = addresses.remotes_of(root)
+    taken = {addresses.identity(addresses.resolve(each, root)) for each in remotes.values() if each}
+    return given in remotes or addresses.identity(url) in taken
 
 
 def _usual_remote(remotes: dict[str, str]) -> str:
