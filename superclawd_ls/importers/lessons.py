@@ -19,6 +19,7 @@ from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.model.wording import shorten
 
+_SLUG = re.compile(r"[a-z0-9_-]+")  # a name such as feedback_tests makes a poor title
 _NOTE_CHARS = 4000  # a longer note is a whole topic, and is split like any other file
 _PERSONAL_NOTES = ("user", "feedback")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] \[[^\]\n]*\]\(([^()\s:#]+\.md)\).*$")
@@ -86,7 +87,8 @@ def _read_note(opened: Opened, root: Path, common: Entry) -> Iterator[Taught]:
     body, description = front.body.strip(), front.text("description")
     if front.fields and len(body) <= _NOTE_CHARS:
         text = body if description in body else f"{description}\n\n{body}".strip()
-        title = shorten(front.text("name"), limits.TITLE_CHARS) or None
+        name = front.text("name")
+        title = shorten(description if _SLUG.fullmatch(name) else name, limits.TITLE_CHARS) or None
         if text:
             yield Taught(
                 replace(common, text=text, title=title, source=shown_name(file.name)), body

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from superclawd_ls.anchors import globs
 from superclawd_ls.importers.includes import Opened, Unread, name_of, open_files
 from superclawd_ls.importers.lessons import read_lessons, shown_name
+from superclawd_ls.importers.rule_files import find_in_repository
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import digest
 from superclawd_ls.model.rules import Followed, RuleFile, Sighting
@@ -49,6 +50,7 @@ class _Run:
         for file in asked:
             earlier = ever_given.get(file.name)
             self._given[file.name] = replace(file, tier=file.tier or (earlier and earlier.tier))
+        self._given |= {file.name: file for file in self._renamed(followed)}
         self._asked = {self._real_name(file.name) for file in asked}
         # All are opened together, as one file may include another or be a link to it.
         self._results = list(open_files(self._given.values(), self._root))
@@ -75,13 +77,33 @@ class _Run:
             if not self._known[name].restored:
                 self._miss(self._known[name], unreadable=unreadable)
 
+    def _renamed(self, followed: Sequence[Followed]) -> Iterator[RuleFile]:
+        """The rule files that say exactly what an imported file said until it vanished."""
+        vanished = {
+            seen.version: file.given
+            for file in followed
+            if file.given and not self._stamps[file.name]
+            if (seen := file.sightings.get(checkout_of(self._session, file.name)))
+            if seen.version != _GONE
+        }
+        if not vanished:
+            return
+        found = find_in_repository(self._root, self._session.checkout.files())
+        for new in open_files((file for file in found if file.name not in self._known), self._root):
+            if isinstance(new, Opened) and new.given:
+                for version, old in vanished.items():
+                    if _version(new._replace(file=old)) == version:
+                        yield replace(
+                            new.given, tier=old.tier, personal=old.personal or new.given.personal
+                        )
+
     def _read(self, opened: Opened, *, is_asked: bool, tracked: bool) -> None:
         name = opened.file.name
         owner = EVERYWHERE if _applies_everywhere(opened.file) else self._session.repository.id
         known = self._known.get(name)
         file = replace(known or Followed(repo=owner, name=name), given=opened.given)
         self._stamps.setdefault(name, stamp_of(self._session, file))
-        version = digest(repr((opened.file, opened.front, opened.globs)))
+        version = _version(opened)
         if is_asked or known is None or known.restored or self._has_changed(file, version):
             file = replace(file, tracked=tracked, read_at=self._tally.now, restored=False)
             if not (file.key or self._tally.dry_run):
@@ -166,6 +188,10 @@ class _Run:
 
     def _real_name(self, name: str) -> str:
         return name_of(real_path(self._root / name), self._root)
+
+
+def _version(opened: Opened) -> str:
+    return digest(repr((opened.file, opened.front, opened.globs)))
 
 
 def _as_personal(opened: Opened) -> Opened:

@@ -73,6 +73,15 @@ def test_a_deleted_file_retires_its_lessons_until_it_returns(project, before):
     assert active(project) == {CENTS, UTC}
 
 
+def test_a_renamed_file_keeps_its_lessons_and_is_followed(project, before):
+    project.write("GEMINI.md", rules(FLAGS))  # never imported, and no rename
+    project.git("mv", "AGENTS.md", "CLAUDE.md")
+    assert active(project) == {CENTS, UTC}
+    assert stored(project)[CENTS].id == before[CENTS].id
+    project.write("CLAUDE.md", rules(CENTS_EDITED))
+    assert active(project) == {CENTS_EDITED}
+
+
 def test_a_file_that_cannot_be_read_keeps_its_lessons(project, before):
     project.write("AGENTS.md", b"\x00\x01\x00\x00\xff\x00")
     assert active(project) == {CENTS, UTC}

@@ -137,6 +137,13 @@ def test_a_serena_note_is_headed_by_its_topic(root):
     assert entries(root)[0].text == f"Release steps:\n{RULE.strip()}"
 
 
+def test_auto_memory_named_by_a_slug_is_titled_by_its_description(root):
+    note = "---\nname: feedback_tests\ndescription: Test on a real database\n---\nMocks hid a bug."
+    write(rule_files.auto_memory_folder(root), {"feedback_tests.md": note})
+    [entry] = entries(root, rule_files.find_in_home(root))
+    assert entry.title == "Test on a real database"
+
+
 def test_auto_memory_maps_types_to_tiers(root):
     notes = {
         "MEMORY.md": "# Memory\n- [Terse](terse.md) — short answers\n- The VPN is needed for CI.",
