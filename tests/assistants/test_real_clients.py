@@ -42,6 +42,13 @@ def test_a_fact_captured_in_one_conversation_reaches_the_model_in_the_next(clien
     assert project.git("status", "--porcelain") == ""
 
 
+def test_set_up_for_both_the_user_and_the_project_it_is_briefed_once(client, project):
+    project.json("setup", client.name, "--approve")
+    project.json("setup", client.name, "--project", "--approve")
+    project.remember(FACT)
+    assert client.converse("Carry on")[0].count(FACT) == 1
+
+
 def test_prompts_files_edits_and_the_end_of_a_turn_reach_the_model(client, project):
     project.json("setup", client.name, "--project", "--approve")
     fill_core(project)
