@@ -1,7 +1,8 @@
 """Reading a syntax tree as tokens, in a way that formatters cannot disturb."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -66,15 +67,18 @@ class Reader:
         self._shape: list[str] = []
         self._lines: list[int] = []
         self._reached = 0  # the line on which the latest token ended, kept or not
+        self._wanted: Sequence[int] | None = None
 
-    def read(self, nodes: Iterable[Node]) -> Tokens:
-        self._shape, self._lines, self._reached = [], [], 0
+    def read(self, nodes: Iterable[Node], only: Sequence[int] | None = None) -> Tokens:
+        """With `only`, a sorted list of lines, statements that touch none of them are left out."""
+        self._shape, self._lines, self._reached, self._wanted = [], [], 0, only
         for node in nodes:
             self._remembering(node, 0)
         return Tokens("".join(self._shape), self._lines)
 
     def _remembering(self, node: Node, depth: int) -> None:
-        if node.end_byte - node.start_byte < _REMEMBERED_FROM_BYTES or node.has_error:
+        is_short = node.end_byte - node.start_byte < _REMEMBERED_FROM_BYTES
+        if is_short or node.has_error or self._wanted is not None:
             self._visit(node, depth)
             return
         key = node.type.encode() + self._data[node.start_byte : node.end_byte]
@@ -140,6 +144,8 @@ class Reader:
         self._visit(subscript[-1], depth)
 
     def _statement(self, node: Node, depth: int) -> None:
+        if self._wanted is not None and not _touches(node, self._wanted):
+            return
         if self._family == "python" and self._is_docstring(node):
             return
         self._add(BEGIN, node.start_point[0] + 1)
@@ -255,3 +261,8 @@ class Reader:
             self._reached = line
         self._shape.append(character)
         self._lines.append(self._reached)
+
+
+def _touches(node: Node, lines: Sequence[int]) -> bool:
+    at = bisect_left(lines, node.start_point[0] + 1)
+    return at < len(lines) and lines[at] <= node.end_point[0] + 1

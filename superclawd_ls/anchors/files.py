@@ -21,6 +21,7 @@ class Files:
     def __init__(self, worktree: Worktree) -> None:
         self.worktree = worktree
         self._sources: OrderedDict[str, tuple[Stamp | str, Source]] = OrderedDict()
+        self._glanced: tuple[Stamp | str | None, Source] = None, Source("", "")
         self._signatures: dict[str, tuple[Stamp | str, int]] = {}
         self._unsaved: dict[str, tuple[Stamp | None, str, bool]] = {}
 
@@ -50,6 +51,15 @@ class Files:
             self._make_room(path)
         self._sources.move_to_end(path)
         return source
+
+    def glance(self, path: str, buffers: Buffers) -> Source:
+        """For its text and words. It takes no parsed file's place, and a missing file is empty."""
+        version = self.version(path, buffers)
+        for seen, source in (self._sources.get(path, self._glanced), self._glanced):
+            if source.path == path and seen == version:
+                return source
+        self._glanced = version, Source(path, self.text(path, buffers) or "")
+        return self._glanced[1]
 
     def signature(self, path: str, buffers: Buffers) -> int:
         version = self.version(path, buffers)

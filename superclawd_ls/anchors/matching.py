@@ -1,6 +1,5 @@
 """Recognising a pin's code in one file."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -59,12 +58,17 @@ class Sought:
             return source.symbols
         if self.clues.share_of(source.words) < _SOME_CLUES:
             return source.called(name)
-        counts: Counter[Symbol] = Counter()
-        for word in source.words.intersection(rare):
-            lines = source.lines_with(word.decode())
-            counts.update({symbol for line in lines for symbol in source.holders(line)})
-        found = {symbol for symbol, count in counts.items() if count >= _SOME_CLUES * len(rare)}
+        present = [word.decode() for word in source.words.intersection(rare)]
+        if self.trace.crowded and source.is_long:  # only the same code will do, which has them all
+            found = source.having([min(present, key=source.text.count)])
+        else:
+            found = source.having(present, _SOME_CLUES * len(rare))
         return sorted({*found, *source.called(name)}, key=lambda symbol: symbol.first)
+
+    def is_commonplace(self, source: Source, times: int) -> bool:
+        """Whether enough of its rare words to make a candidate are each written so often."""
+        common = sum(source.text.count(word) > times for word in self.trace.clues)
+        return common >= _SOME_CLUES * len(self.trace.clues)
 
     def fragment(self, scope_name: str | None = None) -> Fragment:
         """With the scope's own name as it is now."""
@@ -184,10 +188,11 @@ def _in_other_symbols(
             floor, bonus = _FLOOR_NEW_NAME, 0.0
         if bonus < 0.3 and size < _DISTINCTIVE_WORDS:
             floor = 1.0 if is_home or (bonus and size >= _FEW_WORDS) else 2.0
+        if is_home and sought.trace.crowded:
+            floor = max(floor, 1.0)
         if not is_home and taken is None and bonus < 0.3:
-            floor = max(
-                floor, 1.0 if not bonus else _FLOOR_NEW_NAME
-            )  # it may always have been there
+            # It may always have been there.
+            floor = max(floor, _FLOOR_NEW_NAME if bonus else 1.0)
         alike = sought.likeness(symbol, source)
         if alike >= floor and (match := _within(sought, source, symbol)):
             is_sibling = is_home and symbol.name.rpartition(".")[0] == name.rpartition(".")[0]

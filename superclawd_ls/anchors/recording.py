@@ -15,6 +15,8 @@ CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not 
 
 _WORDS_BESIDE = 3  # such as `export default`, which are no part of the symbol
 _CLUE_REACH = 30  # lines
+_COMPARED = 300  # symbols or lines, in a long file
+_CONTEXT_REACH = 300  # lines, which hold a fragment's surroundings
 _SECRET_REACH = 120  # lines; a private key's first line may be this far above the anchor
 
 
@@ -35,9 +37,9 @@ def record(source: Source, first: int, last: int) -> Pinned:
         code=code,
         trace=trace,
     )
-    if scope:
-        trace = _with_look_alikes(Sought(pin), source, scope)
     trace = _with_clues(trace, source, scope, first, last)
+    if scope:
+        trace = _with_look_alikes(replace(pin, trace=trace), source, scope)
     if not source.has_secrets:  # a digest would let a weak password be guessed
         top, bottom = (scope.first, scope.last) if scope else (first, last)
         trace = replace(
@@ -75,7 +77,7 @@ def _with_content(source: Source, first: int, last: int) -> tuple[int, int]:
 
 
 def _trace(source: Source, first: int, last: int) -> tuple[Symbol | None, Trace]:
-    everything = source.tokens()
+    everything = source.tokens_near(range(first, last + 1))
     start, end = everything.on_lines(first, last)
     if start == end or _swallowed_by_an_error(source, first, last):
         return None, replace(_fragment(source, source.plain_tokens, first, last), as_text=True)
@@ -95,11 +97,34 @@ def _trace(source: Source, first: int, last: int) -> tuple[Symbol | None, Trace]
             shape = shapes.pack(source.tokens(symbol).shape)
             return symbol, Trace(shape=shape, lead=first - symbol.first)
     scope = next(filter(has_all, around), None)
-    trace = _fragment(source, source.tokens(scope), first, last)
+    tokens = source.tokens(scope) if scope else _outside_symbols(source, first, last)
+    trace = _fragment(source, tokens, first, last)
     fragment = Fragment.cut(everything.shape, start, end)
     outer = (symbol for symbol in reversed(around) if symbol is not scope)
+    if source.is_long and not trace.repeated:
+        return scope, replace(trace, unique_in=next((symbol.name for symbol in outer), None))
     unique = (s.name for s in outer if len(fragments.copies(fragment, source.tokens(s))) == 1)
     return scope, replace(trace, unique_in=next(unique, None))
+
+
+def _outside_symbols(source: Source, first: int, last: int) -> shapes.Tokens:
+    """Enough of the file to record lines by. Telling copies apart takes all of it."""
+    near = source.tokens_near(range(first - _CONTEXT_REACH, last + _CONTEXT_REACH))
+    fragment = Fragment.cut(near.shape, *near.on_lines(first, last))
+    return source.tokens() if _is_repeated(source, fragment, first, last) else near
+
+
+def _is_repeated(source: Source, fragment: Fragment, first: int, last: int) -> bool:
+    """A long file is read only around the fragment's rarest word. In doubt, it is repeated."""
+    if not source.is_long:
+        return len(fragments.copies(fragment, source.tokens())) > 1
+    words = sorted(vocabulary.tokens_in(source.excerpt(first, last), fragment.body))[:_COMPARED]
+    rarest = min(map(bytes.decode, words), key=source.text.count, default="")
+    lines, height = source.lines_with(rarest), last - first
+    if not 0 < len(lines) <= _COMPARED:
+        return True
+    near = source.tokens_near({line + by for line in lines for by in range(-height, height + 1)})
+    return len(fragments.copies(fragment, near)) > 1
 
 
 def _swallowed_by_an_error(source: Source, first: int, last: int) -> bool:
@@ -118,7 +143,7 @@ def _fragment(source: Source, tokens: shapes.Tokens, first: int, last: int) -> T
         copies=len(starts),
         copy=starts.index(start),
         copy_fit=fragments.rival_fit(fragment, tokens, starts, start),
-        repeated=len(starts) > 1 or len(fragments.copies(fragment, source.tokens())) > 1,
+        repeated=len(starts) > 1 or _is_repeated(source, fragment, first, last),
     )
 
 
@@ -132,12 +157,16 @@ def _with_clues(trace: Trace, source: Source, scope: Symbol | None, first: int, 
     return replace(trace, clues=clues, clues_repeat=repeat)
 
 
-def _with_look_alikes(sought: Sought, source: Source, scope: Symbol) -> Trace:
-    namesakes = source.named(scope.name)
+def _with_look_alikes(pin: Pin, source: Source, scope: Symbol) -> Trace:
+    sought, namesakes = Sought(pin), source.named(scope.name)
+    if source.is_long and sought.is_commonplace(source, _COMPARED):
+        sought = Sought(replace(pin, trace=replace(sought.trace, crowded=True)))
+    others = sought.candidates(source) if source.is_long else source.symbols
+    in_doubt = source.is_long and len(others) > _COMPARED
     rivals = {
         shapes.letter(symbol.name)
-        for symbol in source.symbols
-        if symbol.name != scope.name and sought.likeness(symbol, source) >= RIVAL
+        for symbol in others
+        if symbol.name != scope.name and (in_doubt or sought.likeness(symbol, source) >= RIVAL)
     }
     trace = replace(sought.trace, rivals=shapes.pack("".join(sorted(rivals))))
     if len(namesakes) == 1:

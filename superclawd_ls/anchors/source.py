@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
@@ -11,13 +13,14 @@ from tree_sitter import Parser, Tree
 from superclawd_ls.anchors import shapes
 from superclawd_ls.anchors.code_tokens import Memo, Reader
 from superclawd_ls.anchors.languages import grammar, language_of
+from superclawd_ls.anchors.outline import Outline
 from superclawd_ls.anchors.shapes import Tokens
-from superclawd_ls.anchors.symbols import Symbol, symbols_in
+from superclawd_ls.anchors.symbols import UNNAMED, Symbol
 from superclawd_ls.anchors.text_tokens import comment_start, read_text
 from superclawd_ls.anchors.vocabulary import words_in
 from superclawd_ls.model.redaction import redact
 
-_NESTING = 12  # in minified code, thousands of symbols share a line
+_LONG_CHARS = 200_000  # reading every token of this much takes some tenths of a second
 
 
 def normalised(text: str) -> str:
@@ -56,11 +59,14 @@ class Source:
     def has_secrets(self) -> bool:
         return redact(self.text).secrets > 0
 
-    @cached_property
+    @property
     def symbols(self) -> list[Symbol]:
-        if self.language is None:
-            return []
-        return symbols_in(self._tree, self.language, self._data, self.lines)
+        return self._outline.everything if self.language else []
+
+    @property
+    def is_long(self) -> bool:
+        """Too long to read every token of, if that can be avoided."""
+        return self.language is not None and len(self.text) > _LONG_CHARS
 
     @property
     def is_broken(self) -> bool:
@@ -76,17 +82,37 @@ class Source:
         return False
 
     def named(self, name: str | None) -> list[Symbol]:
-        return self._by_name.get(name or "", [])
+        if not (name and self.language):
+            return []
+        short_name = name.rpartition(".")[2]
+        if not short_name.isidentifier() or short_name == UNNAMED:  # it may be written otherwise
+            return self._by_name.get(name, [])
+        sections = dict.fromkeys(map(self._outline.section_of, self.lines_with(short_name)))
+        return [
+            each for part in sections for each in self._outline.symbols(part) if each.name == name
+        ]
 
     def called(self, short_name: str) -> list[Symbol]:
         if not words_in(short_name) <= self.words:
             return []
-        holders = {each for line in self.lines_with(short_name) for each in self.holders(line)}
-        return [each for each in holders if each.short_name == short_name]
+        return [each for each in self.having([short_name]) if each.short_name == short_name]
+
+    def having(self, pieces: Iterable[str], at_least: float = 1) -> set[Symbol]:
+        """The symbols in whose lines so many of these pieces of text are written."""
+        if self.language is None:
+            return set()
+        outline = self._outline
+        places = [[(outline.section_of(at), at) for at in self.lines_with(p)] for p in pieces]
+        in_sections = Counter(part for found in places for part in {part for part, _ in found})
+        counts: Counter[Symbol] = Counter()
+        for found in places:
+            lines = (line for part, line in found if in_sections[part] >= at_least)
+            counts.update({symbol for line in lines for symbol in outline.holders(line)})
+        return {symbol for symbol, count in counts.items() if count >= at_least}
 
     def holders(self, line: int) -> tuple[Symbol, ...]:
         """The symbols that a line is part of, the innermost first."""
-        return self._holders[line - 1] if 1 <= line <= len(self.lines) else ()
+        return self._outline.holders(line) if self.language and 1 <= line <= len(self.lines) else ()
 
     def around(self, first: int, last: int) -> Symbol | None:
         """The innermost symbol that holds all of these lines."""
@@ -99,6 +125,13 @@ class Source:
             found.append(bisect_right(self._offsets, at))
             at = self.text.find(piece, self._offsets[found[-1]])
         return found
+
+    def words_edited_since(self, old: str) -> set[bytes]:
+        """Those on the lines from the first to the last that differs from an earlier text."""
+        start = Prefix.similarity(old, self.text)
+        end = len(self.text) - Postfix.similarity(old[start:], self.text[start:])
+        rest_of_line = self.text[end:].partition("\n")[0]
+        return words_in(self.text[self.text.rfind("\n", 0, start) + 1 : end] + rest_of_line)
 
     def offsets_of(self, piece: str) -> list[int]:
         if piece not in self._found:
@@ -121,6 +154,12 @@ class Source:
                 self._tokens[symbol] = self._reader.read(nodes)
         return self._tokens[symbol]
 
+    def tokens_near(self, lines: Iterable[int]) -> Tokens:
+        """Of the whole file; of a long one, only the statements that touch these lines."""
+        if not self.is_long:
+            return self.tokens()
+        return self._reader.read([self._tree.root_node], sorted(lines))
+
     @cached_property
     def plain_tokens(self) -> Tokens:
         """Every word, in comments and strings too, whether or not the file parses."""
@@ -134,13 +173,9 @@ class Source:
         return [0, *accumulate([len(line) + 1 for line in self.lines])]
 
     @cached_property
-    def _holders(self) -> list[tuple[Symbol, ...]]:
-        holders: list[tuple[Symbol, ...]] = [()] * len(self.lines)
-        for symbol in self.symbols:
-            first, last = symbol.first, symbol.last
-            outer = (each for each in holders[first - 1][:_NESTING] if each.last >= last)
-            holders[first - 1 : last] = [(symbol, *outer)] * (last - first + 1)
-        return holders
+    def _outline(self) -> Outline:
+        assert self.language is not None
+        return Outline(self._tree, self.language, self._data, self.lines)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Symbol]]:

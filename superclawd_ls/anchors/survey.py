@@ -1,5 +1,6 @@
 """One look at a whole checkout, for code that is no longer where it was pinned."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from rapidfuzz.distance import Prefix
@@ -21,9 +22,10 @@ _MARGIN = 0.1
 class Survey:
     """Each question about the disk or git is asked once. Not thread-safe."""
 
-    def __init__(self, files: Files, history: History) -> None:
+    def __init__(self, files: Files, history: History, head: Callable[[], Head]) -> None:
         self._files = files
         self._history = history
+        self._head = head
         self._changes: dict[str | None, Changes | None] = {}
         self._signatures: dict[tuple[str | None, str], list[tuple[str, int]]] = {}
         self._signature_of: dict[str, int] = {}
@@ -35,7 +37,7 @@ class Survey:
 
     @cached_property
     def head(self) -> Head:
-        return self._history.head()
+        return self._head()
 
     def baseline(self, pin: Pin) -> str | None:
         """A commit that shows what the checkout had beside the pinned code."""

@@ -7,6 +7,8 @@ from tree_sitter import Node, QueryCursor, Tree
 
 from superclawd_ls.anchors.languages import Language, symbol_query
 
+UNNAMED = "default"
+
 _WRAPPERS = {"decorated_definition", "template_declaration"}
 # These belong to a definition only if it is the one thing that they declare.
 _DECLARATIONS = {
@@ -35,9 +37,24 @@ class Symbol(NamedTuple):
         return self.name.rpartition(".")[2]
 
 
-def symbols_in(tree: Tree, language: Language, data: bytes, lines: list[str]) -> list[Symbol]:
-    """In the order of the file, each before those inside it."""
-    captured = QueryCursor(symbol_query(language)).captures(tree.root_node).get("symbol", [])
+def section_starts(tree: Tree) -> list[int]:
+    """The lines at which a file can be cut without cutting through any symbol."""
+    starts, reached, is_prefixed = [1], 0, False
+    for node in tree.root_node.children:
+        if node.start_point[0] > reached and not is_prefixed:
+            starts.append(node.start_point[0] + 1)
+        reached, is_prefixed = node.end_point[0], node.type in _PREFIXES
+    return starts
+
+
+def symbols_in(
+    tree: Tree, language: Language, data: bytes, lines: list[str], section: range
+) -> list[Symbol]:
+    """Those on some 1-based lines, in the order of the file, each before those inside it."""
+    cursor = QueryCursor(symbol_query(language))
+    cursor.set_point_range((section.start - 1, 0), (section.stop - 1, 0))
+    found = cursor.captures(tree.root_node).get("symbol", [])
+    captured = [node for node in found if node.start_point[0] + 1 in section]
     symbols: list[Symbol] = []
     around: list[tuple[int, str]] = []
     for node in sorted(set(captured), key=lambda node: (node.start_byte, -node.end_byte)):
@@ -72,7 +89,7 @@ def _name_node(node: Node) -> Node | None:
 
 def _spelling(node: Node, name_node: Node | None, data: bytes) -> str:
     if name_node is None:
-        return "default"
+        return UNNAMED
     written = [name_node]
     receiver = node.child_by_field_name("receiver") if node.type == "method_declaration" else None
     if receiver and receiver.named_children:
@@ -85,7 +102,7 @@ def _spelling(node: Node, name_node: Node | None, data: bytes) -> str:
         for text in texts
         for part in re.split(r"::|\.", _ARGUMENTS.sub("", text) or text)
     )
-    return ".".join(part for part in parts if part not in _PLUMBING) or "default"
+    return ".".join(part for part in parts if part not in _PLUMBING) or UNNAMED
 
 
 def _extent(node: Node) -> tuple[Node, ...]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from superclawd_ls.anchors import branches, matching, mid_edit, vocabulary
 from superclawd_ls.anchors.branches import Branches
 from superclawd_ls.anchors.files import Buffers, Files
-from superclawd_ls.anchors.history import History
+from superclawd_ls.anchors.history import Head, History
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.matching import Match, Sought
 from superclawd_ls.anchors.mid_edit import Sighting
@@ -16,6 +16,7 @@ from superclawd_ls.anchors.naming import symbols_called
 from superclawd_ls.anchors.recording import redacted_lines
 from superclawd_ls.anchors.source import Source
 from superclawd_ls.anchors.survey import Survey
+from superclawd_ls.anchors.vocabulary import Clues
 from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import Pin, Placement
 
@@ -46,6 +47,14 @@ class Look(NamedTuple):
     survey: Survey
 
 
+class _Sifted(NamedTuple):
+    """The pins of other files that had not come to one version of a file."""
+
+    around: tuple[str, Look]  # the file's path, and all but its own buffer
+    text: str
+    absent: set[Pin]
+
+
 class Tracker:
     """Not thread-safe."""
 
@@ -58,7 +67,9 @@ class Tracker:
         self._in_place = _Recent[Pin, tuple[object, Match | None]]()
         self._plainly_at_home = _Recent[Pin, tuple[object, bool]]()
         self._arrivals = _Recent[tuple[Pin, str], tuple[object, list[Match]]]()
+        self._sifted: _Sifted | None = None
         self._latest: tuple[object, float, Survey] | None = None
+        self._latest_head: tuple[object, float, Head] | None = None
         self._old_source = functools.lru_cache(maxsize=16)(self._source_at)
 
     def look(self, buffers: Buffers) -> Look:
@@ -68,9 +79,18 @@ class Tracker:
         seen, at, survey = self._latest or (None, 0.0, None)
         is_recent = state == seen and now - at < _TYPING_SECONDS
         if not (survey and is_recent and self._files.any_unsaved(buffers)):
-            survey = Survey(self._files, self._history)
+            survey = Survey(self._files, self._history, self._head)
             self._latest = state, now, survey
         return Look(buffers, survey)
+
+    def _head(self) -> Head:
+        """Running git costs as much as placing a file's pins, and its own files tell of a move."""
+        stamp, now = self._files.worktree.git_stamp(), time.monotonic()
+        seen, at, head = self._latest_head or (None, 0.0, None)
+        if not (head and stamp and stamp == seen and now - at < _TYPING_SECONDS):
+            head = self._history.head()
+            self._latest_head = stamp, now, head
+        return head
 
     def place(self, pin: Pin, look: Look) -> Placement:
         """Code that was accepted once is current wherever it still exists."""
@@ -84,23 +104,37 @@ class Tracker:
     def sieve(self, path: str, look: Look) -> Callable[[Pin], bool]:
         """A test of whether a pin may belong in a file. It is made of every pin on every edit."""
         source, family = self._files.source(path, look.buffers), family_of(path)
+        around = path, look._replace(buffers={**look.buffers, path: ""})
+        before, self._sifted = self._sifted, source and _Sifted(around, source.text, set())
+        absent = self._sifted.absent if self._sifted else set()
+        if source and before and before.around == around:
+            # While someone types, only an edit that has some of a pin's words can bring its code.
+            was_absent, edited = before.absent, source.words_edited_since(before.text)
+        else:
+            was_absent, edited = set(), set()
+
+        def may_have_come(pin: Pin) -> bool:
+            clues = vocabulary.clues_of(pin)
+            is_untouched = pin in was_absent and clues.words and edited.isdisjoint(clues.words)
+            if source and not is_untouched and self._may_have_come(pin, clues, source, look):
+                return True
+            absent.add(pin)
+            return False
 
         def may_be_here(pin: Pin) -> bool:
             home = pin.path or ""
-            if home == path or any(map(may_be_here, pin.earlier)):
+            if home == path or (pin.earlier and any(map(may_be_here, pin.earlier))):
                 return True
             if pin.start_line is None or pin.trace is None:
                 return home not in look.buffers and not self._files.worktree.has(home)
-            return family_of(home) == family and self._may_have_come(pin, source, look)
+            return family_of(home) == family and may_have_come(pin)
 
         return may_be_here
 
-    def _may_have_come(self, pin: Pin, source: Source | None, look: Look) -> bool:
-        if source is None:
-            return False
-        home, clues = pin.path or "", vocabulary.clues_of(pin)
-        has_its_words = clues.are_among(source.words)
-        is_alike = has_its_words or clues.share_of(source.words) >= _HALF
+    def _may_have_come(self, pin: Pin, clues: Clues, source: Source, look: Look) -> bool:
+        home, share = pin.path or "", clues.share_of(source.words)
+        has_its_words = clues.are_among(source.words, share)
+        is_alike = has_its_words or share >= _HALF
         is_namesake = home.rpartition("/")[2] == source.path.rpartition("/")[2]
         if (is_alike or is_namesake) and home not in look.buffers and not look.survey.stamp(home):
             # Asking git whether this is its file, renamed, takes a moment.
@@ -117,11 +151,11 @@ class Tracker:
         version = look.buffers.get(path) or look.survey.stamp(path)
         seen, verdict = self._plainly_at_home.get(pin, ((), False))
         if seen != version:
-            text = self._files.text(path, look.buffers) or ""
+            home = self._files.glance(path, look.buffers)
             is_telling = bool(clues.rare and pin.trace and not pin.trace.clues_repeat)
-            verdict = (pin.code or "\0") in text
+            verdict = (pin.code or "\0") in home.text
             if is_telling and not verdict:
-                words = vocabulary.words_in(text)
+                words = home.words
                 verdict = clues.share_of(words) >= _NEARLY_ALL and words.issuperset(clues.literal)
             self._plainly_at_home[pin] = version, verdict
         return verdict

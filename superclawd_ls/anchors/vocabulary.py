@@ -38,6 +38,7 @@ class Clues(NamedTuple):
     literal: tuple[bytes, ...]  # of a part of a scope, longest first; it is moved with all of them
     name: tuple[bytes, ...]
     signatures: tuple[int, ...]  # of those three
+    words: frozenset[bytes]  # all of them
 
     def promise(self, bits: int) -> float:
         """From a file's signature. 0 for one that is not worth a look."""
@@ -45,10 +46,10 @@ class Clues(NamedTuple):
         share = (rare & bits).bit_count() / (len(self.rare) or 1)
         return self._promise(share, literal & bits == literal, name & bits == name)
 
-    def are_among(self, words: set[bytes]) -> bool:
-        """As `promise`, without the false alarms of a signature."""
-        share = self.share_of(words) if self.rare else 0.0
-        return self._promise(share, words.issuperset(self.literal), words.issuperset(self.name)) > 0
+    def are_among(self, words: set[bytes], share: float) -> bool:
+        """As `promise`, without the false alarms of a signature. `share` is their `share_of`."""
+        has_part, has_name = words.issuperset(self.literal), words.issuperset(self.name)
+        return self._promise(share if self.rare else 0.0, has_part, has_name) > 0
 
     def _promise(self, share: float, has_part: bool, has_name: bool) -> float:
         has_part, has_name = has_part and bool(self.literal), has_name and bool(self.name)
@@ -65,23 +66,23 @@ def clues_of(pin: Pin) -> Clues:
     literal = []
     if trace.span:
         body = shapes.unpack(trace.shape)[slice(*trace.span)]
-        literal = sorted(_tokens_in(pin.code or "", body), key=lambda word: (-len(word), word))
+        literal = sorted(tokens_in(pin.code or "", body), key=lambda word: (-len(word), word))
     rare = tuple(word.encode(errors="replace") for word in trace.clues)
     groups = rare, tuple(literal[:_CLUES]), tuple(words_in(pin.symbol or ""))
-    return Clues(*groups, tuple(map(signature, groups)))
+    return Clues(*groups, tuple(map(signature, groups)), frozenset().union(*groups))
 
 
 def rare_words(code: str, shape: str, name: str, rest: str) -> tuple[tuple[str, ...], bool]:
     """Those of the code that the rest of its file has least, and whether it has any of them."""
     elsewhere = Counter(rest.encode(errors="replace").translate(_SPACES).split())
-    words = _tokens_in(code, shape) - words_in(name)
+    words = tokens_in(code, shape) - words_in(name)
     ranked = sorted(words, key=lambda word: (elsewhere[word], -len(word), word))[:_CLUES]
     exclusive = [word for word in ranked if not elsewhere[word]]
     chosen = exclusive if len(exclusive) >= _FEWEST_CLUES else ranked[: _FEWEST_CLUES + 1]
     return tuple(word.decode() for word in chosen), chosen is not exclusive
 
 
-def _tokens_in(code: str, shape: str) -> set[bytes]:
+def tokens_in(code: str, shape: str) -> set[bytes]:
     """Comments may be reworded and strings split, so their words do not count."""
     return {word for word in words_in(code) if len(word) > 1 and shapes.hashed_word(word) in shape}
 

@@ -44,6 +44,7 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     scope_digest: str | None = None
     # Look-alikes that were there from the start are never taken for the anchored code.
     rivals: str = ""  # packed hashes of the names of similar symbols
+    crowded: bool = False  # too many to list, so only the same code is followed to a new name
     namesakes: tuple[str, ...] = ()  # a digest for each symbol of this name, if there were several
     rank: int = 0  # which of those it is
     copies: int = 1  # of these tokens in the scope

@@ -26,32 +26,54 @@ _SECRET_NAME = (
     r"|(?:api|access|account|private|secret|signing|encryption)[_ -]?key(?:_base)?)"
 )
 _PEM_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_SECRET_NAME_HINTS = "pass pwd secret token credent key"
 
-# In each pattern the group `secret` is what goes.
-_CERTAIN = tuple(
-    re.compile(pattern)
-    for pattern in (
-        # A block with no end line loses its Base64 body, and not the prose after it.
+
+class _Rule(NamedTuple):
+    pattern: re.Pattern[str]  # its group `secret` is what goes
+    hints: tuple[str, ...]  # a match has one of these, and they are far quicker to look for
+    is_certain: bool  # otherwise it also matches prose and code, so the value has to look secret
+
+
+def _rule(hints: str, pattern: str, *, is_certain: bool = True) -> _Rule:
+    return _Rule(re.compile(pattern), tuple(hints.split()) or ("",), is_certain)
+
+
+_RULES = (
+    # A block with no end line loses its Base64 body, and not the prose after it.
+    _rule(
+        "-----",
         rf"(?P<secret>-----BEGIN {_PEM_LABEL}"
         rf"(?:(?:(?!-----)[\s\S]){{0,16000}}+-----END {_PEM_LABEL}"
         r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,})+))",
-        rf"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))(?P<secret>{'|'.join(_TOKENS)})",
-        r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})",
-        r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@",
+    ),
+    _rule("", rf"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))(?P<secret>{'|'.join(_TOKENS)})"),
+    _rule("slack", r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
+    _rule("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    _rule(
+        "author",
         r"(?i)\bauthorization[\"']?\s*[:=]\s*[\"']?basic\s+(?P<secret>[A-Za-z0-9+/]{8,}=*)",
+    ),
+    _rule(
+        "pass",
         r"(?i)pass(?:word|wd|phrase)[\"']?[ \t]*[:=][ \t]*([\"'])(?P<secret>[^\s\"']{4,200})\1",
-        r"(?:PASS(?:WORD|WD|PHRASE)|SECRET)=(?P<secret>[A-Za-z0-9]{6,200})(?=\s|$)",  # as in .env
-    )
-)
-# These also match prose and code, so the value has to look like a secret as well.
-_LIKELY = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"(?i)\bbearer\s+(?P<secret>[\w.~+/-]{16,}=*)",
+    ),
+    # As in .env files.
+    _rule(
+        "pass secret", r"(?:PASS(?:WORD|WD|PHRASE)|SECRET)=(?P<secret>[A-Za-z0-9]{6,200})(?=\s|$)"
+    ),
+    _rule("bearer", r"(?i)\bbearer\s+(?P<secret>[\w.~+/-]{16,}=*)", is_certain=False),
+    _rule(
+        _SECRET_NAME_HINTS,
         rf"(?i)--[a-z-]{{0,30}}{_SECRET_NAME}[ \t]+[\"']?(?P<secret>[\w.~+/=!@-]{{8,500}})",
+        is_certain=False,
+    ),
+    _rule(
+        _SECRET_NAME_HINTS,
         rf"(?i){_SECRET_NAME}[\"']?[ \t]*(?::=|=>|[:=]|[ \t]is[ \t])[ \t]*[\"'`]?"
         r"(?P<secret>[^\s\"'`,;()\[\]{}<>]{6,500}+)(?![(\[{<])",
-    )
+        is_certain=False,
+    ),
 )
 _PLACEHOLDER = re.compile(r"\[REDACTED\]|\$[A-Za-z_]+$|\$?\{.*\}$|<.*>$|%\S*s$|[*.xX]+$")
 # A variable, an attribute, a path or a URL points to a secret; it is not one.
@@ -68,12 +90,14 @@ class Redacted(NamedTuple):
 
 def redact(text: str, *, keep_lines: bool = False) -> Redacted:
     """Replace each secret with a mark. With `keep_lines`, line numbers stay as they were."""
-    found = 0
-    for pattern in (*_CERTAIN, *_LIKELY):
+    found, folded = 0, text.casefold()
+    for pattern, hints, is_certain in _RULES:
+        if not any(map(folded.__contains__, hints)):
+            continue
         pieces, position = [], 0
         for match in pattern.finditer(text):
             secret = match["secret"]
-            if _PLACEHOLDER.match(secret) or (pattern in _LIKELY and not _looks_secret(secret)):
+            if _PLACEHOLDER.match(secret) or not (is_certain or _looks_secret(secret)):
                 continue
             breaks = "\n" * secret.count("\n") if keep_lines else ""
             pieces += [text[position : match.start("secret")], MARK, breaks]
