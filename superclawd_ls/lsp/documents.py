@@ -1,6 +1,6 @@
 """Open buffers. pygls's own would also end a line at a form feed, which no editor does."""
 
-import re
+import io
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +10,6 @@ from pygls.workspace import TextDocument, Workspace
 
 from superclawd_ls.lsp.uris import path_of
 from superclawd_ls.system.locations import real_path
-
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]*\Z")
 
 
 class Document(TextDocument):
@@ -27,7 +25,7 @@ class Document(TextDocument):
     def lines(self) -> Sequence[str]:
         source, lines = self._split
         if source is not self.source:
-            lines = _LINE.findall(self.source)
+            lines = [*io.StringIO(self.source, newline="").readlines(), ""]
             self._split = (self.source, lines)
         return lines
 
@@ -48,8 +46,7 @@ class Document(TextDocument):
 
     def span(self, first: int, last: int) -> types.Range:
         """These zero-based lines, from the end of the indentation to the end of the last."""
-        units = self.position_codec.client_num_units
-        opening = self.content_of(first)
+        units, opening = self._units, self.content_of(first)
         indentation = opening[: len(opening) - len(opening.lstrip())]
         return types.Range(
             start=types.Position(line=first, character=units(indentation)),
@@ -58,6 +55,10 @@ class Document(TextDocument):
 
     def text_in(self, span: types.Range) -> str:
         return self.source[self._offset(span.start) : self._offset(span.end)]
+
+    def _units(self, text: str) -> int:
+        """pygls counts them one character at a time."""
+        return len(text) if text.isascii() else self.position_codec.client_num_units(text)
 
     def _offset(self, position: types.Position) -> int:
         return sum(map(len, self.lines[: position.line])) + self.column(position)
