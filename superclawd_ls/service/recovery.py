@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from superclawd_ls.model import wording
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.runtime import Runtime
@@ -49,7 +50,7 @@ def restore(path: Path) -> str:
     is_store = path.name == profile.FILE_NAME
     if is_store:
         graph.delete_files(path.parent)  # its keys may come to mean other memories
-    backup, gaps, set_aside, stopped_sharing = restoring.restore(path)
+    backup, gaps, read, filled, set_aside, stopped_sharing = restoring.restore(path)
     if not (gaps & {"memories"} if is_store else gaps):
         told = [f"{path} was rebuilt, with {'every memory' if is_store else 'nothing lost'}"]
     elif backup:
@@ -57,6 +58,9 @@ def restore(path: Path) -> str:
         told = [f"{path} was restored with the backup of {when}; later changes may be lost"]
     else:
         told = [f"{path} was rebuilt from what could be read, as there is no backup"]
+    if is_store and "memories" in gaps:
+        saved = wording.count_memories(read["memories"])
+        told.append(f"{saved} could be read, and {filled['memories']:,} came from a backup")
     if stopped_sharing:
         told.append("Sharing is off until you run `superclawd share` or `workspace join` again")
     if set_aside:

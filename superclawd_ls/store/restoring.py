@@ -2,8 +2,9 @@
 
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +14,11 @@ import msgspec
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Event, digest
-from superclawd_ls.store import salvage
+from superclawd_ls.store import first_page, salvage
 from superclawd_ls.store.backups import Backup, Backups, is_sound, opened
 from superclawd_ls.store.database import (
     Database,
+    companions,
     create_empty,
     explain,
     swapping_files,
@@ -43,6 +45,8 @@ _SETTLE_PROFILE = """
 class Restored(NamedTuple):
     backup: Backup | None
     gaps: set[str]  # the tables that may lack what changed since the backup
+    read: Counter[str]  # rows from the damaged file, by table
+    filled: Counter[str]  # rows from the backup
     set_aside: Path | None = None
     stopped_sharing: bool = False
 
@@ -55,7 +59,8 @@ def restore(path: Path) -> Restored:
             backup = next((each for each in backups.newest_first() if is_sound(each.path)), None)
             damaged = stack.enter_context(_without_writers(path))
             with backups.draft() as draft:
-                restored = _put_together(draft, path, damaged, backup)
+                with nullcontext(damaged) if damaged else _mended(path, draft) as readable:
+                    restored = _put_together(draft, path, readable, backup)
                 result = backups.add(draft, "change0")
             with backups.draft() as draft, swapping_files(path.parent):
                 shutil.copyfile(result, draft)
@@ -110,14 +115,29 @@ def _without_writers(path: Path) -> Iterator[apsw.Connection | None]:
         yield damaged if is_readable else None
 
 
+@contextmanager
+def _mended(path: Path, draft: Path) -> Iterator[apsw.Connection | None]:
+    """A copy with a new first page, if that makes it readable. It is taken for today's format."""
+    if not (path.exists() and path.stat().st_size):
+        yield None
+        return
+    copy, empty = _beside(draft, "mended"), _beside(draft, "empty")
+    shutil.copyfile(path, copy)
+    if (log := companions(path)[0]).exists():
+        shutil.copyfile(log, _beside(draft, "mended-wal"))
+    Database(empty, _SCHEMAS[path.name]).connection.close()
+    first_page.mend(copy, empty)
+    with _without_writers(copy) as mended:
+        yield mended
+
+
 def _put_together(
     draft: Path, path: Path, damaged: apsw.Connection | None, backup: Backup | None
 ) -> Restored:
-    schema = _SCHEMAS[path.name]
     if damaged:
-        gaps = _salvage(draft, schema, damaged, backup)
+        restored = _salvage(draft, _SCHEMAS[path.name], damaged, backup)
     elif backup:
-        shutil.copyfile(backup.path, draft)
+        restored = _copy(draft, backup)
     else:
         raise StoreError(
             f"nothing can be read from {path}, and no backup of it is sound. "
@@ -125,14 +145,21 @@ def _put_together(
         )
     with opened(draft) as result:
         result.pragma("journal_mode", "delete")
-        gaps = gaps if damaged else set(salvage.tables_of(result))
         # Sharing may have been stopped since the backup, and what is sent cannot be taken back.
         stop = "UPDATE channels SET enabled = 0 WHERE enabled RETURNING 1"
-        stopped = "channels" in gaps and bool(result.execute(stop).fetchall())
-    return Restored(backup, gaps, stopped_sharing=stopped)
+        stopped = "channels" in restored.gaps and bool(result.execute(stop).fetchall())
+    return restored._replace(stopped_sharing=stopped)
 
 
-def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup | None) -> set[str]:
+def _copy(draft: Path, backup: Backup) -> Restored:
+    shutil.copyfile(backup.path, draft)
+    with opened(draft) as copy:
+        tables = salvage.tables_of(copy)
+        rows = {table: copy.execute(f"SELECT count(*) FROM {table}").get for table in tables}
+    return Restored(backup, set(tables), read=Counter(), filled=Counter(rows))
+
+
+def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup | None) -> Restored:
     version = damaged.pragma("user_version")
     _migrate(draft, schema, version)
     with ExitStack() as stack:
@@ -140,8 +167,7 @@ def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup 
         if target.pragma("user_version") != version:
             raise StoreError("it was written by a newer release; upgrade to restore it")
         if backup:
-            copy = draft.with_name(f"{draft.name}2")
-            create_empty(copy)
+            copy = _beside(draft, "older")
             shutil.copyfile(backup.path, copy)
             _migrate(copy, schema, version)
             older = stack.enter_context(opened(copy))
@@ -153,7 +179,14 @@ def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup 
             if schema == "profile":
                 target.execute(_SETTLE_PROFILE)
             salvage.drop_orphans(target)
-    return work.gaps
+    return Restored(backup, work.gaps, work.read, work.filled)
+
+
+def _beside(draft: Path, name: str) -> Path:
+    """An empty file that is removed with the draft."""
+    path = draft.with_name(f"{draft.name}.{name}")
+    create_empty(path)
+    return path
 
 
 def _migrate(path: Path, schema: str, version: int) -> None:

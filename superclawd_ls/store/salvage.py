@@ -1,5 +1,6 @@
 """Filling an empty database with what can be read of a damaged one, and the rest from a backup."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -25,6 +26,8 @@ class Salvage:
         is_intact: Callable[[str, Row], bool],
     ) -> None:
         self.gaps: set[str] = set()  # the tables that could not be read in full
+        self.read: Counter[str] = Counter()  # rows from the damaged one, by table
+        self.filled: Counter[str] = Counter()  # rows from the backup
         self._target = target
         self._damaged = damaged
         self._backup = backup
@@ -42,14 +45,16 @@ class Salvage:
         insert = f"INSERT INTO {table} ({names}) VALUES (:{', :'.join(columns)})"
         for values in self._readable(table, names):
             row = dict(zip(columns, values, strict=True))
-            if not (self._is_intact(table, row) and self._insert(insert, row)):
+            if self._is_intact(table, row) and self._insert(insert, row):
+                self.read[table] += 1
+            else:
                 self.gaps.add(table)
         if self._has_bad_pages(table):
             self.gaps.add(table)
         # A backup's rows are only for gaps: others may have been deleted since, on purpose.
         if self._backup and table in self.gaps:
             for values in self._backup.execute(f"SELECT {names} FROM {table}"):
-                self._insert(insert, dict(zip(columns, values, strict=True)))
+                self.filled[table] += self._insert(insert, dict(zip(columns, values, strict=True)))
 
     def _insert(self, insert: str, row: Row) -> bool:
         try:

@@ -15,7 +15,7 @@ from support.lessons import UNRELATED, Calendar, learn
 from support.project import eventually, stored_bytes
 from support.team import Team, settle
 
-HOUR = 1 / 24
+MINUTE = 1 / 24 / 60
 
 
 def sizes(session):
@@ -41,14 +41,20 @@ def test_a_command_and_a_server_each_back_up_a_new_store(project, monkeypatch):
         assert eventually(lambda: sizes(project.session())) == [1]
 
 
-def test_one_is_due_after_an_hour_or_many_changes_and_never_without_a_change(project, monkeypatch):
-    calendar, session = Calendar(monkeypatch), project.session()
+def test_each_command_backs_up_a_tiny_store_that_it_changed(project):
+    for count in (1, 2, 3):
+        project.remember(f"Lesson {count}")
+        assert sizes(project.session())[0] == count
+
+
+def test_a_server_waits_a_minute_and_makes_none_without_a_change(project, monkeypatch):
+    calendar, session = Calendar(monkeypatch), project.session(warm=True)
     assert when_due(session) == []
     learn(session, "First")
     assert when_due(session) == [1]
     learn(session, "Second")
     assert when_due(session) == [1]
-    calendar.wait(1.1 * HOUR)
+    calendar.wait(1.1 * MINUTE)
     assert when_due(session)[0] == 2
     before = session.store.backups.newest_first()
     calendar.wait(5)
@@ -56,10 +62,13 @@ def test_one_is_due_after_an_hour_or_many_changes_and_never_without_a_change(pro
     assert session.store.backups.newest_first() == before
 
 
-def test_many_changes_do_not_wait_for_the_hour(project):
+def test_many_changes_do_not_wait(project):
     project.remember("First")
-    project.load([f"Lesson {number}" for number in range(60)])
-    assert sizes(project.session())[0] == 61
+    session = project.session(warm=True)
+    with session.store.write():
+        for number in range(60):
+            learn(session, f"Lesson {number}")
+    assert when_due(session)[0] == 61
 
 
 def test_the_last_of_each_of_three_days_is_kept(project, monkeypatch):

@@ -60,7 +60,7 @@ def doctor(project):
 @pytest.mark.parametrize(
     "harm",
     [
-        pytest.param(lambda path: overwrite(path, 0, b"\xff" * PAGE), id="first page"),
+        pytest.param(lambda path: path.write_bytes(b"\x0d" * PAGE * 9), id="overwritten"),
         pytest.param(lambda path: path.write_bytes(b""), id="emptied"),
         pytest.param(lambda path: path.unlink(), id="deleted"),
     ],
@@ -70,9 +70,23 @@ def test_a_store_that_is_wholly_lost_comes_back_from_its_backup(project, store, 
     message = project.fails("remember", "Not into an empty store")
     assert str(store) in message
     assert "superclawd doctor" in message
-    assert "later changes may be lost" in doctor(project)
+    assert "0 memories could be read, and 60 came from a backup" in doctor(project)
     assert listed(project.session()) == sorted(OLD)
     assert found(project.session(), "walruses")
+
+
+@pytest.mark.parametrize("length", [16, PAGE])
+@pytest.mark.parametrize("compacted", [False, True])
+def test_a_damaged_first_page_costs_no_memory(project, store, length, compacted):
+    if compacted:  # as by a forget, which moves every table
+        session = project.session()
+        session.store.scrub()
+        close(session)
+    overwrite(store, 0, b"\xff" * length)
+    assert "every memory" in doctor(project)
+    assert listed(project.session()) == sorted(OLD + NEW)
+    assert found(project.session(), "narwhals")
+    assert list(store.parent.glob("backups/*draft*")) == []
 
 
 def test_a_damaged_index_costs_no_memory(project, store):
@@ -168,6 +182,14 @@ def test_damage_never_pushes_out_a_good_backup(project, store):
     assert session.store.backups.newest_first() == before
 
 
+def test_nor_does_damage_that_sqlite_cannot_notice(project, store):
+    session = project.session()
+    session.store.rows("UPDATE memories SET text = 'Garbled' WHERE key = 7")
+    with pytest.raises(StoreError, match="damaged"):
+        back_up(session.runtime, session.profile)
+    assert "89 memories could be read, and 1 came from a backup" in doctor(project)
+
+
 def test_what_was_forgotten_stays_forgotten_for_the_team_too(tmp_path):
     team = Team(tmp_path)
     ann, bob = team.member("ann"), team.member("bob")
@@ -189,7 +211,9 @@ def test_what_was_forgotten_stays_forgotten_for_the_team_too(tmp_path):
 
 
 def test_the_registry_is_restored_so_that_a_plain_folder_keeps_its_memories(tmp_path):
-    folder = Project(tmp_path)
+    Project.create(tmp_path / "earlier").remember("The first backup is made now")
+    folder = Project(tmp_path / "plain")
+    folder.root.mkdir()
     folder.remember("No git here")
     (folders.home() / "repositories.db").write_bytes(b"not a database" * 100)
     assert "superclawd doctor" in folder.fails("list")
