@@ -12,7 +12,7 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.view import View
 from superclawd_ls.lsp.views import Views
 from superclawd_ls.model import wording
-from superclawd_ls.service import pages, reading, review
+from superclawd_ls.service import editing, pages, reading, review
 from superclawd_ls.service.presenting import present
 from superclawd_ls.service.recall import recall
 from superclawd_ls.service.session import Session
@@ -62,6 +62,7 @@ def register(server: Server, views: Views) -> None:
     add_method(server, "markSeen", SeenParams, lambda s, p: review.mark_seen(s, p.through))
     add_method(server, "rows", IdsParams, _rows)
     add_method(server, "search", SearchParams, _search)
+    add_method(server, "detach", IdParams, lambda s, p: editing.detach_lost(s, p.id))
     add_method(server, "readPage", IdParams, lambda s, p: pages.read_page(s, p.id))
     add_method(
         server, "writePage", PageParams, lambda s, p: pages.write_page(s, p.id, p.text, p.base)

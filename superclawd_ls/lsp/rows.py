@@ -17,6 +17,7 @@ Mark = Literal["memory", "locked", "stale", "retired"]
 
 _EXCERPT_CHARS = 160
 _VERSION_CHARS = 400
+_REPAIRS = {"changed": "confirm", "lost": "detach"}  # by an anchor's state
 
 
 class Place(Struct, frozen=True):
@@ -57,7 +58,9 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
     anchors = sorted(memory.anchors, key=lambda anchor: not anchor.is_stale)
     where = [wording.location(anchor) for anchor in anchors[:1]]
     teammate = memory.author not in (None, session.author) and wording.byline(memory)
-    detail = [wording.lifetime(memory), memory.kind, *where, memory.agent, teammate or None]
+    stale = [f"Code {anchor.state}" for anchor in anchors[:1] if anchor.is_stale]
+    lifetime = wording.lifetime(memory)
+    detail = [lifetime, *stale, memory.kind, *where, memory.agent, teammate or None]
     rivals = undecided.rivals.get(memory.id, ())
     body = " ".join(wording.heading_and_body(memory)[1].split())
     return Row(
@@ -124,5 +127,6 @@ def _place(session: Session, anchor: Anchor) -> Place | None:
 def _actions(memory: Memory) -> list[str]:
     if memory.state != "active":
         return ["restore", "forget"]
-    actions = ["confirm"] if any(anchor.state == "changed" for anchor in memory.anchors) else []
-    return [*actions, "unlock" if memory.locked else "lock", "move", "retire", "forget"]
+    states = {anchor.state for anchor in memory.anchors}
+    repairs = [action for state, action in _REPAIRS.items() if state in states]
+    return [*repairs, "unlock" if memory.locked else "lock", "move", "retire", "forget"]

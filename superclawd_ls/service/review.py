@@ -59,7 +59,8 @@ def outline(session: Session, *, with_topics: bool) -> Outline:
     count = session.store.memories.count
     tiers = [Group(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
     topics = tuple(_topic_groups(session)) if with_topics else ()
-    groups = [attention, *tiers, Group("topics", "Topics", len(topics), topics)]
+    superseded = Group("superseded", "Superseded", len(_superseded(session)))
+    groups = [attention, *tiers, Group("topics", "Topics", len(topics), topics), superseded]
     return Outline(
         groups=[group for group in groups if group.count],
         memories=sum(tier.count for tier in tiers),
@@ -97,6 +98,7 @@ def mark_seen(session: Session, through: int) -> None:
 def _members(group: str) -> Members:
     members: dict[str, Members] = {tier: partial(_of_tier, tier) for tier in TIERS}
     members |= {name: found for name, (_, found) in _ATTENTION.items()}
+    members["superseded"] = _superseded
     return members.get(group, partial(_of_topic, group))
 
 
@@ -135,6 +137,10 @@ def _expiring(session: Session) -> list[int]:
 
 def _retired(session: Session) -> list[int]:
     return session.store.memories.keys(session.review_scope(states=("retired",)))
+
+
+def _superseded(session: Session) -> list[int]:
+    return session.store.memories.keys(session.review_scope(states=("superseded",)))
 
 
 _ATTENTION: dict[str, tuple[str, Members]] = {

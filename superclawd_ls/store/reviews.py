@@ -16,7 +16,7 @@ def unseen_keys(database: Database, scope: Scope, repo: str, owner: str | None) 
     return database.column(
         f"""SELECT key FROM memories WHERE {condition}
             AND key > coalesce((SELECT through FROM reviews WHERE repo = :reviewed), 0)
-            AND (origin = 'assistant' OR author != :owner)""",
+            AND (origin = 'assistant' OR author != coalesce(:owner, ''))""",
         bindings | {"reviewed": repo, "owner": owner},
     )
 

@@ -13,7 +13,7 @@ from superclawd_ls.service.editor_setup import unconnected_editors
 from support import neovim
 from support.manual import example
 from support.programs import required
-from support.project import Project
+from support.project import AUTH, Project
 from support.shop import (
     CENTS,
     CHANGED_AUTH,
@@ -188,6 +188,18 @@ def test_a_stale_memory_is_marked_listed_and_confirmed(nvim, shop):
     nvim.type("<CR>:Superclawd confirm<CR>")
     nvim.row_with("◆ def is_valid")
     assert not stored(shop, MARGIN).is_stale
+
+
+def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
+    shop.write("src/auth.py", AUTH.partition("def refresh")[0])
+    nvim.command("edit")
+    nvim.command("Superclawd review")
+    nvim.row_with(LOCK, "Code lost")
+    nvim.type("g?")
+    nvim.row_with("Choose an action")
+    nvim.command(f"Superclawd detach {stored(shop, LOCK).id}")
+    nvim.until_gone("Code lost")
+    assert not stored(shop, LOCK).anchors
 
 
 def test_the_review_list_restores_locks_moves_and_forgets(nvim, shop):

@@ -3,7 +3,8 @@
 import pytest
 
 from superclawd_ls.lsp.client import ServerError
-from support.project import days_ago
+from superclawd_ls.store import reviews
+from support.project import AUTH, days_ago
 from support.shop import (
     CENTS,
     CHANGED_AUTH,
@@ -63,6 +64,33 @@ def test_the_review_hides_nothing_and_counts_each_memory_once(editor, shop):
     assert stale["place"] == {"uri": (shop.root / "src/auth.py").as_uri(), "line": 3}
     assert (retired["title"], retired["actions"]) == (RETIRED, ["restore", "forget"])
     assert retired["detail"].startswith("Retired (unused)")
+
+
+def test_what_an_assistant_superseded_can_be_seen_and_restored(editor, shop):
+    old = stored(shop, EXPIRING).id
+    editor.ask("capture", text="Staging is rebuilt daily", supersedes=old, origin="assistant")
+    assert editor.outline()["superseded"] == 1
+    (row,) = editor.rows("superseded")
+    assert (row["id"], row["actions"]) == (old, ["restore", "forget"])
+    editor.ask("restore", id=old)
+    assert "superseded" not in editor.outline()
+
+
+def test_a_memory_is_kept_without_its_lost_code_and_with_the_rest(editor, shop):
+    shop.load([{"text": "On both", "anchors": [*lines(4, 6), *lines(9, 11)]}])
+    shop.write("src/auth.py", AUTH.partition("def refresh")[0])
+    (row,) = (row for row in editor.rows("stale") if row["title"] == "On both")
+    assert row["actions"][0] == "detach"
+    (anchor,) = editor.ask("detach", id=row["id"])["memory"]["anchors"]
+    assert (anchor["symbol"], anchor["state"]) == ("is_valid", "current")
+    assert "On both" not in editor.titles("stale")
+
+
+def test_a_teammates_memory_is_new_to_someone_without_a_name(shop):
+    shop.load([{"text": "Theirs", "author": "pat@example.com"}])
+    session = shop.session()
+    unseen = reviews.unseen_keys(session.store, session.scope(), session.repository.id, None)
+    assert "Theirs" in [record.text for record in session.store.memories.by_keys(unseen)]
 
 
 def test_long_groups_come_in_pages_and_unknown_ones_are_empty(editor):

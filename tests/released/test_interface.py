@@ -17,23 +17,25 @@ from click.testing import CliRunner
 
 from superclawd_ls.assistants.tools import TOOLS
 from superclawd_ls.cli.app import app
-from superclawd_ls.lsp import assembly, methods
+from superclawd_ls.lsp import assembly, graph_methods, methods
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.settings import Settings
 from support.lessons import UNRELATED
 from support.project import days_ago
+from support.shop import MARGIN, edit_at_once, share, stock, stored
 from support.team import Team
 
 RECORDED = Path(__file__).with_name("interface.txt")
 
 
-def test_nothing_that_was_released_is_gone(tmp_path, monkeypatch):
+def test_nothing_that_was_released_is_gone(tmp_path, monkeypatch, project):
     facts = {
         *command_facts(app, "command"),
         *request_facts(monkeypatch),
         *(fact for name, tool in TOOLS.items() for fact in input_facts(f"tool {name}", tool.shape)),
         *input_facts("setting", Settings),
         *result_facts(tmp_path, monkeypatch),
+        *editor_facts(project),
     }
     released = set(RECORDED.read_text("utf-8").splitlines())
     assert sorted(released - facts) == []
@@ -65,7 +67,7 @@ def input_facts(name, shape):
 
 
 def request_facts(monkeypatch):
-    shapes, add_method = {}, methods.add_method
+    shapes, add_method = {"buildGraph": graph_methods.BuildParams}, methods.add_method
 
     def add_and_note(server, name, shape, *others, **options):
         shapes[name] = shape
@@ -111,6 +113,35 @@ def result_facts(folder, monkeypatch):
             yield from fields_in(
                 json.loads(printed), f"json {'error' if done.exit_code else name} "
             )
+
+
+def editor_facts(project):
+    """The results that no command prints. A conflict fills the lists that are usually empty."""
+    memory, file = stored(stock(project), MARGIN).id, project.root / "src/auth.py"
+    scratch = project.root.parent / "editor"
+    scratch.mkdir()
+    share(project, scratch)
+    edit_at_once(project, scratch, memory)
+    asked = {
+        "review": {},
+        "reviewGroup": {"group": "conflicts"},
+        "rows": {"ids": [memory]},
+        "search": {},
+        "marks": {"uri": file.as_uri()},
+        "readPage": {"id": memory},
+        "writePage": {"id": memory, "text": "Ours", "base": "Ours"},
+        "detach": {"id": memory},
+        "forgetWarning": {"id": memory},
+        "decayReview": {},
+        "buildGraph": {"clustering": True},
+        "graphPage": {},
+        "topics": {},
+    }
+    with project.server() as client:
+        client.open(file)
+        for name, params in asked.items():
+            result = client.request(f"superclawd/{name}", {"origin": "human", **params})
+            yield from fields_in(result, f"result {name} ")
 
 
 def fields_in(value, path):

@@ -18,6 +18,7 @@ const TIERS = [
 
 const DEEDS: Record<Action, Deed> = {
   confirm: byIds("confirm", "Confirmed"),
+  detach: byId("detach", "Detached"),
   approve: byIds("approve", "Approved"),
   decline: byIds("decline", "Not shared"),
   restore: byId("restore", "Restored"),
@@ -74,7 +75,7 @@ export function registerActions(server: Server): vscode.Disposable[] {
   ];
 }
 
-function byId(name: "lock" | "unlock" | "restore", done: string): Deed {
+function byId(name: "lock" | "unlock" | "restore" | "detach", done: string): Deed {
   return (server, { uri, row }) => server.ask(name, { uri, id: row.id }).then(() => done);
 }
 

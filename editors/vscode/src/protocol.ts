@@ -4,6 +4,7 @@ import type { Range } from "vscode-languageclient";
 
 export type Action =
   | "confirm"
+  | "detach"
   | "approve"
   | "decline"
   | "resolve"
@@ -83,6 +84,7 @@ export interface Requests {
   ];
   getMemories: [Ids, unknown];
   confirm: [Ids, unknown];
+  detach: [Id, unknown];
   approve: [Ids, unknown];
   decline: [Ids, unknown];
   resolve: [Id & { take?: number }, unknown];

@@ -9,6 +9,7 @@ import type { Server } from "./server";
 import { command, flash, iconOf, setContext } from "./ui";
 
 const PAGE_ROWS = 100;
+const FOLDED = /^(topic|retired|superseded)/;
 const BADGE_SCHEME = "superclawd-badge";
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 
@@ -145,7 +146,7 @@ class Tree implements vscode.TreeDataProvider<Node> {
       return { id, label: node.review.repository, iconPath, collapsibleState: Expanded };
     }
     if ("group" in node) {
-      const isFolded = node.group.id.startsWith("topic") || node.group.id === "retired";
+      const isFolded = FOLDED.test(node.group.id);
       return {
         id,
         label: node.group.label,

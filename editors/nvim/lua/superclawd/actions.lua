@@ -61,6 +61,7 @@ end
 
 M.by_name = {
   confirm = { label = "Confirm: it is still true", run = by_ids("confirm", "confirmed") },
+  detach = { label = "Keep without the lost code", run = by_id("detach", "detached") },
   approve = { label = "Approve for sharing", run = by_ids("approve", "approved") },
   decline = { label = "Do not share", run = by_ids("decline", "not shared") },
   resolve = { label = "Resolve the conflict", run = resolve },

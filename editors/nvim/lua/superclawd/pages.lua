@@ -68,6 +68,8 @@ function M.write(buf, overwrite)
     task.notify(outcome.redactions > 0 and "saved, with a secret taken out" or "saved")
   elseif outcome.kind == "Conflict" then
     task.fail(outcome.message .. ". :edit! loads that version, and :write! keeps yours.")
+  elseif outcome.kind == "NotFound" then
+    task.fail("this memory was forgotten, or is in another profile. Your text is still here.")
   else
     error(outcome, 0)
   end

@@ -8,6 +8,7 @@ local task = require("superclawd.task")
 local M = {}
 
 local PAGE_ROWS = 25
+local FOLDED = { topics = true, superseded = true }
 local HELP =
   "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
 local ACTION_KEYS = {
@@ -19,7 +20,7 @@ local ACTION_KEYS = {
   D = { "forget" },
 }
 
-local list -- the open one: buf, uri, limits (rows to show, by group), entries (by line), through
+local list -- the open one: buf, uri, keys, limits (rows, by group), entries (by line), through
 
 local function add(sheet, chunks, entry)
   table.insert(sheet.lines, chunks)
@@ -67,7 +68,7 @@ local function redraw(shown)
   end
   add(sheet, {})
   for _, group in ipairs(review.groups) do
-    add_group(sheet, shown, group, "", group.id ~= "topics")
+    add_group(sheet, shown, group, "", not FOLDED[group.id])
   end
   if #review.groups == 0 and review.enabled then
     add(sheet, { { "Nothing yet. Select some code and run :Superclawd remember" } })
@@ -83,7 +84,12 @@ local function mark_seen(shown)
   require("superclawd.status").refresh()
 end
 
+local function show_keys(shown)
+  vim.lsp.util.open_floating_preview(shown.keys, "", { border = "rounded" })
+end
+
 local function map(key, description, needs, work)
+  table.insert(list.keys, ("%-5s %s"):format(key, description))
   vim.keymap.set("n", key, function()
     local entry = list.entries[vim.fn.line(".")] or {}
     if not needs or entry[needs] then
@@ -93,6 +99,7 @@ local function map(key, description, needs, work)
 end
 
 local function map_keys()
+  list.keys = {}
   map("<CR>", "Open the memory, or fold the group", "group", function(shown, entry)
     if entry.row then
       return pages.open(shown.uri, entry.row.id)
@@ -123,7 +130,7 @@ local function map_keys()
     local params = { uri = shown.uri, group = entry.group.id, limit = entry.group.count }
     rows.to_quickfix(shown.uri, server.ask("reviewGroup", params).rows, entry.group.label)
   end)
-  for key, names in pairs(ACTION_KEYS) do
+  for key, names in vim.spairs(ACTION_KEYS) do
     map(key, actions.by_name[names[1]].label, "row", function(shown, entry)
       local name = vim.iter(names):find(function(each)
         return actions.applies(each, entry.row)
@@ -135,8 +142,8 @@ local function map_keys()
       )
     end)
   end
+  map("g?", "Show these keys", nil, show_keys)
   vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = list.buf, nowait = true })
-  vim.keymap.set("n", "g?", "<Cmd>help superclawd-review<CR>", { buffer = list.buf })
 end
 
 local function create(uri)

@@ -68,7 +68,7 @@ function M.jump(uri, row)
   if not row.place then
     return pages.open(uri, row.id)
   end
-  local buf = vim.uri_to_bufnr(row.place.uri)
+  local buf = vim.fn.bufadd(vim.fn.fnamemodify(vim.uri_to_fname(row.place.uri), ":."))
   vim.cmd("normal! m'")
   vim.bo[buf].buflisted = true
   vim.api.nvim_set_current_buf(buf)

@@ -13,7 +13,9 @@ end
 
 local function report(problem)
   local expected = type(problem) == "table"
-  M.notify(expected and problem.message or debug.traceback(problem), vim.log.levels.ERROR)
+  local message = expected and problem.message or debug.traceback(problem)
+  -- Later, because Neovim shows an error from inside an autocommand as a crash of the plugin.
+  vim.schedule_wrap(M.notify)(message, vim.log.levels.ERROR)
 end
 
 function M.run(work, ...)
