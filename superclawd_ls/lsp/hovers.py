@@ -1,7 +1,5 @@
 """The hover: a memory in full, and for a stale one what has changed."""
 
-import difflib
-import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 
@@ -10,12 +8,10 @@ from lsprotocol import types
 from superclawd_ls.lsp import markdown
 from superclawd_ls.lsp.view import MATCHED
 from superclawd_ls.model import wording
-from superclawd_ls.model.pins import Placement
+from superclawd_ls.model.difference import difference_of
 from superclawd_ls.service.file_notes import Note
 
 SHOWN = 8
-
-_DIFF_LINES = 24
 
 
 def hover_contents(
@@ -40,7 +36,7 @@ def hover_contents(
 
 def plain_card(note: Note) -> str:
     memory = note.memory
-    parts = [*wording.heading_and_body(memory), _warning(note), _difference(note.placement)]
+    parts = [*wording.heading_and_body(memory), _warning(note), difference_of(note.placement)]
     parts.append(f"{_facts(note)} · {memory.id}")
     return wording.printable("\n".join(filter(None, parts)))
 
@@ -48,7 +44,7 @@ def plain_card(note: Note) -> str:
 def _card(note: Note) -> str:
     memory = note.memory
     heading, body = wording.heading_and_body(memory)
-    warning, difference = _warning(note), _difference(note.placement)
+    warning, difference = _warning(note), difference_of(note.placement)
     parts = [
         heading and f"**{markdown.inert_line(heading)}**",
         markdown.inert(body),
@@ -71,14 +67,3 @@ def _facts(note: Note) -> str:
 
 def _warning(note: Note) -> str | None:
     return wording.staleness(note.anchor)
-
-
-def _difference(placement: Placement) -> str | None:
-    if placement.then is None or not placement.anchor.is_stale:
-        return None
-    then, now = (
-        textwrap.dedent(code).split("\n") for code in (placement.then, placement.now or "")
-    )
-    steps = list(difflib.unified_diff(then, now if placement.now else [], n=1, lineterm=""))
-    lines = ["…" if line.startswith("@@") else line for line in steps[3:]]
-    return "\n".join(lines[:_DIFF_LINES] + ["…"] * (len(lines) > _DIFF_LINES))
