@@ -55,12 +55,12 @@ def rows_of(session: Session, memories: Sequence[Memory], more: int = 0) -> Rows
 
 
 def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
-    anchors = sorted(memory.anchors, key=lambda anchor: not anchor.is_stale)
+    anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.state != "current"))
     where = [wording.location(anchor) for anchor in anchors[:1]]
     teammate = memory.author not in (None, session.author) and wording.byline(memory)
-    stale = [f"Code {anchor.state}" for anchor in anchors[:1] if anchor.is_stale]
+    state = [f"Code {anchor.state}" for anchor in anchors[:1] if anchor.state != "current"]
     lifetime = wording.lifetime(memory)
-    detail = [lifetime, *stale, memory.kind, *where, memory.agent, teammate or None]
+    detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
     rivals = undecided.rivals.get(memory.id, ())
     body = " ".join(wording.heading_and_body(memory)[1].split())
     return Row(

@@ -8,12 +8,18 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import page, wording
 from superclawd_ls.model.actor import Actor
+from superclawd_ls.model.difference import difference_of
 from superclawd_ls.model.errors import Conflict, InvalidInput
-from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.pins import Placement
 from superclawd_ls.service.editing import Changes, edit
-from superclawd_ls.service.presenting import present_one
+from superclawd_ls.service.presenting import place, present_one
 from superclawd_ls.service.reading import find
 from superclawd_ls.service.session import Session
+
+_ADVICE = {
+    "changed": "If it is still true, confirm it.",
+    "lost": "Attach it to other code, keep it without the code, or retire it.",
+}
 
 
 class Page(Struct, frozen=True):
@@ -27,7 +33,9 @@ def read_page(session: Session, memory_id: str) -> Page:
     """Reviewing a memory is not use."""
     record = find(session, memory_id)
     memory = present_one(session, record)
-    comments = [wording.facts(memory, datetime.now(UTC)), *map(_describe, memory.anchors)]
+    comments = [wording.facts(memory, datetime.now(UTC))]
+    for placement in place(session, [record])[0]:
+        comments += _describe(placement)
     if memory.source:
         comments.append(f"From {memory.source}")
     text = page.render(page.fields_of(record), [wording.printable(line) for line in comments])
@@ -60,5 +68,8 @@ def write_page(session: Session, memory_id: str, text: str, base: str) -> Page:
     return replace(read_page(session, record.id), redactions=saved.redactions)
 
 
-def _describe(anchor: Anchor) -> str:
-    return " · ".join(filter(None, [wording.location(anchor), wording.staleness(anchor)]))
+def _describe(placement: Placement) -> list[str]:
+    anchor, difference = placement.anchor, difference_of(placement)
+    where = " · ".join(filter(None, [wording.location(anchor), wording.staleness(anchor)]))
+    lines = [where, *(difference.split("\n") if difference else ()), _ADVICE.get(anchor.state, "")]
+    return [line for line in lines if line.strip()]

@@ -202,6 +202,19 @@ def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
     assert not stored(shop, LOCK).anchors
 
 
+def test_a_lost_memory_is_attached_in_another_file(nvim, shop):
+    shop.write("src/auth.py", AUTH.partition("def refresh")[0])
+    shop.write("src/tokens.py", "def renew():\n    pass\n")
+    nvim.command("set number | edit")
+    nvim.command("Superclawd review")
+    nvim.row_with(LOCK, "Code lost")
+    nvim.command("edit src/tokens.py")
+    nvim.answer(LOCK)
+    nvim.command("1,2Superclawd attach")
+    nvim.row_with("◆", "1 def renew")  # with its number: the list's options are not the file's
+    assert [anchor.symbol for anchor in stored(shop, LOCK).anchors] == ["renew"]
+
+
 def test_the_review_list_restores_locks_moves_and_forgets(nvim, shop):
     nvim.command("set laststatus=3 statusline=%{v:lua.require'superclawd'.status()}")
     nvim.row_with("◆ 4 · 1 to review")
@@ -303,9 +316,10 @@ def test_a_capture_is_approved_and_a_conflict_resolved(nvim, shop, tmp_path):
 
 def test_rule_files_are_offered_for_import(bare, project):
     project.write("AGENTS.md", "- Never edit `src/auth.py` without running the login tests.\n")
-    bare.answer("Import")
     bare.set_up()
     bare.command("edit src/auth.py")
+    bare.message(":Superclawd import")
+    bare.command("Superclawd import")
     bare.row_with("1 memory in this file")
 
 

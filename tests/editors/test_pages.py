@@ -12,6 +12,7 @@ from superclawd_ls.service.pages import read_page, write_page
 from superclawd_ls.service.reading import find
 from support.lessons import learn
 from support.manual import example
+from support.shop import CHANGED_AUTH
 
 
 class Opened:
@@ -41,6 +42,16 @@ def test_any_text_and_title_come_back_as_they_were(text, title):
         "text": text,
     }
     assert page.parse(page.render(fields, ["a\n---\nb"])) == fields
+
+
+def test_a_stale_memorys_page_shows_the_change_and_saves_as_any_other(project):
+    memory = project.remember("Mind the margin", "--file", "src/auth.py:4-6")["id"]
+    project.write("src/auth.py", CHANGED_AUTH)
+    session = project.session()
+    text = read_page(session, memory).text
+    assert "# - margin = 30\n# + margin = 5\n" in text
+    write_page(session, memory, text.replace("Mind", "Keep"), text)
+    assert find(session, memory).text == "Keep the margin"
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { here } from "./places";
 import type { Server } from "./server";
-import { command, flash } from "./ui";
+import { command, count, flash } from "./ui";
 
 const NEW_PROFILE = "$(add) New profile…";
 
@@ -11,6 +11,10 @@ export function registerHousekeeping(server: Server): vscode.Disposable[] {
   return [
     command("switchProfile", () => switchProfile(server)),
     command("sync", () => sync(server)),
+    command("import", async () => {
+      const { imported } = await server.ask("import", { uri: here() });
+      flash(`Imported ${count(imported, "memory", "memories")}`);
+    }),
     command("restart", () => server.restart()),
     command("showLog", () => server.log.show()),
     command("settings", () =>

@@ -84,6 +84,8 @@ export interface Requests {
   ];
   getMemories: [Ids, unknown];
   confirm: [Ids, unknown];
+  attach: [Id & { range: Range }, unknown];
+  import: [object, { imported: number }];
   detach: [Id, unknown];
   approve: [Ids, unknown];
   decline: [Ids, unknown];

@@ -23,7 +23,7 @@ export function registerRecall(server: Server): vscode.Disposable[] {
   return [command("recall", () => new Recall(server).show())];
 }
 
-function itemOf(row: Row): Item {
+export function itemOf(row: Row): Item {
   return {
     row,
     label: inert(row.title),

@@ -1,10 +1,13 @@
-/** Saving a memory in one step, and taking it back. */
+/** Saving a memory in one step, taking it back, and moving a stale one to the selection. */
 
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
 import { here, openPage } from "./places";
+import { itemOf } from "./recall";
 import type { Server } from "./server";
 import { command, flash } from "./ui";
+
+const STALE_ROWS = 1000;
 
 interface Target {
   uri: string | undefined;
@@ -42,13 +45,31 @@ export function registerRemember(server: Server): vscode.Disposable[] {
   return [
     command("rememberNote", () => remember({ uri: here(), anchor: false }, "a note")),
     command("rememberFile", () => remember({ uri: `${activeFile().document.uri}` }, "this file")),
-    command("rememberSelection", () => {
-      const { document, selection } = activeFile();
-      const [start, end] = [plain(selection.start), plain(selection.end)];
-      const subject = selection.isEmpty ? "this line" : "the selection";
-      return remember({ uri: `${document.uri}`, range: { start, end } }, subject);
-    }),
+    command("rememberSelection", () =>
+      remember(selected(), activeFile().selection.isEmpty ? "this line" : "the selection"),
+    ),
+    command("attach", () => attach(server)),
   ];
+}
+
+async function attach(server: Server): Promise<void> {
+  const { uri, range } = selected();
+  const { rows } = await server.ask("reviewGroup", { uri, group: "stale", limit: STALE_ROWS });
+  if (!rows.length) {
+    throw new Error("no memory is stale.");
+  }
+  const title = "Attach which memory here?";
+  const chosen = await vscode.window.showQuickPick(rows.map(itemOf), { title });
+  if (chosen) {
+    await server.ask("attach", { uri, range, id: chosen.row.id });
+    flash("Attached");
+  }
+}
+
+function selected(): { uri: string; range: Range } {
+  const { document, selection } = activeFile();
+  const range = { start: plain(selection.start), end: plain(selection.end) };
+  return { uri: `${document.uri}`, range };
 }
 
 function plain({ line, character }: vscode.Position): Range["start"] {

@@ -35,7 +35,8 @@ local function move(uri, row)
     return tier ~= row.tier
   end, TIERS)
   local tier = task.select(others, "Move to which tier?")
-  local agent = tier == "agent" and task.input("Agent's name: ") or nil
+  local agent = tier == "agent" and task.input("Name of the agent that gets it, such as reviewer: ")
+    or nil
   if tier and (agent or tier ~= "agent") then
     server.ask("edit", { uri = uri, id = row.id, tier = tier, agent = agent })
     return "moved to " .. tier

@@ -12,13 +12,17 @@ local task = require("superclawd.task")
 
 local M = {}
 
-local QUICKFIX_ROWS = 1000
+local STALE_ROWS = 1000
 
 --- The open memory, or else those on the cursor's line, or else those in the file.
 local function ids_at_hand()
   local ids = pages.id_of(0) and { pages.id_of(0) } or marks.ids()
   ids = #ids > 0 and ids or marks.ids(true)
   return #ids > 0 and ids or task.fail("there is no memory here")
+end
+
+local function stale()
+  return server.ask("reviewGroup", { group = "stale", limit = STALE_ROWS })
 end
 
 local function switch_profile(name)
@@ -61,6 +65,19 @@ local function sync()
   task.notify(("sent %d, received %d"):format(synced.sent, synced.received))
 end
 
+local function attach(id, call)
+  local target = remember.selection(call.line1, call.line2)
+  local found = id ~= "" and server.ask("rows", { ids = { id } }).rows or stale().rows
+  if #found == 0 then
+    task.fail("no memory is stale")
+  end
+  local row = id ~= "" and found[1] or task.select(found, "Attach which memory here?", rows.label)
+  if row then
+    server.ask("attach", vim.tbl_extend("error", target, { id = row.id }))
+    task.notify("attached: " .. row.title)
+  end
+end
+
 local subcommands = {
   recall = function(query)
     if query == "" then
@@ -71,13 +88,17 @@ local subcommands = {
   end,
   remember = function(text, call)
     if call.range > 0 then
-      remember.lines(call.line1, call.line2, text)
+      remember.save(remember.selection(call.line1, call.line2), text)
     else
       remember.note(text)
     end
   end,
   ["remember-file"] = remember.file,
   undo = remember.undo,
+  attach = attach,
+  import = function()
+    task.notify(("imported %d from the rule files"):format(server.ask("import").imported))
+  end,
   open = function(id)
     rows.open_one_of(server.here(), id ~= "" and { id } or ids_at_hand())
   end,
@@ -89,8 +110,7 @@ local subcommands = {
   end,
   quickfix = function(query)
     local uri = server.here()
-    local found = query ~= "" and server.ask("search", { query = query })
-      or server.ask("reviewGroup", { group = "stale", limit = QUICKFIX_ROWS })
+    local found = query ~= "" and server.ask("search", { query = query }) or stale()
     rows.to_quickfix(uri, found.rows, query ~= "" and "Recall: " .. query or "Stale memories")
   end,
   ["build-graph"] = build_graph,

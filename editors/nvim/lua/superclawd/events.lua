@@ -45,6 +45,15 @@ local function on_progress(_, event)
   end
 end
 
+--- The offer comes unasked, and a prompt would swallow what the user is typing.
+local function on_question(problem, question, context)
+  if vim.tbl_get(question, "actions", 1, "title") ~= "Import" then
+    return vim.lsp.handlers["window/showMessageRequest"](problem, question, context)
+  end
+  task.notify("found rule files; :Superclawd import reads them")
+  return vim.NIL
+end
+
 local function on_start(client)
   client.server_capabilities.codeLensProvider = nil -- or Neovim would draw them a second time
   local namespace = vim.lsp.diagnostic.get_namespace(client.id)
@@ -92,6 +101,7 @@ function M.listen(on_colorscheme)
     handlers = {
       ["superclawd/changed"] = on_change,
       ["textDocument/publishDiagnostics"] = on_diagnostics,
+      ["window/showMessageRequest"] = on_question,
       ["workspace/codeLens/refresh"] = function()
         return vim.NIL
       end,

@@ -27,14 +27,16 @@ end
 local function current_file()
   if not server.is_ordinary(0) then
     task.fail("this buffer is not a file; :Superclawd remember with no range saves a note")
+  elseif not vim.uv.fs_stat(vim.api.nvim_buf_get_name(0)) then
+    task.fail("write the file first")
   end
   return server.here()
 end
 
-function M.lines(first, last, text)
+function M.selection(first, last)
   local range =
     { start = { line = first - 1, character = 0 }, ["end"] = { line = last, character = 0 } }
-  M.save({ uri = current_file(), range = range }, text)
+  return { uri = current_file(), range = range }
 end
 
 function M.file(text)

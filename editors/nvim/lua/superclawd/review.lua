@@ -11,6 +11,16 @@ local PAGE_ROWS = 25
 local FOLDED = { topics = true, superseded = true }
 local HELP =
   "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
+local WINDOW_OPTIONS = {
+  colorcolumn = "",
+  cursorline = true,
+  list = false,
+  number = false,
+  relativenumber = false,
+  signcolumn = "no",
+  spell = false,
+  wrap = false,
+}
 local ACTION_KEYS = {
   c = { "confirm" },
   L = { "lock", "unlock" },
@@ -136,7 +146,7 @@ local function map_keys()
         return actions.applies(each, entry.row)
       end)
       actions.run(
-        name or task.fail(names[1] .. " does not apply to this memory"),
+        name or task.fail(names[1] .. " does not apply to this memory; press a for what does"),
         shown.uri,
         entry.row
       )
@@ -151,10 +161,12 @@ local function create(uri)
   local shown = { buf = buf, uri = uri, origin = vim.fn.win_getid(), entries = {}, through = 0 }
   list = shown
   vim.api.nvim_buf_set_name(buf, "superclawd://review")
-  vim.api.nvim_open_win(buf, true, { split = "below", win = -1, style = "minimal" })
+  vim.api.nvim_open_win(buf, true, { split = "below", win = -1 })
   vim.b[buf].superclawd_uri = uri
   vim.bo[buf].bufhidden, vim.bo[buf].filetype = "wipe", "superclawd-review"
-  vim.wo[0][0].wrap, vim.wo[0][0].cursorline = false, true
+  for name, value in pairs(WINDOW_OPTIONS) do
+    vim.wo[0][0][name] = value -- for this buffer alone, as a file may be opened in its window
+  end
   map_keys()
   local function leave()
     list = nil
