@@ -26,6 +26,25 @@ _SETTINGS = {
     "ORT_DISABLE_TELEMETRY": "1",
     "HF_HUB_OFFLINE": "1",
 }
+# For the peer's own Python: its batch interface fills a store several times faster than its tool.
+_FILL = """
+import asyncio, json, sys
+from mcp_memory_service.config import SQLITE_VEC_PATH
+from mcp_memory_service.models.memory import Memory
+from mcp_memory_service.storage.sqlite_vec import SqliteVecMemoryStorage
+from mcp_memory_service.utils.hashing import generate_content_hash
+
+async def fill(texts):
+    storage = SqliteVecMemoryStorage(SQLITE_VEC_PATH)
+    await storage.initialize()
+    memories = [Memory(text, generate_content_hash(text), memory_type="note") for text in texts]
+    for start in range(0, len(memories), 64):
+        for stored, why in await storage.store_batch(memories[start : start + 64]):
+            assert stored or "uplicate" in why, why
+    await storage.close()
+
+asyncio.run(fill(sorted(json.load(sys.stdin), key=len)))
+"""
 
 
 class Peer:
@@ -53,15 +72,14 @@ class Peer:
             shutil.rmtree(unfinished, ignore_errors=True)
             (unfinished / _MODEL_FOLDER).parent.mkdir(parents=True)
             (unfinished / _MODEL_FOLDER).symlink_to(self._folder / "model")
-            with self.start(unfinished) as client:
-                for text in texts:
-                    client.call("memory_store", content=text)
+            filling = [str(self._program.with_name("python")), "-c", _FILL]
+            given = json.dumps(texts).encode()
+            subprocess.run(filling, input=given, env=_environment(unfinished), check=True)
             unfinished.rename(kept)
         shutil.copytree(kept, home, symlinks=True)
 
     def start(self, home: Path) -> McpClient:
-        env = {"HOME": str(home), "PATH": os.defpath, **_SETTINGS}
-        return McpClient([str(self._program), "server"], home, env)
+        return McpClient([str(self._program), "server"], home, _environment(home))
 
     def _fetch_model(self, folder: Path) -> None:
         source = Path(snapshot_download(_MODEL, allow_patterns=["onnx/model.onnx", "*.json"]))
@@ -73,3 +91,7 @@ class Peer:
         tokenizer["padding"]["strategy"] = "BatchLongest"
         (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
         shutil.copyfile(source / "onnx" / "model.onnx", folder / "model.onnx")
+
+
+def _environment(home: Path) -> dict[str, str]:
+    return {"HOME": str(home), "PATH": os.defpath, **_SETTINGS}
