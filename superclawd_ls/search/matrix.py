@@ -66,7 +66,7 @@ class Matrix:
         return list(asked[self._scales[asked] > 0].tolist())
 
     def rows(self, keys: Sequence[int] | Keys) -> Floats:
-        rows = self._rows.take(keys, axis=0).astype(np.float32)
+        rows = self._unscaled(keys)
         rows *= self._scales.take(keys)[:, None]
         return rows
 
@@ -79,9 +79,13 @@ class Matrix:
             keys = _lowest(keys, self._sketched().distances(asked)[keys], _SHORTLIST * limit)
         if len(keys) > limit:
             direction = asked - middle
-            scores = [self.rows(block) @ direction for block in _blocks(keys)]
-            keys = _lowest(keys, -np.concatenate(scores), limit)
+            # Scaling each product, not each row, saves a pass over the rows.
+            products = [self._unscaled(block) @ direction for block in _blocks(keys)]
+            keys = _lowest(keys, -np.concatenate(products) * self._scales.take(keys), limit)
         return list(keys.tolist())
+
+    def _unscaled(self, keys: Sequence[int] | Keys) -> Floats:
+        return self._rows.take(keys, axis=0).astype(np.float32)
 
     def _sketched(self) -> "_Sketches":
         if self._sketches is None:
@@ -105,8 +109,7 @@ class _Sketches:
 
     def distances(self, vector: Floats) -> NDArray[np.int32]:
         differences = np.bitwise_count(self._words ^ self._sketch(vector[None]))
-        distances: NDArray[np.int32] = differences.sum(axis=0, dtype=np.int32)
-        return distances
+        return np.asarray(differences.sum(axis=0, dtype=np.uint16), np.int32)
 
     def _sketch(self, rows: Floats) -> NDArray[np.uint64]:
         bits = np.zeros((len(rows), 64 * len(self._words)), np.bool_)

@@ -6,6 +6,8 @@ Scores are added rather than ranks fused: a clear winner by either measure then 
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from msgspec import Struct
+
 KEYWORD_WEIGHT = 0.3
 # Below this cosine, a memory that shares no word with the query has nothing to do with it.
 RELATED_COSINE = 0.15
@@ -17,7 +19,7 @@ SIMILAR_OVERLAP = 0.6
 STALE_WEIGHT = 0.7
 
 
-class Closeness(NamedTuple):
+class Closeness(Struct, frozen=True):
     cosine: float
     # The cosine after taking away what all memories have in common. It ranks better, but only
     # the plain cosine can be compared with a threshold.

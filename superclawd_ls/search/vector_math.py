@@ -33,7 +33,7 @@ def compare(
 ) -> dict[int, Closeness]:
     asked, middle = as_rows([query, centre])
     shifted, direction = rows - middle, asked - middle
-    lengths = np.linalg.norm(shifted, axis=1) * np.linalg.norm(direction)
+    lengths = np.sqrt(np.einsum("ij,ij->i", shifted, shifted) * (direction @ direction))
     centred = shifted @ direction / np.maximum(lengths, 1e-9)
     pairs = map(Closeness, (rows @ asked).tolist(), centred.tolist())
     return dict(zip(keys, pairs, strict=True))

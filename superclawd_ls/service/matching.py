@@ -1,6 +1,6 @@
 """Scoring the memories in a scope against a text, by keyword and by meaning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -39,7 +39,7 @@ def match(
     pool = max(_POOL, limit)
     looked_up = terms.query_terms(query)
     by_keyword: Callable[[], dict[int, float]]
-    by_keyword = partial(session.store.keywords.search, scope, looked_up, pool)
+    by_keyword = cache(partial(session.store.keywords.search, scope, looked_up, pool))
     if embedder is None:
         return Matches("keyword", looked_up, fuse(by_keyword(), {}, pool))
     from superclawd_ls.service.nearest import closest  # numpy comes with it
@@ -51,9 +51,13 @@ def match(
     else:
         fill_some_vectors(session, embedder, _CATCH_UP_SECONDS)
     vector = embedder.embed(terms.bounded(query))
-    bm25 = by_keyword()
-    closeness = closest(session, scope, vector, pool, bm25)
-    return Matches("hybrid", looked_up, fuse(bm25, closeness, pool))
+    closeness = closest(session, scope, vector, pool, also=_when_needed(by_keyword))
+    return Matches("hybrid", looked_up, fuse(by_keyword(), closeness, pool))
+
+
+def _when_needed(keys: Callable[[], Iterable[int]]) -> Iterator[int]:
+    """In a large store the keyword search is the slower one, so it is waited for last."""
+    yield from keys()
 
 
 @cache

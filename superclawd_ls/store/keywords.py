@@ -9,6 +9,9 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database
 from superclawd_ls.store.scoping import as_json, in_scope
 
+_HEAD = 4  # times the wanted number, as some of the best are out of scope
+_ALL = -1
+
 
 class Keywords:
     def __init__(self, database: Database) -> None:
@@ -25,18 +28,30 @@ class Keywords:
         query = " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)
         if not query:
             return {}
+        query = query.replace("\0", " ")
+        # Keeping only the best few halves the cost of ranking, and they are usually enough.
+        found = self._best_in_scope(scope, query, limit, among=_HEAD * limit)
+        if len(found) < limit and self._count(query) > _HEAD * limit:
+            found = self._best_in_scope(scope, query, limit, among=_ALL)
+        return found
+
+    def _best_in_scope(self, scope: Scope, query: str, limit: int, among: int) -> dict[int, float]:
         condition, bindings = in_scope(scope)
-        # Every match is ranked, but the scope is only checked until enough are in it, which halves
-        # the cost. LIMIT -1 keeps SQLite from merging the two steps.
+        # The scope is only checked until enough are in it. The inner LIMIT, even of -1, keeps
+        # SQLite from merging the two steps.
         rows = self._database.rows(
             f"""SELECT hit, score FROM (
                 SELECT rowid AS hit, -bm25(keywords) AS score FROM keywords
-                WHERE keywords MATCH :query ORDER BY score DESC, hit DESC LIMIT -1
+                WHERE keywords MATCH :query ORDER BY score DESC, hit DESC LIMIT :among
             ) CROSS JOIN memories ON key = hit
             WHERE {condition} ORDER BY score DESC, hit DESC LIMIT :limit""",
-            bindings | {"query": query.replace("\0", " "), "limit": limit},
+            bindings | {"query": query, "among": among, "limit": limit},
         )
         return dict(rows)
+
+    def _count(self, query: str) -> int:
+        sql = "SELECT count(*) FROM keywords WHERE keywords MATCH ?"
+        return int(self._database.value(sql, [query]))
 
     def terms_in(self, keys: Sequence[int], terms: Sequence[str]) -> dict[int, list[str]]:
         """For each memory, those of the terms that it holds."""
