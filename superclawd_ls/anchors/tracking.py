@@ -105,8 +105,8 @@ class Tracker:
         """A test of whether a pin may belong in a file. It is made of every pin on every edit."""
         source, family = self._files.source(path, look.buffers), family_of(path)
         around = path, look._replace(buffers={**look.buffers, path: ""})
-        before, self._sifted = self._sifted, source and _Sifted(around, source.text, set())
-        absent = self._sifted.absent if self._sifted else set()
+        before, absent = self._sifted, set[Pin]()
+        self._sifted = _Sifted(around, source.text, absent) if source else None
         if source and before and before.around == around:
             # While someone types, only an edit that has some of a pin's words can bring its code.
             was_absent, edited = before.absent, source.words_edited_since(before.text)

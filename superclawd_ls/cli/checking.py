@@ -2,15 +2,18 @@
 
 import os
 from collections import Counter
+from itertools import zip_longest
 from pathlib import Path
 
 import click
 
+from superclawd_ls.cli import rendering
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.terminal import echo, say, styled
 from superclawd_ls.model import wording
 from superclawd_ls.model.memory import Anchor, AnchorState, Memory
 from superclawd_ls.service.checking import Checked, check
+from superclawd_ls.service.differences import differences
 
 # A memory counts as the first of these that it has.
 _STATES: tuple[AnchorState, ...] = ("lost", "changed", "current", "elsewhere")
@@ -18,16 +21,18 @@ _STATES: tuple[AnchorState, ...] = ("lost", "changed", "current", "elsewhere")
 
 @command("check")
 @click.option("--since", metavar="REV", help="Only what the changes since REV put in doubt.")
-@click.option("--verbose", "-v", is_flag=True, help="Also list the anchors that are fine.")
+@click.option("--verbose", "-v", is_flag=True, help="Also show what changed, and what is fine.")
 def check_command(invocation: Invocation, since: str | None, verbose: bool) -> None:
     """Find memories whose code has changed or is gone. Exit 1 if there are any."""
     session = invocation.session()
 
     def render(checked: Checked) -> None:
         for memory in checked.memories:
-            for anchor in memory.anchors:
+            changes = differences(session, memory) if verbose else ()
+            for anchor, difference in zip_longest(memory.anchors, changes):
                 if anchor.is_stale or (verbose and anchor.path):
                     _finding(memory, anchor, session.location.root)
+                    rendering.difference(difference)
         _summary(checked, since)
 
     checked = check(session, since)

@@ -1,6 +1,7 @@
 """The commands that find and show memories: recall, get, list and show."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,7 +11,9 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.terminal import say
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import STATES, Origin, Tier
+from superclawd_ls.model.settings import Settings
 from superclawd_ls.service import reading
+from superclawd_ls.service.differences import differences
 from superclawd_ls.service.recall import DEFAULT_LIMIT, recall
 from superclawd_ls.service.showing import show
 
@@ -50,8 +53,9 @@ def recall_command(
 @options.whole_profile
 def get_command(invocation: Invocation, ids: tuple[str, ...], whole_profile: bool) -> None:
     """Print memories in full. The start of an id is enough."""
-    found = reading.get_memories(invocation.session(whole_profile=whole_profile), ids)
-    invocation.finish(found, lambda result: rendering.cards(result.memories))
+    session = invocation.session(whole_profile=whole_profile)
+    found = reading.get_memories(session, ids)
+    invocation.finish(found, lambda r: rendering.cards(r.memories, partial(differences, session)))
 
 
 @command("list")
@@ -72,8 +76,9 @@ def list_command(
 ) -> None:
     """List memories, newest first."""
     is_capped = limit is None and not invocation.as_json and sys.stdout.isatty()
+    session = invocation.session(agent=agent, whole_profile=whole_profile)
     listed = reading.list_memories(
-        invocation.session(agent=agent, whole_profile=whole_profile),
+        session,
         tier=tier,
         states=[each for each in STATES if state in (each, "all")],
         tags=tags or (),
@@ -82,7 +87,9 @@ def list_command(
 
     def render(result: reading.Memories) -> None:
         if not result.memories:
-            warn('No memories here. Save one with: superclawd remember "..."')
+            profile = session.settings.profile
+            where = "here" if profile == Settings().profile else f"here in the profile {profile}"
+            warn(f'No memories {where}. Save one with: superclawd remember "..."')
             return
         rendering.memory_table(result.memories, with_repo=whole_profile)
         if is_capped and len(result.memories) == _ROWS_AT_A_TERMINAL:

@@ -15,7 +15,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 
-_LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9}))?", re.DOTALL)
+_LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d{1,9})?", re.DOTALL)  # a column is ignored
 _COMPLETIONS = 50
 
 LIMIT = click.IntRange(1, 2**31)
@@ -77,6 +77,9 @@ agent = click.option("--agent", metavar="NAME", help="Act as this named agent.")
 tags = click.option("--tags", metavar="A,B", callback=_to_tags, help="Tags, with commas between.")
 title = click.option("--title", help="A short title; by default the text's first line.")
 glob = click.option("--glob", metavar="PATTERN", help="Anchor it to the files that match.")
+symbol = click.option(
+    "--symbol", metavar="NAME", help="With --file: anchor it to this function or class."
+)
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 whole_profile = click.option(
     "--all", "whole_profile", is_flag=True, help="Take in every repository of the profile."

@@ -1,7 +1,8 @@
 """How memories look on the command line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from itertools import zip_longest
 
 from superclawd_ls.cli.terminal import echo, say, styled, table
 from superclawd_ls.model import wording
@@ -28,15 +29,22 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
     table((*headings, *(["By"] if with_author else [])), rows, wrapped=("Title", "Where", "By"))
 
 
-def card(memory: Memory, *, why: Sequence[str] = (), brief: bool = False) -> None:
+def card(
+    memory: Memory,
+    *,
+    why: Sequence[str] = (),
+    brief: bool = False,
+    differences: Sequence[str | None] = (),
+) -> None:
     heading, body = wording.heading_and_body(memory)
     echo(styled(memory.id, fg="cyan"), "  ", styled(heading or "", bold=True))
     if brief:
         body = wording.shorten(" ".join(body.split()), _HIT_CHARS)
     for line in body.splitlines():
         say(f"  {line}".rstrip())
-    for anchor in memory.anchors:
+    for anchor, changes in zip_longest(memory.anchors, differences):
         say(f"  {place(anchor)}", fg="yellow" if anchor.is_stale else "blue")
+        difference(changes)
     tags = "".join(f" #{tag}" for tag in memory.tags)
     say(f"  {wording.facts(memory, datetime.now(UTC))}{tags and ' ·'}{tags}", dim=True)
     if memory.source and not brief:
@@ -45,11 +53,18 @@ def card(memory: Memory, *, why: Sequence[str] = (), brief: bool = False) -> Non
         say(f"  why: {', '.join(why)}", dim=True)
 
 
-def cards(memories: Sequence[Memory]) -> None:
+def difference(changes: str | None) -> None:
+    for line in (changes or "").splitlines():
+        say(f"    {line}".rstrip(), fg={"-": "red", "+": "green"}.get(line[:1]))
+
+
+def cards(
+    memories: Sequence[Memory], differences: Callable[[Memory], Sequence[str | None]] = lambda _: ()
+) -> None:
     for position, memory in enumerate(memories):
         if position:
             say()
-        card(memory)
+        card(memory, differences=differences(memory))
 
 
 def hit_list(hits: Sequence[Hit], when_empty: str) -> None:
@@ -67,7 +82,7 @@ def outcome(verb: str, memory: Memory) -> None:
 
 def place(anchor: Anchor) -> str:
     symbol = f" ({anchor.symbol})" if anchor.symbol else ""
-    state = {"current": "", "elsewhere": " (elsewhere)"}.get(anchor.state, f" ⚠ {anchor.state}")
+    state = {"current": "", "elsewhere": " · elsewhere"}.get(anchor.state, f" ⚠ {anchor.state}")
     return f"{wording.location(anchor)}{symbol}{state}"
 
 

@@ -20,12 +20,15 @@ from superclawd_ls.service.sharing.routes import forget_warning
 @options.origin
 def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin) -> None:
     """Say that memories are still true for their changed code."""
+    session = invocation.session(origin=origin)
+    revisions = {record.id: record.revision for record in reading.find_all(session, ids)}
 
     def render(confirmed: reading.Memories) -> None:
         for memory in confirmed.memories:
-            rendering.outcome("Confirmed", memory)
+            is_as_before = memory.revision == revisions[memory.id]
+            rendering.outcome("No changed code for" if is_as_before else "Confirmed", memory)
 
-    invocation.finish(confirm(invocation.session(origin=origin), ids), render)
+    invocation.finish(confirm(session, ids), render)
 
 
 @command("lock")

@@ -1,5 +1,6 @@
 """The commands that write a memory's text: remember and edit."""
 
+import os
 import sys
 
 import click
@@ -16,6 +17,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.capture import Captured, Lesson, capture
 from superclawd_ls.service.editing import Changes, Edited, edit
+from superclawd_ls.service.pinning import matches_nothing
 from superclawd_ls.service.reading import find
 from superclawd_ls.service.session import Session
 from superclawd_ls.system.decoding import decode
@@ -31,7 +33,7 @@ _STDIN_BYTES = 4 * limits.TEXT_BYTES  # enough for the longest text in any encod
 @options.agent
 @options.tags
 @options.file
-@click.option("--symbol", metavar="NAME", help="With --file: anchor it to this function or class.")
+@options.symbol
 @options.glob
 @click.option("--lock", is_flag=True, help="Keep it from decaying, and from assistants' changes.")
 @click.option("--supersedes", metavar="ID", help="The memory that this one corrects.")
@@ -52,8 +54,6 @@ def remember_command(
     origin: Origin,
 ) -> None:
     """Save a lesson. A TEXT of - is read from stdin."""
-    if symbol and not spot:
-        raise click.UsageError("--symbol needs --file")
     session = invocation.session(spot.file if spot else None, origin=origin, agent=agent)
     lesson = Lesson(
         text=_text_or_stdin(text),
@@ -77,6 +77,7 @@ def remember_command(
 @options.agent
 @options.tags
 @options.file
+@options.symbol
 @options.glob
 @click.option("--detach", is_flag=True, help="Remove its anchors.")
 @options.origin
@@ -91,6 +92,7 @@ def edit_command(
     agent: str | None,
     tags: tuple[str, ...] | None,
     spot: Spot | None,
+    symbol: str | None,
     glob: str | None,
     detach: bool,
     origin: Origin,
@@ -107,7 +109,7 @@ def edit_command(
         kind=kind,
         tier=tier,
         tags=tags,
-        targets=_targets(session, spot, None, glob) if spot or glob or detach else None,
+        targets=_targets(session, spot, symbol, glob) or (() if detach else None),
     )
     if changes == Changes() and not agent:
         invocation.finish(_edit_in_editor(session, memory_id), _render_edited)
@@ -147,6 +149,13 @@ def _text_or_stdin(text: str) -> str:
 def _targets(
     session: Session, spot: Spot | None, symbol: str | None, glob: str | None
 ) -> tuple[Target, ...]:
+    if symbol and not spot:
+        raise click.UsageError("--symbol needs --file")
+    if spot and os.path.isdir(spot.file):  # noqa: PTH112 (Path.is_dir raises on a long name)
+        inside = f"{session.location.relative(spot.file)}/**".removeprefix("./")
+        raise InvalidInput(f"{spot.file.name} is a folder; use --glob '{inside}' for its files")
+    if glob and matches_nothing(session, glob):
+        warn(f"No file matches {glob} now. A glob starts at the root of the repository.")
     on_file = [spot.target(session, symbol)] if spot else []
     return (*on_file, *([Target(glob=glob)] if glob else []))
 

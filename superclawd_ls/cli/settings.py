@@ -5,10 +5,11 @@ from typing import get_type_hints
 import click
 from click.shell_completion import get_completion_class
 
-from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.terminal import say, table
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service import configuring
+from superclawd_ls.system import folders
 
 _for_repository = click.option("--repo", is_flag=True, help="For this repository only.")
 
@@ -47,7 +48,10 @@ def switch_profile_command(invocation: Invocation, name: str | None, repo: bool)
     if name is None:
         invocation.finish(configuring.profiles(*where), _render_profiles)
     else:
+        known = folders.profile_names(invocation.runtime.home)
         profiles = configuring.switch_profile(*where, name, for_repository=repo)
+        if known and name not in known:
+            warn(f"{name} is a new, empty profile. The others are: {', '.join(sorted(known))}.")
         invocation.finish(profiles, lambda now: say(f"The profile here is {now.profile}."))
 
 

@@ -23,6 +23,7 @@ def actions_for(
     # An editor that asks by itself shows a light bulb for any answer, so it gets only repairs.
     unasked = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
     here = view.notes_on(span.start.line, span.end.line)[:_MEMORIES_OFFERED]
+    here.sort(key=lambda note: not note.anchor.is_stale)  # next to their repairs
     offers = [*_repairs(view, here, span)]
     offers += [
         each for note in here if view.is_flagged(note) or not unasked for each in _upkeep(note)

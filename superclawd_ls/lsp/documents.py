@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +15,17 @@ from superclawd_ls.system.locations import real_path
 
 class Document(TextDocument):
     _split: tuple[str, Sequence[str]] = ("", ("",))
+    saved_text: str | None = None  # as it was opened, or last saved
+    _saved_stamp: tuple[int, int] | None = None
+
+    def note_saved(self) -> None:
+        self.saved_text, self._saved_stamp = self.source, self._stamp()
+
+    @property
+    def is_left_behind(self) -> bool:
+        """Unedited, while its file was changed or removed. Editors do not reload hidden buffers."""
+        is_unedited = self.source == self.saved_text
+        return is_unedited and self._saved_stamp not in (None, self._stamp())
 
     @cached_property
     def file(self) -> Path | None:
@@ -55,6 +67,13 @@ class Document(TextDocument):
 
     def text_in(self, span: types.Range) -> str:
         return self.source[self._offset(span.start) : self._offset(span.end)]
+
+    def _stamp(self) -> tuple[int, int] | None:
+        with suppress(OSError, ValueError):
+            if self.file:
+                status = self.file.stat()
+                return status.st_size, status.st_mtime_ns
+        return None
 
     def _units(self, text: str) -> int:
         """pygls counts them one character at a time."""

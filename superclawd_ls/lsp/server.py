@@ -81,6 +81,7 @@ class Server(LanguageServer):
             document.file.relative_to(root).as_posix(): document.source
             for document in self.documents()
             if document.file and document.file.is_relative_to(root)
+            if document.file == path or not document.is_left_behind
         }
         return replace(session, buffers=buffers)
 

@@ -22,7 +22,6 @@ Listener = Callable[[Document, View, bool], None]
 class _OpenFile:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.saved_text = document.source
         self.view = View()
         self.session: Session | None = None  # the one that the view was built with
         self.viewed_text: str | None = None
@@ -42,6 +41,7 @@ class Views:
     def opened(self, uri: str) -> None:
         if (document := self._server.document(uri)) and document.file:
             self.closed(uri)
+            document.note_saved()
             self._files[uri] = _OpenFile(document)
             self._refresh(self._files[uri])
 
@@ -52,7 +52,7 @@ class Views:
 
     def saved(self, uri: str) -> None:
         if file := self._files.get(uri):
-            file.saved_text = file.document.source
+            file.document.note_saved()
             file.caught_up.clear()
         self.refresh_all()  # code may have moved between files
 
@@ -93,9 +93,9 @@ class Views:
         try:
             while file.is_outdated:
                 file.is_outdated = False
-                text, saved_text = file.document.source, file.saved_text
+                text, saved_text = file.document.source, file.document.saved_text
                 view = await self._build(file, text, is_saved=text == saved_text)
-                if text is file.document.source and saved_text is file.saved_text:
+                if text is file.document.source and saved_text is file.document.saved_text:
                     is_typed = text != saved_text and text is not file.viewed_text
                     self._show(file, text, view)
                     if view.root and not is_typed:

@@ -96,7 +96,8 @@ def _confirmed(session: Session, record: Record) -> Record:
     if "lost" in states and "changed" not in states:
         raise Refused(
             f"the code of memory {record.id} is gone, so there is nothing to confirm it against; "
-            "attach it to other code (edit --file), detach it (edit --detach) or retire it"
+            "attach it to other code (edit --file), detach it (edit --detach) or retire it. "
+            "Nothing was confirmed"
         )
     pins = tuple(
         session.checkout.confirm(pin, session.buffers) if state == "changed" else pin

@@ -32,7 +32,9 @@ def retire(session: Session, memory_id: str, reason: str | None = None) -> Updat
         record = find(session, memory_id)
         if record.state == "superseded":
             raise Refused(f"memory {record.id} is superseded, so it has left recall already")
-        record = save(session, replace(record, state="retired", retired_reason=reason), "retired")
+        retired = replace(record, state="retired", retired_reason=reason or record.retired_reason)
+        if retired != record:
+            record = save(session, retired, "retired")
     return Updated(present_one(session, record))
 
 

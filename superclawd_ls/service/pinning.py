@@ -23,6 +23,11 @@ def pin_all(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...
     return tuple(each.pin for each in pinned), sum(each.secrets for each in pinned)
 
 
+def matches_nothing(session: Session, glob: str) -> bool:
+    globs.require_valid(glob)
+    return not any(globs.matches(glob, path) for path in session.checkout.files())
+
+
 def unseen_pins(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
     """Those of `pins` that point somewhere the record does not, wherever its code has moved."""
     if not pins:

@@ -125,3 +125,20 @@ def test_the_summary_offers_what_is_close_in_meaning(project, model):
         buffer = Buffer(client, project.root / PATH)
         assert eventually(buffer.lenses) == [(0, "1 related memory")]
         assert buffer.diagnostics() == []
+
+
+def test_an_unedited_buffer_of_a_moved_file_does_not_hold_its_memories(project, client, buffer):
+    assert len(buffer.lenses()) == 3
+    project.git("mv", PATH, "src/tokens.py")
+    memories = client.request("superclawd/check", {})["memories"]
+    assert [memory["anchors"][0]["path"] for memory in memories] == ["src/tokens.py"] * 2
+
+
+def test_code_that_is_pasted_while_typing_brings_its_memory(project, client, buffer):
+    buffer.close()
+    project.write(PATH, AUTH.replace(REFRESH, ""))
+    other = Buffer(client, project.write("src/other.py", "A = 1\n"))
+    other.type("A = 12\n")
+    assert other.lenses() == []
+    other.type(f"A = 12\n{REFRESH}")
+    assert (1, "◆ Hold the lock") in other.lenses()
