@@ -185,10 +185,23 @@ class TestInOneWindow:
         expect(window.page.locator(".squiggly-warning")).to_have_count(1)
         eventually(lambda: window.gutter_marks() == ["stale", "memory"])
         expect(window.status).to_contain_text("to review")
+        window.lens("Code changed").click()
+        expect(window.editor).to_contain_text("+ margin = 5")
+        expect(window.page.locator(".editor-actions").get_by_label("Still True")).to_be_visible()
+        window.run("View: Close Editor")
         window.run("Superclawd: Review Memories")
         window.act(MARGIN, "Confirm")
         eventually(lambda: window.gutter_marks() == ["memory", "memory"])
         assert not stored(shop, MARGIN).is_stale
+
+    def test_a_lost_memory_is_attached_in_another_file(self, window, shop):
+        shop.write("src/old.py", "def scramble(seed):\n    return seed * 977\n")
+        memory = shop.remember("Prime on purpose", "--file", "src/old.py:1-2")
+        shop.write("src/old.py", "import os\n")
+        window.run("Superclawd: Attach a Stale Memory")
+        window.pick("Prime on purpose")
+        expect(window.lens("Prime on purpose")).to_be_visible()
+        shop.json("forget", memory["id"], "--yes")
 
     def test_markup_in_a_memory_is_only_text(self, window, shop):
         fetched = []
