@@ -12,7 +12,9 @@ import psutil
 
 from benchmarks.measuring import milliseconds, report, spread
 from benchmarks.stores import CLI, fill, scratch_repository
+from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.lsp.client import Client
+from superclawd_ls.model.pins import Target
 
 _WORDS = """account address amount balance basket batch buyer carrier channel charge coupon credit
 customer delivery discount export invoice ledger limit market member order parcel payment period
@@ -43,6 +45,7 @@ def main() -> None:
         for file in large:  # so that no anchor is where it was pinned, and some are changed
             file.write_text("import os\n" + file.read_text().replace("> 7:", ">= 7:"))
         _time_editor(root, large, small[1])
+        _time_pinning(root)
 
 
 def _function(chance: random.Random) -> str:
@@ -101,6 +104,14 @@ def _time_check(what: str, root: Path) -> None:
     states = [memory["anchors"][0]["state"] for memory in json.loads(printed)["memories"]]
     counts = ", ".join(f"{states.count(state)} {state}" for state in sorted(set(states)))
     report(what, f"{seconds:.2f} s ({cpu:.2f} s CPU); {counts}")
+
+
+def _time_pinning(root: Path) -> None:
+    function = "def f{0}(x, y):\n    return x + y * {0} + len(x)\n\n"
+    (root / "alike.py").write_text("".join(map(function.format, range(37_000))))
+    started = time.process_time()
+    Checkout(root).pin(Target(path="alike.py", start_line=30_001, end_line=30_002))
+    report("pin, 2 MB of look-alike functions", f"{time.process_time() - started:.2f} s CPU")
 
 
 def _time_editor(root: Path, files: list[Path], warm_up: Path) -> None:

@@ -52,9 +52,8 @@ class Files:
         self._sources.move_to_end(path)
         return source
 
-    def glance(self, path: str, buffers: Buffers) -> Source:
+    def glance(self, path: str, version: Stamp | str | None, buffers: Buffers) -> Source:
         """For its text and words. It takes no parsed file's place, and a missing file is empty."""
-        version = self.version(path, buffers)
         for seen, source in (self._sources.get(path, self._glanced), self._glanced):
             if source.path == path and seen == version:
                 return source

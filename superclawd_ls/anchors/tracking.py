@@ -151,7 +151,7 @@ class Tracker:
         version = look.buffers.get(path) or look.survey.stamp(path)
         seen, verdict = self._plainly_at_home.get(pin, ((), False))
         if seen != version:
-            home = self._files.glance(path, look.buffers)
+            home = self._files.glance(path, version, look.buffers)
             is_telling = bool(clues.rare and pin.trace and not pin.trace.clues_repeat)
             verdict = (pin.code or "\0") in home.text
             if is_telling and not verdict:

@@ -57,10 +57,11 @@ class Worktree:
         if stamp is None or stamp.size > PARSED_FILE_BYTES:
             return None
         try:
-            data = (self.root / path).read_bytes()
+            # A file's view may read hundreds, and joining a Path takes as long as reading one.
+            with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
+                return decoded(file.read())
         except OSError:
             return None
-        return decoded(data)
 
     def has(self, path: str) -> bool:
         """Quicker than `stamp`, and true of more than regular files inside the root."""
