@@ -53,5 +53,6 @@ def fuse(
         else:
             continue
         score = (meaning + KEYWORD_WEIGHT * keyword) / (1 + KEYWORD_WEIGHT)
-        candidates.append(Candidate(key, score, bm25.get(key, 0.0), close and close.cosine))
+        cosine = None if close is None else close.cosine
+        candidates.append(Candidate(key, score, bm25.get(key, 0.0), cosine))
     return sorted(candidates, key=lambda candidate: (-candidate.score, -candidate.key))
