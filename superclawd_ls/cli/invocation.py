@@ -86,6 +86,7 @@ def command(
             try:
                 invocation = Invocation(as_json)
                 function(invocation, **options)  # type: ignore[call-arg]
+                sys.stdout.flush()  # a closed pipe is met here, and not as Python exits
                 for profile in invocation.runtime.open_profiles():
                     back_up_when_due(invocation.runtime, profile)
             except BrokenPipeError:
