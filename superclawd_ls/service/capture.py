@@ -13,6 +13,7 @@ from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.service.echoes import echoed
+from superclawd_ls.service.embedding import embed_ahead
 from superclawd_ls.service.pinning import pin_all, unseen_pins
 from superclawd_ls.service.presenting import place, points_here, present
 from superclawd_ls.service.reading import find
@@ -52,6 +53,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     # Placing pins reads files, so it is done before the lock is taken.
     known = _repeated(session, draft)
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
+    vector = None if known else embed_ahead(session, draft)
     with session.store.write():
         known = _repeated(session, draft)
         if known:
@@ -60,7 +62,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
             record = save(session, draft, "created")
         if corrected and corrected.key != record.key and record.state == "active":
             _supersede(session, corrected.id, record)
-    similar = [] if known else similar_to(session, record)
+    similar = [] if known else similar_to(session, record, vector)
     memory, *alike = present(session, [record, *similar])
     return Captured("duplicate" if known else "created", memory, alike, redactions)
 

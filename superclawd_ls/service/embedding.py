@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.progress import Advance
@@ -11,13 +12,23 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.session import Session
+from superclawd_ls.system import second_thread
 
 _BATCH = 64
 _THREADS = 4
 _BATCH_IN_A_HURRY = 8
 
 
-def embed_one(session: Session, record: Record) -> bytes | None:
+PendingVector = Callable[[], bytes]
+
+
+def embed_ahead(session: Session, draft: Record) -> PendingVector | None:
+    """A server makes a memory's vector while the memory is being written."""
+    embedder = session.model.loaded if session.runtime.warm and session.model else None
+    return second_thread.start(partial(embedder.embed, meaning_text(draft))) if embedder else None
+
+
+def embed_one(session: Session, record: Record, ahead: PendingVector | None = None) -> bytes | None:
     """A saved memory's vector, made and stored if need be. None without a model."""
     model = session.model
     if model is None:
@@ -26,7 +37,7 @@ def embed_one(session: Session, record: Record) -> bytes | None:
         return stored[record.key]
     if (embedder := session.embedder()) is None:
         return None
-    vector = embedder.embed(meaning_text(record))
+    vector = ahead() if ahead else embedder.embed(meaning_text(record))
     # The memory is safe already, and a vector that is missing is made again later.
     with suppress(StoreError), session.store.write_if_free():
         session.store.vectors.put(record, model.identity, vector)

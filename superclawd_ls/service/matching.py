@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
@@ -13,9 +13,7 @@ from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.ranking import Candidate, fuse
 from superclawd_ls.service.embedding import fill_some_vectors
 from superclawd_ls.service.session import Session
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from superclawd_ls.system import second_thread
 
 Mode = Literal["hybrid", "keyword"]
 
@@ -46,8 +44,7 @@ def match(
 
     if session.runtime.warm:
         fill_some_vectors(session, embedder, _WARM_CATCH_UP_SECONDS)
-        # SQLite and the model both let go of the interpreter's lock, so they can run side by side.
-        by_keyword = _second_thread().submit(by_keyword).result
+        by_keyword = second_thread.start(by_keyword)
     else:
         fill_some_vectors(session, embedder, _CATCH_UP_SECONDS)
     vector = embedder.embed(terms.bounded(query))
@@ -58,13 +55,6 @@ def match(
 def _when_needed(keys: Callable[[], Iterable[int]]) -> Iterator[int]:
     """In a large store the keyword search is the slower one, so it is waited for last."""
     yield from keys()
-
-
-@cache
-def _second_thread() -> "Executor":
-    from concurrent.futures import ThreadPoolExecutor
-
-    return ThreadPoolExecutor(1, "keywords")
 
 
 def matched_terms(

@@ -41,6 +41,10 @@ class Model:
         self._failed_at: float | None = None
         self._loading = threading.Lock()
 
+    @property
+    def loaded(self) -> Embedder | None:
+        return self._embedder
+
     def is_present(self) -> bool:
         return self._embedder is not None or self._source.is_present()
 

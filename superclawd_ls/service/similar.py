@@ -2,18 +2,18 @@
 
 from superclawd_ls.model.record import Record
 from superclawd_ls.search import ranking, terms
-from superclawd_ls.service.embedding import embed_one
+from superclawd_ls.service.embedding import PendingVector, embed_one
 from superclawd_ls.service.session import Session
 
 _POOL = 10
 _NAMED = 3
 
 
-def similar_to(session: Session, record: Record) -> list[Record]:
+def similar_to(session: Session, record: Record, ahead: PendingVector | None) -> list[Record]:
     scope = session.scope()
     keys = set(session.store.keywords.search(scope, terms.query_terms(record.text), _POOL))
     cosines: dict[int, float] = {}
-    if vector := embed_one(session, record):
+    if vector := embed_one(session, record, ahead):
         from superclawd_ls.service.nearest import closest  # numpy comes with it
 
         close = closest(session, scope, vector, _POOL, keys)
