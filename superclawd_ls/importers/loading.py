@@ -11,13 +11,19 @@ from superclawd_ls.system.locations import Location, real_path
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
-def loaded_by(client: str, location: Location, directory: Path, names: Iterable[str]) -> set[str]:
-    """Those of the named files that the client loads when it runs in `directory`."""
+def loaded_by(
+    client: str, location: Location, directory: Path, names: Iterable[str], *, nested: bool = True
+) -> set[str]:
+    """Those of the named files that the client loads when it runs in `directory`.
+
+    `nested` counts the files that it reads only once it touches their folder.
+    """
     if client not in _CLIENTS:
         return set()
     root, wanted = location.root, set(names)
     finder, follows_includes = _CLIENTS[client]
-    paths = [path for path in finder(_Project(location, directory, wanted)) if path.is_file()]
+    project = _Project(location, directory, wanted if nested else set())
+    paths = [path for path in finder(project) if path.is_file()]
     loaded = {name_of(real_path(path), root) for path in paths}
     if follows_includes and not wanted <= loaded:
         files = (rule_files.describe(path, root) for path in paths if path.name != "MEMORY.md")

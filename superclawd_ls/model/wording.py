@@ -2,10 +2,14 @@
 
 import re
 from datetime import datetime
+from itertools import islice
 
 from superclawd_ls.model.memory import Anchor, Memory
 
 _TITLE_CHARS = 72
+_LABEL_WORDS = 3  # a title this short is a label, even if the text has its words
+_SKIPPED_WORDS = 24  # outer headings, list numbers and link targets, which a title leaves out
+_WORD = re.compile(r"[^\W_]+")
 _MARKDOWN_LEAD = re.compile(r"^(?:#{1,6}|[-*>])\s+")
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
 # Escapes and direction overrides could repaint a terminal or disguise what a text says.
@@ -84,6 +88,17 @@ def location(anchor: Anchor) -> str:
     return f"{anchor.path}:{anchor.start_line}-{anchor.end_line}"
 
 
+def opens_with_title(memory: Memory) -> bool:
+    """Whether the text starts with the title's words, whatever markup lies between them."""
+    wanted = _WORD.findall(memory.title.casefold())
+    opening = islice(_WORD.finditer(memory.text.casefold()), len(wanted) + _SKIPPED_WORDS)
+    words = (found[0] for found in opening)
+    if not wanted or not all(word in words for word in wanted[:-1]):
+        return False
+    is_cut = memory.title.endswith("…")
+    return any(word.startswith(wanted[-1]) if is_cut else word == wanted[-1] for word in words)
+
+
 def heading_and_body(memory: Memory) -> tuple[str | None, str]:
     """Title and text, without saying the same thing twice."""
     if memory.title == memory.text:
@@ -91,6 +106,9 @@ def heading_and_body(memory: Memory) -> tuple[str | None, str]:
     first_line, _, rest = memory.text.partition("\n")
     if _MARKDOWN_LEAD.sub("", first_line).strip() == memory.title:
         return memory.title, rest.strip("\n")
+    is_label = len(memory.title.split()) <= _LABEL_WORDS and memory.title.isascii()
+    if not is_label and memory.title != derive_title(memory.text) and opens_with_title(memory):
+        return None, memory.text
     return memory.title, memory.text
 
 

@@ -31,7 +31,9 @@ def from_tracked_files(session: Session) -> set[int]:
     return rules.from_tracked_files()
 
 
-def already_loaded(session: Session, client: str, directory: Path | None = None) -> set[int]:
+def already_loaded(
+    session: Session, client: str, directory: Path | None = None, *, nested: bool = True
+) -> set[int]:
     """The keys of the memories that a client running in `directory` reads from its own files."""
     said = Rules(session.store).word_for_word(_owners(session))
     if not said:
@@ -39,7 +41,8 @@ def already_loaded(session: Session, client: str, directory: Path | None = None)
     from superclawd_ls.importers.loading import loaded_by
 
     names = {name for name, _ in said}
-    loaded = loaded_by(client, session.location, directory or session.location.root, names)
+    here = directory or session.location.root
+    loaded = loaded_by(client, session.location, here, names, nested=nested)
     return {key for name, key in said if name in loaded}
 
 
