@@ -47,8 +47,9 @@ def size_of(text: str) -> int:
 
 def entry(memory: Memory, limit: int | None = None) -> str:
     """The memory in full, or cut to `limit` bytes. Indented, no text can pose as a heading."""
-    is_titled = memory.title.removesuffix("…") not in " ".join(memory.text.split())
-    text = f"{memory.title}: {memory.text}" if is_titled else memory.text
+    is_quoted = memory.title.removesuffix("…") in " ".join(memory.text.split())
+    is_said = is_quoted or wording.opens_with_title(memory)
+    text = memory.text if is_said else f"{memory.title}: {memory.text}"
     body = "\n  ".join(wording.printable(text).splitlines())
     line = f"- [{memory.id}] ({wording.printable(_labels(memory))}) {body}"
     if limit is None or size_of(line) <= limit:

@@ -9,6 +9,7 @@ from superclawd_ls.model.decay import DAY
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.terms import file_name_phrase
+from superclawd_ls.service.choosing import turns_of
 from superclawd_ls.service.saving import is_specific
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import prominence
@@ -60,7 +61,8 @@ def most_relevant(
         score += _WAITS_FOR_ITS_FILE * any(map(is_specific, record.pins))
         why = ", ".join(reason for reason, degree in degrees.items() if degree)
         scored.append((score, record, why or "recent"))
-    scored.sort(key=lambda each: (-each[0], -each[1].key))
+    turns = turns_of(record for _, record, _ in scored)
+    scored.sort(key=lambda each: (-each[0], turns[each[1].key], -each[1].key))
     return [(record, why) for _, record, why in scored[:_POOL]]
 
 

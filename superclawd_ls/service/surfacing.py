@@ -59,7 +59,8 @@ def surface_prompt(
     lessons = _by_lesson(session, found)[:MEMORIES]
     mark_used(session, (lesson[0].record.key for lesson in lessons))
     note_latest_match(session, [lesson[0].hit.memory.id for lesson in lessons])
-    lessons = _not_loaded(session, lessons, conversation, directory)
+    # A client reads a nested rule file only on touching its folder, which a prompt may precede.
+    lessons = _not_loaded(session, lessons, conversation, directory, nested=False)
     if not lessons:
         return NOTHING
     with telling(session, conversation) as look:
@@ -82,7 +83,7 @@ def surface_files(
         return NOTHING
     lessons = _by_lesson(session, _about(session, paths))
     mark_used(session, (lesson[0].record.key for lesson in lessons))
-    lessons = _not_loaded(session, lessons, conversation, directory)
+    lessons = _not_loaded(session, lessons, conversation, directory, nested=True)
     if not lessons:
         return NOTHING
     named = wording.shorten(" ".join(wording.printable(", ".join(paths)).split()), _PATH_CHARS)
@@ -104,11 +105,13 @@ def _about(session: Session, paths: Sequence[str]) -> list[_Found]:
         for note in file_notes.notes_for(session, path):
             hits.setdefault(note.key, file_notes.as_hit(note))
     found = [_Found(record, hits[record.key]) for record in session.store.memories.by_keys(hits)]
+    turns = choosing.turns_of(each.record for each in found)
 
     def weight(each: _Found) -> tuple[object, ...]:
         memory = each.hit.memory
         is_firm = memory.locked or memory.tier == "team"
-        return memory.is_stale, is_firm, each.hit.score, memory.kind == "gotcha", each.record.key
+        tie = -turns[each.record.key], each.record.key
+        return memory.is_stale, is_firm, each.hit.score, memory.kind == "gotcha", tie
 
     return sorted(found, key=weight, reverse=True)
 
@@ -129,11 +132,13 @@ def _not_loaded(
     lessons: list[list[_Found]],
     conversation: Conversation,
     directory: Path | None,
+    *,
+    nested: bool,
 ) -> list[list[_Found]]:
     """A client's own copy of a rule does not say that it has gone stale."""
     if not any(each.record.source for lesson in lessons for each in lesson):
         return lessons
-    loaded = choosing.read_by_the_client(session, conversation.client, directory)
+    loaded = choosing.read_by_the_client(session, conversation.client, directory, nested=nested)
     return [
         lesson
         for lesson in lessons

@@ -11,6 +11,8 @@ _ORDERS = (
     "uses DESC",
     "clock_at DESC",
 )
+# All that one import brings has the same clock. The source of a rule ends in its line.
+_TIES = "anchored, line, key DESC"
 
 
 def leading_keys(store: Database, scope: Scope, left_out: Collection[int], each: int) -> set[int]:
@@ -18,13 +20,14 @@ def leading_keys(store: Database, scope: Scope, left_out: Collection[int], each:
     condition, bindings = in_scope(scope)
     bindings |= {"left_out": as_json(list(left_out)), "each": each}
     leaders = " UNION ALL ".join(
-        f"SELECT * FROM (SELECT key FROM here ORDER BY {order}, key DESC LIMIT :each)"
+        f"SELECT * FROM (SELECT key FROM here ORDER BY {order}, {_TIES} LIMIT :each)"
         for order in _ORDERS
     )
     # The table is read once, newest first: few rows then displace one of the leaders.
     sql = f"""WITH here AS MATERIALIZED (
         SELECT key, tier = 'agent' AS of_agent, kind = 'preference' AS preferred,
-            locked, uses, clock_at
+            locked, uses, clock_at, pins != '[]' AS anchored,
+            CAST(substr(source, length(rtrim(source, '0123456789')) + 1) AS INTEGER) AS line
         FROM memories WHERE {condition} AND key NOT IN (SELECT value FROM json_each(:left_out))
         ORDER BY key DESC LIMIT -1) {leaders}"""
     return set(store.column(sql, bindings))
