@@ -25,7 +25,8 @@ class Entities:
     def __init__(self, table: TermTable) -> None:
         needed = 1 if table.size < _SMALL_STORE else 2
         repeated = table.frequencies[table.columns] >= needed
-        eligible = np.flatnonzero(repeated | (table.entries["kind"] >= Kind.IDENTIFIER))
+        kinds = table.entries["kind"]
+        eligible = np.flatnonzero((repeated & (kinds != Kind.PLAIN)) | (kinds >= Kind.IDENTIFIER))
         best, ranks = best_of_each(table.rows[eligible], table.weights[eligible], _PER_MEMORY)
         chosen = eligible[best]
         self.columns, self.mentioned = np.unique(table.columns[chosen], return_inverse=True)
@@ -60,7 +61,12 @@ def usual(spellings: Iterable[Term]) -> Term:
     """The commonest spelling. A capital that opens a sentence only breaks ties."""
     votes: dict[str, float] = {}
     kinds: Counter[Kind] = Counter()
+    is_ordinary = False  # a word that is also written in lower case is no product's name
     for term in spellings:
+        is_ordinary |= term.kind == Kind.CONCEPT and term.text.islower()
         votes[term.text] = votes.get(term.text, 0) + (_OPENING_VOTE if term.opens_sentence else 1)
         kinds[term.kind] += 1
-    return Term(max(votes, key=votes.__getitem__), kinds.most_common(1)[0][0])
+    kind = max(kinds, key=lambda each: (each != Kind.PLAIN, kinds[each]))
+    if kind == Kind.TECHNOLOGY and is_ordinary:
+        kind = Kind.CONCEPT
+    return Term(max(votes, key=votes.__getitem__), kind)

@@ -9,9 +9,10 @@ import re
 import struct
 import unicodedata
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from py_rust_stemmers import SnowballStemmer
@@ -24,7 +25,10 @@ ENTRY = struct.Struct("<IffB")  # a stored term: id, strength, weight, kind
 _TERMS_KEPT = 200
 _LONGEST_TOKEN = 60
 _LONGEST_IDEOGRAPH_WORD = 4
+_LONGEST_ACRONYM = 4
+_LONGEST_WHOLE_PHRASE = 4
 _TAG_MENTIONS = 2
+_STRADDLING = "\x1f"  # stands before a pair of ideographs that is likely the halves of two words
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _KATAKANA = "\u30a1-\u30fa\u30fc"
@@ -32,7 +36,10 @@ _LETTER = f"[^\\W{_HAN}\u3040-\u30ff]"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"  # `\w` leaves out vowel signs
 _WORD = f"{_LETTER}+(?:(?:[-./]|::){_LETTER}+|[{_MARKS}]+{_LETTER}*)*"
 # Punctuation is a token too: it ends a phrase.
-_TOKEN = re.compile(f"{_WORD}(?:\\+\\+|#(?!\\w)|['’][a-z]+)?|[{_HAN}]+|[{_KATAKANA}]+|[^ \\t]")
+_TOKEN = re.compile(
+    f"{_WORD}(?:\\+\\+|#(?!\\w)|['’][a-z]+)?|[{_HAN}]+|[{_KATAKANA}]+|\\.NET\\b|[^ \\t]"
+)
+_FENCE = re.compile(r"(?<!\S)(?:`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
 _NOISE = re.compile(r"https?://\S+|\[REDACTED[^\]]*\]")
 _LONG_IDEOGRAPH_RUN = re.compile(f"[{_HAN}]{{{_LONGEST_IDEOGRAPH_WORD + 1},}}")
 _IDENTIFIER = re.compile(r"[a-z0-9][A-Z]|\w_|_\w|\w\w\.\w|\.\w\w|::|/.*/")
@@ -51,27 +58,29 @@ _CHOSEN_LAST = re.compile(rf"\b(?:switched|migrated|moved) from {_CHOICE} to {_O
 
 _stem = SnowballStemmer("english").stem_word
 _VERB_STEMS = frozenset(map(_stem, vocabulary.VERBS))
-_PATTERN_STEMS = frozenset(map(_stem, vocabulary.PATTERNS))
+_PATTERN_ENDS = vocabulary.PATTERNS | vocabulary.PATTERN_ENDS
 
 
 class Kind(IntEnum):
     """From IDENTIFIER on, a single mention is enough to make an entity."""
 
-    CONCEPT = 0
-    PHRASE = 1
-    IDENTIFIER = 2
-    PATTERN = 3
-    TECHNOLOGY = 4
-    DECISION = 5
+    PLAIN = 0  # a generic word or a fragment: it links memories, but is never shown
+    CONCEPT = 1
+    PHRASE = 2
+    IDENTIFIER = 3
+    PATTERN = 4
+    TECHNOLOGY = 5
+    DECISION = 6
 
 
-_BOOSTS = (1.0, 0.8, 1.1, 1.2, 1.5, 1.5)  # by Kind
+_BOOSTS = (0.8, 1.0, 0.8, 1.1, 1.2, 1.5, 1.5)  # by Kind
 
 
 class Term(NamedTuple):
     text: str
     kind: Kind
     opens_sentence: bool = False  # so its capital says nothing about its usual spelling
+    whole: str = ""  # the longer phrase that it was cut from
 
 
 _Word = tuple[int, Term]
@@ -82,11 +91,13 @@ def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
     symbols = [pin.symbol for pin in record.pins if pin.symbol]
     parts = (record.title or "", record.text, *symbols, *record.tags * _TAG_MENTIONS)
     text = _NOISE.sub("\n", unicodedata.normalize("NFKC", "\n".join(parts)))
+    if "```" in text or "~~~" in text:
+        text = _FENCE.sub("", text)
     spellings: dict[int, Term] = {}
     counts: dict[int, int] = {}
     for term_id, term in (*_words_and_phrases(text), *_decisions(text)):
         count = counts[term_id] = counts.get(term_id, 0) + 1
-        if count == 1 or spellings[term_id].opens_sentence:
+        if count == 1 or (term.kind and _is_doubtful(spellings[term_id])):
             spellings[term_id] = term
     found = {
         term_id: (term, _BOOSTS[term.kind] * (1 + math.log(counts[term_id])))
@@ -95,6 +106,10 @@ def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
     if len(found) > _TERMS_KEPT:
         return dict(sorted(found.items(), key=lambda item: -item[1][1])[:_TERMS_KEPT])
     return found
+
+
+def _is_doubtful(term: Term) -> bool:
+    return term.opens_sentence or term.kind == Kind.PLAIN
 
 
 def unweighted(record: Record) -> bytes:
@@ -115,11 +130,22 @@ def distinct(texts: Iterable[str], limit: int) -> list[str]:
     for text in texts:
         if len(kept) == limit:
             break
-        words = {_stem(word) for word in re.findall(r"[^\W_]+", text.lower())}
+        words = stems_in(text)
         if said.isdisjoint(words):
             kept.append(text)
             said |= words
     return kept
+
+
+def pieces(texts: Sequence[str]) -> set[str]:
+    """Those that are only a part of another: "hooks" beside "React hooks"."""
+    padded = {text: f" {text.casefold()} " for text in texts}
+    joined = "\n".join(padded.values())
+    return {text for text, words in padded.items() if joined.count(words) > 1}
+
+
+def stems_in(text: str) -> set[str]:
+    return {_stem(word) for word in re.findall(f"[{_HAN}]|[^\\W_{_HAN}]+", text.lower())}
 
 
 def _words_and_phrases(text: str) -> list[_Word]:
@@ -130,6 +156,8 @@ def _words_and_phrases(text: str) -> list[_Word]:
     before = "\n"
     for token in _TOKEN.findall(text + "\n"):
         word = _word(token, before in _SENTENCE_ENDS, before.islower())
+        if before == _STRADDLING and word:
+            word = word[0], Term(token, Kind.PLAIN)
         before = token
         if word:
             found.append(word)
@@ -137,16 +165,16 @@ def _words_and_phrases(text: str) -> list[_Word]:
                 run.append(word)
                 continue
         if len(run) > 1:
-            found += map(_phrase, run, run[1:])
-            if len(run) == 3:
-                found.append(_phrase(found[-2], run[2]))
+            found += _phrases(run)
         run.clear()
     return found
 
 
 def _as_pairs(run: re.Match[str]) -> str:
     """Chinese has no spaces, and most of its words are two characters long."""
-    return ",".join(run[0][start : start + 2] for start in range(len(run[0]) - 1))
+    text = run[0]
+    marks = (",", "," if len(text) % 2 else _STRADDLING)
+    return "".join(marks[start % 2] + text[start : start + 2] for start in range(len(text) - 1))
 
 
 @lru_cache(maxsize=2**15)
@@ -161,24 +189,65 @@ def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word |
     if lower in vocabulary.TECHNOLOGIES:
         return _hash(lower), Term(token, Kind.TECHNOLOGY)
     stem = _stem(lower)
-    if lower in vocabulary.FILLER or stem in _VERB_STEMS:
+    is_noun = lower in (f"{stem}er", f"{stem}ers")  # "container" has the stem of "contain"
+    if lower in vocabulary.FILLER or (stem in _VERB_STEMS and not is_noun):
         return None
     if _IDENTIFIER.search(token):
         return _hash(lower), Term(token, Kind.IDENTIFIER)
-    if stem in _PATTERN_STEMS and stem != "pattern":
-        kind = Kind.PATTERN
-    elif token[0].isupper() and (follows_lower_case or token[1].isupper()):
-        kind = Kind.TECHNOLOGY
+    kind = _kind(token, stem, follows_lower_case)
+    is_capital_idle = (opens_sentence or token.isupper()) and kind != Kind.TECHNOLOGY
+    return _hash(stem), Term(token, kind, is_capital_idle)
+
+
+def _kind(token: str, stem: str, follows_lower_case: bool) -> Kind:
+    lower = token.lower()
+    forms = {lower, lower[:-3] + "y" if lower.endswith("ies") else lower.removesuffix("s")}
+    is_participle = lower.endswith("ed") and len(lower) > 5 and not stem.endswith(("ed", "ee"))
+    if is_participle or lower.endswith(vocabulary.ADJECTIVE_ENDINGS) or forms & vocabulary.GENERIC:
+        return Kind.PLAIN
+    if forms & vocabulary.PATTERNS:
+        return Kind.PATTERN
+    if (letters := token.removesuffix("s")).isupper():
+        # A longer word is being shouted, unless it cannot be pronounced.
+        is_name = len(letters) <= _LONGEST_ACRONYM or set(letters).isdisjoint("AEIOUY")
     else:
-        kind = Kind.CONCEPT
-    return _hash(stem), Term(token, kind, opens_sentence and kind != Kind.TECHNOLOGY)
+        is_common = len(lower) > 6 and lower.removesuffix("s").endswith(vocabulary.COMMON_ENDINGS)
+        is_proper = follows_lower_case and not is_common
+        is_name = token[0].isupper() and (is_proper or token[1].isupper())
+    return Kind.TECHNOLOGY if is_name else Kind.CONCEPT
 
 
-def _phrase(first: _Word, second: _Word) -> _Word:
+def _phrases(run: list[_Word]) -> list[_Word]:
+    """Each pair of neighbours, and as a whole a run of three or a name of four."""
+    if len(run) == 2:
+        return [_phrase(run[0], run[1])]
+    texts = [term.text for _, term in run]
+    is_whole = len(run) <= _LONGEST_WHOLE_PHRASE and run[-1][1].kind != Kind.PLAIN
+    whole = " ".join(texts) if is_whole else ""
+    found = [_phrase(first, second, whole) for first, second in pairwise(run)]
+    # Three capitals in a row are one name, and "Model Context" is only a piece of it.
+    capitals = "".join(["A" if text[0].isupper() else "a" for text in texts])
+    if len(run) == 3 or capitals == "AAAA":
+        found.append(reduce(_phrase, run))
+    if "AAA" in capitals:
+        for start, (term_id, term) in enumerate(found[: len(run) - 1]):
+            if "AAA" in capitals[max(0, start - 1) : start + 3]:
+                found[start] = term_id, term._replace(kind=Kind.PLAIN)
+    return found
+
+
+def _phrase(first: _Word, second: _Word, whole: str = "") -> _Word:
     (first_id, head), (second_id, tail) = first, second
-    kind = Kind.PATTERN if tail.text in vocabulary.PATTERNS else Kind.PHRASE
+    if tail.kind == Kind.PLAIN and (
+        head.kind == Kind.PLAIN  # "general rules"
+        or tail.text[0].isupper()  # a heading, such as "Scripts Overview"
+        or tail.text.endswith(vocabulary.ADJECTIVE_ENDINGS)  # cut off before its noun
+    ):
+        kind = Kind.PLAIN
+    else:
+        kind = Kind.PATTERN if tail.text in _PATTERN_ENDS else Kind.PHRASE
     term_id = (first_id * 1_000_003 + second_id) & 0xFFFFFFFF
-    return term_id, Term(f"{head.text} {tail.text}", kind, head.opens_sentence)
+    return term_id, Term(f"{head.text} {tail.text}", kind, head.opens_sentence, whole)
 
 
 def _decisions(text: str) -> Iterator[_Word]:

@@ -38,11 +38,24 @@ VERBS = _words(
     think try turn use want work write
     """
 )
+# Headings, emphasis, literals and words that fit any subject, known in the plural too. They can be
+# part of an entity, as in "firewall rules", but are none by themselves.
+GENERIC = _words(
+    """additional appropriate area background basic caution conjunction consideration correct
+    default description detail essential false file fixme forbidden general guidance guide
+    guideline info information instruction introduction item main mandatory matter misc name nil
+    non-negotiable notes null optional overview practice principle proper purpose quick reference
+    relevant repeat rule section step summary tip todo true undefined usage warning wrong zero
+    """
+)
+ADJECTIVE_ENDINGS = ("ernal", "ful", "ical", "ious")
+# With a capital they are still ordinary nouns, not the names of products.
+COMMON_ENDINGS = ("ance", "ence", "ing", "ity", "ment", "ness", "sion", "tion", "ture")
 
 TECHNOLOGIES = _words(
-    """airflow android angular ansible apache asyncio aws awk azure babel bash bazel bigquery c# c++
-    cargo cassandra celery chrome clang clickhouse clojure cloudflare cmake conda cron css cuda
-    curl cypress datadog debian deno django docker dotnet dynamodb elasticsearch elixir emacs
+    """.net airflow android angular ansible apache asyncio aws awk azure babel bash bazel bigquery
+    c# c++ cargo cassandra celery chrome clang clickhouse clojure cloudflare cmake conda cron css
+    cuda curl cypress datadog debian deno django docker dotnet dynamodb elasticsearch elixir emacs
     erlang esbuild eslint fastapi ffmpeg firebase firefox flask flutter gcc gcp git github gitlab
     golang gradle grafana graphql grpc gunicorn haskell helm heroku homebrew html http https ios
     java javascript jenkins jest jinja jq jquery json junit jupyter jwt kafka keras kotlin kubectl
@@ -59,9 +72,11 @@ TECHNOLOGIES = _words(
 AMBIGUOUS_TECHNOLOGIES = _words("C Go Make Next R")
 
 # A term that ends in one of these names a pattern: "circuit breaker", "outbox pattern".
+PATTERN_ENDS = _words("breaker injection pattern sourcing")
+# These do so by themselves too.
 PATTERNS = _words(
-    """adapter backoff backpressure breaker cqrs debounce decorator facade factory idempotency
-    injection memoization middleware mixin mvc observer outbox pagination pattern polling pooling
-    retry saga sharding singleton sourcing throttling
+    """adapter backoff backpressure cqrs debounce decorator facade factory idempotency memoization
+    middleware mixin mvc observer outbox pagination polling pooling retry saga sharding singleton
+    throttling
     """
 )

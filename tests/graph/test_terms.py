@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from superclawd_ls.graph import health
 from superclawd_ls.graph.entities import usual
 from superclawd_ls.graph.layout import lay_out
+from superclawd_ls.graph.naming import label_topics
 from superclawd_ls.graph.table import TermTable, best_of_each
-from superclawd_ls.graph.terms import Kind, terms_of, unweighted
+from superclawd_ls.graph.terms import Kind, pieces, terms_of, unweighted
 from superclawd_ls.model.graph import Graph
 from superclawd_ls.model.record import Record
 
@@ -41,6 +42,29 @@ def kinds(text, **fields):
         ("Use `httpx` instead of `requests`.", "prefer httpx over requests", Kind.DECISION),
         ("Use uv, not pip. Really.", "prefer uv over pip", Kind.DECISION),
         ("We switched from Jest to Vitest.", "prefer Vitest over Jest", Kind.DECISION),
+        ("The service runs on .NET now.", ".NET", Kind.TECHNOLOGY),
+        ("Serve it by HTTPS or SMTP.", "SMTP", Kind.TECHNOLOGY),
+        ("Keep the cache PRIVATE.", "PRIVATE", Kind.CONCEPT),
+        ("Deploy it to Production.", "Production", Kind.CONCEPT),
+        ("Read the source.", "source", Kind.CONCEPT),
+        ("Orders use event sourcing.", "event sourcing", Kind.PATTERN),
+        ("Add a second factor.", "factor", Kind.CONCEPT),
+        ("Restart the container.", "container", Kind.CONCEPT),
+        ("Cap the retries.", "retries", Kind.PATTERN),
+        ("Open the firewall rules.", "firewall rules", Kind.PHRASE),
+        ("Open the firewall rules.", "rules", Kind.PLAIN),
+        ("Billing Overview", "Billing Overview", Kind.PLAIN),
+        ("It is FORBIDDEN.", "FORBIDDEN", Kind.PLAIN),
+        ("It was treated so.", "treated", Kind.PLAIN),
+        ("Watch the speed.", "speed", Kind.CONCEPT),
+        ("Ask Azure Key Vault.", "Azure Key Vault", Kind.PHRASE),
+        ("Ask Azure Key Vault.", "Azure Key", Kind.PLAIN),
+        (
+            "Ask Amazon Elastic Container Registry.",
+            "Amazon Elastic Container Registry",
+            Kind.PHRASE,
+        ),
+        ("部署之前清空缓存", "空缓", Kind.PLAIN),
         ("Die Größe der Übersicht", "Übersicht", Kind.TECHNOLOGY),
         ("キャッシュを削除する", "キャッシュ", Kind.CONCEPT),
         ("部署之前清空缓存", "缓存", Kind.CONCEPT),
@@ -56,6 +80,40 @@ def test_filler_numbers_links_and_redactions_are_no_terms():
         "Don't ever use it; we should've made 3 or 1.2.0 work. https://a.example/b [REDACTED:key]"
     )
     assert kinds(text) == {}
+
+
+def test_the_options_of_a_code_fence_are_no_terms():
+    assert set(kinds("```python theme=dark\nledger\n```\n```invoice``` too")) == {
+        "ledger",
+        "invoice",
+    }
+
+
+def test_a_word_that_is_also_written_in_lower_case_is_no_technology():
+    texts = ["the Ledger", "a Ledger", "our ledger"]
+    seen = [term for text in texts for term, _ in terms_of(record(text)).values()]
+    assert usual(seen).kind == Kind.CONCEPT
+
+
+def test_the_pieces_of_a_phrase_are_known():
+    assert pieces(["React hooks", "Hooks", "act", "Redis"]) == {"Hooks"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "name"),
+    [
+        ("Overview: General Guidelines: Kafka", "Kafka"),
+        ("IMPORTANT RULE: STRICT REVIEW POLICY", "STRICT REVIEW POLICY"),
+        ("the nightly ledger export job", "nightly ledger export job"),
+    ],
+)
+def test_a_topic_is_named_by_whole_phrases_and_no_boilerplate(heading, name):
+    records = [record(f"{heading}: {number}") for number in range(4)]
+    table = TermTable([unweighted(each) for each in records])
+    labels = label_topics(
+        table, np.ones(4, np.int64), lambda rows: {row: terms_of(records[row]) for row in rows}
+    )
+    assert labels[1] == (name, [name])
 
 
 def test_a_phrase_never_crosses_punctuation_or_filler():

@@ -20,6 +20,12 @@ function counted(number, one, many = `${one}s`) {
   return `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 }
 
+/** Not "hooks" beside "React hooks". */
+function withoutPieces(entities) {
+  const padded = entities.map((entity) => ` ${entity.text.toLowerCase()} `);
+  return entities.filter((_, at) => !padded.some((other) => other !== padded[at] && other.includes(padded[at])));
+}
+
 /** Each method gives the panel's content. `open` goes to a topic, an entity or a memory. */
 class Panel {
   constructor(open) {
@@ -41,7 +47,9 @@ class Panel {
   }
 
   memory(memory) {
-    const chips = memory.entities.map((entity) => button("chip", () => this.open({ entity }), entity.text));
+    const chips = withoutPieces(memory.entities).map((entity) =>
+      button("chip", () => this.open({ entity }), entity.text),
+    );
     const neighbours = new Map();
     for (const link of [...memory.links].sort((a, b) => b.score - a.score)) {
       neighbours.set(link.to, [...(neighbours.get(link.to) ?? []), link]);

@@ -90,7 +90,8 @@ def strength(links: Sequence[Link]) -> float:
 
 def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
     """The most telling first, as the two are written now."""
-    from superclawd_ls.graph.terms import ENTRY, distinct, terms_of  # most recalls never need it
+    # Most recalls never need it.
+    from superclawd_ls.graph.terms import ENTRY, Kind, distinct, terms_of
 
     ours, theirs = terms_of(one), terms_of(other)
     weights = {
@@ -104,7 +105,7 @@ def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
 
     shared = sorted(ours.keys() & theirs.keys(), key=telling)
     spellings = ((theirs if ours[term][0].opens_sentence else ours)[term][0] for term in shared)
-    return distinct((spelling.text for spelling in spellings), _ENTITIES_NAMED)
+    return distinct((each.text for each in spellings if each.kind != Kind.PLAIN), _ENTITIES_NAMED)
 
 
 def _closest_first(links: dict[int, list[Link]]) -> list[int]:

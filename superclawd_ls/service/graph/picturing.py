@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from superclawd_ls.graph.entities import usual
 from superclawd_ls.graph.picture import Edge, EntityNode, MemoryNode, Picture
-from superclawd_ls.graph.terms import Term, terms_of
+from superclawd_ls.graph.terms import Term, pieces, terms_of
 from superclawd_ls.model import wording
 from superclawd_ls.model.errors import Conflict
 from superclawd_ls.model.graph import LINK_TYPES
@@ -73,7 +73,16 @@ def _entities(
 def _links(view: View, entities: list[EntityNode], mentions: list[set[int]]) -> Iterator[Edge]:
     for (one, other), kind, score in zip(*(column.tolist() for column in view.links), strict=True):
         shared = sorted(mentions[one] & mentions[other], key=lambda at: entities[at].frequency)
-        yield Edge(one, other, LINK_TYPES[kind], round(score, 3), shared[:_SHARED_NAMED])
+        named = _whole(shared[: 2 * _SHARED_NAMED], entities)[:_SHARED_NAMED]
+        yield Edge(one, other, LINK_TYPES[kind], round(score, 3), named)
+
+
+def _whole(positions: list[int], entities: list[EntityNode]) -> list[int]:
+    """Without those that only repeat a part of another."""
+    if len(positions) < 2:
+        return positions
+    repeats = pieces([entities[at].text for at in positions])
+    return [at for at in positions if entities[at].text not in repeats]
 
 
 def _memory(record: Record, topic: int, entities: list[int]) -> MemoryNode:
