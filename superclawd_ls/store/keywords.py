@@ -30,22 +30,22 @@ class Keywords:
             return {}
         query = query.replace("\0", " ")
         # Keeping only the best few halves the cost of ranking, and they are usually enough.
-        found = self._best_in_scope(scope, query, limit, among=_HEAD * limit)
+        found = self._best_in_scope(scope, query, limit, head=_HEAD * limit)
         if len(found) < limit and self._count(query) > _HEAD * limit:
-            found = self._best_in_scope(scope, query, limit, among=_ALL)
+            found = self._best_in_scope(scope, query, limit, head=_ALL)
         return found
 
-    def _best_in_scope(self, scope: Scope, query: str, limit: int, among: int) -> dict[int, float]:
+    def _best_in_scope(self, scope: Scope, query: str, limit: int, head: int) -> dict[int, float]:
         condition, bindings = in_scope(scope)
         # The scope is only checked until enough are in it. The inner LIMIT, even of -1, keeps
         # SQLite from merging the two steps.
         rows = self._database.rows(
             f"""SELECT hit, score FROM (
                 SELECT rowid AS hit, -bm25(keywords) AS score FROM keywords
-                WHERE keywords MATCH :query ORDER BY score DESC, hit DESC LIMIT :among
+                WHERE keywords MATCH :query ORDER BY score DESC, hit DESC LIMIT :head
             ) CROSS JOIN memories ON key = hit
             WHERE {condition} ORDER BY score DESC, hit DESC LIMIT :limit""",
-            bindings | {"query": query, "among": among, "limit": limit},
+            bindings | {"query": query, "head": head, "limit": limit},
         )
         return dict(rows)
 
