@@ -24,7 +24,7 @@ def record(source: Source, first: int, last: int) -> Pinned:
     count = len(source.lines) - source.text.endswith("\n")
     if not 1 <= first <= count or not first <= last <= len(source.lines):
         lines = f"line {first}" if first == last else f"lines {first}-{last}"
-        raise InvalidInput(f"{source.path} has no {lines}")
+        raise InvalidInput(f"{source.path} has no {lines}: it ends at line {count}")
     first, last = _with_content(source, first, min(last, count))
     scope, trace = _trace(source, first, last)
     code, secrets = redacted_lines(source, first - max(trace.lead, 0), last)
