@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,6 +18,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.service import briefing, editing, file_notes, reading
 from superclawd_ls.service.capture import Captured, Lesson, capture
 from superclawd_ls.service.context import context
+from superclawd_ls.service.pinning import pin_all
 from superclawd_ls.service.recall import recall
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.saving import mark_used
@@ -25,6 +27,8 @@ from superclawd_ls.service.session import Session, open_session
 OVERVIEW = "*"
 
 _LINES = re.compile(r"\s*(\d{1,9})(?:\s*[-–:,]\s*(\d{1,9}))?\s*")
+_KINDS = f"The kinds are {', '.join(get_args(Kind))}"
+_UNSAVED = "Nothing was saved."
 _ENTRY_BYTES = 1500
 _FILE_ENTRIES = 20
 _FILE_TITLES = 200
@@ -69,6 +73,11 @@ class RecallArguments(Arguments, frozen=True, kw_only=True):
 class IdsArguments(Arguments, frozen=True, kw_only=True):
     ids: Ids
 
+    @property
+    def bare_ids(self) -> list[str]:
+        """Without the brackets that lists show them in."""
+        return [each.strip("[] ") for each in self.ids]
+
 
 class FileArguments(Arguments, frozen=True, kw_only=True):
     file: File
@@ -84,11 +93,15 @@ class Tool(NamedTuple):
         given = {name: value for name, value in given.items() if value is not None}
         if isinstance(given.get("lines"), int):
             given["lines"] = str(given["lines"])
+        if isinstance(given.get("ids"), str):
+            given["ids"] = [given["ids"]]
         try:
             arguments = msgspec.convert(given, self.shape, strict=False)
         except (msgspec.ValidationError, UnicodeError) as error:
             takes = ", ".join(self.shape.__struct_fields__)
-            raise InvalidInput(f"bad arguments: {error}. This tool takes {takes}") from None
+            hint = _KINDS if "$.kind" in str(error) else f"This tool takes {takes}"
+            unsaved = f". {_UNSAVED}" if self.writes else ""
+            raise InvalidInput(f"bad arguments: {error}. {hint}{unsaved}") from None
         reply = self.run(caller, arguments)
         if unknown := sorted(given.keys() - {*self.shape.__struct_fields__, "wait_for_previous"}):
             reply += f"\nIgnored, as this tool has no such argument: {', '.join(unknown)[:200]}."
@@ -113,15 +126,45 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
         title=given.title or None,
         kind=given.kind,
         tags=tuple(given.tags),
-        targets=_targets(caller, session, given),
+        targets=_checked_targets(caller, session, given),
         supersedes=given.supersedes or None,
     )
     captured = capture(session, lesson)
     reply = _captured(captured)
+    if given.kind == "role" and not given.agent:
+        reply += "\nNo agent was named, so it is not kept for one agent alone."
+    if session.location.git_dir is None and captured.memory.tier == "repo":
+        reply += f"\nIt applies in {session.location.root}, which is not a git repository."
     old = reading.find(session, given.supersedes) if given.supersedes else None
     if old and old.superseded_by == captured.memory.id:
         reply += f"\nIt supersedes {old.id}, which has left recall."
     return reply
+
+
+def _checked_targets(
+    caller: Caller, session: Session, given: CaptureArguments
+) -> tuple[Target, ...]:
+    """A model that is told only of the fault moves on, and the lesson is lost."""
+    targets: tuple[Target, ...] = ()
+    try:
+        targets = _targets(caller, session, given)
+        pin_all(session, targets)
+    except InvalidInput as error:
+        guess = "".join(_did_you_mean(session, target) for target in targets)
+        raise InvalidInput(
+            f"{error}. {_UNSAVED}{guess} Capture it again with file, symbol or lines corrected "
+            "or left out."
+        ) from None
+    return targets
+
+
+def _did_you_mean(session: Session, target: Target) -> str:
+    if not (target.path and target.symbol):
+        return ""
+    names = [definition.name for definition in session.checkout.symbols(target.path)]
+    written = {name.rpartition(".")[2]: name for name in names} | {name: name for name in names}
+    close = [] if target.symbol in written else get_close_matches(target.symbol, written, n=1)
+    return f" Did you mean {written[close[0]]}?" if close else ""
 
 
 def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple[Target, ...]:
@@ -165,7 +208,7 @@ def _get_memories(caller: Caller, given: IdsArguments) -> str:
     """One mistyped id does not cost the others."""
     session = caller.session(given.agent)
     known, problems = [], []
-    for memory_id in given.ids:
+    for memory_id in given.bare_ids:
         try:
             known.append(reading.find(session, memory_id).id)
         except (NotFound, InvalidInput) as error:
@@ -179,6 +222,8 @@ def _memories_for_file(caller: Caller, given: FileArguments) -> str:
     session, file = caller.session(given.agent, given.file), caller.project / given.file
     path = session.location.relative(file)
     notes = {note.key: note.memory for note in file_notes.notes_for(session, path)}
+    if not notes and file.is_dir():
+        raise InvalidInput(f"{path} is a folder; name a file in it, or search with recall")
     if not (notes or file.is_file()):
         raise InvalidInput(f"there is no file {path} in this repository")
     mark_used(session, notes)
@@ -192,7 +237,7 @@ def _memories_for_file(caller: Caller, given: FileArguments) -> str:
 
 
 def _confirm(caller: Caller, given: IdsArguments) -> str:
-    memories = editing.confirm(caller.session(given.agent), given.ids).memories
+    memories = editing.confirm(caller.session(given.agent), given.bare_ids).memories
     return f"Confirmed for the code as it is now: {', '.join(memory.id for memory in memories)}."
 
 

@@ -110,7 +110,13 @@ def set_up(
         say(_outcome(result, client.title, remove), bold=True)
         for note in notes:
             say(f"· {note}")
+        if remove and not project and _is_set_up_in_project(invocation, name):
+            say("It is set up for this repository: add --project to remove that.")
     return result
+
+
+def _is_set_up_in_project(invocation: Invocation, name: str) -> bool:
+    return planning.is_set_up(name, locate(invocation.directory).root, invocation.runtime.home)
 
 
 def _described(change: planning.Change) -> FileChange:

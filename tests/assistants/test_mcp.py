@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -158,3 +159,30 @@ def test_it_lends_its_model_to_hooks_until_it_ends(project, model):
         eventually(sockets)
         assert "Automobiles" in Hooks(project).prompt("clean the cars each Saturday and Sunday")
     eventually(lambda: not sockets())
+
+
+def test_a_failed_capture_says_that_nothing_was_saved_and_how_to_recover(project, mcp):
+    def refusal(**arguments):
+        reply = mcp.call("capture", fails=True, text="Renewing needs the lock", **arguments)
+        assert "Nothing was saved" in reply
+        return reply
+
+    assert "Did you mean refresh?" in refusal(file="src/auth.py", symbol="refrsh")
+    assert f"ends at line {AUTH.count(chr(10))}" in refusal(file="src/auth.py", lines="90-99")
+    assert "Capture it again" in refusal(file="src/gone.py", symbol="refresh")
+    assert "gotcha" in refusal(kind="bug")
+    assert project.texts() == []
+
+
+def test_common_slips_are_forgiven_or_named(mcp):
+    saved = mcp.capture("Prices are in cents")
+    assert "cents" in mcp.call("get_memories", ids=[f"[{saved}]"])
+    assert "cents" in mcp.call("get_memories", ids=saved)
+    assert "src is a folder" in mcp.call("memories_for_file", fails=True, file="src")
+    assert "No agent was named" in mcp.call("capture", text="Read the tests first", kind="role")
+
+
+def test_a_capture_outside_git_names_the_folder_it_applies_in(project):
+    shutil.rmtree(project.root / ".git")
+    with Mcp(project) as mcp:
+        assert "not a git repository" in mcp.call("capture", text="Prices are in cents")

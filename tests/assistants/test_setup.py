@@ -222,3 +222,9 @@ def test_adding_and_deleting_gives_the_same_text_back(data, value, indent):
 def test_endless_nesting_is_an_error_like_any_other():
     with pytest.raises(json.JSONDecodeError, match="nested too deeply"):
         Document("[" * 100_000)
+
+
+def test_removing_for_the_user_points_to_a_setup_in_the_repository(project):
+    assert "--project" not in project.run("setup", "claude", "--remove").stdout
+    project.json("setup", "claude", "--project")
+    assert "add --project" in project.run("setup", "claude", "--remove").stdout
