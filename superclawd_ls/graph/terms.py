@@ -73,6 +73,8 @@ class Kind(IntEnum):
     DECISION = 6
 
 
+# For the loops over every word, where looking up an enum's member is a good part of the cost.
+_PLAIN, _PHRASE, _CODE = Kind.PLAIN, Kind.PHRASE, Kind.IDENTIFIER
 _BOOSTS = (0.8, 1.0, 0.8, 1.1, 1.2, 1.5, 1.5)  # by Kind
 
 
@@ -96,8 +98,12 @@ def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
     spellings: dict[int, Term] = {}
     counts: dict[int, int] = {}
     for term_id, term in (*_words_and_phrases(text), *_decisions(text)):
-        count = counts[term_id] = counts.get(term_id, 0) + 1
-        if count == 1 or (term.kind and _is_doubtful(spellings[term_id])):
+        if (earlier := spellings.get(term_id)) is None:
+            counts[term_id] = 1
+            spellings[term_id] = term
+            continue
+        counts[term_id] += 1
+        if earlier is not term and term.kind and (earlier.opens_sentence or not earlier.kind):
             spellings[term_id] = term
     found = {
         term_id: (term, _BOOSTS[term.kind] * (1 + math.log(counts[term_id])))
@@ -106,10 +112,6 @@ def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
     if len(found) > _TERMS_KEPT:
         return dict(sorted(found.items(), key=lambda item: -item[1][1])[:_TERMS_KEPT])
     return found
-
-
-def _is_doubtful(term: Term) -> bool:
-    return term.opens_sentence or term.kind == Kind.PLAIN
 
 
 def unweighted(record: Record) -> bytes:
@@ -156,12 +158,12 @@ def _words_and_phrases(text: str) -> list[_Word]:
     before = "\n"
     for token in _TOKEN.findall(text + "\n"):
         word = _word(token, before in _SENTENCE_ENDS, before.islower())
-        if before == _STRADDLING and word:
-            word = word[0], Term(token, Kind.PLAIN)
+        if word and before == _STRADDLING:
+            word = word[0], Term(token, _PLAIN)
         before = token
         if word:
             found.append(word)
-            if word[1].kind != Kind.IDENTIFIER:
+            if word[1].kind != _CODE:
                 run.append(word)
                 continue
         if len(run) > 1:
@@ -189,8 +191,8 @@ def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word |
     if lower in vocabulary.TECHNOLOGIES:
         return _hash(lower), Term(token, Kind.TECHNOLOGY)
     stem = _stem(lower)
-    is_noun = lower in (f"{stem}er", f"{stem}ers")  # "container" has the stem of "contain"
-    if lower in vocabulary.FILLER or (stem in _VERB_STEMS and not is_noun):
+    # "container" has the stem of "contain", but is no verb.
+    if lower in vocabulary.FILLER or (stem in _VERB_STEMS and not lower.startswith(f"{stem}er")):
         return None
     if _IDENTIFIER.search(token):
         return _hash(lower), Term(token, Kind.IDENTIFIER)
@@ -201,17 +203,20 @@ def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word |
 
 def _kind(token: str, stem: str, follows_lower_case: bool) -> Kind:
     lower = token.lower()
-    forms = {lower, lower[:-3] + "y" if lower.endswith("ies") else lower.removesuffix("s")}
+    singular = lower[:-3] + "y" if lower.endswith("ies") else lower.removesuffix("s")
     is_participle = lower.endswith("ed") and len(lower) > 5 and not stem.endswith(("ed", "ee"))
-    if is_participle or lower.endswith(vocabulary.ADJECTIVE_ENDINGS) or forms & vocabulary.GENERIC:
+    is_generic = lower in vocabulary.GENERIC or singular in vocabulary.GENERIC
+    if is_generic or is_participle or lower.endswith(vocabulary.ADJECTIVE_ENDINGS):
         return Kind.PLAIN
-    if forms & vocabulary.PATTERNS:
+    if lower in vocabulary.PATTERNS or singular in vocabulary.PATTERNS:
         return Kind.PATTERN
+    if token == lower:
+        return Kind.CONCEPT
     if (letters := token.removesuffix("s")).isupper():
         # A longer word is being shouted, unless it cannot be pronounced.
         is_name = len(letters) <= _LONGEST_ACRONYM or set(letters).isdisjoint("AEIOUY")
     else:
-        is_common = len(lower) > 6 and lower.removesuffix("s").endswith(vocabulary.COMMON_ENDINGS)
+        is_common = len(lower) > 6 and singular.endswith(vocabulary.COMMON_ENDINGS)
         is_proper = follows_lower_case and not is_common
         is_name = token[0].isupper() and (is_proper or token[1].isupper())
     return Kind.TECHNOLOGY if is_name else Kind.CONCEPT
@@ -222,7 +227,7 @@ def _phrases(run: list[_Word]) -> list[_Word]:
     if len(run) == 2:
         return [_phrase(run[0], run[1])]
     texts = [term.text for _, term in run]
-    is_whole = len(run) <= _LONGEST_WHOLE_PHRASE and run[-1][1].kind != Kind.PLAIN
+    is_whole = len(run) <= _LONGEST_WHOLE_PHRASE and run[-1][1].kind != _PLAIN
     whole = " ".join(texts) if is_whole else ""
     found = [_phrase(first, second, whole) for first, second in pairwise(run)]
     # Three capitals in a row are one name, and "Model Context" is only a piece of it.
@@ -238,14 +243,14 @@ def _phrases(run: list[_Word]) -> list[_Word]:
 
 def _phrase(first: _Word, second: _Word, whole: str = "") -> _Word:
     (first_id, head), (second_id, tail) = first, second
-    if tail.kind == Kind.PLAIN and (
+    if tail.kind == _PLAIN and (
         head.kind == Kind.PLAIN  # "general rules"
         or tail.text[0].isupper()  # a heading, such as "Scripts Overview"
         or tail.text.endswith(vocabulary.ADJECTIVE_ENDINGS)  # cut off before its noun
     ):
         kind = Kind.PLAIN
     else:
-        kind = Kind.PATTERN if tail.text in _PATTERN_ENDS else Kind.PHRASE
+        kind = Kind.PATTERN if tail.text in _PATTERN_ENDS else _PHRASE
     term_id = (first_id * 1_000_003 + second_id) & 0xFFFFFFFF
     return term_id, Term(f"{head.text} {tail.text}", kind, head.opens_sentence, whole)
 
