@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from superclawd_ls.anchors import globs
-from superclawd_ls.assistants.answering import answer
+from superclawd_ls.assistants.answering import Call, answer
 from superclawd_ls.assistants.setup import jsonc
 from superclawd_ls.importers.front_matter import read_front_matter
 from superclawd_ls.importers.rule_globs import read_globs
@@ -117,7 +117,8 @@ def _import(session: Session, data: bytes) -> None:
 
 def _hook(session: Session, data: bytes) -> None:
     for client in ("claude", "codex", "gemini"):
-        if reply := answer(session.runtime, client, data, str(session.location.root), {}):
+        call = Call(client, "user", data, str(session.location.root), {})
+        if reply := answer(session.runtime, call):
             json.loads(reply)
 
 
