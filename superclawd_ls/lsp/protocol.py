@@ -90,6 +90,12 @@ class Protocol(LanguageServerProtocol):
             else:
                 log.warning("ignored a malformed %s: %s", data.get("method", "reply"), cause)
 
+    def _execute_handler(self, msg_id: int | str, *args: Any, **kwargs: Any) -> None:
+        # pygls lets go of a future when it replies, so it would keep one for every keystroke.
+        super()._execute_handler(msg_id, *args, **kwargs)
+        if future := self._request_futures.get(msg_id):
+            future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
         error = None if future.cancelled() else future.exception()
         if error is None:
