@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from multiprocessing.synchronize import Event
@@ -35,7 +36,7 @@ _PRELOADED = ("saving", "transfer", "graph", "sharing", "finding", "doctor")
 _STORE_SIZE = 300
 
 
-class Scene:
+class Scene(ABC):
     """A repository with a store. `acknowledged` holds every text that must be in it."""
 
     def __init__(self, root: Path, chance: random.Random) -> None:
@@ -45,9 +46,9 @@ class Scene:
         self.promised: list[str] = []  # by commands that have yet to finish
         self.finish(self.importing(_STORE_SIZE))
 
+    @abstractmethod
     def commands(self) -> Commands:
         """Prepare a round, and give what is to be killed."""
-        raise NotImplementedError
 
     def faults_after_kill(self) -> list[str]:
         """In a copy: a look would tidy the files, which the next run must meet as they were."""
