@@ -1,7 +1,8 @@
 """The five MCP tools: what they take, and their replies, which are written for a model to read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args
@@ -12,7 +13,7 @@ from msgspec import Meta, Struct
 from superclawd_ls.model import wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
-from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.errors import InvalidInput, NotFound, SuperclawdError
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service import briefing, editing, file_notes, reading
@@ -121,15 +122,22 @@ class Tool(NamedTuple):
 
 def _capture(caller: Caller, given: CaptureArguments) -> str:
     session = caller.session(given.agent, given.file)
+    with _advising_a_retry(session):
+        targets = _targets(caller, session, given)
     lesson = Lesson(
         text=given.text,
         title=given.title or None,
         kind=given.kind,
         tags=tuple(given.tags),
-        targets=_checked_targets(caller, session, given),
+        targets=targets,
         supersedes=given.supersedes or None,
     )
-    captured = capture(session, lesson)
+    try:
+        captured = capture(session, lesson)
+    except SuperclawdError:
+        with _advising_a_retry(session, targets):
+            pin_all(session, targets)  # fails again only if the anchor was at fault
+        raise
     reply = _captured(captured)
     if given.kind == "role" and not given.agent:
         reply += "\nNo agent was named, so it is not kept for one agent alone."
@@ -141,21 +149,17 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
     return reply
 
 
-def _checked_targets(
-    caller: Caller, session: Session, given: CaptureArguments
-) -> tuple[Target, ...]:
+@contextmanager
+def _advising_a_retry(session: Session, targets: tuple[Target, ...] = ()) -> Iterator[None]:
     """A model that is told only of the fault moves on, and the lesson is lost."""
-    targets: tuple[Target, ...] = ()
     try:
-        targets = _targets(caller, session, given)
-        pin_all(session, targets)
+        yield
     except InvalidInput as error:
         guess = "".join(_did_you_mean(session, target) for target in targets)
         raise InvalidInput(
             f"{error}. {_UNSAVED}{guess} Capture it again with file, symbol or lines corrected "
             "or left out."
         ) from None
-    return targets
 
 
 def _did_you_mean(session: Session, target: Target) -> str:
