@@ -14,15 +14,15 @@ from superclawd_ls.assistants.setup import jsonc
 from superclawd_ls.importers.front_matter import read_front_matter
 from superclawd_ls.importers.rule_globs import read_globs
 from superclawd_ls.importers.splitting import split_lessons
-from superclawd_ls.lsp.frames import frame, read_bodies
+from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.pins import Target as Place
 from superclawd_ls.model.redaction import redact
-from superclawd_ls.service.capture import Lesson, capture
-from superclawd_ls.service.importing import import_files
-from superclawd_ls.service.recall import recall
+from superclawd_ls.service.memories.capture import Lesson, capture
 from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.search.recall import recall
 from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.transfer.importing import import_files
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.notes import Note
 from superclawd_ls.sharing.vetting import vet

@@ -11,7 +11,7 @@ from benchmarks.measuring import report
 from benchmarks.recall_quality import DEPTH, ndcg
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.recall import recall
+from superclawd_ls.service.search.recall import recall
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.graph import delete_files
 

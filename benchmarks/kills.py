@@ -186,7 +186,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", choices=SCENES)
     options = parser.parse_args()
-    preloaded = [f"superclawd_ls.cli.{name}" for name in _PRELOADED]
+    preloaded = [f"superclawd_ls.cli.commands.{name}" for name in _PRELOADED]
     _PROCESSES.set_forkserver_preload([*preloaded, "superclawd_ls.service.graph.linking"])
     faults = []
     for name in [options.only] if options.only else SCENES:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from benchmarks import data, stores
 from benchmarks.measuring import report
-from superclawd_ls.service.recall import recall
+from superclawd_ls.service.search.recall import recall
 from superclawd_ls.service.session import Session
 
 DEPTH = 10

@@ -14,9 +14,9 @@ from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import vector_math
 from superclawd_ls.search.ranking import Closeness
-from superclawd_ls.service import nearest
 from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.recall import recall
+from superclawd_ls.service.search import nearest
+from superclawd_ls.service.search.recall import recall
 from superclawd_ls.service.session import Session
 
 SIZES = (10_000, 100_000)

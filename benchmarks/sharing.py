@@ -15,8 +15,8 @@ from unittest import mock
 
 from benchmarks.measuring import alternate, milliseconds, ratio, report, spread
 from benchmarks.stores import CLI, fill, scratch_repository
-from superclawd_ls.service.capture import Lesson, capture
-from superclawd_ls.service.reading import list_memories
+from superclawd_ls.service.memories.capture import Lesson, capture
+from superclawd_ls.service.memories.reading import list_memories
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.service.sharing import joining

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from benchmarks import data, stores
 from benchmarks.measuring import report
 from superclawd_ls.model.conversation import Conversation
+from superclawd_ls.service.assistants.surfacing import surface_prompt
 from superclawd_ls.service.session import Session
-from superclawd_ls.service.surfacing import surface_prompt
 
 SMALL_STORE = 5
 SMALL_STORES = 12

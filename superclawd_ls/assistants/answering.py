@@ -12,8 +12,8 @@ from superclawd_ls.assistants.events import Moment, read_event
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import SwitchedOff
-from superclawd_ls.service import reminding
-from superclawd_ls.service.conversations import briefed_after, claim, note_compaction
+from superclawd_ls.service.assistants import reminding
+from superclawd_ls.service.assistants.conversations import briefed_after, claim, note_compaction
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.store.database import wait_at_most
@@ -81,7 +81,7 @@ class _Hook:
             reminding.note_work(session, self._main_conversation, is_edit=moment.is_edit)
         compaction = self.adapter.latest_compaction(self.event)
         if self._needs_context(session, moment, compaction):
-            from superclawd_ls.service.context import context
+            from superclawd_ls.service.assistants.context import context
 
             text = context(session, self._conversation, self._directory, compaction=compaction).text
             return "\n\n".join(filter(None, [text, self._surfaced(session, moment)]))
@@ -98,7 +98,7 @@ class _Hook:
         is_ours = moment.prompt.strip() == reminding.REMINDER  # it comes back as a prompt
         if is_ours or not (moment.prompt or moment.paths) or not session.settings.auto_retrieve:
             return ""
-        from superclawd_ls.service import surfacing
+        from superclawd_ls.service.assistants import surfacing
 
         conversation, directory = self._conversation, self._directory
         if moment.prompt:

@@ -4,8 +4,8 @@ import os
 
 from superclawd_ls.assistants import hook
 from superclawd_ls.model.errors import SuperclawdError
-from superclawd_ls.service import models
 from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.search import models
 from superclawd_ls.system.sidecar_listener import listen
 
 

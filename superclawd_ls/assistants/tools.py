@@ -16,13 +16,15 @@ from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import InvalidInput, NotFound, SuperclawdError
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import briefing, editing, file_notes, reading
-from superclawd_ls.service.capture import Captured, Lesson, capture
-from superclawd_ls.service.context import context
-from superclawd_ls.service.pinning import pin_all
-from superclawd_ls.service.recall import recall
+from superclawd_ls.service.anchors import file_notes
+from superclawd_ls.service.anchors.pinning import pin_all
+from superclawd_ls.service.assistants import briefing
+from superclawd_ls.service.assistants.context import context
+from superclawd_ls.service.memories import editing, reading
+from superclawd_ls.service.memories.capture import Captured, Lesson, capture
+from superclawd_ls.service.memories.saving import mark_used
 from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.saving import mark_used
+from superclawd_ls.service.search.recall import recall
 from superclawd_ls.service.session import Session, open_session
 
 OVERVIEW = "*"

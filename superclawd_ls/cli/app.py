@@ -72,7 +72,7 @@ class _Commands(click.Group):
         if cmd_name not in _MODULES:
             return None
         with loading_code():
-            module = importlib.import_module(f"superclawd_ls.cli.{_MODULES[cmd_name]}")
+            module = importlib.import_module(f"superclawd_ls.cli.commands.{_MODULES[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
         return command
 

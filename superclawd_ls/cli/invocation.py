@@ -9,15 +9,15 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import click
 import msgspec
 
-from superclawd_ls.cli.progress import terminal_progress
+from superclawd_ls.cli.output.progress import terminal_progress
 from superclawd_ls.model import wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import Origin
-from superclawd_ls.service.backups import back_up_when_due
-from superclawd_ls.service.following import follow_edits
+from superclawd_ls.service.repair.backups import back_up_when_due
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.transfer.following import follow_edits
 
 T = TypeVar("T")
 P = ParamSpec("P")

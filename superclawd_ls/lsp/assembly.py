@@ -6,18 +6,18 @@ from pathlib import Path
 from lsprotocol import types
 
 from superclawd_ls.assistants.lending import lend
-from superclawd_ls.lsp import (
-    assistant_methods,
-    graph_methods,
-    import_methods,
-    memory_methods,
+from superclawd_ls.lsp.methods import (
+    assistants,
+    graph,
+    importing,
+    memories,
     plain_commands,
-    review_methods,
-    setup_methods,
-    sharing_methods,
+    review,
+    setup,
+    sharing,
 )
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces import Surfaces
+from superclawd_ls.lsp.surfaces.handlers import Surfaces
 from superclawd_ls.service.background import Background
 from superclawd_ls.system.lifetime import exit_with_parent
 
@@ -28,14 +28,14 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     server = Server(loop)
     surfaces = Surfaces(server)
     surfaces.register()
-    graph_methods.register(server)
-    import_methods.register(server)
-    memory_methods.register(server)
-    assistant_methods.register(server)
+    graph.register(server)
+    importing.register(server)
+    memories.register(server)
+    assistants.register(server)
     plain_commands.register(server)
-    review_methods.register(server, surfaces.views)
-    setup_methods.register(server)
-    sharing_methods.register(server)
+    review.register(server, surfaces.views)
+    setup.register(server)
+    sharing.register(server)
     _register_lifecycle(server, surfaces)
     return server
 
@@ -65,7 +65,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     def initialized(params: types.InitializedParams) -> None:
         background.start()
         lend(server.runtime)
-        import_methods.offer_import(server)
+        importing.offer_import(server)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
@@ -76,7 +76,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     def did_change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
         surfaces.views.refresh_all()
         background.wake()
-        import_methods.offer_import(server)
+        importing.offer_import(server)
 
 
 def _take_options(server: Server, given: object) -> None:

@@ -11,7 +11,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any, Self, cast
 
-from superclawd_ls.lsp.frames import frame, read_bodies
+from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from superclawd_ls.model.errors import SuperclawdError
 
 Message = dict[str, Any]

@@ -11,7 +11,7 @@ from functools import partial
 from typing import BinaryIO, NoReturn
 
 from superclawd_ls import __version__
-from superclawd_ls.lsp.frames import read_bodies
+from superclawd_ls.lsp.wire.frames import read_bodies
 from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 from superclawd_ls.system.process import keep_libraries_small, take_stdio

@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from pygls.lsp.server import LanguageServer
 
 from superclawd_ls import __version__
-from superclawd_ls.lsp.documents import Document, Documents
 from superclawd_ls.lsp.progress import editor_progress
-from superclawd_ls.lsp.protocol import Protocol, plain_converter
 from superclawd_ls.lsp.uris import path_of
+from superclawd_ls.lsp.wire.documents import Document, Documents
+from superclawd_ls.lsp.wire.protocol import Protocol, plain_converter
 from superclawd_ls.model import wording
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.service.runtime import Runtime

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
+from superclawd_ls.service.assistants.highlights import latest_matches
 from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
-from superclawd_ls.service.highlights import latest_matches
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
 from superclawd_ls.store.database import NeedsRestoring

@@ -7,8 +7,8 @@ from pathlib import Path
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.progress import Progress, no_progress
 from superclawd_ls.search.model_sources import source_for
-from superclawd_ls.service.models import Model
 from superclawd_ls.service.profiles import Profile
+from superclawd_ls.service.search.models import Model
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system import folders
 from superclawd_ls.system.settings_file import SettingsFile

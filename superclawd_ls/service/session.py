@@ -17,9 +17,9 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.service.identity import identify
-from superclawd_ls.service.models import Model
 from superclawd_ls.service.profiles import Profile
 from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.search.models import Model
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import Location, locate

@@ -13,8 +13,8 @@ import apsw
 import pytest
 
 from superclawd_ls.assistants import commands
-from superclawd_ls.service.conversations import state_of
-from superclawd_ls.service.reminding import REMINDER
+from superclawd_ls.service.assistants.conversations import state_of
+from superclawd_ls.service.assistants.reminding import REMINDER
 from superclawd_ls.store.conversations import Conversations
 from superclawd_ls.store.database import StoreBusy
 from support.hooks import Hooks

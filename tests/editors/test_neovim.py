@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from superclawd_ls.service.editor_setup import unconnected_editors
+from superclawd_ls.service.setup.editor_setup import unconnected_editors
 from support import neovim
 from support.manual import example
 from support.programs import required

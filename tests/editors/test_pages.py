@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from superclawd_ls.model import page
 from superclawd_ls.model.errors import Conflict, InvalidInput
-from superclawd_ls.service.editing import Changes, edit
-from superclawd_ls.service.lifecycle import set_locked
-from superclawd_ls.service.pages import read_page, write_page
-from superclawd_ls.service.reading import find
+from superclawd_ls.service.memories.editing import Changes, edit
+from superclawd_ls.service.memories.lifecycle import set_locked
+from superclawd_ls.service.memories.pages import read_page, write_page
+from superclawd_ls.service.memories.reading import find
 from support.lessons import learn
 from support.manual import example
 from support.shop import CHANGED_AUTH

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from superclawd_ls.service import editor_setup
+from superclawd_ls.service.setup import editor_setup
 from support import shop as memories
 from support.project import Project, eventually
 from support.shop import (

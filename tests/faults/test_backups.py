@@ -5,9 +5,9 @@ import os
 import pytest
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.service.backups import back_up, back_up_when_due
-from superclawd_ls.service.editing import Changes, edit
-from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.memories.editing import Changes, edit
+from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.repair.backups import back_up, back_up_when_due
 from superclawd_ls.store import backups
 from superclawd_ls.store.database import Database
 from superclawd_ls.system import folders

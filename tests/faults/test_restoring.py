@@ -8,9 +8,9 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.model.errors import StoreError, SuperclawdError
-from superclawd_ls.service.backups import back_up
-from superclawd_ls.service.doctor import examine
-from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.repair.backups import back_up
+from superclawd_ls.service.repair.doctor import examine
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.store import restoring, salvage
 from superclawd_ls.store.database import Database, companions

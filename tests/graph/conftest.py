@@ -7,7 +7,7 @@ import pytest
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.service.graph import drawing
 from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.importing import import_files
+from superclawd_ls.service.transfer.importing import import_files
 from support.project import Project
 from support.subjects import NOTES
 

@@ -2,8 +2,8 @@
 
 from superclawd_ls.service.graph.reporting import summary
 from superclawd_ls.service.graph.view import View
-from superclawd_ls.service.saving import mark_used
-from superclawd_ls.service.status import status
+from superclawd_ls.service.memories.saving import mark_used
+from superclawd_ls.service.setup.status import status
 from support.lessons import ASSISTANT, Calendar, learn
 from support.subjects import NOTES
 

@@ -5,9 +5,9 @@ import pytest
 from filelock import FileLock
 
 from superclawd_ls.lsp.client import ServerError
-from superclawd_ls.lsp.frames import frame
-from superclawd_ls.service.capture import Lesson, capture
+from superclawd_ls.lsp.wire.frames import frame
 from superclawd_ls.service.graph.backlog import graph_file, stored_graph
+from superclawd_ls.service.memories.capture import Lesson, capture
 from support.project import eventually
 from support.subjects import NOTES, POSTGRES, REDIS, many_notes
 

@@ -15,7 +15,7 @@ from superclawd_ls.service.graph.backlog import graph_file
 from superclawd_ls.service.graph.building import build_graph
 from superclawd_ls.service.graph.neighbours import related, related_titles
 from superclawd_ls.service.graph.reporting import summary
-from superclawd_ls.service.recall import recall
+from superclawd_ls.service.search.recall import recall
 from support.project import Project, days_ago, stored_bytes
 from support.subjects import NOTES, REDIS
 

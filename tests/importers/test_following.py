@@ -2,11 +2,11 @@
 
 import pytest
 
-from superclawd_ls.service import editing, lifecycle
-from superclawd_ls.service.following import follow_edits
-from superclawd_ls.service.forgetting import forget
-from superclawd_ls.service.importing import import_files
-from superclawd_ls.service.provenance import already_loaded, from_tracked_files
+from superclawd_ls.service.memories import editing, lifecycle
+from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.transfer.following import follow_edits
+from superclawd_ls.service.transfer.importing import import_files
+from superclawd_ls.service.transfer.provenance import already_loaded, from_tracked_files
 from support.project import Project, eventually, stored_bytes
 
 CENTS = "Store money as integer cents, never as a float."

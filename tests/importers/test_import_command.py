@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from superclawd_ls.service.importing import import_files
+from superclawd_ls.service.transfer.importing import import_files
 from support.project import Project, days_ago
 
 CENTS = "Store money as integer cents, never as a float."

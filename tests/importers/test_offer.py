@@ -3,7 +3,7 @@
 import pytest
 
 from superclawd_ls.lsp.client import Client, ServerError
-from superclawd_ls.service.import_offer import claim_offer
+from superclawd_ls.service.transfer.offer import claim_offer
 
 EDITOR = {"window": {"showMessage": {}}}
 

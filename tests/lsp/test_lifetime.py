@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from superclawd_ls.lsp.client import SERVER, Client
-from superclawd_ls.lsp.frames import frame
+from superclawd_ls.lsp.wire.frames import frame
 from support.project import eventually
 
 # It hands on its own stdin, which this test keeps open: the server sees no end of input.

@@ -5,7 +5,7 @@ import json
 
 from pygls.lsp.server import LanguageServer
 
-from superclawd_ls.lsp.protocol import Protocol, plain_converter
+from superclawd_ls.lsp.wire.protocol import Protocol, plain_converter
 
 
 async def test_nothing_is_kept_of_a_handled_notification():

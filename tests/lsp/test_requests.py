@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from superclawd_ls.lsp.client import Client, ServerError
-from superclawd_ls.lsp.frames import frame, read_bodies
 from superclawd_ls.lsp.uris import file_key
+from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from support.buffer import span
 from support.project import days_ago
 

@@ -17,7 +17,8 @@ from click.testing import CliRunner
 
 from superclawd_ls.assistants.tools import TOOLS
 from superclawd_ls.cli.app import app
-from superclawd_ls.lsp import assembly, graph_methods, methods
+from superclawd_ls.lsp import assembly
+from superclawd_ls.lsp.methods import graph, offering
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.settings import Settings
 from support.lessons import UNRELATED
@@ -67,7 +68,7 @@ def input_facts(name, shape):
 
 
 def request_facts(monkeypatch):
-    shapes, add_method = {"buildGraph": graph_methods.BuildParams}, methods.add_method
+    shapes, add_method = {"buildGraph": graph.BuildParams}, offering.add_method
 
     def add_and_note(server, name, shape, *others, **options):
         shapes[name] = shape
@@ -80,9 +81,9 @@ def request_facts(monkeypatch):
         features = assembly.assemble(loop).protocol.fm.features
     yield from (f"method {name}" for name in features)
     for name, shape in shapes.items():
-        common = {f"request {name} {field}" for field in methods.Params.__struct_fields__}
+        common = {f"request {name} {field}" for field in offering.Params.__struct_fields__}
         yield from set(input_facts(f"request {name}", shape)) - common
-    yield from input_facts("every request", methods.Params)
+    yield from input_facts("every request", offering.Params)
 
 
 def result_facts(folder, monkeypatch):

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import new_id
-from superclawd_ls.service import lifecycle
-from superclawd_ls.service.editing import Changes, edit
-from superclawd_ls.service.recall import recall
-from superclawd_ls.service.saving import put
+from superclawd_ls.service.memories import lifecycle
+from superclawd_ls.service.memories.editing import Changes, edit
+from superclawd_ls.service.memories.saving import put
+from superclawd_ls.service.search.recall import recall
 from support.lessons import UNRELATED, found, learn
 from support.project import Project
 

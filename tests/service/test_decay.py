@@ -4,10 +4,10 @@ import pytest
 
 from superclawd_ls.model import wording
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import lifecycle
-from superclawd_ls.service.editing import Changes, edit
-from superclawd_ls.service.reading import decay_review, get_memories, list_memories
-from superclawd_ls.service.showing import show
+from superclawd_ls.service.anchors.showing import show
+from superclawd_ls.service.memories import lifecycle
+from superclawd_ls.service.memories.editing import Changes, edit
+from superclawd_ls.service.memories.reading import decay_review, get_memories, list_memories
 from support.lessons import ASSISTANT, Calendar, found, learn, listed
 
 

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from superclawd_ls.lsp.frames import frame
+from superclawd_ls.lsp.wire.frames import frame
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import editing, lifecycle
-from superclawd_ls.service.capture import Lesson, capture
+from superclawd_ls.service.memories import editing, lifecycle
+from superclawd_ls.service.memories.capture import Lesson, capture
 from support.buffer import Buffer, span
 from support.lessons import learn
 from support.project import AUTH, stored_bytes

@@ -5,10 +5,10 @@ import pytest
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import InvalidInput, NotFound, Refused, SwitchedOff
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import lifecycle
-from superclawd_ls.service.editing import Changes, edit
-from superclawd_ls.service.forgetting import forget
-from superclawd_ls.service.reading import get_memories
+from superclawd_ls.service.memories import lifecycle
+from superclawd_ls.service.memories.editing import Changes, edit
+from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.memories.reading import get_memories
 from support.lessons import ASSISTANT, found, learn, listed
 from support.project import Project
 

@@ -5,11 +5,11 @@ import pytest
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import editing, lifecycle
-from superclawd_ls.service.following import follow_edits
-from superclawd_ls.service.forgetting import forget
-from superclawd_ls.service.importing import import_files
+from superclawd_ls.service.memories import editing, lifecycle
+from superclawd_ls.service.memories.forgetting import forget
 from superclawd_ls.service.sharing import decisions
+from superclawd_ls.service.transfer.following import follow_edits
+from superclawd_ls.service.transfer.importing import import_files
 from support.team import ASSISTANT, settle
 
 

@@ -9,9 +9,9 @@ import pytest
 
 from superclawd_ls.model.errors import NotFound, Refused
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import lifecycle
-from superclawd_ls.service.forgetting import forget
-from superclawd_ls.service.reading import find
+from superclawd_ls.service.memories import lifecycle
+from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.memories.reading import find
 from superclawd_ls.service.sharing import decisions
 from support.team import ASSISTANT, REPO_REF, Team, settle
 

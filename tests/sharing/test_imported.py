@@ -5,9 +5,9 @@ import json
 import pytest
 
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import editing
-from superclawd_ls.service.following import follow_edits
-from superclawd_ls.service.importing import import_files
+from superclawd_ls.service.memories import editing
+from superclawd_ls.service.transfer.following import follow_edits
+from superclawd_ls.service.transfer.importing import import_files
 from support.team import Team
 
 LINT = "Always run the linter before you push a branch."

@@ -3,8 +3,8 @@
 import pytest
 
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service import lifecycle, reading
-from superclawd_ls.service.forgetting import forget
+from superclawd_ls.service.memories import lifecycle, reading
+from superclawd_ls.service.memories.forgetting import forget
 from support.project import days_ago
 from support.team import ASSISTANT, REPO_REF, Remote, Team, objects_in, settle
 

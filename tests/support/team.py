@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.memory import STATES
-from superclawd_ls.service import editing, reading
-from superclawd_ls.service.capture import Lesson, capture
+from superclawd_ls.service.memories import editing, reading
+from superclawd_ls.service.memories.capture import Lesson, capture
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
 from superclawd_ls.service.sharing import joining

@@ -14,8 +14,8 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.graph.backlog import require_graph, stored_graph
 from superclawd_ls.service.graph.upkeep import wait_until_taken_in
-from superclawd_ls.service.presenting import present, present_one
-from superclawd_ls.service.reading import find
+from superclawd_ls.service.memories.presenting import present, present_one
+from superclawd_ls.service.memories.reading import find
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore

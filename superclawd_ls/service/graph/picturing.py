@@ -11,7 +11,7 @@ from superclawd_ls.model.errors import Conflict
 from superclawd_ls.model.graph import LINK_TYPES
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.graph.view import View
-from superclawd_ls.service.presenting import as_datetime
+from superclawd_ls.service.memories.presenting import as_datetime
 from superclawd_ls.service.session import Session
 
 _SHARED_NAMED = 3

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, GraphState, Phase
 from superclawd_ls.model.progress import Advance, Progress, no_progress
-from superclawd_ls.service.embedding import fill_vectors
 from superclawd_ls.service.graph.backlog import (
     Backlog,
     Stored,
@@ -20,6 +19,7 @@ from superclawd_ls.service.graph.backlog import (
     has_graph_file,
     stored_graph,
 )
+from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph as graph_files
 from superclawd_ls.store.database import StoreBusy

@@ -9,10 +9,10 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel, Skipped
-from superclawd_ls.service.lifecycle import Updated
-from superclawd_ls.service.presenting import present, present_one
-from superclawd_ls.service.reading import Memories, find, find_all
-from superclawd_ls.service.saving import save
+from superclawd_ls.service.memories.lifecycle import Updated
+from superclawd_ls.service.memories.presenting import present, present_one
+from superclawd_ls.service.memories.reading import Memories, find, find_all
+from superclawd_ls.service.memories.saving import save
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.arrivals import Arrivals
 from superclawd_ls.service.sharing.outgoing import outbox

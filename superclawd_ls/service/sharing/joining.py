@@ -14,12 +14,12 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.repository import Workspace
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.presenting import present
-from superclawd_ls.service.provenance import from_tracked_files
+from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import verdict_on
 from superclawd_ls.service.sharing.mirrors import mirror_of, turn
 from superclawd_ls.service.sharing.routes import OWNER, REFS, is_on
+from superclawd_ls.service.transfer.provenance import from_tracked_files
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels
 

@@ -10,11 +10,11 @@ from superclawd_ls.model import limits, wording
 from superclawd_ls.model.record import Event, Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import Channel, Copy
-from superclawd_ls.service.provenance import from_tracked_files
-from superclawd_ls.service.saving import put, share_home
+from superclawd_ls.service.memories.saving import put, share_home
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.outgoing import Change, Outbox, outbox
 from superclawd_ls.service.sharing.routes import is_on
+from superclawd_ls.service.transfer.provenance import from_tracked_files
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, File
 from superclawd_ls.sharing.mirror import Mirror

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.presenting import as_datetime
+from superclawd_ls.service.memories.presenting import as_datetime
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.outgoing import Outbox, outbox
 from superclawd_ls.service.sharing.routes import channels_here

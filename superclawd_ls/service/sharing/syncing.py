@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from superclawd_ls.model.errors import Refused, SuperclawdError
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.pinning import release_committed
+from superclawd_ls.service.anchors.pinning import release_committed
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.mirrors import Busy, mirror_of, turn
 from superclawd_ls.service.sharing.outgoing import outbox

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from superclawd_ls.model import wording
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.presenting import as_datetime
+from superclawd_ls.service.memories.presenting import as_datetime
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import verdict_on
 from superclawd_ls.service.sharing.routes import is_on, sending_channel

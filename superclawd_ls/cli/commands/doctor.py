@@ -1,0 +1,23 @@
+"""The command `doctor`."""
+
+import click
+
+from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.output.terminal import echo, styled
+from superclawd_ls.service.repair.doctor import Report, examine
+
+_COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "red"}
+
+
+@command("doctor")
+@click.option("--rebuild", is_flag=True, help="Rebuild the indexes even if they look sound.")
+def doctor_command(invocation: Invocation, rebuild: bool) -> None:
+    """Check the set-up and the store, and repair or restore what is damaged."""
+    report = examine(invocation.runtime, invocation.directory, rebuild=rebuild)
+    invocation.finish(report, _render, failed=not report.ok)
+
+
+def _render(report: Report) -> None:
+    for check in report.checks:
+        verdict = styled(f"{check.status:<9}", fg=_COLOURS[check.status])
+        echo(verdict, styled(f"{check.name:<10}", bold=True), styled(check.detail))

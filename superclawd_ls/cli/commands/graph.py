@@ -1,0 +1,129 @@
+"""The commands of the knowledge graph: build-graph, related and graph."""
+
+import math
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from superclawd_ls.cli import options
+from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.output import graph_rendering, rendering
+from superclawd_ls.cli.output.progress import terminal_progress
+from superclawd_ls.cli.output.terminal import echo, say, styled
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, DEFAULT_MIN_SIMILARITY, BuildOptions
+from superclawd_ls.model.progress import Advance, no_progress
+from superclawd_ls.service.graph import drawing
+from superclawd_ls.service.graph.building import build_graph, ensure_graph
+from superclawd_ls.service.graph.neighbours import DEFAULT_LIMIT, related
+
+_STDOUT = Path("-")
+
+
+@command("build-graph")
+@click.option("--force", is_flag=True, help="Start afresh.")
+@click.option("--clustering", is_flag=True, help="Group the memories into named topics.")
+@click.option("--verbose", "-v", is_flag=True, help="List every topic and type of edge.")
+@click.option(
+    "--chunk-size",
+    type=options.LIMIT,
+    metavar="N",
+    default=DEFAULT_CHUNK_SIZE,
+    help=f"Memories handled at once; fewer take less memory.  [default: {DEFAULT_CHUNK_SIZE}]",
+)
+@click.option(
+    "--min-similarity",
+    type=click.FloatRange(0, 1),
+    metavar="SCORE",
+    help=f"Prune weaker edges.  [default: as last time, at first {DEFAULT_MIN_SIMILARITY}]",
+)
+@options.whole_profile
+def build_graph_command(
+    invocation: Invocation,
+    force: bool,
+    clustering: bool,
+    verbose: bool,
+    chunk_size: int,
+    min_similarity: float | None,
+    whole_profile: bool,
+) -> None:
+    """Build or update the knowledge graph."""
+    if min_similarity is not None and math.isnan(min_similarity):
+        raise click.BadParameter("nan is not a number", param_hint="--min-similarity")
+    wanted = BuildOptions(
+        force=force, clustering=clustering, min_similarity=min_similarity, chunk_size=chunk_size
+    )
+    session = invocation.session(whole_profile=whole_profile)
+    graph = build_graph(session, wanted, no_progress if invocation.as_json else _phase)
+    invocation.finish(
+        graph, lambda result: graph_rendering.report(result, verbose=verbose, clustering=clustering)
+    )
+
+
+@command("related")
+@options.one_id
+@click.option("--limit", type=options.LIMIT, metavar="N", default=DEFAULT_LIMIT, show_default=True)
+@options.agent
+@options.whole_profile
+def related_command(
+    invocation: Invocation, memory_id: str, limit: int, agent: str | None, whole_profile: bool
+) -> None:
+    """List a memory's neighbours in the graph."""
+    found = related(invocation.session(agent=agent, whole_profile=whole_profile), memory_id, limit)
+    invocation.finish(found, lambda r: rendering.hit_list(r.results, "Nothing is linked to it."))
+
+
+@command("graph")
+@click.option(
+    "--format", "kind", type=click.Choice(["html", "graphml"]), help="By default as FILE ends."
+)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    metavar="FILE",
+    help="Where to write, or - for stdout.  [default: superclawd-graph.html]",
+)
+@click.option("--private", is_flag=True, help="Include your private memories.")
+@click.option("--open", "opens", is_flag=True, help="Open the file afterwards.")
+@options.whole_profile
+def graph_command(
+    invocation: Invocation,
+    kind: str | None,
+    output: Path | None,
+    private: bool,
+    opens: bool,
+    whole_profile: bool,
+) -> None:
+    """Draw the graph as an HTML page, or export it as GraphML."""
+    if output == _STDOUT and (invocation.as_json or opens):
+        raise click.UsageError("--json and --open need a file, not --output -")
+    kind = kind or ("graphml" if output and output.suffix.lower() == ".graphml" else "html")
+    session = invocation.session(whole_profile=whole_profile)
+    ensure_graph(session, no_progress if invocation.as_json or output == _STDOUT else _phase)
+    content = (drawing.page if kind == "html" else drawing.graphml)(session, private=private)
+    if output == _STDOUT:
+        sys.stdout.buffer.write(content.encode())
+        return
+    file = invocation.directory / (output or f"superclawd-graph.{kind}")
+    if not output and file.is_symlink():  # a checkout must not choose what is overwritten
+        raise InvalidInput(f"{file} is a symbolic link; choose a file with --output")
+    file.write_bytes(content.encode())
+    shown = click.format_filename(file)
+    invocation.finish({"path": shown, "format": kind}, lambda _: say(f"Wrote {shown}"))
+    if opens:
+        click.launch(str(file))
+
+
+@contextmanager
+def _phase(title: str, total: int | None) -> Iterator[Advance]:
+    """A bar at a terminal, and then a line. Under cron, nothing goes to stderr."""
+    start = time.perf_counter()
+    with (terminal_progress if sys.stderr.isatty() else no_progress)(title, total) as advance:
+        yield advance
+    seconds = time.perf_counter() - start
+    echo(styled("✓ ", fg="green"), styled(f"{title:<22}"), styled(f"{seconds:5.2f} s", dim=True))

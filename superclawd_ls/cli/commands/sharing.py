@@ -1,0 +1,170 @@
+"""The commands that share memories through git."""
+
+import sys
+from collections.abc import Callable
+
+import click
+from msgspec.structs import asdict
+
+from superclawd_ls.cli import options
+from superclawd_ls.cli.invocation import Invocation, command, warn
+from superclawd_ls.cli.output import rendering, sharing_rendering
+from superclawd_ls.cli.output.terminal import say
+from superclawd_ls.model import wording
+from superclawd_ls.service.memories.reading import Memories
+from superclawd_ls.service.search.embedding import fill_vectors
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing import decisions, joining
+from superclawd_ls.service.sharing.syncing import Synced, sync
+
+_receive_only = click.option("--receive-only", is_flag=True, help="Send nothing from here.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Only list everything that would be sent.")
+
+
+@command("share")
+@click.option("--remote", metavar="NAME|URL", help="Where to; by default the remote origin.")
+@_receive_only
+@click.option("--private", is_flag=True, help="Your private memories, to a --remote of your own.")
+@click.option("--off", is_flag=True, help="Stop. Every memory stays, here and on the remote.")
+@_dry_run
+@options.yes
+def share_command(
+    invocation: Invocation,
+    remote: str | None,
+    receive_only: bool,
+    private: bool,
+    off: bool,
+    dry_run: bool,
+    yes: bool,
+) -> None:
+    """Share this repository's memories through its git remote."""
+    if off and (remote or receive_only or dry_run):
+        raise click.UsageError("--off goes only with --private")
+    if private and not off and (receive_only or not remote):
+        raise click.UsageError("--private needs --remote URL, and cannot be --receive-only")
+    session, folder = invocation.session(), invocation.directory
+    if off:
+        stopped = joining.stop_sharing(session, private=private)
+        invocation.finish(stopped, lambda done: say(f"Stopped sharing with {done.remote}."))
+        return
+    if private and remote:
+        offer = joining.offer_private(session, remote, folder, may_prompt=_at_terminal())
+    else:
+        offer = joining.offer_repository(
+            session, remote, folder, receive_only=receive_only, may_prompt=_at_terminal()
+        )
+    _take_up(invocation, session, offer, dry_run=dry_run, yes=yes)
+
+
+@click.group("workspace")
+def workspace_command() -> None:
+    """Share team and agent memories between repositories."""
+
+
+@command("join", workspace_command)
+@click.argument("url")
+@_receive_only
+@_dry_run
+@options.yes
+def join_command(
+    invocation: Invocation, url: str, receive_only: bool, dry_run: bool, yes: bool
+) -> None:
+    """Attach this repository to the workspace at URL, a git repository."""
+    session = invocation.session()
+    offer = joining.offer_workspace(
+        session, url, invocation.directory, receive_only=receive_only, may_prompt=_at_terminal()
+    )
+    _take_up(invocation, session, offer, dry_run=dry_run, yes=yes)
+
+
+@command("leave", workspace_command)
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+def leave_command(invocation: Invocation) -> None:
+    """Detach this repository. Joining again brings everything back."""
+
+    def render(stopped: joining.Stopped) -> None:
+        say(f"Left {stopped.remote}. Its team and agent memories no longer apply here.")
+        if stopped.kept:
+            say(f"Kept {wording.count_memories(stopped.kept)} that it never received.")
+
+    invocation.finish(joining.leave_workspace(invocation.session()), render)
+
+
+@command("sync")
+@click.option("--resend", is_flag=True, help="Put back what the team branch has lost.")
+@click.option("--discard", is_flag=True, help="Stop offering your changes to team memories.")
+def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
+    """Send and receive shared memories now."""
+    session = invocation.session()
+    if discard and (ids := decisions.discard_refused(session).discarded):
+        warn(f"No longer offered: {', '.join(ids)}. New ones stay on this machine only.")
+    synced = _sync(session, resend=resend)
+    invocation.finish(synced, sharing_rendering.synced, failed=bool(synced.errors))
+
+
+@command("approve")
+@options.many_ids
+def approve_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
+    """Let an assistant's captures be shared."""
+    invocation.finish(decisions.approve(invocation.session(), ids), _saying("Approved"))
+
+
+@command("decline")
+@options.many_ids
+def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
+    """Keep captures on this machine, or undo their unsent changes."""
+    invocation.finish(decisions.decline(invocation.session(), ids), _saying("Declined"))
+
+
+@command("resolve")
+@options.one_id
+@click.option("--take", type=options.LIMIT, metavar="N", help="Take the Nth of the other texts.")
+def resolve_command(invocation: Invocation, memory_id: str, take: int | None) -> None:
+    """Settle a conflict: keep the current text, or take another."""
+    resolved = decisions.resolve(invocation.session(), memory_id, take)
+    invocation.finish(resolved, lambda done: rendering.outcome("Resolved", done.memory))
+
+
+def _take_up(
+    invocation: Invocation, session: Session, offer: joining.Offer, *, dry_run: bool, yes: bool
+) -> None:
+    preview = offer.preview
+    if dry_run:
+        invocation.finish(preview, lambda shown: sharing_rendering.preview(shown, in_full=True))
+        return
+    if not offer.channels[0].receive_only:
+        if not invocation.as_json:
+            sharing_rendering.preview(preview)
+        amount = wording.count_memories(len(preview.memories))
+        question = f"Share {amount}, and later ones, with everyone who can read {preview.remote}?"
+        invocation.agrees(question, yes=yes)
+    synced = _sync(joining.accept(session, offer))
+    result = asdict(preview) | asdict(synced)
+
+    def render(_: object) -> None:
+        workspace = offer.workspace
+        say(f"Joined the workspace {workspace.name}." if workspace else "Sharing is on.")
+        if offer.channels[0].receive_only:
+            say("You only receive: nothing of yours is sent.")
+        sharing_rendering.synced(synced)
+
+    invocation.finish(result, render, failed=bool(synced.errors))
+
+
+def _sync(session: Session, *, resend: bool = False) -> Synced:
+    synced = sync(session, may_prompt=_at_terminal(), resend=resend)
+    if synced.received and session.model and session.model.is_present():
+        fill_vectors(session)
+    return synced
+
+
+def _at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def _saying(verb: str) -> Callable[[Memories], None]:
+    def render(result: Memories) -> None:
+        for memory in result.memories:
+            rendering.outcome(verb, memory)
+
+    return render

@@ -1,0 +1,53 @@
+"""The command `status`."""
+
+import click
+
+from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.output import graph_rendering, sharing_rendering
+from superclawd_ls.cli.output.terminal import fields, say
+from superclawd_ls.service.setup.status import Status, status
+
+
+@command("status")
+@click.option("--verbose", "-v", is_flag=True, help="Say more.")
+def status_command(invocation: Invocation, verbose: bool) -> None:
+    """Summarise the store and the set-up."""
+    summary = status(invocation.session(even_if_off=True))
+    invocation.finish(summary, lambda result: _render(result, verbose))
+
+
+def _render(summary: Status, verbose: bool) -> None:
+    switch = "" if summary.enabled else ", switched off"
+    fields(
+        [
+            ("Profile", summary.profile),
+            ("Repository", f"{summary.repository} ({summary.root}){switch}"),
+            ("Workspace", summary.workspace),
+            ("Memories", _memories(summary)),
+            ("Search", _search(summary)),
+            *sharing_rendering.status_fields(summary.sharing),
+            ("Knowledge Graph", graph_rendering.one_line(summary.graph)),
+            ("Store", summary.store if verbose else None),
+            ("Version", summary.version if verbose else None),
+        ]
+    )
+    sharing_rendering.remarks(summary.sharing)
+    if verbose and summary.graph and summary.graph.clusters:
+        say()
+        say("Topic Clusters:", bold=True)
+        graph_rendering.topic_list(summary.graph.clusters, with_entities=True)
+    for warning in summary.warnings:
+        say(f"⚠ {warning}", fg="yellow")
+
+
+def _memories(summary: Status) -> str:
+    tiers = ", ".join(f"{number:,} {tier}" for tier, number in summary.tiers.items() if number)
+    retired = f", and {summary.retired:,} retired" if summary.retired else ""
+    return f"{summary.memories:,}{tiers and f' ({tiers})'}{retired}"
+
+
+def _search(summary: Status) -> str:
+    if summary.mode == "keyword":
+        return f"keyword only, as {summary.model_note}"
+    pending = f"; {summary.vectors_pending:,} still to index" if summary.vectors_pending else ""
+    return f"hybrid: keyword and meaning, with {summary.model}{pending}"

@@ -1,0 +1,159 @@
+"""The commands that bring memories in and write them out."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from superclawd_ls.cli import options
+from superclawd_ls.cli.invocation import Invocation, command, print_json
+from superclawd_ls.cli.output import rendering
+from superclawd_ls.cli.output.readable_copy import readable_copy
+from superclawd_ls.cli.output.terminal import echo, say, styled, table
+from superclawd_ls.model import wording
+from superclawd_ls.model.memory import Tier
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.transfer.exporting import export
+from superclawd_ls.service.transfer.importing import import_files
+from superclawd_ls.service.transfer.report import Imported, Source
+from superclawd_ls.service.transfer.unimporting import Undone, undo_import
+
+_STDIN = Path("-")
+
+
+@command("import")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
+@options.tier
+@options.agent
+@click.option("--dry-run", is_flag=True, help="Only say what would be imported.")
+@click.option("--undo", is_flag=True, help="Forget what came from these Markdown files.")
+@click.option("--yes", is_flag=True, help="Undo without asking.")
+def import_command(
+    invocation: Invocation,
+    paths: tuple[Path, ...],
+    tier: Tier | None,
+    agent: str | None,
+    dry_run: bool,
+    undo: bool,
+    yes: bool,
+) -> None:
+    """Import rule files, Markdown, JSON Lines or another tool's store.
+
+    With no PATH, it finds the rule files of this repository, such as AGENTS.md. A PATH is a file,
+    a folder, or - for JSON Lines on stdin.
+    """
+    session = invocation.session(agent=agent, follow=False)
+    if undo:
+        _undo(invocation, session, paths, dry_run=dry_run, yes=yes)
+        return
+
+    def render(report: Imported) -> None:
+        if report.sources:
+            summary(report, session.profile.name, dry_run=dry_run)
+        elif paths:
+            say("There is nothing to import there.")
+        else:
+            say("This repository has no rule files, such as AGENTS.md or .cursor/rules.")
+            say("Name any Markdown file or folder to import it.", dim=True)
+
+    with _with_stdin(paths) as files:
+        invocation.finish(import_files(session, files, tier=tier, dry_run=dry_run), render)
+
+
+@command("export")
+@options.tier
+@options.whole_profile
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "markdown"]),
+    default="jsonl",
+    help="jsonl loses nothing; markdown is for reading.",
+)
+def export_command(
+    invocation: Invocation, tier: Tier | None, whole_profile: bool, form: str
+) -> None:
+    """Write memories to stdout, as JSON Lines or Markdown."""
+    session = invocation.session(whole_profile=whole_profile)
+    if form == "jsonl":
+        for line in export(session, tier):
+            print_json(line)
+    elif invocation.as_json:
+        print_json({"markdown": "".join(readable_copy(session, tier))})
+    else:
+        for piece in readable_copy(session, tier):
+            sys.stdout.buffer.write(piece.encode())
+
+
+def summary(report: Imported, profile: str, *, dry_run: bool = False) -> None:
+    for source in report.sources:
+        if source.preview:
+            _preview(source)
+    rows = [(source.name, _outcome(source, profile)) for source in report.sources]
+    table(("File", "Result"), rows, wrapped=("File", "Result"))
+    counts = {"updated": report.updated, "retired": report.retired, "skipped": report.skipped}
+    rest = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
+    verb = "Would import" if dry_run else "Imported"
+    say(f"{verb} {wording.count_memories(report.imported)}{f'; {rest}' if rest else ''}.")
+    rendering.redactions(report.redactions)
+    for other in sorted({each.profile for each in report.sources if each.imported} - {profile}):
+        if not dry_run:
+            say(f"To see the profile {other}: superclawd switch-profile {other}", dim=True)
+
+
+def _undo(
+    invocation: Invocation, session: Session, paths: Sequence[Path], *, dry_run: bool, yes: bool
+) -> None:
+    def described(undone: Undone) -> str:
+        files = wording.count(len(undone.files), "file")
+        return f"{wording.count_memories(undone.forgotten)} from {files}"
+
+    def render(undone: Undone) -> None:
+        say(f"{'Would forget' if dry_run else 'Forgot'} {described(undone)}.")
+        if undone.kept:
+            say(f"Kept {undone.kept:,} that a person changed or another file also has.")
+
+    undone = undo_import(session, paths, dry_run=True)
+    if undone.files and not dry_run:
+        invocation.agrees(f"Forget {described(undone)}?", yes=yes)
+        undone = undo_import(session, paths)
+    invocation.finish(undone, render)
+
+
+def _preview(source: Source) -> None:
+    shown = source.preview or []
+    say(source.name, bold=True)
+    for each in shown:
+        anchors = f"  {', '.join(each.anchors)}" if each.anchors else ""
+        echo(styled(f"  {each.title}"), styled(anchors, fg="cyan"))
+    if more := sum(source.imported.values()) - len(shown):
+        say(f"  and {more:,} more", dim=True)
+    say()
+
+
+def _outcome(source: Source, profile: str) -> str:
+    if source.problem:
+        return f"⚠ skipped: {source.problem}"
+    parts = [f"{number:,} to {tier}" for tier, number in source.imported.items()]
+    parts += [f"{source.updated:,} updated"] if source.updated else []
+    parts += [f"{source.retired:,} retired"] if source.retired else []
+    parts += [f"{number:,} skipped ({reason})" for reason, number in source.skipped.items()]
+    where = "" if source.profile == profile else f"profile {source.profile}: "
+    return where + (", ".join(parts) or "no lessons of its own")
+
+
+@contextmanager
+def _with_stdin(paths: Sequence[Path]) -> Iterator[Sequence[Path]]:
+    """Stdin is put in a file, as its encoding and format are judged before it is read."""
+    if _STDIN not in paths:
+        yield paths
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "stdin.jsonl")
+        with copy.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        yield [copy if path == _STDIN else path for path in paths]

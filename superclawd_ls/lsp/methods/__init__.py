@@ -1,0 +1,1 @@
+"""Our own requests and commands, a module for each subject. Start at `offering`."""

@@ -1,0 +1,75 @@
+"""The requests through which an assistant inside the editor is given memories."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from superclawd_ls.lsp.methods.memories import Limit
+from superclawd_ls.lsp.methods.offering import Params, add_method, read_params
+from superclawd_ls.lsp.methods.selections import file_in
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.model.actor import Actor
+from superclawd_ls.model.conversation import Conversation
+from superclawd_ls.model.errors import InvalidInput, SuperclawdError, SwitchedOff
+from superclawd_ls.service.assistants import surfacing
+from superclawd_ls.service.assistants.context import Context, context
+from superclawd_ls.service.assistants.conversations import injections
+from superclawd_ls.service.assistants.usage import usage
+from superclawd_ls.service.session import Session
+
+PROMPT = "superclawd/prompt"
+SURFACED = "superclawd/surfaced"
+
+
+class ContextParams(Params, frozen=True, kw_only=True):
+    conversation: str | None = None
+    client: str | None = None  # rules that it loads by itself are left out
+
+
+class SurfaceParams(ContextParams, frozen=True, kw_only=True):
+    prompt: str | None = None  # with a prompt, `uri` only names the repository
+
+
+class LatestParams(Params, frozen=True, kw_only=True):
+    limit: Limit = 20
+
+
+def register(server: Server) -> None:
+    add_method(server, "context", ContextParams, _context)
+    add_method(server, "surface", SurfaceParams, _surface)
+    add_method(server, "injections", LatestParams, lambda s, p: injections(s, p.limit))
+    add_method(server, "usage", LatestParams, lambda s, p: usage(s, p.limit), even_if_off=True)
+
+    @server.feature(PROMPT)
+    async def prompt(params: Any) -> None:
+        server.protocol.notify(SURFACED, await server.off_loop(lambda: _surfaced(server, params)))
+
+
+def _context(session: Session, params: ContextParams) -> Context:
+    return context(session, Conversation(params.conversation, params.client))
+
+
+def _surface(session: Session, params: SurfaceParams) -> surfacing.Surfaced:
+    # Whoever asks, the answer is for an assistant.
+    session = replace(session, actor=Actor("assistant", session.actor.agent), whole_profile=False)
+    conversation = Conversation(params.conversation, params.client)
+    if params.prompt is not None:
+        return surfacing.surface_prompt(session, params.prompt, conversation)
+    if params.uri is None:
+        raise InvalidInput("give a `prompt`, or the `uri` of a file")
+    return surfacing.surface_files(session, [file_in(session, params.uri)], conversation)
+
+
+def _surfaced(server: Server, given: Any) -> dict[str, Any]:
+    """A notification cannot fail, so the answer says what went wrong."""
+    about = {"conversation": given.get("conversation") if isinstance(given, dict) else None}
+    surfaced = surfacing.NOTHING
+    try:
+        params = read_params(given, SurfaceParams)
+        surfaced = _surface(server.session(params.uri, Actor(agent=params.agent or None)), params)
+    except SwitchedOff:
+        pass
+    except SuperclawdError as error:
+        about["error"] = str(error)
+    return dict(msgspec.to_builtins(surfaced)) | about

@@ -1,0 +1,73 @@
+"""The request to import, and the one-time offer that any editor can show."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from lsprotocol import types
+
+from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.model import wording
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.model.memory import Tier
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.transfer.offer import claim_offer
+from superclawd_ls.service.transfer.report import Imported
+
+_ACCEPT = "Import"
+_NAMED = 2
+
+
+class ImportParams(Params, frozen=True, kw_only=True):
+    paths: tuple[str, ...] = ()  # absolute, or from the top of the repository
+    tier: Tier | None = None
+    dry_run: bool = False
+
+
+def register(server: Server) -> None:
+    add_method(server, "import", ImportParams, _import)
+
+
+def offer_import(server: Server) -> None:
+    """Only to a client with a person in front of it, as an offer is made just once."""
+    window = server.client_capabilities.window
+    if window and window.show_message and server.options.get("offerImport", True):
+        for folder in server.folders():
+            server.spawn(_offer(server, folder))
+
+
+async def _offer(server: Server, folder: Path) -> None:
+    uri, names = folder.as_uri(), []
+    with suppress(SuperclawdError):
+        names = await server.off_loop(lambda: claim_offer(server.session(uri)))
+    if not names:
+        return
+    rest = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    listed = (", " if rest else " and ").join(names[:_NAMED]) + rest
+    question = f"superclawd: import the lessons in {listed}, to see them beside the code?"
+    answer = await server.window_show_message_request_async(
+        types.ShowMessageRequestParams(
+            type=types.MessageType.Info,
+            message=wording.printable(question).replace("](", "] ("),  # a name is no link
+            actions=[types.MessageActionItem(title=title) for title in (_ACCEPT, "No")],
+        )
+    )
+    if answer is None or answer.title != _ACCEPT:
+        return
+    try:
+        report = await server.off_loop(lambda: _import(server.session(uri), ImportParams()))
+    except SuperclawdError as error:
+        server.tell(f"superclawd: {error}", types.MessageType.Error)
+        return
+    problems = (f" Skipped {each.name}: {each.problem}." for each in report.sources if each.problem)
+    imported = wording.count_memories(report.imported)
+    server.tell(f"superclawd: imported {imported}.{''.join(problems)}")
+
+
+def _import(session: Session, params: ImportParams) -> Imported:
+    from superclawd_ls.service.transfer.importing import (
+        import_files,  # the readers are slow to load
+    )
+
+    paths = [session.location.root / path for path in params.paths]
+    return import_files(session, paths, tier=params.tier, dry_run=params.dry_run)

@@ -1,0 +1,152 @@
+"""The requests and commands that save, find and change memories."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.methods.selections import Range, file_in, target_of
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.memory import Kind, State, Tier
+from superclawd_ls.model.pins import Target
+from superclawd_ls.service.anchors.checking import check
+from superclawd_ls.service.anchors.showing import show
+from superclawd_ls.service.memories import editing, lifecycle, reading
+from superclawd_ls.service.memories.capture import Captured, Lesson, capture
+from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.search.recall import DEFAULT_LIMIT, Recalled, recall
+from superclawd_ls.service.session import Session
+
+Limit = Annotated[int, Meta(ge=1, lt=2**31)]
+
+
+class CaptureParams(Params, frozen=True, kw_only=True):
+    text: str
+    title: str | None = None
+    kind: Kind | None = None
+    tier: Tier | None = None
+    tags: tuple[str, ...] = ()
+    range: Range | None = None
+    symbol: str | None = None
+    glob: str | None = None
+    anchor: bool = True  # false: `uri` only names the repository
+    lock: bool = False
+    supersedes: str | None = None
+
+
+class RecallParams(Params, frozen=True, kw_only=True):
+    query: str
+    limit: Limit = DEFAULT_LIMIT
+    tier: Tier | None = None
+    tags: tuple[str, ...] = ()
+    cluster: str | int | None = None  # a topic's name or id
+    preview: bool = False  # results shown while someone types are not use
+
+
+class ListParams(Params, frozen=True, kw_only=True):
+    tier: Tier | None = None
+    states: tuple[State, ...] = ("active",)
+    limit: Limit | None = None
+
+
+class IdParams(Params, frozen=True, kw_only=True):
+    id: str
+
+
+class IdsParams(Params, frozen=True, kw_only=True):
+    ids: tuple[str, ...]
+
+
+class EditParams(IdParams, frozen=True, kw_only=True):
+    text: str | None = None
+    title: str | None = None
+    kind: Kind | None = None
+    tier: Tier | None = None
+    tags: tuple[str, ...] | None = None
+    revision: int | None = None
+
+
+class AttachParams(IdParams, frozen=True, kw_only=True):
+    range: Range | None = None
+
+
+class RetireParams(IdParams, frozen=True, kw_only=True):
+    reason: str | None = None
+
+
+class CheckParams(Params, frozen=True, kw_only=True):
+    since: str | None = None
+
+
+def register(server: Server) -> None:
+    add_method(server, "capture", CaptureParams, _capture)
+    add_method(server, "recall", RecallParams, _recall)
+    add_method(server, "getMemories", IdsParams, lambda s, p: reading.get_memories(s, p.ids))
+    add_method(server, "list", ListParams, _list)
+    add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
+    add_method(server, "history", IdParams, lambda s, p: reading.history(s, p.id))
+    add_method(server, "decayReview", Params, lambda s, p: reading.decay_review(s))
+    add_method(server, "check", CheckParams, lambda s, p: check(s, p.since))
+    add_method(server, "edit", EditParams, _edit)
+    add_method(server, "attach", AttachParams, _attach)
+    add_method(server, "confirm", IdsParams, lambda s, p: editing.confirm(s, p.ids))
+    add_method(server, "lock", IdParams, lambda s, p: lifecycle.set_locked(s, p.id, True))
+    add_method(server, "unlock", IdParams, lambda s, p: lifecycle.set_locked(s, p.id, False))
+    add_method(server, "retire", RetireParams, lambda s, p: lifecycle.retire(s, p.id, p.reason))
+    add_method(server, "restore", IdParams, lambda s, p: lifecycle.restore(s, p.id))
+    add_method(server, "forget", IdParams, lambda s, p: forget(s, p.id))
+
+
+def _capture(session: Session, params: CaptureParams) -> Captured:
+    targets = [Target(glob=params.glob)] if params.glob else []
+    if params.anchor and (target := target_of(session, params.uri, params.range, params.symbol)):
+        targets.append(target)
+    lesson = Lesson(
+        text=params.text,
+        title=params.title,
+        kind=params.kind,
+        tier=params.tier,
+        tags=params.tags,
+        targets=tuple(targets),
+        locked=params.lock,
+        supersedes=params.supersedes,
+    )
+    return capture(session, lesson)
+
+
+def _recall(session: Session, params: RecallParams) -> Recalled:
+    return recall(
+        session,
+        params.query,
+        limit=params.limit,
+        tier=params.tier,
+        tags=params.tags,
+        cluster=None if params.cluster is None else str(params.cluster),
+        counts_as_use=not params.preview,
+    )
+
+
+def _list(session: Session, params: ListParams) -> reading.Memories:
+    return reading.list_memories(
+        session, tier=params.tier, states=params.states, limit=params.limit
+    )
+
+
+def _edit(session: Session, params: EditParams) -> editing.Edited:
+    changes = editing.Changes(
+        text=params.text,
+        title=params.title,
+        kind=params.kind,
+        tier=params.tier,
+        tags=params.tags,
+        revision=params.revision,
+    )
+    return editing.edit(session, params.id, changes)
+
+
+def _attach(session: Session, params: AttachParams) -> editing.Edited:
+    target = target_of(session, params.uri, params.range)
+    if target is None:
+        raise InvalidInput("`uri` must name the file to attach the memory to")
+    return editing.attach(session, params.id, target)

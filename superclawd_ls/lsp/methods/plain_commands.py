@@ -1,0 +1,44 @@
+"""What a lens or an action does in an editor without our plugin, which does these itself."""
+
+import textwrap
+
+from superclawd_ls.lsp.methods.memories import IdsParams
+from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.methods.selections import Range, target_of
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.model import wording
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.service.memories.capture import Captured, Lesson, capture
+from superclawd_ls.service.memories.presenting import present
+from superclawd_ls.service.memories.reading import Memories, find_all
+from superclawd_ls.service.session import Session
+
+_TEXT_CHARS = 400
+
+
+class SelectionParams(Params, frozen=True, kw_only=True):
+    range: Range
+    text: str | None = None
+
+
+def register(server: Server) -> None:
+    def open_memories(session: Session, params: IdsParams) -> Memories:
+        memories = present(session, find_all(session, params.ids))
+        texts = [f"{wording.shorten(m.text, _TEXT_CHARS)} ({m.id})" for m in memories]
+        server.tell("\n".join([*texts, "To change one, run: superclawd edit ID"]))
+        return Memories(memories)
+
+    def remember_selection(session: Session, params: SelectionParams) -> Captured:
+        """The protocol cannot ask for a text, so the selection itself is the lesson."""
+        document, span = server.document(params.uri or ""), params.range.as_lsp()
+        target = target_of(session, params.uri, params.range)
+        if document is None or target is None:
+            raise InvalidInput("`uri` must name an open file")
+        selected = document.text_in(span) or document.content_of(span.start.line)
+        lesson = Lesson(text=params.text or textwrap.dedent(selected), targets=(target,))
+        captured = capture(session, lesson)
+        server.tell(f"Remembered. To reword it, run: superclawd edit {captured.memory.id}")
+        return captured
+
+    add_method(server, "open", IdsParams, open_memories)
+    add_method(server, "rememberSelection", SelectionParams, remember_selection)

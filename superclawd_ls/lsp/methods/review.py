@@ -1,0 +1,144 @@
+"""The requests behind our editor plugins: the review list, pickers, pages and gutter marks."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from superclawd_ls.lsp.methods.memories import IdParams, IdsParams, Limit
+from superclawd_ls.lsp.methods.offering import Params, add_method, read_params
+from superclawd_ls.lsp.methods.rows import Rows, rows_of
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.lsp.surfaces.view import View
+from superclawd_ls.lsp.surfaces.views import Views
+from superclawd_ls.model import wording
+from superclawd_ls.service.memories import editing, pages, reading, review
+from superclawd_ls.service.memories.presenting import present
+from superclawd_ls.service.search.recall import recall
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.setup.status import Status, status
+
+
+class ReviewParams(Params, frozen=True, kw_only=True):
+    topics: bool = True
+
+
+class GroupParams(Params, frozen=True, kw_only=True):
+    group: str
+    limit: Limit = 100
+
+
+class SeenParams(Params, frozen=True, kw_only=True):
+    through: Annotated[int, Meta(ge=0)]
+
+
+class SearchParams(Params, frozen=True, kw_only=True):
+    query: str = ""
+    limit: Limit = 20
+
+
+class PageParams(IdParams, frozen=True, kw_only=True):
+    text: str
+    base: str
+
+
+class Review(Struct, frozen=True, kw_only=True):
+    uri: str  # of the repository, for the requests that follow
+    repository: str
+    profile: str
+    enabled: bool
+    memories: int
+    waiting: int
+    pending: int  # changes still to be sent
+    through: int
+    groups: list[review.Group]
+    notes: list[str]
+    problems: list[str]
+
+
+def register(server: Server, views: Views) -> None:
+    add_method(server, "review", ReviewParams, _review, even_if_off=True)
+    add_method(server, "reviewGroup", GroupParams, _group)
+    add_method(server, "markSeen", SeenParams, lambda s, p: review.mark_seen(s, p.through))
+    add_method(server, "rows", IdsParams, _rows)
+    add_method(server, "search", SearchParams, _search)
+    add_method(server, "detach", IdParams, lambda s, p: editing.detach_lost(s, p.id))
+    add_method(server, "readPage", IdParams, lambda s, p: pages.read_page(s, p.id))
+    add_method(
+        server, "writePage", PageParams, lambda s, p: pages.write_page(s, p.id, p.text, p.base)
+    )
+
+    @server.feature("superclawd/marks")
+    async def marks(params: Any) -> Any:
+        current = await views.current(read_params(params, Params).uri or "")
+        return {"marks": _marks(current[1]) if current else []}
+
+
+def _review(session: Session, params: ReviewParams) -> Review:
+    state = status(session, with_graph=False)
+    nothing = review.Outline(groups=[], memories=0, waiting=0, through=0)
+    outline = review.outline(session, with_topics=params.topics) if state.enabled else nothing
+    return Review(
+        uri=session.location.root.as_uri(),
+        repository=wording.printable(state.repository),
+        profile=state.profile,
+        enabled=state.enabled,
+        memories=outline.memories,
+        waiting=outline.waiting,
+        pending=state.sharing.pending if state.sharing else 0,
+        through=outline.through,
+        groups=outline.groups,
+        notes=[wording.printable(note) for note in _notes(state)],
+        problems=[wording.printable(problem) for problem in _problems(state)],
+    )
+
+
+def _notes(state: Status) -> Iterator[str]:
+    if not state.enabled:
+        yield "Switched off for this repository"
+    if state.model_note:
+        yield f"Search is by keyword only: {state.model_note}"
+    if state.sharing:
+        if state.sharing.pending:
+            yield f"{wording.count(state.sharing.pending, 'change')} still to be synced"
+        yield from (channel.notice for channel in state.sharing.channels if channel.notice)
+
+
+def _problems(state: Status) -> Iterator[str]:
+    if state.sharing and state.sharing.last_error:
+        yield f"The last sync failed: {state.sharing.last_error}"
+    yield from state.warnings
+
+
+def _group(session: Session, params: GroupParams) -> Rows:
+    page = review.page(session, params.group, params.limit)
+    return rows_of(session, page.memories, page.more)
+
+
+def _rows(session: Session, params: IdsParams) -> Rows:
+    return rows_of(session, present(session, reading.find_all(session, params.ids)))
+
+
+def _search(session: Session, params: SearchParams) -> Rows:
+    """What shows while someone types is not use. Before they type, it is the newest."""
+    if not params.query.strip():
+        return rows_of(session, reading.list_memories(session, limit=params.limit).memories)
+    hits = recall(session, params.query, limit=params.limit, counts_as_use=False).results
+    return rows_of(session, [hit.memory for hit in hits])
+
+
+def _marks(view: View) -> list[dict[str, object]]:
+    """One for each line on which memories start. Those on the whole file are on the first."""
+    spans = [(0, 0, view.file_level), *((g.first, g.last, g.notes) for g in view.groups)]
+    marks = []
+    for line in sorted({first for first, _, notes in spans if notes}):
+        here = [(last, note) for first, last, notes in spans if first == line for note in notes]
+        marks.append(
+            {
+                "line": line,
+                "last": max(last for last, _ in here),
+                "stale": any(view.is_flagged(note) for _, note in here),
+                "ids": list(dict.fromkeys(note.memory.id for _, note in here)),
+            }
+        )
+    return marks

@@ -1,0 +1,132 @@
+"""A memory as a row of an editor's list or picker, worded here so that every editor agrees."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from superclawd_ls.lsp.surfaces import markdown
+from superclawd_ls.model import decay, wording
+from superclawd_ls.model.memory import Anchor, Memory
+from superclawd_ls.model.sharing import Rival
+from superclawd_ls.service.memories.review import Decisions, decisions
+from superclawd_ls.service.session import Session
+
+Mark = Literal["memory", "locked", "stale", "retired"]
+
+_EXCERPT_CHARS = 160
+_VERSION_CHARS = 400
+_REPAIRS = {"changed": "confirm", "lost": "detach"}  # by an anchor's state
+
+
+class Place(Struct, frozen=True):
+    uri: str
+    line: int  # zero-based
+
+
+class Version(Struct, frozen=True):
+    text: str
+    by: str
+
+
+class Row(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str
+    mark: Mark
+    tier: str
+    detail: str
+    badge: str | None  # the days left, in two characters, when they are few
+    excerpt: str  # on one line; empty when the title says it all
+    preview: str  # Markdown with no live command link, image or HTML
+    place: Place | None
+    actions: list[str]
+    versions: list[Version]  # in a conflict: the text in force, then its rivals
+
+
+class Rows(Struct, frozen=True):
+    rows: list[Row]
+    more: int = 0
+
+
+def rows_of(session: Session, memories: Sequence[Memory], more: int = 0) -> Rows:
+    undecided = decisions(session)
+    return Rows([_row(session, memory, undecided) for memory in memories], more)
+
+
+def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
+    anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.state != "current"))
+    where = [wording.location(anchor) for anchor in anchors[:1]]
+    teammate = memory.author not in (None, session.author) and wording.byline(memory)
+    state = [f"Code {anchor.state}" for anchor in anchors[:1] if anchor.state != "current"]
+    lifetime = wording.lifetime(memory)
+    detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
+    rivals = undecided.rivals.get(memory.id, ())
+    body = " ".join(wording.heading_and_body(memory)[1].split())
+    return Row(
+        id=memory.id,
+        title=wording.printable(memory.title),
+        mark=_mark(memory),
+        tier=memory.tier,
+        detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
+        badge=_badge(memory),
+        excerpt=wording.printable(wording.shorten(body, _EXCERPT_CHARS)),
+        preview=_preview(memory),
+        place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
+        actions=[
+            *(["resolve"] if rivals else []),
+            *(["approve", "decline"] if memory.id in undecided.waiting else []),
+            *_actions(memory),
+        ],
+        versions=[_version(memory), *map(_version, rivals)] if rivals else [],
+    )
+
+
+def _version(source: Memory | Rival) -> Version:
+    text = wording.shorten(" ".join(source.text.split()), _VERSION_CHARS)
+    by = "in force" if isinstance(source, Memory) else f"by {source.author or source.origin}"
+    return Version(wording.printable(text), wording.printable(by))
+
+
+def _mark(memory: Memory) -> Mark:
+    if memory.state != "active":
+        return "retired"
+    if memory.is_stale:
+        return "stale"
+    return "locked" if memory.locked else "memory"
+
+
+def _badge(memory: Memory) -> str | None:
+    days = memory.decays_in_days
+    return f"{days}d"[:2] if days and days <= decay.REVIEW_DAYS else None
+
+
+def _preview(memory: Memory) -> str:
+    heading, body = wording.heading_and_body(memory)
+    warnings = dict.fromkeys(filter(None, map(wording.staleness, memory.anchors)))
+    parts = [
+        heading and f"**{markdown.inert_line(heading)}**",
+        markdown.inert(body),
+        *(f"⚠ **{markdown.inert_line(warning)}**" for warning in warnings),
+        f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _place(session: Session, anchor: Anchor) -> Place | None:
+    if anchor.path is None or anchor.state == "elsewhere":
+        return None
+    file = session.location.root / anchor.path
+    try:
+        exists = file.is_file()
+    except OSError:
+        return None
+    return Place(file.as_uri(), (anchor.start_line or 1) - 1) if exists else None
+
+
+def _actions(memory: Memory) -> list[str]:
+    if memory.state != "active":
+        return ["restore", "forget"]
+    states = {anchor.state for anchor in memory.anchors}
+    repairs = [action for state, action in _REPAIRS.items() if state in states]
+    return [*repairs, "unlock" if memory.locked else "lock", "move", "retire", "forget"]

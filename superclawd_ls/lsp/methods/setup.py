@@ -1,0 +1,43 @@
+"""The requests and commands about the store as a whole: status, settings and profiles."""
+
+from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.model.actor import require_person
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.setup import configuring
+from superclawd_ls.service.setup.status import status
+
+
+class ConfigParams(Params, frozen=True, kw_only=True):
+    key: str | None = None
+    value: str | bool | None = None
+    repo: bool = False
+
+
+class ProfileParams(Params, frozen=True, kw_only=True):
+    name: str | None = None  # without one, the profiles are only listed
+    repo: bool = False
+
+
+def register(server: Server) -> None:
+    add_method(server, "status", Params, lambda session, _: status(session), even_if_off=True)
+    add_method(server, "config", ConfigParams, _config, even_if_off=True)
+    add_method(server, "switchProfile", ProfileParams, _switch_profile, even_if_off=True)
+
+
+def _config(session: Session, params: ConfigParams) -> object:
+    where = session.runtime, session.location.root
+    if params.key is None:
+        return configuring.configuration(*where)
+    if params.value is None:
+        return configuring.get_setting(*where, params.key)
+    require_person(session.actor, "change a setting")
+    return configuring.set_setting(*where, params.key, params.value, for_repository=params.repo)
+
+
+def _switch_profile(session: Session, params: ProfileParams) -> configuring.Profiles:
+    where = session.runtime, session.location.root
+    if params.name is None:
+        return configuring.profiles(*where)
+    require_person(session.actor, "switch the profile")
+    return configuring.switch_profile(*where, params.name, for_repository=params.repo)

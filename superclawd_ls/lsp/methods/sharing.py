@@ -1,0 +1,31 @@
+"""The requests and commands for memories that are shared."""
+
+from superclawd_ls.lsp.methods.memories import IdParams, IdsParams
+from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.service.memories.reading import find
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing import decisions
+from superclawd_ls.service.sharing.routes import forget_warning
+
+
+class ResolveParams(IdParams, frozen=True, kw_only=True):
+    take: int | None = None
+
+
+def register(server: Server) -> None:
+    add_method(server, "sync", Params, _sync)
+    add_method(server, "approve", IdsParams, lambda s, p: decisions.approve(s, p.ids))
+    add_method(server, "decline", IdsParams, lambda s, p: decisions.decline(s, p.ids))
+    add_method(server, "resolve", ResolveParams, lambda s, p: decisions.resolve(s, p.id, p.take))
+    add_method(server, "forgetWarning", IdParams, _forget_warning)
+
+
+def _sync(session: Session, params: Params) -> object:
+    from superclawd_ls.service.sharing.syncing import sync  # most servers never need it
+
+    return sync(session)
+
+
+def _forget_warning(session: Session, params: IdParams) -> dict[str, str | None]:
+    return {"warning": forget_warning(session, find(session, params.id))}

@@ -1,0 +1,1 @@
+"""What an open file shows: hovers, lenses, diagnostics and actions. Start at `handlers`."""

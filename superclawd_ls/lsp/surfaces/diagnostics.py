@@ -1,0 +1,46 @@
+"""Diagnostics: one for each range, on its first line."""
+
+from collections.abc import Sequence
+
+from lsprotocol import types
+
+from superclawd_ls.lsp.surfaces.view import MATCHED, View
+from superclawd_ls.lsp.wire.documents import Document
+from superclawd_ls.model import wording
+from superclawd_ls.service.anchors.file_notes import Note
+
+SOURCE = "superclawd"
+
+
+def diagnostics_for(document: Document, view: View) -> list[types.Diagnostic]:
+    if "diagnostics" not in view.surfaces:
+        return []
+    top = [(0, [n]) for n in view.file_level if view.is_flagged(n) or n.key in view.matched]
+    ranges = [(group.first, group.notes) for group in view.groups]
+    return [_diagnostic(document, view, line, notes) for line, notes in (*top, *ranges)]
+
+
+def _diagnostic(
+    document: Document, view: View, line: int, notes: Sequence[Note]
+) -> types.Diagnostic:
+    return types.Diagnostic(
+        range=document.span(line, line),
+        message=wording.printable("\n".join(_message(view, note) for note in notes)),
+        severity=min(_severity(view, note) for note in notes),
+        source=SOURCE,
+        data={"ids": [note.memory.id for note in notes]},
+    )
+
+
+def _message(view: View, note: Note) -> str:
+    matched = MATCHED if note.key in view.matched else None
+    stale = wording.staleness(note.anchor) if view.is_flagged(note) else None
+    return ": ".join(filter(None, [matched, stale, note.memory.title]))
+
+
+def _severity(view: View, note: Note) -> types.DiagnosticSeverity:
+    if view.is_flagged(note):
+        return types.DiagnosticSeverity.Warning
+    if note.memory.kind == "gotcha" or note.key in view.matched:
+        return types.DiagnosticSeverity.Information
+    return types.DiagnosticSeverity.Hint

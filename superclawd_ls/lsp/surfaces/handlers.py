@@ -1,0 +1,138 @@
+"""Answering the editor's questions about open files: hover, lenses, actions and diagnostics."""
+
+import time
+from contextlib import suppress
+
+from lsprotocol import types
+
+from superclawd_ls.anchors.symbol_mentions import name_at
+from superclawd_ls.lsp.server import Server
+from superclawd_ls.lsp.surfaces import hovers
+from superclawd_ls.lsp.surfaces.actions import actions_for
+from superclawd_ls.lsp.surfaces.diagnostics import diagnostics_for
+from superclawd_ls.lsp.surfaces.lenses import lenses_for
+from superclawd_ls.lsp.surfaces.view import View, distinct
+from superclawd_ls.lsp.surfaces.views import Views
+from superclawd_ls.lsp.wire.documents import Document
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.service.anchors.guesses import naming
+from superclawd_ls.service.graph.backlog import has_graph_file
+from superclawd_ls.service.graph.neighbours import related_titles
+from superclawd_ls.service.memories.saving import mark_used
+
+_USE_SECONDS = 60  # a pointer that rests on a range is one use, not hundreds
+
+
+class Surfaces:
+    def __init__(self, server: Server) -> None:
+        self.views = Views(server, self._publish)
+        self._server = server
+        self._used_at: dict[str, float] = {}
+
+    def register(self) -> None:
+        server, views = self._server, self.views
+
+        @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+        def did_open(params: types.DidOpenTextDocumentParams) -> None:
+            views.opened(params.text_document.uri)
+
+        @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+        def did_change(params: types.DidChangeTextDocumentParams) -> None:
+            views.changed(params.text_document.uri)
+
+        @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+        def did_save(params: types.DidSaveTextDocumentParams) -> None:
+            views.saved(params.text_document.uri)
+
+        @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+        def did_close(params: types.DidCloseTextDocumentParams) -> None:
+            views.closed(params.text_document.uri)
+            cleared = types.PublishDiagnosticsParams(uri=params.text_document.uri, diagnostics=[])
+            server.text_document_publish_diagnostics(cleared)
+
+        @server.feature(types.TEXT_DOCUMENT_HOVER)
+        async def hover(params: types.HoverParams) -> types.Hover | None:
+            current = await views.current(params.text_document.uri)
+            return current and await self._hover(*current, params.position)
+
+        @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+        async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+            current = await views.current(params.text_document.uri)
+            return lenses_for(*current) if current else []
+
+        @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
+        async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+            current = await views.current(params.text_document.uri)
+            return actions_for(*current, params) if current else []
+
+    async def _hover(
+        self, document: Document, view: View, at: types.Position
+    ) -> types.Hover | None:
+        if "hover" not in view.surfaces:
+            return None
+        notes = distinct([*await self._naming(document, at), *view.notes_on(at.line, at.line)])
+        if not notes:
+            return None
+        notes.sort(key=lambda note: note.key not in view.matched)
+        self._record_use(document, notes[: hovers.SHOWN])
+        related = await self._related(document, notes[: hovers.SHOWN])
+        contents = hovers.hover_contents(
+            notes, related, as_markdown=self._shows_markdown(), matched=view.matched
+        )
+        return types.Hover(contents)
+
+    async def _naming(self, document: Document, at: types.Position) -> list[Note]:
+        """The memories that name the symbol under the pointer."""
+        name = name_at(document.content_of(at.line), document.column(at))
+        file, text = document.file, document.source
+        if name is None or file is None:
+            return []
+
+        def work() -> list[Note]:
+            session = self.views.session(document.uri)
+            return naming(session, session.location.relative(file), text, at.line + 1, name)
+
+        with suppress(SuperclawdError):
+            return await self._server.off_loop(work)
+        return []
+
+    async def _related(self, document: Document, notes: list[Note]) -> dict[int, list[str]]:
+        def work() -> dict[int, list[str]]:
+            return related_titles(self.views.session(document.uri), [note.key for note in notes])
+
+        if any(map(has_graph_file, self._server.runtime.open_profiles())):
+            with suppress(SuperclawdError):
+                return await self._server.off_loop(work)
+        return {}
+
+    def _shows_markdown(self) -> bool:
+        documents = self._server.client_capabilities.text_document
+        formats = documents and documents.hover and documents.hover.content_format
+        return not formats or types.MarkupKind.Markdown in formats
+
+    def _record_use(self, document: Document, notes: list[Note]) -> None:
+        now = time.monotonic()
+        self._used_at = {key: at for key, at in self._used_at.items() if now - at < _USE_SECONDS}
+        fresh = [note for note in notes if note.memory.id not in self._used_at]
+        self._used_at |= {note.memory.id: now for note in fresh}
+
+        def work() -> None:
+            with suppress(SuperclawdError):
+                mark_used(self.views.session(document.uri), (note.key for note in fresh))
+
+        if fresh:
+            self._server.spawn(self._server.off_loop(work))
+
+    def _publish(self, document: Document, view: View, same_text: bool) -> None:
+        self._server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(
+                uri=document.uri,
+                version=document.version,
+                diagnostics=diagnostics_for(document, view),
+            )
+        )
+        # After an edit, editors ask for the lenses by themselves.
+        workspace = self._server.client_capabilities.workspace
+        if same_text and workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+            self._server.workspace_code_lens_refresh(None)

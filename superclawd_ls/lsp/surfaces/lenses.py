@@ -1,0 +1,56 @@
+"""Code lenses: one on each range, and a summary at the top."""
+
+from collections.abc import Sequence
+
+from lsprotocol import types
+
+from superclawd_ls.lsp.surfaces.view import MATCHED, View, distinct
+from superclawd_ls.lsp.wire.documents import Document
+from superclawd_ls.model import wording
+from superclawd_ls.service.anchors.file_notes import Note
+
+OPEN = "superclawd.open"
+
+
+def lenses_for(document: Document, view: View) -> list[types.CodeLens]:
+    notes = distinct([*view.notes, *view.related])
+    if not notes or "code_lens" not in view.surfaces:
+        return []
+    lenses = [_lens(document, 0, _summary(view), notes)]
+    if matched := [note for note in view.file_level if note.key in view.matched]:
+        lenses.append(_lens(document, 0, _label(view, matched), matched))
+    for group in (*view.groups, *view.guesses):
+        lenses.append(_lens(document, group.first, _label(view, group.notes), group.notes))
+    return lenses
+
+
+def _summary(view: View) -> str:
+    if not view.notes:
+        return wording.count(len(view.related), "related memory", "related memories")
+    parts = [f"{wording.count_memories(len(distinct(view.notes)))} in this file"]
+    for state in ("changed", "lost"):
+        notes = [n for n in view.notes if n.anchor.state == state and view.is_flagged(n)]
+        if notes:
+            parts.append(f"⚠ {len(distinct(notes))} {state}")
+    if view.related:
+        parts.append(f"{len(view.related)} related")
+    return " · ".join(parts)
+
+
+def _label(view: View, notes: Sequence[Note]) -> str:
+    lead = max(notes, key=lambda note: (note.key in view.matched, view.is_flagged(note)))
+    mark = "⚠ Code changed:" if view.is_flagged(lead) else "◆"
+    if lead.reason == "guess":
+        mark = "◇"
+    elif lead.key in view.matched:
+        mark = f"★ {MATCHED}: {mark}".removesuffix(" ◆")
+    more = f" (+{len(notes) - 1} more)" if len(notes) > 1 else ""
+    return f"{mark} {wording.printable(lead.memory.title)}{more}"
+
+
+def _lens(document: Document, line: int, title: str, notes: Sequence[Note]) -> types.CodeLens:
+    argument = {"uri": document.uri, "ids": [note.memory.id for note in notes]}
+    return types.CodeLens(
+        range=document.span(line, line),
+        command=types.Command(title=title, command=OPEN, arguments=[argument]),
+    )

@@ -1,0 +1,122 @@
+"""What one open file shows. Every surface is drawn from this, without touching the store."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from superclawd_ls.model.settings import Settings
+from superclawd_ls.service.anchors.file_notes import Note, notes_for
+from superclawd_ls.service.anchors.guesses import Guessed, guess_symbols
+from superclawd_ls.service.assistants.highlights import with_matches
+from superclawd_ls.service.session import Session
+
+MATCHED = "Matches the prompt"
+
+_SURFACES = {
+    "hover": "hover",
+    "code_lens": "codeLens",
+    "diagnostics": "diagnostics",
+    "code_actions": "codeActions",
+}
+
+
+class Group(Struct, frozen=True):
+    """The notes on one range. Lines are zero-based."""
+
+    first: int
+    last: int
+    notes: tuple[Note, ...]
+
+
+class View(Struct, frozen=True, kw_only=True):
+    root: Path | None = None
+    surfaces: frozenset[str] = frozenset()  # the settings' names of those that are switched on
+    groups: tuple[Group, ...] = ()
+    file_level: tuple[Note, ...] = ()
+    # The memories that are shown as stale. One joins on a save, never while its code is typed in.
+    flagged: frozenset[int] = frozenset()
+    matched: frozenset[int] = frozenset()  # by an assistant's latest prompt
+    guesses: tuple[Group, ...] = ()  # file-level notes again, on the symbols that they fit
+    guessed: Guessed = {}
+    related: tuple[Note, ...] = ()  # close to the file in meaning; only the summary offers them
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.file_level, *(note for group in self.groups for note in group.notes)]
+
+    def is_flagged(self, note: Note) -> bool:
+        return note.key in self.flagged and note.anchor.is_stale
+
+    def notes_on(self, first: int, last: int) -> list[Note]:
+        """One note for each memory that touches these lines, the innermost range first."""
+        groups = (*self.groups, *self.guesses)
+        touched = [group for group in groups if group.first <= last and first <= group.last]
+        touched.sort(key=lambda group: group.last - group.first)
+        notes = [note for group in touched for note in group.notes]
+        return distinct([*notes, *(self.file_level if first == 0 else ())])
+
+
+def distinct(notes: list[Note]) -> list[Note]:
+    first_notes: dict[int, Note] = {}
+    for note in notes:
+        first_notes.setdefault(note.key, note)
+    return list(first_notes.values())
+
+
+def _grouped(notes: list[Note]) -> tuple[Group, ...]:
+    ranges: dict[tuple[int, int], list[Note]] = {}
+    for note in notes:
+        if first := note.anchor.start_line:
+            ranges.setdefault((first - 1, (note.anchor.end_line or first) - 1), []).append(note)
+    return tuple(Group(*span, tuple(distinct(on_it))) for span, on_it in ranges.items())
+
+
+def build_view(
+    session: Session,
+    file: Path,
+    text: str,
+    *,
+    is_saved: bool,
+    previous: View,
+    options: Mapping[str, object],
+) -> View:
+    root = session.location.root
+    if not file.is_relative_to(root):
+        return View()
+    path = session.location.relative(file)
+    notes = notes_for(session, path, text)
+    guesses, guessed = guess_symbols(
+        session, path, text, notes, {} if is_saved else previous.guessed
+    )
+    notes, matched = with_matches(session, path, notes)
+    stale = frozenset(note.key for note in notes if note.anchor.is_stale)
+    if stale - previous.flagged and not (is_saved or _is_on_disk(file, text)):
+        stale &= previous.flagged
+    return View(
+        root=root,
+        surfaces=_surfaces(session.settings, options),
+        groups=_grouped(notes),
+        file_level=tuple(distinct([note for note in notes if not note.anchor.start_line])),
+        flagged=stale,
+        matched=matched,
+        guesses=_grouped(guesses),
+        guessed=guessed,
+    )
+
+
+def _is_on_disk(file: Path, text: str) -> bool:
+    """An editor that reloads a file after a pull reports a change, and no save."""
+    try:
+        return file.read_text("utf-8-sig", errors="replace").splitlines() == text.splitlines()
+    except OSError:
+        return False
+
+
+def _surfaces(settings: Settings, options: Mapping[str, object]) -> frozenset[str]:
+    """A surface is off when our settings or the editor's say so."""
+    return frozenset(
+        name
+        for name, camel_name in _SURFACES.items()
+        if getattr(settings, name) and options.get(camel_name, options.get(name)) is not False
+    )

@@ -1,0 +1,1 @@
+"""The parts of pygls that we replace: framing, error replies and open buffers."""

@@ -1,0 +1,1 @@
+"""What an assistant is told, and when. Start at `context` or `surfacing`."""

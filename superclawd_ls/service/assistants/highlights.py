@@ -1,0 +1,52 @@
+"""What the latest prompt matched, for an editor to make stand out."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.pins import Placement
+from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.service.assistants.conversations import state_of
+from superclawd_ls.service.memories.presenting import present
+from superclawd_ls.service.profiles import Profile
+from superclawd_ls.service.session import Session
+from superclawd_ls.store.conversations import FILE_NAME
+
+_LASTS_SECONDS = 30 * 60
+
+
+def latest_matches(profile: Profile) -> dict[Path, list[str]]:
+    """By checkout, the ids that a recent prompt matched, through whichever door it came."""
+    with suppress(StoreError, OSError):
+        if (profile.folder / FILE_NAME).exists():
+            return state_of(profile).latest_matches(time.time() - _LASTS_SECONDS)
+    return {}
+
+
+def note_latest_match(session: Session, ids: list[str]) -> None:
+    root = session.location.root
+    if ids or latest_matches(session.profile).get(root):
+        with suppress(StoreError), (state := state_of(session.profile)).write():
+            state.put_latest_match(root, ids)
+
+
+def with_matches(
+    session: Session, path: str, notes: Sequence[Note]
+) -> tuple[list[Note], frozenset[int]]:
+    """A file's notes, with the matches that belong to no file at its top, and the matches' keys."""
+    ids, scope = (
+        latest_matches(session.profile).get(session.location.root, []),
+        session.review_scope(),
+    )
+    records = [r for each in ids for r in session.store.memories.by_id_prefix(scope, each, 1)]
+    here = {note.key for note in notes}
+    unplaced = [r for r in records if r.key not in here and not any(pin.path for pin in r.pins)]
+    added = [
+        Note(record.key, memory, "file", Placement(Anchor(path=path)))
+        for record, memory in zip(unplaced, present(session, unplaced), strict=True)
+    ]
+    keys = frozenset(record.key for record in records if record.key in here or record in unplaced)
+    return [*added, *notes], keys

@@ -1,0 +1,1 @@
+"""Saving, reading, changing and forgetting memories. Start at `capture`."""

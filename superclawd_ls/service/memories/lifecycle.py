@@ -1,0 +1,51 @@
+"""Locking, retiring and restoring. Each can be undone."""
+
+import time
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from superclawd_ls.model.actor import require_change, require_person
+from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.service.memories.presenting import present_one
+from superclawd_ls.service.memories.reading import find
+from superclawd_ls.service.memories.saving import save
+from superclawd_ls.service.session import Session
+
+
+class Updated(Struct, frozen=True):
+    memory: Memory
+
+
+def set_locked(session: Session, memory_id: str, locked: bool) -> Updated:
+    require_person(session.actor, "lock or unlock a memory")
+    with session.store.write():
+        record = replace(find(session, memory_id), locked=locked, clock_at=time.time())
+        record = save(session, record, "locked" if locked else "unlocked")
+    return Updated(present_one(session, record))
+
+
+def retire(session: Session, memory_id: str, reason: str | None = None) -> Updated:
+    require_person(session.actor, "retire a memory; an assistant can supersede it")
+    with session.store.write():
+        record = find(session, memory_id)
+        if record.state == "superseded":
+            raise Refused(f"memory {record.id} is superseded, so it has left recall already")
+        retired = replace(record, state="retired", retired_reason=reason or record.retired_reason)
+        if retired != record:
+            record = save(session, retired, "retired")
+    return Updated(present_one(session, record))
+
+
+def restore(session: Session, memory_id: str) -> Updated:
+    with session.store.write():
+        record = find(session, memory_id)
+        require_change(session.actor, record)
+        if record.state == "retired":
+            require_person(session.actor, "restore a memory that a person retired")
+        restored = replace(
+            record, state="active", retired_reason=None, superseded_by=None, clock_at=time.time()
+        )
+        record = save(session, restored, "restored")
+    return Updated(present_one(session, record))

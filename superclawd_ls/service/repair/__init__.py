@@ -1,0 +1,1 @@
+"""Backups, and the way back from damage. Start at `doctor`."""

@@ -1,0 +1,125 @@
+"""Checking the set-up and the store, restoring what is damaged and rebuilding the indexes."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from superclawd_ls.model import wording
+from superclawd_ls.model.errors import StoreError, SuperclawdError
+from superclawd_ls.model.scope import EVERY_MEMORY
+from superclawd_ls.search import hub
+from superclawd_ls.service.graph.checking import check_graph
+from superclawd_ls.service.memories.forgetting import finish_forgetting
+from superclawd_ls.service.repair import recovery
+from superclawd_ls.service.repair.backups import back_up
+from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.search.embedding import fill_vectors, missing_vectors
+from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.system import git
+
+
+class Finding(Struct, frozen=True):
+    name: str
+    status: Literal["ok", "repaired", "warning", "failed"]
+    detail: str
+
+
+class Report(Struct, frozen=True):
+    ok: bool
+    checks: list[Finding]
+
+
+def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Report:
+    """Indexes that are damaged or incomplete are rebuilt; with `rebuild`, sound ones too."""
+    checks = [_git(directory), _server_program()]
+    try:
+        checks.extend(_restorations(runtime.home, directory))
+        session = open_session(runtime, directory, even_if_off=True)
+        checks.append(_settings(session))
+        checks.extend(_store(session, rebuild))
+    except (SuperclawdError, OSError) as error:
+        name = "store" if isinstance(error, StoreError | OSError) else "settings"
+        checks.append(Finding(name, "failed", str(error)))
+    return Report(all(check.status != "failed" for check in checks), checks)
+
+
+def _restorations(home: Path, directory: Path) -> Iterator[Finding]:
+    """One file after another, until all that cannot be rebuilt are sound."""
+    restored: set[Path] = set()
+    while path := recovery.first_damaged(home, directory):
+        if path in restored:
+            raise StoreError(f"{path} is damaged again; check the disk")
+        restored.add(path)
+        yield Finding("restore", "repaired", recovery.restore(path))
+
+
+def _git(directory: Path) -> Finding:
+    if version := git.ask(directory, "version"):
+        return Finding("git", "ok", version)
+    return Finding("git", "warning", "not found; clones are not recognised and nothing is shared")
+
+
+def _server_program() -> Finding:
+    if path := shutil.which("superclawd-ls"):
+        return Finding("server", "ok", path)
+    return Finding("server", "warning", "superclawd-ls is not on PATH, so editors cannot start it")
+
+
+def _settings(session: Session) -> Finding:
+    file = session.runtime.settings_file
+    if unknown := file.unknown_keys():
+        return Finding("settings", "warning", f"{file.path}: unknown {', '.join(unknown)}")
+    if not session.settings.enabled:
+        return Finding("settings", "warning", f"switched off for {session.repository.name}")
+    return Finding("settings", "ok", str(file.path) if file.path.exists() else "all defaults")
+
+
+def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
+    store = session.store
+    with store.write():
+        pass  # says why, if it cannot be written
+    if rebuild or not store.keywords.is_sound():
+        recovery.rebuild_keywords(store)
+        yield Finding("keywords", "repaired", "the index was rebuilt")
+    else:
+        yield Finding("keywords", "ok", "the index is complete")
+    total = wording.count_memories(store.memories.count(EVERY_MEMORY))
+    yield Finding("store", "ok", f"{total} in {store.path}")
+    if not finish_forgetting(session):
+        yield Finding("forget", "warning", "the store is in use, so forgotten text may linger")
+    if recovery.drop_damaged_conversations(session.profile.folder):
+        yield Finding("files", "repaired", "the damaged record of conversations was deleted")
+    if opened := recovery.close_to_others(session.runtime.home, session.profile.folder):
+        detail = f"{wording.count(opened, 'file')} could be read by other users"
+        yield Finding("files", "repaired", detail)
+    yield _meaning(session, rebuild)
+    yield Finding("graph", *check_graph(session, rebuild))
+    yield _backups(session)
+
+
+def _backups(session: Session) -> Finding:
+    try:
+        back_up(session.runtime, session.profile)
+    except StoreError as error:
+        return Finding("backups", "warning", f"none could be made: {error}")
+    backups = session.store.backups
+    return Finding("backups", "ok", f"{len(backups.newest_first())} in {backups.folder}")
+
+
+def _meaning(session: Session, rebuild: bool) -> Finding:
+    model = session.model
+    if model is None:
+        return Finding("model", "ok", "switched off; search is by keyword")
+    hub.forget_silence()
+    if session.embedder() is None:
+        return Finding("model", "warning", f"search is by keyword, as {model.problem}")
+    if rebuild:
+        with session.store.write():
+            session.store.vectors.clear()
+    if missing := len(missing_vectors(session)):
+        fill_vectors(session)
+        return Finding("model", "repaired", f"indexed {wording.count_memories(missing)}")
+    return Finding("model", "ok", model.name)

@@ -1,0 +1,1 @@
+"""Finding memories by keyword and by meaning. Start at `recall`."""

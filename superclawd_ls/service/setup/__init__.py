@@ -1,0 +1,1 @@
+"""The first run, the settings, and a summary of how things stand."""

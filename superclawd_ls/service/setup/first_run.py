@@ -1,0 +1,81 @@
+"""The steps of a first run that are no other command's."""
+
+import os
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from superclawd_ls.importers.lessons import shown_name
+from superclawd_ls.importers.sources import Readable
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.model.graph import BuildOptions
+from superclawd_ls.model.rules import RuleFile
+from superclawd_ls.service.graph.building import build_graph
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.transfer.importing import found_in_home, import_sources
+
+_WORTH_A_GRAPH = 10
+_QUERY_WORDS = 3
+
+
+class HomeSource(NamedTuple):
+    name: str  # of a file or folder that `import` takes
+    files: list[Readable]
+    memories: int
+
+
+class Suggestion(Struct, frozen=True):
+    command: str
+    purpose: str
+
+
+def fetch_model(session: Session) -> str | None:
+    """None once search by meaning is ready; else why it is not."""
+    if session.model is None:
+        return "the setting model is none"
+    return None if session.model.embedder(download=True) else session.model.problem
+
+
+def new_in_home(session: Session) -> Iterator[HomeSource]:
+    """What the home folder has that is not imported yet. A folder of notes is one source."""
+    groups: dict[Path, list[Readable]] = defaultdict(list)
+    for file in found_in_home(session):
+        path = Path(file.name) if isinstance(file, RuleFile) else file.path
+        is_note = isinstance(file, RuleFile) and file.format != "instructions"
+        groups[path.parent if is_note else path].append(file)
+    for path, files in groups.items():
+        if memories := import_sources(session, files, dry_run=True).imported:
+            yield HomeSource(shown_name(os.fspath(path)), files, memories)
+
+
+def build_first_graph(session: Session) -> None:
+    if session.store.memories.count(session.scope()) >= _WORTH_A_GRAPH:
+        try:
+            build_graph(session, BuildOptions(clustering=True), session.runtime.progress)
+        except SuperclawdError as error:
+            session.runtime.warn(f"The graph was not built: {error}")
+
+
+def suggestions(session: Session) -> list[Suggestion]:
+    """Made from the store where possible, so that the first try finds something."""
+    memories, scope = session.store.memories, session.scope()
+    found = []
+    for record in memories.newest(scope, 1):
+        words = re.findall(r"\w{4,}", record.text)[:_QUERY_WORDS] or record.text.split()[:1]
+        query = shlex.quote(" ".join(words).lower())
+        found.append(Suggestion(f"superclawd recall {query}", "search what is known"))
+    if path := next((p.path for r in memories.anchored(scope) for p in r.pins if p.path), None):
+        here = shlex.quote(os.path.relpath(session.location.root / path))
+        found.append(Suggestion(f"superclawd show {here}", "what an editor shows there"))
+    if found:
+        found.append(Suggestion("superclawd context", "what an assistant is told"))
+    return [
+        *found,
+        Suggestion("superclawd remember 'A lesson'", "save one of your own"),
+        Suggestion("superclawd demo", "a tour, in a scratch project"),
+    ]

@@ -1,0 +1,78 @@
+"""The drafts that JSON Lines and other tools' stores give."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from superclawd_ls.importers import jsonl, mcp_memory, superlocalmemory
+from superclawd_ls.importers.json_stream import problem_at
+from superclawd_ls.importers.sources import DataFile
+from superclawd_ls.model.errors import InvalidInput, Refused, SwitchedOff
+from superclawd_ls.model.memory import Tier
+from superclawd_ls.model.record import digest
+from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.transfer.drafts import Draft, draft
+from superclawd_ls.store.superlocalmemory import read_rows
+from superclawd_ls.system.locations import locate, real_path
+
+Routed = tuple[str, Draft | str]  # a profile's name, and a draft or why there is none
+
+
+def read_drafts(
+    session: Session, file: DataFile, tier: Tier | None, now: float
+) -> Iterator[Routed]:
+    """A fault in a text file raises InvalidInput; a bad row of a database is only skipped."""
+    if file.format == "superlocalmemory":
+        yield from _superlocalmemory(session, file, tier, now)
+        return
+    reader = jsonl if file.format == "jsonl" else mcp_memory
+    for line, entry in reader.read_entries(file.path):
+        try:
+            made = draft(session, entry, tier, now)
+        except (InvalidInput, Refused) as error:
+            raise problem_at(file.path, line, error) from None
+        yield session.profile.name, made if reader is jsonl else _foreign(session, made, now)
+
+
+def _superlocalmemory(
+    session: Session, file: DataFile, tier: Tier | None, now: float
+) -> Iterator[Routed]:
+    """A row about a project on this machine goes to that repository, and any other to private."""
+    profile = file.profile or superlocalmemory.DEFAULT_PROFILE
+    reader = superlocalmemory.Reader(file.path, profile)
+    projects: dict[str | None, Session | None] = {None: None}
+    for row in read_rows(file.path):
+        try:
+            entry, named, project_path, project_name = reader.read(row)
+            if project_path not in projects:
+                projects[project_path] = _project(session, Path(project_path or ""))
+            is_about_here = project_name == session.repository.name  # though it has moved
+            project = projects[project_path] or (session if is_about_here else None)
+            entry = replace(entry, tier="repo" if project else "private")
+            made = draft(project or session, entry, tier, now, tied=bool(project))
+            yield named, _foreign(session, made, now)
+        except (InvalidInput, Refused) as error:
+            yield profile, str(error)
+
+
+def _project(session: Session, path: Path) -> Session | None:
+    if not path.is_absolute():
+        return None
+    if real_path(path) == session.location.root:
+        return session
+    if not path.exists() or locate(path).git_dir is None:
+        return None
+    try:
+        return open_session(session.runtime, path, session.actor)
+    except SwitchedOff:
+        raise Refused("superclawd is switched off for its project") from None
+
+
+def _foreign(session: Session, made: Draft, now: float) -> Draft:
+    """With the same id on every run, so that a memory edited here is not imported again."""
+    record = made.record
+    seed = ascii((session.runtime.home, record.author, record.repo, digest(record.text)))
+    same_id = replace(record, id=hashlib.sha256(seed.encode()).hexdigest()[:12])
+    return made._replace(record=same_id).arriving(now)

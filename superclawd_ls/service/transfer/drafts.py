@@ -1,0 +1,127 @@
+"""Making an entry fit for the store: routed, pinned and redacted."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from superclawd_ls.model import decay
+from superclawd_ls.model.actor import Actor, route
+from superclawd_ls.model.cleaning import clean, is_valid_id
+from superclawd_ls.model.entry import Carried, Entry
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.memory import Tier
+from superclawd_ls.model.pins import Pin, Target, redacted
+from superclawd_ls.model.record import Event, Record, new_id
+from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.rules import RuleOrigin
+from superclawd_ls.service.anchors.pinning import pin_all
+from superclawd_ls.service.identity import adopt
+from superclawd_ls.service.memories.saving import housed
+from superclawd_ls.service.session import Session
+
+T = TypeVar("T")
+
+_NOTHING_CARRIED = Carried()
+
+
+class Draft(NamedTuple):
+    record: Record
+    history: tuple[Event, ...]
+    secrets: int
+    origins: tuple[RuleOrigin, ...] = ()
+
+    def arriving(self, now: float) -> "Draft":
+        """Another tool's memory starts its decay clock here, however old it is."""
+        return self._replace(record=replace(self.record, clock_at=now))
+
+
+def draft(
+    session: Session, entry: Entry, tier: Tier | None, now: float, *, tied: bool | None = None
+) -> Draft:
+    """`tied` says whether a private memory stays with the repository; by default its anchors do."""
+    carried = _without_secrets(entry.stored) if entry.stored else _NOTHING_CARRIED
+    importer = Actor("human", entry.agent or session.actor.agent)
+    private_memory = session.settings.private_memory
+    pins, secrets_in_code = carried.pins, 0
+    if entry.anchors and not pins:
+        pins, secrets_in_code = _pins(session, entry.anchors)
+    record = Record(
+        id=entry.id if entry.id and is_valid_id(entry.id) else new_id(),
+        text=entry.text,
+        title=None if carried.derived_title else entry.title,
+        kind=entry.kind,
+        tier=route(entry.kind, tier or entry.tier, importer, private_memory=private_memory),
+        agent=importer.agent,
+        tags=entry.tags,
+        origin=entry.origin,
+        author=entry.author or (None if entry.stored else session.author),
+        source=entry.source,
+        locked=entry.locked,
+        state="active" if carried.decayed else entry.state,
+        retired_reason=None if carried.decayed else entry.retired_reason,
+        superseded_by=entry.superseded_by,
+        created_at=now if entry.created_at is None else entry.created_at,
+        clock_at=_clock(entry, now) if carried.clock_at is None else carried.clock_at,
+        last_used_at=entry.last_used_at,
+        uses=carried.uses,
+        revision=entry.revision,
+        pins=pins,
+    )
+    repository = session.repository
+    if carried.repository:
+        repository = adopt(session.runtime.registry, carried.repository)
+    tied = carried.tied if tied is None else tied
+    record = housed(record, repository, tied=bool(tied or carried.repository))
+    if record.tier == "private" and tied is False and all(pin.glob for pin in pins):
+        record = replace(record, repo=None)
+    record, secrets = clean(record)
+    created = Event(
+        at=record.created_at,
+        action="created",
+        origin=record.origin,
+        author=record.author,
+        text=record.text,
+        detail="imported",
+    )
+    history = carried.history or (created,)
+    return Draft(record, history, secrets + secrets_in_code, carried.rule_files)
+
+
+def _clock(entry: Entry, now: float) -> float:
+    if entry.decays_in_days:
+        return now - max(0, decay.LIFETIME_DAYS - entry.decays_in_days) * decay.DAY
+    dates = [date for date in (entry.created_at, entry.last_used_at) if date is not None]
+    return min(now, max(dates, default=now))
+
+
+def _pins(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...], int]:
+    pins: list[Pin] = []
+    secrets = 0
+    for target in targets:
+        try:
+            pinned, found = pin_all(session, [target])
+        except InvalidInput:
+            if target.path is None or target.path.startswith("/") or ".." in target.path.split("/"):
+                raise
+            pinned, found = (Pin(**asdict(target)),), 0  # its code is gone, and it shows as lost
+        pins += pinned
+        secrets += found
+    return tuple(pins), secrets
+
+
+def _without_secrets(carried: Carried) -> Carried:
+    """Old texts and anchored code can hold secrets too. A pin's hashes must stay as they are."""
+    return replace(_redacted(replace(carried, pins=())), pins=tuple(map(redacted, carried.pins)))
+
+
+def _redacted(value: T) -> T:
+    def walk(part: Any) -> Any:
+        if isinstance(part, str):
+            return redact(part, keep_lines=True).text
+        if isinstance(part, dict):
+            return {key: walk(item) for key, item in part.items()}
+        return [walk(item) for item in part] if isinstance(part, list | tuple) else part
+
+    return msgspec.convert(walk(msgspec.to_builtins(value)), type(value))

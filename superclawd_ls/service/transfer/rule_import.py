@@ -1,0 +1,204 @@
+"""Importing Markdown files, and reading again those that were imported and have changed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from superclawd_ls.anchors import globs
+from superclawd_ls.importers.includes import Opened, Unread, name_of, open_files
+from superclawd_ls.importers.lessons import read_lessons, shown_name
+from superclawd_ls.importers.rule_files import find_in_repository
+from superclawd_ls.model.errors import InvalidInput, Refused
+from superclawd_ls.model.record import digest
+from superclawd_ls.model.rules import Followed, RuleFile, Sighting
+from superclawd_ls.model.wording import printable
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.transfer.drafts import draft
+from superclawd_ls.service.transfer.following import checkout_of, stamp_of
+from superclawd_ls.service.transfer.provenance import (
+    EVERYWHERE,
+    followed_files,
+    ignored_among,
+    tracked_among,
+)
+from superclawd_ls.service.transfer.report import Tally
+from superclawd_ls.service.transfer.rule_anchors import NamedCode
+from superclawd_ls.service.transfer.rule_lessons import Lesson, Reconciler, as_lesson
+from superclawd_ls.store.rules import Rules
+from superclawd_ls.system.locations import real_path
+
+_GONE = ""
+_CHECKOUTS = 64  # worktrees come and go
+
+
+def import_rules(session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
+    _Run(session, asked, tally).run()
+
+
+class _Run:
+    def __init__(self, session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
+        self._session = session
+        self._root = session.location.root
+        self._tally = tally
+        self._known = {file.name: file for file in followed_files(session)}
+        # Taken before reading, so that an edit made meanwhile is noticed next time.
+        self._stamps = {name: stamp_of(session, file) for name, file in self._known.items()}
+        followed = [file for file in self._known.values() if not file.restored]
+        self._given = {file.given.name: file.given for file in followed if file.given}
+        ever_given = {file.given.name: file.given for file in self._known.values() if file.given}
+        for file in asked:
+            earlier = ever_given.get(file.name)
+            self._given[file.name] = replace(file, tier=file.tier or (earlier and earlier.tier))
+        self._given |= {file.name: file for file in self._renamed(followed)}
+        self._asked = {self._real_name(file.name) for file in asked}
+        # All are opened together, as one file may include another or be a link to it.
+        self._results = list(open_files(self._given.values(), self._root))
+        self._opened = [each for each in self._results if isinstance(each, Opened)]
+        self._code = NamedCode(session, [each.front.body for each in self._opened])
+
+    def run(self) -> None:
+        tracked = tracked_among(self._session, (each.file.name for each in self._opened))
+        ignored = ignored_among(self._session, {each.file.name for each in self._opened} - tracked)
+        is_asked, unreadable = False, False
+        for each in self._results:
+            name = each.name if isinstance(each, Unread) else each.file.name
+            if each.given:  # what it includes comes right after it
+                is_asked = self._real_name(name) in self._asked
+            if isinstance(each, Opened):
+                opened = _as_personal(each) if name in ignored else each
+                self._read(opened, is_asked=is_asked, tracked=name in tracked)
+                continue
+            unreadable |= name in self._known and (self._root / name).exists()
+            if is_asked:
+                source = self._tally.source(shown_name(name), self._session.profile.name)
+                source.problem = printable(each.reason.replace(str(self._root / name), "it"))
+        for name in self._known.keys() - {each.file.name for each in self._opened}:
+            if not self._known[name].restored:
+                self._miss(self._known[name], unreadable=unreadable)
+
+    def _renamed(self, followed: Sequence[Followed]) -> Iterator[RuleFile]:
+        """The rule files that say exactly what an imported file said until it vanished."""
+        vanished = {
+            seen.version: file.given
+            for file in followed
+            if file.given and not self._stamps[file.name]
+            if (seen := file.sightings.get(checkout_of(self._session, file.name)))
+            if seen.version != _GONE
+        }
+        if not vanished:
+            return
+        found = find_in_repository(self._root, self._session.checkout.files())
+        for new in open_files((file for file in found if file.name not in self._known), self._root):
+            if isinstance(new, Opened) and new.given:
+                for version, old in vanished.items():
+                    if _version(new._replace(file=old)) == version:
+                        yield replace(
+                            new.given, tier=old.tier, personal=old.personal or new.given.personal
+                        )
+
+    def _read(self, opened: Opened, *, is_asked: bool, tracked: bool) -> None:
+        name = opened.file.name
+        owner = EVERYWHERE if _applies_everywhere(opened.file) else self._session.repository.id
+        known = self._known.get(name)
+        file = replace(known or Followed(repo=owner, name=name), given=opened.given)
+        self._stamps.setdefault(name, stamp_of(self._session, file))
+        version = _version(opened)
+        if is_asked or known is None or known.restored or self._has_changed(file, version):
+            file = replace(file, tracked=tracked, read_at=self._tally.now, restored=False)
+            if not (file.key or self._tally.dry_run):
+                file = self._put(file)
+            try:
+                Reconciler(self._session, file, self._tally).reconcile(self._lessons(opened, file))
+            except Refused as error:  # what it gave earlier stays as it is
+                self._tally.source(shown_name(name), self._session.profile.name).problem = str(
+                    error
+                )
+                if known is None:
+                    self._drop(file)
+                    return
+        self._sight(file, version)
+
+    def _miss(self, file: Followed, *, unreadable: bool) -> None:
+        """A file that is deleted, or no longer included. One that is only broken keeps all."""
+        seen = file.sightings.get(checkout_of(self._session, file.name))
+        if seen and unreadable and self._stamps[file.name]:
+            self._sight(file, seen.version)
+            return
+        if seen and seen.version != _GONE:
+            Reconciler(self._session, file, self._tally).reconcile([])
+        self._sight(file, _GONE)
+
+    def _has_changed(self, file: Followed, version: str) -> bool:
+        if seen := file.sightings.get(checkout_of(self._session, file.name)):
+            return seen.version != version
+        # Neither a new worktree nor an old clone turns the lessons back just by being opened.
+        with suppress(OSError):
+            is_newer = (self._root / file.name).stat().st_mtime > file.read_at
+            return is_newer and self._root == self._session.location.main_folder
+        return False
+
+    def _lessons(self, opened: Opened, followed: Followed) -> Iterator[Lesson]:
+        anchored_before = {rule.digest for rule in Rules(self._session.store).of_file(followed)}
+        file, now = opened.file, self._tally.now
+        everywhere = _applies_everywhere(file)
+        tied = not everywhere and (file.is_inside or file.format != "markdown")
+        source = self._tally.source(shown_name(file.name), self._session.profile.name)
+        usable = opened._replace(globs=tuple(filter(self._is_usable, opened.globs)))
+        for entry, own_words in read_lessons(usable, self._root):
+            entry = replace(entry, agent=entry.agent or file.agent)
+            try:
+                made = draft(self._session, entry, file.tier, now, tied=tied).arriving(now)
+            except InvalidInput as error:
+                source.skip(str(error))
+                continue
+            if made.record.repo and digest(made.record.text) not in anchored_before:
+                named = self._code.pins(made.record.text, file)
+                pins = dict.fromkeys((*made.record.pins, *(each.pin for each in named)))
+                made = made._replace(
+                    record=replace(made.record, pins=tuple(pins)),
+                    secrets=made.secrets + sum(each.secrets for each in named),
+                )
+            yield as_lesson(made, own_words)
+
+    def _is_usable(self, glob: str) -> bool:
+        """A bad glob costs its anchor, not the lessons."""
+        try:
+            globs.require_valid(glob)
+        except InvalidInput as error:
+            self._session.runtime.warn(f"Imported without an anchor, as {error}")
+            return False
+        return True
+
+    def _sight(self, file: Followed, version: str) -> None:
+        here = {checkout_of(self._session, file.name): Sighting(self._stamps[file.name], version)}
+        latest = list((file.sightings | here).items())[-_CHECKOUTS:]
+        file = replace(file, sightings=dict(latest))
+        if file != self._known.get(file.name) and not self._tally.dry_run:
+            self._put(file)
+
+    def _put(self, file: Followed) -> Followed:
+        with self._session.store.write():
+            return Rules(self._session.store).put_file(file)
+
+    def _drop(self, file: Followed) -> None:
+        if not self._tally.dry_run:
+            with self._session.store.write():
+                Rules(self._session.store).delete_file(file)
+
+    def _real_name(self, name: str) -> str:
+        return name_of(real_path(self._root / name), self._root)
+
+
+def _version(opened: Opened) -> str:
+    return digest(repr((opened.file, opened.front, opened.globs)))
+
+
+def _as_personal(opened: Opened) -> Opened:
+    """A tier that was chosen for the file that includes it does not reach it."""
+    tier = opened.file.tier if opened.given else None
+    return opened._replace(file=replace(opened.file, personal=True, tier=tier))
+
+
+def _applies_everywhere(file: RuleFile) -> bool:
+    return file.everywhere and file.tier in (None, "private")

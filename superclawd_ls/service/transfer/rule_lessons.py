@@ -1,0 +1,253 @@
+"""Bringing the memories of one Markdown file in line with what it says now.
+
+Each lesson is compared three ways: as the file gave it last time, as the file gives it now, and
+as it stands in the store. What a person changed in the store stays.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from superclawd_ls.importers.lessons import shown_name
+from superclawd_ls.importers.pairing import pair_up
+from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.model.record import Action, Event, Record, digest
+from superclawd_ls.model.rules import Followed, Rule
+from superclawd_ls.service.memories.saving import put, twin_of
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.holds import hold
+from superclawd_ls.service.transfer.drafts import Draft
+from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
+from superclawd_ls.service.transfer.writing import batches
+from superclawd_ls.store.rules import Rules
+
+_REMOVED = "no longer in "
+
+
+class Lesson(NamedTuple):
+    draft: Draft
+    rule: Rule
+
+
+def as_lesson(draft: Draft, own_words: str) -> Lesson:
+    record = draft.record
+    rule = Rule(
+        digest=digest(record.text),
+        own_words=digest(own_words),
+        title=digest(record.title or ""),
+        kind=record.kind,
+        tier=record.tier,
+        targets=tuple(map(_spot, record.pins)),
+    )
+    return Lesson(draft, rule)
+
+
+class Reconciler:
+    def __init__(self, session: Session, file: Followed, tally: Tally) -> None:
+        self._session = session
+        self._store = session.store
+        self._rules = Rules(session.store)
+        self._file = file
+        self._name = shown_name(file.name)
+        self._tally = tally
+        self._source = tally.source(self._name, session.profile.name)
+        self._transaction = nullcontext if tally.dry_run else self._store.write
+
+    def reconcile(self, lessons: Iterable[Lesson]) -> None:
+        unique: dict[str, Lesson] = {}
+        for lesson in lessons:
+            if unique.setdefault(lesson.rule.digest, lesson) is not lesson:
+                self._source.skip(KNOWN)
+        before = {rule.digest: rule for rule in self._rules.of_file(self._file)}
+        left = [rule for rule in before.values() if rule.present and rule.digest not in unique]
+        arrived = [lesson for mark, lesson in unique.items() if mark not in before]
+        earlier = before | self._reworded(left, arrived)
+        for batch in batches(unique.values()):
+            with self._transaction():
+                for lesson in batch:
+                    if old := earlier.get(lesson.rule.digest):
+                        self._update(old, lesson)
+                    else:
+                        self._add(lesson)
+        continued = {earlier[mark].digest for mark in unique if mark in earlier}
+        for rules in batches(rule for rule in left if rule.digest not in continued):
+            with self._transaction():
+                for rule in rules:
+                    self._remove(rule)
+
+    def _reworded(self, left: Sequence[Rule], arrived: Sequence[Lesson]) -> dict[str, Rule]:
+        """The earlier form of each lesson that was edited, by its new digest."""
+        if not left:
+            return {}
+        rules = [rule for rule in left if rule.owned and not self._said_elsewhere(rule)]
+        new = [each for each in arrived if not twin_of(self._store, each.draft.record)]
+        by_own_words: dict[str, list[Rule]] = defaultdict(list)
+        for rule in rules:
+            by_own_words[rule.own_words].append(rule)
+        pairs: dict[str, Rule] = {}
+        for lesson in new:  # only a heading or a lead-in changed
+            if same := by_own_words[lesson.rule.own_words]:
+                pairs[lesson.rule.digest] = same.pop(0)
+        rules = [rule for unpaired in by_own_words.values() for rule in unpaired]
+        new = [lesson for lesson in new if lesson.rule.digest not in pairs]
+        old = [(rule, record.text) for rule in rules if (record := self._memory(rule))]
+        alike = pair_up([text for _, text in old], [each.draft.record.text for each in new])
+        return pairs | {new[j].rule.digest: old[i][0] for j, i in alike.items()}
+
+    def _add(self, lesson: Lesson) -> None:
+        record = lesson.draft.record
+        if twin := twin_of(self._store, record):
+            self._join(twin, lesson)
+        elif self._tally.repeats(self._source.profile, record):
+            self._source.skip(KNOWN)
+        else:
+            if not self._tally.dry_run:
+                record = self._put(record, lesson.draft.history, "created")
+            self._note(replace(lesson.rule, memory=record.key))
+            self._source.add(record, lesson.draft.secrets)
+
+    def _join(self, twin: Record, lesson: Lesson) -> None:
+        """The text is there already: from another file, from an export, or from a person."""
+        others = [rule for _, rule in self._rules.of_memory(twin.key)]
+        owned = any(rule.owned for rule in others) or _source_file(twin) == self._name
+        self._note(replace(lesson.rule, memory=twin.key, owned=owned))
+        pins = self._widest(twin, _merged(twin.pins, (), lesson.draft.record.pins))
+        record = twin if twin.locked else replace(twin, pins=pins)
+        if _was_removed(twin):
+            record = replace(_restored(record), source=lesson.draft.record.source)
+        self._save(twin, record)
+
+    def _update(self, old: Rule, lesson: Lesson) -> None:
+        stored, new = self._memory(old), lesson.draft.record
+        reworded = old.digest != lesson.rule.digest
+        # The code that a text names is looked up once; from then on its anchors track it.
+        named = () if reworded else tuple(target for target in old.targets if target.path)
+        targets = tuple(dict.fromkeys((*lesson.rule.targets, *named)))
+        rule = replace(lesson.rule, memory=stored and stored.key, owned=old.owned, targets=targets)
+        if rule != old:
+            self._note(rule, instead_of=old)
+        if stored is None:
+            self._source.skip(FORGOTTEN)
+        elif is_a_persons(stored, old):
+            self._source.skip(KEPT if reworded else KNOWN)
+        else:
+            wanted = [*targets, *(t for other in self._said_elsewhere(old) for t in other.targets)]
+            dropped = [target for target in old.targets if target not in wanted]
+            added = [pin for pin in new.pins if _spot(pin) not in old.targets]
+            record = replace(
+                _restored(stored) if _was_removed(stored) else stored,
+                text=new.text if reworded else stored.text,
+                title=new.title if digest(stored.title or "") == old.title else stored.title,
+                kind=new.kind if stored.kind == old.kind else stored.kind,
+                source=new.source if _source_file(stored) == self._name else stored.source,
+                pins=self._widest(stored, _merged(stored.pins, dropped, added)),
+            )
+            if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
+                home = {name: getattr(new, name) for name in ("tier", "repo", "workspace", "agent")}
+                record = replace(record, **home)
+            self._save(stored, record, lesson.draft.secrets)
+
+    def _remove(self, rule: Rule) -> None:
+        stored = self._memory(rule)
+        self._note(replace(rule, memory=stored and stored.key, present=False))
+        if stored is None or stored.state != "active":
+            return
+        if others := self._said_elsewhere(rule):
+            if not (_globs(rule) or is_a_persons(stored, rule)):  # their globs count again
+                globs = dict.fromkeys(Pin(glob=t.glob) for other in others for t in _globs(other))
+                pins = self._widest(stored, _merged(stored.pins, (), list(globs)))
+                self._save(stored, replace(stored, pins=pins))
+            return
+        if is_a_persons(stored, rule):
+            self._source.skip(KEPT)
+            return
+        reason = f"{_REMOVED}{self._name}"
+        self._write(replace(stored, state="retired", retired_reason=reason), "retired", reason)
+        self._source.retired += 1
+
+    def _widest(self, stored: Record, pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
+        """A lesson for the whole repository is not narrowed by a file that repeats it."""
+        said = [rule for _, rule in self._rules.of_memory(stored.key) if rule.present]
+        is_general_by_hand = not (stored.pins or any(rule.owned for rule in said))
+        if all(map(_globs, said)) and not is_general_by_hand:
+            return pins
+        return _merged(pins, [target for rule in said for target in _globs(rule)], ())
+
+    def _save(self, stored: Record, record: Record, secrets: int = 0) -> None:
+        if replace(record, source=stored.source) == stored:
+            self._source.skip(KNOWN)
+            if record != stored and not self._tally.dry_run:  # it only moved to another line
+                self._store.memories.put(record)
+            return
+        action: Action = "edited"
+        if record.state != stored.state:
+            action = "restored"
+        elif record.tier != stored.tier and record.text == stored.text:
+            action = "moved"
+        elif replace(record, pins=stored.pins, source=stored.source) == stored:
+            action = "anchored"
+        self._write(record, action, f"as in {self._name}")
+        self._source.updated += 1
+        self._source.redactions += secrets
+
+    def _write(self, record: Record, action: Action, detail: str) -> None:
+        if self._tally.dry_run:
+            return
+        now, text = self._tally.now, record.text if action == "edited" else None
+        event = Event(at=now, action=action, origin=record.origin, text=text, detail=detail)
+        self._put(replace(record, revision=record.revision + 1, clock_at=now), [event], action)
+
+    def _put(self, record: Record, steps: Iterable[Event], action: Action) -> Record:
+        record = put(self._store, record, steps)
+        if record.origin == "assistant":  # its own notes, which it edits with nobody looking
+            hold(self._session, record, action)
+        return record
+
+    def _note(self, rule: Rule, instead_of: Rule | None = None) -> None:
+        if not self._tally.dry_run:
+            if instead_of:
+                self._rules.delete(self._file, instead_of)
+            self._rules.put(self._file, rule)
+
+    def _memory(self, rule: Rule) -> Record | None:
+        return next(iter(self._store.memories.by_keys([rule.memory or 0])), None)
+
+    def _said_elsewhere(self, rule: Rule) -> list[Rule]:
+        said = self._rules.of_memory(rule.memory or 0)
+        return [other for file, other in said if other.present and file != self._file.key]
+
+
+def is_a_persons(stored: Record, rule: Rule) -> bool:
+    return not rule.owned or stored.locked or digest(stored.text) != rule.digest
+
+
+def _globs(rule: Rule) -> list[Target]:
+    return [target for target in rule.targets if target.glob]
+
+
+def _was_removed(record: Record) -> bool:
+    return record.state == "retired" and (record.retired_reason or "").startswith(_REMOVED)
+
+
+def _restored(record: Record) -> Record:
+    return replace(record, state="active", retired_reason=None)
+
+
+def _source_file(record: Record) -> str:
+    name, _, line = (record.source or "").rpartition(":")
+    return name if line.isdigit() else record.source or ""
+
+
+def _merged(
+    pins: Sequence[Pin], dropped: Sequence[Target], added: Sequence[Pin]
+) -> tuple[Pin, ...]:
+    kept = [pin for pin in pins if _spot(pin) not in dropped]
+    taken = set(map(_spot, kept))
+    return (*kept, *(pin for pin in added if _spot(pin) not in taken))
+
+
+def _spot(pin: Pin) -> Target:
+    return Target(path=pin.path, glob=pin.glob, symbol=pin.symbol)
