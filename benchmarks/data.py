@@ -24,6 +24,12 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return options
 
 
+def parser_with_sets(description: str | None) -> argparse.ArgumentParser:
+    options = parser(description)
+    options.add_argument("sets", nargs="*", default=RETRIEVAL_SETS)
+    return options
+
+
 def retrieval_set(data: Path, name: str) -> RetrievalSet:
     """Any set in BEIR layout."""
     relevant = defaultdict(set)

@@ -14,7 +14,6 @@ from pathlib import Path
 import igraph
 
 from benchmarks import stores
-from benchmarks.graph_recall import in_both_modes
 from benchmarks.measuring import report
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.service.graph.building import build_graph
@@ -78,7 +77,7 @@ def main() -> None:
         parser.error(f"the subfolders of {options.notes} hold no notes")
     with stores.scratch_repository() as root:
         stores.fill(root, notes)
-        for mode, session in in_both_modes(root):
+        for mode, session in stores.in_both_modes(root):
             measure(mode, session, options.verbose)
 
 

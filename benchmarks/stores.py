@@ -45,6 +45,13 @@ def warm_session(root: Path) -> Session:
     return open_session(Runtime(warm=True), root)
 
 
+def in_both_modes(root: Path) -> Iterator[tuple[str, Session]]:
+    """A warm session with the model, and then one without."""
+    yield "hybrid", warm_session(root)
+    with mock.patch.dict(os.environ, SUPERCLAWD_MODEL="none"):  # a graph build inherits it
+        yield "keyword", warm_session(root)
+
+
 def fill(root: Path, entries: Iterable[str | Mapping[str, object]]) -> None:
     """Import texts or Memory fields. Each text is embedded once and kept for later runs."""
     file = write_entries(root.parent / "entries.jsonl", entries)

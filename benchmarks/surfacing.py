@@ -1,10 +1,8 @@
 """How often a prompt brings a relevant memory (hit), and an unrelated one brings none (silent)."""
 
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from statistics import fmean
-
-from msgspec.structs import replace
 
 from benchmarks import data, stores
 from benchmarks.measuring import report
@@ -28,7 +26,7 @@ def surfaced(session: Session, prompt: str) -> set[str | None]:
 
 def measure(
     documents: Mapping[str, str],
-    asked: Iterable[tuple[str, set[str]]],
+    asked: list[tuple[str, set[str]]],
     unrelated: list[str],
     outcomes: Outcomes,
     *,
@@ -36,26 +34,23 @@ def measure(
 ) -> None:
     with stores.scratch_repository() as root:
         stores.fill_with_documents(root, documents)
-        warm = stores.warm_session(root)
-        no_model = replace(warm, settings=replace(warm.settings, model="none"))
-        ways = {"": (warm, ""), ", by keyword only": (no_model, "")}
-        ways |= {", with a pasted log": (warm, f"\n\n{LOG}")} if with_log else {}
-        questions = list(asked)
-        for way, (session, pasted) in ways.items():
-            hits, silences = outcomes.setdefault(way, ([], []))
-            hits += [bool(surfaced(session, text + pasted) & wanted) for text, wanted in questions]
-            silences += [not surfaced(session, text + pasted) for text in unrelated]
+        for mode, session in stores.in_both_modes(root):
+            ways = {mode: ""}
+            if with_log and session.model:
+                ways[f"{mode}, with a pasted log"] = f"\n\n{LOG}"
+            for way, pasted in ways.items():
+                hits, silences = outcomes.setdefault(way, ([], []))
+                hits += [bool(surfaced(session, text + pasted) & wanted) for text, wanted in asked]
+                silences += [not surfaced(session, text + pasted) for text in unrelated]
 
 
 def show(what: str, outcomes: Outcomes) -> None:
     for way, (hits, silences) in outcomes.items():
-        report(what + way, f"hit {fmean(hits):.3f}, silent {fmean(silences):.3f}")
+        report(f"{what}, {way}", f"hit {fmean(hits):.3f}, silent {fmean(silences):.3f}")
 
 
 def main() -> None:
-    parser = data.parser(__doc__)
-    parser.add_argument("sets", nargs="*", default=data.RETRIEVAL_SETS)
-    options = parser.parse_args()
+    options = data.parser_with_sets(__doc__).parse_args()
     unrelated = data.silence(options.data)
     for name in options.sets:
         judged = data.retrieval_set(options.data, name)
