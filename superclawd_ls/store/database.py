@@ -72,9 +72,16 @@ def holding(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
     """A lock between threads and processes. SQLite's own works everywhere, and is loaded."""
     with suppress(FileExistsError):
         create_empty(lock)
+    deadline = time.monotonic() + seconds
+
+    def waits_on(tries: int) -> bool:  # unlike SQLite's own wait, this heeds Ctrl-C
+        if has_time := time.monotonic() < deadline:
+            time.sleep(_RETRY_SECONDS)
+        return has_time
+
     try:
         connection = apsw.Connection(str(lock), flags=apsw.SQLITE_OPEN_READWRITE)
-        connection.set_busy_timeout(int(seconds * 1000))
+        connection.set_busy_handler(waits_on)
         connection.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
     except apsw.Error as error:
         raise explain(lock, error) from error

@@ -2,12 +2,12 @@ import json
 
 import psutil
 import pytest
-from filelock import FileLock
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.lsp.wire.frames import frame
 from superclawd_ls.service.graph.backlog import graph_file, stored_graph
 from superclawd_ls.service.memories.capture import Lesson, capture
+from superclawd_ls.store.database import holding
 from support.project import eventually
 from support.subjects import NOTES, POSTGRES, REDIS, many_notes
 
@@ -39,7 +39,7 @@ def test_the_request_builds_with_progress_and_outside_the_server(project):
 @pytest.mark.parametrize("by_button", [True, False])
 def test_a_build_can_be_cancelled(project, by_button):
     project.load(NOTES)
-    other_build = FileLock(project.session().profile.folder / "graph.lock")
+    other_build = holding(project.session().profile.folder / "graph.lock")
     with other_build, project.server(capabilities=SHOWS_PROGRESS) as server:
         request = {"jsonrpc": "2.0", "id": "build", "method": "superclawd/buildGraph", "params": {}}
         server.write(frame(json.dumps(request).encode()))

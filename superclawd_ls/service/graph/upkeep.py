@@ -1,9 +1,10 @@
 """Keeping a graph in step with the memories."""
 
 import importlib
+import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,7 +23,7 @@ from superclawd_ls.service.graph.backlog import (
 from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph as graph_files
-from superclawd_ls.store.database import StoreBusy
+from superclawd_ls.store.database import StoreBusy, holding
 
 _ONE_BY_ONE = 200  # beyond this many, linking everything anew is the faster way
 _BEFORE_A_READ = 25
@@ -185,18 +186,14 @@ def _next_state(session: Session, old: Stored | None, options: BuildOptions) -> 
 
 @contextmanager
 def _one_at_a_time(session: Session, progress: Progress) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(session.profile.folder / "graph.lock", mode=0o600)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        with progress("Waiting for another build", None):
-            lock.acquire()
-    try:
+    lock = session.profile.folder / "graph.lock"
+    with ExitStack() as held:
+        try:
+            held.enter_context(holding(lock, 0))
+        except StoreBusy:
+            with progress("Waiting for another build", None):
+                held.enter_context(holding(lock, math.inf))
         yield
-    finally:
-        lock.release()
 
 
 def _timed(progress: Progress, phases: list[Phase]) -> Progress:

@@ -1,7 +1,7 @@
 """A profile's mirrors of its remotes, and whose turn it is to use them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.sharing import Channel
@@ -9,6 +9,7 @@ from superclawd_ls.service.session import Session
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.database import StoreBusy, holding
 from superclawd_ls.system import folders
 from superclawd_ls.system.git import GitError
 
@@ -24,15 +25,14 @@ class Busy(Refused):
 @contextmanager
 def turn(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
     """The operating system releases the lock of a process that dies."""
-    from filelock import FileLock, Timeout  # it loads asyncio, which few commands need
-
     folder = session.profile.folder / _FOLDER
     folders.make_private(folder)
-    try:
-        with FileLock(folder / "sync.lock", timeout=seconds):
-            yield
-    except Timeout:
-        raise Busy("another process is still syncing; try again in a moment") from None
+    with ExitStack() as held:
+        try:
+            held.enter_context(holding(folder / "sync.lock", seconds))
+        except StoreBusy:
+            raise Busy("another process is still syncing; try again in a moment") from None
+        yield
 
 
 def mirror_of(session: Session, channel: Channel, *, may_prompt: bool = False) -> Mirror:
