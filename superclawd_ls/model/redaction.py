@@ -30,13 +30,13 @@ _SECRET_NAME_HINTS = "pass pwd secret token credent key"
 
 
 class _Rule(NamedTuple):
-    pattern: re.Pattern[str]  # its group `secret` is what goes
+    pattern: str  # its group `secret` is what goes; compiled only once a hint is seen
     hints: tuple[str, ...]  # a match has one of these, and they are far quicker to look for
     is_certain: bool  # otherwise it also matches prose and code, so the value has to look secret
 
 
 def _rule(hints: str, pattern: str, *, is_certain: bool = True) -> _Rule:
-    return _Rule(re.compile(pattern), tuple(hints.split()) or ("",), is_certain)
+    return _Rule(pattern, tuple(hints.split()) or ("",), is_certain)
 
 
 _RULES = (
@@ -95,7 +95,7 @@ def redact(text: str, *, keep_lines: bool = False) -> Redacted:
         if not any(map(folded.__contains__, hints)):
             continue
         pieces, position = [], 0
-        for match in pattern.finditer(text):
+        for match in re.finditer(pattern, text):
             secret = match["secret"]
             if _PLACEHOLDER.match(secret) or not (is_certain or _looks_secret(secret)):
                 continue
