@@ -14,6 +14,7 @@ from superclawd_ls.model.conversation import CLIENTS, Conversation
 from superclawd_ls.service.assistants.context import context
 from superclawd_ls.service.assistants.conversations import Injections, Sent, injections
 from superclawd_ls.service.assistants.usage import Usage, usage
+from superclawd_ls.system.process import loading_code
 
 _limit = click.option("--limit", type=options.LIMIT, metavar="N", default=20, show_default=True)
 _client = click.option(
@@ -60,7 +61,8 @@ def usage_command(invocation: Invocation, limit: int) -> None:
 @_client
 def mcp_command(invocation: Invocation, folder: Path | None, client: str | None) -> None:
     """Serve the tools to an assistant, over MCP on stdio."""
-    from superclawd_ls.assistants.mcp_server import serve
+    with loading_code():
+        from superclawd_ls.assistants.mcp_server import serve
 
     project = folder or Path(os.environ.get("CLAUDE_PROJECT_DIR") or invocation.directory)
     serve(project.absolute(), client)
