@@ -1,7 +1,8 @@
 """Naming topics by the terms that set their members apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,8 @@ _SPELLING_SAMPLE = 5
 _NEARLY_ALWAYS = 0.7
 _APPEAL = np.array([0.0, 1.0, 1.5, 0.9, 1.3, 1.3, 0.8])  # by Kind: phrases and names read best
 
-# For the memories in these rows, their terms.
-Reader = Callable[[Sequence[int]], Mapping[int, Mapping[int, tuple[Term, float]]]]
+Reader = Callable[[int], Mapping[int, tuple[Term, float]]]  # the terms of the memory in a row
+_Sample = tuple[int, list[int]]  # a term's id, and a few of the rows that hold it
 
 
 class Label(NamedTuple):
@@ -30,22 +31,31 @@ class Label(NamedTuple):
 def label_topics(table: TermTable, topics: Ints, read: Reader) -> dict[int, Label]:
     """No two get the same name."""
     samples = _telling_terms(table, topics)
-    terms = read(sorted({row for found in samples.values() for _, rows in found for row in rows}))
     labels: dict[int, Label] = {}
     taken: set[str] = set()
     for topic in sorted(set(topics.tolist()) - {NO_TOPIC}):
-        spellings = (
-            [terms[row][term_id][0] for row in rows if term_id in terms.get(row, ())]
-            for term_id, rows in samples[topic]
-        )
-        texts = [text for each in spellings if each and (text := _spelled(each))]
-        named = distinct(texts, _IN_A_NAME)
-        name = ", ".join(named) or "topic"
+        name, top_entities = _label(samples[topic], cache(read))
         if name.casefold() in taken:
             name = f"{name} ({topic})"
         taken.add(name.casefold())
-        labels[topic] = Label(name, _without_repeats([*named, *texts])[:_TOP_ENTITIES])
+        labels[topic] = Label(name, top_entities)
     return labels
+
+
+def _label(samples: list[_Sample], read: Reader) -> Label:
+    """Reading memories is most of the cost of a report, so no more are read than it takes."""
+    texts: list[str] = []
+    named: list[str] = []
+    top: list[str] = []
+    for term_id, rows in samples:
+        mentions = [terms[term_id][0] for terms in map(read, rows) if term_id in terms]
+        if mentions and (text := _spelled(mentions)):
+            texts.append(text)
+            named = distinct(texts, _IN_A_NAME)
+            top = _without_repeats([*named, *texts])
+            if len(named) == _IN_A_NAME and len(top) >= _TOP_ENTITIES:
+                break
+    return Label(", ".join(named) or "topic", top[:_TOP_ENTITIES])
 
 
 def _spelled(mentions: list[Term]) -> str | None:
@@ -67,9 +77,10 @@ def _without_repeats(texts: list[str]) -> list[str]:
     ]
 
 
-def _telling_terms(table: TermTable, topics: Ints) -> dict[int, list[tuple[int, list[int]]]]:
-    """For each topic its best terms, each with a few of the rows that hold it."""
-    found: defaultdict[int, list[tuple[int, list[int]]]] = defaultdict(list)
+def _telling_terms(table: TermTable, topics: Ints) -> dict[int, list[_Sample]]:
+    """For each topic its best terms: those that many of its members have, and few others."""
+    found: defaultdict[int, list[_Sample]] = defaultdict(list)
+    # A cell is one term within one topic. Sorted, the entries of each cell lie side by side.
     cells = topics[table.rows].astype(np.int64) * len(table.ids) + table.columns
     order = np.argsort(cells, stable=True)
     starts = np.flatnonzero(np.diff(cells[order], prepend=-1))

@@ -146,8 +146,9 @@ def pieces(texts: Sequence[str]) -> set[str]:
     return {text for text, words in padded.items() if joined.count(words) > 1}
 
 
-def stems_in(text: str) -> set[str]:
-    return {_stem(word) for word in re.findall(f"[{_HAN}]|[^\\W_{_HAN}]+", text.lower())}
+@lru_cache(maxsize=64)
+def stems_in(text: str) -> frozenset[str]:
+    return frozenset(map(_stem, re.findall(f"[{_HAN}]|[^\\W_{_HAN}]+", text.lower())))
 
 
 def _words_and_phrases(text: str) -> list[_Word]:

@@ -110,9 +110,7 @@ def test_the_pieces_of_a_phrase_are_known():
 def test_a_topic_is_named_by_whole_phrases_and_no_boilerplate(heading, name):
     records = [record(f"{heading}: {number}") for number in range(4)]
     table = TermTable([unweighted(each) for each in records])
-    labels = label_topics(
-        table, np.ones(4, np.int64), lambda rows: {row: terms_of(records[row]) for row in rows}
-    )
+    labels = label_topics(table, np.ones(4, np.int64), lambda row: terms_of(records[row]))
     assert labels[1] == (name, [name])
 
 

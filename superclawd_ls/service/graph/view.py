@@ -1,6 +1,5 @@
 """The part of a graph that one caller may see. Entities, names and figures come from it alone."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -64,11 +63,9 @@ class View:
             else TermTable([self._nodes[row].terms for row in naming])
         )
 
-        def read(rows: Sequence[int]) -> dict[int, dict[int, tuple[Term, float]]]:
-            row_of = dict(zip(self.keys[naming[rows]].tolist(), rows, strict=True))
-            return {
-                row_of[r.key]: terms_of(r) for r in self._session.store.memories.by_keys(row_of)
-            }
+        def read(row: int) -> dict[int, tuple[Term, float]]:
+            records = self._session.store.memories.by_keys([self._nodes[naming[row]].key])
+            return terms_of(records[0]) if records else {}
 
         labels = label_topics(table, self.topics[naming], read)
         clusters = {topic: Cluster(topic, *label, []) for topic, label in labels.items()}
