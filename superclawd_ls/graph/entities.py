@@ -1,7 +1,7 @@
 """Which terms are entities among a set of memories, and which entities appear together."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -57,16 +57,18 @@ class Entities:
         return CoOccurrences(ends[scores >= min_score], scores[scores >= min_score])
 
 
-def usual(spellings: Iterable[Term]) -> Term:
+def usual(spellings: Sequence[Term]) -> Term:
     """The commonest spelling. A capital that opens a sentence only breaks ties."""
+    # "optional" is one term with "options", but only the latter makes it an entity.
+    named = [term for term in spellings if term.kind != Kind.PLAIN]
     votes: dict[str, float] = {}
     kinds: Counter[Kind] = Counter()
     is_ordinary = False  # a word that is also written in lower case is no product's name
-    for term in spellings:
+    for term in named or spellings:
         is_ordinary |= term.kind == Kind.CONCEPT and term.text.islower()
         votes[term.text] = votes.get(term.text, 0) + (_OPENING_VOTE if term.opens_sentence else 1)
         kinds[term.kind] += 1
-    kind = max(kinds, key=lambda each: (each != Kind.PLAIN, kinds[each]))
+    kind = max(kinds, key=kinds.__getitem__)
     if kind == Kind.TECHNOLOGY and is_ordinary:
         kind = Kind.CONCEPT
     return Term(max(votes, key=votes.__getitem__), kind)

@@ -50,8 +50,11 @@ _CHOICE = r"[`*]*(\w[\w.+#/-]*(?: \w[\w.+#/-]*){0,2}?)(?:\(\))?[`*]*"
 _OTHER = r"[`*]*(\w[\w.+#/-]*(?: \w[\w.+#/-]*){0,2})"
 _MAY_DECIDE = re.compile(r" over |instead|rather|, not |[Pp]refer| from .* to ")
 _CHOSEN_FIRST = re.compile(
-    rf"\b(?:(?:prefer\w*|cho+se|picked|favou?r\w*) {_CHOICE} (?:over|to|instead of|rather than)"
-    rf"|us(?:e|es|ing) {_CHOICE}(?:,? instead of|,? rather than|, not)) {_OTHER}",
+    r"(?<!not )(?<!n['’]t )(?<!never )\b(?:"
+    rf"(?:prefer\w*|cho+se|picked|favou?r\w*) {_CHOICE} (?:over|instead of|rather than)"
+    rf"|us(?:e|es|ing) {_CHOICE}(?:,? instead of|,? rather than|, not)"
+    # With more than one word after it, "to" is likely to give a purpose: "to speed up builds".
+    rf"|prefer\w* {_CHOICE} to(?! \S*\w \w)) {_OTHER}",
     re.IGNORECASE,
 )
 _CHOSEN_LAST = re.compile(rf"\b(?:switched|migrated|moved) from {_CHOICE} to {_OTHER}", re.I)
@@ -103,7 +106,7 @@ def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
             spellings[term_id] = term
             continue
         counts[term_id] += 1
-        if earlier is not term and term.kind and (earlier.opens_sentence or not earlier.kind):
+        if term.kind != _PLAIN and (earlier.opens_sentence or earlier.kind == _PLAIN):
             spellings[term_id] = term
     found = {
         term_id: (term, _BOOSTS[term.kind] * (1 + math.log(counts[term_id])))
@@ -116,9 +119,8 @@ def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
 
 def unweighted(record: Record) -> bytes:
     """A memory's terms as they are stored, before their rarity is known."""
-    return b"".join(
-        [ENTRY.pack(key, power, 0, term.kind) for key, (term, power) in terms_of(record).items()]
-    )
+    found = terms_of(record).items()
+    return b"".join([ENTRY.pack(key, strength, 0, term.kind) for key, (term, strength) in found])
 
 
 def ids_in(stored: bytes) -> list[int]:
@@ -197,17 +199,16 @@ def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word |
         return None
     if _IDENTIFIER.search(token):
         return _hash(lower), Term(token, Kind.IDENTIFIER)
-    kind = _kind(token, stem, follows_lower_case)
+    kind = _kind(token, follows_lower_case)
     is_capital_idle = (opens_sentence or token.isupper()) and kind != Kind.TECHNOLOGY
     return _hash(stem), Term(token, kind, is_capital_idle)
 
 
-def _kind(token: str, stem: str, follows_lower_case: bool) -> Kind:
+def _kind(token: str, follows_lower_case: bool) -> Kind:
     lower = token.lower()
     singular = lower[:-3] + "y" if lower.endswith("ies") else lower.removesuffix("s")
-    is_participle = lower.endswith("ed") and len(lower) > 5 and not stem.endswith(("ed", "ee"))
     is_generic = lower in vocabulary.GENERIC or singular in vocabulary.GENERIC
-    if is_generic or is_participle or lower.endswith(vocabulary.ADJECTIVE_ENDINGS):
+    if is_generic or _is_modifier(lower):
         return Kind.PLAIN
     if lower in vocabulary.PATTERNS or singular in vocabulary.PATTERNS:
         return Kind.PATTERN
@@ -221,6 +222,13 @@ def _kind(token: str, stem: str, follows_lower_case: bool) -> Kind:
         is_proper = follows_lower_case and not is_common
         is_name = token[0].isupper() and (is_proper or token[1].isupper())
     return Kind.TECHNOLOGY if is_name else Kind.CONCEPT
+
+
+def _is_modifier(word: str) -> bool:
+    """An adjective, an adverb or a participle, as far as its ending tells."""
+    if word.endswith("ed"):
+        return len(word) > 5 and not _stem(word).endswith(("ed", "ee"))  # not "speed" or "embed"
+    return word.endswith(vocabulary.MODIFIER_ENDINGS)
 
 
 def _phrases(run: list[_Word]) -> list[_Word]:
@@ -247,11 +255,13 @@ def _phrase(first: _Word, second: _Word, whole: str = "") -> _Word:
     if tail.kind == _PLAIN and (
         head.kind == Kind.PLAIN  # "general rules"
         or tail.text[0].isupper()  # a heading, such as "Scripts Overview"
-        or tail.text.endswith(vocabulary.ADJECTIVE_ENDINGS)  # cut off before its noun
+        or _is_modifier(tail.text)  # cut off before its noun
     ):
         kind = Kind.PLAIN
     else:
         kind = Kind.PATTERN if tail.text in _PATTERN_ENDS else _PHRASE
+    if head.kind == _PLAIN and head.text.partition(" ")[0].endswith(vocabulary.ADVERB_ENDINGS):
+        kind = _PLAIN  # a verb follows: "explicitly confirm"
     term_id = (first_id * 1_000_003 + second_id) & 0xFFFFFFFF
     return term_id, Term(f"{head.text} {tail.text}", kind, head.opens_sentence, whole)
 
@@ -259,8 +269,8 @@ def _phrase(first: _Word, second: _Word, whole: str = "") -> _Word:
 def _decisions(text: str) -> Iterator[_Word]:
     if not _MAY_DECIDE.search(text):
         return
-    pairs = [(match[1] or match[2], match[3]) for match in _CHOSEN_FIRST.finditer(text)]
-    pairs += [(match[2], match[1]) for match in _CHOSEN_LAST.finditer(text)]
+    pairs = [(m[1] or m[2] or m[3], m[4]) for m in _CHOSEN_FIRST.finditer(text)]
+    pairs += [(m[2], m[1]) for m in _CHOSEN_LAST.finditer(text)]
     for chosen, other in pairs:
         if (chosen := _subject(chosen)) and (other := _subject(other)):
             decision = f"prefer {chosen} over {other}"

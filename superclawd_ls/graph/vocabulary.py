@@ -41,14 +41,17 @@ VERBS = _words(
 # Headings, emphasis, literals and words that fit any subject, known in the plural too. They can be
 # part of an entity, as in "firewall rules", but are none by themselves.
 GENERIC = _words(
-    """additional appropriate area background basic caution conjunction consideration correct
-    default description detail essential false file fixme forbidden general guidance guide
-    guideline info information instruction introduction item main mandatory matter misc name nil
-    non-negotiable notes null optional overview practice principle proper purpose quick reference
-    relevant repeat rule section step summary tip todo true undefined usage warning wrong zero
+    """additional appropriate area background basic caution complete complex comprehensive
+    conjunction consideration consistent correct deep deeper default description descriptive detail
+    essential false file final fixme forbidden general guidance guide guideline info information
+    instruction introduction item latest main mandatory matter misc modern name nil non-negotiable
+    notes null optional overview practice principle proper purpose quick reference relevant reminder
+    repeat rule section step summary tip todo true undefined usage warning wrong zero
     """
 )
-ADJECTIVE_ENDINGS = ("ernal", "ful", "ical", "ious")
+# Not all of -ly: "assembly", "family" and "nightly" can name a subject.
+ADVERB_ENDINGS = ("ally", "antly", "ctly", "edly", "ely", "ently", "itly", "ously", "rly", "ssly")
+MODIFIER_ENDINGS = ("ernal", "ful", "ical", "ious", *ADVERB_ENDINGS)
 # With a capital they are still ordinary nouns, not the names of products.
 COMMON_ENDINGS = ("ance", "ence", "ing", "ity", "ment", "ness", "sion", "tion", "ture")
 

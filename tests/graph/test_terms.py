@@ -56,6 +56,10 @@ def kinds(text, **fields):
         ("Billing Overview", "Billing Overview", Kind.PLAIN),
         ("It is FORBIDDEN.", "FORBIDDEN", Kind.PLAIN),
         ("It was treated so.", "treated", Kind.PLAIN),
+        ("Explicitly confirm totals.", "Explicitly", Kind.PLAIN),
+        ("Explicitly confirm totals.", "Explicitly confirm", Kind.PLAIN),
+        ("Keep the cache disconnected.", "cache disconnected", Kind.PLAIN),
+        ("Sign the assembly.", "assembly", Kind.CONCEPT),
         ("Watch the speed.", "speed", Kind.CONCEPT),
         ("Ask Azure Key Vault.", "Azure Key Vault", Kind.PHRASE),
         ("Ask Azure Key Vault.", "Azure Key", Kind.PLAIN),
@@ -73,6 +77,19 @@ def kinds(text, **fields):
 )
 def test_a_term_is_found_with_its_kind(text, term, kind):
     assert kinds(text)[term] == kind
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Prefer small functions to simplify testing.",
+        "We chose Redis to cache sessions over the weekend.",
+        "Never use floats instead of cents.",
+        "Don't prefer speed over safety.",
+    ],
+)
+def test_a_purpose_or_a_warning_is_no_decision(text):
+    assert Kind.DECISION not in kinds(text).values()
 
 
 def test_filler_numbers_links_and_redactions_are_no_terms():
@@ -93,6 +110,12 @@ def test_a_word_that_is_also_written_in_lower_case_is_no_technology():
     texts = ["the Ledger", "a Ledger", "our ledger"]
     seen = [term for text in texts for term, _ in terms_of(record(text)).values()]
     assert usual(seen).kind == Kind.CONCEPT
+
+
+def test_an_entity_is_not_spelled_as_a_generic_word_with_its_stem():
+    texts = ["it is optional", "all optional", "the options"]
+    seen = [term for text in texts for term, _ in terms_of(record(text)).values()]
+    assert usual(seen).text == "options"
 
 
 def test_the_pieces_of_a_phrase_are_known():

@@ -60,7 +60,7 @@ def _entities(
     mentions: list[set[int]] = [set() for _ in records]
     importance = view.entities.importance().round(4).tolist()
     for position, (number, seen) in enumerate(sightings.items()):
-        term = usual(term for _, term in seen)
+        term = usual([term for _, term in seen])
         times = [records[row].created_at for row, _ in seen]
         first, last = _timestamp(min(times)), _timestamp(max(times))
         kind = term.kind.name.lower()
