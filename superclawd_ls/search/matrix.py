@@ -24,7 +24,7 @@ class KeySet:
 
     def mark(self, keys: Sequence[int], present: bool) -> None:
         if keys:
-            self.mask = np.pad(self.mask, (0, max(0, max(keys) + 1 - len(self.mask))))
+            self.mask.resize(max(len(self.mask), max(keys) + 1), refcheck=False)
             self.mask[keys] = present
 
     def keys(self) -> list[int]:

@@ -13,6 +13,7 @@ from superclawd_ls.model.record import Record
 _QUERY_HEAD_CHARS = 1500
 _QUERY_TAIL_CHARS = 500
 _QUERY_TERMS = 64
+_FEW_TERMS = 4  # with fewer, too many texts tie
 _LITERAL_CHARS = 80
 
 _UNSPACED = (
@@ -86,9 +87,23 @@ def file_name_phrase(name: str) -> str:
 
 
 def word_overlap(first: str, second: str) -> float:
+    return overlap(content_words(first), content_words(second))
+
+
+def overlap(one: set[str], other: set[str]) -> float:
     """From 0 for no word in common to 1 for the same words."""
-    one, other = content_words(first), content_words(second)
     return len(one & other) / len(one | other) if one or other else 0.0
+
+
+def telltales(words: set[str], least_overlap: float) -> list[str]:
+    """The terms to look up for texts that overlap so much with these words.
+
+    Such a text lacks only so many of them, so one word more is enough to find it. The longest are
+    taken, as they tend to be rare, and rare words are quick to look up.
+    """
+    enough = max(_FEW_TERMS, int(len(words) * (1 - least_overlap)) + 1)
+    longest = sorted(words, key=lambda word: (-len(word), word))
+    return [_normalised(word) for word in longest[: min(enough, _QUERY_TERMS)]]
 
 
 def content_words(text: str) -> set[str]:

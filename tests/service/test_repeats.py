@@ -38,6 +38,24 @@ def test_an_assistants_repeat_does_not_undo_a_persons_verdict(project):
     assert learn(project.session(), memory.text).state == "active"
 
 
+def test_a_look_alike_is_named_although_it_lacks_the_longest_words(project):
+    shared = "the job reads one row at a time from disk, then logs its id and exits"
+    project.load([f"Nightly {shared}", *UNRELATED])
+    new = capture(project.session(), Lesson(text=f"Quarterly reconciliation dashboards: {shared}"))
+    assert [memory.text for memory in new.similar] == [f"Nightly {shared}"]
+
+
+@pytest.mark.usefixtures("model")
+@pytest.mark.parametrize("warm", [False, True])
+def test_a_paraphrase_is_named_by_its_meaning(project, warm):
+    session = project.session(warm=warm)
+    for text in UNRELATED:
+        learn(session, text)
+    old = learn(session, "Uploaded pictures must be smaller than five megabytes")
+    new = capture(session, Lesson(text="An uploaded image has to be under 5 MB in size"))
+    assert [memory.id for memory in new.similar] == [old.id]
+
+
 @pytest.mark.usefixtures("either_mode")
 def test_a_correction_is_stored_ranks_first_and_can_supersede(project):
     session = project.session(ASSISTANT)

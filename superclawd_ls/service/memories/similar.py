@@ -1,7 +1,8 @@
 """Naming the memories that a new one may correct. Likeness alone never changes anything."""
 
 from superclawd_ls.model.record import Record
-from superclawd_ls.search import ranking, terms
+from superclawd_ls.search import terms
+from superclawd_ls.search.ranking import SIMILAR_COSINE, SIMILAR_OVERLAP
 from superclawd_ls.service.search.embedding import PendingVector, embed_one
 from superclawd_ls.service.session import Session
 
@@ -10,17 +11,32 @@ _NAMED = 3
 
 
 def similar_to(session: Session, record: Record, ahead: PendingVector | None) -> list[Record]:
-    scope = session.scope()
-    keys = set(session.store.keywords.search(scope, terms.query_terms(record.text), _POOL))
-    cosines: dict[int, float] = {}
-    if vector := embed_one(session, record, ahead):
-        from superclawd_ls.service.search.nearest import closest  # numpy comes with it
+    memories, words = session.store.memories, terms.content_words(record.text)
 
-        close = closest(session, scope, vector, _POOL, keys)
-        cosines = {key: closeness.cosine for key, closeness in close.items()}
-    alike = []
-    for other in session.store.memories.by_keys((keys | cosines.keys()) - {record.key}):
-        cosine, overlap = cosines.get(other.key, 0.0), terms.word_overlap(record.text, other.text)
-        if cosine >= ranking.SIMILAR_COSINE or overlap >= ranking.SIMILAR_OVERLAP:
-            alike.append((cosine + overlap, other))
-    return [other for _, other in sorted(alike, key=lambda pair: -pair[0])[:_NAMED]]
+    def overlap(other: Record) -> float:
+        return terms.overlap(words, terms.content_words(other.text))
+
+    # Words come first, as a server's vector is still being made.
+    telltales = terms.telltales(words, SIMILAR_OVERLAP)
+    found = session.store.keywords.search(session.scope(), telltales, _POOL).keys() - {record.key}
+    alike = {each.key: each for each in memories.by_keys(found) if overlap(each) >= SIMILAR_OVERLAP}
+    cosines = _cosines(session, record, ahead, set(alike))
+    if close := {key for key in cosines if cosines[key] >= SIMILAR_COSINE} - {record.key, *alike}:
+        alike |= {each.key: each for each in memories.by_keys(close)}
+    ranked = sorted(alike.values(), key=lambda each: -cosines.get(each.key, 0) - overlap(each))
+    return ranked[:_NAMED]
+
+
+def _cosines(
+    session: Session, record: Record, ahead: PendingVector | None, also: set[int]
+) -> dict[int, float]:
+    if session.model is None:
+        return {}
+    from superclawd_ls.service.search import nearest  # numpy comes with it
+
+    if ahead:
+        nearest.catch_up(session, session.scope())
+    if (vector := embed_one(session, record, ahead)) is None:
+        return {}
+    close = nearest.closest(session, session.scope(), vector, _POOL, also, centred=False)
+    return {key: closeness.cosine for key, closeness in close.items()}

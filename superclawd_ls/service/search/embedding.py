@@ -17,6 +17,7 @@ from superclawd_ls.system import second_thread
 _BATCH = 64
 _THREADS = 4
 _BATCH_IN_A_HURRY = 8
+_SETTLE_SECONDS = 0.05  # whoever has just saved a memory is usually making its vector
 
 
 PendingVector = Callable[[], bytes]
@@ -63,6 +64,7 @@ def fill_vectors(session: Session) -> None:
     if not keys or (embedder := session.embedder()) is None:
         return
     if session.runtime.warm:
+        time.sleep(_SETTLE_SECONDS)
         keys.reverse()  # an import in another process works from the other end
     if len(keys) <= _BATCH:
         _embed(session, embedder, keys, lambda steps: None)

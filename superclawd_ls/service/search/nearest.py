@@ -17,19 +17,38 @@ _CACHED_SCOPES = 16
 
 
 def closest(
-    session: Session, scope: Scope, vector: bytes, limit: int, also: Iterable[int] = ()
+    session: Session,
+    scope: Scope,
+    vector: bytes,
+    limit: int,
+    also: Iterable[int] = (),
+    *,
+    centred: bool = True,
 ) -> dict[int, Closeness]:
-    """The `limit` nearest, and those of `also` that have a vector."""
+    """The `limit` nearest, and those of `also` that have a vector.
+
+    `centred` looks from the scope's mean vector, so what all its memories share does not count.
+    """
     assert session.model is not None
     store, model = session.store, session.model.identity
     if session.runtime.warm:
-        cache = session.profile.kept(("vectors", model), lambda: _Cache(store, model))
-        return cache.closest(scope, vector, limit, also)
-    centre = _centre(store, model, store.memories.keys(scope)) or bytes(len(vector))
+        return _cache(session, model).closest(scope, vector, limit, also, centred=centred)
+    centre = _centre(store, model, store.memories.keys(scope)) if centred else None
+    centre = centre or bytes(len(vector))
     keys = store.vectors.nearest(scope, model, vector_math.subtract(vector, centre), limit)
     if not (found := store.vectors.by_keys(model, {*keys, *also})):
         return {}
     return vector_math.compare(vector, centre, found, vector_math.as_rows(found.values()))
+
+
+def catch_up(session: Session, scope: Scope) -> None:
+    """Have a server take in the store's changes now, so that `closest` has less to do."""
+    assert session.model is not None
+    _cache(session, session.model.identity).catch_up(scope)
+
+
+def _cache(session: Session, model: str) -> "_Cache":
+    return session.profile.kept(("vectors", model), lambda: _Cache(session.store, model))
 
 
 def _centre(store: Store, model: str, keys: Sequence[int]) -> bytes | None:
@@ -50,17 +69,20 @@ class _Cache:
         self._lock = threading.Lock()
 
     def closest(
-        self, scope: Scope, vector: bytes, limit: int, also: Iterable[int]
+        self, scope: Scope, vector: bytes, limit: int, also: Iterable[int], *, centred: bool
     ) -> dict[int, Closeness]:
         matrix = self._matrix
         with self._lock, self._store.snapshot():
-            self._drop_outdated_vectors()
-            self._load_new_vectors()
-            view = self._view(scope)
-            centre = view.centre(self._model, self._serial) or bytes(len(vector))
+            view = self._current_view(scope)
+            centre = view.centre(self._model, self._serial) if centred else None
+            centre = centre or bytes(len(vector))
             nearest = matrix.nearest(vector, centre, view.members, limit)
             keys = matrix.held({*nearest, *also})
             return vector_math.compare(vector, centre, keys, matrix.rows(keys)) if keys else {}
+
+    def catch_up(self, scope: Scope) -> None:
+        with self._lock, self._store.snapshot():
+            self._current_view(scope)
 
     def _drop_outdated_vectors(self) -> None:
         since, self._change = self._change, self._store.memories.latest_change()
@@ -73,7 +95,9 @@ class _Cache:
             self._matrix.put(list(keys), vectors)
             self._serial = serials[-1]
 
-    def _view(self, scope: Scope) -> "_View":
+    def _current_view(self, scope: Scope) -> "_View":
+        self._drop_outdated_vectors()
+        self._load_new_vectors()
         view = self._views.pop(scope, None)
         if view is None or view.has_expired():
             view = _View(self._store, scope)
