@@ -63,7 +63,7 @@ class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):
     site: str | None = None  # a digest of the checkout and its branch
 
 
-class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True):
     """A stored anchor: where the code was, and enough of it to find it again."""
 
     path: str | None = None
