@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import pytest
+import tomlkit
 
 from support.real_clients import Codex, Gemini
 
@@ -40,6 +41,22 @@ def test_a_fact_captured_in_one_conversation_reaches_the_model_in_the_next(clien
 
     assert client.converse("Carry on")[0].count(FACT) == 1
     assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("scope", ["--user", "--project"])
+def test_codex_waits_for_a_slow_server_and_starts_without_a_missing_one(project, scope):
+    codex = Codex(project)
+    project.json("config", "model", "none")
+    project.json("setup", "codex", scope)
+    file = (project.root if scope == "--project" else codex.home) / ".codex/config.toml"
+    settings = tomlkit.parse(file.read_text())
+    server = settings["mcp_servers"]["superclawd"]
+
+    server["args"] = ["-c", 'sleep 1.5; exec "$@"', "sh", server["command"], *server["args"]]
+    for program, has_tools in (("/bin/sh", True), (str(codex.home / "uninstalled"), False)):
+        server["command"] = program
+        file.write_text(tomlkit.dumps(settings))
+        assert ("long-term memory" in codex.converse("Carry on")[0]) == has_tools
 
 
 def test_set_up_for_both_the_user_and_the_project_it_is_briefed_once(client, project):

@@ -96,8 +96,9 @@ def test_twice_then_removal_leaves_nothing(project, scratch_home, client, is_for
         ("codex", ".codex/config.toml", THEIR_TOML.replace("\n", "\r\n")),
         ("codex", ".codex/config.toml", 'model = "o9" # no newline'),
         ("codex", ".codex/config.toml", ""),
+        ("codex", ".codex/config.toml", "\ufeff#:schema codex.json\n" + THEIR_TOML),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_the_users_entries_and_comments_stay(scratch_home, client, name, text):
     file = write(scratch_home / name, text)
@@ -119,6 +120,20 @@ def test_what_the_user_adds_later_stays_too(scratch_home):
     apply("codex", scratch_home, remove=True)
     assert config.read_text().strip() == "# Mine\n[tui]\nquiet = true"
     assert json.loads(hooks.read_text()) == {"hooks": {"Stop": [{"hooks": [{"command": "beep"}]}]}}
+
+
+@pytest.mark.parametrize(
+    ("theirs", "wait"), [("", 10_000), ("mcp_optional_startup_grace_ms = 200\n", 200)]
+)
+def test_codex_waits_for_the_server_but_does_not_require_it(scratch_home, theirs, wait):
+    file = write(scratch_home / ".codex/config.toml", f"#:schema codex.json\n{theirs}{THEIR_TOML}")
+    apply("codex", scratch_home)
+    settings = tomllib.loads(file.read_text())
+    assert settings["mcp_optional_startup_grace_ms"] == wait
+    assert "required" not in settings["mcp_servers"]["superclawd"]
+    assert file.read_text().startswith("#:schema")
+    apply("codex", scratch_home, remove=True)
+    assert file.read_text() == f"#:schema codex.json\n{theirs}{THEIR_TOML}"
 
 
 def test_an_inline_table_of_servers_is_edited_in_place(scratch_home):

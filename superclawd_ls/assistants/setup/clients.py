@@ -20,13 +20,18 @@ NAME = "superclawd"
 _HOOK_SECONDS = 10
 
 
+class Toml(NamedTuple):
+    server: dict[str, Any]
+    defaults: dict[str, int]  # top-level settings, for a user who has not chosen them
+
+
 class Wants(NamedTuple):
-    """What one file should hold."""
+    """What one file should hold: entries if it is JSON, else `toml`."""
 
     path: Path
     entries: tuple[Entry, ...] = ()
     approvals: tuple[Entry, ...] = ()  # only with the user's consent
-    toml_server: dict[str, Any] | None = None
+    toml: Toml | None = None
 
 
 class Client(NamedTuple):
@@ -61,12 +66,14 @@ def _codex(project: Path | None, approve: bool | None) -> list[Wants]:
         "env_vars": [
             f"SUPERCLAWD_{name.upper()}" for name in ("home", *Settings.__struct_fields__)
         ],
-        "required": True,  # or the first request goes out before the tools are there
         "startup_timeout_sec": 30,
     }
+    # Codex waits one second for a server, and then sends its first request without the tools.
+    # Marking ours `required` would make it wait too, but refuse to start whenever ours fails.
+    defaults = {"mcp_optional_startup_grace_ms": 10_000}
     return [
         Wants(folder / "hooks.json", _hooks("codex", project, _HOOK_SECONDS)),
-        Wants(folder / "config.toml", toml_server=server),
+        Wants(folder / "config.toml", toml=Toml(server, defaults)),
     ]
 
 

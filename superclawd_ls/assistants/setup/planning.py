@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from superclawd_ls.assistants.setup import toml_table
+from superclawd_ls.assistants.setup import toml_edits
 from superclawd_ls.assistants.setup.clients import CLIENTS, NAME, Wants
 from superclawd_ls.assistants.setup.jsonc import Document
 from superclawd_ls.model.errors import Conflict, InvalidInput
@@ -90,8 +90,9 @@ def is_set_up(client: str, project: Path | None, home: Path) -> bool:
 
 
 def _with_ours(wants: Wants, text: str, approve: bool | None) -> str:
-    if wants.toml_server:
-        return toml_table.with_table(text, _TOML_SECTION, NAME, wants.toml_server)
+    if wants.toml:
+        text = toml_edits.with_table(text, _TOML_SECTION, NAME, wants.toml.server)
+        return toml_edits.with_defaults(text, wants.toml.defaults)
     document = Document(text)
     for entry in (*wants.entries, *(wants.approvals if approve else ())):
         entry.add_to(document)
@@ -103,8 +104,8 @@ def _with_ours(wants: Wants, text: str, approve: bool | None) -> str:
 def _without_ours(wants: Wants, text: str | None, receipt: Receipt) -> str | None:
     if text is None:
         return None
-    if wants.toml_server:
-        rest = toml_table.without_table(text, _TOML_SECTION, NAME)
+    if wants.toml:
+        rest = toml_edits.without_table(toml_edits.without_defaults(text), _TOML_SECTION, NAME)
         return rest if rest or rest == text or receipt.had_file else None
     document = Document(text)
     untouched = document.text
@@ -121,7 +122,7 @@ def _without_ours(wants: Wants, text: str | None, receipt: Receipt) -> str | Non
 
 
 def _receipt_for(wants: Wants, text: str | None) -> Receipt:
-    if text is None or wants.toml_server:
+    if text is None or wants.toml:
         return Receipt(wants.path.parent.is_dir(), had_file=text is not None)
     document = Document(text)
     containers = tuple(keys for keys in _containers(wants) if document.has(keys))

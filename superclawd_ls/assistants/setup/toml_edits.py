@@ -1,4 +1,4 @@
-"""Setting or removing one table of a TOML file.
+"""Setting or removing our part of a TOML file: one table, and defaults at the top.
 
 It is done by line where that provably gives the right data, as tomlkit would take the comments
 below a table away with it.
@@ -14,6 +14,22 @@ import tomlkit
 
 from superclawd_ls.model.errors import InvalidInput
 
+_OURS = "# added by superclawd"
+_OUR_LINE = re.compile(rf"\w+ = \d+ {_OURS}\r?\n")
+_MUST_STAY_FIRST = re.compile(r"\A\ufeff?(?:#:.*\n)*")  # a byte order mark, and #:schema
+
+
+def with_defaults(text: str, defaults: dict[str, int]) -> str:
+    """A value that the user has chosen stays."""
+    chosen = tomllib.loads(text.removeprefix("\ufeff"))
+    missing = (f"{key} = {value} {_OURS}" for key, value in defaults.items() if key not in chosen)
+    lines = "".join(line + _newline(text) for line in missing)
+    return _MUST_STAY_FIRST.sub(lambda start: start[0] + lines, text)
+
+
+def without_defaults(text: str) -> str:
+    return _OUR_LINE.sub("", text)
+
 
 def with_table(text: str, section: str, name: str, fields: dict[str, Any]) -> str:
     """Fields that the user has added stay."""
@@ -25,7 +41,7 @@ def with_table(text: str, section: str, name: str, fields: dict[str, Any]) -> st
         new["env"] = old["env"] | fields["env"]
     if new == old:
         return text
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = _newline(text)
     rest = without_table(text, section, name)
     table = tomlkit.dumps({section: {name: new}}).replace("\n\n", "\n").replace("\n", newline)
     wanted = data | {section: data.get(section, {}) | {name: new}}
@@ -50,7 +66,7 @@ def without_table(text: str, section: str, name: str) -> str:
     def gap(found: re.Match[str]) -> str:
         is_between_lines = found.start() and found.end() < len(text)
         needs_break = is_between_lines and text[found.start() - 1] != "\n"
-        return ("\r\n" if "\r\n" in text else "\n") if needs_break else ""
+        return _newline(text) if needs_break else ""
 
     return _checked(re.sub(table, gap, text), data, text, section, change)
 
@@ -64,6 +80,10 @@ def _checked(
     document = tomlkit.parse(text.removeprefix("\ufeff"))
     change(document)
     return tomlkit.dumps(document)
+
+
+def _newline(text: str) -> str:
+    return "\r\n" if "\r\n" in text else "\n"
 
 
 def _data(text: str, section: str) -> dict[str, Any]:
