@@ -19,6 +19,12 @@ def identity(store: Database) -> str | None:
     return first
 
 
+def has_had_identity(store: Database, memory_id: str) -> bool:
+    """A sync may give the first memory another id."""
+    former = "SELECT 1 FROM former_ids WHERE id = ? AND memory = 1"
+    return identity(store) == memory_id or bool(store.rows(former, [memory_id]))
+
+
 def ids(store: Database, scope: Scope) -> dict[int, str]:
     condition, bindings = in_scope(scope)
     return dict(store.rows(f"SELECT key, id FROM memories WHERE {condition}", bindings))
