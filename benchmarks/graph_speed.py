@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from benchmarks import data, stores
 from benchmarks.measuring import milliseconds, report, spread
-from superclawd_ls.service.graph.backlog import require_graph
 from superclawd_ls.service.graph.building import keep_graph_current
+from superclawd_ls.service.graph.opening import require_graph
 from superclawd_ls.service.memories.capture import Lesson, capture
 
 SIZES = (1000, 10_000, 100_000)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from superclawd_ls.service.graph.backlog import graph_file
+from superclawd_ls.service.graph.opening import graph_file
 from superclawd_ls.service.graph.reporting import summary
 from superclawd_ls.service.memories.capture import Lesson, capture
 from support.project import CLI

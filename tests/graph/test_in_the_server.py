@@ -5,7 +5,7 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.lsp.wire.frames import frame
-from superclawd_ls.service.graph.backlog import graph_file, stored_graph
+from superclawd_ls.service.graph.opening import graph_file, stored_graph
 from superclawd_ls.service.memories.capture import Lesson, capture
 from superclawd_ls.store.database import holding
 from support.project import eventually

@@ -11,9 +11,9 @@ from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.graph import drawing
-from superclawd_ls.service.graph.backlog import graph_file
 from superclawd_ls.service.graph.building import build_graph
 from superclawd_ls.service.graph.neighbours import related, related_titles
+from superclawd_ls.service.graph.opening import graph_file
 from superclawd_ls.service.graph.reporting import summary
 from superclawd_ls.service.search.recall import recall
 from support.project import Project, days_ago, stored_bytes

@@ -1,8 +1,8 @@
 import pytest
 
 from superclawd_ls.model.errors import InvalidInput, NotFound
-from superclawd_ls.service.graph.backlog import graph_file
 from superclawd_ls.service.graph.neighbours import related
+from superclawd_ls.service.graph.opening import graph_file
 from superclawd_ls.service.graph.reporting import topics
 from superclawd_ls.service.search.recall import recall
 from support.subjects import NOTES, POSTGRES, REDIS

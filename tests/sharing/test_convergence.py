@@ -214,3 +214,13 @@ def test_three_clones_acting_at_random_converge_and_lose_no_text(team, seed):
         for member, memory, text in play.written:
             if member is author and not play.forgotten & {memory, text}:
                 assert text in kept
+
+
+def test_the_graph_outlives_a_new_id_for_the_first_memory(ann, bob):
+    first, later = ann.save("Migrate first"), bob.save("Migrate first")
+    bob.json("build-graph")
+    settle(ann, bob)
+    assert find(bob.session(), later).id == first
+    assert bob.json("status")["graph"]["memories"] == 1
+    forget(bob.session(), first)
+    assert bob.json("status")["graph"]["memories"] == 0

@@ -17,8 +17,8 @@ from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service.anchors.file_notes import Note
 from superclawd_ls.service.anchors.guesses import naming
-from superclawd_ls.service.graph.backlog import has_graph_file
 from superclawd_ls.service.graph.neighbours import related_titles
+from superclawd_ls.service.graph.opening import has_graph_file
 from superclawd_ls.service.memories.saving import mark_used
 
 _USE_SECONDS = 60  # a pointer that rests on a range is one use, not hundreds

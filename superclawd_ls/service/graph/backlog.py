@@ -1,4 +1,4 @@
-"""Opening a profile's graph, and finding what it has yet to take in."""
+"""What the graph takes from a memory, and which memories it has yet to take in."""
 
 import math
 import zlib
@@ -6,14 +6,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from superclawd_ls.model.errors import NotFound
-from superclawd_ls.model.graph import GraphState
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.profiles import Profile
+from superclawd_ls.service.graph.opening import Stored
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
-from superclawd_ls.store.graph import FILE_NAME, GraphStore
 
 # A graph holds the whole profile. Each reader then sees the part that is in their scope.
 EVERYTHING = Scope(every_agent=True)
@@ -21,50 +18,15 @@ EVERYTHING = Scope(every_agent=True)
 _PAGE = 500
 
 
-class Stored(NamedTuple):
-    graph: GraphStore
-    state: GraphState
-
-
 class Backlog(NamedTuple):
-    change: int
-    serial: int
+    change: int  # the store's last change
+    serial: int  # and its last vector
     fresh: list[int]  # new or edited, or their vector has arrived
     gone: list[int]
 
     @property
     def size(self) -> int:
         return len(self.fresh) + len(self.gone)
-
-
-def graph_file(session: Session) -> GraphStore:
-    """Creates the file if need be."""
-    opened: list[GraphStore] = session.profile.kept("graph", list)
-    if not opened or opened[0].was_replaced():
-        opened[:] = [GraphStore(session.profile.folder)]
-    return opened[0]
-
-
-def has_graph_file(profile: Profile) -> bool:
-    return (profile.folder / FILE_NAME).exists()
-
-
-def stored_graph(session: Session) -> Stored | None:
-    """None until a graph has been built from this store."""
-    if not has_graph_file(session.profile):
-        return None
-    graph = graph_file(session)
-    state = graph.state()
-    if state is None or state.change > session.store.memories.latest_change():
-        return None
-    is_ours = state.store in (None, graph_sources.identity(session.store))
-    return Stored(graph, state) if is_ours else None
-
-
-def require_graph(session: Session) -> Stored:
-    if stored := stored_graph(session):
-        return stored
-    raise NotFound("there is no graph yet; run `superclawd build-graph --clustering`")
 
 
 def backlog_of(session: Session, stored: Stored, enough: float = math.inf) -> Backlog:

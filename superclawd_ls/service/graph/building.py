@@ -4,9 +4,8 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import BuildOptions, Graph
 from superclawd_ls.model.progress import Progress, no_progress
 from superclawd_ls.service.graph import upkeep
-from superclawd_ls.service.graph.backlog import stored_graph
-from superclawd_ls.service.graph.reporting import build_here
-from superclawd_ls.service.graph.worker import build_apart
+from superclawd_ls.service.graph.opening import stored_graph
+from superclawd_ls.service.graph.worker import build_apart, build_here
 from superclawd_ls.service.search.embedding import missing_vectors
 from superclawd_ls.service.session import Session
 

@@ -4,14 +4,14 @@ from typing import Literal
 
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.service.graph import upkeep
-from superclawd_ls.service.graph.backlog import has_graph_file, require_graph
+from superclawd_ls.service.graph.opening import has_graph_file, require_graph, usable_graph
 from superclawd_ls.service.session import Session
 
 
 def check_graph(session: Session, rebuild: bool) -> tuple[Literal["ok", "repaired"], str]:
     if not has_graph_file(session.profile):
         return "ok", "not built"
-    stored = upkeep.usable_graph(session, thorough=True)
+    stored = usable_graph(session, thorough=True)
     if stored and not rebuild:
         upkeep.erase_from_graph(session)  # finishes a forget that another process held up
         return "ok", str(stored.graph.path)

@@ -4,21 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from msgspec.structs import replace
 
 from superclawd_ls.graph import circumstances, terms
 from superclawd_ls.graph.likeness import CANDIDATES, LEADING_TERMS, NEIGHBOURS, likeness
 from superclawd_ls.graph.table import TermTable
 from superclawd_ls.model.graph import NO_TOPIC, SEQUENTIAL, SIMILARITY, Link, Node
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.graph.backlog import (
-    EVERYTHING,
-    Backlog,
-    Stored,
-    fingerprint,
-    home_of,
-    realm_of,
-)
+from superclawd_ls.service.graph.backlog import EVERYTHING, Backlog, fingerprint, home_of, realm_of
+from superclawd_ls.service.graph.opening import Stored
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
@@ -29,23 +22,12 @@ _CANDIDATES = 3 * CANDIDATES
 
 def take_in(session: Session, stored: Stored, backlog: Backlog) -> None:
     """Call it inside a write transaction of the graph."""
-    graph, state = stored
+    graph = stored.graph
     earlier = {node.key: node for node in graph.nodes([*backlog.gone, *backlog.fresh])}
     for node in earlier.values():
         graph.remove(node.key, terms.ids_in(node.terms))
-    size = graph.size()
-    for count, record in enumerate(session.store.memories.by_keys(backlog.fresh), size + 1):
-        _add(session, stored, record, count, earlier.get(record.key))
-    graph.set_state(
-        replace(
-            state,
-            store=graph_sources.identity(session.store),
-            change=backlog.change,
-            serial=backlog.serial,
-            drift=state.drift + backlog.size,
-            regroup=True,
-        )
-    )
+    for size, record in enumerate(session.store.memories.by_keys(backlog.fresh), graph.size() + 1):
+        _add(session, stored, record, size, earlier.get(record.key))
 
 
 def _add(session: Session, stored: Stored, record: Record, size: int, was: Node | None) -> None:

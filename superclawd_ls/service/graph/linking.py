@@ -18,20 +18,22 @@ from superclawd_ls.model.graph import (
     Node,
 )
 from superclawd_ls.model.progress import Progress
+from superclawd_ls.model.record import Record
 from superclawd_ls.service.graph.backlog import (
     EVERYTHING,
-    Stored,
     backlog_of,
     fingerprint,
-    graph_file,
     home_of,
     realm_of,
 )
+from superclawd_ls.service.graph.opening import Stored, graph_file
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
 
 _ROWS_AT_ONCE = 50_000
+# Links are kept as one array, with a column for each field of Link.
+_ENDS, _TYPE, _SCORE = slice(2), 2, 3
 
 
 def link_all(
@@ -60,10 +62,10 @@ def link_all(
         ]
         similar = (keys[pairs.first], keys[pairs.second], np.full(len(pairs.first), SIMILARITY))
         links = np.concatenate([np.column_stack([*similar, pairs.scores]), _as_array(others)])
-        links = links[np.isin(links[:, :2], keys).all(axis=1)]
-        links = links[links[:, 3] >= state.min_similarity]
-    topical = links[links[:, 2] != SEQUENTIAL]
-    ends, scores = np.searchsorted(keys, topical[:, :2].astype(np.int64)), topical[:, 3]
+        links = links[np.isin(links[:, _ENDS], keys).all(axis=1)]
+        links = links[links[:, _SCORE] >= state.min_similarity]
+    topical = links[links[:, _TYPE] != SEQUENTIAL]
+    ends, scores = np.searchsorted(keys, topical[:, _ENDS].astype(np.int64)), topical[:, _SCORE]
     if options.clustering:
         with progress("Finding topics", None):
             found = topics.find_topics(realms, ends, scores)
@@ -85,6 +87,7 @@ def link_all(
 def _read(
     session: Session, old: Stored | None, keys: list[int], options: BuildOptions, progress: Progress
 ) -> tuple[list[Node], int]:
+    """A node for each key, and how many are new, edited or gone."""
     with graph_file(session).snapshot():
         known = {node.key: node for node in old.graph.nodes()} if old else {}
         edited = set(backlog_of(session, old).fresh) if old else set()
@@ -94,19 +97,18 @@ def _read(
         for start in range(0, len(unread), options.chunk_size):
             chunk = unread[start : start + options.chunk_size]
             for record in session.store.memories.by_keys(chunk):
-                mark, was = fingerprint(record), known.get(record.key)
-                topic, founder = (
-                    (was.topic, was.founder)
-                    if was and was.fingerprint == mark
-                    else (NO_TOPIC, False)
-                )
-                found = terms.unweighted(record)
-                nodes[record.key] = Node(
-                    record.key, mark, home_of(record), False, topic, founder, found
-                )
+                nodes[record.key] = _node(record, known.get(record.key))
             advance(len(chunk))
     removed = known.keys() - nodes.keys()
     return [nodes[key] for key in keys if key in nodes], len(unread) + len(removed)
+
+
+def _node(record: Record, was: Node | None) -> Node:
+    """It keeps its topic if all that is new is its vector."""
+    mark = fingerprint(record)
+    if was and was.fingerprint == mark:
+        return was
+    return Node(record.key, mark, home_of(record), False, NO_TOPIC, False, terms.unweighted(record))
 
 
 def _vectors(session: Session, model: str | None, keys: Ints) -> Floats:
@@ -153,7 +155,7 @@ def _replace(
             advance(len(holders[part]))
         for start in range(0, len(links), _ROWS_AT_ONCE):
             page = links[start : start + _ROWS_AT_ONCE]
-            columns = (*page[:, :3].astype(np.int64).T.tolist(), page[:, 3].tolist())
+            columns = (*page[:, :_SCORE].astype(np.int64).T.tolist(), page[:, _SCORE].tolist())
             graph.add_links(zip(*columns, strict=True))
             advance(len(page))
         graph.set_state(state)

@@ -12,7 +12,7 @@ from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.memory import Hit, Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph.backlog import require_graph, stored_graph
+from superclawd_ls.service.graph.opening import require_graph, stored_graph
 from superclawd_ls.service.graph.upkeep import wait_until_taken_in
 from superclawd_ls.service.memories.presenting import present, present_one
 from superclawd_ls.service.memories.reading import find
@@ -90,7 +90,7 @@ def strength(links: Sequence[Link]) -> float:
 
 def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
     """The most telling first, as the two are written now."""
-    # Most recalls never need it.
+    # Imported here, as most recalls never get this far.
     from superclawd_ls.graph.terms import ENTRY, Kind, distinct, terms_of
 
     ours, theirs = terms_of(one), terms_of(other)

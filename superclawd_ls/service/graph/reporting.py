@@ -1,6 +1,5 @@
 """What a caller is told about the graph: its figures and its topics."""
 
-import gc
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput, NotFound
-from superclawd_ls.model.graph import BuildOptions, Cluster, Graph
-from superclawd_ls.model.progress import Progress
+from superclawd_ls.model.graph import Cluster, Graph
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.graph import upkeep
-from superclawd_ls.service.graph.backlog import Stored, backlog_of, require_graph, stored_graph
+from superclawd_ls.service.graph.backlog import backlog_of
+from superclawd_ls.service.graph.opening import Stored, require_graph, stored_graph
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 
@@ -30,19 +29,6 @@ class Topic(NamedTuple):
     name: str
     top_entities: list[str]
     keys: list[int]
-
-
-def build_here(
-    session: Session, options: BuildOptions, scope: Scope | None, progress: Progress
-) -> Graph | None:
-    """Update the graph in this process, and report on the part in `scope`."""
-    gc.disable()  # a build makes millions of small objects, and no cycles among them
-    try:
-        work = upkeep.update(session, options, progress)
-        graph = summary(session, scope) if scope else None
-    finally:
-        gc.enable()
-    return graph and replace(graph, processed=work.processed, phases=work.phases)
 
 
 def summary(session: Session, scope: Scope | None = None) -> Graph | None:

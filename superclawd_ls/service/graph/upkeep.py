@@ -12,17 +12,18 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, GraphState, Phase
 from superclawd_ls.model.progress import Advance, Progress, no_progress
-from superclawd_ls.service.graph.backlog import (
-    Backlog,
+from superclawd_ls.service.graph.backlog import Backlog, backlog_of
+from superclawd_ls.service.graph.opening import (
     Stored,
-    backlog_of,
     graph_file,
     has_graph_file,
     stored_graph,
+    usable_graph,
 )
 from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph as graph_files
+from superclawd_ls.store import graph_sources
 from superclawd_ls.store.database import StoreBusy, holding
 
 _ONE_BY_ONE = 200  # beyond this many, linking everything anew is the faster way
@@ -89,8 +90,8 @@ def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int
     stored = stored_graph(session)
     if not (stored and (backlog := _worth_taking(session, stored, at_most))):
         return 0
-    if backlog.size:
-        importlib.import_module("superclawd_ls.service.graph.intake")  # not while holding the lock
+    if backlog.size:  # it loads numpy, which is too slow to do while holding the lock
+        importlib.import_module("superclawd_ls.service.graph.intake")
     graph = stored.graph
     with graph.write() if wait else graph.write_if_free():
         # Another process may have been first.
@@ -98,13 +99,12 @@ def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int
             return 0
         if not (backlog := _worth_taking(session, stored, at_most)):
             return 0
-        if not backlog.size:
-            graph.set_state(replace(stored.state, change=backlog.change, serial=backlog.serial))
-            return 0
-        from superclawd_ls.service.graph.intake import take_in
+        if backlog.size:
+            from superclawd_ls.service.graph.intake import take_in
 
-        take_in(session, stored, backlog)
-    if wait and session.store.memories.forgotten_since(stored.state.change):
+            take_in(session, stored, backlog)
+        graph.set_state(_state_after(session, stored.state, backlog))
+    if wait and backlog.size and session.store.memories.forgotten_since(stored.state.change):
         graph.scrub()
     return backlog.size
 
@@ -156,13 +156,15 @@ def _worth_taking(session: Session, stored: Stored, at_most: int) -> Backlog | N
     return backlog if is_behind and backlog.size <= at_most else None
 
 
-def usable_graph(session: Session, *, thorough: bool) -> Stored | None:
-    """A damaged one is deleted: all of it can be built again."""
-    with suppress(graph_files.Damaged):
-        if not (thorough and graph_file(session).is_damaged()):
-            return stored_graph(session)
-    graph_files.delete_files(session.profile.folder)
-    return None
+def _state_after(session: Session, state: GraphState, backlog: Backlog) -> GraphState:
+    return replace(
+        state,
+        store=graph_sources.identity(session.store),
+        change=backlog.change,
+        serial=backlog.serial,
+        drift=state.drift + backlog.size,
+        regroup=state.regroup or backlog.size > 0,
+    )
 
 
 def _next_state(session: Session, old: Stored | None, options: BuildOptions) -> GraphState:

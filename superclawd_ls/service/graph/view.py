@@ -12,7 +12,7 @@ from superclawd_ls.graph.table import Floats, Ints, TermTable
 from superclawd_ls.graph.terms import Term, terms_of
 from superclawd_ls.model.graph import LINK_TYPES, NO_TOPIC, SEQUENTIAL, Cluster, Graph
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph.backlog import Stored
+from superclawd_ls.service.graph.opening import Stored
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 

@@ -1,8 +1,10 @@
-"""A server links memories in a process of its own, so that no memory stays behind afterwards.
+"""Running a build: in this process, or in a worker.
 
-The worker is given one Job, and reports in lines of JSON.
+A server uses a worker, so that it does not stay large afterwards. The worker is given one Job, and
+reports in lines of JSON.
 """
 
+import gc
 import os
 import queue
 import subprocess
@@ -21,7 +23,8 @@ from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.graph import BuildOptions, Graph
 from superclawd_ls.model.progress import Advance, Progress
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph.reporting import build_here
+from superclawd_ls.service.graph import upkeep
+from superclawd_ls.service.graph.reporting import summary
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.system import lifetime, process
@@ -44,6 +47,19 @@ class _Report(Struct, frozen=True, omit_defaults=True):
     steps: int = 0
     error: str | None = None
     graph: Graph | None = None
+
+
+def build_here(
+    session: Session, options: BuildOptions, scope: Scope | None, progress: Progress
+) -> Graph | None:
+    """Update the graph in this process, and report on the part in `scope`."""
+    gc.disable()  # a build makes millions of small objects, and no cycles among them
+    try:
+        work = upkeep.update(session, options, progress)
+        graph = summary(session, scope) if scope else None
+    finally:
+        gc.enable()
+    return graph and replace(graph, processed=work.processed, phases=work.phases)
 
 
 def build_apart(
