@@ -82,7 +82,7 @@ class CheckParams(Params, frozen=True, kw_only=True):
 def register(server: Server) -> None:
     add_method(server, "capture", CaptureParams, _capture)
     add_method(server, "recall", RecallParams, _recall)
-    add_method(server, "getMemories", IdsParams, lambda s, p: reading.get_memories(s, p.ids))
+    add_method(server, "getMemories", IdsParams, _get_memories)
     add_method(server, "list", ListParams, _list)
     add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
     add_method(server, "history", IdParams, lambda s, p: reading.history(s, p.id))
@@ -125,6 +125,11 @@ def _recall(session: Session, params: RecallParams) -> Recalled:
         cluster=None if params.cluster is None else str(params.cluster),
         counts_as_use=not params.preview,
     )
+
+
+def _get_memories(session: Session, params: IdsParams) -> reading.Memories:
+    """`ids` alone must fetch all that `superclawd/context` listed, also for a named agent."""
+    return reading.get_memories(session, params.ids, any_agent=not params.agent)
 
 
 def _list(session: Session, params: ListParams) -> reading.Memories:

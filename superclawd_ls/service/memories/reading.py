@@ -54,14 +54,18 @@ class History(Struct, frozen=True):
     history: list[Step]
 
 
-def find(session: Session, prefix: str) -> Record:
+def find(session: Session, prefix: str, *, any_agent: bool = False) -> Record:
     """The memory with this id, or the only one whose id starts with it."""
     if not prefix.strip():
         raise InvalidInput("the id is empty")
     memories, scope = session.store.memories, session.id_scope()
+    if any_agent:
+        scope = replace(scope, every_agent=True)
     found = memories.by_id_prefix(scope, prefix, _CANDIDATES_NAMED)
     if not found and (renamed := FormerIds(session.store).keys(prefix)):
         found = memories.newest(replace(scope, among=renamed), _CANDIDATES_NAMED)
+    if not found and memories.by_id_prefix(replace(scope, every_agent=True), prefix, 1):
+        raise NotFound(f"memory {prefix} is a named agent's; if you are one, pass `agent`")
     if not found:
         raise NotFound(f"no memory here has the id {prefix[:80]!r}")
     if len(found) > 1 and found[0].id != prefix:
@@ -70,12 +74,13 @@ def find(session: Session, prefix: str) -> Record:
     return found[0]
 
 
-def find_all(session: Session, ids: Sequence[str]) -> list[Record]:
-    return list({record.key: record for record in (find(session, each) for each in ids)}.values())
+def find_all(session: Session, ids: Sequence[str], *, any_agent: bool = False) -> list[Record]:
+    found = (find(session, each, any_agent=any_agent) for each in ids)
+    return list({record.key: record for record in found}.values())
 
 
-def get_memories(session: Session, ids: Sequence[str]) -> Memories:
-    records = find_all(session, ids)
+def get_memories(session: Session, ids: Sequence[str], *, any_agent: bool = False) -> Memories:
+    records = find_all(session, ids, any_agent=any_agent)
     meter(session, records)
     keys = [record.key for record in records]
     mark_used(session, keys)
