@@ -58,30 +58,27 @@ class Session(Struct, frozen=True, kw_only=True):
         return model.embedder(download=not self.runtime.warm) if model else None
 
     def scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
-        """The active memories that apply to the caller here."""
+        """The active memories that apply to the caller here. `narrowing` sets fields of Scope."""
         hides_private = not (self.actor.is_person or self.settings.private_memory)
         tiers = (tier,) if tier else TIERS
         workspace = self.repository.workspace
+        asks_for_agents = self.whole_profile or tier == "agent"
         scope = Scope(
             repo=None if self.whole_profile else self.repository.id,
             workspace=workspace.id if workspace else None,
             tiers=tuple(each for each in tiers if not (hides_private and each == "private")),
             agent=self.actor.agent,
-            every_agent=self.actor.agent is None
-            and self.actor.is_person
-            and (self.whole_profile or tier == "agent"),
+            every_agent=asks_for_agents and self.actor == PERSON,
         )
         return replace(scope, **narrowing)
 
     def review_scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
         """As `scope`, but a person who names no agent sees what every agent learned."""
-        every_agent = self.actor.is_person and self.actor.agent is None
-        return self.scope(tier, every_agent=every_agent, **narrowing)
+        return self.scope(tier, every_agent=self.actor == PERSON, **narrowing)
 
     def id_scope(self) -> Scope:
-        """What an id can name: any state, and any agent's unless the caller is another agent."""
-        every_agent = self.actor.is_person or self.actor.agent is None
-        return self.scope(states=STATES, every_agent=every_agent)
+        """What an id can name: a memory in any state, and for a person any agent's."""
+        return self.scope(states=STATES, every_agent=self.actor.is_person)
 
 
 def open_session(

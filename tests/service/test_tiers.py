@@ -2,13 +2,14 @@
 
 import pytest
 
+from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import InvalidInput, NotFound, Refused, SwitchedOff
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.editing import Changes, edit
 from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.memories.reading import get_memories
+from superclawd_ls.service.memories.reading import decay_review, get_memories
 from support.lessons import ASSISTANT, found, learn, listed
 from support.project import Project
 
@@ -51,9 +52,27 @@ def test_an_agents_memory_is_for_that_agent(project):
     planner = project.session(Actor("assistant", "planner"))
     assert found(project.session(REVIEWER), "tests") == [memory.text]
     assert found(planner, "tests") == found(project.session(ASSISTANT), "tests") == []
-    with pytest.raises(NotFound):
-        get_memories(planner, [memory.id])
+    for other in (planner, project.session(ASSISTANT)):
+        with pytest.raises(NotFound, match="pass `agent`"):
+            get_memories(other, [memory.id])
+        with pytest.raises(NotFound):
+            learn(other, "Check the tests last", supersedes=memory.id)
     assert listed(project.session()) == [memory.text]  # a person reviews them all
+
+
+def test_an_assistants_decay_review_leaves_out_other_agents(project):
+    memory = learn(project.session(REVIEWER), "Check the tests first", kind="role")
+    lifecycle.retire(project.session(), memory.id)
+    seen = [decay_review(project.session(who)).retired for who in (ASSISTANT, REVIEWER, PERSON)]
+    assert list(map(len, seen)) == [0, 1, 1]
+
+
+def test_an_editors_assistant_fetches_what_its_context_listed_by_id_alone(project):
+    memory = learn(project.session(REVIEWER), "Check the tests first", kind="role")
+    with project.server() as client:
+        assert client.request("superclawd/getMemories", {"ids": [memory.id]})["memories"]
+        with pytest.raises(ServerError, match="named agent"):
+            client.request("superclawd/getMemories", {"ids": [memory.id], "agent": "planner"})
 
 
 def test_only_unanchored_private_memories_cross_repositories(project, tmp_path):
