@@ -17,6 +17,8 @@ CLOSE_COSINE = 0.3
 SIMILAR_COSINE = 0.75
 SIMILAR_OVERLAP = 0.6
 STALE_WEIGHT = 0.7
+# A memory that is neither close nor shares a word only pads a list that has a far better hit.
+_SHARE_OF_THE_BEST = 0.2
 
 
 class Closeness(Struct, frozen=True):
@@ -31,6 +33,11 @@ class Candidate(NamedTuple):
     score: float  # about 0 to 1
     bm25: float  # 0 when no term matched
     cosine: float | None  # None without a vector
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether it shares a word with the query, or is close to it in meaning."""
+        return bool(self.bm25) or (self.cosine or 0) >= CLOSE_COSINE
 
 
 def fuse(
@@ -55,4 +62,7 @@ def fuse(
         score = (meaning + KEYWORD_WEIGHT * keyword) / (1 + KEYWORD_WEIGHT)
         cosine = None if close is None else close.cosine
         candidates.append(Candidate(key, score, bm25.get(key, 0.0), cosine))
-    return sorted(candidates, key=lambda candidate: (-candidate.score, -candidate.key))
+    candidates.sort(key=lambda candidate: (-candidate.score, -candidate.key))
+    best = candidates[0].score if candidates else 0.0
+    floor = min(best, _SHARE_OF_THE_BEST * best)  # a score can be negative
+    return [each for each in candidates if each.is_direct or each.score >= floor]

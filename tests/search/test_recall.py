@@ -113,6 +113,11 @@ def test_a_memory_whose_vector_is_outdated_is_not_found_by_its_old_meaning(proje
         assert found(server, "puppy") == []
 
 
+def test_a_clear_answer_is_not_padded_with_faint_ones(project, model):
+    project.load(UNRELATED)
+    assert found(project.session(), "when is staging rebuilt") == [UNRELATED[2]]
+
+
 def test_a_question_about_something_else_finds_nothing(project, model):
     session = project.session()
     for text in UNRELATED:
