@@ -7,7 +7,12 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
+<<<<<<< Updated upstream
 from superclawd_ls.search.ranking import CLOSE_COSINE, Candidate
+=======
+from superclawd_ls.search.ranking import Candidate
+from superclawd_ls.service.graph.backlog import graph_file, stored_graph
+>>>>>>> Stashed changes
 from superclawd_ls.service.graph.neighbours import neighbours, shared_entities, strength
 from superclawd_ls.service.graph.opening import graph_file, stored_graph
 from superclawd_ls.service.graph.upkeep import catch_up_for_reading
@@ -36,14 +41,14 @@ def widen(session: Session, scope: Scope, candidates: list[Candidate]) -> Widene
     if not routes:
         return Widened(candidates, routes)
     direct = {candidate.key: candidate for candidate in candidates}
-    last_direct = min((each.score for each in candidates if _is_direct(each)), default=1.0)
+    last_direct = min((each.score for each in candidates if each.is_direct), default=1.0)
     widened, lifted = dict(direct), {}
     for key, route in routes.items():
         if key not in direct and all(link.type == SEQUENTIAL for link in route.links):
             continue  # time alone is too little to bring a memory in
         own = direct.get(key, Candidate(key, 0.0, 0.0, None))
         score = own.score + route.pull * (direct[route.source].score - own.score)
-        if not _is_direct(own):
+        if not own.is_direct:
             score = min(score, last_direct * _BEHIND)
         if score > own.score:
             widened[key] = own._replace(score=score)
@@ -77,7 +82,3 @@ def _routes(session: Session, scope: Scope, lenders: list[Candidate]) -> dict[in
                     if key not in routes or pull > routes[key].pull:
                         routes[key] = Route(lender.key, links, pull)
     return routes
-
-
-def _is_direct(candidate: Candidate) -> bool:
-    return bool(candidate.bm25) or (candidate.cosine or 0) >= CLOSE_COSINE
