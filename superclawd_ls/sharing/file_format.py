@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from superclawd_ls.model.cleaning import is_valid_id
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.memory import KINDS, Tier
+from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS, Tier
 from superclawd_ls.sharing.notes import Content, Note, Tombstone
 from superclawd_ls.system.decoding import decode
 
@@ -24,6 +24,22 @@ _BOOLEANS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _BETWEEN_GLOBS = re.compile(r"\s*,\s*(?![^{]*\})")
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
+_SHORT_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
+_FAULTY_FIELD = re.compile(r"at `\$\.(\w+)")
+# For messages: people write these files, and should not have to read a schema's complaints.
+_EXPECTED = {
+    **dict.fromkeys(("format", "version"), "a whole number such as 1"),
+    **dict.fromkeys(("repository", "conflicts"), "as superclawd writes it"),
+    "tier": f"one of {', '.join(TIERS)}",
+    "kind": f"one of {', '.join(KINDS)}",
+    "origin": f"one of {', '.join(ORIGINS)}",
+    "state": f"one of {', '.join(STATES)}",
+    "locked": "true or false",
+    "created": "a date such as 2026-01-31",
+    "tags": "a list of words",
+    "globs": "a list of globs",
+    "anchors": "a list of `- glob: GLOB` or `- path: FILE`, with numbers for any lines",
+}
 
 
 class File(NamedTuple):
@@ -31,8 +47,11 @@ class File(NamedTuple):
     version: int  # goes up with every write; it only serves to recognise a ref that was wound back
 
 
-class _Header(Struct):
+class _Format(Struct):
     format: Annotated[int, Meta(ge=1)] = FORMAT
+
+
+class _Version(Struct):
     version: Annotated[int, Meta(ge=0, le=LAST_VERSION)] = 0
 
 
@@ -62,9 +81,10 @@ def read(data: bytes, tier: Tier, name: str) -> File:
     """A file from a ref that carries `tier`. Without an id, it gets one that is made of `name`."""
     fields, text = _split(data)
     try:
-        if (found := msgspec.convert(fields.get("format", FORMAT), int, strict=False)) > FORMAT:
+        # The format comes first, as a newer one may mean anything by the other fields.
+        if (found := msgspec.convert(fields, _Format, strict=False).format) > FORMAT:
             raise InvalidInput(f"it has format {found}; upgrade superclawd-ls to read it")
-        header = msgspec.convert(fields, _Header, strict=False)
+        version = msgspec.convert(fields, _Version, strict=False).version
         derived_id = hashlib.sha256(name.encode()).hexdigest()[:12]
         fields = {"id": derived_id, "tier": tier, "origin": "human", **_loosened(fields)}
         content: Content
@@ -73,12 +93,18 @@ def read(data: bytes, tier: Tier, name: str) -> File:
         else:
             content = msgspec.convert({**fields, "text": text}, Note, strict=False)
     except msgspec.ValidationError as error:
-        raise InvalidInput(f"its front matter has a bad value: {str(error)[:200]}") from None
+        faulty = _FAULTY_FIELD.findall(str(error))  # the last, as a quoted value comes before it
+        raise _bad_value(fields, faulty[-1] if faulty else "front matter") from None
     if content.tier != tier:
-        raise InvalidInput(f"it claims the {content.tier} tier, on a ref for the {tier} tier")
+        raise InvalidInput(f"it says `tier: {content.tier}`, but only {tier} memories belong here")
     if not is_valid_id(content.id):
-        raise InvalidInput("its id is not made of letters, digits, dots and dashes")
-    return File(content, header.version)
+        raise InvalidInput("its id must be at most 64 letters, digits, dots and dashes")
+    return File(content, version)
+
+
+def _bad_value(fields: dict[str, Any], name: str) -> InvalidInput:
+    given = f", not {value[:40]!r}" if isinstance(value := fields.get(name), str) else ""
+    return InvalidInput(f"`{name}` must be {_EXPECTED.get(name, 'one line of text')}{given}")
 
 
 def _split(data: bytes) -> tuple[dict[str, Any], str]:
@@ -108,14 +134,14 @@ def _loosened(fields: dict[str, Any]) -> dict[str, Any]:
     for name in fields.keys() & {"tier", "kind", "origin", "state", "locked"}:
         if isinstance(word := fields[name], str):
             fields[name] = _BOOLEANS.get(word.lower(), word.lower())
-    if not isinstance(kind := fields.get("kind", "fact"), str) or kind not in KINDS:
-        raise InvalidInput(f"its kind {kind!r:.40} is not one of {', '.join(KINDS)}")
     if "anchors" not in fields and (globs := fields.get("globs")):  # as in rule files
         listed = _BETWEEN_GLOBS.split(globs) if isinstance(globs, str) else globs
+        if not isinstance(listed, list) or not all(isinstance(glob, str) for glob in listed):
+            raise _bad_value(fields, "globs")
         fields["anchors"] = [{"glob": glob} for glob in listed]
     tags, created = fields.get("tags"), fields.get("created")
     if isinstance(tags, str):
         fields["tags"] = tags.split(",")
-    if isinstance(created, str) and re.fullmatch(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?", created):
-        fields["created"] = f"{created[:10]}T{created[11:] or '00:00'}:00Z"
+    if isinstance(created, str) and (short := _SHORT_DATE.fullmatch(created)):
+        fields["created"] = f"{short[1]}T{short[2] or '00:00'}:00Z"
     return fields

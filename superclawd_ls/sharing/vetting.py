@@ -24,7 +24,7 @@ def vet(note: Note) -> Note:
     fields = {name: getattr(note, name) for name in _CLEANED}
     cleaned, _ = clean(Record(id=note.id, created_at=0, clock_at=0, **fields))
     if note.tier == "agent" and not cleaned.agent:
-        raise InvalidInput("it does not name its agent")
+        raise InvalidInput("it needs an `agent`, as it is in the agent tier")
     note = replace(note, **{name: getattr(cleaned, name) for name in _CLEANED})
     return replace(
         note,
@@ -39,7 +39,7 @@ def vet(note: Note) -> Note:
 
 def _moment(moment: datetime) -> datetime:
     if moment.year not in _YEARS:
-        raise InvalidInput("its date is out of range")
+        raise InvalidInput("`created` must be a date from 1971 on")
     return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
@@ -58,7 +58,7 @@ def _pin(pin: Pin) -> Pin:
     if pin.start_line is not None and pin.end_line is None:
         pin = replace(pin, end_line=pin.start_line)
     if pin.end_line is not None and not 1 <= (pin.start_line or 0) <= pin.end_line < _LAST_LINE:
-        raise InvalidInput("an anchor has impossible lines")
+        raise InvalidInput("an anchor's start_line must be from 1 to its end_line")
     return redacted(pin.shareable())
 
 
