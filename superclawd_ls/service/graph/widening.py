@@ -7,12 +7,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-<<<<<<< Updated upstream
-from superclawd_ls.search.ranking import CLOSE_COSINE, Candidate
-=======
 from superclawd_ls.search.ranking import Candidate
-from superclawd_ls.service.graph.backlog import graph_file, stored_graph
->>>>>>> Stashed changes
 from superclawd_ls.service.graph.neighbours import neighbours, shared_entities, strength
 from superclawd_ls.service.graph.opening import graph_file, stored_graph
 from superclawd_ls.service.graph.upkeep import catch_up_for_reading
