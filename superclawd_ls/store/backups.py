@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
@@ -31,11 +32,11 @@ _NAME = re.compile(r"\w+-(\d{8}T\d{6}Z)-(change|format)(\d+)\.db")
 class Backup(NamedTuple):
     taken_at: float
     path: Path
-    change: int | None  # None for one from before a migration
+    change: int | None  # `BackedUp.change` at the time; None for one from before a migration
 
 
 class Backups:
-    """Whatever changes them is done during a `turn`."""
+    """The copies of one database. Change them only during a `turn`, which locks others out."""
 
     def __init__(self, original: Path) -> None:
         self.folder = original.parent / "backups"
@@ -140,7 +141,7 @@ class Backups:
             file.unlink(missing_ok=True)
 
 
-class BackedUp(Database):
+class BackedUp(Database, ABC):
     """A database that cannot be rebuilt. An empty one never takes the place of a lost one."""
 
     def __init__(self, path: Path, schema: str) -> None:
@@ -148,11 +149,15 @@ class BackedUp(Database):
         super().__init__(path, schema)
         self._first_connection = self.connection
 
-    def back_up(self, change: int = 0) -> None:
+    @abstractmethod
+    def change(self) -> int:
+        """A number that differs once there is something new to back up."""
+
+    def back_up(self) -> None:
         """During a turn of `backups`."""
         if self.was_replaced():
             raise self._obstacle or StoreError(f"{self.path} was deleted or replaced meanwhile")
-        self.backups.take(self.connection, f"change{change}")
+        self.backups.take(self.connection, f"change{self.change()}")
 
     def rescue(self) -> None:
         """Back up a deleted file through a connection that still has it open.

@@ -8,8 +8,7 @@ from msgspec.structs import astuple
 
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.sharing import Channel, Copy, Skipped
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json
+from superclawd_ls.store.database import Database, as_json
 
 _FIELDS = Channel.__struct_fields__
 _COPY = ", ".join(Copy.__struct_fields__)

@@ -7,14 +7,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import apsw
 import msgspec
 
 from superclawd_ls.model.conversation import Injection
 from superclawd_ls.model.decay import DAY
-from superclawd_ls.model.errors import StoreError
-from superclawd_ls.store.database import Database, StoreBusy
-from superclawd_ls.store.scoping import as_json
+from superclawd_ls.store.database import Database, NeedsRestoring, StoreBusy, as_json, delete
 
 FILE_NAME = "conversations.db"
 
@@ -28,8 +25,10 @@ _impatient_until: dict[Path, float] = {}
 
 
 class Standing(NamedTuple):
-    briefed_after: int | None = None
-    work: int = 0
+    """How far a conversation has come."""
+
+    briefed_after: int | None = None  # the compaction after which it last got its context
+    work: int = 0  # weighted tool calls, since a reminder was last considered
     work_since: float | None = None
     reminded_at: float | None = None
 
@@ -55,12 +54,9 @@ class Conversations(Database):
         """A damaged file is replaced with an empty one."""
         try:
             return cls(folder)
-        except StoreError as error:
-            if not isinstance(error.__cause__, apsw.CorruptError | apsw.NotADBError):
-                raise
-        for file in folder.glob(f"{FILE_NAME}*"):
+        except NeedsRestoring:
             with suppress(OSError):
-                file.unlink()
+                delete(folder / FILE_NAME)
         return cls(folder)
 
     @contextmanager

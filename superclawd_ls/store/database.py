@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import apsw
+import msgspec
 
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.system import folders
@@ -49,6 +50,11 @@ def wait_at_most(seconds: float) -> None:
     _patience.seconds = seconds
 
 
+def as_json(value: object) -> str:
+    """For a JSON column, or a list that `json_each` reads from one binding."""
+    return msgspec.json.encode(value).decode()
+
+
 def explain(path: Path, error: apsw.Error) -> StoreError:
     if isinstance(error, apsw.BusyError):
         return StoreBusy(f"{path} is locked by another process; try again")
@@ -62,6 +68,11 @@ def companions(path: Path) -> list[Path]:
     return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal")]
 
 
+def delete(path: Path) -> None:
+    for file in (path, *companions(path)):
+        file.unlink(missing_ok=True)
+
+
 def create_empty(path: Path) -> None:
     """For the owner alone. SQLite gives its companions the same mode."""
     os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
@@ -69,7 +80,7 @@ def create_empty(path: Path) -> None:
 
 @contextmanager
 def holding(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
-    """A lock between threads and processes. SQLite's own works everywhere, and is loaded."""
+    """A lock between threads and processes. SQLite's works on every system, and costs no import."""
     with suppress(FileExistsError):
         create_empty(lock)
     deadline = time.monotonic() + seconds
@@ -111,7 +122,7 @@ class Database:
         self._migrations = {number: file for number, file in steps.items() if number <= up_to}
         self._threads = threading.local()
         self._obstacle: StoreError | None = None  # why it could be opened for reading only
-        self._frozen = False
+        self._frozen = False  # read as a file that cannot change, which needs no companions
         try:
             if not path.exists():
                 self._create_file()
@@ -202,7 +213,7 @@ class Database:
         return found + [f"{table} has rows that belong to nothing" for table in sorted(orphaned)]
 
     def was_replaced(self) -> bool:
-        """Whether the file was deleted or swapped, or is for another reason due a reopening."""
+        """Whether to open it anew: it was deleted or swapped, or could not be written."""
         try:
             return self.path.stat().st_ino != self._inode or self._obstacle is not None
         except OSError:

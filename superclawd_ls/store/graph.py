@@ -8,8 +8,7 @@ import msgspec
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import GraphState, Link, Node
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json
+from superclawd_ls.store.database import Database, as_json, delete
 
 FILE_NAME = "graph.db"
 
@@ -135,5 +134,4 @@ class GraphStore(Database):
 
 
 def delete_files(folder: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        (folder / f"{FILE_NAME}{suffix}").unlink(missing_ok=True)
+    delete(folder / FILE_NAME)

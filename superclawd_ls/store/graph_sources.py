@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from superclawd_ls.model.graph import Moment
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json, in_scope
+from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.scoping import in_scope
 
 _MOMENTS = "SELECT key, created_at, coalesce(workspace, repo), author FROM memories"
 _NEARBY = 20

@@ -3,8 +3,7 @@
 import msgspec
 
 from superclawd_ls.model.record import Event
-from superclawd_ls.store.database import Database, NeedsRestoring
-from superclawd_ls.store.scoping import as_json
+from superclawd_ls.store.database import Database, NeedsRestoring, as_json
 
 _EVENT = msgspec.json.Decoder(Event)
 

@@ -6,8 +6,8 @@ import apsw
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json, in_scope
+from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.scoping import in_scope
 
 _HEAD = 4  # times the wanted number, as some of the best are out of scope
 _ALL = -1

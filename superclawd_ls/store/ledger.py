@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from superclawd_ls.store.database import Database
 
+FILE_NAME = "usage.db"
+
 
 class Charge(NamedTuple):
     at: float
@@ -16,7 +18,7 @@ class Charge(NamedTuple):
 
 class Ledger(Database):
     def __init__(self, home: Path) -> None:
-        super().__init__(home / "usage.db", "usage")
+        super().__init__(home / FILE_NAME, "usage")
 
     def add(self, charge: Charge) -> None:
         with self.write():

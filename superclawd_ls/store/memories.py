@@ -10,8 +10,8 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Record, digest
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database, NeedsRestoring
-from superclawd_ls.store.scoping import as_json, in_scope
+from superclawd_ls.store.database import Database, NeedsRestoring, as_json
+from superclawd_ls.store.scoping import in_scope
 
 _FIELDS = Record.__struct_fields__
 _SELECT = f"SELECT {', '.join(_FIELDS)} FROM memories"

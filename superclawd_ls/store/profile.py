@@ -6,10 +6,11 @@ import apsw
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.store.backups import BackedUp
+from superclawd_ls.store.database import NeedsRestoring, as_json
+from superclawd_ls.store.garbling import has_garbled_rows
 from superclawd_ls.store.history import History
 from superclawd_ls.store.keywords import Keywords
 from superclawd_ls.store.memories import Memories
-from superclawd_ls.store.scoping import as_json
 from superclawd_ls.store.vectors import Vectors
 
 FILE_NAME = "memories.db"
@@ -29,6 +30,14 @@ class Store(BackedUp):
         self.history = History(self)
         self.keywords = Keywords(self)
         self.vectors = Vectors(self)
+
+    def change(self) -> int:
+        return self.memories.latest_change()
+
+    def back_up(self) -> None:
+        if has_garbled_rows(self):  # SQLite's own check would pass them, into the only good copy
+            raise NeedsRestoring(self.path)
+        super().back_up()
 
     def scrub(self, *, keep_set_aside: bool = False) -> bool:
         """The backups too. A damaged store that was set aside cannot be edited, so it goes."""

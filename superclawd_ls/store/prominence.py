@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json, in_scope
+from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.scoping import in_scope
 
 _ORDERS = (
     "of_agent DESC, preferred DESC, locked DESC, clock_at DESC",

@@ -4,12 +4,15 @@ It stands apart from the profiles because a repository's identity decides which 
 """
 
 import os
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.model.repository import Repository, Workspace
 from superclawd_ls.store.backups import BackedUp
+
+FILE_NAME = "repositories.db"
 
 
 class KnownFolder(NamedTuple):
@@ -21,7 +24,15 @@ class KnownFolder(NamedTuple):
 
 class Registry(BackedUp):
     def __init__(self, home: Path) -> None:
-        super().__init__(home / "repositories.db", "registry")
+        super().__init__(home / FILE_NAME, "registry")
+
+    def change(self) -> int:
+        """A checksum. It leaves out the stamps, which move with each edit of git's settings."""
+        rows = self.rows(
+            """SELECT * FROM repositories ORDER BY id; SELECT * FROM marks ORDER BY mark;
+            SELECT key, repository FROM folders ORDER BY key"""
+        )
+        return zlib.crc32(ascii(rows).encode())
 
     def repository(self, repository_id: str) -> Repository | None:
         rows = self.rows(

@@ -9,12 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import apsw
-import msgspec
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.record import Event, digest
-from superclawd_ls.store import first_page, salvage
+from superclawd_ls.store import first_page, ledger, profile, registry, salvage
 from superclawd_ls.store.backups import Backup, Backups, is_sound, opened
 from superclawd_ls.store.database import (
     Database,
@@ -24,12 +21,8 @@ from superclawd_ls.store.database import (
     swapping_files,
 )
 
-_SCHEMAS = {"memories.db": "profile", "repositories.db": "registry", "usage.db": "usage"}
+_SCHEMAS = {profile.FILE_NAME: "profile", registry.FILE_NAME: "registry", ledger.FILE_NAME: "usage"}
 _WRITER_MILLISECONDS = 10_000
-_JSON_COLUMNS: dict[str, dict[str, type]] = {
-    "memories": {"tags": tuple[str, ...], "pins": tuple[Pin, ...]},
-    "history": {"event": Event},
-}
 # The counters must stay ahead of every row, wherever that came from.
 _SETTLE_PROFILE = """
     DELETE FROM memories WHERE key IN (SELECT key FROM forgotten);
@@ -75,28 +68,6 @@ def restore(path: Path) -> Restored:
     return restored._replace(set_aside=set_aside)
 
 
-def is_intact(table: str, row: salvage.Row) -> bool:
-    """SQLite has no checksums, but a memory carries a digest of its text."""
-    try:
-        for column, shape in _JSON_COLUMNS.get(table, {}).items():
-            msgspec.json.decode(row[column], type=shape)
-        return table != "memories" or digest(row["text"]) == row["digest"]
-    except (msgspec.DecodeError, TypeError):
-        return False
-
-
-def has_garbled_rows(store: Database) -> bool:
-    for table in _JSON_COLUMNS:
-        sql = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 500"
-        names, after = store.column("SELECT name FROM pragma_table_info(?)", [table]), 0
-        while page := store.rows(sql, [after]):
-            rows = (dict(zip(names, values, strict=True)) for _, *values in page)
-            if not all(is_intact(table, row) for row in rows):
-                return True
-            after = page[-1][0]
-    return False
-
-
 @contextmanager
 def _without_writers(path: Path) -> Iterator[apsw.Connection | None]:
     """None if nothing can be read. A writer that waited finds its file replaced, and says so."""
@@ -139,9 +110,10 @@ def _put_together(
     elif backup:
         restored = _copy(draft, backup)
     else:
+        unsound = "".join(f" and {each.path}" for each in Backups(path).newest_first())
         raise StoreError(
-            f"nothing can be read from {path}, and no backup of it is sound. "
-            "To start afresh, move it and the folder backups away"
+            f"nothing can be read from {path}, and it has no sound backup. "
+            f"To start afresh, move it{unsound} away"
         )
     with opened(draft) as result:
         result.pragma("journal_mode", "delete")
@@ -171,7 +143,7 @@ def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup 
             shutil.copyfile(backup.path, copy)
             _migrate(copy, schema, version)
             older = stack.enter_context(opened(copy))
-        work = salvage.Salvage(target, damaged, older, is_intact)
+        work = salvage.Salvage(target, damaged, older)
         target.pragma("secure_delete", True)
         with target:
             # A vector may be of another text than the one that survives, and has no digest.

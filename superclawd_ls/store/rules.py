@@ -6,8 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.rules import Followed, Rule
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json
+from superclawd_ls.store.database import Database, as_json
 
 _FOLLOWED = msgspec.json.Decoder(Followed)
 _RULE = msgspec.json.Decoder(Rule)

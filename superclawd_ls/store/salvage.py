@@ -1,11 +1,13 @@
 """Filling an empty database with what can be read of a damaged one, and the rest from a backup."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import apsw
+
+from superclawd_ls.store.garbling import is_intact
 
 Row = Mapping[str, Any]
 
@@ -16,14 +18,13 @@ _ROWS_SKIPPED = 20_000  # in a row, before the rest of a table is given up
 
 
 class Salvage:
-    """All three have the same format. `is_intact` judges a row that SQLite could read."""
+    """The three databases must have the same format."""
 
     def __init__(
         self,
         target: apsw.Connection,
         damaged: apsw.Connection,
         backup: apsw.Connection | None,
-        is_intact: Callable[[str, Row], bool],
     ) -> None:
         self.gaps: set[str] = set()  # the tables that could not be read in full
         self.read: Counter[str] = Counter()  # rows from the damaged one, by table
@@ -31,7 +32,6 @@ class Salvage:
         self._target = target
         self._damaged = damaged
         self._backup = backup
-        self._is_intact = is_intact
 
     def run(self, leave_out: Sequence[str]) -> None:
         for table in tables_of(self._target):
@@ -45,7 +45,7 @@ class Salvage:
         insert = f"INSERT INTO {table} ({names}) VALUES (:{', :'.join(columns)})"
         for values in self._readable(table, names):
             row = dict(zip(columns, values, strict=True))
-            if self._is_intact(table, row) and self._insert(insert, row):
+            if is_intact(table, row) and self._insert(insert, row):
                 self.read[table] += 1
             else:
                 self.gaps.add(table)

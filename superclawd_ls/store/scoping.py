@@ -4,9 +4,8 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-import msgspec
-
 from superclawd_ls.model.scope import Scope
+from superclawd_ls.store.database import as_json
 
 _HERE = """(
     (memories.workspace IS NULL AND memories.repo = :repo) OR memories.workspace = :workspace
@@ -39,10 +38,6 @@ def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
         conditions.append("+memories.key IN (SELECT value FROM json_each(:among))")
         bindings["among"] = as_json(scope.among)
     return " AND ".join(conditions), bindings
-
-
-def as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def _placeholders(name: str, values: Iterable[str], bindings: dict[str, Any]) -> str:

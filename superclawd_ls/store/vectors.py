@@ -7,8 +7,8 @@ from pathlib import Path
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json, in_scope
+from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.scoping import in_scope
 
 _PAGE = 500
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from superclawd_ls.model.sharing import Rival, Verdict
-from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import as_json
+from superclawd_ls.store.database import Database, as_json
 
 _RIVALS = msgspec.json.Decoder(tuple[Rival, ...])
 

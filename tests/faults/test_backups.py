@@ -12,7 +12,7 @@ from superclawd_ls.store import backups
 from superclawd_ls.store.database import Database
 from superclawd_ls.system import folders
 from support.lessons import UNRELATED, Calendar, learn
-from support.project import eventually, stored_bytes
+from support.project import Project, eventually, stored_bytes
 from support.team import Team, settle
 
 MINUTE = 1 / 24 / 60
@@ -60,6 +60,17 @@ def test_a_server_waits_a_minute_and_makes_none_without_a_change(project, monkey
     calendar.wait(5)
     when_due(session)
     assert session.store.backups.newest_first() == before
+
+
+def test_the_list_of_repositories_is_backed_up_only_when_it_has_changed(project, tmp_path):
+    project.remember("First")
+    registry = project.session().runtime.registry
+    before = registry.backups.newest_first()
+    project.git("config", "core.abbrev", "9")
+    project.remember("Second")
+    assert registry.backups.newest_first() == before
+    Project.create(tmp_path / "blog").json("list")
+    assert registry.backups.newest_first() != before
 
 
 def test_many_changes_do_not_wait(project):
@@ -167,5 +178,8 @@ def test_every_file_is_for_its_owner_alone_and_doctor_makes_it_so_again(project)
         os.umask(former)
     for file in folders.home().rglob("*.db"):
         file.chmod(0o644)
+    not_ours = folders.home() / "notes.db"
+    not_ours.touch()
+    not_ours.chmod(0o644)
     assert project.json("doctor")["ok"]
-    assert open_to_others() == []
+    assert open_to_others() == [not_ours]

@@ -12,9 +12,9 @@ from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
-from superclawd_ls.store import conversations, graph, profile, restoring
-from superclawd_ls.store.database import Database, NeedsRestoring, companions
-from superclawd_ls.store.ledger import Ledger
+from superclawd_ls.store import conversations, graph, ledger, profile, registry, restoring
+from superclawd_ls.store.database import Database, NeedsRestoring, delete
+from superclawd_ls.store.garbling import has_garbled_rows
 
 
 def first_damaged(home: Path, directory: Path) -> Path | None:
@@ -35,13 +35,13 @@ def _require_sound(database: Database) -> None:
 
 def _require_sound_profile(session: Session) -> None:
     store = session.store
-    if restoring.has_garbled_rows(store):
+    if has_garbled_rows(store):
         raise NeedsRestoring(store.path)
     # Restoring leaves the vectors behind, which is too dear if only the keyword index is to blame.
     if any("fts5" not in problem.lower() for problem in store.problems()):
         raise NeedsRestoring(store.path)
-    if (session.runtime.home / "usage.db").exists():
-        _require_sound(Ledger(session.runtime.home))
+    if (session.runtime.home / ledger.FILE_NAME).exists():
+        _require_sound(ledger.Ledger(session.runtime.home))
 
 
 def restore(path: Path) -> str:
@@ -82,8 +82,7 @@ def drop_damaged_conversations(folder: Path) -> bool:
         if path.exists():
             _require_sound(conversations.Conversations(folder))
     except NeedsRestoring:
-        for file in (path, *companions(path)):
-            file.unlink(missing_ok=True)
+        delete(path)
         return True
     return False
 
@@ -93,7 +92,8 @@ def close_to_others(home: Path, folder: Path) -> int:
     if os.name != "posix":
         return 0
     ours = [folder, *folder.iterdir(), *folder.glob("backups/*")]
-    ours += [*home.glob("*.db*"), *home.glob("backups"), *home.glob("backups/*")]
+    ours += [*home.glob(f"{registry.FILE_NAME}*"), *home.glob(f"{ledger.FILE_NAME}*")]
+    ours += home.glob(f"backups/{Path(registry.FILE_NAME).stem}[-.]*")
     closed = 0
     for path in ours:
         with suppress(FileNotFoundError):
