@@ -39,6 +39,21 @@ def test_with_nobody_to_ask_it_imports_the_repository_and_lists_the_rest(project
         assert "cents" in project.run(*shlex.split(suggestion["command"])[1:]).stdout
 
 
+def test_it_suggests_a_question_that_the_rules_answer(project):
+    project.write("AGENTS.md", f"# Working on the shop\n\n- {CENTS}\n- Run the tests with tox.")
+    command = project.json("init")["suggestions"][0]["command"]
+    assert command == "superclawd recall 'how to run the tests'"
+    assert "tox" in project.run(*shlex.split(command)[1:]).stdout
+
+
+def test_outside_a_repository_it_says_so(tmp_path):
+    (tmp_path / "plain").mkdir()
+    said = Project(tmp_path / "plain").run("init").stdout
+    assert "not in a git repository" in said
+    assert "This repository" not in said
+    assert "once more, in a repository" in said
+
+
 def test_yes_does_everything_and_a_second_run_has_nothing_to_offer(project, home):
     assert set(outcomes(project.json("init --yes")).values()) == {"done"}
     assert project.texts() == [TERSE, CENTS]

@@ -106,10 +106,12 @@ def _import(guide: _Guide, session: Session) -> Imported:
         later = f"to import it, run `superclawd import {_quoted(each.name)}`"
         guide.offer(each.name, question, later, partial(accepted.append, each))
     report = import_sources(session, [*files, *(file for each in accepted for file in each.files)])
-    if not report.sources:
-        guide.say("This repository has no rule files, such as AGENTS.md.")
-    elif guide.talks:
+    if report.sources and guide.talks:
         summary(report, session.profile.name)
+    if not files and session.location.git_dir:
+        guide.say("This repository has no rule files, such as AGENTS.md.")
+    elif not files:
+        guide.say("This folder is not in a git repository, and has no rule files.")
     return report
 
 

@@ -56,7 +56,7 @@ def _neovim() -> Editor | None:
     return Editor(
         "Neovim",
         f"Load the plugin in Neovim 0.11 or later, by writing {loader}?",
-        f"to set it up, run `superclawd init` in a terminal, or {_MANUAL}",
+        f"to set it up, accept this offer of `superclawd init`, or {_MANUAL}",
         lambda: folders.replace_file(loader, os.fsencode(source)),
     )
 

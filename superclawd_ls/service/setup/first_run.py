@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,15 +12,25 @@ from msgspec import Struct
 
 from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.importers.sources import Readable
+from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.graph import BuildOptions
+from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.graph.building import build_graph
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.importing import found_in_home, import_sources
 
 _WORTH_A_GRAPH = 10
-_QUERY_WORDS = 3
+_SAMPLED = 200
+_QUESTIONS = (  # the last word is the one that a memory must have
+    "how to run the tests",
+    "how to test",
+    "how to build",
+    "how to commit",
+    "how to release",
+    "what is the code style",
+)
 
 
 class HomeSource(NamedTuple):
@@ -64,18 +74,22 @@ def build_first_graph(session: Session) -> None:
 def suggestions(session: Session) -> list[Suggestion]:
     """Made from the store where possible, so that the first try finds something."""
     memories, scope = session.store.memories, session.scope()
-    found = []
-    for record in memories.newest(scope, 1):
-        words = re.findall(r"\w{4,}", record.text)[:_QUERY_WORDS] or record.text.split()[:1]
-        query = shlex.quote(" ".join(words).lower())
-        found.append(Suggestion(f"superclawd recall {query}", "search what is known"))
-    if path := next((p.path for r in memories.anchored(scope) for p in r.pins if p.path), None):
+    demo = Suggestion("superclawd demo", "a tour, in a scratch project")
+    remember = Suggestion("superclawd remember 'A lesson'", "save one of your own")
+    if not (records := memories.newest(scope, _SAMPLED)):
+        again = Suggestion("superclawd init", "once more, in a repository of yours")
+        return [remember, demo] if session.location.git_dir else [demo, again]
+    found = [Suggestion(f"superclawd recall {shlex.quote(_query(records))}", "ask in your words")]
+    paths = Counter(pin.path for record in records for pin in record.pins if pin.path)
+    for path, _ in paths.most_common(1):
         here = shlex.quote(os.path.relpath(session.location.root / path))
         found.append(Suggestion(f"superclawd show {here}", "what an editor shows there"))
-    if found:
-        found.append(Suggestion("superclawd context", "what an assistant is told"))
-    return [
-        *found,
-        Suggestion("superclawd remember 'A lesson'", "save one of your own"),
-        Suggestion("superclawd demo", "a tour, in a scratch project"),
-    ]
+    return [*found, Suggestion("superclawd context", "what an assistant is told"), remember, demo]
+
+
+def _query(records: list[Record]) -> str:
+    """A question that a newcomer would ask and the store can answer; else its shortest title."""
+    words = {word for record in records for word in re.findall(r"\w+", record.text.lower())}
+    titles = (record.title or wording.derive_title(record.text) for record in records)
+    shortest = min(titles, key=len).replace("`", "").strip("-…. ")
+    return next((asked for asked in _QUESTIONS if asked.split()[-1] in words), shortest)
