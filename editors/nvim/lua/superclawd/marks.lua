@@ -22,11 +22,16 @@ local function draw(buf, marks, lenses)
       strict = false,
     })
   end
+  local texts = {} -- by line, as separate marks on one line are drawn in no set order
   for _, lens in ipairs(lenses) do
-    local title = lens.command.title
+    local line, title = lens.range.start.line, lens.command.title
     local highlight = title:find("⚠", 1, true) and "SuperclawdStale" or "SuperclawdLens"
-    vim.api.nvim_buf_set_extmark(buf, namespace, lens.range.start.line, 0, {
-      virt_text = { { " " .. title, highlight } },
+    texts[line] = texts[line] or {}
+    table.insert(texts[line], { (#texts[line] > 0 and "  " or " ") .. title, highlight })
+  end
+  for line, text in pairs(texts) do
+    vim.api.nvim_buf_set_extmark(buf, namespace, line, 0, {
+      virt_text = text,
       hl_mode = "combine",
       strict = false,
     })

@@ -6,6 +6,19 @@ local M = {}
 
 local latest
 
+--- Without a range the command saves a note, which is easy to do by mistake.
+local function place_of(memory)
+  local anchor = memory.anchors[1]
+  if not anchor then
+    return "as a note"
+  elseif not anchor.start_line then
+    return "for this file"
+  elseif anchor.start_line == anchor.end_line then
+    return "for line " .. anchor.start_line
+  end
+  return ("for lines %d-%d"):format(anchor.start_line, anchor.end_line)
+end
+
 --- `subject` has the request's `uri`, and a `range` or `anchor = false`.
 function M.save(subject, text)
   if not text or text == "" then
@@ -21,7 +34,8 @@ function M.save(subject, text)
   end
   latest = { uri = subject.uri, id = saved.memory.id }
   local redacted = saved.redactions > 0 and ", with a secret taken out" or ""
-  task.notify(("remembered%s (:Superclawd undo takes it back)"):format(redacted))
+  local said = ("remembered %s%s"):format(place_of(saved.memory), redacted)
+  task.notify(said .. " (:Superclawd undo takes it back)")
 end
 
 local function current_file()
