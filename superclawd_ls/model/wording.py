@@ -107,9 +107,21 @@ def heading_and_body(memory: Memory) -> tuple[str | None, str]:
     if _MARKDOWN_LEAD.sub("", first_line).strip() == memory.title:
         return memory.title, rest.strip("\n")
     is_label = len(memory.title.split()) <= _LABEL_WORDS and memory.title.isascii()
-    if not is_label and memory.title != derive_title(memory.text) and opens_with_title(memory):
+    if memory.title == derive_title(memory.text) or (not is_label and opens_with_title(memory)):
         return None, memory.text
     return memory.title, memory.text
+
+
+def beyond_title(memory: Memory) -> str:
+    """On one line, what the text adds where the title is shown anyway."""
+    text = " ".join(heading_and_body(memory)[1].split())
+    start = memory.title.removesuffix("…")
+    before, found, after = text.partition(start)
+    if not found or _WORD.search(before):
+        return text
+    if start != memory.title:
+        return f"…{after.lstrip(' ,;:')}"
+    return after.lstrip() if start.endswith(tuple(".!?。！？")) else text
 
 
 def facts(memory: Memory, now: datetime) -> str:

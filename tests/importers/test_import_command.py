@@ -192,7 +192,7 @@ def test_the_markdown_export_is_readable_and_loads_nothing(project):
     project.remember(CENTS, "--title", "Money", "--file", "src/auth.py:4-6", "--tags", "billing")
     project.remember("See ![chart](https://example.com/a.png)", "--tier", "private")
     text = project.run("export", "--format", "markdown").stdout
-    assert text.startswith(f"# Memories of shop\n\n## Repo\n\n### Money\n\n{CENTS}\n")
+    assert text.startswith(f"# Memories of shop\n\n## Repo\n\n---\n\n**Money**\n\n{CENTS}\n")
     assert "tags: billing · about `src/auth.py:4-6`" in text
     assert "## Private" in text
     assert "![chart](" not in text

@@ -20,7 +20,7 @@ def readable_copy(session: Session, tier: Tier | None) -> Iterator[str]:
 
 
 def _section(memory: Memory, *, with_repo: bool) -> str:
-    _, body = wording.heading_and_body(memory)
+    heading, body = wording.heading_and_body(memory)
     places = (
         _code(wording.location(anchor)) + (f" ({anchor.state})" if anchor.is_stale else "")
         for anchor in memory.anchors
@@ -38,7 +38,12 @@ def _section(memory: Memory, *, with_repo: bool) -> str:
         memory.source and f"from {memory.source}",
     ]
     footer = " · ".join(" ".join(fact.split()) for fact in facts if fact)
-    parts = [f"### {inert_line(memory.title)}", inert(body), f"> {inert_line(footer)}"]
+    parts = [
+        "---",
+        heading and f"**{inert_line(heading)}**",
+        inert(body),
+        f"> {inert_line(footer)}",
+    ]
     return "".join(f"\n{part}\n" for part in parts if part)
 
 

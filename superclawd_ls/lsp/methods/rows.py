@@ -62,7 +62,6 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
     lifetime = wording.lifetime(memory)
     detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
     rivals = undecided.rivals.get(memory.id, ())
-    body = " ".join(wording.heading_and_body(memory)[1].split())
     return Row(
         id=memory.id,
         title=wording.printable(memory.title),
@@ -70,7 +69,7 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
         tier=memory.tier,
         detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
         badge=_badge(memory),
-        excerpt=wording.printable(wording.shorten(body, _EXCERPT_CHARS)),
+        excerpt=wording.printable(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
         preview=_preview(memory),
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
         actions=[
@@ -104,9 +103,11 @@ def _badge(memory: Memory) -> str | None:
 def _preview(memory: Memory) -> str:
     heading, body = wording.heading_and_body(memory)
     warnings = dict.fromkeys(filter(None, map(wording.staleness, memory.anchors)))
+    places = ", ".join(map(wording.location, memory.anchors))
     parts = [
         heading and f"**{markdown.inert_line(heading)}**",
         markdown.inert(body),
+        places and markdown.inert_line(f"`{places}`"),
         *(f"⚠ **{markdown.inert_line(warning)}**" for warning in warnings),
         f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
     ]
