@@ -12,7 +12,8 @@ def difference_of(placement: Placement) -> str | None:
     if placement.then is None or not placement.anchor.is_stale:
         return None
     then, now = (
-        textwrap.dedent(code).split("\n") for code in (placement.then, placement.now or "")
+        textwrap.dedent(code).strip("\n").split("\n")
+        for code in (placement.then, placement.now or "")
     )
     steps = list(difflib.unified_diff(then, now if placement.now else [], n=1, lineterm=""))
     lines = ["…" if line.startswith("@@") else line for line in steps[3:]]

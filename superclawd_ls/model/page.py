@@ -30,7 +30,7 @@ def fields_of(record: Record) -> Fields:
 def render(fields: Fields, comments: Sequence[str]) -> str:
     names = [name for name in _HEADER if name != "agent" or fields[name]]
     header = [f"{name}: {fields[name]}".rstrip() for name in names]
-    notes = [f"# {' '.join(comment.split())}" for comment in comments]
+    notes = [f"# {' '.join(comment.splitlines())}".rstrip() for comment in comments]
     return "\n".join([_RULE, *header, *notes, _RULE, "", fields["text"], ""])
 
 

@@ -49,7 +49,7 @@ def test_a_stale_memorys_page_shows_the_change_and_saves_as_any_other(project):
     project.write("src/auth.py", CHANGED_AUTH)
     session = project.session()
     text = read_page(session, memory).text
-    assert "# - margin = 30\n# + margin = 5\n" in text
+    assert "# -    margin = 30\n# +    margin = 5\n" in text
     write_page(session, memory, text.replace("Mind", "Keep"), text)
     assert find(session, memory).text == "Keep the margin"
 
@@ -111,3 +111,10 @@ def test_a_bad_page_is_refused_with_the_cause(opened, old, new, complaint):
     with pytest.raises(InvalidInput, match=complaint):
         opened.save(opened.base.replace(old, new))
     assert find(opened.session, opened.id).revision == 1
+
+
+def test_a_blank_line_at_the_edge_of_a_range_is_no_part_of_the_change(project):
+    memory = project.remember("Mind the margin", "--file", "src/auth.py:4-7")["id"]
+    project.write("src/auth.py", CHANGED_AUTH)
+    lines = read_page(project.session(), memory).text.splitlines()
+    assert [line for line in lines if line.startswith("# -")] == ["# -    margin = 30"]
