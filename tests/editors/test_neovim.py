@@ -145,6 +145,8 @@ def test_remembering_a_selection_a_file_and_a_note_and_undoing(nvim, shop):
     nvim.command('Superclawd remember Quote "$HOME" | always')
     nvim.until(lambda: len(nvim.messages()) == 3)
     assert stored(shop, 'Quote "$HOME" | always').anchors == ()
+    for place in ("for lines 5-6", "for this file", "as a note"):
+        nvim.message(f"remembered {place}")
     nvim.command("Superclawd undo")
     nvim.until(lambda: not stored(shop, 'Quote "$HOME" | always'))
 
@@ -198,8 +200,8 @@ def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
     nvim.type("g?")
     nvim.row_with("Choose an action")
     nvim.command(f"Superclawd detach {stored(shop, LOCK).id}")
+    nvim.until(lambda: not stored(shop, LOCK).anchors)
     nvim.until_gone("Code lost")
-    assert not stored(shop, LOCK).anchors
 
 
 def test_a_lost_memory_is_attached_in_another_file(nvim, shop):
@@ -222,6 +224,8 @@ def test_the_review_list_restores_locks_moves_and_forgets(nvim, shop):
     nvim.row_with("Needs attention")
     nvim.row_with("Newly learned")
     nvim.row_with(EXPIRING, "Decays in 5 days")
+    nvim.go_to("▸ Retired")
+    nvim.type("<CR>")
     nvim.row_with(RETIRED, "Retired (unused)")
 
     nvim.go_to(RETIRED)

@@ -8,7 +8,7 @@ local task = require("superclawd.task")
 local M = {}
 
 local PAGE_ROWS = 25
-local FOLDED = { topics = true, superseded = true }
+local FOLDED = { topics = true, retired = true, superseded = true }
 local HELP =
   "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
 local WINDOW_OPTIONS = {
