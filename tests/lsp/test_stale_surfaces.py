@@ -142,3 +142,15 @@ def test_code_that_is_pasted_while_typing_brings_its_memory(project, client, buf
     assert other.lenses() == []
     other.type(f"A = 12\n{REFRESH}")
     assert (1, "◆ Hold the lock") in other.lenses()
+
+
+def test_attaching_corrects_a_range_and_spares_the_others(project, client):
+    memory = project.remember("Mind the margin", "--file", f"{PATH}:1-5")["id"]
+
+    def attach(selection):
+        params = {"id": memory, "uri": (project.root / PATH).as_uri(), "range": selection}
+        attached = client.request("superclawd/attach", params | {"origin": "human"})
+        return [(each["start_line"], each["end_line"]) for each in attached["memory"]["anchors"]]
+
+    assert attach(span(8, 0, 9, 5)) == [(1, 5), (9, 10)]
+    assert attach(span(3, 0, 5, 5)) == [(9, 10), (4, 6)]

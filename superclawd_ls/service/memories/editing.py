@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.actor import Actor, require_change, route
 from superclawd_ls.model.cleaning import clean
 from superclawd_ls.model.errors import Conflict, Refused
-from superclawd_ls.model.memory import Kind, Memory, Tier
+from superclawd_ls.model.memory import Anchor, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.service.anchors.pinning import pin_all
@@ -55,13 +55,18 @@ def edit(session: Session, memory_id: str, changes: Changes) -> Edited:
 
 
 def attach(session: Session, memory_id: str, target: Target) -> Edited:
-    """Anchor a memory here, in place of its stale anchors."""
+    """Anchor a memory here, in place of its stale anchors and of any range that this overlaps."""
     record = find(session, memory_id)
     require_change(session.actor, record)
     pins, secrets = pin_all(session, [target])
     _require_own_repository(session, record, pins)
     placed = zip(record.pins, place(session, [record])[0], strict=True)
-    kept = [pin for pin, now in placed if not now.anchor.is_stale and pin not in pins]
+    new = [each.anchor for each in place(session, [replace(record, pins=pins)])[0]]
+    kept = [
+        pin
+        for pin, now in placed
+        if not (now.anchor.is_stale or pin in pins or any(_overlap(now.anchor, n) for n in new))
+    ]
     moved = housed(replace(record, pins=(*kept, *pins)), session.repository, tied=is_tied(record))
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
@@ -89,6 +94,14 @@ def confirm(session: Session, ids: Sequence[str]) -> Memories:
             for old, new in zip(records, confirmed, strict=True)
         ]
     return Memories(present(session, saved))
+
+
+def _overlap(one: Anchor, other: Anchor) -> bool:
+    if not (one.start_line and one.end_line and other.start_line and other.end_line):
+        return False
+    return one.path == other.path and (
+        one.start_line <= other.end_line and other.start_line <= one.end_line
+    )
 
 
 def _confirmed(session: Session, record: Record) -> Record:
