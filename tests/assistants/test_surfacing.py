@@ -158,6 +158,8 @@ def test_what_a_hooks_prompt_matched_stands_out_until_the_next_prompt(project):
         assert starred() == set()
         Hooks(project).prompt(ABOUT_KEYS)
         assert eventually(starred) == {0, 8}
+        summary = server.request("textDocument/codeLens", document)[0]["command"]["title"]
+        assert summary.startswith("1 memory in this file")
         assert marked_lines(server.wait_for(marked_lines)) == {0, 8}
         at = document | {"position": {"line": 9, "character": 4}}
         assert "Matches the prompt" in server.request("textDocument/hover", at)["contents"]["value"]

@@ -13,10 +13,11 @@ OPEN = "superclawd.open"
 
 
 def lenses_for(document: Document, view: View) -> list[types.CodeLens]:
-    notes = distinct([*view.notes, *view.related])
-    if not notes or "code_lens" not in view.surfaces:
+    if "code_lens" not in view.surfaces:
         return []
-    lenses = [_lens(document, 0, _summary(view), notes)]
+    own = [note for note in view.notes if not _is_visiting(view, note)]
+    counted = distinct([*own, *view.related])
+    lenses = [_lens(document, 0, _summary(view, own), counted)] if counted else []
     if matched := [note for note in view.file_level if note.key in view.matched]:
         lenses.append(_lens(document, 0, _label(view, matched), matched))
     for group in (*view.groups, *view.guesses):
@@ -24,12 +25,18 @@ def lenses_for(document: Document, view: View) -> list[types.CodeLens]:
     return lenses
 
 
-def _summary(view: View) -> str:
-    if not view.notes:
+def _is_visiting(view: View, note: Note) -> bool:
+    """A prompt's match that is anchored to no file shows in every file, but is not about it."""
+    is_anchored = any(anchor.path for anchor in note.memory.anchors)
+    return note.key in view.matched and note.reason == "file" and not is_anchored
+
+
+def _summary(view: View, own: list[Note]) -> str:
+    if not own:
         return wording.count(len(view.related), "related memory", "related memories")
-    parts = [f"{wording.count_memories(len(distinct(view.notes)))} in this file"]
+    parts = [f"{wording.count_memories(len(distinct(own)))} in this file"]
     for state in ("changed", "lost"):
-        notes = [n for n in view.notes if n.anchor.state == state and view.is_flagged(n)]
+        notes = [n for n in own if n.anchor.state == state and view.is_flagged(n)]
         if notes:
             parts.append(f"⚠ {len(distinct(notes))} {state}")
     if view.related:
