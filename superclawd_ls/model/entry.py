@@ -1,5 +1,7 @@
 """A memory on its way in from a file or another tool. Only the text is required."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
@@ -17,6 +19,7 @@ class Carried(Struct, frozen=True, kw_only=True, omit_defaults=True):
     derived_title: bool = False
     decayed: bool = False
     tied: bool | None = None  # whether a private memory stays with its repository
+    held: Literal["waiting", "declined"] | None = None  # back from sharing
     pins: tuple[Pin, ...] = ()
     history: tuple[Event, ...] = ()
     rule_files: tuple[RuleOrigin, ...] = ()

@@ -40,6 +40,7 @@ class Followed(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str  # where the text really is
     given: RuleFile | None = None  # None for a file that is only included by another
     tracked: bool = False
+    ignored: bool = False  # by git, at some time since it was last tracked
     read_at: float = 0
     restored: bool = False  # known only from an export, and not read until a person imports it
     # By checkout, as worktrees on different branches must not undo each other in turn.

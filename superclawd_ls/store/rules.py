@@ -75,6 +75,15 @@ class Rules:
             )
         )
 
+    def from_untracked_files(self) -> set[int]:
+        """Likewise, of the other files inside a repository. Those outside have absolute names."""
+        return set(
+            self._database.column(
+                f"""SELECT memory FROM {_JOINED} WHERE NOT tracked AND owned AND memory IS NOT NULL
+                    AND name NOT LIKE '/%' AND name NOT LIKE '_:/%'"""
+            )
+        )
+
     def word_for_word(self, repos: Iterable[str]) -> list[tuple[str, int]]:
         """A file's name and a memory's key, wherever the file has that memory's present text."""
         return self._database.rows(

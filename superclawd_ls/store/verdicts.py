@@ -20,6 +20,9 @@ class Verdicts:
         )
         return verdict
 
+    def declined(self) -> set[int]:
+        return set(self._database.column("SELECT memory FROM verdicts WHERE verdict = 'declined'"))
+
     def was_withheld(self, forgotten_id: str) -> bool:
         return bool(self._database.rows("SELECT 1 FROM withheld WHERE id = ?", [forgotten_id]))
 
