@@ -55,6 +55,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     superseded_by: str | None
     revision: int
     from_others: bool = False  # it is shared, and someone else wrote it
+    declined: bool = False  # its tier is shared, but a person chose to keep it on this machine
 
     @property
     def is_stale(self) -> bool:

@@ -63,11 +63,12 @@ def lifetime(memory: Memory) -> str | None:
         return f"Superseded by {memory.superseded_by}" if memory.superseded_by else "Superseded"
     if memory.state == "retired":
         return f"Retired ({memory.retired_reason})" if memory.retired_reason else "Retired"
+    parts = ["Not shared"] if memory.declined else []
     if memory.locked:
-        return "Locked"
-    if memory.decays_in_days is None:
-        return None
-    return f"Decays in {count(memory.decays_in_days, 'day')}"
+        parts.append("Locked")
+    elif memory.decays_in_days is not None:
+        parts.append(f"Decays in {count(memory.decays_in_days, 'day')}")
+    return " · ".join(parts) or None
 
 
 def tier_label(memory: Memory) -> str:

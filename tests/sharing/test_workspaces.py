@@ -79,6 +79,9 @@ def test_refused_changes_can_be_discarded(joined, ann, bob):
     assert bob.json("sync", "--discard")["sharing"]["pending"] == 0
     assert bob.active() == ["One", "Three", "Two"]
     assert "One, changed" in bob.past_texts(edited)
+    assert [memory.text for memory in bob.memories().values() if memory.declined] == ["Three"]
+    [marked] = [line for line in bob.run("list").stdout.splitlines() if "Not shared" in line]
+    assert "Three" in marked
 
 
 def test_files_written_by_hand_are_followed(workspace, ann):

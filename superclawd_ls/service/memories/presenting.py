@@ -1,7 +1,7 @@
 """Turning stored records into what callers see: anchors placed, and decay worked out."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import UTC, datetime
 
 from msgspec.structs import asdict
@@ -13,6 +13,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.repository import Repository
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.verdicts import Verdicts
 
 
 def present(session: Session, records: Sequence[Record]) -> list[Memory]:
@@ -22,8 +23,9 @@ def present(session: Session, records: Sequence[Record]) -> list[Memory]:
     for repo in {record.repo for record in records if record.repo} - repositories.keys():
         repositories[repo] = session.runtime.registry.repository(repo or "")
     has_shared = Channels(session.store).were_ever_used()  # asking who we are runs git
+    declined = Verdicts(session.store).declined() if has_shared else ()
     return [
-        _memory(session, record, placed, repositories[record.repo], now, has_shared)
+        _memory(session, record, placed, repositories[record.repo], now, has_shared, declined)
         for record, placed in zip(records, place(session, records), strict=True)
     ]
 
@@ -63,6 +65,7 @@ def _memory(
     repository: Repository | None,
     now: float,
     has_shared: bool,
+    declined: Container[int],
 ) -> Memory:
     workspace = (repository and repository.workspace) or session.repository.workspace
     return Memory(
@@ -88,4 +91,5 @@ def _memory(
         superseded_by=record.superseded_by,
         revision=record.revision,
         from_others=has_shared and record.tier != "private" and record.author != session.author,
+        declined=record.tier != "private" and record.key in declined,
     )
