@@ -21,7 +21,7 @@ DEFAULT_PROFILE = "default"
 _STAND_IN = "[COMPACTED]"
 
 
-class Kept(NamedTuple):
+class Row(NamedTuple):
     entry: Entry
     profile: str
     project_path: str | None
@@ -53,7 +53,7 @@ class Reader:
         self._cold_storage = database.parent / "cold-storage"
         self._cold: dict[object, str] | None = None
 
-    def read(self, row: Mapping[str, Any]) -> Kept:
+    def read(self, row: Mapping[str, Any]) -> Row:
         """`original` is the row's text in the archive table, if it has one there."""
         if row.get("lifecycle_state") == "tombstoned":
             raise InvalidInput("deleted in SuperLocalMemory")
@@ -66,6 +66,7 @@ class Reader:
             text=self._whole_text(row),
             title=summary if 0 < len(summary) <= limits.TITLE_CHARS else None,
             kind=next((kind for kind in KINDS if kind in tags and kind != "role"), "fact"),
+            tier=None if row.get("access_level") in (None, "public") else "private",
             tags=tags,
             origin="assistant" if by_assistant else "human",
             source=f"SuperLocalMemory #{row.get('id')}" + (f" ({project})" if project else ""),
@@ -74,7 +75,7 @@ class Reader:
         )
         # An older store may have gained the column, filled with its default, when it was opened.
         named = _text(row.get("profile")) if self._profile == DEFAULT_PROFILE else None
-        return Kept(entry, _profile_name(named or self._profile), project_path, project or None)
+        return Row(entry, _profile_name(named or self._profile), project_path, project or None)
 
     def _whole_text(self, row: Mapping[str, Any]) -> str:
         content = _text(row.get("content")) or ""
@@ -114,7 +115,10 @@ def _text(value: object) -> str | None:
 
 
 def _time(value: object, zone: tzinfo | None) -> float | None:
-    return to_time(value, zone) if _text(value) else None
+    """A date that cannot be read is no reason to leave its memory behind."""
+    with suppress(InvalidInput):
+        return to_time(value, zone)
+    return None
 
 
 def _profile_name(name: str) -> str:

@@ -31,18 +31,18 @@ def test_rows_keep_profile_tags_dates_and_project(tmp_path):
         CREATE TABLE memories (profile, tags, id, content, created_at, created_by, project_path);
         INSERT INTO memories VALUES
             ('day job', '["a", "gotcha"]', 1, 'One', '2026-03-01 00:00:00', 'mcp:x', 'C:\\shop'),
-            (NULL, 'b, c', 2, CAST(x'54776fff' AS TEXT), NULL, 'user', NULL)""",
+            (NULL, 'b, c', 2, CAST(x'54776fff' AS TEXT), 'soon', 'user', NULL)""",
     )
     old = "CREATE TABLE memories (id, content); INSERT INTO memories VALUES (1, 'Three')"
     make_store(tmp_path / "profiles" / "old" / "memory.db", old)
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.db*")}
 
     one, two, three = read(tmp_path)
-    assert [kept.profile for kept in (one, two, three)] == ["day-job", "default", "old"]
+    assert [row.profile for row in (one, two, three)] == ["day-job", "default", "old"]
     assert (one.entry.tags, one.entry.kind) == (("a", "gotcha"), "gotcha")
     assert (one.entry.created_at, one.project_name) == (1772323200, "shop")
     assert (one.entry.origin, two.entry.origin) == ("assistant", "human")
-    assert (two.entry.text, two.entry.tags) == ("Two\ufffd", ("b", "c"))
+    assert (two.entry.text, two.entry.tags, two.entry.created_at) == ("Two\ufffd", ("b", "c"), None)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.db*")} == before
 
 
@@ -60,7 +60,7 @@ def test_compressed_rows_get_their_original_back(tmp_path, columns):
     (tmp_path / "cold-storage").mkdir()
     cold = json.dumps([{"id": 2, "full_content": "Cold"}, {"id": 3, "full_content": None}])
     (tmp_path / "cold-storage/archive-2026-01.json.gz").write_bytes(gzip.compress(cold.encode()))
-    assert [kept.entry.text for kept in read(tmp_path)] == ["Archived", "Cold", "- a", "Compacted"]
+    assert [row.entry.text for row in read(tmp_path)] == ["Archived", "Cold", "- a", "Compacted"]
 
 
 def test_another_kind_of_file_is_named_as_such(tmp_path):

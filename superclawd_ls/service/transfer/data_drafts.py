@@ -50,7 +50,7 @@ def _superlocalmemory(
                 projects[project_path] = _project(session, Path(project_path or ""))
             is_about_here = project_name == session.repository.name  # though it has moved
             project = projects[project_path] or (session if is_about_here else None)
-            entry = replace(entry, tier="repo" if project else "private")
+            entry = replace(entry, tier=entry.tier or ("repo" if project else "private"))
             made = draft(project or session, entry, tier, now, tied=bool(project))
             yield named, _foreign(session, made, now)
         except (InvalidInput, Refused) as error:
