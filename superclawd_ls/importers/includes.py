@@ -77,6 +77,11 @@ def name_of(path: Path, root: Path) -> str:
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
+def real_name(name: str, root: Path) -> str:
+    """Where the file's text is, once links are followed."""
+    return name_of(real_path(root / name), root)
+
+
 def _is_link(path: Path) -> bool:
     return real_path(path) != path
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-_FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+from superclawd_ls.importers.phrasing import without_code_blocks
+
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
 _PATH = re.compile(r"(?:mdc:|@)?([\w.$+/\\*~{}-]+)")
 _SPAN = re.compile(r"`([^`\n]+)`")
@@ -86,4 +87,4 @@ def likely_homes(names: Iterable[str], sources: Iterable[tuple[str, str]]) -> di
 
 def _prose(text: str) -> str:
     """What a code block names is an example, not the subject."""
-    return _URL.sub("", _FENCED.sub("", text))
+    return _URL.sub("", without_code_blocks(text))

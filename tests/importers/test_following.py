@@ -6,7 +6,8 @@ from superclawd_ls.service.memories import editing, lifecycle
 from superclawd_ls.service.memories.forgetting import forget
 from superclawd_ls.service.transfer.following import follow_edits
 from superclawd_ls.service.transfer.importing import import_files
-from superclawd_ls.service.transfer.provenance import already_loaded, from_tracked_files
+from superclawd_ls.service.transfer.provenance import already_loaded
+from superclawd_ls.service.transfer.rule_lessons import Reconciler
 from support.project import Project, eventually, stored_bytes
 
 CENTS = "Store money as integer cents, never as a float."
@@ -157,14 +158,6 @@ def test_any_command_and_a_running_server_notice_an_edit(project, before):
         eventually(lambda: server.request("superclawd/recall", {"query": "timestamp"})["results"])
 
 
-def test_lessons_are_held_back_from_sync_once_git_tracks_their_file(project, before):
-    project.write("CLAUDE.md", rules(FLAGS))
-    import_files(project.session(), [])
-    assert from_tracked_files(project.session()) == {record.key for record in before.values()}
-    project.commit()
-    assert stored(project)[FLAGS].key in from_tracked_files(project.session())
-
-
 def test_a_client_is_known_to_load_only_its_own_files_words(project, before):
     editing.edit(project.session(), before[UTC].id, editing.Changes(text="Use local time."))
     assert already_loaded(project.session(), "codex") == {before[CENTS].key}
@@ -232,3 +225,51 @@ def test_the_summary_names_an_include_that_was_not_read(project):
     assert len(problems) == 2
     assert problems.pop("missing.md")
     assert list(problems.values()) == ["it leads outside the repository"]
+
+
+@pytest.mark.parametrize("mishap", ["another branch's .gitignore", "no git"])
+def test_an_ignored_file_stays_personal_until_it_is_committed(project, monkeypatch, mishap):
+    project.write(".gitignore", "CLAUDE.md\n")
+    import_files(project.session(), [project.write("CLAUDE.md", rules(CENTS))])
+    project.write("CLAUDE.md", rules(CENTS, UTC))
+    with monkeypatch.context() as patched:
+        if mishap == "no git":
+            patched.setenv("PATH", str(project.root / "nothing"))
+        else:
+            project.write(".gitignore", "")
+        assert [record.tier for record in stored(project).values()] == ["private"] * 2
+    project.git("add", "--force", "CLAUDE.md")
+    import_files(project.session(), [])
+    assert [record.tier for record in stored(project).values()] == ["repo"] * 2
+
+
+@pytest.mark.parametrize("tier", [None, "repo"])
+def test_files_that_git_cannot_judge_do_not_hide_that_others_are_ignored(project, tier):
+    type(project).create(project.root / "a-library")
+    project.write("a-library/rules.md", rules(FLAGS))
+    project.write("tools/rules/time.md", rules(UTC))
+    (project.root / ".claude").symlink_to("tools")
+    project.write("AGENTS.md", "@a-library/rules.md\n")
+    project.commit()
+    project.write(".gitignore", "CLAUDE.md\n")
+    for folder in "bcdefgh":
+        project.write(f"{folder}/CLAUDE.md", rules(f"{CENTS} Also in {folder}."))
+    import_files(project.session(), [], tier=tier)
+    assert {r.tier for text, r in stored(project).items() if CENTS in text} == {"private"}
+    assert stored(project)[UTC].tier == "repo"
+
+
+def test_two_processes_that_follow_one_edit_leave_the_lesson_following(project, monkeypatch):
+    import_files(project.session(), [project.write("CLAUDE.md", rules(CENTS))])
+    project.write("CLAUDE.md", rules(f"{CENTS} Always."))
+    pair = Reconciler._reworded
+
+    def after_the_other(*arguments):
+        project.run("list")
+        return pair(*arguments)
+
+    with monkeypatch.context() as racing:
+        racing.setattr(Reconciler, "_reworded", after_the_other)
+        follow_edits(project.session())
+    project.write("CLAUDE.md", rules(CENTS))
+    assert {text: record.state for text, record in stored(project).items()} == {CENTS: "active"}

@@ -8,7 +8,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.service.memories import editing
 from superclawd_ls.service.transfer.following import follow_edits
 from superclawd_ls.service.transfer.importing import import_files
-from support.team import Team
+from support.team import Team, settle
 
 LINT = "Always run the linter before you push a branch."
 LINT_EDITED = "Always run the linter and the tests before you push a branch."
@@ -78,3 +78,40 @@ def test_a_private_lesson_of_a_projects_file_stays_with_it(team, tmp_path, chang
     elif change == "correct":
         ann.save("Restart nothing", supersedes=lesson)
     assert (len(ann.active()), elsewhere.active()) == (1, [])
+
+
+@pytest.mark.parametrize("ignored", [False, True])
+@pytest.mark.parametrize("block", ["```sh\nrm -r hush\n```", "    rm -r hush"])
+def test_no_code_block_leaves_a_file_that_git_does_not_track(team, ignored, block):
+    ann = team.member("ann", sharing=False)
+    ann.write(".gitignore", "notes.md\n" if ignored else "")
+    notes = ann.write("notes.md", f"{LINT}\n\n## Cleaning\n\nClean up with:\n\n{block}\n")
+    assert import_files(ann.session(), [notes], tier="repo").imported == 2
+    shared = ann.json("share", "--yes")
+    assert (shared["sent"], shared["with_untracked_code"]) == (1, 1)
+    assert [memory["text"] for memory in shared["memories"]] == [LINT]
+    assert shared["sharing"]["pending"] == 0
+    assert "hush" not in team.origin.everything()
+
+
+def test_nor_does_it_leave_as_the_losing_text_of_a_conflict(team, ann, bob):
+    import_files(ann.session(), [ann.write("notes.md", f"{LINT}\n")])
+    settle(ann, bob)
+    bob.edit(*bob.memories(), LINT_EDITED)
+    bob.sync()
+    import_files(ann.session(), [ann.write("notes.md", f"{LINT}\n\n```\nhush\n```\n")])
+    ann.sync()
+    assert len(ann.review().conflicts) == 1
+    assert "hush" not in team.origin.everything()
+
+
+def test_a_code_block_in_notes_from_outside_the_repository_is_shared(ann):
+    import_files(ann.session(), [ann.write("../notes.md", f"{LINT}\n\n```\nmake lint\n```\n")])
+    assert ann.sync().sent == 1
+
+
+def test_a_declined_memory_is_still_declined_after_an_export(team, ann):
+    ann.json("decline", ann.save(NOTE))
+    laptop = restored(team.member("laptop"), ann.run("export").stdout)
+    assert laptop.sync().sent == 0
+    assert [memory.declined for memory in laptop.memories().values()] == [True]

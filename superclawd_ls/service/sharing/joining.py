@@ -17,9 +17,10 @@ from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import verdict_on
+from superclawd_ls.service.sharing.leaving_out import LeftOut
 from superclawd_ls.service.sharing.mirrors import mirror_of, turn
 from superclawd_ls.service.sharing.routes import OWNER, REFS, is_on
-from superclawd_ls.service.transfer.provenance import from_tracked_files
+from superclawd_ls.service.transfer.provenance import notice_tracking
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels
 
@@ -33,6 +34,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     memories: list[Memory]  # what would be there
     waiting: int  # held for approval
     in_tracked_files: int  # never sent, as every clone has their file
+    with_untracked_code: int  # never sent, as they hold code from a file that git does not track
 
 
 class Offer(Struct, frozen=True):
@@ -213,9 +215,10 @@ def _unattached(session: Session) -> list[Record]:
 
 
 def _preview(session: Session, channels: list[Channel], records: list[Record]) -> Preview:
-    tracked = from_tracked_files(session)
+    notice_tracking(session)
+    reasons = list(map(LeftOut(session.store).reason, records))
     known = Channels(session.store).find(channels[0].tier, channels[0].home)
-    candidates = [record for record in records if record.key not in tracked]
+    candidates = [record for record, reason in zip(records, reasons, strict=True) if not reason]
     verdicts = [
         verdict_on(session, record, is_shared=bool(known and is_on(session, known, record.id)))
         for record in candidates
@@ -228,5 +231,6 @@ def _preview(session: Session, channels: list[Channel], records: list[Record]) -
         readers=f"Everyone who can read {remote}. If that repository is public, so are these.",
         memories=present(session, sent),
         waiting=verdicts.count("waiting"),
-        in_tracked_files=len(records) - len(candidates),
+        in_tracked_files=reasons.count("tracked file"),
+        with_untracked_code=reasons.count("untracked code"),
     )

@@ -1,6 +1,5 @@
 """Working out what a channel has yet to be sent. It reads the store and no memory file."""
 
-from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -9,11 +8,11 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel, Copy
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import is_waiting, verdict_on
+from superclawd_ls.service.sharing.leaving_out import LeftOut
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.service.sharing.translating import Translator
-from superclawd_ls.sharing.notes import Content, Tombstone, base_of
+from superclawd_ls.sharing.notes import Content, Note, Tombstone, base_of
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.rules import Rules
 
 
 class Change(NamedTuple):
@@ -38,27 +37,24 @@ def outbox(session: Session, channel: Channel) -> Outbox:
     store, channels = session.store, Channels(session.store)
     with store.snapshot():
         box = Outbox(store.memories.latest_change())
-        ids = [] if channel.receive_only else channels.touched(channel)
-        in_every_clone = Rules(store).from_tracked_files() if ids else set()
-        translator = Translator(session, channel)
+        if channel.receive_only or not (ids := channels.touched(channel)):
+            return box
+        translator, left_out = Translator(session, channel), LeftOut(store)
         for memory_id in ids:
             record, copy = store.memories.by_id(memory_id), channels.copy(channel, memory_id)
             if record and carries(channel, record):
-                change = Change(translator.note(record, base_of(copy)), copy, record)
-                _add_change(session, box, change, in_every_clone)
+                if not left_out.reason(record):  # even if an earlier form of it was sent
+                    _add_change(session, box, translator.note(record, base_of(copy)), copy, record)
             elif copy and (copy.resend or not copy.gone):
                 _add_departure(session, box, channel, copy, record)
     return box
 
 
 def _add_change(
-    session: Session, box: Outbox, change: Change, in_every_clone: Container[int]
+    session: Session, box: Outbox, note: Note, copy: Copy | None, record: Record
 ) -> None:
-    note, copy, record = change
-    assert record is not None
+    change = Change(note, copy, record)
     is_shared = copy is not None and not copy.gone
-    if record.key in in_every_clone:  # also one that was sent before its file was committed
-        return
     if copy and note == base_of(copy):
         if copy.resend:
             box.ready.append(change)

@@ -14,7 +14,7 @@ from superclawd_ls.service.memories.saving import put, share_home
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.outgoing import Change, Outbox, outbox
 from superclawd_ls.service.sharing.routes import is_on
-from superclawd_ls.service.transfer.provenance import from_tracked_files
+from superclawd_ls.service.transfer.provenance import notice_tracking
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, File
 from superclawd_ls.sharing.mirror import Mirror
@@ -61,11 +61,10 @@ def _settled_outbox(session: Session, channel: Channel) -> Outbox:
     box = outbox(session, channel)
     if not box.ready:
         return box
-    # It notices rule files that git has begun to track.
-    in_every_clone = from_tracked_files(session)
-    is_stale = any(c.record and c.record.key in in_every_clone for c in box.ready)
+    if notice_tracking(session):
+        box = outbox(session, channel)
     folded = [_fold_repeat(session, channel, change) for change in box.ready]
-    return outbox(session, channel) if is_stale or any(folded) else box
+    return outbox(session, channel) if any(folded) else box
 
 
 def _written(change: Change) -> tuple[Copy, bytes]:
@@ -88,10 +87,8 @@ def _fold_repeat(session: Session, channel: Channel, change: Change) -> bool:
     if _shared_twin(session, channel, record) is None:
         return False
     with session.store.write():
-        latest, twin = (
-            session.store.memories.by_id(record.id),
-            _shared_twin(session, channel, record),
-        )
+        latest = session.store.memories.by_id(record.id)
+        twin = _shared_twin(session, channel, record)
         if latest and twin and latest.revision == record.revision:
             _give_way(session, latest, twin)
     return True

@@ -15,7 +15,6 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target, redacted
 from superclawd_ls.model.record import Event, Record, new_id
 from superclawd_ls.model.redaction import redact
-from superclawd_ls.model.rules import RuleOrigin
 from superclawd_ls.service.anchors.pinning import pin_all
 from superclawd_ls.service.identity import adopt
 from superclawd_ls.service.memories.saving import housed
@@ -30,7 +29,7 @@ class Draft(NamedTuple):
     record: Record
     history: tuple[Event, ...]
     secrets: int
-    origins: tuple[RuleOrigin, ...] = ()
+    carried: Carried
 
     def arriving(self, now: float) -> "Draft":
         """Another tool's memory starts its decay clock here, however old it is."""
@@ -86,7 +85,7 @@ def draft(
         detail="imported",
     )
     history = carried.history or (created,)
-    return Draft(record, history, secrets + secrets_in_code, carried.rule_files)
+    return Draft(record, history, secrets + secrets_in_code, carried)
 
 
 def _clock(entry: Entry, now: float) -> float:

@@ -15,6 +15,7 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.rule_origins import origins_of
+from superclawd_ls.store.verdicts import Verdicts
 
 _PAGE = 500
 
@@ -38,12 +39,14 @@ def _presented(session: Session, scope: Scope) -> Iterator[tuple[Record, Memory]
 
 def _carried(session: Session, record: Record) -> Carried:
     names_repository = session.whole_profile and record.repo is not None
+    verdict = Verdicts(session.store).of(record.key)
     return Carried(
         clock_at=record.clock_at,
         uses=record.uses,
         derived_title=record.title is None,
         decayed=decay.has_decayed(record, time.time()),
         tied=record.repo is not None if record.tier == "private" else None,
+        held=None if verdict == "approved" else verdict,
         pins=record.pins,
         history=tuple(session.store.history.of(record.key)),
         rule_files=origins_of(session, record),

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from superclawd_ls.importers import rule_files, sources, superlocalmemory
-from superclawd_ls.importers.includes import Unread, open_files
+from superclawd_ls.importers.includes import Unread, open_files, real_name
 from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.importers.sources import DataFile, Readable
 from superclawd_ls.model.actor import Actor, require_person, route
@@ -23,7 +23,7 @@ from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.data_drafts import Routed, read_drafts
 from superclawd_ls.service.transfer.drafts import Draft
-from superclawd_ls.service.transfer.provenance import ignored_among
+from superclawd_ls.service.transfer.provenance import followed_files, ignored_among
 from superclawd_ls.service.transfer.report import Imported, Source, Tally
 from superclawd_ls.service.transfer.rule_import import import_rules
 from superclawd_ls.service.transfer.writing import preview_drafts, write_drafts
@@ -73,8 +73,7 @@ def import_sources(
     tally = Tally(time.time(), dry_run=dry_run)
     # A personal file leaves the private tier only if it is named.
     unnamed = [file for file in found if isinstance(file, RuleFile) and file not in named]
-    ignored = ignored_among(session, (file.name for file in unnamed)) if tier else set()
-    personal = {file for file in unnamed if file.personal or file.name in ignored}
+    personal = _personal_among(session, unnamed) if tier else set()
     rules = [
         _directed(session, file, None if file in personal else tier)
         for file in (*found, *named)
@@ -96,6 +95,13 @@ def import_sources(
         for profile in dict.fromkeys(source.profile for source in report.sources):
             _make_searchable(_in_profile(session, profile))
     return report
+
+
+def _personal_among(session: Session, files: Sequence[RuleFile]) -> set[RuleFile]:
+    names = {file: real_name(file.name, session.location.root) for file in files}
+    ignored = ignored_among(session, names.values())
+    ignored |= {file.name for file in followed_files(session) if file.ignored}
+    return {file for file, name in names.items() if file.personal or name in ignored}
 
 
 def _directed(session: Session, file: RuleFile, tier: Tier | None) -> RuleFile:

@@ -19,8 +19,8 @@ def followed_files(session: Session) -> list[Followed]:
     return Rules(session.store).files(_owners(session))
 
 
-def from_tracked_files(session: Session) -> set[int]:
-    """The keys of the memories that are never synced, as every clone has their file."""
+def notice_tracking(session: Session) -> bool:
+    """Whether git has begun to track an imported file, whose lessons are then no longer synced."""
     rules = Rules(session.store)
     untracked = [file for file in followed_files(session) if not file.tracked]
     added_since = tracked_among(session, (file.name for file in untracked))
@@ -28,7 +28,7 @@ def from_tracked_files(session: Session) -> set[int]:
         if file.name in added_since:
             with session.store.write():
                 rules.put_file(replace(file, tracked=True))
-    return rules.from_tracked_files()
+    return bool(added_since)
 
 
 def already_loaded(
@@ -54,17 +54,22 @@ def tracked_among(session: Session, names: Iterable[str]) -> set[str]:
 
 
 def ignored_among(session: Session, names: Iterable[str]) -> set[str]:
-    """People have git ignore a rule file to keep it to themselves."""
-    inside = [name for name in names if not Path(name).is_absolute()]
+    """People have git ignore a rule file to keep it to themselves.
+
+    The names must be real paths: git gives up on all of them at one that passes through a link.
+    """
+    inside = sorted(name for name in names if not Path(name).is_absolute())
     if not inside or session.location.git_dir is None:
         return set()
     listed = b"\0".join(os.fsencode(f"./{name}") for name in inside)
     try:
-        asked = ("check-ignore", "-z", "--stdin")
+        # With the index, it would give up at a file in a submodule too.
+        asked = ("check-ignore", "--no-index", "-z", "--stdin")
         answer = git.run(session.location.root, *asked, stdin=listed, check=False).stdout
     except git.GitError:
         return set()
-    return {os.fsdecode(name).removeprefix("./") for name in answer.split(b"\0") if name}
+    matched = {os.fsdecode(name).removeprefix("./") for name in answer.split(b"\0") if name}
+    return matched - tracked_among(session, matched)
 
 
 def _owners(session: Session) -> list[str]:

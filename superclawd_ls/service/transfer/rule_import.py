@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import globs
-from superclawd_ls.importers.includes import Opened, Unread, name_of, open_files
+from superclawd_ls.importers.includes import Opened, Unread, open_files, real_name
 from superclawd_ls.importers.lessons import read_lessons, shown_name
 from superclawd_ls.importers.rule_files import find_in_repository
 from superclawd_ls.model.errors import InvalidInput, Refused
@@ -22,11 +22,10 @@ from superclawd_ls.service.transfer.provenance import (
     ignored_among,
     tracked_among,
 )
-from superclawd_ls.service.transfer.report import Tally
+from superclawd_ls.service.transfer.report import Source, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
 from superclawd_ls.service.transfer.rule_lessons import Lesson, Reconciler, as_lesson
 from superclawd_ls.store.rules import Rules
-from superclawd_ls.system.locations import real_path
 
 _GONE = ""
 _CHECKOUTS = 64  # worktrees come and go
@@ -37,6 +36,10 @@ def import_rules(session: Session, asked: Sequence[RuleFile], tally: Tally) -> N
 
 
 class _Run:
+    """One look at every followed file. A file is *asked* for if this very import names it, and
+    *given* if any import did; the rest are only included by those.
+    """
+
     def __init__(self, session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
         self._session = session
         self._root = session.location.root
@@ -51,29 +54,33 @@ class _Run:
             earlier = ever_given.get(file.name)
             self._given[file.name] = replace(file, tier=file.tier or (earlier and earlier.tier))
         self._given |= {file.name: file for file in self._renamed(followed)}
-        self._asked = {self._real_name(file.name) for file in asked}
+        self._asked = {real_name(file.name, self._root) for file in asked}
         # All are opened together, as one file may include another or be a link to it.
         self._results = list(open_files(self._given.values(), self._root))
         self._opened = [each for each in self._results if isinstance(each, Opened)]
         self._code = NamedCode(session, [each.front.body for each in self._opened])
 
     def run(self) -> None:
-        tracked = tracked_among(self._session, (each.file.name for each in self._opened))
-        ignored = ignored_among(self._session, {each.file.name for each in self._opened} - tracked)
+        names = {each.file.name for each in self._opened}
+        tracked = tracked_among(self._session, names)
+        ignored = ignored_among(self._session, names - tracked)
+        # Another branch's .gitignore, or a git that fails, must not make personal lessons public.
+        ignored |= {name for name, file in self._known.items() if file.ignored} - tracked
         is_asked, unreadable = False, False
         for each in self._results:
             name = each.name if isinstance(each, Unread) else each.file.name
             if each.given:  # what it includes comes right after it
-                is_asked = self._real_name(name) in self._asked
+                is_asked = real_name(name, self._root) in self._asked
             if isinstance(each, Opened):
-                opened = _as_personal(each) if name in ignored else each
-                self._read(opened, is_asked=is_asked, tracked=name in tracked)
+                self._read(
+                    each, is_asked=is_asked, tracked=name in tracked, ignored=name in ignored
+                )
                 continue
             unreadable |= name in self._known and (self._root / name).exists()
             if is_asked:
-                source = self._tally.source(shown_name(name), self._session.profile.name)
-                source.problem = printable(each.reason.replace(str(self._root / name), "it"))
-        for name in self._known.keys() - {each.file.name for each in self._opened}:
+                reason = each.reason.replace(str(self._root / name), "it")
+                self._source(name).problem = printable(reason)
+        for name in self._known.keys() - names:
             if not self._known[name].restored:
                 self._miss(self._known[name], unreadable=unreadable)
 
@@ -97,11 +104,14 @@ class _Run:
                             new.given, tier=old.tier, personal=old.personal or new.given.personal
                         )
 
-    def _read(self, opened: Opened, *, is_asked: bool, tracked: bool) -> None:
+    def _read(self, opened: Opened, *, is_asked: bool, tracked: bool, ignored: bool) -> None:
+        opened = _as_personal(opened) if ignored else opened
         name = opened.file.name
         owner = EVERYWHERE if _applies_everywhere(opened.file) else self._session.repository.id
         known = self._known.get(name)
-        file = replace(known or Followed(repo=owner, name=name), given=opened.given)
+        file = replace(
+            known or Followed(repo=owner, name=name), given=opened.given, ignored=ignored
+        )
         self._stamps.setdefault(name, stamp_of(self._session, file))
         version = _version(opened)
         if is_asked or known is None or known.restored or self._has_changed(file, version):
@@ -111,9 +121,7 @@ class _Run:
             try:
                 Reconciler(self._session, file, self._tally).reconcile(self._lessons(opened, file))
             except Refused as error:  # what it gave earlier stays as it is
-                self._tally.source(shown_name(name), self._session.profile.name).problem = str(
-                    error
-                )
+                self._source(name).problem = str(error)
                 if known is None:
                     self._drop(file)
                     return
@@ -143,7 +151,7 @@ class _Run:
         file, now = opened.file, self._tally.now
         everywhere = _applies_everywhere(file)
         tied = not everywhere and (file.is_inside or file.format != "markdown")
-        source = self._tally.source(shown_name(file.name), self._session.profile.name)
+        source = self._source(file.name)
         usable = opened._replace(globs=tuple(filter(self._is_usable, opened.globs)))
         for entry, own_words in read_lessons(usable, self._root):
             entry = replace(entry, agent=entry.agent or file.agent)
@@ -186,8 +194,8 @@ class _Run:
             with self._session.store.write():
                 Rules(self._session.store).delete_file(file)
 
-    def _real_name(self, name: str) -> str:
-        return name_of(real_path(self._root / name), self._root)
+    def _source(self, name: str) -> Source:
+        return self._tally.source(shown_name(name), self._session.profile.name)
 
 
 def _version(opened: Opened) -> str:

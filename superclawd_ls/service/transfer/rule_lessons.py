@@ -75,8 +75,11 @@ class Reconciler:
         continued = {earlier[mark].digest for mark in unique if mark in earlier}
         for rules in batches(rule for rule in left if rule.digest not in continued):
             with self._transaction():
+                # Another process that follows the same edit may have reworded some by now.
+                unchanged = {rule.digest for rule in self._rules.of_file(self._file)}
                 for rule in rules:
-                    self._remove(rule)
+                    if rule.digest in unchanged:
+                        self._remove(rule)
 
     def _reworded(self, left: Sequence[Rule], arrived: Sequence[Lesson]) -> dict[str, Rule]:
         """The earlier form of each lesson that was edited, by its new digest."""

@@ -16,6 +16,7 @@ from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import KNOWN, Source, Tally
 from superclawd_ls.service.transfer.rule_origins import restore_origins
+from superclawd_ls.store.verdicts import Verdicts
 
 T = TypeVar("T")
 
@@ -60,7 +61,10 @@ def _write_one(session: Session, draft: Draft, source: Source, tally: Tally) -> 
     if not tally.dry_run:
         successor = record.superseded_by and _free_id(session, record, record.superseded_by)
         record = replace(record, id=free_id, superseded_by=successor)
-        restore_origins(session, put(session.store, record, draft.history), draft.origins)
+        record = put(session.store, record, draft.history)
+        restore_origins(session, record, draft.carried.rule_files)
+        if draft.carried.held:
+            Verdicts(session.store).put(record.key, draft.carried.held)
     source.add(record, draft.secrets)
     return None
 
