@@ -31,13 +31,16 @@ def preview(offer: Preview, *, in_full: bool = False) -> None:
         say()
     sent = f"{wording.count_memories(len(memories))} now, and each later one as it is saved"
     waiting = f"{offer.waiting:,}, until you approve them" if offer.waiting else None
-    tracked = f"{offer.in_tracked_files:,} from rule files that git tracks"
+    left_out = {
+        "from rule files that git tracks": offer.in_tracked_files,
+        "with code from files that git does not track": offer.with_untracked_code,
+    }
     fields(
         [
             ("Sends", sent),
             ("With", "authors, and the anchored code of files that git tracks"),
             ("Holds back", waiting),
-            ("Leaves out", tracked if offer.in_tracked_files else None),
+            ("Leaves out", "; ".join(f"{n:,} {why}" for why, n in left_out.items() if n) or None),
             ("To", f"{offer.remote} ({', '.join(offer.refs)})"),
             ("Readers", offer.readers),
         ]
