@@ -87,8 +87,7 @@ def command(
                 invocation = Invocation(as_json)
                 function(invocation, **options)  # type: ignore[call-arg]
                 sys.stdout.flush()  # a closed pipe is met here, and not as Python exits
-                for profile in invocation.runtime.open_profiles():
-                    back_up_when_due(invocation.runtime, profile)
+                back_up_when_due(invocation.runtime)
             except BrokenPipeError:
                 raise  # click ends quietly
             except (SuperclawdError, OSError) as error:

@@ -21,7 +21,7 @@ def keep_vectors_current(session: Session) -> None:
 
 
 def keep_backups_current(session: Session) -> None:
-    back_up_when_due(session.runtime, session.profile)
+    back_up_when_due(session.runtime)
 
 
 CHORES: tuple[Chore, ...] = (

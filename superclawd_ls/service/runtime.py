@@ -9,6 +9,7 @@ from superclawd_ls.model.progress import Progress, no_progress
 from superclawd_ls.search.model_sources import source_for
 from superclawd_ls.service.profiles import Profile
 from superclawd_ls.service.search.models import Model
+from superclawd_ls.store.backups import BackedUp
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system import folders
 from superclawd_ls.system.settings_file import SettingsFile
@@ -59,6 +60,11 @@ class Runtime:
     def open_profiles(self) -> list[Profile]:
         with self._opening:
             return list(self._profiles.values())
+
+    def open_databases(self) -> list[BackedUp]:
+        with self._opening:
+            stores = [profile.store for profile in self._profiles.values()]
+            return [*([self._registry] if self._registry else []), *stores]
 
     def checkout(self, root: Path) -> Checkout:
         with self._opening:

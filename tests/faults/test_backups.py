@@ -28,7 +28,7 @@ def sizes(session):
 
 
 def when_due(session):
-    back_up_when_due(session.runtime, session.profile)
+    back_up_when_due(session.runtime)
     return sizes(session)
 
 

@@ -221,6 +221,24 @@ def test_the_registry_is_restored_so_that_a_plain_folder_keeps_its_memories(tmp_
     assert folder.texts() == ["No git here"]
 
 
+def test_a_plain_folder_stays_switched_off_although_no_memory_changed_since(project, tmp_path):
+    project.remember("The store's last backup is made now")
+    folder = Project(tmp_path / "plain")
+    folder.root.mkdir()
+    folder.json("config", "--repo", "enabled", "false")
+    (folders.home() / "repositories.db").unlink()
+    doctor(folder)
+    assert "switched off" in folder.fails("list")
+
+
+def test_the_way_out_of_a_hopeless_meter_leaves_the_backups_of_other_files_alone(project):
+    project.json("usage")
+    (folders.home() / "usage.db").write_bytes(b"\x0d" * PAGE * 9)
+    assert examine(Runtime(), project.root).checks[-1].detail.endswith("move it away")
+    (folders.home() / "usage.db").unlink()
+    assert doctor(project) == ""
+
+
 @pytest.mark.parametrize("name", ["usage.db", "profiles/default/conversations.db"])
 def test_damage_to_a_lesser_file(project, name):
     project.remember("Safe")
