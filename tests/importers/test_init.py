@@ -46,6 +46,18 @@ def test_it_suggests_a_question_that_the_rules_answer(project):
     assert "tox" in project.run(*shlex.split(command)[1:]).stdout
 
 
+def test_it_suggests_sharing_while_there_is_a_remote_to_start_with(project, tmp_path):
+    def is_suggested():
+        return "superclawd share" in project.run("init").stdout
+
+    assert not is_suggested()
+    project.git("init", "--bare", str(tmp_path / "remote.git"))
+    project.git("remote", "add", "origin", str(tmp_path / "remote.git"))
+    assert is_suggested()
+    project.json("share --yes")
+    assert not is_suggested()
+
+
 def test_outside_a_repository_it_says_so(tmp_path):
     (tmp_path / "plain").mkdir()
     said = Project(tmp_path / "plain").run("init").stdout

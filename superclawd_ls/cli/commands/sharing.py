@@ -135,8 +135,9 @@ def _take_up(
     if not offer.channels[0].receive_only:
         if not invocation.as_json:
             sharing_rendering.preview(preview)
-        amount = wording.count_memories(len(preview.memories))
-        question = f"Share {amount}, and later ones, with everyone who can read {preview.remote}?"
+        now = len(preview.memories)
+        what = f"{wording.count_memories(now)}, and later ones," if now else "what you save later"
+        question = f"Share {what} with everyone who can read {preview.remote}?"
         invocation.agrees(question, yes=yes)
     synced = _sync(joining.accept(session, offer))
     result = asdict(preview) | asdict(synced)

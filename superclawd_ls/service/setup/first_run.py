@@ -19,7 +19,9 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.graph.building import build_graph
 from superclawd_ls.service.session import Session
+from superclawd_ls.service.sharing.summary import summarise
 from superclawd_ls.service.transfer.importing import found_in_home, import_sources
+from superclawd_ls.system import git
 
 _WORTH_A_GRAPH = 10
 _SAMPLED = 200
@@ -76,15 +78,22 @@ def suggestions(session: Session) -> list[Suggestion]:
     memories, scope = session.store.memories, session.scope()
     demo = Suggestion("superclawd demo", "a tour, in a scratch project")
     remember = Suggestion("superclawd remember 'A lesson'", "save one of your own")
+    share = [Suggestion("superclawd share", "get your teammates' memories, and send yours")]
+    share = share if _could_share(session) else []
     if not (records := memories.newest(scope, _SAMPLED)):
         again = Suggestion("superclawd init", "once more, in a repository of yours")
-        return [remember, demo] if session.location.git_dir else [demo, again]
+        return [remember, *share, demo] if session.location.git_dir else [demo, again]
     found = [Suggestion(f"superclawd recall {shlex.quote(_query(records))}", "ask in your words")]
     paths = Counter(pin.path for record in records for pin in record.pins if pin.path)
     for path, _ in paths.most_common(1):
         here = shlex.quote(os.path.relpath(session.location.root / path))
         found.append(Suggestion(f"superclawd show {here}", "what an editor shows there"))
-    return [*found, Suggestion("superclawd context", "what an assistant is told"), remember, demo]
+    context = Suggestion("superclawd context", "what an assistant is told")
+    return [*found, context, remember, *share, demo]
+
+
+def _could_share(session: Session) -> bool:
+    return bool(git.ask(session.location.root, "remote")) and summarise(session) is None
 
 
 def _query(records: list[Record]) -> str:
