@@ -45,3 +45,10 @@ def test_seeing_what_changed_and_confirming_it(project):
         printed = project.run(*command).stdout
         assert "    -def refresh(session):\n    +def refresh(session, force):\n" in printed
     assert project.run("confirm", memory_id).stdout.startswith("Confirmed")
+
+
+def test_repeating_a_lesson_as_a_correction_says_what_it_superseded(project):
+    old = project.remember("The margin is 30 seconds")["id"]
+    project.remember("The margin is 5 seconds")
+    said = project.run("remember", "The margin is 5 seconds", "--supersedes", old[:6]).stdout
+    assert f"supersedes {old}" in said

@@ -33,11 +33,21 @@ def without_colour(text):
 
 def test_a_table_fits_the_screen_and_a_pipe_gets_plain_lines(project):
     memory = learn(project.session(), "A lesson whose title is too long for so narrow a screen")
-    lines = without_colour(on_screen(project, "list", columns=50)).splitlines()
+    lines = without_colour(on_screen(project, "list")).splitlines()
     assert lines[0].split() == ["ID", "Tier", "Title"]
     assert memory.id in lines[1]
-    assert max(map(len, lines)) <= 50
+    narrow = without_colour(on_screen(project, "list", columns=72)).splitlines()
+    assert narrow == [f"{memory.id}  {memory.title}", f"{' ' * 14}repo"]
     assert project.run("list").stdout == f"{memory.id}\trepo\t{memory.title}\t\t\n"
+
+
+def test_prose_is_broken_between_words_and_code_is_not(project):
+    prose, code = "Renew tokens early. " * 5 + "Always.", "run --with-a-flag " * 5 + "now"
+    memory = learn(project.session(), f"{prose}\n```\n{code}\n```")
+    lines = without_colour(on_screen(project, "get", memory.id, columns=45)).splitlines()
+    assert lines[1:3] == ["  Renew tokens early. Renew tokens early."] * 2
+    assert f"  {code}" in lines
+    assert prose in project.run("get", memory.id).stdout
 
 
 def test_a_memory_cannot_drive_the_terminal(project):

@@ -7,7 +7,7 @@ import click
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import rendering, sharing_rendering
-from superclawd_ls.cli.output.terminal import echo, say, styled
+from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.model import decay, wording
 from superclawd_ls.model.memory import Origin
 from superclawd_ls.service.memories import lifecycle, reading
@@ -124,5 +124,4 @@ def _render_history(history: reading.History) -> None:
         detail = f" ({step.detail})" if step.detail else ""
         when = styled(f"{step.at.astimezone():%Y-%m-%d %H:%M}  ", dim=True)
         echo(when, styled(step.id, fg="cyan"), styled(f"  {step.action}{detail}, {who}"))
-        for line in (step.text or "").splitlines():
-            say(f"    {line}".rstrip())
+        paragraphs(step.text or "", 4)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 
 import click
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from superclawd_ls.model import limits, wording
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import Kind, Origin, Tier
 from superclawd_ls.model.pins import Target
+from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.anchors.pinning import matches_nothing
 from superclawd_ls.service.memories.capture import Captured, Lesson, capture
@@ -64,9 +66,11 @@ def remember_command(
         tags=tags or (),
         targets=_targets(session, spot, symbol, glob),
         locked=lock,
-        supersedes=supersedes,
+        supersedes=supersedes and find(session, supersedes).id,
     )
-    invocation.finish(capture(session, lesson), _render_captured)
+    captured = capture(session, lesson)
+    corrected = find(session, lesson.supersedes) if lesson.supersedes else None
+    invocation.finish(captured, partial(_render_captured, corrected=corrected))
 
 
 @command("edit")
@@ -161,11 +165,13 @@ def _targets(
     return (*on_file, *([Target(glob=glob)] if glob else []))
 
 
-def _render_captured(captured: Captured) -> None:
+def _render_captured(captured: Captured, corrected: Record | None) -> None:
     memory = captured.memory
     rendering.outcome("Remembered" if captured.outcome == "created" else "Already known as", memory)
     where = [f"{wording.tier_label(memory)} tier", *map(rendering.place, memory.anchors)]
     say(f"  {' · '.join(where)}", dim=True)
+    if corrected and corrected.superseded_by == memory.id:
+        say(f"  supersedes {corrected.id}", dim=True)
     rendering.redactions(captured.redactions)
     if captured.similar:
         say("\nSimilar memories. If this corrects one, repeat the command with --supersedes ID.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from itertools import zip_longest
 
-from superclawd_ls.cli.output.terminal import echo, say, styled, table
+from superclawd_ls.cli.output.terminal import echo, paragraphs, say, screen_width, styled, table
 from superclawd_ls.model import wording
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 
@@ -26,7 +26,22 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
         for memory in memories
     ]
     headings = ("ID", *(["Repository"] if with_repo else []), "Tier", "Title", "Where", "Status")
-    table((*headings, *(["By"] if with_author else [])), rows, wrapped=("Title", "Where", "By"))
+    if _fits_the_screen(rows):
+        table((*headings, *(["By"] if with_author else [])), rows, wrapped=("Title", "Where", "By"))
+        return
+    for memory, row in zip(memories, rows, strict=True):
+        echo(styled(memory.id, fg="cyan"), "  ", styled(memory.title))
+        details = list(row[1:])
+        details.remove(memory.title)
+        style = {"fg": "yellow"} if memory.is_stale else {"dim": True}
+        paragraphs(" · ".join(filter(None, details)), len(memory.id) + 2, **style)
+
+
+def _fits_the_screen(rows: Sequence[Sequence[str]]) -> bool:
+    """Columns that must share too little room are harder to read than two lines a memory."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    screen = screen_width()
+    return screen is None or sum(width + 2 for width in widths if width) <= screen
 
 
 def card(
@@ -37,11 +52,10 @@ def card(
     differences: Sequence[str | None] = (),
 ) -> None:
     heading, body = wording.heading_and_body(memory)
-    echo(styled(memory.id, fg="cyan"), "  ", styled(heading or "", bold=True))
+    echo(styled(memory.id, fg="cyan"), styled(f"  {heading}", bold=True) if heading else "")
     if brief:
         body = wording.shorten(" ".join(body.split()), _HIT_CHARS)
-    for line in body.splitlines():
-        say(f"  {line}".rstrip())
+    paragraphs(body, 2)
     for anchor, changes in zip_longest(memory.anchors, differences):
         say(f"  {place(anchor)}", fg="yellow" if anchor.is_stale else "blue")
         difference(changes)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from superclawd_ls.cli.invocation import warn
 from superclawd_ls.cli.output import rendering
-from superclawd_ls.cli.output.terminal import fields, say
+from superclawd_ls.cli.output.terminal import fields, paragraphs, say
 from superclawd_ls.model import wording
 
 if TYPE_CHECKING:  # `status` and `decay` do not pay for loading the sync
@@ -93,8 +93,7 @@ def review(due: DecayReview) -> None:
         for number, rival in enumerate(conflict.rivals, 1):
             who = "an assistant" if rival.origin == "assistant" else rival.author or "a person"
             say(f"  Text {number}, by {who}:", fg="yellow")
-            for line in rival.text.splitlines():
-                say(f"    {line}".rstrip())
+            paragraphs(rival.text, 4)
 
 
 def _standing(channel: ChannelStatus) -> str:

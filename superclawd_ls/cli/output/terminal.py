@@ -26,6 +26,33 @@ def echo(*pieces: str) -> None:
     click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
 
 
+def paragraphs(text: str, indent: int, **style: Any) -> None:
+    """At a terminal, prose is broken between words. Indented and fenced lines stay whole."""
+    margin, width, is_code = " " * indent, screen_width(), False
+    for line in printable(text).splitlines():
+        is_code ^= line.startswith("```")
+        if width and line[:1].strip() and not is_code:
+            for piece in _wrapped(line, width - indent):
+                say(margin + piece, **style)
+        else:
+            say(f"{margin}{line}".rstrip(), **style)
+
+
+def screen_width() -> int | None:
+    """None in a pipe."""
+    if not sys.stdout.isatty():
+        return None
+    import shutil
+
+    return shutil.get_terminal_size().columns
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    import textwrap
+
+    return textwrap.wrap(line, max(width, 1), break_long_words=False, break_on_hyphens=False)
+
+
 def table(
     headings: Sequence[str], rows: Sequence[Sequence[str]], *, wrapped: Sequence[str] = ()
 ) -> None:
