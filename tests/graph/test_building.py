@@ -271,6 +271,13 @@ def test_a_damaged_graph_costs_no_recall_and_is_built_again(project):
     assert project.json("build-graph")["processed"] == len(NOTES)
 
 
+def test_a_damaged_graph_does_not_fail_an_import(project):
+    (project.session().profile.folder / "graph.db").write_bytes(os.urandom(8192))
+    done = project.run("import", project.write("notes.md", MORE_REDIS))
+    assert (done.returncode, project.texts()) == (0, [MORE_REDIS])
+    assert "build-graph" in done.stderr
+
+
 def test_a_graph_whose_state_cannot_be_read_is_built_again(built, build):
     graph_file(built.session()).rows("UPDATE state SET json = '{}'")
     assert built.json("status")["graph"] is None

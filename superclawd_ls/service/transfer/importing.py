@@ -13,7 +13,7 @@ from superclawd_ls.importers.includes import Unread, open_files, real_name
 from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.importers.sources import DataFile, Readable
 from superclawd_ls.model.actor import Actor, require_person, route
-from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.rules import RuleFile
@@ -162,6 +162,10 @@ def _in_profile(session: Session, name: str) -> Session:
 
 
 def _make_searchable(session: Session) -> None:
-    if not session.runtime.warm:  # a server's chores see to it
-        fill_vectors(session)
+    if session.runtime.warm:  # a server's chores see to it
+        return
+    fill_vectors(session)
+    try:
         keep_graph_current(session)
+    except StoreError as error:
+        session.runtime.warn(f"The graph was not updated, as {error}")
