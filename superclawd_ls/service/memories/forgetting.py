@@ -1,5 +1,7 @@
 """Erasing a memory for good."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from superclawd_ls.model.actor import require_person
@@ -19,15 +21,19 @@ def forget(session: Session, memory_id: str) -> Forgotten:
     with session.store.write():
         record = find(session, memory_id)
         session.store.memories.delete(record)
-    erased = all(
-        [session.store.scrub(), erase_from_graph(session), erase_unsent(session, record.id)]
-    )
-    if not erased:
+    return Forgotten(record.id, erase_traces(session, [record.id]))
+
+
+def erase_traces(session: Session, deleted_ids: Iterable[str]) -> bool:
+    """From the files of the store, the graph and sharing. Warns, and gives False, if some stay."""
+    erased = [session.store.scrub(), erase_from_graph(session)]
+    erased += (erase_unsent(session, memory_id) for memory_id in deleted_ids)
+    if not all(erased):
         session.runtime.warn(
             "The text may linger in the store's files, as another program is using them or the "
             "disk is full. Run `superclawd doctor` later to erase it."
         )
-    return Forgotten(record.id, erased)
+    return all(erased)
 
 
 def finish_forgetting(session: Session) -> bool:

@@ -1,6 +1,6 @@
 """Taking back the import of Markdown files. The files themselves are never touched."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -12,9 +12,8 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import NotFound, Refused
 from superclawd_ls.model.rules import Followed
 from superclawd_ls.service.graph.building import keep_graph_current
-from superclawd_ls.service.graph.upkeep import erase_from_graph
+from superclawd_ls.service.memories.forgetting import erase_traces
 from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing.mirrors import erase_unsent
 from superclawd_ls.service.transfer.provenance import EVERYWHERE, followed_files
 from superclawd_ls.service.transfer.rule_lessons import is_a_persons
 from superclawd_ls.service.transfer.writing import batches
@@ -49,20 +48,10 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
         with store.write():
             for file in files:
                 rules.delete_file(file)
-        _erase(session, doomed.values())
+        erase_traces(session, doomed.values())
+        keep_graph_current(session)
     names = [shown_name(file.name) for file in files]
     return Undone(names, len(doomed), len({rule.memory for rule in owned} - doomed.keys()))
-
-
-def _erase(session: Session, ids: Iterable[str]) -> None:
-    """As `forget` does for one, but each file is scrubbed once."""
-    erased = [session.store.scrub(), erase_from_graph(session)]
-    erased += (erase_unsent(session, memory_id) for memory_id in ids)
-    keep_graph_current(session)
-    if not all(erased):
-        session.runtime.warn(
-            "The store is in use; run `superclawd doctor` later to erase the text."
-        )
 
 
 def _chosen(session: Session, paths: Sequence[Path]) -> list[Followed]:
