@@ -8,7 +8,7 @@ from superclawd_ls.model.pins import Placement
 _DIFF_LINES = 24
 
 
-def difference_of(placement: Placement) -> str | None:
+def difference_of(placement: Placement, limit: int = _DIFF_LINES) -> str | None:
     if placement.then is None or not placement.anchor.is_stale:
         return None
     then, now = (
@@ -17,4 +17,4 @@ def difference_of(placement: Placement) -> str | None:
     )
     steps = list(difflib.unified_diff(then, now if placement.now else [], n=1, lineterm=""))
     lines = ["…" if line.startswith("@@") else line for line in steps[3:]]
-    return "\n".join(lines[:_DIFF_LINES] + ["…"] * (len(lines) > _DIFF_LINES))
+    return "\n".join(lines[:limit] + ["…"] * (len(lines) > limit))

@@ -10,6 +10,7 @@ from superclawd_ls.lsp.surfaces import markdown
 from superclawd_ls.model import decay, wording
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.sharing import Rival
+from superclawd_ls.service.anchors.differences import differences
 from superclawd_ls.service.memories.review import Decisions, decisions
 from superclawd_ls.service.session import Session
 
@@ -70,7 +71,7 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
         detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
         badge=_badge(memory),
         excerpt=wording.printable(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
-        preview=_preview(memory),
+        preview=_preview(memory, differences(session, memory)),
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
         actions=[
             *(["resolve"] if rivals else []),
@@ -100,7 +101,7 @@ def _badge(memory: Memory) -> str | None:
     return f"{days}d"[:2] if days and days <= decay.REVIEW_DAYS else None
 
 
-def _preview(memory: Memory) -> str:
+def _preview(memory: Memory, changes: Sequence[str | None]) -> str:
     heading, body = wording.heading_and_body(memory)
     warnings = dict.fromkeys(filter(None, map(wording.staleness, memory.anchors)))
     places = ", ".join(map(wording.location, memory.anchors))
@@ -109,6 +110,7 @@ def _preview(memory: Memory) -> str:
         markdown.inert(body),
         places and markdown.inert_line(f"`{places}`"),
         *(f"⚠ **{markdown.inert_line(warning)}**" for warning in warnings),
+        *(markdown.fenced(each, "diff") for each in changes if each),
         f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
     ]
     return "\n\n".join(filter(None, parts))

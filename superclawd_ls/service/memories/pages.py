@@ -16,6 +16,7 @@ from superclawd_ls.service.memories.presenting import place, present_one
 from superclawd_ls.service.memories.reading import find
 from superclawd_ls.service.session import Session
 
+_DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {
     "changed": "If it is still true, confirm it.",
     "lost": "Attach it to other code, keep it without the code, or retire it.",
@@ -69,7 +70,7 @@ def write_page(session: Session, memory_id: str, text: str, base: str) -> Page:
 
 
 def _describe(placement: Placement) -> list[str]:
-    anchor, difference = placement.anchor, difference_of(placement)
+    anchor, difference = placement.anchor, difference_of(placement, _DIFF_LINES)
     where = " · ".join(filter(None, [wording.location(anchor), wording.staleness(anchor)]))
     lines = [where, *(difference.split("\n") if difference else ()), _ADVICE.get(anchor.state, "")]
     return [line for line in lines if line.strip()]
