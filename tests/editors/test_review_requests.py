@@ -146,6 +146,7 @@ def test_sharing_brings_approvals_conflicts_and_errors(editor, shop, tmp_path):
     editor.ask("capture", text="Unvetted", origin="assistant")
     (row,) = editor.rows("waiting")
     assert row["actions"][:2] == ["approve", "decline"]
+    assert "Unvetted" not in [each["title"] for each in editor.rows("new")]
 
     edit_at_once(shop, tmp_path, memory)
     (row,) = editor.rows("conflicts")

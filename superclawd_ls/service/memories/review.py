@@ -128,8 +128,10 @@ def _stale(session: Session) -> list[int]:
 
 
 def _new(session: Session) -> list[int]:
-    scope = session.review_scope()
-    return reviews.unseen_keys(session.store, scope, session.repository.id, session.author)
+    """Without those that are already listed for a decision."""
+    scope, listed = session.review_scope(), {*waiting_keys(session), *conflict_keys(session)}
+    unseen = reviews.unseen_keys(session.store, scope, session.repository.id, session.author)
+    return [key for key in unseen if key not in listed]
 
 
 def _expiring(session: Session) -> list[int]:
