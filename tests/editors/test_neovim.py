@@ -192,6 +192,29 @@ def test_a_stale_memory_is_marked_listed_and_confirmed(nvim, shop):
     assert not stored(shop, MARGIN).is_stale
 
 
+def test_the_review_previews_a_change_and_keeps_the_cursor_on_its_memory(nvim, shop):
+    nvim.command("Superclawd")
+    nvim.go_to(CENTS)
+    shop.write("src/auth.py", CHANGED_AUTH)
+    shop.remember("Arrives meanwhile", "--origin", "assistant")
+    nvim.row_with("Arrives meanwhile")
+    assert CENTS in nvim.api.current.line
+
+    nvim.go_to("Code changed")
+    nvim.type("K")
+    nvim.row_with("+    margin = 5")
+    nvim.type("<CR>")
+    nvim.until(lambda: nvim.api.current.line == MARGIN_TEXT)
+
+
+def test_open_on_the_first_line_offers_what_its_lens_counts(nvim, shop):
+    shop.remember("About the file", "--file", "src/auth.py")
+    nvim.row_with("3 memories in this file")
+    nvim.answer(LOCK)
+    nvim.type("gg:Superclawd open<CR>")
+    nvim.until(lambda: nvim.api.current.line == LOCK)
+
+
 def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
     shop.write("src/auth.py", AUTH.partition("def refresh")[0])
     nvim.command("edit")

@@ -100,7 +100,8 @@ local subcommands = {
     task.notify(("imported %d from the rule files"):format(server.ask("import").imported))
   end,
   open = function(id)
-    rows.open_one_of(server.here(), id ~= "" and { id } or ids_at_hand())
+    local ids = id ~= "" and { id } or marks.ids_of_lenses()
+    rows.open_one_of(server.here(), #ids > 0 and ids or ids_at_hand())
   end,
   review = function()
     review.open()

@@ -77,6 +77,17 @@ function M.ids(whole_file)
   return ids
 end
 
+--- What a click on this line's lenses would offer.
+function M.ids_of_lenses()
+  local ids = {}
+  for _, lens in ipairs(vim.tbl_get(drawn, vim.api.nvim_get_current_buf(), "lenses") or {}) do
+    if lens.range.start.line == vim.fn.line(".") - 1 then
+      vim.list_extend(ids, lens.command.arguments[1].ids)
+    end
+  end
+  return ids
+end
+
 local function screen_text(row, first, last)
   local cells = {}
   for column = first, last do

@@ -6,6 +6,8 @@ local M = {}
 
 M.PATTERN = "superclawd://memory/*"
 
+local MAX_SHARE_OF_SCREEN = 2 / 3
+
 local repositories = {} -- by buffer name
 local bases = {} -- by buffer: the page that it was filled with
 
@@ -36,6 +38,15 @@ local function fill(buf, page)
   vim.bo[buf].modified = false
 end
 
+--- A stale memory's diff comes before its text, and a split of a split has no room for both.
+local function show_text()
+  local wanted = math.min(vim.fn.line("$"), math.floor(vim.o.lines * MAX_SHARE_OF_SCREEN))
+  vim.api.nvim_win_set_height(0, math.max(wanted, vim.api.nvim_win_get_height(0)))
+  vim.fn.cursor(2, 1)
+  vim.fn.search([[^---\n\n\zs]], "W")
+  vim.cmd("normal! zb")
+end
+
 function M.open(uri, id)
   local name = M.name_for(uri, id)
   local window = vim.fn.bufwinid(vim.fn.bufadd(name))
@@ -43,6 +54,7 @@ function M.open(uri, id)
     vim.api.nvim_set_current_win(window)
   else
     vim.cmd.split({ args = { name }, magic = { file = false }, mods = { split = "belowright" } })
+    show_text()
   end
 end
 

@@ -8,6 +8,7 @@ local task = require("superclawd.task")
 local M = {}
 
 local PAGE_ROWS = 25
+local PREVIEW_WIDTH = 100
 local FOLDED = { topics = true, retired = true, superseded = true }
 local HELP =
   "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
@@ -62,6 +63,23 @@ local function add_group(sheet, shown, group, indent, is_open_at_first)
   end
 end
 
+local function name_of(entry)
+  return entry and entry.row and entry.group.id .. " " .. entry.row.id
+end
+
+--- Rows come and go above the cursor, and the next key must not act on another memory.
+local function draw(shown, sheet)
+  local window = vim.fn.bufwinid(shown.buf)
+  local under_cursor = window ~= -1 and name_of(shown.entries[vim.fn.line(".", window)])
+  shown.entries = sheet.entries
+  rows.draw(shown.buf, sheet.lines)
+  for line, entry in pairs(under_cursor and sheet.entries or {}) do
+    if name_of(entry) == under_cursor then
+      vim.api.nvim_win_set_cursor(window, { line, vim.api.nvim_win_get_cursor(window)[2] })
+    end
+  end
+end
+
 local function redraw(shown)
   local sheet = { lines = {}, entries = {} }
   shown.latest = sheet
@@ -84,8 +102,8 @@ local function redraw(shown)
     add(sheet, { { "Nothing yet. Select some code and run :Superclawd remember" } })
   end
   if list == shown and shown.latest == sheet then
-    shown.entries, shown.through = sheet.entries, review.through
-    rows.draw(shown.buf, sheet.lines)
+    shown.through = review.through
+    draw(shown, sheet)
   end
 end
 
@@ -125,9 +143,10 @@ local function map_keys()
     end
     rows.jump(shown.uri, entry.row)
   end)
-  map("K", "Preview", "row", function(_, entry)
+  map("K", "Preview; again to scroll it", "row", function(_, entry)
     local lines = vim.split(entry.row.preview, "\n")
-    vim.lsp.util.open_floating_preview(lines, "markdown", { border = "rounded", max_width = 80 })
+    local look = { border = "rounded", max_width = PREVIEW_WIDTH, focus_id = "superclawd" }
+    vim.lsp.util.open_floating_preview(lines, "markdown", look)
   end)
   map("a", "Choose an action", "row", function(shown, entry)
     actions.choose(shown.uri, entry.row)
