@@ -1,6 +1,7 @@
 """Finding a symbol by the name that a person or an assistant gave."""
 
 import re
+from difflib import get_close_matches
 
 from superclawd_ls.anchors import vocabulary
 from superclawd_ls.anchors.files import Buffers, Files
@@ -32,12 +33,20 @@ def resolve(
         for symbol in sorted(symbols_called(source, written), key=lambda s: s.last - s.first):
             found[source.path, symbol.name] = source, symbol
     if not found:
-        raise InvalidInput(f"there is no symbol {written} in {path or 'this repository'}")
+        hint = _did_you_mean(files.source(path, buffers), written) if path else ""
+        raise InvalidInput(f"there is no symbol {written} in {path or 'this repository'}{hint}")
     if len(found) > 1:
         choices = sorted(name if path else f"{name} in {file}" for file, name in found)
         more = ", …" * (len(choices) > _CHOICES_NAMED)
         raise InvalidInput(f"{written} could be {', '.join(choices[:_CHOICES_NAMED])}{more}")
     return next(iter(found.values()))
+
+
+def _did_you_mean(source: Source | None, written: str) -> str:
+    symbols = source.symbols if source else []
+    names = {name: each.name for each in symbols for name in (each.short_name, each.name)}
+    close = get_close_matches(_dotted(written), names, n=1)
+    return f" (did you mean {names[close[0]]}?)" if close else ""
 
 
 def _dotted(written: str) -> str:

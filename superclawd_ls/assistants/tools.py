@@ -1,9 +1,7 @@
 """The five MCP tools: what they take, and their replies, which are written for a model to read."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from difflib import get_close_matches
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args
 
@@ -13,11 +11,11 @@ from msgspec import Meta, Struct
 from superclawd_ls.model import wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
-from superclawd_ls.model.errors import InvalidInput, NotFound, SuperclawdError
+from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.anchors import file_notes
-from superclawd_ls.service.anchors.pinning import pin_all
+from superclawd_ls.service.anchors.pinning import BadAnchor
 from superclawd_ls.service.assistants import briefing
 from superclawd_ls.service.assistants.context import context
 from superclawd_ls.service.memories import editing, reading
@@ -124,8 +122,10 @@ class Tool(NamedTuple):
 
 def _capture(caller: Caller, given: CaptureArguments) -> str:
     session = caller.session(given.agent, given.file)
-    with _advising_a_retry(session):
+    try:
         targets = _targets(caller, session, given)
+    except InvalidInput as error:
+        raise _retry_advice(error) from None
     lesson = Lesson(
         text=given.text,
         title=given.title or None,
@@ -136,10 +136,8 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
     )
     try:
         captured = capture(session, lesson)
-    except SuperclawdError:
-        with _advising_a_retry(session, targets):
-            pin_all(session, targets)  # fails again only if the anchor was at fault
-        raise
+    except BadAnchor as error:
+        raise _retry_advice(error) from None
     reply = _captured(captured)
     if given.kind == "role" and not given.agent:
         reply += "\nNo agent was named, so it is not kept for one agent alone."
@@ -151,26 +149,11 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
     return reply
 
 
-@contextmanager
-def _advising_a_retry(session: Session, targets: tuple[Target, ...] = ()) -> Iterator[None]:
+def _retry_advice(error: InvalidInput) -> InvalidInput:
     """A model that is told only of the fault moves on, and the lesson is lost."""
-    try:
-        yield
-    except InvalidInput as error:
-        guess = "".join(_did_you_mean(session, target) for target in targets)
-        raise InvalidInput(
-            f"{error}. {_UNSAVED}{guess} Capture it again with file, symbol or lines corrected "
-            "or left out."
-        ) from None
-
-
-def _did_you_mean(session: Session, target: Target) -> str:
-    if not (target.path and target.symbol):
-        return ""
-    names = [definition.name for definition in session.checkout.symbols(target.path)]
-    written = {name.rpartition(".")[2]: name for name in names} | {name: name for name in names}
-    close = [] if target.symbol in written else get_close_matches(target.symbol, written, n=1)
-    return f" Did you mean {written[close[0]]}?" if close else ""
+    return InvalidInput(
+        f"{error}. {_UNSAVED} Capture it again with file, symbol or lines corrected or left out."
+    )
 
 
 def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple[Target, ...]:

@@ -167,7 +167,7 @@ def test_a_failed_capture_says_that_nothing_was_saved_and_how_to_recover(project
         assert "Nothing was saved" in reply
         return reply
 
-    assert "Did you mean refresh?" in refusal(file="src/auth.py", symbol="refrsh")
+    assert "did you mean refresh?" in refusal(file="src/auth.py", symbol="refrsh")
     assert f"ends at line {AUTH.count(chr(10))}" in refusal(file="src/auth.py", lines="90-99")
     assert "Capture it again" in refusal(file="src/gone.py", symbol="refresh")
     assert "gotcha" in refusal(kind="bug")

@@ -6,21 +6,32 @@ from msgspec.structs import replace
 
 from superclawd_ls.anchors import globs
 from superclawd_ls.model.cleaning import require_storable
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
-from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.model.pins import Pin, Pinned, Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.memories.presenting import place
 from superclawd_ls.service.session import Session
 
 
+class BadAnchor(InvalidInput):
+    """What the caller pointed at cannot be pinned."""
+
+
 def pin_all(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...], int]:
     """The pins, and how many secrets were taken out of their code."""
-    for target in targets:
+    pinned = [_pin(session, target) for target in dict.fromkeys(targets)]
+    return tuple(each.pin for each in pinned), sum(each.secrets for each in pinned)
+
+
+def _pin(session: Session, target: Target) -> Pinned:
+    try:
         require_storable("anchor", f"{target.path}{target.glob}{target.symbol}")
         if target.glob:
             globs.require_valid(target.glob)
-    pinned = [session.checkout.pin(target, session.buffers) for target in dict.fromkeys(targets)]
-    return tuple(each.pin for each in pinned), sum(each.secrets for each in pinned)
+        return session.checkout.pin(target, session.buffers)
+    except InvalidInput as error:
+        raise BadAnchor(str(error)) from None
 
 
 def matches_nothing(session: Session, glob: str) -> bool:
