@@ -2,11 +2,13 @@
 
 import hashlib
 
+from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import new_id
 from superclawd_ls.model.repository import Repository
+from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.store.registry import KnownFolder, Registry
 from superclawd_ls.system import git
-from superclawd_ls.system.lineage import Lineage, lineage_stamp, read_lineage
+from superclawd_ls.system.lineage import COMMIT_MARK, Lineage, lineage_stamp, read_lineage
 from superclawd_ls.system.locations import Location, folder_keys, locate
 
 _WITHOUT_GIT = ":without git"  # its lineage is read once git is there
@@ -16,9 +18,15 @@ def identify(registry: Registry, location: Location) -> Repository:
     known = registry.folder(folder_keys(location.main_folder))
     if known is None:
         _refresh_known_folders(registry)
-    if known and known.path == location.main_folder and _is_current(known, location):
-        return _repository(registry, known.repository)
-    return _register(registry, location)
+        return _register(registry, location)
+    if known.path != location.main_folder or not _is_current(known, location):
+        try:
+            return _register(registry, location)
+        except NeedsRestoring:
+            raise
+        except StoreError:
+            pass  # a full or read-only disk must not stop a read; the next call tries again
+    return _repository(registry, known.repository)
 
 
 def adopt(registry: Registry, foreign: Repository) -> Repository:
@@ -47,16 +55,21 @@ def _register(registry: Registry, location: Location) -> Repository:
     keys, stamp = folder_keys(location.main_folder), lineage_stamp(location)
     if location.git_dir and not git.is_installed():
         stamp += _WITHOUT_GIT
-    lineage = read_lineage(location)  # runs git, so before the lock is taken
+    _, previous = _last_seen(registry, keys)
+    lineage = read_lineage(location, previous.marks if previous else ())  # runs git, so no lock yet
     with registry.write():
-        known = registry.folder(keys)
-        previous = _repository(registry, known.repository) if known else None
+        known, previous = _last_seen(registry, keys)
         chosen = _choose(registry, lineage, previous)
         registry.add(chosen, lineage.name, lineage.marks)
         if previous and previous.id != chosen and not _has_history(previous):
             registry.merge(previous.id, chosen)
         registry.put_folder(KnownFolder(keys[0], location.main_folder, stamp, chosen), known)
     return _repository(registry, chosen)
+
+
+def _last_seen(registry: Registry, keys: list[str]) -> tuple[KnownFolder | None, Repository | None]:
+    known = registry.folder(keys)
+    return known, _repository(registry, known.repository) if known else None
 
 
 def _choose(registry: Registry, lineage: Lineage, previous: Repository | None) -> str:
@@ -74,7 +87,7 @@ def _choose(registry: Registry, lineage: Lineage, previous: Repository | None) -
 
 
 def _has_history(repository: Repository) -> bool:
-    return any(mark.startswith("commit:") for mark in repository.marks)
+    return any(mark.startswith(COMMIT_MARK) for mark in repository.marks)
 
 
 def _repository(registry: Registry, repository_id: str) -> Repository:

@@ -3,11 +3,14 @@
 import hashlib
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import Location
+
+COMMIT_MARK = "commit:"
 
 _NETWORK_REMOTE = re.compile(
     r"(?:\w[\w+]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^@/]+@)?(?P<scp>[^/:\\]{2,}):(?!//))"
@@ -25,12 +28,15 @@ class Lineage(NamedTuple):
         return [mark for mark in (self.first_commit, self.remote) if mark]
 
 
-def read_lineage(location: Location) -> Lineage:
+def read_lineage(location: Location, earlier_marks: Collection[str]) -> Lineage:
     name = location.main_folder.name.removesuffix(".git") or "root"
     name = os.fsencode(name).decode(errors="replace")
     if location.git_dir is None:
         return Lineage(name)
     commit = _first_commit(location.root)
+    if commit not in earlier_marks:
+        # What is checked out may be a visitor, such as a branch of an unrelated repository.
+        commit = next((m for m in earlier_marks if _is_on_a_branch(location.root, m)), commit)
     url = _remote_url(location.root)
     if url is None:
         return Lineage(name, commit)
@@ -75,7 +81,14 @@ def _first_commit(folder: Path) -> str | None:
         return None
     # First parents only: a history that was merged in does not make two repositories one.
     commit = git.ask(folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-    return f"commit:{commit}" if commit else None
+    return COMMIT_MARK + commit if commit else None
+
+
+def _is_on_a_branch(root: Path, mark: str) -> bool:
+    if not mark.startswith(COMMIT_MARK):
+        return False
+    contains = f"--contains={mark.removeprefix(COMMIT_MARK)}"
+    return bool(git.ask(root, "for-each-ref", "--count=1", contains, "refs/heads"))
 
 
 def _remote_url(root: Path) -> str | None:

@@ -27,6 +27,7 @@ def test_a_command_on_a_full_disk_says_so_and_loses_nothing(project):
 
 def test_reading_needs_not_one_byte_of_space(project):
     project.remember("Before")
+    project.git("config", "core.abbrev", "9")  # which we would note, if we could
     full = Confined(project, RLIMIT_FSIZE=0)
     assert full.recall("before") == ["Before"]
     assert "disk may be full" in full.fails("remember", "More")

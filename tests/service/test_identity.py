@@ -117,3 +117,28 @@ def test_a_new_repository_at_an_old_path_starts_empty(project):
 def test_a_repository_inside_another_is_its_own(project):
     learn(project.session(), LESSON)
     assert listed(Project.create(project.root / "vendor" / "lib").session()) == []
+
+
+@pytest.mark.parametrize("was_opened", [True, False])
+def test_checking_out_an_unrelated_repositorys_branch_mixes_nothing(project, tmp_path, was_opened):
+    library = Project.create(tmp_path / "library")
+    if was_opened:
+        library.session()
+    learn(project.session(), LESSON)
+    project.git("remote", "add", "library", str(library.root))
+    project.git("fetch", "--quiet", "library")
+    project.git("checkout", "--quiet", "-b", "theirs", "library/main")
+    project.session()
+    project.git("checkout", "--quiet", "main")
+    assert listed(project.session()) == [LESSON]
+    assert listed(library.session()) == []
+
+
+def test_a_folder_that_is_reset_to_a_known_repository_becomes_it(project, tmp_path):
+    learn(project.session(), LESSON)
+    draft = Project.create(tmp_path / "draft")
+    draft.session()
+    draft.git("remote", "add", "origin", str(project.root))
+    draft.git("fetch", "--quiet", "origin")
+    draft.git("reset", "--quiet", "--hard", "origin/main")
+    assert listed(draft.session()) == [LESSON]
