@@ -31,6 +31,7 @@ class Background:
         self._runtime = runtime
         self._folders = folders
         self._on_change = on_change
+        # Each chore sleeps until its bell is rung, or its interval is over.
         self._bells = {chore: threading.Event() for chore in CHORES}
 
     def start(self) -> None:
@@ -64,17 +65,24 @@ class Background:
 
     def _repeat(self, chore: Chore) -> None:
         bell = self._bells[chore]
+        failures: dict[Path, str] = {}  # so that one which lasts is not reported on every round
         while True:
             bell.wait(INTERVALS.get(chore))
             bell.clear()
             for folder in self._folders():
                 try:
                     chore(open_session(self._runtime, folder))
-                except SwitchedOff:
-                    continue
-                except NeedsRestoring as error:
-                    self._runtime.warn(str(error))
-                except SuperclawdError as error:
-                    log.warning("%s: %s", chore.__name__, error)
-                except Exception:
-                    log.exception("%s failed", chore.__name__)
+                except Exception as error:
+                    if failures.get(folder) != str(error):
+                        self._report(chore, error)
+                    failures[folder] = str(error)
+                else:
+                    failures.pop(folder, None)
+
+    def _report(self, chore: Chore, error: Exception) -> None:
+        if isinstance(error, NeedsRestoring):
+            self._runtime.warn(str(error))
+        elif not isinstance(error, SuperclawdError):
+            log.error("%s failed", chore.__name__, exc_info=error)
+        elif not isinstance(error, SwitchedOff):
+            log.warning("%s: %s", chore.__name__, error)

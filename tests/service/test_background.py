@@ -1,0 +1,28 @@
+"""What a server does by itself."""
+
+import threading
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.service import background
+from superclawd_ls.service.runtime import Runtime
+
+
+def test_a_failure_that_lasts_is_reported_once_and_again_if_it_returns(
+    project, monkeypatch, caplog
+):
+    outcomes, done = ["full", "full", "full", None, "full", "locked"], threading.Event()
+
+    def chore(session):
+        if not outcomes:
+            done.set()
+            threading.Event().wait()  # chores never end, so this one is parked
+        if trouble := outcomes.pop(0):
+            raise StoreError(trouble)
+
+    monkeypatch.setattr(background, "CHORES", [chore])
+    monkeypatch.setattr(background, "INTERVALS", {chore: 0})
+    chores = background.Background(Runtime(), lambda: [project.root])
+    threading.Thread(target=chores._repeat, args=[chore], daemon=True).start()
+
+    assert done.wait(60)
+    assert caplog.messages == ["chore: full", "chore: full", "chore: locked"]
