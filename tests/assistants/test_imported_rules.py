@@ -62,3 +62,16 @@ def test_a_prompt_brings_a_nested_rule_that_the_client_has_yet_to_read(project):
     write_rules(project, "src/CLAUDE.md", [rule])
     project.json("import", "src/CLAUDE.md")
     assert rule in Hooks(project, "claude").prompt(rule)
+
+
+def test_retired_rules_of_a_file_that_the_client_reads_hide_no_omission(project):
+    def omitted():
+        return project.json("context", "--client", "claude")["omitted"]
+
+    write_rules(project, "CLAUDE.md", rules("service", 1))
+    project.json("import", "CLAUDE.md")
+    [rule] = project.json("list")["memories"]
+    project.load(rules("worker", 200))
+    before = omitted()
+    project.json("retire", rule["id"])
+    assert omitted() == before > 0

@@ -30,7 +30,7 @@ BUDGET = 8000
 _CORE_SHARE = 2400
 _INDEX_SHARE = 1600
 _CORE_MEMORIES = 10
-_SURELY_TOO_MANY = 150
+_SURELY_TOO_MANY = 150  # team memories, for their share, however short they are
 _CORE_ENTRY = 1200  # a longer memory would crowd out the rest, so it goes in the INDEX
 _FRAME = 220  # the headings and the last line
 _TEAM_SHARE = BUDGET - _CORE_SHARE - _INDEX_SHARE - _FRAME - len(briefing.INTRODUCTION)
@@ -123,14 +123,14 @@ def _as_assistant(session: Session) -> Session:
 def _lay_out(session: Session, changed: Sequence[str], left_out: Collection[int]) -> _Layout:
     scope = session.scope()
     learned_tiers = tuple(tier for tier in scope.tiers if tier != "team")
-    silent: set[int] = set()
+    silent: set[int] = set()  # those about another branch's code
 
     def choices(**narrowing: object) -> list[_Choice]:
         ranked = relevance.most_relevant(session, replace(scope, **narrowing), changed, left_out)
-        memories = present(session, [record for record, _ in ranked])
+        shown = present(session, [record for record, _ in ranked])
         made = [
             _Choice(record, memory, why, size_of(briefing.entry(memory)) + 1)
-            for (record, why), memory in zip(ranked, memories, strict=True)
+            for (record, why), memory in zip(ranked, shown, strict=True)
         ]
         silent.update(
             c.record.key
@@ -150,7 +150,9 @@ def _lay_out(session: Session, changed: Sequence[str], left_out: Collection[int]
     index = _index(
         _without(all_team, team), _without(learned, core), room - _full_size([*team, *core])
     )
-    total = session.store.memories.count(scope) - len(left_out) - len(silent)
+    memories = session.store.memories
+    known = memories.count(replace(scope, among=tuple(left_out))) if left_out else 0
+    total = memories.count(scope) - known - len(silent)
     return _Layout(team, core, index, max(0, total - len(team) - len(core) - len(index)))
 
 
