@@ -38,7 +38,7 @@ def ask(home: str, request: list[bytes], seconds: float) -> bytes | None:
     """
     folder, silent = folder_in(home), 0
     for name in names_in(folder):
-        with socket.socket(socket.AF_UNIX) as server:
+        with new_socket() as server:
             try:
                 if not greets(server, folder, name):
                     continue
@@ -51,10 +51,16 @@ def ask(home: str, request: list[bytes], seconds: float) -> bytes | None:
     return None
 
 
+def new_socket() -> socket.socket:
+    if sys.platform == "win32":
+        raise OSError("Python has no Unix sockets on Windows")
+    return socket.socket(socket.AF_UNIX)
+
+
 def names_in(folder: str) -> list[str]:
-    """Newest first. None, if anyone else could have put a socket there."""
+    """Newest first. Empty, if anyone else could have put a socket there."""
     try:
-        if hasattr(socket, "AF_UNIX") and is_private(folder):
+        if is_private(folder):
             return sorted((n for n in os.listdir(folder) if n.endswith(".sock")), reverse=True)
     except OSError:
         pass
@@ -62,6 +68,8 @@ def names_in(folder: str) -> list[str]:
 
 
 def is_private(folder: str) -> bool:
+    if sys.platform == "win32":  # where a mode says nothing about other users
+        return False
     status = os.lstat(folder)
     return status.st_uid == os.getuid() and not status.st_mode & 0o077
 

@@ -23,14 +23,13 @@ log = logging.getLogger(__name__)
 
 
 def listen(home: Path, answer: Answerer) -> None:
-    """Serve from other threads until the process ends. Where that cannot be, it is not missed."""
-    if hasattr(socket, "AF_UNIX"):
-        threading.Thread(target=_serve, args=(home, answer), name="sidecar", daemon=True).start()
+    """Serve from other threads until the process ends. Without a socket, hooks work alone."""
+    threading.Thread(target=_serve, args=(home, answer), name="sidecar", daemon=True).start()
 
 
 def _serve(home: Path, answer: Answerer) -> None:
     try:
-        with socket.socket(socket.AF_UNIX) as listener:
+        with sidecar.new_socket() as listener:
             _bind(listener, Path(sidecar.folder_in(str(home))))
             workers = ThreadPoolExecutor(_WORKERS, "sidecar")
             while True:
@@ -47,7 +46,7 @@ def _bind(listener: socket.socket, folder: Path) -> None:
     if not sidecar.is_private(str(folder)):
         raise PermissionError(f"others can open {folder}")
     for name in sidecar.names_in(str(folder)):  # sweeps up after servers that were killed
-        with socket.socket(socket.AF_UNIX) as probe, suppress(TimeoutError):
+        with sidecar.new_socket() as probe, suppress(TimeoutError):
             sidecar.greets(probe, str(folder), name)
     # It gets its name once it listens, or another server could take it for a dead one's.
     draft = folder / f"{int(time.time()):x}-{os.urandom(3).hex()}"
