@@ -4,7 +4,7 @@ import mmap
 import re
 from pathlib import Path
 
-from superclawd_ls.assistants import commands
+from superclawd_ls.assistants import shell_commands
 from superclawd_ls.assistants.events import Event, Moment
 
 
@@ -51,7 +51,7 @@ class Adapter:
 
     def _tool_call(self, event: Event) -> Moment:
         if event.tool_name in self.shells:
-            return commands.running(event.argument("command"))
+            return shell_commands.running(event.argument("command"))
         if event.tool_name not in self.tools:
             return Moment("tool")
         path = event.argument("file_path") or event.argument("notebook_path")
@@ -75,7 +75,7 @@ class _Codex(Adapter):
 
     def _tool_call(self, event: Event) -> Moment:
         if event.tool_name in self.editors:
-            return commands.patching(event.argument("command"))
+            return shell_commands.patching(event.argument("command"))
         return super()._tool_call(event)
 
 

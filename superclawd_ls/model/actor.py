@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from superclawd_ls.model.errors import InvalidInput, Refused
-from superclawd_ls.model.memory import Kind, Origin, Tier
+from superclawd_ls.model.memory import Kind, Memory, Origin, Tier
 from superclawd_ls.model.record import Record
 
 
@@ -35,9 +35,13 @@ def route(kind: Kind, tier: Tier | None, actor: Actor, *, private_memory: bool) 
     return tier
 
 
+def is_protected(memory: Record | Memory) -> bool:
+    """Only a person can change it, and it never decays."""
+    return memory.locked or memory.origin == "human" or memory.tier == "team"
+
+
 def may_change(actor: Actor, record: Record) -> bool:
-    protected = record.locked or record.origin == "human" or record.tier == "team"
-    return actor.is_person or not protected
+    return actor.is_person or not is_protected(record)
 
 
 def require_change(actor: Actor, record: Record) -> None:

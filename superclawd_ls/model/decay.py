@@ -6,6 +6,7 @@ closed for a year is in the same state as one that was opened daily.
 
 import math
 
+from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.memory import State
 from superclawd_ls.model.record import Record
 
@@ -16,9 +17,7 @@ UNUSED = "unused"
 
 
 def expires_at(record: Record) -> float | None:
-    if record.origin != "assistant" or record.locked or record.tier == "team":
-        return None
-    return record.clock_at + LIFETIME_DAYS * DAY
+    return None if is_protected(record) else record.clock_at + LIFETIME_DAYS * DAY
 
 
 def has_decayed(record: Record, now: float) -> bool:

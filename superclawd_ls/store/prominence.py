@@ -11,7 +11,7 @@ _ORDERS = (
     "uses DESC",
     "clock_at DESC",
 )
-# All that one import brings has the same clock. The source of a rule ends in its line.
+# Rules from one import share a clock, so they go by their line, which ends their `source`.
 _TIES = "anchored, line, key DESC"
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import apsw
 import pytest
 
-from superclawd_ls.assistants import commands
+from superclawd_ls.assistants import shell_commands
 from superclawd_ls.service.assistants.conversations import state_of
 from superclawd_ls.service.assistants.reminding import REMINDER
 from superclawd_ls.store.conversations import Conversations
@@ -359,6 +359,6 @@ def test_a_hook_on_its_own_imports_nothing_heavy(project):
     ],
 )
 def test_the_files_of_a_shell_command(command, path, is_edit):
-    moment = commands.running(command)
+    moment = shell_commands.running(command)
     assert path in moment.paths if path else not moment.paths
     assert moment.is_edit == is_edit

@@ -1,9 +1,13 @@
-"""How a memory is worded for a model. The wording states facts: orders trip injection defences."""
+"""How a memory is worded for a model.
+
+The wording states facts and gives no orders, which a model would take for a prompt injection.
+"""
 
 import re
 from collections.abc import Sequence
 
 from superclawd_ls.model import wording
+from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.memory import Memory
 
 INTRODUCTION = (
@@ -75,8 +79,8 @@ def entries_within(memories: Sequence[Memory], budget: int) -> list[str]:
 def stale_advice(memories: Sequence[Memory]) -> list[str]:
     """What can be done about those that are stale."""
     stale = [memory for memory in memories if memory.is_stale]
-    own = [m.id for m in stale if m.origin == "assistant" and not m.locked and m.tier != "team"]
-    theirs = [memory.id for memory in stale if memory.id not in own]
+    own = [memory.id for memory in stale if not is_protected(memory)]
+    theirs = [memory.id for memory in stale if is_protected(memory)]
     advice = {_OWN_STALE: own, _PERSONS_STALE: theirs}
     return [line.format(", ".join(ids)) for line, ids in advice.items() if ids]
 

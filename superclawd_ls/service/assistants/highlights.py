@@ -37,10 +37,8 @@ def with_matches(
     session: Session, path: str, notes: Sequence[Note]
 ) -> tuple[list[Note], frozenset[int]]:
     """A file's notes, with the matches that belong to no file at its top, and the matches' keys."""
-    ids, scope = (
-        latest_matches(session.profile).get(session.location.root, []),
-        session.review_scope(),
-    )
+    ids = latest_matches(session.profile).get(session.location.root, [])
+    scope = session.review_scope()
     records = [r for each in ids for r in session.store.memories.by_id_prefix(scope, each, 1)]
     here = {note.key for note in notes}
     unplaced = [r for r in records if r.key not in here and not any(pin.path for pin in r.pins)]

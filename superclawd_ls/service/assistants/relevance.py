@@ -33,7 +33,7 @@ _WAITS_FOR_ITS_FILE = -0.5  # an anchored memory surfaces by itself when that fi
 
 
 def changed_files(session: Session) -> list[str]:
-    """Edited, staged or new. None, if git cannot say so quickly."""
+    """Edited, staged or new. Empty, if git cannot say so quickly."""
     if session.location.git_dir is None:
         return []
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
@@ -41,9 +41,8 @@ def changed_files(session: Session) -> list[str]:
         listed = git.run(session.location.root, *status, timeout=_GIT_SECONDS).stdout
     except git.GitError:
         return []
-    return [line[3:] for line in listed.decode(errors="replace").split("\0") if line][
-        :_CHANGED_FILES
-    ]
+    lines = listed.decode(errors="replace").split("\0")[:_CHANGED_FILES]
+    return [line[3:] for line in lines if line]
 
 
 def most_relevant(
