@@ -91,6 +91,7 @@ def test_no_code_block_leaves_a_file_that_git_does_not_track(team, ignored, bloc
     assert (shared["sent"], shared["with_untracked_code"]) == (1, 1)
     assert [memory["text"] for memory in shared["memories"]] == [LINT]
     assert shared["sharing"]["pending"] == 0
+    assert "commit the file" in ann.fails("approve", *ann.memories())
     assert "hush" not in team.origin.everything()
 
 

@@ -15,6 +15,7 @@ from superclawd_ls.service.memories.reading import Memories, find, find_all
 from superclawd_ls.service.memories.saving import save
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.arrivals import Arrivals
+from superclawd_ls.service.sharing.leaving_out import LeftOut, Reason
 from superclawd_ls.service.sharing.outgoing import outbox
 from superclawd_ls.service.sharing.routes import (
     agreed_note,
@@ -27,6 +28,11 @@ from superclawd_ls.sharing.notes import base_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.verdicts import Conflicts, Verdicts
 
+_WHY_NOT: dict[Reason, str] = {
+    "tracked file": "every clone has the file that it came from",
+    "untracked code": "it holds code from a file that git does not track; commit the file instead",
+}
+
 
 class Discarded(Struct, frozen=True):
     discarded: list[str]
@@ -36,8 +42,10 @@ def approve(session: Session, ids: Sequence[str]) -> Memories:
     """Let memories be shared as they are now."""
     require_person(session.actor, "approve a memory for sharing")
     with session.store.write():
-        records = _shareable(session, ids)
+        records, left_out = _shareable(session, ids), LeftOut(session.store)
         for record in records:
+            if (reason := left_out.reason(record)) and not channel_left_by(session, record):
+                raise Refused(f"memory {record.id} is never synced, as {_WHY_NOT[reason]}")
             Verdicts(session.store).put(record.key, "approved")
             session.store.memories.put(record)  # counts as a change, which the next sync looks at
     return Memories(present(session, records))
