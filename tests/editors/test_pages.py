@@ -44,13 +44,14 @@ def test_any_text_and_title_come_back_as_they_were(text, title):
     assert page.parse(page.render(fields, ["a\n---\nb"])) == fields
 
 
-def test_a_stale_memorys_page_shows_the_change_and_saves_as_any_other(project):
+def test_a_stale_memorys_page_shows_the_change_and_a_new_text_confirms_it(project):
     memory = project.remember("Mind the margin", "--file", "src/auth.py:4-6")["id"]
     project.write("src/auth.py", CHANGED_AUTH)
     session = project.session()
     text = read_page(session, memory).text
     assert "# -    margin = 30\n# +    margin = 5\n" in text
-    write_page(session, memory, text.replace("Mind", "Keep"), text)
+    assert "has changed" in write_page(session, memory, text.replace("fact", "gotcha"), text).text
+    assert "has changed" not in write_page(session, memory, text.replace("Mind", "Keep"), text).text
     assert find(session, memory).text == "Keep the margin"
 
 

@@ -1,7 +1,7 @@
 """Changing what a memory says, where it lives and what it is anchored to."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -38,13 +38,18 @@ class Edited(Struct, frozen=True):
 
 
 def edit(session: Session, memory_id: str, changes: Changes) -> Edited:
+    """New words are about the code as it is now, so they also confirm the changed anchors."""
     pins, secrets_in_code = pin_all(session, changes.targets or ())
+    read = find(session, memory_id)
+    is_reworded = changes.text is not None and changes.text.strip() != read.text
+    renewed = _renewed_pins(session, read) if is_reworded and changes.targets is None else {}
     with session.store.write():
         old = find(session, memory_id)
         require_change(session.actor, old)
         if changes.revision not in (None, old.revision):
             raise Conflict(f"memory {old.id} was changed elsewhere since you opened it")
-        record, secrets = clean(_changed(session, old, changes, pins))
+        record = _with_pins_renewed(_changed(session, old, changes, pins), renewed)
+        record, secrets = clean(record)
         if record != old:
             _require_no_twin(session, old, record)
             step = _step(old, record)
@@ -112,11 +117,18 @@ def _confirmed(session: Session, record: Record) -> Record:
             "attach it to other code (edit --file), detach it (edit --detach) or retire it. "
             "Nothing was confirmed"
         )
-    pins = tuple(
-        session.checkout.confirm(pin, session.buffers) if state == "changed" else pin
-        for pin, state in zip(record.pins, states, strict=True)
-    )
-    return replace(record, pins=pins)
+    return _with_pins_renewed(record, _renewed_pins(session, record))
+
+
+def _renewed_pins(session: Session, record: Record) -> dict[Pin, Pin]:
+    """For each pin whose code has changed, one that accepts the code as it is now."""
+    placed = zip(record.pins, place(session, [record])[0], strict=True)
+    changed = [pin for pin, now in placed if now.anchor.state == "changed"]
+    return {pin: session.checkout.confirm(pin, session.buffers) for pin in changed}
+
+
+def _with_pins_renewed(record: Record, renewed: Mapping[Pin, Pin]) -> Record:
+    return replace(record, pins=tuple(renewed.get(pin, pin) for pin in record.pins))
 
 
 def _save_pins(session: Session, record: Record, action: Action) -> Record:

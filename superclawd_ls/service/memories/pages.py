@@ -18,7 +18,7 @@ from superclawd_ls.service.session import Session
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {
-    "changed": "If it is still true, confirm it.",
+    "changed": "If it is still true, confirm it. Saving a new text does that too.",
     "lost": "Attach it to other code, keep it without the code, or retire it.",
 }
 
