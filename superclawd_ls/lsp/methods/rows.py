@@ -63,6 +63,7 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
     lifetime = wording.lifetime(memory)
     detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
     rivals = undecided.rivals.get(memory.id, ())
+    has_changed = any(anchor.state == "changed" for anchor in anchors)  # lost code is slow to seek
     return Row(
         id=memory.id,
         title=wording.printable(memory.title),
@@ -71,7 +72,7 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
         detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
         badge=_badge(memory),
         excerpt=wording.printable(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
-        preview=_preview(memory, differences(session, memory)),
+        preview=_preview(memory, differences(session, memory) if has_changed else ()),
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
         actions=[
             *(["resolve"] if rivals else []),
