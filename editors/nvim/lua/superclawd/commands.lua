@@ -65,9 +65,24 @@ local function sync()
   task.notify(("sent %d, received %d"):format(synced.sent, synced.received))
 end
 
+--- Lost ones before changed ones, and of each, those of this file first.
+local function likeliest_first(found)
+  local ranks = {}
+  for index, row in ipairs(found) do
+    local is_here = row.place and vim.uri_to_fname(row.place.uri) == vim.api.nvim_buf_get_name(0)
+    local class = (actions.applies("detach", row) and 0 or 2) + (is_here and 0 or 1)
+    ranks[row] = class * #found + index
+  end
+  table.sort(found, function(one, other)
+    return ranks[one] < ranks[other]
+  end)
+  return found
+end
+
 local function attach(id, call)
   local target = remember.selection(call.line1, call.line2)
-  local found = id ~= "" and server.ask("rows", { ids = { id } }).rows or stale().rows
+  local found = id ~= "" and server.ask("rows", { ids = { id } }).rows
+    or likeliest_first(stale().rows)
   if #found == 0 then
     task.fail("no memory is stale")
   end

@@ -6,7 +6,7 @@ local M = {}
 
 M.PATTERN = "superclawd://memory/*"
 
-local MAX_SHARE_OF_SCREEN = 2 / 3
+local MAX_SHARE_OF_SCREEN = 0.5
 
 local repositories = {} -- by buffer name
 local bases = {} -- by buffer: the page that it was filled with

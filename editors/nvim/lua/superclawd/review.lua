@@ -8,7 +8,7 @@ local task = require("superclawd.task")
 local M = {}
 
 local PAGE_ROWS = 25
-local PREVIEW_WIDTH = 100
+local PREVIEW_WIDTH, BORDER = 100, 2
 local FOLDED = { topics = true, retired = true, superseded = true }
 local HELP =
   "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
@@ -116,6 +116,19 @@ local function show_keys(shown)
   vim.lsp.util.open_floating_preview(shown.keys, "", { border = "rounded" })
 end
 
+--- Above the list where there is room, as a float is otherwise kept within the list's window.
+local function preview(row)
+  local room = vim.fn.win_screenpos(0)[1] - 1 - BORDER
+  local look = { border = "rounded", max_width = PREVIEW_WIDTH, focus_id = "superclawd" }
+  local _, window =
+    vim.lsp.util.open_floating_preview(vim.split(row.preview, "\n"), "markdown", look)
+  if room >= vim.api.nvim_win_get_height(window) then
+    local height = math.min(room, vim.api.nvim_win_text_height(window, {}).all)
+    local place = { relative = "editor", anchor = "NW", row = room - height, col = 0 }
+    vim.api.nvim_win_set_config(window, vim.tbl_extend("error", place, { height = height }))
+  end
+end
+
 local function map(key, description, needs, work)
   table.insert(list.keys, ("%-5s %s"):format(key, description))
   vim.keymap.set("n", key, function()
@@ -144,9 +157,7 @@ local function map_keys()
     rows.jump(shown.uri, entry.row)
   end)
   map("K", "Preview; again to scroll it", "row", function(_, entry)
-    local lines = vim.split(entry.row.preview, "\n")
-    local look = { border = "rounded", max_width = PREVIEW_WIDTH, focus_id = "superclawd" }
-    vim.lsp.util.open_floating_preview(lines, "markdown", look)
+    preview(entry.row)
   end)
   map("a", "Choose an action", "row", function(shown, entry)
     actions.choose(shown.uri, entry.row)
