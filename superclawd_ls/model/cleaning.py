@@ -48,20 +48,25 @@ class _Cleaner:
         text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
         if not text:
             raise InvalidInput("the text is empty")
+        # A mark can be longer than its secret, and what is stored must pass here again.
+        if len(text.encode()) <= limits.TEXT_BYTES:
+            text = self._redacted(text)
         if len(text.encode()) > limits.TEXT_BYTES:
             raise InvalidInput(
                 f"the text is longer than {limits.TEXT_BYTES // 1024} KB; split it into lessons"
             )
-        return self._redacted(text)
+        return text
 
     def line(self, name: str, value: str | None, limit: int) -> str | None:
         if value is None:
             return None
         require_storable(name, value)
         value = " ".join(value.split())
+        if len(value) <= limit:
+            value = self._redacted(value)
         if len(value) > limit:
             raise InvalidInput(f"the {name} is longer than {limit} characters")
-        return self._redacted(value) or None
+        return value or None
 
     def tags(self, tags: Iterable[str]) -> tuple[str, ...]:
         lines = (self.line("tag", tag, limits.LABEL_CHARS) for tag in tags)

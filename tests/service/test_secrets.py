@@ -5,6 +5,7 @@ import json
 import pytest
 
 from superclawd_ls.lsp.wire.frames import frame
+from superclawd_ls.model import limits
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.memories import editing, lifecycle
 from superclawd_ls.service.memories.capture import Lesson, capture
@@ -74,6 +75,15 @@ def test_confirming_code_that_gained_a_secret(project):
     )
     project.write("src/auth.py", AUTH.replace("margin = 30", f'margin = fetch("{TOKEN}")'))
     editing.confirm(project.session(), [memory.id])
+
+
+def test_a_title_that_redaction_takes_past_its_limit_is_not_stored(project):
+    """Once stored, it would make every later change to the memory fail."""
+    title = f'password: "{noise(4)}"'.rjust(limits.TITLE_CHARS, "t")
+    file = project.write("long.jsonl", json.dumps({"text": "Too long", "title": title}))
+    assert "longer than 200" in project.run("import", file).stderr
+    project.remember("Fine")
+    assert project.texts() == ["Fine"]
 
 
 def test_the_server_and_its_log(project):
