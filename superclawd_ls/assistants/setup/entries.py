@@ -29,8 +29,8 @@ class Server(NamedTuple):
     def add_to(self, document: Document) -> None:
         keys = (*self.container, self.name)
         _require(document, keys, dict)
-        if not document.has(keys):
-            document.put(keys, {})
+        if not document.has(keys):  # in one edit, as each one reads the whole file again
+            document.put(keys, {name: v for name, v in self.fields.items() if v is not None})
         for name, value in self.fields.items():
             if isinstance(value, dict) and isinstance(theirs := document.get([*keys, name]), dict):
                 value = theirs | value
