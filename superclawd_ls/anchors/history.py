@@ -3,6 +3,7 @@
 import functools
 import platform
 import re
+from collections.abc import Hashable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +29,18 @@ class Head(NamedTuple):
     site: str  # stands for this checkout on this branch
 
 
+class Uncommitted(NamedTuple):
+    edited: dict[str, str]  # git's two letters for each tracked file that differs from HEAD
+    untracked: list[str]
+
+
 class History:
     """Answers about commits never change, so they are kept."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._about_commits = functools.lru_cache(maxsize=4096)(self._ask)
+        self.changes_as_of = functools.lru_cache(maxsize=256)(self._changes_as_of)
         self.text_at = functools.lru_cache(maxsize=64)(self._text_at)
 
     def head(self) -> Head:
@@ -72,9 +79,13 @@ class History:
         )
         return set((listed or "").split("\0")) - {""}
 
-    def untracked(self) -> list[str]:
-        listed = self._ask("ls-files", "-z", "--others", "--exclude-standard") or ""
-        return [path for path in listed.split("\0") if path and not path.endswith("/")]
+    def uncommitted(self) -> Uncommitted:
+        listed = self._ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        entries = [(entry[:2], entry[3:]) for entry in (listed or "").split("\0") if entry]
+        return Uncommitted(
+            {path: status for status, path in entries if status != "??"},
+            [path for status, path in entries if status == "??" and not path.endswith("/")],
+        )
 
     def later_names(self, path: str, head: str) -> list[str]:
         """The names that a file was given, one commit after another."""
@@ -98,6 +109,10 @@ class History:
     def versions_on_other_branches(self, path: str, head: str) -> list[str]:
         others = ("--branches", "--remotes", "--not", head)
         return (self._ask("rev-list", f"-{_VERSIONS}", *others, "--", path) or "").split()
+
+    def _changes_as_of(self, commit: str | None, working_tree: Hashable) -> Changes | None:
+        """Pins come from many commits. Each is compared again only once the tree has changed."""
+        return self.changes_since(commit)
 
     def _text_at(self, commit: str, path: str) -> str | None:
         try:

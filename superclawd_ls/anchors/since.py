@@ -18,7 +18,8 @@ class Since:
         self._history = history
         self._commit = commit
         self._buffers = buffers
-        self._changes = dict.fromkeys(history.untracked()) | (history.changes_since(commit) or {})
+        untracked = dict.fromkeys(history.uncommitted().untracked)
+        self._changes = untracked | (history.changes_since(commit) or {})
         self._changes = {path: path for path in buffers} | self._changes
         self._removed = history.removed_since(commit)
         self._old = functools.lru_cache(maxsize=32)(self._read)

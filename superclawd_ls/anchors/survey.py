@@ -1,13 +1,13 @@
 """One look at a whole checkout, for code that is no longer where it was pinned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 from rapidfuzz.distance import Prefix
 
 from superclawd_ls.anchors import shapes, vocabulary
 from superclawd_ls.anchors.files import Buffers, Files
-from superclawd_ls.anchors.history import Changes, Head, History
+from superclawd_ls.anchors.history import Changes, Head, History, Uncommitted
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.vocabulary import Clues
 from superclawd_ls.anchors.worktree import Stamp
@@ -47,9 +47,9 @@ class Survey:
 
     def changes(self, commit: str | None) -> Changes | None:
         if commit not in self._changes:
-            changes = self._history.changes_since(commit)
+            changes = self._history.changes_as_of(commit, self._working_tree) if commit else None
             if changes is not None:
-                changes = dict.fromkeys(self._untracked) | changes
+                changes = dict.fromkeys(self._uncommitted.untracked) | changes
             self._changes[commit] = changes
         return self._changes[commit]
 
@@ -142,8 +142,14 @@ class Survey:
         return list(self._files.worktree.list_now())
 
     @cached_property
-    def _untracked(self) -> list[str]:
-        return self._history.untracked()
+    def _uncommitted(self) -> Uncommitted:
+        return self._history.uncommitted()
+
+    @cached_property
+    def _working_tree(self) -> Hashable:
+        """Equal for as long as the tracked files are."""
+        edited = self._uncommitted.edited.items()
+        return self.head.commit, *((path, status, self.stamp(path)) for path, status in edited)
 
 
 def _nearest(path: str, others: list[str]) -> list[str]:

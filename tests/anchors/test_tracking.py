@@ -219,6 +219,22 @@ def test_code_that_is_cut_and_pasted_follows_before_any_save(project):
     assert checkout.locate_in(PATH, [pin], buffers) == [None]
 
 
+def test_a_server_follows_each_move_on_disk_although_it_keeps_what_git_said(project):
+    for name in ("a.py", "b.py"):
+        committed(project, name, "import os\n")
+    pin, checkout = Pinned(project, PATH, symbol="refresh").pin, Checkout(project.root)
+    project.write(PATH, AUTH.replace(REFRESH, ""))
+    assert checkout.locate([pin])[0].anchor.state == "lost"
+    project.write("a.py", REFRESH)
+    assert checkout.locate([pin])[0].anchor.path == "a.py"
+    project.write("a.py", "import sys\n")
+    committed(project, "b.py", REFRESH)
+    assert checkout.locate([pin])[0].anchor.path == "b.py"
+    project.write("b.py", "import os\n")
+    project.write("new/c.py", REFRESH)
+    assert checkout.locate([pin])[0].anchor.path == "new/c.py"
+
+
 def test_pinning_by_name(project):
     committed(
         project, "a.py", "class A:\n    def run(self): pass\nclass B:\n    def run(self): pass\n"
