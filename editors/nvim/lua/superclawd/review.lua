@@ -51,7 +51,7 @@ local function add_group(sheet, shown, group, indent, is_open_at_first)
   for _, inner in ipairs(group.groups) do
     add_group(sheet, shown, inner, indent .. "  ", group.id == "attention")
   end
-  if #group.groups == 0 then
+  if #group.groups == 0 and shown.latest == sheet then -- else a later drawing has begun
     local page = server.ask("reviewGroup", { uri = shown.uri, group = group.id, limit = limit })
     for _, row in ipairs(page.rows) do
       add(sheet, rows.chunks(row, indent .. "  "), { group = group, row = row })
@@ -80,10 +80,11 @@ local function draw(shown, sheet)
   end
 end
 
-local function redraw(shown)
+--- `review` is the server's outline, if it was just asked for.
+local function redraw(shown, review)
   local sheet = { lines = {}, entries = {} }
   shown.latest = sheet
-  local review = server.ask("review", { uri = shown.uri })
+  review = review or server.ask("review", { uri = shown.uri })
   local profile = { "  profile " .. review.profile, "SuperclawdDetail" }
   add(sheet, { { "Memories of " .. review.repository, "Title" }, profile })
   add(sheet, { { HELP, "SuperclawdDetail" } })
@@ -122,6 +123,7 @@ local function preview(row)
   local look = { border = "rounded", max_width = PREVIEW_WIDTH, focus_id = "superclawd" }
   local _, window =
     vim.lsp.util.open_floating_preview(vim.split(row.preview, "\n"), "markdown", look)
+  vim.wo[window].linebreak = true
   if room >= vim.api.nvim_win_get_height(window) then
     local height = math.min(room, vim.api.nvim_win_text_height(window, {}).all)
     local place = { relative = "editor", anchor = "NW", row = room - height, col = 0 }
@@ -209,11 +211,12 @@ end
 
 --- With `only`, a list of group ids, the other groups start folded.
 function M.open(only)
-  local uri = server.ask("review", { topics = false }).uri
+  local review = server.ask("review")
   if list then
     vim.api.nvim_buf_delete(list.buf, {})
   end
-  create(uri)
+  create(review.uri)
+  rows.draw(list.buf, { { { "Loading…", "SuperclawdDetail" } } })
   list.limits, list.shows_new = {}, not only
   if only then
     setmetatable(list.limits, {
@@ -222,7 +225,7 @@ function M.open(only)
       end,
     })
   end
-  redraw(list)
+  redraw(list, review)
 end
 
 function M.refresh()
