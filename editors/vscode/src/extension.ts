@@ -2,6 +2,7 @@ import type * as vscode from "vscode";
 import { registerActions } from "./actions";
 import { registerGraph } from "./graph";
 import { registerHousekeeping } from "./housekeeping";
+import { registerLensReminder } from "./lenses";
 import { registerMarks } from "./marks";
 import { registerMcp } from "./mcp";
 import { registerPages } from "./pages";
@@ -22,6 +23,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...reviews.listen(),
     ...registerPages(server),
     ...registerMarks(server, context.extensionUri),
+    ...registerLensReminder(server),
     ...registerRecall(server),
     ...registerRemember(server),
     ...registerActions(server),
