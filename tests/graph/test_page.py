@@ -1,6 +1,7 @@
 """The picture, in Chromium."""
 
 import asyncio
+import re
 
 import networkx as nx
 import pytest
@@ -15,6 +16,15 @@ PAINTED_COLOURS = """() => {
   map.draw();
   const colourAt = (memory) => map.pen.getImageData(...map.onScreen(memory), 1, 1).data.join();
   return graph.topics.map((topic) => topic.members.map(colourAt));
+}"""
+DRAWN_LABELS = """() => {
+  const labels = [];
+  map.pen.fillText = (text, middle) => {
+    const half = map.pen.measureText(text).width / 2;
+    labels.push([text, middle - half, middle + half]);
+  };
+  map.draw();
+  return [labels, map.width];
 }"""
 
 
@@ -89,6 +99,29 @@ async def test_text_stays_text_under_a_nonce_and_an_editors_theme(built, show):
     await expect(page.locator(".text")).to_have_text(MARKUP)
     await expect(page.locator("img, b")).to_have_count(0)
     await expect(page.locator("body")).to_have_css("background-color", "rgb(22, 24, 29)")
+
+
+async def test_code_and_emphasis_are_formatted_and_a_glob_is_not(built, show):
+    text = "Call `flush()` **first** in src/**/*.py and lib/**\n```sh\nredis-cli **ping**\n```"
+    built.remember(text)
+    page = await show(drawing.page(built.session()))
+    await page.locator("#search").fill("redis-cli")
+    await expect(page.locator(".memory code")).to_have_text("flush()")
+    await page.keyboard.press("Enter")
+    await expect(page.locator(".text")).to_contain_text("flush() first in src/**/*.py and lib/**")
+    await expect(page.locator(".text strong")).to_have_text("first")
+    await expect(page.locator(".text pre")).to_have_text("redis-cli **ping**")
+
+
+async def test_labels_end_at_a_word_and_inside_the_canvas(built, show):
+    page = await show(drawing.page(built.session()))
+    await page.set_viewport_size({"width": 800, "height": 700})
+    await page.locator(".topic").first.click()
+    labels, width = await page.evaluate(DRAWN_LABELS)
+    assert all(0 <= left < right <= width for _, left, right in labels)
+    cut = [text.removesuffix("…") for text, _, _ in labels if text.endswith("…")]
+    assert cut
+    assert all(any(re.match(rf"{re.escape(text)}\W", note) for note in NOTES) for text in cut)
 
 
 async def test_ten_thousand_memories_can_be_browsed(project, build, show):

@@ -11,7 +11,7 @@ import msgspec
 from superclawd_ls.graph.picture import Picture
 from superclawd_ls.graph.table import Floats
 
-_SCRIPTS = ("model.js", "map.js", "panel.js", "main.js")
+_SCRIPTS = ("model.js", "markup.js", "labels.js", "map.js", "panel.js", "main.js")
 
 
 def render(picture: Picture, points: Floats, nonce: str | None = None) -> str:

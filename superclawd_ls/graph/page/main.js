@@ -57,7 +57,7 @@ function showTip(memory, left, top) {
   tip.hidden = !memory;
   map.canvas.classList.toggle("pointing", Boolean(memory));
   if (!memory) return;
-  tip.textContent = memory.title;
+  tip.textContent = plain(memory.title);
   tip.style.left = "0"; // so that it is measured at its natural width
   tip.style.left = `${Math.max(0, Math.min(left + 12, map.width - tip.offsetWidth - 8))}px`;
   tip.style.top = `${Math.min(top + 16, map.height - tip.offsetHeight - 8)}px`;

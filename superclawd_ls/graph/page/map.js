@@ -5,7 +5,7 @@ const FIT_SCALE = 28;
 const LINKS_UP_TO = 1500; // memories in view
 const RIM_LABELS_FROM_SCALE = 9; // from here dots are large enough to aim at, and stay uncovered
 const TITLES_FROM_SCALE = 20;
-const TITLE_CHARS = 36;
+const TITLE_LENGTHS = [36, 20]; // characters; the longest that has room is drawn
 const CLICK_SLACK = 4;
 
 class MemoryMap {
@@ -185,48 +185,33 @@ class MemoryMap {
     pen.stroke();
   }
 
-  /** The most wanted first; a label that would cover an earlier one is left out. */
+  /** The most wanted first, as a label that finds no room is left out. */
   drawLabels(shown) {
-    const taken = [];
-    const isClose = this.scale >= TITLES_FROM_SCALE;
+    const labels = new Labels(this);
+    const isLit = (memory) => !this.lit || this.lit.has(memory);
     const title = (memory) => {
-      const [left, top] = this.onScreen(memory);
-      const cut = memory.title.length > TITLE_CHARS;
-      const text = cut ? `${memory.title.slice(0, TITLE_CHARS)}…` : memory.title;
-      this.drawLabel([text], left, top + this.dotRadius() + 11, 400, taken);
+      const texts = TITLE_LENGTHS.map((length) => shortened(plain(memory.title), length));
+      labels.beside(this.onScreen(memory), this.dotRadius() + 3, texts);
     };
-    if (this.chosen) [this.chosen, ...this.chosen.links.map((link) => link.to)].forEach(title);
+    const titled = this.scale >= TITLES_FROM_SCALE ? shown.filter(isLit) : [];
+    const linked = this.chosen ? [this.chosen, ...this.chosen.links.map((link) => link.to)] : [];
+    new Set(linked).forEach(title);
     for (const topic of this.graph.topics) {
-      if (this.lit && !topic.members.some((memory) => this.lit.has(memory))) continue;
-      const [left, top] = this.onScreen(topic);
-      const radius = topic.radius * this.scale;
-      const parts = topic.name.split(", ");
-      if (this.scale >= RIM_LABELS_FROM_SCALE) {
-        while (parts.length > 1 && parts.join(", ").length > radius / 3.5) parts.pop();
-        this.drawLabel([parts.join(", ")], left, top - radius, 600, taken);
-      } else {
-        this.drawLabel(parts.slice(0, Math.max(1, Math.floor(radius / 16))), left, top, 600, taken);
-      }
+      if (topic.members.some(isLit)) this.nameTopic(topic, labels);
     }
-    if (isClose) shown.filter((memory) => !this.lit || this.lit.has(memory)).forEach(title);
+    for (const memory of titled) labels.avoid(this.onScreen(memory), this.dotRadius());
+    titled.filter((memory) => !linked.includes(memory)).forEach(title);
   }
 
-  drawLabel(lines, left, top, weight, taken) {
-    const { pen } = this;
-    pen.font = `${weight} 12px system-ui, sans-serif`;
-    const across = Math.max(...lines.map((line) => pen.measureText(line).width)) / 2 + 4;
-    const down = 7.5 * lines.length;
-    const covers = (box) => Math.abs(box.left - left) < box.across + across
-      && Math.abs(box.top - top) < box.down + down;
-    if (taken.some(covers)) return;
-    taken.push({ left, top, across, down });
-    Object.assign(pen, {
-      textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 4,
-      strokeStyle: this.paper, fillStyle: this.ink,
-    });
-    lines.forEach((line, at) => {
-      pen.strokeText(line, left, top - down + 15 * (at + 0.5));
-      pen.fillText(line, left, top - down + 15 * (at + 0.5));
-    });
+  nameTopic(topic, labels) {
+    const [left, top] = this.onScreen(topic);
+    const radius = topic.radius * this.scale;
+    const parts = topic.name.split(", ");
+    if (this.scale >= RIM_LABELS_FROM_SCALE) {
+      while (parts.length > 1 && labels.widthOf([parts.join(", ")], BOLD) > 2 * radius + 40) parts.pop();
+      labels.at([left, top - radius], [parts.join(", ")], BOLD);
+    } else {
+      labels.at([left, top], parts.slice(0, Math.max(1, Math.floor(radius / 16))), BOLD);
+    }
   }
 }

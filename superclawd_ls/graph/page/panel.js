@@ -1,14 +1,7 @@
-// The side panel. Memory text only ever becomes text nodes, never markup.
+// The side panel. Memory text is never parsed as HTML.
 
 const ROWS_AT_ONCE = 100;
 const LINK_NAMES = { similarity: "similar", "same-code": "same code", sequential: "written together" };
-
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
 
 function button(className, onClick, ...children) {
   const made = element("button", className, ...children);
@@ -61,8 +54,8 @@ class Panel {
     });
     const isRepeated = memory.text.startsWith(memory.title.replace(/…$/, ""));
     return [
-      ...(isRepeated ? [] : [element("h2", "", memory.title)]),
-      element("p", "text", memory.text),
+      ...(isRepeated ? [] : [element("h2", "", ...spans(memory.title))]),
+      element("div", "text", ...formatted(memory.text)),
       ...memory.places.map((place) => element("p", "note", place)),
       element("p", "note", `${memory.facts} · ${memory.id}`),
       this.topicRow(memory.topic),
@@ -86,7 +79,7 @@ class Panel {
   }
 
   memoryRow(memory, detail = "") {
-    const label = element("span", "label", memory.title, element("small", "", detail));
+    const label = element("span", "label", ...spans(memory.title), element("small", "", detail));
     return button("row memory", () => this.open({ memory }), this.dot(memory.topic), label);
   }
 
