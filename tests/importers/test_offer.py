@@ -31,7 +31,7 @@ def rule_file(project):
 def test_accepting_imports(project):
     with Editor(project, "Import") as editor:
         assert "AGENTS.md" in editor.next("window/showMessageRequest")["message"]
-        assert editor.next("window/showMessage")["message"] == "superclawd: imported 1 memory."
+        assert editor.next("window/showMessage")["message"] == "superclawd: 1 memory imported."
     assert len(project.texts()) == 1
 
 
@@ -52,3 +52,16 @@ def test_a_client_without_a_person_does_not_use_up_the_offer(project):
 def test_a_repository_with_memories_gets_no_offer(project):
     project.remember("Deploy on Tuesdays.")
     assert claim_offer(project.session()) == []
+
+
+def test_the_request_sums_up_in_a_sentence(project):
+    with project.server() as server:
+
+        def summary(**params):
+            return server.request("superclawd/import", {"origin": "human", **params})["summary"]
+
+        assert summary(dryRun=True) == "1 memory imported (a dry run)."
+        assert summary() == "1 memory imported."
+        assert summary() == "Nothing new to import."
+        project.write("AGENTS.md", "Deploys are frozen on Fridays, for all services.\n")
+        assert summary() == "1 memory imported, 1 retired."

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { here } from "./places";
 import type { Server } from "./server";
-import { command, count, flash } from "./ui";
+import { command, flash, inert } from "./ui";
 
 const NEW_PROFILE = "$(add) New profile…";
 
@@ -12,8 +12,8 @@ export function registerHousekeeping(server: Server): vscode.Disposable[] {
     command("switchProfile", () => switchProfile(server)),
     command("sync", () => sync(server)),
     command("import", async () => {
-      const { imported } = await server.ask("import", { uri: here() });
-      flash(`Imported ${count(imported, "memory", "memories")}`);
+      const { summary } = await server.ask("import", { uri: here() });
+      void vscode.window.showInformationMessage(inert(summary));
     }),
     command("restart", () => server.restart()),
     command("showLog", () => server.log.show()),

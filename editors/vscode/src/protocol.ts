@@ -85,7 +85,7 @@ export interface Requests {
   getMemories: [Ids, unknown];
   confirm: [Ids, unknown];
   attach: [Id & { range: Range }, unknown];
-  import: [object, { imported: number }];
+  import: [object, { summary: string }];
   detach: [Id, unknown];
   approve: [Ids, unknown];
   decline: [Ids, unknown];

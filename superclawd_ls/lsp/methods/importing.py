@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 from lsprotocol import types
 
 from superclawd_ls.lsp.methods.offering import Params, add_method
@@ -25,7 +26,7 @@ class ImportParams(Params, frozen=True, kw_only=True):
 
 
 def register(server: Server) -> None:
-    add_method(server, "import", ImportParams, _import)
+    add_method(server, "import", ImportParams, _import_and_sum_up)
 
 
 def offer_import(server: Server) -> None:
@@ -59,9 +60,24 @@ async def _offer(server: Server, folder: Path) -> None:
     except SuperclawdError as error:
         server.tell(f"superclawd: {error}", types.MessageType.Error)
         return
+    server.tell(f"superclawd: {_summary(report)}")
+
+
+def _import_and_sum_up(session: Session, params: ImportParams) -> dict[str, object]:
+    report = _import(session, params)
+    return {**msgspec.structs.asdict(report), "summary": _summary(report, params.dry_run)}
+
+
+def _summary(report: Imported, dry_run: bool = False) -> str:
+    if not report.sources:
+        return "Found no rule files, such as AGENTS.md."
+    counts = {"updated": report.updated, "retired": report.retired}
+    changes = [f"{number:,} {outcome}" for outcome, number in counts.items() if number]
+    if report.imported:
+        changes.insert(0, f"{wording.count_memories(report.imported)} imported")
+    said = ", ".join(changes) or "Nothing new to import"
     problems = (f" Skipped {each.name}: {each.problem}." for each in report.sources if each.problem)
-    imported = wording.count_memories(report.imported)
-    server.tell(f"superclawd: imported {imported}.{''.join(problems)}")
+    return wording.printable(f"{said}{' (a dry run)' * dry_run}.{''.join(problems)}")
 
 
 def _import(session: Session, params: ImportParams) -> Imported:
