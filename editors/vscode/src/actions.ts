@@ -53,24 +53,38 @@ export function registerActions(server: Server): vscode.Disposable[] {
     }
   }
 
-  function onSubject(name: string, work: (subject: Subject) => unknown): vscode.Disposable {
-    return command(name, async (given?: Subject | vscode.Uri) => {
-      const subject = given && "row" in given ? given : await openMemory(given);
-      return subject && work(subject);
-    });
+  /** A row's command gets that row, and the whole selection if it is part of one. */
+  async function subjectsOf(given?: Subject | vscode.Uri, selection?: unknown): Promise<Subject[]> {
+    if (!given || !("row" in given)) {
+      const subject = await openMemory(given);
+      return subject ? [subject] : [];
+    }
+    const rows = (Array.isArray(selection) ? selection : [given]).filter((node) => "row" in node);
+    return [...new Map(rows.map((each) => [each.row.id, each])).values()];
+  }
+
+  async function doToAll(action: Action, subjects: Subject[]): Promise<void> {
+    const able = subjects.filter(({ row }) => row.actions.includes(action));
+    for (const [before, subject] of able.entries()) {
+      const done = await DEEDS[action](server, subject);
+      if (!done) {
+        return;
+      }
+      flash(before ? `${done}: ${before + 1} memories` : done);
+    }
   }
 
   return [
     server.onDidChange(updateMenus),
     vscode.window.onDidChangeActiveTextEditor(updateMenus),
-    onSubject("goToCode", (subject) => goTo(subject, { viewColumn: vscode.ViewColumn.One })),
-    ...Object.entries(DEEDS).map(([name, deed]) =>
-      onSubject(name, async (subject) => {
-        const done = await deed(server, subject);
-        if (done) {
-          flash(done);
-        }
-      }),
+    command("goToCode", async (given?: Subject | vscode.Uri) => {
+      const [subject] = await subjectsOf(given);
+      return subject && goTo(subject, { viewColumn: vscode.ViewColumn.One });
+    }),
+    ...(Object.keys(DEEDS) as Action[]).map((action) =>
+      command(action, async (given?: Subject | vscode.Uri, selection?: unknown) =>
+        doToAll(action, await subjectsOf(given, selection)),
+      ),
     ),
   ];
 }

@@ -5,14 +5,16 @@ import type { Subject } from "./protocol";
 
 export const PAGE_SCHEME = "superclawd";
 
-const NAME_CHARS = 48;
+const NAME_CHARS = 32;
 
 /** The file name is only the tab's label; the query says which memory it is. */
 export function pageUri(uri: string | undefined, id: string, title: string): vscode.Uri {
-  const name = [...title.replace(/[\\/]/g, " ")].slice(0, NAME_CHARS).join("");
+  const letters = [...title.replace(/[\\/]/g, " ").replace(/`|\*\*/g, "")];
+  const start = letters.slice(0, NAME_CHARS).join("");
+  const name = letters.length > NAME_CHARS ? start.replace(/ \S*$/, "") : start;
   return vscode.Uri.from({
     scheme: PAGE_SCHEME,
-    path: `/${name.replace(/[\s.]+$/, "") || id}.md`,
+    path: `/${name.replace(/[\s.,:;]+$/, "") || id}.md`,
     query: new URLSearchParams({ id, uri: uri ?? "" }).toString(),
   });
 }

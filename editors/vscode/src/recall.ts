@@ -3,34 +3,22 @@
 import * as vscode from "vscode";
 import { goTo, here, openPage } from "./places";
 import type { Row } from "./protocol";
+import { type Item, itemOf, pickRow } from "./rows";
 import type { Server } from "./server";
-import { attempt, command, debounced, iconOf, inert } from "./ui";
+import { attempt, command, debounced } from "./ui";
 
 const TYPING_PAUSE_MS = 60;
 const EDIT = { iconPath: new vscode.ThemeIcon("edit"), tooltip: "Open the memory" };
 
-type Item = vscode.QuickPickItem & { row: Row };
-
 export function registerRecall(server: Server): vscode.Disposable[] {
   server.takeOver("open", async ({ uri, ids }: { uri: string; ids: string[] }) => {
-    const items = (await server.ask("rows", { uri, ids })).rows.map(itemOf);
-    const options = { placeHolder: "Open a memory", matchOnDetail: true };
-    const chosen = items.length > 1 ? await vscode.window.showQuickPick(items, options) : items[0];
+    const { rows } = await server.ask("rows", { uri, ids });
+    const chosen = rows.length > 1 ? await pickRow(rows, "Open which memory?") : rows[0];
     if (chosen) {
-      await openPage(uri, chosen.row, { viewColumn: vscode.ViewColumn.Beside });
+      await openPage(uri, chosen, { viewColumn: vscode.ViewColumn.Beside });
     }
   });
   return [command("recall", () => new Recall(server).show())];
-}
-
-export function itemOf(row: Row): Item {
-  return {
-    row,
-    label: inert(row.title),
-    description: inert(row.detail),
-    detail: inert(row.excerpt) || undefined,
-    iconPath: iconOf(row),
-  };
 }
 
 class Recall {

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
 import { here, openPage } from "./places";
-import { itemOf } from "./recall";
+import { pickRow } from "./rows";
 import type { Server } from "./server";
 import { command, flash } from "./ui";
 
@@ -58,10 +58,9 @@ async function attach(server: Server): Promise<void> {
   if (!rows.length) {
     throw new Error("no memory is stale.");
   }
-  const title = "Attach which memory here?";
-  const chosen = await vscode.window.showQuickPick(rows.map(itemOf), { title });
+  const chosen = await pickRow(rows, "Attach which memory here?");
   if (chosen) {
-    await server.ask("attach", { uri, range, id: chosen.row.id });
+    await server.ask("attach", { uri, range, id: chosen.id });
     flash("Attached");
   }
 }

@@ -5,8 +5,9 @@ import { contextOf } from "./actions";
 import { openPage } from "./places";
 import type { Group, Review, Subject } from "./protocol";
 import type { Reviews } from "./reviews";
+import { ICONS } from "./rows";
 import type { Server } from "./server";
-import { command, flash, iconOf, setContext } from "./ui";
+import { command, flash, setContext } from "./ui";
 
 const PAGE_ROWS = 100;
 const FOLDED = /^(topic|retired|superseded)/;
@@ -22,7 +23,10 @@ type Node = { id: string; uri: string; parent?: Node } & (
 
 export function registerTree(server: Server, reviews: Reviews): vscode.Disposable[] {
   const tree = new Tree(server, reviews);
-  const view = vscode.window.createTreeView("superclawd.review", { treeDataProvider: tree });
+  const view = vscode.window.createTreeView("superclawd.review", {
+    treeDataProvider: tree,
+    canSelectMany: true,
+  });
   reviews.isListed = view.visible;
 
   function redraw(): void {
@@ -170,7 +174,7 @@ class Tree implements vscode.TreeDataProvider<Node> {
       description: row.detail,
       resourceUri: row.badge ? vscode.Uri.parse(`${BADGE_SCHEME}:${row.badge}`) : undefined,
       tooltip: new vscode.MarkdownString(row.preview),
-      iconPath: iconOf(row),
+      iconPath: ICONS[row.mark],
       contextValue: contextOf(row),
       command: { title: "Read", command: "superclawd.ui.read", arguments: [{ uri, row }] },
     };

@@ -2,20 +2,8 @@
 
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
-import type { Row } from "./protocol";
 
 const FLASH_MS = 4000;
-
-const ICONS: Record<Row["mark"], vscode.ThemeIcon> = {
-  memory: new vscode.ThemeIcon("debug-breakpoint-log", new vscode.ThemeColor("charts.blue")),
-  locked: new vscode.ThemeIcon("lock"),
-  stale: new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground")),
-  retired: new vscode.ThemeIcon("archive", new vscode.ThemeColor("disabledForeground")),
-};
-
-export function iconOf(row: Row): vscode.ThemeIcon {
-  return ICONS[row.mark];
-}
 
 /** Notifications make links of `[text](command:…)`, and labels make icons of `$(name)`. */
 export function inert(text: string): string {
