@@ -54,13 +54,13 @@ def share(project, scratch):
     return remote
 
 
-def edit_at_once(project, scratch, memory_id):
-    """Leaves a shared memory in conflict between the texts Ours and Theirs."""
+def edit_at_once(project, scratch, memory_id, start=""):
+    """Leaves a shared memory in conflict between texts that end in Ours and Theirs."""
     project.git("clone", "--quiet", scratch / "remote.git", scratch / "clone")
     teammate, env = Project(scratch / "clone"), {"SUPERCLAWD_HOME": str(scratch / "theirs")}
     teammate.json("share", "--yes", env=env)
-    teammate.json("edit", memory_id, "--text", "Theirs", env=env)
-    project.json("edit", memory_id, "--text", "Ours")
+    teammate.json("edit", memory_id, "--text", f"{start}Theirs", env=env)
+    project.json("edit", memory_id, "--text", f"{start}Ours")
     project.json("sync")
     teammate.json("sync", env=env)
     project.json("sync")

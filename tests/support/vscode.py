@@ -152,7 +152,8 @@ class Window:
         self.hover = page.locator(".monaco-hover:visible").first
         self._process = process
         # Only after a failure, so that it does not fail the tests that follow.
-        page.add_locator_handler(page.get_by_text("Don't Save"), lambda button: button.click())
+        discard = page.get_by_role("button", name="Don't Save")
+        page.add_locator_handler(discard, lambda button: button.click())
 
     def wait_until_started(self):
         expect(self.status).to_contain_text("memor", timeout=START_MS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct
@@ -18,6 +19,7 @@ Mark = Literal["memory", "locked", "stale", "retired"]
 
 _EXCERPT_CHARS = 160
 _VERSION_CHARS = 400
+_SHARED_WORDS = 3
 _REPAIRS = {"changed": "confirm", "lost": "detach"}  # by an anchor's state
 
 
@@ -79,14 +81,21 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
             *(["approve", "decline"] if memory.id in undecided.waiting else []),
             *_actions(memory),
         ],
-        versions=[_version(memory), *map(_version, rivals)] if rivals else [],
+        versions=_versions(memory, rivals) if rivals else [],
     )
 
 
-def _version(source: Memory | Rival) -> Version:
-    text = wording.shorten(" ".join(source.text.split()), _VERSION_CHARS)
-    by = "in force" if isinstance(source, Memory) else f"by {source.author or source.origin}"
-    return Version(wording.printable(text), wording.printable(by))
+def _versions(memory: Memory, rivals: Sequence[Rival]) -> list[Version]:
+    """A picker shows only a line's start, so each text starts just before they part."""
+    texts = [memory.text.split(), *(rival.text.split() for rival in rivals)]
+    shared = takewhile(lambda words: len(set(words)) == 1, zip(*texts, strict=False))
+    skipped = max(0, len(list(shared)) - _SHARED_WORDS)
+    authors = ["in force", *(f"by {rival.author or rival.origin}" for rival in rivals)]
+    lines = ("…" * bool(skipped) + " ".join(words[skipped:]) for words in texts)
+    return [
+        Version(wording.printable(wording.shorten(line, _VERSION_CHARS)), wording.printable(by))
+        for line, by in zip(lines, authors, strict=True)
+    ]
 
 
 def _mark(memory: Memory) -> Mark:

@@ -1,0 +1,17 @@
+"""A home folder of the tests' own, with none of the user's settings."""
+
+import os
+
+_GIT_SETTINGS = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
+
+
+def move_into(home, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("SUPERCLAWD_", "XDG_", "GIT_")) and "SSL" not in name:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("SUPERCLAWD_HOME", str(home / "superclawd"))
+    monkeypatch.setenv("SUPERCLAWD_MODEL", "none")
+    (home / ".gitconfig").write_text(_GIT_SETTINGS)
+    return home
