@@ -1,6 +1,5 @@
 """Every test gets a scratch home, and searches by keyword unless it asks for `model`."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from hypothesis import settings
 from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.system import folders
+from support.home import move_into
 from support.programs import do_without
 from support.project import Project
 
@@ -22,18 +22,7 @@ MODEL_CACHE = folders.model_cache()
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
-    home = tmp_path_factory.mktemp("home")
-    for name in list(os.environ):
-        if name.startswith(("SUPERCLAWD_", "XDG_", "GIT_")) and "SSL" not in name:
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("SUPERCLAWD_HOME", str(home / "superclawd"))
-    monkeypatch.setenv("SUPERCLAWD_MODEL", "none")
-    (home / ".gitconfig").write_text(
-        "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
-    )
-    return home
+    return move_into(tmp_path_factory.mktemp("home"), monkeypatch)
 
 
 @pytest.fixture

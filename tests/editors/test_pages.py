@@ -12,6 +12,7 @@ from superclawd_ls.service.memories.pages import read_page, write_page
 from superclawd_ls.service.memories.reading import find
 from support.lessons import learn
 from support.manual import example
+from support.project import AUTH
 from support.shop import CHANGED_AUTH
 
 
@@ -53,6 +54,13 @@ def test_a_stale_memorys_page_shows_the_change_and_a_new_text_confirms_it(projec
     assert "has changed" in write_page(session, memory, text.replace("fact", "gotcha"), text).text
     assert "has changed" not in write_page(session, memory, text.replace("Mind", "Keep"), text).text
     assert find(session, memory).text == "Keep the margin"
+
+
+def test_a_change_in_code_with_tabs_is_shown_with_spaces(project):
+    project.write("src/auth.py", AUTH.replace("    ", "\t"))
+    memory = project.remember("Mind the margin", "--file", "src/auth.py:4-6")["id"]
+    project.write("src/auth.py", CHANGED_AUTH.replace("    ", "\t"))
+    assert "# +    margin = 5\n" in read_page(project.session(), memory).text
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

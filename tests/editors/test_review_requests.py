@@ -159,3 +159,15 @@ def test_sharing_brings_approvals_conflicts_and_errors(editor, shop, tmp_path):
     review = editor.ask("review")
     assert review["pending"] == 1
     assert review["problems"][0].startswith("The last sync failed")
+
+
+def test_rivals_are_listed_from_where_they_part_and_whole_on_the_page(editor, shop, tmp_path):
+    share(shop, tmp_path)
+    start, memory = "The clock that counts is always ", stored(shop, MARGIN).id
+    edit_at_once(shop, tmp_path, memory, start)
+    (row,) = editor.rows("conflicts")
+    texts = sorted(version["text"] for version in row["versions"])
+    assert texts == ["…counts is always Ours", "…counts is always Theirs"]
+    page = editor.ask("readPage", id=memory)["text"]
+    assert f"{start}Ours" in page
+    assert f"{start}Theirs" in page

@@ -15,6 +15,7 @@ from superclawd_ls.service.memories.editing import Changes, edit
 from superclawd_ls.service.memories.presenting import place, present_one
 from superclawd_ls.service.memories.reading import find
 from superclawd_ls.service.session import Session
+from superclawd_ls.store.verdicts import Conflicts
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {
@@ -37,6 +38,9 @@ def read_page(session: Session, memory_id: str) -> Page:
     comments = [wording.facts(memory, datetime.now(UTC))]
     for placement in place(session, [record])[0]:
         comments += _describe(placement)
+    for rival in Conflicts(session.store).of(record.key):
+        comments.append(f"In conflict with this text by {rival.author or rival.origin}:")
+        comments += [f"  {line}" for line in rival.text.splitlines()]
     if memory.source:
         comments.append(f"From {memory.source}")
     text = page.render(page.fields_of(record), [wording.printable(line) for line in comments])
