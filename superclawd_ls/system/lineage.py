@@ -37,7 +37,7 @@ def read_lineage(location: Location, earlier_marks: Collection[str]) -> Lineage:
     if commit not in earlier_marks:
         # What is checked out may be a visitor, such as a branch of an unrelated repository.
         commit = next((m for m in earlier_marks if _is_on_a_branch(location.root, m)), commit)
-    url = _remote_url(location.root)
+    url = _remote_url(location.root, commit)
     if url is None:
         return Lineage(name, commit)
     if (address := network_address(url)) is None:
@@ -91,7 +91,14 @@ def _is_on_a_branch(root: Path, mark: str) -> bool:
     return bool(git.ask(root, "for-each-ref", "--count=1", contains, "refs/heads"))
 
 
-def _remote_url(root: Path) -> str | None:
+def _remote_url(root: Path, commit_mark: str | None) -> str | None:
+    """Of `origin`, else of one that our own history follows. Any other may be unrelated."""
     lines = git.ask(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
     urls = {key: url for key, _, url in (line.partition(" ") for line in lines.splitlines())}
-    return urls.get("remote.origin.url") or next(iter(urls.values()), None) or None
+    if "remote.origin.url" in urls or not urls:
+        return urls.get("remote.origin.url") or None
+    if commit_mark is None:
+        return next(iter(urls.values())) or None
+    contains = f"--contains={commit_mark.removeprefix(COMMIT_MARK)}"
+    names = git.ask(root, "for-each-ref", "--format=%(upstream:remotename)", contains, "refs/heads")
+    return next(filter(None, (urls.get(f"remote.{n}.url") for n in (names or "").split())), None)

@@ -134,6 +134,24 @@ def test_checking_out_an_unrelated_repositorys_branch_mixes_nothing(project, tmp
     assert listed(library.session()) == []
 
 
+def test_a_remote_that_was_only_added_does_not_make_its_clones_ours(project, tmp_path):
+    library = Project.create(tmp_path / "library")
+    project.git("remote", "add", "library", str(library.root))
+    learn(project.session(), LESSON)
+    project.git("clone", "--quiet", str(library.root), str(tmp_path / "copy"))
+    assert listed(Project(tmp_path / "copy").session()) == []
+
+
+def test_a_shallow_clone_is_known_by_a_remote_of_any_name(project, tmp_path):
+    project.write("more.txt", "more")
+    project.commit()
+    url = project.root.as_uri()
+    project.git("clone", "--quiet", "--origin=up", url, str(tmp_path / "full"))
+    project.git("clone", "--quiet", "--depth=1", url, str(tmp_path / "shallow"))
+    learn(Project(tmp_path / "full").session(), LESSON)
+    assert listed(Project(tmp_path / "shallow").session()) == [LESSON]
+
+
 def test_a_folder_that_is_reset_to_a_known_repository_becomes_it(project, tmp_path):
     learn(project.session(), LESSON)
     draft = Project.create(tmp_path / "draft")
