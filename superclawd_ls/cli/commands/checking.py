@@ -27,9 +27,9 @@ def check_command(invocation: Invocation, since: str | None, verbose: bool) -> N
     session = invocation.session()
 
     def render(checked: Checked) -> None:
+        changes = differences(session, checked.memories) if verbose else {}
         for memory in checked.memories:
-            changes = differences(session, memory) if verbose else ()
-            for anchor, difference in zip_longest(memory.anchors, changes):
+            for anchor, difference in zip_longest(memory.anchors, changes.get(memory.id, ())):
                 if anchor.is_stale or (verbose and anchor.path):
                     _finding(memory, anchor, session.location.root)
                     rendering.difference(difference)

@@ -1,7 +1,6 @@
 """The commands that find and show memories: recall, get, list and show."""
 
 import sys
-from functools import partial
 from pathlib import Path
 
 import click
@@ -56,7 +55,9 @@ def get_command(invocation: Invocation, ids: tuple[str, ...], whole_profile: boo
     """Print memories in full. The start of an id is enough."""
     session = invocation.session(whole_profile=whole_profile)
     found = reading.get_memories(session, ids)
-    invocation.finish(found, lambda r: rendering.cards(r.memories, partial(differences, session)))
+    invocation.finish(
+        found, lambda r: rendering.cards(r.memories, differences(session, r.memories))
+    )
 
 
 @command("list")

@@ -1,6 +1,6 @@
 """How memories look on the command line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import zip_longest
 
@@ -73,12 +73,12 @@ def difference(changes: str | None) -> None:
 
 
 def cards(
-    memories: Sequence[Memory], differences: Callable[[Memory], Sequence[str | None]] = lambda _: ()
+    memories: Sequence[Memory], differences: Mapping[str, Sequence[str | None]] | None = None
 ) -> None:
     for position, memory in enumerate(memories):
         if position:
             say()
-        card(memory, differences=differences(memory))
+        card(memory, differences=differences[memory.id] if differences else ())
 
 
 def hit_list(hits: Sequence[Hit], when_empty: str) -> None:

@@ -11,7 +11,7 @@ from superclawd_ls.lsp.surfaces import markdown
 from superclawd_ls.model import decay, wording
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.sharing import Rival
-from superclawd_ls.service.anchors.differences import differences
+from superclawd_ls.service.anchors.differences import Differences, differences
 from superclawd_ls.service.memories.review import Decisions, decisions
 from superclawd_ls.service.session import Session
 
@@ -53,11 +53,11 @@ class Rows(Struct, frozen=True):
 
 
 def rows_of(session: Session, memories: Sequence[Memory], more: int = 0) -> Rows:
-    undecided = decisions(session)
-    return Rows([_row(session, memory, undecided) for memory in memories], more)
+    undecided, changes = decisions(session), differences(session, memories)
+    return Rows([_row(session, each, undecided, changes[each.id]) for each in memories], more)
 
 
-def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
+def _row(session: Session, memory: Memory, undecided: Decisions, changes: Differences) -> Row:
     anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.state != "current"))
     where = [wording.location(anchor) for anchor in anchors[:1]]
     teammate = memory.author not in (None, session.author) and wording.byline(memory)
@@ -65,7 +65,6 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
     lifetime = wording.lifetime(memory)
     detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
     rivals = undecided.rivals.get(memory.id, ())
-    has_changed = any(anchor.state == "changed" for anchor in anchors)  # lost code is slow to seek
     return Row(
         id=memory.id,
         title=wording.printable(memory.title),
@@ -74,7 +73,7 @@ def _row(session: Session, memory: Memory, undecided: Decisions) -> Row:
         detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
         badge=_badge(memory),
         excerpt=wording.printable(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
-        preview=_preview(memory, differences(session, memory) if has_changed else ()),
+        preview=_preview(memory, changes),
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
         actions=[
             *(["resolve"] if rivals else []),
