@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from superclawd_ls.service.setup import editor_setup
 from support import shop as memories
+from support.home import move_into
 from support.project import Project, eventually
 from support.shop import (
     CENTS,
@@ -27,19 +28,22 @@ from support.vscode import EXTENSION, START_MS, Installation
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
+BLUR_AT_A_THIRD_MARK = """() => {
+  const watcher = new MutationObserver(() => {
+    if (document.querySelectorAll(".cgmr").length > 2) {
+      watcher.disconnect();
+      document.activeElement.blur();
+    }
+  });
+  watcher.observe(document.body, { childList: true, subtree: true });
+}"""
+
 
 @pytest.fixture(scope="module", autouse=True)
 def scratch_home(tmp_path_factory):
     """One for the whole module, in place of one for each test."""
-    home = tmp_path_factory.mktemp("home")
-    (home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("SUPERCLAWD_", "XDG_"))]:
-            patch.delenv(name)
-        patch.setenv("HOME", str(home))
-        patch.setenv("SUPERCLAWD_HOME", str(home / "superclawd"))
-        patch.setenv("SUPERCLAWD_MODEL", "none")
-        yield home
+        yield move_into(tmp_path_factory.mktemp("home"), patch)
 
 
 @pytest.fixture(scope="module")
@@ -199,9 +203,35 @@ class TestInOneWindow:
         memory = shop.remember("Prime on purpose", "--file", "src/old.py:1-2")
         shop.write("src/old.py", "import os\n")
         window.run("Superclawd: Attach a Stale Memory")
-        window.pick("Prime on purpose")
+        window.answer("Attach which", "old.py")
         expect(window.lens("Prime on purpose")).to_be_visible()
         shop.json("forget", memory["id"], "--yes")
+
+    def test_lenses_catch_up_though_the_editor_lost_focus_meanwhile(self, window, shop):
+        window.page.evaluate(BLUR_AT_A_THIRD_MARK)
+        memory = shop.remember("While away", "--file", "src/auth.py:5")
+        expect(window.lens("While away")).to_be_visible()
+        expect(window.page.locator(".monaco-editor.focused")).to_have_count(0)
+        shop.json("forget", memory["id"], "--yes")
+
+    def test_a_selection_of_lost_memories_is_kept_without_their_code(self, window, shop):
+        shop.write("src/gone.py", "def shuffle(deck):\n    return deck[::-1]\n")
+        titles = ("Decks are reversed", "Shuffling is not random")
+        for title in titles:
+            shop.remember(title, "--file", "src/gone.py:1-2")
+        shop.write("src/gone.py", "import os\n")
+        window.run("Superclawd: Review Memories")
+        window.row(titles[0]).first.click()
+        window.row(titles[1]).first.click(modifiers=["Control"])
+        window.act(titles[0], "Keep Without the Lost Code")
+        eventually(lambda: not any(stored(shop, title).anchors for title in titles))
+
+    def test_an_import_says_what_came_of_it(self, window, shop):
+        window.run("Superclawd: Import Rule Files")
+        expect(window.toast("Found no rule files")).to_be_visible()
+        shop.write("AGENTS.md", "Round taxes once for each invoice, never for each line.\n")
+        window.run("Superclawd: Import Rule Files")
+        expect(window.toast("1 memory imported")).to_be_visible()
 
     def test_markup_in_a_memory_is_only_text(self, window, shop):
         fetched = []
@@ -267,6 +297,25 @@ class TestInOneWindow:
         shop.remember("After the restart", "--file", "src/auth.py:5")
         expect(window.lens("After the restart")).to_be_visible()
         assert len(window.servers()) == 1
+
+    def test_approving_resolving_and_syncing(self, window, shop, tmp_path):
+        shop.json("config", "auto_sync", "false")
+        memories.share(shop, tmp_path)
+        shop.json("config", "share_review", "true")
+        memories.edit_at_once(shop, tmp_path, stored(shop, MARGIN).id)
+        shop.remember("Unvetted", "--origin", "assistant")
+        window.run("Superclawd: Review Memories")
+        expect(window.row("Waiting for approval")).to_be_visible()
+        window.act("Unvetted", "Approve")
+        expect(window.row("Waiting for approval")).to_have_count(0)
+        window.row(MARGIN).first.click()
+        expect(window.editor).to_contain_text("Theirs")
+        window.act(MARGIN, "Resolve")
+        window.pick("Theirs")
+        expect(window.row("In conflict")).to_have_count(0)
+        assert stored(shop, MARGIN).text == "Theirs"
+        window.run("Superclawd: Sync Now")
+        expect(window.page.locator(".statusbar")).to_contain_text("Sent 2, received 0")
 
 
 def assert_harmless(rendered):
