@@ -112,7 +112,7 @@ local subcommands = {
   undo = remember.undo,
   attach = attach,
   import = function()
-    task.notify(("imported %d from the rule files"):format(server.ask("import").imported))
+    task.notify(server.ask("import").summary)
   end,
   open = function(id)
     local ids = id ~= "" and { id } or marks.ids_of_lenses()
