@@ -57,10 +57,7 @@ def _complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list
         records = session.store.memories.by_id_prefix(session.id_scope(), typed, _COMPLETIONS)
     except (SuperclawdError, OSError):
         return []
-    return [
-        CompletionItem(r.id, help=wording.printable(r.title or wording.derive_title(r.text)))
-        for r in records
-    ]
+    return [CompletionItem(r.id, help=wording.printable(wording.title_of(r))) for r in records]
 
 
 def _complete_file(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:

@@ -4,7 +4,8 @@ import re
 from datetime import datetime
 from itertools import islice
 
-from superclawd_ls.model.memory import Anchor, Memory
+from superclawd_ls.model.memory import Anchor, Memory, Origin
+from superclawd_ls.model.record import Record
 
 _TITLE_CHARS = 72
 _LABEL_WORDS = 3  # a title this short is a label, even if the text has its words
@@ -14,6 +15,10 @@ _MARKDOWN_LEAD = re.compile(r"^(?:#{1,6}|[-*>])\s+")
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
 # Escapes and direction overrides could repaint a terminal or disguise what a text says.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def title_of(record: Record) -> str:
+    return record.title or derive_title(record.text)
 
 
 def derive_title(text: str) -> str:
@@ -79,6 +84,10 @@ def byline(memory: Memory) -> str:
     if memory.origin == "human":
         return memory.author or "a person"
     return f"assistant for {memory.author}" if memory.author else "assistant"
+
+
+def who(origin: Origin, author: str | None) -> str:
+    return "an assistant" if origin == "assistant" else author or "a person"
 
 
 def location(anchor: Anchor) -> str:

@@ -79,10 +79,9 @@ def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_prof
     """Erase a memory and its history for good."""
     session = invocation.session(whole_profile=whole_profile)
     record = reading.find(session, memory_id)
-    title = record.title or wording.derive_title(record.text)
     if warning := forget_warning(session, record):
         warn(warning)
-    invocation.agrees(f'Erase "{title}" for good?', yes=yes)
+    invocation.agrees(f'Erase "{wording.title_of(record)}" for good?', yes=yes)
     invocation.finish(forget(session, record.id), lambda done: say(f"Forgot {done.forgotten}."))
 
 
@@ -120,7 +119,7 @@ def _saying(verb: str) -> Callable[[lifecycle.Updated], None]:
 
 def _render_history(history: reading.History) -> None:
     for step in history.history:
-        who = "an assistant" if step.origin == "assistant" else step.author or "a person"
+        who = wording.who(step.origin, step.author)
         detail = f" ({step.detail})" if step.detail else ""
         when = styled(f"{step.at.astimezone():%Y-%m-%d %H:%M}  ", dim=True)
         echo(when, styled(step.id, fg="cyan"), styled(f"  {step.action}{detail}, {who}"))

@@ -57,7 +57,7 @@ def import_command(
         elif paths:
             say("There is nothing to import there.")
         else:
-            say("This repository has no rule files, such as AGENTS.md or .cursor/rules.")
+            say("There are no rule files here, such as AGENTS.md or .cursor/rules.")
             say("Name any Markdown file or folder to import it.", dim=True)
 
     with _with_stdin(paths) as files:

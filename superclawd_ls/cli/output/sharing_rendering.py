@@ -91,7 +91,7 @@ def review(due: DecayReview) -> None:
     for conflict in due.conflicts:
         rendering.card(conflict.memory)
         for number, rival in enumerate(conflict.rivals, 1):
-            who = "an assistant" if rival.origin == "assistant" else rival.author or "a person"
+            who = wording.who(rival.origin, rival.author)
             say(f"  Text {number}, by {who}:", fg="yellow")
             paragraphs(rival.text, 4)
 

@@ -7,8 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from superclawd_ls.lsp.surfaces import markdown
-from superclawd_ls.model import decay, wording
+from superclawd_ls.model import decay, markdown, wording
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.sharing import Rival
 from superclawd_ls.service.anchors.differences import Differences, differences
@@ -111,18 +110,13 @@ def _badge(memory: Memory) -> str | None:
 
 
 def _preview(memory: Memory, changes: Sequence[str | None]) -> str:
-    heading, body = wording.heading_and_body(memory)
-    warnings = dict.fromkeys(filter(None, map(wording.staleness, memory.anchors)))
-    places = ", ".join(map(wording.location, memory.anchors))
-    parts = [
-        heading and f"**{markdown.inert_line(heading)}**",
-        markdown.inert(body),
-        places and markdown.inert_line(f"`{places}`"),
-        *(f"⚠ **{markdown.inert_line(warning)}**" for warning in warnings),
-        *(markdown.fenced(each, "diff") for each in changes if each),
-        f"*{markdown.inert_line(wording.facts(memory, datetime.now(UTC)))}* · `{memory.id}`",
-    ]
-    return "\n\n".join(filter(None, parts))
+    return markdown.card(
+        memory,
+        wording.facts(memory, datetime.now(UTC)),
+        places=[wording.location(anchor) for anchor in memory.anchors],
+        warnings=[wording.staleness(anchor) for anchor in memory.anchors],
+        differences=changes,
+    )
 
 
 def _place(session: Session, anchor: Anchor) -> Place | None:

@@ -147,7 +147,7 @@ def _injection(
 def _sent(session: Session, injection: Injection) -> Sent:
     def title(memory_id: str) -> str | None:
         record = session.store.memories.by_id(memory_id)
-        return (record.title or wording.derive_title(record.text)) if record else None
+        return wording.title_of(record) if record else None
 
     return Sent(
         at=as_datetime(injection.at),

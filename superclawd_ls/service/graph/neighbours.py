@@ -60,7 +60,7 @@ def related_titles(session: Session, keys: Collection[int]) -> dict[int, list[st
                     if other not in keys and any(link.type != SEQUENTIAL for link in links[other])
                 ]
                 records = session.store.memories.by_keys(others[:_TITLES_IN_A_HOVER])
-                titles[key] = [each.title or wording.derive_title(each.text) for each in records]
+                titles[key] = [wording.title_of(each) for each in records]
     return titles
 
 

@@ -88,7 +88,7 @@ def _whole(positions: list[int], entities: list[EntityNode]) -> list[int]:
 def _memory(record: Record, topic: int, entities: list[int]) -> MemoryNode:
     return MemoryNode(
         id=record.id,
-        title=record.title or wording.derive_title(record.text),
+        title=wording.title_of(record),
         text=record.text,
         facts=f"{record.tier} {record.kind} · {as_datetime(record.created_at).date()}",
         places=[" ".join(filter(None, (pin.path, pin.glob, pin.symbol))) for pin in record.pins],

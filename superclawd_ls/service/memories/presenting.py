@@ -70,7 +70,7 @@ def _memory(
     workspace = (repository and repository.workspace) or session.repository.workspace
     return Memory(
         id=record.id,
-        title=record.title or wording.derive_title(record.text),
+        title=wording.title_of(record),
         text=record.text,
         tier=record.tier,
         kind=record.kind,

@@ -99,6 +99,5 @@ def _could_share(session: Session) -> bool:
 def _query(records: list[Record]) -> str:
     """A question that a newcomer would ask and the store can answer; else its shortest title."""
     words = {word for record in records for word in re.findall(r"\w+", record.text.lower())}
-    titles = (record.title or wording.derive_title(record.text) for record in records)
-    shortest = min(titles, key=len).replace("`", "").strip("-…. ")
+    shortest = min(map(wording.title_of, records), key=len).replace("`", "").strip("-…. ")
     return next((asked for asked in _QUESTIONS if asked.split()[-1] in words), shortest)

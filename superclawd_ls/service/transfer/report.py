@@ -36,7 +36,7 @@ class Source(Struct, kw_only=True):
         self.imported[record.tier] = self.imported.get(record.tier, 0) + 1
         self.redactions += secrets
         if self.preview is not None and len(self.preview) < _PREVIEWED:
-            title = record.title or wording.derive_title(record.text)
+            title = wording.title_of(record)
             places = [pin.symbol or pin.path or pin.glob or "" for pin in record.pins]
             self.preview.append(Previewed(title, record.tier, places))
 

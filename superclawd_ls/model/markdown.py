@@ -4,8 +4,10 @@ Code, lists and emphasis survive. As little as possible is escaped, as Neovim sh
 """
 
 import re
+from collections.abc import Sequence
 
-from superclawd_ls.model.wording import printable
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.wording import heading_and_body, printable
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
@@ -13,6 +15,27 @@ _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
 _RISKY_IN_CODE = re.compile(r"\]\(|<\w+:|<\w+\s[^>]*=")
 _TABLE_RULE = re.compile(r"^[ \t>:|]*-[ \t:|-]*$", re.MULTILINE)
 _ACTIVE = re.compile(r"(\\*)(<(?=[^\s=])|`|(?<=!)\[|(?<=\])[(:]|(?<=\$)\(|~(?=~~))")
+
+
+def card(
+    memory: Memory,
+    facts: str,
+    *,
+    places: Sequence[str] = (),
+    warnings: Sequence[str | None] = (),
+    differences: Sequence[str | None] = (),
+) -> str:
+    """A memory in full, for a hover or a preview."""
+    heading, body = heading_and_body(memory)
+    parts = [
+        heading and f"**{inert_line(heading)}**",
+        inert(body),
+        ", ".join(inert_line(f"`{place}`") for place in places),
+        *(f"⚠ **{inert_line(warning)}**" for warning in dict.fromkeys(warnings) if warning),
+        *(fenced(difference, "diff") for difference in differences if difference),
+        f"*{inert_line(facts)}* · `{memory.id}`",
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def inert(text: str) -> str:
