@@ -19,6 +19,7 @@ _SOLID_RUN = 3  # shorter runs of equal tokens are chance
 _EDITED = 0.5
 _EDITED_IN_PLACE = 0.25  # with both neighbours intact, less of the fragment itself has to remain
 _SEPARATORS = ",)]}>" + shapes.MARKS
+_BRACKETS = ("()", "[]", "{}", shapes.BEGIN + shapes.END)
 
 
 class Fragment(NamedTuple):
@@ -177,27 +178,63 @@ def _stretch(old: str, shape: str) -> tuple[int, int]:
 
 
 def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: bool) -> Span | None:
-    """The run of lines in the gap that is most like the fragment."""
+    """The run of lines in the gap that the fragment has become."""
     low, high = tokens.trimmed(low, high)
-    if low >= high:
-        return None
-
     lines = sorted(set(tokens.lines[low:high]))
-    alike, start, end = 0.0, low, high
-    for first, last in _runs(fragment, tokens, lines):
-        span = tokens.on_lines(first, last)
-        score = likeness(fragment.body, tokens.shape[slice(*span)]) if span[0] < span[1] else 0.0
-        if score > alike:
-            alike, (start, end) = score, span
-    if alike < (_EDITED_IN_PLACE if framed else _EDITED):
+    spans = (tokens.on_lines(*run) for run in _runs(fragment, tokens, lines)) if lines else ()
+    scored = (Span(a, b, False, likeness(fragment.body, tokens.shape[a:b])) for a, b in spans)
+    floor = _EDITED_IN_PLACE if framed else _EDITED
+    runs = [run for run in scored if run.start < run.end and run.likeness >= floor]
+    best = max(runs, key=lambda run: run.likeness, default=None)
+    if best is None or _is_a_neighbour(fragment, tokens.shape, best):
         return None
-    found = tokens.shape[start:end]
-    was_there = "".join(fragment).count(found)
-    if found not in fragment.body and was_there >= "".join(
-        Fragment.cut(tokens.shape, start, end)
-    ).count(found):
-        return None  # a neighbour that looks like it
-    return Span(start, end, False, alike)
+    whole = _with_all_that_is_left(fragment, tokens.shape, best, runs) if framed else best
+    start, end = _closed(fragment.body, tokens.shape, whole, low, high)
+    return best._replace(start=start, end=end)
+
+
+def _is_a_neighbour(fragment: Fragment, shape: str, run: Span) -> bool:
+    """Whether the run stood beside the fragment all along, and only looks like it."""
+    found = shape[run.start : run.end]
+    then, now = "".join(fragment), "".join(Fragment.cut(shape, run.start, run.end))
+    return found not in fragment.body and then.count(found) >= now.count(found)
+
+
+def _with_all_that_is_left(fragment: Fragment, shape: str, best: Span, runs: list[Span]) -> Span:
+    """A rewrite may spread the fragment's words over more lines than those most like it."""
+
+    def kept(run: Span) -> tuple[float, float]:
+        return shapes.containment(fragment.body, shape[run.start : run.end]), run.likeness
+
+    wider = (run for run in runs if run.start <= best.start and best.end <= run.end)
+    return max((best, *wider), key=kept)
+
+
+def _closed(body: str, shape: str, run: Span, low: int, high: int) -> tuple[int, int]:
+    """Likeness ignores punctuation, so a run may stop short of a bracket that the body closed."""
+    start, end = run.start, run.end
+    for pair in _BRACKETS:
+        found = shape[start:end]
+        end += _to_close(pair, body, found, shape[end:high])
+        start -= _to_close(pair[::-1], body[::-1], found[::-1], shape[low:start][::-1])
+    return start, end
+
+
+def _to_close(pair: str, old: str, new: str, following: str) -> int:
+    """How much of what follows it takes to leave no more open than the old tokens did, or 0."""
+    surplus = _left_open(pair, new) - _left_open(pair, old)
+    for count, token in enumerate(following if surplus > 0 else "", 1):
+        surplus += (token == pair[0]) - (token == pair[1])
+        if not surplus:
+            return count
+    return 0
+
+
+def _left_open(pair: str, shape: str) -> int:
+    depth = 0
+    for token in filter(pair.__contains__, shape):
+        depth = depth + 1 if token == pair[0] else max(0, depth - 1)
+    return depth
 
 
 def _runs(fragment: Fragment, tokens: Tokens, lines: list[int]) -> Iterator[tuple[int, int]]:

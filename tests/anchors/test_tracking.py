@@ -62,6 +62,36 @@ def test_lines_that_grew_are_changed(project):
     assert call.now() == ("changed", "a.py", "return notify(site.owner)")
 
 
+BLOCK = "if (order.paid) {\n  reserve(order.items)\n}"
+RETURN = "return (\n  order.total > 0 &&\n  Stock.count(order.sku) >= wanted\n)"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "added"),
+    [
+        (BLOCK, BLOCK.replace("reserve", "hold"), ""),
+        (BLOCK, BLOCK.replace("\n}", "\n  if (late) {\n    hurry()\n  }\n}"), ""),
+        (BLOCK, BLOCK.replace("reserve", "hold"), "\nif (late) {\n  hurry()\n}"),
+        ("if (order.paid) {", "if (order.settled) {", ""),
+        (RETURN, RETURN.replace("wanted", "needed"), ""),
+        (
+            RETURN,
+            "if (order.total <= 0) return false\nlet left = cache.get(key)\nif (!left) {\n"
+            "  left = Stock.count(order.sku)\n  cache.set(key, left)\n}\nreturn left >= wanted",
+            "",
+        ),
+    ],
+)
+def test_edited_lines_keep_their_whole_extent_and_no_more(project, old, new, added):
+    above = "function ship(order, wanted) {\nconst key = keyOf(order)\n"
+    below = "\n  audit(key)\n}" * old.endswith("{") + "\nnotify(order.owner)\n}\n"
+    committed(project, "a.js", above + old + below)
+    checkout, target = Checkout(project.root), Target(path="a.js", start_line=3)
+    pin = checkout.pin(replace(target, end_line=3 + old.count("\n"))).pin
+    placement = checkout.locate([pin], {"a.js": above + new + added + below})[0]
+    assert (placement.anchor.state, placement.now) == ("changed", new)
+
+
 def test_a_recursive_function_may_be_renamed(project):
     committed(project, "a.py", "def walk(node):\n    for kid in node.kids:\n        walk(kid)\n")
     pinned = Pinned(project, "a.py", symbol="walk")
