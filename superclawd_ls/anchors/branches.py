@@ -40,11 +40,11 @@ class Branches:
         )
 
     def _look_at(self, pin: Pin, commit: str) -> str:
+        if pin.start_line is None:
+            return _SAME if self._history.has(commit, pin.path or "") else _GONE
         text = self._history.text_at(commit, pin.path or "")
         if text is None:
             return _GONE
-        if pin.start_line is None:
-            return _SAME
         source = Source(pin.path or "", text)
         match = matching.in_place(Sought(pin), source)
         return version(match, source) if match else _GONE

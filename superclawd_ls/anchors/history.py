@@ -3,7 +3,7 @@
 import functools
 import platform
 import re
-from collections.abc import Hashable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,6 @@ _MAIN_BRANCHES = (
 )
 _VERSIONS = 30
 _RENAME_HOPS = 10
-_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "-M", "--name-status", "-z")
 
 # For each path that differs from a commit, its path in that commit; None for a new file.
 Changes = dict[str, str | None]
@@ -34,13 +33,22 @@ class Uncommitted(NamedTuple):
     untracked: list[str]
 
 
+class _Difference(NamedTuple):
+    status: str  # git's letter
+    old_path: str
+    path: str
+    is_unread: bool  # git went by the file's size and times, and not by its content
+
+
 class History:
-    """Answers about commits never change, so they are kept."""
+    """Answers about commits never change, so they are kept.
+
+    `git diff` is never run: it locks and rewrites the index, which can fail the user's own git.
+    """
 
     def __init__(self, root: Path) -> None:
         self._root = root
         self._about_commits = functools.lru_cache(maxsize=4096)(self._ask)
-        self.changes_as_of = functools.lru_cache(maxsize=256)(self._changes_as_of)
         self.text_at = functools.lru_cache(maxsize=64)(self._text_at)
 
     def head(self) -> Head:
@@ -68,16 +76,29 @@ class History:
             return None
         return one if one == other else self._about_commits("merge-base", one, other)
 
-    def changes_since(self, commit: str | None) -> Changes | None:
-        """Against the working tree, without untracked files. None if the commit is unknown."""
-        listed = self._ask("diff", *_PLAIN_DIFF, commit, "--") if is_commit(commit) else None
-        return None if listed is None else _changes(listed)
+    def has(self, commit: str, path: str) -> bool:
+        return self._about_commits("cat-file", "-e", f"{commit}:{path}") is not None
+
+    def changes_since(self, commit: str | None, uncommitted: Uncommitted) -> Changes | None:
+        """Against the working tree. None if the commit is unknown."""
+        listed = self._ask("diff-index", "-M", "-z", commit, "--") if is_commit(commit) else None
+        if listed is None:
+            return None
+        found = list(_differences(listed))
+        only_touched = {each.path for each in found if each.is_unread} - uncommitted.edited.keys()
+        if only_touched:  # they are as the index has them
+            staged = _differences(self._ask("diff-index", "--cached", "-z", commit, "--"))
+            only_touched -= {each.path for each in staged}
+        return dict.fromkeys(uncommitted.untracked) | {
+            each.path: None if each.status == "A" else each.old_path
+            for each in found
+            if each.status != "D" and each.path not in only_touched
+        }
 
     def removed_since(self, commit: str) -> set[str]:
-        listed = self._ask(
-            "diff", "--no-renames", "--diff-filter=D", "--name-only", "-z", commit, "--"
-        )
-        return set((listed or "").split("\0")) - {""}
+        """With the old paths of renamed files."""
+        found = _differences(self._ask("diff-index", "-z", commit, "--"))
+        return {each.path for each in found if each.status == "D"}
 
     def uncommitted(self) -> Uncommitted:
         listed = self._ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
@@ -93,9 +114,9 @@ class History:
         for _ in range(_RENAME_HOPS):
             removal = self._about_commits("rev-list", "-1", head, "--", names[-1])
             listed = removal and self._about_commits(
-                "diff-tree", "-r", "--no-commit-id", *_PLAIN_DIFF, removal
+                "diff-tree", "-r", "--no-commit-id", "-M", "-z", removal
             )
-            renamed = {old: new for new, old in _changes(listed or "").items() if old != new}
+            renamed = {d.old_path: d.path for d in _differences(listed) if d.status == "R"}
             if renamed.get(names[-1], path) in names:
                 break
             names.append(renamed[names[-1]])
@@ -109,10 +130,6 @@ class History:
     def versions_on_other_branches(self, path: str, head: str) -> list[str]:
         others = ("--branches", "--remotes", "--not", head)
         return (self._ask("rev-list", f"-{_VERSIONS}", *others, "--", path) or "").split()
-
-    def _changes_as_of(self, commit: str | None, working_tree: Hashable) -> Changes | None:
-        """Pins come from many commits. Each is compared again only once the tree has changed."""
-        return self.changes_since(commit)
 
     def _text_at(self, commit: str, path: str) -> str | None:
         try:
@@ -132,12 +149,11 @@ def is_commit(text: str | None) -> bool:
     return text is not None and _COMMIT.fullmatch(text) is not None
 
 
-def _changes(listed: str) -> Changes:
-    fields, changes = iter(listed.split("\0")), Changes()
-    for status in fields:
-        path = next(fields, "")
-        if status.startswith("R"):
-            changes[next(fields, "")] = path
-        elif status and status != "D":
-            changes[path] = None if status == "A" else path
-    return changes
+def _differences(listed: str | None) -> Iterator[_Difference]:
+    """From git's raw format: two modes, two hashes and a status, then a path or two."""
+    fields = filter(None, (listed or "").split("\0"))
+    for header in fields:
+        *_, new_hash, status = header.split(" ")
+        old_path = next(fields)
+        path = next(fields) if status[0] == "R" else old_path
+        yield _Difference(status[0], old_path, path, not new_hash.strip("0"))

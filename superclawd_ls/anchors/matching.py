@@ -20,6 +20,10 @@ _REWRITTEN = 0.5  # below this, a name may have been handed to other code
 _FLOOR_SAME_NAME = 0.3
 _FLOOR_SAME_SHORT_NAME = 0.6
 _FLOOR_NEW_NAME = 0.72
+_NEVER = 2.0  # a floor that nothing reaches
+# Added to a symbol's likeness, for choosing between several.
+_BONUS_SAME_NAME = 0.3
+_BONUS_SAME_SHORT_NAME = 0.15
 _DISTINCTIVE_WORDS = 8  # with fewer, a piece of code could have been written twice by chance
 _FEW_WORDS = 4
 _SOME_CLUES = 0.4
@@ -112,14 +116,15 @@ def is_settled(sought: Sought, match: Match | None) -> bool:
 
 
 def displaced(
-    sought: Sought, source: Source, *, is_home: bool, taken: frozenset[str] | None
+    sought: Sought, source: Source, *, is_home: bool, has_baseline: bool = False
 ) -> Iterator[Match]:
     """Every place in a file to which the code may have been moved, or where it was renamed.
 
-    `taken` names the symbols that the file had when the pin was made; None if that is unknown.
+    `has_baseline` says that the caller will drop what the file had when the pin was made.
+    Without that, only a closer match is believed.
     """
     if sought.name is not None:
-        yield from _in_other_symbols(sought, source, is_home, taken)
+        yield from _in_other_symbols(sought, source, is_home, has_baseline)
     elif not is_home and sought.clues.share_of(source.words) >= _SOME_CLUES:
         moved = _within(sought, source, None)
         if moved and _surroundings_came_along(sought, source, moved):
@@ -170,32 +175,33 @@ def _among_namesakes(sought: Sought, source: Source, symbols: list[Symbol]) -> S
 
 
 def _in_other_symbols(
-    sought: Sought, source: Source, is_home: bool, taken: frozenset[str] | None
+    sought: Sought, source: Source, is_home: bool, has_baseline: bool
 ) -> Iterator[Match]:
+    """The pin's symbol under another name, in another class or in another file."""
     name, rivals = sought.name or "", shapes.unpack(sought.trace.rivals)
     size = len(shapes.words(sought.shape))
     for symbol in sought.candidates(source):
         if symbol.name == name and is_home:
             continue
-        if symbol.name in (taken or ()) or (symbol.name != name and letter(symbol.name) in rivals):
+        if symbol.name != name and letter(symbol.name) in rivals:
             continue
-        if symbol.name == name:
-            is_plain = taken is None and "." not in name  # any file may have its own `main`
-            floor, bonus = _FLOOR_SAME_SHORT_NAME if is_plain else _FLOOR_SAME_NAME, 0.3
-        elif symbol.short_name == name.rpartition(".")[2]:
-            floor, bonus = _FLOOR_SAME_SHORT_NAME, 0.15
+        keeps_name = symbol.name == name
+        keeps_short_name = symbol.short_name == name.rpartition(".")[2]
+        if keeps_name:
+            is_plain = not has_baseline and "." not in name  # any file may have its own `main`
+            floor = _FLOOR_SAME_SHORT_NAME if is_plain else _FLOOR_SAME_NAME
+        elif size < _DISTINCTIVE_WORDS:
+            floor = 1.0 if is_home or (keeps_short_name and size >= _FEW_WORDS) else _NEVER
+        elif not (has_baseline or is_home):  # it may always have been there
+            floor = _FLOOR_NEW_NAME if keeps_short_name else 1.0
         else:
-            floor, bonus = _FLOOR_NEW_NAME, 0.0
-        if bonus < 0.3 and size < _DISTINCTIVE_WORDS:
-            floor = 1.0 if is_home or (bonus and size >= _FEW_WORDS) else 2.0
+            floor = _FLOOR_SAME_SHORT_NAME if keeps_short_name else _FLOOR_NEW_NAME
         if is_home and sought.trace.crowded:
-            floor = max(floor, 1.0)
-        if not is_home and taken is None and bonus < 0.3:
-            # It may always have been there.
-            floor = max(floor, _FLOOR_NEW_NAME if bonus else 1.0)
+            floor = 1.0
         alike = sought.likeness(symbol, source)
         if alike >= floor and (match := _within(sought, source, symbol)):
             is_sibling = is_home and symbol.name.rpartition(".")[0] == name.rpartition(".")[0]
+            bonus = _BONUS_SAME_NAME if keeps_name else _BONUS_SAME_SHORT_NAME * keeps_short_name
             exactness = _MARGIN * 1.5 * (alike == 1)
             yield match._replace(score=alike + bonus + exactness + _MARGIN * 1.1 * is_sibling)
 
@@ -232,6 +238,7 @@ def _surroundings_came_along(sought: Sought, source: Source, match: Match) -> bo
 
 
 def _within(sought: Sought, source: Source, scope: Symbol | None) -> Match | None:
+    """The pin's code, given the symbol that is or holds it. None stands for the whole file."""
     if scope and sought.trace.span is None:
         alike = sought.likeness(scope, source)
         first = scope.head if sought.trace.lead > 0 else scope.first

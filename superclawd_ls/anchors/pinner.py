@@ -45,7 +45,7 @@ class Pinner:
             return self._on_lines(source, symbol.first, symbol.last)
         if path is None:
             raise InvalidInput("an anchor needs a path, a symbol or a glob")
-        return Pinned(self._placed_in_history(self._on_file(path, buffers), ""))
+        return Pinned(self._placed_in_history(self._on_file(path, buffers), code=None))
 
     def _source(self, path: str, buffers: Buffers) -> Source:
         source = self._files.source(path, buffers)
@@ -79,14 +79,20 @@ class Pinner:
         self._tracked = self._tracked or self._history.tracked()
         return path in self._tracked
 
-    def _placed_in_history(self, pin: Pin, code: str) -> Pin:
+    def _is_in(self, commit: str, path: str, code: str | None) -> bool:
+        """Without code, it is the file that is asked for, which may be binary or huge."""
+        if code is None:
+            return self._history.has(commit, path)
+        text = self._history.text_at(commit, path)
+        return text is not None and code in normalised(text)
+
+    def _placed_in_history(self, pin: Pin, code: str | None) -> Pin:
         path, commit = pin.path or "", self._head.commit
         is_tracked = self._is_tracked(path)
-        committed = self._history.text_at(commit, path) if commit and is_tracked else None
         provenance = Provenance(
             commit=commit,
             base=self._base,
-            committed=committed is not None and code in normalised(committed),
+            committed=commit is not None and is_tracked and self._is_in(commit, path, code),
             site=self._head.site,
         )
         return replace(pin, untracked=not is_tracked, provenance=provenance if commit else None)

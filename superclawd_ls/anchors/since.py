@@ -4,7 +4,7 @@ import functools
 
 from superclawd_ls.anchors import matching, recording, vocabulary
 from superclawd_ls.anchors.files import Buffers, Files
-from superclawd_ls.anchors.history import History
+from superclawd_ls.anchors.history import Changes, History
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.matching import Match, Sought
 from superclawd_ls.anchors.source import Source
@@ -18,9 +18,8 @@ class Since:
         self._history = history
         self._commit = commit
         self._buffers = buffers
-        untracked = dict.fromkeys(history.uncommitted().untracked)
-        self._changes = untracked | (history.changes_since(commit) or {})
-        self._changes = {path: path for path in buffers} | self._changes
+        on_disk = history.changes_since(commit, history.uncommitted()) or {}
+        self._changes: Changes = {path: path for path in buffers} | on_disk
         self._removed = history.removed_since(commit)
         self._old = functools.lru_cache(maxsize=32)(self._read)
         self._signature = functools.cache(self._sign)
@@ -41,10 +40,11 @@ class Since:
     def _is_about_later_code(self, pin: Pin) -> bool:
         """Code that this branch wrote, pinned and then changed again is in no earlier commit."""
         made = pin.provenance
-        if made is None or (made.commit == self._commit and made.committed):
+        if made is None:
             return False
-        is_later = self._history.fork(made.commit, self._commit) == self._commit
-        return is_later and made.base != made.commit if made.committed else is_later
+        if made.committed and made.commit in (self._commit, made.base):
+            return False  # it was there already, or was written on the main branch
+        return self._history.fork(made.commit, self._commit) == self._commit
 
     def _was_the_same(self, pin: Pin, anchor: Anchor) -> bool:
         old_path = self._changes[anchor.path or ""]
@@ -83,6 +83,4 @@ class Since:
 def _match(pin: Pin, source: Source, *, is_home: bool) -> Match | None:
     sought = Sought(pin)
     match = matching.in_place(sought, source) if is_home else None
-    return match or matching.clear_winner(
-        list(matching.displaced(sought, source, is_home=is_home, taken=None))
-    )
+    return match or matching.clear_winner(list(matching.displaced(sought, source, is_home=is_home)))

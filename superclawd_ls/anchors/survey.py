@@ -1,6 +1,6 @@
 """One look at a whole checkout, for code that is no longer where it was pinned."""
 
-from collections.abc import Callable, Hashable
+import time
 from functools import cached_property
 
 from rapidfuzz.distance import Prefix
@@ -13,20 +13,62 @@ from superclawd_ls.anchors.vocabulary import Clues
 from superclawd_ls.anchors.worktree import Stamp
 from superclawd_ls.model.pins import Pin
 
+_TYPING_SECONDS = 10.0
 _FILES_READ = 20_000
 _FILES_PARSED = 12  # for one pin
 _SAME_FILE = 0.6
 _MARGIN = 0.1
 
 
+class Surveyor:
+    """Starts surveys, and keeps for the next what git told the last. Not thread-safe."""
+
+    def __init__(self, files: Files, history: History) -> None:
+        self._files = files
+        self._history = history
+        # Each with the state of the checkout that it holds for.
+        self._latest: tuple[object, float, Survey] | None = None
+        self._head: tuple[object, float, Head] | None = None
+        self._changes: tuple[object, dict[str, Changes | None]] = None, {}
+
+    def survey(self, buffers: Buffers) -> "Survey":
+        """While someone types, what git and the unopened files said a moment ago will do."""
+        worktree, now = self._files.worktree, time.monotonic()
+        git_stamp = worktree.git_stamp()
+        state = [git_stamp, *((path, worktree.stamp(path)) for path in buffers)]
+        seen, at, survey = self._latest or (None, 0.0, None)
+        is_recent = state == seen and now - at < _TYPING_SECONDS
+        if not (survey and is_recent and self._files.any_unsaved(buffers)):
+            survey = Survey(self._files, self._history, self, git_stamp)
+            self._latest = state, now, survey
+        return survey
+
+    def head(self) -> Head:
+        """Running git costs as much as placing a file's pins, and its own files tell of a move."""
+        stamp, now = self._files.worktree.git_stamp(), time.monotonic()
+        seen, at, head = self._head or (None, 0.0, None)
+        if not (head and stamp and stamp == seen and now - at < _TYPING_SECONDS):
+            head = self._history.head()
+            self._head = stamp, now, head
+        return head
+
+    def changes_by_commit(self, state: object) -> dict[str, Changes | None]:
+        """For surveys to fill in and share. Pins come from many commits, each a run of git."""
+        if state != self._changes[0]:
+            self._changes = state, {}
+        return self._changes[1]
+
+
 class Survey:
     """Each question about the disk or git is asked once. Not thread-safe."""
 
-    def __init__(self, files: Files, history: History, head: Callable[[], Head]) -> None:
+    def __init__(
+        self, files: Files, history: History, surveyor: Surveyor, git_stamp: object
+    ) -> None:
+        self.git_stamp = git_stamp
         self._files = files
         self._history = history
-        self._head = head
-        self._changes: dict[str | None, Changes | None] = {}
+        self._surveyor = surveyor
         self._signatures: dict[tuple[str | None, str], list[tuple[str, int]]] = {}
         self._signature_of: dict[str, int] = {}
         self._samples: dict[str, str] = {}
@@ -37,7 +79,7 @@ class Survey:
 
     @cached_property
     def head(self) -> Head:
-        return self._head()
+        return self._surveyor.head()
 
     def baseline(self, pin: Pin) -> str | None:
         """A commit that shows what the checkout had beside the pinned code."""
@@ -46,11 +88,10 @@ class Survey:
         return next((each for each in commits if self.changes(each) is not None), None)
 
     def changes(self, commit: str | None) -> Changes | None:
+        if commit is None:
+            return None
         if commit not in self._changes:
-            changes = self._history.changes_as_of(commit, self._working_tree) if commit else None
-            if changes is not None:
-                changes = dict.fromkeys(self._uncommitted.untracked) | changes
-            self._changes[commit] = changes
+            self._changes[commit] = self._history.changes_since(commit, self._uncommitted)
         return self._changes[commit]
 
     def versions_on_other_branches(self, path: str) -> list[str]:
@@ -115,7 +156,8 @@ class Survey:
             else:
                 alike = float(self._files.worktree.fingerprint(other) == trace.file_digest)
             if alike >= _SAME_FILE:
-                scores.append((alike + _MARGIN * 2 * f"/{other}".endswith(f"/{name}"), other))
+                has_its_name = other.rpartition("/")[2] == name
+                scores.append((alike + _MARGIN * 2 * has_its_name, other))
         scores.sort(reverse=True)
         is_clear = len(scores) == 1 or (len(scores) > 1 and scores[0][0] - scores[1][0] > _MARGIN)
         return scores[0][1] if is_clear else None
@@ -126,6 +168,7 @@ class Survey:
         return self._samples[path]
 
     def _signed(self, commit: str | None, family: str, near: str) -> list[tuple[str, int]]:
+        """The files that differ from the commit, or without one all, each with its signature."""
         if (commit, family) not in self._signatures:
             changes = self.changes(commit)
             paths = [
@@ -146,13 +189,14 @@ class Survey:
         return self._history.uncommitted()
 
     @cached_property
-    def _working_tree(self) -> Hashable:
-        """Equal for as long as the tracked files are."""
-        edited = self._uncommitted.edited.items()
-        return self.head.commit, *((path, status, self.stamp(path)) for path, status in edited)
+    def _changes(self) -> dict[str, Changes | None]:
+        stamps = list(map(self.stamp, self._uncommitted.edited))
+        state = self.git_stamp, self.head.commit, self._uncommitted, stamps
+        return self._surveyor.changes_by_commit(state)
 
 
 def _nearest(path: str, others: list[str]) -> list[str]:
+    """As many as may be read. If that is not all, those whose paths start most like this one."""
     if len(others) > _FILES_READ:
         others = sorted(others, key=lambda other: -Prefix.similarity(path, other))
     return others[:_FILES_READ]

@@ -1,26 +1,24 @@
 """Following pins through a checkout: in place first, then their file, then every likely file."""
 
 import functools
-import time
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from superclawd_ls.anchors import branches, matching, mid_edit, vocabulary
 from superclawd_ls.anchors.branches import Branches
 from superclawd_ls.anchors.files import Buffers, Files
-from superclawd_ls.anchors.history import Head, History
+from superclawd_ls.anchors.history import History
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.matching import Match, Sought
 from superclawd_ls.anchors.mid_edit import Sighting
 from superclawd_ls.anchors.naming import symbols_called
 from superclawd_ls.anchors.recording import redacted_lines
 from superclawd_ls.anchors.source import Source
-from superclawd_ls.anchors.survey import Survey
+from superclawd_ls.anchors.survey import Survey, Surveyor
 from superclawd_ls.anchors.vocabulary import Clues
 from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import Pin, Placement
 
-_TYPING_SECONDS = 10.0
 _REMEMBERED = 20_000
 _HALF = 0.5
 _NEARLY_ALL = 0.75
@@ -61,6 +59,7 @@ class Tracker:
     def __init__(self, files: Files, history: History) -> None:
         self._files = files
         self._history = history
+        self._surveyor = Surveyor(files, history)
         self._branches = Branches(history)
         self._sightings = _Recent[tuple[Pin, str], Sighting]()
         # Each with the version of the file that it holds for.
@@ -68,29 +67,10 @@ class Tracker:
         self._plainly_at_home = _Recent[Pin, tuple[object, bool]]()
         self._arrivals = _Recent[tuple[Pin, str], tuple[object, list[Match]]]()
         self._sifted: _Sifted | None = None
-        self._latest: tuple[object, float, Survey] | None = None
-        self._latest_head: tuple[object, float, Head] | None = None
         self._old_source = functools.lru_cache(maxsize=16)(self._source_at)
 
     def look(self, buffers: Buffers) -> Look:
-        """While someone types, what git and the unopened files said a moment ago will do."""
-        worktree, now = self._files.worktree, time.monotonic()
-        state = [worktree.git_stamp(), *((path, worktree.stamp(path)) for path in buffers)]
-        seen, at, survey = self._latest or (None, 0.0, None)
-        is_recent = state == seen and now - at < _TYPING_SECONDS
-        if not (survey and is_recent and self._files.any_unsaved(buffers)):
-            survey = Survey(self._files, self._history, self._head)
-            self._latest = state, now, survey
-        return Look(buffers, survey)
-
-    def _head(self) -> Head:
-        """Running git costs as much as placing a file's pins, and its own files tell of a move."""
-        stamp, now = self._files.worktree.git_stamp(), time.monotonic()
-        seen, at, head = self._latest_head or (None, 0.0, None)
-        if not (head and stamp and stamp == seen and now - at < _TYPING_SECONDS):
-            head = self._history.head()
-            self._latest_head = stamp, now, head
-        return head
+        return Look(buffers, self._surveyor.survey(buffers))
 
     def place(self, pin: Pin, look: Look) -> Placement:
         """Code that was accepted once is current wherever it still exists."""
@@ -198,6 +178,7 @@ class Tracker:
         return Placement(Anchor(path=home or pin.path, symbol=pin.symbol, state=state))
 
     def _find(self, sought: Sought, home: str | None, look: Look) -> Match | None:
+        """A poor match in place gives way only to the very same code somewhere else."""
         match = self._at_home(sought, home, look) if home else None
         if matching.is_settled(sought, match):
             return match
@@ -243,14 +224,16 @@ class Tracker:
         return match
 
     def _displaced(self, sought: Sought, path: str, look: Look, *, is_home: bool) -> list[Match]:
-        version = self._files.version(path, look.buffers), is_home
+        """Every place in one file that the code may have gone to."""
+        # A fetch may bring the commit that tells moved code from a look-alike.
+        version = self._files.version(path, look.buffers), is_home or look.survey.git_stamp
         seen, found = self._arrivals.get((sought.pin, path), (None, []))
         if seen != version:
             source = self._files.source(path, look.buffers)
             if source is None:
                 found = []
             elif is_home:
-                found = list(matching.displaced(sought, source, is_home=True, taken=None))
+                found = list(matching.displaced(sought, source, is_home=True))
             else:
                 found = self._moved_to(sought, source, look)
             self._arrivals[sought.pin, path] = version, found
@@ -258,18 +241,18 @@ class Tracker:
 
     def _moved_to(self, sought: Sought, source: Source, look: Look) -> list[Match]:
         """Without what the file already had when the pin was made: that is a look-alike."""
-        found = list(matching.displaced(sought, source, is_home=False, taken=frozenset()))
+        found = list(matching.displaced(sought, source, is_home=False, has_baseline=True))
         if not found:
             return []
         baseline = look.survey.baseline(sought.pin)
         if baseline is None:
-            return list(matching.displaced(sought, source, is_home=False, taken=None))
+            return list(matching.displaced(sought, source, is_home=False))
         old_path = (look.survey.changes(baseline) or {}).get(source.path, source.path)
         is_other = old_path and old_path != sought.pin.path
         old = self._old_source(baseline, old_path or "") if is_other else None
         if old is None:
             return found
-        twins = matching.displaced(sought, old, is_home=False, taken=frozenset())
+        twins = matching.displaced(sought, old, is_home=False, has_baseline=True)
         names = {twin.symbol for twin in twins}
         if any(name and not source.named(name) for name in names):  # a twin has a new name
             found = [match for match in found if match.symbol == sought.name]

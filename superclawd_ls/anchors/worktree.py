@@ -80,12 +80,12 @@ class Worktree:
         return hashlib.blake2b(b"%d %b" % (stamp.size, start), digest_size=6).hexdigest()
 
     def git_stamp(self) -> object:
-        """Differs after a commit, a pull or a switch of branches."""
+        """Differs after a commit, a fetch or a switch of branches."""
         folder = self.root / ".git"
         try:
             if folder.is_file():  # a linked worktree
                 folder = self.root / folder.read_text("utf-8").removeprefix("gitdir:").strip()
-            files = (folder / name for name in ("HEAD", "index", "logs/HEAD"))
+            files = (folder / name for name in ("HEAD", "index", "logs/HEAD", "FETCH_HEAD"))
             return [
                 (s.st_mtime_ns, s.st_ino, s.st_size)
                 for s in map(os.stat, filter(Path.exists, files))

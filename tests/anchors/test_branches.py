@@ -1,5 +1,7 @@
 """State belongs to the checkout."""
 
+import os
+
 import msgspec
 
 from superclawd_ls.anchors.checkout import Checkout
@@ -119,6 +121,40 @@ def test_a_move_is_followed_when_the_pinned_commit_is_gone(project):
     assert pinned.now() == ("current", "src/admin.py", "def withdraw(token):")
     (project.root / "src/admin.py").unlink()
     assert pinned.state() == "lost"
+
+
+def test_a_binary_file_that_a_branch_removes_is_lost(project):
+    project.write("logo.png", b"\x89PNG\0")
+    project.commit()
+    pinned = Pinned(project, "logo.png")
+    switch(project, "-c", "feature")
+    project.git("rm", "--quiet", "logo.png")
+    assert pinned.state() == "lost"
+
+
+def test_files_that_were_only_touched_are_no_changes_and_the_index_is_left_alone(project):
+    commit, history = project.git("rev-parse", "HEAD"), Checkout(project.root).history
+    edit(project, PATH, "30", "60")
+    project.commit()
+    for path in (PATH, "README.md"):
+        os.utime(project.root / path, (1, 1))
+    index = (project.root / ".git/index").read_bytes()
+    assert history.changes_since(commit, history.uncommitted()) == {PATH: PATH}
+    assert history.removed_since(commit) == set()
+    assert (project.root / ".git/index").read_bytes() == index
+
+
+def test_a_server_makes_use_of_a_pins_commit_once_it_is_fetched(project):
+    project.write(PATH, AUTH + REVOKE)
+    project.commit()
+    teammate = clone_of(project)
+    project.commit("Later")
+    pin, checkout = Pinned(project, PATH, symbol="revoke").pin, Checkout(teammate.root)
+    teammate.write(PATH, AUTH)
+    teammate.write("admin.py", REVOKE.replace("revoke(token)", "withdraw(token, why)"))
+    assert checkout.locate([pin])[0].anchor.state == "lost"  # it might be an old look-alike
+    teammate.git("fetch", "--quiet")
+    assert checkout.locate([pin])[0].anchor.path == "admin.py"
 
 
 def test_a_pin_travels_to_a_clone(project):
