@@ -1,14 +1,11 @@
 """A checkout's files as text, as parsed sources and as sets of words, kept while they last."""
 
 from collections import OrderedDict
-from collections.abc import Mapping
 
 from superclawd_ls.anchors import vocabulary
 from superclawd_ls.anchors.source import Source, normalised
-from superclawd_ls.anchors.worktree import Stamp, Worktree
+from superclawd_ls.anchors.worktree import Buffers, Stamp, Worktree
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
-
-Buffers = Mapping[str, str]
 
 _KEPT_FILES = 24
 _KEPT_CHARS = 1_000_000  # a syntax tree takes some thirty times the size of its text

@@ -65,6 +65,7 @@ def rival_fit(fragment: Fragment, tokens: Tokens, starts: list[int], own: int) -
 
 
 def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
+    """Surest first: the only copy, one with its surroundings, one in its old gap, an edit there."""
     starts, size = copies(fragment, tokens), len(fragment.body)
     if len(starts) == 1 == trace.copies and _is_convincing(fragment, tokens.shape, starts[0]):
         return Span(starts[0], starts[0] + size, True)
@@ -83,6 +84,7 @@ def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
 
 
 def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
+    """False for `size` once its line reads `size.bytes`."""
     shape, lines = tokens
     end, body = start + len(fragment.body), fragment.body
     grew_in_front = (

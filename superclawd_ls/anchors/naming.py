@@ -4,10 +4,11 @@ import re
 from difflib import get_close_matches
 
 from superclawd_ls.anchors import vocabulary
-from superclawd_ls.anchors.files import Buffers, Files
+from superclawd_ls.anchors.files import Files
 from superclawd_ls.anchors.languages import language_of
 from superclawd_ls.anchors.source import Source
 from superclawd_ls.anchors.symbols import Symbol
+from superclawd_ls.anchors.worktree import Buffers
 from superclawd_ls.model.errors import InvalidInput
 
 _CHOICES_NAMED = 5

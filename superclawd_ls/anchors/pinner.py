@@ -5,9 +5,10 @@ import time
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import naming, recording, shapes, vocabulary
-from superclawd_ls.anchors.files import Buffers, Files
+from superclawd_ls.anchors.files import Files
 from superclawd_ls.anchors.history import History
 from superclawd_ls.anchors.source import Source, normalised
+from superclawd_ls.anchors.worktree import Buffers
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.model.pins import Pin, Pinned, Provenance, Target, Trace

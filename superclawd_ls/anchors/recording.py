@@ -22,7 +22,9 @@ _SECRET_REACH = 120  # lines; a private key's first line may be this far above t
 
 def record(source: Source, first: int, last: int) -> Pinned:
     count = len(source.lines) - source.text.endswith("\n")
-    if not 1 <= first <= count or not first <= last <= len(source.lines):
+    if last < first:
+        raise InvalidInput(f"lines {first}-{last} are in the wrong order")
+    if not 1 <= first <= count or last > len(source.lines):
         lines = f"line {first}" if first == last else f"lines {first}-{last}"
         raise InvalidInput(f"{source.path} has no {lines}: it ends at line {count}")
     first, last = _with_content(source, first, min(last, count))
@@ -77,6 +79,7 @@ def _with_content(source: Source, first: int, last: int) -> tuple[int, int]:
 
 
 def _trace(source: Source, first: int, last: int) -> tuple[Symbol | None, Trace]:
+    """The scope and the trace: of a whole symbol, of some lines of code, or of plain text."""
     everything = source.tokens_near(range(first, last + 1))
     start, end = everything.on_lines(first, last)
     if start == end or _swallowed_by_an_error(source, first, last):

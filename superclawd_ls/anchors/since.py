@@ -3,11 +3,12 @@
 import functools
 
 from superclawd_ls.anchors import matching, recording, vocabulary
-from superclawd_ls.anchors.files import Buffers, Files
+from superclawd_ls.anchors.files import Files
 from superclawd_ls.anchors.history import Changes, History
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.matching import Match, Sought
 from superclawd_ls.anchors.source import Source
+from superclawd_ls.anchors.worktree import Buffers
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Pin
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from rapidfuzz.distance import Prefix
 
 from superclawd_ls.anchors import shapes, vocabulary
-from superclawd_ls.anchors.files import Buffers, Files
+from superclawd_ls.anchors.files import Files
 from superclawd_ls.anchors.history import Changes, Head, History, Uncommitted
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.vocabulary import Clues
-from superclawd_ls.anchors.worktree import Stamp
+from superclawd_ls.anchors.worktree import Buffers, Stamp
 from superclawd_ls.model.pins import Pin
 
 _TYPING_SECONDS = 10.0

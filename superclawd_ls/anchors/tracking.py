@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from superclawd_ls.anchors import branches, matching, mid_edit, vocabulary
 from superclawd_ls.anchors.branches import Branches
-from superclawd_ls.anchors.files import Buffers, Files
+from superclawd_ls.anchors.files import Files
 from superclawd_ls.anchors.history import History
 from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.matching import Match, Sought
@@ -16,6 +16,7 @@ from superclawd_ls.anchors.recording import redacted_lines
 from superclawd_ls.anchors.source import Source
 from superclawd_ls.anchors.survey import Survey, Surveyor
 from superclawd_ls.anchors.vocabulary import Clues
+from superclawd_ls.anchors.worktree import Buffers
 from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import Pin, Placement
 
@@ -226,7 +227,7 @@ class Tracker:
     def _displaced(self, sought: Sought, path: str, look: Look, *, is_home: bool) -> list[Match]:
         """Every place in one file that the code may have gone to."""
         # A fetch may bring the commit that tells moved code from a look-alike.
-        version = self._files.version(path, look.buffers), is_home or look.survey.git_stamp
+        version = self._files.version(path, look.buffers), is_home, look.survey.git_stamp
         seen, found = self._arrivals.get((sought.pin, path), (None, []))
         if seen != version:
             source = self._files.source(path, look.buffers)

@@ -4,12 +4,14 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.system import git
+
+Buffers = Mapping[str, str]  # unsaved editor text by path
 
 _LISTING_SECONDS = 2.0
 # A plain folder has no ignore rules, and may be someone's whole home.

@@ -30,6 +30,7 @@ OVERVIEW = "*"
 _LINES = re.compile(r"\s*(\d{1,9})(?:\s*[-–:,]\s*(\d{1,9}))?\s*")
 _KINDS = f"The kinds are {', '.join(get_args(Kind))}"
 _UNSAVED = "Nothing was saved."
+_ADDED_BY_CLIENTS = {"wait_for_previous"}  # Gemini CLI gives every tool this argument
 _ENTRY_BYTES = 1500
 _FILE_ENTRIES = 20
 _FILE_TITLES = 200
@@ -104,7 +105,7 @@ class Tool(NamedTuple):
             unsaved = f". {_UNSAVED}" if self.writes else ""
             raise InvalidInput(f"bad arguments: {error}. {hint}{unsaved}") from None
         reply = self.run(caller, arguments)
-        if unknown := sorted(given.keys() - {*self.shape.__struct_fields__, "wait_for_previous"}):
+        if unknown := sorted(given.keys() - {*self.shape.__struct_fields__, *_ADDED_BY_CLIENTS}):
             reply += f"\nIgnored, as this tool has no such argument: {', '.join(unknown)[:200]}."
         return reply
 

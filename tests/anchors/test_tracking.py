@@ -277,6 +277,7 @@ def test_pinning_by_name(project):
         (Target(symbol="missing"), "no symbol missing in this repository"),
         (Target(path="README.md", symbol="x"), "give lines instead"),
         (Target(path="a.py", start_line=5), "a.py has no line 5"),
+        (Target(path="a.py", start_line=3, end_line=2), "lines 3-2 are in the wrong order"),
     ]:
         with pytest.raises(InvalidInput, match=message):
             checkout.pin(target)

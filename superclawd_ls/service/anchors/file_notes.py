@@ -7,14 +7,14 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import globs, mentions
+from superclawd_ls.anchors import file_mentions, globs
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.terms import file_name_phrase
+from superclawd_ls.service.memories.housing import is_specific
 from superclawd_ls.service.memories.presenting import points_here, present
-from superclawd_ls.service.memories.saving import is_specific
 from superclawd_ls.service.session import Session
 
 Reason = Literal["range", "file", "glob", "mention", "symbol", "guess", "related"]
@@ -116,5 +116,5 @@ def _mentioned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
         return [(r.key, r.text) for r in session.store.memories.by_keys(keys) if name in r.text]
 
     for key, text in session.profile.until_changed(("names", scope, name), texts_with_the_name):
-        if mentions.names_file(text, path, session.checkout.files):
+        if file_mentions.names_file(text, path, session.checkout.files):
             yield _Spot(key, "mention", Placement(Anchor(path=path)))

@@ -14,8 +14,8 @@ from superclawd_ls.model.pins import Definition, Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.terms import STOP_WORDS
 from superclawd_ls.service.anchors.file_notes import Note, Reason
+from superclawd_ls.service.memories.housing import is_specific
 from superclawd_ls.service.memories.presenting import present
-from superclawd_ls.service.memories.saving import is_specific
 from superclawd_ls.service.session import Session
 
 # The name of the symbol that was guessed for each memory's text, or None.
@@ -45,9 +45,7 @@ def guess_symbols(
         return [], {}
     guessed = {note.memory.text: known.get(note.memory.text) for note in general[-_GUESSES:]}
     if new := guessed.keys() - known.keys():
-        guesser = Guesser(
-            re.split(r"\r\n?|\n", text) if "\r" in text else text.split("\n"), symbols
-        )
+        guesser = Guesser(re.split(r"\r\n?|\n", text), symbols)
         for lesson in new:
             without_file = re.sub(rf"\S*{re.escape(path.rpartition('/')[2])}", "", lesson)
             best = guesser.best_for(without_file, _FILLER)

@@ -16,7 +16,7 @@ class Shown(Struct, frozen=True):
 
 def show(session: Session, path: str) -> Shown:
     notes = notes_for(session, path)
-    text = session.buffers.get(path) or Worktree(session.location.root).read(path) or ""
+    text = session.buffers.get(path, Worktree(session.location.root).read(path) or "")
     hits: dict[int, Hit] = {}
     for note in (*notes, *guesses.naming_definitions(session, path)):
         hits.setdefault(note.key, as_hit(note))

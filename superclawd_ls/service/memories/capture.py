@@ -14,9 +14,10 @@ from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.service.anchors.pinning import pin_all, unseen_pins
 from superclawd_ls.service.assistants.echoes import echoed
+from superclawd_ls.service.memories.housing import housed, share_home, twin_of
 from superclawd_ls.service.memories.presenting import place, points_here, present
 from superclawd_ls.service.memories.reading import find
-from superclawd_ls.service.memories.saving import housed, mark_used, save, share_home, twin_of
+from superclawd_ls.service.memories.saving import mark_used, save
 from superclawd_ls.service.memories.similar import similar_to
 from superclawd_ls.service.search.embedding import embed_ahead
 from superclawd_ls.service.session import Session

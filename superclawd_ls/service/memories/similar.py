@@ -30,7 +30,7 @@ def similar_to(session: Session, record: Record, ahead: PendingVector | None) ->
 def _cosines(
     session: Session, record: Record, ahead: PendingVector | None, also: set[int]
 ) -> dict[int, float]:
-    if session.model is None:
+    if session.embedder() is None:
         return {}
     from superclawd_ls.service.search import nearest  # numpy comes with it
 

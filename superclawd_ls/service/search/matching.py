@@ -31,7 +31,7 @@ class Matches(NamedTuple):
 def match(
     session: Session, scope: Scope, query: str, embedder: Embedder | None, limit: int = 0
 ) -> Matches:
-    """At least `limit` candidates, if there are that many. Without an embedder, by keyword."""
+    """At least `limit` candidates, if so many are relevant. Without an embedder, by keyword."""
     if len(query.encode(errors="replace")) > limits.QUERY_BYTES:
         raise InvalidInput(f"the query is longer than {limits.QUERY_BYTES // 1024**2} MB")
     pool = max(_POOL, limit)

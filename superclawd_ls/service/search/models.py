@@ -97,13 +97,15 @@ class _Borrowed:
         self._load = load
         self._borrowed = 0
         self._own: Embedder | None = None
+        self._loading = threading.Lock()  # an import embeds on several threads
 
     def embed(self, text: str) -> bytes:
         if self._own is None:
             self._borrowed += 1
             if self._borrowed <= _BORROWED_TEXTS and (vector := self._borrow(text)):
                 return vector
-            self._own = self._load()
+            with self._loading:
+                self._own = self._own or self._load()
         return self._own.embed(text)
 
 
