@@ -215,6 +215,20 @@ def test_open_on_the_first_line_offers_what_its_lens_counts(nvim, shop):
     nvim.until(lambda: nvim.api.current.line == LOCK)
 
 
+def test_pages_share_a_window_unless_one_has_edits_and_show_their_text(nvim, shop):
+    def read(memory):
+        nvim.command(f"Superclawd open {memory}")
+        nvim.until(lambda: memory in nvim.api.current.buffer.name)
+        return len(nvim.api.windows)
+
+    steps = shop.remember("\n".join(f"Step {number}." for number in range(60)))["id"]
+    assert read(stored(shop, LOCK).id) == read(steps) == 2
+    nvim.row_with("Step 9.")
+    assert nvim.api.current.line == "Step 0."
+    nvim.type("A Mine.<Esc>")
+    assert read(stored(shop, MARGIN).id) == 3
+
+
 def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
     shop.write("src/auth.py", AUTH.partition("def refresh")[0])
     nvim.command("edit")
@@ -277,6 +291,7 @@ def test_markup_and_modelines_in_a_memory_are_only_text(nvim, shop):
     nvim.row_with("import time", "Markup")
     nvim.type("ggK")
     nvim.row_with("<b>now", "(command:workbench")
+    nvim.answer("Markup")
     nvim.command("set modeline | Superclawd open")
     nvim.row_with("title: Markup")
     nvim.command("doautocmd BufRead")

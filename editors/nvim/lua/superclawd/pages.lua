@@ -43,19 +43,33 @@ local function show_text()
   local wanted = math.min(vim.fn.line("$"), math.floor(vim.o.lines * MAX_SHARE_OF_SCREEN))
   vim.api.nvim_win_set_height(0, math.max(wanted, vim.api.nvim_win_get_height(0)))
   vim.fn.cursor(2, 1)
-  vim.fn.search([[^---\n\n\zs]], "W")
-  vim.cmd("normal! zb")
+  local first = vim.fn.search([[^---\n\n\zs]], "nW")
+  vim.cmd("normal! Gzb")
+  vim.fn.winrestview({ lnum = math.max(first, 1), topline = math.min(first, vim.fn.line("w0")) })
+end
+
+--- Reading one memory after another should not pile up windows.
+local function spare_window()
+  return vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(function(window)
+    local buf = vim.api.nvim_win_get_buf(window)
+    return M.id_of(buf) and not vim.bo[buf].modified
+  end)
 end
 
 function M.open(uri, id)
   local name = M.name_for(uri, id)
   local window = vim.fn.bufwinid(vim.fn.bufadd(name))
   if window ~= -1 then
+    return vim.api.nvim_set_current_win(window)
+  end
+  window = spare_window()
+  if window then
     vim.api.nvim_set_current_win(window)
+    vim.cmd.edit({ args = { name }, magic = { file = false } })
   else
     vim.cmd.split({ args = { name }, magic = { file = false }, mods = { split = "belowright" } })
-    show_text()
   end
+  show_text()
 end
 
 function M.read(buf)
