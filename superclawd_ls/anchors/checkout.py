@@ -1,7 +1,7 @@
 """Pinning code in one checkout, and finding it again."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors.worktree import Worktree
+from superclawd_ls.anchors.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
@@ -20,7 +20,6 @@ if TYPE_CHECKING:  # the parsers are loaded by the first pin, as most commands n
     from superclawd_ls.anchors.pinner import Pinner
     from superclawd_ls.anchors.tracking import Tracker
 
-Buffers = Mapping[str, str]  # unsaved editor text by path
 NO_BUFFERS: Buffers = MappingProxyType({})
 
 _EARLIER_VERSIONS = 6

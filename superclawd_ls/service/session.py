@@ -8,7 +8,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.anchors.checkout import NO_BUFFERS, Buffers, Checkout
+from superclawd_ls.anchors.checkout import NO_BUFFERS, Checkout
+from superclawd_ls.anchors.worktree import Buffers
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import SwitchedOff
 from superclawd_ls.model.memory import STATES, TIERS, Tier

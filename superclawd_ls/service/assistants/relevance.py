@@ -10,7 +10,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.terms import file_name_phrase
 from superclawd_ls.service.assistants.choosing import turns_of
-from superclawd_ls.service.memories.saving import is_specific
+from superclawd_ls.service.memories.housing import is_specific
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import prominence
 from superclawd_ls.system import git

@@ -13,9 +13,10 @@ from superclawd_ls.model.memory import Anchor, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.service.anchors.pinning import pin_all
+from superclawd_ls.service.memories.housing import housed, is_tied, twin_of
 from superclawd_ls.service.memories.presenting import place, points_here, present, present_one
 from superclawd_ls.service.memories.reading import Memories, find, find_all
-from superclawd_ls.service.memories.saving import housed, is_tied, save, twin_of
+from superclawd_ls.service.memories.saving import save
 from superclawd_ls.service.search.embedding import embed_one
 from superclawd_ls.service.session import Session
 

@@ -1,4 +1,4 @@
-"""The one way in which a memory is written, and the rules for where it lives."""
+"""The one way in which a memory is written."""
 
 import time
 from collections.abc import Iterable
@@ -6,13 +6,9 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import globs
 from superclawd_ls.model.cleaning import clean
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Action, Event, Record
-from superclawd_ls.model.repository import Repository
-from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import note_step
@@ -52,39 +48,3 @@ def mark_used(session: Session, keys: Iterable[int]) -> None:
     if used := list(keys):
         with suppress(StoreError), session.store.write_if_free():
             session.store.memories.mark_used(used, time.time())
-
-
-def housed(record: Record, repository: Repository, *, tied: bool = False) -> Record:
-    """The record as its tier places it. `tied` keeps any private one in the repository."""
-    stays = tied or record.tier != "private" or any(map(is_specific, record.pins))
-    workspace = repository.workspace if record.tier in ("team", "agent") else None
-    return replace(
-        record,
-        repo=repository.id if stays else None,
-        workspace=workspace.id if workspace else None,
-        agent=record.agent if record.tier == "agent" else None,
-    )
-
-
-def is_tied(record: Record) -> bool:
-    """Whether more than its anchors keeps it in its repository, such as the file it came from."""
-    is_unanchored = record.tier == "private" and not any(map(is_specific, record.pins))
-    return record.repo is not None and (is_unanchored or record.source is not None)
-
-
-def is_specific(pin: Pin) -> bool:
-    return pin.glob is None or not globs.is_catch_all(pin.glob)
-
-
-def share_home(one: Record, other: Record) -> bool:
-    return _home(one) == _home(other)
-
-
-def twin_of(store: Store, record: Record) -> Record | None:
-    """Another memory with the same text in the same scope, an active one for choice."""
-    twins = store.memories.with_text(EVERY_MEMORY, record.text)
-    return next((t for t in twins if t.key != record.key and share_home(t, record)), None)
-
-
-def _home(record: Record) -> tuple[str | None, ...]:
-    return record.tier, record.workspace or record.repo, record.agent

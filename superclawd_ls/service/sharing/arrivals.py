@@ -10,7 +10,8 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import Action, Event, Record, new_id
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.model.sharing import Channel, Copy, Rival
-from superclawd_ls.service.memories.saving import put, twin_of
+from superclawd_ls.service.memories.housing import twin_of
+from superclawd_ls.service.memories.saving import put
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.service.sharing.translating import Translator

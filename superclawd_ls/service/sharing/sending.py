@@ -10,7 +10,8 @@ from superclawd_ls.model import limits, wording
 from superclawd_ls.model.record import Event, Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import Channel, Copy
-from superclawd_ls.service.memories.saving import put, share_home
+from superclawd_ls.service.memories.housing import share_home
+from superclawd_ls.service.memories.saving import put
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.outgoing import Change, Outbox, outbox
 from superclawd_ls.service.sharing.routes import is_on

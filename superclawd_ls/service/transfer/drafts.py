@@ -17,7 +17,7 @@ from superclawd_ls.model.record import Event, Record, new_id
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.anchors.pinning import pin_all
 from superclawd_ls.service.identity import adopt
-from superclawd_ls.service.memories.saving import housed
+from superclawd_ls.service.memories.housing import housed
 from superclawd_ls.service.session import Session
 
 T = TypeVar("T")

@@ -16,7 +16,8 @@ from superclawd_ls.importers.pairing import pair_up
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Event, Record, digest
 from superclawd_ls.model.rules import Followed, Rule
-from superclawd_ls.service.memories.saving import put, twin_of
+from superclawd_ls.service.memories.housing import twin_of
+from superclawd_ls.service.memories.saving import put
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import hold
 from superclawd_ls.service.transfer.drafts import Draft

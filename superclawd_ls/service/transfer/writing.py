@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.anchors.pinning import unseen_pins
-from superclawd_ls.service.memories.saving import put, save, share_home, twin_of
+from superclawd_ls.service.memories.housing import share_home, twin_of
+from superclawd_ls.service.memories.saving import put, save
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import KNOWN, Source, Tally
