@@ -1,6 +1,7 @@
 """Ordinary slips at the command line, and what it says about stale memories."""
 
 from support.anchoring import edit
+from support.shop import CHANGED_AUTH
 
 PATH = "src/auth.py"
 
@@ -52,3 +53,11 @@ def test_repeating_a_lesson_as_a_correction_says_what_it_superseded(project):
     project.remember("The margin is 5 seconds")
     said = project.run("remember", "The margin is 5 seconds", "--supersedes", old[:6]).stdout
     assert f"supersedes {old}" in said
+
+
+def test_a_list_warns_of_changed_code_only_while_the_memory_is_active(project):
+    memory = project.remember("Mind the margin", "--file", "src/auth.py:4-6")["id"]
+    project.write("src/auth.py", CHANGED_AUTH)
+    assert "⚠ changed" in project.run("list").stdout
+    project.json("retire", memory)
+    assert "src/auth.py:4-6\tRetired" in project.run("decay").stdout

@@ -19,7 +19,7 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
             *([memory.repo or ""] if with_repo else []),
             wording.tier_label(memory),
             memory.title,
-            ", ".join(map(place, memory.anchors)),
+            ", ".join(map(place if memory.state == "active" else wording.location, memory.anchors)),
             wording.lifetime(memory) or "",
             *([wording.byline(memory) if memory.from_others else ""] if with_author else []),
         )
@@ -33,7 +33,7 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
         echo(styled(memory.id, fg="cyan"), "  ", styled(memory.title))
         details = list(row[1:])
         details.remove(memory.title)
-        style = {"fg": "yellow"} if memory.is_stale else {"dim": True}
+        style = {"fg": "yellow"} if memory.is_stale and memory.state == "active" else {"dim": True}
         paragraphs(" · ".join(filter(None, details)), len(memory.id) + 2, **style)
 
 
