@@ -21,7 +21,7 @@ from benchmarks.anchor_truth import python, rounds
 from benchmarks.anchor_truth.rounds import Case
 from benchmarks.anchor_truth.typescript import TypeScript
 from benchmarks.measuring import report
-from benchmarks.stores import CLI, fill, scratch_repository
+from benchmarks.stores import CLI, fill, git, scratch_repository
 from superclawd_ls.system import folders
 
 PACKAGES = (
@@ -87,8 +87,8 @@ def _check(cases: list[Case], before: Path, after: Path, *, keep_history: bool) 
         fill(root, ({"text": f"Note {n}", "anchors": [each]} for n, each in enumerate(targets)))
         _commit(root, after, *([] if keep_history else ["--amend"]))
         if not keep_history:
-            _git(root, "reflog", "expire", "--expire=now", "--all")
-            _git(root, "gc", "-q", "--prune=now")
+            git(root, "reflog", "expire", "--expire=now", "--all")
+            git(root, "gc", "-q", "--prune=now")
         printed = subprocess.run([*CLI, "check", "--json"], cwd=root, stdout=subprocess.PIPE).stdout
     anchors = {memory["text"]: memory["anchors"][0] for memory in json.loads(printed)["memories"]}
     return [anchors[f"Note {number}"] for number in range(len(cases))]
@@ -126,15 +126,10 @@ def _rates(counts: Counter[str]) -> str:
 
 
 def _commit(root: Path, tree: Path, *options: str) -> None:
-    _git(root, "rm", "-rq", "--ignore-unmatch", ".")
+    git(root, "rm", "-rq", "--ignore-unmatch", ".")
     shutil.copytree(tree, root, dirs_exist_ok=True)
-    _git(root, "add", "--all")
-    _git(root, "commit", "-qm", "Release", *options)
-
-
-def _git(root: Path, *arguments: str) -> None:
-    identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-    subprocess.run(["git", *identity, *arguments], cwd=root, check=True)
+    git(root, "add", "--all")
+    git(root, "commit", "-qm", "Release", *options)
 
 
 def _wheel(name: str, version: str, cache: Path) -> Path:

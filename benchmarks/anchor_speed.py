@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measuring import milliseconds, report, spread
-from benchmarks.stores import CLI, fill, scratch_repository
+from benchmarks.stores import CLI, fill, git, scratch_repository
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.lsp.client import Client
 from superclawd_ls.model.pins import Target
@@ -91,9 +91,8 @@ def _develop(files: list[Path], chance: random.Random) -> None:
 
 
 def _commit(root: Path) -> None:
-    git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-    for step in (["add", "--all"], ["-c", "gc.auto=0", "commit", "-qm", "Work"]):
-        subprocess.run([*git, *step], cwd=root, check=True)
+    git(root, "add", "--all")
+    git(root, "-c", "gc.auto=0", "commit", "-m", "Work")
 
 
 def _time_check(what: str, root: Path) -> None:

@@ -14,9 +14,12 @@ READINGS = 5
 
 
 def idle_share(pid: int, seconds: float) -> float:
-    """In percent of one core."""
+    """In percent of one core, with any git that it runs."""
     time.sleep(SETTLE_SECONDS)
-    return psutil.Process(pid).cpu_percent(seconds)
+    process = psutil.Process(pid)
+    before = sum(process.cpu_times()[:4])
+    time.sleep(seconds)
+    return (sum(process.cpu_times()[:4]) - before) / seconds * 100
 
 
 def edit_and_hover(client: Client, step: int) -> None:

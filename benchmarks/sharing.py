@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.measuring import alternate, milliseconds, ratio, report, spread
-from benchmarks.stores import CLI, fill, scratch_repository
+from benchmarks.stores import CLI, fill, git, scratch_repository
 from superclawd_ls.service.memories.capture import Lesson, capture
 from superclawd_ls.service.memories.reading import list_memories
 from superclawd_ls.service.runtime import Runtime
@@ -98,19 +98,19 @@ def _cost(root: Path, size: int, rounds: int) -> None:
 def _bare_git(root: Path, remote: Path, commits: int) -> Callable[[int], None]:
     """On a copy of the remote. The commits are made beforehand, so that only transfer is timed."""
     copy, clone = _bare(root, "copy.git"), root.parent / "by-hand"
-    _git(remote, "push", str(copy), f"{_REF}:refs/heads/main")
-    _git(root, "clone", "--no-local", "--branch=main", str(copy), str(clone))
+    git(remote, "push", str(copy), f"{_REF}:refs/heads/main")
+    git(root, "clone", "--no-local", "--branch=main", str(copy), str(clone))
     prepared = []
     for number in range(commits):
         file = min((clone / "memories").iterdir()) / f"{number}.md"
         file.write_text(_text(number))
-        _git(clone, "add", str(file))
-        _git(clone, "commit", "--message=One more")
-        prepared.append(_git(clone, "rev-parse", "HEAD"))
+        git(clone, "add", str(file))
+        git(clone, "commit", "--message=One more")
+        prepared.append(git(clone, "rev-parse", "HEAD"))
 
     def fetch_and_push(_: int) -> None:
-        _git(clone, "fetch", "origin", "main")
-        _git(clone, "push", "origin", f"{prepared.pop(0)}:refs/heads/main")
+        git(clone, "fetch", "origin", "main")
+        git(clone, "push", "origin", f"{prepared.pop(0)}:refs/heads/main")
 
     return fetch_and_push
 
@@ -128,14 +128,8 @@ def _sync_command(member: Session) -> int:
 
 
 def _bare(root: Path, name: str) -> Path:
-    _git(root.parent, "init", "--bare", name)
+    git(root.parent, "init", "--bare", name)
     return root.parent / name
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-    done = subprocess.run([*git, *arguments], cwd=folder, check=True, capture_output=True)
-    return done.stdout.decode().strip()
 
 
 def _text(number: int) -> str:

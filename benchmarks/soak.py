@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.mcp_client import McpClient
 from benchmarks.measuring import report
 from benchmarks.soundness import faults_in, made_up_lesson, stored_texts
 from benchmarks.stores import CLI, scratch_repository, write_entries
@@ -73,27 +74,13 @@ class Soak:
 
     @contextmanager
     def mcp(self, chance: random.Random) -> Iterator[Step]:
-        def ask(method: str, **params: object) -> None:
-            send(id=1, method=method, params=params)
-            reply = json.loads(server.stdout.readline())
-            assert "result" in reply, reply
-            assert not reply["result"].get("isError"), reply
-
-        def send(**message: object) -> None:
-            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-
         def step() -> None:
             text = made_up_lesson(chance)
-            ask("tools/call", name="capture", arguments={"text": text})
+            client.call("capture", text=text)
             self.acknowledged.add(text)
-            ask("tools/call", name="recall", arguments={"query": made_up_lesson(chance)})
+            client.call("recall", query=made_up_lesson(chance))
 
-        command = [*_LOGGED, self.log, *CLI, "mcp"]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, cwd=self.root, **pipes) as server:
-            client = {"name": "soak", "version": "1"}
-            ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-            send(method="notifications/initialized")
+        with McpClient([*_LOGGED, str(self.log), *CLI, "mcp"], self.root) as client:
             yield step
 
     @contextmanager

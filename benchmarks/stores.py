@@ -33,11 +33,18 @@ def scratch_repository() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="superclawd-benchmark-") as name:
         root = Path(name).resolve() / "project"
         root.mkdir()
-        git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-        for step in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", str(uuid.uuid4())]):
-            subprocess.run([*git, *step], cwd=root, check=True)
+        git(root, "init")
+        git(root, "commit", "--allow-empty", "-m", str(uuid.uuid4()))
         with mock.patch.dict(os.environ, SUPERCLAWD_HOME=str(root.parent / "home")):
             yield root
+
+
+def git(folder: Path, *arguments: str) -> str:
+    identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
+    done = subprocess.run(["git", *identity, *arguments], cwd=folder, capture_output=True)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    return done.stdout.decode().strip()
 
 
 def warm_session(root: Path) -> Session:
