@@ -236,6 +236,7 @@ def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
     nvim.row_with(LOCK, "Code lost")
     nvim.type("g?")
     nvim.row_with("Choose an action")
+    nvim.row_with("x     Retire")
     nvim.command(f"Superclawd detach {stored(shop, LOCK).id}")
     nvim.until(lambda: not stored(shop, LOCK).anchors)
     nvim.until_gone("Code lost")

@@ -10,8 +10,7 @@ local M = {}
 local PAGE_ROWS = 25
 local PREVIEW_WIDTH, BORDER = 100, 2
 local FOLDED = { topics = true, retired = true, superseded = true }
-local HELP =
-  "Enter open · o code · K preview · a actions · s seen · Q quickfix · q close · g? keys"
+local HELP = "Enter open · o code · K preview · c confirm · a actions · q close · g? all keys"
 local WINDOW_OPTIONS = {
   colorcolumn = "",
   cursorline = true,
@@ -113,16 +112,11 @@ local function mark_seen(shown)
   require("superclawd.status").refresh()
 end
 
-local function show_keys(shown)
-  vim.lsp.util.open_floating_preview(shown.keys, "", { border = "rounded" })
-end
-
 --- Above the list where there is room, as a float is otherwise kept within the list's window.
-local function preview(row)
+local function float(lines, syntax)
   local room = vim.fn.win_screenpos(0)[1] - 1 - BORDER
-  local look = { border = "rounded", max_width = PREVIEW_WIDTH, focus_id = "superclawd" }
-  local _, window =
-    vim.lsp.util.open_floating_preview(vim.split(row.preview, "\n"), "markdown", look)
+  local look = { border = "rounded", max_width = PREVIEW_WIDTH, focus_id = "superclawd" .. syntax }
+  local _, window = vim.lsp.util.open_floating_preview(lines, syntax, look)
   vim.wo[window].linebreak = true
   if room >= vim.api.nvim_win_get_height(window) then
     local height = math.min(room, vim.api.nvim_win_text_height(window, {}).all)
@@ -159,7 +153,7 @@ local function map_keys()
     rows.jump(shown.uri, entry.row)
   end)
   map("K", "Preview; again to scroll it", "row", function(_, entry)
-    preview(entry.row)
+    float(vim.split(entry.row.preview, "\n"), "markdown")
   end)
   map("a", "Choose an action", "row", function(shown, entry)
     actions.choose(shown.uri, entry.row)
@@ -184,7 +178,9 @@ local function map_keys()
       )
     end)
   end
-  map("g?", "Show these keys", nil, show_keys)
+  map("g?", "Show these keys", nil, function(shown)
+    float(shown.keys, "")
+  end)
   vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = list.buf, nowait = true })
 end
 
