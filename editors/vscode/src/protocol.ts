@@ -57,13 +57,15 @@ export interface Review {
   problems: string[];
 }
 
-export interface Page {
-  id: string;
-  title: string;
-  text: string;
+export interface Captured {
+  outcome: "created" | "duplicate";
+  memory: Memory;
+  similar: Memory[];
   redactions: number;
 }
 
+type Memory = { id: string; title: string; text: string; tier: string };
+type Page = { text: string; redactions: number };
 type Id = { id: string };
 type Ids = { ids: string[] };
 type Rows = { rows: Row[]; more: number };
@@ -79,8 +81,8 @@ export interface Requests {
   readPage: [Id, Page];
   writePage: [Id & { text: string; base: string }, Page];
   capture: [
-    { text: string; range?: Range; anchor?: boolean },
-    { outcome: "created" | "duplicate"; memory: Id & { title: string }; redactions: number },
+    { text: string; range?: Range; anchor?: boolean; tier?: string; supersedes?: string },
+    Captured,
   ];
   getMemories: [Ids, unknown];
   confirm: [Ids, unknown];
@@ -97,7 +99,7 @@ export interface Requests {
   forgetWarning: [Id, { warning: string | null }];
   forget: [Id, unknown];
   edit: [Id & { tier: string; agent?: string }, unknown];
-  sync: [object, { sent: number; received: number; errors: string[] }];
+  sync: [object, { sent: number; received: number; errors: string[]; sharing: object | null }];
   switchProfile: [{ name?: string }, { profile: string; profiles: string[] }];
   buildGraph: [{ clustering: boolean }, { nodes: number; clusters: unknown[] }];
   graphPage: [{ private: boolean; nonce: string }, { html: string }];

@@ -3,9 +3,10 @@
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
 import { here, openPage } from "./places";
+import type { Captured } from "./protocol";
 import { pickRow } from "./rows";
 import type { Server } from "./server";
-import { command, flash } from "./ui";
+import { command, flash, inert } from "./ui";
 
 const STALE_ROWS = 1000;
 
@@ -16,28 +17,21 @@ interface Target {
 }
 
 export function registerRemember(server: Server): vscode.Disposable[] {
+  /** A text that could not be saved, so that it need not be typed again. */
+  let unsaved: string | undefined;
+
   async function remember(target: Target, subject: string): Promise<void> {
     const text = await vscode.window.showInputBox({
       title: `Remember ${subject}`,
       placeHolder: "What should the next person, or assistant, know?",
+      value: unsaved,
       ignoreFocusOut: true,
     });
-    if (!text?.trim()) {
-      return;
-    }
-    const { outcome, memory, redactions } = await server.ask("capture", { ...target, text });
-    const choice = await (outcome === "duplicate"
-      ? vscode.window.showInformationMessage("Already remembered.", "Open")
-      : vscode.window.showInformationMessage(
-          redactions ? "Remembered, with a secret taken out." : "Remembered.",
-          "Undo",
-          "Open",
-        ));
-    if (choice === "Undo") {
-      await server.ask("forget", { uri: target.uri, id: memory.id });
-      flash("Taken back");
-    } else if (choice === "Open") {
-      await openPage(target.uri, memory, { viewColumn: vscode.ViewColumn.Beside });
+    unsaved = text;
+    if (text?.trim()) {
+      const captured = await server.ask("capture", { ...target, text });
+      unsaved = undefined;
+      await followUp(server, target, captured);
     }
   }
 
@@ -50,6 +44,31 @@ export function registerRemember(server: Server): vscode.Disposable[] {
     ),
     command("attach", () => attach(server)),
   ];
+}
+
+async function followUp(server: Server, target: Target, captured: Captured): Promise<void> {
+  const { uri } = target;
+  const { outcome, memory, similar, redactions } = captured;
+  const alike = similar.find(({ tier }) => tier === memory.tier);
+  const saved = redactions ? "Remembered, with a secret taken out." : "Remembered.";
+  const [message, ...buttons] =
+    outcome === "duplicate"
+      ? ["Already remembered.", "Open"]
+      : alike
+        ? [`${saved} It is like “${inert(alike.title)}”`, "Undo", "Open", "Replace That One"]
+        : [saved, "Undo", "Open"];
+  const choice = await vscode.window.showInformationMessage(message, ...buttons);
+  if (choice === "Undo") {
+    await server.ask("forget", { uri, id: memory.id });
+    flash("Taken back");
+  } else if (choice === "Open") {
+    await openPage(uri, memory, { viewColumn: vscode.ViewColumn.Beside });
+  } else if (choice && alike) {
+    // A repeat is folded into the memory that was just saved.
+    const { text, tier } = memory;
+    await server.ask("capture", { uri, anchor: false, text, tier, supersedes: alike.id });
+    flash("Replaced");
+  }
 }
 
 async function attach(server: Server): Promise<void> {
