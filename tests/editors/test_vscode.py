@@ -120,6 +120,21 @@ class TestInOneWindow:
         expect(window.lens("In seconds")).to_have_count(0)
         assert stored(shop, "In seconds") is None
 
+    def test_a_refused_text_is_offered_again_and_can_replace_one_like_it(self, window, shop):
+        old = shop.remember("Refunds are paid out within five working days")["id"]
+        new = "Refunds are paid out within three working days"
+        shop.json("config", "--repo", "enabled", "false")
+        window.run("Superclawd: Remember a Note")
+        window.answer("Remember a note", new)
+        expect(window.toast("switched off")).to_be_visible()
+        shop.json("config", "--repo", "enabled", "true")
+        window.run("Superclawd: Remember a Note")
+        expect(window.picker.locator("input").first).to_have_value(new)
+        window.keys.press("Enter")
+        window.toast("five working days").get_by_role("button", name="Replace That One").click()
+        eventually(lambda: shop.json("get", old)["memories"][0]["state"] == "superseded")
+        assert stored(shop, new).state == "active"
+
     def test_remembering_the_file_and_a_note(self, window, shop):
         for command, text, paths in [
             ("This File", "Ours", ["src/auth.py"]),
@@ -259,6 +274,9 @@ class TestInOneWindow:
         assert "unsafe" not in policy
         graph.locator("input").first.fill("margin")
         expect(graph.locator("aside")).to_contain_text(MARGIN)
+        graph.locator(".memory").first.click()
+        graph.get_by_role("button", name="Open in the editor").click()
+        expect(window.editor).to_contain_text("kind: gotcha")
 
         window.run("Superclawd: Rebuild the Graph")
         expect(window.toast("Graph built")).to_be_visible()
@@ -274,6 +292,8 @@ class TestInOneWindow:
         window.answer("profile's name", "spare")
         expect(window.status).to_contain_text("0 memories · spare")
         expect(window.lens(MARGIN)).to_have_count(0)
+        window.run("Superclawd: Recall")
+        expect(window.picker).to_contain_text("No memory was found")
         window.run("Superclawd: Switch Profile")
         window.pick("default")
         expect(window.lens(MARGIN)).to_be_visible()
@@ -299,6 +319,8 @@ class TestInOneWindow:
         assert len(window.servers()) == 1
 
     def test_approving_resolving_and_syncing(self, window, shop, tmp_path):
+        window.run("Superclawd: Sync Now")
+        expect(window.toast("nothing is shared")).to_be_visible()
         shop.json("config", "auto_sync", "false")
         memories.share(shop, tmp_path)
         shop.json("config", "share_review", "true")
@@ -345,6 +367,13 @@ def test_one_server_for_many_folders_once_trusted_and_never_the_workspaces_choic
         expect(window.row("Of the shop")).to_be_visible()
         expect(window.row("Of the blog")).to_be_visible()
         assert len(window.servers()) == 1
+
+        blog.write("post.txt", "Hello\n")
+        window.open("post.txt")
+        window.run("View: Close Editor")
+        window.run("Superclawd: Remember a Note")
+        window.answer("Remember a note", "Also of the blog")
+        eventually(lambda: "Also of the blog" in blog.texts())
     assert not (tmp_path / "ran").exists()
 
 

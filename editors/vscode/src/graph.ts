@@ -2,10 +2,10 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { here } from "./places";
+import { here, openPage } from "./places";
 import type { Reviews } from "./reviews";
 import type { Server } from "./server";
-import { command, count, kindOf } from "./ui";
+import { attempt, command, count, kindOf } from "./ui";
 
 // The page brings its own content policy, which allows its one script and nothing from outside.
 const WEBVIEW = {
@@ -17,6 +17,7 @@ const WEBVIEW = {
 
 export function registerGraph(server: Server, reviews: Reviews): vscode.Disposable[] {
   let panel: vscode.WebviewPanel | undefined;
+  let shownUri: string | undefined;
 
   /** The server reports its own progress. */
   async function build(uri: string | undefined): Promise<string> {
@@ -43,7 +44,11 @@ export function registerGraph(server: Server, reviews: Reviews): vscode.Disposab
       panel.onDidDispose(() => {
         panel = undefined;
       });
+      panel.webview.onDidReceiveMessage((memory: { id: string; title: string }) =>
+        attempt(() => openPage(shownUri, memory, { viewColumn: vscode.ViewColumn.Beside })),
+      );
     }
+    shownUri = uri;
     panel.webview.html = html;
     panel.reveal();
   }

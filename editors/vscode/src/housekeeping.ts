@@ -47,10 +47,13 @@ async function switchProfile(server: Server): Promise<void> {
 }
 
 async function sync(server: Server): Promise<void> {
-  const { sent, received, errors } = await vscode.window.withProgress(
+  const { sent, received, errors, sharing } = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Window, title: "Syncing memories" },
     () => server.ask("sync", { uri: here() }),
   );
+  if (!sharing) {
+    throw new Error("nothing is shared here. To start, run “superclawd share” in a terminal.");
+  }
   if (errors.length) {
     throw new Error(errors.join(" "));
   }

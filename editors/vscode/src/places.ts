@@ -24,13 +24,24 @@ export function memoryOf(page: vscode.Uri): { uri: string | undefined; id: strin
   return { uri: query.get("uri") || undefined, id: query.get("id") ?? "" };
 }
 
-/** Undefined leaves it to the server, which takes the first folder. */
+let latestInWorkspace: string | undefined;
+
+/**
+ * The active file, or while a tab such as the graph has focus, the workspace's latest one.
+ * Undefined leaves it to the server, which takes the first folder.
+ */
 export function here(): string | undefined {
   const active = vscode.window.activeTextEditor?.document.uri;
   if (active?.scheme === PAGE_SCHEME) {
     return memoryOf(active).uri;
   }
-  return active?.scheme === "file" ? active.toString() : undefined;
+  if (active?.scheme !== "file") {
+    return latestInWorkspace;
+  }
+  if (vscode.workspace.getWorkspaceFolder(active)) {
+    latestInWorkspace = active.toString();
+  }
+  return active.toString();
 }
 
 export async function openPage(

@@ -59,6 +59,7 @@ class Recall {
       picker.busy = false;
       if (query !== this.answered) {
         this.answered = query;
+        picker.title = rows.length ? undefined : "No memory was found";
         picker.items = rows.map((row) => ({ ...itemOf(row), alwaysShow: true, buttons: [EDIT] }));
       }
     }

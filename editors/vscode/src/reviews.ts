@@ -66,7 +66,7 @@ export class Reviews {
 
   private follow(): void {
     const before = this.current;
-    this.place = here() ?? this.place;
+    this.place = here();
     const uri = this.place && this.repositories.get(this.keyOf(this.place));
     if (this.place && !this.all.some((review) => review.uri === uri)) {
       this.refresh();

@@ -1,6 +1,7 @@
 // The side panel. Memory text is never parsed as HTML.
 
 const ROWS_AT_ONCE = 100;
+const editor = globalThis.acquireVsCodeApi?.(); // only inside VS Code
 const LINK_NAMES = { similarity: "similar", "same-code": "same code", sequential: "written together" };
 
 function button(className, onClick, ...children) {
@@ -52,12 +53,14 @@ class Panel {
       const shared = links[0].shared.map((entity) => entity.text).join(", ");
       return this.memoryRow(other, [...types, shared].filter(Boolean).join(" · "));
     });
+    const edit = () => editor.postMessage({ id: memory.id, title: memory.title });
     const isRepeated = memory.text.startsWith(memory.title.replace(/…$/, ""));
     return [
       ...(isRepeated ? [] : [element("h2", "", ...spans(memory.title))]),
       element("div", "text", ...formatted(memory.text)),
       ...memory.places.map((place) => element("p", "note", place)),
       element("p", "note", `${memory.facts} · ${memory.id}`),
+      ...(editor ? [button("row back", edit, "Open in the editor")] : []),
       this.topicRow(memory.topic),
       ...(chips.length ? [element("h3", "", "Entities"), element("div", "chips", ...chips)] : []),
       ...(rows.length ? [element("h3", "", "Related"), ...rows] : []),
