@@ -1,14 +1,15 @@
 """Takes docs/images/vscode.png. It needs the TEST_ variables that .ci/install sets."""
 
-import os
 import sys
 import tempfile
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from support.home import move_into
 from support.project import Project, days_ago
 from support.shop import by_assistant, lines
 from support.vscode import Installation
@@ -45,9 +46,7 @@ LESSONS = [
 
 
 def take(scratch):
-    os.environ.update(HOME=str(scratch), SUPERCLAWD_HOME=str(scratch / "memories"))
-    os.environ["SUPERCLAWD_MODEL"] = "none"
-    (scratch / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
+    move_into(scratch, pytest.MonkeyPatch())
     shop = Project.create(scratch / "shop")
     shop.write("src/auth.py", CODE)
     shop.commit()
