@@ -10,6 +10,8 @@ from superclawd_ls.model.record import Record
 _TITLE_CHARS = 72
 _LABEL_WORDS = 3  # a title this short is a label, even if the text has its words
 _SKIPPED_WORDS = 24  # outer headings, list numbers and link targets, which a title leaves out
+_HEADING_STEP = " > "  # between the headings that an imported lesson starts with
+_STOPS = tuple(".!?。！？")
 _WORD = re.compile(r"[^\W_]+")
 _MARKDOWN_LEAD = re.compile(r"^(?:#{1,6}|[-*>])\s+")
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
@@ -124,14 +126,18 @@ def heading_and_body(memory: Memory) -> tuple[str | None, str]:
 
 def beyond_title(memory: Memory) -> str:
     """On one line, what the text adds where the title is shown anyway."""
-    text = " ".join(heading_and_body(memory)[1].split())
+    heading, body = heading_and_body(memory)
+    text = " ".join(body.split())
     start = memory.title.removesuffix("…")
     before, found, after = text.partition(start)
-    if not found or _WORD.search(before):
+    is_opening = heading is None and before.endswith(_HEADING_STEP)
+    if not found or (_WORD.search(before) and not is_opening):
         return text
     if start != memory.title:
         return f"…{after.lstrip(' ,;:')}"
-    return after.lstrip() if start.endswith(tuple(".!?。！？")) else text
+    if after.partition(" ")[0] in _STOPS:
+        return after[1:].lstrip()
+    return after.lstrip() if start.endswith(_STOPS) else text
 
 
 def facts(memory: Memory, now: datetime) -> str:
@@ -143,5 +149,5 @@ def staleness(anchor: Anchor) -> str | None:
     if anchor.state == "changed":
         return "The code has changed since this was written"
     if anchor.state == "lost":
-        return f"Its code{f' ({anchor.symbol})' if anchor.symbol else ''} can no longer be found"
+        return f"Its code{f' in {anchor.symbol}' if anchor.symbol else ''} can no longer be found"
     return None

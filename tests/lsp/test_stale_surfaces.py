@@ -84,10 +84,17 @@ def test_a_lost_one_is_listed_on_its_old_file_and_can_be_attached(project, buffe
         project, buffer, AUTH.replace(REFRESH, "async def reissue(user):\n    await user.login()\n")
     )
     assert buffer.lenses()[0] == (0, "2 memories in this file · ⚠ 1 lost")
-    assert warnings(buffer) == [(0, "Its code (refresh) can no longer be found: Hold the lock")]
+    assert warnings(buffer) == [(0, "Its code in refresh can no longer be found: Hold the lock")]
     run(buffer, span(8, 0, 9, 22), "Attach to the selection")
     eventually(lambda: (8, "◆ Hold the lock") in buffer.lenses())
     assert warnings(buffer) == []
+
+
+def test_a_lost_one_can_be_kept_without_its_code(project, buffer):
+    save(project, buffer, AUTH.replace(REFRESH, ""))
+    run(buffer, span(0, 0, 0, 0), "Keep without the lost code")
+    eventually(lambda: warnings(buffer) == [])
+    assert "Hold the lock" in project.texts()
 
 
 def test_a_memory_moves_to_the_file_that_its_code_moved_to(project, client, buffer):

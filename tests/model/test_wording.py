@@ -17,6 +17,8 @@ TWO = "The provider's clock runs fast. Renew each token thirty seconds before it
         (TWO, None, None, "Renew each token thirty seconds before it expires."),
         (f"- {TWO}", None, None, "Renew each token thirty seconds before it expires."),
         (TWO, "Clocks", "Clocks", TWO),
+        ("Shop > Style: Indent with tabs.", "Style: Indent with tabs", None, ""),
+        ("Style: Indent with tabs. Always.", "Style: Indent with tabs", None, "Always."),
         ("Use cents.", None, "Use cents.", ""),
         ("# Money\n\nUse cents.", None, "Money", "Use cents."),
     ],

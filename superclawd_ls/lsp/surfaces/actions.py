@@ -45,6 +45,9 @@ def _repairs(view: View, here: list[Note], span: types.Range) -> Iterator[_Offer
     if flagged_here and len(changed) > 1:
         ids = [note.memory.id for note in changed]
         yield f"Still true: all {len(ids)} changed memories in this file", "confirm", {"ids": ids}
+    for note in here:
+        if note.anchor.state == "lost":
+            yield f"Keep without the lost code: {_name(note)}", "detach", {"id": note.memory.id}
     if span.start != span.end:
         stale = distinct([note for note in view.notes if note.anchor.is_stale])
         for note in stale[:_MEMORIES_OFFERED]:
