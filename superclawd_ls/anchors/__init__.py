@@ -4,7 +4,8 @@ A *pin* is what is stored about some code, and an *anchor* is where that code is
 
 Making a pin       pinner, naming (which symbol is meant), recording (what is written down)
 Finding it again   tracking (which files to try), matching (which symbol), fragments (which lines),
-                   verbatim (the shortcut for untouched text), mid_edit (while a file is broken)
+                   verbatim (the shortcut for untouched text), mid_edit (while a file is broken),
+                   sieve (which pins to try in an open file)
 Judging it         branches (lost, or never here), since (whose changes made it stale)
 The checkout       worktree (the disk), files (with buffers, cached), history (git),
                    survey (one look at all of these), vocabulary (which files are worth parsing)

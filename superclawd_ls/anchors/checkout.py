@@ -76,7 +76,7 @@ class Checkout:
             return []
         with self._lock:
             look = self._tracker.look(buffers)
-            may_be_here = self._tracker.sieve(path, look)
+            may_be_here = self._tracker.sieve.for_file(path, look)
             placements = [self._tracker.place(p, look) if may_be_here(p) else None for p in pins]
         return [each if each and each.anchor.path == path else None for each in placements]
 

@@ -1,6 +1,7 @@
 """A checkout's files as text, as parsed sources and as sets of words, kept while they last."""
 
 from collections import OrderedDict
+from typing import TypeVar
 
 from superclawd_ls.anchors import vocabulary
 from superclawd_ls.anchors.source import Source, normalised
@@ -9,7 +10,19 @@ from superclawd_ls.model.limits import PARSED_FILE_BYTES
 
 _KEPT_FILES = 24
 _KEPT_CHARS = 1_000_000  # a syntax tree takes some thirty times the size of its text
-_KEPT_SIGNATURES = 20_000
+_KEPT_ANSWERS = 20_000
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Recent(dict[K, V]):
+    """A cache that starts afresh when it is full."""
+
+    def __setitem__(self, key: K, value: V) -> None:
+        if len(self) >= _KEPT_ANSWERS:
+            self.clear()
+        super().__setitem__(key, value)
 
 
 class Files:
@@ -19,7 +32,7 @@ class Files:
         self.worktree = worktree
         self._sources: OrderedDict[str, tuple[Stamp | str, Source]] = OrderedDict()
         self._glanced: tuple[Stamp | str | None, Source] = None, Source("", "")
-        self._signatures: dict[str, tuple[Stamp | str, int]] = {}
+        self._signatures = Recent[str, tuple[Stamp | str, int]]()
         self._unsaved: dict[str, tuple[Stamp | None, str, bool]] = {}
 
     def exists(self, path: str, buffers: Buffers) -> bool:
@@ -64,8 +77,6 @@ class Files:
             return 0
         if version != seen:
             signature = vocabulary.signature(vocabulary.words_in(self.text(path, buffers) or ""))
-            if len(self._signatures) >= _KEPT_SIGNATURES:
-                self._signatures.clear()
             self._signatures[path] = version, signature
         return signature
 

@@ -2,6 +2,7 @@
 
 import time
 from functools import cached_property
+from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
@@ -18,6 +19,13 @@ _FILES_READ = 20_000
 _FILES_PARSED = 12  # for one pin
 _SAME_FILE = 0.6
 _MARGIN = 0.1
+
+
+class Look(NamedTuple):
+    """The checkout at one moment."""
+
+    buffers: Buffers
+    survey: "Survey"
 
 
 class Surveyor:

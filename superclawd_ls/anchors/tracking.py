@@ -1,73 +1,38 @@
 """Following pins through a checkout: in place first, then their file, then every likely file."""
 
 import functools
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
 
-from superclawd_ls.anchors import branches, matching, mid_edit, vocabulary
+from superclawd_ls.anchors import branches, matching, mid_edit
 from superclawd_ls.anchors.branches import Branches
-from superclawd_ls.anchors.files import Files
+from superclawd_ls.anchors.files import Files, Recent
 from superclawd_ls.anchors.history import History
-from superclawd_ls.anchors.languages import family_of
 from superclawd_ls.anchors.matching import Match, Sought
 from superclawd_ls.anchors.mid_edit import Sighting
 from superclawd_ls.anchors.naming import symbols_called
 from superclawd_ls.anchors.recording import redacted_lines
+from superclawd_ls.anchors.sieve import Sieve
 from superclawd_ls.anchors.source import Source
-from superclawd_ls.anchors.survey import Survey, Surveyor
-from superclawd_ls.anchors.vocabulary import Clues
+from superclawd_ls.anchors.survey import Look, Surveyor
 from superclawd_ls.anchors.worktree import Buffers
 from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import Pin, Placement
 
-_REMEMBERED = 20_000
-_HALF = 0.5
-_NEARLY_ALL = 0.75
 _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
-
-
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-class _Recent(dict[K, V]):
-    """A cache that starts afresh when it is full."""
-
-    def __setitem__(self, key: K, value: V) -> None:
-        if len(self) >= _REMEMBERED:
-            self.clear()
-        super().__setitem__(key, value)
-
-
-class Look(NamedTuple):
-    """The checkout at one moment."""
-
-    buffers: Buffers
-    survey: Survey
-
-
-class _Sifted(NamedTuple):
-    """The pins of other files that had not come to one version of a file."""
-
-    around: tuple[str, Look]  # the file's path, and all but its own buffer
-    text: str
-    absent: set[Pin]
 
 
 class Tracker:
     """Not thread-safe."""
 
     def __init__(self, files: Files, history: History) -> None:
+        self.sieve = Sieve(files, self._has_moved_to)
         self._files = files
         self._history = history
         self._surveyor = Surveyor(files, history)
         self._branches = Branches(history)
-        self._sightings = _Recent[tuple[Pin, str], Sighting]()
+        self._sightings = Recent[tuple[Pin, str], Sighting]()
         # Each with the version of the file that it holds for.
-        self._in_place = _Recent[Pin, tuple[object, Match | None]]()
-        self._plainly_at_home = _Recent[Pin, tuple[object, bool]]()
-        self._arrivals = _Recent[tuple[Pin, str], tuple[object, list[Match]]]()
-        self._sifted: _Sifted | None = None
+        self._in_place = Recent[Pin, tuple[object, Match | None]]()
+        self._arrivals = Recent[tuple[Pin, str], tuple[object, list[Match]]]()
         self._old_source = functools.lru_cache(maxsize=16)(self._source_at)
 
     def look(self, buffers: Buffers) -> Look:
@@ -82,64 +47,8 @@ class Tracker:
                 break
         return min(placements, key=lambda placed: _STATE_ORDER.index(placed.anchor.state))
 
-    def sieve(self, path: str, look: Look) -> Callable[[Pin], bool]:
-        """A test of whether a pin may belong in a file. It is made of every pin on every edit."""
-        source, family = self._files.source(path, look.buffers), family_of(path)
-        around = path, look._replace(buffers={**look.buffers, path: ""})
-        before, absent = self._sifted, set[Pin]()
-        self._sifted = _Sifted(around, source.text, absent) if source else None
-        if source and before and before.around == around:
-            # While someone types, only an edit that has some of a pin's words can bring its code.
-            was_absent, edited = before.absent, source.words_edited_since(before.text)
-        else:
-            was_absent, edited = set(), set()
-
-        def may_have_come(pin: Pin) -> bool:
-            clues = vocabulary.clues_of(pin)
-            is_untouched = pin in was_absent and clues.words and edited.isdisjoint(clues.words)
-            if source and not is_untouched and self._may_have_come(pin, clues, source, look):
-                return True
-            absent.add(pin)
-            return False
-
-        def may_be_here(pin: Pin) -> bool:
-            home = pin.path or ""
-            if home == path or (pin.earlier and any(map(may_be_here, pin.earlier))):
-                return True
-            if pin.start_line is None or pin.trace is None:
-                return home not in look.buffers and not self._files.worktree.has(home)
-            return family_of(home) == family and may_have_come(pin)
-
-        return may_be_here
-
-    def _may_have_come(self, pin: Pin, clues: Clues, source: Source, look: Look) -> bool:
-        home, share = pin.path or "", clues.share_of(source.words)
-        has_its_words = clues.are_among(source.words, share)
-        is_alike = has_its_words or share >= _HALF
-        is_namesake = home.rpartition("/")[2] == source.path.rpartition("/")[2]
-        if (is_alike or is_namesake) and home not in look.buffers and not look.survey.stamp(home):
-            # Asking git whether this is its file, renamed, takes a moment.
-            has_its_name = source.words.issuperset(clues.name)
-            if (is_namesake or has_its_name) and look.survey.successor(pin) == source.path:
-                return True
-        if not has_its_words or self._is_plainly_at_home(pin, look):
-            return False
-        return bool(self._displaced(Sought(pin), source.path, look, is_home=False))
-
-    def _is_plainly_at_home(self, pin: Pin, look: Look) -> bool:
-        """Without parsing: its file still has its text, or the words that only it had."""
-        path, clues = pin.path or "", vocabulary.clues_of(pin)
-        version = look.buffers.get(path) or look.survey.stamp(path)
-        seen, verdict = self._plainly_at_home.get(pin, ((), False))
-        if seen != version:
-            home = self._files.glance(path, version, look.buffers)
-            is_telling = bool(clues.rare and pin.trace and not pin.trace.clues_repeat)
-            verdict = (pin.code or "\0") in home.text
-            if is_telling and not verdict:
-                words = home.words
-                verdict = clues.share_of(words) >= _NEARLY_ALL and words.issuperset(clues.literal)
-            self._plainly_at_home[pin] = version, verdict
-        return verdict
+    def _has_moved_to(self, pin: Pin, path: str, look: Look) -> bool:
+        return bool(self._displaced(Sought(pin), path, look, is_home=False))
 
     def _place(self, pin: Pin, look: Look) -> Placement:
         path = pin.path
