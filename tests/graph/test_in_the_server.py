@@ -5,6 +5,7 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.lsp.wire.frames import frame
+from superclawd_ls.service.graph.neighbours import related, related_titles
 from superclawd_ls.service.graph.opening import graph_file, stored_graph
 from superclawd_ls.service.memories.capture import Lesson, capture
 from superclawd_ls.store.database import holding
@@ -96,3 +97,11 @@ def test_the_hover_and_the_requests_show_neighbours_and_topics(built):
         assert "![" not in listed
         hits = server.request("superclawd/recall", {"query": "drops", "cluster": "PostgreSQL"})
         assert hits["results"][0]["memory"]["text"] == POSTGRES[4]
+
+
+def test_a_hover_leaves_out_a_neighbour_that_shares_only_a_word(built):
+    memory = built.remember("Vacuum the office carpet before the guests come.")["id"]
+    session = built.session()
+    assert "similar" in related(session, memory).results[0].why
+    key = session.store.memories.by_id(memory).key
+    assert related_titles(session, [key]) == {key: []}

@@ -24,6 +24,7 @@ DEFAULT_LIMIT = 10
 
 _ENTITIES_NAMED = 3
 _TITLES_IN_A_HOVER = 3
+_STRENGTH_IN_A_HOVER = 0.5  # nobody asked for these, and weaker links often rest on one word
 _TIME_WEIGHT = 0.3  # being written together says less than being alike
 
 
@@ -57,7 +58,7 @@ def related_titles(session: Session, keys: Collection[int]) -> dict[int, list[st
                 others = [
                     other
                     for other in _closest_first(links)
-                    if other not in keys and any(link.type != SEQUENTIAL for link in links[other])
+                    if other not in keys and strength(links[other]) >= _STRENGTH_IN_A_HOVER
                 ]
                 records = session.store.memories.by_keys(others[:_TITLES_IN_A_HOVER])
                 titles[key] = [wording.title_of(each) for each in records]
