@@ -84,7 +84,7 @@ def _read_note(opened: Opened, root: Path, common: Entry) -> Iterator[Taught]:
     with suppress(InvalidInput):
         common = replace(common, created_at=to_time(front.text("modified")))
 
-    body, description = front.body.strip(), front.text("description")
+    body, description = front.body.lstrip("\n").rstrip(), front.text("description")
     if front.fields and len(body) <= _NOTE_CHARS:
         text = body if description in body else f"{description}\n\n{body}".strip()
         name = front.text("name")

@@ -23,6 +23,7 @@ _KINDS: dict[str, BlockKind] = {
 _TAG_LINE = re.compile(r"\s*<(?P<closing>/?)(?P<name>[A-Za-z][\w-]*)(?:\s[^<>]*|/)?>\s*")
 _COMPONENT = re.compile(r"<([A-Z][a-z]\w*)(?:\s[^<>]*)?>\s*")
 _COMPONENT_LINES = 80
+_CODE_INDENT = 4
 _STAND_IN_FENCE = "~" * 20
 _WRAPPED = re.compile(r"(\s*)(`{3,})(?:markdown|mdc?|instructions)[ \t]*(\n.*\n)\2\s*", re.DOTALL)
 _LAYOUT_TAG = re.compile(
@@ -46,6 +47,9 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
     text = text.replace("\xa0", " ")  # pasted from a web page, it would hide lists and headings
     lines, parsed = _prepare(textwrap.dedent(_unwrapped(text)).split("\n"))
     tokens = _parser().parse("\n".join(parsed))
+    for token in tokens:
+        if token.type == "code_block":
+            _fence(token, lines)
 
     def block(kind: BlockKind, start: int, end: int) -> Block:
         source = textwrap.dedent("\n".join(line.rstrip() for line in lines[start:end]))
@@ -65,10 +69,23 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
         elif found.kind == "table":
             rows = range(token.map[0] + 2, token.map[1])
             found = found._replace(parts=tuple(block("prose", row, row + 1) for row in rows))
-        elif token.type == "code_block":
-            found = found._replace(text=f"```\n{found.text}\n```")
         blocks.append(found)
     return blocks
+
+
+def _fence(indented: Token, lines: list[str]) -> None:
+    """An indent would not survive being lifted out of its list. Each line keeps its number."""
+    assert indented.map
+    start, end = indented.map
+    own_indent = len(indented.content) - len(indented.content.lstrip(" \t"))
+    words = indented.content[own_indent:].partition("\n")[0]
+    before = lines[start].removesuffix(words).expandtabs(_CODE_INDENT)
+    markers = before[: -_CODE_INDENT - len(indented.content[:own_indent].expandtabs(_CODE_INDENT))]
+    margin = re.sub(r"[^>]", " ", markers)
+    code = textwrap.dedent(indented.content).split("\n")[: end - start]
+    lines[start:end] = [(margin + line).rstrip() for line in code]
+    lines[start] = f"{markers}```\n{lines[start]}"
+    lines[end - 1] += f"\n{margin}```"
 
 
 def _is_paragraph(underlined: str) -> bool:

@@ -170,3 +170,21 @@ def test_no_prose_is_dropped(shapes):
 def test_no_break_spaces_split_like_plain_ones():
     text = "# Money\n\n- Store money as integer cents.\n- Round only when it is shown to a person."
     assert list(split_lessons(text.replace(" ", "\xa0"))) == list(split_lessons(text))
+
+
+@pytest.mark.parametrize(
+    ("markdown", "lesson"),
+    [
+        ("- Run:\n\n      if a:\n\n          b", "Run:\n\n```\nif a:\n\n    b\n```"),
+        ("- Run:\n\n\t\tmake", "Run:\n\n```\nmake\n```"),
+        ("-     make", "```\nmake\n```"),
+        ("-\n      make", "```\nmake\n```"),
+        ("1. Run:\n\n         a\n       b", "1. Run:\n\n   ```\n     a\n   b\n   ```"),
+        ("> Run:\n>\n>     make", "> Run:\n>\n> ```\n> make\n> ```"),
+        ("Run:\n\n\tmake", "Run:\n\n```\nmake\n```"),
+    ],
+)
+def test_indented_code_is_fenced_wherever_it_stands(markdown, lesson):
+    first, after = split_lessons(f"{markdown}\n\n# Next\nNever push to main.\n")
+    assert first.text == lesson
+    assert after.line == markdown.count("\n") + 4
