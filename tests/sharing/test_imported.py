@@ -116,3 +116,31 @@ def test_a_declined_memory_is_still_declined_after_an_export(team, ann):
     laptop = restored(team.member("laptop"), ann.run("export").stdout)
     assert laptop.sync().sent == 0
     assert [memory.declined for memory in laptop.memories().values()] == [True]
+
+
+def test_indented_code_under_a_list_item_stays_too(team, ann):
+    notes = ann.write("notes.md", f"- {LINT}\n- Always clean up like so:\n\n      rm -r hush\n")
+    assert import_files(ann.session(), [notes]).imported == 2
+    assert ann.sync().sent == 1
+    assert "hush" not in team.origin.everything()
+
+
+@pytest.mark.parametrize("change", [("lock",), ("edit", "--text", "Now:\n```\nrm -r hush\n```")])
+def test_code_that_outlasts_an_undone_import_stays_too(team, ann, change):
+    notes = ann.write("notes.md", "Clean up with:\n\n```\nrm -r hush\n```\n")
+    import_files(ann.session(), [notes])
+    [kept] = ann.memories()
+    ann.json(*change, kept)
+    ann.write("notes.md", f"{notes.read_text()}\n# Style\n{LINT}\n")
+    import_files(ann.session(), [notes])
+    assert ann.json("import", "--undo", "--yes") == {
+        "files": ["notes.md"],
+        "forgotten": 1,
+        "kept": 1,
+    }
+    assert ann.sync().sent == 0
+    assert restored(team.member("laptop"), ann.run("export").stdout).sync().sent == 0
+    assert ann.json("import", "--undo", "--yes")["files"] == []
+    assert import_files(ann.session(), [notes]).imported == 1
+    assert ann.sync().sent == 1
+    assert "hush" not in team.origin.everything()

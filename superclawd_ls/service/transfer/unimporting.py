@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from superclawd_ls.importers.includes import Opened, open_files
 from superclawd_ls.importers.lessons import shown_name
@@ -47,15 +48,38 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
     if files and not dry_run:
         with store.write():
             for file in files:
-                rules.delete_file(file)
+                _stop_following(session, file)
         erase_traces(session, doomed.values())
         keep_graph_current(session)
     names = [shown_name(file.name) for file in files]
     return Undone(names, len(doomed), len({rule.memory for rule in owned} - doomed.keys()))
 
 
+def _stop_following(session: Session, file: Followed) -> None:
+    """What a person kept still came from the file, which decides whether it is synced."""
+    rules = Rules(session.store)
+    kept = [
+        replace(rule, present=False)
+        for rule in rules.of_file(file)
+        if rule.owned
+        for record in session.store.memories.by_keys([rule.memory or 0])
+        if is_a_persons(record, rule)
+    ]
+    rules.delete_file(file)
+    if kept:
+        origin = Followed(repo=file.repo, name=file.name, tracked=file.tracked, restored=True)
+        origin = rules.put_file(origin)
+        for rule in kept:
+            rules.put(origin, rule)
+
+
+def _is_undone(session: Session, file: Followed) -> bool:
+    return file.restored and not any(rule.present for rule in Rules(session.store).of_file(file))
+
+
 def _chosen(session: Session, paths: Sequence[Path]) -> list[Followed]:
-    known, root = followed_files(session), session.location.root
+    known = [file for file in followed_files(session) if not _is_undone(session, file)]
+    root = session.location.root
     if not paths:
         return [file for file in known if file.repo != EVERYWHERE]
     chosen: dict[int, Followed] = {}
