@@ -33,6 +33,7 @@ _PERSONAL = re.compile(r"(?i)\.local\.mdc?$|(?:^|/)\.claude/agent-memory-local/"
 _SOMEONE_ELSES = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.venv|\.claude/worktrees)/"
 )
+_PATH_AS_NAME = re.compile(r"(?:[A-Za-z]-)?-[A-Za-z0-9-]+")
 _SERENA_BOILERPLATE = ".serena/memories/memory_maintenance.md"
 
 
@@ -101,11 +102,26 @@ def auto_memory_folder(main_folder: Path) -> Path:
     moved = setting(claude_folder() / "settings.json", "autoMemoryDirectory")
     if isinstance(moved, str) and moved:
         return Path(moved).expanduser()
-    projects, project = claude_folder() / "projects", re.sub(r"[^A-Za-z0-9]", "-", str(main_folder))
+    return project_folder(claude_folder() / "projects", main_folder) / "memory"
+
+
+def project_folder(projects: Path, main_folder: Path) -> Path:
+    """Claude Code names a project's folder after its path."""
+    project = re.sub(r"[^A-Za-z0-9]", "-", str(main_folder))
     if len(project) > 200:  # a longer name is cut, and ends in a hash
         cut = list(projects.glob(f"{project[:200]}*"))
         project = cut[0].name if len(cut) == 1 else project[:200]
-    return projects / project / "memory"
+    return projects / project
+
+
+def project_around(path: Path) -> Path | None:
+    """Claude Code's folder for one project, or a copy that has kept its name."""
+    projects = claude_folder() / "projects"
+    for folder in path.parents:
+        is_copy = _PATH_AS_NAME.fullmatch(folder.name) and (folder / "memory").is_dir()
+        if is_copy or folder.parent == projects:
+            return folder
+    return None
 
 
 def walk(folder: Path) -> Iterator[str]:

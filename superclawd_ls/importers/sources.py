@@ -1,7 +1,6 @@
 """Which reader a named file needs, and what is worth reading in a named folder."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -9,7 +8,7 @@ from superclawd_ls.importers import mcp_memory, rule_files, superlocalmemory
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.system.decoding import read_chunks
-from superclawd_ls.system.locations import real_path
+from superclawd_ls.system.locations import Location, real_path
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _PROSE_SUFFIXES = (".txt", ".rst", "")
@@ -26,18 +25,32 @@ class DataFile(NamedTuple):
 Readable = RuleFile | DataFile
 
 
-def in_folder(folder: Path, root: Path) -> Iterator[Readable]:
+class Found(NamedTuple):
+    files: list[Readable]
+    other_projects: set[Path]  # whose notes, by Claude Code, were left out
+
+
+def in_folder(folder: Path, location: Location) -> Found:
     if stores := superlocalmemory.find_stores(folder):
-        yield from (DataFile("superlocalmemory", path, profile) for path, profile in stores)
-        return
-    folder = real_path(folder)
+        return Found([DataFile("superlocalmemory", *store) for store in stores], set())
+    folder, root, found = real_path(folder), location.root, Found([], set())
     bounds = root if folder.is_relative_to(root) else folder
     for name in rule_files.walk(folder):
         path = folder / name
+        if not (_is_markdown(path) or _holds_memories(path)):
+            continue
+        if project := rule_files.project_around(path):
+            if not path.is_relative_to(project / "memory"):  # a conversation's transcript
+                continue
+            own = rule_files.project_folder(project.parent, location.main_folder)
+            if project != own and not folder.is_relative_to(project):
+                found.other_projects.add(project)
+                continue
         if _is_markdown(path):
-            yield _markdown(path, root)
-        elif _holds_memories(path) and real_path(path).is_relative_to(bounds):
-            yield _json(path)
+            found.files.append(_markdown(path, root))
+        elif real_path(path).is_relative_to(bounds):
+            found.files.append(_json(path))
+    return found
 
 
 def of_file(path: Path, root: Path) -> Readable:

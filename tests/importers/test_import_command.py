@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from superclawd_ls.importers.rule_files import project_folder
 from superclawd_ls.service.transfer.importing import import_files
 from support.project import Project, days_ago
 
@@ -124,6 +125,25 @@ def test_auto_memory_keeps_its_types_and_dates_and_starts_a_new_clock(project, t
         CENTS: ("repo", "assistant"),
     }
     assert found[CENTS]["created_at"].startswith("2020-01-05")
+
+
+@pytest.mark.parametrize(
+    ("place", "named"),
+    [(".claude/projects", ".claude/projects"), (".claude/projects", ".claude"), ("copy", "copy")],
+)
+def test_of_the_notes_on_every_project_only_this_ones_are_taken(
+    project, elsewhere, scratch_home, place, named
+):
+    ours, theirs = (
+        Project(project_folder(scratch_home / place, each.root)) for each in (project, elsewhere)
+    )
+    ours.write("memory/MEMORY.md", CENTS)
+    ours.write("talk.jsonl", '{"text": "Said in passing"}')
+    theirs.write("memory/MEMORY.md", TERSE)
+    assert "1 other project" in project.run("import", scratch_home / named).stderr
+    assert project.texts() == [CENTS]
+    project.json("import", theirs.root)
+    assert project.texts() == sorted([CENTS, TERSE])
 
 
 def test_superlocalmemory_keeps_profiles_and_projects_apart(project, elsewhere, tmp_path):

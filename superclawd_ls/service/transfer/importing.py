@@ -17,7 +17,7 @@ from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.rules import RuleFile
-from superclawd_ls.model.wording import printable
+from superclawd_ls.model.wording import count, printable
 from superclawd_ls.service.graph.building import keep_graph_current
 from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
@@ -54,10 +54,20 @@ def import_files(
     """The named files and folders; with none, the rule files of the repository."""
     root = session.location.root
     named = [sources.of_file(path, root) for path in paths if not path.is_dir()]
-    found = [file for path in paths if path.is_dir() for file in sources.in_folder(path, root)]
+    found = [file for path in paths if path.is_dir() for file in _in_folder(session, path)]
     if not paths:
         found += found_in_repository(session)
     return import_sources(session, found, named=named, tier=tier, dry_run=dry_run)
+
+
+def _in_folder(session: Session, folder: Path) -> list[Readable]:
+    files, others = sources.in_folder(folder, session.location)
+    if others:
+        session.runtime.warn(
+            f"Claude Code's notes on {count(len(others), 'other project')} were left out. Run this "
+            "import in each, or name one project's folder to have its notes here."
+        )
+    return files
 
 
 def import_sources(
