@@ -55,7 +55,8 @@ class Mirror:
         for leftover in (scratch, self.folder):
             folders.remove_tree(leftover)
         folders.make_private(scratch)
-        git.run(scratch, "init", "--quiet", "--bare", "--template=", object_format)
+        for_the_owner = "--shared=0600"
+        git.run(scratch, "init", "--quiet", "--bare", "--template=", for_the_owner, object_format)
         with (scratch / "config").open("a") as config:
             config.write(_CONFIG)
         scratch.rename(self.folder)

@@ -23,6 +23,7 @@ from superclawd_ls.service.sharing.routes import OWNER, REFS, is_on
 from superclawd_ls.service.transfer.provenance import notice_tracking
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.system import git
 
 _WORKSPACE_TIERS: tuple[Tier, ...] = ("team", "agent")
 
@@ -187,6 +188,8 @@ def _usual_remote(remotes: dict[str, str]) -> str:
         return next(iter(remotes))
     if remotes:
         raise InvalidInput(f"choose a remote with --remote: {', '.join(sorted(remotes))}")
+    if not git.is_installed():
+        raise InvalidInput("sharing needs git, which is not installed")
     raise InvalidInput("this repository has no git remote; add one, or pass --remote URL")
 
 
