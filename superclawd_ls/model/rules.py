@@ -42,7 +42,7 @@ class Followed(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tracked: bool = False
     ignored: bool = False  # by git, at some time since it was last tracked
     read_at: float = 0
-    restored: bool = False  # known only from an export, and not read until a person imports it
+    restored: bool = False  # known from an export or an undone import; unread until imported
     # By checkout, as worktrees on different branches must not undo each other in turn.
     sightings: dict[str, Sighting] = {}
 

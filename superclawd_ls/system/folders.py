@@ -61,9 +61,16 @@ def remove_tree(folder: Path) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Write so that a reader, or a crash, sees the old content or the new. Keeps a symlink."""
+    try:
+        _write_and_swap(path.resolve(), content)
+    except OSError as error:
+        error.filename = str(path)  # it would name the scratch file, or none
+        raise
+
+
+def _write_and_swap(path: Path, content: bytes) -> None:
     import tempfile
 
-    path = path.resolve()
     make_private(path.parent)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     scratch = Path(name)

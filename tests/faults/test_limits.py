@@ -92,6 +92,12 @@ def test_an_imported_file(capped, name):
     assert capped.texts() == []
 
 
+def test_an_import_from_stdin_does_not_fill_the_disk(project):
+    capped = Confined(project, **CAP, RLIMIT_FSIZE=limits.IMPORTED_FILE_BYTES)
+    with huge(project, "endless", 4096 * MB).open() as endless:
+        assert "512 MB" in capped.fails("import", "-", stdin=endless)
+
+
 @pytest.mark.parametrize(("name", "start"), [("a.jsonl", '{"text": "'), ("a.md", "- ")])
 def test_an_imported_file_of_one_line_that_is_larger_than_the_cap(capped, name, start):
     file = capped.write(name, start)

@@ -20,6 +20,7 @@ def test_a_command_on_a_full_disk_says_so_and_loses_nothing(project):
     assert "disk may be full" in full.fails("remember", LONG)
     file = project.write("many.jsonl", "".join(f'{{"text": "No. {n}"}}\n' for n in range(9000)))
     assert tempfile.gettempdir() in full.fails("import", file)
+    assert tempfile.gettempdir() in full.fails("import", "-", stdin=file.read_text())
     assert full.recall("before") == ["Before"]
     assert project.json("doctor")["ok"]
     assert project.texts() == ["Before"]
@@ -31,6 +32,7 @@ def test_reading_needs_not_one_byte_of_space(project):
     full = Confined(project, RLIMIT_FSIZE=0)
     assert full.recall("before") == ["Before"]
     assert "disk may be full" in full.fails("remember", "More")
+    assert "settings.toml: " in full.fails("config", "hover", "off")
     assert "disk may be full" in str(full.json("doctor", code=1))
     assert project.texts() == ["Before"]
 
@@ -96,8 +98,8 @@ def test_without_git_everything_but_sharing_works(project, monkeypatch, tmp_path
         assert project.json("import")["imported"] == 1
         assert len(project.json("check")["memories"]) == 2
         assert "Without git" in Hooks(project).read("src/auth.py")
-        assert "git" in project.fails("share", "--yes")
-        assert "git" in project.fails("check", "--since", "HEAD")
+        assert "not installed" in project.fails("share", "--yes")
+        assert "not installed" in project.fails("check", "--since", "HEAD")
         checks = {check["name"]: check["status"] for check in project.json("doctor")["checks"]}
         assert checks["git"] == "warning"
     assert len(project.texts()) == 3

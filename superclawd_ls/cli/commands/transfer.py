@@ -1,6 +1,5 @@
 """The commands that bring memories in and write them out."""
 
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,8 @@ from superclawd_ls.cli.invocation import Invocation, command, print_json
 from superclawd_ls.cli.output import rendering
 from superclawd_ls.cli.output.readable_copy import readable_copy
 from superclawd_ls.cli.output.terminal import echo, say, styled, table
-from superclawd_ls.model import wording
+from superclawd_ls.model import limits, wording
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.exporting import export
@@ -23,6 +23,7 @@ from superclawd_ls.service.transfer.report import Imported, Source
 from superclawd_ls.service.transfer.unimporting import Undone, undo_import
 
 _STDIN = Path("-")
+_CHUNK_BYTES = 2**20
 
 
 @command("import")
@@ -154,6 +155,17 @@ def _with_stdin(paths: Sequence[Path]) -> Iterator[Sequence[Path]]:
         return
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "stdin.jsonl")
-        with copy.open("wb") as file:
-            shutil.copyfileobj(sys.stdin.buffer, file)
+        _copy_stdin(copy)
         yield [copy if path == _STDIN else path for path in paths]
+
+
+def _copy_stdin(copy: Path) -> None:
+    limit = limits.IMPORTED_FILE_BYTES
+    try:
+        with copy.open("wb") as file:
+            while chunk := sys.stdin.buffer.read(_CHUNK_BYTES):
+                if file.tell() + len(chunk) > limit:
+                    raise InvalidInput(f"stdin is larger than the limit of {limit / 2**20:g} MB")
+                file.write(chunk)
+    except OSError as error:
+        raise InvalidInput(f"cannot copy stdin to {copy.parent}: {error.strerror}") from None

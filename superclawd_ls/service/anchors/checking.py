@@ -9,6 +9,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.memories.presenting import points_here, present
 from superclawd_ls.service.session import Session
+from superclawd_ls.system import git
 
 
 class Checked(Struct, frozen=True):
@@ -34,6 +35,8 @@ def check(session: Session, since: str | None = None) -> Checked:
 def _doubted_since(session: Session, records: Sequence[Record], revision: str) -> list[Record]:
     history = session.checkout.history
     commit = history.resolve(revision)
+    if commit is None and not git.is_installed():
+        raise InvalidInput("checking since a commit needs git, which is not installed")
     if commit is None:
         raise InvalidInput(f"git knows no commit {revision!r} here; in CI it may need fetching")
     # What the other side did after this branch left it is not this branch's doing.

@@ -89,7 +89,8 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     total = wording.count_memories(store.memories.count(EVERY_MEMORY))
     yield Finding("store", "ok", f"{total} in {store.path}")
     if not finish_forgetting(session):
-        yield Finding("forget", "warning", "the store is in use, so forgotten text may linger")
+        detail = "forgotten text may linger, as the store is in use or the disk is full"
+        yield Finding("forget", "warning", detail)
     if recovery.drop_damaged_conversations(session.profile.folder):
         yield Finding("files", "repaired", "the damaged record of conversations was deleted")
     if opened := recovery.close_to_others(session.runtime.home, session.profile.folder):
