@@ -158,6 +158,8 @@ class BackedUp(Database, ABC):
         if self.was_replaced():
             raise self._obstacle or StoreError(f"{self.path} was deleted or replaced meanwhile")
         self.backups.take(self.connection, f"change{self.change()}")
+        # A lost log would leave the file behind its backup, which the next one would then replace.
+        self.empty_log()
 
     def rescue(self) -> None:
         """Back up a deleted file through a connection that still has it open.

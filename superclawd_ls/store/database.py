@@ -183,13 +183,12 @@ class Database:
         if self._in_transaction():
             yield
             return
-        self.rows("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL")
+        self.rows("PRAGMA synchronous = NORMAL")
         try:
-            with self.write():
+            with self._without_waiting(), self.write():
                 yield
         finally:
-            wait = int(self._wait_seconds * 1000)
-            self.rows(f"PRAGMA busy_timeout = {wait}; PRAGMA synchronous = FULL")
+            self.rows("PRAGMA synchronous = FULL")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -202,10 +201,28 @@ class Database:
         try:
             # secure_delete misses copies that page splits left in unused space.
             self.rows("VACUUM")
-            blocked, _, _ = self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0]
+            # SQLite does not apply its busy timeout while another checkpoint is running.
+            deadline = time.monotonic() + self._wait_seconds
+            while not self._checkpoint("TRUNCATE"):
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(_RETRY_SECONDS)
         except StoreError:
             return False
-        return not blocked
+        return True
+
+    def empty_log(self, *, quiet_seconds: float = 0) -> None:
+        """Move the write-ahead log into the file, unless it is in use or was written just now.
+
+        SQLite drops a damaged log in silence, and by itself would leave days of lessons in it.
+        """
+        with suppress(OSError, StoreError):
+            log = companions(self.path)[0].stat()
+            is_due = log.st_size and abs(time.time() - log.st_mtime) >= quiet_seconds
+            if is_due and not self.was_replaced():
+                with self._without_waiting():
+                    self._checkpoint("PASSIVE")  # the slow part, which locks no writer out
+                    self._checkpoint("TRUNCATE")
 
     def problems(self) -> list[str]:
         found = [line for line in self.column("PRAGMA integrity_check") if line != "ok"]
@@ -218,6 +235,18 @@ class Database:
             return self.path.stat().st_ino != self._inode or self._obstacle is not None
         except OSError:
             return True
+
+    def _checkpoint(self, mode: str) -> bool:
+        blocked, _, _ = self.rows(f"PRAGMA wal_checkpoint({mode})")[0]
+        return not blocked
+
+    @contextmanager
+    def _without_waiting(self) -> Iterator[None]:
+        self.rows("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            self.rows(f"PRAGMA busy_timeout = {int(self._wait_seconds * 1000)}")
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:

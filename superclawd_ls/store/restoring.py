@@ -109,6 +109,8 @@ def _put_together(
         restored = _salvage(draft, _SCHEMAS[path.name], damaged, backup)
     elif backup:
         restored = _copy(draft, backup)
+    elif salvaged := _salvage_a_backup(draft, path):
+        restored = salvaged
     else:
         unsound = "".join(f" and {each.path}" for each in Backups(path).newest_first())
         raise StoreError(
@@ -129,6 +131,17 @@ def _copy(draft: Path, backup: Backup) -> Restored:
         tables = salvage.tables_of(copy)
         rows = {table: copy.execute(f"SELECT count(*) FROM {table}").get for table in tables}
     return Restored(backup, set(tables), read=Counter(), filled=Counter(rows))
+
+
+def _salvage_a_backup(draft: Path, path: Path) -> Restored | None:
+    """The last resort: one bad page in the only backup must not cost all the others."""
+    for backup in Backups(path).newest_first():
+        with _without_writers(backup.path) as readable:
+            if readable:
+                found = _salvage(draft, _SCHEMAS[path.name], readable, None)
+                tables = set(salvage.tables_of(readable))
+                return Restored(backup, tables, read=Counter(), filled=found.read)
+    return None
 
 
 def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup | None) -> Restored:

@@ -1,6 +1,7 @@
 """A store that is damaged or deleted: a clear message, and `doctor` brings back all it can."""
 
 import gc
+import os
 import random
 import shutil
 
@@ -8,11 +9,13 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.model.errors import StoreError, SuperclawdError
+from superclawd_ls.service import chores
 from superclawd_ls.service.memories.forgetting import forget
 from superclawd_ls.service.repair.backups import back_up
 from superclawd_ls.service.repair.doctor import examine
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.store import restoring, salvage
+from superclawd_ls.store.backups import opened
 from superclawd_ls.store.database import Database, companions
 from superclawd_ls.system import folders
 from support.lessons import found, learn, listed
@@ -171,6 +174,36 @@ def test_a_damaged_backup_is_passed_over_and_an_old_format_is_migrated(project):
     close(session).unlink()
     doctor(project)
     assert listed(project.session()) == []
+
+
+def test_a_damaged_backup_is_better_than_none(project, store):
+    [backup] = store.parent.glob("backups/*.db")
+    with opened(backup) as copy:
+        page = copy.execute("SELECT rootpage FROM sqlite_schema WHERE name LIKE '%by_digest'").get
+    overwrite(backup, (page - 1) * PAGE, b"\xff" * PAGE)
+    store.unlink()
+    assert "60 came from a backup" in doctor(project)
+    assert listed(project.session()) == sorted(OLD)
+
+
+@pytest.mark.parametrize("backed_up", [True, False])
+def test_a_log_that_is_lost_after_a_crash_held_nothing_of_its_own(
+    project, tmp_path, monkeypatch, backed_up
+):
+    session = project.session()
+    learn(session, "Earlier")
+    back_up(session.runtime, session.profile)
+    learn(session, "Later")
+    if backed_up:
+        back_up(session.runtime, session.profile)
+    else:
+        os.utime(companions(session.store.path)[0], (0, 0))
+        monkeypatch.setattr(chores, "back_up_when_due", lambda runtime: None)
+        chores.keep_backups_current(session)
+    copy = tmp_path / "crashed.db"
+    shutil.copyfile(session.store.path, copy)
+    with opened(copy) as alone:
+        assert alone.execute("SELECT count(*) FROM memories").get == 2
 
 
 def test_damage_never_pushes_out_a_good_backup(project, store):
