@@ -2,7 +2,8 @@
 local M = {}
 
 function M.notify(message, level)
-  vim.notify("superclawd: " .. message, level or vim.log.levels.INFO)
+  local prefix = vim.startswith(message, "superclawd ") and "" or "superclawd: "
+  vim.notify(prefix .. message, level or vim.log.levels.INFO)
 end
 
 --- End the running task, and tell the user why.
