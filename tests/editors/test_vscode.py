@@ -177,6 +177,23 @@ class TestInOneWindow:
         expect(window.page.locator(".tab", has_text="Draft")).to_have_count(0)
         assert stored(shop, "Draft") is None
 
+    def test_a_save_leaves_the_page_as_it_was_typed(self, window, shop):
+        memory = shop.remember("One", "--title", "Typed", "--file", "src/auth.py:10")["id"]
+        window.lens("Typed").click()
+        expect(window.editor).to_contain_text("One")
+        window.keys.press("Control+End")
+        window.keys.press("Backspace")
+        window.keys.type(" two ")
+        window.keys.press("Control+s")
+        # Once this shows, the page has heard of its own save too.
+        later = shop.remember("Saved later", "--file", "src/auth.py:5")["id"]
+        expect(window.lens("Saved later")).to_be_visible()
+        window.keys.type("three")
+        window.keys.press("Control+s")
+        eventually(lambda: stored(shop, "Typed").text == "One two three")
+        for each in (memory, later):
+            shop.json("forget", each, "--yes")
+
     def test_the_review_list_restores_locks_and_moves(self, window, shop):
         expect(window.status).to_contain_text("1 to review")
         window.status.click()

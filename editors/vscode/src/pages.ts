@@ -8,6 +8,8 @@ import { kindOf, messageOf } from "./ui";
 /** The "file". It stands still while the page has unsaved edits. */
 interface Copy {
   text: string;
+  /** The same page as the server spells it. */
+  stored: string;
   mtime: number;
 }
 
@@ -43,8 +45,8 @@ class Pages implements vscode.FileSystemProvider {
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const { text } = await this.copyOf(uri);
-    this.bases.set(uri.toString(), text);
+    const { text, stored } = await this.copyOf(uri);
+    this.bases.set(uri.toString(), stored);
     return Buffer.from(text);
   }
 
@@ -73,7 +75,7 @@ class Pages implements vscode.FileSystemProvider {
       if (
         !document.isDirty &&
         before === this.copies.get(uri.toString()) &&
-        text !== before?.text
+        text !== before?.stored
       ) {
         this.keep(uri, text);
         this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
@@ -122,16 +124,19 @@ class Pages implements vscode.FileSystemProvider {
     return this.copies.get(uri.toString()) ?? this.keep(uri, text);
   }
 
-  private keep(uri: vscode.Uri, text: string): Copy {
-    const copy = { text, mtime: Date.now() };
+  private keep(uri: vscode.Uri, text: string, stored = text): Copy {
+    const copy = { text, stored, mtime: Date.now() };
     this.copies.set(uri.toString(), copy);
     return copy;
   }
 
   private async save(uri: vscode.Uri, text: string, base: string): Promise<void> {
+    const wasCurrent = (await this.fetch(uri)) === base;
     const page = await this.server.ask("writePage", { ...memoryOf(uri), text, base });
-    this.keep(uri, text);
-    this.bases.set(uri.toString(), text);
+    // The server trims and tidies. With auto-save, following that would undo a space just typed.
+    const stored = wasCurrent && !page.redactions ? page.text : text;
+    this.keep(uri, text, stored);
+    this.bases.set(uri.toString(), stored);
     if (page.redactions) {
       void vscode.window.showWarningMessage("Saved, with a secret taken out.");
     }
