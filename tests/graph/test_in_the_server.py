@@ -105,3 +105,12 @@ def test_a_hover_leaves_out_a_neighbour_that_shares_only_a_word(built):
     assert "similar" in related(session, memory).results[0].why
     key = session.store.memories.by_id(memory).key
     assert related_titles(session, [key]) == {key: []}
+
+
+def test_a_hover_leaves_out_a_neighbour_that_shares_only_the_file(built):
+    built.remember("Ask Finance before rounding.", "--file", "src/auth.py:4-6")
+    memory = built.remember("Clocks drift overnight.", "--file", "src/auth.py:9-11")["id"]
+    session = built.session()
+    assert "same code" in related(session, memory).results[0].why
+    key = session.store.memories.by_id(memory).key
+    assert related_titles(session, [key]) == {key: []}

@@ -58,11 +58,16 @@ def related_titles(session: Session, keys: Collection[int]) -> dict[int, list[st
                 others = [
                     other
                     for other in _closest_first(links)
-                    if other not in keys and strength(links[other]) >= _STRENGTH_IN_A_HOVER
+                    if other not in keys and _is_worth_a_hover(links[other])
                 ]
                 records = session.store.memories.by_keys(others[:_TITLES_IN_A_HOVER])
                 titles[key] = [wording.title_of(each) for each in records]
     return titles
+
+
+def _is_worth_a_hover(links: Sequence[Link]) -> bool:
+    """Lying in one file counts for nothing here, as the editor shows those memories anyway."""
+    return strength([link for link in links if link.type != SAME_CODE]) >= _STRENGTH_IN_A_HOVER
 
 
 def neighbours(
