@@ -111,6 +111,9 @@ def _put_together(
         restored = _copy(draft, backup)
     elif salvaged := _salvage_a_backup(draft, path):
         restored = salvaged
+    elif path.name == ledger.FILE_NAME:  # a meter is not worth holding up the other repairs
+        Database(draft, _SCHEMAS[path.name]).connection.close()
+        restored = Restored(None, {"charges"}, read=Counter(), filled=Counter())
     else:
         unsound = "".join(f" and {each.path}" for each in Backups(path).newest_first())
         raise StoreError(

@@ -162,6 +162,14 @@ def test_doctor_finishes_a_forget_that_was_cut_short(project):
     assert b"anzibar" not in stored_bytes()
 
 
+def test_the_memories_in_a_mirror_are_for_their_owner_alone(tmp_path):
+    ann = Team(tmp_path).member("ann")
+    ann.save("Ours")
+    ann.sync()
+    objects = list(ann.home.glob("profiles/*/sharing/*.git/objects/**/*"))
+    assert {path.stat().st_mode & 0o077 for path in objects} == {0}
+
+
 def test_every_file_is_for_its_owner_alone_and_doctor_makes_it_so_again(project):
     def open_to_others():
         home = folders.home()

@@ -13,6 +13,7 @@ from superclawd_ls.service import chores
 from superclawd_ls.service.memories.forgetting import forget
 from superclawd_ls.service.repair.backups import back_up
 from superclawd_ls.service.repair.doctor import examine
+from superclawd_ls.service.repair.recovery import restore
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.store import restoring, salvage
 from superclawd_ls.store.backups import opened
@@ -176,6 +177,12 @@ def test_a_damaged_backup_is_passed_over_and_an_old_format_is_migrated(project):
     assert listed(project.session()) == []
 
 
+def test_doctor_does_not_vouch_for_a_log(project, store):
+    overwrite(store, 0, b"\xff" * 16)
+    companions(store)[0].write_bytes(b"\xff" * PAGE)
+    assert "the latest changes are lost" in restore(store)
+
+
 def test_a_damaged_backup_is_better_than_none(project, store):
     [backup] = store.parent.glob("backups/*.db")
     with opened(backup) as copy:
@@ -264,11 +271,11 @@ def test_a_plain_folder_stays_switched_off_although_no_memory_changed_since(proj
     assert "switched off" in folder.fails("list")
 
 
-def test_the_way_out_of_a_hopeless_meter_leaves_the_backups_of_other_files_alone(project):
+def test_a_hopeless_meter_starts_afresh(project):
     project.json("usage")
     (folders.home() / "usage.db").write_bytes(b"\x0d" * PAGE * 9)
-    assert examine(Runtime(), project.root).checks[-1].detail.endswith("move it away")
-    (folders.home() / "usage.db").unlink()
+    assert "there is no backup" in doctor(project)
+    assert project.json("usage")["calls"] == 0
     assert doctor(project) == ""
 
 

@@ -13,7 +13,7 @@ from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.store import conversations, graph, ledger, profile, registry, restoring
-from superclawd_ls.store.database import Database, NeedsRestoring, delete
+from superclawd_ls.store.database import Database, NeedsRestoring, companions, delete
 from superclawd_ls.store.garbling import has_garbled_rows
 
 
@@ -48,11 +48,15 @@ def restore(path: Path) -> str:
     """Says what was done, and what may be lost."""
     gc.collect()  # closes our own connections: Windows cannot move a file that is open
     is_store = path.name == profile.FILE_NAME
+    log = companions(path)[0]
+    had_log = log.exists() and log.stat().st_size > 0
     if is_store:
         graph.delete_files(path.parent)  # its keys may come to mean other memories
     backup, gaps, read, filled, set_aside, stopped_sharing = restoring.restore(path)
     if not (gaps & {"memories"} if is_store else gaps):
         told = [f"{path} was rebuilt, with {'every memory' if is_store else 'nothing lost'}"]
+        if had_log:
+            told.append(f"If {log.name} was damaged too, the latest changes are lost")
     elif backup:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(backup.taken_at))
         told = [f"{path} was restored with the backup of {when}; later changes may be lost"]
