@@ -245,3 +245,9 @@ def test_two_imports_at_once_store_each_lesson_once(project):
         reports = list(pool.map(project.json, ["import", "import"]))
     assert sum(report["imported"] for report in reports) == len(project.texts()) == 600
     assert project.json("import --undo --yes")["forgotten"] == 600
+
+
+def test_stdin_is_called_by_its_name(project):
+    [source] = project.json("import", "-", stdin='{"text": "Piped"}')["sources"]
+    assert source["name"] == "stdin"
+    assert "stdin, line 1" in project.fails("import", "-", stdin="{")

@@ -13,6 +13,7 @@ from superclawd_ls.cli.invocation import Invocation, command, print_json
 from superclawd_ls.cli.output import rendering
 from superclawd_ls.cli.output.readable_copy import readable_copy
 from superclawd_ls.cli.output.terminal import echo, say, styled, table
+from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.model import limits, wording
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
@@ -62,7 +63,12 @@ def import_command(
             say("Name any Markdown file or folder to import it.", dim=True)
 
     with _with_stdin(paths) as files:
-        invocation.finish(import_files(session, files, tier=tier, dry_run=dry_run), render)
+        report = import_files(session, files, tier=tier, dry_run=dry_run)
+    if _STDIN in paths:
+        copy = shown_name(str(files[paths.index(_STDIN)]))
+        for source in report.sources:
+            source.name = "stdin" if source.name == copy else source.name
+    invocation.finish(report, render)
 
 
 @command("export")
@@ -156,7 +162,10 @@ def _with_stdin(paths: Sequence[Path]) -> Iterator[Sequence[Path]]:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "stdin.jsonl")
         _copy_stdin(copy)
-        yield [copy if path == _STDIN else path for path in paths]
+        try:
+            yield [copy if path == _STDIN else path for path in paths]
+        except InvalidInput as error:
+            raise InvalidInput(str(error).replace(str(copy), "stdin")) from None
 
 
 def _copy_stdin(copy: Path) -> None:
