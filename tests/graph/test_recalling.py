@@ -43,6 +43,14 @@ def test_the_graph_adds_to_search_by_meaning(model, project, build):
     assert whys[pair[1]][-1] == f"graph: same code as {hits[0].memory.id}"
 
 
+def test_a_faint_hit_brings_no_neighbours(model, project, build):
+    project.load(NOTES)
+    query = "kubernetes pod restarts"
+    faint = texts(recall(project.session(), query).results)
+    build()
+    assert texts(recall(project.session(), query).results) == faint != []
+
+
 def test_time_alone_brings_nothing_into_recall(project, build):
     first = project.remember("Deploys freeze on Fridays.")
     project.remember("Invoices round half up.")

@@ -32,7 +32,7 @@ class Widened(NamedTuple):
 
 
 def widen(session: Session, scope: Scope, candidates: list[Candidate]) -> Widened:
-    routes = _routes(session, scope, candidates[:_LENDERS])
+    routes = _routes(session, scope, [each for each in candidates[:_LENDERS] if each.is_direct])
     if not routes:
         return Widened(candidates, routes)
     direct = {candidate.key: candidate for candidate in candidates}
