@@ -229,6 +229,20 @@ def test_pages_share_a_window_unless_one_has_edits_and_show_their_text(nvim, sho
     assert read(stored(shop, MARGIN).id) == 3
 
 
+def test_a_code_action_says_what_it_did_and_asks_why_to_retire(nvim, shop):
+    memory = stored(shop, MARGIN).id
+    shop.write("src/auth.py", CHANGED_AUTH)
+    nvim.command("edit")
+    nvim.row_with("⚠ def is_valid")
+    nvim.answer("Still true")
+    nvim.type("4Ggra")
+    nvim.message(f"confirmed: {MARGIN}")
+    nvim.answer("Retire", "The clock was fixed")
+    nvim.type("gra")
+    nvim.message(f"retired: {MARGIN}")
+    assert shop.json("get", memory)["memories"][0]["retired_reason"] == "The clock was fixed"
+
+
 def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
     shop.write("src/auth.py", AUTH.partition("def refresh")[0])
     nvim.command("edit")

@@ -85,6 +85,16 @@ function M.run(name, uri, row)
   end
 end
 
+--- For a code action, which Neovim would send on without a question or a word of the outcome.
+function M.run_offered(name, given)
+  if name == "confirm" and #given.ids > 1 then
+    server.ask(name, given)
+    return task.notify(("confirmed %d memories"):format(#given.ids))
+  end
+  local found = server.ask("rows", { uri = given.uri, ids = given.ids or { given.id } })
+  M.run(name, given.uri, found.rows[1])
+end
+
 function M.choose(uri, row)
   local name = task.select(row.actions, row.title, function(action)
     return M.by_name[action].label

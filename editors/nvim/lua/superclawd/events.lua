@@ -1,4 +1,5 @@
 -- What happens by itself, when the server or the editor has news.
+local actions = require("superclawd.actions")
 local marks = require("superclawd.marks")
 local pages = require("superclawd.pages")
 local remember = require("superclawd.remember")
@@ -15,6 +16,12 @@ local LEFT_DRAG = vim.keycode("<LeftDrag>")
 
 local function open_lens(command)
   task.run(rows.open_one_of, command.arguments[1].uri, command.arguments[1].ids)
+end
+
+local function offered(name)
+  return function(command)
+    task.run(actions.run_offered, name, command.arguments[1])
+  end
 end
 
 local function on_diagnostics(problem, published, context)
@@ -108,6 +115,10 @@ function M.listen(on_colorscheme)
     },
     commands = {
       ["superclawd.open"] = open_lens,
+      ["superclawd.confirm"] = offered("confirm"),
+      ["superclawd.lock"] = offered("lock"),
+      ["superclawd.unlock"] = offered("unlock"),
+      ["superclawd.retire"] = offered("retire"),
       ["superclawd.rememberSelection"] = function(command)
         task.run(remember.save, command.arguments[1])
       end,
