@@ -146,3 +146,13 @@ def test_forgetting_erases_the_bytes_while_a_server_has_the_store_open(project):
     assert memory.id not in [hit["memory"]["id"] for hit in hits]
     assert [word for word in (b"anzibar", b"ylophon", b"uokka") if word in remains] == []
     assert listed(session) == sorted(UNRELATED)
+
+
+@pytest.mark.usefixtures("model")
+def test_damage_that_is_met_after_the_save_costs_only_the_similar_memories(project):
+    session = project.session()
+    learn(session, "The upload timeout is 30 seconds")
+    session.store.rows("UPDATE vectors SET vector = x'00'")
+    done = project.run("remember", "The upload timeout is 60 seconds")
+    assert (done.returncode, "Saved, but" in done.stderr) == (0, True), done.stderr
+    assert len(listed(session)) == 2

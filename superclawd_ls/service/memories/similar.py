@@ -1,5 +1,6 @@
 """Naming the memories that a new one may correct. Likeness alone never changes anything."""
 
+from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.search import terms
 from superclawd_ls.search.ranking import SIMILAR_COSINE, SIMILAR_OVERLAP
@@ -11,6 +12,15 @@ _NAMED = 3
 
 
 def similar_to(session: Session, record: Record, ahead: PendingVector | None) -> list[Record]:
+    """The record is saved already, so a failure here must not be reported as the save's."""
+    try:
+        return _most_alike(session, record, ahead)
+    except StoreError as error:
+        session.runtime.warn(f"Saved, but not compared with other memories: {error}")
+        return []
+
+
+def _most_alike(session: Session, record: Record, ahead: PendingVector | None) -> list[Record]:
     memories, words = session.store.memories, terms.content_words(record.text)
 
     def overlap(other: Record) -> float:
