@@ -97,10 +97,15 @@ class Server(LanguageServer):
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         """Show a message, from any thread."""
-        # Some editors turn [text](command:...) in a message into a link.
-        text = wording.printable(message).replace("](", "] (")
-        shown = types.ShowMessageParams(type=kind, message=text)
+        shown = types.ShowMessageParams(type=kind, message=_inert(message))
         self.loop.call_soon_threadsafe(self.window_show_message, shown)
+
+    async def ask(self, question: str, *answers: str) -> str | None:
+        actions = [types.MessageActionItem(title=answer) for answer in answers]
+        chosen = await self.window_show_message_request_async(
+            types.ShowMessageRequestParams(types.MessageType.Info, _inert(question), actions)
+        )
+        return chosen.title if chosen else None
 
     def warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -114,3 +119,8 @@ class Server(LanguageServer):
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.error("background work failed", exc_info=error)
+
+
+def _inert(message: str) -> str:
+    """Some editors turn [text](command:...) in a message into a link."""
+    return wording.printable(message).replace("](", "] (")

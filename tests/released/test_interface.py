@@ -7,7 +7,6 @@
 import asyncio
 import json
 import os
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from superclawd_ls.assistants.tools import TOOLS
 from superclawd_ls.cli.app import app
 from superclawd_ls.lsp import assembly
 from superclawd_ls.lsp.methods import graph, offering
+from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.settings import Settings
 from support.lessons import UNRELATED
@@ -68,22 +68,21 @@ def input_facts(name, shape):
 
 
 def request_facts(monkeypatch):
-    shapes, add_method = {"buildGraph": graph.BuildParams}, offering.add_method
+    shapes, offer = {}, offering.offer
 
-    def add_and_note(server, name, shape, *others, **options):
+    def offer_and_note(server, name, shape, answer):
         shapes[name] = shape
-        add_method(server, name, shape, *others, **options)
+        offer(server, name, shape, answer)
 
-    for name, module in list(sys.modules.items()):
-        if name.startswith("superclawd_ls.lsp.") and hasattr(module, "add_method"):
-            monkeypatch.setattr(module, "add_method", add_and_note)
+    for module in (offering, graph):
+        monkeypatch.setattr(module, "offer", offer_and_note)
     with closing(asyncio.new_event_loop()) as loop:
         features = assembly.assemble(loop).protocol.fm.features
     yield from (f"method {name}" for name in features)
     for name, shape in shapes.items():
-        common = {f"request {name} {field}" for field in offering.Params.__struct_fields__}
+        common = {f"request {name} {field}" for field in Params.__struct_fields__}
         yield from set(input_facts(f"request {name}", shape)) - common
-    yield from input_facts("every request", offering.Params)
+    yield from input_facts("every request", Params)
 
 
 def result_facts(folder, monkeypatch):

@@ -1,20 +1,19 @@
 """The requests and commands of the knowledge graph."""
 
 import asyncio
+from functools import partial
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta
 
 from superclawd_ls.lsp.methods.build_progress import BuildProgress
-from superclawd_ls.lsp.methods.memories import IdParams, Limit
-from superclawd_ls.lsp.methods.offering import Params, add_method, read_params
+from superclawd_ls.lsp.methods.offering import add_method, offer, run
+from superclawd_ls.lsp.methods.params import IdParams, Limit, Params
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, BuildOptions
-from superclawd_ls.model.memory import Origin
 from superclawd_ls.service.graph import drawing, neighbours, reporting
 from superclawd_ls.service.graph.building import build_graph
+from superclawd_ls.service.session import Session
 
 
 class BuildParams(Params, frozen=True, kw_only=True):
@@ -43,19 +42,11 @@ def register(server: Server) -> None:
         PageParams,
         lambda s, p: {"html": drawing.page(s, private=p.private, nonce=p.nonce)},
     )
-
-    # Not through add_method, whose work cannot be stopped once it runs.
-    @server.feature("superclawd/buildGraph")
-    async def request(params: Any) -> Any:
-        return await _build(server, read_params(params, BuildParams), "assistant")
-
-    @server.command("superclawd.buildGraph")
-    async def command(ls: Server, *arguments: Any) -> Any:
-        given = arguments[0] if arguments else None
-        return await _build(server, read_params(given, BuildParams), "human")
+    offer(server, "buildGraph", BuildParams, partial(_build, server))
 
 
-async def _build(server: Server, params: BuildParams, origin: Origin) -> Any:
+async def _build(server: Server, params: BuildParams) -> Any:
+    """Unlike other methods, it can be stopped once it runs."""
     options = BuildOptions(
         force=params.force,
         clustering=params.clustering,
@@ -63,14 +54,12 @@ async def _build(server: Server, params: BuildParams, origin: Origin) -> Any:
         chunk_size=params.chunk_size,
     )
 
-    def work() -> Any:
-        actor = Actor(params.origin or origin, params.agent or None)
-        session = server.session(params.uri, actor, whole_profile=params.all)
-        return msgspec.to_builtins(build_graph(session, options, progress.phase))
+    def build(session: Session, _: BuildParams) -> object:
+        return build_graph(session, options, progress.phase)
 
     with BuildProgress(server, params.work_done_token) as progress:
         try:
-            return await server.off_loop(work)
+            return await run(server, build, params)
         except asyncio.CancelledError:
             progress.cancel()
             raise

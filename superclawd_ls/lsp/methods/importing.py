@@ -6,7 +6,8 @@ from pathlib import Path
 import msgspec
 from lsprotocol import types
 
-from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.methods.offering import add_method
+from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
@@ -46,14 +47,7 @@ async def _offer(server: Server, folder: Path) -> None:
     rest = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
     listed = (", " if rest else " and ").join(names[:_NAMED]) + rest
     question = f"superclawd: import the lessons in {listed}, to see them beside the code?"
-    answer = await server.window_show_message_request_async(
-        types.ShowMessageRequestParams(
-            type=types.MessageType.Info,
-            message=wording.printable(question).replace("](", "] ("),  # a name is no link
-            actions=[types.MessageActionItem(title=title) for title in (_ACCEPT, "No")],
-        )
-    )
-    if answer is None or answer.title != _ACCEPT:
+    if await server.ask(question, _ACCEPT, "No") != _ACCEPT:
         return
     try:
         report = await server.off_loop(lambda: _import(server.session(uri), ImportParams()))

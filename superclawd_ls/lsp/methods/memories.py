@@ -1,10 +1,7 @@
 """The requests and commands that save, find and change memories."""
 
-from typing import Annotated
-
-from msgspec import Meta
-
-from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.methods.offering import add_method
+from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Limit, Params
 from superclawd_ls.lsp.methods.selections import Range, file_in, target_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
@@ -17,8 +14,6 @@ from superclawd_ls.service.memories.capture import Captured, Lesson, capture
 from superclawd_ls.service.memories.forgetting import forget
 from superclawd_ls.service.search.recall import DEFAULT_LIMIT, Recalled, recall
 from superclawd_ls.service.session import Session
-
-Limit = Annotated[int, Meta(ge=1, lt=2**31)]
 
 
 class CaptureParams(Params, frozen=True, kw_only=True):
@@ -48,14 +43,6 @@ class ListParams(Params, frozen=True, kw_only=True):
     tier: Tier | None = None
     states: tuple[State, ...] = ("active",)
     limit: Limit | None = None
-
-
-class IdParams(Params, frozen=True, kw_only=True):
-    id: str
-
-
-class IdsParams(Params, frozen=True, kw_only=True):
-    ids: tuple[str, ...]
 
 
 class EditParams(IdParams, frozen=True, kw_only=True):
@@ -90,6 +77,7 @@ def register(server: Server) -> None:
     add_method(server, "check", CheckParams, lambda s, p: check(s, p.since))
     add_method(server, "edit", EditParams, _edit)
     add_method(server, "attach", AttachParams, _attach)
+    add_method(server, "detach", IdParams, lambda s, p: editing.detach_lost(s, p.id))
     add_method(server, "confirm", IdsParams, lambda s, p: editing.confirm(s, p.ids))
     add_method(server, "lock", IdParams, lambda s, p: lifecycle.set_locked(s, p.id, True))
     add_method(server, "unlock", IdParams, lambda s, p: lifecycle.set_locked(s, p.id, False))

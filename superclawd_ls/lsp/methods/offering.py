@@ -1,28 +1,16 @@
 """Offering a use case as the request `superclawd/name` and as the command `superclawd.name`."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 
+from superclawd_ls.lsp.methods.params import P, read_params
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import Actor
-from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Origin
 from superclawd_ls.service.session import Session
-
-
-class Params(Struct, frozen=True, kw_only=True, rename="camel"):
-    """What every method takes."""
-
-    uri: str | None = None
-    origin: Origin | None = None  # by default an assistant for a request, a person for a command
-    agent: str | None = None
-    all: bool = False  # for a person: the whole profile, not only what applies here
-
-
-P = TypeVar("P", bound=Params)
 
 
 def add_method(
@@ -34,34 +22,33 @@ def add_method(
     even_if_off: bool = False,
 ) -> None:
     """`use_case` runs in a thread, and returns anything that msgspec can encode."""
+    offer(server, name, shape, partial(run, server, use_case, even_if_off=even_if_off))
 
-    async def answer(given: object, origin: Origin) -> Any:
+
+def offer(server: Server, name: str, shape: type[P], answer: Callable[[P], Awaitable[Any]]) -> None:
+    """`answer` runs on the event loop, and gets params whose origin is filled in."""
+
+    def params_of(given: object, origin: Origin) -> P:
         params = read_params(given, shape)
-
-        def work() -> Any:
-            actor = Actor(params.origin or origin, params.agent or None)
-            session = server.session(
-                params.uri, actor, whole_profile=params.all, even_if_off=even_if_off
-            )
-            return msgspec.to_builtins(use_case(session, params))
-
-        return await server.off_loop(work)
+        return msgspec.structs.replace(params, origin=params.origin or origin)
 
     @server.feature(f"superclawd/{name}")
     async def request(params: Any) -> Any:
-        return await answer(params, "assistant")
+        return await answer(params_of(params, "assistant"))
 
     @server.command(f"superclawd.{name}")
     async def command(ls: Server, *arguments: Any) -> Any:
-        return await answer(arguments[0] if arguments else None, "human")
+        return await answer(params_of(arguments[0] if arguments else None, "human"))
 
 
-def read_params(given: object, shape: type[P]) -> P:
-    if given is None or given == []:  # Lua cannot tell an empty table from an empty list
-        given = {}
-    if isinstance(given, dict):
-        given = {key: value for key, value in given.items() if value is not None}
-    try:
-        return msgspec.convert(given, shape)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise InvalidInput(f"bad params: {error}") from None
+async def run(
+    server: Server, use_case: Callable[[Session, P], object], params: P, even_if_off: bool = False
+) -> Any:
+    def work() -> Any:
+        actor = Actor(params.origin or "assistant", params.agent or None)
+        session = server.session(
+            params.uri, actor, whole_profile=params.all, even_if_off=even_if_off
+        )
+        return msgspec.to_builtins(use_case(session, params))
+
+    return await server.off_loop(work)

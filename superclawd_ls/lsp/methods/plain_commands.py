@@ -2,8 +2,8 @@
 
 import textwrap
 
-from superclawd_ls.lsp.methods.memories import IdsParams
-from superclawd_ls.lsp.methods.offering import Params, add_method
+from superclawd_ls.lsp.methods.offering import add_method
+from superclawd_ls.lsp.methods.params import IdsParams, Params
 from superclawd_ls.lsp.methods.selections import Range, target_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model import wording

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from superclawd_ls.lsp.methods.memories import IdParams, IdsParams, Limit
-from superclawd_ls.lsp.methods.offering import Params, add_method, read_params
+from superclawd_ls.lsp.methods.offering import add_method
+from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Limit, Params, read_params
 from superclawd_ls.lsp.methods.rows import Rows, rows_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces.view import View
 from superclawd_ls.lsp.surfaces.views import Views
 from superclawd_ls.model import wording
-from superclawd_ls.service.memories import editing, pages, reading, review
+from superclawd_ls.service.memories import pages, reading, review
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.search.recall import recall
 from superclawd_ls.service.session import Session
@@ -62,7 +62,6 @@ def register(server: Server, views: Views) -> None:
     add_method(server, "markSeen", SeenParams, lambda s, p: review.mark_seen(s, p.through))
     add_method(server, "rows", IdsParams, _rows)
     add_method(server, "search", SearchParams, _search)
-    add_method(server, "detach", IdParams, lambda s, p: editing.detach_lost(s, p.id))
     add_method(server, "readPage", IdParams, lambda s, p: pages.read_page(s, p.id))
     add_method(
         server, "writePage", PageParams, lambda s, p: pages.write_page(s, p.id, p.text, p.base)
