@@ -11,12 +11,16 @@ def newest_key(database: Database) -> int:
 
 
 def unseen_keys(database: Database, scope: Scope, repo: str, owner: str | None) -> list[int]:
-    """By order of arrival, not by date: a teammate's memory may be old when it gets here."""
+    """By order of arrival, not by date: a teammate's memory may be old when it gets here.
+
+    One that the owner has approved or declined has been seen.
+    """
     condition, bindings = in_scope(scope)
     return database.column(
         f"""SELECT key FROM memories WHERE {condition}
             AND key > coalesce((SELECT through FROM reviews WHERE repo = :reviewed), 0)
-            AND (origin = 'assistant' OR author != coalesce(:owner, ''))""",
+            AND (origin = 'assistant' OR author != coalesce(:owner, ''))
+            AND key NOT IN (SELECT memory FROM verdicts WHERE verdict != 'waiting')""",
         bindings | {"reviewed": repo, "owner": owner},
     )
 

@@ -147,6 +147,8 @@ def test_sharing_brings_approvals_conflicts_and_errors(editor, shop, tmp_path):
     (row,) = editor.rows("waiting")
     assert row["actions"][:2] == ["approve", "decline"]
     assert "Unvetted" not in [each["title"] for each in editor.rows("new")]
+    editor.ask("approve", ids=[row["id"]])
+    assert "Unvetted" not in editor.titles("new")
 
     edit_at_once(shop, tmp_path, memory)
     (row,) = editor.rows("conflicts")
