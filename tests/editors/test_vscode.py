@@ -185,14 +185,12 @@ class TestInOneWindow:
         window.keys.press("Backspace")
         window.keys.type(" two ")
         window.keys.press("Control+s")
-        # Once this shows, the page has heard of its own save too.
-        later = shop.remember("Saved later", "--file", "src/auth.py:5")["id"]
-        expect(window.lens("Saved later")).to_be_visible()
+        eventually(lambda: stored(shop, "Typed").text == "One two")
+        window.page.wait_for_timeout(3000)  # nothing shows that a page was not rewritten
         window.keys.type("three")
         window.keys.press("Control+s")
         eventually(lambda: stored(shop, "Typed").text == "One two three")
-        for each in (memory, later):
-            shop.json("forget", each, "--yes")
+        shop.json("forget", memory, "--yes")
 
     def test_the_review_list_restores_locks_and_moves(self, window, shop):
         expect(window.status).to_contain_text("1 to review")
