@@ -9,7 +9,6 @@ from pathlib import Path
 
 from benchmarks import data, stores
 from benchmarks.measuring import (
-    alternate,
     milliseconds,
     percentile,
     ratio,
@@ -81,17 +80,10 @@ def while_loading(client: Client) -> None:
     report(f"hover while the model loads ({len(rest)} times)", spread(rest))
 
 
-def recall_speed(client: Client, queries: list[str]) -> None:
-    embedder = stores.warm_session(client.folder).embedder()
-    assert embedder is not None
-
-    def recall(query: str) -> None:
+def recall_all(client: Client, queries: list[str]) -> None:
+    """So that the size is that of a server which has been searched."""
+    for query in queries:
         assert client.request("superclawd/recall", {"query": query})["mode"] == "hybrid"
-
-    times = alternate({"recall": recall, "embed": embedder.embed}, queries)
-    report("bare embedding of the query", spread(times["embed"]))
-    relative = ratio(times["recall"], times["embed"])
-    report("warm recall", f"{spread(times['recall'])}, {relative:.2f} x the embedding")
 
 
 def while_importing(client: Client, texts: list[str]) -> None:
@@ -107,9 +99,7 @@ def while_importing(client: Client, texts: list[str]) -> None:
 def until_shown(client: Client) -> None:
     """From the end of another process's `remember` to the diagnostic."""
     waits = []
-    keyword_only = os.environ | {
-        "SUPERCLAWD_MODEL": "none"
-    }  # so that it ends as soon as it has saved
+    keyword_only = os.environ | {"SUPERCLAWD_MODEL": "none"}  # so it ends once it has saved
     for number in range(1, 5):
         text = f"A fresh note, number {number}"
         command = [*stores.CLI, "remember", text, "--file", f"code.py:{5 * number + 1}"]
@@ -133,7 +123,7 @@ def main() -> None:
         with Client(root) as client:
             client.initialize()
             while_loading(client)
-            recall_speed(client, [query for each in sets for query in each.queries.values()])
+            recall_all(client, [query for each in sets for query in each.queries.values()])
             report("hover", spread([*hovers(client, lambda done: done < 500)]))
             report("resident with the model loaded", f"{resident_mb(client.process.pid):.0f} MB")
             until_shown(client)

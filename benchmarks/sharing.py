@@ -29,7 +29,6 @@ _REF = REFS["repo"]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="not needed: the texts are made up")
     parser.add_argument("--members", type=int, default=20)
     parser.add_argument("--memories", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=20)

@@ -59,9 +59,11 @@ class _DefaultModel:
     def load(self) -> Embedder:
         try:
             return OnnxEmbedder(self._folder, self._folder / _WEIGHTS[0])
-        except (ImportError, MemoryError):
+        except (ImportError, MemoryError, OSError):
             raise
         except Exception as error:  # onnxruntime and tokenizers raise nothing narrower
+            if "bad_alloc" in str(error):
+                raise ModelUnavailable("there is too little memory to load it") from error
             shutil.rmtree(self._folder, ignore_errors=True)
             raise ModelUnavailable("its files were damaged, and will be fetched again") from error
 

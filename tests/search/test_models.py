@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
@@ -105,6 +106,24 @@ def test_damaged_files_are_fetched_again(project, hub):
     hub.is_up = True
     project.remember(LESSON)
     assert project.recall(QUESTION) == [LESSON]
+
+
+SHORT_OF_MEMORY = """
+import onnxruntime, psutil, resource, tokenizers
+from superclawd_ls.model.settings import DEFAULT_MODEL
+from superclawd_ls.service.runtime import Runtime
+model = Runtime(warm=True).model(DEFAULT_MODEL)
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 10 * 2**20, -1))
+model.embedder(download=False)
+print(model.problem, model.is_present())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_shortage_of_memory_is_not_taken_for_damaged_files(hub):
+    shutil.copytree(hub.folder, folders.model_cache() / hub.folder.name)
+    printed = subprocess.check_output([sys.executable, "-P", "-c", SHORT_OF_MEMORY], text=True)
+    assert printed.endswith("too little memory to load it True\n")
 
 
 def test_a_download_that_is_killed_halfway_costs_nothing(project, hub):
