@@ -7,8 +7,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from superclawd_ls.anchors.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
@@ -21,8 +19,6 @@ if TYPE_CHECKING:  # the parsers are loaded by the first pin, as most commands n
     from superclawd_ls.anchors.tracking import Tracker
 
 NO_BUFFERS: Buffers = MappingProxyType({})
-
-_EARLIER_VERSIONS = 6
 
 
 class Checkout:
@@ -102,10 +98,7 @@ class Checkout:
             start_line=anchor.start_line,
             end_line=anchor.end_line,
         )
-        earlier = (replace(pin, earlier=()), *pin.earlier)
-        if len(earlier) > _EARLIER_VERSIONS:  # the oldest is likeliest to be on the main branch
-            earlier = (*earlier[: _EARLIER_VERSIONS - 1], earlier[-1])
-        return replace(self.pin(target, buffers).pin, earlier=earlier)
+        return self.pin(target, buffers).pin.succeeding(pin)
 
     def is_committed(self, pin: Pin) -> bool:
         """Whether the latest commit has all that a pin recorded."""

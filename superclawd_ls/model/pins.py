@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.redaction import redact
 
+_EARLIER_VERSIONS = 6
+
 
 class Target(Struct, frozen=True, kw_only=True):
     """What to anchor to: a glob, or a path with optional lines or a symbol."""
@@ -86,6 +88,12 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
             end_line=self.end_line,
             symbol=self.symbol,
         )
+
+    def succeeding(self, *pins: "Pin") -> "Pin":
+        """This pin in place of those, whose code stays current wherever it still exists."""
+        earlier = [each for pin in pins for each in (replace(pin, earlier=()), *pin.earlier)]
+        del earlier[_EARLIER_VERSIONS - 1 : -1]  # the oldest is likeliest to be on the main branch
+        return replace(self, earlier=tuple(earlier))
 
     def shareable(self) -> "Pin":
         """The pin as teammates may see it: with nothing taken from a file that git left out."""

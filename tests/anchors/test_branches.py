@@ -5,7 +5,8 @@ import os
 import msgspec
 
 from superclawd_ls.anchors.checkout import Checkout
-from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.service.memories.editing import attach
 from support.anchoring import Pinned, edit
 from support.project import AUTH, Project
 
@@ -92,6 +93,21 @@ def test_old_code_that_was_pinned_on_a_branch_can_be_lost_on_main(project):
     project.write(PATH, AUTH[: AUTH.index("def refresh")])
     project.commit()
     assert pinned.state() == "lost"
+
+
+def test_attaching_a_lost_memory_on_one_branch_leaves_the_other_current(project):
+    def anchors():
+        (memory,) = project.json("list")["memories"]
+        return [(anchor["symbol"], anchor["state"]) for anchor in memory["anchors"]]
+
+    memory = project.remember("Hold the lock", "--file", PATH, "--symbol", "refresh")["id"]
+    switch(project, "-c", "feature")
+    project.write(PATH, AUTH.partition("def refresh")[0] + REVOKE)
+    project.commit()
+    attach(project.session(), memory, Target(path=PATH, symbol="revoke"))
+    assert anchors() == [("revoke", "current")]
+    switch(project, "main")
+    assert anchors() == [("refresh", "current")]
 
 
 def test_confirming_on_one_branch_leaves_the_other_current(project):

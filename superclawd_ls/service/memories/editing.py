@@ -66,13 +66,15 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
     require_change(session.actor, record)
     pins, secrets = pin_all(session, [target])
     _require_own_repository(session, record, pins)
-    placed = zip(record.pins, place(session, [record])[0], strict=True)
+    placed = list(zip(record.pins, place(session, [record])[0], strict=True))
     new = [each.anchor for each in place(session, [replace(record, pins=pins)])[0]]
     kept = [
         pin
         for pin, now in placed
         if not (now.anchor.is_stale or pin in pins or any(_overlap(now.anchor, n) for n in new))
     ]
+    lost = [pin for pin, now in placed if now.anchor.state == "lost"]  # other branches may have it
+    pins = tuple(pin.succeeding(*lost) for pin in pins)
     moved = housed(replace(record, pins=(*kept, *pins)), session.repository, tied=is_tied(record))
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
