@@ -3,6 +3,7 @@
 import os
 
 import msgspec
+import pytest
 
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.pins import Pin, Target
@@ -95,14 +96,19 @@ def test_old_code_that_was_pinned_on_a_branch_can_be_lost_on_main(project):
     assert pinned.state() == "lost"
 
 
-def test_attaching_a_lost_memory_on_one_branch_leaves_the_other_current(project):
+@pytest.mark.parametrize(
+    "left",
+    [AUTH.partition("def refresh")[0], AUTH.replace("lock", "guard")],
+    ids=["lost", "changed"],
+)
+def test_attaching_on_one_branch_leaves_the_other_current(project, left):
     def anchors():
         (memory,) = project.json("list")["memories"]
         return [(anchor["symbol"], anchor["state"]) for anchor in memory["anchors"]]
 
     memory = project.remember("Hold the lock", "--file", PATH, "--symbol", "refresh")["id"]
     switch(project, "-c", "feature")
-    project.write(PATH, AUTH.partition("def refresh")[0] + REVOKE)
+    project.write(PATH, left + REVOKE)
     project.commit()
     attach(project.session(), memory, Target(path=PATH, symbol="revoke"))
     assert anchors() == [("revoke", "current")]

@@ -73,8 +73,8 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
         for pin, now in placed
         if not (now.anchor.is_stale or pin in pins or any(_overlap(now.anchor, n) for n in new))
     ]
-    lost = [pin for pin, now in placed if now.anchor.state == "lost"]  # other branches may have it
-    pins = tuple(pin.succeeding(*lost) for pin in pins)
+    stale = [pin for pin, now in placed if now.anchor.is_stale]  # other branches may have that code
+    pins = tuple(pin.succeeding(*stale) for pin in pins)
     moved = housed(replace(record, pins=(*kept, *pins)), session.repository, tied=is_tied(record))
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
