@@ -113,6 +113,17 @@ async def test_code_and_emphasis_are_formatted_and_a_glob_is_not(built, show):
     await expect(page.locator(".text pre")).to_have_text("redis-cli **ping**")
 
 
+async def test_an_imported_paragraph_is_unwrapped_and_its_title_shown_once(built, show):
+    first = "Invoices are numbered without gaps, because the tax office checks that"
+    built.write("AGENTS.md", f"# Shop\n\n## Billing\n\n{first}\nnone is missing.\n")
+    built.json("import")
+    page = await show(drawing.page(built.session()))
+    await page.locator("#search").fill("tax office")
+    await page.keyboard.press("Enter")
+    assert (await page.locator(".text").inner_text()).endswith(f"\n{first} none is missing.")
+    await expect(page.locator("h2")).to_have_count(0)
+
+
 async def test_labels_end_at_a_word_and_inside_the_canvas(built, show):
     page = await show(drawing.page(built.session()))
     await page.set_viewport_size({"width": 800, "height": 700})

@@ -2,6 +2,7 @@
 
 const FENCED = /^ *```.*\n([^]*?)\n *``` *$\n?/m;
 const SPAN = /(`[^`\n]+`|\*\*[^*\s](?:[^*\n]*[^*\s])?\*\*|^#{1,6} .+)/m;
+const WRAPPED = /\n(?<=^[^#|].{60,}\n)(?![\s#|>]|[-*+] |\d+\. |$)/gm; // a line's end within a paragraph
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -12,7 +13,9 @@ function element(tag, className, ...children) {
 
 /** Splitting by a pattern with one group leaves what it matched at the odd places. */
 function formatted(text) {
-  return text.split(FENCED).flatMap((piece, at) => (at % 2 ? element("pre", "", piece) : spans(piece)));
+  return text.split(FENCED).flatMap((piece, at) => (
+    at % 2 ? element("pre", "", piece) : spans(piece.replace(WRAPPED, " "))
+  ));
 }
 
 function spans(text) {

@@ -20,6 +20,12 @@ function withoutPieces(entities) {
   return entities.filter((_, at) => !padded.some((other) => other !== padded[at] && other.includes(padded[at])));
 }
 
+/** An imported text has its outer headings first, as in "Shop > Style: Use tabs". */
+function opensWithTitle({ text, title }) {
+  const [line, start] = [text.replace(/\s+/g, " "), title.replace(/…$/, "")];
+  return line.startsWith(start) || line.includes(` > ${start}`);
+}
+
 /** Each method gives the panel's content. `open` goes to a topic, an entity or a memory. */
 class Panel {
   constructor(open) {
@@ -54,9 +60,8 @@ class Panel {
       return this.memoryRow(other, [...types, shared].filter(Boolean).join(" · "));
     });
     const edit = () => editor.postMessage({ id: memory.id, title: memory.title });
-    const isRepeated = memory.text.startsWith(memory.title.replace(/…$/, ""));
     return [
-      ...(isRepeated ? [] : [element("h2", "", ...spans(memory.title))]),
+      ...(opensWithTitle(memory) ? [] : [element("h2", "", ...spans(memory.title))]),
       element("div", "text", ...formatted(memory.text)),
       ...memory.places.map((place) => element("p", "note", place)),
       element("p", "note", `${memory.facts} · ${memory.id}`),
