@@ -177,16 +177,18 @@ class TestInOneWindow:
         expect(window.page.locator(".tab", has_text="Draft")).to_have_count(0)
         assert stored(shop, "Draft") is None
 
-    def test_a_save_leaves_the_page_as_it_was_typed(self, window, shop):
-        memory = shop.remember("One", "--title", "Typed", "--file", "src/auth.py:10")["id"]
+    def test_a_save_renews_the_pages_comments_and_leaves_what_was_typed(self, window, shop):
+        shop.write("src/rate.py", "def rate(order):\n    return order.total * 0.19\n")
+        memory = shop.remember("One", "--title", "Typed", "--file", "src/rate.py:1-2")["id"]
+        shop.write("src/rate.py", "def rate(order):\n    return order.total * 0.21\n")
+        window.open("src/rate.py")
         window.lens("Typed").click()
-        expect(window.editor).to_contain_text("One")
+        expect(window.editor).to_contain_text("The code has changed")
         window.keys.press("Control+End")
         window.keys.press("Backspace")
         window.keys.type(" two ")
         window.keys.press("Control+s")
-        eventually(lambda: stored(shop, "Typed").text == "One two")
-        window.page.wait_for_timeout(3000)  # nothing shows that a page was not rewritten
+        expect(window.editor).not_to_contain_text("The code has changed")
         window.keys.type("three")
         window.keys.press("Control+s")
         eventually(lambda: stored(shop, "Typed").text == "One two three")

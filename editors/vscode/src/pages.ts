@@ -5,6 +5,8 @@ import { memoryOf, PAGE_SCHEME } from "./places";
 import type { Server } from "./server";
 import { kindOf, messageOf } from "./ui";
 
+const HEADER_COMMENTS = /(?<=^---\n(?:\w.*\n)*)(?:#.*\n)+/;
+
 /** The "file". It stands still while the page has unsaved edits. */
 interface Copy {
   text: string;
@@ -72,12 +74,10 @@ class Pages implements vscode.FileSystemProvider {
     const before = this.copies.get(uri.toString());
     try {
       const { text } = await this.server.ask("readPage", memoryOf(uri));
-      if (
-        !document.isDirty &&
-        before === this.copies.get(uri.toString()) &&
-        text !== before?.stored
-      ) {
-        this.keep(uri, text);
+      const shown = before ? broughtUpTo(text, before) : text;
+      const isUntouched = !document.isDirty && before === this.copies.get(uri.toString());
+      if (isUntouched && shown !== before?.text) {
+        this.keep(uri, shown, text);
         this.changed.fire([{ type: vscode.FileChangeType.Changed, uri }]);
       }
     } catch (error) {
@@ -133,7 +133,6 @@ class Pages implements vscode.FileSystemProvider {
   private async save(uri: vscode.Uri, text: string, base: string): Promise<void> {
     const wasCurrent = (await this.fetch(uri)) === base;
     const page = await this.server.ask("writePage", { ...memoryOf(uri), text, base });
-    // The server trims and tidies. With auto-save, following that would undo a space just typed.
     const stored = wasCurrent && !page.redactions ? page.text : text;
     this.keep(uri, text, stored);
     this.bases.set(uri.toString(), stored);
@@ -159,6 +158,16 @@ class Pages implements vscode.FileSystemProvider {
     }
     throw vscode.FileSystemError.Unavailable("it was changed elsewhere");
   }
+}
+
+/**
+ * The server trims and tidies what it saves. With auto-save, taking its spelling would undo a space
+ * just typed, so while the memory is the same only the header's comments are taken.
+ */
+function broughtUpTo(latest: string, copy: Copy): string {
+  const isSame = latest.replace(HEADER_COMMENTS, "") === copy.stored.replace(HEADER_COMMENTS, "");
+  const comments = latest.match(HEADER_COMMENTS)?.[0] ?? "";
+  return isSame ? copy.text.replace(HEADER_COMMENTS, () => comments) : latest;
 }
 
 async function closeTabs(uri: vscode.Uri): Promise<void> {
