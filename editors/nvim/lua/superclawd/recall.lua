@@ -9,6 +9,7 @@ local M = {}
 local TYPING_PAUSE_MS = 60
 local MAX_WIDTH, MAX_LIST_HEIGHT, MAX_PREVIEW_HEIGHT = 100, 10, 12
 local BORDER = 2
+local CHOICES = 10 -- in Neovim's own list, more would push the best off the screen
 
 local function go(uri, row, how)
   how(uri, row)
@@ -167,7 +168,7 @@ end
 
 function M.select(query)
   local uri = server.here()
-  local found = server.ask("search", { uri = uri, query = query }).rows
+  local found = server.ask("search", { uri = uri, query = query, limit = CHOICES }).rows
   if #found == 0 then
     return task.notify("no memory matches")
   end
