@@ -101,7 +101,8 @@ def test_old_code_that_was_pinned_on_a_branch_can_be_lost_on_main(project):
     [AUTH.partition("def refresh")[0], AUTH.replace("lock", "guard")],
     ids=["lost", "changed"],
 )
-def test_attaching_on_one_branch_leaves_the_other_current(project, left):
+@pytest.mark.parametrize("by_edit", [False, True])
+def test_attaching_on_one_branch_leaves_the_other_current(project, left, by_edit):
     def anchors():
         (memory,) = project.json("list")["memories"]
         return [(anchor["symbol"], anchor["state"]) for anchor in memory["anchors"]]
@@ -110,7 +111,10 @@ def test_attaching_on_one_branch_leaves_the_other_current(project, left):
     switch(project, "-c", "feature")
     project.write(PATH, left + REVOKE)
     project.commit()
-    attach(project.session(), memory, Target(path=PATH, symbol="revoke"))
+    if by_edit:
+        project.json("edit", memory, "--file", PATH, "--symbol", "revoke")
+    else:
+        attach(project.session(), memory, Target(path=PATH, symbol="revoke"))
     assert anchors() == [("revoke", "current")]
     switch(project, "main")
     assert anchors() == [("refresh", "current")]

@@ -42,6 +42,7 @@ def edit(session: Session, memory_id: str, changes: Changes) -> Edited:
     """New words are about the code as it is now, so they also confirm the changed anchors."""
     pins, secrets_in_code = pin_all(session, changes.targets or ())
     read = find(session, memory_id)
+    pins = _succeeding_the_stale(session, read, pins)
     is_reworded = changes.text is not None and changes.text.strip() != read.text
     renewed = _renewed_pins(session, read) if is_reworded and changes.targets is None else {}
     with session.store.write():
@@ -73,8 +74,7 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
         for pin, now in placed
         if not (now.anchor.is_stale or pin in pins or any(_overlap(now.anchor, n) for n in new))
     ]
-    stale = [pin for pin, now in placed if now.anchor.is_stale]  # other branches may have that code
-    pins = tuple(pin.succeeding(*stale) for pin in pins)
+    pins = _succeeding_the_stale(session, record, pins)
     moved = housed(replace(record, pins=(*kept, *pins)), session.repository, tied=is_tied(record))
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
@@ -102,6 +102,15 @@ def confirm(session: Session, ids: Sequence[str]) -> Memories:
             for old, new in zip(records, confirmed, strict=True)
         ]
     return Memories(present(session, saved))
+
+
+def _succeeding_the_stale(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
+    """The new pins remember the stale ones, as other branches may still have that code."""
+    if not any(pin.path for pin in pins):
+        return tuple(pins)
+    placed = zip(record.pins, place(session, [record])[0], strict=True)
+    stale = [pin for pin, now in placed if now.anchor.is_stale]
+    return tuple(pin.succeeding(*stale) if pin.path else pin for pin in pins)
 
 
 def _overlap(one: Anchor, other: Anchor) -> bool:
