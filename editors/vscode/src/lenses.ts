@@ -6,8 +6,8 @@
 import * as vscode from "vscode";
 import type { Server } from "./server";
 
-// Each reminder restarts VS Code's wait, which is longer on a busy machine.
-const PATIENCE_MS = [600, 1500, 4000];
+// A reminder restarts VS Code's wait, which grows with a slow provider, so it must not come early.
+const PATIENCE_MS = [2000, 6000];
 
 export function registerLensReminder(server: Server): vscode.Disposable[] {
   const outdated = new Set<string>();
