@@ -253,6 +253,8 @@ class TestInOneWindow:
             shop.remember(title, "--file", "src/gone.py:1-2")
         shop.write("src/gone.py", "import os\n")
         window.run("Superclawd: Review Memories")
+        for title in titles:
+            expect(window.row(title)).to_have_count(2)  # as stale, and in its tier
         window.row(titles[0]).first.click()
         window.row(titles[1]).first.click(modifiers=["Control"])
         window.act(titles[0], "Keep Without the Lost Code")
@@ -298,7 +300,7 @@ class TestInOneWindow:
         window.run("Superclawd: Rebuild the Graph")
         expect(window.toast("Graph built")).to_be_visible()
         window.run("Superclawd: Review Memories")
-        window.row("Topics").click()
+        window.unfold("Topics")
         expect(window.row(re.compile("billing|celery", re.I)).last).to_have_attribute(
             "aria-expanded", "false"
         )

@@ -198,6 +198,16 @@ class Window:
         """Of the review list."""
         return self.page.locator(".sidebar .monaco-list-row", has_text=text)
 
+    def unfold(self, label):
+        group = self.row(label)
+
+        def press():  # again if the list was being redrawn
+            if group.get_attribute("aria-expanded") != "true":
+                group.click()
+            group.and_(self.page.locator("[aria-expanded=true]")).wait_for(timeout=_RETRY_MS)
+
+        _persist(press)
+
     def badge(self, title):
         label = self.row(title).first.locator(".monaco-icon-label")
         return label.evaluate("label => getComputedStyle(label, '::after').content")
