@@ -52,11 +52,10 @@ def test_the_review_hides_nothing_and_counts_each_memory_once(editor, shop):
     editor.ask("capture", text="Short replies", kind="preference", origin="assistant")
     shop.write("src/auth.py", CHANGED_AUTH)
     assert editor.outline() == {
-        "attention": {"stale": 1, "new": 3, "expiring": 1},
+        "attention": {"stale": 1, "new": 3, "expiring": 1, "retired": 1},
         "repo": 4,
         "agent": 1,
         "private": 1,
-        "retired": 1,
     }
     review = editor.ask("review")
     assert (review["memories"], review["waiting"]) == (6, 4)

@@ -46,7 +46,7 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
 
   async function reviewDecay(): Promise<void> {
     await reviews.load();
-    const nodes = await tree.groupsCalled(["retired", "expiring"]);
+    const nodes = await tree.groupsAt("attention", ["retired", "expiring"]);
     for (const node of nodes) {
       await view.reveal(node, { expand: true, focus: true });
     }
@@ -111,16 +111,15 @@ class Tree implements vscode.TreeDataProvider<Node> {
     return shown;
   }
 
-  /** At the top, or under "Needs attention". */
-  async groupsCalled(ids: string[]): Promise<Node[]> {
+  async groupsAt(outer: string, ids: string[]): Promise<Node[]> {
     const roots = await this.getChildren();
     const repository = roots.find(
       (node) => "review" in node && node.review === this.reviews.current,
     );
     const top = repository ? await this.getChildren(repository) : roots;
-    const parent = top.find((node) => "group" in node && node.group.id === "attention");
-    const nodes = [...top, ...(parent ? await this.getChildren(parent) : [])];
-    return ids.flatMap((id) => nodes.filter((node) => "group" in node && node.group.id === id));
+    const parent = top.find((node) => "group" in node && node.group.id === outer);
+    const inner = parent ? await this.getChildren(parent) : [];
+    return ids.flatMap((id) => inner.filter((node) => "group" in node && node.group.id === id));
   }
 
   getParent(node: Node): Node | undefined {

@@ -1,4 +1,4 @@
-"""The review list: what needs a person's attention, then the rest by tier, topic and state."""
+"""The review list: what needs a person's attention, then every memory by tier and by topic."""
 
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from superclawd_ls.model import decay, wording
 from superclawd_ls.model.actor import require_person
-from superclawd_ls.model.memory import TIERS, Memory, State, Tier
+from superclawd_ls.model.memory import TIERS, Memory, Tier
 from superclawd_ls.model.sharing import Rival
 from superclawd_ls.service.graph import reporting
 from superclawd_ls.service.memories.presenting import place, present
@@ -18,8 +18,6 @@ from superclawd_ls.store import reviews
 from superclawd_ls.store.verdicts import Conflicts
 
 Members = Callable[[Session], Collection[int]]
-
-_PAST: tuple[State, ...] = ("retired", "superseded")
 
 
 class Group(Struct, frozen=True):
@@ -34,7 +32,7 @@ class Group(Struct, frozen=True):
 class Outline(Struct, frozen=True, kw_only=True):
     groups: list[Group]
     memories: int
-    waiting: int  # those that need attention
+    waiting: int  # those that need attention and are not retired yet
     through: int  # for `mark_seen`
 
 
@@ -61,12 +59,12 @@ def outline(session: Session, *, with_topics: bool) -> Outline:
     count = session.store.memories.count
     tiers = [Group(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
     topics = tuple(_topic_groups(session)) if with_topics else ()
-    past = [Group(state, state.title(), len(_in_state(state, session))) for state in _PAST]
-    groups = [attention, *tiers, Group("topics", "Topics", len(topics), topics), *past]
+    superseded = Group("superseded", "Superseded", len(_superseded(session)))
+    groups = [attention, *tiers, Group("topics", "Topics", len(topics), topics), superseded]
     return Outline(
         groups=[group for group in groups if group.count],
         memories=sum(tier.count for tier in tiers),
-        waiting=attention.count,
+        waiting=_distinct(*(keys for name, keys in flagged.items() if name != "retired")),
         through=through,
     )
 
@@ -100,7 +98,7 @@ def mark_seen(session: Session, through: int) -> None:
 def _members(group: str) -> Members:
     members: dict[str, Members] = {tier: partial(_of_tier, tier) for tier in TIERS}
     members |= {name: found for name, (_, found) in _ATTENTION.items()}
-    members |= {state: partial(_in_state, state) for state in _PAST}
+    members["superseded"] = _superseded
     return members.get(group, partial(_of_topic, group))
 
 
@@ -139,8 +137,12 @@ def _expiring(session: Session) -> list[int]:
     return [record.key for record in session.store.memories.expiring(session.review_scope(), soon)]
 
 
-def _in_state(state: State, session: Session) -> list[int]:
-    return session.store.memories.keys(session.review_scope(states=(state,)))
+def _retired(session: Session) -> list[int]:
+    return session.store.memories.keys(session.review_scope(states=("retired",)))
+
+
+def _superseded(session: Session) -> list[int]:
+    return session.store.memories.keys(session.review_scope(states=("superseded",)))
 
 
 _ATTENTION: dict[str, tuple[str, Members]] = {
@@ -149,4 +151,5 @@ _ATTENTION: dict[str, tuple[str, Members]] = {
     "stale": ("Stale", _stale),
     "new": ("Newly learned", _new),
     "expiring": ("Expiring", _expiring),
+    "retired": ("Retired", _retired),
 }
