@@ -29,6 +29,12 @@ class Backlog(NamedTuple):
         return len(self.fresh) + len(self.gone)
 
 
+def is_behind(session: Session, stored: Stored) -> bool:
+    """Far quicker than `backlog_of`, which every recall would otherwise pay for."""
+    latest = session.store.memories.latest_change(), graph_sources.latest_vector(session.store)
+    return latest != (stored.state.change, stored.state.serial)
+
+
 def backlog_of(session: Session, stored: Stored, enough: float = math.inf) -> Backlog:
     """The search ends early once it has found more than `enough`."""
     graph, state = stored

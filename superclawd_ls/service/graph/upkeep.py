@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, GraphState, Phase
 from superclawd_ls.model.progress import Advance, Progress, no_progress
-from superclawd_ls.service.graph.backlog import Backlog, backlog_of
+from superclawd_ls.service.graph.backlog import Backlog, backlog_of, is_behind
 from superclawd_ls.service.graph.opening import (
     Stored,
     graph_file,
@@ -151,9 +151,8 @@ def erase_from_graph(session: Session) -> bool:
 
 
 def _worth_taking(session: Session, stored: Stored, at_most: int) -> Backlog | None:
-    backlog, state = backlog_of(session, stored, at_most), stored.state
-    is_behind = (backlog.change, backlog.serial) != (state.change, state.serial)
-    return backlog if is_behind and backlog.size <= at_most else None
+    backlog = backlog_of(session, stored, at_most) if is_behind(session, stored) else None
+    return backlog if backlog and backlog.size <= at_most else None
 
 
 def _state_after(session: Session, state: GraphState, backlog: Backlog) -> GraphState:

@@ -8,6 +8,7 @@ from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.ranking import Candidate
+from superclawd_ls.service.graph.backlog import is_behind
 from superclawd_ls.service.graph.neighbours import neighbours, shared_entities, strength
 from superclawd_ls.service.graph.opening import graph_file, stored_graph
 from superclawd_ls.service.graph.upkeep import catch_up_for_reading
@@ -68,8 +69,9 @@ def explain(session: Session, record: Record, route: Route) -> str:
 def _routes(session: Session, scope: Scope, lenders: list[Candidate]) -> dict[int, Route]:
     routes: dict[int, Route] = {}
     with suppress(StoreError):  # a damaged graph costs recall only these
-        catch_up_for_reading(session)
         if stored := stored_graph(session):
+            if is_behind(session, stored):
+                catch_up_for_reading(session)
             around = neighbours(session, stored.graph, scope, [each.key for each in lenders])
             for rank, lender in enumerate(lenders, 1):
                 for key, links in around[lender.key].items():
