@@ -4,7 +4,6 @@ Scores are added rather than ranks fused: a clear winner by either measure then 
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -28,7 +27,7 @@ class Closeness(Struct, frozen=True):
     centred: float
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True):
     key: int
     score: float  # about 0 to 1
     bm25: float  # 0 when no term matched
@@ -65,4 +64,4 @@ def fuse(
     candidates.sort(key=lambda candidate: (-candidate.score, -candidate.key))
     best = candidates[0].score if candidates else 0.0
     floor = min(best, _SHARE_OF_THE_BEST * best)  # a score can be negative
-    return [each for each in candidates if each.is_direct or each.score >= floor]
+    return [each for each in candidates if each.score >= floor or each.is_direct]

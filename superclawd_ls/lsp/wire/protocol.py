@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def plain_converter() -> Converter:
-    """Leaves the params of our own methods as plain JSON."""
+    """Leaves the params and results of our own methods as plain JSON."""
     converter = converters.get_converter()
     for shape, fields in (
         (JsonRPCRequestMessage, ("id", "method", "jsonrpc", "params")),
@@ -35,6 +35,9 @@ def plain_converter() -> Converter:
         converter.register_structure_hook(
             shape, lambda data, kind, fields=fields: kind(**{f: data.get(f) for f in fields})
         )
+    converter.register_unstructure_hook(
+        JsonRPCResponseMessage, lambda m: {"jsonrpc": m.jsonrpc, "id": m.id, "result": m.result}
+    )
     return converter
 
 

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.record import Record
@@ -37,7 +39,7 @@ def widen(session: Session, scope: Scope, candidates: list[Candidate]) -> Widene
     if not routes:
         return Widened(candidates, routes)
     direct = {candidate.key: candidate for candidate in candidates}
-    last_direct = min((each.score for each in candidates if each.is_direct), default=1.0)
+    last_direct = next(each.score for each in reversed(candidates) if each.is_direct)
     widened, lifted = dict(direct), {}
     for key, route in routes.items():
         if key not in direct and all(link.type == SEQUENTIAL for link in route.links):
@@ -47,7 +49,7 @@ def widen(session: Session, scope: Scope, candidates: list[Candidate]) -> Widene
         if not own.is_direct:
             score = min(score, last_direct * _BEHIND)
         if score > own.score:
-            widened[key] = own._replace(score=score)
+            widened[key] = replace(own, score=score)
             if not own.bm25:
                 lifted[key] = route
     return Widened(sorted(widened.values(), key=lambda candidate: -candidate.score), lifted)
