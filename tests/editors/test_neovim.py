@@ -276,8 +276,6 @@ def test_the_review_list_restores_locks_moves_and_forgets(nvim, shop):
     nvim.row_with("Needs attention")
     nvim.row_with("Newly learned")
     nvim.row_with(EXPIRING, "Decays in 5 days")
-    nvim.go_to("▸ Retired")
-    nvim.type("<CR>")
     nvim.row_with(RETIRED, "Retired (unused)")
 
     nvim.go_to(RETIRED)

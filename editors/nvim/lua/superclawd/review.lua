@@ -9,7 +9,7 @@ local M = {}
 
 local PAGE_ROWS = 25
 local PREVIEW_WIDTH, BORDER = 100, 2
-local FOLDED = { topics = true, retired = true, superseded = true }
+local FOLDED = { topics = true, superseded = true }
 local HELP = "Enter open · o code · K preview · c confirm · a actions · q close · g? all keys"
 local WINDOW_OPTIONS = {
   colorcolumn = "",
