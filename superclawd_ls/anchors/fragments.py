@@ -241,11 +241,20 @@ def _left_open(pair: str, shape: str) -> int:
 
 def _runs(fragment: Fragment, tokens: Tokens, lines: list[int]) -> Iterator[tuple[int, int]]:
     """The runs of these lines that are worth comparing. The first of equally good ones wins."""
+
+    def has_words(line: int) -> bool:
+        return bool(shapes.words(tokens.shape[slice(*tokens.on_lines(line, line))]))
+
+    # Likeness ignores punctuation, so a neighbour's closing bracket could pass for the start.
+    firsts = [line for line in lines[:_COPIES_COMPARED] if has_words(line)]
+    if not (firsts and shapes.words(fragment.body)):
+        firsts = lines[:_COPIES_COMPARED]
     if len(fragment.body) > CONTEXT:  # it fills its gap, and each comparison is costly
-        yield lines[0], lines[-1]
+        yield firsts[0], lines[-1]
         return
     reach = len(fragment.body) * 3 + _NEAR
-    for position, first in enumerate(lines[:_COPIES_COMPARED]):
+    for first in firsts:
+        position = lines.index(first)
         furthest = min(tokens.on_lines(first, lines[-1])[0] + reach, len(tokens.lines) - 1)
         for last in lines[position : position + _NEAR * 2]:
             if last > max(first, tokens.lines[furthest]):

@@ -92,6 +92,18 @@ def test_edited_lines_keep_their_whole_extent_and_no_more(project, old, new, add
     assert (placement.anchor.state, placement.now) == ("changed", new)
 
 
+def test_edited_text_does_not_take_in_the_bracket_above_it(project):
+    above = "server {\n  listen 80\n  gzip on\n}\n"
+    block = "upstream shop {\n  server alpha weight 3\n  server beta backup\n  keepalive 16\n}"
+    committed(project, "site.conf", f"{above}{block}\n")
+    checkout = Checkout(project.root)
+    pin = checkout.pin(Target(path="site.conf", start_line=5, end_line=9)).pin
+    edited = above.replace("on\n", "on;\n") + block.replace("shop", "store") + "\n"
+    edited = edited.replace("listen 80\n  gzip", "root www\n  index")
+    anchor = checkout.locate([pin], {"site.conf": edited})[0].anchor
+    assert (anchor.state, anchor.start_line, anchor.end_line) == ("changed", 5, 9)
+
+
 def test_a_recursive_function_may_be_renamed(project):
     committed(project, "a.py", "def walk(node):\n    for kid in node.kids:\n        walk(kid)\n")
     pinned = Pinned(project, "a.py", symbol="walk")
