@@ -13,7 +13,7 @@ import psutil
 from benchmarks.measuring import milliseconds, report, spread
 from benchmarks.stores import CLI, fill, git, scratch_repository
 from superclawd_ls.anchors.checkout import Checkout
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.pins import Target
 
 _WORDS = """account address amount balance basket batch buyer carrier channel charge coupon credit
@@ -114,7 +114,7 @@ def _time_pinning(root: Path) -> None:
 
 
 def _time_editor(root: Path, files: list[Path], warm_up: Path) -> None:
-    with Client(root) as client:
+    with LspClient(root) as client:
         client.initialize()
         server = psutil.Process(client.process.pid)
 
@@ -147,7 +147,7 @@ def _time_editor(root: Path, files: list[Path], warm_up: Path) -> None:
         measure("keystroke to lenses, inside an anchor", press, range(len(_KEYSTROKES)))
 
 
-def _change(client: Client, file: Path, change: dict) -> None:
+def _change(client: LspClient, file: Path, change: dict) -> None:
     document = {"uri": file.as_uri(), "version": time.monotonic_ns() // 1000 % 2**31}
     client.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
 

@@ -7,7 +7,7 @@ import psutil
 from benchmarks import data, stores
 from benchmarks.measuring import report, resident_mb
 from benchmarks.server_speed import FUNCTIONS, write_code
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 
 SETTLE_SECONDS = 3
 READINGS = 5
@@ -22,7 +22,7 @@ def idle_share(pid: int, seconds: float) -> float:
     return (sum(process.cpu_times()[:4]) - before) / seconds * 100
 
 
-def edit_and_hover(client: Client, step: int) -> None:
+def edit_and_hover(client: LspClient, step: int) -> None:
     """Retype a line of a function that has a memory. No text of the file ever comes back."""
     uri = (client.folder / "code.py").as_uri()
     first = step * 25 % (5 * FUNCTIONS)
@@ -50,7 +50,7 @@ def main() -> None:
         anchored = write_code(root)
         others = stores.stretched(data.filler(options.data), options.size - len(anchored))
         stores.fill(root, [*others, *anchored])
-        with Client(root) as client:
+        with LspClient(root) as client:
             pid = client.process.pid
             client.initialize()
             client.open(root / "code.py")

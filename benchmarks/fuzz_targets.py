@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from superclawd_ls.anchors import globs
-from superclawd_ls.assistants.answering import Call, answer
+from superclawd_ls.assistants.hook_handler import Call, answer
 from superclawd_ls.assistants.setup import jsonc
+from superclawd_ls.code import globs
 from superclawd_ls.importers.front_matter import read_front_matter
 from superclawd_ls.importers.rule_globs import read_globs
-from superclawd_ls.importers.splitting import split_lessons
+from superclawd_ls.importers.splitter import split_lessons
 from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.pins import Target as Place
@@ -24,8 +24,8 @@ from superclawd_ls.service.search.recall import recall
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.service.transfer.importing import import_files
 from superclawd_ls.sharing import file_format
-from superclawd_ls.sharing.notes import Note
-from superclawd_ls.sharing.vetting import vet
+from superclawd_ls.sharing.shared_memory import SharedMemory
+from superclawd_ls.sharing.validation import vet
 
 _CODE = "def refresh(session):\n    with session.lock:\n        session.token = renew(session)\n"
 _TEXTS = [
@@ -126,26 +126,26 @@ def _written_by_us(session: Session) -> bytes:
     [record] = session.store.memories.anchored(session.scope())
     fields = {"id": record.id, "tier": "repo", "origin": "human", "text": record.text}
     pins = [msgspec.structs.replace(pin, untracked=False) for pin in record.pins]
-    note = Note(**fields, tags=record.tags, anchors=tuple(pins))
+    note = SharedMemory(**fields, tags=record.tags, anchors=tuple(pins))
     return file_format.write(file_format.File(note, 1))
 
 
 def _shared_file(data: bytes) -> None:
     """What is taken in can also be sent on."""
     content, version = file_format.read(data, "repo", "memories/a.md")
-    if isinstance(content, Note):
+    if isinstance(content, SharedMemory):
         content = vet(content)
     file_format.write(file_format.File(content, version))
 
 
 def _client_settings(text: str) -> None:
     try:
-        document = jsonc.Document(text)
+        document = jsonc.JsonDocument(text)
     except json.JSONDecodeError:
         return
     if isinstance(document.get(()), dict):
         document.put(("superclawd",), [1])
-        assert jsonc.Document(document.text).get(("superclawd",)) == [1]
+        assert jsonc.JsonDocument(document.text).get(("superclawd",)) == [1]
 
 
 def _frames(data: bytes) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks import data, stores
 from benchmarks.measuring import alternate, ratio, report, spread
 from superclawd_ls.assistants.setup.program import command_line
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 
 BASELINE = "python -c pass"
 SOURCE = "".join(f"def step_{n}(value):\n    return value + {n}\n\n\n" for n in range(100))
@@ -66,7 +66,7 @@ def main() -> None:
         texts = stores.stretched(data.filler(options.data), options.size - len(anchored))
         stores.fill(root, [*texts, *anchored])
         measure(root, prompts, "alone, by keyword")
-        with Client(root) as server:
+        with LspClient(root) as server:
             server.initialize()
             if server.request("superclawd/recall", {"query": "warm up"})["mode"] != "hybrid":
                 sys.exit("the model is not available")

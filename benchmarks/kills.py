@@ -32,7 +32,7 @@ Commands = list[list[str]]
 
 # Forked from a process that has loaded the code, so that no kill is spent on Python's start.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PRELOADED = ("saving", "transfer", "graph", "sharing", "finding", "doctor")
+_PRELOADED = ("save", "transfer", "graph", "sharing", "search", "doctor")
 _STORE_SIZE = 300
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks import data, stores
 from benchmarks.measuring import alternate, ratio, report, resident_mb, spread
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import vector_math
@@ -63,7 +63,7 @@ def agreement(session: Session, queries: list[str]) -> float:
 def time_recall(what: str, root: Path, queries: list[str]) -> None:
     embedder = stores.warm_session(root).embedder()
     assert embedder is not None
-    with Client(root) as client:
+    with LspClient(root) as client:
 
         def ask(query: str) -> None:
             assert client.request("superclawd/recall", {"query": query})["mode"] == "hybrid"

@@ -16,7 +16,7 @@ from benchmarks.measuring import (
     resident_mb,
     spread,
 )
-from superclawd_ls.lsp.client import SERVER, Client
+from superclawd_ls.lsp.client import SERVER, LspClient
 
 EMPTY_SERVER = (
     sys.executable,
@@ -47,7 +47,7 @@ def write_code(root: Path) -> list[dict[str, object]]:
 def start_up(root: Path) -> None:
     def first_reply(command: tuple[str, ...]) -> float:
         started = time.perf_counter()
-        with Client(root, command=command) as client:
+        with LspClient(root, command=command) as client:
             client.initialize()
             return (time.perf_counter() - started) * 1000
 
@@ -57,7 +57,7 @@ def start_up(root: Path) -> None:
     report("initialize reply", times)
 
 
-def hovers(client: Client, goes_on: Callable[[int], bool]) -> Iterator[float]:
+def hovers(client: LspClient, goes_on: Callable[[int], bool]) -> Iterator[float]:
     """Each is on a memory's range: by turns on a function's name and on a variable."""
     document = {"uri": (client.folder / "code.py").as_uri()}
 
@@ -72,7 +72,7 @@ def hovers(client: Client, goes_on: Callable[[int], bool]) -> Iterator[float]:
         time.sleep(HOVER_PAUSE_SECONDS)
 
 
-def while_loading(client: Client) -> None:
+def while_loading(client: LspClient) -> None:
     client.open(client.folder / "code.py")
     recall = client.ask("superclawd/recall", {"query": "anything"})  # answered once it has loaded
     first, *rest = hovers(client, lambda done: done < 2 or not client.has_answered(recall))
@@ -80,13 +80,13 @@ def while_loading(client: Client) -> None:
     report(f"hover while the model loads ({len(rest)} times)", spread(rest))
 
 
-def recall_all(client: Client, queries: list[str]) -> None:
+def recall_all(client: LspClient, queries: list[str]) -> None:
     """So that the size is that of a server which has been searched."""
     for query in queries:
         assert client.request("superclawd/recall", {"query": query})["mode"] == "hybrid"
 
 
-def while_importing(client: Client, texts: list[str]) -> None:
+def while_importing(client: LspClient, texts: list[str]) -> None:
     file = stores.write_entries(client.folder.parent / "more.jsonl", texts)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([*stores.CLI, "import", file], cwd=client.folder, **quiet) as importer:
@@ -96,7 +96,7 @@ def while_importing(client: Client, texts: list[str]) -> None:
     assert importer.returncode == 0
 
 
-def until_shown(client: Client) -> None:
+def until_shown(client: LspClient) -> None:
     """From the end of another process's `remember` to the diagnostic."""
     waits = []
     keyword_only = os.environ | {"SUPERCLAWD_MODEL": "none"}  # so it ends once it has saved
@@ -120,7 +120,7 @@ def main() -> None:
         anchored = write_code(root)
         stores.fill(root, [*stores.stretched(filler, options.size - len(anchored)), *anchored])
         start_up(root)
-        with Client(root) as client:
+        with LspClient(root) as client:
             client.initialize()
             while_loading(client)
             recall_all(client, [query for each in sets for query in each.queries.values()])

@@ -19,7 +19,7 @@ from benchmarks.mcp_client import McpClient
 from benchmarks.measuring import report
 from benchmarks.soundness import faults_in, made_up_lesson, stored_texts
 from benchmarks.stores import CLI, scratch_repository, write_entries
-from superclawd_ls.lsp.client import SERVER, Client
+from superclawd_ls.lsp.client import SERVER, LspClient
 from superclawd_ls.system import folders
 
 Step = Callable[[], None]
@@ -67,7 +67,7 @@ class Soak:
             client.unread.clear()
 
         uri = self.file.as_uri()
-        with Client(self.root, command=[*_LOGGED, str(self.log), *SERVER]) as client:
+        with LspClient(self.root, command=[*_LOGGED, str(self.log), *SERVER]) as client:
             client.initialize()
             client.open(self.file)
             yield step

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from superclawd_ls.cli.app import app
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -42,6 +42,6 @@ def test_the_files_that_the_architecture_names_exist():
 
 
 def test_every_request_is_listed(project):
-    with Client(project.root) as client:
+    with LspClient(project.root) as client:
         commands = client.initialize()["capabilities"]["executeCommandProvider"]["commands"]
     assert unmentioned([name.removeprefix("superclawd.") for name in commands], "protocol.md") == []

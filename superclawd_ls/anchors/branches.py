@@ -2,18 +2,18 @@
 
 import functools
 
-from superclawd_ls.anchors import matching
-from superclawd_ls.anchors.history import History
-from superclawd_ls.anchors.matching import Match, Sought
-from superclawd_ls.anchors.source import Source
+from superclawd_ls.anchors import matcher
+from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.anchors.survey import Survey
+from superclawd_ls.code.history import GitHistory
+from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Pin
 
 _GONE, _SAME = "", "same"
 
 
 class Branches:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: GitHistory) -> None:
         self._history = history
         self._version_at = functools.lru_cache(maxsize=4096)(self._look_at)
 
@@ -45,12 +45,12 @@ class Branches:
         text = self._history.text_at(commit, pin.path or "")
         if text is None:
             return _GONE
-        source = Source(pin.path or "", text)
-        match = matching.in_place(Sought(pin), source)
+        source = SourceFile(pin.path or "", text)
+        match = matcher.in_place(PinQuery(pin), source)
         return version(match, source) if match else _GONE
 
 
-def version(match: Match, source: Source) -> str:
+def version(match: CodeMatch, source: SourceFile) -> str:
     """Equal for two matches of one pin whose code is the same."""
     if match.is_same:
         return _SAME

@@ -7,16 +7,16 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from superclawd_ls.anchors.worktree import Buffers, Worktree
+from superclawd_ls.code.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
 
 if TYPE_CHECKING:  # the parsers are loaded by the first pin, as most commands never meet one
-    from superclawd_ls.anchors.files import Files
-    from superclawd_ls.anchors.history import History
     from superclawd_ls.anchors.pinner import Pinner
-    from superclawd_ls.anchors.tracking import Tracker
+    from superclawd_ls.anchors.tracker import Tracker
+    from superclawd_ls.code.files import Files
+    from superclawd_ls.code.history import GitHistory
 
 NO_BUFFERS: Buffers = MappingProxyType({})
 
@@ -102,32 +102,32 @@ class Checkout:
 
     def is_committed(self, pin: Pin) -> bool:
         """Whether the latest commit has all that a pin recorded."""
-        from superclawd_ls.anchors.source import Source
+        from superclawd_ls.code.source import SourceFile
 
         commit = self.history.head().commit
         text = self.history.text_at(commit, pin.path) if commit and pin.path else None
         if text is None or pin.trace is None:
             return False
-        source = Source(pin.path or "", text)
+        source = SourceFile(pin.path or "", text)
         lines = {line.strip() for line in source.lines} | {""}
         words = (*pin.trace.clues, *(pin.symbol or "").split("."))
         recorded = (line.strip() for line in (pin.code or "").split("\n"))
         return lines.issuperset(recorded) and all(word in text for word in words)
 
     @cached_property
-    def history(self) -> "History":
-        from superclawd_ls.anchors.history import History
+    def history(self) -> "GitHistory":
+        from superclawd_ls.code.history import GitHistory
 
-        return History(self.root)
+        return GitHistory(self.root)
 
     @cached_property
     def _files(self) -> "Files":
-        from superclawd_ls.anchors.files import Files
+        from superclawd_ls.code.files import Files
 
         return Files(self._worktree)
 
     @cached_property
     def _tracker(self) -> "Tracker":
-        from superclawd_ls.anchors.tracking import Tracker
+        from superclawd_ls.anchors.tracker import Tracker
 
         return Tracker(self._files, self.history)

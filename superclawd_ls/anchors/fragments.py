@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq, Levenshtein, Postfix, Prefix
 
-from superclawd_ls.anchors import shapes
-from superclawd_ls.anchors.shapes import Tokens, likeness
+from superclawd_ls.code import shapes
+from superclawd_ls.code.shapes import Tokens, likeness
 from superclawd_ls.model.pins import Trace
 
 CONTEXT = 300  # tokens recorded on each side

@@ -6,21 +6,21 @@ from rapidfuzz.distance import Levenshtein
 
 from superclawd_ls.anchors import fragments
 from superclawd_ls.anchors.fragments import Fragment
-from superclawd_ls.anchors.matching import Match, Sought
-from superclawd_ls.anchors.source import Source
+from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Trace
 
 _MOSTLY_THERE = 0.7
 
 
-class Sighting(NamedTuple):
+class LastMatch(NamedTuple):
     """Where a pin was last seen for certain."""
 
-    match: Match
+    match: CodeMatch
     lines: list[str]
 
 
-def carried_over(sighting: Sighting, source: Source) -> Match | None:
+def carried_over(sighting: LastMatch, source: SourceFile) -> CodeMatch | None:
     """The same lines as before, wherever the edits since have pushed them."""
     match, old = sighting
     wanted = range(match.first - 1, match.last)
@@ -40,12 +40,12 @@ def carried_over(sighting: Sighting, source: Source) -> Match | None:
     return match._replace(first=kept[0], last=kept[-1], is_same=False)
 
 
-def by_text(sought: Sought, source: Source) -> Match | None:
+def by_text(sought: PinQuery, source: SourceFile) -> CodeMatch | None:
     """For a file that was never seen whole: by the recorded text, if nothing looked like it."""
     pin, trace = sought.pin, sought.trace
     if not pin.code or trace.repeated:
         return None
-    body, tokens = Source("", pin.code).plain_tokens.shape, source.plain_tokens
+    body, tokens = SourceFile("", pin.code).plain_tokens.shape, source.plain_tokens
     span = fragments.find(Fragment("", body, ""), Trace(), tokens) if body else None
     if span is None or span.likeness < _MOSTLY_THERE:
         return None
@@ -53,4 +53,6 @@ def by_text(sought: Sought, source: Source) -> Match | None:
     name = (pin.symbol or "").rpartition(".")[2]
     if name in pin.code and name not in source.excerpt(first, last):
         return None  # a look-alike, under a name of its own
-    return Match(source.path, min(first + max(trace.lead, 0), last), last, pin.symbol, span.is_same)
+    return CodeMatch(
+        source.path, min(first + max(trace.lead, 0), last), last, pin.symbol, span.is_same
+    )

@@ -4,11 +4,12 @@ import time
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import naming, recording, shapes, vocabulary
-from superclawd_ls.anchors.files import Files
-from superclawd_ls.anchors.history import History
-from superclawd_ls.anchors.source import Source, normalised
-from superclawd_ls.anchors.worktree import Buffers
+from superclawd_ls.anchors import symbol_lookup, traces
+from superclawd_ls.code import shapes, word_filters
+from superclawd_ls.code.files import Files
+from superclawd_ls.code.history import GitHistory
+from superclawd_ls.code.source import SourceFile, normalised
+from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.model.pins import Pin, Pinned, Provenance, Target, Trace
@@ -21,7 +22,7 @@ _ASKED_ONE_BY_ONE = 3
 class Pinner:
     """The pins of one import share one look at git."""
 
-    def __init__(self, files: Files, history: History) -> None:
+    def __init__(self, files: Files, history: GitHistory) -> None:
         self._files = files
         self._history = history
         self._as_of = files.worktree.git_stamp(), time.monotonic()
@@ -42,13 +43,13 @@ class Pinner:
         if path is not None and first is not None:
             return self._on_lines(self._source(path, buffers), first, target.end_line or first)
         if target.symbol:
-            source, symbol = naming.resolve(self._files, path, target.symbol, buffers)
+            source, symbol = symbol_lookup.resolve(self._files, path, target.symbol, buffers)
             return self._on_lines(source, symbol.first, symbol.last)
         if path is None:
             raise InvalidInput("an anchor needs a path, a symbol or a glob")
         return Pinned(self._placed_in_history(self._on_file(path, buffers), code=None))
 
-    def _source(self, path: str, buffers: Buffers) -> Source:
+    def _source(self, path: str, buffers: Buffers) -> SourceFile:
         source = self._files.source(path, buffers)
         if source is None:
             raise InvalidInput(
@@ -57,15 +58,17 @@ class Pinner:
             )
         return source
 
-    def _on_lines(self, source: Source, first: int, last: int) -> Pinned:
-        pin, secrets = recording.record(source, first, last)
+    def _on_lines(self, source: SourceFile, first: int, last: int) -> Pinned:
+        pin, secrets = traces.record(source, first, last)
         return Pinned(self._placed_in_history(pin, source.excerpt(first, last)), secrets)
 
     def _on_file(self, path: str, buffers: Buffers) -> Pin:
         text = self._files.text(path, buffers)
         if text is None:
             return Pin(path=path, trace=Trace(file_digest=self._files.worktree.fingerprint(path)))
-        return Pin(path=path, trace=Trace(shape=shapes.pack(vocabulary.sample(redact(text).text))))
+        return Pin(
+            path=path, trace=Trace(shape=shapes.pack(word_filters.sample(redact(text).text)))
+        )
 
     def _is_tracked(self, path: str) -> bool:
         """A tracked link to an ignored file is not."""

@@ -2,19 +2,20 @@
 
 import functools
 
-from superclawd_ls.anchors import matching, recording, vocabulary
-from superclawd_ls.anchors.files import Files
-from superclawd_ls.anchors.history import Changes, History
-from superclawd_ls.anchors.languages import family_of
-from superclawd_ls.anchors.matching import Match, Sought
-from superclawd_ls.anchors.source import Source
-from superclawd_ls.anchors.worktree import Buffers
+from superclawd_ls.anchors import matcher, traces
+from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.code import word_filters
+from superclawd_ls.code.files import Files
+from superclawd_ls.code.history import Changes, GitHistory
+from superclawd_ls.code.languages import family_of
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Pin
 
 
 class Since:
-    def __init__(self, files: Files, history: History, commit: str, buffers: Buffers) -> None:
+    def __init__(self, files: Files, history: GitHistory, commit: str, buffers: Buffers) -> None:
         self._files = files
         self._history = history
         self._commit = commit
@@ -53,12 +54,12 @@ class Since:
         now = self._files.source(anchor.path or "", self._buffers)
         if old is None or now is None or not (anchor.start_line and anchor.end_line):
             return False
-        as_it_is = recording.record(now, anchor.start_line, anchor.end_line).pin
+        as_it_is = traces.record(now, anchor.start_line, anchor.end_line).pin
         match = _match(as_it_is, old, is_home=True)
         return bool(match and match.is_same)
 
     def _was_there(self, pin: Pin) -> bool:
-        clues, family = vocabulary.clues_of(pin), family_of(pin.path or "")
+        clues, family = word_filters.clues_of(pin), family_of(pin.path or "")
         for path in {*self._removed, *filter(None, self._changes.values())}:
             is_home = path == pin.path
             if is_home or (family_of(path) == family and clues.promise(self._signature(path))):
@@ -72,16 +73,16 @@ class Since:
         now = self._files.source(path, self._buffers) if path != pin.path else None
         return now is not None and _match(pin, now, is_home=False) is not None
 
-    def _read(self, path: str) -> Source | None:
+    def _read(self, path: str) -> SourceFile | None:
         text = self._history.text_at(self._commit, path)
-        return None if text is None else Source(path, text)
+        return None if text is None else SourceFile(path, text)
 
     def _sign(self, path: str) -> int:
         text = self._history.text_at(self._commit, path)
-        return vocabulary.signature(vocabulary.words_in(text or ""))
+        return word_filters.signature(word_filters.words_in(text or ""))
 
 
-def _match(pin: Pin, source: Source, *, is_home: bool) -> Match | None:
-    sought = Sought(pin)
-    match = matching.in_place(sought, source) if is_home else None
-    return match or matching.clear_winner(list(matching.displaced(sought, source, is_home=is_home)))
+def _match(pin: Pin, source: SourceFile, *, is_home: bool) -> CodeMatch | None:
+    sought = PinQuery(pin)
+    match = matcher.in_place(sought, source) if is_home else None
+    return match or matcher.clear_winner(list(matcher.displaced(sought, source, is_home=is_home)))

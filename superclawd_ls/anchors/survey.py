@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from superclawd_ls.anchors import shapes, vocabulary
-from superclawd_ls.anchors.files import Files
-from superclawd_ls.anchors.history import Changes, Head, History, Uncommitted
-from superclawd_ls.anchors.languages import family_of
-from superclawd_ls.anchors.vocabulary import Clues
-from superclawd_ls.anchors.worktree import Buffers, Stamp
+from superclawd_ls.code import shapes, word_filters
+from superclawd_ls.code.files import Files
+from superclawd_ls.code.history import Changes, GitHistory, Head, Uncommitted
+from superclawd_ls.code.languages import family_of
+from superclawd_ls.code.word_filters import Clues
+from superclawd_ls.code.worktree import Buffers, Stamp
 from superclawd_ls.model.pins import Pin
 
 _TYPING_SECONDS = 10.0
@@ -31,7 +31,7 @@ class Look(NamedTuple):
 class Surveyor:
     """Starts surveys, and keeps for the next what git told the last. Not thread-safe."""
 
-    def __init__(self, files: Files, history: History) -> None:
+    def __init__(self, files: Files, history: GitHistory) -> None:
         self._files = files
         self._history = history
         # Each with the state of the checkout that it holds for.
@@ -71,7 +71,7 @@ class Survey:
     """Each question about the disk or git is asked once. Not thread-safe."""
 
     def __init__(
-        self, files: Files, history: History, surveyor: Surveyor, git_stamp: object
+        self, files: Files, history: GitHistory, surveyor: Surveyor, git_stamp: object
     ) -> None:
         self.git_stamp = git_stamp
         self._files = files
@@ -156,11 +156,11 @@ class Survey:
         name = path.rpartition("/")[2]
         recorded = [shapes.unpack(trace.shape)]
         if self.head.commit and (latest := self._history.text_at(self.head.commit, path)):
-            recorded.append(vocabulary.sample(latest))
+            recorded.append(word_filters.sample(latest))
         scores = []
         for other in _nearest(path, [p for p in paths if family_of(p) == family_of(path)]):
             if recorded[0]:
-                alike = max(vocabulary.overlap(each, self._sample(other)) for each in recorded)
+                alike = max(word_filters.overlap(each, self._sample(other)) for each in recorded)
             else:
                 alike = float(self._files.worktree.fingerprint(other) == trace.file_digest)
             if alike >= _SAME_FILE:
@@ -172,7 +172,7 @@ class Survey:
 
     def _sample(self, path: str) -> str:
         if path not in self._samples:
-            self._samples[path] = vocabulary.sample(self._files.text(path, {}) or "")
+            self._samples[path] = word_filters.sample(self._files.text(path, {}) or "")
         return self._samples[path]
 
     def _signed(self, commit: str | None, family: str, near: str) -> list[tuple[str, int]]:

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left
 
-from superclawd_ls.anchors import shapes
-from superclawd_ls.anchors.source import Source
+from superclawd_ls.code import shapes
+from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Pin
 
 _COPIES_TRIED = 50
@@ -12,7 +12,7 @@ _LONG_QUOTES = ('"""', "'''", "`")
 _NO_HEADING = re.compile(r"\s*(?:$|[#{)]|//|/?\*|(?:public|protected|private):)")
 
 
-def digest(source: Source, first: int, last: int) -> str:
+def digest(source: SourceFile, first: int, last: int) -> str:
     """Of a symbol's lines, and of whatever could make the same lines another symbol, or none.
 
     That is the line on each side, the headings above it, and any comment or string left open.
@@ -27,7 +27,7 @@ def digest(source: Source, first: int, last: int) -> str:
     return shapes.digest("\n".join(parts))
 
 
-def start_of(pin: Pin, source: Source) -> int | None:
+def start_of(pin: Pin, source: SourceFile) -> int | None:
     """The line on which the anchor starts now, if its symbol is there exactly once."""
     trace = pin.trace
     if not (trace and trace.scope_digest and pin.code) or trace.namesakes:
@@ -42,7 +42,7 @@ def start_of(pin: Pin, source: Source) -> int | None:
     return starts[0] if len(starts) == 1 else None
 
 
-def _latest(source: Source, piece: str, end: int) -> int:
+def _latest(source: SourceFile, piece: str, end: int) -> int:
     offsets = source.offsets_of(piece)
     before = bisect_left(offsets, end)
     return offsets[before - 1] if before else -1

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from superclawd_ls.assistants import shell_commands
-from superclawd_ls.assistants.events import Event, Moment
+from superclawd_ls.assistants.events import Activity, HookEvent
 
 
 class Adapter:
@@ -26,46 +26,46 @@ class Adapter:
     def tools(self) -> tuple[str, ...]:
         return (*self.readers, *self.editors, *self.shells)
 
-    def moment(self, event: Event) -> Moment | None:
+    def moment(self, event: HookEvent) -> Activity | None:
         name = event.hook_event_name
         if name in self.starts:
-            return Moment(
+            return Activity(
                 "resume" if event.source == "resume" and self.replays_context else "start"
             )
         if name == self.prompt:
-            return Moment("prompt", prompt=event.prompt or "")
+            return Activity("prompt", prompt=event.prompt or "")
         if name == self.tool:
             return self._tool_call(event)
         if name == self.stop and not event.stop_hook_active:
-            return Moment("stop")
-        return Moment("compaction") if name == self.compaction else None
+            return Activity("stop")
+        return Activity("compaction") if name == self.compaction else None
 
-    def reply(self, event: Event, text: str) -> dict[str, object]:
+    def reply(self, event: HookEvent, text: str) -> dict[str, object]:
         if event.hook_event_name == self.stop:
             return {"decision": "block", "reason": text}
         return _as_context(event, text)
 
-    def latest_compaction(self, event: Event) -> int:
+    def latest_compaction(self, event: HookEvent) -> int:
         """A number that changes with each compaction that the client does not announce."""
         return 0
 
-    def _tool_call(self, event: Event) -> Moment:
+    def _tool_call(self, event: HookEvent) -> Activity:
         if event.tool_name in self.shells:
             return shell_commands.running(event.argument("command"))
         if event.tool_name not in self.tools:
-            return Moment("tool")
+            return Activity("tool")
         path = event.argument("file_path") or event.argument("notebook_path")
-        return Moment("tool", paths=(path,), is_edit=event.tool_name in self.editors)
+        return Activity("tool", paths=(path,), is_edit=event.tool_name in self.editors)
 
 
 class _Claude(Adapter):
     project_variable = "CLAUDE_PROJECT_DIR"
 
-    def moment(self, event: Event) -> Moment | None:
+    def moment(self, event: HookEvent) -> Activity | None:
         # Cursor runs Claude Code's hooks too, with events of its own shape. It is served by MCP.
         return None if event.cursor_version else super().moment(event)
 
-    def reply(self, event: Event, text: str) -> dict[str, object]:
+    def reply(self, event: HookEvent, text: str) -> dict[str, object]:
         return _as_context(event, text)  # a block at the end of a turn would show as an error
 
 
@@ -73,7 +73,7 @@ class _Codex(Adapter):
     readers = ()
     editors = ("apply_patch",)
 
-    def _tool_call(self, event: Event) -> Moment:
+    def _tool_call(self, event: HookEvent) -> Activity:
         if event.tool_name in self.editors:
             return shell_commands.patching(event.argument("command"))
         return super()._tool_call(event)
@@ -94,11 +94,11 @@ class _Gemini(Adapter):
     _OUR_CONTEXT = re.compile(r"\A(?:\s*<hook_context>.*?</hook_context>)+", re.DOTALL)
     _SUMMARY = b"</state_snapshot>"
 
-    def moment(self, event: Event) -> Moment | None:
+    def moment(self, event: HookEvent) -> Activity | None:
         moment = super().moment(event)
         return moment and moment._replace(prompt=self._OUR_CONTEXT.sub("", moment.prompt))
 
-    def latest_compaction(self, event: Event) -> int:
+    def latest_compaction(self, event: HookEvent) -> int:
         """Where the transcript's last summary is.
 
         The automatic PreCompress is no sign: it fires before each model call, needed or not.
@@ -113,7 +113,7 @@ class _Gemini(Adapter):
             return 0
 
 
-def _as_context(event: Event, text: str) -> dict[str, object]:
+def _as_context(event: HookEvent, text: str) -> dict[str, object]:
     output = {"hookEventName": event.hook_event_name, "additionalContext": text}
     return {"hookSpecificOutput": output}
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from superclawd_ls.model.errors import InvalidInput
 
 
-class Event(Struct, frozen=True, kw_only=True):
+class HookEvent(Struct, frozen=True, kw_only=True):
     """The fields that we read. Claude Code, Codex and Gemini CLI spell them alike."""
 
     hook_event_name: str
@@ -30,22 +30,22 @@ class Event(Struct, frozen=True, kw_only=True):
         return value if isinstance(value, str) else ""
 
 
-class Moment(NamedTuple):
+class Activity(NamedTuple):
     kind: Literal["start", "resume", "compaction", "prompt", "tool", "stop"]
     prompt: str = ""
     paths: tuple[str, ...] = ()  # as the model wrote them
     is_edit: bool = False
 
 
-def read_event(data: bytes) -> Event:
+def read_event(data: bytes) -> HookEvent:
     try:
         try:
-            return msgspec.json.decode(data, type=Event)
+            return msgspec.json.decode(data, type=HookEvent)
         except (msgspec.DecodeError, UnicodeError):
             import json  # unlike msgspec, it takes the half of an emoji that JavaScript can leave
 
             parsed = json.loads(data.decode("utf-8-sig", errors="replace"))
             mended = json.dumps(parsed, ensure_ascii=False).encode(errors="replace")
-            return msgspec.json.decode(mended, type=Event)
+            return msgspec.json.decode(mended, type=HookEvent)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise InvalidInput(f"stdin does not hold a hook event: {error}") from None

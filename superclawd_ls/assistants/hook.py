@@ -60,7 +60,7 @@ def _answer(client: str, scope: str, event: bytes) -> bytes:
 
     gc.disable()  # the process is over before there is any garbage to speak of
     threading.Timer(_ANSWER_SECONDS, os._exit, [0]).start()
-    from superclawd_ls.assistants.answering import Call, answer_alone
+    from superclawd_ls.assistants.hook_handler import Call, answer_alone
 
     return answer_alone(Call(client, scope, event, directory, variables))
 

@@ -12,10 +12,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from superclawd_ls import __version__
-from superclawd_ls.assistants.lending import lend
+from superclawd_ls.assistants.sidecar_handlers import lend
 from superclawd_ls.assistants.tools import OVERVIEW, TOOLS, Caller, Tool
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import NotFound, SuperclawdError
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.background import Background
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.system.libc import keep_heap_small

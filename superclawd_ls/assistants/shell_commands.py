@@ -5,7 +5,7 @@ import shlex
 from contextlib import suppress
 from itertools import groupby, pairwise
 
-from superclawd_ls.assistants.events import Moment
+from superclawd_ls.assistants.events import Activity
 
 _COMMAND_CHARS = 4000
 _READERS = frozenset(
@@ -15,11 +15,11 @@ _SHELLS = ("bash", "sh", "zsh")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.M)
 
 
-def patching(patch: str) -> Moment:
-    return Moment("tool", paths=tuple(_PATCHED_FILE.findall(patch)), is_edit=True)
+def patching(patch: str) -> Activity:
+    return Activity("tool", paths=tuple(_PATCHED_FILE.findall(patch)), is_edit=True)
 
 
-def running(command: str) -> Moment:
+def running(command: str) -> Activity:
     """Its paths are guesses: those that name no file are dropped later."""
     if _PATCHED_FILE.search(command):
         return patching(command)
@@ -38,7 +38,7 @@ def running(command: str) -> Moment:
             written += named
         paths += [_inside(folder, path) for path in (named if name in _READERS else written)]
         is_edit = is_edit or bool(written)
-    return Moment("tool", paths=tuple(paths), is_edit=is_edit)
+    return Activity("tool", paths=tuple(paths), is_edit=is_edit)
 
 
 def _simple_commands(command: str) -> list[list[str]]:

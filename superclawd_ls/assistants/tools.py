@@ -8,15 +8,14 @@ from typing import Annotated, Any, NamedTuple, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
+from superclawd_ls.presentation import briefing, wording
 from superclawd_ls.service.anchors import file_notes
 from superclawd_ls.service.anchors.pinning import BadAnchor
-from superclawd_ls.service.assistants import briefing
 from superclawd_ls.service.assistants.context import context
 from superclawd_ls.service.memories import editing, reading
 from superclawd_ls.service.memories.capture import Captured, Lesson, capture

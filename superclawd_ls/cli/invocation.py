@@ -10,10 +10,10 @@ import click
 import msgspec
 
 from superclawd_ls.cli.output.progress import terminal_progress
-from superclawd_ls.model import wording
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import Origin
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.repair.backups import back_up_when_due
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session

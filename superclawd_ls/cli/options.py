@@ -8,10 +8,10 @@ from typing import NamedTuple
 import click
 from click.shell_completion import CompletionItem
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.memory import KINDS, ORIGINS, TIERS
 from superclawd_ls.model.pins import Target
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from py_rust_stemmers import SnowballStemmer
 
-from superclawd_ls.graph import vocabulary
+from superclawd_ls.graph import word_lists
 from superclawd_ls.model.record import Record
 
 ENTRY = struct.Struct("<IffB")  # a stored term: id, strength, weight, kind
@@ -60,8 +60,8 @@ _CHOSEN_FIRST = re.compile(
 _CHOSEN_LAST = re.compile(rf"\b(?:switched|migrated|moved) from {_CHOICE} to {_OTHER}", re.I)
 
 _stem = SnowballStemmer("english").stem_word
-_VERB_STEMS = frozenset(map(_stem, vocabulary.VERBS))
-_PATTERN_ENDS = vocabulary.PATTERNS | vocabulary.PATTERN_ENDS
+_VERB_STEMS = frozenset(map(_stem, word_lists.VERBS))
+_PATTERN_ENDS = word_lists.PATTERNS | word_lists.PATTERN_ENDS
 
 
 class Kind(IntEnum):
@@ -185,17 +185,17 @@ def _as_pairs(run: re.Match[str]) -> str:
 @lru_cache(maxsize=2**15)
 def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word | None:
     """None for filler, a number or punctuation."""
-    if follows_lower_case and token in vocabulary.AMBIGUOUS_TECHNOLOGIES:
+    if follows_lower_case and token in word_lists.AMBIGUOUS_TECHNOLOGIES:
         return _hash(token), Term(token, Kind.TECHNOLOGY)
     token = re.split("['’]", token)[0]
     lower = token.lower()
     if not 1 < len(token) <= _LONGEST_TOKEN or not token.strip("_") or _NUMBER.fullmatch(lower):
         return None
-    if lower in vocabulary.TECHNOLOGIES:
+    if lower in word_lists.TECHNOLOGIES:
         return _hash(lower), Term(token, Kind.TECHNOLOGY)
     stem = _stem(lower)
     # "container" has the stem of "contain", but is no verb.
-    if lower in vocabulary.FILLER or (stem in _VERB_STEMS and not lower.startswith(f"{stem}er")):
+    if lower in word_lists.FILLER or (stem in _VERB_STEMS and not lower.startswith(f"{stem}er")):
         return None
     if _IDENTIFIER.search(token):
         return _hash(lower), Term(token, Kind.IDENTIFIER)
@@ -207,10 +207,10 @@ def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word |
 def _kind(token: str, follows_lower_case: bool) -> Kind:
     lower = token.lower()
     singular = lower[:-3] + "y" if lower.endswith("ies") else lower.removesuffix("s")
-    is_generic = lower in vocabulary.GENERIC or singular in vocabulary.GENERIC
+    is_generic = lower in word_lists.GENERIC or singular in word_lists.GENERIC
     if is_generic or _is_modifier(lower):
         return Kind.PLAIN
-    if lower in vocabulary.PATTERNS or singular in vocabulary.PATTERNS:
+    if lower in word_lists.PATTERNS or singular in word_lists.PATTERNS:
         return Kind.PATTERN
     if token == lower:
         return Kind.CONCEPT
@@ -218,7 +218,7 @@ def _kind(token: str, follows_lower_case: bool) -> Kind:
         # A longer word is being shouted, unless it cannot be pronounced.
         is_name = len(letters) <= _LONGEST_ACRONYM or set(letters).isdisjoint("AEIOUY")
     else:
-        is_common = len(lower) > 6 and singular.endswith(vocabulary.COMMON_ENDINGS)
+        is_common = len(lower) > 6 and singular.endswith(word_lists.COMMON_ENDINGS)
         is_proper = follows_lower_case and not is_common
         is_name = token[0].isupper() and (is_proper or token[1].isupper())
     return Kind.TECHNOLOGY if is_name else Kind.CONCEPT
@@ -228,7 +228,7 @@ def _is_modifier(word: str) -> bool:
     """An adjective, an adverb or a participle, as far as its ending tells."""
     if word.endswith("ed"):
         return len(word) > 5 and not _stem(word).endswith(("ed", "ee"))  # not "speed" or "embed"
-    return word.endswith(vocabulary.MODIFIER_ENDINGS)
+    return word.endswith(word_lists.MODIFIER_ENDINGS)
 
 
 def _phrases(run: list[_Word]) -> list[_Word]:
@@ -260,7 +260,7 @@ def _phrase(first: _Word, second: _Word, whole: str = "") -> _Word:
         kind = Kind.PLAIN
     else:
         kind = Kind.PATTERN if tail.text in _PATTERN_ENDS else _PHRASE
-    if head.kind == _PLAIN and head.text.partition(" ")[0].endswith(vocabulary.ADVERB_ENDINGS):
+    if head.kind == _PLAIN and head.text.partition(" ")[0].endswith(word_lists.ADVERB_ENDINGS):
         kind = _PLAIN  # a verb follows: "explicitly confirm"
     term_id = (first_id * 1_000_003 + second_id) & 0xFFFFFFFF
     return term_id, Term(f"{head.text} {tail.text}", kind, head.opens_sentence, whole)

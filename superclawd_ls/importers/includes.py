@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from superclawd_ls.importers.front_matter import FrontMatter, read_front_matter
 from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES
 from superclawd_ls.importers.rule_globs import folder_globs, read_globs
-from superclawd_ls.model.cleaning import require_storable
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
-from superclawd_ls.system.decoding import read_text
+from superclawd_ls.model.sanitizer import require_storable
 from superclawd_ls.system.locations import real_path
+from superclawd_ls.system.text_files import read_text
 
 MARKDOWN_BYTES = 8 * 1024 * 1024
 _HOPS = 4

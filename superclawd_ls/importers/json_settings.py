@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.system.decoding import read_text
+from superclawd_ls.system.text_files import read_text
 
 _FILE_BYTES = 4 * 1024 * 1024
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.system.decoding import read_chunks
+from superclawd_ls.system.text_files import read_chunks
 
 # Room for a memory of the largest size with a long history of edits.
 _VALUE_CHARS = 16 * 1024 * 1024

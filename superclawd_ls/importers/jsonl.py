@@ -12,7 +12,7 @@ import msgspec
 from superclawd_ls.importers.json_stream import problem_at, read_values
 from superclawd_ls.importers.values import shown, to_switch, to_tags, to_time
 from superclawd_ls.model import limits
-from superclawd_ls.model.entry import Carried, Entry
+from superclawd_ls.model.entry import Carried, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS
 from superclawd_ls.model.pins import Target
@@ -21,7 +21,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _LARGEST_NUMBER = 2**31
 
 
-def read_entries(path: Path) -> Iterator[tuple[int, Entry]]:
+def read_entries(path: Path) -> Iterator[tuple[int, ImportEntry]]:
     """Each entry with its line number. The first bad one raises InvalidInput."""
     for line, value in read_values(path):
         try:
@@ -30,14 +30,14 @@ def read_entries(path: Path) -> Iterator[tuple[int, Entry]]:
             raise problem_at(path, line, error) from None
 
 
-def to_entry(value: object) -> Entry:
+def to_entry(value: object) -> ImportEntry:
     if not isinstance(value, dict):
         raise InvalidInput(f'expected an object such as {{"text": "..."}}, not {shown(value)}')
     fields = _read_fields(value, _ENTRY_FIELDS)
     if "text" not in fields:
         keys = f" (its keys are {reprlib.repr(list(value))})" if "text" not in value else ""
         raise InvalidInput(f'"text" is missing or empty{keys}')
-    return Entry(**fields)
+    return ImportEntry(**fields)
 
 
 def _read_fields(

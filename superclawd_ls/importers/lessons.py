@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from superclawd_ls.importers import phrasing
+from superclawd_ls.importers import cues
 from superclawd_ls.importers.includes import Opened
-from superclawd_ls.importers.splitting import Lesson, split_lessons
+from superclawd_ls.importers.splitter import Passage, split_lessons
 from superclawd_ls.importers.values import to_time
 from superclawd_ls.model import limits
-from superclawd_ls.model.entry import Entry
+from superclawd_ls.model.entry import ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
-from superclawd_ls.model.wording import shorten
+from superclawd_ls.presentation.wording import shorten
 
 _SLUG = re.compile(r"[a-z0-9_-]+")  # a name such as feedback_tests makes a poor title
 _NOTE_CHARS = 4000  # a longer note is a whole topic, and is split like any other file
@@ -26,13 +26,13 @@ _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] \[[^\]\n]*\]\(([^()\s:#]+\.md)\).*$")
 
 
 class Taught(NamedTuple):
-    entry: Entry
+    entry: ImportEntry
     rule: str  # the entry's own words, without its headings and lead-in
 
 
 def read_lessons(opened: Opened, root: Path) -> Iterator[Taught]:
     file = opened.file
-    common = Entry(
+    common = ImportEntry(
         text="",
         tier="private" if file.personal else None,
         anchors=tuple(Target(glob=glob) for glob in opened.globs),
@@ -51,14 +51,14 @@ def shown_name(name: str) -> str:
     return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else name
 
 
-def _taught(lesson: Lesson, name: str, common: Entry) -> Taught:
-    title = phrasing.title(lesson.headings, lesson.gist) or None
+def _taught(lesson: Passage, name: str, common: ImportEntry) -> Taught:
+    title = cues.title(lesson.headings, lesson.gist) or None
     source = f"{shown_name(name)}:{lesson.line}"
     return Taught(replace(common, text=lesson.text, title=title, source=source), lesson.rule)
 
 
-def _kind(lesson: Lesson) -> Kind:
-    return phrasing.guess_kind(lesson.headings, f"{lesson.lead}\n{lesson.rule}")
+def _kind(lesson: Passage) -> Kind:
+    return cues.guess_kind(lesson.headings, f"{lesson.lead}\n{lesson.rule}")
 
 
 def _subject(opened: Opened) -> str:
@@ -73,7 +73,7 @@ def _topic(name: str) -> str:
     return re.sub(r"[_-]+", " ", PurePosixPath(name).stem).capitalize()
 
 
-def _read_note(opened: Opened, root: Path, common: Entry) -> Iterator[Taught]:
+def _read_note(opened: Opened, root: Path, common: ImportEntry) -> Iterator[Taught]:
     """One file of Claude Code's auto memory."""
     file, front = opened.file, opened.front
     personal = file.personal or front.text("type").lower() in _PERSONAL_NOTES

@@ -6,7 +6,7 @@ from pathlib import Path
 from superclawd_ls.importers.json_stream import problem_at, read_values
 from superclawd_ls.importers.values import shown
 from superclawd_ls.model import limits
-from superclawd_ls.model.entry import Entry
+from superclawd_ls.model.entry import ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 
 
@@ -23,7 +23,7 @@ def is_graph(path: Path) -> bool:
     )
 
 
-def read_entries(path: Path) -> Iterator[tuple[int, Entry]]:
+def read_entries(path: Path) -> Iterator[tuple[int, ImportEntry]]:
     """Each entry with its line number. The server skips other types of record, and so do we."""
     for line, record in read_values(path):
         try:
@@ -33,7 +33,7 @@ def read_entries(path: Path) -> Iterator[tuple[int, Entry]]:
             tags = (kind[: limits.LABEL_CHARS],) if isinstance(kind, str) and kind.strip() else ()
             source = f"{path.name}:{line}"
             for text in _facts(record):
-                yield line, Entry(text=text, tags=tags, origin="assistant", source=source)
+                yield line, ImportEntry(text=text, tags=tags, origin="assistant", source=source)
         except InvalidInput as error:
             raise problem_at(path, line, error) from None
 

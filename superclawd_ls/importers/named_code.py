@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from superclawd_ls.importers.phrasing import without_code_blocks
+from superclawd_ls.importers.cues import without_code_blocks
 
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
 _PATH = re.compile(r"(?:mdc:|@)?([\w.$+/\\*~{}-]+)")
@@ -22,7 +22,7 @@ _DECLARING = frozenset(
 _PARSED = 12
 
 
-class Symbol(NamedTuple):
+class NamedSymbol(NamedTuple):
     name: str
     distinctive: bool  # `build` or `Result` may well be about something else than ours
 
@@ -57,13 +57,13 @@ class FileIndex:
         return nearby[0] if len(nearby) == 1 else None
 
 
-def symbols_in(text: str) -> list[Symbol]:
+def symbols_in(text: str) -> list[NamedSymbol]:
     prose = _prose(text)
     found = dict.fromkeys(_CALL.findall(prose), True)
     for match in filter(None, map(_NAME.fullmatch, _SPAN.findall(prose))):
         name = re.sub(r"::|#", ".", match[1])
         found[name] = found.get(name, False) or bool(match[2] or _LOOKS_LIKE_CODE.search(name))
-    return [Symbol(*each) for each in found.items()]
+    return [NamedSymbol(*each) for each in found.items()]
 
 
 def likely_homes(names: Iterable[str], sources: Iterable[tuple[str, str]]) -> dict[str, list[str]]:

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from superclawd_ls.importers import mcp_memory, rule_files, superlocalmemory
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
-from superclawd_ls.system.decoding import read_chunks
 from superclawd_ls.system.locations import Location, real_path
+from superclawd_ls.system.text_files import read_chunks
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _PROSE_SUFFIXES = (".txt", ".rst", "")

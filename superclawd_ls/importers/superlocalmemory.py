@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from superclawd_ls.importers.values import to_tags, to_time
 from superclawd_ls.model import limits
-from superclawd_ls.model.entry import Entry
+from superclawd_ls.model.entry import ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import KINDS
 
@@ -21,8 +21,8 @@ DEFAULT_PROFILE = "default"
 _STAND_IN = "[COMPACTED]"
 
 
-class Row(NamedTuple):
-    entry: Entry
+class ImportedRow(NamedTuple):
+    entry: ImportEntry
     profile: str
     project_path: str | None
     project_name: str | None
@@ -45,7 +45,7 @@ def find_stores(path: Path) -> list[tuple[Path, str]]:
     ]
 
 
-class Reader:
+class RowReader:
     """For the rows of one database."""
 
     def __init__(self, database: Path, profile: str) -> None:
@@ -53,7 +53,7 @@ class Reader:
         self._cold_storage = database.parent / "cold-storage"
         self._cold: dict[object, str] | None = None
 
-    def read(self, row: Mapping[str, Any]) -> Row:
+    def read(self, row: Mapping[str, Any]) -> ImportedRow:
         """`original` is the row's text in the archive table, if it has one there."""
         if row.get("lifecycle_state") == "tombstoned":
             raise InvalidInput("deleted in SuperLocalMemory")
@@ -62,7 +62,7 @@ class Reader:
         tags = to_tags(row.get("tags") or [])
         by_assistant = str(row.get("created_by") or "").startswith(("mcp", "a2a"))
         summary = _text(row.get("summary")) or ""
-        entry = Entry(
+        entry = ImportEntry(
             text=self._whole_text(row),
             title=summary if 0 < len(summary) <= limits.TITLE_CHARS else None,
             kind=next((kind for kind in KINDS if kind in tags and kind != "role"), "fact"),
@@ -75,7 +75,9 @@ class Reader:
         )
         # An older store may have gained the column, filled with its default, when it was opened.
         named = _text(row.get("profile")) if self._profile == DEFAULT_PROFILE else None
-        return Row(entry, _profile_name(named or self._profile), project_path, project or None)
+        return ImportedRow(
+            entry, _profile_name(named or self._profile), project_path, project or None
+        )
 
     def _whole_text(self, row: Mapping[str, Any]) -> str:
         content = _text(row.get("content")) or ""

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from superclawd_ls.assistants.lending import lend
+from superclawd_ls.assistants.sidecar_handlers import lend
 from superclawd_ls.lsp.methods import (
     assistants,
     graph,
-    importing,
     memories,
     plain_commands,
     review,
     setup,
     sharing,
+    transfer,
 )
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces.handlers import Surfaces
@@ -29,7 +29,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     surfaces = Surfaces(server)
     surfaces.register()
     graph.register(server)
-    importing.register(server)
+    transfer.register(server)
     memories.register(server)
     assistants.register(server)
     plain_commands.register(server)
@@ -65,7 +65,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     def initialized(params: types.InitializedParams) -> None:
         background.start()
         lend(server.runtime)
-        importing.offer_import(server)
+        transfer.offer_import(server)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
@@ -76,7 +76,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     def did_change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
         surfaces.views.refresh_all()
         background.wake()
-        importing.offer_import(server)
+        transfer.offer_import(server)
 
 
 def _take_options(server: Server, given: object) -> None:

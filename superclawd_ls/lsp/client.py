@@ -27,7 +27,7 @@ class ServerError(SuperclawdError):
         self.code = error["code"]
 
 
-class Client:
+class LspClient:
     def __init__(
         self, folder: Path, env: Mapping[str, str] | None = None, command: Sequence[str] = SERVER
     ) -> None:

@@ -18,8 +18,8 @@ from superclawd_ls.lsp.progress import editor_progress
 from superclawd_ls.lsp.uris import path_of
 from superclawd_ls.lsp.wire.documents import Document, Documents
 from superclawd_ls.lsp.wire.protocol import Protocol, plain_converter
-from superclawd_ls.model import wording
 from superclawd_ls.model.actor import PERSON, Actor
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
 from superclawd_ls.system.locations import real_path

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.record import Event
+from superclawd_ls.model.record import HistoryEvent
 from superclawd_ls.model.repository import Repository
 from superclawd_ls.model.rules import RuleOrigin
 
@@ -21,13 +21,13 @@ class Carried(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tied: bool | None = None  # whether a private memory stays with its repository
     held: Literal["waiting", "declined"] | None = None  # back from sharing
     pins: tuple[Pin, ...] = ()
-    history: tuple[Event, ...] = ()
+    history: tuple[HistoryEvent, ...] = ()
     rule_files: tuple[RuleOrigin, ...] = ()
     # Only an export of the whole profile names repositories; any other lands where it is imported.
     repository: Repository | None = None
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class ImportEntry(Struct, frozen=True, kw_only=True):
     """Times are seconds since the epoch."""
 
     text: str

@@ -92,7 +92,7 @@ class Link(NamedTuple):
         return self.newer if key == self.older else self.older
 
 
-class Moment(NamedTuple):
+class Creation(NamedTuple):
     """When, where and by whom a memory was written."""
 
     key: int

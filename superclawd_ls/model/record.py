@@ -55,7 +55,7 @@ Action = Literal[
 ]
 
 
-class Event(Struct, frozen=True, kw_only=True):
+class HistoryEvent(Struct, frozen=True, kw_only=True):
     """One step in a memory's history."""
 
     at: float

@@ -27,14 +27,14 @@ class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return not (self.name.startswith("/") or self.name[1:3] == ":/")
 
 
-class Sighting(Struct, frozen=True, array_like=True):
+class FileVersion(Struct, frozen=True, array_like=True):
     """A file as one checkout last had it."""
 
     stamp: str  # of the file on disk
     version: str  # of what it teaches; empty when it is gone
 
 
-class Followed(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class FollowedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     key: int = 0
     repo: str  # empty for the user's own files
     name: str  # where the text really is
@@ -44,7 +44,7 @@ class Followed(Struct, frozen=True, kw_only=True, omit_defaults=True):
     read_at: float = 0
     restored: bool = False  # known from an export or an undone import; unread until imported
     # By checkout, as worktrees on different branches must not undo each other in turn.
-    sightings: dict[str, Sighting] = {}
+    sightings: dict[str, FileVersion] = {}
 
 
 class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -8,7 +8,7 @@ from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.progress import Progress, no_progress
 from superclawd_ls.search.model_sources import source_for
 from superclawd_ls.service.profiles import Profile
-from superclawd_ls.service.search.models import Model
+from superclawd_ls.service.search.models import EmbeddingModel
 from superclawd_ls.store.backups import BackedUp
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system import folders
@@ -34,7 +34,7 @@ class Runtime:
         self._registry: Registry | None = None
         self._profiles: dict[str, Profile] = {}
         self._checkouts: dict[Path, Checkout] = {}
-        self._models: dict[str, Model | None] = {}
+        self._models: dict[str, EmbeddingModel | None] = {}
         self._opening = threading.Lock()
 
     @property
@@ -72,13 +72,15 @@ class Runtime:
                 self._checkouts[root] = Checkout(root)
             return self._checkouts[root]
 
-    def model(self, setting: str) -> Model | None:
+    def model(self, setting: str) -> EmbeddingModel | None:
         """None when the setting asks for keyword search only. Loads nothing."""
         with self._opening:
             if setting not in self._models:
                 source = source_for(setting)
                 lenders = None if self.warm else self.home
                 self._models[setting] = (
-                    Model(setting, source, self.progress, self.warn, lenders) if source else None
+                    EmbeddingModel(setting, source, self.progress, self.warn, lenders)
+                    if source
+                    else None
                 )
             return self._models[setting]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.anchors.checkout import NO_BUFFERS, Checkout
-from superclawd_ls.anchors.worktree import Buffers
+from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import SwitchedOff
 from superclawd_ls.model.memory import STATES, TIERS, Tier
@@ -20,7 +20,7 @@ from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.service.identity import identify
 from superclawd_ls.service.profiles import Profile
 from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.search.models import Model
+from superclawd_ls.service.search.models import EmbeddingModel
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import Location, locate
@@ -45,7 +45,7 @@ class Session(Struct, frozen=True, kw_only=True):
         return self.runtime.checkout(self.location.root)
 
     @property
-    def model(self) -> Model | None:
+    def model(self) -> EmbeddingModel | None:
         return self.runtime.model(self.settings.model)
 
     @property

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from superclawd_ls.model.cleaning import require_storable
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.sanitizer import require_storable
 from superclawd_ls.system import git
 from superclawd_ls.system.lineage import network_address
 

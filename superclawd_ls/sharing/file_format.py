@@ -8,11 +8,11 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
-from superclawd_ls.model.cleaning import is_valid_id
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS, Tier
-from superclawd_ls.sharing.notes import Content, Note, Tombstone
-from superclawd_ls.system.decoding import decode
+from superclawd_ls.model.sanitizer import is_valid_id
+from superclawd_ls.sharing.shared_memory import Content, SharedMemory, Tombstone
+from superclawd_ls.system.text_files import decode
 
 FORMAT = 1
 FOLDER = "memories"
@@ -91,7 +91,7 @@ def read(data: bytes, tier: Tier, name: str) -> File:
         if fields.get("state") == "forgotten":
             content = msgspec.convert(fields, Tombstone)
         else:
-            content = msgspec.convert({**fields, "text": text}, Note, strict=False)
+            content = msgspec.convert({**fields, "text": text}, SharedMemory, strict=False)
     except msgspec.ValidationError as error:
         faulty = _FAULTY_FIELD.findall(str(error))  # the last, as a quoted value comes before it
         raise _bad_value(fields, faulty[-1] if faulty else "front matter") from None

@@ -33,7 +33,7 @@ _CONFIG = f"""\
 """
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     path: str
     blob: str | None  # None for a file that was deleted
     is_regular: bool = True
@@ -101,7 +101,7 @@ class Mirror:
             return False
         return True
 
-    def files(self, tip: str) -> list[Entry]:
+    def files(self, tip: str) -> list[TreeEntry]:
         entries = []
         for line in self._git("ls-tree", "-r", "-z", tip, "--", FOLDER).split(b"\0")[:-1]:
             about, _, path = line.partition(b"\t")
@@ -109,7 +109,7 @@ class Mirror:
             entries.append(_entry(path, mode, blob))
         return [entry for entry in entries if is_memory_path(entry.path)]
 
-    def changes(self, old: str, new: str) -> list[Entry]:
+    def changes(self, old: str, new: str) -> list[TreeEntry]:
         parts = self._git("diff-tree", "-r", "-z", "--no-renames", old, new, "--", FOLDER)
         fields = parts.split(b"\0")[:-1]
         entries = []
@@ -185,10 +185,10 @@ class Mirror:
         return git.run(self.folder, *arguments, stdin=stdin, env=env, timeout=_LOCAL_SECONDS).stdout
 
 
-def _entry(path: bytes, mode: bytes, blob: bytes | None) -> Entry:
+def _entry(path: bytes, mode: bytes, blob: bytes | None) -> TreeEntry:
     name = path.decode(errors="replace")
     is_regular = mode.startswith(b"100") and "\ufffd" not in name
-    return Entry(name, blob.decode() if blob else None, is_regular)
+    return TreeEntry(name, blob.decode() if blob else None, is_regular)
 
 
 def _lines(blobs: Sequence[str]) -> bytes:

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.presentation import wording
 from superclawd_ls.sharing import addresses
 from superclawd_ls.system import git
 

@@ -19,7 +19,7 @@ from superclawd_ls.store.database import (
     companions,
     create_empty,
     explain,
-    holding,
+    file_lock,
 )
 from superclawd_ls.system import folders
 
@@ -56,7 +56,7 @@ class Backups:
     def turn(self, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
         try:
             folders.make_private(self.folder)
-            with holding(self.folder / f"{self._original.stem}.lock", seconds):
+            with file_lock(self.folder / f"{self._original.stem}.lock", seconds):
                 self._remove(".draft*")  # of a process that was killed
                 yield
         except OSError as error:

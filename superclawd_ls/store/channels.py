@@ -137,14 +137,14 @@ class Channels:
             "UPDATE copies SET resend = 1 WHERE channel = ? AND path IS NULL", [channel.key]
         )
 
-    def take_off(self, channel: Channel, commit: str | None, copies: Iterable[Copy] = ()) -> None:
+    def begin_push(self, channel: Channel, commit: str | None, copies: Iterable[Copy] = ()) -> None:
         """Note what a push is about to send, in place of any earlier one."""
         self._database.rows("DELETE FROM copies WHERE channel = ? AND in_flight = 1", [channel.key])
         for copy in copies:
             self.put_copy(channel, copy, in_flight=True)
         self.update(channel, sending=commit)
 
-    def land(self, channel: Channel) -> None:
+    def finish_push(self, channel: Channel) -> None:
         """The push has arrived."""
         self._database.rows(
             """UPDATE channels SET tip = sending, sending = NULL, queued = (
@@ -155,7 +155,7 @@ class Channels:
             {"key": channel.key},
         )
 
-    def flying_with(self, memory_id: str) -> list[Channel]:
+    def unconfirmed_pushes_with(self, memory_id: str) -> list[Channel]:
         """Those with a commit that holds this memory and is not known to have arrived."""
         return self._select(
             "key IN (SELECT channel FROM copies WHERE id = ? AND in_flight)", memory_id

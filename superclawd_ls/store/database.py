@@ -79,7 +79,7 @@ def create_empty(path: Path) -> None:
 
 
 @contextmanager
-def holding(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
+def file_lock(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
     """A lock between threads and processes. SQLite's works on every system, and costs no import."""
     with suppress(FileExistsError):
         create_empty(lock)
@@ -102,7 +102,7 @@ def holding(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
 
 def swapping_files(folder: Path) -> AbstractContextManager[None]:
     """Held by whoever puts a new database file in this folder."""
-    return holding(folder / "files.lock")
+    return file_lock(folder / "files.lock")
 
 
 class Database:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from superclawd_ls.model.graph import Moment
+from superclawd_ls.model.graph import Creation
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, as_json
-from superclawd_ls.store.scoping import in_scope
+from superclawd_ls.store.scope_sql import in_scope
 
 _MOMENTS = "SELECT key, created_at, coalesce(workspace, repo), author FROM memories"
 _NEARBY = 20
@@ -38,20 +38,20 @@ def within(store: Database, scope: Scope, keys: Iterable[int]) -> set[int]:
     return set(store.column(sql, bindings | {"keys": as_json(list(keys))}))
 
 
-def moments(store: Database, scope: Scope) -> list[Moment]:
+def moments(store: Database, scope: Scope) -> list[Creation]:
     condition, bindings = in_scope(scope)
     rows = store.rows(f"{_MOMENTS} WHERE {condition} ORDER BY key", bindings)
-    return list(map(Moment._make, rows))
+    return list(map(Creation._make, rows))
 
 
-def moments_around(store: Database, scope: Scope, key: int) -> list[Moment]:
+def moments_around(store: Database, scope: Scope, key: int) -> list[Creation]:
     """Of the memories that were saved just before and after this one."""
     condition, bindings = in_scope(scope)
     rows = store.rows(
         f"{_MOMENTS} WHERE key BETWEEN :key - :nearby AND :key + :nearby AND {condition}",
         bindings | {"key": key, "nearby": _NEARBY},
     )
-    return list(map(Moment._make, rows))
+    return list(map(Creation._make, rows))
 
 
 def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:

@@ -2,22 +2,22 @@
 
 import msgspec
 
-from superclawd_ls.model.record import Event
+from superclawd_ls.model.record import HistoryEvent
 from superclawd_ls.store.database import Database, NeedsRestoring, as_json
 
-_EVENT = msgspec.json.Decoder(Event)
+_EVENT = msgspec.json.Decoder(HistoryEvent)
 
 
-class History:
+class HistoryTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, key: int, event: Event) -> None:
+    def add(self, key: int, event: HistoryEvent) -> None:
         self._database.rows(
             "INSERT INTO history (memory, event) VALUES (?, ?)", [key, as_json(event)]
         )
 
-    def of(self, key: int) -> list[Event]:
+    def of(self, key: int) -> list[HistoryEvent]:
         """Oldest first."""
         events = self._database.column(
             "SELECT event FROM history WHERE memory = ? ORDER BY step", [key]

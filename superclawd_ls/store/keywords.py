@@ -7,7 +7,7 @@ import apsw
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, as_json
-from superclawd_ls.store.scoping import in_scope
+from superclawd_ls.store.scope_sql import in_scope
 
 _HEAD = 4  # times the wanted number, as some of the best are out of scope
 _ALL = -1

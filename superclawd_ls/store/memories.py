@@ -11,7 +11,7 @@ from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Record, digest
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, NeedsRestoring, as_json
-from superclawd_ls.store.scoping import in_scope
+from superclawd_ls.store.scope_sql import in_scope
 
 _FIELDS = Record.__struct_fields__
 _SELECT = f"SELECT {', '.join(_FIELDS)} FROM memories"
@@ -25,7 +25,7 @@ _PINS = msgspec.json.Decoder(tuple[Pin, ...])
 _PAGE = 500
 
 
-class Memories:
+class MemoryTable:
     def __init__(self, database: Database) -> None:
         self._database = database
 

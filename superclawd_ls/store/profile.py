@@ -7,10 +7,10 @@ import apsw
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.store.backups import BackedUp
 from superclawd_ls.store.database import NeedsRestoring, as_json
-from superclawd_ls.store.garbling import has_garbled_rows
-from superclawd_ls.store.history import History
+from superclawd_ls.store.history import HistoryTable
 from superclawd_ls.store.keywords import Keywords
-from superclawd_ls.store.memories import Memories
+from superclawd_ls.store.memories import MemoryTable
+from superclawd_ls.store.row_checks import has_garbled_rows
 from superclawd_ls.store.vectors import Vectors
 
 FILE_NAME = "memories.db"
@@ -26,8 +26,8 @@ _FORGET = """
 class Store(BackedUp):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / FILE_NAME, "profile")
-        self.memories = Memories(self)
-        self.history = History(self)
+        self.memories = MemoryTable(self)
+        self.history = HistoryTable(self)
         self.keywords = Keywords(self)
         self.vectors = Vectors(self)
 

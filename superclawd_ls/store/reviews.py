@@ -2,7 +2,7 @@
 
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database
-from superclawd_ls.store.scoping import in_scope
+from superclawd_ls.store.scope_sql import in_scope
 
 
 def newest_key(database: Database) -> int:

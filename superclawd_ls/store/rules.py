@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
-from superclawd_ls.model.rules import Followed, Rule
+from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.store.database import Database, as_json
 
-_FOLLOWED = msgspec.json.Decoder(Followed)
+_FOLLOWED = msgspec.json.Decoder(FollowedFile)
 _RULE = msgspec.json.Decoder(Rule)
 _JOINED = "rules JOIN rule_files ON rule_files.key = rules.file"
 
@@ -17,7 +17,7 @@ class Rules:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def files(self, repos: Iterable[str]) -> list[Followed]:
+    def files(self, repos: Iterable[str]) -> list[FollowedFile]:
         rows = self._database.rows(
             """SELECT key, followed FROM rule_files
             WHERE repo IN (SELECT value FROM json_each(?)) ORDER BY key""",
@@ -25,11 +25,11 @@ class Rules:
         )
         return [replace(_FOLLOWED.decode(followed), key=key) for key, followed in rows]
 
-    def file(self, key: int) -> Followed:
+    def file(self, key: int) -> FollowedFile:
         followed = self._database.value("SELECT followed FROM rule_files WHERE key = ?", [key])
         return replace(_FOLLOWED.decode(followed), key=key)
 
-    def put_file(self, file: Followed) -> Followed:
+    def put_file(self, file: FollowedFile) -> FollowedFile:
         key = self._database.value(
             """INSERT INTO rule_files (repo, name, tracked, followed) VALUES (?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET tracked = excluded.tracked, followed = excluded.followed
@@ -38,10 +38,10 @@ class Rules:
         )
         return replace(file, key=key)
 
-    def delete_file(self, file: Followed) -> None:
+    def delete_file(self, file: FollowedFile) -> None:
         self._database.rows("DELETE FROM rule_files WHERE key = ?", [file.key])
 
-    def of_file(self, file: Followed) -> list[Rule]:
+    def of_file(self, file: FollowedFile) -> list[Rule]:
         rows = self._database.rows("SELECT memory, rule FROM rules WHERE file = ?", [file.key])
         return [replace(_RULE.decode(rule), memory=memory) for memory, rule in rows]
 
@@ -50,19 +50,19 @@ class Rules:
         rows = self._database.rows("SELECT file, rule FROM rules WHERE memory = ?", [key])
         return [(file, _RULE.decode(rule)) for file, rule in rows]
 
-    def put(self, file: Followed, rule: Rule) -> None:
+    def put(self, file: FollowedFile, rule: Rule) -> None:
         self._database.rows(
             "INSERT OR REPLACE INTO rules VALUES (?, ?, ?, ?, ?, ?)",
             [file.key, rule.digest, rule.memory, rule.owned, rule.present, as_json(rule)],
         )
 
-    def put_if_new(self, file: Followed, rule: Rule) -> None:
+    def put_if_new(self, file: FollowedFile, rule: Rule) -> None:
         """A lesson that already has a memory keeps it."""
         sql = "SELECT 1 FROM rules WHERE file = ? AND digest = ? AND memory NOT NULL"
         if not self._database.rows(sql, [file.key, rule.digest]):
             self.put(file, rule)
 
-    def delete(self, file: Followed, rule: Rule) -> None:
+    def delete(self, file: FollowedFile, rule: Rule) -> None:
         self._database.rows(
             "DELETE FROM rules WHERE file = ? AND digest = ?", [file.key, rule.digest]
         )

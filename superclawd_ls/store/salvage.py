@@ -7,7 +7,7 @@ from typing import Any
 
 import apsw
 
-from superclawd_ls.store.garbling import is_intact
+from superclawd_ls.store.row_checks import is_intact
 
 Row = Mapping[str, Any]
 

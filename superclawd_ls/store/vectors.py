@@ -8,7 +8,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, as_json
-from superclawd_ls.store.scoping import in_scope
+from superclawd_ls.store.scope_sql import in_scope
 
 _PAGE = 500
 

@@ -9,10 +9,10 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hint
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.system import folders
-from superclawd_ls.system.decoding import read_text
+from superclawd_ls.system.text_files import read_text
 
 Value = str | bool
-Source = Literal["default", "settings", "repository", "environment"]
+SettingSource = Literal["default", "settings", "repository", "environment"]
 
 _TYPES = get_type_hints(Settings)
 _BOOLEANS = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
@@ -22,7 +22,7 @@ _JOINERS = str.maketrans("", "", "\u200c\u200d")  # unprintable alone, but part 
 
 class Choice(NamedTuple):
     value: Value
-    source: Source
+    source: SettingSource
 
 
 class SettingsFile:
@@ -51,7 +51,7 @@ class SettingsFile:
     ) -> dict[str, Choice]:
         """Each setting's value in a repository, and where that value comes from."""
         table = self._table()
-        layers: list[tuple[Source, Mapping[str, object]]] = [
+        layers: list[tuple[SettingSource, Mapping[str, object]]] = [
             ("settings", table),
             ("repository", table.get(_REPOSITORIES, {}).get(repository, {})),
         ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from superclawd_ls.anchors.symbol_mentions import name_at, names_symbol
+from superclawd_ls.code.symbol_mentions import name_at, names_symbol
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.anchors.guesses import related_to_file
 from superclawd_ls.service.anchors.showing import show

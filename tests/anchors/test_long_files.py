@@ -2,8 +2,8 @@
 
 import pytest
 
-from superclawd_ls.anchors.code_tokens import Reader
-from superclawd_ls.anchors.source import Source
+from superclawd_ls.code.code_tokens import TokenReader
+from superclawd_ls.code.source import SourceFile
 from support.anchoring import Pinned, edit
 
 PATH = "steps.py"
@@ -21,14 +21,14 @@ def project(project):
     "lines", [("step_1500(", "return"), ("71500",), ("71500", "71501")], ids=str
 )
 def test_pinning_reads_little_of_the_file(project, monkeypatch, lines):
-    sizes, read = [], Reader.read
+    sizes, read = [], TokenReader.read
 
     def counting(*arguments):
         tokens = read(*arguments)
         sizes.append(len(tokens.shape))
         return tokens
 
-    monkeypatch.setattr(Reader, "read", counting)
+    monkeypatch.setattr(TokenReader, "read", counting)
     pinned = Pinned(project, PATH, *lines)
     assert sum(sizes) < 10_000  # of about 100,000
     edit(project, PATH, OWN, "# moved down\n" + OWN.replace(" * ", "*"))
@@ -70,7 +70,7 @@ def test_a_twin_never_takes_over(project):
     ],
 )
 def test_sections_have_the_symbols_of_the_whole_file(path, text):
-    source = Source(path, text)
+    source = SourceFile(path, text)
     in_sections = {each for line in range(1, 9) for each in source.holders(line)}
     assert len(in_sections) > 2
     assert in_sections == set(source.symbols)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from superclawd_ls.anchors import matching, recording
-from superclawd_ls.anchors.matching import Sought
-from superclawd_ls.anchors.source import Source
+from superclawd_ls.anchors import matcher, traces
+from superclawd_ls.anchors.matcher import PinQuery
+from superclawd_ls.code.source import SourceFile
 
 # Few and alike, so that look-alikes are everywhere.
 STATEMENTS = st.builds(
@@ -52,10 +52,10 @@ def could_be_at(before, after, position):
 @given(edits_beside_an_anchor())
 def test_an_edit_outside_an_anchor_never_moves_it_off_its_code(path, versions):
     before, after = versions
-    old, new = (Source(path, text_of(chain(*parts))) for parts in versions)
+    old, new = (SourceFile(path, text_of(chain(*parts))) for parts in versions)
     first = len(before[0]) + 2
-    pin = recording.record(old, first, first + len(before[1]) - 1).pin
-    match = matching.in_place(Sought(pin), new)
+    pin = traces.record(old, first, first + len(before[1]) - 1).pin
+    match = matcher.in_place(PinQuery(pin), new)
     if len(copies_in(before)) == len(copies_in(after)) == 1:
         assert (match.first, match.last) == (len(after[0]) + 2, len(after[0]) + len(after[1]) + 1)
     if match:
@@ -67,18 +67,18 @@ def test_an_edit_outside_an_anchor_never_moves_it_off_its_code(path, versions):
 @settings(max_examples=60)
 @given(st.data())
 def test_any_lines_of_real_code_stay_put_when_lines_are_added_elsewhere(data):
-    lines = Path(matching.__file__).read_text().split("\n")
+    lines = Path(matcher.__file__).read_text().split("\n")
     first = data.draw(st.integers(2, len(lines) - 9))
-    pin = recording.record(
-        Source("a.py", "\n".join(lines)), first, first + data.draw(st.integers(0, 8))
+    pin = traces.record(
+        SourceFile("a.py", "\n".join(lines)), first, first + data.draw(st.integers(0, 8))
     ).pin
     starts = [at for at, line in enumerate(lines) if line.startswith(("def ", "class "))]
     at = data.draw(
         st.sampled_from([at for at in starts if not pin.start_line <= at < pin.end_line])
     )
     added = ["def added(source):", "    return source.lines", ""]
-    match = matching.in_place(
-        Sought(pin), Source("a.py", "\n".join(lines[:at] + added + lines[at:]))
+    match = matcher.in_place(
+        PinQuery(pin), SourceFile("a.py", "\n".join(lines[:at] + added + lines[at:]))
     )
     shift = len(added) * (at < pin.start_line)
     assert (match.first, match.last, match.is_same) == (

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from superclawd_ls.assistants.setup import planning
-from superclawd_ls.assistants.setup.jsonc import Document
+from superclawd_ls.assistants.setup import plans
+from superclawd_ls.assistants.setup.jsonc import JsonDocument
 from superclawd_ls.model.conversation import CLIENTS
 from support.project import CLI
 
@@ -61,7 +61,7 @@ def write(path, text):
 
 
 def apply(client, home, project=None, **options):
-    planned = planning.plan(client, project, home / "superclawd", **{"approve": True} | options)
+    planned = plans.plan(client, project, home / "superclawd", **{"approve": True} | options)
     planned.apply()
     return planned.changes
 
@@ -75,7 +75,7 @@ def test_twice_then_removal_leaves_nothing(project, scratch_home, client, is_for
     assert changes
     assert all(change.path.is_relative_to(root or scratch_home) for change in changes)
     assert apply(client, scratch_home, root) == []
-    assert planning.is_set_up(client, root, scratch_home / "superclawd")
+    assert plans.is_set_up(client, root, scratch_home / "superclawd")
 
     apply(client, scratch_home, root, remove=True)
     assert files_in(scratch_home, project.root) == before
@@ -113,7 +113,7 @@ def test_what_the_user_adds_later_stays_too(scratch_home):
     apply("codex", scratch_home)
     config, hooks = scratch_home / ".codex/config.toml", scratch_home / ".codex/hooks.json"
     config.write_text(config.read_text() + "\n# Mine\n[tui]\nquiet = true\n")
-    document = Document(hooks.read_text())
+    document = JsonDocument(hooks.read_text())
     document.append(["hooks", "Stop", 0, "hooks"], {"command": "beep"})
     hooks.write_text(document.text)
 
@@ -223,7 +223,7 @@ values = st.recursive(
 @given(st.dictionaries(names, values), values, st.sampled_from([None, 0, 2, "\t"]))
 def test_adding_and_deleting_gives_the_same_text_back(data, value, indent):
     text = json.dumps(data, indent=indent)
-    document = Document(text)
+    document = JsonDocument(text)
     document.put(["ours", "inner"], value)
     assert json.loads(document.text) == data | {"ours": {"inner": value}}
     document.delete(["ours"])
@@ -236,7 +236,7 @@ def test_adding_and_deleting_gives_the_same_text_back(data, value, indent):
 
 def test_endless_nesting_is_an_error_like_any_other():
     with pytest.raises(json.JSONDecodeError, match="nested too deeply"):
-        Document("[" * 100_000)
+        JsonDocument("[" * 100_000)
 
 
 def test_removing_for_the_user_points_to_a_setup_in_the_repository(project):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from superclawd_ls.model import page
 from superclawd_ls.model.errors import Conflict, InvalidInput
+from superclawd_ls.presentation import page
 from superclawd_ls.service.memories.editing import Changes, edit
 from superclawd_ls.service.memories.lifecycle import set_locked
 from superclawd_ls.service.memories.pages import read_page, write_page

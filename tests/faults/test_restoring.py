@@ -15,7 +15,7 @@ from superclawd_ls.service.repair.backups import back_up
 from superclawd_ls.service.repair.doctor import examine
 from superclawd_ls.service.repair.recovery import restore
 from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.store import restoring, salvage
+from superclawd_ls.store import restoration, salvage
 from superclawd_ls.store.backups import opened
 from superclawd_ls.store.database import Database, companions
 from superclawd_ls.system import folders
@@ -161,7 +161,7 @@ def test_every_table_that_can_be_read_is_carried_over_as_it_is(tmp_path):
     ann.sync()
     before = contents()
     for path in (ann.session().store.path, ann.runtime.registry.path):
-        assert restoring.restore(path).gaps == set()
+        assert restoration.restore(path).gaps == set()
     assert contents() == before
 
 

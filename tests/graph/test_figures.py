@@ -1,7 +1,7 @@
 """A server reuses the graph's figures, but never once they are out of date."""
 
 from superclawd_ls.service.graph.reporting import summary
-from superclawd_ls.service.graph.view import View
+from superclawd_ls.service.graph.view import GraphView
 from superclawd_ls.service.memories.saving import mark_used
 from superclawd_ls.service.setup.status import status
 from support.lessons import ASSISTANT, Calendar, learn
@@ -16,7 +16,7 @@ def test_asking_again_works_nothing_out_even_after_use(built, monkeypatch):
     first = status(session).graph
     assert first.memories == len(NOTES) + 1
     mark_used(session, session.store.memories.keys(session.scope()))
-    monkeypatch.delattr(View, "summary")
+    monkeypatch.delattr(GraphView, "summary")
     assert status(session).graph == first
 
 

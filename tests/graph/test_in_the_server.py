@@ -8,7 +8,7 @@ from superclawd_ls.lsp.wire.frames import frame
 from superclawd_ls.service.graph.neighbours import related, related_titles
 from superclawd_ls.service.graph.opening import graph_file, stored_graph
 from superclawd_ls.service.memories.capture import Lesson, capture
-from superclawd_ls.store.database import holding
+from superclawd_ls.store.database import file_lock
 from support.project import eventually
 from support.subjects import NOTES, POSTGRES, REDIS, many_notes
 
@@ -40,7 +40,7 @@ def test_the_request_builds_with_progress_and_outside_the_server(project):
 @pytest.mark.parametrize("by_button", [True, False])
 def test_a_build_can_be_cancelled(project, by_button):
     project.load(NOTES)
-    other_build = holding(project.session().profile.folder / "graph.lock")
+    other_build = file_lock(project.session().profile.folder / "graph.lock")
     with other_build, project.server(capabilities=SHOWS_PROGRESS) as server:
         request = {"jsonrpc": "2.0", "id": "build", "method": "superclawd/buildGraph", "params": {}}
         server.write(frame(json.dumps(request).encode()))

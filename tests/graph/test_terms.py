@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from superclawd_ls.graph import health
 from superclawd_ls.graph.entities import usual
 from superclawd_ls.graph.layout import lay_out
-from superclawd_ls.graph.naming import label_topics
 from superclawd_ls.graph.table import TermTable, best_of_each
 from superclawd_ls.graph.terms import Kind, pieces, terms_of, unweighted
+from superclawd_ls.graph.topic_names import label_topics
 from superclawd_ls.model.graph import Graph
 from superclawd_ls.model.record import Record
 

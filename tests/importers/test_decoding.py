@@ -3,7 +3,7 @@ import os
 import pytest
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.system.decoding import read_text
+from superclawd_ls.system.text_files import read_text
 
 TEXT = "# Café\n\nMüller’s rule — “keep it” under 5 €.\n"
 

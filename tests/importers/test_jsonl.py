@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from superclawd_ls.importers.jsonl import read_entries
-from superclawd_ls.model.entry import Carried, Entry
+from superclawd_ls.model.entry import Carried, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Target
 
@@ -46,7 +46,7 @@ def test_every_given_field_is_kept(read):
         "anchors": [anchor | {"state": "changed"}],
         "stored": {"uses": 2},
     }
-    expected = Entry(
+    expected = ImportEntry(
         **same, created_at=MORNING, anchors=(Target(**anchor),), stored=Carried(uses=2)
     )
     assert read(line) == [(1, expected)]
@@ -64,7 +64,7 @@ def test_every_given_field_is_kept(read):
     ],
 )
 def test_layouts(read, content, lines):
-    assert read(content) == [(lines[0], Entry(text="a")), (lines[1], Entry(text="b"))]
+    assert read(content) == [(lines[0], ImportEntry(text="a")), (lines[1], ImportEntry(text="b"))]
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,13 @@
 
 import pytest
 
-from superclawd_ls.lsp.client import Client, ServerError
+from superclawd_ls.lsp.client import LspClient, ServerError
 from superclawd_ls.service.transfer.offer import claim_offer
 
 EDITOR = {"window": {"showMessage": {}}}
 
 
-class Editor(Client):
+class Editor(LspClient):
     def __init__(self, project, answer):
         super().__init__(project.root)
         self._answer = answer

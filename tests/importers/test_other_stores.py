@@ -18,7 +18,7 @@ def make_store(path, script):
 
 def read(folder):
     return [
-        superlocalmemory.Reader(path, profile).read(row)
+        superlocalmemory.RowReader(path, profile).read(row)
         for path, profile in superlocalmemory.find_stores(folder)
         for row in read_rows(path)
     ]

@@ -3,9 +3,9 @@ import subprocess
 import pytest
 
 from superclawd_ls.importers import rule_files
+from superclawd_ls.importers.client_rules import loaded_by
 from superclawd_ls.importers.includes import Opened, Unread, open_files
 from superclawd_ls.importers.lessons import read_lessons
-from superclawd_ls.importers.loading import loaded_by
 from superclawd_ls.system.locations import locate
 
 RULE = "Never push on Fridays.\n"

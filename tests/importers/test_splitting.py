@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from superclawd_ls.importers import phrasing
-from superclawd_ls.importers.splitting import split_lessons
+from superclawd_ls.importers import cues
+from superclawd_ls.importers.splitter import split_lessons
 from superclawd_ls.model.limits import TEXT_BYTES
 
 
@@ -112,7 +112,7 @@ def test_lessons_know_their_line():
 def test_a_title_never_turns_a_prohibition_into_an_order():
     markdown = "On a shared branch you must never do this:\n- Push with force.\n- Amend commits."
     first, _ = split_lessons(markdown)
-    assert "never" in phrasing.title(first.headings, first.gist)
+    assert "never" in cues.title(first.headings, first.gist)
 
 
 @pytest.mark.parametrize(
@@ -126,8 +126,8 @@ def test_a_title_never_turns_a_prohibition_into_an_order():
 )
 def test_kind_and_title(markdown, kind, title):
     (lesson,) = split_lessons(markdown)
-    assert phrasing.guess_kind(lesson.headings, lesson.rule) == kind
-    assert phrasing.title(lesson.headings, lesson.gist) == title
+    assert cues.guess_kind(lesson.headings, lesson.rule) == kind
+    assert cues.title(lesson.headings, lesson.gist) == title
 
 
 def test_a_long_item_is_split_at_its_sub_points():

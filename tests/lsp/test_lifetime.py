@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from superclawd_ls.lsp.client import SERVER, Client
+from superclawd_ls.lsp.client import SERVER, LspClient
 from superclawd_ls.lsp.wire.frames import frame
 from support.project import eventually
 
@@ -27,7 +27,7 @@ def has_ended(process):
 @pytest.mark.parametrize("busy", [False, True], ids=["before initialize", "while busy"])
 def test_it_ends_when_its_parent_is_killed(project, busy):
     store = project.session().store
-    with store.write(), Client(project.root, command=[*LAUNCHER, *SERVER]) as client:
+    with store.write(), LspClient(project.root, command=[*LAUNCHER, *SERVER]) as client:
         if busy:
             client.initialize()
             client.write(frame(CAPTURE))

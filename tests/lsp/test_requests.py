@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from superclawd_ls.lsp.client import Client, ServerError
+from superclawd_ls.lsp.client import LspClient, ServerError
 from superclawd_ls.lsp.uris import file_key
 from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from support.buffer import span
@@ -100,7 +100,7 @@ def test_a_broken_message_gets_a_reply_and_costs_no_other(project):
 
 
 def test_requests_before_initialize_and_after_shutdown(project):
-    with Client(project.root) as client:
+    with LspClient(project.root) as client:
         assert error_code(client, "superclawd/decayReview") == NOT_INITIALIZED
         client.initialize()
         assert error_code(client, "initialize", {"capabilities": {}}) == INVALID_REQUEST

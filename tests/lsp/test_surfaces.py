@@ -2,7 +2,7 @@
 
 import pytest
 
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.memories.reading import list_memories
 from support.buffer import Buffer, span
@@ -163,7 +163,7 @@ def test_each_root_of_a_workspace_has_its_own_memories(project, auth, tmp_path):
 
 def test_a_file_opened_with_no_workspace_through_a_symlink(project, auth, tmp_path):
     (link := tmp_path / "my link é").symlink_to(project.root)
-    with Client(tmp_path) as client:
+    with LspClient(tmp_path) as client:
         client.initialize(workspaceFolders=None)
         assert "Mind the margin" in Buffer(client, link / "src/auth.py").hover(4)
 

@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from superclawd_ls.model.markdown import inert
+from superclawd_ls.presentation.markdown import inert
 from support.buffer import Buffer
 from support.lessons import learn
 

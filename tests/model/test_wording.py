@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.memory import Memory
+from superclawd_ls.presentation import wording
 
 LONG = "Completion compares choices with lower() while the conversion uses casefold(), unlike it."
 TWO = "The provider's clock runs fast. Renew each token thirty seconds before it expires."

@@ -17,7 +17,7 @@ from click.testing import CliRunner
 from superclawd_ls.assistants.tools import TOOLS
 from superclawd_ls.cli.app import app
 from superclawd_ls.lsp import assembly
-from superclawd_ls.lsp.methods import graph, offering
+from superclawd_ls.lsp.methods import graph, register
 from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.settings import Settings
@@ -68,13 +68,13 @@ def input_facts(name, shape):
 
 
 def request_facts(monkeypatch):
-    shapes, offer = {}, offering.offer
+    shapes, offer = {}, register.offer
 
     def offer_and_note(server, name, shape, answer):
         shapes[name] = shape
         offer(server, name, shape, answer)
 
-    for module in (offering, graph):
+    for module in (register, graph):
         monkeypatch.setattr(module, "offer", offer_and_note)
     with closing(asyncio.new_event_loop()) as loop:
         features = assembly.assemble(loop).protocol.fm.features

@@ -2,8 +2,8 @@
 
 import pytest
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.pins import Target
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.anchors.showing import show
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.editing import Changes, edit

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from msgspec.structs import replace
 
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.service.sharing.mirrors import turn
 from superclawd_ls.service.sharing.schedule import sync_when_due
 from superclawd_ls.store.channels import Channels
@@ -17,7 +17,7 @@ from support.team import settle
 
 
 def server_of(member):
-    client = Client(member.root, os.environ | {"SUPERCLAWD_HOME": str(member.home)})
+    client = LspClient(member.root, os.environ | {"SUPERCLAWD_HOME": str(member.home)})
     client.initialize()
     return client
 

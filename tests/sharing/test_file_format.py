@@ -11,8 +11,8 @@ from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.sharing import Rival
 from superclawd_ls.sharing import addresses, file_format
 from superclawd_ls.sharing.file_format import File
-from superclawd_ls.sharing.notes import Note
-from superclawd_ls.sharing.vetting import vet
+from superclawd_ls.sharing.shared_memory import SharedMemory
+from superclawd_ls.sharing.validation import vet
 
 WRITTEN = """\
 ---
@@ -46,7 +46,7 @@ def read(data, tier="team"):
 
 
 def test_format_1_is_written_and_read_as_documented():
-    note = Note(
+    note = SharedMemory(
         id="k3f9x2ab7q4m",
         tier="repo",
         kind="gotcha",
@@ -64,7 +64,7 @@ def test_format_1_is_written_and_read_as_documented():
 @given(texts, texts, texts)
 def test_any_text_survives_the_trip(text, label, code):
     note = vet(
-        Note(
+        SharedMemory(
             id="000000001e50",
             tier="team",
             origin="human",

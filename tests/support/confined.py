@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from superclawd_ls.lsp.client import SERVER, Client
+from superclawd_ls.lsp.client import SERVER, LspClient
 from support.project import CLI, Project
 
 # Root ignores permissions, unless it gives up the two capabilities that let it.
@@ -39,6 +39,6 @@ class Confined(Project):
         return done
 
     def server(self):
-        client = Client(self.root, command=[*self._launcher, *SERVER])
+        client = LspClient(self.root, command=[*self._launcher, *SERVER])
         client.initialize()
         return client

@@ -6,7 +6,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from superclawd_ls.assistants.answering import Call, answer_alone
+from superclawd_ls.assistants.hook_handler import Call, answer_alone
 from support.project import eventually
 
 

@@ -9,7 +9,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.actor import PERSON
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
@@ -106,7 +106,7 @@ class Project:
 
     def server(self, **initialize):
         """The real language server, initialised. Use it in a `with`."""
-        client = Client(self.root)
+        client = LspClient(self.root)
         client.initialize(**initialize)
         return client
 

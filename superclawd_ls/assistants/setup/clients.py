@@ -11,7 +11,7 @@ import platformdirs
 from superclawd_ls.assistants.adapters import ADAPTERS
 from superclawd_ls.assistants.hook import FOR_PROJECT
 from superclawd_ls.assistants.setup import program
-from superclawd_ls.assistants.setup.entries import Entry, Hook, Listed, Server
+from superclawd_ls.assistants.setup.entries import Hook, Listed, ServerEntry, SettingsEntry
 from superclawd_ls.importers.rule_files import claude_folder, codex_folder, gemini_folder
 from superclawd_ls.model.settings import Settings
 
@@ -29,12 +29,12 @@ class Wants(NamedTuple):
     """What one file should hold: entries if it is JSON, else `toml`."""
 
     path: Path
-    entries: tuple[Entry, ...] = ()
-    approvals: tuple[Entry, ...] = ()  # only with the user's consent
+    entries: tuple[SettingsEntry, ...] = ()
+    approvals: tuple[SettingsEntry, ...] = ()  # only with the user's consent
     toml: Toml | None = None
 
 
-class Client(NamedTuple):
+class AssistantClient(NamedTuple):
     title: str
     program: str
     folder: Callable[[], Path]
@@ -47,7 +47,7 @@ class Client(NamedTuple):
 
 
 def _claude(project: Path | None, approve: bool | None) -> list[Wants]:
-    approvals: tuple[Entry, ...] = (Listed(("permissions", "allow"), f"mcp__{NAME}"),)
+    approvals: tuple[SettingsEntry, ...] = (Listed(("permissions", "allow"), f"mcp__{NAME}"),)
     if project:
         settings, servers = project / ".claude/settings.local.json", project / ".mcp.json"
         approvals += (Listed(("enabledMcpjsonServers",), NAME),)
@@ -56,7 +56,9 @@ def _claude(project: Path | None, approve: bool | None) -> list[Wants]:
         settings, servers = claude_folder() / "settings.json", beside / ".claude.json"
     return [
         Wants(settings, _hooks("claude", project, _HOOK_SECONDS), approvals),
-        Wants(servers, (Server(("mcpServers",), NAME, {"type": "stdio"} | _server("claude")),)),
+        Wants(
+            servers, (ServerEntry(("mcpServers",), NAME, {"type": "stdio"} | _server("claude")),)
+        ),
     ]
 
 
@@ -80,7 +82,7 @@ def _codex(project: Path | None, approve: bool | None) -> list[Wants]:
 def _gemini(project: Path | None, approve: bool | None) -> list[Wants]:
     folder = project / ".gemini" if project else gemini_folder()
     trust = {} if approve is None else {"trust": approve or None}
-    server = Server(("mcpServers",), NAME, _server("gemini") | trust)
+    server = ServerEntry(("mcpServers",), NAME, _server("gemini") | trust)
     hooks = _hooks("gemini", project, _HOOK_SECONDS * 1000)
     return [Wants(folder / "settings.json", (*hooks, server))]
 
@@ -88,13 +90,13 @@ def _gemini(project: Path | None, approve: bool | None) -> list[Wants]:
 def _cursor(project: Path | None, approve: bool | None) -> list[Wants]:
     folder = project / ".cursor" if project else _cursor_folder()
     fields = {"type": "stdio"} | _server("cursor", "${workspaceFolder}")
-    return [Wants(folder / "mcp.json", (Server(("mcpServers",), NAME, fields),))]
+    return [Wants(folder / "mcp.json", (ServerEntry(("mcpServers",), NAME, fields),))]
 
 
 def _copilot(project: Path | None, approve: bool | None) -> list[Wants]:
     folder = project / ".vscode" if project else _vscode_folder()
     fields = {"type": "stdio"} | _server("copilot", "${workspaceFolder}")
-    return [Wants(folder / "mcp.json", (Server(("servers",), NAME, fields),))]
+    return [Wants(folder / "mcp.json", (ServerEntry(("servers",), NAME, fields),))]
 
 
 def _cursor_folder() -> Path:
@@ -111,7 +113,7 @@ def _server(client: str, *folder: str) -> dict[str, Any]:
     return {"command": command, "args": arguments} | ({"env": variables} if variables else {})
 
 
-def _hooks(client: str, project: Path | None, timeout: int) -> tuple[Entry, ...]:
+def _hooks(client: str, project: Path | None, timeout: int) -> tuple[SettingsEntry, ...]:
     adapter = ADAPTERS[client]
     command = program.shell_command("hook", client, *([FOR_PROJECT] if project else []))
     handler = {"type": "command", "command": command, "timeout": timeout}
@@ -126,14 +128,14 @@ _OVERLAP = "{} overlaps with superclawd, so a lesson may be kept twice. It was l
 _TOOLS_ONLY = "It gets the tools but no hooks, so the model has to ask for memories itself."
 
 CLIENTS = {
-    "claude": Client(
+    "claude": AssistantClient(
         "Claude Code",
         "claude",
         claude_folder,
         _claude,
         notes=(_OVERLAP.format("Claude Code's built-in auto memory (see /memory)"),),
     ),
-    "codex": Client(
+    "codex": AssistantClient(
         "Codex",
         "codex",
         codex_folder,
@@ -144,21 +146,21 @@ CLIENTS = {
             _OVERLAP.format("Codex's built-in memory, if you have switched it on,"),
         ),
     ),
-    "gemini": Client(
+    "gemini": AssistantClient(
         "Gemini CLI",
         "gemini",
         gemini_folder,
         _gemini,
         notes=(_OVERLAP.format("Gemini CLI's built-in memory (see /memory)"),),
     ),
-    "cursor": Client(
+    "cursor": AssistantClient(
         "Cursor",
         "cursor",
         _cursor_folder,
         _cursor,
         notes=(_TOOLS_ONLY, _OVERLAP.format("Any built-in memory of Cursor's")),
     ),
-    "copilot": Client(
+    "copilot": AssistantClient(
         "Copilot in VS Code",
         "code",
         _vscode_folder,

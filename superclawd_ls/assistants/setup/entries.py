@@ -3,30 +3,30 @@
 import re
 from typing import Any, NamedTuple, Protocol
 
-from superclawd_ls.assistants.setup.jsonc import Document, Keys
+from superclawd_ls.assistants.setup.jsonc import JsonDocument, Keys
 from superclawd_ls.model.errors import InvalidInput
 
 _OUR_HOOK = re.compile(r"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+( --project)?$""")
 
 
-class Entry(Protocol):
+class SettingsEntry(Protocol):
     @property
     def container(self) -> tuple[str, ...]:
         """The keys of the object or array that it goes in."""
 
-    def add_to(self, document: Document) -> None: ...
+    def add_to(self, document: JsonDocument) -> None: ...
 
-    def remove_from(self, document: Document) -> None: ...
+    def remove_from(self, document: JsonDocument) -> None: ...
 
 
-class Server(NamedTuple):
+class ServerEntry(NamedTuple):
     """An MCP server. What the user has added to it stays."""
 
     container: tuple[str, ...]
     name: str
     fields: dict[str, Any]  # None takes a field out
 
-    def add_to(self, document: Document) -> None:
+    def add_to(self, document: JsonDocument) -> None:
         keys = (*self.container, self.name)
         _require(document, keys, dict)
         if not document.has(keys):  # in one edit, as each one reads the whole file again
@@ -39,7 +39,7 @@ class Server(NamedTuple):
             elif document.has([*keys, name]):
                 document.delete([*keys, name])
 
-    def remove_from(self, document: Document) -> None:
+    def remove_from(self, document: JsonDocument) -> None:
         if document.has([*self.container, self.name]):
             document.delete([*self.container, self.name])
 
@@ -50,11 +50,11 @@ class Listed(NamedTuple):
     container: tuple[str, ...]
     name: str
 
-    def add_to(self, document: Document) -> None:
+    def add_to(self, document: JsonDocument) -> None:
         if self.name not in _require(document, self.container, list):
             document.append(self.container, self.name)
 
-    def remove_from(self, document: Document) -> None:
+    def remove_from(self, document: JsonDocument) -> None:
         names = document.get(self.container)
         if isinstance(names, list) and self.name in names:
             document.delete([*self.container, names.index(self.name)])
@@ -69,7 +69,7 @@ class Hook(NamedTuple):
     def container(self) -> tuple[str, ...]:
         return ("hooks", self.event)
 
-    def add_to(self, document: Document) -> None:
+    def add_to(self, document: JsonDocument) -> None:
         _require(document, self.container, list)
         ours = self._places(document)
         for place in ours:  # perhaps from another install
@@ -78,12 +78,12 @@ class Hook(NamedTuple):
             matching = {"matcher": self.matcher} if self.matcher else {}
             document.append(self.container, matching | {"hooks": [self.handler]})
 
-    def remove_from(self, document: Document) -> None:
+    def remove_from(self, document: JsonDocument) -> None:
         for place in reversed(self._places(document)):
             is_alone = len(document.get(place[:-1])) == 1
             document.delete(place[:-2] if is_alone else place)
 
-    def _places(self, document: Document) -> list[Keys]:
+    def _places(self, document: JsonDocument) -> list[Keys]:
         return [
             [*self.container, group, "hooks", number]
             for group in _positions(document, self.container)
@@ -94,12 +94,12 @@ class Hook(NamedTuple):
         ]
 
 
-def _positions(document: Document, keys: Keys) -> range:
+def _positions(document: JsonDocument, keys: Keys) -> range:
     value = document.get(keys)
     return range(len(value) if isinstance(value, list) else 0)
 
 
-def _require(document: Document, keys: tuple[str, ...], kind: type) -> Any:
+def _require(document: JsonDocument, keys: tuple[str, ...], kind: type) -> Any:
     """What is there, or an empty one. We overwrite nothing that is of another shape."""
     for depth in range(len(keys) + 1):
         wanted = kind if depth == len(keys) else dict

@@ -27,7 +27,7 @@ class _Node:
     children: "dict[str | int, _Node]" = field(default_factory=dict)
 
 
-class Document:
+class JsonDocument:
     """Raises json.JSONDecodeError for a text that is not JSON."""
 
     def __init__(self, text: str) -> None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from superclawd_ls.cli.commands import demo_project as project
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import echo, say, styled
-from superclawd_ls.lsp.client import Client
+from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.settings import DEFAULT_MODEL, NO_MODEL
 from superclawd_ls.system import git
 
@@ -51,7 +51,7 @@ def _take_tour(scratch: Path, model: str) -> Tour:
     git.ask(scratch / "shop", "init", "--quiet")
     env = {name: value for name, value in os.environ.items() if "SUPERCLAWD_" not in name}
     env |= {"SUPERCLAWD_HOME": str(scratch / "home"), "SUPERCLAWD_MODEL": model}
-    with Client(scratch / "shop", env | {"SUPERCLAWD_AUTHOR": "you"}) as client:
+    with LspClient(scratch / "shop", env | {"SUPERCLAWD_AUTHOR": "you"}) as client:
         client.initialize(
             capabilities={"textDocument": {"hover": {"contentFormat": ["plaintext"]}}}
         )
@@ -65,7 +65,7 @@ def _take_tour(scratch: Path, model: str) -> Tour:
     return Tour(before, after, project.QUERY, recalled)
 
 
-def _look(client: Client, file: Path) -> Screen:
+def _look(client: LspClient, file: Path) -> Screen:
     code, document = file.read_text(), {"textDocument": {"uri": file.as_uri()}}
     line = code[: code.index(project.HOVERED)].count("\n")
     client.open(file)

@@ -11,7 +11,7 @@ import click
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command
-from superclawd_ls.cli.output import graph_rendering, rendering
+from superclawd_ls.cli.output import graph_text, memory_text
 from superclawd_ls.cli.output.progress import terminal_progress
 from superclawd_ls.cli.output.terminal import echo, say, styled
 from superclawd_ls.model.errors import InvalidInput
@@ -60,7 +60,7 @@ def build_graph_command(
     session = invocation.session(whole_profile=whole_profile)
     graph = build_graph(session, wanted, no_progress if invocation.as_json else _phase)
     invocation.finish(
-        graph, lambda result: graph_rendering.report(result, verbose=verbose, clustering=clustering)
+        graph, lambda result: graph_text.report(result, verbose=verbose, clustering=clustering)
     )
 
 
@@ -74,7 +74,7 @@ def related_command(
 ) -> None:
     """List a memory's neighbours in the graph."""
     found = related(invocation.session(agent=agent, whole_profile=whole_profile), memory_id, limit)
-    invocation.finish(found, lambda r: rendering.hit_list(r.results, "Nothing is linked to it."))
+    invocation.finish(found, lambda r: memory_text.hit_list(r.results, "Nothing is linked to it."))
 
 
 @command("graph")

@@ -8,9 +8,9 @@ from msgspec.structs import asdict
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
-from superclawd_ls.cli.output import rendering, sharing_rendering
+from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import say
-from superclawd_ls.model import wording
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.memories.reading import Memories
 from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
@@ -99,7 +99,7 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
     if discard and (ids := decisions.discard_refused(session).discarded):
         warn(f"No longer offered: {', '.join(ids)}. New ones stay on this machine only.")
     synced = _sync(session, resend=resend)
-    invocation.finish(synced, sharing_rendering.synced, failed=bool(synced.errors))
+    invocation.finish(synced, sharing_text.synced, failed=bool(synced.errors))
 
 
 @command("approve")
@@ -122,19 +122,19 @@ def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
 def resolve_command(invocation: Invocation, memory_id: str, take: int | None) -> None:
     """Settle a conflict: keep the current text, or take another."""
     resolved = decisions.resolve(invocation.session(), memory_id, take)
-    invocation.finish(resolved, lambda done: rendering.outcome("Resolved", done.memory))
+    invocation.finish(resolved, lambda done: memory_text.outcome("Resolved", done.memory))
 
 
 def _take_up(
-    invocation: Invocation, session: Session, offer: joining.Offer, *, dry_run: bool, yes: bool
+    invocation: Invocation, session: Session, offer: joining.ShareOffer, *, dry_run: bool, yes: bool
 ) -> None:
     preview = offer.preview
     if dry_run:
-        invocation.finish(preview, lambda shown: sharing_rendering.preview(shown, in_full=True))
+        invocation.finish(preview, lambda shown: sharing_text.preview(shown, in_full=True))
         return
     if not offer.channels[0].receive_only:
         if not invocation.as_json:
-            sharing_rendering.preview(preview)
+            sharing_text.preview(preview)
         now = len(preview.memories)
         what = f"{wording.count_memories(now)}, and later ones," if now else "what you save later"
         question = f"Share {what} with everyone who can read {preview.remote}?"
@@ -147,7 +147,7 @@ def _take_up(
         say(f"Joined the workspace {workspace.name}." if workspace else "Sharing is on.")
         if offer.channels[0].receive_only:
             say("You only receive: nothing of yours is sent.")
-        sharing_rendering.synced(synced)
+        sharing_text.synced(synced)
 
     invocation.finish(result, render, failed=bool(synced.errors))
 
@@ -166,6 +166,6 @@ def _at_terminal() -> bool:
 def _saying(verb: str) -> Callable[[Memories], None]:
     def render(result: Memories) -> None:
         for memory in result.memories:
-            rendering.outcome(verb, memory)
+            memory_text.outcome(verb, memory)
 
     return render

@@ -3,7 +3,7 @@
 import click
 
 from superclawd_ls.cli.invocation import Invocation, command
-from superclawd_ls.cli.output import graph_rendering, sharing_rendering
+from superclawd_ls.cli.output import graph_text, sharing_text
 from superclawd_ls.cli.output.terminal import fields, say
 from superclawd_ls.service.setup.status import Status, status
 
@@ -25,17 +25,17 @@ def _render(summary: Status, verbose: bool) -> None:
             ("Workspace", summary.workspace),
             ("Memories", _memories(summary)),
             ("Search", _search(summary)),
-            *sharing_rendering.status_fields(summary.sharing),
-            ("Knowledge Graph", graph_rendering.one_line(summary.graph)),
+            *sharing_text.status_fields(summary.sharing),
+            ("Knowledge Graph", graph_text.one_line(summary.graph)),
             ("Store", summary.store if verbose else None),
             ("Version", summary.version if verbose else None),
         ]
     )
-    sharing_rendering.remarks(summary.sharing)
+    sharing_text.remarks(summary.sharing)
     if verbose and summary.graph and summary.graph.clusters:
         say()
         say("Topic Clusters:", bold=True)
-        graph_rendering.topic_list(summary.graph.clusters, with_entities=True)
+        graph_text.topic_list(summary.graph.clusters, with_entities=True)
     for warning in summary.warnings:
         say(f"⚠ {warning}", fg="yellow")
 

@@ -10,17 +10,18 @@ import click
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, print_json
-from superclawd_ls.cli.output import rendering
+from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.readable_copy import readable_copy
 from superclawd_ls.cli.output.terminal import echo, say, styled, table
 from superclawd_ls.importers.lessons import shown_name
-from superclawd_ls.model import limits, wording
+from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.exporting import export
 from superclawd_ls.service.transfer.importing import import_files
-from superclawd_ls.service.transfer.report import Imported, Source
+from superclawd_ls.service.transfer.report import Imported, SourceReport
 from superclawd_ls.service.transfer.unimporting import Undone, undo_import
 
 _STDIN = Path("-")
@@ -106,7 +107,7 @@ def summary(report: Imported, profile: str, *, dry_run: bool = False) -> None:
     rest = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
     verb = "Would import" if dry_run else "Imported"
     say(f"{verb} {wording.count_memories(report.imported)}{f'; {rest}' if rest else ''}.")
-    rendering.redactions(report.redactions)
+    memory_text.redactions(report.redactions)
     for other in sorted({each.profile for each in report.sources if each.imported} - {profile}):
         if not dry_run:
             say(f"To see the profile {other}: superclawd switch-profile {other}", dim=True)
@@ -131,7 +132,7 @@ def _undo(
     invocation.finish(undone, render)
 
 
-def _preview(source: Source) -> None:
+def _preview(source: SourceReport) -> None:
     shown = source.preview or []
     say(source.name, bold=True)
     for each in shown:
@@ -142,7 +143,7 @@ def _preview(source: Source) -> None:
     say()
 
 
-def _outcome(source: Source, profile: str) -> str:
+def _outcome(source: SourceReport, profile: str) -> str:
     if source.problem:
         return f"⚠ skipped: {source.problem}"
     parts = [f"{number:,} to {tier}" for tier, number in source.imported.items()]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from superclawd_ls.model import wording
-from superclawd_ls.model.markdown import inert, inert_line
 from superclawd_ls.model.memory import Memory, Tier
+from superclawd_ls.presentation import wording
+from superclawd_ls.presentation.markdown import inert, inert_line
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.exporting import active_by_tier
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from superclawd_ls.model.wording import printable
+from superclawd_ls.presentation.wording import printable
 
 
 def say(text: str = "", **style: Any) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from superclawd_ls.lsp.methods.offering import add_method
 from superclawd_ls.lsp.methods.params import Limit, Params, read_params
+from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.selections import file_in
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import Actor

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from superclawd_ls.lsp.methods.build_progress import BuildProgress
-from superclawd_ls.lsp.methods.offering import add_method, offer, run
 from superclawd_ls.lsp.methods.params import IdParams, Limit, Params
+from superclawd_ls.lsp.methods.register import add_method, offer, run
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, BuildOptions
 from superclawd_ls.service.graph import drawing, neighbours, reporting
@@ -28,7 +28,7 @@ class RelatedParams(IdParams, frozen=True, kw_only=True):
     limit: Limit = neighbours.DEFAULT_LIMIT
 
 
-class PageParams(Params, frozen=True, kw_only=True):
+class GraphPageParams(Params, frozen=True, kw_only=True):
     private: bool = False
     nonce: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9+/_=-]{1,256}\Z")] | None = None
 
@@ -39,7 +39,7 @@ def register(server: Server) -> None:
     add_method(
         server,
         "graphPage",
-        PageParams,
+        GraphPageParams,
         lambda s, p: {"html": drawing.page(s, private=p.private, nonce=p.nonce)},
     )
     offer(server, "buildGraph", BuildParams, partial(_build, server))

@@ -1,7 +1,7 @@
 """The requests and commands that save, find and change memories."""
 
-from superclawd_ls.lsp.methods.offering import add_method
 from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Limit, Params
+from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.selections import Range, file_in, target_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput

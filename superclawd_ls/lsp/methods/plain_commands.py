@@ -2,12 +2,12 @@
 
 import textwrap
 
-from superclawd_ls.lsp.methods.offering import add_method
 from superclawd_ls.lsp.methods.params import IdsParams, Params
+from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.selections import Range, target_of
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.memories.capture import Captured, Lesson, capture
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.memories.reading import Memories, find_all

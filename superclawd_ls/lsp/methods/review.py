@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from superclawd_ls.lsp.methods.offering import add_method
 from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Limit, Params, read_params
+from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.rows import Rows, rows_of
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces.view import View
+from superclawd_ls.lsp.surfaces.view import FileView
 from superclawd_ls.lsp.surfaces.views import Views
-from superclawd_ls.model import wording
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.memories import pages, reading, review
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.search.recall import recall
@@ -51,7 +51,7 @@ class Review(Struct, frozen=True, kw_only=True):
     waiting: int
     pending: int  # changes still to be sent
     through: int
-    groups: list[review.Group]
+    groups: list[review.ReviewGroup]
     notes: list[str]
     problems: list[str]
 
@@ -75,7 +75,7 @@ def register(server: Server, views: Views) -> None:
 
 def _review(session: Session, params: ReviewParams) -> Review:
     state = status(session, with_graph=False)
-    nothing = review.Outline(groups=[], memories=0, waiting=0, through=0)
+    nothing = review.ReviewOutline(groups=[], memories=0, waiting=0, through=0)
     outline = review.outline(session, with_topics=params.topics) if state.enabled else nothing
     return Review(
         uri=session.location.root.as_uri(),
@@ -126,7 +126,7 @@ def _search(session: Session, params: SearchParams) -> Rows:
     return rows_of(session, [hit.memory for hit in hits])
 
 
-def _marks(view: View) -> list[dict[str, object]]:
+def _marks(view: FileView) -> list[dict[str, object]]:
     """One for each line on which memories start. Those on the whole file are on the first."""
     spans = [(0, 0, view.file_level), *((g.first, g.last, g.notes) for g in view.groups)]
     marks = []

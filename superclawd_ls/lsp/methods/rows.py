@@ -7,9 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from superclawd_ls.model import decay, markdown, wording
+from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.sharing import Rival
+from superclawd_ls.presentation import markdown, wording
 from superclawd_ls.service.anchors.differences import Differences, differences
 from superclawd_ls.service.memories.review import Decisions, decisions
 from superclawd_ls.service.session import Session

@@ -1,7 +1,7 @@
 """The requests and commands about the store as a whole: status, settings and profiles."""
 
-from superclawd_ls.lsp.methods.offering import add_method
 from superclawd_ls.lsp.methods.params import Params
+from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.service.session import Session

@@ -1,7 +1,7 @@
 """The requests and commands for memories that are shared."""
 
-from superclawd_ls.lsp.methods.offering import add_method
 from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Params
+from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.service.memories.reading import find
 from superclawd_ls.service.session import Session

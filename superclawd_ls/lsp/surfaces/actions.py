@@ -5,17 +5,17 @@ from typing import Any
 
 from lsprotocol import types
 
-from superclawd_ls.lsp.surfaces.view import View, distinct
+from superclawd_ls.lsp.surfaces.view import FileView, distinct
 from superclawd_ls.lsp.wire.documents import Document
-from superclawd_ls.model import wording
-from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.anchors.file_notes import FileNote
 
 _MEMORIES_OFFERED = 5
 _TITLE_CHARS = 44
 
 
 def actions_for(
-    document: Document, view: View, params: types.CodeActionParams
+    document: Document, view: FileView, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
     if "code_actions" not in view.surfaces:
         return []
@@ -37,7 +37,7 @@ def actions_for(
 _Offer = tuple[str, str, dict[str, Any]]  # a title, a command and its argument
 
 
-def _repairs(view: View, here: list[Note], span: types.Range) -> Iterator[_Offer]:
+def _repairs(view: FileView, here: list[FileNote], span: types.Range) -> Iterator[_Offer]:
     changed = distinct([note for note in view.notes if note.anchor.state == "changed"])
     flagged_here = [note for note in here if note.anchor.state == "changed"]
     for note in flagged_here:
@@ -55,7 +55,7 @@ def _repairs(view: View, here: list[Note], span: types.Range) -> Iterator[_Offer
             yield f"Attach to the selection: {_name(note)}", "attach", argument
 
 
-def _upkeep(note: Note) -> Iterator[_Offer]:
+def _upkeep(note: FileNote) -> Iterator[_Offer]:
     memory, name = note.memory, _name(note)
     yield f"Edit memory: {name}", "open", {"ids": [memory.id]}
     if memory.locked:
@@ -70,7 +70,7 @@ def _remember(span: types.Range) -> _Offer:
     return f"Remember {subject}", "rememberSelection", {"range": span}
 
 
-def _name(note: Note) -> str:
+def _name(note: FileNote) -> str:
     return wording.printable(wording.shorten(note.memory.title, _TITLE_CHARS))
 
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from superclawd_ls.lsp.surfaces.view import MATCHED, View
+from superclawd_ls.lsp.surfaces.view import MATCHED, FileView
 from superclawd_ls.lsp.wire.documents import Document
-from superclawd_ls.model import wording
-from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.anchors.file_notes import FileNote
 
 SOURCE = "superclawd"
 
 
-def diagnostics_for(document: Document, view: View) -> list[types.Diagnostic]:
+def diagnostics_for(document: Document, view: FileView) -> list[types.Diagnostic]:
     if "diagnostics" not in view.surfaces:
         return []
     top = [(0, [n]) for n in view.file_level if view.is_flagged(n) or n.key in view.matched]
@@ -21,7 +21,7 @@ def diagnostics_for(document: Document, view: View) -> list[types.Diagnostic]:
 
 
 def _diagnostic(
-    document: Document, view: View, line: int, notes: Sequence[Note]
+    document: Document, view: FileView, line: int, notes: Sequence[FileNote]
 ) -> types.Diagnostic:
     return types.Diagnostic(
         range=document.span(line, line),
@@ -32,13 +32,13 @@ def _diagnostic(
     )
 
 
-def _message(view: View, note: Note) -> str:
+def _message(view: FileView, note: FileNote) -> str:
     matched = MATCHED if note.key in view.matched else None
     stale = wording.staleness(note.anchor) if view.is_flagged(note) else None
     return ": ".join(filter(None, [matched, stale, note.memory.title]))
 
 
-def _severity(view: View, note: Note) -> types.DiagnosticSeverity:
+def _severity(view: FileView, note: FileNote) -> types.DiagnosticSeverity:
     if view.is_flagged(note):
         return types.DiagnosticSeverity.Warning
     if note.memory.kind == "gotcha" or note.key in view.matched:

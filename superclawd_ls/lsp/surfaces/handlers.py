@@ -5,17 +5,17 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from superclawd_ls.anchors.symbol_mentions import name_at
+from superclawd_ls.code.symbol_mentions import name_at
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import hovers
 from superclawd_ls.lsp.surfaces.actions import actions_for
 from superclawd_ls.lsp.surfaces.diagnostics import diagnostics_for
 from superclawd_ls.lsp.surfaces.lenses import lenses_for
-from superclawd_ls.lsp.surfaces.view import View, distinct
+from superclawd_ls.lsp.surfaces.view import FileView, distinct
 from superclawd_ls.lsp.surfaces.views import Views
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError
-from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.service.anchors.file_notes import FileNote
 from superclawd_ls.service.anchors.guesses import naming
 from superclawd_ls.service.graph.neighbours import related_titles
 from superclawd_ls.service.graph.opening import has_graph_file
@@ -67,7 +67,7 @@ class Surfaces:
             return actions_for(*current, params) if current else []
 
     async def _hover(
-        self, document: Document, view: View, at: types.Position
+        self, document: Document, view: FileView, at: types.Position
     ) -> types.Hover | None:
         if "hover" not in view.surfaces:
             return None
@@ -82,14 +82,14 @@ class Surfaces:
         )
         return types.Hover(contents)
 
-    async def _naming(self, document: Document, at: types.Position) -> list[Note]:
+    async def _naming(self, document: Document, at: types.Position) -> list[FileNote]:
         """The memories that name the symbol under the pointer."""
         name = name_at(document.content_of(at.line), document.column(at))
         file, text = document.file, document.source
         if name is None or file is None:
             return []
 
-        def work() -> list[Note]:
+        def work() -> list[FileNote]:
             session = self.views.session(document.uri)
             return naming(session, session.location.relative(file), text, at.line + 1, name)
 
@@ -97,7 +97,7 @@ class Surfaces:
             return await self._server.off_loop(work)
         return []
 
-    async def _related(self, document: Document, notes: list[Note]) -> dict[int, list[str]]:
+    async def _related(self, document: Document, notes: list[FileNote]) -> dict[int, list[str]]:
         def work() -> dict[int, list[str]]:
             return related_titles(self.views.session(document.uri), [note.key for note in notes])
 
@@ -111,7 +111,7 @@ class Surfaces:
         formats = documents and documents.hover and documents.hover.content_format
         return not formats or types.MarkupKind.Markdown in formats
 
-    def _record_use(self, document: Document, notes: list[Note]) -> None:
+    def _record_use(self, document: Document, notes: list[FileNote]) -> None:
         now = time.monotonic()
         self._used_at = {key: at for key, at in self._used_at.items() if now - at < _USE_SECONDS}
         fresh = [note for note in notes if note.memory.id not in self._used_at]
@@ -124,7 +124,7 @@ class Surfaces:
         if fresh:
             self._server.spawn(self._server.off_loop(work))
 
-    def _publish(self, document: Document, view: View, same_text: bool) -> None:
+    def _publish(self, document: Document, view: FileView, same_text: bool) -> None:
         self._server.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(
                 uri=document.uri,

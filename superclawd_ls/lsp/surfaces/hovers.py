@@ -6,15 +6,15 @@ from datetime import UTC, datetime
 from lsprotocol import types
 
 from superclawd_ls.lsp.surfaces.view import MATCHED
-from superclawd_ls.model import markdown, wording
-from superclawd_ls.model.difference import difference_of
-from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.presentation import markdown, wording
+from superclawd_ls.presentation.difference import difference_of
+from superclawd_ls.service.anchors.file_notes import FileNote
 
 SHOWN = 8
 
 
 def hover_contents(
-    notes: Sequence[Note],
+    notes: Sequence[FileNote],
     related: Mapping[int, Sequence[str]],
     *,
     as_markdown: bool,
@@ -34,7 +34,7 @@ def hover_contents(
     return types.MarkupContent(types.MarkupKind.PlainText, "\n\n".join(cards))
 
 
-def _card(note: Note, as_markdown: bool) -> str:
+def _card(note: FileNote, as_markdown: bool) -> str:
     memory, facts = note.memory, wording.facts(note.memory, datetime.now(UTC))
     if note.reason == "guess":
         facts += " · about this file, placed by a guess"

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from superclawd_ls.lsp.surfaces.view import MATCHED, View, distinct
+from superclawd_ls.lsp.surfaces.view import MATCHED, FileView, distinct
 from superclawd_ls.lsp.wire.documents import Document
-from superclawd_ls.model import wording
-from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.anchors.file_notes import FileNote
 
 OPEN = "superclawd.open"
 
 
-def lenses_for(document: Document, view: View) -> list[types.CodeLens]:
+def lenses_for(document: Document, view: FileView) -> list[types.CodeLens]:
     if "code_lens" not in view.surfaces:
         return []
     own = [note for note in view.notes if not _is_visiting(view, note)]
@@ -25,13 +25,13 @@ def lenses_for(document: Document, view: View) -> list[types.CodeLens]:
     return lenses
 
 
-def _is_visiting(view: View, note: Note) -> bool:
+def _is_visiting(view: FileView, note: FileNote) -> bool:
     """A prompt's match that is anchored to no file shows in every file, but is not about it."""
     is_anchored = any(anchor.path for anchor in note.memory.anchors)
     return note.key in view.matched and note.reason == "file" and not is_anchored
 
 
-def _summary(view: View, own: list[Note]) -> str:
+def _summary(view: FileView, own: list[FileNote]) -> str:
     if not own:
         return wording.count(len(view.related), "related memory", "related memories")
     parts = [f"{wording.count_memories(len(distinct(own)))} in this file"]
@@ -44,7 +44,7 @@ def _summary(view: View, own: list[Note]) -> str:
     return " · ".join(parts)
 
 
-def _label(view: View, notes: Sequence[Note]) -> str:
+def _label(view: FileView, notes: Sequence[FileNote]) -> str:
     lead = max(notes, key=lambda note: (note.key in view.matched, view.is_flagged(note)))
     mark = "⚠ Code changed:" if view.is_flagged(lead) else "◆"
     if lead.reason == "guess":
@@ -55,7 +55,7 @@ def _label(view: View, notes: Sequence[Note]) -> str:
     return f"{mark} {wording.printable(lead.memory.title)}{more}"
 
 
-def _lens(document: Document, line: int, title: str, notes: Sequence[Note]) -> types.CodeLens:
+def _lens(document: Document, line: int, title: str, notes: Sequence[FileNote]) -> types.CodeLens:
     argument = {"uri": document.uri, "ids": [note.memory.id for note in notes]}
     return types.CodeLens(
         range=document.span(line, line),

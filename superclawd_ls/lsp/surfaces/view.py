@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from superclawd_ls.model.settings import Settings
-from superclawd_ls.service.anchors.file_notes import Note, notes_for
+from superclawd_ls.service.anchors.file_notes import FileNote, notes_for
 from superclawd_ls.service.anchors.guesses import Guessed, guess_symbols
 from superclawd_ls.service.assistants.highlights import with_matches
 from superclawd_ls.service.session import Session
@@ -21,34 +21,34 @@ _SURFACES = {
 }
 
 
-class Group(Struct, frozen=True):
+class NoteGroup(Struct, frozen=True):
     """The notes on one range. Lines are zero-based."""
 
     first: int
     last: int
-    notes: tuple[Note, ...]
+    notes: tuple[FileNote, ...]
 
 
-class View(Struct, frozen=True, kw_only=True):
+class FileView(Struct, frozen=True, kw_only=True):
     root: Path | None = None
     surfaces: frozenset[str] = frozenset()  # the settings' names of those that are switched on
-    groups: tuple[Group, ...] = ()
-    file_level: tuple[Note, ...] = ()
+    groups: tuple[NoteGroup, ...] = ()
+    file_level: tuple[FileNote, ...] = ()
     # The memories that are shown as stale. One joins on a save, never while its code is typed in.
     flagged: frozenset[int] = frozenset()
     matched: frozenset[int] = frozenset()  # by an assistant's latest prompt
-    guesses: tuple[Group, ...] = ()  # file-level notes again, on the symbols that they fit
+    guesses: tuple[NoteGroup, ...] = ()  # file-level notes again, on the symbols that they fit
     guessed: Guessed = {}
-    related: tuple[Note, ...] = ()  # close to the file in meaning; only the summary offers them
+    related: tuple[FileNote, ...] = ()  # close to the file in meaning; only the summary offers them
 
     @property
-    def notes(self) -> list[Note]:
+    def notes(self) -> list[FileNote]:
         return [*self.file_level, *(note for group in self.groups for note in group.notes)]
 
-    def is_flagged(self, note: Note) -> bool:
+    def is_flagged(self, note: FileNote) -> bool:
         return note.key in self.flagged and note.anchor.is_stale
 
-    def notes_on(self, first: int, last: int) -> list[Note]:
+    def notes_on(self, first: int, last: int) -> list[FileNote]:
         """One note for each memory that touches these lines, the innermost range first."""
         groups = (*self.groups, *self.guesses)
         touched = [group for group in groups if group.first <= last and first <= group.last]
@@ -57,19 +57,19 @@ class View(Struct, frozen=True, kw_only=True):
         return distinct([*notes, *(self.file_level if first == 0 else ())])
 
 
-def distinct(notes: list[Note]) -> list[Note]:
-    first_notes: dict[int, Note] = {}
+def distinct(notes: list[FileNote]) -> list[FileNote]:
+    first_notes: dict[int, FileNote] = {}
     for note in notes:
         first_notes.setdefault(note.key, note)
     return list(first_notes.values())
 
 
-def _grouped(notes: list[Note]) -> tuple[Group, ...]:
-    ranges: dict[tuple[int, int], list[Note]] = {}
+def _grouped(notes: list[FileNote]) -> tuple[NoteGroup, ...]:
+    ranges: dict[tuple[int, int], list[FileNote]] = {}
     for note in notes:
         if first := note.anchor.start_line:
             ranges.setdefault((first - 1, (note.anchor.end_line or first) - 1), []).append(note)
-    return tuple(Group(*span, tuple(distinct(on_it))) for span, on_it in ranges.items())
+    return tuple(NoteGroup(*span, tuple(distinct(on_it))) for span, on_it in ranges.items())
 
 
 def build_view(
@@ -78,12 +78,12 @@ def build_view(
     text: str,
     *,
     is_saved: bool,
-    previous: View,
+    previous: FileView,
     options: Mapping[str, object],
-) -> View:
+) -> FileView:
     root = session.location.root
     if not file.is_relative_to(root):
-        return View()
+        return FileView()
     path = session.location.relative(file)
     notes = notes_for(session, path, text)
     guesses, guessed = guess_symbols(
@@ -93,7 +93,7 @@ def build_view(
     stale = frozenset(note.key for note in notes if note.anchor.is_stale)
     if stale - previous.flagged and not (is_saved or _is_on_disk(file, text)):
         stale &= previous.flagged
-    return View(
+    return FileView(
         root=root,
         surfaces=_surfaces(session.settings, options),
         groups=_grouped(notes),

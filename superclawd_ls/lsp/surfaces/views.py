@@ -8,24 +8,24 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces.view import View, build_view
+from superclawd_ls.lsp.surfaces.view import FileView, build_view
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
-from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.service.anchors.file_notes import FileNote
 from superclawd_ls.service.anchors.guesses import related_to_file
 from superclawd_ls.service.session import Session
 
 # Takes a file, its new view, and whether its buffer has stayed the same since the last one.
-Listener = Callable[[Document, View, bool], None]
+Listener = Callable[[Document, FileView, bool], None]
 
 
 class _OpenFile:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.view = View()
+        self.view = FileView()
         self.session: Session | None = None  # the one that the view was built with
         self.viewed_text: str | None = None
-        self.related: tuple[Note, ...] = ()
+        self.related: tuple[FileNote, ...] = ()
         self.is_outdated = True
         self.relating: asyncio.Task[None] | None = None
         self.worker: asyncio.Task[None] | None = None
@@ -60,7 +60,7 @@ class Views:
         if file := self._files.pop(uri, None):
             for task in filter(None, (file.worker, file.relating)):
                 task.cancel()
-            file.view = View()
+            file.view = FileView()
             file.caught_up.set()
 
     def refresh_all(self) -> None:
@@ -75,7 +75,7 @@ class Views:
     def roots(self) -> set[Path]:
         return {file.view.root for file in list(self._files.values()) if file.view.root}
 
-    async def current(self, uri: str) -> tuple[Document, View] | None:
+    async def current(self, uri: str) -> tuple[Document, FileView] | None:
         """None for a file that is not open."""
         file = self._files.get(uri)
         if file is None:
@@ -103,11 +103,11 @@ class Views:
         finally:
             file.caught_up.set()
 
-    async def _build(self, file: _OpenFile, text: str, *, is_saved: bool) -> View:
+    async def _build(self, file: _OpenFile, text: str, *, is_saved: bool) -> FileView:
         server, path = self._server, file.document.file
         assert path is not None
 
-        def work() -> View:
+        def work() -> FileView:
             session = file.session = server.session(file.document.uri)
             return build_view(
                 session, path, text, is_saved=is_saved, previous=file.view, options=server.options
@@ -116,17 +116,17 @@ class Views:
         try:
             return await server.off_loop(work)
         except SwitchedOff:
-            return View()
+            return FileView()
         except SuperclawdError as error:
             server.warn_once(str(error))
-            return View()
+            return FileView()
 
     def _relate_later(self, file: _OpenFile, text: str) -> None:
         """It needs the model, and nothing else that a file shows should wait for that."""
         shown, path = [note.key for note in file.view.notes], file.document.file
         assert path is not None
 
-        def work() -> list[Note]:
+        def work() -> list[FileNote]:
             session = self._server.session(file.document.uri)
             return related_to_file(session, session.location.relative(path), text, shown)
 
@@ -140,7 +140,7 @@ class Views:
             file.relating.cancel()
         file.relating = self._server.spawn(relate())
 
-    def _show(self, file: _OpenFile, text: str, view: View) -> None:
+    def _show(self, file: _OpenFile, text: str, view: FileView) -> None:
         view = replace(view, related=file.related)
         same_text, same_view = text is file.viewed_text, view == file.view
         file.view, file.viewed_text = view, text

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from superclawd_ls.model.difference import difference_of
 from superclawd_ls.model.memory import Memory
+from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.memories.presenting import place
 from superclawd_ls.service.session import Session
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import file_mentions, globs
+from superclawd_ls.code import file_mentions, globs
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.model.pins import Pin, Placement
@@ -31,7 +31,7 @@ _SCORES: dict[Reason, float] = {
 _MENTIONS = 500
 
 
-class Note(Struct, frozen=True):
+class FileNote(Struct, frozen=True):
     """A memory on several ranges of a file gives one note for each."""
 
     key: int
@@ -50,7 +50,7 @@ class _Spot(NamedTuple):
     placement: Placement
 
 
-def notes_for(session: Session, path: str, text: str | None = None) -> list[Note]:
+def notes_for(session: Session, path: str, text: str | None = None) -> list[FileNote]:
     """File-level notes first, then by line. `text` is the buffer; without it the file is read."""
     if text is not None:
         session = replace(session, buffers={**session.buffers, path: text})
@@ -60,16 +60,16 @@ def notes_for(session: Session, path: str, text: str | None = None) -> list[Note
     records = session.store.memories.by_keys({spot.key for spot in spots})
     records = [record for record in records if decay.state_at(record, now) == "active"]
     memories = dict(zip((r.key for r in records), present(session, records), strict=True))
-    notes: list[Note] = []
+    notes: list[FileNote] = []
     placed: set[int] = set()
     for key, reason, placement in sorted(spots, key=lambda spot: -_SCORES[spot.reason]):
         if key in memories and (key not in placed or reason == "range"):
-            notes.append(Note(key, memories[key], reason, placement))
+            notes.append(FileNote(key, memories[key], reason, placement))
             placed.add(key)
     return sorted(notes, key=lambda note: (note.anchor.start_line or 0, -_SCORES[note.reason]))
 
 
-def as_hit(note: Note) -> Hit:
+def as_hit(note: FileNote) -> Hit:
     why = {
         "range": "anchored to a range",
         "file": "anchored to the file",

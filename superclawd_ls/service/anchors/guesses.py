@@ -7,13 +7,13 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from superclawd_ls.anchors import symbol_mentions
-from superclawd_ls.anchors.guessing import Guesser, terms_of
+from superclawd_ls.anchors.symbol_guess import Guesser, terms_of
+from superclawd_ls.code import symbol_mentions
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.terms import STOP_WORDS
-from superclawd_ls.service.anchors.file_notes import Note, Reason
+from superclawd_ls.service.anchors.file_notes import FileNote, Reason
 from superclawd_ls.service.memories.housing import is_specific
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.session import Session
@@ -33,8 +33,8 @@ _FILLER = frozenset(terms_of(" ".join(STOP_WORDS) + " not no never always all an
 
 
 def guess_symbols(
-    session: Session, path: str, text: str, notes: Sequence[Note], known: Guessed
-) -> tuple[list[Note], Guessed]:
+    session: Session, path: str, text: str, notes: Sequence[FileNote], known: Guessed
+) -> tuple[list[FileNote], Guessed]:
     """Those of the notes about a whole file that clearly fit one symbol, placed on it.
 
     What is `known` is not ranked again, so that a guess stays put while someone types.
@@ -52,10 +52,10 @@ def guess_symbols(
             guessed[lesson] = best and best.name
     by_name = {symbol.name: symbol for symbol in reversed(symbols)}
     placed = ((note, by_name.get(guessed.get(note.memory.text) or "")) for note in general)
-    return [Note(n.key, n.memory, "guess", _on(path, s)) for n, s in placed if s], guessed
+    return [FileNote(n.key, n.memory, "guess", _on(path, s)) for n, s in placed if s], guessed
 
 
-def naming(session: Session, path: str, text: str, line: int, name: str) -> list[Note]:
+def naming(session: Session, path: str, text: str, line: int, name: str) -> list[FileNote]:
     """The memories without an anchor that name the symbol which is written on a 1-based line."""
 
     def declared_as() -> list[str]:
@@ -72,7 +72,7 @@ def naming(session: Session, path: str, text: str, line: int, name: str) -> list
     return _notes(session, found, "symbol", Placement(Anchor(path=path, symbol=name)))
 
 
-def naming_definitions(session: Session, path: str) -> list[Note]:
+def naming_definitions(session: Session, path: str) -> list[FileNote]:
     """The memories without an anchor that name a symbol which this file defines."""
     symbols = session.checkout.symbols(path, session.buffers)[:_NAMES_LOOKED_UP]
     symbols = [symbol for symbol in symbols if symbol_mentions.could_be_named(symbol.name)]
@@ -84,7 +84,7 @@ def naming_definitions(session: Session, path: str) -> list[Note]:
     return notes
 
 
-def related_to_file(session: Session, path: str, text: str, shown: Iterable[int]) -> list[Note]:
+def related_to_file(session: Session, path: str, text: str, shown: Iterable[int]) -> list[FileNote]:
     """The few memories without an anchor that are close to the file in meaning. May be slow."""
     scope = session.review_scope()
     has_memories = session.profile.until_changed(
@@ -136,9 +136,11 @@ def _is_unanchored(record: Record) -> bool:
     return not any(map(is_specific, record.pins))
 
 
-def _notes(session: Session, records: list[Record], why: Reason, where: Placement) -> list[Note]:
+def _notes(
+    session: Session, records: list[Record], why: Reason, where: Placement
+) -> list[FileNote]:
     memories = zip(records, present(session, records), strict=True)
-    return [Note(record.key, memory, why, where) for record, memory in memories]
+    return [FileNote(record.key, memory, why, where) for record, memory in memories]
 
 
 def _on(path: str, symbol: Definition) -> Placement:

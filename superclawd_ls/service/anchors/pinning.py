@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import globs
-from superclawd_ls.model.cleaning import require_storable
+from superclawd_ls.code import globs
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Pin, Pinned, Target
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.sanitizer import require_storable
 from superclawd_ls.service.memories.presenting import place
 from superclawd_ls.service.session import Session
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.anchors.worktree import Worktree
+from superclawd_ls.code.worktree import Worktree
 from superclawd_ls.model.memory import Hit
 from superclawd_ls.service.anchors import guesses
 from superclawd_ls.service.anchors.file_notes import as_hit, notes_for

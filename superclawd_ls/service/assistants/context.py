@@ -8,16 +8,17 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.model import limits, wording
+from superclawd_ls.model import limits
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.settings import NO_MODEL
+from superclawd_ls.presentation import briefing, wording
+from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.search.paraphrases import Gist, say_the_same
-from superclawd_ls.service.assistants import briefing, choosing, relevance
-from superclawd_ls.service.assistants.briefing import size_of
+from superclawd_ls.service.assistants import choosing, relevance
 from superclawd_ls.service.assistants.conversations import marks_of, state_of, telling
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.memories.saving import mark_used

@@ -8,11 +8,11 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.conversation import Conversation, Injection, Occasion
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.service.assistants.briefing import size_of
+from superclawd_ls.presentation import wording
+from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.service.memories.presenting import as_datetime
 from superclawd_ls.service.profiles import Profile
 from superclawd_ls.service.session import Session
@@ -61,7 +61,7 @@ def marks_of(memories: Iterable[Memory]) -> set[str]:
     return marks | {mark.partition(" stale ")[0] for mark in marks}
 
 
-class Telling:
+class Delivery:
     """One look at a conversation, and what is added to it."""
 
     def __init__(self, known: set[str]) -> None:
@@ -76,13 +76,13 @@ class Telling:
 
 
 @contextmanager
-def telling(session: Session, conversation: Conversation) -> Iterator[Telling]:
+def telling(session: Session, conversation: Conversation) -> Iterator[Delivery]:
     """Holds the lock throughout, as the hooks of parallel tool calls run at the same moment."""
-    look: Telling | None = None
+    look: Delivery | None = None
     with suppress(StoreError):
         state = state_of(session.profile)
         with state.write():
-            look = Telling(state.told(conversation.id) if conversation.id else set())
+            look = Delivery(state.told(conversation.id) if conversation.id else set())
             yield look
             if conversation.id and look.added:
                 state.tell(conversation.id, look.added)
@@ -92,7 +92,7 @@ def telling(session: Session, conversation: Conversation) -> Iterator[Telling]:
         known: set[str] = set()
         with suppress(StoreError):  # what cannot be written may still be read
             known = state_of(session.profile).told(conversation.id or "")
-        yield Telling(known)
+        yield Delivery(known)
 
 
 def claim(session: Session, conversation: Conversation, event: str, claimant: str) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from superclawd_ls.model.memory import STATES
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.assistants import briefing
+from superclawd_ls.presentation import briefing
 from superclawd_ls.service.memories.presenting import present_one
 from superclawd_ls.service.session import Session
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Placement
-from superclawd_ls.service.anchors.file_notes import Note
+from superclawd_ls.service.anchors.file_notes import FileNote
 from superclawd_ls.service.assistants.conversations import state_of
 from superclawd_ls.service.memories.presenting import present
 from superclawd_ls.service.profiles import Profile
@@ -34,8 +34,8 @@ def note_latest_match(session: Session, ids: list[str]) -> None:
 
 
 def with_matches(
-    session: Session, path: str, notes: Sequence[Note]
-) -> tuple[list[Note], frozenset[int]]:
+    session: Session, path: str, notes: Sequence[FileNote]
+) -> tuple[list[FileNote], frozenset[int]]:
     """A file's notes, with the matches that belong to no file at its top, and the matches' keys."""
     ids = latest_matches(session.profile).get(session.location.root, [])
     scope = session.review_scope()
@@ -43,7 +43,7 @@ def with_matches(
     here = {note.key for note in notes}
     unplaced = [r for r in records if r.key not in here and not any(pin.path for pin in r.pins)]
     added = [
-        Note(record.key, memory, "file", Placement(Anchor(path=path)))
+        FileNote(record.key, memory, "file", Placement(Anchor(path=path)))
         for record, memory in zip(unplaced, present(session, unplaced), strict=True)
     ]
     keys = frozenset(record.key for record in records if record.key in here or record in unplaced)

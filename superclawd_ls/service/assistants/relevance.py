@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Collection, Sequence
 
-from superclawd_ls.anchors import globs
+from superclawd_ls.code import globs
 from superclawd_ls.model.decay import DAY
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
@@ -12,7 +12,7 @@ from superclawd_ls.search.terms import file_name_phrase
 from superclawd_ls.service.assistants.choosing import turns_of
 from superclawd_ls.service.memories.housing import is_specific
 from superclawd_ls.service.session import Session
-from superclawd_ls.store import prominence
+from superclawd_ls.store import ranking_queries
 from superclawd_ls.system import git
 
 _POOL = 150  # more than an INDEX can hold
@@ -51,7 +51,7 @@ def most_relevant(
     """Best first, each with the reasons."""
     store, now = session.store, time.time()
     on_changes = _about(session, scope, changed).difference(left_out)
-    keys = prominence.leading_keys(store, scope, left_out, _POOL) | on_changes
+    keys = ranking_queries.leading_keys(store, scope, left_out, _POOL) | on_changes
     scored = []
     for record in store.memories.by_keys(keys):
         degrees = _degrees(record, record.key in on_changes)

@@ -7,7 +7,7 @@ from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.service.assistants.conversations import state_of, telling
 from superclawd_ls.service.session import Session
-from superclawd_ls.store import prominence
+from superclawd_ls.store import ranking_queries
 from superclawd_ls.store.conversations import Standing
 
 REMINDER = (
@@ -43,7 +43,7 @@ def reminder(session: Session, conversation: Conversation) -> str:
             if before.work < _REAL_WORK or now - (before.reminded_at or 0) < _QUIET_SECONDS:
                 return ""
             since = before.work_since or now
-            is_due = not prominence.captured_since(session.store, session.repository.id, since)
+            is_due = not ranking_queries.captured_since(session.store, session.repository.id, since)
             after = Standing(before.briefed_after, reminded_at=now if is_due else None)
             state.put_standing(conversation.id, after)
     except StoreError:

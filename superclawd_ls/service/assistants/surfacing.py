@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.memory import Hit
 from superclawd_ls.model.record import Record
+from superclawd_ls.presentation import briefing, wording
 from superclawd_ls.search import paraphrases
 from superclawd_ls.service.anchors import file_notes
-from superclawd_ls.service.assistants import briefing, choosing
+from superclawd_ls.service.assistants import choosing
 from superclawd_ls.service.assistants.conversations import mark_of, marks_of, telling
 from superclawd_ls.service.assistants.highlights import note_latest_match
 from superclawd_ls.service.assistants.prompt_matching import clear_matches

@@ -8,7 +8,7 @@ import msgspec
 
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph.opening import Stored
+from superclawd_ls.service.graph.opening import StoredGraph
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 
@@ -29,13 +29,13 @@ class Backlog(NamedTuple):
         return len(self.fresh) + len(self.gone)
 
 
-def is_behind(session: Session, stored: Stored) -> bool:
+def is_behind(session: Session, stored: StoredGraph) -> bool:
     """Far quicker than `backlog_of`, which every recall would otherwise pay for."""
     latest = session.store.memories.latest_change(), graph_sources.latest_vector(session.store)
     return latest != (stored.state.change, stored.state.serial)
 
 
-def backlog_of(session: Session, stored: Stored, enough: float = math.inf) -> Backlog:
+def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) -> Backlog:
     """The search ends early once it has found more than `enough`."""
     graph, state = stored
     store = session.store

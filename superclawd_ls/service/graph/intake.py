@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from superclawd_ls.graph import circumstances, terms
+from superclawd_ls.graph import structural_links, terms
 from superclawd_ls.graph.likeness import CANDIDATES, LEADING_TERMS, NEIGHBOURS, likeness
 from superclawd_ls.graph.table import TermTable
 from superclawd_ls.model.graph import NO_TOPIC, SEQUENTIAL, SIMILARITY, Link, Node
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.graph.backlog import EVERYTHING, Backlog, fingerprint, home_of, realm_of
-from superclawd_ls.service.graph.opening import Stored
+from superclawd_ls.service.graph.opening import StoredGraph
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
@@ -20,7 +20,7 @@ from superclawd_ls.store.graph import GraphStore
 _CANDIDATES = 3 * CANDIDATES
 
 
-def take_in(session: Session, stored: Stored, backlog: Backlog) -> None:
+def take_in(session: Session, stored: StoredGraph, backlog: Backlog) -> None:
     """Call it inside a write transaction of the graph."""
     graph = stored.graph
     earlier = {node.key: node for node in graph.nodes([*backlog.gone, *backlog.fresh])}
@@ -30,7 +30,9 @@ def take_in(session: Session, stored: Stored, backlog: Backlog) -> None:
         _add(session, stored, record, size, earlier.get(record.key))
 
 
-def _add(session: Session, stored: Stored, record: Record, size: int, was: Node | None) -> None:
+def _add(
+    session: Session, stored: StoredGraph, record: Record, size: int, was: Node | None
+) -> None:
     graph, state = stored
     table = TermTable([terms.unweighted(record)])
     frequencies = np.array(graph.frequencies(table.ids.tolist()), np.int64) + 1
@@ -84,16 +86,18 @@ def _similar(
     rows = rows.reshape(len(keys), -1)
     scores = likeness(np.array(cosines), rows[1:], np.broadcast_to(rows[0], rows[1:].shape))
     for best in np.argsort(-scores, stable=True)[:NEIGHBOURS].tolist():
-        yield circumstances.link(key, candidates[best].key, SIMILARITY, float(scores[best]))
+        yield structural_links.link(key, candidates[best].key, SIMILARITY, float(scores[best]))
 
 
 def _circumstantial(session: Session, record: Record) -> list[Link]:
     store = session.store
-    places = filter(None, map(circumstances.place_of, record.pins))
+    places = filter(None, map(structural_links.place_of, record.pins))
     keys = {key for place in places for key in graph_sources.anchored_to(store, EVERYTHING, place)}
     links = [
-        *circumstances.code_links(store.memories.by_keys(keys)),
-        *circumstances.sequence_links(graph_sources.moments_around(store, EVERYTHING, record.key)),
+        *structural_links.code_links(store.memories.by_keys(keys)),
+        *structural_links.sequence_links(
+            graph_sources.moments_around(store, EVERYTHING, record.key)
+        ),
     ]
     return [link for link in links if record.key in link[:2]]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from superclawd_ls.graph import circumstances, terms, topics
+from superclawd_ls.graph import structural_links, terms, topics
 from superclawd_ls.graph.similarity import EVERYWHERE, similar_pairs
 from superclawd_ls.graph.table import Floats, Ints, TermTable
 from superclawd_ls.model.graph import (
@@ -26,7 +26,7 @@ from superclawd_ls.service.graph.backlog import (
     home_of,
     realm_of,
 )
-from superclawd_ls.service.graph.opening import Stored, graph_file
+from superclawd_ls.service.graph.opening import StoredGraph, graph_file
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
@@ -38,7 +38,7 @@ _ENDS, _TYPE, _SCORE = slice(2), 2, 3
 
 def link_all(
     session: Session,
-    old: Stored | None,
+    old: StoredGraph | None,
     state: GraphState,
     options: BuildOptions,
     progress: Progress,
@@ -57,8 +57,8 @@ def link_all(
         embedded = np.asarray(vectors.any(axis=1)).tolist()
         del vectors
         others = [
-            *circumstances.code_links(store.memories.anchored(EVERYTHING)),
-            *circumstances.sequence_links(moments),
+            *structural_links.code_links(store.memories.anchored(EVERYTHING)),
+            *structural_links.sequence_links(moments),
         ]
         similar = (keys[pairs.first], keys[pairs.second], np.full(len(pairs.first), SIMILARITY))
         links = np.concatenate([np.column_stack([*similar, pairs.scores]), _as_array(others)])
@@ -85,7 +85,11 @@ def link_all(
 
 
 def _read(
-    session: Session, old: Stored | None, keys: list[int], options: BuildOptions, progress: Progress
+    session: Session,
+    old: StoredGraph | None,
+    keys: list[int],
+    options: BuildOptions,
+    progress: Progress,
 ) -> tuple[list[Node], int]:
     """A node for each key, and how many are new, edited or gone."""
     with graph_file(session).snapshot():

@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import NotFound, StoreError
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.memory import Hit, Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.graph.opening import require_graph, stored_graph
 from superclawd_ls.service.graph.upkeep import wait_until_taken_in
 from superclawd_ls.service.memories.presenting import present, present_one

@@ -11,7 +11,7 @@ from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import FILE_NAME, Damaged, GraphStore, delete_files
 
 
-class Stored(NamedTuple):
+class StoredGraph(NamedTuple):
     graph: GraphStore
     state: GraphState
 
@@ -28,7 +28,7 @@ def has_graph_file(profile: Profile) -> bool:
     return (profile.folder / FILE_NAME).exists()
 
 
-def stored_graph(session: Session) -> Stored | None:
+def stored_graph(session: Session) -> StoredGraph | None:
     """None until a graph has been built from this store."""
     if not has_graph_file(session.profile):
         return None
@@ -37,16 +37,16 @@ def stored_graph(session: Session) -> Stored | None:
     if state is None or state.change > session.store.memories.latest_change():
         return None
     is_ours = state.store is None or graph_sources.has_had_identity(session.store, state.store)
-    return Stored(graph, state) if is_ours else None
+    return StoredGraph(graph, state) if is_ours else None
 
 
-def require_graph(session: Session) -> Stored:
+def require_graph(session: Session) -> StoredGraph:
     if stored := stored_graph(session):
         return stored
     raise NotFound("there is no graph yet; run `superclawd build-graph --clustering`")
 
 
-def usable_graph(session: Session, *, thorough: bool) -> Stored | None:
+def usable_graph(session: Session, *, thorough: bool) -> StoredGraph | None:
     """A damaged one is deleted: all of it can be built again."""
     with suppress(Damaged):
         if not (thorough and graph_file(session).is_damaged()):

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from superclawd_ls.graph.entities import usual
 from superclawd_ls.graph.picture import Edge, EntityNode, MemoryNode, Picture
 from superclawd_ls.graph.terms import Term, pieces, terms_of
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import Conflict
 from superclawd_ls.model.graph import LINK_TYPES
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.graph.view import View
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.graph.view import GraphView
 from superclawd_ls.service.memories.presenting import as_datetime
 from superclawd_ls.service.session import Session
 
 _SHARED_NAMED = 3
 
 
-def picture_of(session: Session, view: View) -> Picture:
+def picture_of(session: Session, view: GraphView) -> Picture:
     records = session.store.memories.by_keys(view.keys.tolist())
     if len(records) != len(view.keys):
         raise Conflict("a memory was forgotten while the graph was being drawn; try again")
@@ -44,7 +44,7 @@ def picture_of(session: Session, view: View) -> Picture:
 
 
 def _entities(
-    view: View, records: Sequence[Record]
+    view: GraphView, records: Sequence[Record]
 ) -> tuple[list[EntityNode], list[set[int]], dict[int, int]]:
     """The entities, those in each memory, and where each of the view's entities is among them.
 
@@ -70,7 +70,7 @@ def _entities(
     return entities, mentions, {number: position for position, number in enumerate(sightings)}
 
 
-def _links(view: View, entities: list[EntityNode], mentions: list[set[int]]) -> Iterator[Edge]:
+def _links(view: GraphView, entities: list[EntityNode], mentions: list[set[int]]) -> Iterator[Edge]:
     for (one, other), kind, score in zip(*(column.tolist() for column in view.links), strict=True):
         shared = sorted(mentions[one] & mentions[other], key=lambda at: entities[at].frequency)
         named = _whole(shared[: 2 * _SHARED_NAMED], entities)[:_SHARED_NAMED]

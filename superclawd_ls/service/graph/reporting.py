@@ -12,12 +12,12 @@ from superclawd_ls.model.graph import Cluster, Graph
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.graph import upkeep
 from superclawd_ls.service.graph.backlog import backlog_of
-from superclawd_ls.service.graph.opening import Stored, require_graph, stored_graph
+from superclawd_ls.service.graph.opening import StoredGraph, require_graph, stored_graph
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 
 if TYPE_CHECKING:
-    from superclawd_ls.service.graph.view import View
+    from superclawd_ls.service.graph.view import GraphView
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ def topics(session: Session) -> list[Topic]:
     if not (stored and stored.state.has_topics):
         return []
 
-    def topics_in(view: "View") -> list[Topic]:
+    def topics_in(view: "GraphView") -> list[Topic]:
         return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
 
     return _remembered(session, stored, session.review_scope(), "topics", topics_in)
@@ -85,17 +85,21 @@ def find_topic(session: Session, wanted: str) -> Topic:
 
 
 @contextmanager
-def viewing(session: Session, scope: Scope) -> Iterator["View"]:
-    from superclawd_ls.service.graph.view import View
+def viewing(session: Session, scope: Scope) -> Iterator["GraphView"]:
+    from superclawd_ls.service.graph.view import GraphView
 
     upkeep.catch_up_for_reading(session)
     stored = require_graph(session)
     with stored.graph.snapshot():
-        yield View(session, stored, scope)
+        yield GraphView(session, stored, scope)
 
 
 def _remembered(
-    session: Session, stored: Stored, scope: Scope, question: str, answer: Callable[["View"], T]
+    session: Session,
+    stored: StoredGraph,
+    scope: Scope,
+    question: str,
+    answer: Callable[["GraphView"], T],
 ) -> T:
     """Worked out again only once a memory or the graph has changed, or a memory has decayed."""
 

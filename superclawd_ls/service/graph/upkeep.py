@@ -14,7 +14,7 @@ from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, Grap
 from superclawd_ls.model.progress import Advance, Progress, no_progress
 from superclawd_ls.service.graph.backlog import Backlog, backlog_of, is_behind
 from superclawd_ls.service.graph.opening import (
-    Stored,
+    StoredGraph,
     graph_file,
     has_graph_file,
     stored_graph,
@@ -24,7 +24,7 @@ from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph as graph_files
 from superclawd_ls.store import graph_sources
-from superclawd_ls.store.database import StoreBusy, holding
+from superclawd_ls.store.database import StoreBusy, file_lock
 
 _ONE_BY_ONE = 200  # beyond this many, linking everything anew is the faster way
 _BEFORE_A_READ = 25
@@ -73,7 +73,7 @@ def check(options: BuildOptions) -> None:
         raise InvalidInput("the chunk size must be 1 or more")
 
 
-def needs_linking(session: Session, stored: Stored, options: BuildOptions) -> bool:
+def needs_linking(session: Session, stored: StoredGraph, options: BuildOptions) -> bool:
     """Whether all memories must be linked anew, rather than a few taken in."""
     state, changed = stored.state, backlog_of(session, stored, _ONE_BY_ONE).size
     wanted = _next_state(session, stored, options)
@@ -150,7 +150,7 @@ def erase_from_graph(session: Session) -> bool:
         return True
 
 
-def _worth_taking(session: Session, stored: Stored, at_most: int) -> Backlog | None:
+def _worth_taking(session: Session, stored: StoredGraph, at_most: int) -> Backlog | None:
     backlog = backlog_of(session, stored, at_most) if is_behind(session, stored) else None
     return backlog if backlog and backlog.size <= at_most else None
 
@@ -166,7 +166,7 @@ def _state_after(session: Session, state: GraphState, backlog: Backlog) -> Graph
     )
 
 
-def _next_state(session: Session, old: Stored | None, options: BuildOptions) -> GraphState:
+def _next_state(session: Session, old: StoredGraph | None, options: BuildOptions) -> GraphState:
     min_similarity = old.state.min_similarity if old else DEFAULT_MIN_SIMILARITY
     model = session.model.identity if session.model else None
     # One run without the model is no reason to drop what its vectors gave, and two servers with
@@ -190,10 +190,10 @@ def _one_at_a_time(session: Session, progress: Progress) -> Iterator[None]:
     lock = session.profile.folder / "graph.lock"
     with ExitStack() as held:
         try:
-            held.enter_context(holding(lock, 0))
+            held.enter_context(file_lock(lock, 0))
         except StoreBusy:
             with progress("Waiting for another build", None):
-                held.enter_context(holding(lock, math.inf))
+                held.enter_context(file_lock(lock, math.inf))
         yield
 
 

@@ -7,20 +7,20 @@ from msgspec.structs import replace
 
 from superclawd_ls.graph import health, topics
 from superclawd_ls.graph.entities import CoOccurrences, Entities
-from superclawd_ls.graph.naming import label_topics
 from superclawd_ls.graph.table import Floats, Ints, TermTable
 from superclawd_ls.graph.terms import Term, terms_of
+from superclawd_ls.graph.topic_names import label_topics
 from superclawd_ls.model.graph import LINK_TYPES, NO_TOPIC, SEQUENTIAL, Cluster, Graph
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph.opening import Stored
+from superclawd_ls.service.graph.opening import StoredGraph
 from superclawd_ls.service.session import Session
 from superclawd_ls.store import graph_sources
 
 
-class View:
+class GraphView:
     """A memory is a row here. Make and use it inside one snapshot of the graph."""
 
-    def __init__(self, session: Session, stored: Stored, scope: Scope) -> None:
+    def __init__(self, session: Session, stored: StoredGraph, scope: Scope) -> None:
         self._session = session
         self._graph, self._state = stored
         self._ids = graph_sources.ids(session.store, scope)

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import Actor, may_change, require_change, require_person, route
-from superclawd_ls.model.cleaning import clean
 from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
+from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.anchors.pinning import pin_all, unseen_pins
 from superclawd_ls.service.assistants.echoes import echoed
-from superclawd_ls.service.memories.housing import housed, share_home, twin_of
+from superclawd_ls.service.memories.housing import assign_owner, same_owner, twin_of
 from superclawd_ls.service.memories.presenting import place, points_here, present
 from superclawd_ls.service.memories.reading import find
 from superclawd_ls.service.memories.saving import mark_used, save
@@ -94,7 +94,7 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
     )
     # Correcting a private memory of this repository does not spread it to the others.
     tied = corrected is not None and corrected.tier == "private" and corrected.repo is not None
-    draft, secrets = clean(housed(draft, session.repository, tied=tied))
+    draft, secrets = clean(assign_owner(draft, session.repository, tied=tied))
     return draft, secrets + secrets_in_code
 
 
@@ -120,7 +120,7 @@ def _repeated(session: Session, draft: Record) -> Record | None:
 def _fold_in(
     session: Session, known: Record, draft: Record, new_pins: tuple[Pin, ...], *, corrects: bool
 ) -> Record:
-    if not (share_home(known, draft) and may_change(session.actor, known)):
+    if not (same_owner(known, draft) and may_change(session.actor, known)):
         mark_used(session, [known.key])
         return known
     record = replace(known, clock_at=draft.clock_at)

@@ -7,13 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import Actor, require_change, route
-from superclawd_ls.model.cleaning import clean
 from superclawd_ls.model.errors import Conflict, Refused
 from superclawd_ls.model.memory import Anchor, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Record
+from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.anchors.pinning import pin_all
-from superclawd_ls.service.memories.housing import housed, is_tied, twin_of
+from superclawd_ls.service.memories.housing import assign_owner, is_repo_bound, twin_of
 from superclawd_ls.service.memories.presenting import place, points_here, present, present_one
 from superclawd_ls.service.memories.reading import Memories, find, find_all
 from superclawd_ls.service.memories.saving import save
@@ -75,7 +75,9 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
         if not (now.anchor.is_stale or pin in pins or any(_overlap(now.anchor, n) for n in new))
     ]
     pins = _succeeding_the_stale(session, record, pins)
-    moved = housed(replace(record, pins=(*kept, *pins)), session.repository, tied=is_tied(record))
+    moved = assign_owner(
+        replace(record, pins=(*kept, *pins)), session.repository, tied=is_repo_bound(record)
+    )
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
 
@@ -166,7 +168,7 @@ def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, .
         # A team memory that came from a sibling repository moves to the one at hand.
         stays_put = old.repo is not None and (old.workspace is None or record.tier == old.tier)
         own = session.runtime.registry.repository(old.repo or "") if stays_put else None
-        record = housed(record, own or session.repository, tied=is_tied(old))
+        record = assign_owner(record, own or session.repository, tied=is_repo_bound(old))
     if session.actor.is_person and record.text.strip() != old.text:
         record = replace(record, origin="human", author=session.author)
     return record

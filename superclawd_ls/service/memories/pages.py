@@ -6,11 +6,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.model import page, wording
 from superclawd_ls.model.actor import Actor
-from superclawd_ls.model.difference import difference_of
 from superclawd_ls.model.errors import Conflict, InvalidInput
 from superclawd_ls.model.pins import Placement
+from superclawd_ls.presentation import page, wording
+from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.memories.editing import Changes, edit
 from superclawd_ls.service.memories.presenting import place, present_one
 from superclawd_ls.service.memories.reading import find
@@ -24,14 +24,14 @@ _ADVICE = {
 }
 
 
-class Page(Struct, frozen=True):
+class MemoryPage(Struct, frozen=True):
     id: str
     title: str
     text: str
     redactions: int = 0
 
 
-def read_page(session: Session, memory_id: str) -> Page:
+def read_page(session: Session, memory_id: str) -> MemoryPage:
     """Reviewing a memory is not use."""
     record = find(session, memory_id)
     memory = present_one(session, record)
@@ -44,10 +44,10 @@ def read_page(session: Session, memory_id: str) -> Page:
     if memory.source:
         comments.append(f"From {memory.source}")
     text = page.render(page.fields_of(record), [wording.printable(line) for line in comments])
-    return Page(memory.id, wording.printable(memory.title), text)
+    return MemoryPage(memory.id, wording.printable(memory.title), text)
 
 
-def write_page(session: Session, memory_id: str, text: str, base: str) -> Page:
+def write_page(session: Session, memory_id: str, text: str, base: str) -> MemoryPage:
     """Save the fields in which `text` differs from `base`, the page that was opened.
 
     It is a conflict when one of them has changed meanwhile. To overwrite, read the page again.

@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 
 from msgspec.structs import asdict
 
-from superclawd_ls.model import decay, wording
+from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.repository import Repository
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.verdicts import Verdicts

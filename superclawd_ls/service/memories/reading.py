@@ -49,7 +49,7 @@ class Step(Struct, frozen=True):
     detail: str | None
 
 
-class History(Struct, frozen=True):
+class MemoryHistory(Struct, frozen=True):
     memory: Memory
     history: list[Step]
 
@@ -117,7 +117,7 @@ def decay_review(session: Session) -> DecayReview:
     )
 
 
-def history(session: Session, memory_id: str) -> History:
+def history(session: Session, memory_id: str) -> MemoryHistory:
     """Oldest first, with the steps of the memories that this one superseded."""
     record = find(session, memory_id)
     line = [record]
@@ -129,4 +129,4 @@ def history(session: Session, memory_id: str) -> History:
         Step(owner, as_datetime(e.at), e.action, e.origin, e.author, e.text, e.detail)
         for owner, e in sorted(events, key=lambda pair: pair[1].at)
     ]
-    return History(present_one(session, record), steps)
+    return MemoryHistory(present_one(session, record), steps)

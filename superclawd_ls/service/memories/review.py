@@ -6,10 +6,11 @@ from functools import partial
 
 from msgspec import Struct
 
-from superclawd_ls.model import decay, wording
+from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.memory import TIERS, Memory, Tier
 from superclawd_ls.model.sharing import Rival
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.graph import reporting
 from superclawd_ls.service.memories.presenting import place, present
 from superclawd_ls.service.session import Session
@@ -20,23 +21,23 @@ from superclawd_ls.store.verdicts import Conflicts
 Members = Callable[[Session], Collection[int]]
 
 
-class Group(Struct, frozen=True):
+class ReviewGroup(Struct, frozen=True):
     """Holds either memories or other groups."""
 
     id: str
     label: str
     count: int
-    groups: tuple["Group", ...] = ()
+    groups: tuple["ReviewGroup", ...] = ()
 
 
-class Outline(Struct, frozen=True, kw_only=True):
-    groups: list[Group]
+class ReviewOutline(Struct, frozen=True, kw_only=True):
+    groups: list[ReviewGroup]
     memories: int
     waiting: int  # those that need attention and are not retired yet
     through: int  # for `mark_seen`
 
 
-class Page(Struct, frozen=True):
+class GroupPage(Struct, frozen=True):
     memories: list[Memory]
     more: int
 
@@ -48,20 +49,22 @@ class Decisions(Struct, frozen=True):
     rivals: dict[str, tuple[Rival, ...]]
 
 
-def outline(session: Session, *, with_topics: bool) -> Outline:
+def outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     """Empty groups are left out. Topics take the longest, and a status item needs none."""
     through = reviews.newest_key(session.store)
     flagged = {name: members(session) for name, (_, members) in _ATTENTION.items()}
     reasons = [
-        Group(name, _ATTENTION[name][0], len(keys)) for name, keys in flagged.items() if keys
+        ReviewGroup(name, _ATTENTION[name][0], len(keys)) for name, keys in flagged.items() if keys
     ]
-    attention = Group("attention", "Needs attention", _distinct(*flagged.values()), tuple(reasons))
+    attention = ReviewGroup(
+        "attention", "Needs attention", _distinct(*flagged.values()), tuple(reasons)
+    )
     count = session.store.memories.count
-    tiers = [Group(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
+    tiers = [ReviewGroup(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
     topics = tuple(_topic_groups(session)) if with_topics else ()
-    superseded = Group("superseded", "Superseded", len(_superseded(session)))
-    groups = [attention, *tiers, Group("topics", "Topics", len(topics), topics), superseded]
-    return Outline(
+    superseded = ReviewGroup("superseded", "Superseded", len(_superseded(session)))
+    groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), superseded]
+    return ReviewOutline(
         groups=[group for group in groups if group.count],
         memories=sum(tier.count for tier in tiers),
         waiting=_distinct(*(keys for name, keys in flagged.items() if name != "retired")),
@@ -69,11 +72,11 @@ def outline(session: Session, *, with_topics: bool) -> Outline:
     )
 
 
-def page(session: Session, group: str, limit: int) -> Page:
+def page(session: Session, group: str, limit: int) -> GroupPage:
     """The latest to arrive come first. A group that is gone by now is empty."""
     keys = sorted(_members(group)(session), reverse=True)
     records = session.store.memories.by_keys(keys[:limit])
-    return Page(present(session, records), max(0, len(keys) - limit))
+    return GroupPage(present(session, records), max(0, len(keys) - limit))
 
 
 def decisions(session: Session) -> Decisions:
@@ -110,9 +113,9 @@ def _of_tier(tier: Tier, session: Session) -> list[int]:
     return session.store.memories.keys(session.review_scope(tier))
 
 
-def _topic_groups(session: Session) -> Iterator[Group]:
+def _topic_groups(session: Session) -> Iterator[ReviewGroup]:
     for topic in reporting.topics(session):
-        yield Group(f"topic:{topic.id}", wording.printable(topic.name), len(topic.keys))
+        yield ReviewGroup(f"topic:{topic.id}", wording.printable(topic.name), len(topic.keys))
 
 
 def _of_topic(group: str, session: Session) -> list[int]:

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from superclawd_ls.model.cleaning import clean
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.record import Action, Event, Record
+from superclawd_ls.model.record import Action, HistoryEvent, Record
+from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import note_step
@@ -18,7 +18,7 @@ from superclawd_ls.store.profile import Store
 def save(session: Session, record: Record, action: Action, detail: str | None = None) -> Record:
     """Store one step that the caller took. A record that exists goes up a revision."""
     record, _ = clean(replace(record, revision=record.revision + bool(record.key)))
-    event = Event(
+    event = HistoryEvent(
         at=time.time(),
         action=action,
         origin=session.actor.origin,
@@ -32,7 +32,7 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
     return record
 
 
-def put(store: Store, record: Record, events: Iterable[Event]) -> Record:
+def put(store: Store, record: Record, events: Iterable[HistoryEvent]) -> Record:
     """Store a cleaned record as it is, with its keywords and these steps of history."""
     columns = index_columns(record)
     with store.write():

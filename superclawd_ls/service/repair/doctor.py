@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import StoreError, SuperclawdError
 from superclawd_ls.model.scope import EVERY_MEMORY
+from superclawd_ls.presentation import wording
 from superclawd_ls.search import hub
 from superclawd_ls.service.graph.checking import check_graph
 from superclawd_ls.service.memories.forgetting import finish_forgetting

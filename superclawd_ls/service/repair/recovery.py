@@ -7,14 +7,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.scope import EVERY_MEMORY
+from superclawd_ls.presentation import wording
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import Session, open_session
-from superclawd_ls.store import conversations, graph, ledger, profile, registry, restoring
+from superclawd_ls.store import conversations, graph, ledger, profile, registry, restoration
 from superclawd_ls.store.database import Database, NeedsRestoring, companions, delete
-from superclawd_ls.store.garbling import has_garbled_rows
+from superclawd_ls.store.row_checks import has_garbled_rows
 
 
 def first_damaged(home: Path, directory: Path) -> Path | None:
@@ -52,7 +52,7 @@ def restore(path: Path) -> str:
     had_log = log.exists() and log.stat().st_size > 0
     if is_store:
         graph.delete_files(path.parent)  # its keys may come to mean other memories
-    backup, gaps, read, filled, set_aside, stopped_sharing = restoring.restore(path)
+    backup, gaps, read, filled, set_aside, stopped_sharing = restoration.restore(path)
     if not (gaps & {"memories"} if is_store else gaps):
         told = [f"{path} was rebuilt, with {'every memory' if is_store else 'nothing lost'}"]
         if had_log:

@@ -19,7 +19,7 @@ _LENDER_SECONDS = 2.0
 _BORROWED_TEXTS = 100  # bulk work is the command's own, and not for an editor's server
 
 
-class Model:
+class EmbeddingModel:
     """With `lenders`, the home of running servers, it first tries a model that they have loaded."""
 
     def __init__(

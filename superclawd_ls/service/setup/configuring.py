@@ -11,18 +11,18 @@ from superclawd_ls.service.identity import identify
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.system import folders, settings_file
 from superclawd_ls.system.locations import locate
-from superclawd_ls.system.settings_file import Source, Value
+from superclawd_ls.system.settings_file import SettingSource, Value
 
 
 class Setting(Struct, frozen=True):
     key: str
     value: Value
-    source: Source
+    source: SettingSource
 
 
 class Configuration(Struct, frozen=True):
     settings: dict[str, Value]
-    sources: dict[str, Source]
+    sources: dict[str, SettingSource]
     path: str
 
 

@@ -12,11 +12,11 @@ from msgspec import Struct
 
 from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.importers.sources import Readable
-from superclawd_ls.model import wording
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import RuleFile
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.graph.building import build_graph
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.summary import summarise

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.record import Action, Event, Record, new_id
+from superclawd_ls.model.record import Action, HistoryEvent, Record, new_id
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.model.sharing import Channel, Copy, Rival
 from superclawd_ls.service.memories.housing import twin_of
@@ -16,8 +16,8 @@ from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.service.sharing.translating import Translator
 from superclawd_ls.sharing.file_format import File
-from superclawd_ls.sharing.merging import merge
-from superclawd_ls.sharing.notes import Note, Tombstone, base_of
+from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
+from superclawd_ls.sharing.three_way_merge import merge
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.former_ids import FormerIds
 from superclawd_ls.store.verdicts import Conflicts, Verdicts
@@ -65,11 +65,11 @@ class Arrivals:
             copy = replace(copy, base=msgspec.json.encode(retired))
         self._channels.put_copy(self._channel, replace(copy, path=None))
 
-    def revert(self, record: Record, base: Note) -> None:
+    def revert(self, record: Record, base: SharedMemory) -> None:
         """Drop this store's unsent changes. Their texts stay in history."""
         self._merge_into(record, self._translator.note(record, base), base, agreed=base)
 
-    def _take_note(self, note: Note, record: Record | None, copy: Copy | None) -> None:
+    def _take_note(self, note: SharedMemory, record: Record | None, copy: Copy | None) -> None:
         base = base_of(copy)
         if record and carries(self._channel, record):
             self._merge_into(record, base, note)
@@ -81,13 +81,13 @@ class Arrivals:
         else:
             self._add(note)
 
-    def _add(self, note: Note) -> None:
+    def _add(self, note: SharedMemory) -> None:
         record = self._translator.new_record(note)
         twin = twin_of(self._store, record)
         if twin and self._can_fold(twin, record):
             self._merge_into(self._renamed(replace(twin, repo=record.repo), note.id), None, note)
             return
-        created = Event(
+        created = HistoryEvent(
             at=record.created_at,
             action="created",
             origin=note.origin,
@@ -113,12 +113,16 @@ class Arrivals:
             verdicts.put(twin.key, "waiting")
         FormerIds(self._store).put(twin.id, twin.key)
         detail = f"was {twin.id}; someone else saved the same text"
-        step = Event(at=time.time(), action="moved", origin="human", detail=detail)
+        step = HistoryEvent(at=time.time(), action="moved", origin="human", detail=detail)
         self.changed += 1
         return put(self._store, replace(twin, id=memory_id), [step])
 
     def _merge_into(
-        self, record: Record, base: Note | None, theirs: Note, agreed: Note | None = None
+        self,
+        record: Record,
+        base: SharedMemory | None,
+        theirs: SharedMemory,
+        agreed: SharedMemory | None = None,
     ) -> None:
         ours = self._translator.note(record, agreed or base)
         merged = merge(base, ours, theirs)
@@ -133,7 +137,7 @@ class Arrivals:
         Conflicts(self._store).put(record.key, merged.conflicts)
         self.changed += 1
 
-    def _erase(self, record: Record, base: Note | None) -> None:
+    def _erase(self, record: Record, base: SharedMemory | None) -> None:
         self._store.memories.delete(record)
         self.changed += 1
         self.erased = True
@@ -152,9 +156,9 @@ class Arrivals:
             Verdicts(self._store).put(kept.key, "declined")
 
 
-def _steps(old: Record, new: Record) -> Iterator[Event]:
-    def step(action: Action) -> Event:
-        return Event(at=time.time(), action=action, origin="human", detail=_RECEIVED)
+def _steps(old: Record, new: Record) -> Iterator[HistoryEvent]:
+    def step(action: Action) -> HistoryEvent:
+        return HistoryEvent(at=time.time(), action=action, origin="human", detail=_RECEIVED)
 
     if old.text != new.text:
         yield replace(step("edited"), origin=new.origin, author=new.author, text=new.text)
@@ -168,12 +172,12 @@ def _steps(old: Record, new: Record) -> Iterator[Event]:
         yield step(_STATE_ACTIONS[new.state])
 
 
-def _as_rival(holder: Record | Note) -> Rival:
+def _as_rival(holder: Record | SharedMemory) -> Rival:
     return Rival(text=holder.text, author=holder.author, origin=holder.origin)
 
 
-def _lost(rival: Rival) -> Event:
-    return Event(
+def _lost(rival: Rival) -> HistoryEvent:
+    return HistoryEvent(
         at=time.time(),
         action="conflict",
         origin=rival.origin,

@@ -24,7 +24,7 @@ from superclawd_ls.service.sharing.routes import (
     home_of,
 )
 from superclawd_ls.service.sharing.translating import Translator
-from superclawd_ls.sharing.notes import base_of
+from superclawd_ls.sharing.shared_memory import base_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.verdicts import Conflicts, Verdicts
 

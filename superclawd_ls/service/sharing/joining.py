@@ -38,7 +38,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     with_untracked_code: int  # never sent, as they hold code from a file that git does not track
 
 
-class Offer(Struct, frozen=True):
+class ShareOffer(Struct, frozen=True):
     preview: Preview
     channels: list[Channel]
     workspace: Workspace | None = None
@@ -56,7 +56,7 @@ def offer_repository(
     *,
     receive_only: bool = False,
     may_prompt: bool = False,
-) -> Offer:
+) -> ShareOffer:
     """`remote` is the name of one of the clone's remotes, or an address, taken from `folder`."""
     home, root = session.repository.id, session.location.root
     known, remotes = Channels(session.store).find("repo", home), addresses.remotes_of(root)
@@ -72,12 +72,12 @@ def offer_repository(
     channel = Channel(tier="repo", home=home, url=url, ref=REFS["repo"], receive_only=receive_only)
     _check(session, channel, may_prompt)
     records = [] if receive_only else _members(session, channel)
-    return Offer(_preview(session, [channel], records), [channel])
+    return ShareOffer(_preview(session, [channel], records), [channel])
 
 
 def offer_private(
     session: Session, remote: str, folder: Path, *, may_prompt: bool = False
-) -> Offer:
+) -> ShareOffer:
     if not session.settings.private_memory:
         raise Refused("private memory is switched off (the setting private_memory)")
     url = addresses.resolve(remote, folder)
@@ -85,7 +85,7 @@ def offer_private(
     if _is_own_remote(session, remote, url):
         raise Refused("that is this repository's remote; private memories need one of their own")
     _check(session, channel, may_prompt)
-    return Offer(_preview(session, [channel], _members(session, channel)), [channel])
+    return ShareOffer(_preview(session, [channel], _members(session, channel)), [channel])
 
 
 def offer_workspace(
@@ -95,7 +95,7 @@ def offer_workspace(
     *,
     receive_only: bool = False,
     may_prompt: bool = False,
-) -> Offer:
+) -> ShareOffer:
     url = addresses.resolve(remote, folder)
     if _is_own_remote(session, remote, url):
         raise Refused(
@@ -111,10 +111,10 @@ def offer_workspace(
     channels = [replace(agents, tier="team", ref=branch), agents]
     records = [] if receive_only else _unattached(session)
     workspace = Workspace(home, addresses.name_of(url))
-    return Offer(_preview(session, channels, records), channels, workspace)
+    return ShareOffer(_preview(session, channels, records), channels, workspace)
 
 
-def accept(session: Session, offer: Offer) -> Session:
+def accept(session: Session, offer: ShareOffer) -> Session:
     """Switch it on, without syncing yet. Gives the session as it is afterwards."""
     require_person(session.actor, "share memories")
     if workspace := offer.workspace:

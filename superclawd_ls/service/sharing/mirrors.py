@@ -9,7 +9,7 @@ from superclawd_ls.service.session import Session
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.database import StoreBusy, holding
+from superclawd_ls.store.database import StoreBusy, file_lock
 from superclawd_ls.system import folders
 from superclawd_ls.system.git import GitError
 
@@ -29,7 +29,7 @@ def turn(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
     folders.make_private(folder)
     with ExitStack() as held:
         try:
-            held.enter_context(holding(folder / "sync.lock", seconds))
+            held.enter_context(file_lock(folder / "sync.lock", seconds))
         except StoreBusy:
             raise Busy("another process is still syncing; try again in a moment") from None
         yield
@@ -45,7 +45,7 @@ def mirror_of(session: Session, channel: Channel, *, may_prompt: bool = False) -
 def erase_unsent(session: Session, memory_id: str) -> bool:
     """Drop a forgotten memory from commits that no remote took. False if a sync is in the way."""
     try:
-        for channel in Channels(session.store).flying_with(memory_id):
+        for channel in Channels(session.store).unconfirmed_pushes_with(memory_id):
             with turn(session, _ERASE_WAIT_SECONDS):
                 mirror = mirror_of(session, channel)
                 if mirror.folder.exists():

@@ -11,11 +11,11 @@ from superclawd_ls.service.sharing.holds import is_waiting, verdict_on
 from superclawd_ls.service.sharing.leaving_out import LeftOut
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.service.sharing.translating import Translator
-from superclawd_ls.sharing.notes import Content, Note, Tombstone, base_of
+from superclawd_ls.sharing.shared_memory import Content, SharedMemory, Tombstone, base_of
 from superclawd_ls.store.channels import Channels
 
 
-class Change(NamedTuple):
+class OutgoingChange(NamedTuple):
     content: Content
     copy: Copy | None  # what it replaces
     record: Record | None
@@ -23,7 +23,7 @@ class Change(NamedTuple):
 
 class Outbox(Struct):
     through: int  # the last of the store's changes that it accounts for
-    ready: list[Change] = []
+    ready: list[OutgoingChange] = []
     waiting: list[Record] = []  # for a person's approval
     moving: list[str] = []  # ids that stay until their new tier's channel has them
 
@@ -51,9 +51,9 @@ def outbox(session: Session, channel: Channel) -> Outbox:
 
 
 def _add_change(
-    session: Session, box: Outbox, note: Note, copy: Copy | None, record: Record
+    session: Session, box: Outbox, note: SharedMemory, copy: Copy | None, record: Record
 ) -> None:
-    change = Change(note, copy, record)
+    change = OutgoingChange(note, copy, record)
     is_shared = copy is not None and not copy.gone
     if copy and note == base_of(copy):
         if copy.resend:
@@ -77,4 +77,4 @@ def _add_departure(
         box.waiting.append(record)
     else:
         tombstone = Tombstone(id=copy.id, tier=channel.tier, state="forgotten")
-        box.ready.append(Change(tombstone, copy, None))
+        box.ready.append(OutgoingChange(tombstone, copy, None))

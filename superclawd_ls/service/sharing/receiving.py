@@ -7,18 +7,18 @@ from itertools import islice
 from msgspec.structs import replace
 
 from superclawd_ls import __version__
-from superclawd_ls.anchors import globs
-from superclawd_ls.model import wording
+from superclawd_ls.code import globs
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.sharing import Channel, Skipped
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.graph.upkeep import erase_from_graph
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.arrivals import Arrivals, IdTaken
 from superclawd_ls.sharing import addresses, file_format
 from superclawd_ls.sharing.file_format import File
-from superclawd_ls.sharing.mirror import Entry, Mirror
-from superclawd_ls.sharing.notes import Note
-from superclawd_ls.sharing.vetting import vet
+from superclawd_ls.sharing.mirror import Mirror, TreeEntry
+from superclawd_ls.sharing.shared_memory import SharedMemory
+from superclawd_ls.sharing.validation import vet
 from superclawd_ls.store.channels import Channels
 
 _BATCH = 200  # keeps the write lock short
@@ -84,7 +84,7 @@ class _Receipt:
                         vacated.pop(path, None)
         return vacated
 
-    def _list(self) -> dict[str, Entry]:
+    def _list(self) -> dict[str, TreeEntry]:
         """The files to look at, deleted ones included."""
         old, new, skipped = self._channel.tip, self._tip, self._channels.skipped(self._channel)
         if old and new and self._extends:
@@ -97,7 +97,9 @@ class _Receipt:
             return {entry.path: entry for entry in entries}
         known = [*self._channels.paths(self._channel), *(file.path for file in skipped)]
         present = self._mirror.files(new) if new else []
-        return {path: Entry(path, None) for path in known} | {each.path: each for each in present}
+        return {path: TreeEntry(path, None) for path in known} | {
+            each.path: each for each in present
+        }
 
     def _read(self) -> Iterator[tuple[str, File | InvalidInput]]:
         present = [entry for entry in self._entries.values() if entry.blob]
@@ -117,7 +119,7 @@ class _Receipt:
             raise InvalidInput(file_format.TOO_LARGE)
         name = f"{addresses.name_of(self._channel.url).lower()}/{path}"
         note, version = file = file_format.read(data, self._channel.tier, name)
-        if not isinstance(note, Note):
+        if not isinstance(note, SharedMemory):
             return file
         if note.author is None and version == 0:  # written by hand
             note = replace(note, author=self._authors.get(path))
@@ -149,7 +151,7 @@ class _Receipt:
             former = self._entries.get(copy.path)
             if former is None or former.blob is not None:
                 raise IdTaken(f"it has the same id as {copy.path}")
-        if copy and not self._extends and isinstance(file.content, Note):
+        if copy and not self._extends and isinstance(file.content, SharedMemory):
             # The ref was wound back. On the team branch that is its maintainers' decision.
             is_older = file.version < copy.version and self._channel.tier != "team"
             if is_older or (copy.gone and file.version <= copy.version):

@@ -4,7 +4,7 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.session import Session
-from superclawd_ls.sharing.notes import Note, base_of
+from superclawd_ls.sharing.shared_memory import SharedMemory, base_of
 from superclawd_ls.store.channels import Channels
 
 # Outside refs/heads, so that they are neither cloned nor offered for a pull request.
@@ -46,7 +46,7 @@ def is_on(session: Session, channel: Channel, memory_id: str) -> bool:
     return copy is not None and not copy.gone
 
 
-def agreed_note(session: Session, record: Record) -> Note | None:
+def agreed_note(session: Session, record: Record) -> SharedMemory | None:
     """The memory as its channel has it."""
     channels = Channels(session.store)
     channel = channels.find(record.tier, home_of(record))

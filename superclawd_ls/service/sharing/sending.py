@@ -6,20 +6,21 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from superclawd_ls.model import limits, wording
-from superclawd_ls.model.record import Event, Record
+from superclawd_ls.model import limits
+from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import Channel, Copy
-from superclawd_ls.service.memories.housing import share_home
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.memories.housing import same_owner
 from superclawd_ls.service.memories.saving import put
 from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing.outgoing import Change, Outbox, outbox
+from superclawd_ls.service.sharing.outgoing import Outbox, OutgoingChange, outbox
 from superclawd_ls.service.sharing.routes import is_on
 from superclawd_ls.service.transfer.provenance import notice_tracking
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, File
 from superclawd_ls.sharing.mirror import Mirror
-from superclawd_ls.sharing.notes import Tombstone, base_of
+from superclawd_ls.sharing.shared_memory import Tombstone, base_of
 from superclawd_ls.store.channels import Channels
 
 
@@ -54,7 +55,7 @@ def pack(session: Session, channel: Channel, mirror: Mirror) -> Parcel:
         with session.store.write():
             channels.update(channel, change=box.through, queued=box.ids)
             if commit:
-                channels.take_off(channel, commit, copies)
+                channels.begin_push(channel, commit, copies)
     return Parcel(commit, len(copies), problems)
 
 
@@ -68,7 +69,7 @@ def _settled_outbox(session: Session, channel: Channel) -> Outbox:
     return outbox(session, channel) if any(folded) else box
 
 
-def _written(change: Change) -> tuple[Copy, bytes]:
+def _written(change: OutgoingChange) -> tuple[Copy, bytes]:
     content, former, _ = change
     version = min(former.version + 1, LAST_VERSION) if former else 1
     copy = Copy(id=content.id, path=file_format.path_for(content.id), version=version)
@@ -80,7 +81,7 @@ def _written(change: Change) -> tuple[Copy, bytes]:
     return copy, file_format.write(File(content, version))
 
 
-def _fold_repeat(session: Session, channel: Channel, change: Change) -> bool:
+def _fold_repeat(session: Session, channel: Channel, change: OutgoingChange) -> bool:
     """A text that the channel already has is not added again: this memory gives way to that one."""
     record, base = change.record, base_of(change.copy)
     if record is None or record.state != "active" or (base and base.text == record.text):
@@ -98,14 +99,14 @@ def _fold_repeat(session: Session, channel: Channel, change: Change) -> bool:
 def _shared_twin(session: Session, channel: Channel, record: Record) -> Record | None:
     for twin in session.store.memories.with_text(Scope(every_agent=True), record.text):
         pins_fit = twin.repo == record.repo or not any(pin.path for pin in record.pins)
-        is_twin = twin.key != record.key and share_home(twin, record)
+        is_twin = twin.key != record.key and same_owner(twin, record)
         if is_twin and pins_fit and is_on(session, channel, twin.id):
             return twin
     return None
 
 
 def _give_way(session: Session, record: Record, twin: Record) -> None:
-    step = Event(at=time.time(), action="superseded", origin="human", detail="the same text")
+    step = HistoryEvent(at=time.time(), action="superseded", origin="human", detail="the same text")
     gone = replace(record, state="superseded", superseded_by=twin.id, revision=record.revision + 1)
     put(session.store, gone, [step])
     pins = tuple(dict.fromkeys((*twin.pins, *record.pins)))

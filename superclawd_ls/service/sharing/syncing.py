@@ -117,7 +117,7 @@ def _exchange(session: Session, channel: Channel, mirror: Mirror, result: Synced
             raise RemoteError(_refused(channel, refusal))
     if parcel.commit:
         with session.store.write():
-            channels.land(channel)
+            channels.finish_push(channel)
         result.sent += parcel.size
     if parcel.problems:
         raise Refused("; ".join(parcel.problems[:3]))
@@ -138,7 +138,7 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
         has_arrived = mirror.contains(tip, channel.sending)  # although we never heard so
         with session.store.write():
             if has_arrived:
-                channels.land(channel)
+                channels.finish_push(channel)
             else:
                 channels.update(channel, sending=None)
     result.received += receive(session, channels.reread(channel), mirror, tip)

@@ -6,14 +6,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.memories.presenting import as_datetime
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.holds import verdict_on
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
-from superclawd_ls.sharing.notes import MAX_MARKS, Note, Source
+from superclawd_ls.sharing.shared_memory import MAX_MARKS, SharedMemory, SharedRepository
 from superclawd_ls.store.verdicts import Conflicts, Verdicts
 
 _VERBATIM = ("text", "title", "kind", "agent", "tags", "origin", "author", "source", "locked")
@@ -25,12 +25,12 @@ class Translator:
     def __init__(self, session: Session, channel: Channel) -> None:
         self._session = session
         self._channel = channel
-        self._repositories: dict[Source, str] = {}
-        self._sources: dict[str, Source] = {}
+        self._repositories: dict[SharedRepository, str] = {}
+        self._sources: dict[str, SharedRepository] = {}
 
-    def note(self, record: Record, base: Note | None) -> Note:
+    def note(self, record: Record, base: SharedMemory | None) -> SharedMemory:
         """Equal to `base` unless there is something to send."""
-        return Note(
+        return SharedMemory(
             id=record.id,
             tier=record.tier,
             created=base.created if base else as_datetime(record.created_at),
@@ -41,7 +41,7 @@ class Translator:
             **self._standing(record, base),
         )
 
-    def new_record(self, note: Note) -> Record:
+    def new_record(self, note: SharedMemory) -> Record:
         now = time.time()
         return Record(
             id=note.id,
@@ -54,7 +54,7 @@ class Translator:
             **_fields(note, _VERBATIM + _STANDING),
         )
 
-    def updated(self, record: Record, ours: Note, merged: Note) -> Record:
+    def updated(self, record: Record, ours: SharedMemory, merged: SharedMemory) -> Record:
         """The record with the merge applied, keeping what its own note, `ours`, left out."""
         whole_pins = {pin.shareable(): pin for pin in record.pins}
         fields = _fields(merged, _VERBATIM)
@@ -66,7 +66,7 @@ class Translator:
             fields["repo"] = self._repository(merged.repository)
         return replace(record, **fields)
 
-    def _standing(self, record: Record, base: Note | None) -> dict[str, Any]:
+    def _standing(self, record: Record, base: SharedMemory | None) -> dict[str, Any]:
         own, link = _fields(record, _STANDING), record.superseded_by
         if link is None or record.tier == "private" or (base and base.superseded_by == link):
             return own
@@ -84,7 +84,7 @@ class Translator:
         is_shared = is_on(self._session, channel, record.id)
         return is_shared or verdict_on(self._session, record, is_shared=False) == "approved"
 
-    def _source(self, record: Record, base: Note | None) -> Source | None:
+    def _source(self, record: Record, base: SharedMemory | None) -> SharedRepository | None:
         if record.tier == "repo" or record.repo is None:
             return None
         if base and self._repository(base.repository) == record.repo:
@@ -93,17 +93,19 @@ class Translator:
             known = self._session.runtime.registry.repository(record.repo)
             name = wording.printable(" ".join(known.name.split())) if known else ""
             marks = known.marks[:MAX_MARKS] if known else ()
-            self._sources[record.repo] = Source(name or "unnamed", marks or (_BY_ID + record.repo,))
+            self._sources[record.repo] = SharedRepository(
+                name or "unnamed", marks or (_BY_ID + record.repo,)
+            )
         return self._sources[record.repo]
 
-    def _repository(self, source: Source | None) -> str | None:
+    def _repository(self, source: SharedRepository | None) -> str | None:
         if self._channel.tier == "repo":
             return self._channel.home
         if source is not None and source not in self._repositories:
             self._repositories[source] = self._recognise(source)
         return self._repositories[source] if source else None
 
-    def _recognise(self, source: Source) -> str:
+    def _recognise(self, source: SharedRepository) -> str:
         registry, mark = self._session.runtime.registry, source.marks[0]
         if known := next(filter(None, map(registry.marked, source.marks)), None):
             return known
@@ -116,5 +118,5 @@ class Translator:
         return new_id
 
 
-def _fields(holder: Record | Note, names: tuple[str, ...]) -> dict[str, Any]:
+def _fields(holder: Record | SharedMemory, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: getattr(holder, name) for name in names}

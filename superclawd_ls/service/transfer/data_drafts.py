@@ -41,7 +41,7 @@ def _superlocalmemory(
 ) -> Iterator[Routed]:
     """A row about a project on this machine goes to that repository, and any other to private."""
     profile = file.profile or superlocalmemory.DEFAULT_PROFILE
-    reader = superlocalmemory.Reader(file.path, profile)
+    reader = superlocalmemory.RowReader(file.path, profile)
     projects: dict[str | None, Session | None] = {None: None}
     for row in read_rows(file.path):
         try:

@@ -8,16 +8,16 @@ from msgspec.structs import asdict, replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import Actor, route
-from superclawd_ls.model.cleaning import clean, is_valid_id
-from superclawd_ls.model.entry import Carried, Entry
+from superclawd_ls.model.entry import Carried, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target, redacted
-from superclawd_ls.model.record import Event, Record, new_id
+from superclawd_ls.model.record import HistoryEvent, Record, new_id
 from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.sanitizer import clean, is_valid_id
 from superclawd_ls.service.anchors.pinning import pin_all
 from superclawd_ls.service.identity import adopt
-from superclawd_ls.service.memories.housing import housed
+from superclawd_ls.service.memories.housing import assign_owner
 from superclawd_ls.service.session import Session
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ _NOTHING_CARRIED = Carried()
 
 class Draft(NamedTuple):
     record: Record
-    history: tuple[Event, ...]
+    history: tuple[HistoryEvent, ...]
     secrets: int
     carried: Carried
 
@@ -37,7 +37,7 @@ class Draft(NamedTuple):
 
 
 def draft(
-    session: Session, entry: Entry, tier: Tier | None, now: float, *, tied: bool | None = None
+    session: Session, entry: ImportEntry, tier: Tier | None, now: float, *, tied: bool | None = None
 ) -> Draft:
     """`tied` says whether a private memory stays with the repository; by default its anchors do."""
     carried = _without_secrets(entry.stored) if entry.stored else _NOTHING_CARRIED
@@ -72,11 +72,11 @@ def draft(
     if carried.repository:
         repository = adopt(session.runtime.registry, carried.repository)
     tied = carried.tied if tied is None else tied
-    record = housed(record, repository, tied=bool(tied or carried.repository))
+    record = assign_owner(record, repository, tied=bool(tied or carried.repository))
     if record.tier == "private" and tied is False and all(pin.glob for pin in pins):
         record = replace(record, repo=None)
     record, secrets = clean(record)
-    created = Event(
+    created = HistoryEvent(
         at=record.created_at,
         action="created",
         origin=record.origin,
@@ -88,7 +88,7 @@ def draft(
     return Draft(record, history, secrets + secrets_in_code, carried)
 
 
-def _clock(entry: Entry, now: float) -> float:
+def _clock(entry: ImportEntry, now: float) -> float:
     if entry.decays_in_days:
         return now - max(0, decay.LIFETIME_DAYS - entry.decays_in_days) * decay.DAY
     dates = [date for date in (entry.created_at, entry.last_used_at) if date is not None]

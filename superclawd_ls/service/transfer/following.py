@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.rules import Followed
+from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.provenance import followed_files
 
@@ -28,7 +28,7 @@ def checkout_of(session: Session, name: str) -> str:
     return ascii(str(root)) if (root / name).is_relative_to(root) else ""
 
 
-def stamp_of(session: Session, file: Followed) -> str:
+def stamp_of(session: Session, file: FollowedFile) -> str:
     """Differs when the file may differ. The name it was given by may be a link that has moved."""
     stamps = []
     for name in dict.fromkeys([file.name, file.given.name if file.given else file.name]):
@@ -38,7 +38,7 @@ def stamp_of(session: Session, file: Followed) -> str:
     return " ".join(stamps)
 
 
-def _may_differ(session: Session, file: Followed) -> bool:
+def _may_differ(session: Session, file: FollowedFile) -> bool:
     if file.restored:
         return False
     seen = file.sightings.get(checkout_of(session, file.name))

@@ -17,14 +17,14 @@ from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.rules import RuleFile
-from superclawd_ls.model.wording import count, printable
+from superclawd_ls.presentation.wording import count, printable
 from superclawd_ls.service.graph.building import keep_graph_current
 from superclawd_ls.service.search.embedding import fill_vectors
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.data_drafts import Routed, read_drafts
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.provenance import followed_files, ignored_among
-from superclawd_ls.service.transfer.report import Imported, Source, Tally
+from superclawd_ls.service.transfer.report import Imported, SourceReport, Tally
 from superclawd_ls.service.transfer.rule_import import import_rules
 from superclawd_ls.service.transfer.writing import preview_drafts, write_drafts
 from superclawd_ls.system import folders
@@ -159,7 +159,7 @@ def _import_data(
             write_drafts(_in_profile(session, profile), drafts, source, tally, advance)
 
 
-def _without_skipped(items: Iterable[Routed], source: Source) -> Iterator[Draft]:
+def _without_skipped(items: Iterable[Routed], source: SourceReport) -> Iterator[Draft]:
     for _, item in items:
         if isinstance(item, str):
             source.skip(item)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from superclawd_ls.model.rules import Followed
+from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system import git
@@ -14,7 +14,7 @@ from superclawd_ls.system import git
 EVERYWHERE = ""
 
 
-def followed_files(session: Session) -> list[Followed]:
+def followed_files(session: Session) -> list[FollowedFile]:
     """The imported files of this repository, and the user's own."""
     return Rules(session.store).files(_owners(session))
 
@@ -38,7 +38,7 @@ def already_loaded(
     said = Rules(session.store).word_for_word(_owners(session))
     if not said:
         return set()
-    from superclawd_ls.importers.loading import loaded_by
+    from superclawd_ls.importers.client_rules import loaded_by
 
     names = {name for name, _ in said}
     here = directory or session.location.root

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from superclawd_ls.model import wording
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.record import Record, digest
+from superclawd_ls.presentation import wording
 
 KNOWN = "already known"
 FORGOTTEN = "forgotten since it was imported"
@@ -19,7 +19,7 @@ class Previewed(Struct, frozen=True):
     anchors: list[str]
 
 
-class Source(Struct, kw_only=True):
+class SourceReport(Struct, kw_only=True):
     """One file, as far as it went to one profile."""
 
     name: str
@@ -50,7 +50,7 @@ class Imported(Struct, frozen=True):
     updated: int
     retired: int
     redactions: int
-    sources: list[Source]
+    sources: list[SourceReport]
 
 
 class Tally:
@@ -60,12 +60,12 @@ class Tally:
         # One time for all, so that the graph does not take the order of a file for a sequence.
         self.now = now
         self.dry_run = dry_run
-        self._sources: dict[tuple[str, str], Source] = {}
+        self._sources: dict[tuple[str, str], SourceReport] = {}
         self._previewed: set[int] = set()
 
-    def source(self, name: str, profile: str) -> Source:
+    def source(self, name: str, profile: str) -> SourceReport:
         if (name, profile) not in self._sources:
-            self._sources[name, profile] = Source(
+            self._sources[name, profile] = SourceReport(
                 name=wording.printable(name), profile=profile, preview=[] if self.dry_run else None
             )
         return self._sources[name, profile]

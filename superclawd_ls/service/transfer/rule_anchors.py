@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from superclawd_ls.anchors.languages import language_of
-from superclawd_ls.anchors.worktree import Worktree
+from superclawd_ls.code.languages import language_of
+from superclawd_ls.code.worktree import Worktree
 from superclawd_ls.importers.named_code import FileIndex, likely_homes, symbols_in
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pinned, Target

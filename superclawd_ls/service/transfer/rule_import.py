@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import globs
+from superclawd_ls.code import globs
 from superclawd_ls.importers.includes import Opened, Unread, open_files, real_name
 from superclawd_ls.importers.lessons import read_lessons, shown_name
 from superclawd_ls.importers.rule_files import find_in_repository
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import digest
-from superclawd_ls.model.rules import Followed, RuleFile, Sighting
-from superclawd_ls.model.wording import printable
+from superclawd_ls.model.rules import FileVersion, FollowedFile, RuleFile
+from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.drafts import draft
 from superclawd_ls.service.transfer.following import checkout_of, stamp_of
@@ -22,9 +22,9 @@ from superclawd_ls.service.transfer.provenance import (
     ignored_among,
     tracked_among,
 )
-from superclawd_ls.service.transfer.report import Source, Tally
+from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
-from superclawd_ls.service.transfer.rule_lessons import Lesson, Reconciler, as_lesson
+from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, as_lesson
 from superclawd_ls.store.rules import Rules
 
 _GONE = ""
@@ -84,7 +84,7 @@ class _Run:
             if not self._known[name].restored:
                 self._miss(self._known[name], unreadable=unreadable)
 
-    def _renamed(self, followed: Sequence[Followed]) -> Iterator[RuleFile]:
+    def _renamed(self, followed: Sequence[FollowedFile]) -> Iterator[RuleFile]:
         """The rule files that say exactly what an imported file said until it vanished."""
         vanished = {
             seen.version: file.given
@@ -110,7 +110,7 @@ class _Run:
         owner = EVERYWHERE if _applies_everywhere(opened.file) else self._session.repository.id
         known = self._known.get(name)
         file = replace(
-            known or Followed(repo=owner, name=name), given=opened.given, ignored=ignored
+            known or FollowedFile(repo=owner, name=name), given=opened.given, ignored=ignored
         )
         self._stamps.setdefault(name, stamp_of(self._session, file))
         version = _version(opened)
@@ -127,7 +127,7 @@ class _Run:
                     return
         self._sight(file, version)
 
-    def _miss(self, file: Followed, *, unreadable: bool) -> None:
+    def _miss(self, file: FollowedFile, *, unreadable: bool) -> None:
         """A file that is deleted, or no longer included. One that is only broken keeps all."""
         seen = file.sightings.get(checkout_of(self._session, file.name))
         if seen and unreadable and self._stamps[file.name]:
@@ -137,7 +137,7 @@ class _Run:
             Reconciler(self._session, file, self._tally).reconcile([])
         self._sight(file, _GONE)
 
-    def _has_changed(self, file: Followed, version: str) -> bool:
+    def _has_changed(self, file: FollowedFile, version: str) -> bool:
         if seen := file.sightings.get(checkout_of(self._session, file.name)):
             return seen.version != version
         # Neither a new worktree nor an old clone turns the lessons back just by being opened.
@@ -146,7 +146,7 @@ class _Run:
             return is_newer and self._root == self._session.location.main_folder
         return False
 
-    def _lessons(self, opened: Opened, followed: Followed) -> Iterator[Lesson]:
+    def _lessons(self, opened: Opened, followed: FollowedFile) -> Iterator[RuleDraft]:
         anchored_before = {rule.digest for rule in Rules(self._session.store).of_file(followed)}
         file, now = opened.file, self._tally.now
         everywhere = _applies_everywhere(file)
@@ -178,23 +178,25 @@ class _Run:
             return False
         return True
 
-    def _sight(self, file: Followed, version: str) -> None:
-        here = {checkout_of(self._session, file.name): Sighting(self._stamps[file.name], version)}
+    def _sight(self, file: FollowedFile, version: str) -> None:
+        here = {
+            checkout_of(self._session, file.name): FileVersion(self._stamps[file.name], version)
+        }
         latest = list((file.sightings | here).items())[-_CHECKOUTS:]
         file = replace(file, sightings=dict(latest))
         if file != self._known.get(file.name) and not self._tally.dry_run:
             self._put(file)
 
-    def _put(self, file: Followed) -> Followed:
+    def _put(self, file: FollowedFile) -> FollowedFile:
         with self._session.store.write():
             return Rules(self._session.store).put_file(file)
 
-    def _drop(self, file: Followed) -> None:
+    def _drop(self, file: FollowedFile) -> None:
         if not self._tally.dry_run:
             with self._session.store.write():
                 Rules(self._session.store).delete_file(file)
 
-    def _source(self, name: str) -> Source:
+    def _source(self, name: str) -> SourceReport:
         return self._tally.source(shown_name(name), self._session.profile.name)
 
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from superclawd_ls.importers.edit_pairs import pair_up
 from superclawd_ls.importers.lessons import shown_name
-from superclawd_ls.importers.pairing import pair_up
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.record import Action, Event, Record, digest
-from superclawd_ls.model.rules import Followed, Rule
+from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
+from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.service.memories.housing import twin_of
 from superclawd_ls.service.memories.saving import put
 from superclawd_ls.service.session import Session
@@ -28,12 +28,12 @@ from superclawd_ls.store.rules import Rules
 _REMOVED = "no longer in "
 
 
-class Lesson(NamedTuple):
+class RuleDraft(NamedTuple):
     draft: Draft
     rule: Rule
 
 
-def as_lesson(draft: Draft, own_words: str) -> Lesson:
+def as_lesson(draft: Draft, own_words: str) -> RuleDraft:
     record = draft.record
     rule = Rule(
         digest=digest(record.text),
@@ -43,11 +43,11 @@ def as_lesson(draft: Draft, own_words: str) -> Lesson:
         tier=record.tier,
         targets=tuple(map(_spot, record.pins)),
     )
-    return Lesson(draft, rule)
+    return RuleDraft(draft, rule)
 
 
 class Reconciler:
-    def __init__(self, session: Session, file: Followed, tally: Tally) -> None:
+    def __init__(self, session: Session, file: FollowedFile, tally: Tally) -> None:
         self._session = session
         self._store = session.store
         self._rules = Rules(session.store)
@@ -57,8 +57,8 @@ class Reconciler:
         self._source = tally.source(self._name, session.profile.name)
         self._transaction = nullcontext if tally.dry_run else self._store.write
 
-    def reconcile(self, lessons: Iterable[Lesson]) -> None:
-        unique: dict[str, Lesson] = {}
+    def reconcile(self, lessons: Iterable[RuleDraft]) -> None:
+        unique: dict[str, RuleDraft] = {}
         for lesson in lessons:
             if unique.setdefault(lesson.rule.digest, lesson) is not lesson:
                 self._source.skip(KNOWN)
@@ -82,7 +82,7 @@ class Reconciler:
                     if rule.digest in unchanged:
                         self._remove(rule)
 
-    def _reworded(self, left: Sequence[Rule], arrived: Sequence[Lesson]) -> dict[str, Rule]:
+    def _reworded(self, left: Sequence[Rule], arrived: Sequence[RuleDraft]) -> dict[str, Rule]:
         """The earlier form of each lesson that was edited, by its new digest."""
         if not left:
             return {}
@@ -101,7 +101,7 @@ class Reconciler:
         alike = pair_up([text for _, text in old], [each.draft.record.text for each in new])
         return pairs | {new[j].rule.digest: old[i][0] for j, i in alike.items()}
 
-    def _add(self, lesson: Lesson) -> None:
+    def _add(self, lesson: RuleDraft) -> None:
         record = lesson.draft.record
         if twin := twin_of(self._store, record):
             self._join(twin, lesson)
@@ -113,7 +113,7 @@ class Reconciler:
             self._note(replace(lesson.rule, memory=record.key))
             self._source.add(record, lesson.draft.secrets)
 
-    def _join(self, twin: Record, lesson: Lesson) -> None:
+    def _join(self, twin: Record, lesson: RuleDraft) -> None:
         """The text is there already: from another file, from an export, or from a person."""
         others = [rule for _, rule in self._rules.of_memory(twin.key)]
         owned = any(rule.owned for rule in others) or _source_file(twin) == self._name
@@ -124,7 +124,7 @@ class Reconciler:
             record = replace(_restored(record), source=lesson.draft.record.source)
         self._save(twin, record)
 
-    def _update(self, old: Rule, lesson: Lesson) -> None:
+    def _update(self, old: Rule, lesson: RuleDraft) -> None:
         stored, new = self._memory(old), lesson.draft.record
         reworded = old.digest != lesson.rule.digest
         # The code that a text names is looked up once; from then on its anchors track it.
@@ -201,10 +201,10 @@ class Reconciler:
         if self._tally.dry_run:
             return
         now, text = self._tally.now, record.text if action == "edited" else None
-        event = Event(at=now, action=action, origin=record.origin, text=text, detail=detail)
+        event = HistoryEvent(at=now, action=action, origin=record.origin, text=text, detail=detail)
         self._put(replace(record, revision=record.revision + 1, clock_at=now), [event], action)
 
-    def _put(self, record: Record, steps: Iterable[Event], action: Action) -> Record:
+    def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
         record = put(self._store, record, steps)
         if record.origin == "assistant":  # its own notes, which it edits with nobody looking
             hold(self._session, record, action)

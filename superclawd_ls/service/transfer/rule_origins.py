@@ -7,7 +7,7 @@ which files are read: following starts again when a person imports the file.
 from msgspec.structs import replace
 
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.rules import Followed, RuleOrigin
+from superclawd_ls.model.rules import FollowedFile, RuleOrigin
 from superclawd_ls.service.session import Session
 from superclawd_ls.store.rules import Rules
 
@@ -38,7 +38,7 @@ def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin,
             continue
         known = (file for file in rules.files([record.repo]) if file.name == origin.name)
         file = next(known, None) or rules.put_file(
-            Followed(
+            FollowedFile(
                 repo=record.repo,
                 name=origin.name,
                 given=origin.given,

@@ -11,7 +11,7 @@ from superclawd_ls.importers.includes import Opened, open_files
 from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import NotFound, Refused
-from superclawd_ls.model.rules import Followed
+from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.graph.building import keep_graph_current
 from superclawd_ls.service.memories.forgetting import erase_traces
 from superclawd_ls.service.session import Session
@@ -55,7 +55,7 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
     return Undone(names, len(doomed), len({rule.memory for rule in owned} - doomed.keys()))
 
 
-def _stop_following(session: Session, file: Followed) -> None:
+def _stop_following(session: Session, file: FollowedFile) -> None:
     """What a person kept still came from the file, which decides whether it is synced."""
     rules = Rules(session.store)
     kept = [
@@ -67,22 +67,22 @@ def _stop_following(session: Session, file: Followed) -> None:
     ]
     rules.delete_file(file)
     if kept:
-        origin = Followed(repo=file.repo, name=file.name, tracked=file.tracked, restored=True)
+        origin = FollowedFile(repo=file.repo, name=file.name, tracked=file.tracked, restored=True)
         origin = rules.put_file(origin)
         for rule in kept:
             rules.put(origin, rule)
 
 
-def _is_undone(session: Session, file: Followed) -> bool:
+def _is_undone(session: Session, file: FollowedFile) -> bool:
     return file.restored and not any(rule.present for rule in Rules(session.store).of_file(file))
 
 
-def _chosen(session: Session, paths: Sequence[Path]) -> list[Followed]:
+def _chosen(session: Session, paths: Sequence[Path]) -> list[FollowedFile]:
     known = [file for file in followed_files(session) if not _is_undone(session, file)]
     root = session.location.root
     if not paths:
         return [file for file in known if file.repo != EVERYWHERE]
-    chosen: dict[int, Followed] = {}
+    chosen: dict[int, FollowedFile] = {}
     for path in paths:
         within = [file for file in known if (root / file.name).is_relative_to(real_path(path))]
         if not within:

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.anchors.pinning import unseen_pins
-from superclawd_ls.service.memories.housing import share_home, twin_of
+from superclawd_ls.service.memories.housing import same_owner, twin_of
 from superclawd_ls.service.memories.saving import put, save
 from superclawd_ls.service.session import Session
 from superclawd_ls.service.transfer.drafts import Draft
-from superclawd_ls.service.transfer.report import KNOWN, Source, Tally
+from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
 from superclawd_ls.service.transfer.rule_origins import restore_origins
 from superclawd_ls.store.verdicts import Verdicts
 
@@ -31,7 +31,7 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
 
 
 def write_drafts(
-    session: Session, drafts: Iterable[Draft], source: Source, tally: Tally, advance: Advance
+    session: Session, drafts: Iterable[Draft], source: SourceReport, tally: Tally, advance: Advance
 ) -> None:
     for batch in batches(drafts):
         with nullcontext() if tally.dry_run else session.store.write():
@@ -42,7 +42,7 @@ def write_drafts(
         advance(len(batch))
 
 
-def preview_drafts(drafts: Iterable[Draft], source: Source, tally: Tally) -> None:
+def preview_drafts(drafts: Iterable[Draft], source: SourceReport, tally: Tally) -> None:
     """For a profile that does not exist yet."""
     for record, _, secrets, _ in drafts:
         if tally.repeats(source.profile, record):
@@ -51,7 +51,7 @@ def preview_drafts(drafts: Iterable[Draft], source: Source, tally: Tally) -> Non
             source.add(record, secrets)
 
 
-def _write_one(session: Session, draft: Draft, source: Source, tally: Tally) -> Record | None:
+def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tally) -> Record | None:
     """Gives the memory that says the same, if there is one."""
     record = draft.record
     free_id = _free_id(session, record, record.id)
@@ -82,7 +82,7 @@ def _add_anchors(session: Session, known: Record, repeat: Record) -> None:
 def _free_id(session: Session, record: Record, wanted: str) -> str:
     """A copy in another scope needs an id of its own, and the same one on every run."""
     holder = session.store.memories.by_id(wanted)
-    if holder is None or share_home(holder, record):
+    if holder is None or same_owner(holder, record):
         return wanted
     seed = f"{wanted} {record.tier} {record.workspace or record.repo} {record.agent}"
     return hashlib.sha256(seed.encode()).hexdigest()[:12]

@@ -1,0 +1,276 @@
+"""Recognising a pin's code in one file."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from superclawd_ls.anchors import fragments, verbatim
+from superclawd_ls.anchors.fragments import Fragment
+from superclawd_ls.code import shapes
+from superclawd_ls.code.shapes import letter, likeness, renamed
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.symbols import Symbol
+from superclawd_ls.code.word_filters import Clues, clues_of, words_in
+from superclawd_ls.model.pins import Pin, Trace
+
+RIVAL = 0.45  # symbols this alike are recorded as look-alikes; below every floor that follows
+
+_MARGIN = 0.08
+_REWRITTEN = 0.5  # below this, a name may have been handed to other code
+# How alike a symbol has to be, the less of its name is left.
+_FLOOR_SAME_NAME = 0.3
+_FLOOR_SAME_SHORT_NAME = 0.6
+_FLOOR_NEW_NAME = 0.72
+_NEVER = 2.0  # a floor that nothing reaches
+# Added to a symbol's likeness, for choosing between several.
+_BONUS_SAME_NAME = 0.3
+_BONUS_SAME_SHORT_NAME = 0.15
+_DISTINCTIVE_WORDS = 8  # with fewer, a piece of code could have been written twice by chance
+_FEW_WORDS = 4
+_SOME_CLUES = 0.4
+_REFLOWED_LINES = 6
+_CLOSELY_EDITED = 0.75
+
+
+class CodeMatch(NamedTuple):
+    path: str
+    first: int
+    last: int
+    symbol: str | None
+    is_same: bool
+    score: float = 1.0  # only for choosing between matches
+
+
+class PinQuery:
+    """A pin on lines, ready to be compared."""
+
+    def __init__(self, pin: Pin) -> None:
+        self.pin = pin
+        self.trace = pin.trace or Trace()
+        self.shape = shapes.unpack(self.trace.shape)
+        self.name = None if self.trace.as_text else pin.symbol
+        self.height = (pin.end_line or 0) - (pin.start_line or 0)
+
+    @cached_property
+    def clues(self) -> Clues:
+        return clues_of(self.pin)
+
+    def candidates(self, source: SourceFile) -> list[Symbol]:
+        """The symbols with its name or its rare words. Any other is not worth reading."""
+        rare = self.clues.rare
+        name = (self.name or "").rpartition(".")[2]
+        if not rare:
+            return source.symbols
+        if self.clues.share_of(source.words) < _SOME_CLUES:
+            return source.called(name)
+        present = [word.decode() for word in source.words.intersection(rare)]
+        if self.trace.crowded and source.is_long:  # only the same code will do, which has them all
+            found = source.having([min(present, key=source.text.count)])
+        else:
+            found = source.having(present, _SOME_CLUES * len(rare))
+        return sorted({*found, *source.called(name)}, key=lambda symbol: symbol.first)
+
+    def is_commonplace(self, source: SourceFile, times: int) -> bool:
+        """Whether enough of its rare words to make a candidate are each written so often."""
+        common = sum(source.text.count(word) > times for word in self.trace.clues)
+        return common >= _SOME_CLUES * len(self.trace.clues)
+
+    def fragment(self, scope_name: str | None = None) -> Fragment:
+        """With the scope's own name as it is now."""
+        start, end = self.trace.span or (0, len(self.shape))
+        return Fragment.cut(renamed(self.shape, self.name, scope_name), start, end)
+
+    def likeness(self, symbol: Symbol, source: SourceFile) -> float:
+        """1 only for the same code."""
+        old = renamed(self.shape, self.name, symbol.name)
+        new = renamed(source.tokens(symbol).shape, self.name, symbol.name)
+        if old == new:
+            return 1.0
+        span = self.trace.span
+        if span and fragments.CONTEXT in (span[0], len(old) - span[1]) and len(new) > len(old):
+            return min(0.99, shapes.containment(old, new))  # only a part of the scope was recorded
+        return min(0.99, likeness(old, new))
+
+
+def in_place(sought: PinQuery, source: SourceFile) -> CodeMatch | None:
+    """The code under its own name, in the file that it is expected in."""
+    pin, trace = sought.pin, sought.trace
+    if not sought.shape:
+        return None
+    if trace.file_digest == source.digest and pin.start_line:
+        return CodeMatch(
+            source.path, pin.start_line, pin.start_line + sought.height, pin.symbol, True
+        )
+    if (first := verbatim.start_of(pin, source)) is not None:
+        return CodeMatch(source.path, first, first + sought.height, pin.symbol, True)
+    if sought.name is None:
+        return _within(sought, source, None)
+    namesakes = source.named(sought.name)
+    if len(namesakes) == 1 and not trace.namesakes:
+        return _within(sought, source, namesakes[0])
+    chosen = _among_namesakes(sought, source, namesakes)
+    return chosen and _within(sought, source, chosen)
+
+
+def is_settled(sought: PinQuery, match: CodeMatch | None) -> bool:
+    """Whether a match in place is so good that nothing found elsewhere would be preferred."""
+    enough = _CLOSELY_EDITED if sought.trace.span else _REWRITTEN
+    return match is not None and (match.is_same or match.score >= enough)
+
+
+def displaced(
+    sought: PinQuery, source: SourceFile, *, is_home: bool, has_baseline: bool = False
+) -> Iterator[CodeMatch]:
+    """Every place in a file to which the code may have been moved, or where it was renamed.
+
+    `has_baseline` says that the caller will drop what the file had when the pin was made.
+    Without that, only a closer match is believed.
+    """
+    if sought.name is not None:
+        yield from _in_other_symbols(sought, source, is_home, has_baseline)
+    elif not is_home and sought.clues.share_of(source.words) >= _SOME_CLUES:
+        moved = _within(sought, source, None)
+        if moved and _surroundings_came_along(sought, source, moved):
+            yield moved._replace(score=moved.score + _MARGIN * 2)
+    if sought.trace.span is None:
+        return
+    size = len(shapes.words(sought.fragment().body))
+    if not sought.trace.repeated and size >= (_FEW_WORDS if is_home else _DISTINCTIVE_WORDS):
+        for scope in _scopes_with_its_words(sought, source):
+            yield from _extracted(sought, source, scope)
+    elif is_home:
+        for outer in source.named(sought.trace.unique_in):
+            yield from _extracted(sought, source, outer)
+
+
+def clear_winner(matches: list[CodeMatch]) -> CodeMatch | None:
+    places: dict[tuple[str, int], CodeMatch] = {}
+    for match in sorted(matches, key=lambda match: -match.score):
+        places.setdefault((match.path, match.first), match)
+    ranked = list(places.values())
+    if len(ranked) > 1 and ranked[0].score - ranked[1].score < _MARGIN:
+        return None
+    return ranked[0] if ranked else None
+
+
+def _among_namesakes(sought: PinQuery, source: SourceFile, symbols: list[Symbol]) -> Symbol | None:
+    """Overloads, a getter and its setter, or one definition for each platform."""
+    then, rank = sought.trace.namesakes, sought.trace.rank
+    now = [shapes.digest(source.tokens(symbol).shape) for symbol in symbols]
+    own = then[rank] if 0 <= rank < len(then) else None
+    if own and len(now) == len(then) and now[rank] == own:
+        return symbols[rank]
+    others = [*then[:rank], *then[rank + 1 :]]
+    if own in others and now.count(own) != then.count(own):
+        # One of several identical ones was edited or removed; only its position can say which.
+        return symbols[rank] if len(now) == len(then) and own else None
+    free = [symbol for symbol, digest in zip(symbols, now, strict=True) if digest not in others]
+    scores = sorted(
+        ((sought.likeness(each, source), each.first, each) for each in free),
+        key=lambda scored: -scored[0],
+    )
+    if not scores:
+        return None
+    best, _, symbol = scores[0]
+    if len(scores) > 1 and (best == scores[1][0] or (best < 1 and best - scores[1][0] < _MARGIN)):
+        return symbols[rank] if own and len(now) == len(then) else None
+    return symbol if len(now) >= len(then) or best >= _FLOOR_NEW_NAME else None
+
+
+def _in_other_symbols(
+    sought: PinQuery, source: SourceFile, is_home: bool, has_baseline: bool
+) -> Iterator[CodeMatch]:
+    """The pin's symbol under another name, in another class or in another file."""
+    name, rivals = sought.name or "", shapes.unpack(sought.trace.rivals)
+    size = len(shapes.words(sought.shape))
+    for symbol in sought.candidates(source):
+        if symbol.name == name and is_home:
+            continue
+        if symbol.name != name and letter(symbol.name) in rivals:
+            continue
+        keeps_name = symbol.name == name
+        keeps_short_name = symbol.short_name == name.rpartition(".")[2]
+        if keeps_name:
+            is_plain = not has_baseline and "." not in name  # any file may have its own `main`
+            floor = _FLOOR_SAME_SHORT_NAME if is_plain else _FLOOR_SAME_NAME
+        elif size < _DISTINCTIVE_WORDS:
+            floor = 1.0 if is_home or (keeps_short_name and size >= _FEW_WORDS) else _NEVER
+        elif not (has_baseline or is_home):  # it may always have been there
+            floor = _FLOOR_NEW_NAME if keeps_short_name else 1.0
+        else:
+            floor = _FLOOR_SAME_SHORT_NAME if keeps_short_name else _FLOOR_NEW_NAME
+        if is_home and sought.trace.crowded:
+            floor = 1.0
+        alike = sought.likeness(symbol, source)
+        if alike >= floor and (match := _within(sought, source, symbol)):
+            is_sibling = is_home and symbol.name.rpartition(".")[0] == name.rpartition(".")[0]
+            bonus = _BONUS_SAME_NAME if keeps_name else _BONUS_SAME_SHORT_NAME * keeps_short_name
+            exactness = _MARGIN * 1.5 * (alike == 1)
+            yield match._replace(score=alike + bonus + exactness + _MARGIN * 1.1 * is_sibling)
+
+
+def _scopes_with_its_words(sought: PinQuery, source: SourceFile) -> Sequence[Symbol | None]:
+    """Reading every token of a long file is slow, so only the likely symbols are read."""
+    clues = sought.clues
+    if not source.words.issuperset(clues.literal):
+        return []
+    if sought.trace.as_text or not clues.literal:
+        return [None]
+    reach = sought.height * 2 + _REFLOWED_LINES
+    scopes = {
+        source.around(line, line)
+        for line in source.lines_with(clues.literal[0].decode())
+        if words_in(source.excerpt(line - reach, line + reach)).issuperset(clues.literal)
+    }
+    return [None] if None in scopes else list(scopes)
+
+
+def _extracted(sought: PinQuery, source: SourceFile, within: Symbol | None) -> Iterator[CodeMatch]:
+    """The same lines by themselves, as when they became a function of their own."""
+    fragment = sought.fragment()
+    tokens = source.plain_tokens if sought.trace.as_text else source.tokens(within)
+    for start in fragments.copies(fragment, tokens)[:2]:
+        first, last = tokens.lines[start], tokens.lines[start + len(fragment.body) - 1]
+        yield _on_lines(sought, source, first, last, True)._replace(score=0.7)
+
+
+def _surroundings_came_along(sought: PinQuery, source: SourceFile, match: CodeMatch) -> bool:
+    tokens = source.plain_tokens if sought.trace.as_text else source.tokens()
+    fit = sought.fragment().fit(tokens.shape, *tokens.on_lines(match.first, match.last))
+    return fit >= _FLOOR_NEW_NAME and len(shapes.words(sought.shape)) >= _DISTINCTIVE_WORDS
+
+
+def _within(sought: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMatch | None:
+    """The pin's code, given the symbol that is or holds it. None stands for the whole file."""
+    if scope and sought.trace.span is None:
+        alike = sought.likeness(scope, source)
+        first = scope.head if sought.trace.lead > 0 else scope.first
+        match = _on_lines(sought, source, scope.first, scope.last, alike == 1)
+        if (match.first, match.last) == (scope.first, scope.last):
+            match = match._replace(first=first)
+        return match._replace(symbol=scope.name, score=alike)
+    tokens = source.plain_tokens if sought.trace.as_text else source.tokens(scope)
+    if scope and scope.name != sought.name:
+        tokens = tokens._replace(shape=renamed(tokens.shape, sought.name, scope.name))
+    span = fragments.find(sought.fragment(scope and scope.name), sought.trace, tokens)
+    if span is None:
+        return None
+    first, last = tokens.lines[span.start], tokens.lines[span.end - 1]
+    match = _on_lines(sought, source, first, last, span.is_same)
+    return match._replace(symbol=scope.name if scope else match.symbol, score=span.likeness)
+
+
+def _on_lines(
+    sought: PinQuery, source: SourceFile, first: int, last: int, is_same: bool
+) -> CodeMatch:
+    """From the lines of the tokens to those of the anchor, which may take in comments too."""
+    lead = sought.trace.lead
+    top = first + min(lead, 0)
+    recorded = [line.strip() for line in (sought.pin.code or "").split("\n")]
+    there = [line.strip() for line in source.lines[max(top, 1) - 1 : top - 1 + len(recorded)]]
+    if is_same and there == recorded and top + len(recorded) > last:
+        first, last = first + lead, top + len(recorded) - 1
+    elif lead < 0 and top >= 1 and there[:-lead] == recorded[:-lead]:
+        first = top
+    around = source.around(first - min(lead, 0), last) or source.around(first, last)
+    return CodeMatch(source.path, first, max(first, last), around and around.name, is_same)

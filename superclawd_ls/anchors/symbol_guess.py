@@ -1,0 +1,54 @@
+"""Which symbol of a file a note about that file is most likely about."""
+
+import functools
+import re
+from collections.abc import Collection, Sequence
+
+from superclawd_ls.code.symbol_mentions import names_symbol, words_of
+from superclawd_ls.model.pins import Definition
+
+_IDENTIFIER = re.compile(r"\w{2,}")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
+_NAME_WEIGHT = 3
+_LEAD = 1.5  # times the runner-up's score
+_SHARED_TERMS = 2
+
+
+class Guesser:
+    """Ranks the symbols of one version of a file by BM25."""
+
+    def __init__(self, lines: Sequence[str], symbols: Sequence[Definition]) -> None:
+        from rank_bm25 import BM25Plus  # numpy comes with it
+
+        self._symbols = symbols
+        owners: list[int | None] = [None] * len(lines)
+        for position, symbol in enumerate(symbols):  # a line counts for the innermost
+            owners[symbol.first - 1 : symbol.last] = [position] * (symbol.last - symbol.first + 1)
+        texts = [[symbol.name.rpartition(".")[2]] * _NAME_WEIGHT for symbol in symbols]
+        for line, owner in zip(lines, owners, strict=False):
+            if owner is not None:
+                texts[owner].append(line)
+        # Plain BM25 gives no weight to a word that one of two symbols has.
+        self._index = BM25Plus([terms_of(" ".join(text)) or [""] for text in texts], delta=0)
+
+    def best_for(self, text: str, ignored: Collection[str]) -> Definition | None:
+        """None unless one symbol clearly wins."""
+        named = [symbol for symbol in self._symbols if names_symbol(text, symbol.name)]
+        if len(named) == 1:
+            return named[0]
+        query = sorted(set(terms_of(text)).difference(ignored))
+        scores = self._index.get_scores(query).tolist()
+        best = max(range(len(scores)), key=scores.__getitem__)
+        runner_up = max(scores[:best] + scores[best + 1 :], default=0.0)
+        shared = [term for term in query if term in self._index.doc_freqs[best]]
+        is_clear = len(shared) >= _SHARED_TERMS and scores[best] >= _LEAD * runner_up
+        return self._symbols[best] if is_clear else None
+
+
+def terms_of(text: str) -> list[str]:
+    return [term for identifier in _IDENTIFIER.findall(text) for term in _stems(identifier)]
+
+
+@functools.lru_cache(maxsize=8192)
+def _stems(identifier: str) -> tuple[str, ...]:
+    return tuple(_ENDING.sub("", word) for word in words_of(identifier) if len(word) > 1)

@@ -1,0 +1,69 @@
+"""Finding a symbol by the name that a person or an assistant gave."""
+
+import re
+from difflib import get_close_matches
+
+from superclawd_ls.code import word_filters
+from superclawd_ls.code.files import Files
+from superclawd_ls.code.languages import language_of
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.symbols import Symbol
+from superclawd_ls.code.worktree import Buffers
+from superclawd_ls.model.errors import InvalidInput
+
+_CHOICES_NAMED = 5
+_FILES_PARSED = 300
+
+
+def symbols_called(source: SourceFile, written: str) -> list[Symbol]:
+    """By the qualified name or any ending of it. `A::b`, `A#b` and `b()` are understood."""
+    name = _dotted(written)
+    return source.named(name) or [s for s in source.symbols if s.name.endswith(f".{name}")]
+
+
+def resolve(
+    files: Files, path: str | None, written: str, buffers: Buffers
+) -> tuple[SourceFile, Symbol]:
+    """In one file, or without a path in the whole checkout."""
+    if path and language_of(path) is None:
+        raise InvalidInput(f"symbols are not known in a file such as {path}; give lines instead")
+    paths = [path] if path else _files_with(files, _dotted(written).rpartition(".")[2], buffers)
+    found: dict[tuple[str, str], tuple[SourceFile, Symbol]] = {}
+    for source in filter(None, (files.source(each, buffers) for each in paths)):
+        # Of overloads, or of a type and its `impl`, the longest is the one with the logic.
+        for symbol in sorted(symbols_called(source, written), key=lambda s: s.last - s.first):
+            found[source.path, symbol.name] = source, symbol
+    if not found:
+        hint = _did_you_mean(files.source(path, buffers), written) if path else ""
+        raise InvalidInput(f"there is no symbol {written} in {path or 'this repository'}{hint}")
+    if len(found) > 1:
+        choices = sorted(name if path else f"{name} in {file}" for file, name in found)
+        more = ", …" * (len(choices) > _CHOICES_NAMED)
+        raise InvalidInput(f"{written} could be {', '.join(choices[:_CHOICES_NAMED])}{more}")
+    return next(iter(found.values()))
+
+
+def _did_you_mean(source: SourceFile | None, written: str) -> str:
+    symbols = source.symbols if source else []
+    names = {name: each.name for each in symbols for name in (each.short_name, each.name)}
+    close = get_close_matches(_dotted(written), names, n=1)
+    return f" (did you mean {names[close[0]]}?)" if close else ""
+
+
+def _dotted(written: str) -> str:
+    return re.sub(r"::|->|(?<=\w)#", ".", written.strip().strip("`").removesuffix("()"))
+
+
+def _files_with(files: Files, name: str, buffers: Buffers) -> list[str]:
+    wanted = word_filters.words_in(name)
+    bits = word_filters.signature(wanted)
+    paths = [
+        path
+        for path in sorted({*files.worktree.list_now(), *buffers})
+        if language_of(path)
+        and files.signature(path, buffers) & bits == bits
+        and name in (files.text(path, buffers) or "")
+    ]
+    if len(paths) > _FILES_PARSED:
+        raise InvalidInput(f"{name} is written in {len(paths):,} files; say which one defines it")
+    return paths

@@ -1,0 +1,181 @@
+"""Writing down enough about some lines to recognise them later."""
+
+from msgspec.structs import replace
+
+from superclawd_ls.anchors import fragments, verbatim
+from superclawd_ls.anchors.fragments import Fragment
+from superclawd_ls.anchors.matcher import RIVAL, PinQuery
+from superclawd_ls.code import shapes, word_filters
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.symbols import Symbol
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.pins import Pin, Pinned, Trace
+from superclawd_ls.model.redaction import redact
+
+CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
+
+_WORDS_BESIDE = 3  # such as `export default`, which are no part of the symbol
+_CLUE_REACH = 30  # lines
+_COMPARED = 300  # symbols or lines, in a long file
+_CONTEXT_REACH = 300  # lines, which hold a fragment's surroundings
+_SECRET_REACH = 120  # lines; a private key's first line may be this far above the anchor
+
+
+def record(source: SourceFile, first: int, last: int) -> Pinned:
+    count = len(source.lines) - source.text.endswith("\n")
+    if last < first:
+        raise InvalidInput(f"lines {first}-{last} are in the wrong order")
+    if not 1 <= first <= count or last > len(source.lines):
+        lines = f"line {first}" if first == last else f"lines {first}-{last}"
+        raise InvalidInput(f"{source.path} has no {lines}: it ends at line {count}")
+    first, last = _with_content(source, first, min(last, count))
+    scope, trace = _trace(source, first, last)
+    code, secrets = redacted_lines(source, first - max(trace.lead, 0), last)
+    named = source.around(first, last) if trace.as_text else scope
+    pin = Pin(
+        path=source.path,
+        start_line=first,
+        end_line=last,
+        symbol=named and named.name,
+        code=code,
+        trace=trace,
+    )
+    trace = _with_clues(trace, source, scope, first, last)
+    if scope:
+        trace = _with_look_alikes(replace(pin, trace=trace), source, scope)
+    if not source.has_secrets:  # a digest would let a weak password be guessed
+        top, bottom = (scope.first, scope.last) if scope else (first, last)
+        trace = replace(
+            trace,
+            file_digest=source.digest,
+            scope_digest=verbatim.digest(source, top, bottom)
+            if scope or not trace.repeated
+            else None,
+            offset=first - top,
+            height=bottom - top + 1,
+        )
+    return Pinned(replace(pin, trace=trace), secrets)
+
+
+def redacted_lines(source: SourceFile, first: int, last: int) -> tuple[str, int]:
+    """The lines as they may be stored or shown, and how many secrets they held."""
+    code, secrets = redact(source.excerpt(first, last), keep_lines=True)
+    top = max(1, first - _SECRET_REACH)
+    if "PRIVATE KEY" in source.excerpt(top, first):
+        around = redact(source.excerpt(top, last + _SECRET_REACH), keep_lines=True).text
+        wider = "\n".join(around.split("\n")[first - top : last - top + 1])
+        code, secrets = wider, max(secrets, wider != code)
+    return code[:CODE_CHARS], secrets
+
+
+def _with_content(source: SourceFile, first: int, last: int) -> tuple[int, int]:
+    """Blank lines cannot be recognised, so they stand for the nearest line that is not."""
+    if source.excerpt(first, last).strip():
+        return first, last
+    nearest = (*range(last + 1, len(source.lines) + 1), *range(first - 1, 0, -1))
+    line = next((line for line in nearest if source.lines[line - 1].strip()), None)
+    if line is None:
+        raise InvalidInput(f"{source.path} is empty; anchor to the whole file instead")
+    return line, line
+
+
+def _trace(source: SourceFile, first: int, last: int) -> tuple[Symbol | None, Trace]:
+    """The scope and the trace: of a whole symbol, of some lines of code, or of plain text."""
+    everything = source.tokens_near(range(first, last + 1))
+    start, end = everything.on_lines(first, last)
+    if start == end or _swallowed_by_an_error(source, first, last):
+        return None, replace(_fragment(source, source.plain_tokens, first, last), as_text=True)
+    top, bottom = everything.lines[start], everything.lines[end - 1]
+    selected = len(shapes.words(everything.shape[start:end]))
+
+    def has_all(symbol: Symbol) -> bool:
+        """Its first and last line may be shared with other code."""
+        tokens = source.tokens(symbol)
+        span = tokens.on_lines(first, last)
+        inside = len(shapes.words(tokens.shape[slice(*span)]))
+        return span[0] < span[1] and selected - inside <= _WORDS_BESIDE
+
+    around = [symbol for symbol in source.holders(top) if bottom <= symbol.last]
+    for symbol in reversed(around):
+        if top <= symbol.head and symbol.last <= last and has_all(symbol):
+            shape = shapes.pack(source.tokens(symbol).shape)
+            return symbol, Trace(shape=shape, lead=first - symbol.first)
+    scope = next(filter(has_all, around), None)
+    tokens = source.tokens(scope) if scope else _outside_symbols(source, first, last)
+    trace = _fragment(source, tokens, first, last)
+    fragment = Fragment.cut(everything.shape, start, end)
+    outer = (symbol for symbol in reversed(around) if symbol is not scope)
+    if source.is_long and not trace.repeated:
+        return scope, replace(trace, unique_in=next((symbol.name for symbol in outer), None))
+    unique = (s.name for s in outer if len(fragments.copies(fragment, source.tokens(s))) == 1)
+    return scope, replace(trace, unique_in=next(unique, None))
+
+
+def _outside_symbols(source: SourceFile, first: int, last: int) -> shapes.Tokens:
+    """Enough of the file to record lines by. Telling copies apart takes all of it."""
+    near = source.tokens_near(range(first - _CONTEXT_REACH, last + _CONTEXT_REACH))
+    fragment = Fragment.cut(near.shape, *near.on_lines(first, last))
+    return source.tokens() if _is_repeated(source, fragment, first, last) else near
+
+
+def _is_repeated(source: SourceFile, fragment: Fragment, first: int, last: int) -> bool:
+    """A long file is read only around the fragment's rarest word. In doubt, it is repeated."""
+    if not source.is_long:
+        return len(fragments.copies(fragment, source.tokens())) > 1
+    words = sorted(word_filters.tokens_in(source.excerpt(first, last), fragment.body))[:_COMPARED]
+    rarest = min(map(bytes.decode, words), key=source.text.count, default="")
+    lines, height = source.lines_with(rarest), last - first
+    if not 0 < len(lines) <= _COMPARED:
+        return True
+    near = source.tokens_near({line + by for line in lines for by in range(-height, height + 1)})
+    return len(fragments.copies(fragment, near)) > 1
+
+
+def _swallowed_by_an_error(source: SourceFile, first: int, last: int) -> bool:
+    """Structure that a parser made up would be gone once the file is mended."""
+    return source.has_error_on(first, last) and source.around(first, last) is None
+
+
+def _fragment(source: SourceFile, tokens: shapes.Tokens, first: int, last: int) -> Trace:
+    start, end = tokens.on_lines(first, last)
+    fragment = Fragment.cut(tokens.shape, start, end)
+    starts = sorted({start, *fragments.copies(fragment, tokens)})
+    return Trace(
+        shape=shapes.pack("".join(fragment)),
+        span=(len(fragment.before), len(fragment.before) + len(fragment.body)),
+        lead=min(0, first - tokens.lines[start]),
+        copies=len(starts),
+        copy=starts.index(start),
+        copy_fit=fragments.rival_fit(fragment, tokens, starts, start),
+        repeated=len(starts) > 1 or _is_repeated(source, fragment, first, last),
+    )
+
+
+def _with_clues(
+    trace: Trace, source: SourceFile, scope: Symbol | None, first: int, last: int
+) -> Trace:
+    if scope:
+        first, last = max(scope.first, first - _CLUE_REACH), min(scope.last, last + _CLUE_REACH)
+    code = redacted_lines(source, first, last)[0]
+    rest = f"{source.excerpt(1, first - 1)}\n{source.excerpt(last + 1, len(source.lines))}"
+    shape, name = shapes.unpack(trace.shape), scope.name if scope else ""
+    clues, repeat = word_filters.rare_words(code, shape, name, rest)
+    return replace(trace, clues=clues, clues_repeat=repeat)
+
+
+def _with_look_alikes(pin: Pin, source: SourceFile, scope: Symbol) -> Trace:
+    sought, namesakes = PinQuery(pin), source.named(scope.name)
+    if source.is_long and sought.is_commonplace(source, _COMPARED):
+        sought = PinQuery(replace(pin, trace=replace(sought.trace, crowded=True)))
+    others = sought.candidates(source) if source.is_long else source.symbols
+    in_doubt = source.is_long and len(others) > _COMPARED
+    rivals = {
+        shapes.letter(symbol.name)
+        for symbol in others
+        if symbol.name != scope.name and (in_doubt or sought.likeness(symbol, source) >= RIVAL)
+    }
+    trace = replace(sought.trace, rivals=shapes.pack("".join(sorted(rivals))))
+    if len(namesakes) == 1:
+        return trace
+    digests = tuple(shapes.digest(source.tokens(symbol).shape) for symbol in namesakes)
+    return replace(trace, namesakes=digests, rank=namesakes.index(scope))

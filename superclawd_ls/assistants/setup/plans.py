@@ -1,0 +1,166 @@
+"""Working out every change to a client's files first, and then making them."""
+
+import difflib
+import json
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from superclawd_ls.assistants.setup import toml_edits
+from superclawd_ls.assistants.setup.clients import CLIENTS, NAME, Wants
+from superclawd_ls.assistants.setup.jsonc import JsonDocument
+from superclawd_ls.model.errors import Conflict, InvalidInput
+from superclawd_ls.system import folders
+
+_TOML_SECTION = "mcp_servers"
+
+
+class Receipt(Struct, frozen=True):
+    """What was there before we first changed a file, so that removal takes away only our part."""
+
+    had_folder: bool = True
+    had_file: bool = False
+    blank: str | None = None  # the file's text, if it held no setting
+    containers: tuple[tuple[str, ...], ...] = ()
+
+
+class FileEdit(NamedTuple):
+    path: Path
+    before: str | None  # None for no file
+    after: str | None
+    receipt: Receipt
+
+    def diff(self) -> str:
+        """With no context: the lines around ours may hold the user's keys."""
+        before, after = ((text or "").splitlines() for text in (self.before, self.after))
+        lines = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
+        return "\n".join(line for line in lines if not line.startswith("@@"))
+
+
+class Plan(NamedTuple):
+    changes: list[FileEdit]
+    home: Path
+    is_removal: bool
+
+    def apply(self) -> None:
+        for change in self.changes:
+            if _read(change.path) != change.before:
+                raise Conflict(f"{change.path} changed just now; run the command again")
+        receipts = _receipts(self.home)
+        for change in self.changes:
+            _write(change)
+            receipts[str(change.path)] = change.receipt
+            if self.is_removal:
+                del receipts[str(change.path)]
+            folders.replace_file(_receipts_file(self.home), msgspec.json.encode(receipts))
+
+
+def plan(
+    client: str, project: Path | None, home: Path, *, approve: bool | None, remove: bool = False
+) -> Plan:
+    """`project` is None for the user's own settings. `approve` is None to leave that as it is."""
+    receipts, changes = _receipts(home), []
+    for wants in CLIENTS[client].files(project, approve):
+        before = _read(wants.path)
+        try:
+            receipt = receipts.get(str(wants.path))
+            if remove:
+                receipt = receipt or Receipt()
+                after = _without_ours(wants, before, receipt)
+            else:
+                receipt = receipt or _receipt_for(wants, before)
+                after = _with_ours(wants, before or "", approve)
+        except (json.JSONDecodeError, tomllib.TOMLDecodeError, InvalidInput) as error:
+            raise InvalidInput(f"{wants.path}: {error}. Nothing was changed") from None
+        except RecursionError:
+            raise InvalidInput(f"{wants.path} is nested too deeply. Nothing was changed") from None
+        if after != before:
+            changes.append(FileEdit(wants.path, before, after, receipt))
+    return Plan(changes, home, remove)
+
+
+def is_set_up(client: str, project: Path | None, home: Path) -> bool:
+    with suppress(InvalidInput, OSError):
+        return bool(plan(client, project, home, approve=None, remove=True).changes)
+    return False
+
+
+def _with_ours(wants: Wants, text: str, approve: bool | None) -> str:
+    if wants.toml:
+        text = toml_edits.with_table(text, _TOML_SECTION, NAME, wants.toml.server)
+        return toml_edits.with_defaults(text, wants.toml.defaults)
+    document = JsonDocument(text)
+    for entry in (*wants.entries, *(wants.approvals if approve else ())):
+        entry.add_to(document)
+    for entry in wants.approvals if approve is False else ():
+        entry.remove_from(document)
+    return document.text
+
+
+def _without_ours(wants: Wants, text: str | None, receipt: Receipt) -> str | None:
+    if text is None:
+        return None
+    if wants.toml:
+        rest = toml_edits.without_table(toml_edits.without_defaults(text), _TOML_SECTION, NAME)
+        return rest if rest or rest == text or receipt.had_file else None
+    document = JsonDocument(text)
+    untouched = document.text
+    for entry in (*wants.entries, *wants.approvals):
+        entry.remove_from(document)
+    if document.text == untouched:
+        return text
+    for keys in sorted(set(_containers(wants)) - set(receipt.containers), key=len, reverse=True):
+        if document.get(keys) in ({}, []) and not document.has_comments(keys):
+            document.delete(keys)
+    if receipt.blank is not None and document.text == JsonDocument(receipt.blank).text:
+        return receipt.blank
+    return document.text if receipt.had_file or document.text.strip() != "{}" else None
+
+
+def _receipt_for(wants: Wants, text: str | None) -> Receipt:
+    if text is None or wants.toml:
+        return Receipt(wants.path.parent.is_dir(), had_file=text is not None)
+    document = JsonDocument(text)
+    containers = tuple(keys for keys in _containers(wants) if document.has(keys))
+    return Receipt(True, True, text if document.text != text else None, containers)
+
+
+def _containers(wants: Wants) -> list[tuple[str, ...]]:
+    places = (entry.container for entry in (*wants.entries, *wants.approvals))
+    return sorted({keys[: depth + 1] for keys in places for depth in range(len(keys))})
+
+
+def _read(path: Path) -> str | None:
+    if path.exists() and not path.is_file():
+        raise InvalidInput(f"{path} is not a file. Nothing was changed")
+    try:
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{path} is not in UTF-8. Nothing was changed") from None
+
+
+def _write(change: FileEdit) -> None:
+    if change.after is not None:
+        change.path.parent.mkdir(parents=True, exist_ok=True)
+        folders.replace_file(change.path, change.after.encode())
+        return
+    change.path.resolve().unlink()
+    if not change.receipt.had_folder:
+        with suppress(OSError):  # the client has put something there since
+            change.path.parent.rmdir()
+
+
+def _receipts_file(home: Path) -> Path:
+    return home / "setup-receipts.json"
+
+
+def _receipts(home: Path) -> dict[str, Receipt]:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(_receipts_file(home).read_bytes(), type=dict[str, Receipt])
+    return {}

@@ -1,0 +1,104 @@
+"""The commands around assistants: context, injections, usage, mcp and hook."""
+
+import os
+from pathlib import Path
+
+import click
+
+from superclawd_ls.assistants import hook
+from superclawd_ls.cli import options
+from superclawd_ls.cli.invocation import Invocation, command, warn
+from superclawd_ls.cli.output.terminal import echo, fields, say, styled, table
+from superclawd_ls.model.conversation import CLIENTS, Conversation
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.assistants.context import context
+from superclawd_ls.service.assistants.conversations import Injections, Sent, injections
+from superclawd_ls.service.assistants.usage import Usage, usage
+from superclawd_ls.system.process import loading_code
+
+_limit = click.option("--limit", type=options.LIMIT, metavar="N", default=20, show_default=True)
+_client = click.option(
+    "--client", type=click.Choice(CLIENTS), help="Leave out the rules that it loads by itself."
+)
+
+
+@command("context")
+@options.agent
+@_client
+def context_command(invocation: Invocation, agent: str | None, client: str | None) -> None:
+    """Print what an assistant is given at the start of a conversation."""
+    session = invocation.session(origin="assistant", agent=agent)
+    given = context(session, Conversation(client=client), invocation.directory, is_preview=True)
+    invocation.finish(given, lambda result: say(result.text))
+
+
+@command("injections")
+@_limit
+@options.whole_profile
+def injections_command(invocation: Invocation, limit: int, whole_profile: bool) -> None:
+    """List what was sent to assistants, why, and at what size."""
+
+    def render(result: Injections) -> None:
+        if not result.injections:
+            warn("Nothing has been sent to an assistant here. `superclawd setup` connects one.")
+        for sent in reversed(result.injections):
+            _render_sent(sent)
+
+    invocation.finish(injections(invocation.session(whole_profile=whole_profile), limit), render)
+
+
+@command("usage")
+@_limit
+def usage_command(invocation: Invocation, limit: int) -> None:
+    """Show the local usage meter. Nothing is charged or sent."""
+    invocation.finish(usage(invocation.session(even_if_off=True), limit), _render_usage)
+
+
+@command("mcp")
+@click.argument(
+    "folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@_client
+def mcp_command(invocation: Invocation, folder: Path | None, client: str | None) -> None:
+    """Serve the tools to an assistant, over MCP on stdio."""
+    with loading_code():
+        from superclawd_ls.assistants.mcp_server import serve
+
+    project = folder or Path(os.environ.get("CLAUDE_PROJECT_DIR") or invocation.directory)
+    serve(project.absolute(), client)
+
+
+@click.command("hook")
+@click.argument("client", type=click.Choice(hook.CLIENTS))
+def hook_command(client: str) -> None:
+    """Answer one hook event of an assistant, from stdin."""
+    hook.run([client])  # for help and completion: `main` usually gets here without click
+
+
+def _render_sent(sent: Sent) -> None:
+    occasion = f"file {sent.path}" if sent.path else sent.occasion
+    who = [sent.client, sent.agent and f"agent {sent.agent}", (sent.conversation or "")[:8]]
+    about = " · ".join(filter(None, [f"{sent.bytes:,} bytes", *who]))
+    when = f"{sent.at.astimezone():%Y-%m-%d %H:%M}"
+    echo(styled(when, dim=True), "  ", styled(occasion, bold=True), "  ", styled(about, dim=True))
+    for memory in sent.memories:
+        title, why = memory.title or "(forgotten)", styled(f"({memory.why})", dim=True)
+        echo("  ", styled(memory.id, fg="cyan"), "  ", styled(title), "  ", why)
+
+
+def _render_usage(result: Usage) -> None:
+    credits = f"{result.credits:,.2f} (a local meter: nothing is charged or sent)"
+    fields([("Plan", result.plan), ("Metered calls", f"{result.calls:,}"), ("Credits", credits)])
+    rows = [
+        [
+            f"{call.at.astimezone():%Y-%m-%d %H:%M}",
+            call.profile,
+            call.repository,
+            wording.count_memories(call.memories),
+            f"{call.credits:.2f}",
+        ]
+        for call in result.ledger
+    ]
+    if rows:
+        say()
+        table(["When", "Profile", "Repository", "Returned", "Credits"], rows)

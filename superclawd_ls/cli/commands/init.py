@@ -1,0 +1,148 @@
+"""The command `init`: the whole first run."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Literal
+
+import click
+from msgspec import Struct
+
+from superclawd_ls.cli.commands import setup
+from superclawd_ls.cli.commands.transfer import summary
+from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.output.terminal import echo, say, styled
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.session import Session
+from superclawd_ls.service.setup import first_run
+from superclawd_ls.service.setup.editor_setup import unconnected_editors
+from superclawd_ls.service.transfer.importing import found_in_repository, import_sources
+from superclawd_ls.service.transfer.report import Imported
+
+
+class InitOffer(Struct, frozen=True):
+    name: str
+    outcome: Literal["done", "left", "failed"]
+    detail: str | None = None  # how to do it later, or why it failed
+
+
+class FirstRun(Struct, frozen=True):
+    mode: Literal["hybrid", "keyword"]
+    imported: Imported
+    offers: list[InitOffer]
+    suggestions: list[first_run.Suggestion]
+
+
+@command("init")
+@click.option("--yes", "-y", is_flag=True, help="Accept every offer.")
+def init_command(invocation: Invocation, yes: bool) -> None:
+    """Get started: fetch the model, import, and connect your tools.
+
+    It asks before it reads your home folder's rule files or changes another program's settings.
+    Without a terminal or --yes, it only lists those. It is safe to run again.
+    """
+    session = invocation.session(follow=False)
+    guide = _Guide(invocation, yes)
+    problem = first_run.fetch_model(session)
+    guide.heading("Search", first=True)
+    guide.say(f"By keyword only, as {problem}." if problem else "By keyword and by meaning.")
+    imported = _import(guide, session)
+    _connect_assistants(guide, invocation)
+    _connect_editors(guide)
+    first_run.build_first_graph(session)
+    mode: Literal["hybrid", "keyword"] = "keyword" if problem else "hybrid"
+    result = FirstRun(mode, imported, guide.offers, first_run.suggestions(session))
+    failed = any(offer.outcome == "failed" for offer in guide.offers)
+    invocation.finish(result, partial(_suggest, guide), failed=failed)
+
+
+class _Guide:
+    """Talks and asks, as far as there is someone to hear and answer."""
+
+    def __init__(self, invocation: Invocation, yes: bool) -> None:
+        self.yes = yes
+        self.talks = not invocation.as_json
+        self.offers: list[InitOffer] = []
+
+    def heading(self, title: str, *, first: bool = False) -> None:
+        if self.talks:
+            say(title if first else f"\n{title}", bold=True, fg="cyan")
+
+    def say(self, text: str) -> None:
+        if self.talks:
+            say(text)
+
+    def offer(self, name: str, question: str, later: str, do: Callable[[], object]) -> bool:
+        """True if it was done. One that is declined or fails does not stop the others."""
+        can_ask = self.talks and sys.stdin.isatty()
+        asked = wording.printable(question)
+        if self.yes or (can_ask and click.confirm(asked, default=True, err=True)):
+            try:
+                with suppress(click.Abort):  # a change can still be declined once it is shown
+                    do()
+                    self.offers.append(InitOffer(name, "done"))
+                    return True
+            except (SuperclawdError, OSError) as error:
+                self.offers.append(InitOffer(name, "failed", str(error)))
+                self.say(f"⚠ {name}: {error}")
+                return False
+        self.leave(name, later)
+        return False
+
+    def leave(self, name: str, later: str) -> None:
+        self.offers.append(InitOffer(name, "left", later))
+        self.say(f"{name}: {later}")
+
+
+def _import(guide: _Guide, session: Session) -> Imported:
+    guide.heading("Import")
+    files = found_in_repository(session)
+    accepted: list[first_run.HomeSource] = []
+    for each in first_run.new_in_home(session):
+        question = f"Import {wording.count_memories(each.memories)} from {each.name}?"
+        later = f"to import it, run `superclawd import {_quoted(each.name)}`"
+        guide.offer(each.name, question, later, partial(accepted.append, each))
+    report = import_sources(session, [*files, *(file for each in accepted for file in each.files)])
+    if report.sources and guide.talks:
+        summary(report, session.profile.name)
+    if not files and session.location.git_dir:
+        guide.say("This repository has no rule files, such as AGENTS.md.")
+    elif not files:
+        guide.say("This folder is not in a git repository, and has no rule files.")
+    return report
+
+
+def _connect_assistants(guide: _Guide, invocation: Invocation) -> None:
+    guide.heading("Assistants")
+    clients = setup.unconnected_clients(invocation)
+    if not clients:
+        guide.say("Nothing to set up. `superclawd setup --help` lists the supported ones.")
+    for name, title in clients.items():
+        do = partial(setup.set_up, invocation, name, yes=guide.yes)
+        guide.offer(title, f"Set up {title}?", f"to set it up, run `superclawd setup {name}`", do)
+
+
+def _connect_editors(guide: _Guide) -> None:
+    guide.heading("Editors")
+    editors = unconnected_editors()
+    if not editors:
+        guide.say("Nothing to set up. Any editor can run `superclawd-ls` as a language server.")
+    for editor in editors:
+        if editor.set_up is None:
+            guide.leave(editor.label, editor.later)
+        elif guide.offer(editor.label, editor.question, editor.later, editor.set_up):
+            guide.say(f"{editor.label} is set up, from its next start.")
+
+
+def _suggest(guide: _Guide, result: FirstRun) -> None:
+    guide.heading("Try")
+    width = max(len(each.command) for each in result.suggestions)
+    for each in result.suggestions:
+        echo("  ", styled(each.command.ljust(width)), styled(f"  # {each.purpose}", dim=True))
+
+
+def _quoted(name: str) -> str:
+    return f"~/{shlex.quote(name[2:])}" if name.startswith("~/") else shlex.quote(name)

@@ -1,0 +1,127 @@
+"""The commands that review memories: their lifetime, their history and their truth."""
+
+from collections.abc import Callable
+
+import click
+
+from superclawd_ls.cli import options
+from superclawd_ls.cli.invocation import Invocation, command, warn
+from superclawd_ls.cli.output import memory_text, sharing_text
+from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
+from superclawd_ls.model import decay
+from superclawd_ls.model.memory import Origin
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.memories import lifecycle, reading
+from superclawd_ls.service.memories.editing import confirm
+from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.sharing.routes import forget_warning
+
+
+@command("confirm")
+@options.many_ids
+@options.origin
+def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin) -> None:
+    """Say that memories are still true for their changed code."""
+    session = invocation.session(origin=origin)
+    revisions = {record.id: record.revision for record in reading.find_all(session, ids)}
+
+    def render(confirmed: reading.Memories) -> None:
+        for memory in confirmed.memories:
+            is_as_before = memory.revision == revisions[memory.id]
+            memory_text.outcome("No changed code for" if is_as_before else "Confirmed", memory)
+
+    invocation.finish(confirm(session, ids), render)
+
+
+@command("lock")
+@options.one_id
+@options.whole_profile
+def lock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Keep a memory from decaying, and from assistants' changes."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.set_locked(session, memory_id, True), _saying("Locked"))
+
+
+@command("unlock")
+@options.one_id
+@options.whole_profile
+def unlock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Undo a lock."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.set_locked(session, memory_id, False), _saying("Unlocked"))
+
+
+@command("retire")
+@options.one_id
+@click.option("--reason", help="Why it no longer holds.")
+@options.whole_profile
+def retire_command(
+    invocation: Invocation, memory_id: str, reason: str | None, whole_profile: bool
+) -> None:
+    """Take a memory out of recall. It can be restored."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.retire(session, memory_id, reason), _saying("Retired"))
+
+
+@command("restore")
+@options.one_id
+@options.whole_profile
+def restore_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Bring back a retired or superseded memory."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(lifecycle.restore(session, memory_id), _saying("Restored"))
+
+
+@command("forget")
+@options.one_id
+@options.yes
+@options.whole_profile
+def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_profile: bool) -> None:
+    """Erase a memory and its history for good."""
+    session = invocation.session(whole_profile=whole_profile)
+    record = reading.find(session, memory_id)
+    if warning := forget_warning(session, record):
+        warn(warning)
+    invocation.agrees(f'Erase "{wording.title_of(record)}" for good?', yes=yes)
+    invocation.finish(forget(session, record.id), lambda done: say(f"Forgot {done.forgotten}."))
+
+
+@command("history")
+@options.one_id
+@options.whole_profile
+def history_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+    """Print what happened to a memory, with its earlier texts."""
+    session = invocation.session(whole_profile=whole_profile)
+    invocation.finish(reading.history(session, memory_id), _render_history)
+
+
+@command("decay")
+@options.whole_profile
+def decay_command(invocation: Invocation, whole_profile: bool) -> None:
+    """Review the memories that retire soon or have, await approval, or conflict."""
+
+    def render(review: reading.DecayReview) -> None:
+        if review.expiring:
+            say(f"Expiring within {decay.REVIEW_DAYS} days (`lock ID` keeps one)", bold=True)
+            memory_text.memory_table(review.expiring, with_repo=whole_profile)
+        else:
+            say(f"Nothing expires within {decay.REVIEW_DAYS} days.")
+        if review.retired:
+            say("\nRetired (`restore ID` brings one back)", bold=True)
+            memory_text.memory_table(review.retired, with_repo=whole_profile)
+        sharing_text.review(review)
+
+    invocation.finish(reading.decay_review(invocation.session(whole_profile=whole_profile)), render)
+
+
+def _saying(verb: str) -> Callable[[lifecycle.Updated], None]:
+    return lambda updated: memory_text.outcome(verb, updated.memory)
+
+
+def _render_history(history: reading.MemoryHistory) -> None:
+    for step in history.history:
+        who = wording.who(step.origin, step.author)
+        detail = f" ({step.detail})" if step.detail else ""
+        when = styled(f"{step.at.astimezone():%Y-%m-%d %H:%M}  ", dim=True)
+        echo(when, styled(step.id, fg="cyan"), styled(f"  {step.action}{detail}, {who}"))
+        paragraphs(step.text or "", 4)

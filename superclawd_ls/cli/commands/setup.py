@@ -1,0 +1,144 @@
+"""The command `setup`."""
+
+import sys
+from pathlib import Path
+from typing import Literal
+
+import click
+from msgspec import Struct
+
+from superclawd_ls.assistants.setup import plans
+from superclawd_ls.assistants.setup.clients import CLIENTS
+from superclawd_ls.cli import options
+from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.output.terminal import say
+from superclawd_ls.system.locations import locate
+
+_MACHINE_PATHS = "These files name paths on this machine, so keep them out of shared commits."
+_NOT_APPROVED = "The tools are not pre-approved, so a capture may ask first; --approve does that."
+
+
+class FileChange(Struct, frozen=True):
+    path: str
+    action: Literal["create", "edit", "delete"]
+    diff: str
+
+
+class SetUp(Struct, frozen=True):
+    client: str
+    scope: Literal["user", "project"]
+    applied: bool
+    changes: list[FileChange]
+    notes: list[str]
+
+
+@command("setup")
+@click.argument("client", type=click.Choice(list(CLIENTS)))
+@click.option(
+    "--project/--user", "in_project", help="For this repository alone, or by default for all."
+)
+@click.option(
+    "--approve/--no-approve", default=None, help="Let our own tools run without asking each time."
+)
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@click.option("--remove", is_flag=True, help="Take our entries out again.")
+@options.yes
+def setup_command(
+    invocation: Invocation,
+    client: str,
+    in_project: bool,
+    approve: bool | None,
+    dry_run: bool,
+    remove: bool,
+    yes: bool,
+) -> None:
+    """Connect an assistant: install its hooks and the MCP server.
+
+    At a terminal it shows the changes and asks first. --yes also agrees to --approve.
+    """
+    project = locate(invocation.directory).root if in_project else None
+    result = set_up(
+        invocation, client, project, approve=approve, dry_run=dry_run, remove=remove, yes=yes
+    )
+    invocation.finish(result, lambda result: None)
+
+
+def unconnected_clients(invocation: Invocation) -> dict[str, str]:
+    """The titles, by name, of the clients on this machine that are not set up here."""
+    scopes = (None, locate(invocation.directory).root)
+    return {
+        name: client.title
+        for name, client in CLIENTS.items()
+        if client.is_installed()
+        and not any(plans.is_set_up(name, each, invocation.runtime.home) for each in scopes)
+    }
+
+
+def set_up(
+    invocation: Invocation,
+    name: str,
+    project: Path | None = None,
+    *,
+    approve: bool | None = None,
+    dry_run: bool = False,
+    remove: bool = False,
+    yes: bool = False,
+) -> SetUp:
+    """Unless the output is JSON, it also tells the user what happens."""
+    client, talks = CLIENTS[name], not invocation.as_json
+    asks = talks and sys.stdin.isatty() and not (yes or dry_run)
+
+    def plan(approve: bool | None) -> plans.Plan:
+        return plans.plan(name, project, invocation.runtime.home, approve=approve, remove=remove)
+
+    can_offer = plan(True).changes != plan(None).changes
+    if can_offer and approve is None:
+        question = f"Let {client.title} use superclawd's own tools without asking each time?"
+        approve = yes or (asks and click.confirm(question, default=True, err=True)) or None
+    planned = plan(approve)
+    changes = list(map(_described, planned.changes))
+    if talks:
+        _show(changes)
+    if changes and asks:
+        click.confirm("Make these changes?", default=True, abort=True, err=True)
+    if not dry_run:
+        planned.apply()
+    notes = [_NOT_APPROVED] if can_offer and not approve else []
+    notes = [] if remove else [*notes, *client.notes, *([_MACHINE_PATHS] if project else [])]
+    result = SetUp(name, "project" if project else "user", not dry_run, changes, notes)
+    if talks:
+        say(_outcome(result, client.title, remove), bold=True)
+        for note in notes:
+            say(f"· {note}")
+        if remove and not project and _is_set_up_in_project(invocation, name):
+            say("It is set up for this repository: add --project to remove that.")
+    return result
+
+
+def _is_set_up_in_project(invocation: Invocation, name: str) -> bool:
+    return plans.is_set_up(name, locate(invocation.directory).root, invocation.runtime.home)
+
+
+def _described(change: plans.FileEdit) -> FileChange:
+    if change.before is None:
+        return FileChange(str(change.path), "create", change.diff())
+    return FileChange(str(change.path), "delete" if change.after is None else "edit", change.diff())
+
+
+def _show(changes: list[FileChange]) -> None:
+    for change in changes:
+        say(f"{change.action.capitalize()} {change.path}", bold=True)
+        for line in change.diff.splitlines():
+            say(line, fg="green" if line.startswith("+") else "red")
+        say()
+
+
+def _outcome(result: SetUp, title: str, is_removal: bool) -> str:
+    where = "this repository" if result.scope == "project" else "your user"
+    if not result.changes:
+        return f"{title} is {'not' if is_removal else 'already'} set up for {where}."
+    if not result.applied:
+        return "This was a dry run: nothing was changed."
+    if is_removal:
+        return f"Removed from {title} for {where}. Your memories are untouched."
+    return f"{title} is set up for {where}, from its next start."

@@ -1,0 +1,69 @@
+"""How the knowledge graph looks on the command line."""
+
+from collections.abc import Sequence
+
+from superclawd_ls.cli.output.terminal import fields, say, table
+from superclawd_ls.model.graph import Cluster, Graph
+from superclawd_ls.presentation import wording
+
+_TOPICS_SHOWN = 10
+
+
+def report(graph: Graph, *, verbose: bool, clustering: bool) -> None:
+    if graph.phases:
+        say()
+    if not graph.memories:
+        say("No memories here yet. The graph follows what you `remember` or `import`.")
+        return
+    types = ", ".join(f"{count:,} {name}" for name, count in graph.edge_types.items())
+    work = f"{graph.processed:,} processed" if graph.phases else "already up to date"
+    fields(
+        [
+            ("Memories", f"{graph.memories:,} ({work})"),
+            ("Nodes", f"{graph.nodes:,}"),
+            ("Edges", f"{graph.edges:,} ({types})" if verbose else f"{graph.edges:,}"),
+            ("Pruned below", str(graph.min_similarity) if verbose else None),
+            ("Density", f"{graph.density:.2%}" if graph.density > 1e-3 else f"{graph.density:.3%}"),
+            ("Largest component", f"{graph.largest_component:.0%}"),
+            ("Topics", _topics(graph, clustering)),
+            ("Modularity", graph.rating and f"{graph.modularity:.2f} ({graph.rating})"),
+        ]
+    )
+    if graph.clusters and (graph.phases or verbose):
+        say()
+        topic_list(graph.clusters if verbose else graph.clusters[:_TOPICS_SHOWN], verbose)
+        if not verbose and (more := len(graph.clusters) - _TOPICS_SHOWN) > 0:
+            say(f"and {more:,} more; --verbose lists them all", dim=True)
+    for hint in graph.hints:
+        say(f"⚠ {hint}", fg="yellow")
+
+
+def one_line(graph: Graph | None) -> str:
+    if graph is None:
+        return "not built; run `superclawd build-graph --clustering`"
+    parts = [wording.count(graph.nodes, "node"), wording.count(graph.edges, "edge")]
+    if graph.clusters:
+        parts.append(wording.count(len(graph.clusters), "topic"))
+    behind = f"; {graph.pending:,} still to take in: run `superclawd build-graph`"
+    return ", ".join(parts) + (behind if graph.pending else "")
+
+
+def topic_list(clusters: Sequence[Cluster], with_entities: bool) -> None:
+    def others(cluster: Cluster) -> str:
+        name = cluster.name.casefold()
+        return ", ".join(text for text in cluster.top_entities if text.casefold() not in name)
+
+    rows = [
+        (str(c.id), c.name, f"{len(c.members):,}", others(c) if with_entities else "")
+        for c in clusters
+    ]
+    table(("ID", "Topic", "Memories", "Also about"), rows, wrapped=("Topic", "Also about"))
+
+
+def _topics(graph: Graph, were_sought: bool) -> str:
+    if not graph.clusters and were_sought:
+        return "none yet, as too few memories are linked"
+    if not graph.clusters:
+        return "none; --clustering finds them among linked memories"
+    held = sum(len(cluster.members) for cluster in graph.clusters) / graph.memories
+    return f"{len(graph.clusters):,}, holding {held:.0%} of the memories"

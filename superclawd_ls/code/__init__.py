@@ -1,0 +1,1 @@
+"""Reading a checkout: its files, git history, languages, symbols and tokens."""

@@ -1,0 +1,101 @@
+"""A checkout's files as text, as parsed sources and as sets of words, kept while they last."""
+
+from collections import OrderedDict
+from typing import TypeVar
+
+from superclawd_ls.code import word_filters
+from superclawd_ls.code.source import SourceFile, normalised
+from superclawd_ls.code.worktree import Buffers, Stamp, Worktree
+from superclawd_ls.model.limits import PARSED_FILE_BYTES
+
+_KEPT_FILES = 24
+_KEPT_CHARS = 1_000_000  # a syntax tree takes some thirty times the size of its text
+_KEPT_ANSWERS = 20_000
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Recent(dict[K, V]):
+    """A cache that starts afresh when it is full."""
+
+    def __setitem__(self, key: K, value: V) -> None:
+        if len(self) >= _KEPT_ANSWERS:
+            self.clear()
+        super().__setitem__(key, value)
+
+
+class Files:
+    """An open buffer takes the place of its file. Not thread-safe."""
+
+    def __init__(self, worktree: Worktree) -> None:
+        self.worktree = worktree
+        self._sources: OrderedDict[str, tuple[Stamp | str, SourceFile]] = OrderedDict()
+        self._glanced: tuple[Stamp | str | None, SourceFile] = None, SourceFile("", "")
+        self._signatures = Recent[str, tuple[Stamp | str, int]]()
+        self._unsaved: dict[str, tuple[Stamp | None, str, bool]] = {}
+
+    def exists(self, path: str, buffers: Buffers) -> bool:
+        return self.version(path, buffers) is not None
+
+    def version(self, path: str, buffers: Buffers) -> Stamp | str | None:
+        """Equal for as long as the text is."""
+        return buffers[path] if path in buffers else self.worktree.stamp(path)
+
+    def text(self, path: str, buffers: Buffers) -> str | None:
+        """None for a file that is missing, binary or too large."""
+        if path not in buffers:
+            return self.worktree.read(path)
+        return buffers[path] if len(buffers[path]) <= PARSED_FILE_BYTES else None
+
+    def source(self, path: str, buffers: Buffers) -> SourceFile | None:
+        version = self.version(path, buffers)
+        seen, source = self._sources.get(path, (None, None))
+        if version is None or version != seen:
+            text = self.text(path, buffers)
+            if version is None or text is None:
+                return None
+            if source is None or source.text != text:
+                source = SourceFile(path, text, source)
+            self._sources[path] = version, source
+            self._make_room(path)
+        self._sources.move_to_end(path)
+        return source
+
+    def glance(self, path: str, version: Stamp | str | None, buffers: Buffers) -> SourceFile:
+        """For its text and words. It takes no parsed file's place, and a missing file is empty."""
+        for seen, source in (self._sources.get(path, self._glanced), self._glanced):
+            if source.path == path and seen == version:
+                return source
+        self._glanced = version, SourceFile(path, self.text(path, buffers) or "")
+        return self._glanced[1]
+
+    def signature(self, path: str, buffers: Buffers) -> int:
+        version = self.version(path, buffers)
+        seen, signature = self._signatures.get(path, (None, 0))
+        if version is None:
+            return 0
+        if version != seen:
+            signature = word_filters.signature(
+                word_filters.words_in(self.text(path, buffers) or "")
+            )
+            self._signatures[path] = version, signature
+        return signature
+
+    def any_unsaved(self, buffers: Buffers) -> bool:
+        known, self._unsaved = self._unsaved, {}
+        for path, text in buffers.items():
+            stamp = self.worktree.stamp(path)
+            if path in known and known[path][:2] == (stamp, text):
+                self._unsaved[path] = known[path]
+            else:
+                on_disk = normalised(self.worktree.read(path) or "")
+                self._unsaved[path] = stamp, text, on_disk != normalised(text)
+        return any(is_unsaved for _, _, is_unsaved in self._unsaved.values())
+
+    def _make_room(self, newest: str) -> None:
+        size = sum(len(source.text) for _, source in self._sources.values())
+        for path in [path for path in self._sources if path != newest]:
+            if size <= _KEPT_CHARS and len(self._sources) <= _KEPT_FILES:
+                return
+            size -= len(self._sources.pop(path)[1].text)

@@ -1,0 +1,223 @@
+"""One version of one file. It is parsed and read only as far as somebody asks."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
+
+from rapidfuzz.distance import Postfix, Prefix
+from tree_sitter import Parser, Tree
+
+from superclawd_ls.code import shapes
+from superclawd_ls.code.code_tokens import Memo, TokenReader
+from superclawd_ls.code.languages import grammar, language_of
+from superclawd_ls.code.outline import Outline
+from superclawd_ls.code.shapes import Tokens
+from superclawd_ls.code.symbols import UNNAMED, Symbol
+from superclawd_ls.code.text_tokens import comment_start, read_text
+from superclawd_ls.code.word_filters import words_in
+from superclawd_ls.model.redaction import redact
+
+_LONG_CHARS = 200_000  # reading every token of this much takes some tenths of a second
+
+
+def normalised(text: str) -> str:
+    """Lines end where an editor ends them."""
+    text = text.removeprefix("\ufeff")
+    return re.sub(r"\r\n?", "\n", text) if "\r" in text else text
+
+
+class SourceFile:
+    """Lines are 1-based and inclusive. Not thread-safe."""
+
+    def __init__(self, path: str, text: str, before: "SourceFile | None" = None) -> None:
+        """What was worked out for `before`, an earlier version, is reused where it still holds."""
+        self.path = path
+        self.text = normalised(text)
+        self.language = language_of(path)
+        self._parsed: tuple[bytes, Tree] | None = before._parsed if before else None
+        self._memo: Memo = before._latest_memo() if before else {}
+        self._line_memos: dict[str | None, dict[str, str]] = before._line_memos if before else {}
+        self._found: dict[str, list[int]] = {}
+        self._tokens: dict[Symbol | None, Tokens] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        return words_in(self.text)
+
+    @cached_property
+    def digest(self) -> str:
+        return shapes.digest(self.text)
+
+    @cached_property
+    def has_secrets(self) -> bool:
+        return redact(self.text).secrets > 0
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        return self._outline.everything if self.language else []
+
+    @property
+    def is_long(self) -> bool:
+        """Too long to read every token of, if that can be avoided."""
+        return self.language is not None and len(self.text) > _LONG_CHARS
+
+    @property
+    def is_broken(self) -> bool:
+        return self.language is not None and self._tree.root_node.has_error
+
+    def has_error_on(self, first: int, last: int) -> bool:
+        pending = [self._tree.root_node] if self.is_broken else []
+        for node in pending:  # grows as it is walked
+            if node.has_error and node.start_point[0] < last and first <= node.end_point[0] + 1:
+                if node.is_error or node.is_missing:
+                    return True
+                pending += node.children
+        return False
+
+    def named(self, name: str | None) -> list[Symbol]:
+        if not (name and self.language):
+            return []
+        short_name = name.rpartition(".")[2]
+        if not short_name.isidentifier() or short_name == UNNAMED:  # it may be written otherwise
+            return self._by_name.get(name, [])
+        sections = dict.fromkeys(map(self._outline.section_of, self.lines_with(short_name)))
+        return [
+            each for part in sections for each in self._outline.symbols(part) if each.name == name
+        ]
+
+    def called(self, short_name: str) -> list[Symbol]:
+        if not words_in(short_name) <= self.words:
+            return []
+        return [each for each in self.having([short_name]) if each.short_name == short_name]
+
+    def having(self, pieces: Iterable[str], at_least: float = 1) -> set[Symbol]:
+        """The symbols in whose lines so many of these pieces of text are written."""
+        if self.language is None:
+            return set()
+        outline = self._outline
+        places = [[(outline.section_of(at), at) for at in self.lines_with(p)] for p in pieces]
+        in_sections = Counter(part for found in places for part in {part for part, _ in found})
+        counts: Counter[Symbol] = Counter()
+        for found in places:
+            lines = (line for part, line in found if in_sections[part] >= at_least)
+            counts.update({symbol for line in lines for symbol in outline.holders(line)})
+        return {symbol for symbol, count in counts.items() if count >= at_least}
+
+    def holders(self, line: int) -> tuple[Symbol, ...]:
+        """The symbols that a line is part of, the innermost first."""
+        return self._outline.holders(line) if self.language and 1 <= line <= len(self.lines) else ()
+
+    def around(self, first: int, last: int) -> Symbol | None:
+        """The innermost symbol that holds all of these lines."""
+        return next((each for each in self.holders(first) if last <= each.last), None)
+
+    def lines_with(self, piece: str) -> list[int]:
+        """Those on which a piece of text starts."""
+        found, at = [], self.text.find(piece) if piece else -1
+        while at >= 0:
+            found.append(bisect_right(self._offsets, at))
+            at = self.text.find(piece, self._offsets[found[-1]])
+        return found
+
+    def words_edited_since(self, old: str) -> set[bytes]:
+        """Those on the lines from the first to the last that differs from an earlier text."""
+        start = Prefix.similarity(old, self.text)
+        end = len(self.text) - Postfix.similarity(old[start:], self.text[start:])
+        rest_of_line = self.text[end:].partition("\n")[0]
+        return words_in(self.text[self.text.rfind("\n", 0, start) + 1 : end] + rest_of_line)
+
+    def offsets_of(self, piece: str) -> list[int]:
+        if piece not in self._found:
+            self._found[piece] = [each.start() for each in re.finditer(re.escape(piece), self.text)]
+        return self._found[piece]
+
+    def offset_of(self, line: int) -> int:
+        return self._offsets[line - 1]
+
+    def excerpt(self, first: int, last: int) -> str:
+        return "\n".join(self.lines[max(first, 1) - 1 : last])
+
+    def tokens(self, symbol: Symbol | None = None) -> Tokens:
+        """Of one symbol, or of the whole file."""
+        if symbol not in self._tokens:
+            if self.language is None:
+                self._tokens[symbol] = self._read_text(comment_start(self.path))
+            else:
+                nodes = symbol.nodes if symbol else [self._tree.root_node]
+                self._tokens[symbol] = self._reader.read(nodes)
+        return self._tokens[symbol]
+
+    def tokens_near(self, lines: Iterable[int]) -> Tokens:
+        """Of the whole file; of a long one, only the statements that touch these lines."""
+        if not self.is_long:
+            return self.tokens()
+        return self._reader.read([self._tree.root_node], sorted(lines))
+
+    @cached_property
+    def plain_tokens(self) -> Tokens:
+        """Every word, in comments and strings too, whether or not the file parses."""
+        return self._read_text(None)
+
+    def _read_text(self, comment: str | None) -> Tokens:
+        return read_text(self.lines, comment, self._line_memos.setdefault(comment, {}))
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate([len(line) + 1 for line in self.lines])]
+
+    @cached_property
+    def _outline(self) -> Outline:
+        assert self.language is not None
+        return Outline(self._tree, self.language, self._data, self.lines)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Symbol]]:
+        by_name: dict[str, list[Symbol]] = {}
+        for symbol in self.symbols:
+            by_name.setdefault(symbol.name, []).append(symbol)
+        return by_name
+
+    @cached_property
+    def _data(self) -> bytes:
+        return self.text.encode(errors="replace")
+
+    @cached_property
+    def _reader(self) -> TokenReader:
+        assert self.language is not None
+        return TokenReader(self.language.family, self._data, self.lines, self._memo)
+
+    def _latest_memo(self) -> Memo:
+        return self._reader.memo if self.language and self._tokens else self._memo
+
+    @cached_property
+    def _tree(self) -> Tree:
+        assert self.language is not None
+        parser = Parser(grammar(self.language))
+        if self._parsed is None:
+            tree = parser.parse(self._data)
+        else:
+            tree = parser.parse(self._data, _edited(*self._parsed, self._data))
+        self._parsed = self._data, tree
+        return tree
+
+
+def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
+    """A copy of the tree that knows which part of its text was replaced."""
+    start = Prefix.similarity(old, new)
+    kept = Postfix.similarity(old[start:], new[start:])
+    old_end, new_end = len(old) - kept, len(new) - kept
+    edited = tree.copy()
+    points = _point(old, start), _point(old, old_end), _point(new, new_end)
+    edited.edit(start, old_end, new_end, *points)
+    return edited
+
+
+def _point(data: bytes, offset: int) -> tuple[int, int]:
+    return data.count(b"\n", 0, offset), offset - data.rfind(b"\n", 0, offset) - 1

@@ -1,0 +1,66 @@
+"""Links that come from when a memory was written and from the code that it is about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Creation, Link
+from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.record import Record
+
+SEQUENCE_SECONDS = 3600
+
+_HALF_LIFE_SECONDS = 900
+_SAME_LINES, _SAME_FILE, _SAME_GLOB = 0.9, 0.6, 0.4
+_NEXT_IN_FILE = 3
+
+
+def sequence_links(moments: Sequence[Creation]) -> Iterator[Link]:
+    """Each memory and the next that its author wrote there.
+
+    An import gives all its memories one time, and they are no sequence.
+    """
+    sharing = Counter(moment.at for moment in moments)
+    lines: defaultdict[object, list[Creation]] = defaultdict(list)
+    for moment in moments:
+        if sharing[moment.at] == 1:
+            lines[moment.home, moment.author].append(moment)
+    for line in lines.values():
+        for earlier, later in pairwise(sorted(line, key=lambda moment: moment.at)):
+            if (gap := later.at - earlier.at) <= SEQUENCE_SECONDS:
+                score = 0.5 ** (gap / _HALF_LIFE_SECONDS)
+                yield link(earlier.key, later.key, SEQUENTIAL, score)
+
+
+def code_links(records: Iterable[Record]) -> list[Link]:
+    """Each anchored memory and the next few in the same file, or with the same glob."""
+    places: defaultdict[object, list[tuple[int, Pin]]] = defaultdict(list)
+    for record in records:
+        for pin in record.pins:
+            if place := place_of(pin):
+                places[record.repo, place].append((record.key, pin))
+    best: dict[tuple[int, int], Link] = {}
+    for pins in places.values():
+        pins.sort(key=lambda pinned: (pinned[1].start_line or 0, pinned[0]))
+        for position, (key, pin) in enumerate(pins, 1):
+            for other_key, other in pins[position : position + _NEXT_IN_FILE]:
+                if key != other_key:
+                    made = link(key, other_key, SAME_CODE, _nearness(pin, other))
+                    best[made[:2]] = max(made, best.get(made[:2], made))
+    return list(best.values())
+
+
+def place_of(pin: Pin) -> str | None:
+    """None for a glob such as `**/*`, which names no code in particular."""
+    return pin.path or (pin.glob if (pin.glob or "").strip("*/.") else None)
+
+
+def link(one: int, other: int, link_type: int, score: float) -> Link:
+    return Link(min(one, other), max(one, other), link_type, score)
+
+
+def _nearness(upper: Pin, lower: Pin) -> float:
+    if upper.path is None:
+        return _SAME_GLOB
+    overlap = upper.end_line and lower.start_line and lower.start_line <= upper.end_line
+    return _SAME_LINES if overlap or (upper.symbol and upper.symbol == lower.symbol) else _SAME_FILE

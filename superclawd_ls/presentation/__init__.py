@@ -1,0 +1,1 @@
+"""How a memory is worded for people and for assistants. Pure functions from records to text."""

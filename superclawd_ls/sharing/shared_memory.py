@@ -1,0 +1,61 @@
+"""A memory as it travels: everything but its use and its decay."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from superclawd_ls.model.memory import Kind, Origin, State, Tier
+from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.sharing import Copy, Rival
+
+MAX_MARKS = 8
+MAX_RIVALS = 5
+
+Label = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*\Z")]
+
+
+class SharedRepository(Struct, frozen=True):
+    """The repository in which a memory's paths mean something."""
+
+    name: Label
+    marks: Annotated[tuple[Label, ...], Meta(min_length=1, max_length=MAX_MARKS)]
+
+
+class SharedMemory(Struct, frozen=True, kw_only=True):
+    id: str
+    tier: Tier
+    agent: str | None = None
+    title: str | None = None
+    kind: Kind = "fact"
+    tags: tuple[str, ...] = ()
+    origin: Origin
+    author: str | None = None
+    created: datetime | None = None
+    source: str | None = None
+    locked: bool = False
+    state: State = "active"
+    retired_reason: str | None = None
+    superseded_by: str | None = None
+    repository: SharedRepository | None = None
+    anchors: tuple[Pin, ...] = ()
+    conflicts: Annotated[tuple[Rival, ...], Meta(max_length=MAX_RIVALS)] = ()
+    text: str
+
+
+class Tombstone(Struct, frozen=True, kw_only=True):
+    """Stands where a memory was, so that its absence is a statement and not an accident."""
+
+    id: str
+    tier: Tier
+    state: Literal["forgotten"]
+
+
+Content = SharedMemory | Tombstone
+
+_NOTE = msgspec.json.Decoder(SharedMemory)
+
+
+def base_of(copy: Copy | None) -> SharedMemory | None:
+    return _NOTE.decode(copy.base) if copy and copy.base else None

@@ -1,0 +1,61 @@
+"""Merging two versions of a memory, field by field. No clock has a say.
+
+A push only ever extends the remote's tip, so the remote puts all changes in one order, and each
+merge is made once, by the later pusher. Everyone else takes its result, and so all converge.
+"""
+
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from superclawd_ls.model import limits
+from superclawd_ls.model.record import digest
+from superclawd_ls.model.sharing import Rival
+from superclawd_ls.sharing.shared_memory import MAX_RIVALS, SharedMemory
+
+T = TypeVar("T")
+
+_WORDING = ("text", "origin", "author")
+# The fields of a group make sense only together.
+_GROUPS = (
+    _WORDING,
+    ("state", "retired_reason", "superseded_by"),
+    *((name,) for name in ("agent", "title", "kind", "source", "locked", "repository")),
+)
+
+
+def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -> SharedMemory:
+    """Where both changed a field, theirs stands, but a person's text beats an assistant's."""
+    if ours == base:
+        return theirs
+    base = base or SharedMemory(id=ours.id, tier=ours.tier, origin="assistant", text="")
+    fields: dict[str, Any] = {}
+    for group in _GROUPS:
+        fields |= _values(ours if _values(theirs, group) == _values(base, group) else theirs, group)
+    rivals = _merge_sets(base.conflicts, ours.conflicts, theirs.conflicts)
+    if base.text not in (ours.text, theirs.text):
+        person_overrules = (ours.origin, theirs.origin) == ("human", "assistant")
+        winner, loser = (ours, theirs) if person_overrules else (theirs, ours)
+        fields |= _values(winner, _WORDING)
+        rivals += (Rival(text=loser.text, author=loser.author, origin=loser.origin),)
+    elif ours.text != theirs.text:
+        fields |= _values(theirs if ours.text == base.text else ours, _WORDING)
+    standing = digest(fields["text"])
+    rivals = tuple(rival for rival in dict.fromkeys(rivals) if digest(rival.text) != standing)
+    return replace(
+        theirs,
+        **fields,
+        tags=_merge_sets(base.tags, ours.tags, theirs.tags)[: limits.TAGS],
+        anchors=_merge_sets(base.anchors, ours.anchors, theirs.anchors),
+        conflicts=rivals[-MAX_RIVALS:],
+    )
+
+
+def _values(note: SharedMemory, group: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(note, name) for name in group}
+
+
+def _merge_sets(base: tuple[T, ...], ours: tuple[T, ...], theirs: tuple[T, ...]) -> tuple[T, ...]:
+    """What either side added, without what either side removed."""
+    kept = [item for item in theirs if item in ours or item not in base]
+    return (*kept, *(item for item in ours if item not in base and item not in theirs))

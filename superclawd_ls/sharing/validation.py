@@ -1,0 +1,74 @@
+"""Holding what arrives to the rules that a memory saved here has to meet."""
+
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.pins import Pin, redacted
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.sanitizer import clean, is_valid_id, require_storable
+from superclawd_ls.model.sharing import Rival
+from superclawd_ls.sharing.shared_memory import SharedMemory
+
+_CLEANED = ("text", "title", "agent", "author", "source", "retired_reason", "tags")
+_LAST_LINE = 2**31
+_YEARS = range(1971, 9999)
+
+
+def vet(note: SharedMemory) -> SharedMemory:
+    """The note fit for storing, with its secrets redacted."""
+    if note.superseded_by is not None and not is_valid_id(note.superseded_by):
+        raise InvalidInput("its superseded_by is not an id")
+    fields = {name: getattr(note, name) for name in _CLEANED}
+    cleaned, _ = clean(Record(id=note.id, created_at=0, clock_at=0, **fields))
+    if note.tier == "agent" and not cleaned.agent:
+        raise InvalidInput("it needs an `agent`, as it is in the agent tier")
+    note = replace(note, **{name: getattr(cleaned, name) for name in _CLEANED})
+    return replace(
+        note,
+        agent=note.agent if note.tier == "agent" else None,
+        created=note.created and _moment(note.created),
+        superseded_by=note.superseded_by if note.state == "superseded" else None,
+        repository=None if note.tier == "repo" else note.repository,
+        anchors=tuple(dict.fromkeys(map(_pin, note.anchors))),
+        conflicts=tuple(map(_rival, note.conflicts)),
+    )
+
+
+def _moment(moment: datetime) -> datetime:
+    if moment.year not in _YEARS:
+        raise InvalidInput("`created` must be a date from 1971 on")
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+def _rival(rival: Rival) -> Rival:
+    cleaned, _ = clean(
+        Record(id="", text=rival.text, author=rival.author, created_at=0, clock_at=0)
+    )
+    return replace(rival, text=cleaned.text, author=cleaned.author)
+
+
+def _pin(pin: Pin) -> Pin:
+    if (pin.path is None) == (pin.glob is None) or not (pin.path or pin.glob):
+        raise InvalidInput("each anchor needs either a path or a glob")
+    require_storable("anchor", f"{pin.path}{pin.glob}{pin.symbol}")
+    _require_inside(msgspec.to_builtins(pin))
+    if pin.start_line is not None and pin.end_line is None:
+        pin = replace(pin, end_line=pin.start_line)
+    if pin.end_line is not None and not 1 <= (pin.start_line or 0) <= pin.end_line < _LAST_LINE:
+        raise InvalidInput("an anchor's start_line must be from 1 to its end_line")
+    return redacted(pin.shareable())
+
+
+def _require_inside(part: object) -> None:
+    """A pin names a path for each of the places that its code has been in."""
+    if isinstance(part, dict):
+        steps = str(part.get("path") or ".").replace("\\", "/").split("/")
+        if not steps[0] or steps[0].endswith(":") or {"..", ".git"} & set(map(str.lower, steps)):
+            raise InvalidInput("an anchor points outside the repository's files")
+        part = list(part.values())
+    if isinstance(part, list | tuple):
+        for inner in part:
+            _require_inside(inner)
