@@ -18,11 +18,11 @@ from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.pins import Target as Place
 from superclawd_ls.model.redaction import redact
-from superclawd_ls.service.memories.capture import Lesson, capture
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.search.recall import recall
-from superclawd_ls.service.session import Session, open_session
-from superclawd_ls.service.transfer.importing import import_files
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import Session, open_session
+from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.retrieval.for_query import recall
+from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.shared_memory import SharedMemory
 from superclawd_ls.sharing.validation import vet

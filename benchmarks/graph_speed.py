@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from benchmarks import data, stores
 from benchmarks.measuring import milliseconds, report, spread
-from superclawd_ls.service.graph.building import keep_graph_current
-from superclawd_ls.service.graph.opening import require_graph
-from superclawd_ls.service.memories.capture import Lesson, capture
+from superclawd_ls.service.graph.builds import keep_graph_current
+from superclawd_ls.service.graph.storage import require_graph
+from superclawd_ls.service.memories.captures import Lesson, capture
 
 SIZES = (1000, 10_000, 100_000)
 ADDED = 100

@@ -16,8 +16,8 @@ import igraph
 from benchmarks import stores
 from benchmarks.measuring import report
 from superclawd_ls.model.graph import BuildOptions
-from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.builds import build_graph
 
 NOTE_CHARS = 1500
 SUFFIXES = (".md", ".rst", ".txt")

@@ -15,7 +15,7 @@ from benchmarks import data
 from benchmarks.measuring import report, resident_mb
 from benchmarks.stores import CLI, scratch_repository, stretched, warm_session, write_entries
 from superclawd_ls.search.embedders import Embedder
-from superclawd_ls.service.search.embedding import missing_vectors
+from superclawd_ls.service.core.vectors import missing_vectors
 
 
 class Cost(NamedTuple):

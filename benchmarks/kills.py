@@ -187,7 +187,7 @@ def main() -> None:
     parser.add_argument("--only", choices=SCENES)
     options = parser.parse_args()
     preloaded = [f"superclawd_ls.cli.commands.{name}" for name in _PRELOADED]
-    _PROCESSES.set_forkserver_preload([*preloaded, "superclawd_ls.service.graph.linking"])
+    _PROCESSES.set_forkserver_preload([*preloaded, "superclawd_ls.service.graph.full_build"])
     faults = []
     for name in [options.only] if options.only else SCENES:
         with scratch_repository() as root:

@@ -6,9 +6,9 @@ from statistics import fmean
 from benchmarks import data, stores
 from benchmarks.measuring import report
 from superclawd_ls.model.graph import BuildOptions
-from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.search.recall import recall
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.builds import build_graph
+from superclawd_ls.service.retrieval.for_query import recall
 from superclawd_ls.store.graph import delete_files
 
 DEPTH = 10

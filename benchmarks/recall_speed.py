@@ -14,10 +14,10 @@ from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import vector_math
 from superclawd_ls.search.ranking import Closeness
-from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.search import nearest
-from superclawd_ls.service.search.recall import recall
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.builds import build_graph
+from superclawd_ls.service.retrieval import nearest
+from superclawd_ls.service.retrieval.for_query import recall
 
 SIZES = (10_000, 100_000)
 GRAPH_UP_TO = 10_000

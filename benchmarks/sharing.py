@@ -15,13 +15,13 @@ from unittest import mock
 
 from benchmarks.measuring import alternate, milliseconds, ratio, report, spread
 from benchmarks.stores import CLI, fill, git, scratch_repository
-from superclawd_ls.service.memories.capture import Lesson, capture
-from superclawd_ls.service.memories.reading import list_memories
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import Session, open_session
-from superclawd_ls.service.sharing import joining
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import Session, open_session
+from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.memories.reads import list_memories
+from superclawd_ls.service.sharing import offers
+from superclawd_ls.service.sharing.exchange import sync
 from superclawd_ls.service.sharing.routes import REFS
-from superclawd_ls.service.sharing.syncing import sync
 from superclawd_ls.sharing.mirror import Mirror
 
 _REF = REFS["repo"]
@@ -116,7 +116,7 @@ def _bare_git(root: Path, remote: Path, commits: int) -> Callable[[int], None]:
 
 def _member(root: Path, home: Path, remote: Path) -> Session:
     session = open_session(Runtime(home=home, warm=True), root)
-    return joining.accept(session, joining.offer_repository(session, str(remote), root))
+    return offers.accept(session, offers.offer_repository(session, str(remote), root))
 
 
 def _sync_command(member: Session) -> int:

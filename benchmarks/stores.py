@@ -17,9 +17,9 @@ from unittest import mock
 import numpy as np
 
 from superclawd_ls.search.embedders import Embedder
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.search.embedding import fill_some_vectors
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import Session, open_session
+from superclawd_ls.service.core.vectors import fill_some_vectors
 from superclawd_ls.system import folders
 
 CLI = (sys.executable, "-P", "-m", "superclawd_ls")

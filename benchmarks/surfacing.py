@@ -7,8 +7,8 @@ from statistics import fmean
 from benchmarks import data, stores
 from benchmarks.measuring import report
 from superclawd_ls.model.conversation import Conversation
-from superclawd_ls.service.assistants.surfacing import surface_prompt
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.assistants.matches import surface_prompt
+from superclawd_ls.service.core.session import Session
 
 SMALL_STORE = 5
 SMALL_STORES = 12

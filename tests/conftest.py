@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from superclawd_ls.model.settings import DEFAULT_MODEL
-from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.system import folders
 from support.home import move_into
 from support.programs import do_without

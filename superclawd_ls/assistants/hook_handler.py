@@ -12,11 +12,15 @@ from superclawd_ls.assistants.events import Activity, read_event
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import SwitchedOff
-from superclawd_ls.service.assistants import reminding
-from superclawd_ls.service.assistants.conversations import briefed_after, claim, note_compaction
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import Session, open_session
-from superclawd_ls.store.database import wait_at_most
+from superclawd_ls.service.assistants import (
+    REMINDER,
+    briefed_after,
+    claim,
+    note_compaction,
+    note_work,
+    reminder,
+)
+from superclawd_ls.service.core import Runtime, Session, open_session
 from superclawd_ls.system.locations import locate, real_path
 
 _LOCK_SECONDS = 0.3
@@ -43,7 +47,7 @@ def answer_alone(call: Call) -> bytes:
 
 def answer(runtime: Runtime, call: Call) -> bytes:
     """What the hook prints."""
-    wait_at_most(_LOCK_SECONDS)
+    runtime.limit_lock_wait(_LOCK_SECONDS)
     hook = _Hook(runtime, call)
     moment = hook.adapter.moment(hook.event)
     try:
@@ -73,15 +77,15 @@ class _Hook:
         if not claim(session, self._conversation, self.event.hook_event_name, self._scope):
             return ""
         if moment.kind == "stop":
-            return reminding.reminder(session, self._main_conversation)
+            return reminder(session, self._main_conversation)
         if moment.kind == "compaction":
             note_compaction(session, self._conversation)
             return ""
         if moment.kind == "tool":
-            reminding.note_work(session, self._main_conversation, is_edit=moment.is_edit)
+            note_work(session, self._main_conversation, is_edit=moment.is_edit)
         compaction = self.adapter.latest_compaction(self.event)
         if self._needs_context(session, moment, compaction):
-            from superclawd_ls.service.assistants.context import context
+            from superclawd_ls.service.assistants import context
 
             text = context(session, self._conversation, self._directory, compaction=compaction).text
             return "\n\n".join(filter(None, [text, self._surfaced(session, moment)]))
@@ -95,14 +99,14 @@ class _Hook:
         return briefed_after(session, self._conversation) not in (None, compaction)
 
     def _surfaced(self, session: Session, moment: Activity) -> str:
-        is_ours = moment.prompt.strip() == reminding.REMINDER  # it comes back as a prompt
+        is_ours = moment.prompt.strip() == REMINDER  # it comes back as a prompt
         if is_ours or not (moment.prompt or moment.paths) or not session.settings.auto_retrieve:
             return ""
-        from superclawd_ls.service.assistants import surfacing
+        from superclawd_ls.service.assistants import surface_files, surface_prompt
 
         conversation, directory = self._conversation, self._directory
         if moment.prompt:
-            return surfacing.surface_prompt(session, moment.prompt, conversation, directory).text
+            return surface_prompt(session, moment.prompt, conversation, directory).text
         files = self._files(moment)
         if not files:
             return ""
@@ -110,7 +114,7 @@ class _Hook:
             session = self._session(files[0])
         root = session.location.root
         paths = [session.location.relative(file) for file in files if file.is_relative_to(root)]
-        return surfacing.surface_files(session, paths, conversation, directory).text
+        return surface_files(session, paths, conversation, directory).text
 
     def _files(self, moment: Activity) -> list[Path]:
         """An edit may have deleted its file, whose memories are then lost."""

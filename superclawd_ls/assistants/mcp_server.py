@@ -17,7 +17,7 @@ from superclawd_ls.assistants.tools import OVERVIEW, TOOLS, Caller, Tool
 from superclawd_ls.model.errors import NotFound, SuperclawdError
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.background import Background
-from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.core import Runtime
 from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 

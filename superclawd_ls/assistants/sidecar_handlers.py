@@ -4,8 +4,7 @@ import os
 
 from superclawd_ls.assistants import hook
 from superclawd_ls.model.errors import SuperclawdError
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.search import models
+from superclawd_ls.service.core import EMBED_REQUEST, Runtime
 from superclawd_ls.system.sidecar_listener import listen
 
 
@@ -14,7 +13,7 @@ def lend(runtime: Runtime) -> None:
         kind, *parts = request
         if kind == hook.REQUEST:
             return _answer_hook(runtime, parts)
-        if kind == models.REQUEST:
+        if kind == EMBED_REQUEST:
             name, identity, text = (part.decode() for part in parts)
             model = runtime.model(name)
             return model.lent_vector(identity, text) if model else None

@@ -14,15 +14,10 @@ from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import briefing, wording
-from superclawd_ls.service.anchors import file_notes
-from superclawd_ls.service.anchors.pinning import BadAnchor
-from superclawd_ls.service.assistants.context import context
-from superclawd_ls.service.memories import editing, reading
-from superclawd_ls.service.memories.capture import Captured, Lesson, capture
-from superclawd_ls.service.memories.saving import mark_used
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.search.recall import recall
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.assistants import context
+from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_used, open_session
+from superclawd_ls.service.memories import Captured, Lesson, capture, confirm, get_memories
+from superclawd_ls.service.retrieval import notes_for, recall
 
 OVERVIEW = "*"
 
@@ -143,7 +138,7 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
         reply += "\nNo agent was named, so it is not kept for one agent alone."
     if session.location.git_dir is None and captured.memory.tier == "repo":
         reply += f"\nIt applies in {session.location.root}, which is not a git repository."
-    old = reading.find(session, given.supersedes) if given.supersedes else None
+    old = find(session, given.supersedes) if given.supersedes else None
     if old and old.superseded_by == captured.memory.id:
         reply += f"\nIt supersedes {old.id}, which has left recall."
     return reply
@@ -199,18 +194,18 @@ def _get_memories(caller: Caller, given: IdsArguments) -> str:
     known, problems = [], []
     for memory_id in given.bare_ids:
         try:
-            known.append(reading.find(session, memory_id).id)
+            known.append(find(session, memory_id).id)
         except (NotFound, InvalidInput) as error:
             problems.append(str(error))
     if not known:
         raise NotFound("; ".join(problems))
-    return "\n".join([_listed(reading.get_memories(session, known).memories), *problems])
+    return "\n".join([_listed(get_memories(session, known).memories), *problems])
 
 
 def _memories_for_file(caller: Caller, given: FileArguments) -> str:
     session, file = caller.session(given.agent, given.file), caller.project / given.file
     path = session.location.relative(file)
-    notes = {note.key: note.memory for note in file_notes.notes_for(session, path)}
+    notes = {note.key: note.memory for note in notes_for(session, path)}
     if not notes and file.is_dir():
         raise InvalidInput(f"{path} is a folder; name a file in it, or search with recall")
     if not (notes or file.is_file()):
@@ -226,7 +221,7 @@ def _memories_for_file(caller: Caller, given: FileArguments) -> str:
 
 
 def _confirm(caller: Caller, given: IdsArguments) -> str:
-    memories = editing.confirm(caller.session(given.agent), given.bare_ids).memories
+    memories = confirm(caller.session(given.agent), given.bare_ids).memories
     return f"Confirmed for the code as it is now: {', '.join(memory.id for memory in memories)}."
 
 

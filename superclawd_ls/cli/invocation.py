@@ -14,10 +14,9 @@ from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import Origin
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.repair.backups import back_up_when_due
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import Session, open_session
-from superclawd_ls.service.transfer.following import follow_edits
+from superclawd_ls.service.core import Runtime, Session, open_session
+from superclawd_ls.service.repair import back_up_when_due
+from superclawd_ls.service.transfer import follow_edits
 
 T = TypeVar("T")
 P = ParamSpec("P")

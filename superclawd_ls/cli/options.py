@@ -12,8 +12,7 @@ from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.memory import KINDS, ORIGINS, TIERS
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.core import Runtime, Session, open_session
 
 _LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d{1,9})?", re.DOTALL)  # a column is ignored
 _COMPLETIONS = 50

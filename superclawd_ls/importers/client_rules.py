@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from superclawd_ls.importers import rule_files
 from superclawd_ls.importers.includes import Opened, name_of, open_files
 from superclawd_ls.importers.json_settings import setting
+from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 from superclawd_ls.system.locations import Location, real_path
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -50,7 +51,7 @@ class _Project:
 
 
 def _claude(project: _Project) -> list[Path]:
-    own = rule_files.claude_folder()
+    own = claude_folder()
     has_its_own = any((project.root / name).is_file() for name in _CLAUDE_FILES[:2])
     return [
         *project.everywhere(*_CLAUDE_FILES),
@@ -65,13 +66,13 @@ def _claude(project: _Project) -> list[Path]:
 
 def _codex(project: _Project) -> list[Path]:
     """One file a folder, from the top of the repository down to where it runs."""
-    folders = [rule_files.codex_folder(), project.root, *project.above]
+    folders = [codex_folder(), project.root, *project.above]
     overrides = (folder / "AGENTS.override.md" for folder in folders)
     return [path if path.is_file() else path.with_name("AGENTS.md") for path in overrides]
 
 
 def _gemini(project: _Project) -> list[Path]:
-    own = rule_files.gemini_folder()
+    own = gemini_folder()
     settings = (folder / "settings.json" for folder in (project.root / ".gemini", own))
     chosen = next(filter(None, (setting(path, "context", "fileName") for path in settings)), None)
     names = [

@@ -18,6 +18,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation.wording import shorten
+from superclawd_ls.system.folders import shown_name
 
 _SLUG = re.compile(r"[a-z0-9_-]+")  # a name such as feedback_tests makes a poor title
 _NOTE_CHARS = 4000  # a longer note is a whole topic, and is split like any other file
@@ -43,12 +44,6 @@ def read_lessons(opened: Opened, root: Path) -> Iterator[Taught]:
     for lesson in split_lessons(opened.front.body, _subject(opened)):
         kind = "preference" if file.everywhere else _kind(lesson)
         yield _taught(lesson, file.name, replace(common, kind=kind))
-
-
-def shown_name(name: str) -> str:
-    """Without the user's name in it, as a source may be shared."""
-    path, home = Path(name), Path.home().resolve()
-    return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else name
 
 
 def _taught(lesson: Passage, name: str, common: ImportEntry) -> Taught:

@@ -8,6 +8,7 @@ from pathlib import Path
 from superclawd_ls.importers.json_settings import setting
 from superclawd_ls.model.rules import Format, RuleFile
 from superclawd_ls.system import git
+from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 from superclawd_ls.system.locations import real_path
 
 MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
@@ -84,18 +85,6 @@ def find_in_home(main_folder: Path) -> list[RuleFile]:
 
 def as_auto_memory(name: str) -> RuleFile:
     return RuleFile(name=name, format="claude-memory")
-
-
-def claude_folder() -> Path:
-    return real_path(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"))
-
-
-def codex_folder() -> Path:
-    return real_path(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"))
-
-
-def gemini_folder() -> Path:
-    return real_path(Path.home() / ".gemini")
 
 
 def auto_memory_folder(main_folder: Path) -> Path:

@@ -20,8 +20,7 @@ from superclawd_ls.lsp.wire.documents import Document, Documents
 from superclawd_ls.lsp.wire.protocol import Protocol, plain_converter
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.core import Runtime, Session, open_session
 from superclawd_ls.system.locations import real_path
 
 T = TypeVar("T")

@@ -9,8 +9,8 @@ from pathlib import Path
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
 from superclawd_ls.service.assistants.highlights import latest_matches
 from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import open_session
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import open_session
 from superclawd_ls.store.database import NeedsRestoring
 
 _POLL_SECONDS = 0.25

@@ -5,12 +5,12 @@ A chore returns quickly when there is nothing to do.
 
 from collections.abc import Callable
 
-from superclawd_ls.service.graph.building import keep_graph_current
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.vectors import fill_vectors
+from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.repair.backups import back_up_when_due
-from superclawd_ls.service.search.embedding import fill_vectors
-from superclawd_ls.service.session import Session
 from superclawd_ls.service.sharing.schedule import sync_when_due
-from superclawd_ls.service.transfer.following import follow_edits
+from superclawd_ls.service.transfer.file_watch import follow_edits
 
 Chore = Callable[[Session], None]
 

@@ -4,8 +4,8 @@ import pytest
 
 from superclawd_ls.code.symbol_mentions import name_at, names_symbol
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.anchors.guesses import related_to_file
-from superclawd_ls.service.anchors.showing import show
+from superclawd_ls.service.retrieval.for_editor import show
+from superclawd_ls.service.retrieval.for_symbol import related_to_file
 from support.lessons import UNRELATED, learn
 from support.project import AUTH
 

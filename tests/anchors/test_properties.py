@@ -4,8 +4,7 @@ from itertools import chain
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from superclawd_ls.anchors import matcher, traces
 from superclawd_ls.anchors.matcher import PinQuery

@@ -2,7 +2,7 @@
 
 import pytest
 
-from superclawd_ls.service.assistants.context import BUDGET
+from superclawd_ls.service.assistants.start_context import BUDGET
 from support.hooks import Hooks
 from support.project import AUTH, days_ago
 

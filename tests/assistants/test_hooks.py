@@ -14,7 +14,7 @@ import pytest
 
 from superclawd_ls.assistants import shell_commands
 from superclawd_ls.service.assistants.conversations import state_of
-from superclawd_ls.service.assistants.reminding import REMINDER
+from superclawd_ls.service.assistants.reminders import REMINDER
 from superclawd_ls.store.conversations import Conversations
 from superclawd_ls.store.database import StoreBusy
 from support.hooks import Hooks

@@ -7,8 +7,7 @@ import subprocess
 import tomllib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from superclawd_ls.assistants.setup import plans
 from superclawd_ls.assistants.setup.jsonc import JsonDocument

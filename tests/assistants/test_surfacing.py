@@ -6,7 +6,7 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.search.paraphrases import gist_of, say_the_same
-from superclawd_ls.service.assistants.surfacing import BUDGET
+from superclawd_ls.service.assistants.matches import BUDGET
 from support.hooks import Hooks
 from support.project import AUTH, days_ago, eventually, stored_bytes
 

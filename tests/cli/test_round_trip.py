@@ -7,8 +7,8 @@ import pytest
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.memories.editing import Changes, edit
-from superclawd_ls.service.memories.reading import get_memories
+from superclawd_ls.service.memories.edits import Changes, edit
+from superclawd_ls.service.memories.reads import get_memories
 from support.lessons import ASSISTANT, learn
 from support.project import Project, days_ago
 

@@ -1,15 +1,14 @@
 """A memory as a page of Markdown."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from superclawd_ls.model.errors import Conflict, InvalidInput
 from superclawd_ls.presentation import page
-from superclawd_ls.service.memories.editing import Changes, edit
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.memories.lifecycle import set_locked
-from superclawd_ls.service.memories.pages import read_page, write_page
-from superclawd_ls.service.memories.reading import find
+from superclawd_ls.service.review.pages import read_page, write_page
 from support.lessons import learn
 from support.manual import example
 from support.project import AUTH

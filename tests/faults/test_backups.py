@@ -5,8 +5,8 @@ import os
 import pytest
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.service.memories.editing import Changes, edit
-from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.repair.backups import back_up, back_up_when_due
 from superclawd_ls.store import backups
 from superclawd_ls.store.database import Database

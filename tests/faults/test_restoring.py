@@ -10,11 +10,11 @@ import pytest
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.model.errors import StoreError, SuperclawdError
 from superclawd_ls.service import chores
-from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.forget import forget
 from superclawd_ls.service.repair.backups import back_up
 from superclawd_ls.service.repair.doctor import examine
 from superclawd_ls.service.repair.recovery import restore
-from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.store import restoration, salvage
 from superclawd_ls.store.backups import opened
 from superclawd_ls.store.database import Database, companions

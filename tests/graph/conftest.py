@@ -5,9 +5,9 @@ import networkx as nx
 import pytest
 
 from superclawd_ls.model.graph import BuildOptions
-from superclawd_ls.service.graph import drawing
-from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.transfer.importing import import_files
+from superclawd_ls.service.graph import export
+from superclawd_ls.service.graph.builds import build_graph
+from superclawd_ls.service.transfer.imports import import_files
 from support.project import Project
 from support.subjects import NOTES
 
@@ -52,7 +52,7 @@ def ids(project):
 def exported(project):
     def read(**options):
         return nx.parse_graphml(
-            drawing.graphml(project.session(), **options), force_multigraph=True
+            export.graphml_document(project.session(), **options), force_multigraph=True
         )
 
     return read

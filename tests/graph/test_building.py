@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from superclawd_ls.service.graph.opening import graph_file
-from superclawd_ls.service.graph.reporting import summary
-from superclawd_ls.service.memories.capture import Lesson, capture
+from superclawd_ls.service.graph.report import graph_summary
+from superclawd_ls.service.graph.storage import graph_file
+from superclawd_ls.service.memories.captures import Lesson, capture
 from support.project import CLI
 from support.subjects import NOTES, POSTGRES, REACT, REDIS, SUBJECTS, many_notes
 
@@ -209,13 +209,13 @@ def test_a_save_or_an_import_reaches_the_graph_without_a_build(built):
     built.remember(MORE_REDIS)
     assert built.json("status")["graph"]["memories"] == len(NOTES) + 1
     built.load(many_notes(300))
-    graph = summary(built.session())
+    graph = graph_summary(built.session())
     assert (graph.memories, graph.pending) == (len(NOTES) + 301, 0)
 
 
 def test_a_vector_that_comes_late_is_taken_in(model, built, build):
     built.remember(MORE_REDIS, env={"SUPERCLAWD_MODEL": "none"})
-    assert summary(built.session()).memories == len(NOTES) + 1
+    assert graph_summary(built.session()).memories == len(NOTES) + 1
     assert Counter(node.embedded for node in graph_file(built.session()).nodes())[False] == 1
     assert build().processed == 1
     assert all(node.embedded for node in graph_file(built.session()).nodes())
@@ -240,13 +240,13 @@ build_graph(open_session(Runtime(), Path.cwd()), options, progress)
 
 
 def test_readers_keep_the_old_graph_during_a_build_and_after_a_kill(built, build):
-    before = summary(built.session())
+    before = graph_summary(built.session())
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     command = [sys.executable, "-c", STOP_WHILE_SAVING]
     with subprocess.Popen(command, cwd=built.root, **pipes) as builder:
         assert builder.stdout.readline()
         built.remember(MORE_REDIS)
-        assert summary(built.session()) == replace(before, pending=1)
+        assert graph_summary(built.session()) == replace(before, pending=1)
         assert MORE_REDIS in built.recall("Redis")
         builder.kill()
     graph = build()
@@ -289,7 +289,7 @@ def test_doctor_builds_a_damaged_graph_again(project):
     (project.session().profile.folder / "graph.db").write_bytes(os.urandom(8192))
     statuses = {check["name"]: check["status"] for check in project.json("doctor")["checks"]}
     assert statuses["graph"] == "repaired"
-    assert len(summary(project.session()).clusters) == len(SUBJECTS)
+    assert len(graph_summary(project.session()).clusters) == len(SUBJECTS)
 
 
 def test_the_graph_of_a_store_that_was_replaced_is_not_used(built):
@@ -304,4 +304,4 @@ def test_the_graph_of_a_store_that_was_replaced_is_not_used(built):
 )
 def test_a_bad_option_is_refused_and_builds_nothing(project, option):
     assert project.run("build-graph", option).returncode == 2
-    assert summary(project.session()) is None
+    assert graph_summary(project.session()) is None

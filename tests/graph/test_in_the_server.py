@@ -5,9 +5,9 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.lsp.wire.frames import frame
-from superclawd_ls.service.graph.neighbours import related, related_titles
-from superclawd_ls.service.graph.opening import graph_file, stored_graph
-from superclawd_ls.service.memories.capture import Lesson, capture
+from superclawd_ls.service.graph.storage import graph_file, stored_graph
+from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.retrieval.for_memory import related, related_titles
 from superclawd_ls.store.database import file_lock
 from support.project import eventually
 from support.subjects import NOTES, POSTGRES, REDIS, many_notes

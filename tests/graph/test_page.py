@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from superclawd_ls.service.graph import drawing
+from superclawd_ls.service.graph import export
 from support.programs import required
 from support.subjects import NOTES, REACT, REDIS, many_notes
 
@@ -59,7 +59,7 @@ async def click_dot(page, text):
 
 
 async def test_topics_have_their_colours_in_light_and_dark(built, show):
-    page = await show(drawing.page(built.session()))
+    page = await show(export.graph_page(built.session()))
     await expect(page.locator(".topic")).to_have_count(3)
     seen = {}
     for scheme in ("light", "dark"):
@@ -73,7 +73,7 @@ async def test_topics_have_their_colours_in_light_and_dark(built, show):
 
 
 async def test_click_to_read_follow_a_link_search_and_zoom(built, show):
-    page = await show(drawing.page(built.session()))
+    page = await show(export.graph_page(built.session()))
     await click_dot(page, REDIS[0])
     await expect(page.locator(".text")).to_have_text(REDIS[0])
     await page.locator(".memory", has_text="Flush the Redis").click()
@@ -92,7 +92,7 @@ async def test_click_to_read_follow_a_link_search_and_zoom(built, show):
 
 async def test_text_stays_text_under_a_nonce_and_an_editors_theme(built, show):
     built.remember(MARKUP)
-    html = drawing.page(built.session(), nonce="bm9uY2U=")
+    html = export.graph_page(built.session(), nonce="bm9uY2U=")
     assert "script-src 'nonce-bm9uY2U='" in html
     page = await show(html.replace("<body>", '<body class="vscode-dark">'))
     await click_dot(page, MARKUP)
@@ -104,7 +104,7 @@ async def test_text_stays_text_under_a_nonce_and_an_editors_theme(built, show):
 async def test_code_and_emphasis_are_formatted_and_a_glob_is_not(built, show):
     text = "Call `flush()` **first** in src/**/*.py and lib/**\n```sh\nredis-cli **ping**\n```"
     built.remember(text)
-    page = await show(drawing.page(built.session()))
+    page = await show(export.graph_page(built.session()))
     await page.locator("#search").fill("redis-cli")
     await expect(page.locator(".memory code")).to_have_text("flush()")
     await page.keyboard.press("Enter")
@@ -117,7 +117,7 @@ async def test_an_imported_paragraph_is_unwrapped_and_its_title_shown_once(built
     first = "Invoices are numbered without gaps, because the tax office checks that"
     built.write("AGENTS.md", f"# Shop\n\n## Billing\n\n{first}\nnone is missing.\n")
     built.json("import")
-    page = await show(drawing.page(built.session()))
+    page = await show(export.graph_page(built.session()))
     await page.locator("#search").fill("tax office")
     await page.keyboard.press("Enter")
     assert (await page.locator(".text").inner_text()).endswith(f"\n{first} none is missing.")
@@ -125,7 +125,7 @@ async def test_an_imported_paragraph_is_unwrapped_and_its_title_shown_once(built
 
 
 async def test_labels_end_at_a_word_and_inside_the_canvas(built, show):
-    page = await show(drawing.page(built.session()))
+    page = await show(export.graph_page(built.session()))
     await page.set_viewport_size({"width": 800, "height": 700})
     await page.locator(".topic").first.click()
     labels, width = await page.evaluate(DRAWN_LABELS)
@@ -139,7 +139,7 @@ async def test_ten_thousand_memories_can_be_browsed(project, build, show):
     notes = many_notes(10_000, subjects=40)
     project.load(notes)
     build(clustering=True)
-    page = await show(drawing.page(project.session()))
+    page = await show(export.graph_page(project.session()))
     await expect(page.locator("#totals")).to_contain_text("10,000 memories")
     await page.locator(".topic").first.click()
     await expect(page.locator(".memory")).to_have_count(100)
@@ -152,7 +152,7 @@ async def test_ten_thousand_memories_can_be_browsed(project, build, show):
 
 async def test_an_empty_graph_says_so(project, build, show):
     build()
-    page = await show(drawing.page(project.session()))
+    page = await show(export.graph_page(project.session()))
     await expect(page.locator("#panel")).to_have_text("There are no memories here.")
 
 

@@ -10,12 +10,12 @@ from superclawd_ls.graph.terms import terms_of
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.graph import drawing
-from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.graph.neighbours import related, related_titles
-from superclawd_ls.service.graph.opening import graph_file
-from superclawd_ls.service.graph.reporting import summary
-from superclawd_ls.service.search.recall import recall
+from superclawd_ls.service.graph import export
+from superclawd_ls.service.graph.builds import build_graph
+from superclawd_ls.service.graph.report import graph_summary
+from superclawd_ls.service.graph.storage import graph_file
+from superclawd_ls.service.retrieval.for_memory import related, related_titles
+from superclawd_ls.service.retrieval.for_query import recall
 from support.project import Project, days_ago, stored_bytes
 from support.subjects import NOTES, REDIS
 
@@ -27,12 +27,12 @@ HIDDEN = [
 def all_that_is_shown(session, memory_id):
     keys = session.store.memories.keys(session.scope())
     shown = [
-        summary(session),
+        graph_summary(session),
         related(session, memory_id),
         related_titles(session, keys[:2]),
         recall(session, "maxmemory", limit=50),
-        drawing.page(session, private=True),
-        drawing.graphml(session, private=True),
+        export.graph_page(session, private=True),
+        export.graphml_document(session, private=True),
     ]
     return msgspec.json.encode(shown).decode().lower()
 
@@ -58,7 +58,7 @@ def test_a_hidden_memory_does_not(project, build, ids, monkeypatch, fields, acto
     build(clustering=True)
     monkeypatch.setenv("SUPERCLAWD_PRIVATE_MEMORY", "off")
     session = project.session(actor)
-    assert summary(session).memories == len(NOTES)
+    assert graph_summary(session).memories == len(NOTES)
     assert "zanzibar" not in all_that_is_shown(session, ids()[REDIS[0]])
 
 
@@ -74,7 +74,7 @@ def test_another_repository_neither_shows_nor_changes_anything(built, build, ids
     assert "zanzibar" not in all_that_is_shown(built.session(), ids()[REDIS[0]])
     whole = replace(built.session(), whole_profile=True)
     assert {hit.memory.repo for hit in related(whole, ids()[REDIS[0]]).results} == {"shop"}
-    assert summary(whole).memories == len(NOTES) + len(HIDDEN) + len(REDIS)
+    assert graph_summary(whole).memories == len(NOTES) + len(HIDDEN) + len(REDIS)
 
 
 def test_a_private_memory_is_linked_but_drawn_only_on_request(built, ids):
@@ -107,5 +107,5 @@ def test_a_word_that_was_edited_out_is_gone_before_the_graph_catches_up(built, b
     build(clustering=True)
     built.json("edit", ids()[HIDDEN[0]], "--text", "Redis cache keys have a TTL.")
     with graph_file(built.session()).write():  # as during a long build
-        assert summary(built.session()).pending == 1
+        assert graph_summary(built.session()).pending == 1
         assert "zanzibar" not in all_that_is_shown(built.session(), ids()[REDIS[0]])

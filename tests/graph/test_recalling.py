@@ -1,10 +1,10 @@
 import pytest
 
 from superclawd_ls.model.errors import InvalidInput, NotFound
-from superclawd_ls.service.graph.neighbours import related
-from superclawd_ls.service.graph.opening import graph_file
-from superclawd_ls.service.graph.reporting import topics
-from superclawd_ls.service.search.recall import recall
+from superclawd_ls.service.graph.report import topics
+from superclawd_ls.service.graph.storage import graph_file
+from superclawd_ls.service.retrieval.for_memory import related
+from superclawd_ls.service.retrieval.for_query import recall
 from support.subjects import NOTES, POSTGRES, REDIS
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from superclawd_ls.service.memories import editing, lifecycle
-from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.transfer.following import follow_edits
-from superclawd_ls.service.transfer.importing import import_files
-from superclawd_ls.service.transfer.provenance import already_loaded
+from superclawd_ls.service.core.rule_sources import already_loaded
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.memories import edits, lifecycle
+from superclawd_ls.service.transfer.file_watch import follow_edits
+from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.service.transfer.rule_lessons import Reconciler
 from support.project import Project, eventually, stored_bytes
 
@@ -91,14 +91,14 @@ def test_a_file_that_cannot_be_read_keeps_its_lessons(project, before):
 @pytest.mark.parametrize("now", [(CENTS, UTC, FLAGS), (CENTS_EDITED, UTC), (UTC,)])
 def test_a_persons_wording_stays(project, before, now):
     mine = "Store money as integer cents, except in the tax module."
-    editing.edit(project.session(), before[CENTS].id, editing.Changes(text=f"Rules:\n{mine}"))
+    edits.edit(project.session(), before[CENTS].id, edits.Changes(text=f"Rules:\n{mine}"))
     project.write("AGENTS.md", rules(*now))
     assert active(project) == {mine, *now} - {CENTS, CENTS_EDITED}
 
 
 def test_a_persons_other_changes_stay_while_the_text_follows(project, before):
-    changes = editing.Changes(title="Cents", kind="gotcha", tags=("money",), tier="private")
-    editing.edit(project.session(), before[CENTS].id, changes)
+    changes = edits.Changes(title="Cents", kind="gotcha", tags=("money",), tier="private")
+    edits.edit(project.session(), before[CENTS].id, changes)
     project.write("AGENTS.md", rules(CENTS_EDITED, UTC))
     now = stored(project)[CENTS_EDITED]
     assert (now.title, now.kind, now.tags, now.tier) == ("Cents", "gotcha", ("money",), "private")
@@ -159,13 +159,13 @@ def test_any_command_and_a_running_server_notice_an_edit(project, before):
 
 
 def test_a_client_is_known_to_load_only_its_own_files_words(project, before):
-    editing.edit(project.session(), before[UTC].id, editing.Changes(text="Use local time."))
+    edits.edit(project.session(), before[UTC].id, edits.Changes(text="Use local time."))
     assert already_loaded(project.session(), "codex") == {before[CENTS].key}
     assert already_loaded(project.session(), "gemini") == set()
 
 
 def test_undo_forgets_what_nobody_changed_and_stops_following(project, before):
-    editing.edit(project.session(), before[UTC].id, editing.Changes(text="Use local time."))
+    edits.edit(project.session(), before[UTC].id, edits.Changes(text="Use local time."))
     assert "--yes" in project.fails("import --undo")
     undone = project.json("import --undo --yes", "AGENTS.md")
     assert undone == {"files": ["AGENTS.md"], "forgotten": 1, "kept": 1}

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from superclawd_ls.importers.rule_files import project_folder
-from superclawd_ls.service.transfer.importing import import_files
+from superclawd_ls.service.transfer.imports import import_files
 from support.project import Project, days_ago
 
 CENTS = "Store money as integer cents, never as a float."

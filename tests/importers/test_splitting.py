@@ -2,8 +2,7 @@ import re
 from textwrap import dedent
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from superclawd_ls.importers import cues
 from superclawd_ls.importers.splitter import split_lessons

@@ -3,8 +3,7 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from superclawd_ls.lsp.client import LspClient, ServerError
 from superclawd_ls.lsp.uris import file_key

@@ -4,7 +4,7 @@ import pytest
 
 from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories.reading import list_memories
+from superclawd_ls.service.memories.reads import list_memories
 from support.buffer import Buffer, span
 from support.lessons import ASSISTANT, learn
 from support.project import Project, days_ago, eventually

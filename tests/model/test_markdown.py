@@ -1,8 +1,7 @@
 """A memory's text is shown as Markdown in which nothing links, loads or runs."""
 
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 from markdown_it import MarkdownIt
 
 from superclawd_ls.presentation.markdown import inert

@@ -3,8 +3,7 @@
 import string
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from superclawd_ls.model.redaction import MARK, redact
 from support.secrets import github_token, noise, pem_block

@@ -12,7 +12,7 @@ import pytest
 
 from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.search.embedders import OnnxEmbedder
-from superclawd_ls.service.search.embedding import fill_vectors, missing_vectors
+from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
 from superclawd_ls.system import folders
 from support.lessons import UNRELATED, found, learn
 from support.project import CLI, eventually

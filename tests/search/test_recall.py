@@ -1,16 +1,15 @@
 """What recall finds, by keyword and by meaning."""
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import new_id
+from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.memories.editing import Changes, edit
-from superclawd_ls.service.memories.saving import put
-from superclawd_ls.service.search.recall import recall
+from superclawd_ls.service.memories.edits import Changes, edit
+from superclawd_ls.service.retrieval.for_query import recall
 from support.lessons import UNRELATED, found, learn
 from support.project import Project
 

@@ -4,7 +4,7 @@ import threading
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.service import background
-from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.core.runtime import Runtime
 
 
 def test_a_failure_that_lasts_is_reported_once_and_again_if_it_returns(

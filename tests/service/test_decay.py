@@ -4,10 +4,11 @@ import pytest
 
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.anchors.showing import show
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.memories.editing import Changes, edit
-from superclawd_ls.service.memories.reading import decay_review, get_memories, list_memories
+from superclawd_ls.service.memories.edits import Changes, edit
+from superclawd_ls.service.memories.reads import get_memories, list_memories
+from superclawd_ls.service.retrieval.for_editor import show
+from superclawd_ls.service.review.expiry import decay_review
 from support.lessons import ASSISTANT, Calendar, found, learn, listed
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.anchors.showing import show
+from superclawd_ls.service.retrieval.for_editor import show
 from support.lessons import learn
 
 

@@ -4,11 +4,11 @@ import pytest
 
 from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound, Refused
 from superclawd_ls.model.pins import Target
+from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.memories.capture import Lesson, capture
-from superclawd_ls.service.memories.editing import Changes, edit
-from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.memories.reading import get_memories, history
+from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.memories.edits import Changes, edit
+from superclawd_ls.service.memories.reads import get_memories, history
 from support.lessons import ASSISTANT, UNRELATED, found, learn, listed
 from support.project import stored_bytes
 

@@ -7,8 +7,8 @@ import pytest
 from superclawd_ls.lsp.wire.frames import frame
 from superclawd_ls.model import limits
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories import editing, lifecycle
-from superclawd_ls.service.memories.capture import Lesson, capture
+from superclawd_ls.service.memories import edits, lifecycle
+from superclawd_ls.service.memories.captures import Lesson, capture
 from support.buffer import Buffer, span
 from support.lessons import learn
 from support.project import AUTH, stored_bytes
@@ -42,7 +42,7 @@ def test_the_command_line_says_so(project):
 def test_an_edit_and_a_reason(project):
     session = project.session()
     memory = learn(session, "Plain")
-    assert editing.edit(session, memory.id, editing.Changes(text=TOKEN)).redactions == 1
+    assert edits.edit(session, memory.id, edits.Changes(text=TOKEN)).redactions == 1
     lifecycle.retire(session, memory.id, f"leaked {TOKEN}")
 
 
@@ -74,7 +74,7 @@ def test_confirming_code_that_gained_a_secret(project):
         session, "Margin", targets=(Target(path="src/auth.py", start_line=4, end_line=6),)
     )
     project.write("src/auth.py", AUTH.replace("margin = 30", f'margin = fetch("{TOKEN}")'))
-    editing.confirm(project.session(), [memory.id])
+    edits.confirm(project.session(), [memory.id])
 
 
 def test_a_title_that_redaction_takes_past_its_limit_is_not_stored(project):

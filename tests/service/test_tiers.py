@@ -6,10 +6,11 @@ from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import InvalidInput, NotFound, Refused, SwitchedOff
 from superclawd_ls.model.pins import Target
+from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.memories.editing import Changes, edit
-from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.memories.reading import decay_review, get_memories
+from superclawd_ls.service.memories.edits import Changes, edit
+from superclawd_ls.service.memories.reads import get_memories
+from superclawd_ls.service.review.expiry import decay_review
 from support.lessons import ASSISTANT, found, learn, listed
 from support.project import Project
 

@@ -5,11 +5,11 @@ import pytest
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories import editing, lifecycle
-from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.sharing import decisions
-from superclawd_ls.service.transfer.following import follow_edits
-from superclawd_ls.service.transfer.importing import import_files
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.memories import edits, lifecycle
+from superclawd_ls.service.review import verdicts
+from superclawd_ls.service.transfer.file_watch import follow_edits
+from superclawd_ls.service.transfer.imports import import_files
 from support.team import ASSISTANT, settle
 
 
@@ -40,7 +40,7 @@ def test_a_capture_waits_in_the_review_until_approved(team, ann, bob, reviewing)
     assert "stray" not in team.origin.everything()
     assert [memory["id"] for memory in ann.json("decay")["waiting"]] == [remark]
     with pytest.raises(Refused, match="only a person"):
-        decisions.approve(ann.session(ASSISTANT), [remark])
+        verdicts.approve(ann.session(ASSISTANT), [remark])
 
     ann.json("approve", remark)
     settle(ann, bob)
@@ -68,7 +68,7 @@ def test_a_correction_replaces_nothing_for_others_until_approved(ann, bob, monke
     new = ann.save("Port 8080", ASSISTANT, supersedes=old)
     settle(ann, bob)
     assert (ann.active(), bob.active()) == (["Port 8080"], ["Port 80"])
-    decisions.approve(ann.session(), [new])
+    verdicts.approve(ann.session(), [new])
     settle(ann, bob)
     assert bob.active() == ["Port 8080"]
 
@@ -121,7 +121,7 @@ def waiting(member):
 
 def test_a_confirmation_waits(ann, shared):
     ann.write("limits.py", "def limit():\n    retries = 4\n    return retries * 10\n")
-    editing.confirm(ann.session(ASSISTANT), [shared])
+    edits.confirm(ann.session(ASSISTANT), [shared])
     assert waiting(ann) == [shared]
 
 
@@ -152,7 +152,7 @@ def test_superseding_by_a_memory_that_is_shared_already_waits(ann, bob, shared):
 def test_a_move_takes_nothing_from_others_until_approved(ann, bob, shared, move, verdict, left):
     ann.edit(shared, actor=Actor("assistant", "reviewer"), **move)
     assert waiting(ann) == [shared]
-    getattr(decisions, verdict)(ann.session(), [shared])
+    getattr(verdicts, verdict)(ann.session(), [shared])
     settle(ann, bob)
     assert bob.active() == left
     assert ann.memories()[shared].tier == ("repo" if left else move["tier"])

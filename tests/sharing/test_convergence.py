@@ -9,10 +9,10 @@ import pytest
 
 from superclawd_ls.model.errors import NotFound, Refused
 from superclawd_ls.model.pins import Target
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.memories.reading import find
-from superclawd_ls.service.sharing import decisions
+from superclawd_ls.service.review import verdicts
 from support.team import ASSISTANT, REPO_REF, Team, settle
 
 
@@ -165,7 +165,7 @@ class Play:
                 lambda: lifecycle.set_locked(session, memory, self.chance.random() < 0.5),
                 lambda: lifecycle.retire(session, memory, text),
                 lambda: lifecycle.restore(session, memory),
-                lambda: decisions.resolve(session, memory),
+                lambda: verdicts.resolve(session, memory),
                 lambda: member.edit(memory, tags=tuple(self.chance.sample("abcd", 2))),
                 lambda: member.edit(memory, targets=(Target(glob=f"{text}*"),)),
             ]

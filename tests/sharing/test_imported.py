@@ -5,9 +5,9 @@ import json
 import pytest
 
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories import editing
-from superclawd_ls.service.transfer.following import follow_edits
-from superclawd_ls.service.transfer.importing import import_files
+from superclawd_ls.service.memories import edits
+from superclawd_ls.service.transfer.file_watch import follow_edits
+from superclawd_ls.service.transfer.imports import import_files
 from support.team import Team, settle
 
 LINT = "Always run the linter before you push a branch."
@@ -74,7 +74,7 @@ def test_a_private_lesson_of_a_projects_file_stays_with_it(team, tmp_path, chang
     [lesson] = ann.memories()
     ann.edit(lesson, tier="private", targets=())
     if change == "attach everywhere":
-        editing.attach(ann.session(), lesson, Target(glob="**"))
+        edits.attach(ann.session(), lesson, Target(glob="**"))
     elif change == "correct":
         ann.save("Restart nothing", supersedes=lesson)
     assert (len(ann.active()), elsewhere.active()) == (1, [])

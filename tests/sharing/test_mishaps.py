@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.forget import forget
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.mirror import Mirror
 from support.project import CLI

@@ -3,7 +3,7 @@
 import pytest
 
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.forget import forget
 from support.team import Remote, Team, settle
 
 

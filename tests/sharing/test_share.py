@@ -3,8 +3,8 @@
 import pytest
 
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories import lifecycle, reading
-from superclawd_ls.service.memories.forgetting import forget
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.memories import lifecycle, reads
 from support.project import days_ago
 from support.team import ASSISTANT, REPO_REF, Remote, Team, objects_in, settle
 
@@ -144,7 +144,7 @@ def test_use_and_decay_stay_each_persons_own(team, ann, bob):
     used = ann.save("Used here", ASSISTANT)
     settle(ann, bob)
     tip = team.origin.git("rev-parse", REPO_REF)
-    reading.get_memories(ann.session(), [used])
+    reads.get_memories(ann.session(), [used])
     settle(ann, bob)
 
     assert team.origin.git("rev-parse", REPO_REF) == tip

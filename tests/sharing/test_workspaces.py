@@ -6,8 +6,8 @@ import pytest
 
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.pins import Target
+from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.memories.forgetting import forget
 from support.team import Remote, Team, settle
 
 MAIN = "refs/heads/main"

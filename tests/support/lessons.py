@@ -4,9 +4,9 @@ import time
 
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.decay import DAY
-from superclawd_ls.service.memories.capture import Lesson, capture
-from superclawd_ls.service.memories.reading import list_memories
-from superclawd_ls.service.search.recall import recall
+from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.memories.reads import list_memories
+from superclawd_ls.service.retrieval.for_query import recall
 
 ASSISTANT = Actor("assistant")
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.actor import PERSON
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import open_session
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import open_session
 
 CLI = (sys.executable, "-P", "-m", "superclawd_ls")
 

@@ -1,7 +1,7 @@
 """The memories that every editor's tests start from, one of each sort."""
 
 from superclawd_ls.model.memory import STATES
-from superclawd_ls.service.memories.reading import list_memories
+from superclawd_ls.service.memories.reads import list_memories
 from support.project import AUTH, Project, days_ago
 
 MARGIN = "Keep the 30-second margin"

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.memory import STATES
-from superclawd_ls.service.memories import editing, reading
-from superclawd_ls.service.memories.capture import Lesson, capture
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import open_session
-from superclawd_ls.service.sharing import joining
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import open_session
+from superclawd_ls.service.memories import edits, reads
+from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.review.expiry import decay_review
+from superclawd_ls.service.sharing import offers
+from superclawd_ls.service.sharing.exchange import sync
 from superclawd_ls.service.sharing.summary import summarise
-from superclawd_ls.service.sharing.syncing import sync
 from superclawd_ls.store.channels import Channels
 from support.project import Project
 
@@ -99,12 +100,12 @@ class Member(Project):
 
     def share(self, remote=None):
         session = self.session()
-        return sync(joining.accept(session, joining.offer_repository(session, remote, self.root)))
+        return sync(offers.accept(session, offers.offer_repository(session, remote, self.root)))
 
     def join(self, workspace):
         session = self.session()
-        offer = joining.offer_workspace(session, workspace.url, self.root)
-        return sync(joining.accept(session, offer))
+        offer = offers.offer_workspace(session, workspace.url, self.root)
+        return sync(offers.accept(session, offer))
 
     def sync(self, *, fails=False, **options):
         synced = sync(self.session(), **options)
@@ -115,22 +116,22 @@ class Member(Project):
         return capture(self.session(actor), Lesson(text=text, **lesson)).memory.id
 
     def edit(self, memory_id, text=None, actor=PERSON, **changes):
-        editing.edit(self.session(actor), memory_id, editing.Changes(text=text, **changes))
+        edits.edit(self.session(actor), memory_id, edits.Changes(text=text, **changes))
 
     def memories(self, states=STATES):
-        return {m.id: m for m in reading.list_memories(self.session(), states=states).memories}
+        return {m.id: m for m in reads.list_memories(self.session(), states=states).memories}
 
     def active(self):
         return sorted(memory.text for memory in self.memories(["active"]).values())
 
     def past_texts(self, memory_id):
-        return {step.text for step in reading.history(self.session(), memory_id).history} - {None}
+        return {step.text for step in reads.history(self.session(), memory_id).history} - {None}
 
     def is_shared(self, memory_id):
         return Channels(self.session().store).is_known(memory_id)
 
     def review(self):
-        return reading.decay_review(self.session())
+        return decay_review(self.session())
 
     def sharing(self):
         return summarise(self.session())

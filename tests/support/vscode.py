@@ -11,8 +11,7 @@ from urllib.parse import urlencode
 
 import psutil
 import pytest
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout, expect, sync_playwright
 
 from support.programs import required
 from support.project import eventually

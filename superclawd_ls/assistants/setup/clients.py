@@ -12,8 +12,8 @@ from superclawd_ls.assistants.adapters import ADAPTERS
 from superclawd_ls.assistants.hook import FOR_PROJECT
 from superclawd_ls.assistants.setup import program
 from superclawd_ls.assistants.setup.entries import Hook, Listed, ServerEntry, SettingsEntry
-from superclawd_ls.importers.rule_files import claude_folder, codex_folder, gemini_folder
 from superclawd_ls.model.settings import Settings
+from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 
 NAME = "superclawd"
 

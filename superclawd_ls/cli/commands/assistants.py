@@ -11,9 +11,8 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output.terminal import echo, fields, say, styled, table
 from superclawd_ls.model.conversation import CLIENTS, Conversation
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.assistants.context import context
-from superclawd_ls.service.assistants.conversations import Injections, Sent, injections
-from superclawd_ls.service.assistants.usage import Usage, usage
+from superclawd_ls.service.assistants import Injections, Sent, context, injections
+from superclawd_ls.service.memories import Usage, usage
 from superclawd_ls.system.process import loading_code
 
 _limit = click.option("--limit", type=options.LIMIT, metavar="N", default=20, show_default=True)

@@ -12,8 +12,7 @@ from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import echo, say, styled
 from superclawd_ls.model.memory import Anchor, AnchorState, Memory
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.anchors.checking import Checked, check
-from superclawd_ls.service.anchors.differences import differences
+from superclawd_ls.service.check import Checked, check, differences
 
 # A memory counts as the first of these that it has.
 _STATES: tuple[AnchorState, ...] = ("lost", "changed", "current", "elsewhere")

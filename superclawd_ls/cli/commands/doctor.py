@@ -4,7 +4,7 @@ import click
 
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import echo, styled
-from superclawd_ls.service.repair.doctor import Report, examine
+from superclawd_ls.service.repair import Report, examine
 
 _COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "red"}
 

@@ -17,9 +17,8 @@ from superclawd_ls.cli.output.terminal import echo, say, styled
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, DEFAULT_MIN_SIMILARITY, BuildOptions
 from superclawd_ls.model.progress import Advance, no_progress
-from superclawd_ls.service.graph import drawing
-from superclawd_ls.service.graph.building import build_graph, ensure_graph
-from superclawd_ls.service.graph.neighbours import DEFAULT_LIMIT, related
+from superclawd_ls.service.graph import build_graph, ensure_graph, graph_page, graphml_document
+from superclawd_ls.service.retrieval import RELATED_LIMIT, related
 
 _STDOUT = Path("-")
 
@@ -66,7 +65,7 @@ def build_graph_command(
 
 @command("related")
 @options.one_id
-@click.option("--limit", type=options.LIMIT, metavar="N", default=DEFAULT_LIMIT, show_default=True)
+@click.option("--limit", type=options.LIMIT, metavar="N", default=RELATED_LIMIT, show_default=True)
 @options.agent
 @options.whole_profile
 def related_command(
@@ -105,7 +104,7 @@ def graph_command(
     kind = kind or ("graphml" if output and output.suffix.lower() == ".graphml" else "html")
     session = invocation.session(whole_profile=whole_profile)
     ensure_graph(session, no_progress if invocation.as_json or output == _STDOUT else _phase)
-    content = (drawing.page if kind == "html" else drawing.graphml)(session, private=private)
+    content = (graph_page if kind == "html" else graphml_document)(session, private=private)
     if output == _STDOUT:
         sys.stdout.buffer.write(content.encode())
         return

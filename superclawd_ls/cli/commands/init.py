@@ -16,11 +16,17 @@ from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import echo, say, styled
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.setup import first_run
-from superclawd_ls.service.setup.editor_setup import unconnected_editors
-from superclawd_ls.service.transfer.importing import found_in_repository, import_sources
-from superclawd_ls.service.transfer.report import Imported
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.setup import (
+    HomeSource,
+    Suggestion,
+    build_first_graph,
+    fetch_model,
+    new_in_home,
+    suggestions,
+    unconnected_editors,
+)
+from superclawd_ls.service.transfer import Imported, found_in_repository, import_sources
 
 
 class InitOffer(Struct, frozen=True):
@@ -33,7 +39,7 @@ class FirstRun(Struct, frozen=True):
     mode: Literal["hybrid", "keyword"]
     imported: Imported
     offers: list[InitOffer]
-    suggestions: list[first_run.Suggestion]
+    suggestions: list[Suggestion]
 
 
 @command("init")
@@ -46,15 +52,15 @@ def init_command(invocation: Invocation, yes: bool) -> None:
     """
     session = invocation.session(follow=False)
     guide = _Guide(invocation, yes)
-    problem = first_run.fetch_model(session)
+    problem = fetch_model(session)
     guide.heading("Search", first=True)
     guide.say(f"By keyword only, as {problem}." if problem else "By keyword and by meaning.")
     imported = _import(guide, session)
     _connect_assistants(guide, invocation)
     _connect_editors(guide)
-    first_run.build_first_graph(session)
+    build_first_graph(session)
     mode: Literal["hybrid", "keyword"] = "keyword" if problem else "hybrid"
-    result = FirstRun(mode, imported, guide.offers, first_run.suggestions(session))
+    result = FirstRun(mode, imported, guide.offers, suggestions(session))
     failed = any(offer.outcome == "failed" for offer in guide.offers)
     invocation.finish(result, partial(_suggest, guide), failed=failed)
 
@@ -100,8 +106,8 @@ class _Guide:
 def _import(guide: _Guide, session: Session) -> Imported:
     guide.heading("Import")
     files = found_in_repository(session)
-    accepted: list[first_run.HomeSource] = []
-    for each in first_run.new_in_home(session):
+    accepted: list[HomeSource] = []
+    for each in new_in_home(session):
         question = f"Import {wording.count_memories(each.memories)} from {each.name}?"
         later = f"to import it, run `superclawd import {_quoted(each.name)}`"
         guide.offer(each.name, question, later, partial(accepted.append, each))

@@ -11,10 +11,20 @@ from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Origin
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.memories import lifecycle, reading
-from superclawd_ls.service.memories.editing import confirm
-from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.sharing.routes import forget_warning
+from superclawd_ls.service.core import find, find_all
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.memories import (
+    Memories,
+    MemoryHistory,
+    Updated,
+    confirm,
+    history,
+    restore,
+    retire,
+    set_locked,
+)
+from superclawd_ls.service.review import DecayReview, decay_review
+from superclawd_ls.service.sharing import forget_warning
 
 
 @command("confirm")
@@ -23,9 +33,9 @@ from superclawd_ls.service.sharing.routes import forget_warning
 def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin) -> None:
     """Say that memories are still true for their changed code."""
     session = invocation.session(origin=origin)
-    revisions = {record.id: record.revision for record in reading.find_all(session, ids)}
+    revisions = {record.id: record.revision for record in find_all(session, ids)}
 
-    def render(confirmed: reading.Memories) -> None:
+    def render(confirmed: Memories) -> None:
         for memory in confirmed.memories:
             is_as_before = memory.revision == revisions[memory.id]
             memory_text.outcome("No changed code for" if is_as_before else "Confirmed", memory)
@@ -39,7 +49,7 @@ def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin
 def lock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
     """Keep a memory from decaying, and from assistants' changes."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(lifecycle.set_locked(session, memory_id, True), _saying("Locked"))
+    invocation.finish(set_locked(session, memory_id, True), _saying("Locked"))
 
 
 @command("unlock")
@@ -48,7 +58,7 @@ def lock_command(invocation: Invocation, memory_id: str, whole_profile: bool) ->
 def unlock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
     """Undo a lock."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(lifecycle.set_locked(session, memory_id, False), _saying("Unlocked"))
+    invocation.finish(set_locked(session, memory_id, False), _saying("Unlocked"))
 
 
 @command("retire")
@@ -60,7 +70,7 @@ def retire_command(
 ) -> None:
     """Take a memory out of recall. It can be restored."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(lifecycle.retire(session, memory_id, reason), _saying("Retired"))
+    invocation.finish(retire(session, memory_id, reason), _saying("Retired"))
 
 
 @command("restore")
@@ -69,7 +79,7 @@ def retire_command(
 def restore_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
     """Bring back a retired or superseded memory."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(lifecycle.restore(session, memory_id), _saying("Restored"))
+    invocation.finish(restore(session, memory_id), _saying("Restored"))
 
 
 @command("forget")
@@ -79,7 +89,7 @@ def restore_command(invocation: Invocation, memory_id: str, whole_profile: bool)
 def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_profile: bool) -> None:
     """Erase a memory and its history for good."""
     session = invocation.session(whole_profile=whole_profile)
-    record = reading.find(session, memory_id)
+    record = find(session, memory_id)
     if warning := forget_warning(session, record):
         warn(warning)
     invocation.agrees(f'Erase "{wording.title_of(record)}" for good?', yes=yes)
@@ -92,7 +102,7 @@ def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_prof
 def history_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
     """Print what happened to a memory, with its earlier texts."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(reading.history(session, memory_id), _render_history)
+    invocation.finish(history(session, memory_id), _render_history)
 
 
 @command("decay")
@@ -100,7 +110,7 @@ def history_command(invocation: Invocation, memory_id: str, whole_profile: bool)
 def decay_command(invocation: Invocation, whole_profile: bool) -> None:
     """Review the memories that retire soon or have, await approval, or conflict."""
 
-    def render(review: reading.DecayReview) -> None:
+    def render(review: DecayReview) -> None:
         if review.expiring:
             say(f"Expiring within {decay.REVIEW_DAYS} days (`lock ID` keeps one)", bold=True)
             memory_text.memory_table(review.expiring, with_repo=whole_profile)
@@ -111,14 +121,14 @@ def decay_command(invocation: Invocation, whole_profile: bool) -> None:
             memory_text.memory_table(review.retired, with_repo=whole_profile)
         sharing_text.review(review)
 
-    invocation.finish(reading.decay_review(invocation.session(whole_profile=whole_profile)), render)
+    invocation.finish(decay_review(invocation.session(whole_profile=whole_profile)), render)
 
 
-def _saying(verb: str) -> Callable[[lifecycle.Updated], None]:
+def _saying(verb: str) -> Callable[[Updated], None]:
     return lambda updated: memory_text.outcome(verb, updated.memory)
 
 
-def _render_history(history: reading.MemoryHistory) -> None:
+def _render_history(history: MemoryHistory) -> None:
     for step in history.history:
         who = wording.who(step.origin, step.author)
         detail = f" ({step.detail})" if step.detail else ""

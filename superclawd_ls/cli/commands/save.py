@@ -19,11 +19,8 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.anchors.pinning import matches_nothing
-from superclawd_ls.service.memories.capture import Captured, Lesson, capture
-from superclawd_ls.service.memories.editing import Changes, Edited, edit
-from superclawd_ls.service.memories.reading import find
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core import Session, find, matches_nothing
+from superclawd_ls.service.memories import Captured, Changes, Edited, Lesson, capture, edit
 from superclawd_ls.system.text_files import decode
 
 _STDIN_BYTES = 4 * limits.TEXT_BYTES  # enough for the longest text in any encoding

@@ -12,17 +12,16 @@ from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import STATES, Origin, Tier
 from superclawd_ls.model.settings import Settings
-from superclawd_ls.service.anchors.differences import differences
-from superclawd_ls.service.anchors.showing import show
-from superclawd_ls.service.memories import reading
-from superclawd_ls.service.search.recall import DEFAULT_LIMIT, recall
+from superclawd_ls.service.check import differences
+from superclawd_ls.service.memories import Memories, get_memories, list_memories
+from superclawd_ls.service.retrieval import RECALL_LIMIT, recall, show
 
 _ROWS_AT_A_TERMINAL = 50
 
 
 @command("recall")
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("--limit", type=options.LIMIT, metavar="N", default=DEFAULT_LIMIT, show_default=True)
+@click.option("--limit", type=options.LIMIT, metavar="N", default=RECALL_LIMIT, show_default=True)
 @click.option("--cluster", metavar="NAME", help="Search only this topic of the graph.")
 @options.tier
 @options.tags
@@ -54,7 +53,7 @@ def recall_command(
 def get_command(invocation: Invocation, ids: tuple[str, ...], whole_profile: bool) -> None:
     """Print memories in full. The start of an id is enough."""
     session = invocation.session(whole_profile=whole_profile)
-    found = reading.get_memories(session, ids)
+    found = get_memories(session, ids)
     invocation.finish(
         found, lambda r: memory_text.cards(r.memories, differences(session, r.memories))
     )
@@ -79,7 +78,7 @@ def list_command(
     """List memories, newest first."""
     is_capped = limit is None and not invocation.as_json and sys.stdout.isatty()
     session = invocation.session(agent=agent, whole_profile=whole_profile)
-    listed = reading.list_memories(
+    listed = list_memories(
         session,
         tier=tier,
         states=[each for each in STATES if state in (each, "all")],
@@ -87,7 +86,7 @@ def list_command(
         limit=_ROWS_AT_A_TERMINAL if is_capped else limit,
     )
 
-    def render(result: reading.Memories) -> None:
+    def render(result: Memories) -> None:
         if not result.memories:
             profile = session.settings.profile
             where = "here" if profile == Settings().profile else f"here in the profile {profile}"

@@ -8,7 +8,15 @@ from click.shell_completion import get_completion_class
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output.terminal import say, table
 from superclawd_ls.model.settings import Settings
-from superclawd_ls.service.setup import configuring
+from superclawd_ls.service.setup import (
+    Configuration,
+    Profiles,
+    configuration,
+    get_setting,
+    profiles,
+    set_setting,
+    switch_profile,
+)
 from superclawd_ls.system import folders
 
 _for_repository = click.option("--repo", is_flag=True, help="For this repository only.")
@@ -31,11 +39,11 @@ def config_command(
     if unset and (key is None or value is not None):
         raise click.UsageError("--unset takes a KEY and no VALUE")
     if key is None:
-        invocation.finish(configuring.configuration(*where), _render_configuration)
+        invocation.finish(configuration(*where), _render_configuration)
     elif value is None and not unset:
-        invocation.finish(configuring.get_setting(*where, key), lambda s: say(_spelled(s.value)))
+        invocation.finish(get_setting(*where, key), lambda s: say(_spelled(s.value)))
     else:
-        setting = configuring.set_setting(*where, key, value, for_repository=repo)
+        setting = set_setting(*where, key, value, for_repository=repo)
         invocation.finish(setting, lambda s: say(f"{s.key} = {_spelled(s.value)}"))
 
 
@@ -46,13 +54,13 @@ def switch_profile_command(invocation: Invocation, name: str | None, repo: bool)
     """Use another store, new or old. With no NAME, list them."""
     where = invocation.runtime, invocation.directory
     if name is None:
-        invocation.finish(configuring.profiles(*where), _render_profiles)
+        invocation.finish(profiles(*where), _render_profiles)
     else:
         known = folders.profile_names(invocation.runtime.home)
-        profiles = configuring.switch_profile(*where, name, for_repository=repo)
+        result = switch_profile(*where, name, for_repository=repo)
         if known and name not in known:
             warn(f"{name} is a new, empty profile. The others are: {', '.join(sorted(known))}.")
-        invocation.finish(profiles, lambda now: say(f"The profile here is {now.profile}."))
+        invocation.finish(result, lambda now: say(f"The profile here is {now.profile}."))
 
 
 @command("completion")
@@ -73,7 +81,7 @@ def _spelled(value: str | bool) -> str:
     return str(value).lower() if isinstance(value, bool) else value
 
 
-def _render_configuration(configuration: configuring.Configuration) -> None:
+def _render_configuration(configuration: Configuration) -> None:
     hints = get_type_hints(Settings, include_extras=True)
     rows = [
         (key, _spelled(value), configuration.sources[key], hints[key].__metadata__[0].description)
@@ -82,6 +90,6 @@ def _render_configuration(configuration: configuring.Configuration) -> None:
     table(("Setting", "Value", "From", "Meaning"), rows, wrapped=("Value", "Meaning"))
 
 
-def _render_profiles(profiles: configuring.Profiles) -> None:
+def _render_profiles(profiles: Profiles) -> None:
     for name in profiles.profiles:
         say(f"{'*' if name == profiles.profile else ' '} {name}")

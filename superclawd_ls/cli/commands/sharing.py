@@ -11,11 +11,21 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.memories.reading import Memories
-from superclawd_ls.service.search.embedding import fill_vectors
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing import decisions, joining
-from superclawd_ls.service.sharing.syncing import Synced, sync
+from superclawd_ls.service.core import Session, fill_vectors
+from superclawd_ls.service.memories import Memories
+from superclawd_ls.service.review import approve, decline, discard_refused, resolve
+from superclawd_ls.service.sharing import (
+    ShareOffer,
+    Stopped,
+    Synced,
+    accept,
+    leave_workspace,
+    offer_private,
+    offer_repository,
+    offer_workspace,
+    stop_sharing,
+    sync,
+)
 
 _receive_only = click.option("--receive-only", is_flag=True, help="Send nothing from here.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Only list everything that would be sent.")
@@ -44,13 +54,13 @@ def share_command(
         raise click.UsageError("--private needs --remote URL, and cannot be --receive-only")
     session, folder = invocation.session(), invocation.directory
     if off:
-        stopped = joining.stop_sharing(session, private=private)
+        stopped = stop_sharing(session, private=private)
         invocation.finish(stopped, lambda done: say(f"Stopped sharing with {done.remote}."))
         return
     if private and remote:
-        offer = joining.offer_private(session, remote, folder, may_prompt=_at_terminal())
+        offer = offer_private(session, remote, folder, may_prompt=_at_terminal())
     else:
-        offer = joining.offer_repository(
+        offer = offer_repository(
             session, remote, folder, receive_only=receive_only, may_prompt=_at_terminal()
         )
     _take_up(invocation, session, offer, dry_run=dry_run, yes=yes)
@@ -71,7 +81,7 @@ def join_command(
 ) -> None:
     """Attach this repository to the workspace at URL, a git repository."""
     session = invocation.session()
-    offer = joining.offer_workspace(
+    offer = offer_workspace(
         session, url, invocation.directory, receive_only=receive_only, may_prompt=_at_terminal()
     )
     _take_up(invocation, session, offer, dry_run=dry_run, yes=yes)
@@ -82,12 +92,12 @@ def join_command(
 def leave_command(invocation: Invocation) -> None:
     """Detach this repository. Joining again brings everything back."""
 
-    def render(stopped: joining.Stopped) -> None:
+    def render(stopped: Stopped) -> None:
         say(f"Left {stopped.remote}. Its team and agent memories no longer apply here.")
         if stopped.kept:
             say(f"Kept {wording.count_memories(stopped.kept)} that it never received.")
 
-    invocation.finish(joining.leave_workspace(invocation.session()), render)
+    invocation.finish(leave_workspace(invocation.session()), render)
 
 
 @command("sync")
@@ -96,7 +106,7 @@ def leave_command(invocation: Invocation) -> None:
 def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
     """Send and receive shared memories now."""
     session = invocation.session()
-    if discard and (ids := decisions.discard_refused(session).discarded):
+    if discard and (ids := discard_refused(session).discarded):
         warn(f"No longer offered: {', '.join(ids)}. New ones stay on this machine only.")
     synced = _sync(session, resend=resend)
     invocation.finish(synced, sharing_text.synced, failed=bool(synced.errors))
@@ -106,14 +116,14 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
 @options.many_ids
 def approve_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Let an assistant's captures be shared."""
-    invocation.finish(decisions.approve(invocation.session(), ids), _saying("Approved"))
+    invocation.finish(approve(invocation.session(), ids), _saying("Approved"))
 
 
 @command("decline")
 @options.many_ids
 def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Keep captures on this machine, or undo their unsent changes."""
-    invocation.finish(decisions.decline(invocation.session(), ids), _saying("Declined"))
+    invocation.finish(decline(invocation.session(), ids), _saying("Declined"))
 
 
 @command("resolve")
@@ -121,12 +131,12 @@ def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
 @click.option("--take", type=options.LIMIT, metavar="N", help="Take the Nth of the other texts.")
 def resolve_command(invocation: Invocation, memory_id: str, take: int | None) -> None:
     """Settle a conflict: keep the current text, or take another."""
-    resolved = decisions.resolve(invocation.session(), memory_id, take)
+    resolved = resolve(invocation.session(), memory_id, take)
     invocation.finish(resolved, lambda done: memory_text.outcome("Resolved", done.memory))
 
 
 def _take_up(
-    invocation: Invocation, session: Session, offer: joining.ShareOffer, *, dry_run: bool, yes: bool
+    invocation: Invocation, session: Session, offer: ShareOffer, *, dry_run: bool, yes: bool
 ) -> None:
     preview = offer.preview
     if dry_run:
@@ -139,7 +149,7 @@ def _take_up(
         what = f"{wording.count_memories(now)}, and later ones," if now else "what you save later"
         question = f"Share {what} with everyone who can read {preview.remote}?"
         invocation.agrees(question, yes=yes)
-    synced = _sync(joining.accept(session, offer))
+    synced = _sync(accept(session, offer))
     result = asdict(preview) | asdict(synced)
 
     def render(_: object) -> None:

@@ -5,7 +5,7 @@ import click
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output import graph_text, sharing_text
 from superclawd_ls.cli.output.terminal import fields, say
-from superclawd_ls.service.setup.status import Status, status
+from superclawd_ls.service.setup import Status, status
 
 
 @command("status")

@@ -13,16 +13,20 @@ from superclawd_ls.cli.invocation import Invocation, command, print_json
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.readable_copy import readable_copy
 from superclawd_ls.cli.output.terminal import echo, say, styled, table
-from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.transfer.exporting import export
-from superclawd_ls.service.transfer.importing import import_files
-from superclawd_ls.service.transfer.report import Imported, SourceReport
-from superclawd_ls.service.transfer.unimporting import Undone, undo_import
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.transfer import (
+    Imported,
+    SourceReport,
+    Undone,
+    export,
+    import_files,
+    undo_import,
+)
+from superclawd_ls.system.folders import shown_name
 
 _STDIN = Path("-")
 _CHUNK_BYTES = 2**20

@@ -6,8 +6,8 @@ from itertools import groupby
 from superclawd_ls.model.memory import Memory, Tier
 from superclawd_ls.presentation import wording
 from superclawd_ls.presentation.markdown import inert, inert_line
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.transfer.exporting import active_by_tier
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.transfer import active_by_tier
 
 
 def readable_copy(session: Session, tier: Tier | None) -> Iterator[str]:

@@ -10,10 +10,8 @@ from superclawd_ls.cli.output.terminal import fields, paragraphs, say
 from superclawd_ls.presentation import wording
 
 if TYPE_CHECKING:  # `status` and `decay` do not pay for loading the sync
-    from superclawd_ls.service.memories.reading import DecayReview
-    from superclawd_ls.service.sharing.joining import Preview
-    from superclawd_ls.service.sharing.summary import ChannelStatus, Sharing
-    from superclawd_ls.service.sharing.syncing import Synced
+    from superclawd_ls.service.review import DecayReview
+    from superclawd_ls.service.sharing import ChannelStatus, Preview, Sharing, Synced
 
 _PREVIEWED = 30
 _SKIPPED_SHOWN = 10

@@ -12,11 +12,17 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError, SwitchedOff
-from superclawd_ls.service.assistants import surfacing
-from superclawd_ls.service.assistants.context import Context, context
-from superclawd_ls.service.assistants.conversations import injections
-from superclawd_ls.service.assistants.usage import usage
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.assistants import (
+    NOTHING,
+    Context,
+    Surfaced,
+    context,
+    injections,
+    surface_files,
+    surface_prompt,
+)
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.memories import usage
 
 PROMPT = "superclawd/prompt"
 SURFACED = "superclawd/surfaced"
@@ -50,21 +56,21 @@ def _context(session: Session, params: ContextParams) -> Context:
     return context(session, Conversation(params.conversation, params.client))
 
 
-def _surface(session: Session, params: SurfaceParams) -> surfacing.Surfaced:
+def _surface(session: Session, params: SurfaceParams) -> Surfaced:
     # Whoever asks, the answer is for an assistant.
     session = replace(session, actor=Actor("assistant", session.actor.agent), whole_profile=False)
     conversation = Conversation(params.conversation, params.client)
     if params.prompt is not None:
-        return surfacing.surface_prompt(session, params.prompt, conversation)
+        return surface_prompt(session, params.prompt, conversation)
     if params.uri is None:
         raise InvalidInput("give a `prompt`, or the `uri` of a file")
-    return surfacing.surface_files(session, [file_in(session, params.uri)], conversation)
+    return surface_files(session, [file_in(session, params.uri)], conversation)
 
 
 def _surfaced(server: Server, given: Any) -> dict[str, Any]:
     """A notification cannot fail, so the answer says what went wrong."""
     about = {"conversation": given.get("conversation") if isinstance(given, dict) else None}
-    surfaced = surfacing.NOTHING
+    surfaced = NOTHING
     try:
         params = read_params(given, SurfaceParams)
         surfaced = _surface(server.session(params.uri, Actor(agent=params.agent or None)), params)

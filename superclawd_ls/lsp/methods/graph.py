@@ -11,9 +11,9 @@ from superclawd_ls.lsp.methods.params import IdParams, Limit, Params
 from superclawd_ls.lsp.methods.register import add_method, offer, run
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, BuildOptions
-from superclawd_ls.service.graph import drawing, neighbours, reporting
-from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.graph import build_graph, clusters, graph_page
+from superclawd_ls.service.retrieval import RELATED_LIMIT, related
 
 
 class BuildParams(Params, frozen=True, kw_only=True):
@@ -25,7 +25,7 @@ class BuildParams(Params, frozen=True, kw_only=True):
 
 
 class RelatedParams(IdParams, frozen=True, kw_only=True):
-    limit: Limit = neighbours.DEFAULT_LIMIT
+    limit: Limit = RELATED_LIMIT
 
 
 class GraphPageParams(Params, frozen=True, kw_only=True):
@@ -34,13 +34,13 @@ class GraphPageParams(Params, frozen=True, kw_only=True):
 
 
 def register(server: Server) -> None:
-    add_method(server, "related", RelatedParams, lambda s, p: neighbours.related(s, p.id, p.limit))
-    add_method(server, "topics", Params, lambda s, p: {"clusters": reporting.clusters(s)})
+    add_method(server, "related", RelatedParams, lambda s, p: related(s, p.id, p.limit))
+    add_method(server, "topics", Params, lambda s, p: {"clusters": clusters(s)})
     add_method(
         server,
         "graphPage",
         GraphPageParams,
-        lambda s, p: {"html": drawing.page(s, private=p.private, nonce=p.nonce)},
+        lambda s, p: {"html": graph_page(s, private=p.private, nonce=p.nonce)},
     )
     offer(server, "buildGraph", BuildParams, partial(_build, server))
 

@@ -7,13 +7,29 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, State, Tier
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.anchors.checking import check
-from superclawd_ls.service.anchors.showing import show
-from superclawd_ls.service.memories import editing, lifecycle, reading
-from superclawd_ls.service.memories.capture import Captured, Lesson, capture
-from superclawd_ls.service.memories.forgetting import forget
-from superclawd_ls.service.search.recall import DEFAULT_LIMIT, Recalled, recall
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.check import check
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.memories import (
+    Captured,
+    Changes,
+    Edited,
+    Lesson,
+    Memories,
+    attach,
+    capture,
+    confirm,
+    detach_lost,
+    edit,
+    get_memories,
+    history,
+    list_memories,
+    restore,
+    retire,
+    set_locked,
+)
+from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, recall, show
+from superclawd_ls.service.review import decay_review
 
 
 class CaptureParams(Params, frozen=True, kw_only=True):
@@ -32,7 +48,7 @@ class CaptureParams(Params, frozen=True, kw_only=True):
 
 class RecallParams(Params, frozen=True, kw_only=True):
     query: str
-    limit: Limit = DEFAULT_LIMIT
+    limit: Limit = RECALL_LIMIT
     tier: Tier | None = None
     tags: tuple[str, ...] = ()
     cluster: str | int | None = None  # a topic's name or id
@@ -72,17 +88,17 @@ def register(server: Server) -> None:
     add_method(server, "getMemories", IdsParams, _get_memories)
     add_method(server, "list", ListParams, _list)
     add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
-    add_method(server, "history", IdParams, lambda s, p: reading.history(s, p.id))
-    add_method(server, "decayReview", Params, lambda s, p: reading.decay_review(s))
+    add_method(server, "history", IdParams, lambda s, p: history(s, p.id))
+    add_method(server, "decayReview", Params, lambda s, p: decay_review(s))
     add_method(server, "check", CheckParams, lambda s, p: check(s, p.since))
     add_method(server, "edit", EditParams, _edit)
     add_method(server, "attach", AttachParams, _attach)
-    add_method(server, "detach", IdParams, lambda s, p: editing.detach_lost(s, p.id))
-    add_method(server, "confirm", IdsParams, lambda s, p: editing.confirm(s, p.ids))
-    add_method(server, "lock", IdParams, lambda s, p: lifecycle.set_locked(s, p.id, True))
-    add_method(server, "unlock", IdParams, lambda s, p: lifecycle.set_locked(s, p.id, False))
-    add_method(server, "retire", RetireParams, lambda s, p: lifecycle.retire(s, p.id, p.reason))
-    add_method(server, "restore", IdParams, lambda s, p: lifecycle.restore(s, p.id))
+    add_method(server, "detach", IdParams, lambda s, p: detach_lost(s, p.id))
+    add_method(server, "confirm", IdsParams, lambda s, p: confirm(s, p.ids))
+    add_method(server, "lock", IdParams, lambda s, p: set_locked(s, p.id, True))
+    add_method(server, "unlock", IdParams, lambda s, p: set_locked(s, p.id, False))
+    add_method(server, "retire", RetireParams, lambda s, p: retire(s, p.id, p.reason))
+    add_method(server, "restore", IdParams, lambda s, p: restore(s, p.id))
     add_method(server, "forget", IdParams, lambda s, p: forget(s, p.id))
 
 
@@ -115,19 +131,17 @@ def _recall(session: Session, params: RecallParams) -> Recalled:
     )
 
 
-def _get_memories(session: Session, params: IdsParams) -> reading.Memories:
+def _get_memories(session: Session, params: IdsParams) -> Memories:
     """`ids` alone must fetch all that `superclawd/context` listed, also for a named agent."""
-    return reading.get_memories(session, params.ids, any_agent=not params.agent)
+    return get_memories(session, params.ids, any_agent=not params.agent)
 
 
-def _list(session: Session, params: ListParams) -> reading.Memories:
-    return reading.list_memories(
-        session, tier=params.tier, states=params.states, limit=params.limit
-    )
+def _list(session: Session, params: ListParams) -> Memories:
+    return list_memories(session, tier=params.tier, states=params.states, limit=params.limit)
 
 
-def _edit(session: Session, params: EditParams) -> editing.Edited:
-    changes = editing.Changes(
+def _edit(session: Session, params: EditParams) -> Edited:
+    changes = Changes(
         text=params.text,
         title=params.title,
         kind=params.kind,
@@ -135,11 +149,11 @@ def _edit(session: Session, params: EditParams) -> editing.Edited:
         tags=params.tags,
         revision=params.revision,
     )
-    return editing.edit(session, params.id, changes)
+    return edit(session, params.id, changes)
 
 
-def _attach(session: Session, params: AttachParams) -> editing.Edited:
+def _attach(session: Session, params: AttachParams) -> Edited:
     target = target_of(session, params.uri, params.range)
     if target is None:
         raise InvalidInput("`uri` must name the file to attach the memory to")
-    return editing.attach(session, params.id, target)
+    return attach(session, params.id, target)

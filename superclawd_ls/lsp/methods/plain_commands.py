@@ -8,10 +8,8 @@ from superclawd_ls.lsp.methods.selections import Range, target_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.memories.capture import Captured, Lesson, capture
-from superclawd_ls.service.memories.presenting import present
-from superclawd_ls.service.memories.reading import Memories, find_all
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core import Session, find_all, present
+from superclawd_ls.service.memories import Captured, Lesson, Memories, capture
 
 _TEXT_CHARS = 400
 

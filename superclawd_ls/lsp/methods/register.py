@@ -10,7 +10,7 @@ from superclawd_ls.lsp.methods.params import P, read_params
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.memory import Origin
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core import Session
 
 
 def add_method(

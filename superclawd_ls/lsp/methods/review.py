@@ -12,11 +12,19 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces.view import FileView
 from superclawd_ls.lsp.surfaces.views import Views
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.memories import pages, reading, review
-from superclawd_ls.service.memories.presenting import present
-from superclawd_ls.service.search.recall import recall
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.setup.status import Status, status
+from superclawd_ls.service.core import Session, find_all, present
+from superclawd_ls.service.memories import list_memories
+from superclawd_ls.service.retrieval import recall
+from superclawd_ls.service.review import (
+    ReviewGroup,
+    ReviewOutline,
+    group_page,
+    mark_seen,
+    read_page,
+    review_outline,
+    write_page,
+)
+from superclawd_ls.service.setup import Status, status
 
 
 class ReviewParams(Params, frozen=True, kw_only=True):
@@ -51,7 +59,7 @@ class Review(Struct, frozen=True, kw_only=True):
     waiting: int
     pending: int  # changes still to be sent
     through: int
-    groups: list[review.ReviewGroup]
+    groups: list[ReviewGroup]
     notes: list[str]
     problems: list[str]
 
@@ -59,13 +67,11 @@ class Review(Struct, frozen=True, kw_only=True):
 def register(server: Server, views: Views) -> None:
     add_method(server, "review", ReviewParams, _review, even_if_off=True)
     add_method(server, "reviewGroup", GroupParams, _group)
-    add_method(server, "markSeen", SeenParams, lambda s, p: review.mark_seen(s, p.through))
+    add_method(server, "markSeen", SeenParams, lambda s, p: mark_seen(s, p.through))
     add_method(server, "rows", IdsParams, _rows)
     add_method(server, "search", SearchParams, _search)
-    add_method(server, "readPage", IdParams, lambda s, p: pages.read_page(s, p.id))
-    add_method(
-        server, "writePage", PageParams, lambda s, p: pages.write_page(s, p.id, p.text, p.base)
-    )
+    add_method(server, "readPage", IdParams, lambda s, p: read_page(s, p.id))
+    add_method(server, "writePage", PageParams, lambda s, p: write_page(s, p.id, p.text, p.base))
 
     @server.feature("superclawd/marks")
     async def marks(params: Any) -> Any:
@@ -75,8 +81,8 @@ def register(server: Server, views: Views) -> None:
 
 def _review(session: Session, params: ReviewParams) -> Review:
     state = status(session, with_graph=False)
-    nothing = review.ReviewOutline(groups=[], memories=0, waiting=0, through=0)
-    outline = review.outline(session, with_topics=params.topics) if state.enabled else nothing
+    nothing = ReviewOutline(groups=[], memories=0, waiting=0, through=0)
+    outline = review_outline(session, with_topics=params.topics) if state.enabled else nothing
     return Review(
         uri=session.location.root.as_uri(),
         repository=wording.printable(state.repository),
@@ -110,18 +116,18 @@ def _problems(state: Status) -> Iterator[str]:
 
 
 def _group(session: Session, params: GroupParams) -> Rows:
-    page = review.page(session, params.group, params.limit)
+    page = group_page(session, params.group, params.limit)
     return rows_of(session, page.memories, page.more)
 
 
 def _rows(session: Session, params: IdsParams) -> Rows:
-    return rows_of(session, present(session, reading.find_all(session, params.ids)))
+    return rows_of(session, present(session, find_all(session, params.ids)))
 
 
 def _search(session: Session, params: SearchParams) -> Rows:
     """What shows while someone types is not use. Before they type, it is the newest."""
     if not params.query.strip():
-        return rows_of(session, reading.list_memories(session, limit=params.limit).memories)
+        return rows_of(session, list_memories(session, limit=params.limit).memories)
     hits = recall(session, params.query, limit=params.limit, counts_as_use=False).results
     return rows_of(session, [hit.memory for hit in hits])
 

@@ -11,9 +11,9 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.sharing import Rival
 from superclawd_ls.presentation import markdown, wording
-from superclawd_ls.service.anchors.differences import Differences, differences
-from superclawd_ls.service.memories.review import Decisions, decisions
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.check import Differences, differences
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.review import Decisions, decisions
 
 Mark = Literal["memory", "locked", "stale", "retired"]
 

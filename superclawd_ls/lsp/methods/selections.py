@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from superclawd_ls.lsp.uris import path_of
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core import Session
 
 _Index = Annotated[int, Meta(ge=0, lt=2**31)]
 

@@ -4,9 +4,16 @@ from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import require_person
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.setup import configuring
-from superclawd_ls.service.setup.status import status
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.setup import (
+    Profiles,
+    configuration,
+    get_setting,
+    profiles,
+    set_setting,
+    status,
+    switch_profile,
+)
 
 
 class ConfigParams(Params, frozen=True, kw_only=True):
@@ -29,16 +36,16 @@ def register(server: Server) -> None:
 def _config(session: Session, params: ConfigParams) -> object:
     where = session.runtime, session.location.root
     if params.key is None:
-        return configuring.configuration(*where)
+        return configuration(*where)
     if params.value is None:
-        return configuring.get_setting(*where, params.key)
+        return get_setting(*where, params.key)
     require_person(session.actor, "change a setting")
-    return configuring.set_setting(*where, params.key, params.value, for_repository=params.repo)
+    return set_setting(*where, params.key, params.value, for_repository=params.repo)
 
 
-def _switch_profile(session: Session, params: ProfileParams) -> configuring.Profiles:
+def _switch_profile(session: Session, params: ProfileParams) -> Profiles:
     where = session.runtime, session.location.root
     if params.name is None:
-        return configuring.profiles(*where)
+        return profiles(*where)
     require_person(session.actor, "switch the profile")
-    return configuring.switch_profile(*where, params.name, for_repository=params.repo)
+    return switch_profile(*where, params.name, for_repository=params.repo)

@@ -3,10 +3,9 @@
 from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Params
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.service.memories.reading import find
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing import decisions
-from superclawd_ls.service.sharing.routes import forget_warning
+from superclawd_ls.service.core import Session, find
+from superclawd_ls.service.review import approve, decline, resolve
+from superclawd_ls.service.sharing import forget_warning
 
 
 class ResolveParams(IdParams, frozen=True, kw_only=True):
@@ -15,14 +14,14 @@ class ResolveParams(IdParams, frozen=True, kw_only=True):
 
 def register(server: Server) -> None:
     add_method(server, "sync", Params, _sync)
-    add_method(server, "approve", IdsParams, lambda s, p: decisions.approve(s, p.ids))
-    add_method(server, "decline", IdsParams, lambda s, p: decisions.decline(s, p.ids))
-    add_method(server, "resolve", ResolveParams, lambda s, p: decisions.resolve(s, p.id, p.take))
+    add_method(server, "approve", IdsParams, lambda s, p: approve(s, p.ids))
+    add_method(server, "decline", IdsParams, lambda s, p: decline(s, p.ids))
+    add_method(server, "resolve", ResolveParams, lambda s, p: resolve(s, p.id, p.take))
     add_method(server, "forgetWarning", IdParams, _forget_warning)
 
 
 def _sync(session: Session, params: Params) -> object:
-    from superclawd_ls.service.sharing.syncing import sync  # most servers never need it
+    from superclawd_ls.service.sharing import sync  # most servers never need it
 
     return sync(session)
 

@@ -12,9 +12,8 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.transfer.offer import claim_offer
-from superclawd_ls.service.transfer.report import Imported
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.transfer import Imported, claim_offer
 
 _ACCEPT = "Import"
 _NAMED = 2
@@ -75,9 +74,7 @@ def _summary(report: Imported, dry_run: bool = False) -> str:
 
 
 def _import(session: Session, params: ImportParams) -> Imported:
-    from superclawd_ls.service.transfer.importing import (
-        import_files,  # the readers are slow to load
-    )
+    from superclawd_ls.service.transfer import import_files
 
     paths = [session.location.root / path for path in params.paths]
     return import_files(session, paths, tier=params.tier, dry_run=params.dry_run)

@@ -8,7 +8,7 @@ from lsprotocol import types
 from superclawd_ls.lsp.surfaces.view import FileView, distinct
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.anchors.file_notes import FileNote
+from superclawd_ls.service.retrieval import FileNote
 
 _MEMORIES_OFFERED = 5
 _TITLE_CHARS = 44

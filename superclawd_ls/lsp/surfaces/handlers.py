@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from lsprotocol import types
 
-from superclawd_ls.code.symbol_mentions import name_at
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import hovers
 from superclawd_ls.lsp.surfaces.actions import actions_for
@@ -15,11 +14,9 @@ from superclawd_ls.lsp.surfaces.view import FileView, distinct
 from superclawd_ls.lsp.surfaces.views import Views
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError
-from superclawd_ls.service.anchors.file_notes import FileNote
-from superclawd_ls.service.anchors.guesses import naming
-from superclawd_ls.service.graph.neighbours import related_titles
-from superclawd_ls.service.graph.opening import has_graph_file
-from superclawd_ls.service.memories.saving import mark_used
+from superclawd_ls.service.core import mark_used
+from superclawd_ls.service.graph import has_graph_file
+from superclawd_ls.service.retrieval import Cursor, FileNote, for_symbol_at, related_titles
 
 _USE_SECONDS = 60  # a pointer that rests on a range is one use, not hundreds
 
@@ -84,14 +81,14 @@ class Surfaces:
 
     async def _naming(self, document: Document, at: types.Position) -> list[FileNote]:
         """The memories that name the symbol under the pointer."""
-        name = name_at(document.content_of(at.line), document.column(at))
         file, text = document.file, document.source
-        if name is None or file is None:
+        cursor = Cursor(at.line + 1, document.content_of(at.line), document.column(at))
+        if file is None or cursor.name is None:
             return []
 
         def work() -> list[FileNote]:
             session = self.views.session(document.uri)
-            return naming(session, session.location.relative(file), text, at.line + 1, name)
+            return for_symbol_at(session, session.location.relative(file), text, cursor)
 
         with suppress(SuperclawdError):
             return await self._server.off_loop(work)

@@ -8,7 +8,7 @@ from lsprotocol import types
 from superclawd_ls.lsp.surfaces.view import MATCHED
 from superclawd_ls.presentation import markdown, wording
 from superclawd_ls.presentation.difference import difference_of
-from superclawd_ls.service.anchors.file_notes import FileNote
+from superclawd_ls.service.retrieval import FileNote
 
 SHOWN = 8
 

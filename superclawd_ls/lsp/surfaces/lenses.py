@@ -7,7 +7,7 @@ from lsprotocol import types
 from superclawd_ls.lsp.surfaces.view import MATCHED, FileView, distinct
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.anchors.file_notes import FileNote
+from superclawd_ls.service.retrieval import FileNote
 
 OPEN = "superclawd.open"
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from superclawd_ls.model.settings import Settings
-from superclawd_ls.service.anchors.file_notes import FileNote, notes_for
-from superclawd_ls.service.anchors.guesses import Guessed, guess_symbols
-from superclawd_ls.service.assistants.highlights import with_matches
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.assistants import with_matches
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.retrieval import FileNote, Guessed, guess_symbols, notes_for
 
 MATCHED = "Matches the prompt"
 

@@ -11,9 +11,8 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces.view import FileView, build_view
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
-from superclawd_ls.service.anchors.file_notes import FileNote
-from superclawd_ls.service.anchors.guesses import related_to_file
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core import Session
+from superclawd_ls.service.retrieval import FileNote, related_to_file
 
 # Takes a file, its new view, and whether its buffer has stayed the same since the last one.
 Listener = Callable[[Document, FileView, bool], None]

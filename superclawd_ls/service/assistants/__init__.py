@@ -1,1 +1,5 @@
-"""What an assistant is told, and when. Start at `context` or `surfacing`."""
+"""Delivery to assistants: size budgets, the record of what was sent, and reminders."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,9 +13,9 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation import wording
 from superclawd_ls.presentation.briefing import size_of
-from superclawd_ls.service.memories.presenting import as_datetime
-from superclawd_ls.service.profiles import Profile
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.presenter import as_datetime
+from superclawd_ls.service.core.profile import Profile
+from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.conversations import Conversations
 
 _CLAIM_SECONDS = 10.0  # longer than a hook may run, as a client may run two in turn
@@ -76,7 +76,7 @@ class Delivery:
 
 
 @contextmanager
-def telling(session: Session, conversation: Conversation) -> Iterator[Delivery]:
+def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]:
     """Holds the lock throughout, as the hooks of parallel tool calls run at the same moment."""
     look: Delivery | None = None
     with suppress(StoreError):

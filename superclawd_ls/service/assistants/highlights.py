@@ -8,11 +8,11 @@ from pathlib import Path
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Placement
-from superclawd_ls.service.anchors.file_notes import FileNote
 from superclawd_ls.service.assistants.conversations import state_of
-from superclawd_ls.service.memories.presenting import present
-from superclawd_ls.service.profiles import Profile
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.presenter import present
+from superclawd_ls.service.core.profile import Profile
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.retrieval.for_file import FileNote
 from superclawd_ls.store.conversations import FILE_NAME
 
 _LASTS_SECONDS = 30 * 60

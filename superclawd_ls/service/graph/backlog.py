@@ -8,8 +8,8 @@ import msgspec
 
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph.opening import StoredGraph
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 
 # A graph holds the whole profile. Each reader then sees the part that is in their scope.

@@ -12,8 +12,8 @@ from superclawd_ls.graph.terms import Term, terms_of
 from superclawd_ls.graph.topic_names import label_topics
 from superclawd_ls.model.graph import LINK_TYPES, NO_TOPIC, SEQUENTIAL, Cluster, Graph
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph.opening import StoredGraph
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 
 

@@ -23,10 +23,10 @@ from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.graph import BuildOptions, Graph
 from superclawd_ls.model.progress import Advance, Progress
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.service.graph import upkeep
-from superclawd_ls.service.graph.reporting import summary
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import Session, open_session
+from superclawd_ls.service.graph import update
+from superclawd_ls.service.graph.report import graph_summary
 from superclawd_ls.system import lifetime, process
 
 _POLL_SECONDS = 0.1
@@ -55,8 +55,8 @@ def build_here(
     """Update the graph in this process, and report on the part in `scope`."""
     gc.disable()  # a build makes millions of small objects, and no cycles among them
     try:
-        work = upkeep.update(session, options, progress)
-        graph = summary(session, scope) if scope else None
+        work = update.update_graph(session, options, progress)
+        graph = graph_summary(session, scope) if scope else None
     finally:
         gc.enable()
     return graph and replace(graph, processed=work.processed, phases=work.phases)

@@ -1,1 +1,5 @@
-"""Saving, reading, changing and forgetting memories. Start at `capture`."""
+"""Saving, reading and changing memories."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from superclawd_ls.model.actor import require_change, require_person
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.service.memories.presenting import present_one
-from superclawd_ls.service.memories.reading import find
-from superclawd_ls.service.memories.saving import save
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.presenter import present_one
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.memories.revisions import save
 
 
 class Updated(Struct, frozen=True):

@@ -1,1 +1,5 @@
-"""Backups, and the way back from damage. Start at `doctor`."""
+"""Backups, and recovery from damage."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.service.profiles import Profile
-from superclawd_ls.service.runtime import Runtime
+from superclawd_ls.service.core.profile import Profile
+from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.backups import BackedUp
 from superclawd_ls.store.database import StoreBusy
 from superclawd_ls.store.registry import Registry

@@ -11,13 +11,13 @@ from superclawd_ls.model.errors import StoreError, SuperclawdError
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.presentation import wording
 from superclawd_ls.search import hub
-from superclawd_ls.service.graph.checking import check_graph
-from superclawd_ls.service.memories.forgetting import finish_forgetting
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import Session, open_session
+from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
+from superclawd_ls.service.forget import finish_forgetting
 from superclawd_ls.service.repair import recovery
 from superclawd_ls.service.repair.backups import back_up
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.search.embedding import fill_vectors, missing_vectors
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.repair.graph_check import check_graph
 from superclawd_ls.system import git
 
 

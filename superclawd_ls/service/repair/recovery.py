@@ -10,8 +10,8 @@ from pathlib import Path
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.presentation import wording
 from superclawd_ls.search.terms import index_columns
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.store import conversations, graph, ledger, profile, registry, restoration
 from superclawd_ls.store.database import Database, NeedsRestoring, companions, delete
 from superclawd_ls.store.row_checks import has_garbled_rows

@@ -1,1 +1,5 @@
-"""The first run, the settings, and a summary of how things stand."""
+"""The first run, the settings and the status report."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

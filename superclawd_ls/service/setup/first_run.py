@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.importers.sources import Readable
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.graph.building import build_graph
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.builds import build_graph
 from superclawd_ls.service.sharing.summary import summarise
-from superclawd_ls.service.transfer.importing import found_in_home, import_sources
+from superclawd_ls.service.transfer.imports import found_in_home, import_sources
 from superclawd_ls.system import git
+from superclawd_ls.system.folders import shown_name
 
 _WORTH_A_GRAPH = 10
 _SAMPLED = 200

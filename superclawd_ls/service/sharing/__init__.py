@@ -1,1 +1,5 @@
-"""Sharing memories through git. Start at `syncing`, or at `joining` for how it is set up."""
+"""Sharing memories through git."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

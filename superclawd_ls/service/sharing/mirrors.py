@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.store.channels import Channels

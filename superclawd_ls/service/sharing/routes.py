@@ -3,7 +3,7 @@
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
 from superclawd_ls.sharing.shared_memory import SharedMemory, base_of
 from superclawd_ls.store.channels import Channels
 

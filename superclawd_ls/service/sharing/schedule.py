@@ -3,8 +3,8 @@
 import time
 
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing.outgoing import outbox
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import channels_here
 
 _INTERVAL_SECONDS = 30
@@ -15,7 +15,7 @@ _LONGEST_RETRY_SECONDS = 600
 def sync_when_due(session: Session) -> None:
     started_at = session.profile.kept("first looked for a sync at", time.time)
     if due := [each for each in channels_here(session) if _is_due(session, each, started_at)]:
-        from superclawd_ls.service.sharing.syncing import sync_unless_busy
+        from superclawd_ls.service.sharing.exchange import sync_unless_busy
 
         sync_unless_busy(session, due)
 

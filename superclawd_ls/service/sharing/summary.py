@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.memories.presenting import as_datetime
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing.outgoing import Outbox, outbox
+from superclawd_ls.service.core.presenter import as_datetime
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.outbox import Outbox, outbox
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels

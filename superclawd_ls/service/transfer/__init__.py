@@ -1,1 +1,5 @@
-"""Bringing memories in from files, and writing them out. Start at `importing`."""
+"""Importing memories from files, and exporting them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

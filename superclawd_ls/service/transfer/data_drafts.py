@@ -12,7 +12,7 @@ from superclawd_ls.importers.sources import DataFile
 from superclawd_ls.model.errors import InvalidInput, Refused, SwitchedOff
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.record import digest
-from superclawd_ls.service.session import Session, open_session
+from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.service.transfer.drafts import Draft, draft
 from superclawd_ls.store.superlocalmemory import read_rows
 from superclawd_ls.system.locations import locate, real_path

@@ -15,10 +15,10 @@ from superclawd_ls.model.pins import Pin, Target, redacted
 from superclawd_ls.model.record import HistoryEvent, Record, new_id
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import clean, is_valid_id
-from superclawd_ls.service.anchors.pinning import pin_all
-from superclawd_ls.service.identity import adopt
-from superclawd_ls.service.memories.housing import assign_owner
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.identity import adopt
+from superclawd_ls.service.core.ownership import assign_owner
+from superclawd_ls.service.core.pins import pin_all
+from superclawd_ls.service.core.session import Session
 
 T = TypeVar("T")
 

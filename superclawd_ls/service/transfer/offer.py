@@ -1,7 +1,7 @@
 """Offering, once for each repository, to import the rule files of one that has no memories."""
 
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.transfer.provenance import EVERYWHERE, followed_files
+from superclawd_ls.service.core.rule_sources import EVERYWHERE, followed_files
+from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import folders
 
 
@@ -12,7 +12,7 @@ def claim_offer(session: Session) -> list[str]:
         return []
     if any(file.repo != EVERYWHERE for file in followed_files(session)):
         return []
-    from superclawd_ls.service.transfer.importing import found_in_repository
+    from superclawd_ls.service.transfer.imports import found_in_repository
 
     names = [file.name for file in found_in_repository(session)]
     if names:

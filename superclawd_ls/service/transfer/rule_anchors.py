@@ -10,7 +10,7 @@ from superclawd_ls.importers.named_code import FileIndex, likely_homes, symbols_
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pinned, Target
 from superclawd_ls.model.rules import RuleFile
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
 
 _MOST = 12  # a lesson that names more is a map of the project, and about none of them
 

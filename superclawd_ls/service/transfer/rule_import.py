@@ -7,25 +7,27 @@ from msgspec.structs import replace
 
 from superclawd_ls.code import globs
 from superclawd_ls.importers.includes import Opened, Unread, open_files, real_name
-from superclawd_ls.importers.lessons import read_lessons, shown_name
+from superclawd_ls.importers.lessons import read_lessons
 from superclawd_ls.importers.rule_files import find_in_repository
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import digest
 from superclawd_ls.model.rules import FileVersion, FollowedFile, RuleFile
 from superclawd_ls.presentation.wording import printable
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.transfer.drafts import draft
-from superclawd_ls.service.transfer.following import checkout_of, stamp_of
-from superclawd_ls.service.transfer.provenance import (
+from superclawd_ls.service.core.rule_sources import (
     EVERYWHERE,
+    checkout_of,
     followed_files,
     ignored_among,
+    stamp_of,
     tracked_among,
 )
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.transfer.drafts import draft
 from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
 from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, as_lesson
 from superclawd_ls.store.rules import Rules
+from superclawd_ls.system.folders import shown_name
 
 _GONE = ""
 _CHECKOUTS = 64  # worktrees come and go

@@ -12,18 +12,18 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.importers.edit_pairs import pair_up
-from superclawd_ls.importers.lessons import shown_name
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
 from superclawd_ls.model.rules import FollowedFile, Rule
-from superclawd_ls.service.memories.housing import twin_of
-from superclawd_ls.service.memories.saving import put
-from superclawd_ls.service.session import Session
-from superclawd_ls.service.sharing.holds import hold
+from superclawd_ls.service.core.ownership import twin_of
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.sharing.approval import hold
+from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
-from superclawd_ls.service.transfer.writing import batches
 from superclawd_ls.store.rules import Rules
+from superclawd_ls.system.folders import shown_name
 
 _REMOVED = "no longer in "
 

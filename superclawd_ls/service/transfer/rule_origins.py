@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import FollowedFile, RuleOrigin
-from superclawd_ls.service.session import Session
+from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.rules import Rules
 
 

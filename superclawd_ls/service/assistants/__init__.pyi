@@ -1,0 +1,17 @@
+from .conversations import (
+    Injections as Injections,
+    Sent as Sent,
+    briefed_after as briefed_after,
+    claim as claim,
+    injections as injections,
+    note_compaction as note_compaction,
+)
+from .highlights import with_matches as with_matches
+from .matches import (
+    NOTHING as NOTHING,
+    Surfaced as Surfaced,
+    surface_files as surface_files,
+    surface_prompt as surface_prompt,
+)
+from .reminders import REMINDER as REMINDER, note_work as note_work, reminder as reminder
+from .start_context import Context as Context, context as context

@@ -1,0 +1,52 @@
+"""Reviewing which memories their code has moved on from."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.core.presenter import points_here, present
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.system import git
+
+
+class Checked(Struct, frozen=True):
+    memories: list[Memory]  # by path and line
+    anchored: int  # how many memories are anchored here, whether or not `since` left them out
+
+    @property
+    def stale(self) -> list[Memory]:
+        return [memory for memory in self.memories if memory.is_stale]
+
+
+def check(session: Session, since: str | None = None) -> Checked:
+    """Every memory anchored to a file or range here, or those that changes since put in doubt."""
+    records = [
+        record
+        for record in session.store.memories.anchored(session.review_scope())
+        if any(pin.path and points_here(session, record, pin) for pin in record.pins)
+    ]
+    doubted = records if since is None else _doubted_since(session, records, since)
+    return Checked(sorted(present(session, doubted), key=_position), len(records))
+
+
+def _doubted_since(session: Session, records: Sequence[Record], revision: str) -> list[Record]:
+    history = session.checkout.history
+    commit = history.resolve(revision)
+    if commit is None and not git.is_installed():
+        raise InvalidInput("checking since a commit needs git, which is not installed")
+    if commit is None:
+        raise InvalidInput(f"git knows no commit {revision!r} here; in CI it may need fetching")
+    # What the other side did after this branch left it is not this branch's doing.
+    fork = history.fork(commit, history.head().commit) or commit
+    owned = [(record.key, pin) for record in records for pin in record.pins if pin.path]
+    verdicts = session.checkout.put_in_doubt([pin for _, pin in owned], fork, session.buffers)
+    keys = {key for (key, _), is_doubted in zip(owned, verdicts, strict=True) if is_doubted}
+    return [record for record in records if record.key in keys]
+
+
+def _position(memory: Memory) -> tuple[str, int, str]:
+    anchor = min(memory.anchors, key=lambda each: (not each.is_stale, each.path is None))
+    return anchor.path or "", anchor.start_line or 0, memory.id

@@ -1,0 +1,37 @@
+"""Finding memories by id, within what the caller may see."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.store.former_ids import FormerIds
+
+_CANDIDATES_NAMED = 5
+
+
+def find(session: Session, prefix: str, *, any_agent: bool = False) -> Record:
+    """The memory with this id, or the only one whose id starts with it."""
+    if not prefix.strip():
+        raise InvalidInput("the id is empty")
+    memories, scope = session.store.memories, session.id_scope()
+    if any_agent:
+        scope = replace(scope, every_agent=True)
+    found = memories.by_id_prefix(scope, prefix, _CANDIDATES_NAMED)
+    if not found and (renamed := FormerIds(session.store).keys(prefix)):
+        found = memories.newest(replace(scope, among=renamed), _CANDIDATES_NAMED)
+    if not found and memories.by_id_prefix(replace(scope, every_agent=True), prefix, 1):
+        raise NotFound(f"memory {prefix} is a named agent's; if you are one, pass `agent`")
+    if not found:
+        raise NotFound(f"no memory here has the id {prefix[:80]!r}")
+    if len(found) > 1 and found[0].id != prefix:
+        ids = ", ".join(record.id for record in found)
+        raise InvalidInput(f"{prefix!r} fits more than one memory: {ids}")
+    return found[0]
+
+
+def find_all(session: Session, ids: Sequence[str], *, any_agent: bool = False) -> list[Record]:
+    found = (find(session, each, any_agent=any_agent) for each in ids)
+    return list({record.key: record for record in found}.values())

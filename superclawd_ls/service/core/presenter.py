@@ -1,0 +1,96 @@
+"""Turning stored records into what callers see: anchors placed, and decay worked out."""
+
+import time
+from collections.abc import Container, Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import asdict
+
+from superclawd_ls.model import decay
+from superclawd_ls.model.memory import Anchor, Memory
+from superclawd_ls.model.pins import Pin, Placement
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.repository import Repository
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.verdicts import Verdicts
+
+
+def present(session: Session, records: Sequence[Record]) -> list[Memory]:
+    now = time.time()
+    repositories: dict[str | None, Repository | None] = {None: None}
+    repositories[session.repository.id] = session.repository
+    for repo in {record.repo for record in records if record.repo} - repositories.keys():
+        repositories[repo] = session.runtime.registry.repository(repo or "")
+    has_shared = Channels(session.store).were_ever_used()  # asking who we are runs git
+    declined = Verdicts(session.store).declined() if has_shared else ()
+    return [
+        _memory(session, record, placed, repositories[record.repo], now, has_shared, declined)
+        for record, placed in zip(records, place(session, records), strict=True)
+    ]
+
+
+def present_one(session: Session, record: Record) -> Memory:
+    return present(session, [record])[0]
+
+
+def place(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
+    """For each record, where its pins are now."""
+    pins = [pin for record in records for pin in record.pins if points_here(session, record, pin)]
+    found = iter(session.checkout.locate(pins, session.buffers) if pins else ())
+    return [
+        [
+            next(found)
+            if points_here(session, record, pin)
+            else Placement(Anchor(**asdict(pin.place), state="elsewhere"))
+            for pin in record.pins
+        ]
+        for record in records
+    ]
+
+
+def points_here(session: Session, record: Record, pin: Pin) -> bool:
+    """A path means something only in its own repository; a glob applies wherever it is seen."""
+    return pin.path is None or record.repo in (None, session.repository.id)
+
+
+def as_datetime(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+def _memory(
+    session: Session,
+    record: Record,
+    placements: Sequence[Placement],
+    repository: Repository | None,
+    now: float,
+    has_shared: bool,
+    declined: Container[int],
+) -> Memory:
+    workspace = (repository and repository.workspace) or session.repository.workspace
+    return Memory(
+        id=record.id,
+        title=wording.title_of(record),
+        text=record.text,
+        tier=record.tier,
+        kind=record.kind,
+        repo=repository.name if repository else None,
+        workspace=workspace.name if workspace and workspace.id == record.workspace else None,
+        agent=record.agent,
+        tags=record.tags,
+        origin=record.origin,
+        author=record.author,
+        source=record.source,
+        locked=record.locked,
+        state=decay.state_at(record, now),
+        created_at=as_datetime(record.created_at),
+        last_used_at=None if record.last_used_at is None else as_datetime(record.last_used_at),
+        decays_in_days=decay.days_left(record, now),
+        anchors=tuple(placement.anchor for placement in placements),
+        retired_reason=decay.UNUSED if decay.has_decayed(record, now) else record.retired_reason,
+        superseded_by=record.superseded_by,
+        revision=record.revision,
+        from_others=has_shared and record.tier != "private" and record.author != session.author,
+        declined=record.tier != "private" and record.key in declined,
+    )

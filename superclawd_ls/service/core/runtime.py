@@ -1,0 +1,91 @@
+"""What one process keeps open between requests. Safe to share between threads."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from superclawd_ls.anchors.checkout import Checkout
+from superclawd_ls.model.progress import Progress, no_progress
+from superclawd_ls.search.model_sources import source_for
+from superclawd_ls.service.core.embedding_model import EmbeddingModel
+from superclawd_ls.service.core.profile import Profile
+from superclawd_ls.store.backups import BackedUp
+from superclawd_ls.store.database import wait_at_most
+from superclawd_ls.store.registry import Registry
+from superclawd_ls.system import folders
+from superclawd_ls.system.settings_file import SettingsFile
+
+
+class Runtime:
+    """A `warm` runtime belongs to a server: it caches vectors, and leaves slow work to chores."""
+
+    def __init__(
+        self,
+        *,
+        warm: bool = False,
+        progress: Progress = no_progress,
+        warn: Callable[[str], None] = lambda message: None,
+        home: Path | None = None,
+    ) -> None:
+        self.warm = warm
+        self.progress = progress
+        self.warn = warn
+        self.home = home or folders.home()
+        self.settings_file = SettingsFile(self.home)
+        self._registry: Registry | None = None
+        self._profiles: dict[str, Profile] = {}
+        self._checkouts: dict[Path, Checkout] = {}
+        self._models: dict[str, EmbeddingModel | None] = {}
+        self._opening = threading.Lock()
+
+    @property
+    def registry(self) -> Registry:
+        with self._opening:
+            if self._registry is None or self._registry.was_replaced():
+                if former := self._registry:
+                    self._registry = None
+                    former.rescue()
+                self._registry = Registry(self.home)
+            return self._registry
+
+    def profile(self, name: str) -> Profile:
+        with self._opening:
+            profile = self._profiles.get(name)
+            if profile is None or profile.store.was_replaced():
+                if former := self._profiles.pop(name, None):
+                    former.store.rescue()
+                profile = Profile(name, folders.profile_folder(self.home, name))
+                self._profiles[name] = profile
+            return profile
+
+    def limit_lock_wait(self, seconds: float) -> None:
+        """Make the calling thread give up on a locked database after this long."""
+        wait_at_most(seconds)
+
+    def open_profiles(self) -> list[Profile]:
+        with self._opening:
+            return list(self._profiles.values())
+
+    def open_databases(self) -> list[BackedUp]:
+        with self._opening:
+            stores = [profile.store for profile in self._profiles.values()]
+            return [*([self._registry] if self._registry else []), *stores]
+
+    def checkout(self, root: Path) -> Checkout:
+        with self._opening:
+            if root not in self._checkouts:
+                self._checkouts[root] = Checkout(root)
+            return self._checkouts[root]
+
+    def model(self, setting: str) -> EmbeddingModel | None:
+        """None when the setting asks for keyword search only. Loads nothing."""
+        with self._opening:
+            if setting not in self._models:
+                source = source_for(setting)
+                lenders = None if self.warm else self.home
+                self._models[setting] = (
+                    EmbeddingModel(setting, source, self.progress, self.warn, lenders)
+                    if source
+                    else None
+                )
+            return self._models[setting]

@@ -1,0 +1,136 @@
+"""One caller in one repository. Every use case takes a session, and it says what they may see."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from superclawd_ls.anchors.checkout import NO_BUFFERS, Checkout
+from superclawd_ls.code.worktree import Buffers
+from superclawd_ls.model.actor import PERSON, Actor
+from superclawd_ls.model.errors import SwitchedOff
+from superclawd_ls.model.memory import STATES, TIERS, Tier
+from superclawd_ls.model.repository import Repository
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.settings import Settings
+from superclawd_ls.search.embedders import Embedder
+from superclawd_ls.service.core.embedding_model import EmbeddingModel
+from superclawd_ls.service.core.identity import identify
+from superclawd_ls.service.core.profile import Profile
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.store.profile import Store
+from superclawd_ls.system import git
+from superclawd_ls.system.locations import Location, locate
+
+
+class Session(Struct, frozen=True, kw_only=True):
+    runtime: Runtime
+    location: Location
+    repository: Repository
+    settings: Settings
+    profile: Profile
+    actor: Actor
+    buffers: Buffers
+    whole_profile: bool
+
+    @property
+    def store(self) -> Store:
+        return self.profile.store
+
+    @property
+    def checkout(self) -> Checkout:
+        return self.runtime.checkout(self.location.root)
+
+    @property
+    def model(self) -> EmbeddingModel | None:
+        return self.runtime.model(self.settings.model)
+
+    @property
+    def author(self) -> str | None:
+        root = self.location.root
+        return self.settings.author or self.profile.kept(("author", root), lambda: _user(root))
+
+    def embedder(self) -> Embedder | None:
+        """A command waits for the download; a server answers by keyword meanwhile."""
+        model = self.model
+        return model.embedder(download=not self.runtime.warm) if model else None
+
+    def scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
+        """The active memories that apply to the caller here. `narrowing` sets fields of Scope."""
+        hides_private = not (self.actor.is_person or self.settings.private_memory)
+        tiers = (tier,) if tier else TIERS
+        workspace = self.repository.workspace
+        asks_for_agents = self.whole_profile or tier == "agent"
+        scope = Scope(
+            repo=None if self.whole_profile else self.repository.id,
+            workspace=workspace.id if workspace else None,
+            tiers=tuple(each for each in tiers if not (hides_private and each == "private")),
+            agent=self.actor.agent,
+            every_agent=asks_for_agents and self.actor == PERSON,
+        )
+        return replace(scope, **narrowing)
+
+    def review_scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
+        """As `scope`, but a person who names no agent sees what every agent learned."""
+        return self.scope(tier, every_agent=self.actor == PERSON, **narrowing)
+
+    def id_scope(self) -> Scope:
+        """What an id can name: a memory in any state, and for a person any agent's."""
+        return self.scope(states=STATES, every_agent=self.actor.is_person)
+
+
+def open_session(
+    runtime: Runtime,
+    path: Path,
+    actor: Actor = PERSON,
+    *,
+    fallback: Path | None = None,
+    buffers: Buffers = NO_BUFFERS,
+    whole_profile: bool = False,
+    even_if_off: bool = False,
+    environment: Mapping[str, str] = os.environ,
+) -> Session:
+    """In the git repository around `path`; else in the folder `fallback`, or `path` itself."""
+    location = locate(path, fallback)
+    repository = identify(runtime.registry, location)
+    settings = runtime.settings_file.load(repository.id, environment)
+    if not (settings.enabled or even_if_off):
+        raise SwitchedOff(
+            f"superclawd is switched off for {repository.name}; "
+            "`superclawd config --repo enabled true` switches it on"
+        )
+    profile = runtime.profile(settings.profile)
+    for old_id in runtime.registry.merged_into(repository.id):
+        _take_over(profile, old_id, repository.id)
+    return Session(
+        runtime=runtime,
+        location=location,
+        repository=repository,
+        settings=settings,
+        profile=profile,
+        actor=actor,
+        buffers=buffers,
+        whole_profile=whole_profile and actor.is_person,
+    )
+
+
+def _take_over(profile: Profile, old_id: str, new_id: str) -> None:
+    """Bring along what was saved before a folder turned out to be a known repository."""
+    memories = profile.store.memories
+    if profile.until_changed(("keys of", old_id), lambda: memories.keys_of_repository(old_id)):
+        with profile.store.write():
+            for record in memories.by_keys(memories.keys_of_repository(old_id)):
+                memories.put(replace(record, repo=new_id))
+
+
+def _user(root: Path) -> str | None:
+    import getpass
+
+    try:
+        name = git.ask(root, "config", "user.email") or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return None
+    return name.encode(errors="replace").decode()

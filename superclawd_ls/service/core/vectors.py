@@ -1,0 +1,114 @@
+"""Giving memories their vectors. It never holds up a save, and picks up where it was stopped."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.progress import Advance
+from superclawd_ls.model.record import Record
+from superclawd_ls.search.embedders import Embedder
+from superclawd_ls.search.terms import meaning_text
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.system import second_thread
+
+_BATCH = 64
+_THREADS = 4
+_BATCH_IN_A_HURRY = 8
+_SETTLE_SECONDS = 0.05  # whoever has just saved a memory is usually making its vector
+
+
+PendingVector = Callable[[], bytes]
+
+
+def embed_ahead(session: Session, draft: Record) -> PendingVector | None:
+    """A server makes a memory's vector while the memory is being written."""
+    embedder = session.model.loaded if session.runtime.warm and session.model else None
+    return second_thread.start(partial(embedder.embed, meaning_text(draft))) if embedder else None
+
+
+def embed_one(session: Session, record: Record, ahead: PendingVector | None = None) -> bytes | None:
+    """A saved memory's vector, made and stored if need be. None without a model."""
+    model = session.model
+    if model is None:
+        return None
+    if stored := session.store.vectors.by_keys(model.identity, [record.key]):
+        return stored[record.key]
+    if (embedder := session.embedder()) is None:
+        return None
+    vector = ahead() if ahead else embedder.embed(meaning_text(record))
+    # The memory is safe already, and a vector that is missing is made again later.
+    with suppress(StoreError), session.store.write_if_free():
+        session.store.vectors.put(record, model.identity, vector)
+    return vector
+
+
+def missing_vectors(session: Session) -> list[int]:
+    """The keys of this profile's memories that have no vector yet, newest first."""
+    model = session.model
+    if model is None:
+        return []
+    complete_at = session.profile.kept(("vectors complete at", model.identity), lambda: [0])
+    change = session.store.memories.latest_change()
+    missing = session.store.vectors.missing(model.identity, complete_at[0])
+    if not missing:
+        complete_at[0] = change
+    return missing
+
+
+def fill_vectors(session: Session) -> None:
+    """Make every memory searchable by meaning, with progress. Does nothing without a model."""
+    keys = missing_vectors(session)
+    if not keys or (embedder := session.embedder()) is None:
+        return
+    if session.runtime.warm:
+        time.sleep(_SETTLE_SECONDS)
+        keys.reverse()  # an import in another process works from the other end
+    if len(keys) <= _BATCH:
+        _embed(session, embedder, keys, lambda steps: None)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Someone is waiting for a command, while a server must leave the machine to its user.
+    threads = 1 if session.runtime.warm else min(_THREADS, os.cpu_count() or 1)
+    with (
+        session.runtime.progress("Indexing by meaning", len(keys)) as advance,
+        ThreadPoolExecutor(threads) as pool,
+    ):
+        for start in range(0, len(keys), _BATCH):
+            batch = keys[start : start + _BATCH]
+            _embed(session, embedder, batch, advance, each=pool.map if threads > 1 else map)
+
+
+def fill_some_vectors(session: Session, embedder: Embedder, seconds: float) -> None:
+    """Catch up for a moment before a search, without ever waiting for a writer."""
+    deadline = time.monotonic() + seconds
+    keys = missing_vectors(session)
+    with suppress(StoreError):
+        for start in range(0, len(keys), _BATCH_IN_A_HURRY):
+            batch = keys[start : start + _BATCH_IN_A_HURRY]
+            _embed(session, embedder, batch, lambda steps: None, may_wait=False)
+            if time.monotonic() > deadline:
+                return
+
+
+def _embed(
+    session: Session,
+    embedder: Embedder,
+    keys: Sequence[int],
+    advance: Advance,
+    *,
+    may_wait: bool = True,
+    each: Callable[[Callable[[str], bytes], Iterable[str]], Iterable[bytes]] = map,
+) -> None:
+    assert session.model is not None
+    store, model = session.store, session.model.identity
+    done_by_others = store.vectors.by_keys(model, keys)
+    records = store.memories.by_keys(key for key in keys if key not in done_by_others)
+    vectors = list(each(embedder.embed, map(meaning_text, records)))
+    with store.write() if may_wait else store.write_if_free():
+        for record, vector in zip(records, vectors, strict=True):
+            store.vectors.put(record, model, vector)
+    advance(len(keys))

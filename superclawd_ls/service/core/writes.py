@@ -1,0 +1,29 @@
+"""The lowest-level writes: a record with its index and history, and a memory's use."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.record import HistoryEvent, Record
+from superclawd_ls.search.terms import index_columns
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.store.profile import Store
+
+
+def put(store: Store, record: Record, events: Iterable[HistoryEvent]) -> Record:
+    """Store a cleaned record as it is, with its keywords and these steps of history."""
+    columns = index_columns(record)
+    with store.write():
+        record = store.memories.put(record)
+        store.keywords.put(record.key, *columns)
+        for event in events:
+            store.history.add(record.key, event)
+    return record
+
+
+def mark_used(session: Session, keys: Iterable[int]) -> None:
+    """Best effort: a read never waits for a writer, and works on a read-only store."""
+    if used := list(keys):
+        with suppress(StoreError), session.store.write_if_free():
+            session.store.memories.mark_used(used, time.time())

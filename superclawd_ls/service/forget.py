@@ -1,0 +1,43 @@
+"""Erasing a memory for good."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from superclawd_ls.model.actor import require_person
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.update import erase_from_graph
+from superclawd_ls.service.sharing.mirrors import erase_unsent
+
+
+class Forgotten(Struct, frozen=True):
+    forgotten: str
+    erased: bool  # false while another process's read or a full disk keeps old bytes on disk
+
+
+def forget(session: Session, memory_id: str) -> Forgotten:
+    require_person(session.actor, "forget a memory")
+    with session.store.write():
+        record = find(session, memory_id)
+        session.store.memories.delete(record)
+    return Forgotten(record.id, erase_traces(session, [record.id]))
+
+
+def erase_traces(session: Session, deleted_ids: Iterable[str]) -> bool:
+    """From the files of the store, the graph and sharing. Warns, and gives False, if some stay."""
+    erased = [session.store.scrub(), erase_from_graph(session)]
+    erased += (erase_unsent(session, memory_id) for memory_id in deleted_ids)
+    if not all(erased):
+        session.runtime.warn(
+            "The text may linger in the store's files, as another program is using them or the "
+            "disk is full. Run `superclawd doctor` later to erase it."
+        )
+    return all(erased)
+
+
+def finish_forgetting(session: Session) -> bool:
+    """Erase what a forget had to leave behind. False if that is still so."""
+    forgotten = session.store.memories.forgotten_since(0).values()
+    unsent = [erase_unsent(session, memory_id) for memory_id in forgotten]
+    return session.store.scrub(keep_set_aside=True) and all(unsent)

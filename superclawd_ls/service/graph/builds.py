@@ -1,0 +1,46 @@
+"""Building the graph, on request or because memories changed."""
+
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.graph import BuildOptions, Graph
+from superclawd_ls.model.progress import Progress, no_progress
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.vectors import missing_vectors
+from superclawd_ls.service.graph import update
+from superclawd_ls.service.graph.storage import stored_graph
+from superclawd_ls.service.graph.worker import build_apart, build_here
+
+
+def build_graph(session: Session, options: BuildOptions, progress: Progress = no_progress) -> Graph:
+    """Builds the whole profile's graph, and reports on the part that the caller may see."""
+    update.require_valid(options)
+    build = build_apart if session.runtime.warm else build_here
+    if (graph := build(session, options, session.review_scope(), progress)) is None:
+        raise StoreError("the graph was deleted while it was being built")
+    return graph
+
+
+def ensure_graph(session: Session, progress: Progress = no_progress) -> None:
+    """Bring the graph up to date, or build a first one with topics."""
+    if stored_graph(session):
+        keep_graph_current(session)
+    else:
+        build_graph(session, BuildOptions(clustering=True), progress)
+
+
+def keep_graph_current(session: Session) -> None:
+    """Take in whatever changed, however much. Does nothing until a graph has been built."""
+    if not (stored := stored_graph(session)):
+        return
+    options = BuildOptions(automatic=True)
+    if not update.needs_linking(session, stored, options):
+        update.catch_up(session, wait=True)
+    elif not session.runtime.warm:
+        update.update_graph(session, options, session.runtime.progress)
+    elif not _awaits_vectors(session):
+        build_apart(session, options, None, no_progress)
+
+
+def _awaits_vectors(session: Session) -> bool:
+    """While another chore makes them, linking would only have to be done again."""
+    model = session.model
+    return bool(model and model.is_present() and not model.problem and missing_vectors(session))

@@ -1,0 +1,165 @@
+"""Linking all of a profile's memories at once, and replacing the stored graph in one step."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from superclawd_ls.graph import structural_links, terms, topics
+from superclawd_ls.graph.similarity import EVERYWHERE, similar_pairs
+from superclawd_ls.graph.table import Floats, Ints, TermTable
+from superclawd_ls.model.graph import (
+    NO_TOPIC,
+    SEQUENTIAL,
+    SIMILARITY,
+    BuildOptions,
+    GraphState,
+    Link,
+    Node,
+)
+from superclawd_ls.model.progress import Progress
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.backlog import (
+    EVERYTHING,
+    backlog_of,
+    fingerprint,
+    home_of,
+    realm_of,
+)
+from superclawd_ls.service.graph.storage import StoredGraph, graph_file
+from superclawd_ls.store import graph_sources
+from superclawd_ls.store.graph import GraphStore
+
+_ROWS_AT_ONCE = 50_000
+# Links are kept as one array, with a column for each field of Link.
+_ENDS, _TYPE, _SCORE = slice(2), 2, 3
+
+
+def link_all(
+    session: Session,
+    old: StoredGraph | None,
+    state: GraphState,
+    options: BuildOptions,
+    progress: Progress,
+) -> int:
+    """Reuses the terms and topics of `old`. Gives the number of memories that were processed."""
+    store = session.store
+    # These are read first, so that whatever comes during the build is taken in after it.
+    change, serial = store.memories.latest_change(), graph_sources.latest_vector(store)
+    moments = graph_sources.moments(store, EVERYTHING)
+    nodes, processed = _read(session, old, [moment.key for moment in moments], options, progress)
+    keys = np.array([node.key for node in nodes], np.int64)
+    with progress("Linking memories", len(nodes)) as advance:
+        table = TermTable([node.terms for node in nodes])
+        vectors, realms = _vectors(session, state.model, keys), _realms(session, nodes)
+        pairs = similar_pairs(table, vectors, realms, options.chunk_size, advance)
+        embedded = np.asarray(vectors.any(axis=1)).tolist()
+        del vectors
+        others = [
+            *structural_links.code_links(store.memories.anchored(EVERYTHING)),
+            *structural_links.sequence_links(moments),
+        ]
+        similar = (keys[pairs.first], keys[pairs.second], np.full(len(pairs.first), SIMILARITY))
+        links = np.concatenate([np.column_stack([*similar, pairs.scores]), _as_array(others)])
+        links = links[np.isin(links[:, _ENDS], keys).all(axis=1)]
+        links = links[links[:, _SCORE] >= state.min_similarity]
+    topical = links[links[:, _TYPE] != SEQUENTIAL]
+    ends, scores = np.searchsorted(keys, topical[:, _ENDS].astype(np.int64)), topical[:, _SCORE]
+    if options.clustering:
+        with progress("Finding topics", None):
+            found = topics.find_topics(realms, ends, scores)
+    else:
+        found = topics.fit(np.array([node.topic for node in nodes], np.int64), ends, scores)
+    nodes = [
+        Node(n.key, n.fingerprint, n.home, has_vector, topic, options.clustering or n.founder, row)
+        for n, has_vector, topic, row in zip(
+            nodes, embedded, found.tolist(), table.stored(), strict=True
+        )
+    ]
+    state = replace(
+        state, store=graph_sources.identity(store), change=change, serial=serial, size=len(nodes)
+    )
+    _replace(graph_file(session), state, nodes, table, links, progress)
+    return processed
+
+
+def _read(
+    session: Session,
+    old: StoredGraph | None,
+    keys: list[int],
+    options: BuildOptions,
+    progress: Progress,
+) -> tuple[list[Node], int]:
+    """A node for each key, and how many are new, edited or gone."""
+    with graph_file(session).snapshot():
+        known = {node.key: node for node in old.graph.nodes()} if old else {}
+        edited = set(backlog_of(session, old).fresh) if old else set()
+    nodes = {key: known[key] for key in keys if key in known and key not in edited}
+    unread = [key for key in keys if key not in nodes]
+    with progress("Extracting entities", len(unread)) as advance:
+        for start in range(0, len(unread), options.chunk_size):
+            chunk = unread[start : start + options.chunk_size]
+            for record in session.store.memories.by_keys(chunk):
+                nodes[record.key] = _node(record, known.get(record.key))
+            advance(len(chunk))
+    removed = known.keys() - nodes.keys()
+    return [nodes[key] for key in keys if key in nodes], len(unread) + len(removed)
+
+
+def _node(record: Record, was: Node | None) -> Node:
+    """It keeps its topic if all that is new is its vector."""
+    mark = fingerprint(record)
+    if was and was.fingerprint == mark:
+        return was
+    return Node(record.key, mark, home_of(record), False, NO_TOPIC, False, terms.unweighted(record))
+
+
+def _vectors(session: Session, model: str | None, keys: Ints) -> Floats:
+    """A row for each key, of zeros where there is no vector."""
+    rows = np.zeros((len(keys), 0), np.float32)
+    for page in session.store.vectors.pages_since(model, 0) if model and len(keys) else ():
+        _, owners, vectors = zip(*page, strict=True)
+        block = np.frombuffer(b"".join(vectors), np.float32).reshape(len(page), -1)
+        if not rows.size:
+            rows = np.zeros((len(keys), block.shape[1]), np.float32)
+        places = np.searchsorted(keys, owners).clip(max=len(keys) - 1)
+        wanted = keys[places] == owners
+        rows[places[wanted]] = block[wanted]
+    return rows
+
+
+def _realms(session: Session, nodes: Sequence[Node]) -> Ints:
+    realms = {home: realm_of(session, home) for home in {node.home for node in nodes} if home}
+    numbers = {realm: number for number, realm in enumerate(sorted({*realms.values()}), 1)}
+    return np.array([numbers[realms[n.home]] if n.home else EVERYWHERE for n in nodes], np.int64)
+
+
+def _as_array(links: Sequence[Link]) -> Floats:
+    return np.array(links, np.float64).reshape(-1, len(Link._fields))
+
+
+def _replace(
+    graph: GraphStore,
+    state: GraphState,
+    nodes: list[Node],
+    table: TermTable,
+    links: Floats,
+    progress: Progress,
+) -> None:
+    order = np.argsort(table.columns, stable=True)
+    term_ids = table.entries["id"][order]
+    holders = np.array([node.key for node in nodes], np.int64)[table.rows[order]]
+    with progress("Saving the graph", len(order) + len(links)) as advance, graph.write():
+        graph.clear()
+        graph.add_nodes(nodes)
+        for start in range(0, len(order), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            graph.add_postings(term_ids[part].tolist(), holders[part].tolist())
+            advance(len(holders[part]))
+        for start in range(0, len(links), _ROWS_AT_ONCE):
+            page = links[start : start + _ROWS_AT_ONCE]
+            columns = (*page[:, :_SCORE].astype(np.int64).T.tolist(), page[:, _SCORE].tolist())
+            graph.add_links(zip(*columns, strict=True))
+            advance(len(page))
+        graph.set_state(state)

@@ -1,0 +1,118 @@
+"""What a caller is told about the graph: its figures and its topics."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.graph import Cluster, Graph
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph import update
+from superclawd_ls.service.graph.backlog import backlog_of
+from superclawd_ls.service.graph.storage import StoredGraph, require_graph, stored_graph
+from superclawd_ls.store import graph_sources
+
+if TYPE_CHECKING:
+    from superclawd_ls.service.graph.view import GraphView
+
+T = TypeVar("T")
+
+_TOPICS_NAMED = 8
+
+
+class Topic(NamedTuple):
+    id: int
+    name: str
+    top_entities: list[str]
+    keys: list[int]
+
+
+def graph_summary(session: Session, scope: Scope | None = None) -> Graph | None:
+    """None until a graph has been built."""
+    update.catch_up_for_reading(session)
+    if not (stored := stored_graph(session)):
+        return None
+    scope = scope or session.review_scope()
+    graph = _remembered(session, stored, scope, "summary", lambda view: view.summary())
+    return replace(graph, pending=backlog_of(session, stored).size)
+
+
+def topics(session: Session) -> list[Topic]:
+    """Those with a member that the caller may see, largest first."""
+    update.catch_up_for_reading(session)
+    stored = stored_graph(session)
+    if not (stored and stored.state.has_topics):
+        return []
+
+    def topics_in(view: "GraphView") -> list[Topic]:
+        return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
+
+    return _remembered(session, stored, session.review_scope(), "topics", topics_in)
+
+
+def clusters(session: Session) -> list[Cluster]:
+    """The same topics, with their members by id."""
+    found = topics(session)
+    ids = graph_sources.ids(session.store, session.review_scope()) if found else {}
+    return [
+        Cluster(t.id, t.name, t.top_entities, [ids[key] for key in t.keys if key in ids])
+        for t in found
+    ]
+
+
+def find_topic(session: Session, wanted: str) -> Topic:
+    """By id or name; else the only one with that in its name, or among its top entities."""
+    asked = wanted.strip().casefold()
+    if not asked:
+        raise InvalidInput("the topic's name is empty")
+    if not (known := topics(session)):
+        raise NotFound("there are no topics here; run `superclawd build-graph --clustering`")
+    for fitting in (
+        [topic for topic in known if asked in (str(topic.id), topic.name.casefold())],
+        [topic for topic in known if asked in topic.name.casefold().split(", ")],
+        [topic for topic in known if asked in topic.name.casefold()],
+        [topic for topic in known if asked in map(str.casefold, topic.top_entities)],
+    ):
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            raise InvalidInput(f"{wanted[:80]!r} fits more than one topic: {_listed(fitting)}")
+    raise NotFound(f"no topic here is called {wanted[:80]!r}; there are {_listed(known)}")
+
+
+@contextmanager
+def viewing(session: Session, scope: Scope) -> Iterator["GraphView"]:
+    from superclawd_ls.service.graph.view import GraphView
+
+    update.catch_up_for_reading(session)
+    stored = require_graph(session)
+    with stored.graph.snapshot():
+        yield GraphView(session, stored, scope)
+
+
+def _remembered(
+    session: Session,
+    stored: StoredGraph,
+    scope: Scope,
+    question: str,
+    answer: Callable[["GraphView"], T],
+) -> T:
+    """Worked out again only once a memory or the graph has changed, or a memory has decayed."""
+
+    def work_out() -> T:
+        with viewing(session, scope) as view:
+            return answer(view)
+
+    # Not the next expiry: that moves whenever the memory that is due is used.
+    decayed = graph_sources.decayed(session.store, time.time())
+    return session.profile.until_changed((question, scope, stored.state, decayed), work_out)
+
+
+def _listed(found: list[Topic]) -> str:
+    names = "; ".join(f"{topic.id} ({topic.name})" for topic in found[:_TOPICS_NAMED])
+    more = len(found) - _TOPICS_NAMED
+    return f"{names}; and {more} more in `superclawd status --verbose`" if more > 0 else names

@@ -1,0 +1,55 @@
+"""Opening a profile's graph, if it has one that was built from its store."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from superclawd_ls.model.errors import NotFound
+from superclawd_ls.model.graph import GraphState
+from superclawd_ls.service.core.profile import Profile
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.store import graph_sources
+from superclawd_ls.store.graph import FILE_NAME, Damaged, GraphStore, delete_files
+
+
+class StoredGraph(NamedTuple):
+    graph: GraphStore
+    state: GraphState
+
+
+def graph_file(session: Session) -> GraphStore:
+    """Creates the file if need be."""
+    opened: list[GraphStore] = session.profile.kept("graph", list)
+    if not opened or opened[0].was_replaced():
+        opened[:] = [GraphStore(session.profile.folder)]
+    return opened[0]
+
+
+def has_graph_file(profile: Profile) -> bool:
+    return (profile.folder / FILE_NAME).exists()
+
+
+def stored_graph(session: Session) -> StoredGraph | None:
+    """None until a graph has been built from this store."""
+    if not has_graph_file(session.profile):
+        return None
+    graph = graph_file(session)
+    state = graph.state()
+    if state is None or state.change > session.store.memories.latest_change():
+        return None
+    is_ours = state.store is None or graph_sources.has_had_identity(session.store, state.store)
+    return StoredGraph(graph, state) if is_ours else None
+
+
+def require_graph(session: Session) -> StoredGraph:
+    if stored := stored_graph(session):
+        return stored
+    raise NotFound("there is no graph yet; run `superclawd build-graph --clustering`")
+
+
+def usable_graph(session: Session, *, thorough: bool) -> StoredGraph | None:
+    """A damaged one is deleted: all of it can be built again."""
+    with suppress(Damaged):
+        if not (thorough and graph_file(session).is_damaged()):
+            return stored_graph(session)
+    delete_files(session.profile.folder)
+    return None

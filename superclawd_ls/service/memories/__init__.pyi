@@ -1,0 +1,23 @@
+from .captures import Captured as Captured, Lesson as Lesson, capture as capture
+from .edits import (
+    Changes as Changes,
+    Edited as Edited,
+    attach as attach,
+    confirm as confirm,
+    detach_lost as detach_lost,
+    edit as edit,
+)
+from .lifecycle import (
+    Updated as Updated,
+    restore as restore,
+    retire as retire,
+    set_locked as set_locked,
+)
+from .reads import (
+    Memories as Memories,
+    MemoryHistory as MemoryHistory,
+    get_memories as get_memories,
+    history as history,
+    list_memories as list_memories,
+)
+from .usage_meter import Usage as Usage, usage as usage

@@ -1,0 +1,151 @@
+"""Saving a lesson: routing it, folding in a repeat, and superseding what it corrects."""
+
+import time
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from superclawd_ls.model import decay
+from superclawd_ls.model.actor import Actor, may_change, require_change, require_person, route
+from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
+from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.model.record import Record, new_id
+from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.ownership import assign_owner, same_owner, twin_of
+from superclawd_ls.service.core.pins import pin_all, unseen_pins
+from superclawd_ls.service.core.presenter import place, points_here, present
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.vectors import embed_ahead
+from superclawd_ls.service.core.writes import mark_used
+from superclawd_ls.service.memories.echoes import echoed
+from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.retrieval.for_capture import similar_to
+
+
+class Lesson(Struct, frozen=True, kw_only=True):
+    """What is left out is taken from the superseded memory, if there is one."""
+
+    text: str
+    title: str | None = None
+    kind: Kind | None = None
+    tier: Tier | None = None
+    tags: tuple[str, ...] = ()
+    targets: tuple[Target, ...] = ()
+    locked: bool = False
+    supersedes: str | None = None
+    source: str | None = None
+
+
+class Captured(Struct, frozen=True):
+    outcome: Literal["created", "duplicate"]
+    memory: Memory
+    similar: list[Memory]
+    redactions: int
+
+
+def capture(session: Session, lesson: Lesson) -> Captured:
+    if lesson.locked:
+        require_person(session.actor, "lock a memory")
+    corrected = find(session, lesson.supersedes) if lesson.supersedes else None
+    if corrected:
+        require_change(session.actor, corrected)
+    draft, redactions = _draft(session, lesson, corrected)
+    # Placing pins reads files, so it is done before the lock is taken.
+    known = _repeated(session, draft)
+    new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
+    vector = None if known else embed_ahead(session, draft)
+    with session.store.write():
+        known = _repeated(session, draft)
+        if known:
+            record = _fold_in(session, known, draft, new_pins, corrects=corrected is not None)
+        else:
+            record = save(session, draft, "created")
+        if corrected and corrected.key != record.key and record.state == "active":
+            _supersede(session, corrected.id, record)
+    similar = [] if known else similar_to(session, record, vector)
+    memory, *alike = present(session, [record, *similar])
+    return Captured("duplicate" if known else "created", memory, alike, redactions)
+
+
+def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[Record, int]:
+    kind, tier, tags, agent = lesson.kind, lesson.tier, lesson.tags, session.actor.agent
+    pins, secrets_in_code = pin_all(session, lesson.targets)
+    if corrected:
+        tier = tier or (corrected.tier if kind in (None, corrected.kind) else None)
+        kind, tags, agent = kind or corrected.kind, tags or corrected.tags, agent or corrected.agent
+        pins = pins or _inherited_pins(session, corrected)
+    actor, now = Actor(session.actor.origin, agent), time.time()
+    draft = Record(
+        id=new_id(),
+        text=lesson.text,
+        title=lesson.title,
+        kind=kind or "fact",
+        tier=route(kind or "fact", tier, actor, private_memory=session.settings.private_memory),
+        agent=agent,
+        tags=tags,
+        origin=actor.origin,
+        author=session.author,
+        source=lesson.source,
+        locked=lesson.locked,
+        created_at=now,
+        clock_at=now,
+        pins=pins,
+    )
+    # Correcting a private memory of this repository does not spread it to the others.
+    tied = corrected is not None and corrected.tier == "private" and corrected.repo is not None
+    draft, secrets = clean(assign_owner(draft, session.repository, tied=tied))
+    return draft, secrets + secrets_in_code
+
+
+def _inherited_pins(session: Session, corrected: Record) -> tuple[Pin, ...]:
+    """A correction is about the code as it is now."""
+    placed = zip(corrected.pins, place(session, [corrected])[0], strict=True)
+    return tuple(
+        session.checkout.confirm(pin, session.buffers) if now.anchor.state == "changed" else pin
+        for pin, now in placed
+        if now.anchor.state != "lost" and points_here(session, corrected, pin)
+    )
+
+
+def _repeated(session: Session, draft: Record) -> Record | None:
+    twin = twin_of(session.store, draft)
+    if session.actor.is_person or (twin and twin.state == "active"):
+        return twin
+    # An assistant's echo of its own context would otherwise be copied into every tier.
+    seen = session.store.memories.with_text(session.scope(states=STATES), draft.text)
+    return next(iter(seen), twin) or echoed(session, draft.text)
+
+
+def _fold_in(
+    session: Session, known: Record, draft: Record, new_pins: tuple[Pin, ...], *, corrects: bool
+) -> Record:
+    if not (same_owner(known, draft) and may_change(session.actor, known)):
+        mark_used(session, [known.key])
+        return known
+    record = replace(known, clock_at=draft.clock_at)
+    # A person's verdict stands until a person overrules it.
+    revives = session.actor.is_person or (known.state == "superseded" and corrects)
+    if decay.has_decayed(known, draft.clock_at) or (known.state != "active" and revives):
+        revived = replace(record, state="active", retired_reason=None, superseded_by=None)
+        record = save(session, revived, "restored", "saved again")
+    if record.state != "active":
+        return known
+    pins = [p for p in new_pins if p not in record.pins and points_here(session, record, p)]
+    if pins:
+        record = save(session, replace(record, pins=(*record.pins, *pins)), "anchored")
+    if tags := [tag for tag in draft.tags if tag not in record.tags]:
+        record = save(session, replace(record, tags=(*record.tags, *tags)), "edited", "tags")
+    if draft.locked and not record.locked:
+        record = save(session, replace(record, locked=True), "locked")
+    mark_used(session, [record.key])
+    return record
+
+
+def _supersede(session: Session, old_id: str, successor: Record) -> None:
+    old = find(session, old_id)  # as it is now that the lock is ours
+    require_change(session.actor, old)
+    if old.superseded_by != successor.id:
+        superseded = replace(old, state="superseded", superseded_by=successor.id)
+        save(session, superseded, "superseded", f"by {successor.id}")

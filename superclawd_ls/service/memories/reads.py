@@ -1,0 +1,69 @@
+"""Looking memories up by id, listing them, and the decay review."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from superclawd_ls.model.memory import Memory, Origin, State, Tier
+from superclawd_ls.model.record import Action
+from superclawd_ls.service.core.lookup import find, find_all
+from superclawd_ls.service.core.presenter import as_datetime, present, present_one
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import mark_used
+from superclawd_ls.service.memories.usage_meter import meter
+
+
+class Memories(Struct, frozen=True):
+    memories: list[Memory]
+
+
+class Step(Struct, frozen=True):
+    id: str
+    at: datetime
+    action: Action
+    origin: Origin
+    author: str | None
+    text: str | None
+    detail: str | None
+
+
+class MemoryHistory(Struct, frozen=True):
+    memory: Memory
+    history: list[Step]
+
+
+def get_memories(session: Session, ids: Sequence[str], *, any_agent: bool = False) -> Memories:
+    records = find_all(session, ids, any_agent=any_agent)
+    meter(session, records)
+    keys = [record.key for record in records]
+    mark_used(session, keys)
+    return Memories(present(session, session.store.memories.by_keys(keys)))
+
+
+def list_memories(
+    session: Session,
+    *,
+    tier: Tier | None = None,
+    states: Sequence[State] = ("active",),
+    tags: Sequence[str] = (),
+    limit: int | None = None,
+) -> Memories:
+    """Newest first."""
+    scope = session.review_scope(tier, states=tuple(states), tags=tuple(tags))
+    return Memories(present(session, session.store.memories.newest(scope, limit)))
+
+
+def history(session: Session, memory_id: str) -> MemoryHistory:
+    """Oldest first, with the steps of the memories that this one superseded."""
+    record = find(session, memory_id)
+    line = [record]
+    for successor in line:  # grows as it is walked
+        earlier = session.store.memories.superseded_by(session.id_scope(), successor.id)
+        line += [each for each in earlier if each not in line]
+    events = [(each.id, event) for each in line for event in session.store.history.of(each.key)]
+    steps = [
+        Step(owner, as_datetime(e.at), e.action, e.origin, e.author, e.text, e.detail)
+        for owner, e in sorted(events, key=lambda pair: pair[1].at)
+    ]
+    return MemoryHistory(present_one(session, record), steps)

@@ -1,0 +1,28 @@
+"""The one way in which a memory is written."""
+
+import time
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.record import Action, HistoryEvent, Record
+from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.sharing.approval import note_step
+
+
+def save(session: Session, record: Record, action: Action, detail: str | None = None) -> Record:
+    """Store one step that the caller took. A record that exists goes up a revision."""
+    record, _ = clean(replace(record, revision=record.revision + bool(record.key)))
+    event = HistoryEvent(
+        at=time.time(),
+        action=action,
+        origin=session.actor.origin,
+        author=session.author,
+        text=record.text if action in ("created", "edited") else None,
+        detail=detail,
+    )
+    with session.store.write():
+        record = put(session.store, record, [event])
+        note_step(session, record, action)
+    return record

@@ -1,0 +1,2 @@
+from .backups import back_up_when_due as back_up_when_due
+from .doctor import Report as Report, examine as examine

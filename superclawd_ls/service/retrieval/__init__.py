@@ -1,0 +1,5 @@
+"""Every "which memories?" question. Each `for_` module answers one."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,15 @@
+from .for_editor import show as show
+from .for_file import FileNote as FileNote, notes_for as notes_for
+from .for_memory import (
+    RELATED_LIMIT as RELATED_LIMIT,
+    related as related,
+    related_titles as related_titles,
+)
+from .for_query import RECALL_LIMIT as RECALL_LIMIT, Recalled as Recalled, recall as recall
+from .for_symbol import (
+    Cursor as Cursor,
+    Guessed as Guessed,
+    for_symbol_at as for_symbol_at,
+    guess_symbols as guess_symbols,
+    related_to_file as related_to_file,
+)

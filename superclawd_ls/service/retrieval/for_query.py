@@ -1,0 +1,102 @@
+"""Answering a question with the best memories, and the reasons for each."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.memory import Hit, Memory, Tier
+from superclawd_ls.model.record import Record
+from superclawd_ls.search import ranking
+from superclawd_ls.search.terms import word_overlap
+from superclawd_ls.service.core.presenter import present
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import mark_used
+from superclawd_ls.service.graph.report import find_topic
+from superclawd_ls.service.retrieval.candidates import Matches, Mode, match, matched_terms
+from superclawd_ls.service.retrieval.graph_expansion import Route, explain, widen
+
+RECALL_LIMIT = 10
+
+_USED_HITS = 3
+_RESERVES = 3  # ready to move up when stale hits move down
+_KEYWORDS_SHOWN = 4
+_TWIN_SCORE_GAP = 0.1
+
+
+class Recalled(Struct, frozen=True):
+    mode: Mode
+    results: list[Hit]
+
+
+class _Found(NamedTuple):
+    record: Record
+    memory: Memory
+    score: float
+    by_meaning: bool
+    keywords: list[str]
+
+
+def recall(
+    session: Session,
+    query: str,
+    *,
+    limit: int = RECALL_LIMIT,
+    tier: Tier | None = None,
+    tags: Sequence[str] = (),
+    cluster: str | None = None,
+    counts_as_use: bool = True,
+) -> Recalled:
+    if not query.strip():
+        raise InvalidInput("the query is empty")
+    if limit < 1:
+        raise InvalidInput("the limit must be 1 or more")
+    among = None if cluster is None else tuple(find_topic(session, cluster).keys)
+    scope = session.scope(tier, tags=tuple(tags), among=among)
+    matches = match(session, scope, query, session.embedder(), limit + _RESERVES)
+    candidates, routes = widen(session, scope, matches.candidates)
+    matches = matches._replace(candidates=candidates)
+    found = _newer_twin_first(_best(session, matches, limit + _RESERVES))[:limit]
+    if counts_as_use:
+        mark_used(session, (each.record.key for each in found[:_USED_HITS]))
+    return Recalled(matches.mode, [_hit(session, each, routes) for each in found])
+
+
+def _best(session: Session, matches: Matches, limit: int) -> list[_Found]:
+    candidates = {candidate.key: candidate for candidate in matches.candidates[:limit]}
+    records = session.store.memories.by_keys(candidates)
+    keywords = matched_terms(session, matches.terms, records)
+    found = []
+    for record, memory, words in zip(records, present(session, records), keywords, strict=True):
+        candidate = candidates[record.key]
+        score = max(candidate.score, 0.0) * (ranking.STALE_WEIGHT if memory.is_stale else 1)
+        needed = ranking.CLOSE_COSINE if candidate.bm25 else ranking.RELATED_COSINE
+        by_meaning = (candidate.cosine or 0) >= needed
+        found.append(_Found(record, memory, score, by_meaning, words))
+    return sorted(found, key=lambda each: -each.score)
+
+
+def _newer_twin_first(found: list[_Found]) -> list[_Found]:
+    """Of two near-twins that the query does not tell apart, the newer is likelier to be true."""
+    for high, low in combinations(range(min(len(found), RECALL_LIMIT)), 2):
+        upper, lower = found[high], found[low]
+        if (
+            lower.record.created_at > upper.record.created_at
+            and upper.score - lower.score < _TWIN_SCORE_GAP
+            and upper.keywords == lower.keywords
+            and not lower.memory.is_stale
+            and word_overlap(upper.record.text, lower.record.text) >= ranking.SIMILAR_OVERLAP
+        ):
+            found[high] = lower._replace(score=upper.score)
+            found[low] = upper._replace(score=lower.score)
+    return found
+
+
+def _hit(session: Session, found: _Found, routes: dict[int, Route]) -> Hit:
+    why = ["meaning"] if found.by_meaning else []
+    why += [f"keyword: {word}" for word in found.keywords[:_KEYWORDS_SHOWN]]
+    if route := routes.get(found.record.key):
+        why.append(explain(session, found.record, route))
+    return Hit(found.memory, round(found.score, 4), tuple(why))

@@ -1,0 +1,5 @@
+"""What a person reviews: the review list, a memory's page, approvals and conflicts."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

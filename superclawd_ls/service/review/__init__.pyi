@@ -1,0 +1,17 @@
+from .expiry import DecayReview as DecayReview, decay_review as decay_review
+from .groups import (
+    Decisions as Decisions,
+    ReviewGroup as ReviewGroup,
+    ReviewOutline as ReviewOutline,
+    decisions as decisions,
+    group_page as group_page,
+    mark_seen as mark_seen,
+    review_outline as review_outline,
+)
+from .pages import read_page as read_page, write_page as write_page
+from .verdicts import (
+    approve as approve,
+    decline as decline,
+    discard_refused as discard_refused,
+    resolve as resolve,
+)

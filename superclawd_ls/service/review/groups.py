@@ -1,0 +1,158 @@
+"""The review list: what needs a person's attention, then every memory by tier and by topic."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+
+from msgspec import Struct
+
+from superclawd_ls.model import decay
+from superclawd_ls.model.actor import require_person
+from superclawd_ls.model.memory import TIERS, Memory, Tier
+from superclawd_ls.model.sharing import Rival
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.presenter import place, present
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph import report
+from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
+from superclawd_ls.store import reviews
+from superclawd_ls.store.verdicts import Conflicts
+
+Members = Callable[[Session], Collection[int]]
+
+
+class ReviewGroup(Struct, frozen=True):
+    """Holds either memories or other groups."""
+
+    id: str
+    label: str
+    count: int
+    groups: tuple["ReviewGroup", ...] = ()
+
+
+class ReviewOutline(Struct, frozen=True, kw_only=True):
+    groups: list[ReviewGroup]
+    memories: int
+    waiting: int  # those that need attention and are not retired yet
+    through: int  # for `mark_seen`
+
+
+class GroupPage(Struct, frozen=True):
+    memories: list[Memory]
+    more: int
+
+
+class Decisions(Struct, frozen=True):
+    """What sharing has left for a person to decide, by the memories' ids."""
+
+    waiting: set[str]
+    rivals: dict[str, tuple[Rival, ...]]
+
+
+def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
+    """Empty groups are left out. Topics take the longest, and a status item needs none."""
+    through = reviews.newest_key(session.store)
+    flagged = {name: members(session) for name, (_, members) in _ATTENTION.items()}
+    reasons = [
+        ReviewGroup(name, _ATTENTION[name][0], len(keys)) for name, keys in flagged.items() if keys
+    ]
+    attention = ReviewGroup(
+        "attention", "Needs attention", _distinct(*flagged.values()), tuple(reasons)
+    )
+    count = session.store.memories.count
+    tiers = [ReviewGroup(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
+    topics = tuple(_topic_groups(session)) if with_topics else ()
+    superseded = ReviewGroup("superseded", "Superseded", len(_superseded(session)))
+    groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), superseded]
+    return ReviewOutline(
+        groups=[group for group in groups if group.count],
+        memories=sum(tier.count for tier in tiers),
+        waiting=_distinct(*(keys for name, keys in flagged.items() if name != "retired")),
+        through=through,
+    )
+
+
+def group_page(session: Session, group: str, limit: int) -> GroupPage:
+    """The latest to arrive come first. A group that is gone by now is empty."""
+    keys = sorted(_members(group)(session), reverse=True)
+    records = session.store.memories.by_keys(keys[:limit])
+    return GroupPage(present(session, records), max(0, len(keys) - limit))
+
+
+def decisions(session: Session) -> Decisions:
+    memories, conflicts = session.store.memories, Conflicts(session.store)
+    return Decisions(
+        {record.id for record in memories.by_keys(waiting_keys(session))},
+        {
+            record.id: conflicts.of(record.key)
+            for record in memories.by_keys(conflict_keys(session))
+        },
+    )
+
+
+def mark_seen(session: Session, through: int) -> None:
+    """What has arrived since the outline that gave `through` stays new."""
+    require_person(session.actor, "mark memories as seen")
+    with session.store.write():
+        through = min(through, reviews.newest_key(session.store))
+        reviews.mark_seen(session.store, session.repository.id, through)
+
+
+def _members(group: str) -> Members:
+    members: dict[str, Members] = {tier: partial(_of_tier, tier) for tier in TIERS}
+    members |= {name: found for name, (_, found) in _ATTENTION.items()}
+    members["superseded"] = _superseded
+    return members.get(group, partial(_of_topic, group))
+
+
+def _distinct(*groups: Collection[int]) -> int:
+    return len(set().union(*groups))
+
+
+def _of_tier(tier: Tier, session: Session) -> list[int]:
+    return session.store.memories.keys(session.review_scope(tier))
+
+
+def _topic_groups(session: Session) -> Iterator[ReviewGroup]:
+    for topic in report.topics(session):
+        yield ReviewGroup(f"topic:{topic.id}", wording.printable(topic.name), len(topic.keys))
+
+
+def _of_topic(group: str, session: Session) -> list[int]:
+    return next((t.keys for t in report.topics(session) if group == f"topic:{t.id}"), [])
+
+
+def _stale(session: Session) -> list[int]:
+    records = session.store.memories.anchored(session.review_scope())
+    placed = zip(records, place(session, records), strict=True)
+    return [record.key for record, places in placed if any(p.anchor.is_stale for p in places)]
+
+
+def _new(session: Session) -> list[int]:
+    """Without those that are already listed for a decision."""
+    scope, listed = session.review_scope(), {*waiting_keys(session), *conflict_keys(session)}
+    unseen = reviews.unseen_keys(session.store, scope, session.repository.id, session.author)
+    return [key for key in unseen if key not in listed]
+
+
+def _expiring(session: Session) -> list[int]:
+    soon = time.time() + decay.REVIEW_DAYS * decay.DAY
+    return [record.key for record in session.store.memories.expiring(session.review_scope(), soon)]
+
+
+def _retired(session: Session) -> list[int]:
+    return session.store.memories.keys(session.review_scope(states=("retired",)))
+
+
+def _superseded(session: Session) -> list[int]:
+    return session.store.memories.keys(session.review_scope(states=("superseded",)))
+
+
+_ATTENTION: dict[str, tuple[str, Members]] = {
+    "conflicts": ("In conflict", conflict_keys),
+    "waiting": ("Waiting for approval", waiting_keys),
+    "stale": ("Stale", _stale),
+    "new": ("Newly learned", _new),
+    "expiring": ("Expiring", _expiring),
+    "retired": ("Retired", _retired),
+}

@@ -1,0 +1,19 @@
+from .editor_setup import unconnected_editors as unconnected_editors
+from .first_run import (
+    HomeSource as HomeSource,
+    Suggestion as Suggestion,
+    build_first_graph as build_first_graph,
+    fetch_model as fetch_model,
+    new_in_home as new_in_home,
+    suggestions as suggestions,
+)
+from .settings import (
+    Configuration as Configuration,
+    Profiles as Profiles,
+    configuration as configuration,
+    get_setting as get_setting,
+    profiles as profiles,
+    set_setting as set_setting,
+    switch_profile as switch_profile,
+)
+from .status_report import Status as Status, status as status

@@ -1,0 +1,155 @@
+"""A sync: for each channel, fetch, merge, push, and again if someone else was first."""
+
+import itertools
+import random
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from superclawd_ls.model.errors import Refused, SuperclawdError
+from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.core.pins import release_committed
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.commits import pack
+from superclawd_ls.service.sharing.inbox import receive, worth_rereading
+from superclawd_ls.service.sharing.mirrors import Busy, mirror_of, turn
+from superclawd_ls.service.sharing.outbox import outbox
+from superclawd_ls.service.sharing.routes import channels_here
+from superclawd_ls.service.sharing.summary import Sharing, summarise
+from superclawd_ls.sharing import addresses
+from superclawd_ls.sharing.mirror import Mirror
+from superclawd_ls.sharing.transport import RemoteError
+from superclawd_ls.store.channels import Channels
+from superclawd_ls.system.git import GitError
+
+_RACING_SECONDS = 120
+_LONGEST_PAUSE = 5.0
+# With the ref unmoved, these mean that another push holds it just now, and not that we may not.
+_CONTENTION = ("cannot lock ref", "failed to update ref", "stale info")
+_HELD_TRIES = 5
+
+
+class Synced(Struct):
+    sent: int = 0
+    received: int = 0
+    errors: list[str] = []
+    sharing: Sharing | None = None
+
+
+def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) -> Synced:
+    """Everything that is shared here. One channel's failure does not hold up the others."""
+    with turn(session):
+        channels = channels_here(session)
+        if resend:
+            with session.store.write():
+                for channel in channels:
+                    Channels(session.store).resend_missing(channel)
+        result = _sync_all(session, channels, may_prompt)
+    result.sharing = summarise(session)
+    return result
+
+
+def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
+    with suppress(Busy), turn(session, 0):
+        # Another process may have had its turn since the caller looked.
+        current = channels_here(session)
+        _sync_all(session, [channel for channel in channels if channel in current], False)
+
+
+def _sync_all(session: Session, channels: Sequence[Channel], may_prompt: bool) -> Synced:
+    release_committed(session)
+    result = Synced()
+    errors = {channel.key: _attempt(session, channel, result, may_prompt) for channel in channels}
+    if len(channels) > 1 and (result.sent or result.received):
+        # A memory that moves between tiers takes a step on each of two channels.
+        for channel in map(Channels(session.store).reread, channels):
+            has_more = outbox(session, channel).ready or worth_rereading(session, channel)
+            if has_more and not errors[channel.key]:
+                errors[channel.key] = _attempt(session, channel, result, may_prompt)
+    result.errors = list(dict.fromkeys(filter(None, errors.values())))
+    return result
+
+
+def _attempt(session: Session, channel: Channel, result: Synced, may_prompt: bool) -> str | None:
+    """Sync one channel and record how it went. Gives the error, if any."""
+    channels, mirror = Channels(session.store), mirror_of(session, channel, may_prompt=may_prompt)
+    before, counts, error = channel, (result.sent, result.received), None
+    try:
+        try:
+            _exchange(session, channel, mirror, result)
+        except GitError:  # a local command failed, so the mirror is damaged
+            mirror.discard()
+            _exchange(session, channel, mirror, result)
+    except (SuperclawdError, OSError) as failure:
+        error = str(failure)
+    with session.store.write():
+        channel, now = channels.reread(channel), time.time()
+        failures = channel.failures + 1 if error else 0
+        channels.update(channel, tried_at=now, failures=failures, error=error)
+        if not error:
+            channels.update(channel, synced_at=now)
+        has_news = counts != (result.sent, result.received)
+        if has_news and channel.notice == before.notice:
+            channels.update(channel, notice=None)
+        if has_news or (error, channel.tip) != (before.error, before.tip):
+            channels.announce()
+    return error
+
+
+def _exchange(session: Session, channel: Channel, mirror: Mirror, result: Synced) -> None:
+    channels = Channels(session.store)
+    mirror.open()
+    channel = _catch_up(session, channel, mirror, result)
+    deadline = time.monotonic() + _RACING_SECONDS
+    for tries in itertools.count(1):
+        started, parent = time.monotonic(), channel.tip
+        parcel = pack(session, channel, mirror)
+        refusal = parcel.commit and mirror.push(parcel.commit, channel.ref, parent)
+        if not refusal:
+            break
+        # Pausing in proportion to a round's length spreads a crowd out, on any network.
+        time.sleep(random.uniform(0, min(_LONGEST_PAUSE, (time.monotonic() - started) * 2**tries)))
+        channel = _catch_up(session, channel, mirror, result)
+        is_held = tries < _HELD_TRIES and any(sign in refusal for sign in _CONTENTION)
+        if time.monotonic() > deadline or (channel.tip == parent and not is_held):
+            raise RemoteError(_refused(channel, refusal))
+    if parcel.commit:
+        with session.store.write():
+            channels.finish_push(channel)
+        result.sent += parcel.size
+    if parcel.problems:
+        raise Refused("; ".join(parcel.problems[:3]))
+
+
+def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced) -> Channel:
+    channels = Channels(session.store)
+    channel = channels.reread(channel)
+    tip = mirror.fetch(channel.ref)
+    if tip is None and channel.tier == "team":
+        advertised = mirror.transport.advertised()
+        branch = advertised.default_branch if advertised else None
+        if branch and branch != channel.ref:  # it was renamed
+            with session.store.write():
+                channels.update(channel, ref=branch)
+            tip = mirror.fetch(branch)
+    if channel.sending and tip != channel.tip:
+        has_arrived = mirror.contains(tip, channel.sending)  # although we never heard so
+        with session.store.write():
+            if has_arrived:
+                channels.finish_push(channel)
+            else:
+                channels.update(channel, sending=None)
+    result.received += receive(session, channels.reread(channel), mirror, tip)
+    return channels.reread(channel)
+
+
+def _refused(channel: Channel, reason: str) -> str:
+    advice = "Your changes are kept, and will be offered again"
+    if channel.tier == "team":
+        advice = (
+            "Only maintainers can change team memories. Your text is kept here: "
+            "propose it by pull request, or stop offering it with `superclawd sync --discard`"
+        )
+    return f"{addresses.shown(channel.url)} refused the push to {channel.ref}: {reason}. {advice}"

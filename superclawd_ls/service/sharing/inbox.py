@@ -1,0 +1,187 @@
+"""Bringing the store up to a remote's tip. Only the files that changed are read."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+
+from msgspec.structs import replace
+
+from superclawd_ls import __version__
+from superclawd_ls.code import globs
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.sharing import Channel, Skipped
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.graph.update import erase_from_graph
+from superclawd_ls.service.sharing.apply_remote import Arrivals, IdTaken
+from superclawd_ls.sharing import addresses, file_format
+from superclawd_ls.sharing.file_format import File
+from superclawd_ls.sharing.mirror import Mirror, TreeEntry
+from superclawd_ls.sharing.shared_memory import SharedMemory
+from superclawd_ls.sharing.validation import vet
+from superclawd_ls.store.channels import Channels
+
+_BATCH = 200  # keeps the write lock short
+
+
+def receive(session: Session, channel: Channel, mirror: Mirror, tip: str | None) -> int:
+    """How many memories changed. After an interruption it can simply be run again."""
+    if tip == channel.tip and not worth_rereading(session, channel):
+        return 0
+    return _Receipt(session, channel, mirror, tip).run()
+
+
+def worth_rereading(session: Session, channel: Channel) -> set[str]:
+    """The skipped files that may be taken in by now, although they have not changed."""
+    by_id = session.store.memories.by_id
+    return {
+        file.path
+        for file in Channels(session.store).skipped(channel)
+        if file.release != __version__ or (file.blocked_by and not by_id(file.blocked_by))
+    }
+
+
+class _Receipt:
+    def __init__(self, session: Session, channel: Channel, mirror: Mirror, tip: str | None) -> None:
+        self._session = session
+        self._channel = channel
+        self._mirror = mirror
+        self._tip = tip
+        self._channels = Channels(session.store)
+        self._arrivals = Arrivals(session, channel)
+        self._extends = channel.tip is not None and mirror.contains(tip, channel.tip)
+        self._entries = self._list()
+
+    def run(self) -> int:
+        store = self._session.store
+        vacated = self._take_all()
+        was_rewritten = self._channel.tip is not None and not self._extends
+        with store.write():
+            for path, entry in self._entries.items():
+                if entry.blob is None:
+                    self._channels.unskip(self._channel, path)
+            for path, memory_id in vacated.items():
+                self._vacate(path, memory_id)
+            self._channels.update(self._channel, tip=self._tip)
+            if was_rewritten:
+                self._channels.update(self._channel, notice=self._notice())
+        if was_rewritten:
+            self._mirror.drop_unreachable()
+        if self._arrivals.erased:
+            store.scrub()
+            erase_from_graph(self._session)
+        return self._arrivals.changed
+
+    def _take_all(self) -> dict[str, str]:
+        """Gives the paths that no longer hold the memory they held, each with its id."""
+        copies = {path: self._channels.copy_at(self._channel, path) for path in self._entries}
+        vacated = {path: copy.id for path, copy in copies.items() if copy}
+        files = self._read()
+        while batch := list(islice(files, _BATCH)):
+            with self._session.store.write():
+                for path, file in batch:
+                    if self._take(path, file) in (None, vacated.get(path)):
+                        vacated.pop(path, None)
+        return vacated
+
+    def _list(self) -> dict[str, TreeEntry]:
+        """The files to look at, deleted ones included."""
+        old, new, skipped = self._channel.tip, self._tip, self._channels.skipped(self._channel)
+        if old and new and self._extends:
+            entries = self._mirror.changes(old, new)
+            again = worth_rereading(self._session, self._channel)
+            if entries:  # the other file with its id may have gone
+                again |= {file.path for file in skipped if file.blocked_by}
+            if again:
+                entries += [entry for entry in self._mirror.files(new) if entry.path in again]
+            return {entry.path: entry for entry in entries}
+        known = [*self._channels.paths(self._channel), *(file.path for file in skipped)]
+        present = self._mirror.files(new) if new else []
+        return {path: TreeEntry(path, None) for path in known} | {
+            each.path: each for each in present
+        }
+
+    def _read(self) -> Iterator[tuple[str, File | InvalidInput]]:
+        present = [entry for entry in self._entries.values() if entry.blob]
+        # Of two files with one id, every clone takes the same: ours, else the first by name.
+        present.sort(key=lambda entry: (not _is_named_by_us(entry.path), entry.path))
+        contents = self._mirror.read([e.blob for e in present if e.blob and e.is_regular])
+        for entry in present:
+            try:
+                if not entry.is_regular:
+                    raise InvalidInput("it is not a regular file with a UTF-8 name")
+                yield entry.path, self._parse(entry.path, next(contents))
+            except InvalidInput as problem:
+                yield entry.path, problem
+
+    def _parse(self, path: str, data: bytes | None) -> File:
+        if data is None:
+            raise InvalidInput(file_format.TOO_LARGE)
+        name = f"{addresses.name_of(self._channel.url).lower()}/{path}"
+        note, version = file = file_format.read(data, self._channel.tier, name)
+        if not isinstance(note, SharedMemory):
+            return file
+        if note.author is None and version == 0:  # written by hand
+            note = replace(note, author=self._authors.get(path))
+        note = vet(note)
+        for glob in filter(None, (pin.glob for pin in note.anchors)):
+            globs.require_valid(glob)
+        return File(note, version)
+
+    @cached_property
+    def _authors(self) -> dict[str, str]:
+        return self._mirror.authors(self._tip) if self._tip else {}
+
+    def _take(self, path: str, file: File | InvalidInput) -> str | None:
+        """The id of the memory, or None if the file was skipped."""
+        if isinstance(file, InvalidInput):
+            self._skip(path, file)
+            return None
+        try:
+            self._take_file(path, file)
+        except IdTaken as problem:
+            self._skip(path, problem, file.content.id)
+            return None
+        self._channels.unskip(self._channel, path)
+        return file.content.id
+
+    def _take_file(self, path: str, file: File) -> None:
+        copy = self._channels.copy(self._channel, file.content.id)
+        if copy and copy.path and copy.path != path:
+            former = self._entries.get(copy.path)
+            if former is None or former.blob is not None:
+                raise IdTaken(f"it has the same id as {copy.path}")
+        if copy and not self._extends and isinstance(file.content, SharedMemory):
+            # The ref was wound back. On the team branch that is its maintainers' decision.
+            is_older = file.version < copy.version and self._channel.tier != "team"
+            if is_older or (copy.gone and file.version <= copy.version):
+                self._channels.put_copy(self._channel, replace(copy, path=path, resend=True))
+                return
+        self._arrivals.take(path, file, copy)
+
+    def _skip(self, path: str, problem: InvalidInput, blocked_by: str | None = None) -> None:
+        reason = wording.printable(wording.shorten(str(problem), 300))
+        skipped = Skipped(path=path, reason=reason, blocked_by=blocked_by, release=__version__)
+        self._channels.skip(self._channel, skipped)
+
+    def _vacate(self, path: str, memory_id: str) -> None:
+        """A memory's file is gone, and no tombstone says why."""
+        copy = self._channels.copy(self._channel, memory_id)
+        if copy is None or copy.path != path:
+            return  # it was renamed
+        if self._channel.tier != "team":
+            self._channels.put_copy(self._channel, replace(copy, path=None, resend=True))
+        elif self._extends:
+            self._arrivals.withdraw(copy)
+        else:
+            self._channels.put_copy(self._channel, replace(copy, path=None))
+
+    def _notice(self) -> str:
+        what = f"{self._channel.ref} was {'rewritten' if self._tip else 'deleted'} on the remote"
+        if self._channel.tier == "team":
+            return f"{what}. Your copies were kept; `superclawd sync --resend` puts them back"
+        return f"{what}. Your copies were kept"
+
+
+def _is_named_by_us(path: str) -> bool:
+    return path == file_format.path_for(path.rpartition("/")[2].removesuffix(".md"))

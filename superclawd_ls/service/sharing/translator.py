@@ -1,0 +1,122 @@
+"""Between a stored memory and the note that travels. What must stay local is left out here."""
+
+import hashlib
+import time
+from typing import Any
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.sharing import Channel
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.presenter import as_datetime
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.approval import verdict_on
+from superclawd_ls.service.sharing.routes import is_on, sending_channel
+from superclawd_ls.sharing.shared_memory import MAX_MARKS, SharedMemory, SharedRepository
+from superclawd_ls.store.verdicts import Conflicts, Verdicts
+
+_VERBATIM = ("text", "title", "kind", "agent", "tags", "origin", "author", "source", "locked")
+_STANDING = ("state", "retired_reason", "superseded_by")
+_BY_ID = "id:"  # marks a folder with no history
+
+
+class Translator:
+    def __init__(self, session: Session, channel: Channel) -> None:
+        self._session = session
+        self._channel = channel
+        self._repositories: dict[SharedRepository, str] = {}
+        self._sources: dict[str, SharedRepository] = {}
+
+    def note(self, record: Record, base: SharedMemory | None) -> SharedMemory:
+        """Equal to `base` unless there is something to send."""
+        return SharedMemory(
+            id=record.id,
+            tier=record.tier,
+            created=base.created if base else as_datetime(record.created_at),
+            repository=self._source(record, base),
+            anchors=tuple(dict.fromkeys(pin.shareable() for pin in record.pins)),
+            conflicts=Conflicts(self._session.store).of(record.key),
+            **_fields(record, _VERBATIM),
+            **self._standing(record, base),
+        )
+
+    def new_record(self, note: SharedMemory) -> Record:
+        now = time.time()
+        return Record(
+            id=note.id,
+            tier=note.tier,
+            repo=self._repository(note.repository),
+            workspace=self._channel.home if note.tier in ("team", "agent") else None,
+            created_at=note.created.timestamp() if note.created else now,
+            clock_at=now,
+            pins=note.anchors,
+            **_fields(note, _VERBATIM + _STANDING),
+        )
+
+    def updated(self, record: Record, ours: SharedMemory, merged: SharedMemory) -> Record:
+        """The record with the merge applied, keeping what its own note, `ours`, left out."""
+        whole_pins = {pin.shareable(): pin for pin in record.pins}
+        fields = _fields(merged, _VERBATIM)
+        if merged.anchors != ours.anchors:
+            fields["pins"] = tuple(whole_pins.get(pin, pin) for pin in merged.anchors)
+        if _fields(merged, _STANDING) != _fields(ours, _STANDING):
+            fields |= _fields(merged, _STANDING)
+        if merged.repository != ours.repository:
+            fields["repo"] = self._repository(merged.repository)
+        return replace(record, **fields)
+
+    def _standing(self, record: Record, base: SharedMemory | None) -> dict[str, Any]:
+        own, link = _fields(record, _STANDING), record.superseded_by
+        if link is None or record.tier == "private" or (base and base.superseded_by == link):
+            return own
+        successor = self._session.store.memories.by_id(link)
+        if successor is None and not Verdicts(self._session.store).was_withheld(link):
+            return own | {"superseded_by": None}
+        if successor and self._reaches_others(successor):
+            return own
+        return _fields(base, _STANDING) if base else {}  # for others, nothing has replaced it
+
+    def _reaches_others(self, record: Record) -> bool:
+        channel = sending_channel(self._session, record)
+        if channel is None or record.tier == "private":
+            return False
+        is_shared = is_on(self._session, channel, record.id)
+        return is_shared or verdict_on(self._session, record, is_shared=False) == "approved"
+
+    def _source(self, record: Record, base: SharedMemory | None) -> SharedRepository | None:
+        if record.tier == "repo" or record.repo is None:
+            return None
+        if base and self._repository(base.repository) == record.repo:
+            return base.repository
+        if record.repo not in self._sources:
+            known = self._session.runtime.registry.repository(record.repo)
+            name = wording.printable(" ".join(known.name.split())) if known else ""
+            marks = known.marks[:MAX_MARKS] if known else ()
+            self._sources[record.repo] = SharedRepository(
+                name or "unnamed", marks or (_BY_ID + record.repo,)
+            )
+        return self._sources[record.repo]
+
+    def _repository(self, source: SharedRepository | None) -> str | None:
+        if self._channel.tier == "repo":
+            return self._channel.home
+        if source is not None and source not in self._repositories:
+            self._repositories[source] = self._recognise(source)
+        return self._repositories[source] if source else None
+
+    def _recognise(self, source: SharedRepository) -> str:
+        registry, mark = self._session.runtime.registry, source.marks[0]
+        if known := next(filter(None, map(registry.marked, source.marks)), None):
+            return known
+        if mark.startswith(_BY_ID) and registry.repository(mark.removeprefix(_BY_ID)):
+            return mark.removeprefix(_BY_ID)
+        # One mark only: a file must not be able to declare two repositories the same.
+        new_id = hashlib.sha256(mark.encode()).hexdigest()[:12]
+        with registry.write():
+            registry.add(new_id, source.name, [mark])
+        return new_id
+
+
+def _fields(holder: Record | SharedMemory, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(holder, name) for name in names}

@@ -1,0 +1,10 @@
+from .exports import active_by_tier as active_by_tier, export as export
+from .file_watch import follow_edits as follow_edits
+from .imports import (
+    found_in_repository as found_in_repository,
+    import_files as import_files,
+    import_sources as import_sources,
+)
+from .offer import claim_offer as claim_offer
+from .report import Imported as Imported, SourceReport as SourceReport
+from .undo import Undone as Undone, undo_import as undo_import

@@ -1,0 +1,89 @@
+"""Writing drafts in batches. A second run adds nothing, so an interrupted one resumes."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import islice
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.progress import Advance
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.core.ownership import same_owner, twin_of
+from superclawd_ls.service.core.pins import unseen_pins
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.transfer.drafts import Draft
+from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
+from superclawd_ls.service.transfer.rule_origins import restore_origins
+from superclawd_ls.store.verdicts import Verdicts
+
+T = TypeVar("T")
+
+_BATCH = 500  # keeps the write lock short
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _BATCH)):
+        yield batch
+
+
+def write_drafts(
+    session: Session, drafts: Iterable[Draft], source: SourceReport, tally: Tally, advance: Advance
+) -> None:
+    for batch in batches(drafts):
+        with nullcontext() if tally.dry_run else session.store.write():
+            known = [(_write_one(session, draft, source, tally), draft) for draft in batch]
+        for record, draft in known:
+            if record and not tally.dry_run:
+                _add_anchors(session, record, draft.record)
+        advance(len(batch))
+
+
+def preview_drafts(drafts: Iterable[Draft], source: SourceReport, tally: Tally) -> None:
+    """For a profile that does not exist yet."""
+    for record, _, secrets, _ in drafts:
+        if tally.repeats(source.profile, record):
+            source.skip(KNOWN)
+        else:
+            source.add(record, secrets)
+
+
+def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tally) -> Record | None:
+    """Gives the memory that says the same, if there is one."""
+    record = draft.record
+    free_id = _free_id(session, record, record.id)
+    known = session.store.memories.by_id(free_id) or twin_of(session.store, record)
+    if known or tally.repeats(source.profile, record):
+        source.skip(KNOWN)
+        return known if known and known.id != free_id else None
+    if not tally.dry_run:
+        successor = record.superseded_by and _free_id(session, record, record.superseded_by)
+        record = replace(record, id=free_id, superseded_by=successor)
+        record = put(session.store, record, draft.history)
+        restore_origins(session, record, draft.carried.rule_files)
+        if draft.carried.held:
+            Verdicts(session.store).put(record.key, draft.carried.held)
+    source.add(record, draft.secrets)
+    return None
+
+
+def _add_anchors(session: Session, known: Record, repeat: Record) -> None:
+    # Placing pins reads files, so it is done outside the lock.
+    if pins := unseen_pins(session, known, repeat.pins):
+        with session.store.write():
+            for latest in session.store.memories.by_keys([known.key]):
+                if added := [pin for pin in pins if pin not in latest.pins]:
+                    save(session, replace(latest, pins=(*latest.pins, *added)), "anchored")
+
+
+def _free_id(session: Session, record: Record, wanted: str) -> str:
+    """A copy in another scope needs an id of its own, and the same one on every run."""
+    holder = session.store.memories.by_id(wanted)
+    if holder is None or same_owner(holder, record):
+        return wanted
+    seed = f"{wanted} {record.tier} {record.workspace or record.repo} {record.agent}"
+    return hashlib.sha256(seed.encode()).hexdigest()[:12]
