@@ -15,7 +15,7 @@ from unittest import mock
 
 from benchmarks.measuring import alternate, milliseconds, ratio, report, spread
 from benchmarks.stores import CLI, fill, git, scratch_repository
-from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.runtime import SERVER, Runtime
 from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.service.memories.captures import Lesson, capture
 from superclawd_ls.service.memories.reads import list_memories
@@ -115,7 +115,7 @@ def _bare_git(root: Path, remote: Path, commits: int) -> Callable[[int], None]:
 
 
 def _member(root: Path, home: Path, remote: Path) -> Session:
-    session = open_session(Runtime(home=home, warm=True), root)
+    session = open_session(Runtime(home=home, role=SERVER), root)
     return offers.accept(session, offers.offer_repository(session, str(remote), root))
 
 

@@ -17,7 +17,7 @@ from unittest import mock
 import numpy as np
 
 from superclawd_ls.search.embedders import Embedder
-from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.runtime import SERVER, Runtime
 from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.service.core.vectors import fill_some_vectors
 from superclawd_ls.system import folders
@@ -49,7 +49,7 @@ def git(folder: Path, *arguments: str) -> str:
 
 def warm_session(root: Path) -> Session:
     """As a server would have it."""
-    return open_session(Runtime(warm=True), root)
+    return open_session(Runtime(role=SERVER), root)
 
 
 def in_both_modes(root: Path) -> Iterator[tuple[str, Session]]:

@@ -134,6 +134,6 @@ class _Hook:
             environment=self._variables,
         )
         servers_own = self._runtime.settings_file.load(session.repository.id)
-        if self._runtime.warm and servers_own.model != session.settings.model:
+        if self._runtime.role.keeps_model_loaded and servers_own.model != session.settings.model:
             raise OtherModel
         return session

@@ -17,7 +17,7 @@ from superclawd_ls.assistants.tools import OVERVIEW, TOOLS, Caller, Tool
 from superclawd_ls.model.errors import NotFound, SuperclawdError
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.background import Background
-from superclawd_ls.service.core import Runtime
+from superclawd_ls.service.core import SERVER, Runtime
 from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 
@@ -46,7 +46,7 @@ def serve(project: Path, client: str | None) -> NoReturn:
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: exit_now(0))
     exit_with_parent()
-    asyncio.run(_serve(Caller(Runtime(warm=True, warn=log.warning), project, client)))
+    asyncio.run(_serve(Caller(Runtime(role=SERVER, warn=log.warning), project, client)))
 
 
 async def _serve(caller: Caller) -> NoReturn:

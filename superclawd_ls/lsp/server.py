@@ -20,7 +20,7 @@ from superclawd_ls.lsp.wire.documents import Document, Documents
 from superclawd_ls.lsp.wire.protocol import Protocol, plain_converter
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.core import Runtime, Session, open_session
+from superclawd_ls.service.core import SERVER, Runtime, Session, open_session
 from superclawd_ls.system.locations import real_path
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class Server(LanguageServer):
         )
         self.loop = loop
         self.runtime = Runtime(
-            warm=True, progress=partial(editor_progress, self, loop), warn=self.warn_once
+            role=SERVER, progress=partial(editor_progress, self, loop), warn=self.warn_once
         )
         self.options: dict[str, Any] = {}  # the client's own settings
         self._workers = ThreadPoolExecutor(_WORKERS, "request")

@@ -13,7 +13,6 @@ import apsw
 import pytest
 
 from superclawd_ls.assistants import shell_commands
-from superclawd_ls.service.assistants.conversations import state_of
 from superclawd_ls.service.assistants.reminders import REMINDER
 from superclawd_ls.store.conversations import Conversations
 from superclawd_ls.store.database import StoreBusy
@@ -283,13 +282,13 @@ def test_a_writer_in_the_store_does_not_stop_a_hook(project):
 def test_locked_conversation_state_is_still_read(project, claude):
     project.remember(KEYS)
     assert KEYS in claude.prompt(ABOUT_KEYS)
-    with state_of(project.session().profile).write():
+    with project.session().profile.conversations.write():
         assert claude.prompt(ABOUT_KEYS) == ""
         assert KEYS in Hooks(project, in_process=True).prompt(ABOUT_KEYS)
 
 
 def test_a_hook_waits_for_locked_conversation_state_once(project):
-    holder = state_of(project.session().profile)
+    holder = project.session().profile.conversations
     state = Conversations(holder.path.parent)
     waits = []
     with holder.write():

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from superclawd_ls.model.errors import StoreError
+from superclawd_ls.service.core.runtime import SERVER
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.repair.backups import back_up, back_up_when_due
@@ -48,7 +49,7 @@ def test_each_command_backs_up_a_tiny_store_that_it_changed(project):
 
 
 def test_a_server_waits_a_minute_and_makes_none_without_a_change(project, monkeypatch):
-    calendar, session = Calendar(monkeypatch), project.session(warm=True)
+    calendar, session = Calendar(monkeypatch), project.session(role=SERVER)
     assert when_due(session) == []
     learn(session, "First")
     assert when_due(session) == [1]
@@ -75,7 +76,7 @@ def test_the_list_of_repositories_is_backed_up_only_when_it_has_changed(project,
 
 def test_many_changes_do_not_wait(project):
     project.remember("First")
-    session = project.session(warm=True)
+    session = project.session(role=SERVER)
     with session.store.write():
         for number in range(60):
             learn(session, f"Lesson {number}")

@@ -8,7 +8,6 @@ import pytest
 from msgspec.structs import replace
 
 from superclawd_ls.service.graph.report import graph_summary
-from superclawd_ls.service.graph.storage import graph_file
 from superclawd_ls.service.memories.captures import Lesson, capture
 from support.project import CLI
 from support.subjects import NOTES, POSTGRES, REACT, REDIS, SUBJECTS, many_notes
@@ -168,7 +167,7 @@ def test_a_build_changes_no_memory_and_a_second_changes_nothing(project, build):
     project.load(NOTES)
     memories = project.run("export").stdout
     first = build(clustering=True)
-    watcher = graph_file(project.session())
+    watcher = project.session().profile.graph
     version = watcher.value("PRAGMA data_version")
     assert build(clustering=True) == build() == shape(first)
     assert watcher.value("PRAGMA data_version") == version
@@ -216,9 +215,9 @@ def test_a_save_or_an_import_reaches_the_graph_without_a_build(built):
 def test_a_vector_that_comes_late_is_taken_in(model, built, build):
     built.remember(MORE_REDIS, env={"SUPERCLAWD_MODEL": "none"})
     assert graph_summary(built.session()).memories == len(NOTES) + 1
-    assert Counter(node.embedded for node in graph_file(built.session()).nodes())[False] == 1
+    assert Counter(node.embedded for node in built.session().profile.graph.nodes())[False] == 1
     assert build().processed == 1
-    assert all(node.embedded for node in graph_file(built.session()).nodes())
+    assert all(node.embedded for node in built.session().profile.graph.nodes())
 
 
 STOP_WHILE_SAVING = """
@@ -279,7 +278,7 @@ def test_a_damaged_graph_does_not_fail_an_import(project):
 
 
 def test_a_graph_whose_state_cannot_be_read_is_built_again(built, build):
-    graph_file(built.session()).rows("UPDATE state SET json = '{}'")
+    built.session().profile.graph.rows("UPDATE state SET json = '{}'")
     assert built.json("status")["graph"] is None
     assert build().processed == len(NOTES)
 

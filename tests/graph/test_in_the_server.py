@@ -5,7 +5,7 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.lsp.wire.frames import frame
-from superclawd_ls.service.graph.storage import graph_file, stored_graph
+from superclawd_ls.service.graph.storage import stored_graph
 from superclawd_ls.service.memories.captures import Lesson, capture
 from superclawd_ls.service.retrieval.for_memory import related, related_titles
 from superclawd_ls.store.database import file_lock
@@ -74,11 +74,11 @@ def test_the_server_takes_in_one_save_and_many(built):
     session = built.session()
     with built.server() as server:
         server.request("superclawd/capture", {"text": "Redis cache keys are lower case."})
-        eventually(lambda: graph_file(session).size() == len(NOTES) + 1)
+        eventually(lambda: session.profile.graph.size() == len(NOTES) + 1)
         with session.store.write():
             for note in many_notes(250):
                 capture(session, Lesson(text=note["text"]))
-        eventually(lambda: graph_file(session).size() == len(NOTES) + 251)
+        eventually(lambda: session.profile.graph.size() == len(NOTES) + 251)
 
 
 def test_the_hover_and_the_requests_show_neighbours_and_topics(built):

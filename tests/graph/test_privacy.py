@@ -13,7 +13,6 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.service.graph import export
 from superclawd_ls.service.graph.builds import build_graph
 from superclawd_ls.service.graph.report import graph_summary
-from superclawd_ls.service.graph.storage import graph_file
 from superclawd_ls.service.retrieval.for_memory import related, related_titles
 from superclawd_ls.service.retrieval.for_query import recall
 from support.project import Project, days_ago, stored_bytes
@@ -106,6 +105,6 @@ def test_a_word_that_was_edited_out_is_gone_before_the_graph_catches_up(built, b
     built.load(HIDDEN[:1])
     build(clustering=True)
     built.json("edit", ids()[HIDDEN[0]], "--text", "Redis cache keys have a TTL.")
-    with graph_file(built.session()).write():  # as during a long build
+    with built.session().profile.graph.write():  # as during a long build
         assert graph_summary(built.session()).pending == 1
         assert "zanzibar" not in all_that_is_shown(built.session(), ids()[REDIS[0]])

@@ -2,7 +2,6 @@ import pytest
 
 from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.service.graph.report import topics
-from superclawd_ls.service.graph.storage import graph_file
 from superclawd_ls.service.retrieval.for_memory import related
 from superclawd_ls.service.retrieval.for_query import recall
 from support.subjects import NOTES, POSTGRES, REDIS
@@ -107,6 +106,9 @@ def test_related_lists_the_neighbours_closest_first(built, ids):
 
 def test_related_says_when_a_memory_has_yet_to_be_taken_in(built):
     memory = built.remember("Redis cache keys are lower case.")
-    with graph_file(built.session()).write(), pytest.raises(NotFound, match="not in the graph yet"):
+    with (
+        built.session().profile.graph.write(),
+        pytest.raises(NotFound, match="not in the graph yet"),
+    ):
         related(built.session(), memory["id"])
     assert related(built.session(), memory["id"]).results[0].memory.text in REDIS

@@ -12,6 +12,7 @@ import pytest
 
 from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.search.embedders import OnnxEmbedder
+from superclawd_ls.service.core.runtime import COMMAND, SERVER
 from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
 from superclawd_ls.system import folders
 from support.lessons import UNRELATED, found, learn
@@ -111,8 +112,8 @@ def test_damaged_files_are_fetched_again(project, hub):
 SHORT_OF_MEMORY = """
 import onnxruntime, psutil, resource, tokenizers
 from superclawd_ls.model.settings import DEFAULT_MODEL
-from superclawd_ls.service.runtime import Runtime
-model = Runtime(warm=True).model(DEFAULT_MODEL)
+from superclawd_ls.service.core import SERVER, Runtime
+model = Runtime(role=SERVER).model(DEFAULT_MODEL)
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 10 * 2**20, -1))
 model.embedder(download=False)
 print(model.problem, model.is_present())
@@ -145,9 +146,9 @@ def test_a_folder_without_a_model_is_named(project, monkeypatch, tmp_path):
     assert project.recall("tokens") == [LESSON]
 
 
-@pytest.mark.parametrize(("dimensions", "warm"), list(product([384, 128], [False, True])))
-def test_vectors_of_two_models_never_mix(project, model, monkeypatch, tmp_path, dimensions, warm):
-    first = project.session(warm=warm)
+@pytest.mark.parametrize(("dimensions", "role"), list(product([384, 128], [COMMAND, SERVER])))
+def test_vectors_of_two_models_never_mix(project, model, monkeypatch, tmp_path, dimensions, role):
+    first = project.session(role=role)
     for text in (LESSON, *UNRELATED):
         learn(first, text)
     assert found(first, QUESTION)[0] == LESSON
@@ -161,7 +162,7 @@ def test_vectors_of_two_models_never_mix(project, model, monkeypatch, tmp_path, 
             "embed",
             lambda *call: memoryview(real(*call)).cast("f")[::-1][:dimensions].tobytes(),
         )
-        second = project.session(warm=warm)
+        second = project.session(role=role)
         assert len(missing_vectors(second)) == 11
         fill_vectors(second)
         assert found(second, "expired auth tokens")[0] == LESSON

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import new_id
+from superclawd_ls.service.core.runtime import COMMAND, SERVER
 from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.edits import Changes, edit
@@ -90,10 +91,10 @@ def test_filters_and_reasons(project):
     assert [hit.why for hit in recalled.results] == [("keyword: tokens", "keyword: expire")]
 
 
-@pytest.mark.parametrize("warm", [False, True])
+@pytest.mark.parametrize("role", [COMMAND, SERVER])
 @pytest.mark.parametrize("others", [0, 1, 4, 10])
-def test_meaning_finds_what_shares_no_word(project, model, others, warm):
-    session = project.session(warm=warm)
+def test_meaning_finds_what_shares_no_word(project, model, others, role):
+    session = project.session(role=role)
     for text in ("sessions rejecting past-expiry tokens", *UNRELATED[:others]):
         learn(session, text)
     recalled = recall(session, "expired auth")
@@ -103,7 +104,7 @@ def test_meaning_finds_what_shares_no_word(project, model, others, warm):
 
 
 def test_a_memory_whose_vector_is_outdated_is_not_found_by_its_old_meaning(project, model):
-    server, other = project.session(warm=True), project.session()
+    server, other = project.session(role=SERVER), project.session()
     memory = learn(other, "Dogs bark at night")
     assert found(server, "puppy") == [memory.text]
     no_model = replace(other, settings=replace(other.settings, model="none"))
@@ -151,14 +152,14 @@ def test_strong_matches_out_of_scope_do_not_crowd_out_weak_ones(project, tmp_pat
     ]
     for text in weak:
         learn(here, text)
-    for session in (here, project.session(warm=True)):
+    for session in (here, project.session(role=SERVER)):
         assert sorted(found(session, "database migration")) == sorted(weak)
         if session.model:
             assert sorted(found(session, "moving SQL data backups")) == sorted(weak)
 
 
 def test_a_warm_cache_follows_other_processes(project, model):
-    server, other = project.session(warm=True), project.session()
+    server, other = project.session(role=SERVER), project.session()
     memory = learn(other, "Dogs bark at night")
     assert found(server, "puppy") == [memory.text]
     edit(other, memory.id, Changes(text="Invoices are due monthly"))

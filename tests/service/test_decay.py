@@ -4,6 +4,7 @@ import pytest
 
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.runtime import SERVER
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.memories.reads import get_memories, list_memories
@@ -94,7 +95,7 @@ def test_reading_a_retired_memory_leaves_it_retired_and_learning_it_again_does_n
 
 
 def test_a_warm_cache_notices_decay(project, calendar, model):
-    session = project.session(ASSISTANT, warm=True)
+    session = project.session(ASSISTANT, role=SERVER)
     memory = learn(session, "Sessions reject past-expiry tokens")
     assert found(session, "login credentials timed out") == [memory.text]
     calendar.wait(91)

@@ -4,6 +4,7 @@ import pytest
 
 from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound, Refused
 from superclawd_ls.model.pins import Target
+from superclawd_ls.service.core.runtime import COMMAND, SERVER
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.captures import Lesson, capture
@@ -46,9 +47,9 @@ def test_a_look_alike_is_named_although_it_lacks_the_longest_words(project):
 
 
 @pytest.mark.usefixtures("model")
-@pytest.mark.parametrize("warm", [False, True])
-def test_a_paraphrase_is_named_by_its_meaning(project, warm):
-    session = project.session(warm=warm)
+@pytest.mark.parametrize("role", [COMMAND, SERVER])
+def test_a_paraphrase_is_named_by_its_meaning(project, role):
+    session = project.session(role=role)
     for text in UNRELATED:
         learn(session, text)
     old = learn(session, "Uploaded pictures must be smaller than five megabytes")

@@ -14,9 +14,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation import wording
 from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.service.core.presenter import as_datetime
-from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.conversations import Conversations
 
 _CLAIM_SECONDS = 10.0  # longer than a hook may run, as a client may run two in turn
 
@@ -40,13 +38,6 @@ class Sent(Struct, frozen=True, kw_only=True):
 
 class Injections(Struct, frozen=True):
     injections: list[Sent]
-
-
-def state_of(profile: Profile) -> Conversations:
-    opened: list[Conversations] = profile.kept("conversations", list)
-    if not opened or opened[0].was_replaced():
-        opened[:] = [Conversations.open(profile.folder)]
-    return opened[0]
 
 
 def mark_of(memory: Memory) -> str:
@@ -80,7 +71,7 @@ def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]
     """Holds the lock throughout, as the hooks of parallel tool calls run at the same moment."""
     look: Delivery | None = None
     with suppress(StoreError):
-        state = state_of(session.profile)
+        state = session.profile.conversations
         with state.write():
             look = Delivery(state.told(conversation.id) if conversation.id else set())
             yield look
@@ -91,14 +82,14 @@ def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]
     if look is None:
         known: set[str] = set()
         with suppress(StoreError):  # what cannot be written may still be read
-            known = state_of(session.profile).told(conversation.id or "")
+            known = session.profile.conversations.told(conversation.id or "")
         yield Delivery(known)
 
 
 def claim(session: Session, conversation: Conversation, event: str, claimant: str) -> bool:
     """Whether this caller is the one to answer, of several that may be told of each event."""
     if conversation.id:
-        with suppress(StoreError), (state := state_of(session.profile)).write():
+        with suppress(StoreError), (state := session.profile.conversations).write():
             return state.claim(conversation.id, event, claimant, _CLAIM_SECONDS)
     return True
 
@@ -106,21 +97,21 @@ def claim(session: Session, conversation: Conversation, event: str, claimant: st
 def briefed_after(session: Session, conversation: Conversation) -> int | None:
     """The compaction after which it last got its context; None if it never did."""
     with suppress(StoreError):
-        return state_of(session.profile).standing(conversation.id or "").briefed_after
+        return session.profile.conversations.standing(conversation.id or "").briefed_after
     return None
 
 
 def note_compaction(session: Session, conversation: Conversation) -> None:
     """For a client that announces a compaction, and takes no context until later."""
     if conversation.id:
-        with suppress(StoreError), state_of(session.profile).write():
-            state_of(session.profile).start_afresh(conversation.id, briefed_after=-1)
+        with suppress(StoreError), session.profile.conversations.write():
+            session.profile.conversations.start_afresh(conversation.id, briefed_after=-1)
 
 
 def injections(session: Session, limit: int) -> Injections:
     """Newest first."""
     repo = None if session.whole_profile else session.repository.id
-    logged = state_of(session.profile).injections(repo, limit)
+    logged = session.profile.conversations.injections(repo, limit)
     return Injections([_sent(session, injection) for injection in logged])
 
 

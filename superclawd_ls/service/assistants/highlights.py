@@ -8,7 +8,6 @@ from pathlib import Path
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Placement
-from superclawd_ls.service.assistants.conversations import state_of
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.session import Session
@@ -22,14 +21,14 @@ def latest_matches(profile: Profile) -> dict[Path, list[str]]:
     """By checkout, the ids that a recent prompt matched, through whichever door it came."""
     with suppress(StoreError, OSError):
         if (profile.folder / FILE_NAME).exists():
-            return state_of(profile).latest_matches(time.time() - _LASTS_SECONDS)
+            return profile.conversations.latest_matches(time.time() - _LASTS_SECONDS)
     return {}
 
 
 def note_latest_match(session: Session, ids: list[str]) -> None:
     root = session.location.root
     if ids or latest_matches(session.profile).get(root):
-        with suppress(StoreError), (state := state_of(session.profile)).write():
+        with suppress(StoreError), (state := session.profile.conversations).write():
             state.put_latest_match(root, ids)
 
 

@@ -49,7 +49,9 @@ def surface_prompt(
     if not session.settings.auto_retrieve:
         return NOTHING
     # A hook on its own has no time to load a model.
-    matches = clear_matches(session, prompt, session.embedder() if session.runtime.warm else None)
+    matches = clear_matches(
+        session, prompt, session.embedder() if session.runtime.role.keeps_model_loaded else None
+    )
     memories = present(session, [each.record for each in matches])
     found = [
         _Found(each.record, Hit(memory, each.score, each.why))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.service.assistants.conversations import delivery, state_of
+from superclawd_ls.service.assistants.conversations import delivery
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store import ranking_queries
 from superclawd_ls.store.conversations import Standing
@@ -26,7 +26,7 @@ def note_work(session: Session, conversation: Conversation, *, is_edit: bool) ->
     """Count one tool call."""
     if not (conversation.id and session.settings.capture_reminder):
         return
-    with suppress(StoreError), (state := state_of(session.profile)).write():
+    with suppress(StoreError), (state := session.profile.conversations).write():
         before = state.standing(conversation.id)
         work, since = before.work + (_EDIT if is_edit else 1), before.work_since or time.time()
         state.put_standing(conversation.id, before._replace(work=work, work_since=since))
@@ -38,7 +38,7 @@ def reminder(session: Session, conversation: Conversation) -> str:
         return ""
     now = time.time()
     try:
-        with (state := state_of(session.profile)).write():
+        with (state := session.profile.conversations).write():
             before = state.standing(conversation.id)
             if before.work < _REAL_WORK or now - (before.reminded_at or 0) < _QUIET_SECONDS:
                 return ""

@@ -18,7 +18,7 @@ from superclawd_ls.model.settings import NO_MODEL
 from superclawd_ls.presentation import briefing, wording
 from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.search.paraphrases import Gist, say_the_same
-from superclawd_ls.service.assistants.conversations import delivery, marks_of, state_of
+from superclawd_ls.service.assistants.conversations import delivery, marks_of
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
@@ -237,8 +237,8 @@ def _record(
     session: Session, conversation: Conversation, compaction: int, text: str, layout: _Layout
 ) -> None:
     if conversation.id:
-        with suppress(StoreError), state_of(session.profile).write():
-            state_of(session.profile).start_afresh(conversation.id, compaction)
+        with suppress(StoreError), session.profile.conversations.write():
+            session.profile.conversations.start_afresh(conversation.id, compaction)
     with delivery(session, conversation) as look:
         look.added = marks_of(choice.memory for choice in (*layout.team, *layout.core))
         reasons = {choice.memory.id: "team" for choice in layout.team}

@@ -2,7 +2,7 @@ from .embedding_model import EMBED_REQUEST as EMBED_REQUEST
 from .lookup import find as find, find_all as find_all
 from .pins import BadAnchor as BadAnchor, matches_nothing as matches_nothing
 from .presenter import present as present
-from .runtime import Runtime as Runtime
+from .runtime import SERVER as SERVER, Runtime as Runtime
 from .session import Session as Session, open_session as open_session
 from .vectors import fill_vectors as fill_vectors
 from .writes import mark_used as mark_used

@@ -1,15 +1,21 @@
-"""An open profile: its store, and what this process has worked out from it."""
+"""An open profile: its databases, and what this process has cached from them."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from superclawd_ls.store.conversations import Conversations
 from superclawd_ls.store.profile import Store
+
+if TYPE_CHECKING:  # most processes need neither, and the cache loads numpy
+    from superclawd_ls.service.core.vector_cache import VectorCache
+    from superclawd_ls.store.graph import GraphStore
 
 T = TypeVar("T")
 
-_REMEMBERED = 256
+_CACHED_ANSWERS = 256
 
 
 class Profile:
@@ -17,26 +23,47 @@ class Profile:
         self.name = name
         self.folder = folder
         self.store = Store(folder)
-        self._kept: dict[Hashable, Any] = {}
-        self._keeping = threading.RLock()
+        self.opened_at = time.time()
+        # By model, the store's change count at which every memory last had a vector.
+        self.vectors_complete_at: dict[str, int] = {}
+        self._conversations: Conversations | None = None
+        self._graph: GraphStore | None = None
+        self._vector_caches: dict[str, VectorCache] = {}
         self._answers: tuple[int, dict[Hashable, Any]] = (-1, {})
+        self._opening = threading.Lock()
 
-    def kept(self, name: Hashable, create: Callable[[], T]) -> T:
-        """An object that lives for as long as the profile is open."""
-        with self._keeping:
-            if name not in self._kept:
-                self._kept[name] = create()
-            kept: T = self._kept[name]
-        return kept
+    @property
+    def conversations(self) -> Conversations:
+        """The record of what assistants were sent. Its file is created on first use."""
+        if self._conversations is None or self._conversations.was_replaced():
+            self._conversations = Conversations.open(self.folder)
+        return self._conversations
 
-    def until_changed(self, question: Hashable, work_out: Callable[[], T]) -> T:
-        """An answer that is reused until a memory changes. Use and decay are no changes."""
+    @property
+    def graph(self) -> "GraphStore":
+        """The knowledge graph's database. Its file is created on first use."""
+        from superclawd_ls.store.graph import GraphStore
+
+        if self._graph is None or self._graph.was_replaced():
+            self._graph = GraphStore(self.folder)
+        return self._graph
+
+    def vector_cache(self, model: str) -> "VectorCache":
+        from superclawd_ls.service.core.vector_cache import VectorCache
+
+        with self._opening:
+            if model not in self._vector_caches:
+                self._vector_caches[model] = VectorCache(self.store, model)
+            return self._vector_caches[model]
+
+    def until_changed(self, question: Hashable, compute: Callable[[], T]) -> T:
+        """Return `compute()`, cached until a memory changes. Use and decay are not changes."""
         change = self.store.memories.latest_change()
         answered_at, answers = self._answers
-        if answered_at != change or len(answers) > _REMEMBERED:
+        if answered_at != change or len(answers) > _CACHED_ANSWERS:
             answers = {}
             self._answers = (change, answers)
         if question not in answers:
-            answers[question] = work_out()
+            answers[question] = compute()
         answer: T = answers[question]
         return answer

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.progress import Progress, no_progress
@@ -16,18 +17,33 @@ from superclawd_ls.system import folders
 from superclawd_ls.system.settings_file import SettingsFile
 
 
-class Runtime:
-    """A `warm` runtime belongs to a server: it caches vectors, and leaves slow work to chores."""
+class Role(NamedTuple):
+    """How a process trades its start-up time against the speed of later requests."""
 
+    has_chores: bool  # background threads download, embed, back up and update the graph
+    keeps_model_loaded: bool  # else it first tries to borrow a running server's model
+    caches_vectors: bool
+    builds_graph_in_worker: bool  # so that the memory which a build takes is given back
+
+
+SERVER = Role(
+    has_chores=True, keeps_model_loaded=True, caches_vectors=True, builds_graph_in_worker=True
+)
+COMMAND = Role(
+    has_chores=False, keeps_model_loaded=False, caches_vectors=False, builds_graph_in_worker=False
+)
+
+
+class Runtime:
     def __init__(
         self,
         *,
-        warm: bool = False,
+        role: Role = COMMAND,
         progress: Progress = no_progress,
         warn: Callable[[str], None] = lambda message: None,
         home: Path | None = None,
     ) -> None:
-        self.warm = warm
+        self.role = role
         self.progress = progress
         self.warn = warn
         self.home = home or folders.home()
@@ -36,6 +52,7 @@ class Runtime:
         self._profiles: dict[str, Profile] = {}
         self._checkouts: dict[Path, Checkout] = {}
         self._models: dict[str, EmbeddingModel | None] = {}
+        self.git_users: dict[Path, str | None] = {}  # by checkout
         self._opening = threading.Lock()
 
     @property
@@ -82,7 +99,7 @@ class Runtime:
         with self._opening:
             if setting not in self._models:
                 source = source_for(setting)
-                lenders = None if self.warm else self.home
+                lenders = None if self.role.keeps_model_loaded else self.home
                 self._models[setting] = (
                     EmbeddingModel(setting, source, self.progress, self.warn, lenders)
                     if source

@@ -50,13 +50,15 @@ class Session(Struct, frozen=True, kw_only=True):
 
     @property
     def author(self) -> str | None:
-        root = self.location.root
-        return self.settings.author or self.profile.kept(("author", root), lambda: _user(root))
+        root, users = self.location.root, self.runtime.git_users
+        if not self.settings.author and root not in users:
+            users[root] = _git_user(root)
+        return self.settings.author or users[root]
 
     def embedder(self) -> Embedder | None:
         """A command waits for the download; a server answers by keyword meanwhile."""
         model = self.model
-        return model.embedder(download=not self.runtime.warm) if model else None
+        return model.embedder(download=not self.runtime.role.has_chores) if model else None
 
     def scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
         """The active memories that apply to the caller here. `narrowing` sets fields of Scope."""
@@ -126,7 +128,7 @@ def _take_over(profile: Profile, old_id: str, new_id: str) -> None:
                 memories.put(replace(record, repo=new_id))
 
 
-def _user(root: Path) -> str | None:
+def _git_user(root: Path) -> str | None:
     import getpass
 
     try:

@@ -25,7 +25,8 @@ PendingVector = Callable[[], bytes]
 
 def embed_ahead(session: Session, draft: Record) -> PendingVector | None:
     """A server makes a memory's vector while the memory is being written."""
-    embedder = session.model.loaded if session.runtime.warm and session.model else None
+    model = session.model if session.runtime.role.keeps_model_loaded else None
+    embedder = model.loaded if model else None
     return second_thread.start(partial(embedder.embed, meaning_text(draft))) if embedder else None
 
 
@@ -50,11 +51,11 @@ def missing_vectors(session: Session) -> list[int]:
     model = session.model
     if model is None:
         return []
-    complete_at = session.profile.kept(("vectors complete at", model.identity), lambda: [0])
+    complete_at = session.profile.vectors_complete_at
     change = session.store.memories.latest_change()
-    missing = session.store.vectors.missing(model.identity, complete_at[0])
+    missing = session.store.vectors.missing(model.identity, complete_at.get(model.identity, 0))
     if not missing:
-        complete_at[0] = change
+        complete_at[model.identity] = change
     return missing
 
 
@@ -63,7 +64,7 @@ def fill_vectors(session: Session) -> None:
     keys = missing_vectors(session)
     if not keys or (embedder := session.embedder()) is None:
         return
-    if session.runtime.warm:
+    if session.runtime.role.has_chores:
         time.sleep(_SETTLE_SECONDS)
         keys.reverse()  # an import in another process works from the other end
     if len(keys) <= _BATCH:
@@ -72,7 +73,7 @@ def fill_vectors(session: Session) -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     # Someone is waiting for a command, while a server must leave the machine to its user.
-    threads = 1 if session.runtime.warm else min(_THREADS, os.cpu_count() or 1)
+    threads = 1 if session.runtime.role.has_chores else min(_THREADS, os.cpu_count() or 1)
     with (
         session.runtime.progress("Indexing by meaning", len(keys)) as advance,
         ThreadPoolExecutor(threads) as pool,

@@ -13,7 +13,7 @@ from superclawd_ls.service.graph.worker import build_apart, build_here
 def build_graph(session: Session, options: BuildOptions, progress: Progress = no_progress) -> Graph:
     """Builds the whole profile's graph, and reports on the part that the caller may see."""
     update.require_valid(options)
-    build = build_apart if session.runtime.warm else build_here
+    build = build_apart if session.runtime.role.builds_graph_in_worker else build_here
     if (graph := build(session, options, session.review_scope(), progress)) is None:
         raise StoreError("the graph was deleted while it was being built")
     return graph
@@ -34,7 +34,7 @@ def keep_graph_current(session: Session) -> None:
     options = BuildOptions(automatic=True)
     if not update.needs_linking(session, stored, options):
         update.catch_up(session, wait=True)
-    elif not session.runtime.warm:
+    elif not session.runtime.role.builds_graph_in_worker:
         update.update_graph(session, options, session.runtime.progress)
     elif not _awaits_vectors(session):
         build_apart(session, options, None, no_progress)

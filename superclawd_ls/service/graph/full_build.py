@@ -27,7 +27,7 @@ from superclawd_ls.service.graph.backlog import (
     home_of,
     realm_of,
 )
-from superclawd_ls.service.graph.storage import StoredGraph, graph_file
+from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
 
@@ -80,7 +80,7 @@ def link_all(
     state = replace(
         state, store=graph_sources.identity(store), change=change, serial=serial, size=len(nodes)
     )
-    _replace(graph_file(session), state, nodes, table, links, progress)
+    _replace(session.profile.graph, state, nodes, table, links, progress)
     return processed
 
 
@@ -92,7 +92,7 @@ def _read(
     progress: Progress,
 ) -> tuple[list[Node], int]:
     """A node for each key, and how many are new, edited or gone."""
-    with graph_file(session).snapshot():
+    with session.profile.graph.snapshot():
         known = {node.key: node for node in old.graph.nodes()} if old else {}
         edited = set(backlog_of(session, old).fresh) if old else set()
     nodes = {key: known[key] for key in keys if key in known and key not in edited}

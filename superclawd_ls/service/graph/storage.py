@@ -16,14 +16,6 @@ class StoredGraph(NamedTuple):
     state: GraphState
 
 
-def graph_file(session: Session) -> GraphStore:
-    """Creates the file if need be."""
-    opened: list[GraphStore] = session.profile.kept("graph", list)
-    if not opened or opened[0].was_replaced():
-        opened[:] = [GraphStore(session.profile.folder)]
-    return opened[0]
-
-
 def has_graph_file(profile: Profile) -> bool:
     return (profile.folder / FILE_NAME).exists()
 
@@ -32,7 +24,7 @@ def stored_graph(session: Session) -> StoredGraph | None:
     """None until a graph has been built from this store."""
     if not has_graph_file(session.profile):
         return None
-    graph = graph_file(session)
+    graph = session.profile.graph
     state = graph.state()
     if state is None or state.change > session.store.memories.latest_change():
         return None
@@ -49,7 +41,7 @@ def require_graph(session: Session) -> StoredGraph:
 def usable_graph(session: Session, *, thorough: bool) -> StoredGraph | None:
     """A damaged one is deleted: all of it can be built again."""
     with suppress(Damaged):
-        if not (thorough and graph_file(session).is_damaged()):
+        if not (thorough and session.profile.graph.is_damaged()):
             return stored_graph(session)
     delete_files(session.profile.folder)
     return None

@@ -17,7 +17,6 @@ from superclawd_ls.service.core.vectors import fill_vectors
 from superclawd_ls.service.graph.backlog import Backlog, backlog_of, is_behind
 from superclawd_ls.service.graph.storage import (
     StoredGraph,
-    graph_file,
     has_graph_file,
     stored_graph,
     usable_graph,
@@ -136,7 +135,7 @@ def erase_from_graph(session: Session) -> bool:
     from superclawd_ls.graph.terms import ids_in
 
     try:
-        graph = graph_file(session)
+        graph = session.profile.graph
         with graph.write():
             for node in graph.nodes(session.store.memories.forgotten_since(0)):
                 graph.remove(node.key, ids_in(node.terms))

@@ -36,9 +36,11 @@ def back_up_when_due(runtime: Runtime) -> None:
         if time.monotonic() < _retry_at.get(database.path, 0) or database.was_replaced():
             continue
         try:
-            if _is_due(database, runtime.warm):
+            if _is_due(database, runtime.role.has_chores):
                 with suppress(StoreBusy), database.backups.turn(0):
-                    if _is_due(database, runtime.warm):  # another process may have been first
+                    if _is_due(
+                        database, runtime.role.has_chores
+                    ):  # another process may have been first
                         _take(database)
         except StoreError as error:
             _retry_at[database.path] = time.monotonic() + _RETRY_SECONDS

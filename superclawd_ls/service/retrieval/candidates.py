@@ -42,7 +42,7 @@ def match(
         return Matches("keyword", looked_up, fuse(by_keyword(), {}, pool))
     from superclawd_ls.service.retrieval.nearest import closest  # numpy comes with it
 
-    if session.runtime.warm:
+    if session.runtime.role.has_chores:
         fill_some_vectors(session, embedder, _WARM_CATCH_UP_SECONDS)
         by_keyword = second_thread.start(by_keyword)
     else:

@@ -12,7 +12,7 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.ranking import Candidate
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.backlog import is_behind
-from superclawd_ls.service.graph.storage import graph_file, stored_graph
+from superclawd_ls.service.graph.storage import stored_graph
 from superclawd_ls.service.graph.update import catch_up_for_reading
 from superclawd_ls.service.retrieval.for_memory import neighbours, shared_entities, strength
 
@@ -62,7 +62,7 @@ def explain(session: Session, record: Record, route: Route) -> str:
         if SAME_CODE in types:
             return f"graph: same code as {source.id}"
         with suppress(StoreError):
-            if shared := shared_entities(graph_file(session), source, record):
+            if shared := shared_entities(session.profile.graph, source, record):
                 return f"graph: shares {' and '.join(shared[:2])} with {source.id}"
         return f"graph: {'written next' if types == {SEQUENTIAL} else 'similar'} to {source.id}"
     return "graph"

@@ -13,7 +13,7 @@ _LONGEST_RETRY_SECONDS = 600
 
 
 def sync_when_due(session: Session) -> None:
-    started_at = session.profile.kept("first looked for a sync at", time.time)
+    started_at = session.profile.opened_at
     if due := [each for each in channels_here(session) if _is_due(session, each, started_at)]:
         from superclawd_ls.service.sharing.exchange import sync_unless_busy
 

@@ -172,7 +172,7 @@ def _in_profile(session: Session, name: str) -> Session:
 
 
 def _make_searchable(session: Session) -> None:
-    if session.runtime.warm:  # a server's chores see to it
+    if session.runtime.role.has_chores:  # a server's chores see to it
         return
     fill_vectors(session)
     try:
