@@ -13,6 +13,7 @@ CLIENTS = ("claude", "codex", "gemini")
 REQUEST = b"hook"
 FOR_PROJECT = "--project"
 FAILED = b"!"  # starts a server's reply that is a message for stderr
+LOGGED = b"#"  # starts a server's log of this call, which a NUL and the reply follow
 
 _USAGE = f"""Usage: superclawd hook [{"|".join(CLIENTS)}] [{FOR_PROJECT}]
 
@@ -25,7 +26,7 @@ _PASSED_ON = ("SUPERCLAWD_", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 
 
 def run(arguments: list[str]) -> None:
-    """Never returns."""
+    """Answer one event, and end the process."""
     try:
         given = [word for word in arguments if word not in ("--json", "--", FOR_PROJECT)]
         scope = "project" if FOR_PROJECT in arguments else "user"
@@ -38,7 +39,7 @@ def run(arguments: list[str]) -> None:
     except Exception as error:
         print(f"superclawd: {str(error) or type(error).__name__}", file=sys.stderr, flush=True)
     finally:
-        os._exit(0)  # also skips the interpreter's slow farewell
+        os._exit(0)  # also skips the interpreter's slow shutdown
 
 
 def _answer(client: str, scope: str, event: bytes) -> bytes:
@@ -50,6 +51,12 @@ def _answer(client: str, scope: str, event: bytes) -> bytes:
     pairs = (f"{name}={value}" for name, value in variables.items())
     request = [REQUEST, *map(os.fsencode, (client, scope, directory, *pairs)), event]
     reply = sidecar.ask(sidecar.usual_home(), request, _ANSWER_SECONDS)
+    if reply and reply.startswith(LOGGED):
+        from superclawd_ls.system import logs
+
+        lines, _, reply = reply[len(LOGGED) :].partition(b"\0")
+        logs.start_logging()
+        logs.replay(lines.decode())
     if reply and reply.startswith(FAILED):
         raise RuntimeError(reply[len(FAILED) :].decode())
     if reply is not None:
@@ -61,12 +68,14 @@ def _answer(client: str, scope: str, event: bytes) -> bytes:
     gc.disable()  # the process is over before there is any garbage to speak of
     threading.Timer(_ANSWER_SECONDS, os._exit, [0]).start()
     from superclawd_ls.assistants.hook_handler import Call, answer_alone
+    from superclawd_ls.system.logs import start_logging
 
+    start_logging()
     return answer_alone(Call(client, scope, event, directory, variables))
 
 
 def _read_event() -> bytes:
-    """A client that leaves stdin open is not waited for."""
+    """Read the event from stdin, without waiting for a client that leaves it open."""
     event = bytearray()
     while os.name == "nt" or select.select([0], [], [], _STDIN_SECONDS)[0]:
         if not (chunk := os.read(0, 1 << 20)):

@@ -46,7 +46,7 @@ def answer_alone(call: Call) -> bytes:
 
 
 def answer(runtime: Runtime, call: Call) -> bytes:
-    """What the hook prints."""
+    """Return what the hook prints."""
     runtime.limit_lock_wait(_LOCK_SECONDS)
     hook = _Hook(runtime, call)
     moment = hook.adapter.moment(hook.event)
@@ -58,7 +58,7 @@ def answer(runtime: Runtime, call: Call) -> bytes:
 
 
 class _Hook:
-    """The service's modules are imported where they are used: alone, a hook needs only a few."""
+    """One event being answered. Imports are late, as most events need only a few modules."""
 
     def __init__(self, runtime: Runtime, call: Call) -> None:
         self.adapter = ADAPTERS[call.client]
@@ -117,7 +117,7 @@ class _Hook:
         return surface_files(session, paths, conversation, directory).text
 
     def _files(self, moment: Activity) -> list[Path]:
-        """An edit may have deleted its file, whose memories are then lost."""
+        """Return the files that a tool call touched, including one that an edit deleted."""
         named = (path for path in dict.fromkeys(moment.paths) if path and "\0" not in path)
         files = [real_path(self._directory / os.path.expanduser(path)) for path in named]  # noqa: PTH111
         is_certain = moment.is_edit and self.event.tool_name not in self.adapter.shells

@@ -20,6 +20,7 @@ from superclawd_ls.service.background import Background
 from superclawd_ls.service.core import SERVER, Runtime
 from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
+from superclawd_ls.system.logs import start_logging
 
 # Some clients show only the first 512 characters, so the first paragraph stands alone.
 INSTRUCTIONS = f"""\
@@ -42,7 +43,7 @@ log = logging.getLogger(__name__)
 
 def serve(project: Path, client: str | None) -> NoReturn:
     keep_heap_small()
-    logging.basicConfig(level=logging.WARNING, format="superclawd: %(message)s")
+    start_logging("info")
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: exit_now(0))
     exit_with_parent()

@@ -1,14 +1,21 @@
 """What a running server does for hooks and the command line, which have no model loaded."""
 
 import os
+from typing import TYPE_CHECKING
 
 from superclawd_ls.assistants import hook
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service.core import EMBED_REQUEST, Runtime
+from superclawd_ls.system import logs
 from superclawd_ls.system.sidecar_listener import listen
+
+if TYPE_CHECKING:
+    from superclawd_ls.assistants.hook_handler import Call
 
 
 def lend(runtime: Runtime) -> None:
+    """Start answering hooks and requests for embeddings on the server's socket."""
+
     def answer(request: list[bytes]) -> bytes | None:
         kind, *parts = request
         if kind == hook.REQUEST:
@@ -28,6 +35,17 @@ def _answer_hook(runtime: Runtime, parts: list[bytes]) -> bytes | None:
     client, scope, directory, *pairs = map(os.fsdecode, parts[:-1])
     variables = dict(pair.split("=", 1) for pair in pairs)
     call = hook_handler.Call(client, scope, parts[-1], directory, variables)
+    if not variables.get(logs.LEVEL_VARIABLE):
+        return _reply(runtime, call)
+    with logs.recorded() as lines:  # the log belongs where the hook's own settings say
+        reply = _reply(runtime, call)
+    logged = lines.getvalue().replace("\0", "").encode(errors="replace")
+    return None if reply is None else hook.LOGGED + logged + b"\0" + reply
+
+
+def _reply(runtime: Runtime, call: "Call") -> bytes | None:
+    from superclawd_ls.assistants import hook_handler
+
     try:
         return hook_handler.answer(runtime, call)
     except hook_handler.OtherModel:

@@ -5,6 +5,7 @@ import importlib
 import click
 
 from superclawd_ls import __version__
+from superclawd_ls.system.logs import start_logging
 from superclawd_ls.system.process import loading_code
 
 # For each section of the help: the module of each command, in which it is `<name>_command`.
@@ -99,3 +100,4 @@ class _Commands(click.Group):
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def app() -> None:
     """Memory for a codebase. Every command takes --json."""
+    start_logging()

@@ -14,6 +14,7 @@ from superclawd_ls import __version__
 from superclawd_ls.lsp.wire.frames import read_bodies
 from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
+from superclawd_ls.system.logs import start_logging
 from superclawd_ls.system.process import keep_libraries_small, take_stdio
 
 _GRACE_SECONDS = 2.0
@@ -30,7 +31,7 @@ def main() -> NoReturn:
     keep_heap_small()
     exit_with_parent()
     keep_libraries_small()
-    logging.basicConfig(level=logging.WARNING, format="superclawd-ls: %(message)s")
+    start_logging("info")
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs whole messages, secrets and all
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Threads may be busy, and every acknowledged write is on disk, so nothing is waited for.

@@ -50,7 +50,10 @@ def size_of(text: str) -> int:
 
 
 def entry(memory: Memory, limit: int | None = None) -> str:
-    """The memory in full, or cut to `limit` bytes. Indented, no text can pose as a heading."""
+    """Return a memory as a list item, cut to `limit` bytes.
+
+    Its later lines are indented, so that none can pose as one of our headings.
+    """
     is_quoted = memory.title.removesuffix("…") in " ".join(memory.text.split())
     is_said = is_quoted or wording.opens_with_title(memory)
     text = memory.text if is_said else f"{memory.title}: {memory.text}"
@@ -68,7 +71,7 @@ def index_entry(memory: Memory) -> str:
 
 
 def entries_within(memories: Sequence[Memory], budget: int) -> list[str]:
-    """All of them, a line each. What the short ones leave over goes to the long ones."""
+    """Return an entry for each within a total of bytes. Short ones leave room for long ones."""
     lines: dict[str, str] = {}
     for memory in sorted(memories, key=lambda memory: size_of(entry(memory))):
         lines[memory.id] = entry(memory, budget // (len(memories) - len(lines)) - 1)
@@ -77,7 +80,7 @@ def entries_within(memories: Sequence[Memory], budget: int) -> list[str]:
 
 
 def stale_advice(memories: Sequence[Memory]) -> list[str]:
-    """What can be done about those that are stale."""
+    """Return a line of advice on the assistant's own stale memories, and one on people's."""
     stale = [memory for memory in memories if memory.is_stale]
     own = [memory.id for memory in stale if not is_protected(memory)]
     theirs = [memory.id for memory in stale if is_protected(memory)]
@@ -86,7 +89,7 @@ def stale_advice(memories: Sequence[Memory]) -> list[str]:
 
 
 def is_frame(line: str) -> bool:
-    """Whether it is one of our own lines around the memories."""
+    """Return whether a line is one of our own headings or notes around the memories."""
     patterns = (".{1,400}".join(map(re.escape, form.split("{0}"))) for form in _FRAME)
     return any(re.fullmatch(pattern, line.strip()) for pattern in patterns)
 

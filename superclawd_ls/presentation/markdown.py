@@ -11,7 +11,7 @@ from superclawd_ls.presentation.wording import heading_and_body, printable
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
-# Where renderers disagree about a span's extent, such a span would come alive.
+# A renderer that ends the code span elsewhere would turn these into links or HTML.
 _RISKY_IN_CODE = re.compile(r"\]\(|<\w+:|<\w+\s[^>]*=")
 _TABLE_RULE = re.compile(r"^[ \t>:|]*-[ \t:|-]*$", re.MULTILINE)
 _ACTIVE = re.compile(r"(\\*)(<(?=[^\s=])|`|(?<=!)\[|(?<=\])[(:]|(?<=\$)\(|~(?=~~))")
@@ -25,7 +25,7 @@ def card(
     warnings: Sequence[str | None] = (),
     differences: Sequence[str | None] = (),
 ) -> str:
-    """A memory in full, for a hover or a preview."""
+    """Return a memory in full as Markdown, for a hover or a preview."""
     heading, body = heading_and_body(memory)
     parts = [
         heading and f"**{inert_line(heading)}**",
@@ -39,6 +39,7 @@ def card(
 
 
 def inert(text: str) -> str:
+    """Escape links, images and HTML outside code, and close any open code fence."""
     pieces: list[str] = []
     text = printable(text.replace("\r", "\n"))
     lines, has_table = iter(text.split("\n")), _TABLE_RULE.search(text)

@@ -35,7 +35,7 @@ def render(fields: Fields, comments: Sequence[str]) -> str:
 
 
 def parse(page: str) -> Fields:
-    """Only the fields that the page gives. Without a header, all of it is the text."""
+    """Return the fields that the page gives. Without a header, the whole page is the text."""
     lines = _unix_lines(page).removeprefix("\ufeff").strip().split("\n")
     bare = [line.strip() for line in lines]
     if bare[0] != _RULE:

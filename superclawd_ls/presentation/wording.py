@@ -65,7 +65,7 @@ def age(then: datetime, now: datetime) -> str:
 
 
 def lifetime(memory: Memory) -> str | None:
-    """Where a memory stands, or None for one that simply stays."""
+    """Describe a memory's state, lock or decay. Return None if there is nothing to say."""
     if memory.state == "superseded":
         return f"Superseded by {memory.superseded_by}" if memory.superseded_by else "Superseded"
     if memory.state == "retired":
@@ -101,7 +101,7 @@ def location(anchor: Anchor) -> str:
 
 
 def opens_with_title(memory: Memory) -> bool:
-    """Whether the text starts with the title's words, whatever markup lies between them."""
+    """Return whether the text starts with the title's words, whatever markup lies between them."""
     wanted = _WORD.findall(memory.title.casefold())
     opening = islice(_WORD.finditer(memory.text.casefold()), len(wanted) + _SKIPPED_WORDS)
     words = (found[0] for found in opening)
@@ -112,7 +112,7 @@ def opens_with_title(memory: Memory) -> bool:
 
 
 def heading_and_body(memory: Memory) -> tuple[str | None, str]:
-    """Title and text, without saying the same thing twice."""
+    """Return the heading and body to show, leaving out whichever repeats the other."""
     if memory.title == memory.text:
         return memory.title, ""
     first_line, _, rest = memory.text.partition("\n")
@@ -125,7 +125,7 @@ def heading_and_body(memory: Memory) -> tuple[str | None, str]:
 
 
 def beyond_title(memory: Memory) -> str:
-    """On one line, what the text adds where the title is shown anyway."""
+    """Return, on one line, what the text says beyond its title."""
     heading, body = heading_and_body(memory)
     text = " ".join(body.split())
     start = memory.title.removesuffix("…")

@@ -1,6 +1,5 @@
 """What a server does by itself: notice other processes' changes, and do the chores."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -12,15 +11,14 @@ from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import open_session
 from superclawd_ls.store.database import NeedsRestoring
+from superclawd_ls.system.logs import log
 
 _POLL_SECONDS = 0.25
-_ROUND_SECONDS = 30  # time alone retires memories, and makes a failed chore worth another try
-
-log = logging.getLogger(__name__)
+_ROUND_SECONDS = 30  # even without a change, memories decay and failed chores are retried
 
 
 class Background:
-    """`folders` gives the repositories in use; `on_change` is called from another thread."""
+    """Runs the chores for `folders`, and calls `on_change` from another thread after a change."""
 
     def __init__(
         self,
@@ -31,8 +29,8 @@ class Background:
         self._runtime = runtime
         self._folders = folders
         self._on_change = on_change
-        # Each chore sleeps until its bell is rung, or its interval is over.
-        self._bells = {chore: threading.Event() for chore in CHORES}
+        # Each chore sleeps until its event is set, or its interval is over.
+        self._wakeups = {chore: threading.Event() for chore in CHORES}
 
     def start(self) -> None:
         threading.Thread(target=self._watch, name="watch", daemon=True).start()
@@ -40,8 +38,8 @@ class Background:
             threading.Thread(target=self._repeat, args=[chore], daemon=True).start()
 
     def wake(self) -> None:
-        for bell in self._bells.values():
-            bell.set()
+        for wakeup in self._wakeups.values():
+            wakeup.set()
 
     def _watch(self) -> None:
         seen: object = None
@@ -64,11 +62,11 @@ class Background:
         return stamps
 
     def _repeat(self, chore: Chore) -> None:
-        bell = self._bells[chore]
-        failures: dict[Path, str] = {}  # so that one which lasts is not reported on every round
+        wakeup = self._wakeups[chore]
+        failures: dict[Path, str] = {}  # so that a lasting failure is reported only once
         while True:
-            bell.wait(INTERVALS.get(chore))
-            bell.clear()
+            wakeup.wait(INTERVALS.get(chore))
+            wakeup.clear()
             for folder in self._folders():
                 try:
                     chore(open_session(self._runtime, folder))

@@ -38,11 +38,35 @@ def start_logging(default_level: str = "warning") -> None:
             problems.append(f"cannot write to {FILE_VARIABLE}, {path}: {error.strerror}")
     handler.setLevel(level.upper())
     handler.setFormatter(_FORMAT)
+    handler.addFilter(_OncePerMinute())
     log.handlers = [handler]
     log.setLevel(logging.DEBUG)  # handlers filter, so that `recorded` can see everything
     log.propagate = False
     for problem in problems:
         log.error(problem)
+
+
+class _OncePerMinute(logging.Filter):
+    """Drops repeats of a message above debug level, as a server retries failed work often."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute = 0.0
+        self._seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno == logging.DEBUG:
+            return True
+        if (minute := record.created // 60) != self._minute:
+            self._minute, self._seen = minute, set()
+        is_new = record.getMessage() not in self._seen
+        self._seen.add(record.getMessage())
+        return is_new
+
+
+def is_debugging() -> bool:
+    """Return whether debug messages go anywhere. For those that are costly to work out."""
+    return any(handler.level <= logging.DEBUG for handler in log.handlers)
 
 
 @contextmanager

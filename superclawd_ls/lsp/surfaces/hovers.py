@@ -36,7 +36,7 @@ def hover_contents(
 
 def _card(note: FileNote, as_markdown: bool) -> str:
     memory, facts = note.memory, wording.facts(note.memory, datetime.now(UTC))
-    if note.reason == "guess":
+    if note.relation == "guess":
         facts += " · about this file, placed by a guess"
     warning, difference = wording.staleness(note.anchor), difference_of(note.placement)
     if as_markdown:

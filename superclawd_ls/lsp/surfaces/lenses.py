@@ -28,7 +28,7 @@ def lenses_for(document: Document, view: FileView) -> list[types.CodeLens]:
 def _is_visiting(view: FileView, note: FileNote) -> bool:
     """A prompt's match that is anchored to no file shows in every file, but is not about it."""
     is_anchored = any(anchor.path for anchor in note.memory.anchors)
-    return note.key in view.matched and note.reason == "file" and not is_anchored
+    return note.key in view.matched and note.relation == "file" and not is_anchored
 
 
 def _summary(view: FileView, own: list[FileNote]) -> str:
@@ -47,7 +47,7 @@ def _summary(view: FileView, own: list[FileNote]) -> str:
 def _label(view: FileView, notes: Sequence[FileNote]) -> str:
     lead = max(notes, key=lambda note: (note.key in view.matched, view.is_flagged(note)))
     mark = "⚠ Code changed:" if view.is_flagged(lead) else "◆"
-    if lead.reason == "guess":
+    if lead.relation == "guess":
         mark = "◇"
     elif lead.key in view.matched:
         mark = f"★ {MATCHED}: {mark}".removesuffix(" ◆")

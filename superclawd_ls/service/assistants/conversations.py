@@ -1,9 +1,9 @@
-"""Keeping track of what an assistant has been told. If that fails, it is only told again."""
+"""The record of what each conversation was sent. If it fails, a memory is merely sent twice."""
 
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.logs import best_effort
 
 _CLAIM_SECONDS = 10.0  # longer than a hook may run, as a client may run two in turn
 
@@ -40,20 +41,23 @@ class Injections(Struct, frozen=True):
     injections: list[Sent]
 
 
-def mark_of(memory: Memory) -> str:
-    """Differs once the memory says something else, and each time that it goes stale."""
-    said = f"{memory.id} {zlib.crc32(f'{memory.title} {memory.text}'.encode())}"
+def receipt_of(memory: Memory) -> str:
+    """Return the key that records a memory as sent. It changes with the text and staleness."""
+    said = _text_receipt(memory)
     return f"{said} stale {memory.revision}" if memory.is_stale else said
 
 
-def marks_of(memories: Iterable[Memory]) -> set[str]:
-    """Who has been told of a stale memory has no need of it again once it is confirmed."""
-    marks = set(map(mark_of, memories))
-    return marks | {mark.partition(" stale ")[0] for mark in marks}
+def receipts_of(memories: Iterable[Memory]) -> set[str]:
+    """Return the receipts to record. A stale memory's also cover it once it is confirmed."""
+    return {receipt for each in memories for receipt in (receipt_of(each), _text_receipt(each))}
+
+
+def _text_receipt(memory: Memory) -> str:
+    return f"{memory.id} {zlib.crc32(f'{memory.title} {memory.text}'.encode())}"
 
 
 class Delivery:
-    """One look at a conversation, and what is added to it."""
+    """The receipts that a conversation has, and what is about to be sent and recorded."""
 
     def __init__(self, known: set[str]) -> None:
         self.known = known
@@ -68,48 +72,54 @@ class Delivery:
 
 @contextmanager
 def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]:
-    """Holds the lock throughout, as the hooks of parallel tool calls run at the same moment."""
-    look: Delivery | None = None
-    with suppress(StoreError):
+    """Yield a Delivery, and record it afterwards.
+
+    The write lock is held throughout, as the hooks of parallel tool calls run at the same moment.
+    """
+    pending: Delivery | None = None
+    with best_effort("record what was sent", StoreError):
         state = session.profile.conversations
         with state.write():
-            look = Delivery(state.told(conversation.id) if conversation.id else set())
-            yield look
-            if conversation.id and look.added:
-                state.tell(conversation.id, look.added)
-            if look.sent:
-                state.log(session.repository.id, _injection(session, conversation, *look.sent))
-    if look is None:
+            pending = Delivery(state.told(conversation.id) if conversation.id else set())
+            yield pending
+            if conversation.id and pending.added:
+                state.tell(conversation.id, pending.added)
+            if pending.sent:
+                state.log(session.repository.id, _injection(session, conversation, *pending.sent))
+    if pending is None:
         known: set[str] = set()
-        with suppress(StoreError):  # what cannot be written may still be read
+        with best_effort("read what was sent", StoreError):
             known = session.profile.conversations.told(conversation.id or "")
         yield Delivery(known)
 
 
 def claim(session: Session, conversation: Conversation, event: str, claimant: str) -> bool:
-    """Whether this caller is the one to answer, of several that may be told of each event."""
+    """Return whether this hook should answer, where the user's and the project's both run."""
     if conversation.id:
-        with suppress(StoreError), (state := session.profile.conversations).write():
+        with (
+            best_effort("claim an event", StoreError),
+            (state := session.profile.conversations).write(),
+        ):
             return state.claim(conversation.id, event, claimant, _CLAIM_SECONDS)
     return True
 
 
 def briefed_after(session: Session, conversation: Conversation) -> int | None:
-    """The compaction after which it last got its context; None if it never did."""
-    with suppress(StoreError):
+    """Return the compaction after which the starting context was last sent; None if never."""
+    with best_effort("read a conversation's state", StoreError):
         return session.profile.conversations.standing(conversation.id or "").briefed_after
     return None
 
 
 def note_compaction(session: Session, conversation: Conversation) -> None:
-    """For a client that announces a compaction, and takes no context until later."""
+    """Note that the context is due again, for a client that takes none at the compaction."""
     if conversation.id:
-        with suppress(StoreError), session.profile.conversations.write():
+        with best_effort("note a compaction", StoreError), session.profile.conversations.write():
             session.profile.conversations.start_afresh(conversation.id, briefed_after=-1)
 
 
 def injections(session: Session, limit: int) -> Injections:
-    """Newest first."""
+    """Return what was sent to assistants, newest first."""
     repo = None if session.whole_profile else session.repository.id
     logged = session.profile.conversations.injections(repo, limit)
     return Injections([_sent(session, injection) for injection in logged])

@@ -1,8 +1,7 @@
-"""What the latest prompt matched, for an editor to make stand out."""
+"""The memories that the latest prompt matched, which editors highlight."""
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from superclawd_ls.model.errors import StoreError
@@ -13,13 +12,14 @@ from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.for_file import FileNote
 from superclawd_ls.store.conversations import FILE_NAME
+from superclawd_ls.system.logs import best_effort
 
 _LASTS_SECONDS = 30 * 60
 
 
 def latest_matches(profile: Profile) -> dict[Path, list[str]]:
-    """By checkout, the ids that a recent prompt matched, through whichever door it came."""
-    with suppress(StoreError, OSError):
+    """Return, by checkout, the ids that a recent prompt matched in any process."""
+    with best_effort("read the latest matches", StoreError, OSError):
         if (profile.folder / FILE_NAME).exists():
             return profile.conversations.latest_matches(time.time() - _LASTS_SECONDS)
     return {}
@@ -28,14 +28,17 @@ def latest_matches(profile: Profile) -> dict[Path, list[str]]:
 def note_latest_match(session: Session, ids: list[str]) -> None:
     root = session.location.root
     if ids or latest_matches(session.profile).get(root):
-        with suppress(StoreError), (state := session.profile.conversations).write():
+        with (
+            best_effort("record the latest matches", StoreError),
+            (state := session.profile.conversations).write(),
+        ):
             state.put_latest_match(root, ids)
 
 
 def with_matches(
     session: Session, path: str, notes: Sequence[FileNote]
 ) -> tuple[list[FileNote], frozenset[int]]:
-    """A file's notes, with the matches that belong to no file at its top, and the matches' keys."""
+    """Return the notes with unanchored matches added at the top, and the keys of all matches."""
     ids = latest_matches(session.profile).get(session.location.root, [])
     scope = session.review_scope()
     records = [r for each in ids for r in session.store.memories.by_id_prefix(scope, each, 1)]

@@ -1,30 +1,29 @@
-"""Bringing an assistant the few memories that match a prompt or a file, once per conversation."""
+"""Sending an assistant the memories that match a prompt or a file, once in each conversation."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from superclawd_ls.model.conversation import Conversation
+from superclawd_ls.model.conversation import Conversation, Occasion
 from superclawd_ls.model.memory import Hit
-from superclawd_ls.model.record import Record
 from superclawd_ls.presentation import briefing, wording
-from superclawd_ls.search import paraphrases
-from superclawd_ls.service.assistants.conversations import delivery, mark_of, marks_of
+from superclawd_ls.service.assistants.conversations import delivery, receipt_of, receipts_of
+from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.assistants.highlights import note_latest_match
-from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
-from superclawd_ls.service.retrieval import filters, for_file
-from superclawd_ls.service.retrieval.for_prompt import clear_matches
+from superclawd_ls.service.retrieval.filters import unknown_to_client
+from superclawd_ls.service.retrieval.for_action import for_files
+from superclawd_ls.service.retrieval.for_prompt import for_prompt
+from superclawd_ls.service.retrieval.selection import Scored, Selection
+from superclawd_ls.system.logs import log
 
 MEMORIES = 3
 BUDGET = 2500
-
-_COMPARED = 40
 _STALE_NAMED = 10
 _PATH_CHARS = 150
+_COUNTED = "counted "  # prefixes the receipt of a memory that was only counted in "N more"
 
 
 class Surfaced(Struct, frozen=True):
@@ -32,46 +31,23 @@ class Surfaced(Struct, frozen=True):
     text: str  # for a model to read; empty without results
 
 
-class _Found(NamedTuple):
-    record: Record
-    hit: Hit
-
-
 NOTHING = Surfaced([], "")
 
 
 def surface_prompt(
-    session: Session,
-    prompt: str,
-    conversation: Conversation,
-    directory: Path | None = None,
+    session: Session, prompt: str, conversation: Conversation, directory: Path | None = None
 ) -> Surfaced:
-    if not session.settings.auto_retrieve:
+    """Deliver the best matches for a prompt that this conversation has not had yet."""
+    if not _is_switched_on(session, "prompt"):
         return NOTHING
     # A hook on its own has no time to load a model.
-    matches = clear_matches(
-        session, prompt, session.embedder() if session.runtime.role.keeps_model_loaded else None
-    )
-    memories = present(session, [each.record for each in matches])
-    found = [
-        _Found(each.record, Hit(memory, each.score, each.why))
-        for each, memory in zip(matches, memories, strict=True)
-        if not filters.is_about_another_branch(session, each.record, memory)
-    ]
-    lessons = _by_lesson(session, found)[:MEMORIES]
-    mark_used(session, (lesson[0].record.key for lesson in lessons))
-    note_latest_match(session, [lesson[0].hit.memory.id for lesson in lessons])
+    embedder = session.embedder() if session.runtime.role.keeps_model_loaded else None
+    selection = for_prompt(session, prompt, embedder).best(MEMORIES)
+    mark_used(session, (each.record.key for each in _leaders(selection)))
+    note_latest_match(session, [each.memory.id for each in _leaders(selection)])
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.
-    lessons = _not_loaded(session, lessons, conversation, directory, nested=False)
-    if not lessons:
-        return NOTHING
-    with delivery(session, conversation) as look:
-        hits = [lesson[0].hit for lesson in lessons if not _marks(lesson) & look.known]
-        text = _text(briefing.FOR_PROMPT, hits)
-        if hits:
-            look.added = marks_of(hit.memory for hit in hits)
-            look.send("prompt", text, _reasons(hits))
-    return Surfaced(hits, text)
+    selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
+    return _deliver(session, conversation, selection, "prompt", briefing.FOR_PROMPT)
 
 
 def surface_files(
@@ -80,83 +56,68 @@ def surface_files(
     conversation: Conversation,
     directory: Path | None = None,
 ) -> Surfaced:
-    """What is stale comes first. Past the limit the rest are counted once, and never trickle in."""
-    if not session.settings.auto_retrieve:
+    """Deliver the leading memories about some files. The rest are counted once, not sent later."""
+    if not _is_switched_on(session, "file"):
         return NOTHING
-    lessons = _by_lesson(session, _about(session, paths))
-    mark_used(session, (lesson[0].record.key for lesson in lessons))
-    lessons = _not_loaded(session, lessons, conversation, directory, nested=True)
-    if not lessons:
-        return NOTHING
+    selection = for_files(session, paths)
+    mark_used(session, (each.record.key for each in _leaders(selection)))
+    selection = unknown_to_client(session, selection, conversation.client, directory, nested=True)
     named = wording.shorten(" ".join(wording.printable(", ".join(paths)).split()), _PATH_CHARS)
-    with delivery(session, conversation) as look:
-        known = {mark.removeprefix("counted ") for mark in look.known}
-        fresh = [lesson[0].hit for lesson in lessons if not _marks(lesson) & known]
-        hits, counted = fresh[:MEMORIES], fresh[MEMORIES:]
-        text = _text(briefing.FOR_FILE.format(named), hits, counted)
-        if hits:
-            look.added = marks_of(hit.memory for hit in hits)
-            look.added |= {f"counted {mark}" for mark in marks_of(h.memory for h in counted)}
-            look.send("file", text, _reasons(hits), named)
-    return Surfaced(hits, text)
+    heading = briefing.FOR_FILE.format(named)
+    return _deliver(session, conversation, selection, "file", heading, named)
 
 
-def _about(session: Session, paths: Sequence[str]) -> list[_Found]:
-    hits: dict[int, Hit] = {}
-    for path in paths:
-        for note in for_file.notes_for(session, path):
-            hits.setdefault(note.key, for_file.as_hit(note))
-    found = [_Found(record, hits[record.key]) for record in session.store.memories.by_keys(hits)]
-    turns = filters.turns_of(each.record for each in found)
-
-    def weight(each: _Found) -> tuple[object, ...]:
-        memory = each.hit.memory
-        is_firm = memory.locked or memory.tier == "team"
-        tie = -turns[each.record.key], each.record.key
-        return memory.is_stale, is_firm, each.hit.score, memory.kind == "gotcha", tie
-
-    return sorted(found, key=weight, reverse=True)
+def _is_switched_on(session: Session, occasion: Occasion) -> bool:
+    if not session.settings.auto_retrieve:
+        log.debug("%s: nothing is sent, as auto_retrieve is off", occasion)
+    return session.settings.auto_retrieve
 
 
-def _by_lesson(session: Session, found: list[_Found]) -> list[list[_Found]]:
-    """The wordings of one lesson go together, the best first. Each stale one stands alone."""
-    sound = [place for place, each in enumerate(found[:_COMPARED]) if not each.hit.memory.is_stale]
-    if len(sound) < 2:
-        return [[each] for each in found]
-    gists = filters.gists_of(session, [found[place].record for place in sound])
-    groups = [[sound[member] for member in group] for group in paraphrases.by_lesson(gists)]
-    groups += [[place] for place in range(len(found)) if place not in sound]
-    return [[found[place] for place in group] for group in sorted(groups)]
-
-
-def _not_loaded(
+def _deliver(
     session: Session,
-    lessons: list[list[_Found]],
     conversation: Conversation,
-    directory: Path | None,
-    *,
-    nested: bool,
-) -> list[list[_Found]]:
-    """A client's own copy of a rule does not say that it has gone stale."""
-    if not any(each.record.source for lesson in lessons for each in lesson):
-        return lessons
-    loaded = filters.read_by_the_client(session, conversation.client, directory, nested=nested)
-    return [
-        lesson
-        for lesson in lessons
-        if lesson[0].hit.memory.is_stale or loaded.isdisjoint(each.record.key for each in lesson)
-    ]
+    selection: Selection,
+    occasion: Occasion,
+    heading: str,
+    path: str | None = None,
+) -> Surfaced:
+    if not selection.lessons:
+        log_rejected(session, occasion, selection.rejected)
+        log_sent(occasion, {})
+        return NOTHING
+    with delivery(session, conversation) as pending:
+        known = pending.known
+        if occasion == "file":
+            known = {receipt.removeprefix(_COUNTED) for receipt in known}
+        fresh = _not_yet_sent(selection, known)
+        sent, counted = _leaders(fresh)[:MEMORIES], _leaders(fresh)[MEMORIES:]
+        text, reasons = _text(heading, sent, counted), _reasons(sent)
+        if sent:
+            pending.added = receipts_of(each.memory for each in sent)
+            pending.added |= {_COUNTED + it for it in receipts_of(each.memory for each in counted)}
+            pending.send(occasion, text, reasons, path)
+    log_rejected(session, occasion, fresh.best(MEMORIES).rejected)
+    log_sent(occasion, reasons)
+    return Surfaced([each.hit for each in sent], text)
 
 
-def _marks(lesson: list[_Found]) -> set[str]:
-    return {mark_of(each.hit.memory) for each in lesson}
+def _leaders(selection: Selection) -> list[Scored]:
+    """Return the best wording of each lesson."""
+    return [lesson[0] for lesson in selection.lessons]
 
 
-def _text(heading: str, hits: list[Hit], counted: Sequence[Hit] = ()) -> str:
-    if not hits:
+def _not_yet_sent(selection: Selection, receipts: Collection[str]) -> Selection:
+    return selection.without(
+        "this conversation has had it",
+        lambda lesson: any(receipt_of(each.memory) in receipts for each in lesson),
+    )
+
+
+def _text(heading: str, sent: Sequence[Scored], counted: Sequence[Scored]) -> str:
+    if not sent:
         return ""
-    memories = [hit.memory for hit in hits]
-    also_stale = [hit.memory for hit in counted if hit.memory.is_stale][:_STALE_NAMED]
+    memories = [each.memory for each in sent]
+    also_stale = [each.memory for each in counted if each.memory.is_stale][:_STALE_NAMED]
     closing = briefing.stale_advice([*memories, *also_stale])
     if counted:
         closing.insert(0, briefing.MORE_FOR_FILE.format(len(counted)))
@@ -164,11 +125,11 @@ def _text(heading: str, hits: list[Hit], counted: Sequence[Hit] = ()) -> str:
     return "\n".join([heading, *briefing.entries_within(memories, room), *closing])
 
 
-def _reasons(hits: list[Hit]) -> dict[str, str]:
-    """Without the words that matched: they are the memory's own, and must go when it is erased."""
+def _reasons(sent: Sequence[Scored]) -> dict[str, str]:
+    """Return why each was sent, by id. Matched words are left out, as `forget` must erase them."""
 
-    def reason(hit: Hit) -> str:
-        kinds = dict.fromkeys(why.partition(":")[0] for why in hit.why)
-        return ", ".join([*kinds, *(["stale"] if hit.memory.is_stale else [])])
+    def reason(scored: Scored) -> str:
+        kinds = dict.fromkeys(evidence.kind for evidence in scored.evidence)
+        return ", ".join([*kinds, *(["stale"] if scored.memory.is_stale else [])])
 
-    return {hit.memory.id: reason(hit) for hit in hits}
+    return {each.memory.id: reason(each) for each in sent}

@@ -1,7 +1,6 @@
 """The rare reminder, at the end of a turn, to save what was learned."""
 
 import time
-from contextlib import suppress
 
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
@@ -9,6 +8,7 @@ from superclawd_ls.service.assistants.conversations import delivery
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store import ranking_queries
 from superclawd_ls.store.conversations import Standing
+from superclawd_ls.system.logs import best_effort, log
 
 REMINDER = (
     "superclawd: nothing has been saved from this stretch of work. If it taught something that "
@@ -17,7 +17,7 @@ REMINDER = (
     "there is nothing, and then the turn can simply end, with no need to repeat the answer."
 )
 
-_EDIT = 5  # as much work as this many other tool calls
+_EDIT = 5  # an edit counts as this many other tool calls
 _REAL_WORK = 15
 _QUIET_SECONDS = 45 * 60
 
@@ -26,14 +26,17 @@ def note_work(session: Session, conversation: Conversation, *, is_edit: bool) ->
     """Count one tool call."""
     if not (conversation.id and session.settings.capture_reminder):
         return
-    with suppress(StoreError), (state := session.profile.conversations).write():
+    with (
+        best_effort("count a tool call", StoreError),
+        (state := session.profile.conversations).write(),
+    ):
         before = state.standing(conversation.id)
         work, since = before.work + (_EDIT if is_edit else 1), before.work_since or time.time()
         state.put_standing(conversation.id, before._replace(work=work, work_since=since))
 
 
 def reminder(session: Session, conversation: Conversation) -> str:
-    """Usually empty. It is given only once that is on record, so it can never loop."""
+    """Return the reminder if it is due, else nothing. It is recorded first, so it cannot loop."""
     if not (conversation.id and session.settings.capture_reminder):
         return ""
     now = time.time()
@@ -46,9 +49,10 @@ def reminder(session: Session, conversation: Conversation) -> str:
             is_due = not ranking_queries.captured_since(session.store, session.repository.id, since)
             after = Standing(before.briefed_after, reminded_at=now if is_due else None)
             state.put_standing(conversation.id, after)
-    except StoreError:
+    except StoreError as error:
+        log.info("could not record a reminder (%s)", error)
         return ""
     if is_due:
-        with delivery(session, conversation) as look:
-            look.send("reminder", REMINDER, {})
+        with delivery(session, conversation) as pending:
+            pending.send("reminder", REMINDER, {})
     return REMINDER if is_due else ""

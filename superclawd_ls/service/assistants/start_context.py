@@ -1,7 +1,6 @@
 """What an assistant is given at the start of a conversation: TEAM, CORE and INDEX."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,23 +16,31 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.settings import NO_MODEL
 from superclawd_ls.presentation import briefing, wording
 from superclawd_ls.presentation.briefing import size_of
-from superclawd_ls.search.paraphrases import Gist, say_the_same
-from superclawd_ls.service.assistants.conversations import delivery, marks_of
+from superclawd_ls.service.assistants.conversations import delivery, receipts_of
+from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
-from superclawd_ls.service.retrieval import filters, for_start
+from superclawd_ls.service.retrieval.filters import read_by_the_client
+from superclawd_ls.service.retrieval.for_start import (
+    Repeats,
+    StartCandidates,
+    changed_files,
+    for_start,
+)
+from superclawd_ls.service.retrieval.selection import Rejected, Scored
 from superclawd_ls.service.transfer.file_watch import follow_edits
+from superclawd_ls.system.logs import best_effort
 
 BUDGET = 8000
 
-# Each part is sure of its share, and the team has the rest. What one leaves, the others may use.
+# CORE and INDEX are guaranteed these bytes, and TEAM the rest. Unused room goes to the others.
 _CORE_SHARE = 2400
 _INDEX_SHARE = 1600
 _CORE_MEMORIES = 10
-_SURELY_TOO_MANY = 150  # team memories, for their share, however short they are
+_SURELY_TOO_MANY = 150  # this many team memories overflow their share, however short they are
 _CORE_ENTRY = 1200  # a longer memory would crowd out the rest, so it goes in the INDEX
-_FRAME = 220  # the headings and the last line
+_FRAME = 220  # bytes, for the headings and the last line
 _TEAM_SHARE = BUDGET - _CORE_SHARE - _INDEX_SHARE - _FRAME - len(briefing.INTRODUCTION)
 
 
@@ -52,8 +59,9 @@ class Context(Struct, frozen=True):
 class _Choice(NamedTuple):
     record: Record
     memory: Memory
+    score: float
     why: str
-    size: int  # in full, with its line break
+    size: int  # in bytes, in full and with its line break
 
 
 class _Layout(Struct, frozen=True):
@@ -61,25 +69,6 @@ class _Layout(Struct, frozen=True):
     core: list[_Choice]
     index: list[_Choice]
     omitted: int
-
-
-class _Wordings:
-    """CORE is chosen twice, before and after the team has its room. Each pair is compared once."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._gists: dict[int, Gist] = {}
-        self._verdicts: dict[tuple[int, int], bool] = {}
-
-    def say_the_same(self, one: Record, other: Record) -> bool:
-        if (pair := (one.key, other.key)) not in self._verdicts:
-            self._verdicts[pair] = say_the_same(self._gist(one), self._gist(other))
-        return self._verdicts[pair]
-
-    def _gist(self, record: Record) -> Gist:
-        if record.key not in self._gists:
-            (self._gists[record.key],) = filters.gists_of(self._session, [record])
-        return self._gists[record.key]
 
 
 def context(
@@ -90,13 +79,18 @@ def context(
     compaction: int = 0,
     is_preview: bool = False,
 ) -> Context:
-    """It starts the conversation afresh. A preview is left out of the list of injections."""
+    """Return the starting context, and reset what the conversation is known to have had.
+
+    A preview is left out of the list of injections.
+    """
     session = _as_assistant(session)
     follow_edits(replace(session, settings=replace(session.settings, model=NO_MODEL)))
-    left_out = filters.read_by_the_client(session, conversation.client, directory)
-    layout = _lay_out(session, for_start.changed_files(session), left_out)
+    left_out = read_by_the_client(session, conversation.client, directory)
+    candidates = for_start(session, changed_files(session), left_out)
+    layout = _lay_out(session, candidates)
     text, in_full = _text(session, layout), [*layout.team, *layout.core]
     mark_used(session, (c.record.key for c in in_full if c.record.kind == "preference"))
+    _log(session, candidates, layout)
     if not is_preview:
         _record(session, conversation, compaction, text, layout)
     titles = [Title(choice.memory.id, choice.memory.title) for choice in layout.index]
@@ -104,11 +98,13 @@ def context(
 
 
 def overflow_warnings(session: Session) -> list[str]:
+    """Return a warning if the team's memories do not all fit in the starting context."""
     memories, scope = session.store.memories, session.scope("team")
     team, some = memories.count(scope), present(session, memories.newest(scope, _SURELY_TOO_MANY))
     if sum(size_of(briefing.entry(memory)) + 1 for memory in some) <= _TEAM_SHARE:
         return []
-    over = team - len(_lay_out(_as_assistant(session), (), ()).team)
+    assistant = _as_assistant(session)
+    over = team - len(_lay_out(assistant, for_start(assistant, (), ())).team)
     if not over:
         return []
     return [
@@ -121,46 +117,39 @@ def _as_assistant(session: Session) -> Session:
     return replace(session, actor=Actor("assistant", session.actor.agent), whole_profile=False)
 
 
-def _lay_out(session: Session, changed: Sequence[str], left_out: Collection[int]) -> _Layout:
-    scope = session.scope()
-    learned_tiers = tuple(tier for tier in scope.tiers if tier != "team")
-    silent: set[int] = set()  # those about another branch's code
-
-    def choices(**narrowing: object) -> list[_Choice]:
-        ranked = for_start.most_relevant(session, replace(scope, **narrowing), changed, left_out)
-        shown = present(session, [record for record, _ in ranked])
-        made = [
-            _Choice(record, memory, why, size_of(briefing.entry(memory)) + 1)
-            for (record, why), memory in zip(ranked, shown, strict=True)
-        ]
-        silent.update(
-            c.record.key
-            for c in made
-            if filters.is_about_another_branch(session, c.record, c.memory)
-        )
-        return [choice for choice in made if choice.record.key not in silent]
-
-    all_team, learned = choices(tiers=("team",)), choices(tiers=learned_tiers)
+def _lay_out(session: Session, candidates: StartCandidates) -> _Layout:
+    """Share the budget out. CORE is chosen twice: before and after the team has taken its room."""
+    all_team, learned = _choices(candidates.team), _choices(candidates.learned)
     room = BUDGET - _FRAME - size_of(_introduction(session))
-    wordings = _Wordings(session)
-    core = _core(wordings, learned, _CORE_SHARE, all_team)
+    repeats = Repeats(session)
+    core = _core(repeats, learned, _CORE_SHARE, all_team)
     rest = _without([*all_team, *learned], core)
     kept_for_index = min(_INDEX_SHARE, _title_size(rest))
     team = _that_fit(all_team, room - _full_size(core) - kept_for_index)
-    core = _core(wordings, learned, room - _full_size(team) - kept_for_index, team)
+    core = _core(repeats, learned, room - _full_size(team) - kept_for_index, team)
     index = _index(
         _without(all_team, team), _without(learned, core), room - _full_size([*team, *core])
     )
-    memories = session.store.memories
-    known = memories.count(replace(scope, among=tuple(left_out))) if left_out else 0
-    total = memories.count(scope) - known - len(silent)
-    return _Layout(team, core, index, max(0, total - len(team) - len(core) - len(index)))
+    return _Layout(team, core, index, max(0, candidates.total - len(team) - len(core) - len(index)))
+
+
+def _choices(scored: Sequence[Scored]) -> list[_Choice]:
+    return [
+        _Choice(
+            record,
+            memory,
+            score,
+            ", ".join(map(str, evidence)),
+            size_of(briefing.entry(memory)) + 1,
+        )
+        for record, memory, score, evidence in scored
+    ]
 
 
 def _core(
-    wordings: _Wordings, learned: list[_Choice], room: int, team: list[_Choice]
+    repeats: Repeats, learned: list[_Choice], room: int, team: list[_Choice]
 ) -> list[_Choice]:
-    """What is stale gives way to what is sound, and nothing is said twice."""
+    """Choose the memories for CORE: sound ones before stale ones, and no lesson twice."""
     short = [choice for choice in learned if choice.size <= _CORE_ENTRY]
     short[: 2 * _CORE_MEMORIES] = sorted(
         short[: 2 * _CORE_MEMORIES], key=lambda choice: choice.memory.is_stale
@@ -170,7 +159,7 @@ def _core(
     for choice in short:
         if choice.size > room:
             continue
-        if not any(wordings.say_the_same(choice.record, other) for other in said):
+        if not any(repeats.say_the_same(choice.record, other) for other in said):
             core.append(choice)
             room -= choice.size
         said.append(choice.record)  # a repeat too, as it may be nearer to the next wording
@@ -189,7 +178,7 @@ def _that_fit(choices: list[_Choice], room: int) -> list[_Choice]:
 
 
 def _index(team: list[_Choice], learned: list[_Choice], room: int) -> list[_Choice]:
-    """The team's overflow comes first, but takes no more than half from the learned ones."""
+    """Choose the titles for INDEX. The team's come first, in at most half of a contested room."""
 
     def leading(choices: list[_Choice], room: int) -> list[_Choice]:
         for count, choice in enumerate(choices):
@@ -237,9 +226,24 @@ def _record(
     session: Session, conversation: Conversation, compaction: int, text: str, layout: _Layout
 ) -> None:
     if conversation.id:
-        with suppress(StoreError), session.profile.conversations.write():
+        with best_effort("reset a conversation", StoreError), session.profile.conversations.write():
             session.profile.conversations.start_afresh(conversation.id, compaction)
-    with delivery(session, conversation) as look:
-        look.added = marks_of(choice.memory for choice in (*layout.team, *layout.core))
-        reasons = {choice.memory.id: "team" for choice in layout.team}
-        look.send("start", text, reasons | {c.memory.id: f"CORE: {c.why}" for c in layout.core})
+    with delivery(session, conversation) as pending:
+        pending.added = receipts_of(choice.memory for choice in (*layout.team, *layout.core))
+        pending.send("start", text, _reasons(layout))
+
+
+def _reasons(layout: _Layout) -> dict[str, str]:
+    reasons = {choice.memory.id: "team" for choice in layout.team}
+    return reasons | {choice.memory.id: f"CORE: {choice.why}" for choice in layout.core}
+
+
+def _log(session: Session, candidates: StartCandidates, layout: _Layout) -> None:
+    sent = _reasons(layout) | {choice.memory.id: "INDEX, by title only" for choice in layout.index}
+    unplaced = [
+        Rejected(each.record.key, each.score, "no room")
+        for each in (*candidates.team, *candidates.learned)
+        if each.memory.id not in sent
+    ]
+    log_rejected(session, "start", [*candidates.rejected, *unplaced])
+    log_sent("start", sent)

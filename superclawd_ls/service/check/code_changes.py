@@ -11,7 +11,7 @@ Differences = list[str | None]  # one for each of a memory's anchors
 
 
 def differences(session: Session, memories: Sequence[Memory]) -> dict[str, Differences]:
-    """By id. Many at once take one look at the checkout."""
+    """Return, by memory id, a diff for each stale anchor. The checkout is scanned once for all."""
     shown = {memory.id: memory for memory in memories}
     stale = filter(None, (session.store.memories.by_id(m.id) for m in memories if m.is_stale))
     records = [record for record in stale if record.revision == shown[record.id].revision]

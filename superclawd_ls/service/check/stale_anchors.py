@@ -1,4 +1,4 @@
-"""Reviewing which memories their code has moved on from."""
+"""Finding the memories whose anchored code has changed or is gone."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ class Checked(Struct, frozen=True):
 
 
 def check(session: Session, since: str | None = None) -> Checked:
-    """Every memory anchored to a file or range here, or those that changes since put in doubt."""
+    """Return the memories anchored here; with `since`, only those made stale after that commit."""
     records = [
         record
         for record in session.store.memories.anchored(session.review_scope())
@@ -39,7 +39,7 @@ def _doubted_since(session: Session, records: Sequence[Record], revision: str) -
         raise InvalidInput("checking since a commit needs git, which is not installed")
     if commit is None:
         raise InvalidInput(f"git knows no commit {revision!r} here; in CI it may need fetching")
-    # What the other side did after this branch left it is not this branch's doing.
+    # Compare from the merge base, so that later commits on the other branch do not count.
     fork = history.fork(commit, history.head().commit) or commit
     owned = [(record.key, pin) for record in records for pin in record.pins if pin.path]
     verdicts = session.checkout.put_in_doubt([pin for _, pin in owned], fork, session.buffers)

@@ -1,9 +1,8 @@
-"""The embedding model of this process. Its absence costs search by meaning and nothing else."""
+"""This process's embedding model. Without it, everything works but search by meaning."""
 
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,16 +10,17 @@ from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.model_sources import ModelSource
+from superclawd_ls.system.logs import best_effort
 
 EMBED_REQUEST = b"embed"
 
 _RETRY_SECONDS = 300
-_LENDER_SECONDS = 2.0
-_BORROWED_TEXTS = 100  # bulk work is the command's own, and not for an editor's server
+_SERVER_SECONDS = 2.0
+_BORROWED_TEXTS = 100  # past this a command loads its own model, to spare the server
 
 
 class EmbeddingModel:
-    """With `lenders`, the home of running servers, it first tries a model that they have loaded."""
+    """Loads a model on demand. Given `servers_home`, it first tries a running server's copy."""
 
     def __init__(
         self,
@@ -28,7 +28,7 @@ class EmbeddingModel:
         source: ModelSource,
         progress: Progress,
         warn: Callable[[str], None],
-        lenders: Path | None = None,
+        servers_home: Path | None = None,
     ) -> None:
         self.name = name
         self.identity = source.identity
@@ -36,7 +36,7 @@ class EmbeddingModel:
         self._source = source
         self._progress = progress
         self._warn = warn
-        self._lenders = lenders
+        self._servers_home = servers_home
         self._embedder: Embedder | None = None
         self._failed_at: float | None = None
         self._loading = threading.Lock()
@@ -49,19 +49,19 @@ class EmbeddingModel:
         return self._embedder is not None or self._source.is_present()
 
     def embedder(self, *, download: bool) -> Embedder | None:
-        """Loads the model if need be. None when it cannot be had just now."""
-        if self._embedder is None and self._lenders and self._borrow(self._lenders, ""):
-            self._embedder = _Borrowed(partial(self._borrow, self._lenders), self._source.load)
-        if self._embedder is None and not self._is_resting():
+        """Return the embedder, loading it if need be, or None if it is not available now."""
+        if self._embedder is None and self._servers_home and self._borrow(self._servers_home, ""):
+            self._embedder = _Borrowed(partial(self._borrow, self._servers_home), self._source.load)
+        if self._embedder is None and not self._failed_recently():
             if download and not self._source.is_present():
                 self._attempt(lambda: self._source.fetch(self._progress))
             with self._loading:
-                if self._embedder is None and not self._is_resting() and self.is_present():
+                if self._embedder is None and not self._failed_recently() and self.is_present():
                     self._attempt(self._load)
         return self._embedder
 
     def lent_vector(self, identity: str, text: str) -> bytes | None:
-        """For another process. Nothing is loaded on its behalf."""
+        """Embed a text for another process, if the same model is already loaded here."""
         embedder = self._embedder
         return embedder.embed(text) if embedder and identity == self.identity else None
 
@@ -69,15 +69,15 @@ class EmbeddingModel:
         from superclawd_ls.system import sidecar
 
         parts = (part.encode(errors="replace") for part in (self.name, self.identity, text))
-        with suppress(TimeoutError):
-            return sidecar.ask(str(home), [EMBED_REQUEST, *parts], _LENDER_SECONDS)
+        with best_effort("borrow a server's model", TimeoutError):
+            return sidecar.ask(str(home), [EMBED_REQUEST, *parts], _SERVER_SECONDS)
         return None
 
     def _load(self) -> None:
         self._embedder = self._source.load()
         self.problem = None
 
-    def _is_resting(self) -> bool:
+    def _failed_recently(self) -> bool:
         return self._failed_at is not None and time.monotonic() - self._failed_at < _RETRY_SECONDS
 
     def _attempt(self, step: Callable[[], None]) -> None:

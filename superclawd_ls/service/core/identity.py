@@ -1,4 +1,4 @@
-"""Deciding which repository a folder belongs to. Its name never has a say."""
+"""Deciding which repository a folder belongs to. The folder's name is never used for that."""
 
 import hashlib
 
@@ -30,7 +30,7 @@ def identify(registry: Registry, location: Location) -> Repository:
 
 
 def adopt(registry: Registry, foreign: Repository) -> Repository:
-    """The local entry for a repository that another machine's export names."""
+    """Return the local entry for a repository that another machine's export names."""
     with registry.write():
         local_id = next(filter(None, map(registry.marked, foreign.marks)), foreign.id)
         registry.add(local_id, foreign.name, foreign.marks)
@@ -43,7 +43,7 @@ def _is_current(known: KnownFolder, location: Location) -> bool:
 
 
 def _refresh_known_folders(registry: Registry) -> None:
-    """The original of a new clone may have got its first commit or remote since we saw it."""
+    """Read changed folders again: a new clone's original may have gained a commit or a remote."""
     for known in registry.folders():
         location = locate(known.path)
         is_still_there = known.key in folder_keys(location.main_folder)

@@ -13,7 +13,7 @@ _CANDIDATES_NAMED = 5
 
 
 def find(session: Session, prefix: str, *, any_agent: bool = False) -> Record:
-    """The memory with this id, or the only one whose id starts with it."""
+    """Return the memory with this id, or the only one whose id starts with it."""
     if not prefix.strip():
         raise InvalidInput("the id is empty")
     memories, scope = session.store.memories, session.id_scope()

@@ -1,4 +1,4 @@
-"""Where a memory lives, and which memories live together."""
+"""Which repository, workspace or agent owns a memory."""
 
 from msgspec.structs import replace
 
@@ -11,7 +11,9 @@ from superclawd_ls.store.profile import Store
 
 
 def assign_owner(record: Record, repository: Repository, *, tied: bool = False) -> Record:
-    """The record as its tier places it. `tied` keeps any private one in the repository."""
+    """Return the record with the owner that its tier implies.
+
+    `tied` keeps any private one in the repository."""
     stays = tied or record.tier != "private" or any(map(is_specific, record.pins))
     workspace = repository.workspace if record.tier in ("team", "agent") else None
     return replace(
@@ -23,24 +25,25 @@ def assign_owner(record: Record, repository: Repository, *, tied: bool = False) 
 
 
 def is_repo_bound(record: Record) -> bool:
-    """Whether more than its anchors keeps it in its repository, such as the file it came from."""
+    """Return whether it stays in its repository even without anchors, as an imported one does."""
     is_unanchored = record.tier == "private" and not any(map(is_specific, record.pins))
     return record.repo is not None and (is_unanchored or record.source is not None)
 
 
 def is_specific(pin: Pin) -> bool:
+    """Return False for a glob that matches every file, which says nothing about a place."""
     return pin.glob is None or not globs.is_catch_all(pin.glob)
 
 
 def same_owner(one: Record, other: Record) -> bool:
-    return _home(one) == _home(other)
+    return _owner(one) == _owner(other)
 
 
 def twin_of(store: Store, record: Record) -> Record | None:
-    """Another memory with the same text in the same scope, an active one for choice."""
+    """Return another memory with the same text and owner, preferring an active one."""
     twins = store.memories.with_text(EVERY_MEMORY, record.text)
     return next((t for t in twins if t.key != record.key and same_owner(t, record)), None)
 
 
-def _home(record: Record) -> tuple[str | None, ...]:
+def _owner(record: Record) -> tuple[str | None, ...]:
     return record.tier, record.workspace or record.repo, record.agent

@@ -19,7 +19,7 @@ class BadAnchor(InvalidInput):
 
 
 def pin_all(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...], int]:
-    """The pins, and how many secrets were taken out of their code."""
+    """Return a pin for each target, and how many secrets were taken out of their code."""
     pinned = [_pin(session, target) for target in dict.fromkeys(targets)]
     return tuple(each.pin for each in pinned), sum(each.secrets for each in pinned)
 
@@ -40,7 +40,7 @@ def matches_nothing(session: Session, glob: str) -> bool:
 
 
 def unseen_pins(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
-    """Those of `pins` that point somewhere the record does not, wherever its code has moved."""
+    """Return those of `pins` that point at code which the record is not anchored to now."""
     if not pins:
         return ()
     taken = {_spot(placement.anchor) for placement in place(session, [record])[0]}
@@ -48,7 +48,7 @@ def unseen_pins(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[
 
 
 def release_committed(session: Session) -> None:
-    """Let the code of pins on new files be shared, now that git has it anyway."""
+    """Allow sharing the code of pins on untracked files that have been committed since."""
     scope, memories = session.review_scope(), session.store.memories
 
     def withheld() -> list[Record]:

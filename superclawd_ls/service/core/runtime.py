@@ -95,13 +95,13 @@ class Runtime:
             return self._checkouts[root]
 
     def model(self, setting: str) -> EmbeddingModel | None:
-        """None when the setting asks for keyword search only. Loads nothing."""
+        """Return the model that a setting names, still unloaded, or None for keywords only."""
         with self._opening:
             if setting not in self._models:
                 source = source_for(setting)
-                lenders = None if self.role.keeps_model_loaded else self.home
+                servers_home = None if self.role.keeps_model_loaded else self.home
                 self._models[setting] = (
-                    EmbeddingModel(setting, source, self.progress, self.warn, lenders)
+                    EmbeddingModel(setting, source, self.progress, self.warn, servers_home)
                     if source
                     else None
                 )

@@ -56,12 +56,12 @@ class Session(Struct, frozen=True, kw_only=True):
         return self.settings.author or users[root]
 
     def embedder(self) -> Embedder | None:
-        """A command waits for the download; a server answers by keyword meanwhile."""
+        """Return the embedder, or None. A command waits for its download; a server does not."""
         model = self.model
         return model.embedder(download=not self.runtime.role.has_chores) if model else None
 
     def scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
-        """The active memories that apply to the caller here. `narrowing` sets fields of Scope."""
+        """Return the scope of active memories that apply here. `narrowing` sets its fields."""
         hides_private = not (self.actor.is_person or self.settings.private_memory)
         tiers = (tier,) if tier else TIERS
         workspace = self.repository.workspace
@@ -76,11 +76,11 @@ class Session(Struct, frozen=True, kw_only=True):
         return replace(scope, **narrowing)
 
     def review_scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
-        """As `scope`, but a person who names no agent sees what every agent learned."""
+        """Return `scope`, widened to every agent's memories for a person who names no agent."""
         return self.scope(tier, every_agent=self.actor == PERSON, **narrowing)
 
     def id_scope(self) -> Scope:
-        """What an id can name: a memory in any state, and for a person any agent's."""
+        """Return what an id can name: a memory in any state, and for a person any agent's."""
         return self.scope(states=STATES, every_agent=self.actor.is_person)
 
 
@@ -95,7 +95,7 @@ def open_session(
     even_if_off: bool = False,
     environment: Mapping[str, str] = os.environ,
 ) -> Session:
-    """In the git repository around `path`; else in the folder `fallback`, or `path` itself."""
+    """Open the repository around `path`. Outside git, use `fallback`, or else `path` itself."""
     location = locate(path, fallback)
     repository = identify(runtime.registry, location)
     settings = runtime.settings_file.load(repository.id, environment)
@@ -120,7 +120,7 @@ def open_session(
 
 
 def _take_over(profile: Profile, old_id: str, new_id: str) -> None:
-    """Bring along what was saved before a folder turned out to be a known repository."""
+    """Move to a known repository what was saved before a folder turned out to be its clone."""
     memories = profile.store.memories
     if profile.until_changed(("keys of", old_id), lambda: memories.keys_of_repository(old_id)):
         with profile.store.write():

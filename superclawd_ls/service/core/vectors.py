@@ -1,9 +1,8 @@
-"""Giving memories their vectors. It never holds up a save, and picks up where it was stopped."""
+"""Embedding memories. It never delays a save, and resumes after an interruption."""
 
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 
 from superclawd_ls.model.errors import StoreError
@@ -13,6 +12,7 @@ from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import second_thread
+from superclawd_ls.system.logs import best_effort
 
 _BATCH = 64
 _THREADS = 4
@@ -24,14 +24,14 @@ PendingVector = Callable[[], bytes]
 
 
 def embed_ahead(session: Session, draft: Record) -> PendingVector | None:
-    """A server makes a memory's vector while the memory is being written."""
+    """Start embedding a draft on a second thread, if a server has its model loaded."""
     model = session.model if session.runtime.role.keeps_model_loaded else None
     embedder = model.loaded if model else None
     return second_thread.start(partial(embedder.embed, meaning_text(draft))) if embedder else None
 
 
 def embed_one(session: Session, record: Record, ahead: PendingVector | None = None) -> bytes | None:
-    """A saved memory's vector, made and stored if need be. None without a model."""
+    """Return a saved memory's vector, made and stored if need be, or None without a model."""
     model = session.model
     if model is None:
         return None
@@ -41,13 +41,13 @@ def embed_one(session: Session, record: Record, ahead: PendingVector | None = No
         return None
     vector = ahead() if ahead else embedder.embed(meaning_text(record))
     # The memory is safe already, and a vector that is missing is made again later.
-    with suppress(StoreError), session.store.write_if_free():
+    with best_effort("store a vector", StoreError), session.store.write_if_free():
         session.store.vectors.put(record, model.identity, vector)
     return vector
 
 
 def missing_vectors(session: Session) -> list[int]:
-    """The keys of this profile's memories that have no vector yet, newest first."""
+    """Return the keys of this profile's memories that have no vector yet, newest first."""
     model = session.model
     if model is None:
         return []
@@ -84,10 +84,10 @@ def fill_vectors(session: Session) -> None:
 
 
 def fill_some_vectors(session: Session, embedder: Embedder, seconds: float) -> None:
-    """Catch up for a moment before a search, without ever waiting for a writer."""
+    """Embed missing memories for at most this long, without waiting for a writer."""
     deadline = time.monotonic() + seconds
     keys = missing_vectors(session)
-    with suppress(StoreError):
+    with best_effort("store vectors before a search", StoreError):
         for start in range(0, len(keys), _BATCH_IN_A_HURRY):
             batch = keys[start : start + _BATCH_IN_A_HURRY]
             _embed(session, embedder, batch, lambda steps: None, may_wait=False)

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.profile import Store
+from superclawd_ls.system.logs import best_effort
 
 
 def put(store: Store, record: Record, events: Iterable[HistoryEvent]) -> Record:
@@ -23,7 +23,7 @@ def put(store: Store, record: Record, events: Iterable[HistoryEvent]) -> Record:
 
 
 def mark_used(session: Session, keys: Iterable[int]) -> None:
-    """Best effort: a read never waits for a writer, and works on a read-only store."""
+    """Restart these memories' decay clocks, unless the store is busy or read-only."""
     if used := list(keys):
-        with suppress(StoreError), session.store.write_if_free():
+        with best_effort("record use", StoreError), session.store.write_if_free():
             session.store.memories.mark_used(used, time.time())

@@ -25,7 +25,7 @@ from superclawd_ls.service.retrieval.for_capture import similar_to
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
-    """What is left out is taken from the superseded memory, if there is one."""
+    """What to save. Fields that are left out come from the superseded memory, if there is one."""
 
     text: str
     title: str | None = None
@@ -46,6 +46,7 @@ class Captured(Struct, frozen=True):
 
 
 def capture(session: Session, lesson: Lesson) -> Captured:
+    """Save a lesson, or merge it into the memory that already has its text."""
     if lesson.locked:
         require_person(session.actor, "lock a memory")
     corrected = find(session, lesson.supersedes) if lesson.supersedes else None
@@ -100,7 +101,7 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
 
 
 def _inherited_pins(session: Session, corrected: Record) -> tuple[Pin, ...]:
-    """A correction is about the code as it is now."""
+    """Return the corrected memory's pins for its successor: changed ones renewed, lost dropped."""
     placed = zip(corrected.pins, place(session, [corrected])[0], strict=True)
     return tuple(
         session.checkout.confirm(pin, session.buffers) if now.anchor.state == "changed" else pin
@@ -110,6 +111,7 @@ def _inherited_pins(session: Session, corrected: Record) -> tuple[Pin, ...]:
 
 
 def _repeated(session: Session, draft: Record) -> Record | None:
+    """Return the memory that the draft repeats, if any."""
     twin = twin_of(session.store, draft)
     if session.actor.is_person or (twin and twin.state == "active"):
         return twin
@@ -121,6 +123,7 @@ def _repeated(session: Session, draft: Record) -> Record | None:
 def _fold_in(
     session: Session, known: Record, draft: Record, new_pins: tuple[Pin, ...], *, corrects: bool
 ) -> Record:
+    """Add a repeat's anchors, tags and lock to the known memory, and revive it if allowed."""
     if not (same_owner(known, draft) and may_change(session.actor, known)):
         mark_used(session, [known.key])
         return known

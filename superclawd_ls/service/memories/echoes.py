@@ -14,7 +14,7 @@ _WORD = re.compile(r"\w+")
 
 
 def echoed(session: Session, text: str) -> Record | None:
-    """The memory that the text repeats in our own format, or as an item of a list."""
+    """Return the memory that the text merely repeats, in our own format or as a list item."""
     scope = session.scope(states=STATES)
     listed = session.store.memories.with_text(scope, _BULLET.sub("", text))
     if listed:

@@ -1,4 +1,4 @@
-"""Changing what a memory says, where it lives and what it is anchored to."""
+"""Changing a memory's text, tier and anchors."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -40,7 +40,7 @@ class Edited(Struct, frozen=True):
 
 
 def edit(session: Session, memory_id: str, changes: Changes) -> Edited:
-    """New words are about the code as it is now, so they also confirm the changed anchors."""
+    """Apply changes to a memory. A new text also confirms its changed anchors."""
     pins, secrets_in_code = pin_all(session, changes.targets or ())
     read = find(session, memory_id)
     pins = _succeeding_the_stale(session, read, pins)
@@ -83,7 +83,7 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
 
 
 def detach_lost(session: Session, memory_id: str) -> Edited:
-    """Keep a memory without those of its anchors whose code is gone."""
+    """Remove a memory's lost anchors."""
     record = find(session, memory_id)
     require_change(session.actor, record)
     placed = zip(record.pins, place(session, [record])[0], strict=True)
@@ -94,7 +94,7 @@ def detach_lost(session: Session, memory_id: str) -> Edited:
 
 
 def confirm(session: Session, ids: Sequence[str]) -> Memories:
-    """Say that memories still hold for their code as it is now. All of them, or none."""
+    """Accept the memories' code as it is now. If one cannot be confirmed, none is."""
     records = find_all(session, ids)
     for record in records:
         require_change(session.actor, record)
@@ -108,7 +108,7 @@ def confirm(session: Session, ids: Sequence[str]) -> Memories:
 
 
 def _succeeding_the_stale(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
-    """The new pins remember the stale ones, as other branches may still have that code."""
+    """Return the pins with the stale ones as earlier versions, which other branches may have."""
     if not any(pin.path for pin in pins):
         return tuple(pins)
     placed = zip(record.pins, place(session, [record])[0], strict=True)
@@ -136,7 +136,7 @@ def _confirmed(session: Session, record: Record) -> Record:
 
 
 def _renewed_pins(session: Session, record: Record) -> dict[Pin, Pin]:
-    """For each pin whose code has changed, one that accepts the code as it is now."""
+    """Map each pin whose code has changed to one that accepts the code as it is now."""
     placed = zip(record.pins, place(session, [record])[0], strict=True)
     changed = [pin for pin, now in placed if now.anchor.state == "changed"]
     return {pin: session.checkout.confirm(pin, session.buffers) for pin in changed}

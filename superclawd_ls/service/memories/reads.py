@@ -1,4 +1,4 @@
-"""Looking memories up by id, listing them, and the decay review."""
+"""Reading memories: by id, as a list, and with their history."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -49,13 +49,13 @@ def list_memories(
     tags: Sequence[str] = (),
     limit: int | None = None,
 ) -> Memories:
-    """Newest first."""
+    """Return the memories that match the filters, newest first."""
     scope = session.review_scope(tier, states=tuple(states), tags=tuple(tags))
     return Memories(present(session, session.store.memories.newest(scope, limit)))
 
 
 def history(session: Session, memory_id: str) -> MemoryHistory:
-    """Oldest first, with the steps of the memories that this one superseded."""
+    """Return a memory's history, oldest first, with that of the memories it superseded."""
     record = find(session, memory_id)
     line = [record]
     for successor in line:  # grows as it is walked

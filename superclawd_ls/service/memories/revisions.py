@@ -1,4 +1,4 @@
-"""The one way in which a memory is written."""
+"""Saving a caller's change as a new revision of a memory."""
 
 import time
 
@@ -12,7 +12,7 @@ from superclawd_ls.service.sharing.approval import note_step
 
 
 def save(session: Session, record: Record, action: Action, detail: str | None = None) -> Record:
-    """Store one step that the caller took. A record that exists goes up a revision."""
+    """Clean and store a record, add the action to its history, and hold it for review if due."""
     record, _ = clean(replace(record, revision=record.revision + bool(record.key)))
     event = HistoryEvent(
         at=time.time(),

@@ -32,7 +32,7 @@ class Usage(Struct, frozen=True):
 
 
 def meter(session: Session, returned: Sequence[Record]) -> None:
-    """Record one call of get_memories. A broken ledger never withholds a memory."""
+    """Record one call of get_memories. If the ledger is broken, this only warns."""
     if session.settings.plan != "paid" or not any(r.tier in _METERED_TIERS for r in returned):
         return
     where = session.profile.name, session.repository.name

@@ -13,25 +13,30 @@ from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.ranking import Candidate, fuse
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import fill_some_vectors
+from superclawd_ls.service.retrieval.selection import Evidence
 from superclawd_ls.system import second_thread
 
 Mode = Literal["hybrid", "keyword"]
 
 _POOL = 100
+_KEYWORDS_SHOWN = 4
 _CATCH_UP_SECONDS = 2.0
 _WARM_CATCH_UP_SECONDS = 0.1  # a server's chore does the rest
 
 
-class Matches(NamedTuple):
+class Candidates(NamedTuple):
     mode: Mode
     terms: dict[str, str]  # what was looked up, and how the query spelled it
     candidates: list[Candidate]  # best first
 
 
-def match(
+def find_candidates(
     session: Session, scope: Scope, query: str, embedder: Embedder | None, limit: int = 0
-) -> Matches:
-    """At least `limit` candidates, if so many are relevant. Without an embedder, by keyword."""
+) -> Candidates:
+    """Return the best candidates, at least `limit` if that many are relevant.
+
+    Without an embedder, only keywords are searched.
+    """
     if len(query.encode(errors="replace")) > limits.QUERY_BYTES:
         raise InvalidInput(f"the query is longer than {limits.QUERY_BYTES // 1024**2} MB")
     pool = max(_POOL, limit)
@@ -39,7 +44,7 @@ def match(
     by_keyword: Callable[[], dict[int, float]]
     by_keyword = cache(partial(session.store.keywords.search, scope, looked_up, pool))
     if embedder is None:
-        return Matches("keyword", looked_up, fuse(by_keyword(), {}, pool))
+        return Candidates("keyword", looked_up, fuse(by_keyword(), {}, pool))
     from superclawd_ls.service.retrieval.nearest import closest  # numpy comes with it
 
     if session.runtime.role.has_chores:
@@ -49,18 +54,23 @@ def match(
         fill_some_vectors(session, embedder, _CATCH_UP_SECONDS)
     vector = embedder.embed(terms.bounded(query))
     closeness = closest(session, scope, vector, pool, also=_when_needed(by_keyword))
-    return Matches("hybrid", looked_up, fuse(by_keyword(), closeness, pool))
+    return Candidates("hybrid", looked_up, fuse(by_keyword(), closeness, pool))
 
 
 def _when_needed(keys: Callable[[], Iterable[int]]) -> Iterator[int]:
-    """In a large store the keyword search is the slower one, so it is waited for last."""
+    """Defer a call until its keys are read. The keyword search is slower, so it is awaited last."""
     yield from keys()
 
 
 def matched_terms(
     session: Session, looked_up: dict[str, str], records: Sequence[Record]
 ) -> list[list[str]]:
-    """For each record, the query's terms that it holds, in the query's spelling."""
+    """Return for each record the query's terms that it holds, in the query's spelling."""
     found = session.store.keywords.terms_in([record.key for record in records], list(looked_up))
     spellings = ((looked_up[term] for term in found.get(record.key, ())) for record in records)
     return [list(dict.fromkeys(each)) for each in spellings]
+
+
+def match_evidence(by_meaning: bool, keywords: Sequence[str]) -> tuple[Evidence, ...]:
+    shown = (Evidence("keyword", keyword) for keyword in keywords[:_KEYWORDS_SHOWN])
+    return (Evidence("meaning"), *shown) if by_meaning else tuple(shown)

@@ -1,4 +1,4 @@
-"""Naming the memories that a new one may correct. Likeness alone never changes anything."""
+"""The memories that a new one resembles, and so may correct or repeat."""
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
@@ -12,7 +12,7 @@ _NAMED = 3
 
 
 def similar_to(session: Session, record: Record, ahead: PendingVector | None) -> list[Record]:
-    """The record is saved already, so a failure here must not be reported as the save's."""
+    """Return the most similar memories. A failure only warns, as the record is saved already."""
     try:
         return _most_alike(session, record, ahead)
     except StoreError as error:

@@ -16,10 +16,11 @@ from superclawd_ls.search.terms import file_name_phrase
 from superclawd_ls.service.core.ownership import is_specific
 from superclawd_ls.service.core.presenter import points_here, present
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.retrieval.selection import Evidence
 
-Reason = Literal["range", "file", "glob", "mention", "symbol", "guess", "related"]
+Relation = Literal["range", "file", "glob", "mention", "symbol", "guess", "related"]
 
-_SCORES: dict[Reason, float] = {
+_SCORES: dict[Relation, float] = {
     "range": 1.0,
     "file": 0.9,
     "mention": 0.7,
@@ -32,26 +33,47 @@ _MENTIONS = 500
 
 
 class FileNote(Struct, frozen=True):
-    """A memory on several ranges of a file gives one note for each."""
+    """A memory at one place in a file. One that is anchored to several ranges gives several."""
 
     key: int
     memory: Memory
-    reason: Reason
+    relation: Relation
     placement: Placement
 
     @property
     def anchor(self) -> Anchor:
         return self.placement.anchor
 
+    @property
+    def score(self) -> float:
+        return _SCORES[self.relation]
+
+    @property
+    def evidence(self) -> Evidence:
+        kinds = {
+            "range": "anchored to a range",
+            "file": "anchored to the file",
+            "glob": "glob",
+            "mention": "names the file",
+            "symbol": f"names {self.anchor.symbol}",
+            "guess": f"probably about {self.anchor.symbol}",
+            "related": "close in meaning",
+        }
+        return Evidence(kinds[self.relation], self.anchor.glob)
+
+    @property
+    def hit(self) -> Hit:
+        return Hit(self.memory, self.score, (str(self.evidence),))
+
 
 class _Spot(NamedTuple):
     key: int
-    reason: Reason
+    relation: Relation
     placement: Placement
 
 
 def notes_for(session: Session, path: str, text: str | None = None) -> list[FileNote]:
-    """File-level notes first, then by line. `text` is the buffer; without it the file is read."""
+    """Return a file's notes: those on the whole file, then by line. `text` is its buffer."""
     if text is not None:
         session = replace(session, buffers={**session.buffers, path: text})
     scope = session.review_scope()
@@ -62,24 +84,11 @@ def notes_for(session: Session, path: str, text: str | None = None) -> list[File
     memories = dict(zip((r.key for r in records), present(session, records), strict=True))
     notes: list[FileNote] = []
     placed: set[int] = set()
-    for key, reason, placement in sorted(spots, key=lambda spot: -_SCORES[spot.reason]):
-        if key in memories and (key not in placed or reason == "range"):
-            notes.append(FileNote(key, memories[key], reason, placement))
+    for key, relation, placement in sorted(spots, key=lambda spot: -_SCORES[spot.relation]):
+        if key in memories and (key not in placed or relation == "range"):
+            notes.append(FileNote(key, memories[key], relation, placement))
             placed.add(key)
-    return sorted(notes, key=lambda note: (note.anchor.start_line or 0, -_SCORES[note.reason]))
-
-
-def as_hit(note: FileNote) -> Hit:
-    why = {
-        "range": "anchored to a range",
-        "file": "anchored to the file",
-        "glob": f"glob: {note.anchor.glob}",
-        "mention": "names the file",
-        "symbol": f"names {note.anchor.symbol}",
-        "guess": f"probably about {note.anchor.symbol}",
-        "related": "close in meaning",
-    }
-    return Hit(note.memory, _SCORES[note.reason], (why[note.reason],))
+    return sorted(notes, key=lambda note: (note.anchor.start_line or 0, -note.score))
 
 
 def _pinned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
@@ -103,7 +112,7 @@ def _pinned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
 
 
 def _is_on_file(pin: Pin, placement: Placement) -> bool:
-    """A range that came without its code has no lines to be shown on either."""
+    """Return whether it shows at the top: a file anchor, or a range shared without its code."""
     anchor = placement.anchor
     return anchor.start_line is None and (pin.start_line is None or not anchor.is_stale)
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 from msgspec import Struct
 
@@ -19,6 +18,7 @@ from superclawd_ls.service.graph.storage import require_graph, stored_graph
 from superclawd_ls.service.graph.update import wait_until_taken_in
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
+from superclawd_ls.system.logs import best_effort
 
 RELATED_LIMIT = 10
 
@@ -34,7 +34,7 @@ class Related(Struct, frozen=True):
 
 
 def related(session: Session, memory_id: str, limit: int = RELATED_LIMIT) -> Related:
-    """Closest first."""
+    """Return a memory's neighbours, closest first."""
     record = find(session, memory_id)
     memory, graph = present_one(session, record), require_graph(session).graph
     if not wait_until_taken_in(session, graph, record.key) and memory.state == "active":
@@ -50,9 +50,9 @@ def related(session: Session, memory_id: str, limit: int = RELATED_LIMIT) -> Rel
 
 
 def related_titles(session: Session, keys: Collection[int]) -> dict[int, list[str]]:
-    """For each memory a few of its neighbours, other than these. Nothing without a graph."""
+    """Return, by key, the titles of a few neighbours that are not among `keys`."""
     titles: dict[int, list[str]] = {}
-    with suppress(StoreError):
+    with best_effort("read the graph for a hover", StoreError):
         if stored := stored_graph(session):
             for key, links in neighbours(session, stored.graph, session.scope(), keys).items():
                 others = [
@@ -66,14 +66,14 @@ def related_titles(session: Session, keys: Collection[int]) -> dict[int, list[st
 
 
 def _is_worth_a_hover(links: Sequence[Link]) -> bool:
-    """Lying in one file counts for nothing here, as the editor shows those memories anyway."""
+    """Return whether the links are strong, ignoring same-code ones: those show anyway."""
     return strength([link for link in links if link.type != SAME_CODE]) >= _STRENGTH_IN_A_HOVER
 
 
 def neighbours(
     session: Session, graph: GraphStore, scope: Scope, keys: Collection[int]
 ) -> dict[int, dict[int, list[Link]]]:
-    """For each key, its links by neighbour. Only neighbours in the scope are given."""
+    """Return for each key its links by neighbour, for the neighbours that are in scope."""
     links = graph.links_of(keys)
     visible = graph_sources.within(
         session.store, scope, {end for link in links for end in link[:2]}
@@ -87,15 +87,15 @@ def neighbours(
 
 
 def strength(links: Sequence[Link]) -> float:
-    """From 0 to 1. Each further link between the two adds to it."""
-    doubt = 1.0
+    """Combine the links between two memories into one strength from 0 to 1 (a noisy OR)."""
+    unlinked = 1.0
     for link in links:
-        doubt *= 1 - link.score * (_TIME_WEIGHT if link.type == SEQUENTIAL else 1)
-    return 1 - doubt
+        unlinked *= 1 - link.score * (_TIME_WEIGHT if link.type == SEQUENTIAL else 1)
+    return 1 - unlinked
 
 
 def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
-    """The most telling first, as the two are written now."""
+    """Return the entities that both texts hold, the most specific first."""
     # Imported here, as most recalls never get this far.
     from superclawd_ls.graph.terms import ENTRY, Kind, distinct, terms_of
 
@@ -106,10 +106,10 @@ def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
         for term, _, weight, _ in ENTRY.iter_unpack(node.terms)
     }
 
-    def telling(term: int) -> tuple[int, float, int]:
+    def specificity(term: int) -> tuple[int, float, int]:
         return -ours[term][0].text.count(" "), -weights.get(term, 0), term
 
-    shared = sorted(ours.keys() & theirs.keys(), key=telling)
+    shared = sorted(ours.keys() & theirs.keys(), key=specificity)
     spellings = ((theirs if ours[term][0].opens_sentence else ours)[term][0] for term in shared)
     return distinct((each.text for each in spellings if each.kind != Kind.PLAIN), _ENTITIES_NAMED)
 

@@ -1,59 +1,84 @@
 """The few memories that clearly bear on a prompt."""
 
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.record import Record
 from superclawd_ls.search import prompts, ranking
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.gate import Gate
+from superclawd_ls.search.ranking import Candidate
+from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.retrieval.candidates import match
+from superclawd_ls.service.retrieval.candidates import find_candidates, match_evidence
+from superclawd_ls.service.retrieval.filters import by_lesson, on_this_branch
+from superclawd_ls.service.retrieval.selection import (
+    Evidence,
+    Rejected,
+    Scored,
+    Selection,
+    ungrouped,
+)
 from superclawd_ls.store import ranking_queries
 
 _WEIGHED = 40  # enough to see past many wordings of one lesson
-_KEYWORDS_SHOWN = 4
 
 
-class PromptMatch(NamedTuple):
-    record: Record
-    score: float
-    why: tuple[str, ...]
+class _Judged(NamedTuple):
+    candidate: Candidate
+    is_clear: bool
+    evidence: tuple[Evidence, ...]
+    shared_terms: int
 
 
-def clear_matches(session: Session, prompt: str, embedder: Embedder | None) -> list[PromptMatch]:
-    """Best first."""
+def for_prompt(session: Session, prompt: str, embedder: Embedder | None) -> Selection:
+    """Return the lessons that clearly match a prompt. Without an embedder, keywords decide."""
     if len(prompt.encode(errors="replace")) > limits.QUERY_BYTES:
         raise InvalidInput(f"the prompt is longer than {limits.QUERY_BYTES // 1024**2} MB")
-    best: dict[int, PromptMatch] = {}
-    for part in prompts.parts_of(prompt):
-        for found in _matches_of(session, part, embedder):
-            key = found.record.key
-            if key not in best or best[key].score < found.score:
-                best[key] = found
-    return sorted(best.values(), key=lambda found: -found.score)
+    judged = _best_for_each_memory(
+        each for part in prompts.parts_of(prompt) for each in _judge_part(session, part, embedder)
+    )
+    clear = {each.candidate.key: each for each in judged if each.is_clear}
+    records = session.store.memories.by_keys(clear)
+    scored = [
+        Scored(record, memory, clear[record.key].candidate.score, clear[record.key].evidence)
+        for record, memory in zip(records, present(session, records), strict=True)
+    ]
+    weak = [_rejected(each) for each in judged if not each.is_clear]
+    return by_lesson(session, on_this_branch(session, ungrouped(scored, weak)))
 
 
-def _matches_of(session: Session, text: str, embedder: Embedder | None) -> list[PromptMatch]:
+def _judge_part(session: Session, text: str, embedder: Embedder | None) -> list[_Judged]:
     store, scope = session.store, session.scope()
-    matches = match(session, scope, text, embedder)
-    candidates = {candidate.key: candidate for candidate in matches.candidates[:_WEIGHED]}
-    if not candidates:
+    found = find_candidates(session, scope, text, embedder)
+    if not (candidates := found.candidates[:_WEIGHED]):
         return []
     in_scope = session.profile.until_changed(("count", scope), lambda: store.memories.count(scope))
-    gate = Gate(in_scope, *ranking_queries.holders(store, matches.terms))
-    held = store.keywords.terms_in(list(candidates), list(matches.terms))
-    clear = [
-        key
-        for key, candidate in candidates.items()
-        if gate.lets_through(candidate.cosine, held.get(key, ()))
-    ]
-    found = []
-    for record in store.memories.by_keys(clear):
-        candidate = candidates[record.key]
-        why = ["meaning"] if (candidate.cosine or 0) >= ranking.CLOSE_COSINE else []
-        rarest = sorted(held.get(record.key, ()), key=lambda term: -gate.rarity[term])
-        why += [f"keyword: {matches.terms[term]}" for term in rarest[:_KEYWORDS_SHOWN]]
-        found.append(PromptMatch(record, round(candidate.score, 4), tuple(why)))
-    return found
+    gate = Gate(in_scope, *ranking_queries.holders(store, found.terms))
+    shared = store.keywords.terms_in([each.key for each in candidates], list(found.terms))
+    return [_judge(gate, each, shared.get(each.key, ()), found.terms) for each in candidates]
+
+
+def _judge(
+    gate: Gate, candidate: Candidate, shared: Collection[str], spellings: Mapping[str, str]
+) -> _Judged:
+    rarest_first = sorted(shared, key=lambda term: -gate.rarity[term])
+    by_meaning = (candidate.cosine or 0) >= ranking.CLOSE_COSINE
+    evidence = match_evidence(by_meaning, [spellings[term] for term in rarest_first])
+    return _Judged(candidate, gate.lets_through(candidate.cosine, shared), evidence, len(shared))
+
+
+def _best_for_each_memory(judged: Iterable[_Judged]) -> list[_Judged]:
+    """Return each memory's best result among the prompt's parts: clear ones first, by score."""
+    best: dict[int, _Judged] = {}
+    for each in sorted(judged, key=lambda each: (not each.is_clear, -each.candidate.score)):
+        best.setdefault(each.candidate.key, each)
+    return list(best.values())
+
+
+def _rejected(judged: _Judged) -> Rejected:
+    candidate = judged.candidate
+    meaning = "no vector" if candidate.cosine is None else f"cosine {candidate.cosine:.2f}"
+    why_not = f"too weak a match ({meaning}, shared terms: {judged.shared_terms})"
+    return Rejected(candidate.key, candidate.score, why_not)

@@ -15,14 +15,19 @@ from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.graph.report import find_topic
-from superclawd_ls.service.retrieval.candidates import Matches, Mode, match, matched_terms
-from superclawd_ls.service.retrieval.graph_expansion import Route, explain, widen
+from superclawd_ls.service.retrieval.candidates import (
+    Candidates,
+    Mode,
+    find_candidates,
+    match_evidence,
+    matched_terms,
+)
+from superclawd_ls.service.retrieval.graph_expansion import Route, expand, explain
 
 RECALL_LIMIT = 10
 
 _USED_HITS = 3
-_RESERVES = 3  # ready to move up when stale hits move down
-_KEYWORDS_SHOWN = 4
+_RESERVES = 3  # extra candidates, to take the places that stale hits lose
 _TWIN_SCORE_GAP = 0.1
 
 
@@ -49,14 +54,15 @@ def recall(
     cluster: str | None = None,
     counts_as_use: bool = True,
 ) -> Recalled:
+    """Return the best memories for a query. `cluster` limits them to one topic."""
     if not query.strip():
         raise InvalidInput("the query is empty")
     if limit < 1:
         raise InvalidInput("the limit must be 1 or more")
     among = None if cluster is None else tuple(find_topic(session, cluster).keys)
     scope = session.scope(tier, tags=tuple(tags), among=among)
-    matches = match(session, scope, query, session.embedder(), limit + _RESERVES)
-    candidates, routes = widen(session, scope, matches.candidates)
+    matches = find_candidates(session, scope, query, session.embedder(), limit + _RESERVES)
+    candidates, routes = expand(session, scope, matches.candidates)
     matches = matches._replace(candidates=candidates)
     found = _newer_twin_first(_best(session, matches, limit + _RESERVES))[:limit]
     if counts_as_use:
@@ -64,7 +70,7 @@ def recall(
     return Recalled(matches.mode, [_hit(session, each, routes) for each in found])
 
 
-def _best(session: Session, matches: Matches, limit: int) -> list[_Found]:
+def _best(session: Session, matches: Candidates, limit: int) -> list[_Found]:
     candidates = {candidate.key: candidate for candidate in matches.candidates[:limit]}
     records = session.store.memories.by_keys(candidates)
     keywords = matched_terms(session, matches.terms, records)
@@ -79,7 +85,7 @@ def _best(session: Session, matches: Matches, limit: int) -> list[_Found]:
 
 
 def _newer_twin_first(found: list[_Found]) -> list[_Found]:
-    """Of two near-twins that the query does not tell apart, the newer is likelier to be true."""
+    """Put the newer first of two near-twins that the query does not tell apart."""
     for high, low in combinations(range(min(len(found), RECALL_LIMIT)), 2):
         upper, lower = found[high], found[low]
         if (
@@ -95,8 +101,7 @@ def _newer_twin_first(found: list[_Found]) -> list[_Found]:
 
 
 def _hit(session: Session, found: _Found, routes: dict[int, Route]) -> Hit:
-    why = ["meaning"] if found.by_meaning else []
-    why += [f"keyword: {word}" for word in found.keywords[:_KEYWORDS_SHOWN]]
+    why = list(map(str, match_evidence(found.by_meaning, found.keywords)))
     if route := routes.get(found.record.key):
         why.append(explain(session, found.record, route))
     return Hit(found.memory, round(found.score, 4), tuple(why))

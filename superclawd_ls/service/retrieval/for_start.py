@@ -3,17 +3,29 @@
 import math
 import time
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from superclawd_ls.code import globs
 from superclawd_ls.model.decay import DAY
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
+from superclawd_ls.search.paraphrases import Gist, say_the_same
 from superclawd_ls.search.terms import file_name_phrase
 from superclawd_ls.service.core.ownership import is_specific
+from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.retrieval.filters import turns_of
+from superclawd_ls.service.retrieval.filters import (
+    CLIENT_HAS_IT,
+    gists_of,
+    on_this_branch,
+    turns_of,
+)
+from superclawd_ls.service.retrieval.selection import Evidence, Rejected, Scored, ungrouped
 from superclawd_ls.store import ranking_queries
 from superclawd_ls.system import git
+from superclawd_ls.system.logs import best_effort
 
 _POOL = 150  # more than an INDEX can hold
 _CHANGED_FILES = 100
@@ -21,7 +33,7 @@ _GIT_SECONDS = 1.0
 _HALF_LIFE = 30 * DAY
 _USES_THAT_COUNT = 30
 
-# Recency adds at most 1.
+# Recency adds at most 1 to these.
 _WEIGHTS = {
     "this agent's": 4.0,
     "about a changed file": 3.0,
@@ -32,37 +44,86 @@ _WEIGHTS = {
 _WAITS_FOR_ITS_FILE = -0.5  # an anchored memory surfaces by itself when that file is read
 
 
+class StartCandidates(NamedTuple):
+    team: list[Scored]  # best first, as is `learned`
+    learned: list[Scored]
+    total: int  # of the memories that apply, with those that did not make these lists
+    rejected: list[Rejected]
+
+
+class Repeats:
+    """Tells whether two memories give the same lesson. Each pair is compared only once."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._gists: dict[int, Gist] = {}
+        self._verdicts: dict[tuple[int, int], bool] = {}
+
+    def say_the_same(self, one: Record, other: Record) -> bool:
+        if (pair := (one.key, other.key)) not in self._verdicts:
+            unread = [record for record in (one, other) if record.key not in self._gists]
+            self._gists |= gists_of(self._session, unread)
+            self._verdicts[pair] = say_the_same(self._gists[one.key], self._gists[other.key])
+        return self._verdicts[pair]
+
+
+def for_start(
+    session: Session, changed: Sequence[str], left_out: Collection[int]
+) -> StartCandidates:
+    """Rank the memories for a new conversation, given the changed files and the keys to skip."""
+    scope, memories = session.scope(), session.store.memories
+    learned_tiers = tuple(tier for tier in scope.tiers if tier != "team")
+    team, learned = (
+        on_this_branch(
+            session, ungrouped(_ranked(session, replace(scope, tiers=tiers), changed, left_out))
+        )
+        for tiers in (("team",), learned_tiers)
+    )
+    elsewhere = [*team.rejected, *learned.rejected]
+    skipped = memories.keys(replace(scope, among=tuple(left_out))) if left_out else []
+    return StartCandidates(
+        [lesson[0] for lesson in team.lessons],
+        [lesson[0] for lesson in learned.lessons],
+        memories.count(scope) - len(skipped) - len(elsewhere),
+        [*elsewhere, *(Rejected(key, 0, CLIENT_HAS_IT) for key in skipped)],
+    )
+
+
 def changed_files(session: Session) -> list[str]:
-    """Edited, staged or new. Empty, if git cannot say so quickly."""
+    """Return the edited, staged and new files, or none if git does not answer quickly."""
     if session.location.git_dir is None:
         return []
     status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    try:
+    listed = b""
+    with best_effort("list the changed files", git.GitError):
         listed = git.run(session.location.root, *status, timeout=_GIT_SECONDS).stdout
-    except git.GitError:
-        return []
     lines = listed.decode(errors="replace").split("\0")[:_CHANGED_FILES]
     return [line[3:] for line in lines if line]
 
 
-def most_relevant(
+def _ranked(
     session: Session, scope: Scope, changed: Sequence[str], left_out: Collection[int]
-) -> list[tuple[Record, str]]:
-    """Best first, each with the reasons."""
+) -> list[Scored]:
     store, now = session.store, time.time()
     on_changes = _about(session, scope, changed).difference(left_out)
     keys = ranking_queries.leading_keys(store, scope, left_out, _POOL) | on_changes
-    scored = []
-    for record in store.memories.by_keys(keys):
-        degrees = _degrees(record, record.key in on_changes)
-        score = sum(_WEIGHTS[reason] * degree for reason, degree in degrees.items())
-        score += 0.5 ** (max(0.0, now - record.clock_at) / _HALF_LIFE)
-        score += _WAITS_FOR_ITS_FILE * any(map(is_specific, record.pins))
-        why = ", ".join(reason for reason, degree in degrees.items() if degree)
-        scored.append((score, record, why or "recent"))
-    turns = turns_of(record for _, record, _ in scored)
-    scored.sort(key=lambda each: (-each[0], turns[each[1].key], -each[1].key))
-    return [(record, why) for _, record, why in scored[:_POOL]]
+    records = store.memories.by_keys(keys)
+    scores = {record.key: _score(record, record.key in on_changes, now) for record in records}
+    turns = turns_of(records)
+    best = sorted(records, key=lambda each: (-scores[each.key][0], turns[each.key], -each.key))
+    return [
+        Scored(record, memory, *scores[record.key])
+        for record, memory in zip(best[:_POOL], present(session, best[:_POOL]), strict=True)
+    ]
+
+
+def _score(record: Record, is_on_a_change: bool, now: float) -> tuple[float, tuple[Evidence, ...]]:
+    degrees = _degrees(record, is_on_a_change)
+    score = sum(_WEIGHTS[reason] * degree for reason, degree in degrees.items())
+    score += 0.5 ** (max(0.0, now - record.clock_at) / _HALF_LIFE)
+    score += _WAITS_FOR_ITS_FILE * any(map(is_specific, record.pins))
+    evidence = tuple(Evidence(reason) for reason, degree in degrees.items() if degree)
+    return score, evidence or (Evidence("recent"),)
 
 
 def _degrees(record: Record, is_on_a_change: bool) -> dict[str, float]:
@@ -76,6 +137,7 @@ def _degrees(record: Record, is_on_a_change: bool) -> dict[str, float]:
 
 
 def _about(session: Session, scope: Scope, paths: Sequence[str]) -> set[int]:
+    """Return the keys of the memories that name one of these files or are anchored to it."""
     if not paths:
         return set()
     memories, names = session.store.memories, {path.rpartition("/")[2] for path in paths}

@@ -1,4 +1,4 @@
-"""Places for memories that have none: a likely symbol, a symbol they name, a file they are near.
+"""Where to show unanchored memories: on a symbol that they name or fit, or a similar file.
 
 None of this is stored, and none of it can make a memory stale.
 """
@@ -17,9 +17,9 @@ from superclawd_ls.search.terms import STOP_WORDS
 from superclawd_ls.service.core.ownership import is_specific
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.retrieval.for_file import FileNote, Reason
+from superclawd_ls.service.retrieval.for_file import FileNote, Relation
 
-# The name of the symbol that was guessed for each memory's text, or None.
+# By a memory's text, the name of the symbol that was guessed for it, or None.
 Guessed = Mapping[str, str | None]
 
 _CANDIDATES = 200
@@ -47,11 +47,11 @@ class Cursor(NamedTuple):
 def guess_symbols(
     session: Session, path: str, text: str, notes: Sequence[FileNote], known: Guessed
 ) -> tuple[list[FileNote], Guessed]:
-    """Those of the notes about a whole file that clearly fit one symbol, placed on it.
+    """Return the whole-file notes that clearly fit one symbol, placed on it, and the guesses.
 
-    What is `known` is not ranked again, so that a guess stays put while someone types.
+    Guesses in `known` are kept, so that they stay put while someone types.
     """
-    general = [n for n in notes if n.reason in ("file", "mention") and not n.anchor.is_stale]
+    general = [n for n in notes if n.relation in ("file", "mention") and not n.anchor.is_stale]
     symbols = session.checkout.symbols(path, {path: text}) if general else []
     if not symbols:
         return [], {}
@@ -75,7 +75,7 @@ def for_symbol_at(session: Session, path: str, text: str, cursor: Cursor) -> lis
     def declared_as() -> list[str]:
         return _declared_as(session.checkout.symbols(path, {path: text}), cursor.line, name)
 
-    # A common word is in many memories, and they can only mean it together with its owner.
+    # A common word names a symbol only together with its owner, as in `session.refresh`.
     if not (symbol_mentions.could_be_named(name) or any("." in each for each in declared_as())):
         return []
     records = _unanchored_with(session, [name.rpartition(".")[2]])
@@ -86,8 +86,8 @@ def for_symbol_at(session: Session, path: str, text: str, cursor: Cursor) -> lis
     return _notes(session, found, "symbol", Placement(Anchor(path=path, symbol=name)))
 
 
-def naming_definitions(session: Session, path: str) -> list[FileNote]:
-    """The memories without an anchor that name a symbol which this file defines."""
+def for_definitions(session: Session, path: str) -> list[FileNote]:
+    """Return the unanchored memories that name a symbol which this file defines."""
     symbols = session.checkout.symbols(path, session.buffers)[:_NAMES_LOOKED_UP]
     symbols = [symbol for symbol in symbols if symbol_mentions.could_be_named(symbol.name)]
     notes = []
@@ -99,7 +99,7 @@ def naming_definitions(session: Session, path: str) -> list[FileNote]:
 
 
 def related_to_file(session: Session, path: str, text: str, shown: Iterable[int]) -> list[FileNote]:
-    """The few memories without an anchor that are close to the file in meaning. May be slow."""
+    """Return the few unanchored memories that are close to the file in meaning. May be slow."""
     scope = session.review_scope()
     has_memories = session.profile.until_changed(
         ("has memories", scope), lambda: bool(session.store.memories.newest(scope, 1))
@@ -117,7 +117,7 @@ def related_to_file(session: Session, path: str, text: str, shown: Iterable[int]
 
 
 def _declared_as(symbols: Sequence[Definition], line: int, name: str) -> list[str]:
-    """The qualified names of a definition on this line, or of a member reached through `self`."""
+    """Return the qualified names of a definition on this line, or of a member of `self`."""
     owner, _, own = name.rpartition(".")
     called = [symbol for symbol in symbols if symbol.name.rpartition(".")[2] == own]
     if owner not in ("self", "this", "cls", "Self"):
@@ -127,7 +127,7 @@ def _declared_as(symbols: Sequence[Definition], line: int, name: str) -> list[st
 
 
 def _outline(path: str, text: str, symbols: Sequence[Definition]) -> str:
-    """What a file is about, in words that a model of prose can read."""
+    """Return a file's names and words as prose, for the model to embed."""
     names = [path.rpartition(".")[0] or path]
     names += [symbol.name.rpartition(".")[2] for symbol in symbols[:_OUTLINE_SYMBOLS]]
     phrases = dict.fromkeys(" ".join(symbol_mentions.words_of(name)) for name in names)
@@ -151,7 +151,7 @@ def _is_unanchored(record: Record) -> bool:
 
 
 def _notes(
-    session: Session, records: list[Record], why: Reason, where: Placement
+    session: Session, records: list[Record], why: Relation, where: Placement
 ) -> list[FileNote]:
     memories = zip(records, present(session, records), strict=True)
     return [FileNote(record.key, memory, why, where) for record, memory in memories]

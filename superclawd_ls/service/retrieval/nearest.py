@@ -18,9 +18,9 @@ def closest(
     *,
     centred: bool = True,
 ) -> dict[int, Closeness]:
-    """The `limit` nearest, and those of `also` that have a vector.
+    """Return the closeness of the `limit` nearest memories, and of those in `also`.
 
-    `centred` looks from the scope's mean vector, so what all its memories share does not count.
+    `centred` subtracts the scope's mean vector, so that what all its memories share does not count.
     """
     assert session.model is not None
     store, model = session.store, session.model.identity
@@ -37,6 +37,6 @@ def closest(
 
 
 def catch_up(session: Session, scope: Scope) -> None:
-    """Have a server take in the store's changes now, so that `closest` has less to do."""
+    """Update a server's vector cache now, so that `closest` has less to do."""
     assert session.model is not None
     session.profile.vector_cache(session.model.identity).catch_up(scope)

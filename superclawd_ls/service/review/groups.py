@@ -22,7 +22,7 @@ Members = Callable[[Session], Collection[int]]
 
 
 class ReviewGroup(Struct, frozen=True):
-    """Holds either memories or other groups."""
+    """A branch of the review list. It holds either memories or other groups."""
 
     id: str
     label: str
@@ -43,14 +43,14 @@ class GroupPage(Struct, frozen=True):
 
 
 class Decisions(Struct, frozen=True):
-    """What sharing has left for a person to decide, by the memories' ids."""
+    """The approvals and conflicts that await a person, by memory id."""
 
     waiting: set[str]
     rivals: dict[str, tuple[Rival, ...]]
 
 
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
-    """Empty groups are left out. Topics take the longest, and a status item needs none."""
+    """Return the non-empty groups with their counts. Topics are optional, as they are slow."""
     through = reviews.newest_key(session.store)
     flagged = {name: members(session) for name, (_, members) in _ATTENTION.items()}
     reasons = [
@@ -73,7 +73,7 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
 
 
 def group_page(session: Session, group: str, limit: int) -> GroupPage:
-    """The latest to arrive come first. A group that is gone by now is empty."""
+    """Return a group's first memories, newest first. A group that no longer exists is empty."""
     keys = sorted(_members(group)(session), reverse=True)
     records = session.store.memories.by_keys(keys[:limit])
     return GroupPage(present(session, records), max(0, len(keys) - limit))
@@ -91,7 +91,7 @@ def decisions(session: Session) -> Decisions:
 
 
 def mark_seen(session: Session, through: int) -> None:
-    """What has arrived since the outline that gave `through` stays new."""
+    """Take the memories up to the key `through` out of Newly learned. Later ones stay."""
     require_person(session.actor, "mark memories as seen")
     with session.store.write():
         through = min(through, reviews.newest_key(session.store))
@@ -129,7 +129,7 @@ def _stale(session: Session) -> list[int]:
 
 
 def _new(session: Session) -> list[int]:
-    """Without those that are already listed for a decision."""
+    """Return the unseen memories, except those that are listed for an approval or a conflict."""
     scope, listed = session.review_scope(), {*waiting_keys(session), *conflict_keys(session)}
     unseen = reviews.unseen_keys(session.store, scope, session.repository.id, session.author)
     return [key for key in unseen if key not in listed]

@@ -32,7 +32,7 @@ class MemoryPage(Struct, frozen=True):
 
 
 def read_page(session: Session, memory_id: str) -> MemoryPage:
-    """Reviewing a memory is not use."""
+    """Return the memory as an editable page. This does not reset its decay clock."""
     record = find(session, memory_id)
     memory = present_one(session, record)
     comments = [wording.facts(memory, datetime.now(UTC))]
@@ -50,7 +50,8 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
 def write_page(session: Session, memory_id: str, text: str, base: str) -> MemoryPage:
     """Save the fields in which `text` differs from `base`, the page that was opened.
 
-    It is a conflict when one of them has changed meanwhile. To overwrite, read the page again.
+    Raises Conflict if someone else changed one of those fields since. Reading the page again
+    gives a new `base`, with which the save overwrites their change.
     """
     record = find(session, memory_id)
     stored = page.fields_of(record)

@@ -1,4 +1,4 @@
-"""What a person decides about shared memories: approvals, conflicts and forgetting."""
+"""A person's decisions about shared memories: approvals, refused changes and conflicts."""
 
 from collections.abc import Sequence
 
@@ -53,7 +53,7 @@ def approve(session: Session, ids: Sequence[str]) -> Memories:
 
 
 def decline(session: Session, ids: Sequence[str]) -> Memories:
-    """Keep new memories on this machine. One that is shared already goes back to how it was."""
+    """Keep new memories on this machine, and revert shared ones to their shared version."""
     require_person(session.actor, "decline a memory")
     with session.store.write():
         records = _shareable(session, ids)
@@ -127,7 +127,7 @@ def _move_back(session: Session, record: Record, channel: Channel) -> Record:
 
 
 def _shareable(session: Session, ids: Sequence[str]) -> list[Record]:
-    """A private one counts while the others still have it."""
+    """Find the memories, refusing a private one unless teammates still have a shared copy."""
     records = find_all(session, ids)
     for record in records:
         if record.tier == "private" and not channel_left_by(session, record):

@@ -32,8 +32,8 @@ end
 
 class Editor(NamedTuple):
     label: str
-    question: str  # says what `set_up` would change
-    later: str  # how to do it oneself
+    question: str  # asks for consent, and says what `set_up` would change
+    later: str  # how to set it up by hand
     set_up: Callable[[], None] | None
 
 
@@ -92,7 +92,7 @@ def _vscode() -> Editor | None:
 
 
 def _extension_source() -> Path | None:
-    """In the checkout that this program runs from, or was installed from."""
+    """Return the extension's folder in the checkout that we run from or were installed from."""
     checkouts = [_PACKAGE.parent]
     for distribution in metadata.distributions(name="superclawd-ls"):
         origin = urlsplit(

@@ -1,4 +1,4 @@
-"""The steps of a first run that are no other command's."""
+"""The steps that only `init` takes: finding what to import, and suggesting what to try."""
 
 import os
 import re
@@ -47,14 +47,14 @@ class Suggestion(Struct, frozen=True):
 
 
 def fetch_model(session: Session) -> str | None:
-    """None once search by meaning is ready; else why it is not."""
+    """Download the model. Return None if search by meaning is ready, or else the reason."""
     if session.model is None:
         return "the setting model is none"
     return None if session.model.embedder(download=True) else session.model.problem
 
 
 def new_in_home(session: Session) -> Iterator[HomeSource]:
-    """What the home folder has that is not imported yet. A folder of notes is one source."""
+    """Yield what the home folder has that is not imported yet. A folder of notes is one source."""
     groups: dict[Path, list[Readable]] = defaultdict(list)
     for file in found_in_home(session):
         path = Path(file.name) if isinstance(file, RuleFile) else file.path
@@ -74,7 +74,7 @@ def build_first_graph(session: Session) -> None:
 
 
 def suggestions(session: Session) -> list[Suggestion]:
-    """Made from the store where possible, so that the first try finds something."""
+    """Return commands to try next, made from the store so that they find something."""
     memories, scope = session.store.memories, session.scope()
     demo = Suggestion("superclawd demo", "a tour, in a scratch project")
     remember = Suggestion("superclawd remember 'A lesson'", "save one of your own")
@@ -97,7 +97,7 @@ def _could_share(session: Session) -> bool:
 
 
 def _query(records: list[Record]) -> str:
-    """A question that a newcomer would ask and the store can answer; else its shortest title."""
+    """Return a newcomer's question that the store can answer, or else its shortest title."""
     words = {word for record in records for word in re.findall(r"\w+", record.text.lower())}
     shortest = min(map(wording.title_of, records), key=len).replace("`", "").strip("-…. ")
     return next((asked for asked in _QUESTIONS if asked.split()[-1] in words), shortest)

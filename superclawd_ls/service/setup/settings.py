@@ -49,7 +49,7 @@ def get_setting(runtime: Runtime, directory: Path, key: str) -> Setting:
 def set_setting(
     runtime: Runtime, directory: Path, key: str, raw: object, *, for_repository: bool = False
 ) -> Setting:
-    """With None for `raw`, go back to the default. Gives the setting that is now in force."""
+    """Set a key, or with None reset it, and return the value that is now in force."""
     key = settings_file.require_key(key)
     value = None if raw is None else settings_file.parse(key, raw, key)
     if key == "model" and isinstance(value, str) and value != DEFAULT_MODEL and is_folder(value):
@@ -72,7 +72,7 @@ def profiles(runtime: Runtime, directory: Path) -> Profiles:
 def switch_profile(
     runtime: Runtime, directory: Path, name: str, *, for_repository: bool = False
 ) -> Profiles:
-    """A profile that does not exist yet starts empty."""
+    """Use another profile, creating an empty one if it does not exist."""
     runtime.profile(name)
     set_setting(runtime, directory, "profile", name, for_repository=for_repository)
     return profiles(runtime, directory)

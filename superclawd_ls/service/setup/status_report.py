@@ -35,7 +35,7 @@ class Status(Struct, frozen=True, kw_only=True):
 
 
 def status(session: Session, *, with_graph: bool = True) -> Status:
-    """Without the graph's figures it is quick enough to ask after every change."""
+    """Return the status. Without the graph's figures it is quick enough to call on every change."""
     memories, model, workspace = session.store.memories, session.model, session.repository.workspace
     tiers = {tier: memories.count(session.review_scope(tier)) for tier in TIERS}
     note = _model_note(session)
