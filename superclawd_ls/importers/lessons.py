@@ -29,6 +29,7 @@ _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] \[[^\]\n]*\]\(([^()\s:#]+\.md)\).*$")
 class Taught(NamedTuple):
     entry: ImportEntry
     rule: str  # the entry's own words, without its headings and lead-in
+    line: int = 0  # 0 for a whole file
 
 
 def read_lessons(opened: Opened, root: Path) -> Iterator[Taught]:
@@ -49,7 +50,8 @@ def read_lessons(opened: Opened, root: Path) -> Iterator[Taught]:
 def _taught(lesson: Passage, name: str, common: ImportEntry) -> Taught:
     title = cues.title(lesson.headings, lesson.gist) or None
     source = f"{shown_name(name)}:{lesson.line}"
-    return Taught(replace(common, text=lesson.text, title=title, source=source), lesson.rule)
+    entry = replace(common, text=lesson.text, title=title, source=source)
+    return Taught(entry, lesson.rule, lesson.line)
 
 
 def _kind(lesson: Passage) -> Kind:

@@ -59,6 +59,11 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     memory: int | None = None  # None once it is forgotten
     owned: bool = True  # false if a memory said the same before the file did
     present: bool = True
+    line: int | None = None  # 0 for a whole file; None only in an export of 0.1.0
+    is_source: bool = False  # the memory's `source` names this file
+    # The memory was retired because this lesson left its file. The store clears this whenever
+    # the memory's state or reason changes, so that a person's verdict stands.
+    caused_retirement: bool = False
 
 
 class RuleOrigin(Struct, frozen=True, kw_only=True, omit_defaults=True):

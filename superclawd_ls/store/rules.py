@@ -50,6 +50,16 @@ class Rules:
         rows = self._database.rows("SELECT file, rule FROM rules WHERE memory = ?", [key])
         return [(file, _RULE.decode(rule)) for file, rule in rows]
 
+    def source_lines(self, keys: Iterable[int]) -> dict[int, tuple[int, int]]:
+        """Return, by memory key, the line that it was imported from and that file's key."""
+        rows = self._database.rows(
+            """SELECT memory, rule ->> 'line', file FROM rules
+            WHERE memory IN (SELECT value FROM json_each(?))
+                AND rule ->> 'is_source' AND rule ->> 'line' ORDER BY present""",
+            [as_json(list(keys))],
+        )
+        return {memory: (line, file) for memory, line, file in rows}
+
     def put(self, file: FollowedFile, rule: Rule) -> None:
         self._database.rows(
             "INSERT OR REPLACE INTO rules VALUES (?, ?, ?, ?, ?, ?)",

@@ -104,6 +104,23 @@ def test_a_persons_other_changes_stay_while_the_text_follows(project, before):
     assert (now.title, now.kind, now.tags, now.tier) == ("Cents", "gotcha", ("money",), "private")
 
 
+@pytest.mark.parametrize("reason", ["no longer in use", "no longer in AGENTS.md"])
+@pytest.mark.parametrize("file", ["AGENTS.md", "CLAUDE.md"])
+def test_a_persons_retirement_stands_whatever_its_reason(project, before, reason, file):
+    lifecycle.retire(project.session(), before[CENTS].id, reason)
+    project.write(file, rules(FLAGS, CENTS, UTC))
+    import_files(project.session(), [])
+    assert active(project) == {FLAGS, UTC}
+
+
+def test_a_person_can_make_an_automatic_retirement_final(project, before):
+    project.write("AGENTS.md", rules(UTC))
+    assert active(project) == {UTC}
+    lifecycle.retire(project.session(), before[CENTS].id, "no longer in use")
+    project.git("checkout", "AGENTS.md")
+    assert active(project) == {UTC}
+
+
 def test_what_was_forgotten_or_retired_does_not_come_back(project, before):
     forget(project.session(), before[CENTS].id)
     lifecycle.retire(project.session(), before[UTC].id, "not true")

@@ -9,6 +9,7 @@ from superclawd_ls.search.paraphrases import Gist, gist_of
 from superclawd_ls.service.core.rule_sources import already_loaded
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.selection import Selection, Wordings, comparable, grouped
+from superclawd_ls.store.rules import Rules
 
 CLIENT_HAS_IT = "the client loads its rule file"
 
@@ -22,20 +23,15 @@ def read_by_the_client(
     return already_loaded(session, client, directory or session.location.root, nested=nested)
 
 
-def turns_of(records: Iterable[Record]) -> dict[int, int]:
+def turns_of(session: Session, records: Iterable[Record]) -> dict[int, int]:
     """Return, by key, how many of these records stand above each in its rule file.
 
     It settles ties: authors put their main rules first, and each file gets a turn.
     """
-    places = []
-    turns: dict[int, int] = {}
-    for record in records:
-        turns[record.key] = 0
-        file, _, line = (record.source or "").rpartition(":")
-        if line.isdecimal():
-            places.append((int(line), record.key, file))
-    above = Counter[str]()
-    for _, key, file in sorted(places):
+    turns = {record.key: 0 for record in records}
+    places = Rules(session.store).source_lines(turns)
+    above = Counter[int]()
+    for key, (_, file) in sorted(places.items(), key=lambda place: place[1]):
         turns[key] = above[file]
         above[file] += 1
     return turns

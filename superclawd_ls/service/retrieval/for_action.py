@@ -20,7 +20,7 @@ def for_files(session: Session, paths: Sequence[str]) -> Selection:
         for record in records
         for note in [notes[record.key]]
     ]
-    return by_lesson(session, ungrouped(_ranked(scored, turns_of(records))))
+    return by_lesson(session, ungrouped(_ranked(scored, turns_of(session, records))))
 
 
 def _ranked(scored: Sequence[Scored], turns: Mapping[int, int]) -> list[Scored]:

@@ -109,7 +109,7 @@ def _ranked(
     keys = ranking_queries.leading_keys(store, scope, left_out, _POOL) | on_changes
     records = store.memories.by_keys(keys)
     scores = {record.key: _score(record, record.key in on_changes, now) for record in records}
-    turns = turns_of(records)
+    turns = turns_of(session, records)
     best = sorted(records, key=lambda each: (-scores[each.key][0], turns[each.key], -each.key))
     return [
         Scored(record, memory, *scores[record.key])

@@ -155,7 +155,7 @@ class _Run:
         tied = not everywhere and (file.is_inside or file.format != "markdown")
         source = self._source(file.name)
         usable = opened._replace(globs=tuple(filter(self._is_usable, opened.globs)))
-        for entry, own_words in read_lessons(usable, self._root):
+        for entry, own_words, line in read_lessons(usable, self._root):
             entry = replace(entry, agent=entry.agent or file.agent)
             try:
                 made = draft(self._session, entry, file.tier, now, tied=tied).arriving(now)
@@ -169,7 +169,7 @@ class _Run:
                     record=replace(made.record, pins=tuple(pins)),
                     secrets=made.secrets + sum(each.secrets for each in named),
                 )
-            yield as_lesson(made, own_words)
+            yield as_lesson(made, own_words, line)
 
     def _is_usable(self, glob: str) -> bool:
         """A bad glob costs its anchor, not the lessons."""

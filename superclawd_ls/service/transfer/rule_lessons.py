@@ -22,10 +22,9 @@ from superclawd_ls.service.sharing.approval import hold
 from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
+from superclawd_ls.service.transfer.rule_origins import infer_fields, removal_reason
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
-
-_REMOVED = "no longer in "
 
 
 class RuleDraft(NamedTuple):
@@ -33,7 +32,7 @@ class RuleDraft(NamedTuple):
     rule: Rule
 
 
-def as_lesson(draft: Draft, own_words: str) -> RuleDraft:
+def as_lesson(draft: Draft, own_words: str, line: int) -> RuleDraft:
     record = draft.record
     rule = Rule(
         digest=digest(record.text),
@@ -42,6 +41,7 @@ def as_lesson(draft: Draft, own_words: str) -> RuleDraft:
         kind=record.kind,
         tier=record.tier,
         targets=tuple(map(_spot, record.pins)),
+        line=line,
     )
     return RuleDraft(draft, rule)
 
@@ -77,10 +77,10 @@ class Reconciler:
         for rules in batches(rule for rule in left if rule.digest not in continued):
             with self._transaction():
                 # Another process that follows the same edit may have reworded some by now.
-                unchanged = {rule.digest for rule in self._rules.of_file(self._file)}
+                current = {rule.digest: rule for rule in self._rules.of_file(self._file)}
                 for rule in rules:
-                    if rule.digest in unchanged:
-                        self._remove(rule)
+                    if rule.digest in current:
+                        self._remove(current[rule.digest])
 
     def _reworded(self, left: Sequence[Rule], arrived: Sequence[RuleDraft]) -> dict[str, Rule]:
         """The earlier form of each lesson that was edited, by its new digest."""
@@ -110,17 +110,26 @@ class Reconciler:
         else:
             if not self._tally.dry_run:
                 record = self._put(record, lesson.draft.history, "created")
-            self._note(replace(lesson.rule, memory=record.key))
+            self._note(replace(lesson.rule, memory=record.key, is_source=True))
             self._source.add(record, lesson.draft.secrets)
 
     def _join(self, twin: Record, lesson: RuleDraft) -> None:
         """The text is there already: from another file, from an export, or from a person."""
-        others = [rule for _, rule in self._rules.of_memory(twin.key)]
-        owned = any(rule.owned for rule in others) or _source_file(twin) == self._name
-        self._note(replace(lesson.rule, memory=twin.key, owned=owned))
+        others = self._rules.of_memory(twin.key)
+        # A memory from a teammate, or from another repository's export, has no rules here.
+        earlier = others or [(self._file.key, infer_fields(lesson.rule, self._name, twin))]
+        was_removed = any(rule.caused_retirement for _, rule in earlier)
+        is_source = any(rule.is_source for file, rule in earlier if file == self._file.key)
+        owned = is_source or any(rule.owned for _, rule in others)
+        if was_removed:  # this file becomes its source
+            for file, rule in others if not self._tally.dry_run else ():
+                self._rules.put(self._rules.file(file), replace(rule, is_source=False))
+        self._note(
+            replace(lesson.rule, memory=twin.key, owned=owned, is_source=is_source or was_removed)
+        )
         pins = self._widest(twin, _merged(twin.pins, (), lesson.draft.record.pins))
         record = twin if twin.locked else replace(twin, pins=pins)
-        if _was_removed(twin):
+        if was_removed:
             record = replace(_restored(record), source=lesson.draft.record.source)
         self._save(twin, record)
 
@@ -130,7 +139,15 @@ class Reconciler:
         # The code that a text names is looked up once; from then on its anchors track it.
         named = () if reworded else tuple(target for target in old.targets if target.path)
         targets = tuple(dict.fromkeys((*lesson.rule.targets, *named)))
-        rule = replace(lesson.rule, memory=stored and stored.key, owned=old.owned, targets=targets)
+        was_removed = any(r.caused_retirement for _, r in self._rules.of_memory(old.memory or 0))
+        rule = replace(
+            lesson.rule,
+            memory=stored and stored.key,
+            owned=old.owned,
+            targets=targets,
+            is_source=old.is_source,
+            caused_retirement=was_removed,
+        )
         if rule != old:
             self._note(rule, instead_of=old)
         if stored is None:
@@ -142,11 +159,11 @@ class Reconciler:
             dropped = [target for target in old.targets if target not in wanted]
             added = [pin for pin in new.pins if _spot(pin) not in old.targets]
             record = replace(
-                _restored(stored) if _was_removed(stored) else stored,
+                _restored(stored) if was_removed else stored,
                 text=new.text if reworded else stored.text,
                 title=new.title if digest(stored.title or "") == old.title else stored.title,
                 kind=new.kind if stored.kind == old.kind else stored.kind,
-                source=new.source if _source_file(stored) == self._name else stored.source,
+                source=new.source if old.is_source else stored.source,
                 pins=self._widest(stored, _merged(stored.pins, dropped, added)),
             )
             if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
@@ -156,7 +173,8 @@ class Reconciler:
 
     def _remove(self, rule: Rule) -> None:
         stored = self._memory(rule)
-        self._note(replace(rule, memory=stored and stored.key, present=False))
+        rule = replace(rule, memory=stored and stored.key, present=False)
+        self._note(rule)
         if stored is None or stored.state != "active":
             return
         if others := self._said_elsewhere(rule):
@@ -168,8 +186,9 @@ class Reconciler:
         if is_a_persons(stored, rule):
             self._source.skip(KEPT)
             return
-        reason = f"{_REMOVED}{self._name}"
+        reason = removal_reason(self._name)
         self._write(replace(stored, state="retired", retired_reason=reason), "retired", reason)
+        self._note(replace(rule, caused_retirement=True))  # last, as the write clears it
         self._source.retired += 1
 
     def _widest(self, stored: Record, pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
@@ -232,17 +251,8 @@ def _globs(rule: Rule) -> list[Target]:
     return [target for target in rule.targets if target.glob]
 
 
-def _was_removed(record: Record) -> bool:
-    return record.state == "retired" and (record.retired_reason or "").startswith(_REMOVED)
-
-
 def _restored(record: Record) -> Record:
     return replace(record, state="active", retired_reason=None)
-
-
-def _source_file(record: Record) -> str:
-    name, _, line = (record.source or "").rpartition(":")
-    return name if line.isdigit() else record.source or ""
 
 
 def _merged(

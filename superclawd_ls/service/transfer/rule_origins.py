@@ -4,12 +4,15 @@ So a restored lesson is still kept from syncing if git tracks its file. An expor
 which files are read: following starts again when a person imports the file.
 """
 
+import re
+
 from msgspec.structs import replace
 
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.rules import FollowedFile, RuleOrigin
+from superclawd_ls.model.rules import FollowedFile, Rule, RuleOrigin
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.rules import Rules
+from superclawd_ls.system.folders import shown_name
 
 
 def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
@@ -46,4 +49,22 @@ def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin,
                 restored=True,
             )
         )
-        rules.put_if_new(file, replace(origin.rule, memory=record.key))
+        rule = origin.rule
+        if rule.line is None:
+            rule = infer_fields(rule, shown_name(origin.name), record)
+        rules.put_if_new(file, replace(rule, memory=record.key))
+
+
+def removal_reason(name: str) -> str:
+    return f"no longer in {name}"
+
+
+def infer_fields(rule: Rule, name: str, record: Record) -> Rule:
+    """Fill in a rule's link to the file `name` from the wording of the memory's source and reason.
+
+    Only for a memory that arrives without these fields, as from a teammate or a 0.1.0 export.
+    """
+    source = re.fullmatch(rf"{re.escape(name)}(?::([0-9]{{1,9}}))?", record.source or "")
+    has_left = record.state == "retired" and record.retired_reason == removal_reason(name)
+    line = int(source[1] or 0) if source else 0
+    return replace(rule, line=line, is_source=bool(source), caused_retirement=has_left)
