@@ -1,11 +1,16 @@
 """A hook's event as the clients send it, and what it means to us."""
 
+import re
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from superclawd_ls.model.errors import InvalidInput
+
+# JavaScript can cut an emoji in half, and msgspec refuses the lone surrogate that is left.
+# Group 1 is what stays: an escaped backslash, or a whole surrogate pair.
+_ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 
 
 class HookEvent(Struct, frozen=True, kw_only=True):
@@ -38,14 +43,8 @@ class Activity(NamedTuple):
 
 
 def read_event(data: bytes) -> HookEvent:
+    text = _ESCAPES.sub(lambda escape: escape[1] or "?", data.decode("utf-8-sig", "replace"))
     try:
-        try:
-            return msgspec.json.decode(data, type=HookEvent)
-        except (msgspec.DecodeError, UnicodeError):
-            import json  # unlike msgspec, it takes the half of an emoji that JavaScript can leave
-
-            parsed = json.loads(data.decode("utf-8-sig", errors="replace"))
-            mended = json.dumps(parsed, ensure_ascii=False).encode(errors="replace")
-            return msgspec.json.decode(mended, type=HookEvent)
-    except (ValueError, msgspec.DecodeError, RecursionError) as error:
+        return msgspec.json.decode(text, type=HookEvent)
+    except (msgspec.DecodeError, RecursionError) as error:
         raise InvalidInput(f"stdin does not hold a hook event: {error}") from None

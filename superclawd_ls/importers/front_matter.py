@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-_OPENING = re.compile(r"\s*---[ \t]*\n")
-_CLOSING = re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.MULTILINE)
+from superclawd_ls.model.file_syntax import split_front_matter
+
 _FIELD = re.compile(r"(?P<indent>[ \t]*)[\"']?(?P<key>[A-Za-z_][\w-]*)[\"']?[ \t]*:(?P<value>.*)")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
 _BLOCK_SCALAR = re.compile(r"[|>][+-]?")
@@ -31,13 +31,11 @@ class FrontMatter(NamedTuple):
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    opening = _OPENING.match(text)
-    start = opening.end() if opening else 0
-    closing = _CLOSING.search(text, start)
-    fields = _read_fields(text[start : closing.start()]) if closing else None
-    if not closing or fields is None or not (opening or fields.keys() & _TELLING_KEYS):
+    has_opening, header, body = split_front_matter(text, closing=r"---+|\.\.\.")
+    fields = None if header is None else _read_fields(header)
+    if fields is None or not (has_opening or fields.keys() & _TELLING_KEYS):
         return FrontMatter({}, text)
-    return FrontMatter(fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :])
+    return FrontMatter(fields, "\n" * (text.count("\n") - body.count("\n")) + body)
 
 
 def _read_fields(block: str) -> dict[str, list[str]] | None:

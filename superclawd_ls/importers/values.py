@@ -2,9 +2,11 @@
 
 import json
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.file_syntax import BOOLEANS
 
 _EPOCH_NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?")
 _LATEST = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
@@ -12,8 +14,6 @@ _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")  # only ever written with the day first
 # JavaScript writes `GMT+0100 (CET)`, whose sign dateutil would turn round as POSIX does.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$")
-_SWITCHES = {"true": True, "yes": True, "on": True, "1": True}
-_SWITCHES |= {"false": False, "no": False, "off": False, "0": False}
 
 
 def to_time(value: object, zone: tzinfo | None = UTC) -> float:
@@ -22,8 +22,8 @@ def to_time(value: object, zone: tzinfo | None = UTC) -> float:
     try:
         if _EPOCH_NUMBER.fullmatch(text):
             return _in_seconds(float(text))
-        moment = _parse_date(text)
-        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+        date = _parse_date(text)
+        seconds = (date if date.tzinfo else date.replace(tzinfo=zone)).timestamp()
     except (ValueError, ArithmeticError, OSError):
         raise InvalidInput(f"{shown(value)} is not a date; write it like 2026-01-31") from None
     if not 0 <= seconds < _LATEST:
@@ -42,7 +42,7 @@ def to_tags(value: object) -> tuple[str, ...]:
 
 
 def to_switch(value: object) -> bool:
-    switch = _SWITCHES.get(str(value).strip().lower())
+    switch = BOOLEANS.get(str(value).strip().lower())
     if switch is None:
         raise InvalidInput(f"expected true or false, not {shown(value)}")
     return switch
@@ -61,29 +61,22 @@ def _in_seconds(number: float) -> float:
 
 
 def _parse_date(text: str) -> datetime:
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        return _parse_loose_date(text)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)  # what exports hold, and far quicker than dateutil
+    from dateutil.parser import parse
 
-
-def _parse_loose_date(text: str) -> datetime:
-    from dateutil import parser
-
-    def parse(*, day_first: bool, filler: datetime) -> datetime:
-        plain = _NAMED_OFFSET.sub(r"\1", text)
-        return parser.parse(plain, default=filler, dayfirst=day_first, tzinfos=_offset)
-
-    day_first = bool(_DOTTED.match(text))
-    filler = datetime(2000, 1, 1)
-    moment = parse(day_first=day_first, filler=filler)
-    if moment != parse(day_first=day_first, filler=datetime(2004, 3, 2)):
+    # dateutil guesses silently. A date is certain only if opposite guesses give the same result.
+    plain, dotted = _NAMED_OFFSET.sub(r"\1", text), bool(_DOTTED.match(text))
+    may_be_day_first = not _YEAR_FIRST.match(text)
+    one = parse(plain, default=datetime(2000, 1, 1), dayfirst=dotted, tzinfos=_offset)
+    other = parse(plain, default=datetime(2004, 3, 2), dayfirst=may_be_day_first, tzinfos=_offset)
+    if one == other:
+        return one
+    if (one.year, one.month, one.day) != (other.year, other.day, other.month):
         raise ValueError("the year, month or day is missing")
-    if not _YEAR_FIRST.match(text) and moment != (other := parse(day_first=True, filler=filler)):
-        raise InvalidInput(
-            f"{shown(text)} could be {moment:%Y-%m-%d} or {other:%Y-%m-%d}; write the one you mean"
-        )
-    return moment
+    raise InvalidInput(
+        f"{shown(text)} could be {one:%Y-%m-%d} or {other:%Y-%m-%d}; write the one you mean"
+    )
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:

@@ -6,6 +6,7 @@ The header looks like YAML but each value is the rest of its line, so a title ne
 from collections.abc import Mapping, Sequence
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.file_syntax import split_front_matter
 from superclawd_ls.model.memory import KINDS, TIERS
 from superclawd_ls.model.record import Record
 
@@ -36,15 +37,14 @@ def render(fields: Fields, comments: Sequence[str]) -> str:
 
 def parse(page: str) -> Fields:
     """Return the fields that the page gives. Without a header, the whole page is the text."""
-    lines = _unix_lines(page).removeprefix("\ufeff").strip().split("\n")
-    bare = [line.strip() for line in lines]
-    if bare[0] != _RULE:
-        return {"text": "\n".join(lines)}
-    if _RULE not in bare[1:]:
+    text = _unix_lines(page).removeprefix("\ufeff").strip()
+    has_opening, header, body = split_front_matter(text, closing=r"[ \t]*---")
+    if not has_opening:
+        return {"text": text}
+    if header is None:
         raise InvalidInput(f"the header needs a closing {_RULE} line")
-    end = bare.index(_RULE, 1)
-    fields = {"text": "\n".join(lines[end + 1 :]).strip()}
-    for line in bare[1:end]:
+    fields = {"text": body.strip()}
+    for line in map(str.strip, header.split("\n")):
         if line and not line.startswith("#"):
             name, value = _field(line)
             if name in fields:

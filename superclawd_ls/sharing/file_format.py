@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.file_syntax import BOOLEANS, split_front_matter
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS, Tier
 from superclawd_ls.model.sanitizer import is_valid_id
 from superclawd_ls.sharing.shared_memory import Content, SharedMemory, Tombstone
@@ -20,10 +21,7 @@ FILE_BYTES = 1024 * 1024
 TOO_LARGE = f"it is larger than {FILE_BYTES // 1024**2} MB"
 LAST_VERSION = 2**53
 
-_BOOLEANS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _BETWEEN_GLOBS = re.compile(r"\s*,\s*(?![^{]*\})")
-_OPENING = re.compile(r"\s*---[ \t]*\n")
-_CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _SHORT_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
 _FAULTY_FIELD = re.compile(r"at `\$\.(\w+)")
 # For messages: people write these files, and should not have to read a schema's complaints.
@@ -111,12 +109,12 @@ def _split(data: bytes) -> tuple[dict[str, Any], str]:
     from superclawd_ls.sharing import plain_yaml
 
     text = _decoded(data).replace("\r\n", "\n")
-    if not (opening := _OPENING.match(text)):
+    has_opening, header, body = split_front_matter(text)
+    if not has_opening:
         return {}, text
-    if not (closing := _CLOSING.search(text, opening.end())):
+    if header is None:
         raise InvalidInput("its front matter has no closing ---")
-    fields = plain_yaml.load(text[opening.end() : closing.start()])
-    return {name.lower(): value for name, value in fields.items()}, text[closing.end() :]
+    return {name.lower(): value for name, value in plain_yaml.load(header).items()}, body
 
 
 def _decoded(data: bytes) -> str:
@@ -133,7 +131,7 @@ def _loosened(fields: dict[str, Any]) -> dict[str, Any]:
     """Accept the shorter forms that people write by hand."""
     for name in fields.keys() & {"tier", "kind", "origin", "state", "locked"}:
         if isinstance(word := fields[name], str):
-            fields[name] = _BOOLEANS.get(word.lower(), word.lower())
+            fields[name] = BOOLEANS.get(word.lower(), word.lower())
     if "anchors" not in fields and (globs := fields.get("globs")):  # as in rule files
         listed = _BETWEEN_GLOBS.split(globs) if isinstance(globs, str) else globs
         if not isinstance(listed, list) or not all(isinstance(glob, str) for glob in listed):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.file_syntax import BOOLEANS
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.system import folders
 from superclawd_ls.system.text_files import read_text
@@ -15,7 +16,6 @@ Value = str | bool
 SettingSource = Literal["default", "settings", "repository", "environment"]
 
 _TYPES = get_type_hints(Settings)
-_BOOLEANS = {"1": True, "true": True, "on": True, "0": False, "false": False, "off": False}
 _REPOSITORIES = "repositories"
 _JOINERS = str.maketrans("", "", "\u200c\u200d")  # unprintable alone, but part of names and emoji
 
@@ -116,9 +116,11 @@ def require_key(key: str) -> str:
 def parse(key: str, raw: object, where: str) -> Value:
     kind = _TYPES[key]
     if kind is bool:
-        if (word := str(raw).strip().lower()) not in _BOOLEANS:
-            raise InvalidInput(f"{where} must be true, false, on, off, 1 or 0, not {raw!r}")
-        return _BOOLEANS[word]
+        if (word := str(raw).strip().lower()) not in BOOLEANS:
+            raise InvalidInput(
+                f"{where} must be true, false, yes, no, on, off, 1 or 0, not {raw!r}"
+            )
+        return BOOLEANS[word]
     if not isinstance(raw, str) or not raw.translate(_JOINERS).isprintable():
         raise InvalidInput(f"{where} must be one line of text, not {raw!r}")
     if get_origin(kind) is Literal and raw not in get_args(kind):

@@ -2,23 +2,21 @@
 
 import codecs
 import io
+import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.limits import IMPORTED_FILE_BYTES
 
-_CHUNK_CHARS = 64 * 1024
-_SAMPLE_BYTES = 4096
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # first, as it starts with UTF-16's mark
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_WINDOWS_FALLBACK = "superclawd-windows-1252"
-_FOREIGN_RUN = 5
+_CHUNK_SIZE = 64 * 1024
+_MAX_CHAOS = 10.0
+# Windows-1252 decodes nearly any bytes. These show that they were UTF-8 or another script's code
+# page: a UTF-8 sequence, or five non-ASCII characters in a row that are not a drawn line.
+_MOJIBAKE = r"[ÂÃ][\xa0-\xbf]|â€|ï»¿|([^\0-\x7f])(?!.?\1)[^\0-\x7f]{4}"
 
 
 def read_text(path: Path, limit: int = IMPORTED_FILE_BYTES) -> str:
@@ -31,11 +29,7 @@ def read_chunks(path: Path, limit: int = IMPORTED_FILE_BYTES) -> Iterator[str]:
     try:
         _check_file(path, limit)
         with path.open("rb") as raw:
-            encoding = _guess_encoding(raw.read(_SAMPLE_BYTES))
-            raw.seek(0)
-            errors = _WINDOWS_FALLBACK if encoding == "utf-8" else "strict"
-            text = io.TextIOWrapper(raw, encoding, errors)
-            while chunk := text.read(_CHUNK_CHARS):
+            for chunk in _decoded(raw, newline=None):
                 if "\0" in chunk:
                     raise InvalidInput(f"{path} is a binary file, not text")
                 # Files that were joined end to end have marks in the middle too.
@@ -46,16 +40,14 @@ def read_chunks(path: Path, limit: int = IMPORTED_FILE_BYTES) -> Iterator[str]:
         raise InvalidInput(f"cannot read {path}: {error.strerror}") from None
     except UnicodeError:
         raise InvalidInput(
-            f"{path} is binary, or its encoding is not UTF-8, UTF-16 or Windows-1252. "
+            f"{path} is binary, or its encoding is not UTF-8, UTF-16 or Windows-1252 throughout. "
             "Save it as UTF-8."
         ) from None
 
 
 def decode(data: bytes) -> str:
     """Bytes that are in no file, with their line endings as they are. Raises UnicodeError."""
-    encoding = _guess_encoding(data[:_SAMPLE_BYTES])
-    errors = _WINDOWS_FALLBACK if encoding == "utf-8" else "strict"
-    return data.decode(encoding, errors).removeprefix("\ufeff")
+    return "".join(_decoded(io.BytesIO(data), newline="")).removeprefix("\ufeff")
 
 
 def _check_file(path: Path, limit: int) -> None:
@@ -68,25 +60,30 @@ def _check_file(path: Path, limit: int) -> None:
         raise InvalidInput(f"{path} is larger than the limit of {limit / 2**20:g} MB")
 
 
-def _guess_encoding(sample: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if sample.startswith(mark):
-            return encoding
-    # Unmarked UTF-16 shows by its ASCII characters, whose zero bytes all fall on one side.
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(4 * min(even, odd), len(sample) // 40):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
+def _decoded(raw: BinaryIO, newline: str | None) -> Iterator[str]:
+    encoding = _encoding_of(raw)
+    raw.seek(0)
+    with io.TextIOWrapper(raw, encoding, newline=newline) as text:
+        while chunk := text.read(_CHUNK_SIZE):
+            if encoding == "cp1252" and re.search(_MOJIBAKE, chunk):
+                raise UnicodeError("it is not Windows-1252 throughout")
+            yield chunk
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """Decode the bytes that are not UTF-8, so that a file saved by two editors reads too."""
-    assert isinstance(error, UnicodeDecodeError)
-    run = error.object[error.start : error.start + _FOREIGN_RUN]
-    # Western text has an accent here and there; a run of them is another script's code page.
-    if len(run) == _FOREIGN_RUN and min(run) > 0x7F and len(set(run)) > 3:
-        raise error
-    return run[:1].decode("cp1252"), error.start + 1
+def _encoding_of(raw: BinaryIO) -> str:
+    """Return UTF-8 if all of `raw` is, else the encoding of the first block that is not."""
+    utf8 = codecs.getincrementaldecoder("utf-8")()
+    with suppress(UnicodeDecodeError):
+        while (block := raw.read(_CHUNK_SIZE)) and b"\0" not in block:
+            utf8.decode(block, final=len(block) < _CHUNK_SIZE)
+        if not block:
+            return "utf-8"
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    from charset_normalizer import from_bytes  # slow to import, and every hook reads settings
 
-
-codecs.register_error(_WINDOWS_FALLBACK, _as_windows_1252)
+    allowed = ["utf_16_le", "utf_16_be"] if b"\0" in block else ["cp1252"]
+    # The default threshold refuses short Swedish or Spanish texts as too odd.
+    if best := from_bytes(block, cp_isolation=allowed, threshold=_MAX_CHAOS).best():
+        return best.encoding
+    raise UnicodeError("its encoding is unknown")

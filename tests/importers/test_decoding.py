@@ -15,7 +15,7 @@ def path(tmp_path):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 )
 def test_every_way_of_saving_reads_the_same(path, encoding, newline):
     path.write_bytes((TEXT * 3000).replace("\n", newline).encode(encoding))
@@ -23,8 +23,15 @@ def test_every_way_of_saving_reads_the_same(path, encoding, newline):
 
 
 def test_files_joined_end_to_end_read_as_one(path):
-    path.write_bytes(TEXT.encode("utf-8-sig") * 2 + TEXT.encode("cp1252"))
-    assert read_text(path) == TEXT * 3
+    path.write_bytes(TEXT.encode("utf-8-sig") * 2)
+    assert read_text(path) == TEXT * 2
+
+
+@pytest.mark.parametrize("text", ["5 €", "Använd åäö på rätt sätt", "¿Qué? ¡Sí!", "„groß“ ————— •"])
+@pytest.mark.parametrize("above", ["", "plain\n" * 20_000], ids=["short", "long"])
+def test_windows_1252_is_recognised_by_a_few_characters(path, above, text):
+    path.write_bytes((above + text).encode("cp1252"))
+    assert read_text(path) == above + text
 
 
 def test_an_empty_file_is_empty_text(path):
@@ -38,8 +45,10 @@ def test_an_empty_file_is_empty_text(path):
         (b"SQLite format 3\0" + bytes(200), "binary"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "binary"),
         ("Сначала откатите базу".encode("cp1251"), "Save it as UTF-8"),
+        (("Run the tests first.\n" * 30 + "Откатите базу").encode("cp1251"), "Save it as UTF-8"),
         ("上线失败时先回滚数据库".encode("gbk"), "Save it as UTF-8"),
         ("先にデータベースを戻す".encode("shift-jis"), "Save it as UTF-8"),
+        (TEXT.encode() + TEXT.encode("cp1252"), "Save it as UTF-8"),
         (TEXT.encode("utf-16")[:-1], "Save it as UTF-8"),
     ],
 )

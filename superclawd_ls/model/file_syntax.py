@@ -1,0 +1,25 @@
+"""Syntax that hand-written files have in common: front matter, and the words for booleans."""
+
+import re
+from typing import NamedTuple
+
+BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
+
+
+class SplitText(NamedTuple):
+    has_opening: bool  # the text starts with a `---` line
+    header: str | None  # None if there is no closing line
+    body: str
+
+
+def split_front_matter(text: str, closing: str = "---") -> SplitText:
+    """Split `text` at the first line that matches `closing`, apart from an opening `---`."""
+    opening = re.match(r"\s*---[ \t]*(?:\n|\Z)", text)
+    start = opening.end() if opening else 0
+    end = re.compile(rf"^(?:{closing})[ \t]*$", re.MULTILINE).search(text, start)
+    if end is None:
+        return SplitText(bool(opening), None, text)
+    return SplitText(bool(opening), text[start : end.start()], text[end.end() :])
