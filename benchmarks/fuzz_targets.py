@@ -11,8 +11,7 @@ import msgspec
 from superclawd_ls.assistants.hook_handler import Call, answer
 from superclawd_ls.assistants.setup import jsonc
 from superclawd_ls.code import globs
-from superclawd_ls.importers.front_matter import read_front_matter
-from superclawd_ls.importers.rule_globs import read_globs
+from superclawd_ls.importers.front_matter import read_front_matter, read_globs
 from superclawd_ls.importers.splitter import split_lessons
 from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from superclawd_ls.model.errors import StoreError

@@ -9,7 +9,7 @@ from superclawd_ls.assistants.events import Activity, HookEvent
 
 
 class Adapter:
-    """The three clients share most of a contract. The attributes are Claude Code's names."""
+    """The hook contract that the clients mostly share. The defaults are Claude Code's names."""
 
     starts: tuple[str, ...] = ("SessionStart", "SubagentStart")
     prompt = "UserPromptSubmit"
@@ -26,7 +26,7 @@ class Adapter:
     def tools(self) -> tuple[str, ...]:
         return (*self.readers, *self.editors, *self.shells)
 
-    def moment(self, event: HookEvent) -> Activity | None:
+    def activity(self, event: HookEvent) -> Activity | None:
         name = event.hook_event_name
         if name in self.starts:
             return Activity(
@@ -46,7 +46,7 @@ class Adapter:
         return _as_context(event, text)
 
     def latest_compaction(self, event: HookEvent) -> int:
-        """A number that changes with each compaction that the client does not announce."""
+        """Return a number that changes with each compaction that the client does not announce."""
         return 0
 
     def _tool_call(self, event: HookEvent) -> Activity:
@@ -61,12 +61,12 @@ class Adapter:
 class _Claude(Adapter):
     project_variable = "CLAUDE_PROJECT_DIR"
 
-    def moment(self, event: HookEvent) -> Activity | None:
+    def activity(self, event: HookEvent) -> Activity | None:
         # Cursor runs Claude Code's hooks too, with events of its own shape. It is served by MCP.
-        return None if event.cursor_version else super().moment(event)
+        return None if event.cursor_version else super().activity(event)
 
     def reply(self, event: HookEvent, text: str) -> dict[str, object]:
-        return _as_context(event, text)  # a block at the end of a turn would show as an error
+        return _as_context(event, text)  # Claude Code shows a "block" reply as an error
 
 
 class _Codex(Adapter):
@@ -94,14 +94,14 @@ class _Gemini(Adapter):
     _OUR_CONTEXT = re.compile(r"\A(?:\s*<hook_context>.*?</hook_context>)+", re.DOTALL)
     _SUMMARY = b"</state_snapshot>"
 
-    def moment(self, event: HookEvent) -> Activity | None:
-        moment = super().moment(event)
-        return moment and moment._replace(prompt=self._OUR_CONTEXT.sub("", moment.prompt))
+    def activity(self, event: HookEvent) -> Activity | None:
+        activity = super().activity(event)
+        return activity and activity._replace(prompt=self._OUR_CONTEXT.sub("", activity.prompt))
 
     def latest_compaction(self, event: HookEvent) -> int:
-        """Where the transcript's last summary is.
+        """Return the offset of the transcript's last summary, or 0.
 
-        The automatic PreCompress is no sign: it fires before each model call, needed or not.
+        The automatic PreCompress event is no use here: it fires before every model call.
         """
         path = Path(event.transcript_path or "")
         try:

@@ -1,4 +1,4 @@
-"""A hook's event as the clients send it, and what it means to us."""
+"""A hook's event as the clients send it, and the client-independent activity that it reports."""
 
 import re
 from typing import Any, Literal, NamedTuple
@@ -30,7 +30,7 @@ class HookEvent(Struct, frozen=True, kw_only=True):
     cursor_version: Any = None
 
     def argument(self, name: str) -> str:
-        """One of the tool's arguments, or "" if it has none that is text."""
+        """Return one of the tool's arguments, or "" if it is missing or not a string."""
         value = self.tool_input.get(name) if isinstance(self.tool_input, dict) else None
         return value if isinstance(value, str) else ""
 

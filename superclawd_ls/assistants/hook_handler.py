@@ -49,7 +49,7 @@ def answer(runtime: Runtime, call: Call) -> bytes:
     """Return what the hook prints."""
     runtime.limit_lock_wait(_LOCK_SECONDS)
     hook = _Hook(runtime, call)
-    moment = hook.adapter.moment(hook.event)
+    moment = hook.adapter.activity(hook.event)
     try:
         text = hook.text_for(moment) if moment else ""
     except SwitchedOff:

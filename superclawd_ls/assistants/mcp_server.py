@@ -18,9 +18,9 @@ from superclawd_ls.model.errors import NotFound, SuperclawdError
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.background import Background
 from superclawd_ls.service.core import SERVER, Runtime
-from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 from superclawd_ls.system.logs import start_logging
+from superclawd_ls.system.process import keep_heap_small
 
 # Some clients show only the first 512 characters, so the first paragraph stands alone.
 INSTRUCTIONS = f"""\

@@ -1,4 +1,4 @@
-"""The five MCP tools: what they take, and their replies, which are written for a model to read."""
+"""The five MCP tools: their arguments, and their replies, which are written for a model."""
 
 import re
 from collections.abc import Callable
@@ -71,7 +71,7 @@ class IdsArguments(Arguments, frozen=True, kw_only=True):
 
     @property
     def bare_ids(self) -> list[str]:
-        """Without the brackets that lists show them in."""
+        """The ids without the brackets that our lists put around them."""
         return [each.strip("[] ") for each in self.ids]
 
 
@@ -104,7 +104,7 @@ class Tool(NamedTuple):
         return reply
 
     def schema(self) -> dict[str, Any]:
-        """Plain types only: some models' APIs refuse references and unions."""
+        """Return the JSON Schema, without references or unions, which some models' APIs refuse."""
         whole = msgspec.json.schema(self.shape)["$defs"][self.shape.__name__]
         properties = {}
         for name, field in whole["properties"].items():
@@ -133,7 +133,7 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
         captured = capture(session, lesson)
     except BadAnchor as error:
         raise _retry_advice(error) from None
-    reply = _captured(captured)
+    reply = _capture_reply(captured)
     if given.kind == "role" and not given.agent:
         reply += "\nNo agent was named, so it is not kept for one agent alone."
     if session.location.git_dir is None and captured.memory.tier == "repo":
@@ -145,7 +145,7 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
 
 
 def _retry_advice(error: InvalidInput) -> InvalidInput:
-    """A model that is told only of the fault moves on, and the lesson is lost."""
+    """Add advice to retry. A model that only sees the error moves on, and the lesson is lost."""
     return InvalidInput(
         f"{error}. {_UNSAVED} Capture it again with file, symbol or lines corrected or left out."
     )
@@ -163,7 +163,7 @@ def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple
     return (Target(path=path, start_line=first, end_line=last, symbol=given.symbol or None),)
 
 
-def _captured(captured: Captured) -> str:
+def _capture_reply(captured: Captured) -> str:
     memory = captured.memory
     if captured.outcome == "duplicate":
         return f"Already known, so nothing new was saved:\n{briefing.entry(memory, _ENTRY_BYTES)}"
@@ -189,7 +189,7 @@ def _recall(caller: Caller, given: RecallArguments) -> str:
 
 
 def _get_memories(caller: Caller, given: IdsArguments) -> str:
-    """One mistyped id does not cost the others."""
+    """Return the memories that exist, followed by an error for each id that does not."""
     session = caller.session(given.agent)
     known, problems = [], []
     for memory_id in given.bare_ids:

@@ -1,1 +1,1 @@
-"""Reading what other files and tools know. Nothing here writes, and nothing knows the store."""
+"""Readers for rule files and other tools' memories. They never write, or use the store."""

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from superclawd_ls.importers import rule_files
-from superclawd_ls.importers.includes import Opened, name_of, open_files
-from superclawd_ls.importers.json_settings import setting
+from superclawd_ls.importers.includes import OpenedFile, name_of, open_files
 from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 from superclawd_ls.system.locations import Location, real_path
 
@@ -15,9 +14,9 @@ _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 def loaded_by(
     client: str, location: Location, directory: Path, names: Iterable[str], *, nested: bool = True
 ) -> set[str]:
-    """Those of the named files that the client loads when it runs in `directory`.
+    """Return the files among `names` that the client loads when it runs in `directory`.
 
-    `nested` counts the files that it reads only once it touches their folder.
+    With `nested`, include those that it loads only after it touches their folder.
     """
     if client not in _CLIENTS:
         return set()
@@ -29,7 +28,7 @@ def loaded_by(
     if follows_includes and not wanted <= loaded:
         files = (rule_files.describe(path, root) for path in paths if path.name != "MEMORY.md")
         opened = open_files(files, root)
-        loaded.update(each.file.name for each in opened if isinstance(each, Opened))
+        loaded.update(each.file.name for each in opened if isinstance(each, OpenedFile))
     return wanted & loaded
 
 
@@ -43,7 +42,7 @@ class _Project:
         # Most clients read a nested file once they touch something in its folder.
         self.folders = {root, *self.above, *(root / p for p in parents if not p.is_absolute())}
 
-    def everywhere(self, *names: str) -> list[Path]:
+    def in_each_folder(self, *names: str) -> list[Path]:
         return [folder / name for folder in self.folders for name in names]
 
     def matching(self, pattern: str) -> list[Path]:
@@ -54,8 +53,8 @@ def _claude(project: _Project) -> list[Path]:
     own = claude_folder()
     has_its_own = any((project.root / name).is_file() for name in _CLAUDE_FILES[:2])
     return [
-        *project.everywhere(*_CLAUDE_FILES),
-        *([] if has_its_own else project.everywhere("AGENTS.md")),
+        *project.in_each_folder(*_CLAUDE_FILES),
+        *([] if has_its_own else project.in_each_folder("AGENTS.md")),
         *project.matching(".claude/rules/**/*.md"),
         *project.matching(".claude/agent-memory*/*/MEMORY.md"),
         *own.glob("rules/**/*.md"),
@@ -65,7 +64,7 @@ def _claude(project: _Project) -> list[Path]:
 
 
 def _codex(project: _Project) -> list[Path]:
-    """One file a folder, from the top of the repository down to where it runs."""
+    """Return one file for each folder from the repository's root down to the working directory."""
     folders = [codex_folder(), project.root, *project.above]
     overrides = (folder / "AGENTS.override.md" for folder in folders)
     return [path if path.is_file() else path.with_name("AGENTS.md") for path in overrides]
@@ -74,16 +73,17 @@ def _codex(project: _Project) -> list[Path]:
 def _gemini(project: _Project) -> list[Path]:
     own = gemini_folder()
     settings = (folder / "settings.json" for folder in (project.root / ".gemini", own))
-    chosen = next(filter(None, (setting(path, "context", "fileName") for path in settings)), None)
+    values = (rule_files.json_setting(path, "context", "fileName") for path in settings)
+    chosen = next(filter(None, values), None)
     names = [
         str(name) for name in (chosen if isinstance(chosen, list) else [chosen or "GEMINI.md"])
     ]
-    return [*project.everywhere(*names), *(own / name for name in names)]
+    return [*project.in_each_folder(*names), *(own / name for name in names)]
 
 
 def _cursor(project: _Project) -> list[Path]:
     return [
-        *project.everywhere("AGENTS.md"),
+        *project.in_each_folder("AGENTS.md"),
         *project.matching(".cursor/rules/**/*.mdc"),
         project.root / ".cursorrules",
     ]

@@ -1,4 +1,4 @@
-"""What the wording of a piece of Markdown says about its job. The word lists are English."""
+"""Heuristics that classify a piece of Markdown by its wording. The word lists are English."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from superclawd_ls.presentation.wording import shorten
 _TITLE_CHARS = 80
 _TITLE_HEADING_CHARS = 32
 _LABEL_CHARS = 80
-_JUDGED_CHARS = 2000  # of a longer text, its start or its end tells enough
+_EXAMINED_CHARS = 2000  # only this much of a long text is examined
 
 LIST_MARKER = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)")
 _LINE_MARKUP = re.compile(r"^(?:\s*(?:>|#{1,6}\s|[-*+]\s|\d{1,9}[.)]\s|\[[ xX]\]\s))*\s*", re.M)
@@ -21,15 +21,15 @@ _ASIDE = re.compile(r" \([^()]*\)| [-–—→+|]+(?= )")
 _SENTENCE_END = re.compile(r"(?<=[\w`)*]{2}[.!?])(?<!\.[ge]\.)\s+(?![a-z])|(?<=[。！？])")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*\n]+\1")
 _TAG = re.compile(r"<[A-Za-z][^<>]*>")
-_COMMANDING = re.compile(
+_IMPERATIVE = re.compile(
     r"(?i)\W*(?:add|always|ask|avoid|be|call|check|commit|do|document|don['’]t|ensure|favou?r"
     r"|fix|follow|handle|include|keep|make|name|never|no|only|pin|prefer|put|return|run|set|test"
     r"|treat|update|use|validate|verify|write)\s"
 )
-_OBLIGING = re.compile(
+_OBLIGATION = re.compile(
     r"(?i)\b(?:must|should|never|always|do not|don['’]t)\b|必须|禁止|切勿|始终|必ず"
 )
-_PRESCRIBING = re.compile(r"(?i)(?:use|prefer|avoid|keep|no)\s")
+_PREFERENCE = re.compile(r"(?i)(?:use|prefer|avoid|keep|no)\s")
 _NEGATIVE = re.compile(r"(?i)\b(?:not?|never|avoid|forbidden|prohibited|bad|wrong)\b|n['’]t")
 _VERB = re.compile(r"(?i)\b(?:is|are|has|have|uses|needs?|goes|lives?|runs|can|will)\b")
 _POINTS_AHEAD = re.compile(r"(?i)\b(?:following|follows|below|these)\b|以下|如下")
@@ -58,8 +58,8 @@ _SHELL_FENCE = re.compile(r"``` ?(?:bash|sh|shell|zsh|console|powershell|pwsh|cm
 
 
 def plain(text: str) -> str:
-    """The first words on one line, without code blocks, markers, emphasis or link targets."""
-    text = _LINK.sub(r"\1", _LINE_MARKUP.sub("", without_code_blocks(text[:_JUDGED_CHARS])))
+    """Return the start of `text` on one line, without code blocks, markup or link targets."""
+    text = _LINK.sub(r"\1", _LINE_MARKUP.sub("", without_code_blocks(text[:_EXAMINED_CHARS])))
     return " ".join(_EMPHASIS.sub(lambda found: found[1] or "", text).split())
 
 
@@ -72,19 +72,19 @@ def count_words(text: str) -> int:
 
 
 def last_sentence(text: str) -> str:
-    sentences = _SENTENCE_END.split(text[-_JUDGED_CHARS:])
+    sentences = _SENTENCE_END.split(text[-_EXAMINED_CHARS:])
     return next((sentence for sentence in reversed(sentences) if sentence.strip()), "")
 
 
 def is_rule(text: str) -> bool:
     words = plain(text)
-    return bool(_COMMANDING.match(words) or _OBLIGING.search(words))
+    return bool(_IMPERATIVE.match(words) or _OBLIGATION.search(words))
 
 
 def is_standing_rule(text: str) -> bool:
-    """A rule that holds at all times, as against a step to take."""
+    """Whether the text is a rule that always holds, rather than a step to take."""
     words = plain(text)
-    return bool(_PRESCRIBING.match(words) or _OBLIGING.search(words))
+    return bool(_PREFERENCE.match(words) or _OBLIGATION.search(words))
 
 
 def is_negative(text: str) -> bool:
@@ -92,7 +92,7 @@ def is_negative(text: str) -> bool:
 
 
 def is_statement(text: str) -> bool:
-    """A rule or a sentence, as against a name or a phrase."""
+    """Whether the text is a rule or a sentence, rather than a name or a phrase."""
     words = plain(text)
     return is_rule(text) or words.endswith((".", "!", "。")) or bool(_VERB.search(words))
 
@@ -102,7 +102,7 @@ def is_tag(text: str) -> bool:
 
 
 def is_label(text: str) -> bool:
-    """A line that serves as a heading without being marked as one."""
+    """Whether a line acts as a heading without being marked as one."""
     if len(text) > _LABEL_CHARS or "\n" in text:
         return False
     return is_tag(text) or (count_words(text) <= 5 and not is_statement(text)) or _is_bold(text)
@@ -118,7 +118,7 @@ def introduces(text: str) -> bool:
 
 
 def continues(text: str) -> bool:
-    """Whether a paragraph leans on the one before it."""
+    """Whether a paragraph refers back to the one before it."""
     return bool(_POINTS_BACK.match(text.partition("\n")[0]))
 
 
@@ -127,7 +127,7 @@ def names_a_subject(heading: str) -> bool:
 
 
 def heading_trail(headings: Sequence[str]) -> tuple[str, ...]:
-    """The nearest heading, and those above it that name a subject."""
+    """Return the nearest heading, preceded by the outer ones that name a subject."""
     names = [_NUMBERING.sub("", plain(heading)).rstrip(":：") for heading in headings]
     outer = (name for name in names[:-1] if names_a_subject(name))
     nearest = (name for name in names[-1:] if name and not _FILE_HEADING.fullmatch(name))
@@ -135,7 +135,7 @@ def heading_trail(headings: Sequence[str]) -> tuple[str, ...]:
 
 
 def title(headings: Sequence[str], gist: str) -> str:
-    """The first sentence, after the nearest heading if there is room or need for it."""
+    """Return the first sentence of `gist`, prefixed with the nearest heading if that fits."""
     sentence = _SENTENCE_END.split(plain(gist), maxsplit=1)[0].rstrip(":：.。 ")
     heading = headings[-1] if headings else ""
     if not sentence:

@@ -1,6 +1,7 @@
-"""The `key: value` block at the top of a rule file, read line by line: much of it is not YAML."""
+"""A rule file's front matter and its globs. Read line by line, as it is often not valid YAML."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from superclawd_ls.model.file_syntax import split_front_matter
@@ -8,20 +9,25 @@ from superclawd_ls.model.file_syntax import split_front_matter
 _FIELD = re.compile(r"(?P<indent>[ \t]*)[\"']?(?P<key>[A-Za-z_][\w-]*)[\"']?[ \t]*:(?P<value>.*)")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
 _BLOCK_SCALAR = re.compile(r"[|>][+-]?")
-# A block whose opening line was left out is believed only if it has one of these.
-_TELLING_KEYS = {"applyto", "globs", "paths", "alwaysapply"}
+# A block with no opening `---` counts as front matter only if it has one of these keys.
+_RULE_KEYS = {"applyto", "globs", "paths", "alwaysapply"}
 _NESTING_KEY = "metadata"
+_GLOB_KEYS = ("paths", "globs", "applyto")
+_EVERYTHING = {"*", "**", "**/*", "**/**", "*.*", "**/*.*", "."}
+_GLUED_GLOBSTAR = re.compile(r"(?<![^/])\*\*(?=[^/*])")  # `**.cs`
+_SPECIAL = re.compile(r"[\\*?\[\]{}]")
+_WINDOWS_SEPARATOR = re.compile(r"\\(?![\[\]{}()])")
 
 
 class FrontMatter(NamedTuple):
     fields: dict[str, list[str]]  # each key, in lower case, with the lines of its value
-    body: str  # blank lines stand in for the block, so that line numbers hold
+    body: str  # blank lines replace the front matter, to keep line numbers
 
     def text(self, key: str) -> str:
         return _unquoted(" ".join(self.fields.get(key, [])))
 
     def items(self, key: str) -> list[str]:
-        """From a scalar, a flow list or a block list. Commas inside braces do not separate."""
+        """Return the items of a scalar, flow list or block list. Commas in braces do not split."""
         lines = (_COMMENT.sub("", line).removeprefix("- ") for line in self.fields.get(key, []))
         listed = ",".join(lines).strip()
         if listed.startswith("[") and listed.endswith("]"):
@@ -33,13 +39,13 @@ class FrontMatter(NamedTuple):
 def read_front_matter(text: str) -> FrontMatter:
     has_opening, header, body = split_front_matter(text, closing=r"---+|\.\.\.")
     fields = None if header is None else _read_fields(header)
-    if fields is None or not (has_opening or fields.keys() & _TELLING_KEYS):
+    if fields is None or not (has_opening or fields.keys() & _RULE_KEYS):
         return FrontMatter({}, text)
     return FrontMatter(fields, "\n" * (text.count("\n") - body.count("\n")) + body)
 
 
 def _read_fields(block: str) -> dict[str, list[str]] | None:
-    """None for prose that merely stands between two rules."""
+    """Return the fields, or None if the block is just prose between two horizontal rules."""
     fields: dict[str, list[str]] = {}
     outer = key = ""
     for line in block.split("\n"):
@@ -50,7 +56,7 @@ def _read_fields(block: str) -> dict[str, list[str]] | None:
             key, value = field["key"].lower(), field["value"].strip()
             outer = outer if field["indent"] else key
             fields[key] = [value] if value and not _BLOCK_SCALAR.fullmatch(value) else []
-        elif key and (line[0] in " \t-]" or fields.keys() & {"description", *_TELLING_KEYS}):
+        elif key and (line[0] in " \t-]" or fields.keys() & {"description", *_RULE_KEYS}):
             fields[key].append(line.strip())
         else:
             return None
@@ -72,3 +78,40 @@ def _split_outside_braces(text: str) -> list[str]:
             pieces.append(text[start:position])
             start = position + 1
     return [*pieces, text[start:]]
+
+
+def read_globs(front: FrontMatter, folder: str, *, rooted: bool) -> tuple[str, ...]:
+    """Return the rule's globs, or none if it applies to every file.
+
+    With `rooted`, `*.md` does not match in subfolders.
+    """
+    if front.text("alwaysapply").lower().startswith("true"):
+        return ()
+    listed: Sequence[str] = next(filter(None, map(front.items, _GLOB_KEYS)), [])
+    patterns = [_tidy(pattern) for pattern in listed if not pattern.startswith("!")]
+    if _EVERYTHING.intersection(patterns):
+        return ()
+    return tuple(dict.fromkeys(_under(folder, pattern, rooted) for pattern in patterns))
+
+
+def folder_globs(folder: str) -> tuple[str, ...]:
+    return (f"{_escaped(folder)}/**",) if folder else ()
+
+
+def _tidy(pattern: str) -> str:
+    pattern = _WINDOWS_SEPARATOR.sub("/", pattern).removeprefix("./") or "."
+    return _GLUED_GLOBSTAR.sub("**/*", re.sub(r",\s+", ",", pattern))
+
+
+def _under(folder: str, pattern: str, rooted: bool) -> str:
+    any_depth = "/" not in pattern
+    if not folder:
+        return f"/{pattern}" if rooted and any_depth and "*" in pattern else pattern
+    if pattern.startswith(f"{folder}/"):
+        return pattern
+    between = "**/" if any_depth and not rooted else ""
+    return f"{_escaped(folder)}/{between}{pattern.lstrip('/')}"
+
+
+def _escaped(folder: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", folder)

@@ -1,4 +1,4 @@
-"""Opening rule files and those that they include with `@path`, without leaving the repository."""
+"""Opens rule files, and those that they include with `@path`, within the repository."""
 
 import re
 from collections import deque
@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from superclawd_ls.importers.front_matter import FrontMatter, read_front_matter
+from superclawd_ls.importers.front_matter import (
+    FrontMatter,
+    folder_globs,
+    read_front_matter,
+    read_globs,
+)
 from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES
-from superclawd_ls.importers.rule_globs import folder_globs, read_globs
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.model.sanitizer import require_storable
@@ -18,7 +22,7 @@ from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.text_files import read_text
 
 MARKDOWN_BYTES = 8 * 1024 * 1024
-_HOPS = 4
+_MAX_DEPTH = 4
 _NOT_PROSE = re.compile(
     r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL
 )
@@ -27,21 +31,24 @@ _INDEX_LINK = re.compile(r"\]\(([^()\s:#]+\.md)\)")
 _DATA_IN_TEXT = re.compile(r"(?i)requirements|constraints|cmakelists|robots|licen[cs]e")
 
 
-class Opened(NamedTuple):
-    file: RuleFile  # named by where the text really is
-    given: RuleFile | None  # as it was asked for; None for one that another includes
+class OpenedFile(NamedTuple):
+    file: RuleFile  # named by its real path
+    given: RuleFile | None  # as the user named it; None if another file includes it
     front: FrontMatter
     globs: tuple[str, ...]
 
 
-class Unread(NamedTuple):
+class UnreadableFile(NamedTuple):
     name: str
     reason: str
     given: bool
 
 
-def open_files(files: Iterable[RuleFile], root: Path) -> Iterator[Opened | Unread]:
-    """Each real file once. Shared files go first, so a personal one cannot claim their text."""
+def open_files(files: Iterable[RuleFile], root: Path) -> Iterator[OpenedFile | UnreadableFile]:
+    """Open each file and its includes, once per real path.
+
+    Shared files go first, so a file that a personal one also includes stays shared.
+    """
     seen: set[Path] = set()
     ordered = sorted(files, key=lambda file: (file.personal, _is_link(root / file.name)))
     given = {real_path(root / file.name) for file in ordered if not file.personal}
@@ -49,28 +56,28 @@ def open_files(files: Iterable[RuleFile], root: Path) -> Iterator[Opened | Unrea
         bounds = _bounds(first, root)
         queue = deque([(first, 0)])
         while queue:
-            file, hops = queue.popleft()
+            file, depth = queue.popleft()
             path = real_path(root / file.name)
-            if path in seen or (hops and path in given):
+            if path in seen or (depth and path in given):
                 continue
             try:
                 _require_within(path, bounds, root)
                 seen.add(path)
-                opened = _open(file, path, root)._replace(given=None if hops else first)
+                opened = _open(file, path, root)._replace(given=None if depth else first)
             except InvalidInput as error:
-                yield Unread(file.name, str(error), given=not hops)
+                yield UnreadableFile(file.name, str(error), given=not depth)
                 continue
             yield opened
-            if hops < _HOPS:
-                queue += ((each, hops + 1) for each in _included(opened, file, root))
+            if depth < _MAX_DEPTH:
+                queue += ((each, depth + 1) for each in _included(opened, file, root))
 
 
-def _open(file: RuleFile, path: Path, root: Path) -> Opened:
+def _open(file: RuleFile, path: Path, root: Path) -> OpenedFile:
     require_storable("file's name", file.name + name_of(path, root))
     front = read_front_matter(read_text(path, MARKDOWN_BYTES))
     own = read_globs(front, file.folder, rooted=file.format == "claude-rule")
     globs = own or file.globs or folder_globs(file.folder)
-    return Opened(replace(file, name=name_of(path, root)), file, front, globs)
+    return OpenedFile(replace(file, name=name_of(path, root)), file, front, globs)
 
 
 def name_of(path: Path, root: Path) -> str:
@@ -78,7 +85,7 @@ def name_of(path: Path, root: Path) -> str:
 
 
 def real_name(name: str, root: Path) -> str:
-    """Where the file's text is, once links are followed."""
+    """Return the file's name after following symlinks."""
     return name_of(real_path(root / name), root)
 
 
@@ -87,7 +94,10 @@ def _is_link(path: Path) -> bool:
 
 
 def _bounds(file: RuleFile, root: Path) -> tuple[Path, ...]:
-    """A file outside the repository was named by the user, and may use its own folder."""
+    """Return the folders that this file and its includes must stay within.
+
+    A file outside the repository was named by the user, so its own folder is allowed.
+    """
     if file.is_inside:
         return (root,)
     path = Path(file.name)
@@ -102,7 +112,7 @@ def _require_within(path: Path, bounds: tuple[Path, ...], root: Path) -> None:
         raise InvalidInput("it leads into git's own folder")
 
 
-def _included(opened: Opened, asked: RuleFile, root: Path) -> Iterator[RuleFile]:
+def _included(opened: OpenedFile, asked: RuleFile, root: Path) -> Iterator[RuleFile]:
     file, prose = opened.file, _NOT_PROSE.sub("", opened.front.body)
     here = (root / file.name).parent
     if file.format == "claude-memory":
@@ -113,7 +123,7 @@ def _included(opened: Opened, asked: RuleFile, root: Path) -> Iterator[RuleFile]
         return
     if file.format in ("markdown", "serena"):
         return
-    # Cursor names files from the top of the project; a link may be read from where it stands.
+    # Also try the symlink's own folder, and the project's root, which is what Cursor uses.
     bases = (here, (root / asked.name).parent, root / file.folder)
     for mention in dict.fromkeys(_INCLUDE.findall(prose)):
         written = Path(mention.replace("\\ ", " ").rstrip("."))
@@ -124,12 +134,12 @@ def _included(opened: Opened, asked: RuleFile, root: Path) -> Iterator[RuleFile]
         if found := next((base / written for base in bases if _is_file(base / written)), None):
             name = name_of(real_path(found), root)
             yield replace(file, name=name, format="instructions", globs=opened.globs)
-        elif not (here / written).is_dir():  # opening it says why it cannot be read
+        elif not (here / written).is_dir():  # yield it anyway, so that the error is reported
             yield replace(file, name=name_of(real_path(here / written), root))
 
 
 def _holds_prose(path: Path) -> bool:
-    """An included source or data file is no set of lessons; naming it makes it an anchor."""
+    """Whether an included file may hold lessons. Source and data files become anchors instead."""
     suffix = path.suffix.lower()
     if suffix == ".txt":
         return not _DATA_IN_TEXT.search(path.name)

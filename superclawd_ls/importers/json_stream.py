@@ -1,4 +1,8 @@
-"""The values in a JSON Lines file or a JSON array, one at a time and in bounded memory."""
+"""Streams the records of a JSON Lines file or a JSON array, in bounded memory.
+
+The `json` module parses each record. ijson gives no line numbers, refuses trailing commas and
+silently replaces a lone surrogate.
+"""
 
 import json
 import re
@@ -18,25 +22,25 @@ _DECODER = json.JSONDecoder()
 
 
 def read_values(path: Path) -> Iterator[tuple[int, object]]:
-    """Each value with the line on which it starts."""
-    window = _Window(path)
-    while window.skip_gap():
-        if start := _ARRAY_START.match(window.text, window.position):
-            window.advance(start.end())
-            while not window.take("]"):
-                yield window.line, window.value()
-            if start["wrapper"] and not window.take("}"):
-                raise window.problem('expected "}" after the list of memories')
+    """Yield each value with the number of the line on which it starts."""
+    buffer = _Buffer(path)
+    while buffer.skip_gap():
+        if start := _ARRAY_START.match(buffer.text, buffer.position):
+            buffer.advance(start.end())
+            while not buffer.take("]"):
+                yield buffer.line, buffer.value()
+            if start["wrapper"] and not buffer.take("}"):
+                raise buffer.problem('expected "}" after the list of memories')
         else:
-            yield window.line, window.value()
+            yield buffer.line, buffer.value()
 
 
 def problem_at(path: Path, line: int, cause: object) -> InvalidInput:
     return InvalidInput(f"{path}, line {line}: {cause}")
 
 
-class _Window:
-    """The unread part of a file, as far as it has been loaded."""
+class _Buffer:
+    """A buffer over the part of a file that is loaded but not yet parsed."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -50,7 +54,7 @@ class _Window:
         self.position = position
 
     def skip_gap(self) -> bool:
-        """Move to the next value or bracket. False at the end of the file."""
+        """Move to the next value or bracket. Return False at the end of the file."""
         while True:
             gap = _GAP.match(self.text, self.position)
             assert gap
@@ -70,7 +74,7 @@ class _Window:
             try:
                 value, end = _DECODER.raw_decode(self.text, self.position)
             except json.JSONDecodeError as error:
-                # No token spans lines, so a fault before a line end is not for want of more text.
+                # No token spans lines, so only an error on the last line can mean "read more".
                 if self.text.find("\n", error.pos) < 0 and self._load():
                     continue
                 raise self.problem(f"not valid JSON ({self._describe(error)})") from None
@@ -91,7 +95,10 @@ class _Window:
         return len(self.text) - self.position
 
     def _load(self) -> bool:
-        """At least double what is unread, so that a long value is parsed only a few times."""
+        """Read more of the file, and return False at its end.
+
+        The buffer at least doubles, so a long value is parsed only a few times.
+        """
         unread = self._unread()
         if unread > _VALUE_CHARS:
             raise self.problem(f"one record is larger than {_VALUE_CHARS // 2**20} MB")

@@ -1,4 +1,4 @@
-"""Our own format: one Memory a line, of which only the text is required."""
+"""Reads our JSON Lines format: one memory per line, in which only the text is required."""
 
 import re
 import reprlib
@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from superclawd_ls.importers.json_stream import problem_at, read_values
-from superclawd_ls.importers.values import shown, to_switch, to_tags, to_time
+from superclawd_ls.importers.values import shown, to_boolean, to_tags, to_time
 from superclawd_ls.model import limits
 from superclawd_ls.model.entry import Carried, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
@@ -22,7 +22,7 @@ _LARGEST_NUMBER = 2**31
 
 
 def read_entries(path: Path) -> Iterator[tuple[int, ImportEntry]]:
-    """Each entry with its line number. The first bad one raises InvalidInput."""
+    """Yield each entry with its line number. Raise InvalidInput at the first bad one."""
     for line, value in read_values(path):
         try:
             yield line, to_entry(value)
@@ -43,10 +43,10 @@ def to_entry(value: object) -> ImportEntry:
 def _read_fields(
     given: dict[str, object], readers: dict[str, Callable[[object], object]]
 ) -> dict[str, Any]:
-    """Unknown keys are ignored, and a null or blank value counts as not given."""
+    """Convert each known key's value. Unknown keys, nulls and blank values are ignored."""
     fields = {}
     for key, value in given.items():
-        name = key if key in readers else _plain_key(key)
+        name = key if key in readers else _snake_case(key)
         blank = value is None or (isinstance(value, str) and not value.strip())
         if name in readers and not blank and (name == key or name not in fields):
             try:
@@ -56,8 +56,8 @@ def _read_fields(
     return fields
 
 
-def _plain_key(key: str) -> str:
-    """`createdAt` and `Created At` are `created_at`."""
+def _snake_case(key: str) -> str:
+    """Turn `createdAt` or `Created At` into `created_at`."""
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", key.strip()).lower()
 
 
@@ -147,7 +147,7 @@ _ENTRY_FIELDS: dict[str, Callable[[object], object]] = {
     "origin": partial(_choice, choices=ORIGINS),
     "author": _long_label,
     "source": _long_label,
-    "locked": to_switch,
+    "locked": to_boolean,
     "state": partial(_choice, choices=STATES),
     "retired_reason": _long_label,
     "superseded_by": _label,

@@ -1,4 +1,4 @@
-"""The entries that an opened Markdown file gives."""
+"""Turns an opened Markdown file into import entries."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.importers import cues
-from superclawd_ls.importers.includes import Opened
+from superclawd_ls.importers.includes import OpenedFile
 from superclawd_ls.importers.splitter import Passage, split_lessons
 from superclawd_ls.importers.values import to_time
 from superclawd_ls.model import limits
@@ -26,13 +26,13 @@ _PERSONAL_NOTES = ("user", "feedback")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] \[[^\]\n]*\]\(([^()\s:#]+\.md)\).*$")
 
 
-class Taught(NamedTuple):
+class RuleLesson(NamedTuple):
     entry: ImportEntry
     rule: str  # the entry's own words, without its headings and lead-in
     line: int = 0  # 0 for a whole file
 
 
-def read_lessons(opened: Opened, root: Path) -> Iterator[Taught]:
+def read_lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
     file = opened.file
     common = ImportEntry(
         text="",
@@ -44,34 +44,34 @@ def read_lessons(opened: Opened, root: Path) -> Iterator[Taught]:
         return
     for lesson in split_lessons(opened.front.body, _subject(opened)):
         kind = "preference" if file.everywhere else _kind(lesson)
-        yield _taught(lesson, file.name, replace(common, kind=kind))
+        yield _from_passage(lesson, file.name, replace(common, kind=kind))
 
 
-def _taught(lesson: Passage, name: str, common: ImportEntry) -> Taught:
+def _from_passage(lesson: Passage, name: str, common: ImportEntry) -> RuleLesson:
     title = cues.title(lesson.headings, lesson.gist) or None
     source = f"{shown_name(name)}:{lesson.line}"
     entry = replace(common, text=lesson.text, title=title, source=source)
-    return Taught(entry, lesson.rule, lesson.line)
+    return RuleLesson(entry, lesson.rule, lesson.line)
 
 
 def _kind(lesson: Passage) -> Kind:
     return cues.guess_kind(lesson.headings, f"{lesson.lead}\n{lesson.rule}")
 
 
-def _subject(opened: Opened) -> str:
-    """What a file without headings is about."""
+def _subject(opened: OpenedFile) -> str:
+    """Return the heading to use for text that has none."""
     if opened.file.format == "serena":
         return _topic(opened.file.name)
-    said = opened.front.text("title") or opened.front.text("name")
-    return shorten(said or opened.front.text("description"), limits.TITLE_CHARS)
+    title = opened.front.text("title") or opened.front.text("name")
+    return shorten(title or opened.front.text("description"), limits.TITLE_CHARS)
 
 
 def _topic(name: str) -> str:
     return re.sub(r"[_-]+", " ", PurePosixPath(name).stem).capitalize()
 
 
-def _read_note(opened: Opened, root: Path, common: ImportEntry) -> Iterator[Taught]:
-    """One file of Claude Code's auto memory."""
+def _read_note(opened: OpenedFile, root: Path, common: ImportEntry) -> Iterator[RuleLesson]:
+    """Yield the lessons in one file of Claude Code's auto memory."""
     file, front = opened.file, opened.front
     personal = file.personal or front.text("type").lower() in _PERSONAL_NOTES
     tier: Tier = "private" if personal else "agent" if file.agent else "repo"
@@ -87,7 +87,7 @@ def _read_note(opened: Opened, root: Path, common: ImportEntry) -> Iterator[Taug
         name = front.text("name")
         title = shorten(description if _SLUG.fullmatch(name) else name, limits.TITLE_CHARS) or None
         if text:
-            yield Taught(
+            yield RuleLesson(
                 replace(common, text=text, title=title, source=shown_name(file.name)), body
             )
         return
@@ -97,4 +97,4 @@ def _read_note(opened: Opened, root: Path, common: ImportEntry) -> Iterator[Taug
         lambda line: "" if index and (folder / line[1]).is_file() else line[0], front.body
     )
     for lesson in split_lessons(body, "" if index else front.text("name") or _topic(file.name)):
-        yield _taught(lesson, file.name, common)
+        yield _from_passage(lesson, file.name, common)

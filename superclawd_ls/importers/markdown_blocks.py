@@ -1,4 +1,4 @@
-"""A Markdown text as a flat run of blocks, each in its author's own spelling."""
+"""Splits Markdown into a flat list of blocks, each with its original source text."""
 
 import functools
 import re
@@ -44,7 +44,7 @@ class Block(NamedTuple):
 
 
 def read_blocks(text: str, first_line: int = 1) -> list[Block]:
-    text = text.replace("\xa0", " ")  # pasted from a web page, it would hide lists and headings
+    text = text.replace("\xa0", " ")  # no-break spaces would hide lists and headings
     lines, parsed = _prepare(textwrap.dedent(_unwrapped(text)).split("\n"))
     tokens = _parser().parse("\n".join(parsed))
     for token in tokens:
@@ -74,7 +74,10 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
 
 
 def _fence(indented: Token, lines: list[str]) -> None:
-    """An indent would not survive being lifted out of its list. Each line keeps its number."""
+    """Rewrite an indented code block in `lines` as a fenced one, keeping line numbers.
+
+    Its indent would be lost when it is taken out of its list.
+    """
     assert indented.map
     start, end = indented.map
     own_indent = len(indented.content) - len(indented.content.lstrip(" \t"))
@@ -89,14 +92,14 @@ def _fence(indented: Token, lines: list[str]) -> None:
 
 
 def _is_paragraph(underlined: str) -> bool:
-    """`---` right under a paragraph is meant as a rule, whatever Markdown makes of it."""
+    """Whether text above `---` is a paragraph, although Markdown parses it as a heading."""
     return "\n" in underlined or underlined.endswith((".", "!", "。"))
 
 
 @functools.cache
 def _parser() -> MarkdownIt:
-    # As HTML, a tag such as <rules> would hide the Markdown after it. Link definitions would
-    # vanish, and nothing inside a line matters here.
+    # HTML is off because a tag such as <rules> would hide the Markdown after it. References
+    # are off to keep link definitions as text, and inline markup is not needed.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     return parser.disable(["reference", "inline"])
 
@@ -108,13 +111,13 @@ def _outermost(tokens: list[Token]) -> Iterator[tuple[Token, list[Token]]]:
 
 
 def _unwrapped(text: str) -> str:
-    """Text pasted from a chat often has one fence around all of it."""
+    """Remove a fence around the whole text, as is common in text pasted from a chat."""
     wrapped = _WRAPPED.fullmatch(text)
     return wrapped[1] + wrapped[3] if wrapped else text
 
 
 def _prepare(lines: list[str]) -> tuple[list[str], list[str]]:
-    """The lines to keep, and the lines to parse: there, an MDX component is one code block."""
+    """Return the lines to keep and the lines to parse. In the latter, MDX components are fenced."""
     fences = (token.map for token in _parser().parse("\n".join(lines)) if token.type == "fence")
     code = {number for fence in fences if fence for number in range(*fence)}
     stand_ins: dict[int, str] = {}
@@ -130,7 +133,7 @@ def _prepare(lines: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _without_markup(lines: list[str], code: set[int]) -> list[str]:
-    """Blank the lines that say nothing: comments, layout tags, includes and tables of contents."""
+    """Blank out comments, layout tags, includes and tables of contents."""
     last_comment_end = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
     plain, in_comment = [], False
     for number, line in enumerate(lines):
@@ -153,5 +156,5 @@ def _plain_line(line: str) -> str:
     tag = _TAG_LINE.fullmatch(line)
     if not tag:
         return _TYPED_BULLET.sub(r"\1- ", line)
-    # A tag of the author's own, such as <bad-example>, says how to read what follows.
+    # Keep custom tags such as <bad-example>: they change the meaning of what follows.
     return "" if tag["closing"] or _LAYOUT_TAG.fullmatch(tag["name"]) else line

@@ -1,4 +1,4 @@
-"""The graph of the reference MCP memory server: each observation or relation is a fact."""
+"""Reads the reference MCP memory server's graph. Each observation or relation becomes a fact."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +11,7 @@ from superclawd_ls.model.errors import InvalidInput
 
 
 def is_graph(path: Path) -> bool:
-    """Judged by the first record. A file that cannot be read is for our own reader to explain."""
+    """Whether the first record is an entity or a relation. False if the file cannot be read."""
     try:
         _, first = next(read_values(path), (0, None))
     except InvalidInput:
@@ -24,7 +24,7 @@ def is_graph(path: Path) -> bool:
 
 
 def read_entries(path: Path) -> Iterator[tuple[int, ImportEntry]]:
-    """Each entry with its line number. The server skips other types of record, and so do we."""
+    """Yield each entry with its line number. Like the server, skip other types of record."""
     for line, record in read_values(path):
         try:
             if not isinstance(record, dict):
@@ -40,11 +40,11 @@ def read_entries(path: Path) -> Iterator[tuple[int, ImportEntry]]:
 
 def _facts(record: dict[str, object]) -> list[str]:
     if record.get("type") == "relation":
-        relation = _word(record, "relationType").replace("_", " ")
-        return [f"{_word(record, 'from')} {relation} {_word(record, 'to')}"]
+        relation = _required_text(record, "relationType").replace("_", " ")
+        return [f"{_required_text(record, 'from')} {relation} {_required_text(record, 'to')}"]
     if record.get("type") != "entity":
         return []
-    name, observations = _word(record, "name"), record.get("observations") or []
+    name, observations = _required_text(record, "name"), record.get("observations") or []
     if isinstance(observations, str):
         observations = [observations]
     if not isinstance(observations, list) or not all(isinstance(o, str) for o in observations):
@@ -53,7 +53,7 @@ def _facts(record: dict[str, object]) -> list[str]:
     return facts or ([f"{name}: {record['entityType']}"] if record.get("entityType") else [])
 
 
-def _word(record: dict[str, object], key: str) -> str:
+def _required_text(record: dict[str, object], key: str) -> str:
     value = record.get(key)
     if not isinstance(value, str) or not value.strip():
         raise InvalidInput(f'"{key}" is missing or empty')

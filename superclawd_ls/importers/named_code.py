@@ -1,4 +1,4 @@
-"""The files and symbols that a lesson names."""
+"""Finds the files and symbols that a lesson mentions."""
 
 import posixpath
 import re
@@ -19,12 +19,12 @@ _ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _DECLARING = frozenset(
     b"class const def enum fn func function interface module record struct trait type".split()
 )
-_PARSED = 12
+_MAX_FILES = 12
 
 
 class NamedSymbol(NamedTuple):
     name: str
-    distinctive: bool  # `build` or `Result` may well be about something else than ours
+    distinctive: bool  # false for a common word such as `build` or `Result`
 
 
 class FileIndex:
@@ -34,11 +34,14 @@ class FileIndex:
             self._by_name[posixpath.basename(path)].append(path)
 
     def named_in(self, text: str, folders: Sequence[str]) -> list[str]:
-        """A name is tried from each of `folders`, then as an ending that only one file has."""
+        """Return the files that `text` mentions.
+
+        A name is resolved against each of `folders`, and then as a suffix that only one path has.
+        """
         prose = _prose(text)
         spans = _SPAN.findall(prose)
         words = (word.replace("\\", "/").rstrip(".") for word in _PATH.findall(prose))
-        # Without a dot or a slash, `build` or `LICENSE` is a word before it is a file.
+        # Without a dot or a slash, `build` or `LICENSE` is more likely a word than a file.
         names = [
             *(span for span in spans if not (span.isalpha() and span.islower())),
             *(word for word in words if "." in word or "/" in word),
@@ -66,8 +69,10 @@ def symbols_in(text: str) -> list[NamedSymbol]:
     return [NamedSymbol(*each) for each in found.items()]
 
 
-def likely_homes(names: Iterable[str], sources: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    """For each name, the few files that are worth parsing to find its definition."""
+def files_to_parse(
+    names: Iterable[str], sources: Iterable[tuple[str, str]]
+) -> dict[str, list[str]]:
+    """Return, for each name, the few files that are worth parsing to find its definition."""
     wanted = {name.encode() for name in names}
     mentions: dict[str, list[str]] = defaultdict(list)
     declarations: dict[str, list[str]] = defaultdict(list)
@@ -79,12 +84,12 @@ def likely_homes(names: Iterable[str], sources: Iterable[tuple[str, str]]) -> di
                 mentions[name.decode()].append(path)
                 if name in declared:
                     declarations[name.decode()].append(path)
-    homes = {
-        n: paths if len(paths) <= _PARSED else declarations[n] for n, paths in mentions.items()
+    candidates = {
+        n: paths if len(paths) <= _MAX_FILES else declarations[n] for n, paths in mentions.items()
     }
-    return {name: paths for name, paths in homes.items() if len(paths) <= _PARSED}
+    return {name: paths for name, paths in candidates.items() if len(paths) <= _MAX_FILES}
 
 
 def _prose(text: str) -> str:
-    """What a code block names is an example, not the subject."""
+    """Remove URLs and code blocks. Names in them are examples, not the lesson's subject."""
     return _URL.sub("", without_code_blocks(text))

@@ -1,15 +1,17 @@
-"""What a file's place says about it: whose it is, who reads it and where it applies."""
+"""Finds rule files, and infers from each path its format, its owner and where it applies."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from superclawd_ls.importers.json_settings import setting
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import Format, RuleFile
 from superclawd_ls.system import git
 from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 from superclawd_ls.system.locations import real_path
+from superclawd_ls.system.text_files import read_text
 
 MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
 TOOL_FOLDERS = (".claude", ".cursor", ".github", ".serena")
@@ -31,17 +33,18 @@ _PLACES: tuple[tuple[Format, re.Pattern[str]], ...] = tuple(
     )
 )
 _PERSONAL = re.compile(r"(?i)\.local\.mdc?$|(?:^|/)\.claude/agent-memory-local/")
-_SOMEONE_ELSES = re.compile(
+_VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.venv|\.claude/worktrees)/"
 )
 _PATH_AS_NAME = re.compile(r"(?:[A-Za-z]-)?-[A-Za-z0-9-]+")
 _SERENA_BOILERPLATE = ".serena/memories/memory_maintenance.md"
+_SETTINGS_BYTES = 4 * 1024 * 1024
 
 
 def describe(path: Path, root: Path) -> RuleFile:
-    """For any Markdown file. The last part of `path` may be a link, whose own name counts."""
+    """Classify a Markdown file by its path. A symlink is classified by its own name."""
     path = real_path(path.parent) / path.name
-    if own := _describe_own(path):
+    if own := _describe_user_file(path):
         return own
     if path.is_relative_to(root):
         return describe_name(path.relative_to(root).as_posix())
@@ -59,7 +62,10 @@ def describe_name(name: str, *, about_its_folder: bool = True) -> RuleFile:
 
 
 def find_in_repository(root: Path, listed: Iterable[str]) -> list[RuleFile]:
-    """`listed` are the files that git does not ignore; personal ones are usually not among them."""
+    """Return the repository's rule files, including those that git ignores.
+
+    `listed` holds the files that git does not ignore.
+    """
     names = {*listed, *_ignored(root), *(entry.name for entry in root.iterdir())}
     for name in [name for name in names if _is_tool_folder(name)]:
         names.update(f"{name}/{inner}" for inner in _walk_inside(root / name, root))
@@ -67,20 +73,20 @@ def find_in_repository(root: Path, listed: Iterable[str]) -> list[RuleFile]:
     wanted = (
         name
         for name in likely
-        if not _SOMEONE_ELSES.search(name) and not name.endswith(_SERENA_BOILERPLATE)
+        if not _VENDORED.search(name) and not name.endswith(_SERENA_BOILERPLATE)
     )
     found = (describe_name(name) for name in sorted(wanted, key=lambda n: (n.count("/"), n)))
     return [file for file in found if file.format != "markdown" and _belongs(file.name, root)]
 
 
 def find_in_home(main_folder: Path) -> list[RuleFile]:
-    """The user's own rules, and what Claude Code has noted about this repository."""
+    """Return the user's own rule files, and Claude Code's notes on this repository."""
     claude = claude_folder()
-    paths = [*_own_instructions(), *auto_memory_folder(main_folder).glob("**/*.md")]
+    paths = [*_user_instructions(), *auto_memory_folder(main_folder).glob("**/*.md")]
     for folder in (claude / "rules", claude / "agent-memory", _serena_folder()):
         paths += sorted(folder.glob("**/*.md"))
     found = (real_path(path.parent) / path.name for path in paths if path.is_file())
-    return [_describe_own(path) or as_auto_memory(path.as_posix()) for path in found]
+    return [_describe_user_file(path) or as_auto_memory(path.as_posix()) for path in found]
 
 
 def as_auto_memory(name: str) -> RuleFile:
@@ -88,14 +94,14 @@ def as_auto_memory(name: str) -> RuleFile:
 
 
 def auto_memory_folder(main_folder: Path) -> Path:
-    moved = setting(claude_folder() / "settings.json", "autoMemoryDirectory")
+    moved = json_setting(claude_folder() / "settings.json", "autoMemoryDirectory")
     if isinstance(moved, str) and moved:
         return Path(moved).expanduser()
     return project_folder(claude_folder() / "projects", main_folder) / "memory"
 
 
 def project_folder(projects: Path, main_folder: Path) -> Path:
-    """Claude Code names a project's folder after its path."""
+    """Return Claude Code's folder for a project, which it names after the project's path."""
     project = re.sub(r"[^A-Za-z0-9]", "-", str(main_folder))
     if len(project) > 200:  # a longer name is cut, and ends in a hash
         cut = list(projects.glob(f"{project[:200]}*"))
@@ -104,7 +110,7 @@ def project_folder(projects: Path, main_folder: Path) -> Path:
 
 
 def project_around(path: Path) -> Path | None:
-    """Claude Code's folder for one project, or a copy that has kept its name."""
+    """Return the Claude Code project folder that holds `path`, or a copy with the same name."""
     projects = claude_folder() / "projects"
     for folder in path.parents:
         is_copy = _PATH_AS_NAME.fullmatch(folder.name) and (folder / "memory").is_dir()
@@ -114,27 +120,27 @@ def project_around(path: Path) -> Path | None:
 
 
 def walk(folder: Path) -> Iterator[str]:
-    """The files below a folder, without hidden or vendored ones."""
+    """Yield the files below a folder, skipping hidden and vendored folders."""
     for parent, folders, names in os.walk(folder):
         inside = Path(parent).relative_to(folder)
         folders[:] = sorted(
             name
             for name in folders
             if (name[0] != "." or name in TOOL_FOLDERS)
-            and not _SOMEONE_ELSES.search(f"{name}/")
+            and not _VENDORED.search(f"{name}/")
             and not Path(parent, name, ".git").exists()
         )
         yield from ((inside / name).as_posix() for name in sorted(names))
 
 
 def _belongs(name: str, root: Path) -> bool:
-    """A plain folder may hold other repositories, or be the home folder with the user's rules."""
+    """Whether a file is this repository's, and not a nested repository's or the user's own."""
     folders = Path(name).parents[:-1]
     is_nested = any((root / folder / ".git").exists() for folder in folders)
-    return not is_nested and not _describe_own(root / name)
+    return not is_nested and not _describe_user_file(root / name)
 
 
-def _own_instructions() -> list[Path]:
+def _user_instructions() -> list[Path]:
     return [
         claude_folder() / "CLAUDE.md",
         codex_folder() / "AGENTS.md",
@@ -147,12 +153,12 @@ def _serena_folder() -> Path:
     return real_path(Path.home() / ".serena" / "memories" / "global")
 
 
-def _describe_own(path: Path) -> RuleFile | None:
+def _describe_user_file(path: Path) -> RuleFile | None:
     claude, name = claude_folder(), path.as_posix()
     if path.is_relative_to(claude / "projects"):
         return as_auto_memory(name)
     form: Format
-    if path in _own_instructions():
+    if path in _user_instructions():
         form = "instructions"
     elif path.is_relative_to(real_path(claude / "rules")):
         form = "claude-rule"
@@ -166,7 +172,7 @@ def _describe_own(path: Path) -> RuleFile | None:
 
 
 def _ignored(root: Path) -> list[str]:
-    """Ignored files, and ignored folders without what they hold."""
+    """Return the ignored files, and the ignored folders without their contents."""
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return [name.rstrip("/") for name in (git.ask(root, "ls-files", *options) or "").split("\0")]
 
@@ -179,3 +185,14 @@ def _is_tool_folder(name: str) -> bool:
 
 def _walk_inside(folder: Path, root: Path) -> Iterable[str]:
     return walk(folder) if real_path(folder).is_relative_to(root) else ()
+
+
+def json_setting(path: Path, *keys: str) -> object:
+    """Return a value from another tool's settings, or None if it is unset or unreadable."""
+    try:
+        value = json.loads(read_text(path, _SETTINGS_BYTES))
+    except (InvalidInput, ValueError, RecursionError):
+        return None
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

@@ -1,4 +1,4 @@
-"""Which reader a named file needs, and what is worth reading in a named folder."""
+"""Chooses the reader for a file, and the files to import from a folder."""
 
 import re
 from pathlib import Path
@@ -19,21 +19,21 @@ _SQLITE = b"SQLite format 3\0"
 class DataFile(NamedTuple):
     format: Literal["jsonl", "mcp-memory", "superlocalmemory"]
     path: Path
-    profile: str | None = None  # for the rows of SuperLocalMemory that name none
+    profile: str | None = None  # for SuperLocalMemory rows that name no profile
 
 
 Readable = RuleFile | DataFile
 
 
-class Found(NamedTuple):
+class FolderContents(NamedTuple):
     files: list[Readable]
-    other_projects: set[Path]  # whose notes, by Claude Code, were left out
+    other_projects: set[Path]  # Claude Code project folders that were skipped
 
 
-def in_folder(folder: Path, location: Location) -> Found:
+def in_folder(folder: Path, location: Location) -> FolderContents:
     if stores := superlocalmemory.find_stores(folder):
-        return Found([DataFile("superlocalmemory", *store) for store in stores], set())
-    folder, root, found = real_path(folder), location.root, Found([], set())
+        return FolderContents([DataFile("superlocalmemory", *store) for store in stores], set())
+    folder, root, found = real_path(folder), location.root, FolderContents([], set())
     bounds = root if folder.is_relative_to(root) else folder
     for name in rule_files.walk(folder):
         path = folder / name
@@ -54,15 +54,15 @@ def in_folder(folder: Path, location: Location) -> Found:
 
 
 def of_file(path: Path, root: Path) -> Readable:
-    """By its name where that settles it, else by how it starts."""
+    """Detect a file's format from its name, or else from its first bytes."""
     if _is_markdown(path):
-        _start(path)
+        _first_chunk(path)
         return _markdown(path, root)
     if stores := superlocalmemory.find_stores(path):
         return DataFile("superlocalmemory", *stores[0])
     if _is_database(path):
         return DataFile("superlocalmemory", path, superlocalmemory.DEFAULT_PROFILE)
-    if path.suffix.lower() in _JSON_SUFFIXES or _STARTS_AS_JSON.match(_start(path)):
+    if path.suffix.lower() in _JSON_SUFFIXES or _STARTS_AS_JSON.match(_first_chunk(path)):
         return _json(path)
     if path.suffix.lower() in _PROSE_SUFFIXES:
         return _markdown(path, root)
@@ -79,7 +79,7 @@ def _holds_memories(path: Path) -> bool:
 
 def _markdown(path: Path, root: Path) -> RuleFile:
     file = rule_files.describe(path, root)
-    # A copy of Claude Code's auto memory shows by its index.
+    # A copy of Claude Code's auto memory is recognised by its index file.
     is_copy = file.format == "markdown" and not file.is_inside
     if is_copy and (path.parent / "MEMORY.md").is_file():
         return rule_files.as_auto_memory(file.name)
@@ -97,6 +97,6 @@ def _is_database(path: Path) -> bool:
         return file.read(len(_SQLITE)) == _SQLITE
 
 
-def _start(path: Path) -> str:
-    """Raises InvalidInput for what is missing or no text."""
+def _first_chunk(path: Path) -> str:
+    """Return the start of a file. Raise InvalidInput if it is missing or is not text."""
     return next(read_chunks(path), "")

@@ -1,8 +1,7 @@
-"""Cutting Markdown into lessons that each make sense alone.
+"""Splits Markdown into lessons that each make sense alone.
 
-A paragraph, a list item or a table row is one lesson. It takes along its headings, the words that
-lead in to it, and the code and remarks that follow it. What is only a name or a step among others
-stays with the rest of its list.
+A paragraph, a list item or a table row is one lesson. It keeps its headings, its lead-in, and the
+code and remarks that follow it. A list of mere names, or of steps, stays whole.
 """
 
 import re
@@ -43,7 +42,7 @@ class Passage(NamedTuple):
 
 
 def split_lessons(text: str, subject: str = "") -> Iterator[Passage]:
-    """`subject` stands in for the heading of whatever has none."""
+    """Yield the lessons in `text`. `subject` is the heading for text that has none."""
     for headings, blocks in _sections(read_blocks(text)):
         trail = cues.heading_trail([heading.text for heading in headings] or [subject])
         context = "\n".join(heading.lead for heading in headings if heading.lead)
@@ -71,7 +70,7 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[_Heading], list[Bl
             body = [block._replace(kind="prose")]
             continue
         lead = next((heading.lead for heading in headings if heading.level == block.level), "")
-        if headings and headings[-1].level < block.level and body and _leads_on(body[-1]):
+        if headings and headings[-1].level < block.level and body and _is_lead_in(body[-1]):
             lead = body.pop().text
         yield headings, body
         outer = (heading for heading in headings if heading.level < block.level)
@@ -79,26 +78,26 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[_Heading], list[Bl
     yield headings, body
 
 
-def _leads_on(block: Block) -> bool:
+def _is_lead_in(block: Block) -> bool:
     short = block.kind == "prose" and len(block.text) <= _LEAD_CHARS
     return short and block.text.endswith((":", "："))
 
 
 def _is_prose(heading: Block, following: Block | None) -> bool:
-    """People also write a rule as a comment line."""
+    """Whether a heading is really a sentence, as when people use `#` to start a comment."""
     empty = not following or (following.kind == "heading" and following.level <= heading.level)
     return len(heading.text) > _HEADING_CHARS or (empty and cues.is_statement(heading.text))
 
 
 class _Section:
-    """The blocks under one heading."""
+    """Splits the blocks under one heading."""
 
     def __init__(self, headings: tuple[str, ...], context: str = "") -> None:
         self._headings = headings
         self._context = context
         self._lessons: list[Passage] = []
         self._waiting: list[Block] = []  # paragraphs that introduce what comes next
-        self._last: Block | None = None  # the end of the latest lesson, while more may join it
+        self._last: Block | None = None  # the last block of a lesson that can still grow
 
     def split(self, blocks: Sequence[Block]) -> list[Passage]:
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
@@ -123,11 +122,11 @@ class _Section:
             self._add(block, remark=following not in ("bullets", "steps", "table"))
 
     def _flush(self) -> None:
-        """What introduced nothing after all."""
-        said = [block for block in self._waiting if not cues.is_tag(block.text)]
-        if said:
-            self._waiting = said[:-1]
-            self._add(said[-1], remark=True)
+        """Add the waiting paragraphs as a lesson, since nothing followed for them to introduce."""
+        untagged = [block for block in self._waiting if not cues.is_tag(block.text)]
+        if untagged:
+            self._waiting = untagged[:-1]
+            self._add(untagged[-1], remark=True)
         self._waiting = []
 
     def _add(self, block: Block, *, remark: bool = False) -> None:
@@ -147,12 +146,12 @@ class _Section:
         if first.kind == "code":
             return length <= _ITEM_CHARS
         explains_code = remark and not self._waiting and self._last.kind == "code"
-        leans = first.kind == "prose" and (
+        depends_on_previous = first.kind == "prose" and (
             cues.continues(first.text)
             or (explains_code and not cues.is_rule(first.text))
             or (remark and not self._waiting and cues.is_label(first.text))
         )
-        return leans and length <= _GROUP_CHARS
+        return depends_on_previous and length <= _GROUP_CHARS
 
     def _add_parts(self, block: Block) -> None:
         lead = self._take_lead()
@@ -211,7 +210,7 @@ def _belongs_together(block: Block, *, introduced: bool) -> bool:
 
 
 def _are_separate_rules(items: Sequence[Block]) -> bool:
-    """Numbered items are steps of one procedure, unless they are topics or standing rules."""
+    """Whether numbered items are separate topics or rules, rather than steps of a procedure."""
     standing = sum(
         cues.is_standing_rule(item.text)
         or any(cues.LIST_MARKER.match(line) for line in item.text.split("\n")[1:] if line)
@@ -221,7 +220,7 @@ def _are_separate_rules(items: Sequence[Block]) -> bool:
 
 
 def _one_rule_a_line(block: Block) -> Block | None:
-    """A paragraph that is really a list without markers."""
+    """Return the paragraph as a list if it has one rule on each line, else None."""
     lines = block.text.split("\n")
     if len(lines) < 3 or not all(line[:1].isupper() for line in lines):
         return None
@@ -242,12 +241,12 @@ def _without_marker(item: str) -> str:
 
 
 def _gist(blocks: Sequence[Block]) -> str:
-    said = [block for block in blocks if not cues.is_tag(block.text)]
-    if not said or said[0].kind != "prose":
+    untagged = [block for block in blocks if not cues.is_tag(block.text)]
+    if not untagged or untagged[0].kind != "prose":
         return ""
-    if len(said) > 1 and said[1].kind == "prose" and cues.is_label(said[0].text):
-        return f"{said[0].text} {said[1].text}"
-    return said[0].text
+    if len(untagged) > 1 and untagged[1].kind == "prose" and cues.is_label(untagged[0].text):
+        return f"{untagged[0].text} {untagged[1].text}"
+    return untagged[0].text
 
 
 def _part_gist(part: Block, whole: Block, lead: str) -> str:
@@ -266,7 +265,7 @@ def _is_brief_subject(label: str) -> bool:
 
 
 def _within_limit(lesson: Passage) -> Iterator[Passage]:
-    """Past the size of a memory, cut between lines and keep code fenced."""
+    """Cut a lesson that is too large for one memory between lines, keeping code fenced."""
     if len(lesson.text.encode()) <= TEXT_BYTES:
         yield lesson
         return
@@ -280,6 +279,6 @@ def _within_limit(lesson: Passage) -> Iterator[Passage]:
                 yield lesson._replace(line=lesson.line + start, rule=(piece + fence).rstrip())
                 piece, start = f"{fence}\n" if fence else "", number
             piece += f"{line}\n"
-        if mark := _FENCE.match(whole_line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
+        if marker := _FENCE.match(whole_line):
+            fence = "" if fence and marker[1].startswith(fence) else fence or marker[1]
     yield lesson._replace(line=lesson.line + start, rule=piece.rstrip())

@@ -1,4 +1,4 @@
-"""SuperLocalMemory 2: where it keeps its stores, and what one of its rows means."""
+"""Finds SuperLocalMemory 2 stores, and converts their rows to import entries."""
 
 import gzip
 import json
@@ -18,7 +18,7 @@ from superclawd_ls.model.memory import KINDS
 
 _STORE = "memory.db"
 DEFAULT_PROFILE = "default"
-_STAND_IN = "[COMPACTED]"
+_COMPACTED = "[COMPACTED]"
 
 
 class ImportedRow(NamedTuple):
@@ -33,7 +33,7 @@ def default_folder() -> Path:
 
 
 def find_stores(path: Path) -> list[tuple[Path, str]]:
-    """Each database in a folder, or the one named, with the profile of rows that name none."""
+    """Return each database at or under `path`, with the profile for rows that name none."""
     if path.is_dir():
         paths = [path / _STORE, *sorted(path.glob(f"profiles/*/{_STORE}"))]
     else:
@@ -46,7 +46,7 @@ def find_stores(path: Path) -> list[tuple[Path, str]]:
 
 
 class RowReader:
-    """For the rows of one database."""
+    """Converts the rows of one database."""
 
     def __init__(self, database: Path, profile: str) -> None:
         self._profile = profile
@@ -54,7 +54,7 @@ class RowReader:
         self._cold: dict[object, str] | None = None
 
     def read(self, row: Mapping[str, Any]) -> ImportedRow:
-        """`original` is the row's text in the archive table, if it has one there."""
+        """Convert a row. Its `original` key holds its text from the archive table, if any."""
         if row.get("lifecycle_state") == "tombstoned":
             raise InvalidInput("deleted in SuperLocalMemory")
         project_path, project_name = _text(row.get("project_path")), _text(row.get("project_name"))
@@ -73,7 +73,7 @@ class RowReader:
             created_at=_time(row.get("created_at"), UTC),
             last_used_at=_time(row.get("last_accessed"), None),
         )
-        # An older store may have gained the column, filled with its default, when it was opened.
+        # In a per-profile store this column may just hold its default, so the folder's name wins.
         named = _text(row.get("profile")) if self._profile == DEFAULT_PROFILE else None
         return ImportedRow(
             entry, _profile_name(named or self._profile), project_path, project or None
@@ -81,7 +81,7 @@ class RowReader:
 
     def _whole_text(self, row: Mapping[str, Any]) -> str:
         content = _text(row.get("content")) or ""
-        if row.get("tier") in (None, 1) and not content.startswith(_STAND_IN):
+        if row.get("tier") in (None, 1) and not content.startswith(_COMPACTED):
             return content
         if original := _text(row.get("original")):
             return original
@@ -101,7 +101,7 @@ class RowReader:
 
 
 def _from_summary(content: str) -> str:
-    """All that is left when the original is gone: a summary, excerpts or bullets, as JSON."""
+    """Return the text of a compressed row, whose JSON holds a summary, excerpts or bullets."""
     with suppress(ValueError, RecursionError):
         if isinstance(parts := json.loads(content), dict):
             lists = (parts.get(key) for key in ("excerpts", "bullets"))
@@ -117,7 +117,7 @@ def _text(value: object) -> str | None:
 
 
 def _time(value: object, zone: tzinfo | None) -> float | None:
-    """A date that cannot be read is no reason to leave its memory behind."""
+    """Return None for a bad date, so that the memory is still imported."""
     with suppress(InvalidInput):
         return to_time(value, zone)
     return None

@@ -1,4 +1,4 @@
-"""Dates, tags and switches in the spellings that people and other tools use."""
+"""Parses dates, tags and booleans as people and other tools write them."""
 
 import json
 import re
@@ -12,12 +12,15 @@ _EPOCH_NUMBER = re.compile(r"\d{9,19}(?:\.\d+)?")
 _LATEST = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")  # only ever written with the day first
-# JavaScript writes `GMT+0100 (CET)`, whose sign dateutil would turn round as POSIX does.
+# JavaScript writes `GMT+0100 (CET)`, whose sign dateutil would invert, as POSIX does.
 _NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$")
 
 
 def to_time(value: object, zone: tzinfo | None = UTC) -> float:
-    """Seconds since the epoch. A time with no zone is in `zone`; None means this machine's."""
+    """Return seconds since the epoch.
+
+    A time with no zone is in `zone`, or local if that is None.
+    """
     text = str(value).strip()
     try:
         if _EPOCH_NUMBER.fullmatch(text):
@@ -32,7 +35,7 @@ def to_time(value: object, zone: tzinfo | None = UTC) -> float:
 
 
 def to_tags(value: object) -> tuple[str, ...]:
-    """From a list, or from one string that holds a list or has separators."""
+    """Return the tags in a list, or in a string that holds a list or has separators."""
     if isinstance(value, str):
         value = _split_tags(value.strip())
     if not isinstance(value, list) or any(isinstance(tag, list | dict) for tag in value):
@@ -41,15 +44,15 @@ def to_tags(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tag for tag in tags if tag))
 
 
-def to_switch(value: object) -> bool:
-    switch = BOOLEANS.get(str(value).strip().lower())
-    if switch is None:
+def to_boolean(value: object) -> bool:
+    boolean = BOOLEANS.get(str(value).strip().lower())
+    if boolean is None:
         raise InvalidInput(f"expected true or false, not {shown(value)}")
-    return switch
+    return boolean
 
 
 def shown(value: object) -> str:
-    """A value as a message quotes it: short, and with control characters escaped."""
+    """Quote a value for an error message: shortened, with control characters escaped."""
     text = json.dumps(value, default=str)
     return text if len(text) <= 60 else f"{text[:57]}..."
 

@@ -12,10 +12,9 @@ from typing import BinaryIO, NoReturn
 
 from superclawd_ls import __version__
 from superclawd_ls.lsp.wire.frames import read_bodies
-from superclawd_ls.system.libc import keep_heap_small
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 from superclawd_ls.system.logs import start_logging
-from superclawd_ls.system.process import keep_libraries_small, take_stdio
+from superclawd_ls.system.process import keep_heap_small, keep_libraries_small, take_stdio
 
 _GRACE_SECONDS = 2.0
 

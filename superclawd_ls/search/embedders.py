@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, Protocol
 
-from superclawd_ls.system.libc import release_freed_memory
+from superclawd_ls.system.process import release_freed_memory
 
 # The default model was trained on no more, and longer texts cost memory for nothing.
 _TOKENS = 256

@@ -1,1 +1,1 @@
-"""The machine around us: folders, settings, git and processes."""
+"""Access to the operating system: folders, settings, git and processes."""

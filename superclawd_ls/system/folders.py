@@ -43,29 +43,29 @@ def require_profile_name(name: str) -> None:
 
 
 def make_private(folder: Path) -> None:
-    """Create a folder, and its missing parents, for the owner alone."""
+    """Create a folder and its missing parents, accessible only to the owner."""
     if not folder.is_dir():
         make_private(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
 def remove_tree(folder: Path) -> None:
-    """As much as can be. git makes its objects read-only, which on Windows prevents deleting."""
+    """Delete as much of a folder as possible, including git's read-only files on Windows."""
     import shutil
 
     if os.name == "nt":
         for file in folder.rglob("*"):
-            with suppress(OSError):
+            with suppress(OSError):  # rmtree leaves what it cannot delete
                 file.chmod(0o700)
     shutil.rmtree(folder, ignore_errors=True)
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Write so that a reader, or a crash, sees the old content or the new. Keeps a symlink."""
+    """Write a file atomically. If it is a symlink, replace its target."""
     try:
         _write_and_swap(path.resolve(), content)
     except OSError as error:
-        error.filename = str(path)  # it would name the scratch file, or none
+        error.filename = str(path)  # not the temporary file
         raise
 
 
@@ -100,6 +100,6 @@ def gemini_folder() -> Path:
 
 
 def shown_name(name: str) -> str:
-    """Without the user's name in it, as a source may be shared."""
+    """Abbreviate the home folder to `~`, so that a shared source omits the user's name."""
     path, home = Path(name), Path.home().resolve()
     return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else name

@@ -1,4 +1,4 @@
-"""Running the user's git."""
+"""Runs the user's git."""
 
 import os
 import signal
@@ -29,7 +29,7 @@ def run(
     env: Mapping[str, str] | None = None,
     timeout: float = 60,
     check: bool = True,
-    detached: bool = False,  # from the terminal, where ssh would ask for a password
+    detached: bool = False,  # no terminal, so that ssh cannot ask for a password
 ) -> subprocess.CompletedProcess[bytes]:
     inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     try:
@@ -63,7 +63,7 @@ def is_installed() -> bool:
 
 
 def ask(directory: Path, *arguments: str) -> str | None:
-    """The output of a question that may have no answer, also when git is not installed."""
+    """Return a git command's output, or None if it fails or git is not installed."""
     try:
         return os.fsdecode(run(directory, *arguments).stdout).rstrip("\n")
     except GitError:
@@ -71,9 +71,9 @@ def ask(directory: Path, *arguments: str) -> str | None:
 
 
 def _stop(process: subprocess.Popen[bytes], *, with_children: bool) -> None:
-    """End a git that is still running, with the ssh that it may be waiting for."""
+    """Kill git if it is still running, and optionally its children, such as ssh."""
     if process.returncode is None:
         if with_children and sys.platform != "win32":
-            with suppress(OSError):
+            with suppress(OSError):  # they have ended already
                 os.killpg(process.pid, signal.SIGKILL)
         process.kill()

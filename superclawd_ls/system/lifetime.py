@@ -1,26 +1,27 @@
-"""Ending a server together with whoever started it."""
+"""Ends a server when the process that started it ends."""
 
 import os
 import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NoReturn
+
+from superclawd_ls.system.logs import best_effort
 
 _POLL_SECONDS = 1.0
 
-_last_steps: list[Callable[[], None]] = []
+_exit_steps: list[Callable[[], None]] = []
 
 
 def at_exit(step: Callable[[], None]) -> None:
-    _last_steps.append(step)
+    _exit_steps.append(step)
 
 
 def exit_now(code: int) -> NoReturn:
-    """Without waiting for other threads."""
-    for step in _last_steps:
-        with suppress(OSError):
+    """Run the `at_exit` steps and exit, without waiting for other threads."""
+    for step in _exit_steps:
+        with best_effort("clean up before exiting", OSError):
             step()
     os._exit(code)
 
@@ -31,12 +32,12 @@ def exit_with_parent(client_pid: int | None = None) -> None:
     Every acknowledged write is already on disk, so there is nothing to wait for.
     """
     parent_pid = os.getppid()
-    # Elsewhere an orphan gets a new parent, which is noticed without the cost of loading psutil.
-    suspects = {client_pid, parent_pid} if sys.platform == "win32" else {client_pid} - {parent_pid}
+    # On POSIX an orphan gets a new parent, so watching the parent does not need psutil.
+    pids = {client_pid, parent_pid} if sys.platform == "win32" else {client_pid} - {parent_pid}
 
     def watch() -> None:
-        # A client in another container names a process that was never visible here.
-        watched = [pid for pid in suspects if pid and _is_running(pid)]
+        # Ignore a pid that is not visible from the start: the client may be in another container.
+        watched = [pid for pid in pids if pid and _is_running(pid)]
         while os.getppid() == parent_pid and all(map(_is_running, watched)):
             time.sleep(_POLL_SECONDS)
         exit_now(0)

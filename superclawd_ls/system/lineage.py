@@ -1,4 +1,4 @@
-"""What a clone has in common with every other clone of its repository."""
+"""Identifies a repository by what its clones have in common: the first commit and the remote."""
 
 import hashlib
 import os
@@ -35,7 +35,7 @@ def read_lineage(location: Location, earlier_marks: Collection[str]) -> Lineage:
         return Lineage(name)
     commit = _first_commit(location.root)
     if commit not in earlier_marks:
-        # What is checked out may be a visitor, such as a branch of an unrelated repository.
+        # The checked-out branch may come from an unrelated repository.
         commit = next((m for m in earlier_marks if _is_on_a_branch(location.root, m)), commit)
     url = _remote_url(location.root, commit)
     if url is None:
@@ -48,7 +48,7 @@ def read_lineage(location: Location, earlier_marks: Collection[str]) -> Lineage:
 
 
 def network_address(url: str) -> str | None:
-    """Host and path, the same over every protocol. None for a remote on this machine."""
+    """Return a remote's host and path, whatever its protocol, or None if it is local."""
     if (network := _NETWORK_REMOTE.fullmatch(url)) is None:
         return None
     path = network["path"].strip("/").removesuffix(".git")
@@ -56,7 +56,7 @@ def network_address(url: str) -> str | None:
 
 
 def lineage_stamp(location: Location) -> str:
-    """Differs whenever the lineage may have: a new remote, a deepened clone, a first commit."""
+    """Return a value that changes with a new remote, a deepened clone or a first commit."""
     if location.git_dir is None:
         return "plain"
     config = location.git_dir / "config"
@@ -92,7 +92,7 @@ def _is_on_a_branch(root: Path, mark: str) -> bool:
 
 
 def _remote_url(root: Path, commit_mark: str | None) -> str | None:
-    """Of `origin`, else of one that our own history follows. Any other may be unrelated."""
+    """Return the URL of `origin`, or else of a remote that one of our own branches tracks."""
     lines = git.ask(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
     urls = {key: url for key, _, url in (line.partition(" ") for line in lines.splitlines())}
     if "remote.origin.url" in urls or not urls:

@@ -1,4 +1,4 @@
-"""Finding the checkout around a path, without running git."""
+"""Finds the checkout that holds a path, without running git."""
 
 import os
 import struct
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.system.libc import linux_function
+from superclawd_ls.system.process import linux_function
 
 
 class Location(NamedTuple):
@@ -16,7 +16,7 @@ class Location(NamedTuple):
 
     @property
     def main_folder(self) -> Path:
-        """The same folder for every worktree of a clone."""
+        """The clone's main folder, which is the same for all its worktrees."""
         if self.git_dir is None:
             return self.root
         return self.git_dir.parent if self.git_dir.name == ".git" else self.git_dir
@@ -36,7 +36,10 @@ def real_path(path: Path) -> Path:
 
 
 def locate(path: Path, fallback: Path | None = None) -> Location:
-    """The git checkout around `path`; else that around `fallback`, or that folder itself."""
+    """Return the git checkout that holds `path`.
+
+    Outside git, locate `fallback` instead, or without one treat `path` as a plain folder.
+    """
     path = real_path(path)
     for folder in (path, *path.parents):
         if git_dir := _shared_git_dir(folder / ".git"):
@@ -61,10 +64,10 @@ def _read_path(file: Path) -> str:
 
 
 def folder_keys(folder: Path) -> list[str]:
-    """Names for a folder on this machine, best first.
+    """Return keys that identify a folder on this machine, the most reliable first.
 
-    Inode and birth time survive a move, and differ for a new folder at the same path. The path
-    is the fallback for file systems that record no birth time.
+    Inode and birth time survive a move, and differ for a new folder at the same path. The path is
+    the fallback for file systems that record no birth time.
     """
     by_path = f"path:{os.fsencode(folder).hex()}"
     try:

@@ -1,14 +1,22 @@
-"""Setting up a process of ours, before any library is loaded."""
+"""Process-wide setup: library threads, garbage collection, the C heap and stdio."""
 
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from functools import cache
+from typing import Any, BinaryIO
+
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def keep_libraries_small() -> None:
-    """Our vectors are too few to gain from more threads, and idle ones cost memory and battery."""
+    """Turn off libraries' thread pools and telemetry. Call this before importing them.
+
+    Our vectors are too few to gain from threads, and idle ones cost memory and battery.
+    """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -16,7 +24,10 @@ def keep_libraries_small() -> None:
 
 @contextmanager
 def loading_code() -> Iterator[None]:
-    """Modules are never garbage, and searching them for some slows both the start and the exit."""
+    """Pause garbage collection during imports, and exempt what they created from it.
+
+    Modules never become garbage, and scanning them slows both start-up and exit.
+    """
     gc.disable()
     try:
         yield
@@ -26,10 +37,34 @@ def loading_code() -> Iterator[None]:
 
 
 def take_stdio() -> tuple[BinaryIO, BinaryIO]:
-    """Keep stdin and stdout for a protocol, out of reach of a stray print or a child process."""
+    """Return private copies of stdin and stdout, safe from stray prints and child processes."""
     stdin, stdout = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDONLY)
     os.dup2(nothing, 0)
     os.close(nothing)
     os.dup2(2, 1)
     return stdin, stdout
+
+
+@cache
+def linux_function(name: str) -> Any:
+    """Return a function of Linux's C library, or None on other systems or if it is missing."""
+    if sys.platform != "linux":
+        return None
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), name, None)
+
+
+def release_freed_memory() -> None:
+    """Return freed memory to the system. Otherwise glibc keeps it for the thread that freed it."""
+    if trim := linux_function("malloc_trim"):
+        trim(0)
+
+
+def keep_heap_small() -> None:
+    """Limit glibc's per-thread heaps, which rarely shrink. Call this before starting threads."""
+    if set_option := linux_function("mallopt"):
+        set_option(_M_ARENA_MAX, 2)
+        set_option(_M_MMAP_THRESHOLD, 2**20)
+        set_option(_M_TRIM_THRESHOLD, 2**22)

@@ -1,4 +1,4 @@
-"""SQLite and the model both let go of the interpreter's lock, so they can run side by side."""
+"""One helper thread. SQLite and the embedding model release the GIL, so they can overlap."""
 
 from collections.abc import Callable
 from functools import cache
@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 def start(work: Callable[[], Result]) -> Callable[[], Result]:
-    """Begin short work now. The function that is returned waits for its result."""
+    """Start short work on the helper thread. Return a function that waits for its result."""
     return _executor().submit(work).result
 
 

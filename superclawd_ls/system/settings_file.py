@@ -1,7 +1,11 @@
-"""Reading and writing settings. The environment beats a repository's table, which beats the top."""
+"""Reads and writes settings.toml.
+
+The environment overrides a repository's table, which overrides the top-level settings.
+"""
 
 import os
 import tomllib
+import unicodedata
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
@@ -31,7 +35,7 @@ class SettingsFile:
         self._cached: tuple[object, dict[str, Any]] = (None, {})
 
     def stamp(self) -> object:
-        """Differs after every change to the file."""
+        """Return a value that changes whenever the file does."""
         try:
             status = self.path.stat()
         except OSError:
@@ -49,7 +53,7 @@ class SettingsFile:
         keys: Collection[str] = _TYPES,
         environment: Mapping[str, str] = os.environ,
     ) -> dict[str, Choice]:
-        """Each setting's value in a repository, and where that value comes from."""
+        """Return each setting's value in a repository, and where that value comes from."""
         table = self._table()
         layers: list[tuple[SettingSource, Mapping[str, object]]] = [
             ("settings", table),
@@ -67,7 +71,7 @@ class SettingsFile:
         return choices
 
     def unknown_keys(self) -> list[str]:
-        """Typos, or settings of a newer release. They are ignored and never removed."""
+        """Return keys that are typos or from a newer release. They are ignored, never removed."""
         table = self._table()
         tables = [table, *table.get(_REPOSITORIES, {}).values()]
         return sorted({key for each in tables for key in each} - {*_TYPES, _REPOSITORIES})
@@ -106,7 +110,7 @@ class SettingsFile:
 
 
 def require_key(key: str) -> str:
-    """The setting's name, which may be spelled with dashes or capitals."""
+    """Return a setting's canonical name, given one that may have dashes or capitals."""
     name = key.lower().replace("-", "_")
     if name not in _TYPES:
         raise InvalidInput(f"there is no setting {key!r}; the settings are {', '.join(_TYPES)}")
@@ -126,5 +130,6 @@ def parse(key: str, raw: object, where: str) -> Value:
     if get_origin(kind) is Literal and raw not in get_args(kind):
         raise InvalidInput(f"{where} must be {' or '.join(get_args(kind))}, not {raw!r}")
     if key == "profile":
+        raw = unicodedata.normalize("NFC", raw)  # macOS may give "ü" as "u" and an accent
         folders.require_profile_name(raw)
     return raw

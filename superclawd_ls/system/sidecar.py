@@ -1,6 +1,6 @@
-"""Asking a running server of ours, over a socket in a folder that only the user can open.
+"""The client side of the private Unix socket on which our running servers answer hooks.
 
-Every hook loads this, so it uses only what Python has loaded already, and `socket`.
+Every hook loads this, so it imports only `socket` and what Python has already loaded.
 """
 # ruff: noqa: PTH100, PTH108, PTH111, PTH118, PTH208
 
@@ -19,7 +19,7 @@ _ADDRESS_BYTES = 100
 
 
 def usual_home() -> str:
-    """The same as `folders.home`, without the cost of importing pathlib and platformdirs."""
+    """Return `folders.home()`, without the cost of importing pathlib and platformdirs."""
     if chosen := os.environ.get("SUPERCLAWD_HOME"):
         return os.path.abspath(os.path.expanduser(chosen))
     usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/share"
@@ -32,9 +32,10 @@ def folder_in(home: str) -> str:
 
 
 def ask(home: str, request: list[bytes], seconds: float) -> bytes | None:
-    """None if no server takes it on. Only the request's last part may hold a NUL.
+    """Send a request to a running server. Return its reply, or None if no server accepts it.
 
-    Raises TimeoutError if one took it on and gave no answer in time.
+    Only the request's last part may hold a NUL. Raises TimeoutError if a server accepts it but does
+    not answer in time.
     """
     folder, silent = folder_in(home), 0
     for name in names_in(folder):
@@ -42,7 +43,7 @@ def ask(home: str, request: list[bytes], seconds: float) -> bytes | None:
             try:
                 if not greets(server, folder, name):
                     continue
-            except TimeoutError:  # stopped, say with its editor by Ctrl-Z
+            except TimeoutError:  # it may be suspended, as by Ctrl-Z in its editor
                 if (silent := silent + 1) == _SERVERS_TRIED:
                     return None
                 continue
@@ -58,7 +59,7 @@ def new_socket() -> socket.socket:
 
 
 def names_in(folder: str) -> list[str]:
-    """Newest first. Empty, if anyone else could have put a socket there."""
+    """Return the sockets' names, newest first, or none if other users can access the folder."""
     try:
         if is_private(folder):
             return sorted((n for n in os.listdir(folder) if n.endswith(".sock")), reverse=True)
@@ -68,14 +69,14 @@ def names_in(folder: str) -> list[str]:
 
 
 def is_private(folder: str) -> bool:
-    if sys.platform == "win32":  # where a mode says nothing about other users
+    if sys.platform == "win32":  # file modes say nothing about other users there
         return False
     status = os.lstat(folder)
     return status.st_uid == os.getuid() and not status.st_mode & 0o077
 
 
 def greets(server: socket.socket, folder: str, name: str) -> bool:
-    """Connect. A socket whose server is gone is removed."""
+    """Connect, and return whether a server of our version answers. Remove a dead socket."""
     server.settimeout(_GREETING_SECONDS)
     try:
         try:
@@ -106,7 +107,10 @@ def _exchange(server: socket.socket, request: list[bytes], seconds: float) -> by
 
 
 class Address:
-    """A socket's address is short. On Linux, a long folder is named by a descriptor instead."""
+    """A context manager that gives a socket's address.
+
+    Addresses have a length limit, so on Linux a long path goes through /proc/self/fd.
+    """
 
     def __init__(self, folder: str, name: str) -> None:
         self._folder, self._name = folder, name

@@ -1,6 +1,5 @@
-"""The server's end of the socket in `sidecar`."""
+"""The server side of the socket in `sidecar`."""
 
-import logging
 import os
 import socket
 import threading
@@ -12,18 +11,17 @@ from pathlib import Path
 
 from superclawd_ls.system import folders, sidecar
 from superclawd_ls.system.lifetime import at_exit
+from superclawd_ls.system.logs import best_effort, log
 
-# Takes the parts of a request. None declines it.
+# Takes the parts of a request, and returns the reply, or None to decline.
 Answerer = Callable[[list[bytes]], bytes | None]
 
 _WORKERS = 4
 _PEER_SECONDS = 5.0
 
-log = logging.getLogger(__name__)
-
 
 def listen(home: Path, answer: Answerer) -> None:
-    """Serve from other threads until the process ends. Without a socket, hooks work alone."""
+    """Answer requests on background threads. If the socket fails, hooks run without a server."""
     threading.Thread(target=_serve, args=(home, answer), name="sidecar", daemon=True).start()
 
 
@@ -33,10 +31,10 @@ def _serve(home: Path, answer: Answerer) -> None:
             _bind(listener, Path(sidecar.folder_in(str(home))))
             workers = ThreadPoolExecutor(_WORKERS, "sidecar")
             while True:
-                with suppress(ConnectionError):
+                with best_effort("greet a hook", ConnectionError):
                     peer, _ = listener.accept()
                     peer.sendall(sidecar.GREETING)
-                    workers.submit(_attend, peer, answer)
+                    workers.submit(_handle, peer, answer)
     except OSError as error:
         log.info("hooks cannot borrow this server's model: %s", error)
 
@@ -45,10 +43,10 @@ def _bind(listener: socket.socket, folder: Path) -> None:
     folders.make_private(folder)
     if not sidecar.is_private(str(folder)):
         raise PermissionError(f"others can open {folder}")
-    for name in sidecar.names_in(str(folder)):  # sweeps up after servers that were killed
+    for name in sidecar.names_in(str(folder)):  # remove the sockets of killed servers
         with sidecar.new_socket() as probe, suppress(TimeoutError):
             sidecar.greets(probe, str(folder), name)
-    # It gets its name once it listens, or another server could take it for a dead one's.
+    # Add ".sock" only once it listens, or another server could remove it as dead.
     draft = folder / f"{int(time.time()):x}-{os.urandom(3).hex()}"
     with sidecar.Address(str(folder), draft.name) as address:
         listener.bind(address)
@@ -58,9 +56,9 @@ def _bind(listener: socket.socket, folder: Path) -> None:
     at_exit(path.unlink)
 
 
-def _attend(peer: socket.socket, answer: Answerer) -> None:
+def _handle(peer: socket.socket, answer: Answerer) -> None:
     try:
-        with peer, suppress(ConnectionError, TimeoutError):
+        with peer, best_effort("answer a hook", ConnectionError, TimeoutError):
             peer.settimeout(_PEER_SECONDS)
             count, _, parts = sidecar.read_all(peer).partition(b"\0")
             reply = answer(parts.split(b"\0", int(count) - 1)) if count.isdigit() else None

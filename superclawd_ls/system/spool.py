@@ -12,7 +12,7 @@ _IN_MEMORY_BYTES = 256 * 1024
 
 
 class Spool(Generic[T]):
-    """Filled once, and read by one reader at a time. Its file has no name, and ends with it."""
+    """Written once, and read by one reader at a time. Closing it deletes its temporary file."""
 
     def __init__(self, items: Iterable[T]) -> None:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
@@ -25,7 +25,9 @@ class Spool(Generic[T]):
         except BaseException as error:
             self.close()
             if isinstance(error, OSError) and not error.filename:
-                error.filename = tempfile.gettempdir()  # or nobody could tell which disk is full
+                error.filename = (
+                    tempfile.gettempdir()
+                )  # so that the message says which disk is full
             raise
 
     def __len__(self) -> int:
@@ -36,5 +38,5 @@ class Spool(Generic[T]):
         return (pickle.load(self._file) for _ in range(self._length))
 
     def close(self) -> None:
-        with suppress(OSError):  # it tries once more to write what a full disk refused
+        with suppress(OSError):  # closing flushes, which fails again on a full disk
             self._file.close()

@@ -1,4 +1,4 @@
-"""Reading text files as people save them: UTF-8, UTF-16 or Windows-1252, with any line ending."""
+"""Reads text files in UTF-8, UTF-16 or Windows-1252, with any line ending."""
 
 import codecs
 import io
@@ -20,19 +20,19 @@ _MOJIBAKE = r"[ÂÃ][\xa0-\xbf]|â€|ï»¿|([^\0-\x7f])(?!.?\1)[^\0-\x7f]{4}"
 
 
 def read_text(path: Path, limit: int = IMPORTED_FILE_BYTES) -> str:
-    """The whole file, with `\\n` line endings and no byte order mark."""
+    """Return the file's text, with `\\n` line endings and no byte order mark."""
     return "".join(read_chunks(path, limit))
 
 
 def read_chunks(path: Path, limit: int = IMPORTED_FILE_BYTES) -> Iterator[str]:
-    """What `read_text` gives, in pieces of bounded size."""
+    """Yield the same text as `read_text`, in pieces of bounded size."""
     try:
         _check_file(path, limit)
         with path.open("rb") as raw:
             for chunk in _decoded(raw, newline=None):
                 if "\0" in chunk:
                     raise InvalidInput(f"{path} is a binary file, not text")
-                # Files that were joined end to end have marks in the middle too.
+                # Concatenated files have byte order marks in the middle too.
                 yield chunk.replace("\ufeff", "")
     except FileNotFoundError:
         raise InvalidInput(f"{path} does not exist") from None
@@ -46,7 +46,7 @@ def read_chunks(path: Path, limit: int = IMPORTED_FILE_BYTES) -> Iterator[str]:
 
 
 def decode(data: bytes) -> str:
-    """Bytes that are in no file, with their line endings as they are. Raises UnicodeError."""
+    """Decode bytes as a file would be, but keep their line endings. Raises UnicodeError."""
     return "".join(_decoded(io.BytesIO(data), newline="")).removeprefix("\ufeff")
 
 
@@ -72,17 +72,20 @@ def _decoded(raw: BinaryIO, newline: str | None) -> Iterator[str]:
 
 def _encoding_of(raw: BinaryIO) -> str:
     """Return UTF-8 if all of `raw` is, else the encoding of the first block that is not."""
-    utf8 = codecs.getincrementaldecoder("utf-8")()
-    with suppress(UnicodeDecodeError):
-        while (block := raw.read(_CHUNK_SIZE)) and b"\0" not in block:
-            utf8.decode(block, final=len(block) < _CHUNK_SIZE)
-        if not block:
-            return "utf-8"
+    block = raw.read(_CHUNK_SIZE)
     if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
+    # Nearly any bytes are valid UTF-16, so it needs evidence: the zero bytes of ASCII characters.
+    is_wide = block.count(0) > 1 + len(block) // 40
+    utf8 = codecs.getincrementaldecoder("utf-8")()
+    with suppress(UnicodeDecodeError):
+        while not is_wide:
+            utf8.decode(block, final=len(block) < _CHUNK_SIZE)
+            if not (block := raw.read(_CHUNK_SIZE)):
+                return "utf-8"
     from charset_normalizer import from_bytes  # slow to import, and every hook reads settings
 
-    allowed = ["utf_16_le", "utf_16_be"] if b"\0" in block else ["cp1252"]
+    allowed = ["utf_16_le", "utf_16_be"] if is_wide else ["cp1252"]
     # The default threshold refuses short Swedish or Spanish texts as too odd.
     if best := from_bytes(block, cp_isolation=allowed, threshold=_MAX_CHAOS).best():
         return best.encoding

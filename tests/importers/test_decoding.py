@@ -43,6 +43,8 @@ def test_an_empty_file_is_empty_text(path):
     ("content", "cause"),
     [
         (b"SQLite format 3\0" + bytes(200), "binary"),
+        (b"Run the tests\0 first\n", "binary"),
+        (b"Run the tests\0 first.\n", "binary"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1", "binary"),
         ("Сначала откатите базу".encode("cp1251"), "Save it as UTF-8"),
         (("Run the tests first.\n" * 30 + "Откатите базу").encode("cp1251"), "Save it as UTF-8"),

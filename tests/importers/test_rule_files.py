@@ -4,7 +4,7 @@ import pytest
 
 from superclawd_ls.importers import rule_files
 from superclawd_ls.importers.client_rules import loaded_by
-from superclawd_ls.importers.includes import Opened, Unread, open_files
+from superclawd_ls.importers.includes import OpenedFile, UnreadableFile, open_files
 from superclawd_ls.importers.lessons import read_lessons
 from superclawd_ls.system.locations import locate
 
@@ -33,7 +33,9 @@ def found(root):
 
 
 def entries(root, files=None):
-    opened = (each for each in open_files(files or found(root), root) if isinstance(each, Opened))
+    opened = (
+        each for each in open_files(files or found(root), root) if isinstance(each, OpenedFile)
+    )
     return [taught.entry for each in opened for taught in read_lessons(each, root)]
 
 
@@ -120,7 +122,7 @@ def test_nothing_outside_the_repository_is_read(root):
     (root / ".cursorrules").symlink_to(root / ".git" / "config")
     (root / ".claude" / "rules").symlink_to(outside / "rules")
     assert entries(root) == []
-    unread = [each for each in open_files(found(root), root) if isinstance(each, Unread)]
+    unread = [each for each in open_files(found(root), root) if isinstance(each, UnreadableFile)]
     assert ("AGENTS.md", "it leads outside the repository", True) in unread
 
 

@@ -1,1 +1,1 @@
-"""Connecting a client to us, by editing its own settings files."""
+"""Sets a client up to use superclawd, by editing the client's settings files."""

@@ -11,7 +11,7 @@ import platformdirs
 from superclawd_ls.assistants.adapters import ADAPTERS
 from superclawd_ls.assistants.hook import FOR_PROJECT
 from superclawd_ls.assistants.setup import program
-from superclawd_ls.assistants.setup.entries import Hook, Listed, ServerEntry, SettingsEntry
+from superclawd_ls.assistants.setup.entries import Hook, ListEntry, ServerEntry, SettingsEntry
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 
@@ -20,18 +20,18 @@ NAME = "superclawd"
 _HOOK_SECONDS = 10
 
 
-class Toml(NamedTuple):
+class TomlSettings(NamedTuple):
     server: dict[str, Any]
     defaults: dict[str, int]  # top-level settings, for a user who has not chosen them
 
 
-class Wants(NamedTuple):
-    """What one file should hold: entries if it is JSON, else `toml`."""
+class SettingsToAdd(NamedTuple):
+    """What we add to one settings file: `entries` if it is JSON, else `toml`."""
 
     path: Path
     entries: tuple[SettingsEntry, ...] = ()
     approvals: tuple[SettingsEntry, ...] = ()  # only with the user's consent
-    toml: Toml | None = None
+    toml: TomlSettings | None = None
 
 
 class AssistantClient(NamedTuple):
@@ -39,30 +39,30 @@ class AssistantClient(NamedTuple):
     program: str
     folder: Callable[[], Path]
     # Takes the project's folder, or None for the user's own settings, and whether to pre-approve.
-    files: Callable[[Path | None, bool | None], list[Wants]]
+    files: Callable[[Path | None, bool | None], list[SettingsToAdd]]
     notes: tuple[str, ...]
 
     def is_installed(self) -> bool:
         return self.folder().is_dir() or shutil.which(self.program) is not None
 
 
-def _claude(project: Path | None, approve: bool | None) -> list[Wants]:
-    approvals: tuple[SettingsEntry, ...] = (Listed(("permissions", "allow"), f"mcp__{NAME}"),)
+def _claude(project: Path | None, approve: bool | None) -> list[SettingsToAdd]:
+    approvals: tuple[SettingsEntry, ...] = (ListEntry(("permissions", "allow"), f"mcp__{NAME}"),)
     if project:
         settings, servers = project / ".claude/settings.local.json", project / ".mcp.json"
-        approvals += (Listed(("enabledMcpjsonServers",), NAME),)
+        approvals += (ListEntry(("enabledMcpjsonServers",), NAME),)
     else:
         beside = claude_folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
         settings, servers = claude_folder() / "settings.json", beside / ".claude.json"
     return [
-        Wants(settings, _hooks("claude", project, _HOOK_SECONDS), approvals),
-        Wants(
+        SettingsToAdd(settings, _hooks("claude", project, _HOOK_SECONDS), approvals),
+        SettingsToAdd(
             servers, (ServerEntry(("mcpServers",), NAME, {"type": "stdio"} | _server("claude")),)
         ),
     ]
 
 
-def _codex(project: Path | None, approve: bool | None) -> list[Wants]:
+def _codex(project: Path | None, approve: bool | None) -> list[SettingsToAdd]:
     folder = project / ".codex" if project else codex_folder()
     server = _server("codex") | {
         "env_vars": [
@@ -74,29 +74,29 @@ def _codex(project: Path | None, approve: bool | None) -> list[Wants]:
     # Marking ours `required` would make it wait too, but refuse to start whenever ours fails.
     defaults = {"mcp_optional_startup_grace_ms": 10_000}
     return [
-        Wants(folder / "hooks.json", _hooks("codex", project, _HOOK_SECONDS)),
-        Wants(folder / "config.toml", toml=Toml(server, defaults)),
+        SettingsToAdd(folder / "hooks.json", _hooks("codex", project, _HOOK_SECONDS)),
+        SettingsToAdd(folder / "config.toml", toml=TomlSettings(server, defaults)),
     ]
 
 
-def _gemini(project: Path | None, approve: bool | None) -> list[Wants]:
+def _gemini(project: Path | None, approve: bool | None) -> list[SettingsToAdd]:
     folder = project / ".gemini" if project else gemini_folder()
     trust = {} if approve is None else {"trust": approve or None}
     server = ServerEntry(("mcpServers",), NAME, _server("gemini") | trust)
     hooks = _hooks("gemini", project, _HOOK_SECONDS * 1000)
-    return [Wants(folder / "settings.json", (*hooks, server))]
+    return [SettingsToAdd(folder / "settings.json", (*hooks, server))]
 
 
-def _cursor(project: Path | None, approve: bool | None) -> list[Wants]:
+def _cursor(project: Path | None, approve: bool | None) -> list[SettingsToAdd]:
     folder = project / ".cursor" if project else _cursor_folder()
     fields = {"type": "stdio"} | _server("cursor", "${workspaceFolder}")
-    return [Wants(folder / "mcp.json", (ServerEntry(("mcpServers",), NAME, fields),))]
+    return [SettingsToAdd(folder / "mcp.json", (ServerEntry(("mcpServers",), NAME, fields),))]
 
 
-def _copilot(project: Path | None, approve: bool | None) -> list[Wants]:
+def _copilot(project: Path | None, approve: bool | None) -> list[SettingsToAdd]:
     folder = project / ".vscode" if project else _vscode_folder()
     fields = {"type": "stdio"} | _server("copilot", "${workspaceFolder}")
-    return [Wants(folder / "mcp.json", (ServerEntry(("servers",), NAME, fields),))]
+    return [SettingsToAdd(folder / "mcp.json", (ServerEntry(("servers",), NAME, fields),))]
 
 
 def _cursor_folder() -> Path:

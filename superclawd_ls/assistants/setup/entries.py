@@ -1,4 +1,4 @@
-"""The kinds of entry that we add to a client's JSON settings. Each knows how to find itself."""
+"""The entries that we add to a client's JSON settings, and how to add and remove each."""
 
 import re
 from typing import Any, NamedTuple, Protocol
@@ -20,11 +20,11 @@ class SettingsEntry(Protocol):
 
 
 class ServerEntry(NamedTuple):
-    """An MCP server. What the user has added to it stays."""
+    """An MCP server. Fields that the user has added are kept."""
 
     container: tuple[str, ...]
     name: str
-    fields: dict[str, Any]  # None takes a field out
+    fields: dict[str, Any]  # a value of None removes the field
 
     def add_to(self, document: JsonDocument) -> None:
         keys = (*self.container, self.name)
@@ -44,7 +44,7 @@ class ServerEntry(NamedTuple):
             document.delete([*self.container, self.name])
 
 
-class Listed(NamedTuple):
+class ListEntry(NamedTuple):
     """A name in a list."""
 
     container: tuple[str, ...]
@@ -100,7 +100,7 @@ def _positions(document: JsonDocument, keys: Keys) -> range:
 
 
 def _require(document: JsonDocument, keys: tuple[str, ...], kind: type) -> Any:
-    """What is there, or an empty one. We overwrite nothing that is of another shape."""
+    """Return the value at `keys`, or an empty `kind`. Raise InvalidInput if it has another type."""
     for depth in range(len(keys) + 1):
         wanted = kind if depth == len(keys) else dict
         if document.has(keys[:depth]) and not isinstance(document.get(keys[:depth]), wanted):

@@ -1,6 +1,6 @@
-"""Editing JSON that may have comments. Every byte outside the edit stays as it was.
+"""Edits JSON that may have comments, leaving every byte outside the edit as it was.
 
-The `json` module would drop the comments and lay the whole file out again.
+The `json` module would drop the comments and reformat the whole file.
 """
 
 import json
@@ -22,13 +22,13 @@ class _Node:
     value: Any
     start: int
     end: int
-    lead: int  # where its key starts, or in an array where it does
-    comma: int | None = None  # the one after it
+    lead: int  # the offset of its key, or in an array of the value itself
+    comma: int | None = None  # the offset of the comma after it
     children: "dict[str | int, _Node]" = field(default_factory=dict)
 
 
 class JsonDocument:
-    """Raises json.JSONDecodeError for a text that is not JSON."""
+    """An editable JSON text. Raises json.JSONDecodeError if the text is not JSON."""
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -52,10 +52,12 @@ class JsonDocument:
         return any(token["gap"] and token["gap"].startswith("/") for token in inside)
 
     def put(self, keys: Keys, value: object) -> None:
-        """Objects that are missing on the way are made."""
+        """Set a value, creating any missing parent objects."""
         if node := self._find(keys):
             if node.value != value:
-                self._splice((node.start, node.end, self._written(value, self._indent(node.lead))))
+                self._splice(
+                    (node.start, node.end, self._formatted(value, self._indent(node.lead)))
+                )
         elif parent := self._find(keys[:-1]):
             self._add(parent, f"{json.dumps(keys[-1])}: ", value)
         else:
@@ -68,7 +70,7 @@ class JsonDocument:
             self.put(keys, [value])
 
     def delete(self, keys: Keys) -> None:
-        """Undoes `put` and `append` to the byte."""
+        """Remove a value. This restores the exact text from before a `put` or `append`."""
         parent, node = self._node(keys[:-1]), self._node(keys)
         start = len(self.text[: node.lead].rstrip())
         *_, previous = _TOKEN.finditer(self.text, parent.start, start)
@@ -92,7 +94,7 @@ class JsonDocument:
             added = f" {key}{json.dumps(value, ensure_ascii=False)}"
         else:
             indent = self._indent(last.lead) if last else outer + self._step
-            added = f"{self._newline}{indent}{key}{self._written(value, indent)}"
+            added = f"{self._newline}{indent}{key}{self._formatted(value, indent)}"
             added += self._newline + outer if is_on_one_line else ""
         if last is None:
             self._splice((spot, spot, added))
@@ -101,7 +103,7 @@ class JsonDocument:
         else:
             self._splice((last.end, spot, f",{self.text[last.end : spot]}{added}"))
 
-    def _written(self, value: object, indent: str) -> str:
+    def _formatted(self, value: object, indent: str) -> str:
         text = json.dumps(value, indent=self._step, ensure_ascii=False)
         return text.replace("\n", self._newline + indent)
 

@@ -1,4 +1,4 @@
-"""Working out every change to a client's files first, and then making them."""
+"""Plans all the changes to a client's settings files, and then applies them."""
 
 import difflib
 import json
@@ -11,16 +11,17 @@ import msgspec
 from msgspec import Struct
 
 from superclawd_ls.assistants.setup import toml_edits
-from superclawd_ls.assistants.setup.clients import CLIENTS, NAME, Wants
+from superclawd_ls.assistants.setup.clients import CLIENTS, NAME, SettingsToAdd
 from superclawd_ls.assistants.setup.jsonc import JsonDocument
 from superclawd_ls.model.errors import Conflict, InvalidInput
 from superclawd_ls.system import folders
+from superclawd_ls.system.logs import best_effort
 
 _TOML_SECTION = "mcp_servers"
 
 
 class Receipt(Struct, frozen=True):
-    """What was there before we first changed a file, so that removal takes away only our part."""
+    """A file's state before our first change, so that removal takes away only what we added."""
 
     had_folder: bool = True
     had_file: bool = False
@@ -35,7 +36,7 @@ class FileEdit(NamedTuple):
     receipt: Receipt
 
     def diff(self) -> str:
-        """With no context: the lines around ours may hold the user's keys."""
+        """Return the changed lines only, as the lines around them may hold the user's API keys."""
         before, after = ((text or "").splitlines() for text in (self.before, self.after))
         lines = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
         return "\n".join(line for line in lines if not line.startswith("@@"))
@@ -62,58 +63,61 @@ class Plan(NamedTuple):
 def plan(
     client: str, project: Path | None, home: Path, *, approve: bool | None, remove: bool = False
 ) -> Plan:
-    """`project` is None for the user's own settings. `approve` is None to leave that as it is."""
+    """Return the edits that set a client up, or with `remove` undo that.
+
+    `project` is None for the user's own settings. `approve` is None to leave approvals as they are.
+    """
     receipts, changes = _receipts(home), []
-    for wants in CLIENTS[client].files(project, approve):
-        before = _read(wants.path)
+    for file in CLIENTS[client].files(project, approve):
+        before = _read(file.path)
         try:
-            receipt = receipts.get(str(wants.path))
+            receipt = receipts.get(str(file.path))
             if remove:
                 receipt = receipt or Receipt()
-                after = _without_ours(wants, before, receipt)
+                after = _without_ours(file, before, receipt)
             else:
-                receipt = receipt or _receipt_for(wants, before)
-                after = _with_ours(wants, before or "", approve)
+                receipt = receipt or _receipt_for(file, before)
+                after = _with_ours(file, before or "", approve)
         except (json.JSONDecodeError, tomllib.TOMLDecodeError, InvalidInput) as error:
-            raise InvalidInput(f"{wants.path}: {error}. Nothing was changed") from None
+            raise InvalidInput(f"{file.path}: {error}. Nothing was changed") from None
         except RecursionError:
-            raise InvalidInput(f"{wants.path} is nested too deeply. Nothing was changed") from None
+            raise InvalidInput(f"{file.path} is nested too deeply. Nothing was changed") from None
         if after != before:
-            changes.append(FileEdit(wants.path, before, after, receipt))
+            changes.append(FileEdit(file.path, before, after, receipt))
     return Plan(changes, home, remove)
 
 
 def is_set_up(client: str, project: Path | None, home: Path) -> bool:
-    with suppress(InvalidInput, OSError):
+    with best_effort(f"read the settings of {client}", InvalidInput, OSError):
         return bool(plan(client, project, home, approve=None, remove=True).changes)
     return False
 
 
-def _with_ours(wants: Wants, text: str, approve: bool | None) -> str:
-    if wants.toml:
-        text = toml_edits.with_table(text, _TOML_SECTION, NAME, wants.toml.server)
-        return toml_edits.with_defaults(text, wants.toml.defaults)
+def _with_ours(file: SettingsToAdd, text: str, approve: bool | None) -> str:
+    if file.toml:
+        text = toml_edits.with_table(text, _TOML_SECTION, NAME, file.toml.server)
+        return toml_edits.with_defaults(text, file.toml.defaults)
     document = JsonDocument(text)
-    for entry in (*wants.entries, *(wants.approvals if approve else ())):
+    for entry in (*file.entries, *(file.approvals if approve else ())):
         entry.add_to(document)
-    for entry in wants.approvals if approve is False else ():
+    for entry in file.approvals if approve is False else ():
         entry.remove_from(document)
     return document.text
 
 
-def _without_ours(wants: Wants, text: str | None, receipt: Receipt) -> str | None:
+def _without_ours(file: SettingsToAdd, text: str | None, receipt: Receipt) -> str | None:
     if text is None:
         return None
-    if wants.toml:
+    if file.toml:
         rest = toml_edits.without_table(toml_edits.without_defaults(text), _TOML_SECTION, NAME)
         return rest if rest or rest == text or receipt.had_file else None
     document = JsonDocument(text)
     untouched = document.text
-    for entry in (*wants.entries, *wants.approvals):
+    for entry in (*file.entries, *file.approvals):
         entry.remove_from(document)
     if document.text == untouched:
         return text
-    for keys in sorted(set(_containers(wants)) - set(receipt.containers), key=len, reverse=True):
+    for keys in sorted(set(_containers(file)) - set(receipt.containers), key=len, reverse=True):
         if document.get(keys) in ({}, []) and not document.has_comments(keys):
             document.delete(keys)
     if receipt.blank is not None and document.text == JsonDocument(receipt.blank).text:
@@ -121,16 +125,16 @@ def _without_ours(wants: Wants, text: str | None, receipt: Receipt) -> str | Non
     return document.text if receipt.had_file or document.text.strip() != "{}" else None
 
 
-def _receipt_for(wants: Wants, text: str | None) -> Receipt:
-    if text is None or wants.toml:
-        return Receipt(wants.path.parent.is_dir(), had_file=text is not None)
+def _receipt_for(file: SettingsToAdd, text: str | None) -> Receipt:
+    if text is None or file.toml:
+        return Receipt(file.path.parent.is_dir(), had_file=text is not None)
     document = JsonDocument(text)
-    containers = tuple(keys for keys in _containers(wants) if document.has(keys))
+    containers = tuple(keys for keys in _containers(file) if document.has(keys))
     return Receipt(True, True, text if document.text != text else None, containers)
 
 
-def _containers(wants: Wants) -> list[tuple[str, ...]]:
-    places = (entry.container for entry in (*wants.entries, *wants.approvals))
+def _containers(file: SettingsToAdd) -> list[tuple[str, ...]]:
+    places = (entry.container for entry in (*file.entries, *file.approvals))
     return sorted({keys[: depth + 1] for keys in places for depth in range(len(keys))})
 
 
@@ -161,6 +165,7 @@ def _receipts_file(home: Path) -> Path:
 
 
 def _receipts(home: Path) -> dict[str, Receipt]:
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(_receipts_file(home).read_bytes(), type=dict[str, Receipt])
+    if (path := _receipts_file(home)).exists():
+        with best_effort("read the setup receipts", OSError, msgspec.DecodeError):
+            return msgspec.json.decode(path.read_bytes(), type=dict[str, Receipt])
     return {}

@@ -1,4 +1,4 @@
-"""How a client starts us. It may have another PATH than the shell, and none of its variables."""
+"""The command with which a client starts us. It cannot rely on the shell's PATH or variables."""
 
 import os
 import shlex
@@ -18,13 +18,13 @@ def command_line(*arguments: str) -> list[str]:
 
 
 def variables() -> dict[str, str]:
-    """Those without which it would find another store than the shell does."""
+    """Return the environment variables that are needed to find the same store as the shell."""
     chosen = {name: os.environ.get(name) for name in _FOLDER_VARIABLES}
     return {name: str(Path(path).expanduser().absolute()) for name, path in chosen.items() if path}
 
 
 def shell_command(*arguments: str) -> str:
-    if os.name == "nt":  # its shells agree on forward slashes, and on no way to set a variable
+    if os.name == "nt":  # its shells all take "/", but differ in how to set a variable
         return shlex.join(word.replace("\\", "/") for word in command_line(*arguments))
     assignments = (f"{name}={value}" for name, value in variables().items())
     return shlex.join(

@@ -1,7 +1,7 @@
-"""Setting or removing our part of a TOML file: one table, and defaults at the top.
+"""Adds or removes our part of a TOML file: one table, and defaults at the top.
 
-It is done by line where that provably gives the right data, as tomlkit would take the comments
-below a table away with it.
+tomlkit would remove the comments below a table along with it. So we edit lines, check the result by
+parsing it, and use tomlkit only if that check fails.
 """
 
 import re
@@ -20,7 +20,7 @@ _MUST_STAY_FIRST = re.compile(r"\A\ufeff?(?:#:.*\n)*")  # a byte order mark, and
 
 
 def with_defaults(text: str, defaults: dict[str, int]) -> str:
-    """A value that the user has chosen stays."""
+    """Add the top-level defaults that the user has not set."""
     chosen = tomllib.loads(text.removeprefix("\ufeff"))
     missing = (f"{key} = {value} {_OURS}" for key, value in defaults.items() if key not in chosen)
     lines = "".join(line + _newline(text) for line in missing)
@@ -32,7 +32,7 @@ def without_defaults(text: str) -> str:
 
 
 def with_table(text: str, section: str, name: str, fields: dict[str, Any]) -> str:
-    """Fields that the user has added stay."""
+    """Add or update a table, keeping the fields that the user has added."""
     data = _data(text, section)
     old = data.get(section, {}).get(name)
     old = old if isinstance(old, dict) else {}
@@ -74,6 +74,7 @@ def without_table(text: str, section: str, name: str) -> str:
 def _checked(
     by_line: str, wanted: dict[str, Any], text: str, section: str, change: Callable[[Any], None]
 ) -> str:
+    """Return `by_line` if it parses to `wanted`, else apply `change` to `text` with tomlkit."""
     with suppress(tomllib.TOMLDecodeError):
         if {section: {}} | _data(by_line, section) == wanted:
             return by_line

@@ -1,4 +1,4 @@
-"""What follows from a memory's having come from a rule file."""
+"""Queries about imported rule files: which there are, what git makes of them, who loads them."""
 
 import os
 from collections.abc import Iterable
@@ -11,17 +11,21 @@ from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system import git
+from superclawd_ls.system.logs import best_effort
 
 EVERYWHERE = ""
 
 
 def followed_files(session: Session) -> list[FollowedFile]:
-    """The imported files of this repository, and the user's own."""
+    """Return the imported files of this repository, and the user's own."""
     return Rules(session.store).files(_owners(session))
 
 
 def notice_tracking(session: Session) -> bool:
-    """Whether git has begun to track an imported file, whose lessons are then no longer synced."""
+    """Record which imported files git now tracks, and return whether there were any.
+
+    The lessons of a tracked file are not synced.
+    """
     rules = Rules(session.store)
     untracked = [file for file in followed_files(session) if not file.tracked]
     added_since = tracked_among(session, (file.name for file in untracked))
@@ -35,16 +39,16 @@ def notice_tracking(session: Session) -> bool:
 def already_loaded(
     session: Session, client: str, directory: Path | None = None, *, nested: bool = True
 ) -> set[int]:
-    """The keys of the memories that a client running in `directory` reads from its own files."""
-    said = Rules(session.store).word_for_word(_owners(session))
-    if not said:
+    """Return the keys of memories whose files a client running in `directory` loads by itself."""
+    verbatim = Rules(session.store).word_for_word(_owners(session))
+    if not verbatim:
         return set()
     from superclawd_ls.importers.client_rules import loaded_by
 
-    names = {name for name, _ in said}
+    names = {name for name, _ in verbatim}
     here = directory or session.location.root
     loaded = loaded_by(client, session.location, here, names, nested=nested)
-    return {key for name, key in said if name in loaded}
+    return {key for name, key in verbatim if name in loaded}
 
 
 def tracked_among(session: Session, names: Iterable[str]) -> set[str]:
@@ -55,22 +59,21 @@ def tracked_among(session: Session, names: Iterable[str]) -> set[str]:
 
 
 def ignored_among(session: Session, names: Iterable[str]) -> set[str]:
-    """People have git ignore a rule file to keep it to themselves.
+    """Return the files that git ignores and does not track, which we treat as personal.
 
-    The names must be real paths: git gives up on all of them at one that passes through a link.
+    The names must be real paths: one that passes through a symlink fails the whole command.
     """
     inside = sorted(name for name in names if not Path(name).is_absolute())
     if not inside or session.location.git_dir is None:
         return set()
     listed = b"\0".join(os.fsencode(f"./{name}") for name in inside)
-    try:
-        # With the index, it would give up at a file in a submodule too.
+    with best_effort("ask git which rule files it ignores", git.GitError):
+        # Without --no-index, a file in a submodule would fail the whole command.
         asked = ("check-ignore", "--no-index", "-z", "--stdin")
         answer = git.run(session.location.root, *asked, stdin=listed, check=False).stdout
-    except git.GitError:
-        return set()
-    matched = {os.fsdecode(name).removeprefix("./") for name in answer.split(b"\0") if name}
-    return matched - tracked_among(session, matched)
+        matched = {os.fsdecode(name).removeprefix("./") for name in answer.split(b"\0") if name}
+        return matched - tracked_among(session, matched)
+    return set()
 
 
 def _owners(session: Session) -> list[str]:
@@ -79,13 +82,13 @@ def _owners(session: Session) -> list[str]:
 
 
 def checkout_of(session: Session, name: str) -> str:
-    """A file outside the repository is the same from every checkout."""
+    """Return a key for this checkout, or "" for a file outside it, which all checkouts share."""
     root = session.location.root
     return ascii(str(root)) if (root / name).is_relative_to(root) else ""
 
 
 def stamp_of(session: Session, file: FollowedFile) -> str:
-    """Differs when the file may differ. The name it was given by may be a link that has moved."""
+    """Return a value that changes when the file, or the symlink it was imported by, changes."""
     stamps = []
     for name in dict.fromkeys([file.name, file.given.name if file.given else file.name]):
         with suppress(OSError):

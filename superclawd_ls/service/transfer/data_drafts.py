@@ -1,4 +1,4 @@
-"""The drafts that JSON Lines and other tools' stores give."""
+"""Turns JSON Lines files and other tools' stores into drafts."""
 
 import hashlib
 from collections.abc import Iterator
@@ -17,13 +17,13 @@ from superclawd_ls.service.transfer.drafts import Draft, draft
 from superclawd_ls.store.superlocalmemory import read_rows
 from superclawd_ls.system.locations import locate, real_path
 
-Routed = tuple[str, Draft | str]  # a profile's name, and a draft or why there is none
+RoutedDraft = tuple[str, Draft | str]  # a profile's name, and a draft or the reason it was skipped
 
 
 def read_drafts(
     session: Session, file: DataFile, tier: Tier | None, now: float
-) -> Iterator[Routed]:
-    """A fault in a text file raises InvalidInput; a bad row of a database is only skipped."""
+) -> Iterator[RoutedDraft]:
+    """Yield a file's drafts. A bad line raises InvalidInput, but a bad database row is skipped."""
     if file.format == "superlocalmemory":
         yield from _superlocalmemory(session, file, tier, now)
         return
@@ -33,13 +33,13 @@ def read_drafts(
             made = draft(session, entry, tier, now)
         except (InvalidInput, Refused) as error:
             raise problem_at(file.path, line, error) from None
-        yield session.profile.name, made if reader is jsonl else _foreign(session, made, now)
+        yield session.profile.name, made if reader is jsonl else _with_stable_id(session, made, now)
 
 
 def _superlocalmemory(
     session: Session, file: DataFile, tier: Tier | None, now: float
-) -> Iterator[Routed]:
-    """A row about a project on this machine goes to that repository, and any other to private."""
+) -> Iterator[RoutedDraft]:
+    """Yield each row for its project's repository if that is on this machine, else as private."""
     profile = file.profile or superlocalmemory.DEFAULT_PROFILE
     reader = superlocalmemory.RowReader(file.path, profile)
     projects: dict[str | None, Session | None] = {None: None}
@@ -48,11 +48,11 @@ def _superlocalmemory(
             entry, named, project_path, project_name = reader.read(row)
             if project_path not in projects:
                 projects[project_path] = _project(session, Path(project_path or ""))
-            is_about_here = project_name == session.repository.name  # though it has moved
+            is_about_here = project_name == session.repository.name  # even if it has moved
             project = projects[project_path] or (session if is_about_here else None)
             entry = replace(entry, tier=entry.tier or ("repo" if project else "private"))
             made = draft(project or session, entry, tier, now, tied=bool(project))
-            yield named, _foreign(session, made, now)
+            yield named, _with_stable_id(session, made, now)
         except (InvalidInput, Refused) as error:
             yield profile, str(error)
 
@@ -70,8 +70,8 @@ def _project(session: Session, path: Path) -> Session | None:
         raise Refused("superclawd is switched off for its project") from None
 
 
-def _foreign(session: Session, made: Draft, now: float) -> Draft:
-    """With the same id on every run, so that a memory edited here is not imported again."""
+def _with_stable_id(session: Session, made: Draft, now: float) -> Draft:
+    """Give another tool's memory a stable id, so that it is not imported again after an edit."""
     record = made.record
     seed = ascii((session.runtime.home, record.author, record.repo, digest(record.text)))
     same_id = replace(record, id=hashlib.sha256(seed.encode()).hexdigest()[:12])

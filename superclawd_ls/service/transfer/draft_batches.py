@@ -1,4 +1,4 @@
-"""Writing drafts in batches. A second run adds nothing, so an interrupted one resumes."""
+"""Writes drafts in batches. This is idempotent, so an interrupted import can be run again."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -44,7 +44,7 @@ def write_drafts(
 
 
 def preview_drafts(drafts: Iterable[Draft], source: SourceReport, tally: Tally) -> None:
-    """For a profile that does not exist yet."""
+    """Count what a dry run would add to a profile that does not exist yet."""
     for record, _, secrets, _ in drafts:
         if tally.repeats(source.profile, record):
             source.skip(KNOWN)
@@ -53,7 +53,7 @@ def preview_drafts(drafts: Iterable[Draft], source: SourceReport, tally: Tally) 
 
 
 def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tally) -> Record | None:
-    """Gives the memory that says the same, if there is one."""
+    """Store a draft unless it is known. Return the duplicate, if one has a different id."""
     record = draft.record
     free_id = _free_id(session, record, record.id)
     known = session.store.memories.by_id(free_id) or twin_of(session.store, record)
@@ -81,7 +81,7 @@ def _add_anchors(session: Session, known: Record, repeat: Record) -> None:
 
 
 def _free_id(session: Session, record: Record, wanted: str) -> str:
-    """A copy in another scope needs an id of its own, and the same one on every run."""
+    """Return `wanted`, or a stable id derived from it if a memory in another scope has it."""
     holder = session.store.memories.by_id(wanted)
     if holder is None or same_owner(holder, record):
         return wanted

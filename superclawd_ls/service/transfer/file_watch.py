@@ -1,21 +1,21 @@
-"""Noticing that an imported file was edited. It costs a `stat` a file when none was."""
+"""Detects edits to imported files, at the cost of one `stat` per file."""
 
 import time
-from contextlib import suppress
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.rule_sources import checkout_of, followed_files, stamp_of
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.logs import best_effort
 
 
 def follow_edits(session: Session) -> None:
-    """Best effort: with a busy or read-only store it is left for the next caller."""
-    with suppress(StoreError):
+    """Import again the files that changed. A busy or read-only store leaves it for next time."""
+    with best_effort("follow edits to imported files", StoreError):
         if not any(_may_differ(session, file) for file in followed_files(session)):
             return
         with session.store.write_if_free():
-            pass
+            pass  # raises if the store is busy, before any file is read
         from superclawd_ls.service.transfer.report import Tally
         from superclawd_ls.service.transfer.rule_import import import_rules
 

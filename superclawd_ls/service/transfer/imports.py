@@ -1,4 +1,4 @@
-"""Importing: what is named is checked before anything is written, and a second run adds nothing."""
+"""Runs an import. Named files are validated before any write, and a second run adds nothing."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from superclawd_ls.importers import rule_files, sources, superlocalmemory
-from superclawd_ls.importers.includes import Unread, open_files, real_name
+from superclawd_ls.importers.includes import UnreadableFile, open_files, real_name
 from superclawd_ls.importers.sources import DataFile, Readable
 from superclawd_ls.model.actor import Actor, require_person, route
 from superclawd_ls.model.errors import InvalidInput, StoreError
@@ -21,7 +21,7 @@ from superclawd_ls.service.core.rule_sources import followed_files, ignored_amon
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import fill_vectors
 from superclawd_ls.service.graph.builds import keep_graph_current
-from superclawd_ls.service.transfer.data_drafts import Routed, read_drafts
+from superclawd_ls.service.transfer.data_drafts import RoutedDraft, read_drafts
 from superclawd_ls.service.transfer.draft_batches import preview_drafts, write_drafts
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import Imported, SourceReport, Tally
@@ -36,7 +36,7 @@ def found_in_repository(session: Session) -> list[RuleFile]:
 
 
 def found_in_home(session: Session) -> list[Readable]:
-    """The user's own rule files, Claude Code's notes on this repository, and SuperLocalMemory."""
+    """Return the user's rule files, Claude Code's notes and any SuperLocalMemory stores."""
     stores = superlocalmemory.find_stores(superlocalmemory.default_folder())
     return [
         *rule_files.find_in_home(session.location.main_folder),
@@ -51,7 +51,7 @@ def name_of(file: Readable) -> str:
 def import_files(
     session: Session, paths: Sequence[Path], *, tier: Tier | None = None, dry_run: bool = False
 ) -> Imported:
-    """The named files and folders; with none, the rule files of the repository."""
+    """Import the given files and folders, or with none the repository's rule files."""
     root = session.location.root
     named = [sources.of_file(path, root) for path in paths if not path.is_dir()]
     found = [file for path in paths if path.is_dir() for file in _in_folder(session, path)]
@@ -78,14 +78,14 @@ def import_sources(
     tier: Tier | None = None,
     dry_run: bool = False,
 ) -> Imported:
-    """A fault in a `named` file stops everything; a `found` file with one is skipped."""
+    """Import files. An error in a `named` one stops everything; a `found` one is skipped."""
     require_person(session.actor, "import memories")
     tally = Tally(time.time(), dry_run=dry_run)
     # A personal file leaves the private tier only if it is named.
     unnamed = [file for file in found if isinstance(file, RuleFile) and file not in named]
     personal = _personal_among(session, unnamed) if tier else set()
     rules = [
-        _directed(session, file, None if file in personal else tier)
+        _with_destination(session, file, None if file in personal else tier)
         for file in (*found, *named)
         if isinstance(file, RuleFile)
     ]
@@ -93,7 +93,7 @@ def import_sources(
     with ExitStack() as stack:
         checked = {
             name: stack.enter_context(closing(drafts))
-            for name, drafts in _checked(session, found, named, tier, tally)
+            for name, drafts in _read_data_files(session, found, named, tier, tally)
         }
         if rules:
             import_rules(session, rules, tally)
@@ -114,7 +114,7 @@ def _personal_among(session: Session, files: Sequence[RuleFile]) -> set[RuleFile
     return {file for file, name in names.items() if file.personal or name in ignored}
 
 
-def _directed(session: Session, file: RuleFile, tier: Tier | None) -> RuleFile:
+def _with_destination(session: Session, file: RuleFile, tier: Tier | None) -> RuleFile:
     agent = session.actor.agent or file.agent
     if tier:
         route("fact", tier, Actor("human", agent), private_memory=session.settings.private_memory)
@@ -123,18 +123,18 @@ def _directed(session: Session, file: RuleFile, tier: Tier | None) -> RuleFile:
 
 def _require_readable(session: Session, files: Sequence[RuleFile]) -> None:
     for each in open_files(files, session.location.root):
-        if isinstance(each, Unread) and each.given:
+        if isinstance(each, UnreadableFile) and each.given:
             raise InvalidInput(f"cannot import {each.name}: {each.reason}")
 
 
-def _checked(
+def _read_data_files(
     session: Session,
     found: Sequence[Readable],
     named: Sequence[Readable],
     tier: Tier | None,
     tally: Tally,
-) -> Iterator[tuple[str, Spool[Routed]]]:
-    """The name and the drafts of each data file that reads without a fault."""
+) -> Iterator[tuple[str, Spool[RoutedDraft]]]:
+    """Yield the name and the drafts of each data file that reads without an error."""
     for file in (*found, *named):
         if isinstance(file, DataFile):
             try:
@@ -147,7 +147,7 @@ def _checked(
 
 
 def _import_data(
-    session: Session, name: str, read: Iterable[Routed], tally: Tally, advance: Advance
+    session: Session, name: str, read: Iterable[RoutedDraft], tally: Tally, advance: Advance
 ) -> None:
     for profile, items in groupby(read, key=lambda item: item[0]):
         source = tally.source(name, profile)
@@ -159,7 +159,7 @@ def _import_data(
             write_drafts(_in_profile(session, profile), drafts, source, tally, advance)
 
 
-def _without_skipped(items: Iterable[Routed], source: SourceReport) -> Iterator[Draft]:
+def _without_skipped(items: Iterable[RoutedDraft], source: SourceReport) -> Iterator[Draft]:
     for _, item in items:
         if isinstance(item, str):
             source.skip(item)
@@ -172,7 +172,7 @@ def _in_profile(session: Session, name: str) -> Session:
 
 
 def _make_searchable(session: Session) -> None:
-    if session.runtime.role.has_chores:  # a server's chores see to it
+    if session.runtime.role.has_chores:  # a server does this in the background
         return
     fill_vectors(session)
     try:

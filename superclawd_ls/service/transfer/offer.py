@@ -1,12 +1,13 @@
-"""Offering, once for each repository, to import the rule files of one that has no memories."""
+"""The one-time offer to import the rule files of a repository that has no memories."""
 
 from superclawd_ls.service.core.rule_sources import EVERYWHERE, followed_files
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import folders
+from superclawd_ls.system.logs import best_effort
 
 
 def claim_offer(session: Session) -> list[str]:
-    """The names of the files to offer. Of all editors and windows, only the first gets any."""
+    """Return the names of the files to offer. Only the first caller for a repository gets any."""
     marker = session.runtime.home / "offered" / session.repository.id
     if marker.exists() or session.store.memories.keys_of_repository(session.repository.id):
         return []
@@ -16,9 +17,9 @@ def claim_offer(session: Session) -> list[str]:
 
     names = [file.name for file in found_in_repository(session)]
     if names:
-        try:
+        # An offer that cannot be recorded is not made, or it would come at every start.
+        with best_effort("record the offer to import", OSError):
             folders.make_private(marker.parent)
             marker.touch(exist_ok=False)
-        except OSError:  # an offer that cannot be recorded would come at every start
-            return []
-    return names
+            return names
+    return []

@@ -1,4 +1,4 @@
-"""What an import did, or would do: what went where, and what was skipped and why."""
+"""An import's report: what went where, and what was skipped and why."""
 
 from msgspec import Struct
 
@@ -13,14 +13,14 @@ KEPT = "changed by a person, so left as it is"
 _PREVIEWED = 100
 
 
-class Previewed(Struct, frozen=True):
+class PreviewEntry(Struct, frozen=True):
     title: str
     tier: Tier
     anchors: list[str]
 
 
 class SourceReport(Struct, kw_only=True):
-    """One file, as far as it went to one profile."""
+    """The counts for one file and one profile."""
 
     name: str
     profile: str
@@ -30,7 +30,7 @@ class SourceReport(Struct, kw_only=True):
     skipped: dict[str, int] = {}  # by reason
     redactions: int = 0
     problem: str | None = None  # why none of it could be read
-    preview: list[Previewed] | None = None  # a dry run's first few
+    preview: list[PreviewEntry] | None = None  # the first memories, in a dry run
 
     def add(self, record: Record, secrets: int) -> None:
         self.imported[record.tier] = self.imported.get(record.tier, 0) + 1
@@ -38,7 +38,7 @@ class SourceReport(Struct, kw_only=True):
         if self.preview is not None and len(self.preview) < _PREVIEWED:
             title = wording.title_of(record)
             places = [pin.symbol or pin.path or pin.glob or "" for pin in record.pins]
-            self.preview.append(Previewed(title, record.tier, places))
+            self.preview.append(PreviewEntry(title, record.tier, places))
 
     def skip(self, reason: str) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1
@@ -54,10 +54,10 @@ class Imported(Struct, frozen=True):
 
 
 class Tally:
-    """One run of an import."""
+    """Collects the counts of one import."""
 
     def __init__(self, now: float, *, dry_run: bool = False) -> None:
-        # One time for all, so that the graph does not take the order of a file for a sequence.
+        # All memories get one timestamp, or the graph would link them as a sequence in time.
         self.now = now
         self.dry_run = dry_run
         self._sources: dict[tuple[str, str], SourceReport] = {}
@@ -71,12 +71,12 @@ class Tally:
         return self._sources[name, profile]
 
     def repeats(self, profile: str, record: Record) -> bool:
-        """In a dry run, whether the store would hold this text by now."""
+        """Whether this dry run has already counted the same text. Always false in a real run."""
         if not self.dry_run:
             return False
-        mark = hash((profile, record.tier, record.repo, record.agent, digest(record.text)))
-        seen = mark in self._previewed
-        self._previewed.add(mark)
+        identity = hash((profile, record.tier, record.repo, record.agent, digest(record.text)))
+        seen = identity in self._previewed
+        self._previewed.add(identity)
         return seen
 
     def report(self) -> Imported:

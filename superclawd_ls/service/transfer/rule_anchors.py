@@ -1,4 +1,4 @@
-"""Anchoring a lesson to the files and symbols that it names, where they exist."""
+"""Anchors a lesson to the existing files and symbols that it mentions."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,17 @@ from functools import cache, cached_property
 
 from superclawd_ls.code.languages import language_of
 from superclawd_ls.code.worktree import Worktree
-from superclawd_ls.importers.named_code import FileIndex, likely_homes, symbols_in
+from superclawd_ls.importers.named_code import FileIndex, files_to_parse, symbols_in
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pinned, Target
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.core.session import Session
 
-_MOST = 12  # a lesson that names more is a map of the project, and about none of them
+_MAX_MENTIONS = 12  # a lesson that mentions more files is an overview, and gets no anchors
 
 
 class NamedCode:
-    """For one import. One pass over the code serves all the symbols that its `documents` name."""
+    """Resolves mentions for one import, with one pass over the code for all its `documents`."""
 
     def __init__(self, session: Session, documents: Sequence[str]) -> None:
         self._checkout = session.checkout
@@ -27,15 +27,17 @@ class NamedCode:
     def pins(self, text: str, file: RuleFile) -> list[Pinned]:
         folders = (file.folder, posixpath.dirname(file.name) if file.is_inside else "", "")
         paths = [path for path in self._files.named_in(text, folders) if path != file.name]
-        if len(paths) > _MOST:
+        if len(paths) > _MAX_MENTIONS:
             return []
         symbols = []
-        for name, distinctive in symbols_in(text)[:_MOST]:
+        for name, distinctive in symbols_in(text)[:_MAX_MENTIONS]:
             if self._files.named_in(name, folders):
                 continue
             found = self._definitions(name, paths)
             if not found and distinctive:
-                found = self._definitions(name, self._homes.get(name.rpartition(".")[2], ()))
+                found = self._definitions(
+                    name, self._candidate_files.get(name.rpartition(".")[2], ())
+                )
                 found = [t for t in found if f"{t.path}".startswith(f"{file.folder}/")] or found
             if len(found) == 1 and (pinned := self._pin(found[0])):
                 symbols.append(pinned)
@@ -57,10 +59,10 @@ class NamedCode:
         return FileIndex(self._checkout.files())
 
     @cached_property
-    def _homes(self) -> dict[str, list[str]]:
+    def _candidate_files(self) -> dict[str, list[str]]:
         named = (symbol for text in self._documents for symbol in symbols_in(text))
         names = {symbol.name.rpartition(".")[2] for symbol in named if symbol.distinctive}
-        return likely_homes(names, self._sources())
+        return files_to_parse(names, self._sources())
 
     def _sources(self) -> Iterator[tuple[str, str]]:
         worktree = Worktree(self._checkout.root)

@@ -1,4 +1,4 @@
-"""Importing Markdown files, and reading again those that were imported and have changed."""
+"""Imports Markdown files, and imports again those that have changed."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from superclawd_ls.code import globs
-from superclawd_ls.importers.includes import Opened, Unread, open_files, real_name
+from superclawd_ls.importers.includes import OpenedFile, UnreadableFile, open_files, real_name
 from superclawd_ls.importers.lessons import read_lessons
 from superclawd_ls.importers.rule_files import find_in_repository
 from superclawd_ls.model.errors import InvalidInput, Refused
@@ -30,16 +30,18 @@ from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 
 _GONE = ""
-_CHECKOUTS = 64  # worktrees come and go
+_MAX_CHECKOUTS = 64  # only the latest checkouts' versions are kept
 
 
 def import_rules(session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
-    _Run(session, asked, tally).run()
+    _RuleImport(session, asked, tally).run()
 
 
-class _Run:
-    """One look at every followed file. A file is *asked* for if this very import names it, and
-    *given* if any import did; the rest are only included by those.
+class _RuleImport:
+    """One pass over all imported files.
+
+    A file is *asked* for if this import names it, and *given* if any import did. The rest are
+    included by those.
     """
 
     def __init__(self, session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
@@ -59,7 +61,7 @@ class _Run:
         self._asked = {real_name(file.name, self._root) for file in asked}
         # All are opened together, as one file may include another or be a link to it.
         self._results = list(open_files(self._given.values(), self._root))
-        self._opened = [each for each in self._results if isinstance(each, Opened)]
+        self._opened = [each for each in self._results if isinstance(each, OpenedFile)]
         self._code = NamedCode(session, [each.front.body for each in self._opened])
 
     def run(self) -> None:
@@ -70,10 +72,10 @@ class _Run:
         ignored |= {name for name, file in self._known.items() if file.ignored} - tracked
         is_asked, unreadable = False, False
         for each in self._results:
-            name = each.name if isinstance(each, Unread) else each.file.name
+            name = each.name if isinstance(each, UnreadableFile) else each.file.name
             if each.given:  # what it includes comes right after it
                 is_asked = real_name(name, self._root) in self._asked
-            if isinstance(each, Opened):
+            if isinstance(each, OpenedFile):
                 self._read(
                     each, is_asked=is_asked, tracked=name in tracked, ignored=name in ignored
                 )
@@ -84,10 +86,10 @@ class _Run:
                 self._source(name).problem = printable(reason)
         for name in self._known.keys() - names:
             if not self._known[name].restored:
-                self._miss(self._known[name], unreadable=unreadable)
+                self._handle_missing(self._known[name], unreadable=unreadable)
 
     def _renamed(self, followed: Sequence[FollowedFile]) -> Iterator[RuleFile]:
-        """The rule files that say exactly what an imported file said until it vanished."""
+        """Yield new rule files whose content equals that of an imported file that has vanished."""
         vanished = {
             seen.version: file.given
             for file in followed
@@ -99,14 +101,14 @@ class _Run:
             return
         found = find_in_repository(self._root, self._session.checkout.files())
         for new in open_files((file for file in found if file.name not in self._known), self._root):
-            if isinstance(new, Opened) and new.given:
+            if isinstance(new, OpenedFile) and new.given:
                 for version, old in vanished.items():
                     if _version(new._replace(file=old)) == version:
                         yield replace(
                             new.given, tier=old.tier, personal=old.personal or new.given.personal
                         )
 
-    def _read(self, opened: Opened, *, is_asked: bool, tracked: bool, ignored: bool) -> None:
+    def _read(self, opened: OpenedFile, *, is_asked: bool, tracked: bool, ignored: bool) -> None:
         opened = _as_personal(opened) if ignored else opened
         name = opened.file.name
         owner = EVERYWHERE if _applies_everywhere(opened.file) else self._session.repository.id
@@ -122,33 +124,36 @@ class _Run:
                 file = self._put(file)
             try:
                 Reconciler(self._session, file, self._tally).reconcile(self._lessons(opened, file))
-            except Refused as error:  # what it gave earlier stays as it is
+            except Refused as error:  # its earlier lessons stay as they are
                 self._source(name).problem = str(error)
                 if known is None:
                     self._drop(file)
                     return
-        self._sight(file, version)
+        self._record_version(file, version)
 
-    def _miss(self, file: FollowedFile, *, unreadable: bool) -> None:
-        """A file that is deleted, or no longer included. One that is only broken keeps all."""
+    def _handle_missing(self, file: FollowedFile, *, unreadable: bool) -> None:
+        """Retire the lessons of a file that is deleted or no longer included.
+
+        A file that is only unreadable keeps them.
+        """
         seen = file.sightings.get(checkout_of(self._session, file.name))
         if seen and unreadable and self._stamps[file.name]:
-            self._sight(file, seen.version)
+            self._record_version(file, seen.version)
             return
         if seen and seen.version != _GONE:
             Reconciler(self._session, file, self._tally).reconcile([])
-        self._sight(file, _GONE)
+        self._record_version(file, _GONE)
 
     def _has_changed(self, file: FollowedFile, version: str) -> bool:
         if seen := file.sightings.get(checkout_of(self._session, file.name)):
             return seen.version != version
-        # Neither a new worktree nor an old clone turns the lessons back just by being opened.
+        # Opening a new worktree or an old clone must not revert lessons to its older file.
         with suppress(OSError):
             is_newer = (self._root / file.name).stat().st_mtime > file.read_at
             return is_newer and self._root == self._session.location.main_folder
         return False
 
-    def _lessons(self, opened: Opened, followed: FollowedFile) -> Iterator[RuleDraft]:
+    def _lessons(self, opened: OpenedFile, followed: FollowedFile) -> Iterator[RuleDraft]:
         anchored_before = {rule.digest for rule in Rules(self._session.store).of_file(followed)}
         file, now = opened.file, self._tally.now
         everywhere = _applies_everywhere(file)
@@ -172,7 +177,7 @@ class _Run:
             yield as_lesson(made, own_words, line)
 
     def _is_usable(self, glob: str) -> bool:
-        """A bad glob costs its anchor, not the lessons."""
+        """Whether a glob is valid. A bad one gets a warning, and its lessons are still imported."""
         try:
             globs.require_valid(glob)
         except InvalidInput as error:
@@ -180,11 +185,11 @@ class _Run:
             return False
         return True
 
-    def _sight(self, file: FollowedFile, version: str) -> None:
+    def _record_version(self, file: FollowedFile, version: str) -> None:
         here = {
             checkout_of(self._session, file.name): FileVersion(self._stamps[file.name], version)
         }
-        latest = list((file.sightings | here).items())[-_CHECKOUTS:]
+        latest = list((file.sightings | here).items())[-_MAX_CHECKOUTS:]
         file = replace(file, sightings=dict(latest))
         if file != self._known.get(file.name) and not self._tally.dry_run:
             self._put(file)
@@ -202,12 +207,13 @@ class _Run:
         return self._tally.source(shown_name(name), self._session.profile.name)
 
 
-def _version(opened: Opened) -> str:
+def _version(opened: OpenedFile) -> str:
+    """Return a digest of the file. It is stored, and depends on these classes' names and fields."""
     return digest(repr((opened.file, opened.front, opened.globs)))
 
 
-def _as_personal(opened: Opened) -> Opened:
-    """A tier that was chosen for the file that includes it does not reach it."""
+def _as_personal(opened: OpenedFile) -> OpenedFile:
+    """Mark a file as personal. An included file does not inherit a tier that was chosen."""
     tier = opened.file.tier if opened.given else None
     return opened._replace(file=replace(opened.file, personal=True, tier=tier))
 

@@ -1,7 +1,7 @@
-"""Bringing the memories of one Markdown file in line with what it says now.
+"""Updates the memories of one Markdown file to match its current text.
 
-Each lesson is compared three ways: as the file gave it last time, as the file gives it now, and
-as it stands in the store. What a person changed in the store stays.
+This is a three-way merge of each lesson: as last imported, as in the file now, and as in the store.
+A person's changes in the store are kept.
 """
 
 from collections import defaultdict
@@ -40,7 +40,7 @@ def as_lesson(draft: Draft, own_words: str, line: int) -> RuleDraft:
         title=digest(record.title or ""),
         kind=record.kind,
         tier=record.tier,
-        targets=tuple(map(_spot, record.pins)),
+        targets=tuple(map(_target_of, record.pins)),
         line=line,
     )
     return RuleDraft(draft, rule)
@@ -63,9 +63,9 @@ class Reconciler:
             if unique.setdefault(lesson.rule.digest, lesson) is not lesson:
                 self._source.skip(KNOWN)
         before = {rule.digest: rule for rule in self._rules.of_file(self._file)}
-        left = [rule for rule in before.values() if rule.present and rule.digest not in unique]
-        arrived = [lesson for mark, lesson in unique.items() if mark not in before]
-        earlier = before | self._reworded(left, arrived)
+        removed = [rule for rule in before.values() if rule.present and rule.digest not in unique]
+        added = [lesson for text_digest, lesson in unique.items() if text_digest not in before]
+        earlier = before | self._reworded(removed, added)
         for batch in batches(unique.values()):
             with self._transaction():
                 for lesson in batch:
@@ -73,8 +73,10 @@ class Reconciler:
                         self._update(old, lesson)
                     else:
                         self._add(lesson)
-        continued = {earlier[mark].digest for mark in unique if mark in earlier}
-        for rules in batches(rule for rule in left if rule.digest not in continued):
+        continued = {
+            earlier[text_digest].digest for text_digest in unique if text_digest in earlier
+        }
+        for rules in batches(rule for rule in removed if rule.digest not in continued):
             with self._transaction():
                 # Another process that follows the same edit may have reworded some by now.
                 current = {rule.digest: rule for rule in self._rules.of_file(self._file)}
@@ -82,12 +84,12 @@ class Reconciler:
                     if rule.digest in current:
                         self._remove(current[rule.digest])
 
-    def _reworded(self, left: Sequence[Rule], arrived: Sequence[RuleDraft]) -> dict[str, Rule]:
-        """The earlier form of each lesson that was edited, by its new digest."""
-        if not left:
+    def _reworded(self, removed: Sequence[Rule], added: Sequence[RuleDraft]) -> dict[str, Rule]:
+        """Return the earlier rule of each lesson that was edited, keyed by its new digest."""
+        if not removed:
             return {}
-        rules = [rule for rule in left if rule.owned and not self._said_elsewhere(rule)]
-        new = [each for each in arrived if not twin_of(self._store, each.draft.record)]
+        rules = [rule for rule in removed if rule.owned and not self._rules_in_other_files(rule)]
+        new = [each for each in added if not twin_of(self._store, each.draft.record)]
         by_own_words: dict[str, list[Rule]] = defaultdict(list)
         for rule in rules:
             by_own_words[rule.own_words].append(rule)
@@ -104,17 +106,17 @@ class Reconciler:
     def _add(self, lesson: RuleDraft) -> None:
         record = lesson.draft.record
         if twin := twin_of(self._store, record):
-            self._join(twin, lesson)
+            self._link_to_duplicate(twin, lesson)
         elif self._tally.repeats(self._source.profile, record):
             self._source.skip(KNOWN)
         else:
             if not self._tally.dry_run:
                 record = self._put(record, lesson.draft.history, "created")
-            self._note(replace(lesson.rule, memory=record.key, is_source=True))
+            self._put_rule(replace(lesson.rule, memory=record.key, is_source=True))
             self._source.add(record, lesson.draft.secrets)
 
-    def _join(self, twin: Record, lesson: RuleDraft) -> None:
-        """The text is there already: from another file, from an export, or from a person."""
+    def _link_to_duplicate(self, twin: Record, lesson: RuleDraft) -> None:
+        """Link a lesson to an existing memory with the same text, instead of adding another."""
         others = self._rules.of_memory(twin.key)
         # A memory from a teammate, or from another repository's export, has no rules here.
         earlier = others or [(self._file.key, infer_fields(lesson.rule, self._name, twin))]
@@ -124,10 +126,10 @@ class Reconciler:
         if was_removed:  # this file becomes its source
             for file, rule in others if not self._tally.dry_run else ():
                 self._rules.put(self._rules.file(file), replace(rule, is_source=False))
-        self._note(
+        self._put_rule(
             replace(lesson.rule, memory=twin.key, owned=owned, is_source=is_source or was_removed)
         )
-        pins = self._widest(twin, _merged(twin.pins, (), lesson.draft.record.pins))
+        pins = self._without_narrowing(twin, _merged(twin.pins, (), lesson.draft.record.pins))
         record = twin if twin.locked else replace(twin, pins=pins)
         if was_removed:
             record = replace(_restored(record), source=lesson.draft.record.source)
@@ -136,7 +138,7 @@ class Reconciler:
     def _update(self, old: Rule, lesson: RuleDraft) -> None:
         stored, new = self._memory(old), lesson.draft.record
         reworded = old.digest != lesson.rule.digest
-        # The code that a text names is looked up once; from then on its anchors track it.
+        # Mentioned code is looked up only once. After that, its anchors track it.
         named = () if reworded else tuple(target for target in old.targets if target.path)
         targets = tuple(dict.fromkeys((*lesson.rule.targets, *named)))
         was_removed = any(r.caused_retirement for _, r in self._rules.of_memory(old.memory or 0))
@@ -149,22 +151,25 @@ class Reconciler:
             caused_retirement=was_removed,
         )
         if rule != old:
-            self._note(rule, instead_of=old)
+            self._put_rule(rule, instead_of=old)
         if stored is None:
             self._source.skip(FORGOTTEN)
-        elif is_a_persons(stored, old):
+        elif belongs_to_person(stored, old):
             self._source.skip(KEPT if reworded else KNOWN)
         else:
-            wanted = [*targets, *(t for other in self._said_elsewhere(old) for t in other.targets)]
+            wanted = [
+                *targets,
+                *(t for other in self._rules_in_other_files(old) for t in other.targets),
+            ]
             dropped = [target for target in old.targets if target not in wanted]
-            added = [pin for pin in new.pins if _spot(pin) not in old.targets]
+            added = [pin for pin in new.pins if _target_of(pin) not in old.targets]
             record = replace(
                 _restored(stored) if was_removed else stored,
                 text=new.text if reworded else stored.text,
                 title=new.title if digest(stored.title or "") == old.title else stored.title,
                 kind=new.kind if stored.kind == old.kind else stored.kind,
                 source=new.source if old.is_source else stored.source,
-                pins=self._widest(stored, _merged(stored.pins, dropped, added)),
+                pins=self._without_narrowing(stored, _merged(stored.pins, dropped, added)),
             )
             if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
                 home = {name: getattr(new, name) for name in ("tier", "repo", "workspace", "agent")}
@@ -174,30 +179,30 @@ class Reconciler:
     def _remove(self, rule: Rule) -> None:
         stored = self._memory(rule)
         rule = replace(rule, memory=stored and stored.key, present=False)
-        self._note(rule)
+        self._put_rule(rule)
         if stored is None or stored.state != "active":
             return
-        if others := self._said_elsewhere(rule):
-            if not (_globs(rule) or is_a_persons(stored, rule)):  # their globs count again
+        if others := self._rules_in_other_files(rule):
+            if not (_globs(rule) or belongs_to_person(stored, rule)):  # restore their globs
                 globs = dict.fromkeys(Pin(glob=t.glob) for other in others for t in _globs(other))
-                pins = self._widest(stored, _merged(stored.pins, (), list(globs)))
+                pins = self._without_narrowing(stored, _merged(stored.pins, (), list(globs)))
                 self._save(stored, replace(stored, pins=pins))
             return
-        if is_a_persons(stored, rule):
+        if belongs_to_person(stored, rule):
             self._source.skip(KEPT)
             return
         reason = removal_reason(self._name)
         self._write(replace(stored, state="retired", retired_reason=reason), "retired", reason)
-        self._note(replace(rule, caused_retirement=True))  # last, as the write clears it
+        self._put_rule(replace(rule, caused_retirement=True))  # last, as the write clears it
         self._source.retired += 1
 
-    def _widest(self, stored: Record, pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
-        """A lesson for the whole repository is not narrowed by a file that repeats it."""
-        said = [rule for _, rule in self._rules.of_memory(stored.key) if rule.present]
-        is_general_by_hand = not (stored.pins or any(rule.owned for rule in said))
-        if all(map(_globs, said)) and not is_general_by_hand:
+    def _without_narrowing(self, stored: Record, pins: tuple[Pin, ...]) -> tuple[Pin, ...]:
+        """Return `pins`, less the files' globs if the lesson also applies repository-wide."""
+        rules = [rule for _, rule in self._rules.of_memory(stored.key) if rule.present]
+        is_general_by_hand = not (stored.pins or any(rule.owned for rule in rules))
+        if all(map(_globs, rules)) and not is_general_by_hand:
             return pins
-        return _merged(pins, [target for rule in said for target in _globs(rule)], ())
+        return _merged(pins, [target for rule in rules for target in _globs(rule)], ())
 
     def _save(self, stored: Record, record: Record, secrets: int = 0) -> None:
         if replace(record, source=stored.source) == stored:
@@ -225,11 +230,11 @@ class Reconciler:
 
     def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
         record = put(self._store, record, steps)
-        if record.origin == "assistant":  # its own notes, which it edits with nobody looking
+        if record.origin == "assistant":  # an assistant edits its notes without review
             hold(self._session, record, action)
         return record
 
-    def _note(self, rule: Rule, instead_of: Rule | None = None) -> None:
+    def _put_rule(self, rule: Rule, instead_of: Rule | None = None) -> None:
         if not self._tally.dry_run:
             if instead_of:
                 self._rules.delete(self._file, instead_of)
@@ -238,12 +243,13 @@ class Reconciler:
     def _memory(self, rule: Rule) -> Record | None:
         return next(iter(self._store.memories.by_keys([rule.memory or 0])), None)
 
-    def _said_elsewhere(self, rule: Rule) -> list[Rule]:
-        said = self._rules.of_memory(rule.memory or 0)
-        return [other for file, other in said if other.present and file != self._file.key]
+    def _rules_in_other_files(self, rule: Rule) -> list[Rule]:
+        rules = self._rules.of_memory(rule.memory or 0)
+        return [other for file, other in rules if other.present and file != self._file.key]
 
 
-def is_a_persons(stored: Record, rule: Rule) -> bool:
+def belongs_to_person(stored: Record, rule: Rule) -> bool:
+    """Whether a person wrote, locked or reworded the memory, so its file may not change it."""
     return not rule.owned or stored.locked or digest(stored.text) != rule.digest
 
 
@@ -258,10 +264,10 @@ def _restored(record: Record) -> Record:
 def _merged(
     pins: Sequence[Pin], dropped: Sequence[Target], added: Sequence[Pin]
 ) -> tuple[Pin, ...]:
-    kept = [pin for pin in pins if _spot(pin) not in dropped]
-    taken = set(map(_spot, kept))
-    return (*kept, *(pin for pin in added if _spot(pin) not in taken))
+    kept = [pin for pin in pins if _target_of(pin) not in dropped]
+    taken = set(map(_target_of, kept))
+    return (*kept, *(pin for pin in added if _target_of(pin) not in taken))
 
 
-def _spot(pin: Pin) -> Target:
+def _target_of(pin: Pin) -> Target:
     return Target(path=pin.path, glob=pin.glob, symbol=pin.symbol)

@@ -1,7 +1,7 @@
-"""Carrying through an export which rule file a lesson came from.
+"""Carries a memory's link to its rule file through export and import.
 
-So a restored lesson is still kept from syncing if git tracks its file. An export has no say in
-which files are read: following starts again when a person imports the file.
+The link keeps a restored lesson from syncing if git tracks its file. An export never causes a file
+to be read: that starts again when a person imports the file.
 """
 
 import re
@@ -17,8 +17,8 @@ from superclawd_ls.system.folders import shown_name
 
 def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
     rules = Rules(session.store)
-    said = [(rules.file(key), rule) for key, rule in rules.of_memory(record.key)]
-    repository = session.runtime.registry.repository(record.repo) if said and record.repo else None
+    links = [(rules.file(key), rule) for key, rule in rules.of_memory(record.key)]
+    repository = session.runtime.registry.repository(record.repo) if links and record.repo else None
     if repository is None:
         return ()
     return tuple(
@@ -29,12 +29,12 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
             tracked=file.tracked,
             rule=replace(rule, memory=None),
         )
-        for file, rule in said
+        for file, rule in links
     )
 
 
 def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:
-    """In any other repository the memory is an ordinary one, as its clones lack the file."""
+    """Link an imported memory to its rule files, if it is back in the same repository."""
     rules, marked = Rules(session.store), session.runtime.registry.marked
     for origin in origins:
         if record.repo is None or record.repo not in map(marked, origin.marks):

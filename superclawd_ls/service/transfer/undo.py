@@ -1,4 +1,4 @@
-"""Taking back the import of Markdown files. The files themselves are never touched."""
+"""Undoes the import of Markdown files. The files themselves are never touched."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.importers.includes import Opened, open_files
+from superclawd_ls.importers.includes import OpenedFile, open_files
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import NotFound, Refused
 from superclawd_ls.model.rules import FollowedFile
@@ -16,7 +16,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.forget import erase_traces
 from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.transfer.draft_batches import batches
-from superclawd_ls.service.transfer.rule_lessons import is_a_persons
+from superclawd_ls.service.transfer.rule_lessons import belongs_to_person
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
@@ -29,41 +29,46 @@ class Undone(Struct, frozen=True):
 
 
 def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = False) -> Undone:
-    """For the named files and folders, or with none for all of this repository's."""
+    """Undo the import of the given files and folders, or with none of all the repository's."""
     require_person(session.actor, "undo an import")
     store, rules = session.store, Rules(session.store)
     files = _chosen(session, paths)
     leaving = {file.key for file in files}
     owned = [rule for file in files for rule in rules.of_file(file) if rule.owned and rule.memory]
-    doomed: dict[int, str] = {}  # ids by key
+    forgotten: dict[int, str] = {}  # ids by key
     for batch in batches(owned):
         with nullcontext() if dry_run else store.write():
             for rule in batch:
                 for record in store.memories.by_keys([rule.memory or 0]):
-                    said_in = {file for file, other in rules.of_memory(record.key) if other.present}
-                    if said_in <= leaving and not is_a_persons(record, rule):
-                        doomed[record.key] = record.id
+                    in_files = {
+                        file for file, other in rules.of_memory(record.key) if other.present
+                    }
+                    if in_files <= leaving and not belongs_to_person(record, rule):
+                        forgotten[record.key] = record.id
                         if not dry_run:
                             store.memories.delete(record)
     if files and not dry_run:
         with store.write():
             for file in files:
                 _stop_following(session, file)
-        erase_traces(session, doomed.values())
+        erase_traces(session, forgotten.values())
         keep_graph_current(session)
     names = [shown_name(file.name) for file in files]
-    return Undone(names, len(doomed), len({rule.memory for rule in owned} - doomed.keys()))
+    return Undone(names, len(forgotten), len({rule.memory for rule in owned} - forgotten.keys()))
 
 
 def _stop_following(session: Session, file: FollowedFile) -> None:
-    """What a person kept still came from the file, which decides whether it is synced."""
+    """Stop following a file, but keep its link to memories that a person changed.
+
+    That link decides whether they are synced.
+    """
     rules = Rules(session.store)
     kept = [
         replace(rule, present=False)
         for rule in rules.of_file(file)
         if rule.owned
         for record in session.store.memories.by_keys([rule.memory or 0])
-        if is_a_persons(record, rule)
+        if belongs_to_person(record, rule)
     ]
     rules.delete_file(file)
     if kept:
@@ -88,9 +93,9 @@ def _chosen(session: Session, paths: Sequence[Path]) -> list[FollowedFile]:
         if not within:
             raise NotFound(f"no Markdown was imported from {path}")
         chosen |= {file.key: file for file in within}
-    # What only these files include would be retired at the next look, so it goes with them.
+    # Also undo the files that only these include, or the next import would retire their lessons.
     staying = [file.given for file in known if file.given and file.key not in chosen]
-    reached = {each.file.name for each in open_files(staying, root) if isinstance(each, Opened)}
+    reached = {each.file.name for each in open_files(staying, root) if isinstance(each, OpenedFile)}
     for file in chosen.values():
         if file.name in reached and not file.given:
             raise Refused(f"{file.name} is included by another imported file; name that one")
