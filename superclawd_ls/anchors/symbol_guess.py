@@ -1,14 +1,11 @@
 """Which symbol of a file a note about that file is most likely about."""
 
-import functools
-import re
 from collections.abc import Collection, Sequence
 
-from superclawd_ls.code.symbol_mentions import names_symbol, words_of
+from superclawd_ls.code.mentions import names_symbol
 from superclawd_ls.model.pins import Definition
+from superclawd_ls.model.words import identifier_words, stem
 
-_IDENTIFIER = re.compile(r"\w{2,}")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _NAME_WEIGHT = 3
 _LEAD = 1.5  # times the runner-up's score
 _SHARED_TERMS = 2
@@ -46,9 +43,4 @@ class Guesser:
 
 
 def terms_of(text: str) -> list[str]:
-    return [term for identifier in _IDENTIFIER.findall(text) for term in _stems(identifier)]
-
-
-@functools.lru_cache(maxsize=8192)
-def _stems(identifier: str) -> tuple[str, ...]:
-    return tuple(_ENDING.sub("", word) for word in words_of(identifier) if len(word) > 1)
+    return [stem(word) for word in identifier_words(text) if len(word) > 1]

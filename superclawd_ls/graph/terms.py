@@ -15,10 +15,9 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from py_rust_stemmers import SnowballStemmer
-
 from superclawd_ls.graph import word_lists
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.words import stem
 
 ENTRY = struct.Struct("<IffB")  # a stored term: id, strength, weight, kind
 
@@ -59,8 +58,7 @@ _CHOSEN_FIRST = re.compile(
 )
 _CHOSEN_LAST = re.compile(rf"\b(?:switched|migrated|moved) from {_CHOICE} to {_OTHER}", re.I)
 
-_stem = SnowballStemmer("english").stem_word
-_VERB_STEMS = frozenset(map(_stem, word_lists.VERBS))
+_VERB_STEMS = frozenset(map(stem, word_lists.VERBS))
 _PATTERN_ENDS = word_lists.PATTERNS | word_lists.PATTERN_ENDS
 
 
@@ -150,7 +148,7 @@ def pieces(texts: Sequence[str]) -> set[str]:
 
 @lru_cache(maxsize=64)
 def stems_in(text: str) -> frozenset[str]:
-    return frozenset(map(_stem, re.findall(f"[{_HAN}]|[^\\W_{_HAN}]+", text.lower())))
+    return frozenset(map(stem, re.findall(f"[{_HAN}]|[^\\W_{_HAN}]+", text.lower())))
 
 
 def _words_and_phrases(text: str) -> list[_Word]:
@@ -193,15 +191,15 @@ def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word |
         return None
     if lower in word_lists.TECHNOLOGIES:
         return _hash(lower), Term(token, Kind.TECHNOLOGY)
-    stem = _stem(lower)
+    root = stem(lower)
     # "container" has the stem of "contain", but is no verb.
-    if lower in word_lists.FILLER or (stem in _VERB_STEMS and not lower.startswith(f"{stem}er")):
+    if lower in word_lists.FILLER or (root in _VERB_STEMS and not lower.startswith(f"{root}er")):
         return None
     if _IDENTIFIER.search(token):
         return _hash(lower), Term(token, Kind.IDENTIFIER)
     kind = _kind(token, follows_lower_case)
     is_capital_idle = (opens_sentence or token.isupper()) and kind != Kind.TECHNOLOGY
-    return _hash(stem), Term(token, kind, is_capital_idle)
+    return _hash(root), Term(token, kind, is_capital_idle)
 
 
 def _kind(token: str, follows_lower_case: bool) -> Kind:
@@ -227,7 +225,7 @@ def _kind(token: str, follows_lower_case: bool) -> Kind:
 def _is_modifier(word: str) -> bool:
     """An adjective, an adverb or a participle, as far as its ending tells."""
     if word.endswith("ed"):
-        return len(word) > 5 and not _stem(word).endswith(("ed", "ee"))  # not "speed" or "embed"
+        return len(word) > 5 and not stem(word).endswith(("ed", "ee"))  # not "speed" or "embed"
     return word.endswith(word_lists.MODIFIER_ENDINGS)
 
 

@@ -11,8 +11,6 @@ from superclawd_ls.model.graph import NO_TOPIC
 
 _SEED = 42
 _ROUNDS = 2
-# leidenalg takes a seed of its own, but on large graphs igraph's Leiden is many times faster.
-_LEIDENALG_UP_TO = 3000
 _SMALLEST_TOPIC = 2
 _SMALLEST_SHARE = 0.002
 _SMALLEST_AT_MOST = 10
@@ -73,16 +71,9 @@ def _leiden(graph: Any, scores: Floats) -> Ints:
     weights = scores.tolist()
     if not weights:
         return np.arange(graph.vcount())
-    if graph.vcount() <= _LEIDENALG_UP_TO:
-        import leidenalg
-
-        method = leidenalg.ModularityVertexPartition
-        found = leidenalg.find_partition(
-            graph, method, weights=weights, n_iterations=_ROUNDS, seed=_SEED
-        )
-    else:
-        igraph.set_random_number_generator(random.Random(_SEED))
-        found = graph.community_leiden("modularity", weights, n_iterations=_ROUNDS)
+    # leidenalg reaches the same modularity, but takes 17 times as long (3.5 s for 20,000 nodes).
+    igraph.set_random_number_generator(random.Random(_SEED))
+    found = graph.community_leiden("modularity", weights, n_iterations=_ROUNDS)
     return np.array(found.membership)
 
 

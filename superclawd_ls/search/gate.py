@@ -6,7 +6,7 @@ benchmarks/surfacing.py measures these constants, in large stores and in small o
 import math
 from collections.abc import Collection, Mapping
 
-from superclawd_ls.search.terms import STOP_WORDS
+from superclawd_ls.model.words import STOP_WORDS
 
 # The best chance likeness grows with the number of memories, so the bar does too.
 _BAR = 0.44

@@ -5,14 +5,16 @@ In doubt two texts are different: a repeat wastes a line, but a hidden contradic
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from operator import mul
 from typing import NamedTuple
 
-from superclawd_ls.search.terms import STOP_WORDS, content_words
+from superclawd_ls.model.words import STOP_WORDS, WORD, content_words, jaccard, stem
 
-_SAME_COSINE = 0.75
-_SAME_OVERLAP = 0.6
+SIMILAR_COSINE = 0.75
+SIMILAR_OVERLAP = 0.6
+
+_STEM_CHARS = 5  # so that "config" and "configuration" can contradict each other
 _COMPARED_CHARS = 2000
 
 _CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|\n|\s[-–—]+\s|\b(?:but|because|since|so)\b")
@@ -21,14 +23,13 @@ _NEGATION = re.compile(
     r"\b(?:no|not|never|cannot|dont|avoid|stop|without|forbidden|instead of|rather than)\b"
     r"|n['’]t\b|[不没勿禁]|ない|않"
 )
-_WORD = re.compile(r"\w+")
 _VALUE = re.compile(r"\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d")
 _OPPOSITES = (  # as `_stems` spells them
     ("befor", "after"),
     ("enabl", "disab"),
     ("inclu", "exclu"),
     ("allow", "forbi"),
-    ("true", "false"),
+    ("true", "fals"),
     ("safe", "unsaf"),
     ("sync", "async"),
     ("min", "max"),
@@ -62,8 +63,15 @@ def gist_of(text: str, vector: bytes | None = None) -> Gist:
     )
 
 
+def are_alike(words: Set[str], other_words: Set[str], cosine: float | None = None) -> bool:
+    """Return whether two texts are about the same thing, whether or not they agree."""
+    return jaccard(words, other_words) >= SIMILAR_OVERLAP or (cosine or 0) >= SIMILAR_COSINE
+
+
 def say_the_same(one: Gist, other: Gist) -> bool:
-    return _can_agree(one, other) and _are_alike(one, other)
+    if not _can_agree(one, other):
+        return False
+    return are_alike(one.words, other.words, _cosine(one, other))
 
 
 def by_lesson(gists: Sequence[Gist]) -> list[list[int]]:
@@ -84,14 +92,12 @@ def _can_agree(one: Gist, other: Gist) -> bool:
     return not _disagree(one, other) and not _disagree(other, one)
 
 
-def _are_alike(one: Gist, other: Gist) -> bool:
-    if len(one.words & other.words) >= _SAME_OVERLAP * max(len(one.words | other.words), 1):
-        return True
+def _cosine(one: Gist, other: Gist) -> float | None:
     if one.vector is None or other.vector is None:
-        return False
+        return None
     # By hand, as a hook cannot afford to import numpy.
     products = map(mul, memoryview(one.vector).cast("f"), memoryview(other.vector).cast("f"))
-    return bool(sum(products) >= _SAME_COSINE)
+    return float(sum(products))
 
 
 def _disagree(one: Gist, other: Gist) -> bool:
@@ -105,4 +111,4 @@ def _disagree(one: Gist, other: Gist) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:5] for word in _WORD.findall(text) if word not in STOP_WORDS}
+    return {stem(word)[:_STEM_CHARS] for word in WORD.findall(text) if word not in STOP_WORDS}

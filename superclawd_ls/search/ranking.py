@@ -12,9 +12,6 @@ KEYWORD_WEIGHT = 0.3
 RELATED_COSINE = 0.15
 # From this cosine on, meaning is given as a reason for a hit.
 CLOSE_COSINE = 0.3
-# Two memories this alike, by either measure, may be about the same thing.
-SIMILAR_COSINE = 0.75
-SIMILAR_OVERLAP = 0.6
 STALE_WEIGHT = 0.7
 # A memory that is neither close nor shares a word only pads a list that has a far better hit.
 _SHARE_OF_THE_BEST = 0.2

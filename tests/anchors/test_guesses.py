@@ -2,7 +2,7 @@
 
 import pytest
 
-from superclawd_ls.code.symbol_mentions import name_at, names_symbol
+from superclawd_ls.code.mentions import name_at, names_symbol
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.retrieval.for_editor import show
 from superclawd_ls.service.retrieval.for_symbol import related_to_file

@@ -68,8 +68,8 @@ def test_topics_are_the_subjects_and_are_named_after_them(project, build, ids, r
     assert "PostgreSQL" in names[postgres]
 
 
-@pytest.mark.parametrize("count", [2000, 3200], ids=["leidenalg", "igraph"])
-def test_a_large_store_ends_in_its_subjects_whatever_the_chunk_size(project, build, count):
+def test_a_large_store_ends_in_its_subjects_whatever_the_chunk_size(project, build):
+    count = 2000
     project.load(many_notes(count))
     graph = build(clustering=True)
     session = project.session()

@@ -1,6 +1,5 @@
 """Opening a profile's graph, if it has one that was built from its store."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from superclawd_ls.model.errors import NotFound
@@ -9,6 +8,7 @@ from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import FILE_NAME, Damaged, GraphStore, delete_files
+from superclawd_ls.system.logs import best_effort
 
 
 class StoredGraph(NamedTuple):
@@ -40,7 +40,7 @@ def require_graph(session: Session) -> StoredGraph:
 
 def usable_graph(session: Session, *, thorough: bool) -> StoredGraph | None:
     """A damaged one is deleted: all of it can be built again."""
-    with suppress(Damaged):
+    with best_effort("open the graph", Damaged):
         if not (thorough and session.profile.graph.is_damaged()):
             return stored_graph(session)
     delete_files(session.profile.folder)

@@ -4,7 +4,7 @@ import importlib
 import math
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +23,7 @@ from superclawd_ls.service.graph.storage import (
 )
 from superclawd_ls.store import graph as graph_files, graph_sources
 from superclawd_ls.store.database import StoreBusy, file_lock
+from superclawd_ls.system.logs import best_effort
 
 _ONE_BY_ONE = 200  # beyond this many, linking everything anew is the faster way
 _BEFORE_A_READ = 25
@@ -109,23 +110,23 @@ def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int
 
 def catch_up_for_reading(session: Session) -> None:
     """With no server running, this is how a save reaches the graph. It never waits."""
-    with suppress(StoreError):
+    with best_effort("update the graph before a read", StoreError):
         catch_up(session, wait=False, at_most=_BEFORE_A_READ)
 
 
 def wait_until_taken_in(session: Session, graph: graph_files.GraphStore, key: int) -> bool:
     """A server may be taking the memory in at this very moment. False if it is still missing."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        try:
-            catch_up(session, wait=False)
-        except StoreBusy:
-            if not graph.nodes([key]) and time.monotonic() < deadline:
+    with best_effort("update the graph", StoreError):  # it can still be read
+        while True:
+            try:
+                catch_up(session, wait=False)
+                break
+            except StoreBusy:
+                if graph.nodes([key]) or time.monotonic() >= deadline:
+                    break
                 time.sleep(_RETRY_SECONDS)
-                continue
-        except StoreError:
-            pass  # a graph that cannot be written can still be read
-        return bool(graph.nodes([key]))
+    return bool(graph.nodes([key]))
 
 
 def erase_from_graph(session: Session) -> bool:

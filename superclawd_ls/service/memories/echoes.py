@@ -4,13 +4,13 @@ import re
 
 from superclawd_ls.model.memory import STATES
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.words import WORD
 from superclawd_ls.presentation import briefing
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 
 _ENTRY = re.compile(r"^\W*\[([A-Za-z0-9][\w.-]{0,63})\]", re.MULTILINE)
 _BULLET = re.compile(r"^(?:[-*+>]|\d+[.)])\s+")
-_WORD = re.compile(r"\w+")
 
 
 def echoed(session: Session, text: str) -> Record | None:
@@ -36,4 +36,4 @@ def echoed(session: Session, text: str) -> Record | None:
 
 
 def _words(text: str) -> str:
-    return " ".join(_WORD.findall(text))
+    return " ".join(WORD.findall(text))

@@ -2,8 +2,9 @@
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.words import content_words, jaccard
 from superclawd_ls.search import terms
-from superclawd_ls.search.ranking import SIMILAR_COSINE, SIMILAR_OVERLAP
+from superclawd_ls.search.paraphrases import SIMILAR_COSINE, SIMILAR_OVERLAP
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import PendingVector, embed_one
 
@@ -21,14 +22,14 @@ def similar_to(session: Session, record: Record, ahead: PendingVector | None) ->
 
 
 def _most_alike(session: Session, record: Record, ahead: PendingVector | None) -> list[Record]:
-    memories, words = session.store.memories, terms.content_words(record.text)
+    memories, words = session.store.memories, content_words(record.text)
 
     def overlap(other: Record) -> float:
-        return terms.overlap(words, terms.content_words(other.text))
+        return jaccard(words, content_words(other.text))
 
     # Words come first, as a server's vector is still being made.
-    telltales = terms.telltales(words, SIMILAR_OVERLAP)
-    found = session.store.keywords.search(session.scope(), telltales, _POOL).keys() - {record.key}
+    rarest = terms.prefix_filter_terms(words, SIMILAR_OVERLAP)
+    found = session.store.keywords.search(session.scope(), rarest, _POOL).keys() - {record.key}
     alike = {each.key: each for each in memories.by_keys(found) if overlap(each) >= SIMILAR_OVERLAP}
     cosines = _cosines(session, record, ahead, set(alike))
     if close := {key for key in cosines if cosines[key] >= SIMILAR_COSINE} - {record.key, *alike}:

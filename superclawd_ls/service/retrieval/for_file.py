@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.code import file_mentions, globs
+from superclawd_ls.code import globs, mentions
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.model.pins import Pin, Placement
@@ -125,5 +125,5 @@ def _mentioned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
         return [(r.key, r.text) for r in session.store.memories.by_keys(keys) if name in r.text]
 
     for key, text in session.profile.until_changed(("names", scope, name), texts_with_the_name):
-        if file_mentions.names_file(text, path, session.checkout.files):
+        if mentions.names_file(text, path, session.checkout.files):
             yield _Spot(key, "mention", Placement(Anchor(path=path)))

@@ -9,8 +9,9 @@ from msgspec import Struct
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Hit, Memory, Tier
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.words import content_words
 from superclawd_ls.search import ranking
-from superclawd_ls.search.terms import word_overlap
+from superclawd_ls.search.paraphrases import are_alike
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
@@ -93,7 +94,7 @@ def _newer_twin_first(found: list[_Found]) -> list[_Found]:
             and upper.score - lower.score < _TWIN_SCORE_GAP
             and upper.keywords == lower.keywords
             and not lower.memory.is_stale
-            and word_overlap(upper.record.text, lower.record.text) >= ranking.SIMILAR_OVERLAP
+            and are_alike(content_words(upper.record.text), content_words(lower.record.text))
         ):
             found[high] = lower._replace(score=upper.score)
             found[low] = upper._replace(score=lower.score)

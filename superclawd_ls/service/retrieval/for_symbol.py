@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from superclawd_ls.anchors.symbol_guess import Guesser, terms_of
-from superclawd_ls.code import symbol_mentions
+from superclawd_ls.code import mentions
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Placement
 from superclawd_ls.model.record import Record
-from superclawd_ls.search.terms import STOP_WORDS
+from superclawd_ls.model.words import STOP_WORDS, identifier_words
 from superclawd_ls.service.core.ownership import is_specific
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
@@ -41,7 +41,7 @@ class Cursor(NamedTuple):
     @property
     def name(self) -> str | None:
         """The identifier under the cursor, with its owner if it has one: `session.refresh`."""
-        return symbol_mentions.name_at(self.line_text, self.column)
+        return mentions.name_at(self.line_text, self.column)
 
 
 def guess_symbols(
@@ -76,23 +76,23 @@ def for_symbol_at(session: Session, path: str, text: str, cursor: Cursor) -> lis
         return _declared_as(session.checkout.symbols(path, {path: text}), cursor.line, name)
 
     # A common word names a symbol only together with its owner, as in `session.refresh`.
-    if not (symbol_mentions.could_be_named(name) or any("." in each for each in declared_as())):
+    if not (mentions.could_be_named(name) or any("." in each for each in declared_as())):
         return []
     records = _unanchored_with(session, [name.rpartition(".")[2]])
     if not records:
         return []
     names = {name, *declared_as()}
-    found = [r for r in records if any(symbol_mentions.names_symbol(r.text, n) for n in names)]
+    found = [r for r in records if any(mentions.names_symbol(r.text, n) for n in names)]
     return _notes(session, found, "symbol", Placement(Anchor(path=path, symbol=name)))
 
 
 def for_definitions(session: Session, path: str) -> list[FileNote]:
     """Return the unanchored memories that name a symbol which this file defines."""
     symbols = session.checkout.symbols(path, session.buffers)[:_NAMES_LOOKED_UP]
-    symbols = [symbol for symbol in symbols if symbol_mentions.could_be_named(symbol.name)]
+    symbols = [symbol for symbol in symbols if mentions.could_be_named(symbol.name)]
     notes = []
     for record in _unanchored_with(session, {s.name.rpartition(".")[2] for s in symbols}):
-        named = (s for s in symbols if symbol_mentions.names_symbol(record.text, s.name))
+        named = (s for s in symbols if mentions.names_symbol(record.text, s.name))
         if symbol := next(named, None):
             notes += _notes(session, [record], "symbol", _on(path, symbol))
     return notes
@@ -130,9 +130,9 @@ def _outline(path: str, text: str, symbols: Sequence[Definition]) -> str:
     """Return a file's names and words as prose, for the model to embed."""
     names = [path.rpartition(".")[0] or path]
     names += [symbol.name.rpartition(".")[2] for symbol in symbols[:_OUTLINE_SYMBOLS]]
-    phrases = dict.fromkeys(" ".join(symbol_mentions.words_of(name)) for name in names)
+    phrases = dict.fromkeys(" ".join(identifier_words(name)) for name in names)
     body = "\n".join(text.split("\n")[symbols[0].first - 1 :] if symbols else [text])[:20_000]
-    words = dict.fromkeys(word for word in symbol_mentions.words_of(body) if len(word) > 3)
+    words = dict.fromkeys(word for word in identifier_words(body) if len(word) > 3)
     return f"{', '.join(phrases)}. {' '.join(list(words)[:_OUTLINE_WORDS])}"
 
 

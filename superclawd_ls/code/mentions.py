@@ -1,8 +1,12 @@
 """Whether a text names one particular symbol, and does not merely use the same word."""
 
 import re
+from collections.abc import Callable, Iterator, Sequence
 
-_HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
+from superclawd_ls.model.words import identifier_words
+
+_INSIDE_A_NAME = re.compile(r"[A-Za-z0-9_./@-]")
+_NAME_GOES_ON = re.compile(r"[A-Za-z0-9_/-]|\.[A-Za-z0-9]")
 _IDENTIFIER = re.compile(r"[\w$]+")
 _OWNER = re.compile(r"([\w$]+)(?:\??\.|::|->|#)$")
 _SHORTEST = 5
@@ -31,9 +35,16 @@ _COMMON = frozenset(
 )
 
 
-def words_of(name: str) -> list[str]:
-    """`parseHTTPHeader` and `parse_http_header` give the same three."""
-    return [word.lower() for word in _HUMPS.findall(name)]
+def names_file(text: str, path: str, all_files: Callable[[], Sequence[str]]) -> bool:
+    """True for the file's whole path, or for an ending of it that no other file has."""
+    text = text.replace("\\", "/")
+    if _is_written(text, f"./{path}") or ("/" in path and _is_written(text, path)):
+        return True
+    return any(
+        _is_written(text, ending)
+        and not any(f"/{other}".endswith(f"/{ending}") for other in all_files() if other != path)
+        for ending in _endings(path)
+    )
 
 
 def name_at(line: str, column: int) -> str | None:
@@ -69,11 +80,27 @@ def names_symbol(text: str, name: str) -> bool:
             return True
     if not _is_uncommon(own):
         return False
-    if len(words_of(own)) > 1:
+    if len(identifier_words(own)) > 1:
         return re.search(rf"(?<![/-]){word}(?!/|\.[a-z]{{1,3}}\b(?!\())", text) is not None
     return re.search(rf"`[\w.:#]*{word}(?:\([^`]*\))?`|{word}\(\)", text) is not None
 
 
 def _is_uncommon(name: str) -> bool:
-    letters = "".join(words_of(name))
+    letters = "".join(identifier_words(name))
     return len(letters) >= _SHORTEST and letters not in _COMMON
+
+
+def _endings(path: str) -> Iterator[str]:
+    parts = path.split("/")
+    for start in range(len(parts)):
+        ending = "/".join(parts[start:])
+        if not (ending.isalpha() and ending.islower()):  # `build` is a word before it is a file
+            yield ending
+
+
+def _is_written(text: str, name: str) -> bool:
+    return any(
+        not _INSIDE_A_NAME.match(text[max(0, found.start() - 1) : found.start()])
+        and not _NAME_GOES_ON.match(text, found.end())
+        for found in re.finditer(re.escape(name), text)
+    )

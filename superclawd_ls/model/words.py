@@ -1,0 +1,67 @@
+"""Splitting text into words, stemming them, and measuring how much two texts share.
+
+The keyword index and the graph store what these functions return, so a change needs a rebuild.
+"""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Set
+
+_UNSPACED = (
+    "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff"
+    "\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fa1f"
+)
+UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+WORD = re.compile(r"[^\W_]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+STOP_WORDS = frozenset(
+    """a about an and are as at be been but by can could did do does for from had has have how i
+    if in into is it its me my of on or our s should so t than that the their them then there
+    these they this those to was we were what when where which who why will with would you your
+    """.split()  # noqa: SIM905
+)
+
+
+def camel_case_parts(word: str) -> list[str]:
+    """Split `parseHTTPHeader` into `parse`, `HTTP` and `Header`."""
+    return [word] if word.islower() else _HUMP.split(word)
+
+
+def identifier_words(text: str) -> list[str]:
+    """Return the lower-case words in identifiers of any case style, without their digits."""
+    parts = (part for word in WORD.findall(text) for part in camel_case_parts(word))
+    return _LETTERS.findall(" ".join(parts).lower())
+
+
+def bigrams(text: str) -> Iterator[str]:
+    """Yield character pairs, which stand in for words in scripts that have no spaces."""
+    for run in UNSPACED_RUN.findall(text):
+        yield from (run[start : start + 2] for start in range(len(run) - 1))
+
+
+def content_words(text: str) -> set[str]:
+    """Return a text's lower-case words and bigrams, without stop words."""
+    return {*WORD.findall(UNSPACED_RUN.sub(" ", text).lower()), *bigrams(text)} - STOP_WORDS
+
+
+def jaccard(one: Set[str], other: Set[str]) -> float:
+    """Return 0 for no word in common, up to 1 for the same words."""
+    return len(one & other) / len(one | other) if one or other else 0.0
+
+
+def stem(word: str) -> str:
+    """Return the Snowball stem of a lower-case English word.
+
+    Only the keyword index stems otherwise: SQLite applies its own Porter stemmer.
+    """
+    return _stemmer()(word)
+
+
+@functools.cache
+def _stemmer() -> Callable[[str], str]:
+    from py_rust_stemmers import SnowballStemmer  # late, as most hooks stem nothing
+
+    stem_word: Callable[[str], str] = SnowballStemmer("english").stem_word
+    return stem_word
