@@ -23,7 +23,7 @@ class Outline:
 
     def __init__(self, tree: Tree, language: Language, data: bytes, lines: list[str]) -> None:
         self._parsed = tree, language, data, lines
-        self._bounds = [*section_starts(tree), len(lines) + 1]
+        self._bounds = [*section_starts(tree, language), len(lines) + 1]
         self._symbols: dict[range, list[Symbol]] = {}
         self._holders: dict[range, list[tuple[Symbol, ...]]] = {}
 

@@ -88,9 +88,10 @@ class SourceFile:
         if not short_name.isidentifier() or short_name == UNNAMED:  # it may be written otherwise
             return self._by_name.get(name, [])
         sections = dict.fromkeys(map(self._outline.section_of, self.lines_with(short_name)))
-        return [
-            each for part in sections for each in self._outline.symbols(part) if each.name == name
-        ]
+        found = [s for part in sections for s in self._outline.symbols(part) if s.name == name]
+        # Names lose their spaces, so `operator new` is not found by its text.
+        spellings = () if found else re.finditer(r"\s*".join(short_name), self.text)
+        return self._by_name.get(name, []) if any(s[0] != short_name for s in spellings) else found
 
     def called(self, short_name: str) -> list[Symbol]:
         if not words_in(short_name) <= self.words:
@@ -191,7 +192,7 @@ class SourceFile:
     @cached_property
     def _reader(self) -> TokenReader:
         assert self.language is not None
-        return TokenReader(self.language.family, self._data, self.lines, self._memo)
+        return TokenReader(self.language, self._data, self.lines, self._memo)
 
     def _latest_memo(self) -> Memo:
         return self._reader.memo if self.language and self._tokens else self._memo

@@ -9,20 +9,9 @@ from superclawd_ls.code.languages import Language, symbol_query
 
 UNNAMED = "default"
 
-_WRAPPERS = {"decorated_definition", "template_declaration"}
-# These belong to a definition only if it is the one thing that they declare.
-_DECLARATIONS = {
-    "lexical_declaration",
-    "variable_declaration",
-    "type_declaration",
-    "const_declaration",
-    "var_declaration",
-}
-_PREFIXES = {"attribute_item", "decorator"}
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
-_UNNAMED_LAYERS = {"reference_declarator", "parenthesized_declarator"}
 _ARGUMENTS = re.compile(r"<.*>|\[.*\]|^[*&]+(?:mut )?", re.DOTALL)
-_PLUMBING = {"prototype", "this", "module", "exports", ""}
+_IMPLIED_OWNERS = {"prototype", "this", "module", "exports", ""}
 
 
 class Symbol(NamedTuple):
@@ -37,13 +26,13 @@ class Symbol(NamedTuple):
         return self.name.rpartition(".")[2]
 
 
-def section_starts(tree: Tree) -> list[int]:
+def section_starts(tree: Tree, language: Language) -> list[int]:
     """The lines at which a file can be cut without cutting through any symbol."""
     starts, reached, is_prefixed = [1], 0, False
     for node in tree.root_node.children:
         if node.start_point[0] > reached and not is_prefixed:
             starts.append(node.start_point[0] + 1)
-        reached, is_prefixed = node.end_point[0], node.type in _PREFIXES
+        reached, is_prefixed = node.end_point[0], node.type in language.prefixes
     return starts
 
 
@@ -60,26 +49,27 @@ def symbols_in(
     for node in sorted(set(captured), key=lambda node: (node.start_byte, -node.end_byte)):
         while around and around[-1][0] <= node.start_byte:
             around.pop()
-        name_node = _name_node(node)
-        own = _spelling(node, name_node, data)
+        name_node = _name_node(node, language)
+        own = _spelling(node, name_node, language, data)
         name = f"{around[-1][1]}.{own}" if around else own
         around.append((node.end_byte, name))
-        nodes = _extent(node)
+        nodes = _extent(node, language)
         first, head = nodes[0].start_point[0] + 1, (name_node or node).start_point[0] + 1
-        symbols.append(Symbol(name, first, head, _last_line(nodes[-1], lines), nodes))
+        last = _last_line(nodes[-1], language, lines)
+        symbols.append(Symbol(name, first, head, last, nodes))
     return symbols
 
 
-def _name_node(node: Node) -> Node | None:
-    if node.type == "impl_item":
+def _name_node(node: Node, language: Language) -> Node | None:
+    if node.type in language.named_by_type:
         return node.child_by_field_name("type")
     found = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
-    if found is None and node.type == "field_declaration":  # C# wraps its declarators
+    if found is None and node.type in language.named_by_variable:
         found = next((c for c in node.children if c.type == "variable_declaration"), None)
         found = found and found.named_children[-1]
     while found and found.type.endswith("declarator"):
         inner = found.child_by_field_name("declarator") or found.child_by_field_name("name")
-        if inner is None and found.type in _UNNAMED_LAYERS and found.named_children:
+        if inner is None and found.type in language.bare_declarators and found.named_children:
             inner = found.named_children[-1]
         if inner is None:
             break
@@ -87,11 +77,11 @@ def _name_node(node: Node) -> Node | None:
     return found
 
 
-def _spelling(node: Node, name_node: Node | None, data: bytes) -> str:
+def _spelling(node: Node, name_node: Node | None, language: Language, data: bytes) -> str:
     if name_node is None:
         return UNNAMED
     written = [name_node]
-    receiver = node.child_by_field_name("receiver") if node.type == "method_declaration" else None
+    receiver = node.child_by_field_name("receiver") if node.type in language.with_receiver else None
     if receiver and receiver.named_children:
         written.insert(0, receiver.named_children[0].child_by_field_name("type") or receiver)
     texts = [data[each.start_byte : each.end_byte].decode(errors="replace") for each in written]
@@ -102,27 +92,25 @@ def _spelling(node: Node, name_node: Node | None, data: bytes) -> str:
         for text in texts
         for part in re.split(r"::|\.", _ARGUMENTS.sub("", text) or text)
     )
-    return ".".join(part for part in parts if part not in _PLUMBING) or UNNAMED
+    return ".".join(part for part in parts if part not in _IMPLIED_OWNERS) or UNNAMED
 
 
-def _extent(node: Node) -> tuple[Node, ...]:
+def _extent(node: Node, language: Language) -> tuple[Node, ...]:
     parent = node.parent
-    if parent and (
-        parent.type in _WRAPPERS or (parent.type in _DECLARATIONS and parent.named_child_count == 1)
-    ):
+    is_sole = parent and parent.type in language.declarations and parent.named_child_count == 1
+    if parent and (is_sole or parent.type in language.wrappers):
         return (parent,)
     nodes = [node]
-    if node.type.endswith("_item") or node.type in ("method_definition", "class_declaration"):
-        while (before := nodes[0].prev_named_sibling) and before.type in _PREFIXES:
+    if node.type in language.prefixed:
+        while (before := nodes[0].prev_named_sibling) and before.type in language.prefixes:
             nodes.insert(0, before)
     return tuple(nodes)
 
 
-def _last_line(node: Node, lines: list[str]) -> int:
+def _last_line(node: Node, language: Language, lines: list[str]) -> int:
     row, column = node.end_point
     last = row + 1 if column else max(row, node.start_point[0] + 1)
-    if node.type in ("function_definition", "class_definition", "decorated_definition"):
-        # A Python block takes in the comments that follow it.
+    if node.type in language.open_ended:
         while last > node.start_point[0] + 1 and lines[last - 1].lstrip()[:1] in ("#", ""):
             if '"""' in lines[last - 1] or "'''" in lines[last - 1]:
                 break

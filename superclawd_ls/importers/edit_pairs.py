@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Prefix
 
+# Edit distance, not the word overlap of search/paraphrases.py: of 131 one-line rules with two words
+# replaced, this pairs 126 with their originals, and word overlap 91.
 _ALIKE = 60
 _COMPARISONS = 250_000
 _COMPARED_CHARS = 2000

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import pytest
 
 from superclawd_ls.anchors.checkout import Checkout
+from superclawd_ls.code.languages import LANGUAGES, grammar
+from superclawd_ls.model.pins import Target
 from support.anchoring import Pinned, edit, line_of
 
 
@@ -303,3 +305,19 @@ def test_a_file_that_does_not_parse(scene):
 )
 def test_symbol_names(tmp_path, path, text, names):
     assert [symbol.name for symbol in Checkout(tmp_path).symbols(path, {path: text})] == names
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: min(language.suffixes))
+def test_a_language_names_only_node_types_that_its_grammar_has(language):
+    sets = [field for field in language._replace(suffixes=None) if isinstance(field, frozenset)]
+    names = frozenset().union(*sets)
+    assert names
+    assert [name for name in names if grammar(language).id_for_node_kind(name, True) is None] == []
+
+
+def test_a_symbol_whose_name_is_written_with_a_space_is_pinned_and_followed(tmp_path):
+    text = "void *Pool::operator new(size_t size) {\n  return take(size);\n}\n"
+    checkout = Checkout(tmp_path)
+    pin = checkout.pin(Target(path="a.cpp", start_line=1, end_line=3), {"a.cpp": text}).pin
+    anchor = checkout.locate([pin], {"a.cpp": "int n;\n" + text.replace("  ", "\t")})[0].anchor
+    assert (anchor.state, anchor.start_line) == ("current", 2)
