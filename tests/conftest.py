@@ -20,6 +20,10 @@ settings.load_profile("seeded")
 MODEL_CACHE = folders.model_cache()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update", action="store_true", help="rewrite the output in tests/scenarios")
+
+
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
     return move_into(tmp_path_factory.mktemp("home"), monkeypatch)
