@@ -11,19 +11,19 @@ def pick(world, output, *paths):
 
 
 def grep(world, output, pattern):
-    return "\n".join(line for line in _lines(output) if re.search(pattern, line))
+    return "\n".join(line for line in _lines(world, output) if re.search(pattern, line))
 
 
 def head(world, output, number):
-    return "\n".join(_lines(output)[: int(number)])
+    return "\n".join(_lines(world, output)[: int(number)])
 
 
 def count(world, output):
-    return str(len(_lines(output)))
+    return str(len(_lines(world, output)))
 
 
 def sort(world, output):
-    return "\n".join(sorted(_lines(output)))
+    return "\n".join(sorted(_lines(world, output)))
 
 
 def into(world, output, path):
@@ -34,8 +34,10 @@ def quiet(world, output):
     """Drop the output. Stderr, a failure and pop-ups are still printed."""
 
 
-def _lines(output):
-    return values.render(output).removesuffix("\n").split("\n") if output else []
+def _lines(world, output):
+    """Return the lines as they would be printed, with labels in place of ids."""
+    text = world.labels.stabilise(values.render(output), world.person.folder) if output else ""
+    return text.split("\n") if text else []
 
 
 FILTERS = {each.__name__: each for each in (pick, grep, head, count, sort, into, quiet)}

@@ -42,7 +42,8 @@ def _set_up(scenario, world):
     if scenario.settings:
         world.write(world.path("~/superclawd/settings.toml"), scenario.settings)
     for label, line in scenario.memories:
-        words = [editor_steps.as_argument(world, word) for word in _words(line, world)]
+        words = _expanded(shlex.split(line), world)
+        words = [editor_steps.as_argument(world, word) for word in words]
         if "--days-ago" in words:
             position = words.index("--days-ago")
             world.seconds_ahead = -float(words[position + 1]) * DAY
@@ -69,9 +70,9 @@ def _take(step, world, patience):
 
 def _output(command, world):
     command, *labels = re.split(r" => (?=@[\w-]+(?: @[\w-]+)*$)", command)
-    words, *filters = _split_at_pipes(_words(command, world))
+    words, *filters = _split_at_pipes(shlex.split(command))
     try:
-        result = _call(words, world)
+        result = _call(_expanded(words, world), world)
     except Refusal as refusal:
         result, filters = str(refusal), []
     world.labels.name_new(render(result), [label[1:] for label in "".join(labels).split()])
@@ -101,8 +102,8 @@ def _call(words, world):
         person.env = usual
 
 
-def _words(line, world):
-    return [unescape(world.labels.expand(word)) for word in shlex.split(line)]
+def _expanded(words, world):
+    return [unescape(world.labels.expand(word)) for word in words]
 
 
 def _split_at_pipes(words):
