@@ -24,7 +24,7 @@ from superclawd_ls.service.retrieval.for_query import recall
 from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.shared_memory import SharedMemory
-from superclawd_ls.sharing.validation import vet
+from superclawd_ls.sharing.validation import validate
 
 _CODE = "def refresh(session):\n    with session.lock:\n        session.token = renew(session)\n"
 _TEXTS = [
@@ -126,15 +126,15 @@ def _written_by_us(session: Session) -> bytes:
     fields = {"id": record.id, "tier": "repo", "origin": "human", "text": record.text}
     pins = [msgspec.structs.replace(pin, untracked=False) for pin in record.pins]
     note = SharedMemory(**fields, tags=record.tags, anchors=tuple(pins))
-    return file_format.write(file_format.File(note, 1))
+    return file_format.write(file_format.SharedFile(note, 1))
 
 
 def _shared_file(data: bytes) -> None:
     """What is taken in can also be sent on."""
     content, version = file_format.read(data, "repo", "memories/a.md")
     if isinstance(content, SharedMemory):
-        content = vet(content)
-    file_format.write(file_format.File(content, version))
+        content = validate(content)
+    file_format.write(file_format.SharedFile(content, version))
 
 
 def _client_settings(text: str) -> None:

@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 
-from superclawd_ls.model.redaction import MARK, redact
+from superclawd_ls.model.redaction import PLACEHOLDER, redact
 
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|u\{([0-9a-fA-F]{1,6})\}"
@@ -41,7 +41,7 @@ def without_secret(value: str, line: str) -> str:
     if value in cleaned:
         return value
     alone = redact(value)
-    return alone.text if alone.secrets else MARK
+    return alone.text if alone.secrets else PLACEHOLDER
 
 
 @functools.lru_cache(maxsize=256)

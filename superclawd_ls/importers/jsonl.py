@@ -12,7 +12,7 @@ import msgspec
 from superclawd_ls.importers.json_stream import problem_at, read_values
 from superclawd_ls.importers.values import shown, to_boolean, to_tags, to_time
 from superclawd_ls.model import limits
-from superclawd_ls.model.entry import Carried, ImportEntry
+from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS
 from superclawd_ls.model.pins import Target
@@ -121,9 +121,9 @@ def _anchor(value: object) -> Target:
     return target
 
 
-def _carried(value: object) -> Carried:
+def _extras(value: object) -> ExportExtras:
     try:
-        return msgspec.json.decode(msgspec.json.encode(value), type=Carried)
+        return msgspec.json.decode(msgspec.json.encode(value), type=ExportExtras)
     except (msgspec.MsgspecError, UnicodeError, OverflowError, RecursionError) as error:
         raise InvalidInput(f"not as `superclawd export` writes it ({error})") from None
 
@@ -156,5 +156,5 @@ _ENTRY_FIELDS: dict[str, Callable[[object], object]] = {
     "last_used_at": to_time,
     "decays_in_days": partial(_number, least=0),
     "anchors": _anchors,
-    "stored": _carried,
+    "stored": _extras,
 }

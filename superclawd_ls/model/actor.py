@@ -19,7 +19,7 @@ class Actor(Struct, frozen=True):
 PERSON = Actor()
 
 
-def route(kind: Kind, tier: Tier | None, actor: Actor, *, private_memory: bool) -> Tier:
+def choose_tier(kind: Kind, tier: Tier | None, actor: Actor, *, private_memory: bool) -> Tier:
     """The tier for a new memory. A tier that is closed is refused, never swapped for another."""
     if tier is None:
         if kind == "preference":

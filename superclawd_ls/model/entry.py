@@ -2,23 +2,23 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import HistoryEvent
-from superclawd_ls.model.repository import Repository
 from superclawd_ls.model.rules import RuleOrigin
+from superclawd_ls.model.scope import Repository
 
 
-class Carried(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class ExportExtras(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What an export adds to a Memory, under `stored`, so that importing it loses nothing."""
 
     clock_at: float | None = None
     uses: int = 0
     derived_title: bool = False
     decayed: bool = False
-    tied: bool | None = None  # whether a private memory stays with its repository
+    repo_bound: bool | None = field(default=None, name="tied")  # only for a private memory
     held: Literal["waiting", "declined"] | None = None  # back from sharing
     pins: tuple[Pin, ...] = ()
     history: tuple[HistoryEvent, ...] = ()
@@ -49,4 +49,4 @@ class ImportEntry(Struct, frozen=True, kw_only=True):
     last_used_at: float | None = None
     decays_in_days: int | None = None
     anchors: tuple[Target, ...] = ()
-    stored: Carried | None = None
+    stored: ExportExtras | None = None

@@ -104,10 +104,10 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
         return Pin(path=self.path, start_line=first, end_line=last, untracked=True, earlier=earlier)
 
 
-def redacted(pin: Pin) -> Pin:
+def redact_pin(pin: Pin) -> Pin:
     """For a pin that was made somewhere else."""
     code = pin.code and redact(pin.code, keep_lines=True).text
-    return replace(pin, code=code, earlier=tuple(map(redacted, pin.earlier)))
+    return replace(pin, code=code, earlier=tuple(map(redact_pin, pin.earlier)))
 
 
 class Pinned(NamedTuple):

@@ -6,7 +6,7 @@ The list is short on purpose: entropy checks flag commit hashes, UUIDs and ordin
 import re
 from typing import NamedTuple
 
-MARK = "[REDACTED]"
+PLACEHOLDER = "[REDACTED]"
 
 _TOKENS = (
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",  # AWS
@@ -75,7 +75,7 @@ _RULES = (
         is_certain=False,
     ),
 )
-_PLACEHOLDER = re.compile(r"\[REDACTED\]|\$[A-Za-z_]+$|\$?\{.*\}$|<.*>$|%\S*s$|[*.xX]+$")
+_DUMMY_VALUE = re.compile(r"\[REDACTED\]|\$[A-Za-z_]+$|\$?\{.*\}$|<.*>$|%\S*s$|[*.xX]+$")
 # A variable, an attribute, a path or a URL points to a secret; it is not one.
 _REFERENCE = re.compile(r"[A-Za-z_]\w{0,30}(?:\.[A-Za-z_]\w{0,30})+\.?$|[~.]?/[a-z.]|\w+://|\$\w+$")
 _PLAIN_NAME = re.compile(
@@ -97,10 +97,10 @@ def redact(text: str, *, keep_lines: bool = False) -> Redacted:
         pieces, position = [], 0
         for match in re.finditer(pattern, text):
             secret = match["secret"]
-            if _PLACEHOLDER.match(secret) or not (is_certain or _looks_secret(secret)):
+            if _DUMMY_VALUE.match(secret) or not (is_certain or _looks_secret(secret)):
                 continue
             breaks = "\n" * secret.count("\n") if keep_lines else ""
-            pieces += [text[position : match.start("secret")], MARK, breaks]
+            pieces += [text[position : match.start("secret")], PLACEHOLDER, breaks]
             position = match.end("secret")
             found += 1
         text = "".join(pieces) + text[position:]

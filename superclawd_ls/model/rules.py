@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
@@ -69,7 +69,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
 class RuleOrigin(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What an export says about a file that a memory came from."""
 
-    marks: tuple[str, ...]  # of the file's repository
+    fingerprints: tuple[str, ...] = field(name="marks")  # of the file's repository
     name: str
     given: RuleFile | None = None
     tracked: bool = False

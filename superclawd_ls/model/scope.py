@@ -1,6 +1,6 @@
 """Which memories a question is about."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from superclawd_ls.model.memory import STATES, TIERS, State, Tier
 
@@ -18,3 +18,16 @@ class Scope(Struct, frozen=True, kw_only=True):
 
 # For upkeep of the store itself. What a caller may see comes from `Session.scope`.
 EVERY_MEMORY = Scope(states=STATES, every_agent=True)
+
+
+class Workspace(Struct, frozen=True):
+    id: str
+    name: str
+
+
+class Repository(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    workspace: Workspace | None = None
+    # What identifies it on any machine: its first commit and the address of its remote.
+    fingerprints: tuple[str, ...] = field(default=(), name="marks")

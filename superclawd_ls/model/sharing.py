@@ -30,7 +30,7 @@ class Channel(Struct, frozen=True, kw_only=True):
     notice: str | None = None
 
 
-class Copy(Struct, frozen=True, kw_only=True):
+class RemoteCopy(Struct, frozen=True, kw_only=True):
     """What a channel held of one memory when the two last agreed."""
 
     id: str
@@ -50,7 +50,7 @@ class Skipped(Struct, frozen=True, kw_only=True):
     release: str = ""  # the one that read it; another may do better
 
 
-class Rival(Struct, frozen=True, kw_only=True):
+class LosingText(Struct, frozen=True, kw_only=True):
     """A text that lost to a concurrent edit."""
 
     text: str

@@ -12,7 +12,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.file_syntax import BOOLEANS, split_front_matter
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS, Tier
 from superclawd_ls.model.sanitizer import is_valid_id
-from superclawd_ls.sharing.shared_memory import Content, SharedMemory, Tombstone
+from superclawd_ls.sharing.shared_memory import SharedContent, SharedMemory, Tombstone
 from superclawd_ls.system.text_files import decode
 
 FORMAT = 1
@@ -40,8 +40,8 @@ _EXPECTED = {
 }
 
 
-class File(NamedTuple):
-    content: Content
+class SharedFile(NamedTuple):
+    content: SharedContent
     version: int  # goes up with every write; it only serves to recognise a ref that was wound back
 
 
@@ -64,7 +64,7 @@ def is_memory_path(path: str) -> bool:
     return path.startswith(f"{FOLDER}/") and name.endswith(".md") and name != "readme.md"
 
 
-def write(file: File) -> bytes:
+def write(file: SharedFile) -> bytes:
     from superclawd_ls.sharing import plain_yaml  # slow to load, and most syncs need no file
 
     every_field = msgspec.json.decode(msgspec.json.encode(file.content))
@@ -75,7 +75,7 @@ def write(file: File) -> bytes:
     return f"---\n{front}---\n{body}".encode()
 
 
-def read(data: bytes, tier: Tier, name: str) -> File:
+def read(data: bytes, tier: Tier, name: str) -> SharedFile:
     """A file from a ref that carries `tier`. Without an id, it gets one that is made of `name`."""
     fields, text = _split(data)
     try:
@@ -84,8 +84,8 @@ def read(data: bytes, tier: Tier, name: str) -> File:
             raise InvalidInput(f"it has format {found}; upgrade superclawd-ls to read it")
         version = msgspec.convert(fields, _Version, strict=False).version
         derived_id = hashlib.sha256(name.encode()).hexdigest()[:12]
-        fields = {"id": derived_id, "tier": tier, "origin": "human", **_loosened(fields)}
-        content: Content
+        fields = {"id": derived_id, "tier": tier, "origin": "human", **_expand_shorthand(fields)}
+        content: SharedContent
         if fields.get("state") == "forgotten":
             content = msgspec.convert(fields, Tombstone)
         else:
@@ -97,7 +97,7 @@ def read(data: bytes, tier: Tier, name: str) -> File:
         raise InvalidInput(f"it says `tier: {content.tier}`, but only {tier} memories belong here")
     if not is_valid_id(content.id):
         raise InvalidInput("its id must be at most 64 letters, digits, dots and dashes")
-    return File(content, version)
+    return SharedFile(content, version)
 
 
 def _bad_value(fields: dict[str, Any], name: str) -> InvalidInput:
@@ -127,7 +127,7 @@ def _decoded(data: bytes) -> str:
         raise InvalidInput("it is not text in UTF-8") from None
 
 
-def _loosened(fields: dict[str, Any]) -> dict[str, Any]:
+def _expand_shorthand(fields: dict[str, Any]) -> dict[str, Any]:
     """Accept the shorter forms that people write by hand."""
     for name in fields.keys() & {"tier", "kind", "origin", "state", "locked"}:
         if isinstance(word := fields[name], str):

@@ -13,7 +13,7 @@ from superclawd_ls.model.errors import InvalidInput
 
 _DEPTH = 12
 _NULLS = ("", "~", "null", "Null", "NULL")
-_USUAL_CURE = "indent with spaces, and quote a value that holds ': ' or starts with * @ or `"
+_ADVICE = "indent with spaces, and quote a value that holds ': ' or starts with * @ or `"
 _UNFOLDED = 2**30
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -51,7 +51,7 @@ def load(text: str) -> dict[str, Any]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 2}" if mark else ""
-        raise InvalidInput(f"its front matter is not valid YAML{where}; {_USUAL_CURE}") from None
+        raise InvalidInput(f"its front matter is not valid YAML{where}; {_ADVICE}") from None
     fields = roots[0] if roots else {}
     if len(roots) > 1 or not isinstance(fields, dict):
         raise InvalidInput("its front matter is not a list of `name: value` lines")

@@ -4,23 +4,24 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.sharing import Copy, Rival
+from superclawd_ls.model.sharing import LosingText, RemoteCopy
 
-MAX_MARKS = 8
-MAX_RIVALS = 5
+MAX_FINGERPRINTS = 8
+MAX_LOSING_TEXTS = 5
 
 Label = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*\Z")]
+_Fingerprints = Annotated[tuple[Label, ...], Meta(min_length=1, max_length=MAX_FINGERPRINTS)]
 
 
 class SharedRepository(Struct, frozen=True):
     """The repository in which a memory's paths mean something."""
 
     name: Label
-    marks: Annotated[tuple[Label, ...], Meta(min_length=1, max_length=MAX_MARKS)]
+    fingerprints: _Fingerprints = field(name="marks")
 
 
 class SharedMemory(Struct, frozen=True, kw_only=True):
@@ -40,7 +41,7 @@ class SharedMemory(Struct, frozen=True, kw_only=True):
     superseded_by: str | None = None
     repository: SharedRepository | None = None
     anchors: tuple[Pin, ...] = ()
-    conflicts: Annotated[tuple[Rival, ...], Meta(max_length=MAX_RIVALS)] = ()
+    conflicts: Annotated[tuple[LosingText, ...], Meta(max_length=MAX_LOSING_TEXTS)] = ()
     text: str
 
 
@@ -52,10 +53,10 @@ class Tombstone(Struct, frozen=True, kw_only=True):
     state: Literal["forgotten"]
 
 
-Content = SharedMemory | Tombstone
+SharedContent = SharedMemory | Tombstone
 
-_NOTE = msgspec.json.Decoder(SharedMemory)
+_DECODER = msgspec.json.Decoder(SharedMemory)
 
 
-def base_of(copy: Copy | None) -> SharedMemory | None:
-    return _NOTE.decode(copy.base) if copy and copy.base else None
+def base_of(copy: RemoteCopy | None) -> SharedMemory | None:
+    return _DECODER.decode(copy.base) if copy and copy.base else None

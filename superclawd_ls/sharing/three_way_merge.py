@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.record import digest
-from superclawd_ls.model.sharing import Rival
-from superclawd_ls.sharing.shared_memory import MAX_RIVALS, SharedMemory
+from superclawd_ls.model.sharing import LosingText
+from superclawd_ls.sharing.shared_memory import MAX_LOSING_TEXTS, SharedMemory
 
 T = TypeVar("T")
 
@@ -32,27 +32,27 @@ def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -
     fields: dict[str, Any] = {}
     for group in _GROUPS:
         fields |= _values(ours if _values(theirs, group) == _values(base, group) else theirs, group)
-    rivals = _merge_sets(base.conflicts, ours.conflicts, theirs.conflicts)
+    losers = _merge_sets(base.conflicts, ours.conflicts, theirs.conflicts)
     if base.text not in (ours.text, theirs.text):
         person_overrules = (ours.origin, theirs.origin) == ("human", "assistant")
         winner, loser = (ours, theirs) if person_overrules else (theirs, ours)
         fields |= _values(winner, _WORDING)
-        rivals += (Rival(text=loser.text, author=loser.author, origin=loser.origin),)
+        losers += (LosingText(text=loser.text, author=loser.author, origin=loser.origin),)
     elif ours.text != theirs.text:
         fields |= _values(theirs if ours.text == base.text else ours, _WORDING)
     standing = digest(fields["text"])
-    rivals = tuple(rival for rival in dict.fromkeys(rivals) if digest(rival.text) != standing)
+    losers = tuple(loser for loser in dict.fromkeys(losers) if digest(loser.text) != standing)
     return replace(
         theirs,
         **fields,
         tags=_merge_sets(base.tags, ours.tags, theirs.tags)[: limits.TAGS],
         anchors=_merge_sets(base.anchors, ours.anchors, theirs.anchors),
-        conflicts=rivals[-MAX_RIVALS:],
+        conflicts=losers[-MAX_LOSING_TEXTS:],
     )
 
 
-def _values(note: SharedMemory, group: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(note, name) for name in group}
+def _values(shared: SharedMemory, group: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(shared, name) for name in group}
 
 
 def _merge_sets(base: tuple[T, ...], ours: tuple[T, ...], theirs: tuple[T, ...]) -> tuple[T, ...]:

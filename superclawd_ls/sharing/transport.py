@@ -68,7 +68,7 @@ class Transport:
 
     def probe(self) -> Advertised:
         """Raises unless the remote can be read."""
-        return self.advertised() or self._while_empty()
+        return self.advertised() or self._probe_empty()
 
     def advertised(self) -> Advertised | None:
         """None while the remote has no default branch."""
@@ -88,7 +88,7 @@ class Transport:
     def unreachable(self, done: subprocess.CompletedProcess[bytes]) -> RemoteError:
         return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}")
 
-    def _while_empty(self) -> Advertised:
+    def _probe_empty(self) -> Advertised:
         """Only a clone learns which branch an empty repository is waiting for."""
         with tempfile.TemporaryDirectory() as name:
             scratch, clone = Path(name), ("--git-dir", "clone")

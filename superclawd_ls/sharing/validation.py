@@ -6,10 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.pins import Pin, redacted
+from superclawd_ls.model.pins import Pin, redact_pin
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sanitizer import clean, is_valid_id, require_storable
-from superclawd_ls.model.sharing import Rival
+from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.sharing.shared_memory import SharedMemory
 
 _CLEANED = ("text", "title", "agent", "author", "source", "retired_reason", "tags")
@@ -17,40 +17,40 @@ _LAST_LINE = 2**31
 _YEARS = range(1971, 9999)
 
 
-def vet(note: SharedMemory) -> SharedMemory:
+def validate(shared: SharedMemory) -> SharedMemory:
     """The note fit for storing, with its secrets redacted."""
-    if note.superseded_by is not None and not is_valid_id(note.superseded_by):
+    if shared.superseded_by is not None and not is_valid_id(shared.superseded_by):
         raise InvalidInput("its superseded_by is not an id")
-    fields = {name: getattr(note, name) for name in _CLEANED}
-    cleaned, _ = clean(Record(id=note.id, created_at=0, clock_at=0, **fields))
-    if note.tier == "agent" and not cleaned.agent:
+    fields = {name: getattr(shared, name) for name in _CLEANED}
+    cleaned, _ = clean(Record(id=shared.id, created_at=0, clock_at=0, **fields))
+    if shared.tier == "agent" and not cleaned.agent:
         raise InvalidInput("it needs an `agent`, as it is in the agent tier")
-    note = replace(note, **{name: getattr(cleaned, name) for name in _CLEANED})
+    shared = replace(shared, **{name: getattr(cleaned, name) for name in _CLEANED})
     return replace(
-        note,
-        agent=note.agent if note.tier == "agent" else None,
-        created=note.created and _moment(note.created),
-        superseded_by=note.superseded_by if note.state == "superseded" else None,
-        repository=None if note.tier == "repo" else note.repository,
-        anchors=tuple(dict.fromkeys(map(_pin, note.anchors))),
-        conflicts=tuple(map(_rival, note.conflicts)),
+        shared,
+        agent=shared.agent if shared.tier == "agent" else None,
+        created=shared.created and _checked_date(shared.created),
+        superseded_by=shared.superseded_by if shared.state == "superseded" else None,
+        repository=None if shared.tier == "repo" else shared.repository,
+        anchors=tuple(dict.fromkeys(map(_checked_pin, shared.anchors))),
+        conflicts=tuple(map(_clean_losing_text, shared.conflicts)),
     )
 
 
-def _moment(moment: datetime) -> datetime:
+def _checked_date(moment: datetime) -> datetime:
     if moment.year not in _YEARS:
         raise InvalidInput("`created` must be a date from 1971 on")
     return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
-def _rival(rival: Rival) -> Rival:
+def _clean_losing_text(loser: LosingText) -> LosingText:
     cleaned, _ = clean(
-        Record(id="", text=rival.text, author=rival.author, created_at=0, clock_at=0)
+        Record(id="", text=loser.text, author=loser.author, created_at=0, clock_at=0)
     )
-    return replace(rival, text=cleaned.text, author=cleaned.author)
+    return replace(loser, text=cleaned.text, author=cleaned.author)
 
 
-def _pin(pin: Pin) -> Pin:
+def _checked_pin(pin: Pin) -> Pin:
     if (pin.path is None) == (pin.glob is None) or not (pin.path or pin.glob):
         raise InvalidInput("each anchor needs either a path or a glob")
     require_storable("anchor", f"{pin.path}{pin.glob}{pin.symbol}")
@@ -59,7 +59,7 @@ def _pin(pin: Pin) -> Pin:
         pin = replace(pin, end_line=pin.start_line)
     if pin.end_line is not None and not 1 <= (pin.start_line or 0) <= pin.end_line < _LAST_LINE:
         raise InvalidInput("an anchor's start_line must be from 1 to its end_line")
-    return redacted(pin.shareable())
+    return redact_pin(pin.shareable())
 
 
 def _require_inside(part: object) -> None:

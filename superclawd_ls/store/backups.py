@@ -53,7 +53,7 @@ class Backups:
         return sorted(found, reverse=True)
 
     @contextmanager
-    def turn(self, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
+    def lock(self, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
         try:
             folders.make_private(self.folder)
             with file_lock(self.folder / f"{self._original.stem}.lock", seconds):
@@ -141,7 +141,7 @@ class Backups:
             file.unlink(missing_ok=True)
 
 
-class BackedUp(Database, ABC):
+class BackedUpDatabase(Database, ABC):
     """A database that cannot be rebuilt. An empty one never takes the place of a lost one."""
 
     def __init__(self, path: Path, schema: str) -> None:
@@ -168,7 +168,7 @@ class BackedUp(Database, ABC):
         """
         with suppress(StoreError):
             if self.backups.newest_first() and not self.path.exists():
-                with self.backups.turn():
+                with self.backups.lock():
                     if not self.path.exists():
                         self.backups.take(self._first_connection, "change0")
 
@@ -182,7 +182,7 @@ class BackedUp(Database, ABC):
             if self.backups.newest_first() and self._require_known_version() == 0:
                 self._require_no_backups("was emptied")
             return
-        with self.backups.turn():
+        with self.backups.lock():
             if self._require_known_version() == version:
                 self.backups.take(self.connection, f"format{version}")
 

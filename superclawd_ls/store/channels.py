@@ -7,11 +7,11 @@ import msgspec
 from msgspec.structs import astuple
 
 from superclawd_ls.model.memory import Tier
-from superclawd_ls.model.sharing import Channel, Copy, Skipped
+from superclawd_ls.model.sharing import Channel, RemoteCopy, Skipped
 from superclawd_ls.store.database import Database, as_json
 
 _FIELDS = Channel.__struct_fields__
-_COPY = ", ".join(Copy.__struct_fields__)
+_COPY = ", ".join(RemoteCopy.__struct_fields__)
 _AT_HOME = """memories.tier = :tier AND :home = CASE :tier
     WHEN 'repo' THEN memories.repo WHEN 'private' THEN '' ELSE memories.workspace END"""
 
@@ -42,7 +42,7 @@ class Channels:
                 receive_only = excluded.receive_only, failures = 0, error = NULL, notice = NULL""",
             [channel.tier, channel.home, channel.url, channel.ref, channel.receive_only],
         )
-        self.announce()
+        self.notify_servers()
 
     def start_over(self, channel: Channel) -> None:
         """Take it that the remote has nothing, until a fetch shows otherwise."""
@@ -61,7 +61,7 @@ class Channels:
             f"UPDATE channels SET {assignments} WHERE key = :key", fields | {"key": channel.key}
         )
 
-    def announce(self) -> None:
+    def notify_servers(self) -> None:
         """Have running servers look again, although no memory has changed."""
         self._database.rows("UPDATE changes SET latest = latest + 1")
 
@@ -99,11 +99,11 @@ class Channels:
             },
         )
 
-    def copy(self, channel: Channel, memory_id: str) -> Copy | None:
+    def copy(self, channel: Channel, memory_id: str) -> RemoteCopy | None:
         found = self._copies("channel = ? AND in_flight = 0 AND id = ?", channel.key, memory_id)
         return found[0] if found else None
 
-    def copy_at(self, channel: Channel, path: str) -> Copy | None:
+    def copy_at(self, channel: Channel, path: str) -> RemoteCopy | None:
         found = self._copies("+channel = ? AND +in_flight = 0 AND path = ?", channel.key, path)
         return found[0] if found else None
 
@@ -118,7 +118,7 @@ class Channels:
             [channel.key],
         )
 
-    def put_copy(self, channel: Channel, copy: Copy, *, in_flight: bool = False) -> None:
+    def put_copy(self, channel: Channel, copy: RemoteCopy, *, in_flight: bool = False) -> None:
         # A memory that was forgotten a moment ago must not get its text back here.
         self._database.rows(
             f"""INSERT OR REPLACE INTO copies (channel, in_flight, {_COPY})
@@ -137,7 +137,9 @@ class Channels:
             "UPDATE copies SET resend = 1 WHERE channel = ? AND path IS NULL", [channel.key]
         )
 
-    def begin_push(self, channel: Channel, commit: str | None, copies: Iterable[Copy] = ()) -> None:
+    def begin_push(
+        self, channel: Channel, commit: str | None, copies: Iterable[RemoteCopy] = ()
+    ) -> None:
         """Note what a push is about to send, in place of any earlier one."""
         self._database.rows("DELETE FROM copies WHERE channel = ? AND in_flight = 1", [channel.key])
         for copy in copies:
@@ -189,10 +191,10 @@ class Channels:
             fields["queued"] = msgspec.json.decode(fields["queued"])
         return msgspec.convert(channels, list[Channel], strict=False)
 
-    def _copies(self, condition: str, *bindings: object) -> list[Copy]:
+    def _copies(self, condition: str, *bindings: object) -> list[RemoteCopy]:
         rows = self._database.rows(f"SELECT {_COPY} FROM copies WHERE {condition}", bindings)
         return [
-            Copy(
+            RemoteCopy(
                 id=id_, path=path, version=version, gone=bool(gone), resend=bool(resend), base=base
             )
             for id_, path, version, gone, resend, base in rows

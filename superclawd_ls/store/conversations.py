@@ -24,13 +24,16 @@ _INJECTIONS_KEPT = 2000
 _impatient_until: dict[Path, float] = {}
 
 
-class Standing(NamedTuple):
+class ConversationProgress(NamedTuple):
     """How far a conversation has come."""
 
     briefed_after: int | None = None  # the compaction after which it last got its context
     work: int = 0  # weighted tool calls, since a reminder was last considered
     work_since: float | None = None
     reminded_at: float | None = None
+
+
+_PROGRESS_COLUMNS = ", ".join(ConversationProgress._fields)
 
 
 @contextmanager
@@ -68,26 +71,27 @@ class Conversations(Database):
         with _losing_patience(self.path), super().write():
             yield
 
-    def standing(self, conversation: str) -> Standing:
+    def progress(self, conversation: str) -> ConversationProgress:
         rows = self.rows(
-            f"SELECT {', '.join(Standing._fields)} FROM conversations WHERE id = ?", [conversation]
+            f"SELECT {_PROGRESS_COLUMNS} FROM conversations WHERE id = ?",
+            [conversation],
         )
-        return Standing(*rows[0]) if rows else Standing()
+        return ConversationProgress(*rows[0]) if rows else ConversationProgress()
 
-    def put_standing(self, conversation: str, standing: Standing) -> None:
+    def put_progress(self, conversation: str, progress: ConversationProgress) -> None:
         self._touch(conversation)
         self.rows(
-            f"UPDATE conversations SET ({', '.join(Standing._fields)}) = (?, ?, ?, ?) WHERE id = ?",
-            [*standing, conversation],
+            f"UPDATE conversations SET ({_PROGRESS_COLUMNS}) = (?, ?, ?, ?) WHERE id = ?",
+            [*progress, conversation],
         )
 
-    def told(self, conversation: str) -> set[str]:
+    def delivered(self, conversation: str) -> set[str]:
         return set(self.column("SELECT mark FROM told WHERE conversation = ?", [conversation]))
 
-    def tell(self, conversation: str, marks: Iterable[str]) -> None:
+    def add_delivered(self, conversation: str, items: Iterable[str]) -> None:
         self._touch(conversation)
         self.run_many(
-            "INSERT OR IGNORE INTO told VALUES (?, ?)", ((conversation, mark) for mark in marks)
+            "INSERT OR IGNORE INTO told VALUES (?, ?)", ((conversation, item) for item in items)
         )
 
     def claim(self, conversation: str, event: str, claimant: str, seconds: float) -> bool:
@@ -104,8 +108,8 @@ class Conversations(Database):
     def start_afresh(self, conversation: str, briefed_after: int) -> None:
         self.rows("DELETE FROM conversations WHERE active_at < ?", [time.time() - _IDLE_SECONDS])
         self.rows("DELETE FROM told WHERE conversation = ?", [conversation])
-        standing = self.standing(conversation)
-        self.put_standing(conversation, standing._replace(briefed_after=briefed_after))
+        progress = self.progress(conversation)
+        self.put_progress(conversation, progress._replace(briefed_after=briefed_after))
 
     def log(self, repo: str, injection: Injection) -> None:
         serial = self.value(

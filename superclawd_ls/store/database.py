@@ -100,7 +100,7 @@ def file_lock(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
         yield
 
 
-def swapping_files(folder: Path) -> AbstractContextManager[None]:
+def file_swap_lock(folder: Path) -> AbstractContextManager[None]:
     """Held by whoever puts a new database file in this folder."""
     return file_lock(folder / "files.lock")
 
@@ -281,7 +281,7 @@ class Database:
     def _create_file(self) -> None:
         # Closing a descriptor drops the process's locks, so an existing file is never opened here.
         folders.make_private(self.path.parent)
-        with swapping_files(self.path.parent):
+        with file_swap_lock(self.path.parent):
             if not self.path.exists():
                 # Those of a deleted file may still be in use, and would corrupt the new one.
                 for companion in companions(self.path):

@@ -18,7 +18,7 @@ _LINK_PAGE = 20_000  # keys
 _HOLDERS_READ = 500
 
 
-class Damaged(StoreError):
+class GraphDamaged(StoreError):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"{folder / FILE_NAME} is damaged; run `superclawd build-graph --force`")
 
@@ -32,7 +32,7 @@ class GraphStore(Database):
         try:
             return msgspec.json.decode(stored, type=GraphState) if stored else None
         except msgspec.DecodeError:
-            raise Damaged(self.path.parent) from None
+            raise GraphDamaged(self.path.parent) from None
 
     def set_state(self, state: GraphState) -> None:
         self.rows("DELETE FROM state; INSERT INTO state VALUES (?)", [as_json(state)])
@@ -129,7 +129,7 @@ class GraphStore(Database):
 
     def _explain(self, error: apsw.Error) -> StoreError:
         if isinstance(error, apsw.CorruptError | apsw.NotADBError):
-            return Damaged(self.path.parent)
+            return GraphDamaged(self.path.parent)
         return super()._explain(error)
 
 

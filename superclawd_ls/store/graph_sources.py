@@ -7,7 +7,7 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
-_MOMENTS = "SELECT key, created_at, coalesce(workspace, repo), author FROM memories"
+_CREATIONS = "SELECT key, created_at, coalesce(workspace, repo), author FROM memories"
 _NEARBY = 20
 
 
@@ -38,17 +38,17 @@ def within(store: Database, scope: Scope, keys: Iterable[int]) -> set[int]:
     return set(store.column(sql, bindings | {"keys": as_json(list(keys))}))
 
 
-def moments(store: Database, scope: Scope) -> list[Creation]:
+def creations(store: Database, scope: Scope) -> list[Creation]:
     condition, bindings = in_scope(scope)
-    rows = store.rows(f"{_MOMENTS} WHERE {condition} ORDER BY key", bindings)
+    rows = store.rows(f"{_CREATIONS} WHERE {condition} ORDER BY key", bindings)
     return list(map(Creation._make, rows))
 
 
-def moments_around(store: Database, scope: Scope, key: int) -> list[Creation]:
+def creations_around(store: Database, scope: Scope, key: int) -> list[Creation]:
     """Of the memories that were saved just before and after this one."""
     condition, bindings = in_scope(scope)
     rows = store.rows(
-        f"{_MOMENTS} WHERE key BETWEEN :key - :nearby AND :key + :nearby AND {condition}",
+        f"{_CREATIONS} WHERE key BETWEEN :key - :nearby AND :key + :nearby AND {condition}",
         bindings | {"key": key, "nearby": _NEARBY},
     )
     return list(map(Creation._make, rows))

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.record import Record, digest
+from superclawd_ls.model.record import HistoryEvent, Record, digest
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, NeedsRestoring, as_json
 from superclawd_ls.store.scope_sql import in_scope
@@ -161,3 +161,39 @@ class MemoryTable:
             raise NeedsRestoring(self._database.path) from error
         fields["locked"] = bool(fields["locked"])
         return Record(**fields)
+
+
+_EVENT = msgspec.json.Decoder(HistoryEvent)
+
+
+class HistoryTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, key: int, event: HistoryEvent) -> None:
+        self._database.rows(
+            "INSERT INTO history (memory, event) VALUES (?, ?)", [key, as_json(event)]
+        )
+
+    def of(self, key: int) -> list[HistoryEvent]:
+        """Oldest first."""
+        events = self._database.column(
+            "SELECT event FROM history WHERE memory = ? ORDER BY step", [key]
+        )
+        try:
+            return [_EVENT.decode(event) for event in events]
+        except (msgspec.DecodeError, TypeError) as error:
+            raise NeedsRestoring(self._database.path) from error
+
+
+class FormerIds:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def put(self, former_id: str, key: int) -> None:
+        self._database.rows("INSERT OR REPLACE INTO former_ids VALUES (?, ?)", [former_id, key])
+
+    def keys(self, prefix: str) -> tuple[int, ...]:
+        """Of the memories that once had an id which starts so."""
+        sql = "SELECT memory FROM former_ids WHERE id >= ?1 AND id < ?1 || char(1114111)"
+        return tuple(self._database.column(sql, [prefix]))

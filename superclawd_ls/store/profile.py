@@ -5,12 +5,11 @@ from pathlib import Path
 import apsw
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.store.backups import BackedUp
+from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import NeedsRestoring, as_json
-from superclawd_ls.store.history import HistoryTable
 from superclawd_ls.store.keywords import Keywords
-from superclawd_ls.store.memories import MemoryTable
-from superclawd_ls.store.row_checks import has_garbled_rows
+from superclawd_ls.store.memories import HistoryTable, MemoryTable
+from superclawd_ls.store.salvage import has_garbled_rows
 from superclawd_ls.store.vectors import Vectors
 
 FILE_NAME = "memories.db"
@@ -23,7 +22,7 @@ _FORGET = """
     DELETE FROM memories WHERE key IN (SELECT value FROM json_each(:keys))"""
 
 
-class Store(BackedUp):
+class Store(BackedUpDatabase):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder / FILE_NAME, "profile")
         self.memories = MemoryTable(self)
@@ -56,7 +55,7 @@ class Store(BackedUp):
             return holds_any
 
         try:
-            with self.backups.turn():
+            with self.backups.lock():
                 if not keep_set_aside:
                     self.backups.drop_set_aside()
                 self.backups.erase(forget_in)

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from superclawd_ls.model.repository import Repository, Workspace
-from superclawd_ls.store.backups import BackedUp
+from superclawd_ls.model.scope import Repository, Workspace
+from superclawd_ls.store.backups import BackedUpDatabase
 
 FILE_NAME = "repositories.db"
 
@@ -22,7 +22,7 @@ class KnownFolder(NamedTuple):
     repository: str
 
 
-class Registry(BackedUp):
+class Registry(BackedUpDatabase):
     def __init__(self, home: Path) -> None:
         super().__init__(home / FILE_NAME, "registry")
 
@@ -42,28 +42,29 @@ class Registry(BackedUp):
         if not rows:
             return None
         name, workspace_id, workspace_name = rows[0]
-        marks = self.column(
+        fingerprints = self.column(
             "SELECT mark FROM marks WHERE repository = ? ORDER BY mark", [repository_id]
         )
         return Repository(
             id=repository_id,
             name=name,
             workspace=Workspace(workspace_id, workspace_name) if workspace_id else None,
-            marks=tuple(marks),
+            fingerprints=tuple(fingerprints),
         )
 
-    def marked(self, mark: str | None) -> str | None:
+    def id_by_fingerprint(self, fingerprint: str | None) -> str | None:
         """The id of the repository with this mark."""
-        found: str | None = self.value("SELECT repository FROM marks WHERE mark = ?", [mark])
+        found: str | None = self.value("SELECT repository FROM marks WHERE mark = ?", [fingerprint])
         return found
 
-    def add(self, repository_id: str, name: str, marks: Iterable[str]) -> None:
+    def add(self, repository_id: str, name: str, fingerprints: Iterable[str]) -> None:
         """Keeps a name that is already there, and takes no mark from another repository."""
         self.rows(
             "INSERT OR IGNORE INTO repositories (id, name) VALUES (?, ?)", [repository_id, name]
         )
         self.run_many(
-            "INSERT OR IGNORE INTO marks VALUES (?, ?)", [(mark, repository_id) for mark in marks]
+            "INSERT OR IGNORE INTO marks VALUES (?, ?)",
+            [(each, repository_id) for each in fingerprints],
         )
 
     def set_workspace(self, repository_id: str, workspace: Workspace | None) -> None:

@@ -13,13 +13,7 @@ import apsw
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.store import first_page, ledger, profile, registry, salvage
 from superclawd_ls.store.backups import Backup, Backups, is_sound, opened
-from superclawd_ls.store.database import (
-    Database,
-    companions,
-    create_empty,
-    explain,
-    swapping_files,
-)
+from superclawd_ls.store.database import Database, companions, create_empty, explain, file_swap_lock
 
 _SCHEMAS = {profile.FILE_NAME: "profile", registry.FILE_NAME: "registry", ledger.FILE_NAME: "usage"}
 _WRITER_MILLISECONDS = 10_000
@@ -48,14 +42,14 @@ def restore(path: Path) -> Restored:
     """At whatever step it is interrupted, running it again loses nothing more."""
     backups = Backups(path)
     try:
-        with backups.turn(), ExitStack() as stack:
+        with backups.lock(), ExitStack() as stack:
             backup = next((each for each in backups.newest_first() if is_sound(each.path)), None)
             damaged = stack.enter_context(_without_writers(path))
             with backups.draft() as draft:
                 with nullcontext(damaged) if damaged else _mended(path, draft) as readable:
                     restored = _put_together(draft, path, readable, backup)
                 result = backups.add(draft, "change0")
-            with backups.draft() as draft, swapping_files(path.parent):
+            with backups.draft() as draft, file_swap_lock(path.parent):
                 shutil.copyfile(result, draft)
                 with opened(draft) as copy:
                     copy.pragma("journal_mode", "wal")

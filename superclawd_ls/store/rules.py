@@ -94,7 +94,7 @@ class Rules:
             )
         )
 
-    def word_for_word(self, repos: Iterable[str]) -> list[tuple[str, int]]:
+    def verbatim_memories(self, repos: Iterable[str]) -> list[tuple[str, int]]:
         """A file's name and a memory's key, wherever the file has that memory's present text."""
         return self._database.rows(
             f"""SELECT name, memory FROM {_JOINED} JOIN memories ON memories.key = memory

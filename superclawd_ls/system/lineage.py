@@ -10,7 +10,7 @@ from typing import NamedTuple
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import Location
 
-COMMIT_MARK = "commit:"
+COMMIT_PREFIX = "commit:"
 
 _NETWORK_REMOTE = re.compile(
     r"(?:\w[\w+]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^@/]+@)?(?P<scp>[^/:\\]{2,}):(?!//))"
@@ -24,8 +24,8 @@ class Lineage(NamedTuple):
     remote: str | None = None  # a digest, as a remote's URL can hold a password
 
     @property
-    def marks(self) -> list[str]:
-        return [mark for mark in (self.first_commit, self.remote) if mark]
+    def fingerprints(self) -> list[str]:
+        return [fingerprint for fingerprint in (self.first_commit, self.remote) if fingerprint]
 
 
 def read_lineage(location: Location, earlier_marks: Collection[str]) -> Lineage:
@@ -81,24 +81,24 @@ def _first_commit(folder: Path) -> str | None:
         return None
     # First parents only: a history that was merged in does not make two repositories one.
     commit = git.ask(folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-    return COMMIT_MARK + commit if commit else None
+    return COMMIT_PREFIX + commit if commit else None
 
 
-def _is_on_a_branch(root: Path, mark: str) -> bool:
-    if not mark.startswith(COMMIT_MARK):
+def _is_on_a_branch(root: Path, fingerprint: str) -> bool:
+    if not fingerprint.startswith(COMMIT_PREFIX):
         return False
-    contains = f"--contains={mark.removeprefix(COMMIT_MARK)}"
+    contains = f"--contains={fingerprint.removeprefix(COMMIT_PREFIX)}"
     return bool(git.ask(root, "for-each-ref", "--count=1", contains, "refs/heads"))
 
 
-def _remote_url(root: Path, commit_mark: str | None) -> str | None:
+def _remote_url(root: Path, commit_fingerprint: str | None) -> str | None:
     """Return the URL of `origin`, or else of a remote that one of our own branches tracks."""
     lines = git.ask(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
     urls = {key: url for key, _, url in (line.partition(" ") for line in lines.splitlines())}
     if "remote.origin.url" in urls or not urls:
         return urls.get("remote.origin.url") or None
-    if commit_mark is None:
+    if commit_fingerprint is None:
         return next(iter(urls.values())) or None
-    contains = f"--contains={commit_mark.removeprefix(COMMIT_MARK)}"
+    contains = f"--contains={commit_fingerprint.removeprefix(COMMIT_PREFIX)}"
     names = git.ask(root, "for-each-ref", "--format=%(upstream:remotename)", contains, "refs/heads")
     return next(filter(None, (urls.get(f"remote.{n}.url") for n in (names or "").split())), None)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from superclawd_ls.importers.jsonl import read_entries
-from superclawd_ls.model.entry import Carried, ImportEntry
+from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Target
 
@@ -47,7 +47,7 @@ def test_every_given_field_is_kept(read):
         "stored": {"uses": 2},
     }
     expected = ImportEntry(
-        **same, created_at=MORNING, anchors=(Target(**anchor),), stored=Carried(uses=2)
+        **same, created_at=MORNING, anchors=(Target(**anchor),), stored=ExportExtras(uses=2)
     )
     assert read(line) == [(1, expected)]
 

@@ -5,7 +5,7 @@ import string
 import pytest
 from hypothesis import given, strategies as st
 
-from superclawd_ls.model.redaction import MARK, redact
+from superclawd_ls.model.redaction import PLACEHOLDER, redact
 from support.secrets import github_token, noise, pem_block
 
 # Each form, and the part of it that must go.
@@ -76,9 +76,9 @@ def test_ordinary_notes_survive(text):
 
 def test_a_key_block_goes_whole_even_when_cut_short():
     block = pem_block(noise(64))
-    assert redact(f"Before\n{block}\nAfter").text == f"Before\n{MARK}\nAfter"
+    assert redact(f"Before\n{block}\nAfter").text == f"Before\n{PLACEHOLDER}\nAfter"
     cut = block.rpartition("\n")[0]
-    assert redact(f"{cut}\nAnd so on").text == f"{MARK}\nAnd so on"
+    assert redact(f"{cut}\nAnd so on").text == f"{PLACEHOLDER}\nAnd so on"
 
 
 @given(st.lists(st.sampled_from([pem_block(noise(64)), github_token(), "\n", " ", "word"])))

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from superclawd_ls.lsp.client import LspClient
-from superclawd_ls.service.sharing.mirrors import turn
+from superclawd_ls.service.sharing.mirrors import sync_lock
 from superclawd_ls.service.sharing.schedule import sync_when_due
 from superclawd_ls.store.channels import Channels
 from support.project import eventually
@@ -91,7 +91,7 @@ def test_an_editor_can_sync_approve_and_resolve(ann, bob):
 
 def test_only_one_process_syncs_at_a_time(ann):
     ann.save("Patience")
-    with turn(ann.session()):
+    with sync_lock(ann.session()):
         sync_when_due(ann.session())
         assert ann.sharing().pending == 1
     sync_when_due(ann.session())

@@ -7,11 +7,11 @@ from hypothesis import given, strategies as st
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.sharing import Rival
+from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.sharing import addresses, file_format
-from superclawd_ls.sharing.file_format import File
+from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.shared_memory import SharedMemory
-from superclawd_ls.sharing.validation import vet
+from superclawd_ls.sharing.validation import validate
 
 WRITTEN = """\
 ---
@@ -41,7 +41,7 @@ texts = st.lists(awkward | st.text(st.characters(codec="utf-8", min_codepoint=1)
 
 def read(data, tier="team"):
     data = data if isinstance(data, bytes) else data.encode()
-    return vet(file_format.read(data, tier, "acme/memories/a.md").content)
+    return validate(file_format.read(data, tier, "acme/memories/a.md").content)
 
 
 def test_format_1_is_written_and_read_as_documented():
@@ -57,12 +57,12 @@ def test_format_1_is_written_and_read_as_documented():
         text="Refresh before expiry.",
     )
     assert read(WRITTEN, "repo") == note
-    assert file_format.write(File(note, 3)).decode() == WRITTEN
+    assert file_format.write(SharedFile(note, 3)).decode() == WRITTEN
 
 
 @given(texts, texts, texts)
 def test_any_text_survives_the_trip(text, label, code):
-    note = vet(
+    note = validate(
         SharedMemory(
             id="000000001e50",
             tier="team",
@@ -71,10 +71,10 @@ def test_any_text_survives_the_trip(text, label, code):
             title=label[:50],
             tags=(label[:50],),
             anchors=(Pin(path="a", start_line=1, end_line=2, code=code),),
-            conflicts=(Rival(text=f"{code}.".replace("\r", "")),),
+            conflicts=(LosingText(text=f"{code}.".replace("\r", "")),),
         )
     )
-    assert read(file_format.write(File(note, 1))) == note
+    assert read(file_format.write(SharedFile(note, 1))) == note
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -19,10 +19,10 @@ MANUAL = Path(__file__).parents[2] / "docs" / "sharing.md"
 DYING_IN_A_MERGE = """
 import os
 from superclawd_ls.__main__ import main
-from superclawd_ls.service.sharing import arrivals, receiving
+from superclawd_ls.service.sharing import inbox
 
-receiving._BATCH, take = 2, arrivals.Arrivals.take
-arrivals.Arrivals.take = lambda self, *a: os._exit(9) if self.changed == 3 else take(self, *a)
+inbox._BATCH, apply = 2, inbox.RemoteApplier.apply
+inbox.RemoteApplier.apply = lambda self, *a: os._exit(9) if self.changed == 3 else apply(self, *a)
 main()
 """
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Memory
-from superclawd_ls.model.sharing import Rival
+from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import markdown, wording
 from superclawd_ls.service.check import Differences, differences
 from superclawd_ls.service.core import Session
@@ -84,7 +84,7 @@ def _row(session: Session, memory: Memory, undecided: Decisions, changes: Differ
     )
 
 
-def _versions(memory: Memory, rivals: Sequence[Rival]) -> list[Version]:
+def _versions(memory: Memory, rivals: Sequence[LosingText]) -> list[Version]:
     """A picker shows only a line's start, so each text starts just before they part."""
     texts = [memory.text.split(), *(rival.text.split() for rival in rivals)]
     shared = takewhile(lambda words: len(set(words)) == 1, zip(*texts, strict=False))

@@ -80,16 +80,16 @@ def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]
     with best_effort("record what was sent", StoreError):
         state = session.profile.conversations
         with state.write():
-            pending = Delivery(state.told(conversation.id) if conversation.id else set())
+            pending = Delivery(state.delivered(conversation.id) if conversation.id else set())
             yield pending
             if conversation.id and pending.added:
-                state.tell(conversation.id, pending.added)
+                state.add_delivered(conversation.id, pending.added)
             if pending.sent:
                 state.log(session.repository.id, _injection(session, conversation, *pending.sent))
     if pending is None:
         known: set[str] = set()
         with best_effort("read what was sent", StoreError):
-            known = session.profile.conversations.told(conversation.id or "")
+            known = session.profile.conversations.delivered(conversation.id or "")
         yield Delivery(known)
 
 
@@ -107,7 +107,7 @@ def claim(session: Session, conversation: Conversation, event: str, claimant: st
 def briefed_after(session: Session, conversation: Conversation) -> int | None:
     """Return the compaction after which the starting context was last sent; None if never."""
     with best_effort("read a conversation's state", StoreError):
-        return session.profile.conversations.standing(conversation.id or "").briefed_after
+        return session.profile.conversations.progress(conversation.id or "").briefed_after
     return None
 
 

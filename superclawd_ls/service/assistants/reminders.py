@@ -7,7 +7,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.service.assistants.conversations import delivery
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store import ranking_queries
-from superclawd_ls.store.conversations import Standing
+from superclawd_ls.store.conversations import ConversationProgress
 from superclawd_ls.system.logs import best_effort, log
 
 REMINDER = (
@@ -30,9 +30,9 @@ def note_work(session: Session, conversation: Conversation, *, is_edit: bool) ->
         best_effort("count a tool call", StoreError),
         (state := session.profile.conversations).write(),
     ):
-        before = state.standing(conversation.id)
+        before = state.progress(conversation.id)
         work, since = before.work + (_EDIT if is_edit else 1), before.work_since or time.time()
-        state.put_standing(conversation.id, before._replace(work=work, work_since=since))
+        state.put_progress(conversation.id, before._replace(work=work, work_since=since))
 
 
 def reminder(session: Session, conversation: Conversation) -> str:
@@ -42,13 +42,13 @@ def reminder(session: Session, conversation: Conversation) -> str:
     now = time.time()
     try:
         with (state := session.profile.conversations).write():
-            before = state.standing(conversation.id)
+            before = state.progress(conversation.id)
             if before.work < _REAL_WORK or now - (before.reminded_at or 0) < _QUIET_SECONDS:
                 return ""
             since = before.work_since or now
             is_due = not ranking_queries.captured_since(session.store, session.repository.id, since)
-            after = Standing(before.briefed_after, reminded_at=now if is_due else None)
-            state.put_standing(conversation.id, after)
+            after = ConversationProgress(before.briefed_after, reminded_at=now if is_due else None)
+            state.put_progress(conversation.id, after)
     except StoreError as error:
         log.info("could not record a reminder (%s)", error)
         return ""

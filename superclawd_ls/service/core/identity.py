@@ -4,11 +4,11 @@ import hashlib
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import new_id
-from superclawd_ls.model.repository import Repository
+from superclawd_ls.model.scope import Repository
 from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.store.registry import KnownFolder, Registry
 from superclawd_ls.system import git
-from superclawd_ls.system.lineage import COMMIT_MARK, Lineage, lineage_stamp, read_lineage
+from superclawd_ls.system.lineage import COMMIT_PREFIX, Lineage, lineage_stamp, read_lineage
 from superclawd_ls.system.locations import Location, folder_keys, locate
 
 _WITHOUT_GIT = ":without git"  # its lineage is read once git is there
@@ -32,8 +32,10 @@ def identify(registry: Registry, location: Location) -> Repository:
 def adopt(registry: Registry, foreign: Repository) -> Repository:
     """Return the local entry for a repository that another machine's export names."""
     with registry.write():
-        local_id = next(filter(None, map(registry.marked, foreign.marks)), foreign.id)
-        registry.add(local_id, foreign.name, foreign.marks)
+        local_id = next(
+            filter(None, map(registry.id_by_fingerprint, foreign.fingerprints)), foreign.id
+        )
+        registry.add(local_id, foreign.name, foreign.fingerprints)
     return _repository(registry, local_id)
 
 
@@ -56,11 +58,14 @@ def _register(registry: Registry, location: Location) -> Repository:
     if location.git_dir and not git.is_installed():
         stamp += _WITHOUT_GIT
     _, previous = _last_seen(registry, keys)
-    lineage = read_lineage(location, previous.marks if previous else ())  # runs git, so no lock yet
+    # This runs git, so it comes before the write lock is taken.
+    lineage = read_lineage(
+        location, previous.fingerprints if previous else ()
+    )  # runs git, so no lock yet
     with registry.write():
         known, previous = _last_seen(registry, keys)
         chosen = _choose(registry, lineage, previous)
-        registry.add(chosen, lineage.name, lineage.marks)
+        registry.add(chosen, lineage.name, lineage.fingerprints)
         if previous and previous.id != chosen and not _has_history(previous):
             registry.merge(previous.id, chosen)
         registry.put_folder(KnownFolder(keys[0], location.main_folder, stamp, chosen), known)
@@ -73,11 +78,11 @@ def _last_seen(registry: Registry, keys: list[str]) -> tuple[KnownFolder | None,
 
 
 def _choose(registry: Registry, lineage: Lineage, previous: Repository | None) -> str:
-    if by_commit := registry.marked(lineage.first_commit):
+    if by_commit := registry.id_by_fingerprint(lineage.first_commit):
         return by_commit
     if previous and _has_history(previous):
         return previous.id  # a rewritten history or a changed remote
-    if by_remote := registry.marked(lineage.remote):
+    if by_remote := registry.id_by_fingerprint(lineage.remote):
         return by_remote
     if previous:
         return previous.id
@@ -87,7 +92,7 @@ def _choose(registry: Registry, lineage: Lineage, previous: Repository | None) -
 
 
 def _has_history(repository: Repository) -> bool:
-    return any(mark.startswith(COMMIT_MARK) for mark in repository.marks)
+    return any(fingerprint.startswith(COMMIT_PREFIX) for fingerprint in repository.fingerprints)
 
 
 def _repository(registry: Registry, repository_id: str) -> Repository:

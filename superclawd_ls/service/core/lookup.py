@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.former_ids import FormerIds
+from superclawd_ls.store.memories import FormerIds
 
 _CANDIDATES_NAMED = 5
 

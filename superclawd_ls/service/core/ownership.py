@@ -5,16 +5,15 @@ from msgspec.structs import replace
 from superclawd_ls.code import globs
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.repository import Repository
-from superclawd_ls.model.scope import EVERY_MEMORY
+from superclawd_ls.model.scope import EVERY_MEMORY, Repository
 from superclawd_ls.store.profile import Store
 
 
-def assign_owner(record: Record, repository: Repository, *, tied: bool = False) -> Record:
+def assign_owner(record: Record, repository: Repository, *, repo_bound: bool = False) -> Record:
     """Return the record with the owner that its tier implies.
 
-    `tied` keeps any private one in the repository."""
-    stays = tied or record.tier != "private" or any(map(is_specific, record.pins))
+    `repo_bound` keeps any private one in the repository."""
+    stays = repo_bound or record.tier != "private" or any(map(is_specific, record.pins))
     workspace = repository.workspace if record.tier in ("team", "agent") else None
     return replace(
         record,

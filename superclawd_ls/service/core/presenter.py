@@ -10,11 +10,11 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.repository import Repository
+from superclawd_ls.model.scope import Repository
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.verdicts import Verdicts
+from superclawd_ls.store.reviews import Verdicts
 
 
 def present(session: Session, records: Sequence[Record]) -> list[Memory]:

@@ -40,7 +40,7 @@ def already_loaded(
     session: Session, client: str, directory: Path | None = None, *, nested: bool = True
 ) -> set[int]:
     """Return the keys of memories whose files a client running in `directory` loads by itself."""
-    verbatim = Rules(session.store).word_for_word(_owners(session))
+    verbatim = Rules(session.store).verbatim_memories(_owners(session))
     if not verbatim:
         return set()
     from superclawd_ls.importers.client_rules import loaded_by

@@ -10,7 +10,7 @@ from superclawd_ls.model.progress import Progress, no_progress
 from superclawd_ls.search.model_sources import source_for
 from superclawd_ls.service.core.embedding_model import EmbeddingModel
 from superclawd_ls.service.core.profile import Profile
-from superclawd_ls.store.backups import BackedUp
+from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import wait_at_most
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system import folders
@@ -83,7 +83,7 @@ class Runtime:
         with self._opening:
             return list(self._profiles.values())
 
-    def open_databases(self) -> list[BackedUp]:
+    def open_databases(self) -> list[BackedUpDatabase]:
         with self._opening:
             stores = [profile.store for profile in self._profiles.values()]
             return [*([self._registry] if self._registry else []), *stores]

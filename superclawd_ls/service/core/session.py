@@ -13,8 +13,7 @@ from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import SwitchedOff
 from superclawd_ls.model.memory import STATES, TIERS, Tier
-from superclawd_ls.model.repository import Repository
-from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.scope import Repository, Scope
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.service.core.embedding_model import EmbeddingModel

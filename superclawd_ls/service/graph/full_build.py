@@ -47,7 +47,7 @@ def link_all(
     store = session.store
     # These are read first, so that whatever comes during the build is taken in after it.
     change, serial = store.memories.latest_change(), graph_sources.latest_vector(store)
-    moments = graph_sources.moments(store, EVERYTHING)
+    moments = graph_sources.creations(store, EVERYTHING)
     nodes, processed = _read(session, old, [moment.key for moment in moments], options, progress)
     keys = np.array([node.key for node in nodes], np.int64)
     with progress("Linking memories", len(nodes)) as advance:

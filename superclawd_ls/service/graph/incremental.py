@@ -96,7 +96,7 @@ def _circumstantial(session: Session, record: Record) -> list[Link]:
     links = [
         *structural_links.code_links(store.memories.by_keys(keys)),
         *structural_links.sequence_links(
-            graph_sources.moments_around(store, EVERYTHING, record.key)
+            graph_sources.creations_around(store, EVERYTHING, record.key)
         ),
     ]
     return [link for link in links if record.key in link[:2]]

@@ -7,7 +7,7 @@ from superclawd_ls.model.graph import GraphState
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store import graph_sources
-from superclawd_ls.store.graph import FILE_NAME, Damaged, GraphStore, delete_files
+from superclawd_ls.store.graph import FILE_NAME, GraphDamaged, GraphStore, delete_files
 from superclawd_ls.system.logs import best_effort
 
 
@@ -40,7 +40,7 @@ def require_graph(session: Session) -> StoredGraph:
 
 def usable_graph(session: Session, *, thorough: bool) -> StoredGraph | None:
     """A damaged one is deleted: all of it can be built again."""
-    with best_effort("open the graph", Damaged):
+    with best_effort("open the graph", GraphDamaged):
         if not (thorough and session.profile.graph.is_damaged()):
             return stored_graph(session)
     delete_files(session.profile.folder)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model import decay
-from superclawd_ls.model.actor import Actor, may_change, require_change, require_person, route
+from superclawd_ls.model.actor import Actor, choose_tier, may_change, require_change, require_person
 from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
@@ -83,7 +83,9 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
         text=lesson.text,
         title=lesson.title,
         kind=kind or "fact",
-        tier=route(kind or "fact", tier, actor, private_memory=session.settings.private_memory),
+        tier=choose_tier(
+            kind or "fact", tier, actor, private_memory=session.settings.private_memory
+        ),
         agent=agent,
         tags=tags,
         origin=actor.origin,
@@ -95,8 +97,10 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
         pins=pins,
     )
     # Correcting a private memory of this repository does not spread it to the others.
-    tied = corrected is not None and corrected.tier == "private" and corrected.repo is not None
-    draft, secrets = clean(assign_owner(draft, session.repository, tied=tied))
+    repo_bound = (
+        corrected is not None and corrected.tier == "private" and corrected.repo is not None
+    )
+    draft, secrets = clean(assign_owner(draft, session.repository, repo_bound=repo_bound))
     return draft, secrets + secrets_in_code
 
 

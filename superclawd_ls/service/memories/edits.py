@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.model.actor import Actor, require_change, route
+from superclawd_ls.model.actor import Actor, choose_tier, require_change
 from superclawd_ls.model.errors import Conflict, Refused
 from superclawd_ls.model.memory import Anchor, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
@@ -77,7 +77,7 @@ def attach(session: Session, memory_id: str, target: Target) -> Edited:
     ]
     pins = _succeeding_the_stale(session, record, pins)
     moved = assign_owner(
-        replace(record, pins=(*kept, *pins)), session.repository, tied=is_repo_bound(record)
+        replace(record, pins=(*kept, *pins)), session.repository, repo_bound=is_repo_bound(record)
     )
     return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
 
@@ -163,13 +163,13 @@ def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, .
         record = replace(record, pins=pins)
     if record.tier != old.tier or (record.tier == "agent" and session.actor.agent):
         actor = Actor(session.actor.origin, session.actor.agent or old.agent)
-        route(record.kind, record.tier, actor, private_memory=session.settings.private_memory)
+        choose_tier(record.kind, record.tier, actor, private_memory=session.settings.private_memory)
         record = replace(record, agent=actor.agent)
     if (record.tier, record.pins) != (old.tier, old.pins):
         # A team memory that came from a sibling repository moves to the one at hand.
         stays_put = old.repo is not None and (old.workspace is None or record.tier == old.tier)
         own = session.runtime.registry.repository(old.repo or "") if stays_put else None
-        record = assign_owner(record, own or session.repository, tied=is_repo_bound(old))
+        record = assign_owner(record, own or session.repository, repo_bound=is_repo_bound(old))
     if session.actor.is_person and record.text.strip() != old.text:
         record = replace(record, origin="human", author=session.author)
     return record

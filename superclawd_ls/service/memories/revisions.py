@@ -8,7 +8,7 @@ from superclawd_ls.model.record import Action, HistoryEvent, Record
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
-from superclawd_ls.service.sharing.approval import note_step
+from superclawd_ls.service.sharing.approval import update_approval
 
 
 def save(session: Session, record: Record, action: Action, detail: str | None = None) -> Record:
@@ -24,5 +24,5 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
     )
     with session.store.write():
         record = put(session.store, record, [event])
-        note_step(session, record, action)
+        update_approval(session, record, action)
     return record

@@ -12,7 +12,7 @@ from pathlib import Path
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.runtime import Runtime
-from superclawd_ls.store.backups import BackedUp
+from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import StoreBusy
 from superclawd_ls.store.registry import Registry
 
@@ -26,7 +26,7 @@ _retry_at: dict[Path, float] = {}
 
 def back_up(runtime: Runtime, profile: Profile) -> None:
     for database in (runtime.registry, profile.store):
-        with database.backups.turn():
+        with database.backups.lock():
             _take(database)
 
 
@@ -37,7 +37,7 @@ def back_up_when_due(runtime: Runtime) -> None:
             continue
         try:
             if _is_due(database, runtime.role.has_chores):
-                with suppress(StoreBusy), database.backups.turn(0):
+                with suppress(StoreBusy), database.backups.lock(0):
                     if _is_due(
                         database, runtime.role.has_chores
                     ):  # another process may have been first
@@ -47,7 +47,7 @@ def back_up_when_due(runtime: Runtime) -> None:
             runtime.warn(f"No backup was made: {error}")
 
 
-def _is_due(database: BackedUp, in_server: bool) -> bool:
+def _is_due(database: BackedUpDatabase, in_server: bool) -> bool:
     change, backups = database.change(), database.backups.newest_first()
     if not backups or (then := backups[0].change) is None:
         return change > 0
@@ -66,7 +66,7 @@ def _interval_seconds(size: int, in_server: bool) -> float:
     return 60 if size < _SMALL_BYTES else 3600
 
 
-def _take(database: BackedUp) -> None:
+def _take(database: BackedUpDatabase) -> None:
     if shutil.disk_usage(database.path.parent).free < 2 * database.path.stat().st_size:
         raise StoreError("the disk is nearly full, and new memories need the space more")
     database.back_up()

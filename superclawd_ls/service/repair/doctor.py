@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from superclawd_ls.model.errors import StoreError, SuperclawdError
+from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.presentation import wording
 from superclawd_ls.search import hub
@@ -15,9 +16,10 @@ from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
 from superclawd_ls.service.forget import finish_forgetting
+from superclawd_ls.service.graph import update
+from superclawd_ls.service.graph.storage import has_graph_file, require_graph, usable_graph
 from superclawd_ls.service.repair import recovery
 from superclawd_ls.service.repair.backups import back_up
-from superclawd_ls.service.repair.graph_check import check_graph
 from superclawd_ls.system import git
 
 
@@ -93,7 +95,7 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
         yield Finding("forget", "warning", detail)
     if recovery.drop_damaged_conversations(session.profile.folder):
         yield Finding("files", "repaired", "the damaged record of conversations was deleted")
-    if opened := recovery.close_to_others(session.runtime.home, session.profile.folder):
+    if opened := recovery.restrict_permissions(session.runtime.home, session.profile.folder):
         detail = f"{wording.count(opened, 'file')} could be read by other users"
         yield Finding("files", "repaired", detail)
     yield _meaning(session, rebuild)
@@ -124,3 +126,19 @@ def _meaning(session: Session, rebuild: bool) -> Finding:
         fill_vectors(session)
         return Finding("model", "repaired", f"indexed {wording.count_memories(missing)}")
     return Finding("model", "ok", model.name)
+
+
+def check_graph(session: Session, rebuild: bool) -> tuple[Literal["ok", "repaired"], str]:
+    if not has_graph_file(session.profile):
+        return "ok", "not built"
+    stored = usable_graph(session, thorough=True)
+    if stored and not rebuild:
+        update.erase_from_graph(session)  # finishes a forget that another process held up
+        return "ok", str(stored.graph.path)
+    options = BuildOptions(
+        force=True,
+        clustering=not stored or stored.state.has_topics,
+        min_similarity=stored.state.min_similarity if stored else None,
+    )
+    update.update_graph(session, options, session.runtime.progress)
+    return "repaired", f"built again in {require_graph(session).graph.path}"

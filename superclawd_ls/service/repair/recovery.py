@@ -14,7 +14,7 @@ from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.store import conversations, graph, ledger, profile, registry, restoration
 from superclawd_ls.store.database import Database, NeedsRestoring, companions, delete
-from superclawd_ls.store.row_checks import has_garbled_rows
+from superclawd_ls.store.salvage import has_garbled_rows
 
 
 def first_damaged(home: Path, directory: Path) -> Path | None:
@@ -91,7 +91,7 @@ def drop_damaged_conversations(folder: Path) -> bool:
     return False
 
 
-def close_to_others(home: Path, folder: Path) -> int:
+def restrict_permissions(home: Path, folder: Path) -> int:
     """How many were open, as after a copy from another machine. Home itself may be the user's."""
     if os.name != "posix":
         return 0

@@ -6,16 +6,16 @@ from msgspec import Struct
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.model.sharing import Rival
+from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
-from superclawd_ls.store.verdicts import Conflicts
+from superclawd_ls.store.reviews import Conflicts
 
 
 class Contested(Struct, frozen=True):
     memory: Memory
-    rivals: tuple[Rival, ...]
+    rivals: tuple[LosingText, ...]
 
 
 class DecayReview(Struct, frozen=True):

@@ -9,14 +9,14 @@ from msgspec import Struct
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.memory import TIERS, Memory, Tier
-from superclawd_ls.model.sharing import Rival
+from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import place, present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.store import reviews
-from superclawd_ls.store.verdicts import Conflicts
+from superclawd_ls.store.reviews import Conflicts
 
 Members = Callable[[Session], Collection[int]]
 
@@ -46,7 +46,7 @@ class Decisions(Struct, frozen=True):
     """The approvals and conflicts that await a person, by memory id."""
 
     waiting: set[str]
-    rivals: dict[str, tuple[Rival, ...]]
+    rivals: dict[str, tuple[LosingText, ...]]
 
 
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:

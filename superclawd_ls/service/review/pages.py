@@ -15,7 +15,7 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import place, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.edits import Changes, edit
-from superclawd_ls.store.verdicts import Conflicts
+from superclawd_ls.store.reviews import Conflicts
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {

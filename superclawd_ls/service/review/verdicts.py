@@ -15,21 +15,20 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.lifecycle import Updated
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
-from superclawd_ls.service.sharing.apply_remote import Arrivals
-from superclawd_ls.service.sharing.exclusions import LeftOut, Reason
-from superclawd_ls.service.sharing.outbox import outbox
+from superclawd_ls.service.sharing.apply_remote import RemoteApplier
+from superclawd_ls.service.sharing.outbox import ExclusionReason, Exclusions, outbox
 from superclawd_ls.service.sharing.routes import (
-    agreed_note,
     channel_left_by,
     channels_here,
     home_of,
+    last_synced,
 )
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.shared_memory import base_of
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.verdicts import Conflicts, Verdicts
+from superclawd_ls.store.reviews import Conflicts, Verdicts
 
-_WHY_NOT: dict[Reason, str] = {
+_WHY_NOT: dict[ExclusionReason, str] = {
     "tracked file": "every clone has the file that it came from",
     "untracked code": "it holds code from a file that git does not track; commit the file instead",
 }
@@ -43,9 +42,9 @@ def approve(session: Session, ids: Sequence[str]) -> Memories:
     """Let memories be shared as they are now."""
     require_person(session.actor, "approve a memory for sharing")
     with session.store.write():
-        records, left_out = _shareable(session, ids), LeftOut(session.store)
+        records, exclusions = _shareable(session, ids), Exclusions(session.store)
         for record in records:
-            if (reason := left_out.reason(record)) and not channel_left_by(session, record):
+            if (reason := exclusions.reason(record)) and not channel_left_by(session, record):
                 raise Refused(f"memory {record.id} is never synced, as {_WHY_NOT[reason]}")
             Verdicts(session.store).put(record.key, "approved")
             session.store.memories.put(record)  # counts as a change, which the next sync looks at
@@ -106,15 +105,15 @@ def resolve(session: Session, memory_id: str, take: int | None = None) -> Update
 
 def _decline(session: Session, record: Record) -> None:
     channels, verdicts = Channels(session.store), Verdicts(session.store)
-    if not agreed_note(session, record) and (left := channel_left_by(session, record)):
+    if not last_synced(session, record) and (left := channel_left_by(session, record)):
         record = _move_back(session, record, left)
     channel = channels.find(record.tier, home_of(record))
-    if channel and (base := agreed_note(session, record)):
-        Arrivals(session, channel).revert(record, base)
+    if channel and (base := last_synced(session, record)):
+        RemoteApplier(session, channel).revert(record, base)
         verdicts.put(record.key, "approved")
     else:
         verdicts.put(record.key, "declined")
-    channels.announce()
+    channels.notify_servers()
 
 
 def _move_back(session: Session, record: Record, channel: Channel) -> Record:

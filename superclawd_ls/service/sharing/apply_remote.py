@@ -9,18 +9,18 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import Action, HistoryEvent, Record, new_id
 from superclawd_ls.model.scope import EVERY_MEMORY
-from superclawd_ls.model.sharing import Channel, Copy, Rival
+from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.service.sharing.translator import Translator
-from superclawd_ls.sharing.file_format import File
+from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
 from superclawd_ls.sharing.three_way_merge import merge
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.former_ids import FormerIds
-from superclawd_ls.store.verdicts import Conflicts, Verdicts
+from superclawd_ls.store.memories import FormerIds
+from superclawd_ls.store.reviews import Conflicts, Verdicts
 
 _RECEIVED = "received"
 _STATE_ACTIONS: dict[str, Action] = {
@@ -34,7 +34,7 @@ class IdTaken(InvalidInput):
     """The id belongs to a memory that this channel has no say over."""
 
 
-class Arrivals:
+class RemoteApplier:
     def __init__(self, session: Session, channel: Channel) -> None:
         self.changed = 0
         self.erased = False
@@ -43,20 +43,20 @@ class Arrivals:
         self._channels = Channels(session.store)
         self._translator = Translator(session, channel)
 
-    def take(self, path: str, file: File, copy: Copy | None) -> None:
+    def apply(self, path: str, file: SharedFile, copy: RemoteCopy | None) -> None:
         content = file.content
         record = self._store.memories.by_id(content.id)
-        agreed = Copy(id=content.id, path=path, version=file.version)
+        agreed = RemoteCopy(id=content.id, path=path, version=file.version)
         if isinstance(content, Tombstone):
             if record and carries(self._channel, record) and not (copy and copy.gone):
                 self._erase(record, base_of(copy))
             agreed = replace(agreed, gone=True)
         else:
-            self._take_note(content, record, copy)
+            self._apply_memory(content, record, copy)
             agreed = replace(agreed, base=msgspec.json.encode(content))
         self._channels.put_copy(self._channel, agreed)
 
-    def withdraw(self, copy: Copy) -> None:
+    def withdraw(self, copy: RemoteCopy) -> None:
         """A maintainer deleted its file. It is retired, which can be undone."""
         record, base = self._store.memories.by_id(copy.id), base_of(copy)
         if record and base and carries(self._channel, record) and base.state == "active":
@@ -67,40 +67,44 @@ class Arrivals:
 
     def revert(self, record: Record, base: SharedMemory) -> None:
         """Drop this store's unsent changes. Their texts stay in history."""
-        self._merge_into(record, self._translator.note(record, base), base, agreed=base)
+        self._merge_into(record, self._translator.to_shared(record, base), base, agreed=base)
 
-    def _take_note(self, note: SharedMemory, record: Record | None, copy: Copy | None) -> None:
+    def _apply_memory(
+        self, shared: SharedMemory, record: Record | None, copy: RemoteCopy | None
+    ) -> None:
         base = base_of(copy)
         if record and carries(self._channel, record):
-            self._merge_into(record, base, note)
+            self._merge_into(record, base, shared)
         elif copy and not copy.gone:  # forgotten or moved here, which goes out next and stands
-            if record and note.text not in (record.text, base and base.text):
-                self._store.history.add(record.key, _lost(_as_rival(note)))
+            if record and shared.text not in (record.text, base and base.text):
+                self._store.history.add(record.key, _conflict_event(_losing_text(shared)))
         elif record:
             raise IdTaken(f"its id belongs to a {record.tier} memory here")
         else:
-            self._add(note)
+            self._add(shared)
 
-    def _add(self, note: SharedMemory) -> None:
-        record = self._translator.new_record(note)
+    def _add(self, shared: SharedMemory) -> None:
+        record = self._translator.new_record(shared)
         twin = twin_of(self._store, record)
-        if twin and self._can_fold(twin, record):
-            self._merge_into(self._renamed(replace(twin, repo=record.repo), note.id), None, note)
+        if twin and self._can_adopt_id(twin, record):
+            self._merge_into(
+                self._renamed(replace(twin, repo=record.repo), shared.id), None, shared
+            )
             return
         created = HistoryEvent(
             at=record.created_at,
             action="created",
-            origin=note.origin,
-            author=note.author,
-            text=note.text,
+            origin=shared.origin,
+            author=shared.author,
+            text=shared.text,
             detail=_RECEIVED,
         )
-        record = put(self._store, record, [created, *map(_lost, note.conflicts)])
-        if note.conflicts:
-            Conflicts(self._store).put(record.key, note.conflicts)
+        record = put(self._store, record, [created, *map(_conflict_event, shared.conflicts)])
+        if shared.conflicts:
+            Conflicts(self._store).put(record.key, shared.conflicts)
         self.changed += 1
 
-    def _can_fold(self, twin: Record, arrived: Record) -> bool:
+    def _can_adopt_id(self, twin: Record, arrived: Record) -> bool:
         """Only a memory that nobody else knows by its id can take another."""
         paths_differ = twin.repo != arrived.repo and any(pin.path for pin in twin.pins)
         return not (paths_differ or self._channels.is_known(twin.id))
@@ -124,13 +128,15 @@ class Arrivals:
         theirs: SharedMemory,
         agreed: SharedMemory | None = None,
     ) -> None:
-        ours = self._translator.note(record, agreed or base)
+        ours = self._translator.to_shared(record, agreed or base)
         merged = merge(base, ours, theirs)
         updated = self._translator.updated(record, ours, merged)
         if updated == record and merged.conflicts == ours.conflicts:
             return
-        steps = [*_steps(record, updated)]
-        steps += [_lost(rival) for rival in merged.conflicts if rival not in ours.conflicts]
+        steps = [*_history_events(record, updated)]
+        steps += [
+            _conflict_event(loser) for loser in merged.conflicts if loser not in ours.conflicts
+        ]
         if any(step.action in ("edited", "restored", "unlocked") for step in steps):
             updated = replace(updated, clock_at=time.time())
         put(self._store, replace(updated, revision=record.revision + 1), steps)
@@ -152,11 +158,11 @@ class Arrivals:
                 retired_reason=reason,
                 superseded_by=None,
             )
-            kept = put(self._store, kept, [_lost(_as_rival(kept))])
+            kept = put(self._store, kept, [_conflict_event(_losing_text(kept))])
             Verdicts(self._store).put(kept.key, "declined")
 
 
-def _steps(old: Record, new: Record) -> Iterator[HistoryEvent]:
+def _history_events(old: Record, new: Record) -> Iterator[HistoryEvent]:
     def step(action: Action) -> HistoryEvent:
         return HistoryEvent(at=time.time(), action=action, origin="human", detail=_RECEIVED)
 
@@ -172,16 +178,16 @@ def _steps(old: Record, new: Record) -> Iterator[HistoryEvent]:
         yield step(_STATE_ACTIONS[new.state])
 
 
-def _as_rival(holder: Record | SharedMemory) -> Rival:
-    return Rival(text=holder.text, author=holder.author, origin=holder.origin)
+def _losing_text(holder: Record | SharedMemory) -> LosingText:
+    return LosingText(text=holder.text, author=holder.author, origin=holder.origin)
 
 
-def _lost(rival: Rival) -> HistoryEvent:
+def _conflict_event(loser: LosingText) -> HistoryEvent:
     return HistoryEvent(
         at=time.time(),
         action="conflict",
-        origin=rival.origin,
-        author=rival.author,
-        text=rival.text,
+        origin=loser.origin,
+        author=loser.author,
+        text=loser.text,
         detail="this text lost to a concurrent change",
     )

@@ -3,11 +3,11 @@
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.model.sharing import Verdict
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.sharing.routes import agreed_note, channel_left_by
-from superclawd_ls.store.verdicts import Verdicts
+from superclawd_ls.service.sharing.routes import channel_left_by, last_synced
+from superclawd_ls.store.reviews import Verdicts
 
 
-def note_step(session: Session, record: Record, action: Action) -> None:
+def update_approval(session: Session, record: Record, action: Action) -> None:
     """Decided as it is saved, since the process that syncs may have other settings."""
     if record.tier == "private":
         if channel_left_by(session, record) is None:
@@ -18,12 +18,12 @@ def note_step(session: Session, record: Record, action: Action) -> None:
                 "but git's history keeps the text."
             )
     if not session.actor.is_person:
-        hold(session, record, action)
+        hold_for_approval(session, record, action)
     elif action == "moved" or (action == "edited" and record.origin == "human"):
         Verdicts(session.store).put(record.key, "approved")
 
 
-def hold(session: Session, record: Record, action: Action) -> None:
+def hold_for_approval(session: Session, record: Record, action: Action) -> None:
     """Have a step that an assistant took wait, if the setting asks for that."""
     verdicts = Verdicts(session.store)
     is_open = session.settings.share_review and verdicts.of(record.key) != "declined"
@@ -44,7 +44,7 @@ def verdict_on(session: Session, record: Record, *, is_shared: bool) -> Verdict:
 
 def _needs_its_own_approval(session: Session, record: Record, action: Action) -> bool:
     if action == "restored":  # decay never travelled, so undoing it tells the others nothing
-        agreed = agreed_note(session, record)
+        agreed = last_synced(session, record)
         return agreed is None or agreed.state != "active"
     if action == "superseded":  # it goes out with its successor, unless that needs no approval
         successor = session.store.memories.by_id(record.superseded_by or "")

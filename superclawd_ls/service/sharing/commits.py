@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from superclawd_ls.model import limits
 from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.model.sharing import Channel, Copy
+from superclawd_ls.model.sharing import Channel, RemoteCopy
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import same_owner
 from superclawd_ls.service.core.rule_sources import notice_tracking
@@ -18,28 +18,28 @@ from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.sharing.outbox import Outbox, OutgoingChange, outbox
 from superclawd_ls.service.sharing.routes import is_on
 from superclawd_ls.sharing import file_format
-from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, File
+from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, SharedFile
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.shared_memory import Tombstone, base_of
 from superclawd_ls.store.channels import Channels
 
 
-class Parcel(NamedTuple):
+class OutgoingCommit(NamedTuple):
     commit: str | None  # None when there is nothing to send
     size: int
     problems: list[str]  # one for each change that cannot go
 
 
-def pack(session: Session, channel: Channel, mirror: Mirror) -> Parcel:
+def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> OutgoingCommit:
     """Commit on top of the channel's tip, and note what is in the commit before it is pushed."""
     if channel.receive_only:
-        return Parcel(None, 0, [])
-    channels, box = Channels(session.store), _settled_outbox(session, channel)
+        return OutgoingCommit(None, 0, [])
+    channels, box = Channels(session.store), _deduplicated_outbox(session, channel)
     unreadable = {file.path for file in channels.skipped(channel)}
     files: dict[str, bytes | None] = {}
     copies, problems = [], []
     for change in box.ready:
-        copy, data = _written(change)
+        copy, data = _serialize(change)
         former_path = change.copy and change.copy.path
         if blocked := unreadable & {copy.path, former_path}:
             problems.append(f"{copy.id} was not sent, as it would replace {blocked.pop()}")
@@ -56,32 +56,32 @@ def pack(session: Session, channel: Channel, mirror: Mirror) -> Parcel:
             channels.update(channel, change=box.through, queued=box.ids)
             if commit:
                 channels.begin_push(channel, commit, copies)
-    return Parcel(commit, len(copies), problems)
+    return OutgoingCommit(commit, len(copies), problems)
 
 
-def _settled_outbox(session: Session, channel: Channel) -> Outbox:
+def _deduplicated_outbox(session: Session, channel: Channel) -> Outbox:
     box = outbox(session, channel)
     if not box.ready:
         return box
     if notice_tracking(session):
         box = outbox(session, channel)
-    folded = [_fold_repeat(session, channel, change) for change in box.ready]
+    folded = [_merge_duplicate(session, channel, change) for change in box.ready]
     return outbox(session, channel) if any(folded) else box
 
 
-def _written(change: OutgoingChange) -> tuple[Copy, bytes]:
+def _serialize(change: OutgoingChange) -> tuple[RemoteCopy, bytes]:
     content, former, _ = change
     version = min(former.version + 1, LAST_VERSION) if former else 1
-    copy = Copy(id=content.id, path=file_format.path_for(content.id), version=version)
+    copy = RemoteCopy(id=content.id, path=file_format.path_for(content.id), version=version)
     if isinstance(content, Tombstone):
         copy = replace(copy, gone=True)  # under a plain name, as a chosen one may tell the text
     else:
         path = former.path if former and former.path else copy.path
         copy = replace(copy, path=path, base=msgspec.json.encode(content))
-    return copy, file_format.write(File(content, version))
+    return copy, file_format.write(SharedFile(content, version))
 
 
-def _fold_repeat(session: Session, channel: Channel, change: OutgoingChange) -> bool:
+def _merge_duplicate(session: Session, channel: Channel, change: OutgoingChange) -> bool:
     """A text that the channel already has is not added again: this memory gives way to that one."""
     record, base = change.record, base_of(change.copy)
     if record is None or record.state != "active" or (base and base.text == record.text):
@@ -92,7 +92,7 @@ def _fold_repeat(session: Session, channel: Channel, change: OutgoingChange) -> 
         latest = session.store.memories.by_id(record.id)
         twin = _shared_twin(session, channel, record)
         if latest and twin and latest.revision == record.revision:
-            _give_way(session, latest, twin)
+            _supersede_duplicate(session, latest, twin)
     return True
 
 
@@ -105,7 +105,7 @@ def _shared_twin(session: Session, channel: Channel, record: Record) -> Record |
     return None
 
 
-def _give_way(session: Session, record: Record, twin: Record) -> None:
+def _supersede_duplicate(session: Session, record: Record, twin: Record) -> None:
     step = HistoryEvent(at=time.time(), action="superseded", origin="human", detail="the same text")
     gone = replace(record, state="superseded", superseded_by=twin.id, revision=record.revision + 1)
     put(session.store, gone, [step])

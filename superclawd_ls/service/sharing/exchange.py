@@ -12,9 +12,9 @@ from superclawd_ls.model.errors import Refused, SuperclawdError
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.pins import release_committed
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.sharing.commits import pack
+from superclawd_ls.service.sharing.commits import commit_outbox
 from superclawd_ls.service.sharing.inbox import receive, worth_rereading
-from superclawd_ls.service.sharing.mirrors import Busy, mirror_of, turn
+from superclawd_ls.service.sharing.mirrors import SyncBusy, mirror_of, sync_lock
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.service.sharing.summary import Sharing, summarise
@@ -24,11 +24,11 @@ from superclawd_ls.sharing.transport import RemoteError
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.system.git import GitError
 
-_RACING_SECONDS = 120
+_RETRY_SECONDS = 120
 _LONGEST_PAUSE = 5.0
 # With the ref unmoved, these mean that another push holds it just now, and not that we may not.
 _CONTENTION = ("cannot lock ref", "failed to update ref", "stale info")
-_HELD_TRIES = 5
+_CONTENTION_TRIES = 5
 
 
 class Synced(Struct):
@@ -40,7 +40,7 @@ class Synced(Struct):
 
 def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) -> Synced:
     """Everything that is shared here. One channel's failure does not hold up the others."""
-    with turn(session):
+    with sync_lock(session):
         channels = channels_here(session)
         if resend:
             with session.store.write():
@@ -52,7 +52,7 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
 
 
 def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
-    with suppress(Busy), turn(session, 0):
+    with suppress(SyncBusy), sync_lock(session, 0):
         # Another process may have had its turn since the caller looked.
         current = channels_here(session)
         _sync_all(session, [channel for channel in channels if channel in current], False)
@@ -94,7 +94,7 @@ def _attempt(session: Session, channel: Channel, result: Synced, may_prompt: boo
         if has_news and channel.notice == before.notice:
             channels.update(channel, notice=None)
         if has_news or (error, channel.tip) != (before.error, before.tip):
-            channels.announce()
+            channels.notify_servers()
     return error
 
 
@@ -102,25 +102,25 @@ def _exchange(session: Session, channel: Channel, mirror: Mirror, result: Synced
     channels = Channels(session.store)
     mirror.open()
     channel = _catch_up(session, channel, mirror, result)
-    deadline = time.monotonic() + _RACING_SECONDS
+    deadline = time.monotonic() + _RETRY_SECONDS
     for tries in itertools.count(1):
         started, parent = time.monotonic(), channel.tip
-        parcel = pack(session, channel, mirror)
-        refusal = parcel.commit and mirror.push(parcel.commit, channel.ref, parent)
+        outgoing = commit_outbox(session, channel, mirror)
+        refusal = outgoing.commit and mirror.push(outgoing.commit, channel.ref, parent)
         if not refusal:
             break
         # Pausing in proportion to a round's length spreads a crowd out, on any network.
         time.sleep(random.uniform(0, min(_LONGEST_PAUSE, (time.monotonic() - started) * 2**tries)))
         channel = _catch_up(session, channel, mirror, result)
-        is_held = tries < _HELD_TRIES and any(sign in refusal for sign in _CONTENTION)
-        if time.monotonic() > deadline or (channel.tip == parent and not is_held):
+        is_contended = tries < _CONTENTION_TRIES and any(sign in refusal for sign in _CONTENTION)
+        if time.monotonic() > deadline or (channel.tip == parent and not is_contended):
             raise RemoteError(_refused(channel, refusal))
-    if parcel.commit:
+    if outgoing.commit:
         with session.store.write():
             channels.finish_push(channel)
-        result.sent += parcel.size
-    if parcel.problems:
-        raise Refused("; ".join(parcel.problems[:3]))
+        result.sent += outgoing.size
+    if outgoing.problems:
+        raise Refused("; ".join(outgoing.problems[:3]))
 
 
 def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced) -> Channel:

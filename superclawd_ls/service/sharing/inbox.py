@@ -13,12 +13,12 @@ from superclawd_ls.model.sharing import Channel, Skipped
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.update import erase_from_graph
-from superclawd_ls.service.sharing.apply_remote import Arrivals, IdTaken
+from superclawd_ls.service.sharing.apply_remote import IdTaken, RemoteApplier
 from superclawd_ls.sharing import addresses, file_format
-from superclawd_ls.sharing.file_format import File
+from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.mirror import Mirror, TreeEntry
 from superclawd_ls.sharing.shared_memory import SharedMemory
-from superclawd_ls.sharing.validation import vet
+from superclawd_ls.sharing.validation import validate
 from superclawd_ls.store.channels import Channels
 
 _BATCH = 200  # keeps the write lock short
@@ -28,7 +28,7 @@ def receive(session: Session, channel: Channel, mirror: Mirror, tip: str | None)
     """How many memories changed. After an interruption it can simply be run again."""
     if tip == channel.tip and not worth_rereading(session, channel):
         return 0
-    return _Receipt(session, channel, mirror, tip).run()
+    return _Receiver(session, channel, mirror, tip).run()
 
 
 def worth_rereading(session: Session, channel: Channel) -> set[str]:
@@ -41,21 +41,21 @@ def worth_rereading(session: Session, channel: Channel) -> set[str]:
     }
 
 
-class _Receipt:
+class _Receiver:
     def __init__(self, session: Session, channel: Channel, mirror: Mirror, tip: str | None) -> None:
         self._session = session
         self._channel = channel
         self._mirror = mirror
         self._tip = tip
         self._channels = Channels(session.store)
-        self._arrivals = Arrivals(session, channel)
-        self._extends = channel.tip is not None and mirror.contains(tip, channel.tip)
+        self._applier = RemoteApplier(session, channel)
+        self._is_fast_forward = channel.tip is not None and mirror.contains(tip, channel.tip)
         self._entries = self._list()
 
     def run(self) -> int:
         store = self._session.store
         vacated = self._take_all()
-        was_rewritten = self._channel.tip is not None and not self._extends
+        was_rewritten = self._channel.tip is not None and not self._is_fast_forward
         with store.write():
             for path, entry in self._entries.items():
                 if entry.blob is None:
@@ -67,10 +67,10 @@ class _Receipt:
                 self._channels.update(self._channel, notice=self._notice())
         if was_rewritten:
             self._mirror.drop_unreachable()
-        if self._arrivals.erased:
+        if self._applier.erased:
             store.scrub()
             erase_from_graph(self._session)
-        return self._arrivals.changed
+        return self._applier.changed
 
     def _take_all(self) -> dict[str, str]:
         """Gives the paths that no longer hold the memory they held, each with its id."""
@@ -87,7 +87,7 @@ class _Receipt:
     def _list(self) -> dict[str, TreeEntry]:
         """The files to look at, deleted ones included."""
         old, new, skipped = self._channel.tip, self._tip, self._channels.skipped(self._channel)
-        if old and new and self._extends:
+        if old and new and self._is_fast_forward:
             entries = self._mirror.changes(old, new)
             again = worth_rereading(self._session, self._channel)
             if entries:  # the other file with its id may have gone
@@ -101,7 +101,7 @@ class _Receipt:
             each.path: each for each in present
         }
 
-    def _read(self) -> Iterator[tuple[str, File | InvalidInput]]:
+    def _read(self) -> Iterator[tuple[str, SharedFile | InvalidInput]]:
         present = [entry for entry in self._entries.values() if entry.blob]
         # Of two files with one id, every clone takes the same: ours, else the first by name.
         present.sort(key=lambda entry: (not _is_named_by_us(entry.path), entry.path))
@@ -114,25 +114,25 @@ class _Receipt:
             except InvalidInput as problem:
                 yield entry.path, problem
 
-    def _parse(self, path: str, data: bytes | None) -> File:
+    def _parse(self, path: str, data: bytes | None) -> SharedFile:
         if data is None:
             raise InvalidInput(file_format.TOO_LARGE)
         name = f"{addresses.name_of(self._channel.url).lower()}/{path}"
-        note, version = file = file_format.read(data, self._channel.tier, name)
-        if not isinstance(note, SharedMemory):
+        shared, version = file = file_format.read(data, self._channel.tier, name)
+        if not isinstance(shared, SharedMemory):
             return file
-        if note.author is None and version == 0:  # written by hand
-            note = replace(note, author=self._authors.get(path))
-        note = vet(note)
-        for glob in filter(None, (pin.glob for pin in note.anchors)):
+        if shared.author is None and version == 0:  # written by hand
+            shared = replace(shared, author=self._authors.get(path))
+        shared = validate(shared)
+        for glob in filter(None, (pin.glob for pin in shared.anchors)):
             globs.require_valid(glob)
-        return File(note, version)
+        return SharedFile(shared, version)
 
     @cached_property
     def _authors(self) -> dict[str, str]:
         return self._mirror.authors(self._tip) if self._tip else {}
 
-    def _take(self, path: str, file: File | InvalidInput) -> str | None:
+    def _take(self, path: str, file: SharedFile | InvalidInput) -> str | None:
         """The id of the memory, or None if the file was skipped."""
         if isinstance(file, InvalidInput):
             self._skip(path, file)
@@ -145,19 +145,19 @@ class _Receipt:
         self._channels.unskip(self._channel, path)
         return file.content.id
 
-    def _take_file(self, path: str, file: File) -> None:
+    def _take_file(self, path: str, file: SharedFile) -> None:
         copy = self._channels.copy(self._channel, file.content.id)
         if copy and copy.path and copy.path != path:
             former = self._entries.get(copy.path)
             if former is None or former.blob is not None:
                 raise IdTaken(f"it has the same id as {copy.path}")
-        if copy and not self._extends and isinstance(file.content, SharedMemory):
+        if copy and not self._is_fast_forward and isinstance(file.content, SharedMemory):
             # The ref was wound back. On the team branch that is its maintainers' decision.
             is_older = file.version < copy.version and self._channel.tier != "team"
             if is_older or (copy.gone and file.version <= copy.version):
                 self._channels.put_copy(self._channel, replace(copy, path=path, resend=True))
                 return
-        self._arrivals.take(path, file, copy)
+        self._applier.apply(path, file, copy)
 
     def _skip(self, path: str, problem: InvalidInput, blocked_by: str | None = None) -> None:
         reason = wording.printable(wording.shorten(str(problem), 300))
@@ -171,8 +171,8 @@ class _Receipt:
             return  # it was renamed
         if self._channel.tier != "team":
             self._channels.put_copy(self._channel, replace(copy, path=None, resend=True))
-        elif self._extends:
-            self._arrivals.withdraw(copy)
+        elif self._is_fast_forward:
+            self._applier.withdraw(copy)
         else:
             self._channels.put_copy(self._channel, replace(copy, path=None))
 

@@ -18,12 +18,12 @@ _WAIT_SECONDS = 180
 _ERASE_WAIT_SECONDS = 10
 
 
-class Busy(Refused):
+class SyncBusy(Refused):
     """Another process is syncing."""
 
 
 @contextmanager
-def turn(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
+def sync_lock(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
     """The operating system releases the lock of a process that dies."""
     folder = session.profile.folder / _FOLDER
     folders.make_private(folder)
@@ -31,7 +31,7 @@ def turn(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
         try:
             held.enter_context(file_lock(folder / "sync.lock", seconds))
         except StoreBusy:
-            raise Busy("another process is still syncing; try again in a moment") from None
+            raise SyncBusy("another process is still syncing; try again in a moment") from None
         yield
 
 
@@ -46,10 +46,10 @@ def erase_unsent(session: Session, memory_id: str) -> bool:
     """Drop a forgotten memory from commits that no remote took. False if a sync is in the way."""
     try:
         for channel in Channels(session.store).unconfirmed_pushes_with(memory_id):
-            with turn(session, _ERASE_WAIT_SECONDS):
+            with sync_lock(session, _ERASE_WAIT_SECONDS):
                 mirror = mirror_of(session, channel)
                 if mirror.folder.exists():
                     mirror.drop_unreachable()
-    except (Busy, GitError):
+    except (SyncBusy, GitError):
         return False
     return True

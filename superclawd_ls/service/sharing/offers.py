@@ -11,16 +11,15 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.memory import STATES, Memory, Tier
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.repository import Workspace
-from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.scope import Scope, Workspace
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.approval import verdict_on
-from superclawd_ls.service.sharing.exclusions import LeftOut
-from superclawd_ls.service.sharing.mirrors import mirror_of, turn
-from superclawd_ls.service.sharing.routes import OWNER, REFS, is_on
+from superclawd_ls.service.sharing.mirrors import mirror_of, sync_lock
+from superclawd_ls.service.sharing.outbox import Exclusions
+from superclawd_ls.service.sharing.routes import PRIVATE_HOME, REFS, is_on
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.system import git
@@ -70,7 +69,7 @@ def offer_repository(
             names = ", ".join(sorted(remotes)) or "none"
             raise InvalidInput(f"there is no remote named {remote}; this repository has {names}")
     channel = Channel(tier="repo", home=home, url=url, ref=REFS["repo"], receive_only=receive_only)
-    _check(session, channel, may_prompt)
+    _check_remote(session, channel, may_prompt)
     records = [] if receive_only else _members(session, channel)
     return ShareOffer(_preview(session, [channel], records), [channel])
 
@@ -81,10 +80,10 @@ def offer_private(
     if not session.settings.private_memory:
         raise Refused("private memory is switched off (the setting private_memory)")
     url = addresses.resolve(remote, folder)
-    channel = Channel(tier="private", home=OWNER, url=url, ref=REFS["private"])
+    channel = Channel(tier="private", home=PRIVATE_HOME, url=url, ref=REFS["private"])
     if _is_own_remote(session, remote, url):
         raise Refused("that is this repository's remote; private memories need one of their own")
-    _check(session, channel, may_prompt)
+    _check_remote(session, channel, may_prompt)
     return ShareOffer(_preview(session, [channel], _members(session, channel)), [channel])
 
 
@@ -107,9 +106,9 @@ def offer_workspace(
     if current and current.id != home:
         raise Refused(f"this repository is in the workspace {current.name}; leave that first")
     agents = Channel(tier="agent", home=home, url=url, ref=REFS["agent"], receive_only=receive_only)
-    branch = _check(session, agents, may_prompt) or "refs/heads/main"
+    branch = _check_remote(session, agents, may_prompt) or "refs/heads/main"
     channels = [replace(agents, tier="team", ref=branch), agents]
-    records = [] if receive_only else _unattached(session)
+    records = [] if receive_only else _without_workspace(session)
     workspace = Workspace(home, addresses.name_of(url))
     return ShareOffer(_preview(session, channels, records), channels, workspace)
 
@@ -120,11 +119,11 @@ def accept(session: Session, offer: ShareOffer) -> Session:
     if workspace := offer.workspace:
         with session.runtime.registry.write():
             session.runtime.registry.set_workspace(session.repository.id, workspace)
-    with turn(session), session.store.write():
+    with sync_lock(session), session.store.write():
         for channel in offer.channels:
             _switch_on(session, channel)
         if workspace and not offer.channels[0].receive_only:
-            for record in _unattached(session):
+            for record in _without_workspace(session):
                 session.store.memories.put(replace(record, workspace=workspace.id))
     if workspace is None:
         return session
@@ -136,12 +135,12 @@ def stop_sharing(session: Session, *, private: bool = False) -> Stopped:
     require_person(session.actor, "stop sharing")
     channels = Channels(session.store)
     tier: Tier = "private" if private else "repo"
-    channel = channels.find(tier, OWNER if private else session.repository.id)
+    channel = channels.find(tier, PRIVATE_HOME if private else session.repository.id)
     if channel is None or not channel.enabled:
         raise Refused(f"{tier} memories are not being shared here")
     with session.store.write():
         channels.update(channel, enabled=False)
-        channels.announce()
+        channels.notify_servers()
     return Stopped(addresses.shown(channel.url))
 
 
@@ -161,7 +160,7 @@ def leave_workspace(session: Session) -> Stopped:
                     store.memories.put(replace(record, workspace=None))
                     kept += 1
             channels.update(channel, enabled=registry.has_members(workspace.id))
-        channels.announce()
+        channels.notify_servers()
     return Stopped(remote, kept)
 
 
@@ -193,7 +192,7 @@ def _usual_remote(remotes: dict[str, str]) -> str:
     raise InvalidInput("this repository has no git remote; add one, or pass --remote URL")
 
 
-def _check(session: Session, channel: Channel, may_prompt: bool) -> str | None:
+def _check_remote(session: Session, channel: Channel, may_prompt: bool) -> str | None:
     """That the remote can be read, and keeps private and shared apart. Gives its default branch."""
     require_person(session.actor, "share memories")
     for other in Channels(session.store).enabled():
@@ -210,7 +209,7 @@ def _members(session: Session, channel: Channel) -> list[Record]:
     return session.store.memories.by_keys(Channels(session.store).members(channel))
 
 
-def _unattached(session: Session) -> list[Record]:
+def _without_workspace(session: Session) -> list[Record]:
     """The team and agent memories that this repository has as its own workspace."""
     repo = session.repository.id
     scope = Scope(repo=repo, tiers=_WORKSPACE_TIERS, states=STATES, every_agent=True)
@@ -219,7 +218,7 @@ def _unattached(session: Session) -> list[Record]:
 
 def _preview(session: Session, channels: list[Channel], records: list[Record]) -> Preview:
     notice_tracking(session)
-    reasons = list(map(LeftOut(session.store).reason, records))
+    reasons = list(map(Exclusions(session.store).reason, records))
     known = Channels(session.store).find(channels[0].tier, channels[0].home)
     candidates = [record for record, reason in zip(records, reasons, strict=True) if not reason]
     verdicts = [

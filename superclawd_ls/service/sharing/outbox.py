@@ -1,23 +1,26 @@
 """Working out what a channel has yet to be sent. It reads the store and no memory file."""
 
-from typing import NamedTuple
+import re
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.sharing import Channel, Copy
+from superclawd_ls.model.sharing import Channel, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.approval import is_waiting, verdict_on
-from superclawd_ls.service.sharing.exclusions import LeftOut
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.service.sharing.translator import Translator
-from superclawd_ls.sharing.shared_memory import Content, SharedMemory, Tombstone, base_of
+from superclawd_ls.sharing.shared_memory import SharedContent, SharedMemory, Tombstone, base_of
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.profile import Store
+from superclawd_ls.store.reviews import Conflicts
+from superclawd_ls.store.rules import Rules
 
 
 class OutgoingChange(NamedTuple):
-    content: Content
-    copy: Copy | None  # what it replaces
+    content: SharedContent
+    copy: RemoteCopy | None  # what it replaces
     record: Record | None
 
 
@@ -39,23 +42,25 @@ def outbox(session: Session, channel: Channel) -> Outbox:
         box = Outbox(store.memories.latest_change())
         if channel.receive_only or not (ids := channels.touched(channel)):
             return box
-        translator, left_out = Translator(session, channel), LeftOut(store)
+        translator, exclusions = Translator(session, channel), Exclusions(store)
         for memory_id in ids:
             record, copy = store.memories.by_id(memory_id), channels.copy(channel, memory_id)
             if record and carries(channel, record):
-                if not left_out.reason(record):  # even if an earlier form of it was sent
-                    _add_change(session, box, translator.note(record, base_of(copy)), copy, record)
+                if not exclusions.reason(record):  # even if an earlier form of it was sent
+                    _add_change(
+                        session, box, translator.to_shared(record, base_of(copy)), copy, record
+                    )
             elif copy and (copy.resend or not copy.gone):
                 _add_departure(session, box, channel, copy, record)
     return box
 
 
 def _add_change(
-    session: Session, box: Outbox, note: SharedMemory, copy: Copy | None, record: Record
+    session: Session, box: Outbox, shared: SharedMemory, copy: RemoteCopy | None, record: Record
 ) -> None:
-    change = OutgoingChange(note, copy, record)
+    change = OutgoingChange(shared, copy, record)
     is_shared = copy is not None and not copy.gone
-    if copy and note == base_of(copy):
+    if copy and shared == base_of(copy):
         if copy.resend:
             box.ready.append(change)
         return
@@ -67,7 +72,7 @@ def _add_change(
 
 
 def _add_departure(
-    session: Session, box: Outbox, channel: Channel, copy: Copy, record: Record | None
+    session: Session, box: Outbox, channel: Channel, copy: RemoteCopy, record: Record | None
 ) -> None:
     """A memory was forgotten, or moved to another tier."""
     onward = record and record.tier != "private" and sending_channel(session, record)
@@ -78,3 +83,27 @@ def _add_departure(
     else:
         tombstone = Tombstone(id=copy.id, tier=channel.tier, state="forgotten")
         box.ready.append(OutgoingChange(tombstone, copy, None))
+
+
+ExclusionReason = Literal["tracked file", "untracked code"]
+
+# Fenced, indented or in HTML. A deeply indented paragraph matches too, which is the safe mistake.
+_CODE_BLOCK = re.compile(r"```|~~~|\n\n(?: {4}|\t)|<pre\b")
+
+
+class Exclusions:
+    """Every clone has a tracked file already, and no code may leave one that is not tracked."""
+
+    def __init__(self, store: Store) -> None:
+        self._conflicts = Conflicts(store)
+        self._tracked = Rules(store).from_tracked_files()
+        self._untracked = Rules(store).from_untracked_files()
+
+    def reason(self, record: Record) -> ExclusionReason | None:
+        if record.key in self._tracked:
+            return "tracked file"
+        if record.key in self._untracked:
+            texts = [record.text, *(loser.text for loser in self._conflicts.of(record.key))]
+            if any(map(_CODE_BLOCK.search, texts)):
+                return "untracked code"
+        return None

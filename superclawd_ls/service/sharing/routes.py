@@ -13,20 +13,20 @@ REFS: dict[Tier, str] = {
     "agent": "refs/superclawd/agents",
     "private": "refs/superclawd/private",
 }
-OWNER = ""  # the home of the private tier
+PRIVATE_HOME = ""  # the home of the private tier
 
 
 def channels_here(session: Session) -> list[Channel]:
     workspace = session.repository.workspace
     homes = {session.repository.id, workspace and workspace.id}
     if session.settings.private_memory:
-        homes.add(OWNER)
+        homes.add(PRIVATE_HOME)
     return [channel for channel in Channels(session.store).enabled() if channel.home in homes]
 
 
 def home_of(record: Record) -> str | None:
     if record.tier == "private":
-        return OWNER
+        return PRIVATE_HOME
     return record.repo if record.tier == "repo" else record.workspace
 
 
@@ -46,7 +46,7 @@ def is_on(session: Session, channel: Channel, memory_id: str) -> bool:
     return copy is not None and not copy.gone
 
 
-def agreed_note(session: Session, record: Record) -> SharedMemory | None:
+def last_synced(session: Session, record: Record) -> SharedMemory | None:
     """The memory as its channel has it."""
     channels = Channels(session.store)
     channel = channels.find(record.tier, home_of(record))

@@ -13,7 +13,7 @@ from superclawd_ls.service.sharing.outbox import Outbox, outbox
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.verdicts import Conflicts
+from superclawd_ls.store.reviews import Conflicts
 
 
 class SkippedFile(Struct, frozen=True):

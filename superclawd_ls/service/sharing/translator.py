@@ -13,12 +13,12 @@ from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.approval import verdict_on
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
-from superclawd_ls.sharing.shared_memory import MAX_MARKS, SharedMemory, SharedRepository
-from superclawd_ls.store.verdicts import Conflicts, Verdicts
+from superclawd_ls.sharing.shared_memory import MAX_FINGERPRINTS, SharedMemory, SharedRepository
+from superclawd_ls.store.reviews import Conflicts, Verdicts
 
 _VERBATIM = ("text", "title", "kind", "agent", "tags", "origin", "author", "source", "locked")
 _STANDING = ("state", "retired_reason", "superseded_by")
-_BY_ID = "id:"  # marks a folder with no history
+_BY_ID = "id:"  # fingerprints a folder with no history
 
 
 class Translator:
@@ -28,7 +28,7 @@ class Translator:
         self._repositories: dict[SharedRepository, str] = {}
         self._sources: dict[str, SharedRepository] = {}
 
-    def note(self, record: Record, base: SharedMemory | None) -> SharedMemory:
+    def to_shared(self, record: Record, base: SharedMemory | None) -> SharedMemory:
         """Equal to `base` unless there is something to send."""
         return SharedMemory(
             id=record.id,
@@ -41,21 +41,21 @@ class Translator:
             **self._standing(record, base),
         )
 
-    def new_record(self, note: SharedMemory) -> Record:
+    def new_record(self, shared: SharedMemory) -> Record:
         now = time.time()
         return Record(
-            id=note.id,
-            tier=note.tier,
-            repo=self._repository(note.repository),
-            workspace=self._channel.home if note.tier in ("team", "agent") else None,
-            created_at=note.created.timestamp() if note.created else now,
+            id=shared.id,
+            tier=shared.tier,
+            repo=self._repository(shared.repository),
+            workspace=self._channel.home if shared.tier in ("team", "agent") else None,
+            created_at=shared.created.timestamp() if shared.created else now,
             clock_at=now,
-            pins=note.anchors,
-            **_fields(note, _VERBATIM + _STANDING),
+            pins=shared.anchors,
+            **_fields(shared, _VERBATIM + _STANDING),
         )
 
     def updated(self, record: Record, ours: SharedMemory, merged: SharedMemory) -> Record:
-        """The record with the merge applied, keeping what its own note, `ours`, left out."""
+        """The record with the merge applied, keeping what its own shared, `ours`, left out."""
         whole_pins = {pin.shareable(): pin for pin in record.pins}
         fields = _fields(merged, _VERBATIM)
         if merged.anchors != ours.anchors:
@@ -92,9 +92,9 @@ class Translator:
         if record.repo not in self._sources:
             known = self._session.runtime.registry.repository(record.repo)
             name = wording.printable(" ".join(known.name.split())) if known else ""
-            marks = known.marks[:MAX_MARKS] if known else ()
+            fingerprints = known.fingerprints[:MAX_FINGERPRINTS] if known else ()
             self._sources[record.repo] = SharedRepository(
-                name or "unnamed", marks or (_BY_ID + record.repo,)
+                name or "unnamed", fingerprints or (_BY_ID + record.repo,)
             )
         return self._sources[record.repo]
 
@@ -106,15 +106,15 @@ class Translator:
         return self._repositories[source] if source else None
 
     def _recognise(self, source: SharedRepository) -> str:
-        registry, mark = self._session.runtime.registry, source.marks[0]
-        if known := next(filter(None, map(registry.marked, source.marks)), None):
+        registry, fingerprint = self._session.runtime.registry, source.fingerprints[0]
+        if known := next(filter(None, map(registry.id_by_fingerprint, source.fingerprints)), None):
             return known
-        if mark.startswith(_BY_ID) and registry.repository(mark.removeprefix(_BY_ID)):
-            return mark.removeprefix(_BY_ID)
-        # One mark only: a file must not be able to declare two repositories the same.
-        new_id = hashlib.sha256(mark.encode()).hexdigest()[:12]
+        if fingerprint.startswith(_BY_ID) and registry.repository(fingerprint.removeprefix(_BY_ID)):
+            return fingerprint.removeprefix(_BY_ID)
+        # One fingerprint only: a file must not be able to declare two repositories the same.
+        new_id = hashlib.sha256(fingerprint.encode()).hexdigest()[:12]
         with registry.write():
-            registry.add(new_id, source.name, [mark])
+            registry.add(new_id, source.name, [fingerprint])
         return new_id
 
 

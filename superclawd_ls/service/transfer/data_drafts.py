@@ -51,7 +51,7 @@ def _superlocalmemory(
             is_about_here = project_name == session.repository.name  # even if it has moved
             project = projects[project_path] or (session if is_about_here else None)
             entry = replace(entry, tier=entry.tier or ("repo" if project else "private"))
-            made = draft(project or session, entry, tier, now, tied=bool(project))
+            made = draft(project or session, entry, tier, now, repo_bound=bool(project))
             yield named, _with_stable_id(session, made, now)
         except (InvalidInput, Refused) as error:
             yield profile, str(error)
@@ -75,4 +75,4 @@ def _with_stable_id(session: Session, made: Draft, now: float) -> Draft:
     record = made.record
     seed = ascii((session.runtime.home, record.author, record.repo, digest(record.text)))
     same_id = replace(record, id=hashlib.sha256(seed.encode()).hexdigest()[:12])
-    return made._replace(record=same_id).arriving(now)
+    return made._replace(record=same_id).with_clock_at(now)

@@ -18,7 +18,7 @@ from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
 from superclawd_ls.service.transfer.rule_origins import restore_origins
-from superclawd_ls.store.verdicts import Verdicts
+from superclawd_ls.store.reviews import Verdicts
 
 T = TypeVar("T")
 
@@ -64,9 +64,9 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
         successor = record.superseded_by and _free_id(session, record, record.superseded_by)
         record = replace(record, id=free_id, superseded_by=successor)
         record = put(session.store, record, draft.history)
-        restore_origins(session, record, draft.carried.rule_files)
-        if draft.carried.held:
-            Verdicts(session.store).put(record.key, draft.carried.held)
+        restore_origins(session, record, draft.extras.rule_files)
+        if draft.extras.held:
+            Verdicts(session.store).put(record.key, draft.extras.held)
     source.add(record, draft.secrets)
     return None
 

@@ -7,11 +7,11 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from superclawd_ls.model import decay
-from superclawd_ls.model.actor import Actor, route
-from superclawd_ls.model.entry import Carried, ImportEntry
+from superclawd_ls.model.actor import Actor, choose_tier
+from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
-from superclawd_ls.model.pins import Pin, Target, redacted
+from superclawd_ls.model.pins import Pin, Target, redact_pin
 from superclawd_ls.model.record import HistoryEvent, Record, new_id
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import clean, is_valid_id
@@ -22,58 +22,63 @@ from superclawd_ls.service.core.session import Session
 
 T = TypeVar("T")
 
-_NOTHING_CARRIED = Carried()
+_NO_EXTRAS = ExportExtras()
 
 
 class Draft(NamedTuple):
     record: Record
     history: tuple[HistoryEvent, ...]
     secrets: int
-    carried: Carried
+    extras: ExportExtras
 
-    def arriving(self, now: float) -> "Draft":
+    def with_clock_at(self, now: float) -> "Draft":
         """Another tool's memory starts its decay clock here, however old it is."""
         return self._replace(record=replace(self.record, clock_at=now))
 
 
 def draft(
-    session: Session, entry: ImportEntry, tier: Tier | None, now: float, *, tied: bool | None = None
+    session: Session,
+    entry: ImportEntry,
+    tier: Tier | None,
+    now: float,
+    *,
+    repo_bound: bool | None = None,
 ) -> Draft:
-    """`tied` says whether a private memory stays with the repository; by default its anchors do."""
-    carried = _without_secrets(entry.stored) if entry.stored else _NOTHING_CARRIED
+    """Return the entry as a record that is ready to store."""
+    extras = _without_secrets(entry.stored) if entry.stored else _NO_EXTRAS
     importer = Actor("human", entry.agent or session.actor.agent)
     private_memory = session.settings.private_memory
-    pins, secrets_in_code = carried.pins, 0
+    pins, secrets_in_code = extras.pins, 0
     if entry.anchors and not pins:
         pins, secrets_in_code = _pins(session, entry.anchors)
     record = Record(
         id=entry.id if entry.id and is_valid_id(entry.id) else new_id(),
         text=entry.text,
-        title=None if carried.derived_title else entry.title,
+        title=None if extras.derived_title else entry.title,
         kind=entry.kind,
-        tier=route(entry.kind, tier or entry.tier, importer, private_memory=private_memory),
+        tier=choose_tier(entry.kind, tier or entry.tier, importer, private_memory=private_memory),
         agent=importer.agent,
         tags=entry.tags,
         origin=entry.origin,
         author=entry.author or (None if entry.stored else session.author),
         source=entry.source,
         locked=entry.locked,
-        state="active" if carried.decayed else entry.state,
-        retired_reason=None if carried.decayed else entry.retired_reason,
+        state="active" if extras.decayed else entry.state,
+        retired_reason=None if extras.decayed else entry.retired_reason,
         superseded_by=entry.superseded_by,
         created_at=now if entry.created_at is None else entry.created_at,
-        clock_at=_clock(entry, now) if carried.clock_at is None else carried.clock_at,
+        clock_at=_clock(entry, now) if extras.clock_at is None else extras.clock_at,
         last_used_at=entry.last_used_at,
-        uses=carried.uses,
+        uses=extras.uses,
         revision=entry.revision,
         pins=pins,
     )
     repository = session.repository
-    if carried.repository:
-        repository = adopt(session.runtime.registry, carried.repository)
-    tied = carried.tied if tied is None else tied
-    record = assign_owner(record, repository, tied=bool(tied or carried.repository))
-    if record.tier == "private" and tied is False and all(pin.glob for pin in pins):
+    if extras.repository:
+        repository = adopt(session.runtime.registry, extras.repository)
+    repo_bound = extras.repo_bound if repo_bound is None else repo_bound
+    record = assign_owner(record, repository, repo_bound=bool(repo_bound or extras.repository))
+    if record.tier == "private" and repo_bound is False and all(pin.glob for pin in pins):
         record = replace(record, repo=None)
     record, secrets = clean(record)
     created = HistoryEvent(
@@ -84,8 +89,8 @@ def draft(
         text=record.text,
         detail="imported",
     )
-    history = carried.history or (created,)
-    return Draft(record, history, secrets + secrets_in_code, carried)
+    history = extras.history or (created,)
+    return Draft(record, history, secrets + secrets_in_code, extras)
 
 
 def _clock(entry: ImportEntry, now: float) -> float:
@@ -110,9 +115,9 @@ def _pins(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...],
     return tuple(pins), secrets
 
 
-def _without_secrets(carried: Carried) -> Carried:
+def _without_secrets(extras: ExportExtras) -> ExportExtras:
     """Old texts and anchored code can hold secrets too. A pin's hashes must stay as they are."""
-    return replace(_redacted(replace(carried, pins=())), pins=tuple(map(redacted, carried.pins)))
+    return replace(_redacted(replace(extras, pins=())), pins=tuple(map(redact_pin, extras.pins)))
 
 
 def _redacted(value: T) -> T:

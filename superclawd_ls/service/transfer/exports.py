@@ -8,14 +8,14 @@ from typing import Any
 from msgspec.structs import asdict
 
 from superclawd_ls.model import decay
-from superclawd_ls.model.entry import Carried
+from superclawd_ls.model.entry import ExportExtras
 from superclawd_ls.model.memory import STATES, TIERS, Memory, Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.rule_origins import origins_of
-from superclawd_ls.store.verdicts import Verdicts
+from superclawd_ls.store.reviews import Verdicts
 
 _PAGE = 500
 
@@ -23,7 +23,7 @@ _PAGE = 500
 def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any]]:
     """Each memory in every state, oldest first: its public fields, and `stored`."""
     for record, memory in _presented(session, session.review_scope(tier, states=STATES)):
-        yield asdict(memory) | {"stored": _carried(session, record)}
+        yield asdict(memory) | {"stored": _extras(session, record)}
 
 
 def active_by_tier(session: Session, tier: Tier | None = None) -> Iterator[Memory]:
@@ -37,15 +37,15 @@ def _presented(session: Session, scope: Scope) -> Iterator[tuple[Record, Memory]
         yield from zip(page, present(session, page), strict=True)
 
 
-def _carried(session: Session, record: Record) -> Carried:
+def _extras(session: Session, record: Record) -> ExportExtras:
     names_repository = session.whole_profile and record.repo is not None
     verdict = Verdicts(session.store).of(record.key)
-    return Carried(
+    return ExportExtras(
         clock_at=record.clock_at,
         uses=record.uses,
         derived_title=record.title is None,
         decayed=decay.has_decayed(record, time.time()),
-        tied=record.repo is not None if record.tier == "private" else None,
+        repo_bound=record.repo is not None if record.tier == "private" else None,
         held=None if verdict == "approved" else verdict,
         pins=record.pins,
         history=tuple(session.store.history.of(record.key)),

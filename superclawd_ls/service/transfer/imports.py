@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from superclawd_ls.importers import rule_files, sources, superlocalmemory
 from superclawd_ls.importers.includes import UnreadableFile, open_files, real_name
 from superclawd_ls.importers.sources import DataFile, Readable
-from superclawd_ls.model.actor import Actor, require_person, route
+from superclawd_ls.model.actor import Actor, choose_tier, require_person
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.progress import Advance
@@ -117,7 +117,9 @@ def _personal_among(session: Session, files: Sequence[RuleFile]) -> set[RuleFile
 def _with_destination(session: Session, file: RuleFile, tier: Tier | None) -> RuleFile:
     agent = session.actor.agent or file.agent
     if tier:
-        route("fact", tier, Actor("human", agent), private_memory=session.settings.private_memory)
+        choose_tier(
+            "fact", tier, Actor("human", agent), private_memory=session.settings.private_memory
+        )
     return replace(file, tier=tier, agent=agent)
 
 

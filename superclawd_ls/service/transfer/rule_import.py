@@ -157,13 +157,15 @@ class _RuleImport:
         anchored_before = {rule.digest for rule in Rules(self._session.store).of_file(followed)}
         file, now = opened.file, self._tally.now
         everywhere = _applies_everywhere(file)
-        tied = not everywhere and (file.is_inside or file.format != "markdown")
+        repo_bound = not everywhere and (file.is_inside or file.format != "markdown")
         source = self._source(file.name)
         usable = opened._replace(globs=tuple(filter(self._is_usable, opened.globs)))
         for entry, own_words, line in read_lessons(usable, self._root):
             entry = replace(entry, agent=entry.agent or file.agent)
             try:
-                made = draft(self._session, entry, file.tier, now, tied=tied).arriving(now)
+                made = draft(
+                    self._session, entry, file.tier, now, repo_bound=repo_bound
+                ).with_clock_at(now)
             except InvalidInput as error:
                 source.skip(str(error))
                 continue

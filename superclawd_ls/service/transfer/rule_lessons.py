@@ -18,7 +18,7 @@ from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
-from superclawd_ls.service.sharing.approval import hold
+from superclawd_ls.service.sharing.approval import hold_for_approval
 from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
@@ -231,7 +231,7 @@ class Reconciler:
     def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
         record = put(self._store, record, steps)
         if record.origin == "assistant":  # an assistant edits its notes without review
-            hold(self._session, record, action)
+            hold_for_approval(self._session, record, action)
         return record
 
     def _put_rule(self, rule: Rule, instead_of: Rule | None = None) -> None:

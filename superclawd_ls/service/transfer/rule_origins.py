@@ -23,7 +23,7 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
         return ()
     return tuple(
         RuleOrigin(
-            marks=repository.marks,
+            fingerprints=repository.fingerprints,
             name=file.name,
             given=file.given,
             tracked=file.tracked,
@@ -35,9 +35,9 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
 
 def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:
     """Link an imported memory to its rule files, if it is back in the same repository."""
-    rules, marked = Rules(session.store), session.runtime.registry.marked
+    rules, id_by_fingerprint = Rules(session.store), session.runtime.registry.id_by_fingerprint
     for origin in origins:
-        if record.repo is None or record.repo not in map(marked, origin.marks):
+        if record.repo is None or record.repo not in map(id_by_fingerprint, origin.fingerprints):
             continue
         known = (file for file in rules.files([record.repo]) if file.name == origin.name)
         file = next(known, None) or rules.put_file(
