@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from superclawd_ls.model.memory import Kind, Origin, State, Tier
+from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.record import HistoryEvent
+from superclawd_ls.model.record import HistoryEvent, PortableFields
 from superclawd_ls.model.rules import RuleOrigin
 from superclawd_ls.model.scope import Repository
 
@@ -27,23 +27,11 @@ class ExportExtras(Struct, frozen=True, kw_only=True, omit_defaults=True):
     repository: Repository | None = None
 
 
-class ImportEntry(Struct, frozen=True, kw_only=True):
-    """Times are seconds since the epoch."""
+class ImportEntry(PortableFields, frozen=True, kw_only=True):
+    """A memory to import. Only the text is required. Times are seconds since the epoch."""
 
-    text: str
     id: str | None = None
-    title: str | None = None
-    kind: Kind = "fact"
     tier: Tier | None = None
-    agent: str | None = None
-    tags: tuple[str, ...] = ()
-    origin: Origin = "human"
-    author: str | None = None
-    source: str | None = None
-    locked: bool = False
-    state: State = "active"
-    retired_reason: str | None = None
-    superseded_by: str | None = None
     revision: int = 1
     created_at: float | None = None
     last_used_at: float | None = None

@@ -3,7 +3,8 @@
 import hashlib
 import os
 import unicodedata
-from typing import Literal
+from collections.abc import Iterable
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -14,24 +15,51 @@ _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 12
 
 
-class Record(Struct, frozen=True, kw_only=True):
-    key: int = 0  # this store's row number; 0 until saved
-    id: str
+class PortableFields(Struct, frozen=True, kw_only=True):
+    """The fields that a memory takes with it, into an export and to everyone it is shared with.
+
+    A field that is added here is stored, redacted, exported, imported, synced and merged. It also
+    needs a column, a line in `Memory`, and a reader in importers/jsonl.py.
+    """
+
     text: str
     title: str | None = None  # None when it is derived from the text
     kind: Kind = "fact"
-    tier: Tier = "repo"
-    repo: str | None = None  # repository id; None for a private memory that applies everywhere
-    workspace: str | None = None  # workspace id, for team and agent memories of a joined workspace
     agent: str | None = None
     tags: tuple[str, ...] = ()
     origin: Origin = "human"
     author: str | None = None
     source: str | None = None
     locked: bool = False
-    state: State = "active"  # decay is worked out from the clock, never written here
+    state: State = "active"  # decay is computed from the clock, never written here
     retired_reason: str | None = None
     superseded_by: str | None = None
+
+
+PORTABLE_FIELDS = PortableFields.__struct_fields__
+# The fields of each of these two groups only make sense together, so they are merged as one.
+TEXT_FIELDS = ("text", "origin", "author")
+STATE_FIELDS = ("state", "retired_reason", "superseded_by")
+# A change to one of these is an edit in the memory's history, although its text is the same.
+DETAIL_FIELDS = tuple(
+    name
+    for name in PORTABLE_FIELDS
+    if name not in (*TEXT_FIELDS, *STATE_FIELDS, "agent", "source", "locked")
+)
+
+
+def field_values(holder: Struct, names: Iterable[str] = PORTABLE_FIELDS) -> dict[str, Any]:
+    return {name: getattr(holder, name) for name in names}
+
+
+class Record(PortableFields, frozen=True, kw_only=True):
+    """A memory's row. The fields below stay on this machine, or are converted when they travel."""
+
+    key: int = 0  # this store's row number; 0 until saved
+    id: str
+    tier: Tier = "repo"
+    repo: str | None = None  # repository id; None for a private memory that applies everywhere
+    workspace: str | None = None  # workspace id, for team and agent memories of a joined workspace
     created_at: float
     clock_at: float  # when the decay clock last started
     last_used_at: float | None = None

@@ -2,14 +2,25 @@
 
 import re
 from collections.abc import Iterable
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import PortableFields, field_values
 from superclawd_ls.model.redaction import redact
 
+T = TypeVar("T", bound=PortableFields)
+
+# Every other string is cleaned as one line of free text, so a new field is redacted by default.
+_NOT_LINES = ("text", "kind", "origin", "state", "superseded_by")
+_LINE_LIMITS = {  # what messages call the field, and its greatest length
+    "title": ("title", limits.TITLE_CHARS),
+    "agent": ("agent's name", limits.LABEL_CHARS),
+    "author": ("author", limits.TITLE_CHARS),
+    "retired_reason": ("reason", limits.SOURCE_CHARS),
+}
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -23,20 +34,15 @@ def require_storable(name: str, value: str) -> None:
         raise InvalidInput(f"the {name} holds a NUL or bytes that are not valid UTF-8")
 
 
-def clean(record: Record) -> tuple[Record, int]:
-    """The record fit for storing, and how many secrets were taken out. Every write uses this."""
+def clean(memory: T) -> tuple[T, int]:
+    """Return the memory checked and redacted, with its number of secrets. Every write uses this."""
     cleaner = _Cleaner()
-    cleaned = replace(
-        record,
-        text=cleaner.text(record.text),
-        title=cleaner.line("title", record.title, limits.TITLE_CHARS),
-        agent=cleaner.line("agent's name", record.agent, limits.LABEL_CHARS),
-        author=cleaner.line("author", record.author, limits.TITLE_CHARS),
-        source=cleaner.line("source", record.source, limits.SOURCE_CHARS),
-        retired_reason=cleaner.line("reason", record.retired_reason, limits.SOURCE_CHARS),
-        tags=cleaner.tags(record.tags),
-    )
-    return cleaned, cleaner.secrets
+    cleaned: dict[str, Any] = {"text": cleaner.text(memory.text)}
+    for name, value in field_values(memory).items():
+        if isinstance(value, str) and name not in _NOT_LINES:
+            label, limit = _LINE_LIMITS.get(name, (name, limits.SOURCE_CHARS))
+            cleaned[name] = cleaner.line(label, value, limit)
+    return replace(memory, **cleaned, tags=cleaner.tags(memory.tags)), cleaner.secrets
 
 
 class _Cleaner:
@@ -57,9 +63,7 @@ class _Cleaner:
             )
         return text
 
-    def line(self, name: str, value: str | None, limit: int) -> str | None:
-        if value is None:
-            return None
+    def line(self, name: str, value: str, limit: int) -> str | None:
         require_storable(name, value)
         value = " ".join(value.split())
         if len(value) <= limit:

@@ -21,6 +21,7 @@ FILE_BYTES = 1024 * 1024
 TOO_LARGE = f"it is larger than {FILE_BYTES // 1024**2} MB"
 LAST_VERSION = 2**53
 
+_LEADING_KEYS = ("id", "tier", "agent", "title", "kind", "tags", "origin", "author", "created")
 _BETWEEN_GLOBS = re.compile(r"\s*,\s*(?![^{]*\})")
 _SHORT_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
 _FAULTY_FIELD = re.compile(r"at `\$\.(\w+)")
@@ -68,7 +69,8 @@ def write(file: SharedFile) -> bytes:
     from superclawd_ls.sharing import plain_yaml  # slow to load, and most syncs need no file
 
     every_field = msgspec.json.decode(msgspec.json.encode(file.content))
-    fields = {name: value for name, value in every_field.items() if value}
+    in_order = dict.fromkeys(_LEADING_KEYS) | every_field
+    fields = {name: value for name, value in in_order.items() if value}
     text = fields.pop("text", None)
     front = plain_yaml.dump({"format": FORMAT, "version": file.version, **fields})
     body = f"\n{text}\n" if text else ""
@@ -84,7 +86,7 @@ def read(data: bytes, tier: Tier, name: str) -> SharedFile:
             raise InvalidInput(f"it has format {found}; upgrade superclawd-ls to read it")
         version = msgspec.convert(fields, _Version, strict=False).version
         derived_id = hashlib.sha256(name.encode()).hexdigest()[:12]
-        fields = {"id": derived_id, "tier": tier, "origin": "human", **_expand_shorthand(fields)}
+        fields = {"id": derived_id, "tier": tier, **_expand_shorthand(fields)}
         content: SharedContent
         if fields.get("state") == "forgotten":
             content = msgspec.convert(fields, Tombstone)

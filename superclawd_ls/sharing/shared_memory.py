@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
-from superclawd_ls.model.memory import Kind, Origin, State, Tier
+from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.record import PortableFields
 from superclawd_ls.model.sharing import LosingText, RemoteCopy
 
 MAX_FINGERPRINTS = 8
@@ -24,25 +25,13 @@ class SharedRepository(Struct, frozen=True):
     fingerprints: _Fingerprints = field(name="marks")
 
 
-class SharedMemory(Struct, frozen=True, kw_only=True):
+class SharedMemory(PortableFields, frozen=True, kw_only=True):
     id: str
     tier: Tier
-    agent: str | None = None
-    title: str | None = None
-    kind: Kind = "fact"
-    tags: tuple[str, ...] = ()
-    origin: Origin
-    author: str | None = None
     created: datetime | None = None
-    source: str | None = None
-    locked: bool = False
-    state: State = "active"
-    retired_reason: str | None = None
-    superseded_by: str | None = None
     repository: SharedRepository | None = None
     anchors: tuple[Pin, ...] = ()
     conflicts: Annotated[tuple[LosingText, ...], Meta(max_length=MAX_LOSING_TEXTS)] = ()
-    text: str
 
 
 class Tombstone(Struct, frozen=True, kw_only=True):

@@ -9,18 +9,23 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from superclawd_ls.model import limits
-from superclawd_ls.model.record import digest
+from superclawd_ls.model.record import (
+    PORTABLE_FIELDS,
+    STATE_FIELDS,
+    TEXT_FIELDS,
+    digest,
+    field_values,
+)
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.sharing.shared_memory import MAX_LOSING_TEXTS, SharedMemory
 
 T = TypeVar("T")
 
-_WORDING = ("text", "origin", "author")
-# The fields of a group make sense only together.
 _GROUPS = (
-    _WORDING,
-    ("state", "retired_reason", "superseded_by"),
-    *((name,) for name in ("agent", "title", "kind", "source", "locked", "repository")),
+    TEXT_FIELDS,
+    STATE_FIELDS,
+    *((name,) for name in PORTABLE_FIELDS if name not in (*TEXT_FIELDS, *STATE_FIELDS, "tags")),
+    ("repository",),
 )
 
 
@@ -31,17 +36,18 @@ def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -
     base = base or SharedMemory(id=ours.id, tier=ours.tier, origin="assistant", text="")
     fields: dict[str, Any] = {}
     for group in _GROUPS:
-        fields |= _values(ours if _values(theirs, group) == _values(base, group) else theirs, group)
+        they_changed_it = field_values(theirs, group) != field_values(base, group)
+        fields |= field_values(theirs if they_changed_it else ours, group)
     losers = _merge_sets(base.conflicts, ours.conflicts, theirs.conflicts)
     if base.text not in (ours.text, theirs.text):
         person_overrules = (ours.origin, theirs.origin) == ("human", "assistant")
         winner, loser = (ours, theirs) if person_overrules else (theirs, ours)
-        fields |= _values(winner, _WORDING)
+        fields |= field_values(winner, TEXT_FIELDS)
         losers += (LosingText(text=loser.text, author=loser.author, origin=loser.origin),)
     elif ours.text != theirs.text:
-        fields |= _values(theirs if ours.text == base.text else ours, _WORDING)
-    standing = digest(fields["text"])
-    losers = tuple(loser for loser in dict.fromkeys(losers) if digest(loser.text) != standing)
+        fields |= field_values(theirs if ours.text == base.text else ours, TEXT_FIELDS)
+    winning = digest(fields["text"])
+    losers = tuple(loser for loser in dict.fromkeys(losers) if digest(loser.text) != winning)
     return replace(
         theirs,
         **fields,
@@ -49,10 +55,6 @@ def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -
         anchors=_merge_sets(base.anchors, ours.anchors, theirs.anchors),
         conflicts=losers[-MAX_LOSING_TEXTS:],
     )
-
-
-def _values(shared: SharedMemory, group: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(shared, name) for name in group}
 
 
 def _merge_sets(base: tuple[T, ...], ours: tuple[T, ...], theirs: tuple[T, ...]) -> tuple[T, ...]:

@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pin, redact_pin
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import PortableFields
 from superclawd_ls.model.sanitizer import clean, is_valid_id, require_storable
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.sharing.shared_memory import SharedMemory
 
-_CLEANED = ("text", "title", "agent", "author", "source", "retired_reason", "tags")
 _LAST_LINE = 2**31
 _YEARS = range(1971, 9999)
 
@@ -21,11 +20,9 @@ def validate(shared: SharedMemory) -> SharedMemory:
     """The note fit for storing, with its secrets redacted."""
     if shared.superseded_by is not None and not is_valid_id(shared.superseded_by):
         raise InvalidInput("its superseded_by is not an id")
-    fields = {name: getattr(shared, name) for name in _CLEANED}
-    cleaned, _ = clean(Record(id=shared.id, created_at=0, clock_at=0, **fields))
-    if shared.tier == "agent" and not cleaned.agent:
+    shared, _ = clean(shared)
+    if shared.tier == "agent" and not shared.agent:
         raise InvalidInput("it needs an `agent`, as it is in the agent tier")
-    shared = replace(shared, **{name: getattr(cleaned, name) for name in _CLEANED})
     return replace(
         shared,
         agent=shared.agent if shared.tier == "agent" else None,
@@ -44,9 +41,7 @@ def _checked_date(moment: datetime) -> datetime:
 
 
 def _clean_losing_text(loser: LosingText) -> LosingText:
-    cleaned, _ = clean(
-        Record(id="", text=loser.text, author=loser.author, created_at=0, clock_at=0)
-    )
+    cleaned, _ = clean(PortableFields(text=loser.text, author=loser.author))
     return replace(loser, text=cleaned.text, author=cleaned.author)
 
 

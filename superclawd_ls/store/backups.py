@@ -22,6 +22,7 @@ from superclawd_ls.store.database import (
     file_lock,
 )
 from superclawd_ls.system import folders
+from superclawd_ls.system.logs import best_effort
 
 _DAYS_KEPT = 3
 _FORMATS_KEPT = 2
@@ -166,7 +167,7 @@ class BackedUpDatabase(Database, ABC):
 
         Whoever deleted the backups as well meant it.
         """
-        with suppress(StoreError):
+        with best_effort("back up a deleted database", StoreError):
             if self.backups.newest_first() and not self.path.exists():
                 with self.backups.lock():
                     if not self.path.exists():

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ import msgspec
 from superclawd_ls.model.conversation import Injection
 from superclawd_ls.model.decay import DAY
 from superclawd_ls.store.database import Database, NeedsRestoring, StoreBusy, as_json, delete
+from superclawd_ls.system.logs import best_effort
 
 FILE_NAME = "conversations.db"
 
@@ -58,7 +59,7 @@ class Conversations(Database):
         try:
             return cls(folder)
         except NeedsRestoring:
-            with suppress(OSError):
+            with best_effort("delete the damaged record of conversations", OSError):
                 delete(folder / FILE_NAME)
         return cls(folder)
 

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import msgspec
 
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.system import folders
+from superclawd_ls.system.logs import best_effort
 
 Bindings = Sequence[Any] | Mapping[str, Any]
 
@@ -21,6 +22,7 @@ _SCHEMAS = Path(__file__).parent / "schema"
 _WAIT_SECONDS = 10.0
 _RETRY_SECONDS = 0.02
 _DAMAGED = "is damaged; run `superclawd doctor` to restore it"
+_LOCKED = "is locked by another process; try again"
 _READ_ONLY = "is read-only; check the permissions of the file and its folder"
 _CAUSES: dict[type[apsw.Error], str] = {
     apsw.FullError: "cannot grow: the disk is full. Free some space and try again",
@@ -57,7 +59,7 @@ def as_json(value: object) -> str:
 
 def explain(path: Path, error: apsw.Error) -> StoreError:
     if isinstance(error, apsw.BusyError):
-        return StoreBusy(f"{path} is locked by another process; try again")
+        return StoreBusy(f"{path} {_LOCKED}")
     if isinstance(error, apsw.CorruptError | apsw.NotADBError):
         return NeedsRestoring(path)
     return StoreError(f"{path} {_CAUSES.get(type(error), f'failed: {error}')}")
@@ -80,24 +82,20 @@ def create_empty(path: Path) -> None:
 
 @contextmanager
 def file_lock(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
-    """A lock between threads and processes. SQLite's works on every system, and costs no import."""
-    with suppress(FileExistsError):
-        create_empty(lock)
-    deadline = time.monotonic() + seconds
+    """Lock out other threads and processes. Raise StoreBusy after waiting for `seconds`."""
+    import filelock  # slow to load, and reading needs no lock
 
-    def waits_on(tries: int) -> bool:  # unlike SQLite's own wait, this heeds Ctrl-C
-        if has_time := time.monotonic() < deadline:
-            time.sleep(_RETRY_SECONDS)
-        return has_time
-
+    held = filelock.FileLock(lock, mode=0o600)
     try:
-        connection = apsw.Connection(str(lock), flags=apsw.SQLITE_OPEN_READWRITE)
-        connection.set_busy_handler(waits_on)
-        connection.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
-    except apsw.Error as error:
-        raise explain(lock, error) from error
-    with closing(connection):
+        held.acquire(seconds, poll_interval=_RETRY_SECONDS)
+    except filelock.Timeout:
+        raise StoreBusy(f"{lock} {_LOCKED}") from None
+    except OSError as error:
+        raise StoreError(f"cannot write to {lock.parent}: {error.strerror}") from error
+    try:
         yield
+    finally:
+        held.release()
 
 
 def file_swap_lock(folder: Path) -> AbstractContextManager[None]:
@@ -198,7 +196,7 @@ class Database:
 
     def scrub(self) -> bool:
         """Drop every deleted byte from the files. False if a lock or the disk is in the way."""
-        try:
+        with best_effort("erase deleted text from a database", StoreError):
             # secure_delete misses copies that page splits left in unused space.
             self.rows("VACUUM")
             # SQLite does not apply its busy timeout while another checkpoint is running.
@@ -207,16 +205,16 @@ class Database:
                 if time.monotonic() > deadline:
                     return False
                 time.sleep(_RETRY_SECONDS)
-        except StoreError:
-            return False
-        return True
+            return True
+        return False
 
     def empty_log(self, *, quiet_seconds: float = 0) -> None:
         """Move the write-ahead log into the file, unless it is in use or was written just now.
 
         SQLite drops a damaged log in silence, and by itself would leave days of lessons in it.
         """
-        with suppress(OSError, StoreError):
+        failures = best_effort("empty the write-ahead log", OSError, StoreError)
+        with failures, suppress(FileNotFoundError):
             log = companions(self.path)[0].stat()
             is_due = log.st_size and abs(time.time() - log.st_mtime) >= quiet_seconds
             if is_due and not self.was_replaced():

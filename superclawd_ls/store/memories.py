@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.record import HistoryEvent, Record, digest
+from superclawd_ls.model.record import HistoryEvent, PortableFields, Record, digest, field_values
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, NeedsRestoring, as_json
 from superclawd_ls.store.scope_sql import in_scope
@@ -20,8 +20,12 @@ _INSERT = (
     f"INSERT INTO memories ({', '.join(_WRITTEN)}) VALUES (:{', :'.join(_WRITTEN)}) RETURNING key"
 )
 _UPDATE = f"UPDATE memories SET {', '.join(f'{f} = :{f}' for f in _WRITTEN)} WHERE key = :key"
-_TAGS = msgspec.json.Decoder(tuple[str, ...])
-_PINS = msgspec.json.Decoder(tuple[Pin, ...])
+JSON_COLUMNS: dict[str, type] = {"tags": tuple[str, ...], "pins": tuple[Pin, ...]}
+_DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
+    name: msgspec.json.Decoder(shape) for name, shape in JSON_COLUMNS.items()
+}
+_DEFAULTS = field_values(PortableFields(text=""))
+_BOOLEANS = [name for name, value in _DEFAULTS.items() if type(value) is bool]
 _PAGE = 500
 
 
@@ -32,8 +36,7 @@ class MemoryTable:
     def put(self, record: Record) -> Record:
         """Insert a record, or update the one with its key."""
         row = asdict(record) | {
-            "tags": as_json(record.tags),
-            "pins": as_json(record.pins),
+            **{name: as_json(getattr(record, name)) for name in JSON_COLUMNS},
             "digest": digest(record.text),
             "expires_at": decay.expires_at(record),
             "change": self._next_change(),
@@ -155,11 +158,12 @@ class MemoryTable:
     def _record(self, row: tuple[Any, ...]) -> Record:
         fields = dict(zip(_FIELDS, row, strict=True))
         try:
-            fields["tags"] = _TAGS.decode(fields["tags"])
-            fields["pins"] = _PINS.decode(fields["pins"])
+            for name, decoder in _DECODERS.items():
+                fields[name] = decoder.decode(fields[name])
         except (msgspec.DecodeError, TypeError) as error:
             raise NeedsRestoring(self._database.path) from error
-        fields["locked"] = bool(fields["locked"])
+        for name in _BOOLEANS:
+            fields[name] = bool(fields[name])
         return Record(**fields)
 
 

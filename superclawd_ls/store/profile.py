@@ -11,6 +11,7 @@ from superclawd_ls.store.keywords import Keywords
 from superclawd_ls.store.memories import HistoryTable, MemoryTable
 from superclawd_ls.store.salvage import has_garbled_rows
 from superclawd_ls.store.vectors import Vectors
+from superclawd_ls.system.logs import best_effort
 
 FILE_NAME = "memories.db"
 
@@ -54,11 +55,10 @@ class Store(BackedUpDatabase):
                 copy.execute(_FORGET, keys)
             return holds_any
 
-        try:
+        with best_effort("erase forgotten memories from the backups", StoreError):
             with self.backups.lock():
                 if not keep_set_aside:
                     self.backups.drop_set_aside()
                 self.backups.erase(forget_in)
-        except StoreError:
-            return False
-        return True
+            return True
+        return False

@@ -4,16 +4,16 @@ import shutil
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import apsw
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.store import first_page, ledger, profile, registry, salvage
+from superclawd_ls.store import ledger, profile, registry, salvage
 from superclawd_ls.store.backups import Backup, Backups, is_sound, opened
-from superclawd_ls.store.database import Database, companions, create_empty, explain, file_swap_lock
+from superclawd_ls.store.database import Database, create_empty, explain, file_swap_lock
 
 _SCHEMAS = {profile.FILE_NAME: "profile", registry.FILE_NAME: "registry", ledger.FILE_NAME: "usage"}
 _WRITER_MILLISECONDS = 10_000
@@ -46,8 +46,7 @@ def restore(path: Path) -> Restored:
             backup = next((each for each in backups.newest_first() if is_sound(each.path)), None)
             damaged = stack.enter_context(_without_writers(path))
             with backups.draft() as draft:
-                with nullcontext(damaged) if damaged else _mended(path, draft) as readable:
-                    restored = _put_together(draft, path, readable, backup)
+                restored = _rebuild(draft, path, damaged, backup)
                 result = backups.add(draft, "change0")
             with backups.draft() as draft, file_swap_lock(path.parent):
                 shutil.copyfile(result, draft)
@@ -80,23 +79,7 @@ def _without_writers(path: Path) -> Iterator[apsw.Connection | None]:
         yield damaged if is_readable else None
 
 
-@contextmanager
-def _mended(path: Path, draft: Path) -> Iterator[apsw.Connection | None]:
-    """A copy with a new first page, if that makes it readable. It is taken for today's format."""
-    if not (path.exists() and path.stat().st_size):
-        yield None
-        return
-    copy, empty = _beside(draft, "mended"), _beside(draft, "empty")
-    shutil.copyfile(path, copy)
-    if (log := companions(path)[0]).exists():
-        shutil.copyfile(log, _beside(draft, "mended-wal"))
-    Database(empty, _SCHEMAS[path.name]).connection.close()
-    first_page.mend(copy, empty)
-    with _without_writers(copy) as mended:
-        yield mended
-
-
-def _put_together(
+def _rebuild(
     draft: Path, path: Path, damaged: apsw.Connection | None, backup: Backup | None
 ) -> Restored:
     if damaged:
@@ -149,7 +132,8 @@ def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup 
         if target.pragma("user_version") != version:
             raise StoreError("it was written by a newer release; upgrade to restore it")
         if backup:
-            copy = _beside(draft, "older")
+            copy = draft.with_name(f"{draft.name}.older")  # removed with the draft
+            create_empty(copy)
             shutil.copyfile(backup.path, copy)
             _migrate(copy, schema, version)
             older = stack.enter_context(opened(copy))
@@ -162,13 +146,6 @@ def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup 
                 target.execute(_SETTLE_PROFILE)
             salvage.drop_orphans(target)
     return Restored(backup, work.gaps, work.read, work.filled)
-
-
-def _beside(draft: Path, name: str) -> Path:
-    """An empty file that is removed with the draft."""
-    path = draft.with_name(f"{draft.name}.{name}")
-    create_empty(path)
-    return path
 
 
 def _migrate(path: Path, schema: str, version: int) -> None:

@@ -8,9 +8,9 @@ from typing import Any
 import apsw
 import msgspec
 
-from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import HistoryEvent, digest
 from superclawd_ls.store.database import Database
+from superclawd_ls.store.memories import JSON_COLUMNS
 
 Row = Mapping[str, Any]
 
@@ -104,8 +104,8 @@ def drop_orphans(connection: apsw.Connection) -> None:
             connection.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
 
 
-_JSON_COLUMNS: dict[str, dict[str, type]] = {
-    "memories": {"tags": tuple[str, ...], "pins": tuple[Pin, ...]},
+_JSON_BY_TABLE: dict[str, dict[str, type]] = {
+    "memories": JSON_COLUMNS,
     "history": {"event": HistoryEvent},
 }
 
@@ -113,7 +113,7 @@ _JSON_COLUMNS: dict[str, dict[str, type]] = {
 def is_intact(table: str, row: Mapping[str, Any]) -> bool:
     """SQLite has no checksums, but a memory carries a digest of its text."""
     try:
-        for column, shape in _JSON_COLUMNS.get(table, {}).items():
+        for column, shape in _JSON_BY_TABLE.get(table, {}).items():
             msgspec.json.decode(row[column], type=shape)
         return table != "memories" or digest(row["text"]) == row["digest"]
     except (msgspec.DecodeError, TypeError):
@@ -121,7 +121,7 @@ def is_intact(table: str, row: Mapping[str, Any]) -> bool:
 
 
 def has_garbled_rows(store: Database) -> bool:
-    for table in _JSON_COLUMNS:
+    for table in _JSON_BY_TABLE:
         sql = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 500"
         names, after = store.column("SELECT name FROM pragma_table_info(?)", [table]), 0
         while page := store.rows(sql, [after]):

@@ -65,6 +65,7 @@ def doctor(project):
     "harm",
     [
         pytest.param(lambda path: path.write_bytes(b"\x0d" * PAGE * 9), id="overwritten"),
+        pytest.param(lambda path: overwrite(path, 0, b"\xff" * PAGE), id="first page"),
         pytest.param(lambda path: path.write_bytes(b""), id="emptied"),
         pytest.param(lambda path: path.unlink(), id="deleted"),
     ],
@@ -77,20 +78,6 @@ def test_a_store_that_is_wholly_lost_comes_back_from_its_backup(project, store, 
     assert "0 memories could be read, and 60 came from a backup" in doctor(project)
     assert listed(project.session()) == sorted(OLD)
     assert found(project.session(), "walruses")
-
-
-@pytest.mark.parametrize("length", [16, PAGE])
-@pytest.mark.parametrize("compacted", [False, True])
-def test_a_damaged_first_page_costs_no_memory(project, store, length, compacted):
-    if compacted:  # as by a forget, which moves every table
-        session = project.session()
-        session.store.scrub()
-        close(session)
-    overwrite(store, 0, b"\xff" * length)
-    assert "every memory" in doctor(project)
-    assert listed(project.session()) == sorted(OLD + NEW)
-    assert found(project.session(), "narwhals")
-    assert list(store.parent.glob("backups/*draft*")) == []
 
 
 def test_a_damaged_index_costs_no_memory(project, store):

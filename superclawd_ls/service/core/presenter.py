@@ -3,13 +3,14 @@
 import time
 from collections.abc import Container, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
 from msgspec.structs import asdict
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.pins import Pin, Placement
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import Record, field_values
 from superclawd_ls.model.scope import Repository
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.session import Session
@@ -69,27 +70,19 @@ def _memory(
     declined: Container[int],
 ) -> Memory:
     workspace = (repository and repository.workspace) or session.repository.workspace
+    fields: dict[str, Any] = field_values(record) | {"title": wording.title_of(record)}
+    if decay.has_decayed(record, now):
+        fields |= {"state": "retired", "retired_reason": decay.UNUSED}
     return Memory(
+        **fields,
         id=record.id,
-        title=wording.title_of(record),
-        text=record.text,
         tier=record.tier,
-        kind=record.kind,
         repo=repository.name if repository else None,
         workspace=workspace.name if workspace and workspace.id == record.workspace else None,
-        agent=record.agent,
-        tags=record.tags,
-        origin=record.origin,
-        author=record.author,
-        source=record.source,
-        locked=record.locked,
-        state=decay.state_at(record, now),
         created_at=as_datetime(record.created_at),
         last_used_at=None if record.last_used_at is None else as_datetime(record.last_used_at),
         decays_in_days=decay.days_left(record, now),
         anchors=tuple(placement.anchor for placement in placements),
-        retired_reason=decay.UNUSED if decay.has_decayed(record, now) else record.retired_reason,
-        superseded_by=record.superseded_by,
         revision=record.revision,
         from_others=has_shared and record.tier != "private" and record.author != session.author,
         declined=record.tier != "private" and record.key in declined,

@@ -10,7 +10,7 @@ from superclawd_ls.model.actor import Actor, choose_tier, require_change
 from superclawd_ls.model.errors import Conflict, Refused
 from superclawd_ls.model.memory import Anchor, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.record import Action, Record
+from superclawd_ls.model.record import DETAIL_FIELDS, Action, Record, field_values
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, twin_of
@@ -156,7 +156,7 @@ def _save_pins(session: Session, record: Record, action: Action) -> Record:
 
 
 def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, ...]) -> Record:
-    given = {name: getattr(changes, name) for name in ("text", "title", "kind", "tier", "tags")}
+    given = field_values(changes, set(Changes.__struct_fields__) - {"targets", "revision"})
     record = replace(old, **{name: value for name, value in given.items() if value is not None})
     if changes.targets is not None:
         _require_own_repository(session, old, pins)
@@ -187,7 +187,7 @@ def _require_no_twin(session: Session, old: Record, record: Record) -> None:
 
 
 def _step(old: Record, record: Record) -> tuple[Action, str | None]:
-    fields = [f for f in ("title", "kind", "tags") if getattr(old, f) != getattr(record, f)]
+    fields = [f for f in DETAIL_FIELDS if getattr(old, f) != getattr(record, f)]
     if old.text != record.text or fields:
         return "edited", ", ".join(fields) or None
     if (old.tier, old.agent) != (record.tier, record.agent):

@@ -6,7 +6,6 @@ it, the memories and settings of a folder that has no git history would belong t
 
 import shutil
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from superclawd_ls.model.errors import StoreError
@@ -15,6 +14,7 @@ from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import StoreBusy
 from superclawd_ls.store.registry import Registry
+from superclawd_ls.system.logs import best_effort
 
 _TINY_BYTES = 2**20
 _SMALL_BYTES = 16 * 2**20
@@ -37,7 +37,7 @@ def back_up_when_due(runtime: Runtime) -> None:
             continue
         try:
             if _is_due(database, runtime.role.has_chores):
-                with suppress(StoreBusy), database.backups.lock(0):
+                with best_effort("make a backup", StoreBusy), database.backups.lock(0):
                     if _is_due(
                         database, runtime.role.has_chores
                     ):  # another process may have been first

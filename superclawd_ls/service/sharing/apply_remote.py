@@ -7,7 +7,16 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.record import Action, HistoryEvent, Record, new_id
+from superclawd_ls.model.record import (
+    DETAIL_FIELDS,
+    TEXT_FIELDS,
+    Action,
+    HistoryEvent,
+    PortableFields,
+    Record,
+    field_values,
+    new_id,
+)
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
 from superclawd_ls.service.core.ownership import twin_of
@@ -168,7 +177,7 @@ def _history_events(old: Record, new: Record) -> Iterator[HistoryEvent]:
 
     if old.text != new.text:
         yield replace(step("edited"), origin=new.origin, author=new.author, text=new.text)
-    elif (old.title, old.kind, old.tags) != (new.title, new.kind, new.tags):
+    elif field_values(old, DETAIL_FIELDS) != field_values(new, DETAIL_FIELDS):
         yield step("edited")
     if old.pins != new.pins:
         yield step("anchored")
@@ -178,8 +187,8 @@ def _history_events(old: Record, new: Record) -> Iterator[HistoryEvent]:
         yield step(_STATE_ACTIONS[new.state])
 
 
-def _losing_text(holder: Record | SharedMemory) -> LosingText:
-    return LosingText(text=holder.text, author=holder.author, origin=holder.origin)
+def _losing_text(memory: PortableFields) -> LosingText:
+    return LosingText(**field_values(memory, TEXT_FIELDS))
 
 
 def _conflict_event(loser: LosingText) -> HistoryEvent:

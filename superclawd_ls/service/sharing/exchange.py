@@ -4,7 +4,6 @@ import itertools
 import random
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from msgspec import Struct
 
@@ -23,6 +22,7 @@ from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.transport import RemoteError
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import best_effort
 
 _RETRY_SECONDS = 120
 _LONGEST_PAUSE = 5.0
@@ -52,7 +52,7 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
 
 
 def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
-    with suppress(SyncBusy), sync_lock(session, 0):
+    with best_effort("sync in the background", SyncBusy), sync_lock(session, 0):
         # Another process may have had its turn since the caller looked.
         current = channels_here(session)
         _sync_all(session, [channel for channel in channels if channel in current], False)

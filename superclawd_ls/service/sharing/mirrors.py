@@ -12,6 +12,7 @@ from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import StoreBusy, file_lock
 from superclawd_ls.system import folders
 from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import best_effort
 
 _FOLDER = "sharing"
 _WAIT_SECONDS = 180
@@ -44,12 +45,11 @@ def mirror_of(session: Session, channel: Channel, *, may_prompt: bool = False) -
 
 def erase_unsent(session: Session, memory_id: str) -> bool:
     """Drop a forgotten memory from commits that no remote took. False if a sync is in the way."""
-    try:
+    with best_effort("erase a memory from unsent commits", SyncBusy, GitError):
         for channel in Channels(session.store).unconfirmed_pushes_with(memory_id):
             with sync_lock(session, _ERASE_WAIT_SECONDS):
                 mirror = mirror_of(session, channel)
                 if mirror.folder.exists():
                     mirror.drop_unreachable()
-    except (SyncBusy, GitError):
-        return False
-    return True
+        return True
+    return False

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import PORTABLE_FIELDS, STATE_FIELDS, Record, field_values
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import as_datetime
@@ -16,8 +16,7 @@ from superclawd_ls.service.sharing.routes import is_on, sending_channel
 from superclawd_ls.sharing.shared_memory import MAX_FINGERPRINTS, SharedMemory, SharedRepository
 from superclawd_ls.store.reviews import Conflicts, Verdicts
 
-_VERBATIM = ("text", "title", "kind", "agent", "tags", "origin", "author", "source", "locked")
-_STANDING = ("state", "retired_reason", "superseded_by")
+_VERBATIM = tuple(name for name in PORTABLE_FIELDS if name not in STATE_FIELDS)
 _BY_ID = "id:"  # fingerprints a folder with no history
 
 
@@ -34,11 +33,11 @@ class Translator:
             id=record.id,
             tier=record.tier,
             created=base.created if base else as_datetime(record.created_at),
-            repository=self._source(record, base),
+            repository=self._shared_repository(record, base),
             anchors=tuple(dict.fromkeys(pin.shareable() for pin in record.pins)),
             conflicts=Conflicts(self._session.store).of(record.key),
-            **_fields(record, _VERBATIM),
-            **self._standing(record, base),
+            **field_values(record, _VERBATIM),
+            **self._shared_state(record, base),
         )
 
     def new_record(self, shared: SharedMemory) -> Record:
@@ -46,28 +45,28 @@ class Translator:
         return Record(
             id=shared.id,
             tier=shared.tier,
-            repo=self._repository(shared.repository),
+            repo=self._repository_id(shared.repository),
             workspace=self._channel.home if shared.tier in ("team", "agent") else None,
             created_at=shared.created.timestamp() if shared.created else now,
             clock_at=now,
             pins=shared.anchors,
-            **_fields(shared, _VERBATIM + _STANDING),
+            **field_values(shared),
         )
 
     def updated(self, record: Record, ours: SharedMemory, merged: SharedMemory) -> Record:
         """The record with the merge applied, keeping what its own shared, `ours`, left out."""
         whole_pins = {pin.shareable(): pin for pin in record.pins}
-        fields = _fields(merged, _VERBATIM)
+        fields = field_values(merged, _VERBATIM)
         if merged.anchors != ours.anchors:
             fields["pins"] = tuple(whole_pins.get(pin, pin) for pin in merged.anchors)
-        if _fields(merged, _STANDING) != _fields(ours, _STANDING):
-            fields |= _fields(merged, _STANDING)
+        if field_values(merged, STATE_FIELDS) != field_values(ours, STATE_FIELDS):
+            fields |= field_values(merged, STATE_FIELDS)
         if merged.repository != ours.repository:
-            fields["repo"] = self._repository(merged.repository)
+            fields["repo"] = self._repository_id(merged.repository)
         return replace(record, **fields)
 
-    def _standing(self, record: Record, base: SharedMemory | None) -> dict[str, Any]:
-        own, link = _fields(record, _STANDING), record.superseded_by
+    def _shared_state(self, record: Record, base: SharedMemory | None) -> dict[str, Any]:
+        own, link = field_values(record, STATE_FIELDS), record.superseded_by
         if link is None or record.tier == "private" or (base and base.superseded_by == link):
             return own
         successor = self._session.store.memories.by_id(link)
@@ -75,7 +74,9 @@ class Translator:
             return own | {"superseded_by": None}
         if successor and self._reaches_others(successor):
             return own
-        return _fields(base, _STANDING) if base else {}  # for others, nothing has replaced it
+        return (
+            field_values(base, STATE_FIELDS) if base else {}
+        )  # for others, nothing has replaced it
 
     def _reaches_others(self, record: Record) -> bool:
         channel = sending_channel(self._session, record)
@@ -84,10 +85,12 @@ class Translator:
         is_shared = is_on(self._session, channel, record.id)
         return is_shared or verdict_on(self._session, record, is_shared=False) == "approved"
 
-    def _source(self, record: Record, base: SharedMemory | None) -> SharedRepository | None:
+    def _shared_repository(
+        self, record: Record, base: SharedMemory | None
+    ) -> SharedRepository | None:
         if record.tier == "repo" or record.repo is None:
             return None
-        if base and self._repository(base.repository) == record.repo:
+        if base and self._repository_id(base.repository) == record.repo:
             return base.repository
         if record.repo not in self._sources:
             known = self._session.runtime.registry.repository(record.repo)
@@ -98,7 +101,7 @@ class Translator:
             )
         return self._sources[record.repo]
 
-    def _repository(self, source: SharedRepository | None) -> str | None:
+    def _repository_id(self, source: SharedRepository | None) -> str | None:
         if self._channel.tier == "repo":
             return self._channel.home
         if source is not None and source not in self._repositories:
@@ -116,7 +119,3 @@ class Translator:
         with registry.write():
             registry.add(new_id, source.name, [fingerprint])
         return new_id
-
-
-def _fields(holder: Record | SharedMemory, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(holder, name) for name in names}

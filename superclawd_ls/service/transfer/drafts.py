@@ -12,7 +12,7 @@ from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target, redact_pin
-from superclawd_ls.model.record import HistoryEvent, Record, new_id
+from superclawd_ls.model.record import HistoryEvent, Record, field_values, new_id
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import clean, is_valid_id
 from superclawd_ls.service.core.identity import adopt
@@ -51,21 +51,17 @@ def draft(
     pins, secrets_in_code = extras.pins, 0
     if entry.anchors and not pins:
         pins, secrets_in_code = _pins(session, entry.anchors)
+    fields: dict[str, Any] = field_values(entry) | {
+        "title": None if extras.derived_title else entry.title,
+        "agent": importer.agent,
+        "author": entry.author or (None if entry.stored else session.author),
+    }
+    if extras.decayed:
+        fields |= {"state": "active", "retired_reason": None}
     record = Record(
+        **fields,
         id=entry.id if entry.id and is_valid_id(entry.id) else new_id(),
-        text=entry.text,
-        title=None if extras.derived_title else entry.title,
-        kind=entry.kind,
         tier=choose_tier(entry.kind, tier or entry.tier, importer, private_memory=private_memory),
-        agent=importer.agent,
-        tags=entry.tags,
-        origin=entry.origin,
-        author=entry.author or (None if entry.stored else session.author),
-        source=entry.source,
-        locked=entry.locked,
-        state="active" if extras.decayed else entry.state,
-        retired_reason=None if extras.decayed else entry.retired_reason,
-        superseded_by=entry.superseded_by,
         created_at=now if entry.created_at is None else entry.created_at,
         clock_at=_clock(entry, now) if extras.clock_at is None else extras.clock_at,
         last_used_at=entry.last_used_at,

@@ -1,0 +1,25 @@
+"""The lock that keeps two syncs, backups or graph builds apart."""
+
+import math
+
+import apsw
+import pytest
+
+from superclawd_ls.store.database import StoreBusy, file_lock
+
+
+def test_a_lock_has_one_holder_at_a_time(tmp_path):
+    lock = tmp_path / "sync.lock"
+    with file_lock(lock, math.inf), pytest.raises(StoreBusy, match="locked by another"):
+        file_lock(lock, 0).__enter__()
+    with file_lock(lock, 0):
+        assert lock.exists()
+
+
+def test_a_lock_file_that_was_a_sqlite_database_is_no_obstacle(tmp_path):
+    lock = tmp_path / "sync.lock"
+    earlier = apsw.Connection(str(lock))
+    earlier.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()
+    earlier.close()
+    with file_lock(lock, 0), pytest.raises(StoreBusy):
+        file_lock(lock, 0).__enter__()
