@@ -20,7 +20,7 @@ PERSON = Actor()
 
 
 def choose_tier(kind: Kind, tier: Tier | None, actor: Actor, *, private_memory: bool) -> Tier:
-    """The tier for a new memory. A tier that is closed is refused, never swapped for another."""
+    """Return the tier for a new memory. Raise if the actor may not write to it."""
     if tier is None:
         if kind == "preference":
             tier = "private"
@@ -36,7 +36,7 @@ def choose_tier(kind: Kind, tier: Tier | None, actor: Actor, *, private_memory: 
 
 
 def is_protected(memory: Record | Memory) -> bool:
-    """Only a person can change it, and it never decays."""
+    """Return whether only a person may change the memory. Such a memory never decays."""
     return memory.locked or memory.origin == "human" or memory.tier == "team"
 
 
@@ -50,6 +50,6 @@ def require_change(actor: Actor, record: Record) -> None:
         raise Refused(f"memory {record.id} {reason}, so an assistant cannot change it")
 
 
-def require_person(actor: Actor, deed: str) -> None:
+def require_person(actor: Actor, action: str) -> None:
     if not actor.is_person:
-        raise Refused(f"only a person can {deed}")
+        raise Refused(f"only a person can {action}")

@@ -1,4 +1,4 @@
-"""A conversation with an assistant, and the record of what was put into it."""
+"""A conversation with an assistant, and the log of the memories that were sent to it."""
 
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,7 @@ Occasion = Literal["start", "prompt", "file", "reminder"]
 
 
 class Conversation(NamedTuple):
-    id: str | None = None  # without one, nothing counts as said before
+    id: str | None = None  # without an id, repeats cannot be avoided
     client: str | None = None
 
 

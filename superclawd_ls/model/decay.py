@@ -1,7 +1,6 @@
 """When an unused memory retires.
 
-Retirement is worked out from the clock on every read. No job has to run, so a store that was
-closed for a year is in the same state as one that was opened daily.
+Retirement is computed from the clock on every read, so no background job has to run.
 """
 
 import math

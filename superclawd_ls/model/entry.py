@@ -1,4 +1,4 @@
-"""A memory on its way in from a file or another tool. Only the text is required."""
+"""A memory as an importer reads it, from a file or from another tool."""
 
 from typing import Literal
 
@@ -19,11 +19,11 @@ class ExportExtras(Struct, frozen=True, kw_only=True, omit_defaults=True):
     derived_title: bool = False
     decayed: bool = False
     repo_bound: bool | None = field(default=None, name="tied")  # only for a private memory
-    held: Literal["waiting", "declined"] | None = None  # back from sharing
+    held: Literal["waiting", "declined"] | None = None  # why it is withheld from sharing
     pins: tuple[Pin, ...] = ()
     history: tuple[HistoryEvent, ...] = ()
     rule_files: tuple[RuleOrigin, ...] = ()
-    # Only an export of the whole profile names repositories; any other lands where it is imported.
+    # Set by `export --all` only. Without it, a memory joins the repository that imports it.
     repository: Repository | None = None
 
 

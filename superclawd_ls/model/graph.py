@@ -28,7 +28,7 @@ class Phase(Struct, frozen=True):
 
 
 class Graph(Struct, frozen=True, kw_only=True):
-    """The graph as one caller sees it."""
+    """Statistics and topics for the part of the graph that the caller may see."""
 
     memories: int
     nodes: int
@@ -38,7 +38,7 @@ class Graph(Struct, frozen=True, kw_only=True):
     modularity: float | None
     rating: Rating | None
     processed: int = 0
-    pending: int = 0  # changes in the profile that the graph has yet to take in
+    pending: int = 0  # changes to the store that are not in the graph yet
     min_similarity: float
     edge_types: dict[str, int]
     hints: list[str]
@@ -51,20 +51,20 @@ class BuildOptions(Struct, frozen=True, kw_only=True):
     clustering: bool = False
     min_similarity: float | None = None  # None keeps the graph's own
     chunk_size: int = DEFAULT_CHUNK_SIZE
-    automatic: bool = False  # nobody asked for it, so it makes do with the vectors that exist
+    automatic: bool = False  # a background build, which computes no missing vectors
 
 
 class GraphState(Struct, frozen=True, kw_only=True):
-    """What a stored graph was made from."""
+    """The store, model and options that a stored graph was built from."""
 
-    store: str | None  # tells a store from one that took its place
-    change: int  # the store's last change that was taken in
-    serial: int  # and its last vector
+    store: str | None  # the store's identity, to detect that it was replaced
+    change: int  # the number of the store's last change that is in the graph
+    serial: int  # the serial number of the last vector that is in the graph
     model: str | None
     min_similarity: float
     has_topics: bool
-    size: int  # memories when all were last linked
-    drift: int = 0  # memories taken in one by one since then
+    size: int  # the number of memories at the last full build
+    drift: int = 0  # memories added incrementally since then
     regroup: bool = False  # whether memories changed since the topics were found
 
 
@@ -76,7 +76,7 @@ class Node(NamedTuple):
     home: str | None  # its workspace or repository; None if it applies everywhere
     embedded: bool
     topic: int
-    founder: bool  # it was there when its topic was found, and so has a say in the name
+    founder: bool  # it was there at clustering time, so its terms help to name its topic
     terms: bytes  # see graph.terms.ENTRY
 
 

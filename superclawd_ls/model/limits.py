@@ -1,4 +1,4 @@
-"""Sizes past which input gets a quick refusal or a named fallback."""
+"""Size limits. Larger input is refused, or handled in a simpler way that the docs describe."""
 
 TEXT_BYTES = 32 * 1024
 TITLE_CHARS = 200

@@ -1,4 +1,4 @@
-"""An anchor in its three forms: asked for, stored, and found again."""
+"""An anchor in its three forms: requested (Target), stored (Pin) and located (Placement)."""
 
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Definition(NamedTuple):
 
 
 class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What anchored code is recognised by. Its *scope* is the symbol around it, or the file."""
+    """The data for finding anchored code again. Its *scope* is the enclosing symbol or file."""
 
     shape: str = ""  # the scope's tokens as packed hashes; for a file anchor, a sample of its words
     span: tuple[int, int] | None = None  # the anchored part of `shape`; None for a whole symbol
@@ -39,28 +39,28 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lead: int = 0  # lines from the first token to the anchor's start; negative above it
     offset: int = 0  # lines from the scope's start to the anchor's
     height: int = 0  # lines of the scope; outside any symbol, of the anchor itself
-    clues: tuple[str, ...] = ()  # the words of `shape` that the rest of the file had least
+    clues: tuple[str, ...] = ()  # the words of `shape` that were rarest elsewhere in the file
     clues_repeat: bool = False  # the rest of the file had some of them too
-    # Digests of text that is still exactly the same spare all other work.
+    # If one of these digests still matches, the code is unchanged and no search is needed.
     file_digest: str | None = None
     scope_digest: str | None = None
-    # Look-alikes that were there from the start are never taken for the anchored code.
+    # Similar code that existed when the pin was made, which must not be mistaken for it.
     rivals: str = ""  # packed hashes of the names of similar symbols
-    crowded: bool = False  # too many to list, so only the same code is followed to a new name
+    crowded: bool = False  # too many rivals to list, so a rename needs identical code
     namesakes: tuple[str, ...] = ()  # a digest for each symbol of this name, if there were several
-    rank: int = 0  # which of those it is
-    copies: int = 1  # of these tokens in the scope
-    copy: int = 0  # which of those it is
-    copy_fit: float | None = None  # how well the surroundings of any other copy fitted
+    rank: int = 0  # the anchored symbol's index in `namesakes`
+    copies: int = 1  # how often the anchored tokens occur in the scope
+    copy: int = 0  # the index of the anchored occurrence
+    copy_fit: float | None = None  # the best context score of any other occurrence
     repeated: bool = False  # the file had these tokens more than once
     unique_in: str | None = None  # the outermost symbol that had them once, if not the scope
 
 
 class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Where in git's history a pin was made. Tracking works without these commits."""
+    """The commit at which a pin was made. Tracking still works if that commit is gone."""
 
     commit: str | None = None
-    base: str | None = None  # where that left the main branch; it outlives a squash or a rebase
+    base: str | None = None  # its merge base with the main branch; survives a squash or a rebase
     committed: bool = False  # the commit has the code as it was pinned
     site: str | None = None  # a digest of the checkout and its branch
 
@@ -90,13 +90,13 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
         )
 
     def succeeding(self, *pins: "Pin") -> "Pin":
-        """This pin in place of those, whose code stays current wherever it still exists."""
+        """Return this pin with `pins` as earlier versions, which stay valid on other branches."""
         earlier = [each for pin in pins for each in (replace(pin, earlier=()), *pin.earlier)]
         del earlier[_EARLIER_VERSIONS - 1 : -1]  # the oldest is likeliest to be on the main branch
         return replace(self, earlier=tuple(earlier))
 
     def shareable(self) -> "Pin":
-        """The pin as teammates may see it: with nothing taken from a file that git left out."""
+        """Return the pin without any code or hashes taken from a file that git does not track."""
         earlier = tuple(pin.shareable() for pin in self.earlier if not pin.untracked)
         if not self.untracked:
             return replace(self, earlier=earlier)
@@ -105,7 +105,7 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
 
 
 def redact_pin(pin: Pin) -> Pin:
-    """For a pin that was made somewhere else."""
+    """Return the pin with secrets redacted from its code and that of its earlier versions."""
     code = pin.code and redact(pin.code, keep_lines=True).text
     return replace(pin, code=code, earlier=tuple(map(redact_pin, pin.earlier)))
 
@@ -116,7 +116,7 @@ class Pinned(NamedTuple):
 
 
 class Placement(Struct, frozen=True):
-    """A pin as found in one checkout."""
+    """Where a pin's code is in one checkout, and whether it has changed."""
 
     anchor: Anchor
     then: str | None = None  # for a changed or lost range, the code as it was recorded

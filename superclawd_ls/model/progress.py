@@ -1,4 +1,4 @@
-"""How long work reports to whichever front end started it."""
+"""The callback through which long work reports its progress to a front end."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager

@@ -95,11 +95,11 @@ class HistoryEvent(Struct, frozen=True, kw_only=True):
 
 
 def new_id() -> str:
-    """Sixty random bits, so that machines never need to agree on a counter."""
+    """Return an id of sixty random bits, so that machines need no shared counter."""
     return "".join(_ID_ALPHABET[byte % 32] for byte in os.urandom(_ID_LENGTH))
 
 
 def digest(text: str) -> str:
-    """Equal for texts that differ only in spacing or Unicode form."""
+    """Return a hash of the text that ignores spacing and Unicode normal form."""
     plain = " ".join(unicodedata.normalize("NFC", text).split())
     return hashlib.sha256(plain.encode()).hexdigest()[:32]

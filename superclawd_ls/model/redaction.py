@@ -30,8 +30,8 @@ _SECRET_NAME_HINTS = "pass pwd secret token credent key"
 
 
 class _Rule(NamedTuple):
-    pattern: str  # its group `secret` is what goes; compiled only once a hint is seen
-    hints: tuple[str, ...]  # a match has one of these, and they are far quicker to look for
+    pattern: str  # its group `secret` is redacted; compiled only if a hint is found
+    hints: tuple[str, ...]  # substrings, one of which every match contains: a quick prefilter
     is_certain: bool  # otherwise it also matches prose and code, so the value has to look secret
 
 
@@ -89,7 +89,7 @@ class Redacted(NamedTuple):
 
 
 def redact(text: str, *, keep_lines: bool = False) -> Redacted:
-    """Replace each secret with a mark. With `keep_lines`, line numbers stay as they were."""
+    """Replace each secret with a placeholder. With `keep_lines`, line numbers do not change."""
     found, folded = 0, text.casefold()
     for pattern, hints, is_certain in _RULES:
         if not any(map(folded.__contains__, hints)):

@@ -1,4 +1,4 @@
-"""What is kept about an imported Markdown file, to tell its later edits from a person's."""
+"""Imported Markdown rule files, and what is stored to follow their later edits."""
 
 from typing import Literal
 
@@ -28,36 +28,38 @@ class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class FileVersion(Struct, frozen=True, array_like=True):
-    """A file as one checkout last had it."""
+    """The version of a rule file that was last read in one checkout."""
 
-    stamp: str  # of the file on disk
-    version: str  # of what it teaches; empty when it is gone
+    stamp: str  # changes whenever the file on disk does
+    version: str  # a digest of its lessons; empty if the file is gone
 
 
 class FollowedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An imported file that is read again when it changes."""
+
     key: int = 0
     repo: str  # empty for the user's own files
-    name: str  # where the text really is
+    name: str  # its path, with symbolic links resolved
     given: RuleFile | None = None  # None for a file that is only included by another
     tracked: bool = False
-    ignored: bool = False  # by git, at some time since it was last tracked
+    ignored: bool = False  # git has ignored it at some time since it was last tracked
     read_at: float = 0
-    restored: bool = False  # known from an export or an undone import; unread until imported
-    # By checkout, as worktrees on different branches must not undo each other in turn.
+    restored: bool = False  # known from an export or an undone import; not followed yet
+    # One for each checkout, so that worktrees on different branches do not undo each other.
     sightings: dict[str, FileVersion] = {}
 
 
 class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One lesson as its file gave it. Texts are kept as digests."""
+    """One lesson of a rule file, as last imported. Texts are stored as digests."""
 
     digest: str
-    own_words: str  # without its headings and lead-in
+    own_words: str  # a digest of the text without its headings and lead-in
     title: str
     kind: Kind
     tier: Tier = "repo"
     targets: tuple[Target, ...] = ()
-    memory: int | None = None  # None once it is forgotten
-    owned: bool = True  # false if a memory said the same before the file did
+    memory: int | None = None  # the memory's key; None once it is forgotten
+    owned: bool = True  # false if the memory existed before the import
     present: bool = True
     line: int | None = None  # 0 for a whole file; None only in an export of 0.1.0
     is_source: bool = False  # the memory's `source` names this file
@@ -67,9 +69,9 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class RuleOrigin(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What an export says about a file that a memory came from."""
+    """The rule file that a memory came from, as an export records it."""
 
-    fingerprints: tuple[str, ...] = field(name="marks")  # of the file's repository
+    fingerprints: tuple[str, ...] = field(name="marks")  # of the repository that has the file
     name: str
     given: RuleFile | None = None
     tracked: bool = False

@@ -54,7 +54,7 @@ class _Cleaner:
         text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
         if not text:
             raise InvalidInput("the text is empty")
-        # A mark can be longer than its secret, and what is stored must pass here again.
+        # A placeholder can be longer than its secret, so the limit is checked afterwards too.
         if len(text.encode()) <= limits.TEXT_BYTES:
             text = self._redacted(text)
         if len(text.encode()) > limits.TEXT_BYTES:

@@ -1,4 +1,4 @@
-"""Which memories a question is about."""
+"""Where memories apply: repositories, workspaces, and the scope of a query."""
 
 from msgspec import Struct, field
 
@@ -6,17 +6,19 @@ from superclawd_ls.model.memory import STATES, TIERS, State, Tier
 
 
 class Scope(Struct, frozen=True, kw_only=True):
-    repo: str | None = None  # None takes in the whole profile
+    """A filter that selects memories."""
+
+    repo: str | None = None  # None selects the whole profile
     workspace: str | None = None
     tiers: tuple[Tier, ...] = TIERS
-    agent: str | None = None  # whose memories of the agent tier
+    agent: str | None = None  # the agent whose agent-tier memories are included
     every_agent: bool = False
     states: tuple[State, ...] = ("active",)
-    tags: tuple[str, ...] = ()  # all of them
+    tags: tuple[str, ...] = ()  # a memory must have all of these
     among: tuple[int, ...] | None = None  # only these keys, such as one topic's members
 
 
-# For upkeep of the store itself. What a caller may see comes from `Session.scope`.
+# For maintenance only. What a caller may see comes from `Session.scope`.
 EVERY_MEMORY = Scope(states=STATES, every_agent=True)
 
 
@@ -26,6 +28,8 @@ class Workspace(Struct, frozen=True):
 
 
 class Repository(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A repository's identity, which is the same in all its clones and worktrees."""
+
     id: str
     name: str
     workspace: Workspace | None = None

@@ -1,4 +1,4 @@
-"""What sharing keeps track of. Times are seconds since the epoch."""
+"""The local state of sharing. Times are seconds since the epoch."""
 
 from typing import Literal
 
@@ -10,7 +10,7 @@ Verdict = Literal["waiting", "approved", "declined"]
 
 
 class Channel(Struct, frozen=True, kw_only=True):
-    """One ref on one remote. It carries one tier, of one repository, workspace or person."""
+    """A ref on a remote, which carries one tier of one repository, workspace or person."""
 
     key: int = 0
     tier: Tier
@@ -19,10 +19,10 @@ class Channel(Struct, frozen=True, kw_only=True):
     ref: str
     receive_only: bool = False
     enabled: bool = True
-    tip: str | None = None  # the commit that the store has taken in
+    tip: str | None = None  # the last commit that was applied to the store
     sending: str | None = None  # a commit whose push may or may not have arrived
-    change: int = 0  # the store's changes up to this one have been looked at
-    queued: tuple[str, ...] = ()  # the ids among those that are still to be sent
+    change: int = 0  # the store's changes up to this number have been examined
+    queued: tuple[str, ...] = ()  # ids from those changes that are still to be sent
     tried_at: float | None = None
     synced_at: float | None = None
     failures: int = 0
@@ -31,27 +31,27 @@ class Channel(Struct, frozen=True, kw_only=True):
 
 
 class RemoteCopy(Struct, frozen=True, kw_only=True):
-    """What a channel held of one memory when the two last agreed."""
+    """The state of one memory on a channel at the last sync."""
 
     id: str
     path: str | None  # None once the file is no longer there
     version: int
     gone: bool = False  # the file is a tombstone
     resend: bool = False  # the remote has lost it
-    base: bytes | None = None  # the agreed content, from which both sides' changes are told
+    base: bytes | None = None  # the content as JSON: the base of the next three-way merge
 
 
 class Skipped(Struct, frozen=True, kw_only=True):
-    """A file that could not be taken in."""
+    """A remote file that could not be applied to the store."""
 
     path: str
     reason: str
-    blocked_by: str | None = None  # the id of the memory that stood in its way
-    release: str = ""  # the one that read it; another may do better
+    blocked_by: str | None = None  # the file's id, if another memory or file already has it
+    release: str = ""  # the release that skipped it; any other release tries again
 
 
 class LosingText(Struct, frozen=True, kw_only=True):
-    """A text that lost to a concurrent edit."""
+    """The text that lost when two people edited a memory at the same time."""
 
     text: str
     author: str | None = None

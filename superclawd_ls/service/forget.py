@@ -25,7 +25,10 @@ def forget(session: Session, memory_id: str) -> Forgotten:
 
 
 def erase_traces(session: Session, deleted_ids: Iterable[str]) -> bool:
-    """From the files of the store, the graph and sharing. Warns, and gives False, if some stay."""
+    """Erase deleted memories from the files of the store, the graph and the mirrors.
+
+    Warn and return False if some text remains on disk.
+    """
     erased = [session.store.scrub(), erase_from_graph(session)]
     erased += (erase_unsent(session, memory_id) for memory_id in deleted_ids)
     if not all(erased):
@@ -37,7 +40,7 @@ def erase_traces(session: Session, deleted_ids: Iterable[str]) -> bool:
 
 
 def finish_forgetting(session: Session) -> bool:
-    """Erase what a forget had to leave behind. False if that is still so."""
+    """Erase text that an earlier forget left on disk. Return False if some still remains."""
     forgotten = session.store.memories.forgotten_since(0).values()
     unsent = [erase_unsent(session, memory_id) for memory_id in forgotten]
     return session.store.scrub(keep_set_aside=True) and all(unsent)

@@ -1,1 +1,1 @@
-"""Memories as files in git: their format, how versions merge, and the talk with remotes."""
+"""Memories as files in git: their format, their merging, and access to remotes."""

@@ -13,7 +13,7 @@ _HELPER = re.compile(r"[A-Za-z][\w+.-]*::")
 
 
 def resolve(given: str, folder: Path) -> str:
-    """The address as git can use it from any folder. A path is taken from `folder`."""
+    """Return the address in a form that works from any folder. A path is relative to `folder`."""
     require_storable("address", given)
     if not given.strip() or given.startswith(("-", "ext::", "fd::")) or not given.isprintable():
         raise InvalidInput(f"{shown(given)!r} is not the address of a git repository")
@@ -23,14 +23,14 @@ def resolve(given: str, folder: Path) -> str:
 
 
 def remotes_of(clone: Path) -> dict[str, str]:
-    """Addresses by name."""
+    """Return the addresses of the clone's remotes, by name."""
     listed = git.ask(clone, "config", "-z", "--get-regexp", r"^remote\..*\.url$") or ""
     pairs = (entry.partition("\n") for entry in reversed(listed.split("\0")) if entry)
     return {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in pairs}
 
 
 def identity(url: str) -> str:
-    """Equal for the ways of writing one repository's address."""
+    """Return a normal form, which is equal for all spellings of one repository's address."""
     if address := network_address(url):
         return address
     path = str(Path(url.removeprefix("file://")).resolve())
@@ -42,5 +42,5 @@ def name_of(url: str) -> str:
 
 
 def shown(text: str) -> str:
-    """An address, or a message that holds one, without a password or token."""
+    """Return an address, or a message that holds one, without its password or token."""
     return _CREDENTIALS.sub("", text)

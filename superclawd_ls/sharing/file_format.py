@@ -25,7 +25,7 @@ _LEADING_KEYS = ("id", "tier", "agent", "title", "kind", "tags", "origin", "auth
 _BETWEEN_GLOBS = re.compile(r"\s*,\s*(?![^{]*\})")
 _SHORT_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
 _FAULTY_FIELD = re.compile(r"at `\$\.(\w+)")
-# For messages: people write these files, and should not have to read a schema's complaints.
+# People write these files, so errors describe each field in plain words.
 _EXPECTED = {
     **dict.fromkeys(("format", "version"), "a whole number such as 1"),
     **dict.fromkeys(("repository", "conflicts"), "as superclawd writes it"),
@@ -43,7 +43,7 @@ _EXPECTED = {
 
 class SharedFile(NamedTuple):
     content: SharedContent
-    version: int  # goes up with every write; it only serves to recognise a ref that was wound back
+    version: int  # rises with every write; used only to detect a force-push to older content
 
 
 class _Format(Struct):
@@ -55,7 +55,7 @@ class _Version(Struct):
 
 
 def path_for(memory_id: str) -> str:
-    """Spread over folders, so that a commit rewrites two small trees and not one large one."""
+    """Return a memory's default path. Files are spread over folders to keep git's trees small."""
     folder = re.sub(r"[^a-z0-9]", "_", memory_id[:2].lower())
     return f"{FOLDER}/{folder}/{memory_id}.md"
 
@@ -78,7 +78,7 @@ def write(file: SharedFile) -> bytes:
 
 
 def read(data: bytes, tier: Tier, name: str) -> SharedFile:
-    """A file from a ref that carries `tier`. Without an id, it gets one that is made of `name`."""
+    """Parse a file from a ref that carries `tier`. A missing id is derived from `name`."""
     fields, text = _split(data)
     try:
         # The format comes first, as a newer one may mean anything by the other fields.
@@ -120,7 +120,7 @@ def _split(data: bytes) -> tuple[dict[str, Any], str]:
 
 
 def _decoded(data: bytes) -> str:
-    if data.startswith(b"---\nformat:"):  # ours, of which every character is meant
+    if data.startswith(b"---\nformat:"):  # written by us, so it is decoded exactly
         with suppress(UnicodeError):
             return data.decode()
     try:
@@ -130,7 +130,7 @@ def _decoded(data: bytes) -> str:
 
 
 def _expand_shorthand(fields: dict[str, Any]) -> dict[str, Any]:
-    """Accept the shorter forms that people write by hand."""
+    """Expand the shorter forms that people write by hand."""
     for name in fields.keys() & {"tier", "kind", "origin", "state", "locked"}:
         if isinstance(word := fields[name], str):
             fields[name] = BOOLEANS.get(word.lower(), word.lower())

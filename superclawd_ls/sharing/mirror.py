@@ -1,7 +1,7 @@
-"""A bare repository of our own that follows one ref of a remote.
+"""A private bare repository that follows one ref of a remote.
 
-Working here keeps the user's clone, its hooks and its log out of it. It is only a cache: deleting
-it loses nothing. The caller makes sure that one process at a time uses it.
+Syncing here leaves the user's clone, hooks and reflog untouched. It is only a cache, so deleting it
+loses nothing. The caller makes sure that one process at a time uses it.
 """
 
 import os
@@ -45,7 +45,7 @@ class Mirror:
         self.transport = transport
 
     def open(self) -> None:
-        """Create it, or clear away the locks of a git that was killed."""
+        """Create the mirror, or remove the lock files that a killed git left in it."""
         if (self.folder / "HEAD").exists():
             for lock in [*self.folder.glob("*.lock"), *self.folder.glob("refs/*.lock")]:
                 lock.unlink(missing_ok=True)
@@ -65,12 +65,12 @@ class Mirror:
         folders.remove_tree(self.folder)
 
     def drop_unreachable(self) -> None:
-        """Erase what the remote does not have: a commit that it refused, or a purged history."""
+        """Erase objects that the remote lacks, such as a refused commit or purged history."""
         self._git("update-ref", "-d", _OUTGOING)
         self._git("gc", "--quiet", "--prune=now")
 
     def fetch(self, ref: str) -> str | None:
-        """The remote's tip, or None when it has no such ref."""
+        """Fetch the ref and return its commit, or None if the remote has no such ref."""
         options = ("--quiet", "--no-tags", "--no-recurse-submodules")
         done = self.transport.run(
             self.folder, "fetch", *options, "--", self.transport.url, f"+{ref}:{_FETCHED}"
@@ -84,7 +84,7 @@ class Mirror:
         raise self.transport.unreachable(done)
 
     def push(self, commit: str, ref: str, expected: str | None) -> str | None:
-        """Move the ref from `expected`, and from nowhere else. Gives the reason for a failure."""
+        """Push the commit if the ref is still at `expected`. Return the reason if that fails."""
         # The commit always extends `expected`; the lease keeps a purged history from returning.
         lease = f"--force-with-lease={ref}:{expected or ''}"
         done = self.transport.run(
@@ -119,7 +119,7 @@ class Mirror:
         return [entry for entry in entries if is_memory_path(entry.path)]
 
     def read(self, blobs: Sequence[str]) -> Iterator[bytes | None]:
-        """In order, a few megabytes at a time. None stands for one that is too large."""
+        """Yield each blob's content in order, or None for one that is too large."""
         if not blobs:
             return
         sizes = self._git("cat-file", "--batch-check=%(objectsize)", stdin=_lines(blobs)).split()
@@ -134,7 +134,7 @@ class Mirror:
         yield from self._read_batch(batch)
 
     def authors(self, tip: str) -> dict[str, str]:
-        """For each path, who committed to it last."""
+        """Return the email address of each path's last author."""
         log = (
             "log",
             "-z",
@@ -153,7 +153,7 @@ class Mirror:
         return authors
 
     def commit(self, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
-        """A commit that writes these files, and deletes those that are None."""
+        """Commit these files, deleting those that are None, and return the commit's id."""
         committer = f"committer {self.transport.committer} {int(time.time())} +0000\n"
         stream = [f"commit {_OUTGOING}\nmark :1\n".encode(), os.fsencode(committer)]
         stream += [_data(message.encode()), f"from {parent}\n".encode() if parent else b""]

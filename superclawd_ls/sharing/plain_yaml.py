@@ -40,7 +40,7 @@ def dump(fields: dict[str, Any]) -> str:
 
 
 def load(text: str) -> dict[str, Any]:
-    """Keys without a value are left out."""
+    """Parse a YAML mapping, leaving out keys that have no value."""
     try:
         events = yaml.parse(text, _Loader)
         roots = [

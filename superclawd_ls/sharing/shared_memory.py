@@ -1,4 +1,4 @@
-"""A memory as it travels: everything but its use and its decay."""
+"""A memory as it is shared: without its usage counts and its decay clock."""
 
 from datetime import datetime
 from typing import Annotated, Literal
@@ -19,7 +19,7 @@ _Fingerprints = Annotated[tuple[Label, ...], Meta(min_length=1, max_length=MAX_F
 
 
 class SharedRepository(Struct, frozen=True):
-    """The repository in which a memory's paths mean something."""
+    """The repository that a memory's paths refer to."""
 
     name: Label
     fingerprints: _Fingerprints = field(name="marks")
@@ -35,7 +35,7 @@ class SharedMemory(PortableFields, frozen=True, kw_only=True):
 
 
 class Tombstone(Struct, frozen=True, kw_only=True):
-    """Stands where a memory was, so that its absence is a statement and not an accident."""
+    """Replaces a forgotten memory's file, to tell a deliberate removal from a lost file."""
 
     id: str
     tier: Tier
@@ -48,4 +48,5 @@ _DECODER = msgspec.json.Decoder(SharedMemory)
 
 
 def base_of(copy: RemoteCopy | None) -> SharedMemory | None:
+    """Return the memory as it was last synced: the base of a three-way merge."""
     return _DECODER.decode(copy.base) if copy and copy.base else None

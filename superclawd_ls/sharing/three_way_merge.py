@@ -1,7 +1,7 @@
-"""Merging two versions of a memory, field by field. No clock has a say.
+"""A three-way merge of two versions of a memory, field by field, without timestamps.
 
-A push only ever extends the remote's tip, so the remote puts all changes in one order, and each
-merge is made once, by the later pusher. Everyone else takes its result, and so all converge.
+A push only ever extends the remote's tip, so the remote puts all changes in one order. Each merge
+is made once, by whoever pushes later. Everyone else takes that result, so all converge.
 """
 
 from typing import Any, TypeVar
@@ -30,7 +30,10 @@ _GROUPS = (
 
 
 def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -> SharedMemory:
-    """Where both changed a field, theirs stands, but a person's text beats an assistant's."""
+    """Merge both sides' changes.
+
+    Where both changed a field, theirs wins, except that a person's text beats an assistant's.
+    """
     if ours == base:
         return theirs
     base = base or SharedMemory(id=ours.id, tier=ours.tier, origin="assistant", text="")
@@ -58,6 +61,6 @@ def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -
 
 
 def _merge_sets(base: tuple[T, ...], ours: tuple[T, ...], theirs: tuple[T, ...]) -> tuple[T, ...]:
-    """What either side added, without what either side removed."""
+    """Return what either side added or both kept, without what either side removed."""
     kept = [item for item in theirs if item in ours or item not in base]
     return (*kept, *(item for item in ours if item not in base and item not in theirs))

@@ -1,4 +1,4 @@
-"""Reaching a remote as the user's own clone would, and saying why that failed."""
+"""Running git against a remote with the credentials and settings of the user's clone."""
 
 import re
 import subprocess
@@ -27,7 +27,7 @@ _NOISE = re.compile(r"hint:|To |Done$|error: failed to push|Please make sure|and
 
 
 class RemoteError(SuperclawdError):
-    """A remote cannot be reached, or refuses."""
+    """A remote cannot be reached, or refused a push."""
 
 
 class Advertised(NamedTuple):
@@ -36,7 +36,7 @@ class Advertised(NamedTuple):
 
 
 class Transport:
-    """`own` says that the remote is one of the clone's, and may be sent all of its headers."""
+    """Access to one remote. Only a remote that is the clone's `own` gets its HTTP headers."""
 
     def __init__(self, url: str, clone: Path, *, own: bool, may_prompt: bool) -> None:
         self.url = url
@@ -67,11 +67,11 @@ class Transport:
             raise RemoteError(f"cannot reach {addresses.shown(self.url)}: {error}") from None
 
     def probe(self) -> Advertised:
-        """Raises unless the remote can be read."""
+        """Return the remote's default branch and object format. Raise if it cannot be read."""
         return self.advertised() or self._probe_empty()
 
     def advertised(self) -> Advertised | None:
-        """None while the remote has no default branch."""
+        """Return what `ls-remote` shows, or None if the remote has no default branch yet."""
         with tempfile.TemporaryDirectory() as scratch:
             wanted = ("HEAD", *_USUAL_BRANCHES)
             done = self.run(Path(scratch), "ls-remote", "--symref", "--", self.url, *wanted)
@@ -80,7 +80,7 @@ class Transport:
         listed = done.stdout.decode(errors="replace")
         commits = {ref: commit for commit, ref in re.findall(r"(?m)^(\w+)\t(\S+)$", listed)}
         head = re.match(r"ref: (refs/heads/\S+)\tHEAD\n", listed)
-        # A HEAD that names a branch which nobody ever pushed is a common slip.
+        # HEAD often names a branch that was never pushed, so try the usual names too.
         branch = head[1] if head else next((b for b in _USUAL_BRANCHES if b in commits), None)
         commit = commits.get("HEAD") or commits.get(branch or "")
         return Advertised(branch, "sha256" if len(commit) == 64 else "sha1") if commit else None
@@ -89,7 +89,7 @@ class Transport:
         return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}")
 
     def _probe_empty(self) -> Advertised:
-        """Only a clone learns which branch an empty repository is waiting for."""
+        """Probe an empty remote by cloning it, the only way to learn its default branch."""
         with tempfile.TemporaryDirectory() as name:
             scratch, clone = Path(name), ("--git-dir", "clone")
             self.run(scratch, "clone", "--bare", "--single-branch", "--", self.url, "clone")
@@ -105,7 +105,7 @@ class Transport:
         return [(key, value if has_value else "true") for key, has_value, value in parts]
 
     def _settings(self) -> Iterator[tuple[str, str]]:
-        """The clone's keys, tokens and proxies, which a repository of our own would not see."""
+        """Yield the clone's credential, proxy and SSH settings, which the mirror lacks."""
         access = [
             (key, value)
             for key, value in self._config
@@ -119,7 +119,7 @@ class Transport:
 
 
 def reason(done: subprocess.CompletedProcess[bytes]) -> str:
-    """What git and the host said, on one line."""
+    """Return the error output of git and the host as one line."""
     lines = []
     for line in (done.stderr + b"\n" + done.stdout).decode(errors="replace").splitlines():
         said = re.sub(r"^(?:!\t\S+\t|(?:remote: *|fatal: |error: )+)", "", line).strip()

@@ -1,4 +1,4 @@
-"""Holding what arrives to the rules that a memory saved here has to meet."""
+"""Checking a received memory by the same rules as one that is saved here."""
 
 from datetime import UTC, datetime
 
@@ -17,7 +17,7 @@ _YEARS = range(1971, 9999)
 
 
 def validate(shared: SharedMemory) -> SharedMemory:
-    """The note fit for storing, with its secrets redacted."""
+    """Return the memory normalised and redacted. Raise InvalidInput if it cannot be stored."""
     if shared.superseded_by is not None and not is_valid_id(shared.superseded_by):
         raise InvalidInput("its superseded_by is not an id")
     shared, _ = clean(shared)
@@ -58,7 +58,7 @@ def _checked_pin(pin: Pin) -> Pin:
 
 
 def _require_inside(part: object) -> None:
-    """A pin names a path for each of the places that its code has been in."""
+    """Raise if any path in a pin or its earlier versions leaves the working tree."""
     if isinstance(part, dict):
         steps = str(part.get("path") or ".").replace("\\", "/").split("/")
         if not steps[0] or steps[0].endswith(":") or {"..", ".git"} & set(map(str.lower, steps)):

@@ -33,11 +33,11 @@ _NAME = re.compile(r"\w+-(\d{8}T\d{6}Z)-(change|format)(\d+)\.db")
 class Backup(NamedTuple):
     taken_at: float
     path: Path
-    change: int | None  # `BackedUp.change` at the time; None for one from before a migration
+    change: int | None  # the database's `change()` at the time; None if made before a migration
 
 
 class Backups:
-    """The copies of one database. Change them only during a `turn`, which locks others out."""
+    """The backups of one database. Hold `lock` while changing them."""
 
     def __init__(self, original: Path) -> None:
         self.folder = original.parent / "backups"
@@ -58,14 +58,14 @@ class Backups:
         try:
             folders.make_private(self.folder)
             with file_lock(self.folder / f"{self._original.stem}.lock", seconds):
-                self._remove(".draft*")  # of a process that was killed
+                self._remove(".draft*")  # left by a process that was killed
                 yield
         except OSError as error:
             raise StoreError(f"cannot write to {self.folder}: {error.strerror}") from error
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
-        """An empty file, which is removed unless it has been moved."""
+        """Yield an empty temporary file, which is removed afterwards unless it was moved."""
         path = self.folder / f"{self._original.stem}.draft"
         create_empty(path)
         try:
@@ -74,7 +74,7 @@ class Backups:
             self._remove(".draft*")
 
     def take(self, source: apsw.Connection, label: str) -> None:
-        """Only a sound copy is kept, so that damage never pushes out a good backup."""
+        """Back up `source`. A copy that fails the integrity check is not kept."""
         with self.draft() as draft:
             try:
                 source.execute("VACUUM INTO ?", [str(draft)]).fetchall()
@@ -96,7 +96,7 @@ class Backups:
         return draft.replace(self.folder / f"{self._original.stem}-{_stamp(now)}-{label}.db")
 
     def set_aside(self) -> Path | None:
-        """Move a damaged original here. Only the latest is kept."""
+        """Move the damaged original into the backups folder, in place of any earlier one."""
         kept = self.folder / f"{self._original.stem}.damaged"
         was_there = self._original.exists()
         if was_there:
@@ -111,7 +111,7 @@ class Backups:
         self._remove(".damaged*")
 
     def erase(self, remove_rows: Callable[[apsw.Connection], bool]) -> None:
-        """Take rows, and their bytes, out of each backup. One that is too damaged is deleted."""
+        """Run `remove_rows` on each backup and vacuum it. Delete a backup that is too damaged."""
         for backup in self.newest_first():
             try:
                 with opened(backup.path) as copy:
@@ -126,7 +126,7 @@ class Backups:
                 raise explain(backup.path, error) from error
 
     def _rotate(self) -> None:
-        """Keep the last of each of a few days, and those from before the last migrations."""
+        """Delete all but the last backup of each recent day and those before recent migrations."""
         backups = self.newest_first()
         formats = [each for each in backups if each.change is None]
         by_day = {each.taken_at // 86400: each for each in reversed(backups) if each not in formats}
@@ -143,7 +143,7 @@ class Backups:
 
 
 class BackedUpDatabase(Database, ABC):
-    """A database that cannot be rebuilt. An empty one never takes the place of a lost one."""
+    """A database that cannot be rebuilt. If it is lost, opening it fails until a restore."""
 
     def __init__(self, path: Path, schema: str) -> None:
         self.backups = Backups(path)
@@ -152,20 +152,21 @@ class BackedUpDatabase(Database, ABC):
 
     @abstractmethod
     def change(self) -> int:
-        """A number that differs once there is something new to back up."""
+        """Return a number that changes whenever there is something new to back up."""
 
     def back_up(self) -> None:
-        """During a turn of `backups`."""
+        """Make a backup. The caller holds `backups.lock`."""
         if self.was_replaced():
-            raise self._obstacle or StoreError(f"{self.path} was deleted or replaced meanwhile")
+            raise self._write_error or StoreError(f"{self.path} was deleted or replaced meanwhile")
         self.backups.take(self.connection, f"change{self.change()}")
-        # A lost log would leave the file behind its backup, which the next one would then replace.
+        # Otherwise, losing the log would leave the file older than this backup, and the next
+        # backup would replace this one with older data.
         self.empty_log()
 
     def rescue(self) -> None:
         """Back up a deleted file through a connection that still has it open.
 
-        Whoever deleted the backups as well meant it.
+        If the backups were deleted too, the deletion is taken as deliberate and nothing is saved.
         """
         with best_effort("back up a deleted database", StoreError):
             if self.backups.newest_first() and not self.path.exists():
@@ -194,7 +195,7 @@ class BackedUpDatabase(Database, ABC):
 
 
 def opened(path: Path) -> closing[apsw.Connection]:
-    """As it is: nothing is created or migrated."""
+    """Open an existing database without migrating it."""
     return closing(apsw.Connection(str(path), flags=apsw.SQLITE_OPEN_READWRITE))
 
 
@@ -207,5 +208,5 @@ def is_sound(path: Path) -> bool:
         return False
 
 
-def _stamp(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).strftime("%Y%m%dT%H%M%SZ")
+def _stamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y%m%dT%H%M%SZ")

@@ -21,7 +21,7 @@ class Channels:
         self._database = database
 
     def find(self, tier: Tier, home: str | None) -> Channel | None:
-        """Also one that is switched off."""
+        """Return the channel for this tier and home, even if it is switched off."""
         return next(iter(self._select("tier = ? AND home = ?", tier, home)), None)
 
     def enabled(self) -> list[Channel]:
@@ -34,7 +34,7 @@ class Channels:
         return self._select("key = ?", channel.key)[0]
 
     def switch_on(self, channel: Channel) -> None:
-        """What is known of an earlier channel for the same memories is kept."""
+        """Add or enable a channel. An existing one keeps its sync state."""
         self._database.rows(
             """INSERT INTO channels (tier, home, url, ref, receive_only, enabled)
             VALUES (?, ?, ?, ?, ?, 1)
@@ -45,7 +45,7 @@ class Channels:
         self.notify_servers()
 
     def start_over(self, channel: Channel) -> None:
-        """Take it that the remote has nothing, until a fetch shows otherwise."""
+        """Reset the channel's sync state, as if the remote were empty."""
         self._database.rows(
             """UPDATE channels SET tip = NULL, sending = NULL, synced_at = NULL WHERE key = :key;
             UPDATE copies SET path = NULL, resend = 1 WHERE channel = :key;
@@ -62,18 +62,18 @@ class Channels:
         )
 
     def notify_servers(self) -> None:
-        """Have running servers look again, although no memory has changed."""
+        """Advance the change counter, so that running servers refresh."""
         self._database.rows("UPDATE changes SET latest = latest + 1")
 
     def members(self, channel: Channel) -> list[int]:
-        """The keys of the memories that belong on it."""
+        """Return the keys of the memories that belong on the channel."""
         return self._database.column(
             f"SELECT key FROM memories WHERE {_AT_HOME} ORDER BY key",
             {"tier": channel.tier, "home": channel.home},
         )
 
     def touched(self, channel: Channel) -> list[str]:
-        """The ids of the memories that may differ from what it holds, or may have left it."""
+        """Return the ids of the memories that may have changed on, or left, the channel."""
         # A plain UNION would tempt the planner to walk every id in order.
         return self._database.column(
             f"""WITH changed (id) AS (
@@ -108,7 +108,7 @@ class Channels:
         return found[0] if found else None
 
     def is_known(self, memory_id: str) -> bool:
-        """Whether any remote has had this id."""
+        """Return whether this id has been synced with any remote."""
         sql = "SELECT 1 FROM copies WHERE id = ? AND +in_flight = 0"
         return bool(self._database.rows(sql, [memory_id]))
 
@@ -140,14 +140,14 @@ class Channels:
     def begin_push(
         self, channel: Channel, commit: str | None, copies: Iterable[RemoteCopy] = ()
     ) -> None:
-        """Note what a push is about to send, in place of any earlier one."""
+        """Record what a push is about to send, replacing any earlier unconfirmed push."""
         self._database.rows("DELETE FROM copies WHERE channel = ? AND in_flight = 1", [channel.key])
         for copy in copies:
             self.put_copy(channel, copy, in_flight=True)
         self.update(channel, sending=commit)
 
     def finish_push(self, channel: Channel) -> None:
-        """The push has arrived."""
+        """Record that the push arrived: its commit is the tip, and its copies are current."""
         self._database.rows(
             """UPDATE channels SET tip = sending, sending = NULL, queued = (
                 SELECT json_group_array(value) FROM json_each(queued) WHERE value NOT IN (
@@ -158,7 +158,7 @@ class Channels:
         )
 
     def unconfirmed_pushes_with(self, memory_id: str) -> list[Channel]:
-        """Those with a commit that holds this memory and is not known to have arrived."""
+        """Return the channels whose unconfirmed push holds this memory."""
         return self._select(
             "key IN (SELECT channel FROM copies WHERE id = ? AND in_flight)", memory_id
         )

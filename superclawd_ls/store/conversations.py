@@ -17,16 +17,16 @@ from superclawd_ls.system.logs import best_effort
 FILE_NAME = "conversations.db"
 
 _WAIT_SECONDS = 0.3
-_IMPATIENT_SECONDS = 5.0
+_NO_WAITING_SECONDS = 5.0
 _IDLE_SECONDS = 30 * DAY
 _INJECTIONS_KEPT = 2000
 
-# One hook comes to the file several times, and waits for its lock only once.
-_impatient_until: dict[Path, float] = {}
+# A hook writes several times, but should wait for a busy lock only once.
+_no_waiting_until: dict[Path, float] = {}
 
 
 class ConversationProgress(NamedTuple):
-    """How far a conversation has come."""
+    """When a conversation was last briefed and reminded, and the work done since."""
 
     briefed_after: int | None = None  # the compaction after which it last got its context
     work: int = 0  # weighted tool calls, since a reminder was last considered
@@ -38,24 +38,25 @@ _PROGRESS_COLUMNS = ", ".join(ConversationProgress._fields)
 
 
 @contextmanager
-def _losing_patience(path: Path) -> Iterator[None]:
+def _tracking_busy(path: Path) -> Iterator[None]:
+    """After a lock times out, stop waiting for this database's lock for a few seconds."""
     try:
         yield
     except StoreBusy:
-        # Not renewed meanwhile, or a busy server would never wait again.
-        if (now := time.monotonic()) >= _impatient_until.get(path, 0.0):
-            _impatient_until[path] = now + _IMPATIENT_SECONDS
+        # The period is never extended, or a busy server would never wait again.
+        if (now := time.monotonic()) >= _no_waiting_until.get(path, 0.0):
+            _no_waiting_until[path] = now + _NO_WAITING_SECONDS
         raise
 
 
 class Conversations(Database):
     def __init__(self, folder: Path) -> None:
-        with _losing_patience(folder / FILE_NAME):
+        with _tracking_busy(folder / FILE_NAME):
             super().__init__(folder / FILE_NAME, "conversations", wait_seconds=_WAIT_SECONDS)
 
     @classmethod
     def open(cls, folder: Path) -> "Conversations":
-        """A damaged file is replaced with an empty one."""
+        """Open the database, replacing a damaged file with an empty one."""
         try:
             return cls(folder)
         except NeedsRestoring:
@@ -65,11 +66,11 @@ class Conversations(Database):
 
     @contextmanager
     def write(self) -> Iterator[None]:
-        """None of this is worth keeping an assistant waiting for the disk."""
+        """Open a write transaction without fsync, as this data is not worth a slower hook."""
         if not self._in_transaction():
             wait = int(self._wait_seconds * 1000)
             self.rows(f"PRAGMA synchronous = OFF; PRAGMA busy_timeout = {wait}")
-        with _losing_patience(self.path), super().write():
+        with _tracking_busy(self.path), super().write():
             yield
 
     def progress(self, conversation: str) -> ConversationProgress:
@@ -96,7 +97,7 @@ class Conversations(Database):
         )
 
     def claim(self, conversation: str, event: str, claimant: str, seconds: float) -> bool:
-        """False if another has claimed this kind of event within the last `seconds`."""
+        """Claim an event. Return False if another claimant did so within the last `seconds`."""
         self._touch(conversation)
         claimed = self.value(
             """INSERT INTO claims VALUES (?, ?, ?, ?)
@@ -120,7 +121,7 @@ class Conversations(Database):
         self.rows("DELETE FROM injections WHERE serial <= ?", [serial - _INJECTIONS_KEPT])
 
     def injections(self, repo: str | None, limit: int) -> list[Injection]:
-        """Newest first."""
+        """Return the latest injections, newest first."""
         rows = self.column(
             """SELECT injection FROM injections WHERE repo = coalesce(?, repo)
             ORDER BY serial DESC LIMIT ?""",
@@ -135,14 +136,14 @@ class Conversations(Database):
         )
 
     def latest_matches(self, since: float) -> dict[Path, list[str]]:
-        """By checkout, the ids that its latest prompt matched."""
+        """Return, for each checkout, the ids that its latest prompt matched."""
         rows = self.rows("SELECT checkout, ids FROM latest_matches WHERE at > ?", [since])
         return {Path(os.fsdecode(root)): msgspec.json.decode(ids) for root, ids in rows}
 
     @property
     def _wait_seconds(self) -> float:
-        is_impatient = time.monotonic() < _impatient_until.get(self.path, 0.0)
-        return 0.0 if is_impatient else super()._wait_seconds
+        was_busy = time.monotonic() < _no_waiting_until.get(self.path, 0.0)
+        return 0.0 if was_busy else super()._wait_seconds
 
     def _touch(self, conversation: str) -> None:
         self.rows(

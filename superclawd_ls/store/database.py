@@ -44,20 +44,21 @@ class NeedsRestoring(StoreError):
         self.path = path
 
 
-_patience = threading.local()
+_wait_limit = threading.local()
 
 
 def wait_at_most(seconds: float) -> None:
-    """Shorten the calling thread's wait for a lock, in every database that it opens from now on."""
-    _patience.seconds = seconds
+    """Limit how long this thread waits for a lock, in databases that it opens from now on."""
+    _wait_limit.seconds = seconds
 
 
 def as_json(value: object) -> str:
-    """For a JSON column, or a list that `json_each` reads from one binding."""
+    """Encode a value for a JSON column, or a list for `json_each`."""
     return msgspec.json.encode(value).decode()
 
 
 def explain(path: Path, error: apsw.Error) -> StoreError:
+    """Convert a SQLite error to one that names the cause for the user."""
     if isinstance(error, apsw.BusyError):
         return StoreBusy(f"{path} {_LOCKED}")
     if isinstance(error, apsw.CorruptError | apsw.NotADBError):
@@ -66,7 +67,7 @@ def explain(path: Path, error: apsw.Error) -> StoreError:
 
 
 def companions(path: Path) -> list[Path]:
-    """The files that SQLite keeps beside a database, and finds by their names alone."""
+    """Return the paths of a database's write-ahead log, shared memory and journal."""
     return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal")]
 
 
@@ -76,7 +77,7 @@ def delete(path: Path) -> None:
 
 
 def create_empty(path: Path) -> None:
-    """For the owner alone. SQLite gives its companions the same mode."""
+    """Create a file that only its owner can read. SQLite gives its companions that mode."""
     os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
 
 
@@ -99,12 +100,12 @@ def file_lock(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
 
 
 def file_swap_lock(folder: Path) -> AbstractContextManager[None]:
-    """Held by whoever puts a new database file in this folder."""
+    """Return the lock to hold while creating or replacing a database file in this folder."""
     return file_lock(folder / "files.lock")
 
 
 class Database:
-    """Each thread gets its own connection. `schema` names a folder of numbered migrations."""
+    """A database with one connection per thread. `schema` names its folder of migrations."""
 
     def __init__(
         self,
@@ -119,15 +120,15 @@ class Database:
         steps = {int(file.name[:4]): file for file in (_SCHEMAS / schema).glob("*.sql")}
         self._migrations = {number: file for number, file in steps.items() if number <= up_to}
         self._threads = threading.local()
-        self._obstacle: StoreError | None = None  # why it could be opened for reading only
-        self._frozen = False  # read as a file that cannot change, which needs no companions
+        self._write_error: StoreError | None = None  # why it could be opened for reading only
+        self._immutable = False  # opened with SQLite's `immutable` flag, which needs no companions
         try:
             if not path.exists():
                 self._create_file()
             self._inode = path.stat().st_ino
         except OSError as error:
             raise StoreError(f"cannot open {path}: {error.strerror}") from error
-        self._settle_for_reading_if_need_be()
+        self._fall_back_to_read_only()
         self._migrate()
 
     @property
@@ -138,7 +139,7 @@ class Database:
         return opened
 
     def rows(self, sql: str, bindings: Bindings = ()) -> list[Any]:
-        """Run SQL to its end, so that no open cursor holds up a checkpoint."""
+        """Run SQL and return all its rows, so that no open cursor blocks a checkpoint."""
         try:
             return self.connection.execute(sql, bindings).fetchall()
         except apsw.Error as error:
@@ -163,21 +164,21 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[None]:
-        """A write transaction. One that is already open takes this one in."""
-        if self._obstacle:
-            raise StoreError(str(self._obstacle))
+        """Open a write transaction, or join the one that is already open."""
+        if self._write_error:
+            raise StoreError(str(self._write_error))
         if self._in_transaction():
             yield
             return
         with self._transaction("BEGIN IMMEDIATE"):
             self._require_known_version()  # a newer release may have migrated it meanwhile
             yield
-        if self.was_replaced():  # SQLite goes on writing to a file that has lost its name
+        if self.was_replaced():  # SQLite goes on writing to a file that was unlinked
             raise StoreError(f"{self.path} was deleted or replaced meanwhile; try again")
 
     @contextmanager
     def write_if_free(self) -> Iterator[None]:
-        """A transaction for what may be lost: it never waits for the lock or for the disk."""
+        """Open a transaction for expendable writes. It waits for neither the lock nor fsync."""
         if self._in_transaction():
             yield
             return
@@ -190,12 +191,12 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Several reads of one moment."""
+        """Open a read transaction, so that several queries see the same state."""
         with self._transaction("BEGIN"):
             yield
 
     def scrub(self) -> bool:
-        """Drop every deleted byte from the files. False if a lock or the disk is in the way."""
+        """Erase deleted data from the files. Return False if a lock or the disk prevents that."""
         with best_effort("erase deleted text from a database", StoreError):
             # secure_delete misses copies that page splits left in unused space.
             self.rows("VACUUM")
@@ -209,9 +210,9 @@ class Database:
         return False
 
     def empty_log(self, *, quiet_seconds: float = 0) -> None:
-        """Move the write-ahead log into the file, unless it is in use or was written just now.
+        """Checkpoint the write-ahead log, unless it is in use or was written just now.
 
-        SQLite drops a damaged log in silence, and by itself would leave days of lessons in it.
+        SQLite silently drops a damaged log, and left to itself would keep days of writes in it.
         """
         failures = best_effort("empty the write-ahead log", OSError, StoreError)
         with failures, suppress(FileNotFoundError):
@@ -228,9 +229,9 @@ class Database:
         return found + [f"{table} has rows that belong to nothing" for table in sorted(orphaned)]
 
     def was_replaced(self) -> bool:
-        """Whether to open it anew: it was deleted or swapped, or could not be written."""
+        """Return whether the file must be reopened: it was deleted, replaced or read-only."""
         try:
-            return self.path.stat().st_ino != self._inode or self._obstacle is not None
+            return self.path.stat().st_ino != self._inode or self._write_error is not None
         except OSError:
             return True
 
@@ -261,13 +262,13 @@ class Database:
 
     @property
     def _wait_seconds(self) -> float:
-        return min(self._usual_wait, getattr(_patience, "seconds", self._usual_wait))
+        return min(self._usual_wait, getattr(_wait_limit, "seconds", self._usual_wait))
 
     def _in_transaction(self) -> bool:
         return hasattr(self._threads, "connection") and self.connection.in_transaction
 
     def _connect(self) -> apsw.Connection:
-        if self._frozen:
+        if self._immutable:
             address = f"{self.path.absolute().as_uri()}?immutable=1"
             return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
         connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
@@ -281,15 +282,15 @@ class Database:
         folders.make_private(self.path.parent)
         with file_swap_lock(self.path.parent):
             if not self.path.exists():
-                # Those of a deleted file may still be in use, and would corrupt the new one.
+                # The companions of a deleted file may still be in use, and would corrupt this one.
                 for companion in companions(self.path):
                     companion.unlink(missing_ok=True)
                 create_empty(self.path)
 
-    def _settle_for_reading_if_need_be(self) -> None:
-        """Even a reader creates SQLite's companions, which a read-only or full disk prevents."""
+    def _fall_back_to_read_only(self) -> None:
+        """Open the file read-only if it, or the companions that SQLite needs, cannot be written."""
         if not os.access(self.path, os.W_OK):
-            self._obstacle = StoreError(f"{self.path} {_READ_ONLY}")
+            self._write_error = StoreError(f"{self.path} {_READ_ONLY}")
         else:
             try:
                 self.rows("PRAGMA user_version")
@@ -297,19 +298,19 @@ class Database:
             except StoreError as error:
                 if type(error.__cause__) not in _CAUSES:
                     raise
-                self._obstacle = error
+                self._write_error = error
         log = companions(self.path)[0]
-        self._frozen = not (log.exists() and log.stat().st_size)  # the file alone has everything
+        self._immutable = not (log.exists() and log.stat().st_size)  # the file alone has everything
         self._threads = threading.local()
 
     def _prepare_to_migrate(self, version: int) -> None:
-        """The last look at a file in an earlier format. A new file has version 0."""
+        """Let a subclass act before a migration. A new file has version 0."""
 
     def _migrate(self) -> None:
         if (version := self._require_known_version()) == max(self._migrations):
             return
-        if self._obstacle:
-            raise self._obstacle
+        if self._write_error:
+            raise self._write_error
         self._prepare_to_migrate(version)
         self._switch_to_wal()
         with self.write():

@@ -42,7 +42,7 @@ class GraphStore(Database):
         return size
 
     def nodes(self, keys: Iterable[int] | None = None) -> list[Node]:
-        """In the order of their keys."""
+        """Return the nodes with these keys, or all nodes, ordered by key."""
         if keys is None:
             return list(map(Node._make, self.rows("SELECT * FROM nodes ORDER BY key")))
         sql = f"SELECT * FROM nodes WHERE key IN {_LISTED} ORDER BY key"
@@ -53,7 +53,7 @@ class GraphStore(Database):
         return self.column(sql, {"keys": as_json(keys)})
 
     def frequencies(self, terms: Sequence[int]) -> list[int]:
-        """For each term, how many memories hold it."""
+        """Return each term's document frequency."""
         return self.column(
             "SELECT (SELECT count(*) FROM postings WHERE term = value) FROM json_each(?)",
             [as_json(terms)],
@@ -62,7 +62,10 @@ class GraphStore(Database):
     def sharing_terms(
         self, weights: Mapping[int, float], homes: Sequence[str] | None, limit: int
     ) -> list[int]:
-        """The memories with the most weight in these terms. `homes` of None allows any."""
+        """Return the keys of the memories that share the most term weight with `weights`.
+
+        Only memories in `homes`, or without a home, count. If `homes` is None, all do.
+        """
         return self.column(
             """SELECT memory FROM (
                 SELECT holder.value AS memory, sum(wanted.value) AS shared

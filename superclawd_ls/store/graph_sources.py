@@ -12,7 +12,7 @@ _NEARBY = 20
 
 
 def identity(store: Database) -> str | None:
-    """The id of the store's first memory. Keys mean nothing in a store with another."""
+    """Return the id of the store's first memory, which tells this store from any other."""
     first: str | None = store.value(
         "SELECT id FROM memories WHERE key = 1 UNION ALL SELECT id FROM forgotten WHERE key = 1"
     )
@@ -20,7 +20,7 @@ def identity(store: Database) -> str | None:
 
 
 def has_had_identity(store: Database, memory_id: str) -> bool:
-    """A sync may give the first memory another id."""
+    """Return whether the first memory has or had this id. A sync can change its id."""
     former = "SELECT 1 FROM former_ids WHERE id = ? AND memory = 1"
     return identity(store) == memory_id or bool(store.rows(former, [memory_id]))
 
@@ -31,7 +31,7 @@ def ids(store: Database, scope: Scope) -> dict[int, str]:
 
 
 def within(store: Database, scope: Scope, keys: Iterable[int]) -> set[int]:
-    """Those of a few keys that are in the scope."""
+    """Return those of the keys that are in the scope."""
     condition, bindings = in_scope(scope)
     sql = f"""SELECT key FROM memories
         WHERE key IN (SELECT value FROM json_each(:keys)) AND {condition}"""
@@ -45,7 +45,7 @@ def creations(store: Database, scope: Scope) -> list[Creation]:
 
 
 def creations_around(store: Database, scope: Scope, key: int) -> list[Creation]:
-    """Of the memories that were saved just before and after this one."""
+    """Return the creation details of the memories saved just before and after this one."""
     condition, bindings = in_scope(scope)
     rows = store.rows(
         f"{_CREATIONS} WHERE key BETWEEN :key - :nearby AND :key + :nearby AND {condition}",
@@ -55,7 +55,7 @@ def creations_around(store: Database, scope: Scope, key: int) -> list[Creation]:
 
 
 def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:
-    """The memories that may be anchored to this path or glob."""
+    """Return the keys of memories whose pins mention this path or glob. Some may not match."""
     condition, bindings = in_scope(scope)
     return store.column(
         f"SELECT key FROM memories WHERE pins != '[]' AND instr(pins, :place) AND {condition}",
@@ -64,7 +64,7 @@ def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:
 
 
 def decayed(store: Database, now: float) -> int:
-    """How many memories time alone has retired."""
+    """Return how many memories have retired through disuse."""
     count: int = store.value("SELECT count(*) FROM memories WHERE expires_at <= ?", [now])
     return count
 

@@ -9,7 +9,7 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
-_HEAD = 4  # times the wanted number, as some of the best are out of scope
+_HEAD = 4  # fetch this many times the limit, as some top hits are out of scope
 _ALL = -1
 
 
@@ -24,7 +24,10 @@ class Keywords:
         )
 
     def search(self, scope: Scope, phrases: Iterable[str], limit: int) -> dict[int, float]:
-        """BM25 by key, best first, for memories with any of the phrases. All of them are data."""
+        """Return BM25 scores by key, best first, for memories with any of the phrases.
+
+        The phrases are quoted, so none of them can act as a query operator.
+        """
         query = " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)
         if not query:
             return {}
@@ -54,7 +57,7 @@ class Keywords:
         return int(self._database.value(sql, [query]))
 
     def terms_in(self, keys: Sequence[int], terms: Sequence[str]) -> dict[int, list[str]]:
-        """For each memory, those of the terms that it holds."""
+        """Return, for each memory, those of the terms that it contains after stemming."""
         rows = self._database.rows(
             """SELECT rowid, words || ' ' || pieces FROM keywords
             WHERE rowid IN (SELECT value FROM json_each(?))""",
@@ -86,7 +89,10 @@ class Keywords:
         return verdict == ["ok"] and not lacks_rows
 
     def recreate(self) -> None:
-        """Start empty. Unlike deleting rows, this also works on a damaged index."""
+        """Replace the index with an empty one.
+
+        Unlike deleting rows, this works if it is damaged.
+        """
         schema = self._database.value("SELECT sql FROM sqlite_schema WHERE name = 'keywords'")
         self._database.rows(
             f"""DROP TABLE keywords; {schema};

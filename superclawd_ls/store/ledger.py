@@ -25,7 +25,7 @@ class Ledger(Database):
             self.rows("INSERT INTO charges VALUES (?, ?, ?, ?, ?)", charge)
 
     def totals(self) -> tuple[int, int]:
-        """Calls and cents."""
+        """Return the number of calls and their cost in cents."""
         calls, cents = self.rows("SELECT count(*), coalesce(sum(cents), 0) FROM charges")[0]
         return calls, cents
 

@@ -1,4 +1,4 @@
-"""The memories themselves, and the log of what changed."""
+"""The tables of memories, their history and their former ids, and the change counter."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -47,7 +47,7 @@ class MemoryTable:
         return record
 
     def delete(self, record: Record) -> None:
-        """Whatever refers to the row goes with it, by foreign key or trigger."""
+        """Delete a memory and every row that refers to it, and record it as forgotten."""
         self._database.rows("DELETE FROM memories WHERE key = ?", [record.key])
         self._database.rows(
             "INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?)",
@@ -55,7 +55,7 @@ class MemoryTable:
         )
 
     def mark_used(self, keys: Iterable[int], now: float) -> None:
-        """Restart the clock of those still active. This is no change that others must hear of."""
+        """Count a use, and restart the decay clock of active memories. No change is recorded."""
         self._database.rows(
             """UPDATE memories SET last_used_at = :now, clock_at = :now, uses = uses + 1,
                 expires_at = iif(expires_at IS NULL, NULL, :now + :lifetime)
@@ -65,7 +65,7 @@ class MemoryTable:
         )
 
     def by_keys(self, keys: Iterable[int]) -> list[Record]:
-        """In the order asked for, without any that were forgotten meanwhile."""
+        """Return the records in the order of `keys`, skipping any that no longer exist."""
         wanted = list(keys)
         rows = self._database.rows(
             f"{_SELECT} WHERE key IN (SELECT value FROM json_each(?))", [as_json(wanted)]
@@ -74,7 +74,7 @@ class MemoryTable:
         return [found[key] for key in wanted if key in found]
 
     def by_id(self, memory_id: str) -> Record | None:
-        """In any scope."""
+        """Return the memory with this id, whatever its scope."""
         rows = self._database.rows(f"{_SELECT} WHERE id = ?", [memory_id])
         return self._record(rows[0]) if rows else None
 
@@ -100,7 +100,7 @@ class MemoryTable:
         return self._select(scope, "AND expires_at <= :before ORDER BY expires_at", before=before)
 
     def stream(self, scope: Scope) -> Iterator[Record]:
-        """In the order of saving, a page at a time."""
+        """Yield the records in the order in which they were saved, reading a page at a time."""
         after = 0
         while page := self._select(
             scope, "AND key > :after ORDER BY key LIMIT :page", after=after, page=_PAGE
@@ -134,11 +134,11 @@ class MemoryTable:
         return self._database.column("SELECT key FROM memories WHERE change > ?", [change])
 
     def forgotten_since(self, change: int) -> dict[int, str]:
-        """Ids by key."""
+        """Return the ids of the memories forgotten after this change, by key."""
         return dict(self._database.rows("SELECT key, id FROM forgotten WHERE change > ?", [change]))
 
     def next_expiry(self, now: float) -> float | None:
-        """When time alone may next change what a scope takes in."""
+        """Return the next time at which a memory will decay."""
         expiry: float | None = self._database.value(
             "SELECT min(expires_at) FROM memories WHERE expires_at > ?", [now]
         )
@@ -180,7 +180,7 @@ class HistoryTable:
         )
 
     def of(self, key: int) -> list[HistoryEvent]:
-        """Oldest first."""
+        """Return a memory's history, oldest first."""
         events = self._database.column(
             "SELECT event FROM history WHERE memory = ? ORDER BY step", [key]
         )
@@ -191,6 +191,8 @@ class HistoryTable:
 
 
 class FormerIds:
+    """Ids that a sync replaced, which a person or an assistant may still use."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -198,6 +200,6 @@ class FormerIds:
         self._database.rows("INSERT OR REPLACE INTO former_ids VALUES (?, ?)", [former_id, key])
 
     def keys(self, prefix: str) -> tuple[int, ...]:
-        """Of the memories that once had an id which starts so."""
+        """Return the keys of the memories that once had an id with this prefix."""
         sql = "SELECT memory FROM former_ids WHERE id >= ?1 AND id < ?1 || char(1114111)"
         return tuple(self._database.column(sql, [prefix]))

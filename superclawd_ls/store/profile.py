@@ -15,7 +15,7 @@ from superclawd_ls.system.logs import best_effort
 
 FILE_NAME = "memories.db"
 
-# A backup learns that they were forgotten, so that a sync after a restore passes that on.
+# The backup also records them as forgotten, so that a sync after a restore sends tombstones.
 _FORGET = """
     UPDATE changes SET latest = latest + 1;
     INSERT OR IGNORE INTO forgotten SELECT key, id, latest FROM memories, changes
@@ -35,17 +35,21 @@ class Store(BackedUpDatabase):
         return self.memories.latest_change()
 
     def back_up(self) -> None:
-        if has_garbled_rows(self):  # SQLite's own check would pass them, into the only good copy
+        if has_garbled_rows(self):  # SQLite's integrity check would let them into the backup
             raise NeedsRestoring(self.path)
         super().back_up()
 
     def scrub(self, *, keep_set_aside: bool = False) -> bool:
-        """The backups too. A damaged store that was set aside cannot be edited, so it goes."""
+        """Remove erased text from the store's files and from every backup.
+
+        A damaged store that was set aside cannot be edited, so it is deleted unless
+        `keep_set_aside`.
+        """
         in_backups = self._erase_from_backups(keep_set_aside)
         return super().scrub() and in_backups
 
     def _erase_from_backups(self, keep_set_aside: bool) -> bool:
-        """Whatever was forgotten. False if they cannot be written just now."""
+        """Erase forgotten memories from the backups. Return False if they cannot be written."""
         # By key, as a sync may have changed a memory's id since.
         keys = {"keys": as_json(self.column("SELECT key FROM forgotten"))}
 

@@ -1,4 +1,4 @@
-"""The questions that choosing memories for an assistant asks of a store."""
+"""The queries behind choosing which memories to send to an assistant."""
 
 from collections.abc import Collection, Iterable
 
@@ -11,12 +11,12 @@ _ORDERS = (
     "uses DESC",
     "clock_at DESC",
 )
-# Rules from one import share a clock, so they go by their line, which ends their `source`.
+# Rules from one import share a clock, so ties go by the line number at the end of `source`.
 _TIES = "anchored, line, key DESC"
 
 
 def leading_keys(store: Database, scope: Scope, left_out: Collection[int], each: int) -> set[int]:
-    """The first few by each measure of relevance, so that a large store is never read whole."""
+    """Return the top `each` keys by each measure of relevance, without loading any record."""
     condition, bindings = in_scope(scope)
     bindings |= {"left_out": as_json(list(left_out)), "each": each}
     leaders = " UNION ALL ".join(
@@ -34,7 +34,7 @@ def leading_keys(store: Database, scope: Scope, left_out: Collection[int], each:
 
 
 def captured_since(store: Database, repo: str, since: float) -> bool:
-    """Whether an assistant has saved anything that applies in this repository."""
+    """Return whether an assistant has since saved a memory that applies in this repository."""
     return bool(
         store.value(
             """SELECT 1 FROM memories
@@ -45,7 +45,7 @@ def captured_since(store: Database, repo: str, since: float) -> bool:
 
 
 def holders(store: Database, terms: Iterable[str]) -> tuple[int, dict[str, int]]:
-    """How many memories the profile has, and how many of them hold each term."""
+    """Return the number of memories in the profile, and each term's document frequency."""
     counts = {
         term: store.value("SELECT count(*) FROM keywords WHERE keywords MATCH ?", [f'"{term}"'])
         for term in terms

@@ -27,7 +27,7 @@ class Registry(BackedUpDatabase):
         super().__init__(home / FILE_NAME, "registry")
 
     def change(self) -> int:
-        """A checksum. It leaves out the stamps, which move with each edit of git's settings."""
+        """Return a checksum of the rows, except folder stamps, which change with git's settings."""
         rows = self.rows(
             """SELECT * FROM repositories ORDER BY id; SELECT * FROM marks ORDER BY mark;
             SELECT key, repository FROM folders ORDER BY key"""
@@ -53,12 +53,12 @@ class Registry(BackedUpDatabase):
         )
 
     def id_by_fingerprint(self, fingerprint: str | None) -> str | None:
-        """The id of the repository with this mark."""
+        """Return the id of the repository with this fingerprint."""
         found: str | None = self.value("SELECT repository FROM marks WHERE mark = ?", [fingerprint])
         return found
 
     def add(self, repository_id: str, name: str, fingerprints: Iterable[str]) -> None:
-        """Keeps a name that is already there, and takes no mark from another repository."""
+        """Register a repository. An existing name is kept, as is a fingerprint's existing owner."""
         self.rows(
             "INSERT OR IGNORE INTO repositories (id, name) VALUES (?, ?)", [repository_id, name]
         )
@@ -88,7 +88,7 @@ class Registry(BackedUpDatabase):
         return self.column("SELECT id FROM repositories WHERE merged_into = ?", [repository_id])
 
     def folder(self, keys: Iterable[str]) -> KnownFolder | None:
-        """The folder with the first of these keys that is known."""
+        """Return the known folder for the first of these keys that has one."""
         for key in keys:
             if found := self._folders("WHERE key = ?", key):
                 return found[0]

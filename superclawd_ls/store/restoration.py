@@ -1,4 +1,4 @@
-"""Replacing a damaged or deleted database with the best that can be put together."""
+"""Replacing a damaged or deleted database with what can be read of it and of its backups."""
 
 import shutil
 import sys
@@ -39,7 +39,7 @@ class Restored(NamedTuple):
 
 
 def restore(path: Path) -> Restored:
-    """At whatever step it is interrupted, running it again loses nothing more."""
+    """Restore the database. If this is interrupted, running it again loses nothing more."""
     backups = Backups(path)
     try:
         with backups.lock(), ExitStack() as stack:
@@ -63,7 +63,10 @@ def restore(path: Path) -> Restored:
 
 @contextmanager
 def _without_writers(path: Path) -> Iterator[apsw.Connection | None]:
-    """None if nothing can be read. A writer that waited finds its file replaced, and says so."""
+    """Yield a connection that locks writers out, or None if nothing can be read.
+
+    A writer that was waiting then finds its file replaced, and reports that.
+    """
     if not path.exists():
         yield None
         return
@@ -88,7 +91,7 @@ def _rebuild(
         restored = _copy(draft, backup)
     elif salvaged := _salvage_a_backup(draft, path):
         restored = salvaged
-    elif path.name == ledger.FILE_NAME:  # a meter is not worth holding up the other repairs
+    elif path.name == ledger.FILE_NAME:  # start the usage meter afresh rather than fail
         Database(draft, _SCHEMAS[path.name]).connection.close()
         restored = Restored(None, {"charges"}, read=Counter(), filled=Counter())
     else:
@@ -114,7 +117,7 @@ def _copy(draft: Path, backup: Backup) -> Restored:
 
 
 def _salvage_a_backup(draft: Path, path: Path) -> Restored | None:
-    """The last resort: one bad page in the only backup must not cost all the others."""
+    """Recover what can be read of the newest damaged backup, as a last resort."""
     for backup in Backups(path).newest_first():
         with _without_writers(backup.path) as readable:
             if readable:
@@ -140,7 +143,7 @@ def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup 
         work = salvage.Salvage(target, damaged, older)
         target.pragma("secure_delete", True)
         with target:
-            # A vector may be of another text than the one that survives, and has no digest.
+            # Vectors are recomputed: one may belong to another text than the restored one.
             work.run(leave_out=["vectors"])
             if schema == "profile":
                 target.execute(_SETTLE_PROFILE)

@@ -1,4 +1,4 @@
-"""How far the store's owner has reviewed what others saved."""
+"""What the store's owner has reviewed or must decide: new memories, approvals and conflicts."""
 
 from collections.abc import Sequence
 
@@ -16,9 +16,10 @@ def newest_key(database: Database) -> int:
 
 
 def unseen_keys(database: Database, scope: Scope, repo: str, owner: str | None) -> list[int]:
-    """By order of arrival, not by date: a teammate's memory may be old when it gets here.
+    """Return the keys of memories by assistants or teammates that the owner has not seen.
 
-    One that the owner has approved or declined has been seen.
+    They are compared by order of arrival, as a teammate's memory may already be old when it
+    arrives. One that the owner approved or declined counts as seen.
     """
     condition, bindings = in_scope(scope)
     return database.column(
@@ -55,6 +56,7 @@ class Verdicts:
         return set(self._database.column("SELECT memory FROM verdicts WHERE verdict = 'declined'"))
 
     def was_withheld(self, forgotten_id: str) -> bool:
+        """Return whether a forgotten successor was private or unapproved, and so never shared."""
         return bool(self._database.rows("SELECT 1 FROM withheld WHERE id = ?", [forgotten_id]))
 
     def put(self, key: int, verdict: Verdict) -> None:

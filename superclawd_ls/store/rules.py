@@ -46,7 +46,7 @@ class Rules:
         return [replace(_RULE.decode(rule), memory=memory) for memory, rule in rows]
 
     def of_memory(self, key: int) -> list[tuple[int, Rule]]:
-        """Each with its file's key."""
+        """Return the rules behind a memory, each with the key of its file."""
         rows = self._database.rows("SELECT file, rule FROM rules WHERE memory = ?", [key])
         return [(file, _RULE.decode(rule)) for file, rule in rows]
 
@@ -67,7 +67,7 @@ class Rules:
         )
 
     def put_if_new(self, file: FollowedFile, rule: Rule) -> None:
-        """A lesson that already has a memory keeps it."""
+        """Store the rule, unless the file already has it with a memory."""
         sql = "SELECT 1 FROM rules WHERE file = ? AND digest = ? AND memory NOT NULL"
         if not self._database.rows(sql, [file.key, rule.digest]):
             self.put(file, rule)
@@ -78,7 +78,7 @@ class Rules:
         )
 
     def from_tracked_files(self) -> set[int]:
-        """The keys of the memories that came from a file which git tracks."""
+        """Return the keys of the memories that came from a file which git tracks."""
         return set(
             self._database.column(
                 f"SELECT memory FROM {_JOINED} WHERE tracked AND owned AND memory IS NOT NULL"
@@ -86,7 +86,7 @@ class Rules:
         )
 
     def from_untracked_files(self) -> set[int]:
-        """Likewise, of the other files inside a repository. Those outside have absolute names."""
+        """Return the keys of the memories that came from an untracked file in a repository."""
         return set(
             self._database.column(
                 f"""SELECT memory FROM {_JOINED} WHERE NOT tracked AND owned AND memory IS NOT NULL
@@ -95,7 +95,7 @@ class Rules:
         )
 
     def verbatim_memories(self, repos: Iterable[str]) -> list[tuple[str, int]]:
-        """A file's name and a memory's key, wherever the file has that memory's present text."""
+        """Return (file name, memory key) wherever a file still has a memory's exact text."""
         return self._database.rows(
             f"""SELECT name, memory FROM {_JOINED} JOIN memories ON memories.key = memory
             WHERE present AND rules.digest = memories.digest

@@ -1,4 +1,4 @@
-"""Filling an empty database with what can be read of a damaged one, and the rest from a backup."""
+"""Detecting garbled rows, and copying the readable ones out of a damaged database."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,11 +17,11 @@ Row = Mapping[str, Any]
 UNREADABLE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError)
 
 _ROOT_PAGE = "SELECT rootpage FROM sqlite_schema WHERE name = ?"
-_ROWS_SKIPPED = 20_000  # in a row, before the rest of a table is given up
+_ROWS_SKIPPED = 20_000  # consecutive unreadable rows, before the rest of a table is given up
 
 
 class Salvage:
-    """The three databases must have the same format."""
+    """Fills `target` from `damaged`, and any gaps from `backup`. All need the same schema."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Salvage:
                 self.gaps.add(table)
         if self._has_bad_pages(table):
             self.gaps.add(table)
-        # A backup's rows are only for gaps: others may have been deleted since, on purpose.
+        # Only a table with gaps uses the backup, which also has rows that were since deleted.
         if self._backup and table in self.gaps:
             for values in self._backup.execute(f"SELECT {names} FROM {table}"):
                 self.filled[table] += self._insert(insert, dict(zip(columns, values, strict=True)))
@@ -67,7 +67,7 @@ class Salvage:
         return True
 
     def _readable(self, table: str, names: str) -> Iterator[Sequence[Any]]:
-        """A damaged page ends a scan, so another is started a little further on."""
+        """Yield the rows that can be read. After a damaged page, the scan resumes further on."""
         sql = f"SELECT rowid, {names} FROM {table} NOT INDEXED WHERE rowid >= ? ORDER BY rowid"
         start = skipped = 0
         while skipped < _ROWS_SKIPPED:
@@ -81,7 +81,7 @@ class Salvage:
                 start, skipped = start + 1, skipped + 1
 
     def _has_bad_pages(self, table: str) -> bool:
-        """Damage can also hide rows without an error. That of an index hides none."""
+        """Return whether the table's own pages are damaged, which can hide rows silently."""
         with suppress(*UNREADABLE):
             root = self._damaged.execute(_ROOT_PAGE, [table]).get
             for (problem,) in self._damaged.execute(f"PRAGMA integrity_check({table})"):
@@ -91,14 +91,14 @@ class Salvage:
 
 
 def tables_of(connection: apsw.Connection) -> list[str]:
-    """Without SQLite's own, and those of a full-text index."""
+    """Return the table names, except SQLite's own and those of a full-text index."""
     sql = """SELECT name FROM pragma_table_list
         WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'"""
     return [name for (name,) in connection.execute(sql)]
 
 
 def drop_orphans(connection: apsw.Connection) -> None:
-    """Rows that refer to one that was lost."""
+    """Delete the rows that refer to a row which was lost."""
     while orphans := connection.execute("PRAGMA foreign_key_check").fetchall():
         for table, rowid, *_ in orphans:
             connection.execute(f"DELETE FROM {table} WHERE rowid = ?", [rowid])
@@ -111,7 +111,7 @@ _JSON_BY_TABLE: dict[str, dict[str, type]] = {
 
 
 def is_intact(table: str, row: Mapping[str, Any]) -> bool:
-    """SQLite has no checksums, but a memory carries a digest of its text."""
+    """Return whether a row's JSON parses and a memory's text matches its digest."""
     try:
         for column, shape in _JSON_BY_TABLE.get(table, {}).items():
             msgspec.json.decode(row[column], type=shape)
@@ -121,6 +121,7 @@ def is_intact(table: str, row: Mapping[str, Any]) -> bool:
 
 
 def has_garbled_rows(store: Database) -> bool:
+    """Return whether any row has damage inside it, which SQLite's own check cannot see."""
     for table in _JSON_BY_TABLE:
         sql = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 500"
         names, after = store.column("SELECT name FROM pragma_table_info(?)", [table]), 0

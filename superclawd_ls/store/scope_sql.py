@@ -1,4 +1,4 @@
-"""The one place that says which rows a scope takes in."""
+"""The one place where a Scope becomes SQL."""
 
 import time
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _TAGGED = """NOT EXISTS (
 
 
 def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
-    """A condition on the table `memories`, and its named bindings."""
+    """Return a condition on the table `memories`, and its named bindings."""
     bindings: dict[str, Any] = {"now": time.time()}
     conditions = [
         f"memories.tier IN ({_placeholders('tier', scope.tiers, bindings)})",

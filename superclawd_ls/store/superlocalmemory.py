@@ -16,7 +16,7 @@ _ARCHIVES = (("memory_id", "full_content"), ("original_memory_id", "compressed_c
 
 
 def read_rows(path: Path) -> Iterator[dict[str, Any]]:
-    """Each memory's columns by name, and under `original` its text from before compression."""
+    """Yield each memory's columns by name, with its uncompressed text under `original`."""
     try:
         with _private_copy(path) as copy, closing(apsw.Connection(str(copy))) as connection:
             connection.execute("PRAGMA trusted_schema = OFF")
@@ -35,7 +35,7 @@ def read_rows(path: Path) -> Iterator[dict[str, Any]]:
 
 @contextmanager
 def _private_copy(path: Path) -> Iterator[Path]:
-    """Even a read-only connection leaves files beside a database that is in WAL mode."""
+    """Yield a temporary copy, as even reading a database in WAL mode creates files beside it."""
     with tempfile.TemporaryDirectory() as folder:
         for suffix in ("", "-wal", "-journal"):
             if not suffix or Path(f"{path}{suffix}").exists():

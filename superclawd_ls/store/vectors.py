@@ -1,4 +1,4 @@
-"""Each memory's meaning as float32 bytes, kept apart by model."""
+"""Each memory's embedding as float32 bytes, stored for each model."""
 
 import importlib.util
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ class Vectors:
         self._database = database
 
     def put(self, record: Record, model: str, vector: bytes) -> None:
-        """Does nothing if the memory was edited or forgotten while its vector was worked out."""
+        """Store a vector, unless the memory was edited or forgotten while it was computed."""
         self._database.rows(
             """INSERT OR IGNORE INTO vectors (memory, model, vector)
             SELECT key, ?, ? FROM memories WHERE key = ? AND text = ? AND title IS ?""",
@@ -34,7 +34,7 @@ class Vectors:
         return dict(rows)
 
     def pages_since(self, model: str, serial: int) -> Iterator[list[tuple[int, int, bytes]]]:
-        """Rows of serial, key and vector, in the order in which they were stored."""
+        """Yield pages of (serial, key, vector), in the order in which they were stored."""
         while page := self._database.rows(
             """SELECT serial, memory, vector FROM vectors
             WHERE serial > ? AND +model = ? ORDER BY serial LIMIT ?""",
@@ -44,7 +44,7 @@ class Vectors:
             serial = page[-1][0]
 
     def missing(self, model: str, changed_since: int = 0) -> list[int]:
-        """The keys of memories that have no vector yet, newest first."""
+        """Return the keys of the memories that have no vector yet, newest first."""
         return self._database.column(
             """SELECT key FROM memories WHERE change > ? AND NOT EXISTS (
                 SELECT 1 FROM vectors WHERE memory = key AND model = ?)

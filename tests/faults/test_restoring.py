@@ -165,7 +165,6 @@ def test_a_damaged_backup_is_passed_over_and_an_old_format_is_migrated(project):
 
 
 def test_doctor_does_not_vouch_for_a_log(project, store):
-    overwrite(store, 0, b"\xff" * 16)
     companions(store)[0].write_bytes(b"\xff" * PAGE)
     assert "the latest changes are lost" in restore(store)
 

@@ -16,7 +16,7 @@ def test_a_lock_has_one_holder_at_a_time(tmp_path):
         assert lock.exists()
 
 
-def test_a_lock_file_that_was_a_sqlite_database_is_no_obstacle(tmp_path):
+def test_a_lock_file_that_was_a_sqlite_database_is_no_write_error(tmp_path):
     lock = tmp_path / "sync.lock"
     earlier = apsw.Connection(str(lock))
     earlier.execute("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE").fetchall()

@@ -1,4 +1,4 @@
-"""Turning stored records into what callers see: anchors placed, and decay worked out."""
+"""Converting stored records to public memories, with anchors located and decay applied."""
 
 import time
 from collections.abc import Container, Sequence
@@ -24,7 +24,9 @@ def present(session: Session, records: Sequence[Record]) -> list[Memory]:
     repositories[session.repository.id] = session.repository
     for repo in {record.repo for record in records if record.repo} - repositories.keys():
         repositories[repo] = session.runtime.registry.repository(repo or "")
-    has_shared = Channels(session.store).were_ever_used()  # asking who we are runs git
+    has_shared = Channels(
+        session.store
+    ).were_ever_used()  # if not, spare the git call for the author
     declined = Verdicts(session.store).declined() if has_shared else ()
     return [
         _memory(session, record, placed, repositories[record.repo], now, has_shared, declined)
@@ -37,7 +39,7 @@ def present_one(session: Session, record: Record) -> Memory:
 
 
 def place(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
-    """For each record, where its pins are now."""
+    """Return the current placement of each record's pins."""
     pins = [pin for record in records for pin in record.pins if points_here(session, record, pin)]
     found = iter(session.checkout.locate(pins, session.buffers) if pins else ())
     return [
@@ -52,7 +54,7 @@ def place(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
 
 
 def points_here(session: Session, record: Record, pin: Pin) -> bool:
-    """A path means something only in its own repository; a glob applies wherever it is seen."""
+    """Return whether the pin applies in this repository. A glob applies in any."""
     return pin.path is None or record.repo in (None, session.repository.id)
 
 

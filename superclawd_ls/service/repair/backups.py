@@ -1,7 +1,7 @@
-"""When backups are made: while memories change, and the more often the smaller the store is.
+"""When backups are made: after memories change, and more often for a small store.
 
-The list of repositories is tiny, so it is copied whenever it differs from its last backup. Without
-it, the memories and settings of a folder that has no git history would belong to nothing.
+The list of repositories is tiny, so it is copied whenever it has changed. Without it, the memories
+and settings of a folder that has no git history could not be matched to that folder.
 """
 
 import shutil
@@ -31,7 +31,7 @@ def back_up(runtime: Runtime, profile: Profile) -> None:
 
 
 def back_up_when_due(runtime: Runtime) -> None:
-    """Whatever this process has open. A failure is a warning, as the caller's work is done."""
+    """Back up each open database that is due. A failure only warns."""
     for database in runtime.open_databases():
         if time.monotonic() < _retry_at.get(database.path, 0) or database.was_replaced():
             continue
@@ -53,14 +53,14 @@ def _is_due(database: BackedUpDatabase, in_server: bool) -> bool:
         return change > 0
     if change == then or isinstance(database, Registry):
         return change != then
-    # In proportion, so that a long import is not copied over and over.
+    # Relative to all changes so far, so that a long import is not copied over and over.
     is_much = change - then >= max(_MANY_CHANGES, then / 2)
     age = abs(time.time() - backups[0].taken_at)
     return is_much or age >= _interval_seconds(database.path.stat().st_size, in_server)
 
 
 def _interval_seconds(size: int, in_server: bool) -> float:
-    """A server is still there a minute later. After a command, the next may be weeks away."""
+    """Return the least time between backups. A command cannot put one off, as a server can."""
     if size < _TINY_BYTES and not in_server:
         return 0
     return 60 if size < _SMALL_BYTES else 3600

@@ -35,7 +35,7 @@ class Report(Struct, frozen=True):
 
 
 def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Report:
-    """Indexes that are damaged or incomplete are rebuilt; with `rebuild`, sound ones too."""
+    """Run every check and repair what can be repaired. `rebuild` also rebuilds sound indexes."""
     checks = [_git(directory), _server_program()]
     try:
         checks.extend(_restorations(runtime.home, directory))
@@ -49,7 +49,7 @@ def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Repo
 
 
 def _restorations(home: Path, directory: Path) -> Iterator[Finding]:
-    """One file after another, until all that cannot be rebuilt are sound."""
+    """Restore each damaged database that cannot be rebuilt, and yield a finding for it."""
     restored: set[Path] = set()
     while path := recovery.first_damaged(home, directory):
         if path in restored:
@@ -82,7 +82,7 @@ def _settings(session: Session) -> Finding:
 def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     store = session.store
     with store.write():
-        pass  # says why, if it cannot be written
+        pass  # raises, with the cause, if the store cannot be written
     if rebuild or not store.keywords.is_sound():
         recovery.rebuild_keywords(store)
         yield Finding("keywords", "repaired", "the index was rebuilt")
@@ -98,8 +98,8 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     if opened := recovery.restrict_permissions(session.runtime.home, session.profile.folder):
         detail = f"{wording.count(opened, 'file')} could be read by other users"
         yield Finding("files", "repaired", detail)
-    yield _meaning(session, rebuild)
-    yield Finding("graph", *check_graph(session, rebuild))
+    yield _model(session, rebuild)
+    yield Finding("graph", *_graph(session, rebuild))
     yield _backups(session)
 
 
@@ -112,7 +112,7 @@ def _backups(session: Session) -> Finding:
     return Finding("backups", "ok", f"{len(backups.newest_first())} in {backups.folder}")
 
 
-def _meaning(session: Session, rebuild: bool) -> Finding:
+def _model(session: Session, rebuild: bool) -> Finding:
     model = session.model
     if model is None:
         return Finding("model", "ok", "switched off; search is by keyword")
@@ -128,7 +128,7 @@ def _meaning(session: Session, rebuild: bool) -> Finding:
     return Finding("model", "ok", model.name)
 
 
-def check_graph(session: Session, rebuild: bool) -> tuple[Literal["ok", "repaired"], str]:
+def _graph(session: Session, rebuild: bool) -> tuple[Literal["ok", "repaired"], str]:
     if not has_graph_file(session.profile):
         return "ok", "not built"
     stored = usable_graph(session, thorough=True)

@@ -1,4 +1,4 @@
-"""Finding damage in our files, and the way back from it."""
+"""Finding damaged databases, and restoring or rebuilding them."""
 
 import gc
 import os
@@ -18,7 +18,7 @@ from superclawd_ls.store.salvage import has_garbled_rows
 
 
 def first_damaged(home: Path, directory: Path) -> Path | None:
-    """Of the files that a session there needs, and that cannot be rebuilt."""
+    """Return the first damaged database that `directory` needs and that cannot be rebuilt."""
     runtime = Runtime(home=home)
     try:
         _require_sound(runtime.registry)
@@ -37,7 +37,7 @@ def _require_sound_profile(session: Session) -> None:
     store = session.store
     if has_garbled_rows(store):
         raise NeedsRestoring(store.path)
-    # Restoring leaves the vectors behind, which is too dear if only the keyword index is to blame.
+    # A restore drops all vectors, so damage to the keyword index alone is repaired separately.
     if any("fts5" not in problem.lower() for problem in store.problems()):
         raise NeedsRestoring(store.path)
     if (session.runtime.home / ledger.FILE_NAME).exists():
@@ -45,7 +45,7 @@ def _require_sound_profile(session: Session) -> None:
 
 
 def restore(path: Path) -> str:
-    """Says what was done, and what may be lost."""
+    """Restore a database, and return a message about what was done and what may be lost."""
     gc.collect()  # closes our own connections: Windows cannot move a file that is open
     is_store = path.name == profile.FILE_NAME
     log = companions(path)[0]
@@ -54,22 +54,24 @@ def restore(path: Path) -> str:
         graph.delete_files(path.parent)  # its keys may come to mean other memories
     backup, gaps, read, filled, set_aside, stopped_sharing = restoration.restore(path)
     if not (gaps & {"memories"} if is_store else gaps):
-        told = [f"{path} was rebuilt, with {'every memory' if is_store else 'nothing lost'}"]
+        sentences = [f"{path} was rebuilt, with {'every memory' if is_store else 'nothing lost'}"]
         if had_log:
-            told.append(f"If {log.name} was damaged too, the latest changes are lost")
+            sentences.append(f"If {log.name} was damaged too, the latest changes are lost")
     elif backup:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(backup.taken_at))
-        told = [f"{path} was restored with the backup of {when}; later changes may be lost"]
+        sentences = [f"{path} was restored with the backup of {when}; later changes may be lost"]
     else:
-        told = [f"{path} was rebuilt from what could be read, as there is no backup"]
+        sentences = [f"{path} was rebuilt from what could be read, as there is no backup"]
     if is_store and "memories" in gaps:
         saved = wording.count_memories(read["memories"])
-        told.append(f"{saved} could be read, and {filled['memories']:,} came from a backup")
+        sentences.append(f"{saved} could be read, and {filled['memories']:,} came from a backup")
     if stopped_sharing:
-        told.append("Sharing is off until you run `superclawd share` or `workspace join` again")
+        sentences.append(
+            "Sharing is off until you run `superclawd share` or `workspace join` again"
+        )
     if set_aside:
-        told.append(f"The damaged file is now {set_aside}")
-    return ". ".join(told)
+        sentences.append(f"The damaged file is now {set_aside}")
+    return ". ".join(sentences)
 
 
 def rebuild_keywords(store: profile.Store) -> None:
@@ -80,7 +82,7 @@ def rebuild_keywords(store: profile.Store) -> None:
 
 
 def drop_damaged_conversations(folder: Path) -> bool:
-    """Assistants are then told once more what they had been told."""
+    """Delete the record of conversations if it is damaged, and return whether it was."""
     path = folder / conversations.FILE_NAME
     try:
         if path.exists():
@@ -92,7 +94,10 @@ def drop_damaged_conversations(folder: Path) -> bool:
 
 
 def restrict_permissions(home: Path, folder: Path) -> int:
-    """How many were open, as after a copy from another machine. Home itself may be the user's."""
+    """Make our files private to their owner, and return how many were not.
+
+    The home folder itself is left alone, as the user may keep other things in it.
+    """
     if os.name != "posix":
         return 0
     ours = [folder, *folder.iterdir(), *folder.glob("backups/*")]

@@ -1,4 +1,4 @@
-"""Taking one file's content into the store. The caller holds the write transaction."""
+"""Applying a remote's files to the store. The caller holds the write transaction."""
 
 import time
 from collections.abc import Iterator
@@ -40,10 +40,12 @@ _STATE_ACTIONS: dict[str, Action] = {
 
 
 class IdTaken(InvalidInput):
-    """The id belongs to a memory that this channel has no say over."""
+    """A file's id is already used by another file, or by a memory outside this channel."""
 
 
 class RemoteApplier:
+    """Applies one channel's files to the store, and counts the memories that change."""
+
     def __init__(self, session: Session, channel: Channel) -> None:
         self.changed = 0
         self.erased = False
@@ -66,7 +68,7 @@ class RemoteApplier:
         self._channels.put_copy(self._channel, agreed)
 
     def withdraw(self, copy: RemoteCopy) -> None:
-        """A maintainer deleted its file. It is retired, which can be undone."""
+        """Retire a team memory whose file a maintainer deleted."""
         record, base = self._store.memories.by_id(copy.id), base_of(copy)
         if record and base and carries(self._channel, record) and base.state == "active":
             retired = replace(base, state="retired", retired_reason="removed from the workspace")
@@ -75,7 +77,7 @@ class RemoteApplier:
         self._channels.put_copy(self._channel, replace(copy, path=None))
 
     def revert(self, record: Record, base: SharedMemory) -> None:
-        """Drop this store's unsent changes. Their texts stay in history."""
+        """Discard a memory's unsent changes. Its discarded texts stay in its history."""
         self._merge_into(record, self._translator.to_shared(record, base), base, agreed=base)
 
     def _apply_memory(
@@ -84,7 +86,7 @@ class RemoteApplier:
         base = base_of(copy)
         if record and carries(self._channel, record):
             self._merge_into(record, base, shared)
-        elif copy and not copy.gone:  # forgotten or moved here, which goes out next and stands
+        elif copy and not copy.gone:  # a local forget or move wins, and is sent next
             if record and shared.text not in (record.text, base and base.text):
                 self._store.history.add(record.key, _conflict_event(_losing_text(shared)))
         elif record:
@@ -114,7 +116,7 @@ class RemoteApplier:
         self.changed += 1
 
     def _can_adopt_id(self, twin: Record, arrived: Record) -> bool:
-        """Only a memory that nobody else knows by its id can take another."""
+        """Return whether a local duplicate may take the incoming id. A synced one may not."""
         paths_differ = twin.repo != arrived.repo and any(pin.path for pin in twin.pins)
         return not (paths_differ or self._channels.is_known(twin.id))
 

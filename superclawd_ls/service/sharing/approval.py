@@ -1,4 +1,4 @@
-"""With `share_review` on, what an assistant changes waits for a person."""
+"""Holding an assistant's changes back from sharing until a person approves (`share_review`)."""
 
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.model.sharing import Verdict
@@ -8,7 +8,10 @@ from superclawd_ls.store.reviews import Verdicts
 
 
 def update_approval(session: Session, record: Record, action: Action) -> None:
-    """Decided as it is saved, since the process that syncs may have other settings."""
+    """Record whether a change needs approval, and warn if it makes a shared memory private.
+
+    This is decided when saving, because the process that syncs may have other settings.
+    """
     if record.tier == "private":
         if channel_left_by(session, record) is None:
             return
@@ -24,7 +27,7 @@ def update_approval(session: Session, record: Record, action: Action) -> None:
 
 
 def hold_for_approval(session: Session, record: Record, action: Action) -> None:
-    """Have a step that an assistant took wait, if the setting asks for that."""
+    """Make an assistant's change wait for approval, if `share_review` is on."""
     verdicts = Verdicts(session.store)
     is_open = session.settings.share_review and verdicts.of(record.key) != "declined"
     if is_open and _needs_its_own_approval(session, record, action):
@@ -36,6 +39,7 @@ def is_waiting(session: Session, record: Record) -> bool:
 
 
 def verdict_on(session: Session, record: Record, *, is_shared: bool) -> Verdict:
+    """Return the stored verdict, or else the default for this memory."""
     if record.tier == "private":
         return "approved"
     unreviewed = session.settings.share_review and record.origin == "assistant" and not is_shared
@@ -43,10 +47,10 @@ def verdict_on(session: Session, record: Record, *, is_shared: bool) -> Verdict:
 
 
 def _needs_its_own_approval(session: Session, record: Record, action: Action) -> bool:
-    if action == "restored":  # decay never travelled, so undoing it tells the others nothing
+    if action == "restored":  # decay is local, so undoing it leaves nothing to send
         agreed = last_synced(session, record)
         return agreed is None or agreed.state != "active"
-    if action == "superseded":  # it goes out with its successor, unless that needs no approval
+    if action == "superseded":  # if its successor is waiting, approving that covers both
         successor = session.store.memories.by_id(record.superseded_by or "")
         if successor is None or successor.tier == "private":
             return False

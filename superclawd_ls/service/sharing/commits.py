@@ -31,7 +31,7 @@ class OutgoingCommit(NamedTuple):
 
 
 def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> OutgoingCommit:
-    """Commit on top of the channel's tip, and note what is in the commit before it is pushed."""
+    """Commit the outbox on top of the channel's tip, and record the commit as being pushed."""
     if channel.receive_only:
         return OutgoingCommit(None, 0, [])
     channels, box = Channels(session.store), _deduplicated_outbox(session, channel)
@@ -49,7 +49,7 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
             files |= {former_path: None} if former_path else {}
             files[copy.path or ""] = data
             copies.append(copy)
-    message = f"Update {wording.count_memories(len(copies))}\n"  # no text, which may be forgotten
+    message = f"Update {wording.count_memories(len(copies))}\n"  # no text: it may be forgotten
     commit = mirror.commit(channel.tip, files, message) if copies else None
     if commit or (box.through, set(box.ids)) != (channel.change, set(channel.queued)):
         with session.store.write():
@@ -74,7 +74,7 @@ def _serialize(change: OutgoingChange) -> tuple[RemoteCopy, bytes]:
     version = min(former.version + 1, LAST_VERSION) if former else 1
     copy = RemoteCopy(id=content.id, path=file_format.path_for(content.id), version=version)
     if isinstance(content, Tombstone):
-        copy = replace(copy, gone=True)  # under a plain name, as a chosen one may tell the text
+        copy = replace(copy, gone=True)  # at the default path: a custom name may reveal the text
     else:
         path = former.path if former and former.path else copy.path
         copy = replace(copy, path=path, base=msgspec.json.encode(content))
@@ -82,7 +82,7 @@ def _serialize(change: OutgoingChange) -> tuple[RemoteCopy, bytes]:
 
 
 def _merge_duplicate(session: Session, channel: Channel, change: OutgoingChange) -> bool:
-    """A text that the channel already has is not added again: this memory gives way to that one."""
+    """Supersede a memory whose text the channel already has. Return whether it has."""
     record, base = change.record, base_of(change.copy)
     if record is None or record.state != "active" or (base and base.text == record.text):
         return False

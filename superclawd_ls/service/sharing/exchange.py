@@ -1,4 +1,4 @@
-"""A sync: for each channel, fetch, merge, push, and again if someone else was first."""
+"""Syncing: fetch, merge and push for each channel, with a retry if someone else pushed first."""
 
 import itertools
 import random
@@ -26,7 +26,7 @@ from superclawd_ls.system.logs import best_effort
 
 _RETRY_SECONDS = 120
 _LONGEST_PAUSE = 5.0
-# With the ref unmoved, these mean that another push holds it just now, and not that we may not.
+# These errors mean that another push has locked the ref, so a retry may succeed.
 _CONTENTION = ("cannot lock ref", "failed to update ref", "stale info")
 _CONTENTION_TRIES = 5
 
@@ -39,7 +39,7 @@ class Synced(Struct):
 
 
 def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) -> Synced:
-    """Everything that is shared here. One channel's failure does not hold up the others."""
+    """Sync every channel of this repository. A failure of one does not stop the others."""
     with sync_lock(session):
         channels = channels_here(session)
         if resend:
@@ -53,7 +53,7 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
 
 def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
     with best_effort("sync in the background", SyncBusy), sync_lock(session, 0):
-        # Another process may have had its turn since the caller looked.
+        # Another process may have synced since the caller looked.
         current = channels_here(session)
         _sync_all(session, [channel for channel in channels if channel in current], False)
 
@@ -73,7 +73,7 @@ def _sync_all(session: Session, channels: Sequence[Channel], may_prompt: bool) -
 
 
 def _attempt(session: Session, channel: Channel, result: Synced, may_prompt: bool) -> str | None:
-    """Sync one channel and record how it went. Gives the error, if any."""
+    """Sync one channel, record the outcome, and return the error message, if any."""
     channels, mirror = Channels(session.store), mirror_of(session, channel, may_prompt=may_prompt)
     before, counts, error = channel, (result.sent, result.received), None
     try:
@@ -109,7 +109,7 @@ def _exchange(session: Session, channel: Channel, mirror: Mirror, result: Synced
         refusal = outgoing.commit and mirror.push(outgoing.commit, channel.ref, parent)
         if not refusal:
             break
-        # Pausing in proportion to a round's length spreads a crowd out, on any network.
+        # Exponential backoff with jitter, scaled to the round trip so that it suits any network.
         time.sleep(random.uniform(0, min(_LONGEST_PAUSE, (time.monotonic() - started) * 2**tries)))
         channel = _catch_up(session, channel, mirror, result)
         is_contended = tries < _CONTENTION_TRIES and any(sign in refusal for sign in _CONTENTION)
@@ -124,6 +124,7 @@ def _exchange(session: Session, channel: Channel, mirror: Mirror, result: Synced
 
 
 def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced) -> Channel:
+    """Fetch and apply the remote's changes, and return the updated channel."""
     channels = Channels(session.store)
     channel = channels.reread(channel)
     tip = mirror.fetch(channel.ref)
@@ -135,7 +136,7 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
                 channels.update(channel, ref=branch)
             tip = mirror.fetch(branch)
     if channel.sending and tip != channel.tip:
-        has_arrived = mirror.contains(tip, channel.sending)  # although we never heard so
+        has_arrived = mirror.contains(tip, channel.sending)  # a push that was never confirmed
         with session.store.write():
             if has_arrived:
                 channels.finish_push(channel)

@@ -25,14 +25,14 @@ _BATCH = 200  # keeps the write lock short
 
 
 def receive(session: Session, channel: Channel, mirror: Mirror, tip: str | None) -> int:
-    """How many memories changed. After an interruption it can simply be run again."""
+    """Apply the remote's tip, and return how many memories changed. Safe to run again."""
     if tip == channel.tip and not worth_rereading(session, channel):
         return 0
     return _Receiver(session, channel, mirror, tip).run()
 
 
 def worth_rereading(session: Session, channel: Channel) -> set[str]:
-    """The skipped files that may be taken in by now, although they have not changed."""
+    """Return the paths of skipped files that may now be accepted, although unchanged."""
     by_id = session.store.memories.by_id
     return {
         file.path
@@ -54,7 +54,7 @@ class _Receiver:
 
     def run(self) -> int:
         store = self._session.store
-        vacated = self._take_all()
+        vacated = self._apply_all()
         was_rewritten = self._channel.tip is not None and not self._is_fast_forward
         with store.write():
             for path, entry in self._entries.items():
@@ -72,25 +72,25 @@ class _Receiver:
             erase_from_graph(self._session)
         return self._applier.changed
 
-    def _take_all(self) -> dict[str, str]:
-        """Gives the paths that no longer hold the memory they held, each with its id."""
+    def _apply_all(self) -> dict[str, str]:
+        """Apply every changed file. Return the paths that lost their memory, each with its id."""
         copies = {path: self._channels.copy_at(self._channel, path) for path in self._entries}
         vacated = {path: copy.id for path, copy in copies.items() if copy}
         files = self._read()
         while batch := list(islice(files, _BATCH)):
             with self._session.store.write():
                 for path, file in batch:
-                    if self._take(path, file) in (None, vacated.get(path)):
+                    if self._apply_or_skip(path, file) in (None, vacated.get(path)):
                         vacated.pop(path, None)
         return vacated
 
     def _list(self) -> dict[str, TreeEntry]:
-        """The files to look at, deleted ones included."""
+        """Return the files to examine by path, including deleted ones."""
         old, new, skipped = self._channel.tip, self._tip, self._channels.skipped(self._channel)
         if old and new and self._is_fast_forward:
             entries = self._mirror.changes(old, new)
             again = worth_rereading(self._session, self._channel)
-            if entries:  # the other file with its id may have gone
+            if entries:  # a file that blocked a skipped one may be gone
                 again |= {file.path for file in skipped if file.blocked_by}
             if again:
                 entries += [entry for entry in self._mirror.files(new) if entry.path in again]
@@ -103,8 +103,8 @@ class _Receiver:
 
     def _read(self) -> Iterator[tuple[str, SharedFile | InvalidInput]]:
         present = [entry for entry in self._entries.values() if entry.blob]
-        # Of two files with one id, every clone takes the same: ours, else the first by name.
-        present.sort(key=lambda entry: (not _is_named_by_us(entry.path), entry.path))
+        # Of two files with one id, every clone picks the one at the default path, else the first.
+        present.sort(key=lambda entry: (not _is_default_path(entry.path), entry.path))
         contents = self._mirror.read([e.blob for e in present if e.blob and e.is_regular])
         for entry in present:
             try:
@@ -132,27 +132,27 @@ class _Receiver:
     def _authors(self) -> dict[str, str]:
         return self._mirror.authors(self._tip) if self._tip else {}
 
-    def _take(self, path: str, file: SharedFile | InvalidInput) -> str | None:
-        """The id of the memory, or None if the file was skipped."""
+    def _apply_or_skip(self, path: str, file: SharedFile | InvalidInput) -> str | None:
+        """Apply one file, and return its memory's id, or None if the file was skipped."""
         if isinstance(file, InvalidInput):
             self._skip(path, file)
             return None
         try:
-            self._take_file(path, file)
+            self._apply_file(path, file)
         except IdTaken as problem:
             self._skip(path, problem, file.content.id)
             return None
         self._channels.unskip(self._channel, path)
         return file.content.id
 
-    def _take_file(self, path: str, file: SharedFile) -> None:
+    def _apply_file(self, path: str, file: SharedFile) -> None:
         copy = self._channels.copy(self._channel, file.content.id)
         if copy and copy.path and copy.path != path:
             former = self._entries.get(copy.path)
             if former is None or former.blob is not None:
                 raise IdTaken(f"it has the same id as {copy.path}")
         if copy and not self._is_fast_forward and isinstance(file.content, SharedMemory):
-            # The ref was wound back. On the team branch that is its maintainers' decision.
+            # The ref was force-pushed: resend newer copies, unless the team's maintainers did it.
             is_older = file.version < copy.version and self._channel.tier != "team"
             if is_older or (copy.gone and file.version <= copy.version):
                 self._channels.put_copy(self._channel, replace(copy, path=path, resend=True))
@@ -165,7 +165,7 @@ class _Receiver:
         self._channels.skip(self._channel, skipped)
 
     def _vacate(self, path: str, memory_id: str) -> None:
-        """A memory's file is gone, and no tombstone says why."""
+        """Handle a memory whose file was removed without a tombstone."""
         copy = self._channels.copy(self._channel, memory_id)
         if copy is None or copy.path != path:
             return  # it was renamed
@@ -183,5 +183,5 @@ class _Receiver:
         return f"{what}. Your copies were kept"
 
 
-def _is_named_by_us(path: str) -> bool:
+def _is_default_path(path: str) -> bool:
     return path == file_format.path_for(path.rpartition("/")[2].removesuffix(".md"))

@@ -1,4 +1,4 @@
-"""A profile's mirrors of its remotes, and whose turn it is to use them."""
+"""A profile's local mirrors of its remotes, and the lock that guards them."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -25,7 +25,7 @@ class SyncBusy(Refused):
 
 @contextmanager
 def sync_lock(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
-    """The operating system releases the lock of a process that dies."""
+    """Hold the lock on the profile's mirrors. Raise SyncBusy after waiting for `seconds`."""
     folder = session.profile.folder / _FOLDER
     folders.make_private(folder)
     with ExitStack() as held:
@@ -44,7 +44,7 @@ def mirror_of(session: Session, channel: Channel, *, may_prompt: bool = False) -
 
 
 def erase_unsent(session: Session, memory_id: str) -> bool:
-    """Drop a forgotten memory from commits that no remote took. False if a sync is in the way."""
+    """Erase a forgotten memory from commits that were never pushed. Return False on failure."""
     with best_effort("erase a memory from unsent commits", SyncBusy, GitError):
         for channel in Channels(session.store).unconfirmed_pushes_with(memory_id):
             with sync_lock(session, _ERASE_WAIT_SECONDS):

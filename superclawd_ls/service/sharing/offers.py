@@ -1,4 +1,4 @@
-"""Switching sharing on and off. Each way in makes an offer first, for a person to agree to."""
+"""Switching sharing on and off. Switching on starts with an offer, which a person accepts."""
 
 import hashlib
 import re
@@ -31,7 +31,7 @@ class Preview(Struct, frozen=True, kw_only=True):
     remote: str
     refs: list[str]
     readers: str
-    memories: list[Memory]  # what would be there
+    memories: list[Memory]  # those that would be shared
     waiting: int  # held for approval
     in_tracked_files: int  # never sent, as every clone has their file
     with_untracked_code: int  # never sent, as they hold code from a file that git does not track
@@ -56,7 +56,11 @@ def offer_repository(
     receive_only: bool = False,
     may_prompt: bool = False,
 ) -> ShareOffer:
-    """`remote` is the name of one of the clone's remotes, or an address, taken from `folder`."""
+    """Return an offer to share the repo tier.
+
+    `remote` is the name of one of the clone's remotes, or an address. A path is relative to
+    `folder`.
+    """
     home, root = session.repository.id, session.location.root
     known, remotes = Channels(session.store).find("repo", home), addresses.remotes_of(root)
     if remote is None and known and known.enabled:
@@ -114,7 +118,7 @@ def offer_workspace(
 
 
 def accept(session: Session, offer: ShareOffer) -> Session:
-    """Switch it on, without syncing yet. Gives the session as it is afterwards."""
+    """Switch on the offer's channels without syncing, and return the updated session."""
     require_person(session.actor, "share memories")
     if workspace := offer.workspace:
         with session.runtime.registry.write():
@@ -131,7 +135,7 @@ def accept(session: Session, offer: ShareOffer) -> Session:
 
 
 def stop_sharing(session: Session, *, private: bool = False) -> Stopped:
-    """Every memory stays, both here and on the remote."""
+    """Switch a channel off. Every memory stays, both here and on the remote."""
     require_person(session.actor, "stop sharing")
     channels = Channels(session.store)
     tier: Tier = "private" if private else "repo"
@@ -145,7 +149,7 @@ def stop_sharing(session: Session, *, private: bool = False) -> Stopped:
 
 
 def leave_workspace(session: Session) -> Stopped:
-    """Its memories stop applying here. Those that never reached it return to this repository."""
+    """Leave the workspace. Memories that were never sent to it return to this repository."""
     require_person(session.actor, "leave a workspace")
     repository, registry, store = session.repository, session.runtime.registry, session.store
     if (workspace := repository.workspace) is None:
@@ -193,7 +197,10 @@ def _usual_remote(remotes: dict[str, str]) -> str:
 
 
 def _check_remote(session: Session, channel: Channel, may_prompt: bool) -> str | None:
-    """That the remote can be read, and keeps private and shared apart. Gives its default branch."""
+    """Return the remote's default branch.
+
+    Raise if the remote cannot be read, or would carry both private and shared memories.
+    """
     require_person(session.actor, "share memories")
     for other in Channels(session.store).enabled():
         mixes = (other.tier == "private") != (channel.tier == "private")
@@ -210,7 +217,7 @@ def _members(session: Session, channel: Channel) -> list[Record]:
 
 
 def _without_workspace(session: Session) -> list[Record]:
-    """The team and agent memories that this repository has as its own workspace."""
+    """Return this repository's team and agent memories that belong to no workspace."""
     repo = session.repository.id
     scope = Scope(repo=repo, tiers=_WORKSPACE_TIERS, states=STATES, every_agent=True)
     return list(session.store.memories.stream(scope))

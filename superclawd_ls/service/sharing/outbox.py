@@ -1,4 +1,4 @@
-"""Working out what a channel has yet to be sent. It reads the store and no memory file."""
+"""The changes that are still to be sent on a channel. Only the store is read, not the mirror."""
 
 import re
 from typing import Literal, NamedTuple
@@ -25,7 +25,7 @@ class OutgoingChange(NamedTuple):
 
 
 class Outbox(Struct):
-    through: int  # the last of the store's changes that it accounts for
+    through: int  # the number of the store's last change that was examined
     ready: list[OutgoingChange] = []
     waiting: list[Record] = []  # for a person's approval
     moving: list[str] = []  # ids that stay until their new tier's channel has them
@@ -74,10 +74,10 @@ def _add_change(
 def _add_departure(
     session: Session, box: Outbox, channel: Channel, copy: RemoteCopy, record: Record | None
 ) -> None:
-    """A memory was forgotten, or moved to another tier."""
+    """Add the tombstone of a memory that was forgotten or moved to another tier."""
     onward = record and record.tier != "private" and sending_channel(session, record)
     if onward and not copy.gone and not is_on(session, onward, copy.id):
-        box.moving.append(copy.id)  # so that a refused push there leaves nobody without it
+        box.moving.append(copy.id)  # no tombstone until the new channel has it
     elif record and not copy.gone and is_waiting(session, record):
         box.waiting.append(record)
     else:
@@ -92,7 +92,11 @@ _CODE_BLOCK = re.compile(r"```|~~~|\n\n(?: {4}|\t)|<pre\b")
 
 
 class Exclusions:
-    """Every clone has a tracked file already, and no code may leave one that is not tracked."""
+    """Finds the imported memories that are never synced.
+
+    These come from a tracked file, which every clone has already, or hold code from an untracked
+    one.
+    """
 
     def __init__(self, store: Store) -> None:
         self._conflicts = Conflicts(store)

@@ -35,26 +35,26 @@ def carries(channel: Channel, record: Record) -> bool:
 
 
 def sending_channel(session: Session, record: Record) -> Channel | None:
-    """The one on which this memory's changes go out."""
+    """Return the channel on which this memory's changes are sent, if any."""
     channel = Channels(session.store).find(record.tier, home_of(record))
     return channel if channel and channel.enabled and not channel.receive_only else None
 
 
 def is_on(session: Session, channel: Channel, memory_id: str) -> bool:
-    """Whether it has been sent or received there."""
+    """Return whether the memory has been sent or received on the channel, and is still there."""
     copy = Channels(session.store).copy(channel, memory_id)
     return copy is not None and not copy.gone
 
 
 def last_synced(session: Session, record: Record) -> SharedMemory | None:
-    """The memory as its channel has it."""
+    """Return the memory as its channel had it at the last sync."""
     channels = Channels(session.store)
     channel = channels.find(record.tier, home_of(record))
     return base_of(channels.copy(channel, record.id)) if channel else None
 
 
 def channel_left_by(session: Session, record: Record) -> Channel | None:
-    """The one on which others still have a memory that was moved to another tier here."""
+    """Return the channel that still carries a memory which has moved to another tier."""
     for channel in Channels(session.store).enabled():
         is_sent_to_others = channel.tier != "private" and not channel.receive_only
         has_left = not carries(channel, record) and is_on(session, channel, record.id)
@@ -64,7 +64,7 @@ def channel_left_by(session: Session, record: Record) -> Channel | None:
 
 
 def forget_warning(session: Session, record: Record) -> str | None:
-    """What to tell someone who is about to forget this memory, if it has left this machine."""
+    """Return the warning to show before a shared memory is forgotten, or None."""
     channel = Channels(session.store).find(record.tier, home_of(record))
     if channel is None or not is_on(session, channel, record.id):
         return None

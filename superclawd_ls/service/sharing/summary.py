@@ -1,4 +1,4 @@
-"""Where sharing stands, for `status` and the editors. It reaches no remote."""
+"""The status of sharing, for `status` and the editors. No remote is contacted."""
 
 from datetime import datetime
 
@@ -42,7 +42,7 @@ class Sharing(Struct, frozen=True, kw_only=True):
 
 
 def summarise(session: Session) -> Sharing | None:
-    """None while nothing is shared here."""
+    """Return the status of this repository's channels, or None if it has none."""
     channels = channels_here(session)
     if not channels:
         return None
@@ -58,13 +58,13 @@ def summarise(session: Session) -> Sharing | None:
 
 
 def waiting_keys(session: Session) -> list[int]:
-    """The memories that are held for approval."""
+    """Return the keys of the memories that wait for approval."""
     boxes = (outbox(session, channel) for channel in channels_here(session))
     return _in_view(session, tuple(record.key for box in boxes for record in box.waiting))
 
 
 def conflict_keys(session: Session) -> list[int]:
-    """The memories with a text that lost to a concurrent edit."""
+    """Return the keys of the memories that have an unresolved conflict."""
     return _in_view(session, Conflicts(session.store).keys())
 
 

@@ -1,4 +1,4 @@
-"""Between a stored memory and the note that travels. What must stay local is left out here."""
+"""Converting between a Record and a SharedMemory, which omits what must stay local."""
 
 import hashlib
 import time
@@ -17,7 +17,7 @@ from superclawd_ls.sharing.shared_memory import MAX_FINGERPRINTS, SharedMemory, 
 from superclawd_ls.store.reviews import Conflicts, Verdicts
 
 _VERBATIM = tuple(name for name in PORTABLE_FIELDS if name not in STATE_FIELDS)
-_BY_ID = "id:"  # fingerprints a folder with no history
+_BY_ID = "id:"  # starts the fingerprint of a folder that has no git history
 
 
 class Translator:
@@ -28,7 +28,7 @@ class Translator:
         self._sources: dict[str, SharedRepository] = {}
 
     def to_shared(self, record: Record, base: SharedMemory | None) -> SharedMemory:
-        """Equal to `base` unless there is something to send."""
+        """Return the record's shared form. It equals `base` unless there is something to send."""
         return SharedMemory(
             id=record.id,
             tier=record.tier,
@@ -54,7 +54,7 @@ class Translator:
         )
 
     def updated(self, record: Record, ours: SharedMemory, merged: SharedMemory) -> Record:
-        """The record with the merge applied, keeping what its own shared, `ours`, left out."""
+        """Return the record with the changes from `ours` to `merged`, keeping its local data."""
         whole_pins = {pin.shareable(): pin for pin in record.pins}
         fields = field_values(merged, _VERBATIM)
         if merged.anchors != ours.anchors:
@@ -66,6 +66,7 @@ class Translator:
         return replace(record, **fields)
 
     def _shared_state(self, record: Record, base: SharedMemory | None) -> dict[str, Any]:
+        """Return the state fields as others may see them: never naming an unshared successor."""
         own, link = field_values(record, STATE_FIELDS), record.superseded_by
         if link is None or record.tier == "private" or (base and base.superseded_by == link):
             return own
@@ -109,6 +110,7 @@ class Translator:
         return self._repositories[source] if source else None
 
     def _recognise(self, source: SharedRepository) -> str:
+        """Return the repository's local id, and register the repository if it is unknown."""
         registry, fingerprint = self._session.runtime.registry, source.fingerprints[0]
         if known := next(filter(None, map(registry.id_by_fingerprint, source.fingerprints)), None):
             return known

@@ -1,4 +1,4 @@
-"""Making an entry fit for the store: routed, pinned and redacted."""
+"""Converting an imported entry to a record: choosing its tier, pinning it and redacting it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -32,7 +32,7 @@ class Draft(NamedTuple):
     extras: ExportExtras
 
     def with_clock_at(self, now: float) -> "Draft":
-        """Another tool's memory starts its decay clock here, however old it is."""
+        """Return the draft with its decay clock restarted, however old the memory is."""
         return self._replace(record=replace(self.record, clock_at=now))
 
 
@@ -44,7 +44,11 @@ def draft(
     *,
     repo_bound: bool | None = None,
 ) -> Draft:
-    """Return the entry as a record that is ready to store."""
+    """Return the entry as a record that is ready to store.
+
+    `repo_bound` says whether a private memory applies only in this repository. By default, that
+    depends on its anchors.
+    """
     extras = _without_secrets(entry.stored) if entry.stored else _NO_EXTRAS
     importer = Actor("human", entry.agent or session.actor.agent)
     private_memory = session.settings.private_memory
@@ -112,7 +116,7 @@ def _pins(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...],
 
 
 def _without_secrets(extras: ExportExtras) -> ExportExtras:
-    """Old texts and anchored code can hold secrets too. A pin's hashes must stay as they are."""
+    """Redact the history and the anchored code, leaving the pins' hashes as they are."""
     return replace(_redacted(replace(extras, pins=())), pins=tuple(map(redact_pin, extras.pins)))
 
 

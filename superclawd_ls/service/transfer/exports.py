@@ -21,7 +21,7 @@ _PAGE = 500
 
 
 def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any]]:
-    """Each memory in every state, oldest first: its public fields, and `stored`."""
+    """Yield every memory, oldest first, as its public fields plus `stored`."""
     for record, memory in _presented(session, session.review_scope(tier, states=STATES)):
         yield asdict(memory) | {"stored": _extras(session, record)}
 
