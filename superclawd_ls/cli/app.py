@@ -8,7 +8,7 @@ from superclawd_ls import __version__
 from superclawd_ls.system.logs import start_logging
 from superclawd_ls.system.process import loading_code
 
-# For each section of the help: the module of each command, in which it is `<name>_command`.
+# Help section -> command -> the module in cli/commands/ that defines `<command>_command`.
 _SECTIONS = {
     "Save and find": {
         "remember": "save",

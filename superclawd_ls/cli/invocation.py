@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import click
 import msgspec
 
-from superclawd_ls.cli.output.progress import terminal_progress
+from superclawd_ls.cli.output.terminal import terminal_progress
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import Origin
@@ -44,7 +44,10 @@ class Invocation:
         even_if_off: bool = False,
         follow: bool = True,
     ) -> Session:
-        """In the git repository around `file`; without one, around the working directory."""
+        """Open a session in the repository that holds `file`, or else the working directory.
+
+        With `follow`, edits to imported rule files are applied first.
+        """
         session = open_session(
             self.runtime,
             file or self.directory,
@@ -58,6 +61,7 @@ class Invocation:
         return session
 
     def finish(self, result: T, render: Callable[[T], None], *, failed: bool = False) -> None:
+        """Print the result as JSON or through `render`, and exit 1 if `failed`."""
         if self.as_json:
             print_json(result)
         else:
@@ -65,8 +69,8 @@ class Invocation:
         if failed:
             sys.exit(1)
 
-    def agrees(self, question: str, *, yes: bool) -> None:
-        """Go on only with consent: from --yes, or from the person at the terminal."""
+    def require_consent(self, question: str, *, yes: bool) -> None:
+        """Ask for confirmation unless --yes was given. Raise on a no, or without a terminal."""
         if yes:
             return
         if not sys.stdin.isatty():
@@ -85,10 +89,10 @@ def command(
             try:
                 invocation = Invocation(as_json)
                 function(invocation, **options)  # type: ignore[call-arg]
-                sys.stdout.flush()  # a closed pipe is met here, and not as Python exits
+                sys.stdout.flush()  # raise for a closed pipe here, not while Python exits
                 back_up_when_due(invocation.runtime)
             except BrokenPipeError:
-                raise  # click ends quietly
+                raise  # click exits without a message
             except (SuperclawdError, OSError) as error:
                 _fail(error, as_json)
 

@@ -13,6 +13,7 @@ from superclawd_ls.model.memory import KINDS, ORIGINS, TIERS
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Runtime, Session, open_session
+from superclawd_ls.system.logs import best_effort
 
 _LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d{1,9})?", re.DOTALL)  # a column is ignored
 _COMPLETIONS = 50
@@ -20,8 +21,8 @@ _COMPLETIONS = 50
 LIMIT = click.IntRange(1, 2**31)
 
 
-class Spot(NamedTuple):
-    """A file, and perhaps some of its lines."""
+class FileRange(NamedTuple):
+    """The value of --file: a path, with an optional range of lines."""
 
     file: Path
     first: int | None = None
@@ -32,14 +33,16 @@ class Spot(NamedTuple):
         return Target(path=path, start_line=self.first, end_line=self.last, symbol=symbol)
 
 
-def to_spot(ctx: click.Context, param: click.Parameter, value: str | None) -> Spot | None:
+def _to_file_range(
+    ctx: click.Context, param: click.Parameter, value: str | None
+) -> FileRange | None:
     if value is None:
         return None
     lines = _LINES.fullmatch(value)
-    with suppress(OSError):
+    with suppress(OSError):  # a name too long to exist
         if lines and not Path(value).exists():
-            return Spot(Path(lines[1]).absolute(), int(lines[2]), int(lines[3] or lines[2]))
-    return Spot(Path(value).absolute())
+            return FileRange(Path(lines[1]).absolute(), int(lines[2]), int(lines[3] or lines[2]))
+    return FileRange(Path(value).absolute())
 
 
 def _to_tags(
@@ -51,11 +54,10 @@ def _to_tags(
 
 
 def _complete_id(ctx: click.Context, param: click.Parameter, typed: str) -> list[CompletionItem]:
-    try:
+    records = []
+    with best_effort("complete an id", SuperclawdError, OSError):
         session = open_session(Runtime(), Path.cwd())
         records = session.store.memories.by_id_prefix(session.id_scope(), typed, _COMPLETIONS)
-    except (SuperclawdError, OSError):
-        return []
     return [CompletionItem(r.id, help=wording.printable(wording.title_of(r))) for r in records]
 
 
@@ -85,9 +87,9 @@ origin = click.option(
 )
 file = click.option(
     "--file",
-    "spot",
+    "file_range",
     metavar="PATH[:LINE[-LINE]]",
-    callback=to_spot,
+    callback=_to_file_range,
     shell_complete=_complete_file,
     help="Anchor it to a file, or to some of its lines.",
 )

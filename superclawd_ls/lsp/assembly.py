@@ -1,4 +1,4 @@
-"""Putting the server together from its features."""
+"""Builds the server and registers its features."""
 
 import asyncio
 from pathlib import Path
@@ -8,9 +8,9 @@ from lsprotocol import types
 from superclawd_ls.assistants.sidecar_handlers import lend
 from superclawd_ls.lsp.methods import (
     assistants,
+    fallback_commands,
     graph,
     memories,
-    plain_commands,
     review,
     setup,
     sharing,
@@ -32,7 +32,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     transfer.register(server)
     memories.register(server)
     assistants.register(server)
-    plain_commands.register(server)
+    fallback_commands.register(server)
     review.register(server, surfaces.views)
     setup.register(server)
     sharing.register(server)
@@ -59,7 +59,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
         if params.process_id:
             exit_with_parent(params.process_id)
         server.use_own_documents()
-        _take_options(server, params.initialization_options)
+        _update_options(server, params.initialization_options)
 
     @server.feature(types.INITIALIZED)
     def initialized(params: types.InitializedParams) -> None:
@@ -69,7 +69,7 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
     def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
-        _take_options(server, params.settings)
+        _update_options(server, params.settings)
         surfaces.views.refresh_all()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
@@ -79,6 +79,6 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
         transfer.offer_import(server)
 
 
-def _take_options(server: Server, given: object) -> None:
+def _update_options(server: Server, given: object) -> None:
     if isinstance(given, dict) and isinstance(ours := given.get("superclawd", given), dict):
         server.options = server.options | ours

@@ -35,8 +35,8 @@ class LspClient:
         self.process = subprocess.Popen(
             command, cwd=folder, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
-        self.unread: list[Message] = []  # what arrived while something else was awaited
-        self._arrivals: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        self.unread: list[Message] = []  # messages that `wait_for` has skipped so far
+        self._incoming: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._last_id = 0
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -66,21 +66,21 @@ class LspClient:
         self.notify("textDocument/didOpen", {"textDocument": document})
 
     def request(self, method: str, params: object = None) -> Any:
-        asked = self.ask(method, params)
-        reply = self.wait_for(lambda message: _answers(message, asked))
+        request_id = self.ask(method, params)
+        reply = self.wait_for(lambda message: _is_reply(message, request_id))
         if "error" in reply:
             raise ServerError(reply["error"])
         return reply["result"]
 
     def ask(self, method: str, params: object = None) -> int:
-        """Send a request without waiting for its reply. Gives its id."""
+        """Send a request and return its id, without waiting for the reply."""
         self._last_id += 1
         self._send({"id": self._last_id, "method": method, "params": params})
         return self._last_id
 
-    def has_answered(self, asked: int) -> bool:
-        """Whether that reply came in while something else was awaited."""
-        return any(_answers(message, asked) for message in self.unread)
+    def has_answered(self, request_id: int) -> bool:
+        """Return whether the reply to this request is already in `unread`."""
+        return any(_is_reply(message, request_id) for message in self.unread)
 
     def notify(self, method: str, params: object = None) -> None:
         self._send({"method": method, "params": params})
@@ -91,17 +91,17 @@ class LspClient:
         self.process.stdin.flush()
 
     def wait_for(self, is_wanted: Callable[[Message], object]) -> Message:
-        """Take the first such message, whether it is here already or still to come."""
+        """Remove and return the first message that `is_wanted` accepts. Waits if needed."""
         for position, message in enumerate(self.unread):
             if is_wanted(message):
                 return self.unread.pop(position)
-        while not is_wanted(arrival := self._next()):
-            self.unread.append(arrival)
-        return arrival
+        while not is_wanted(received := self._next()):
+            self.unread.append(received)
+        return received
 
     def _next(self) -> Message:
         try:
-            message = self._arrivals.get(timeout=_WAIT_SECONDS)
+            message = self._incoming.get(timeout=_WAIT_SECONDS)
         except queue.Empty:
             raise SuperclawdError("the language server gave no answer") from None
         if message is None:
@@ -116,9 +116,9 @@ class LspClient:
     def _listen(self) -> None:
         with cast(BufferedReader, self.process.stdout) as output:
             for body in read_bodies(output.read1):
-                self._arrivals.put(json.loads(body))
-        self._arrivals.put(None)
+                self._incoming.put(json.loads(body))
+        self._incoming.put(None)
 
 
-def _answers(message: Message, asked: int) -> bool:
-    return message.get("id") == asked and "method" not in message
+def _is_reply(message: Message, request_id: int) -> bool:
+    return message.get("id") == request_id and "method" not in message

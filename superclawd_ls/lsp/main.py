@@ -33,7 +33,7 @@ def main() -> NoReturn:
     start_logging("info")
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs whole messages, secrets and all
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Threads may be busy, and every acknowledged write is on disk, so nothing is waited for.
+    # Exit without joining busy threads: every acknowledged write is already on disk.
     exit_now(asyncio.run(_serve(*take_stdio())))
 
 

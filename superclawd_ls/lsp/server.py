@@ -25,7 +25,7 @@ from superclawd_ls.system.locations import real_path
 
 T = TypeVar("T")
 
-# Enough that writers who wait for another process's lock do not keep readers waiting too.
+# Many, so that writes blocked on another process's lock leave threads free for reads.
 _WORKERS = 16
 
 log = logging.getLogger(__name__)
@@ -67,12 +67,12 @@ class Server(LanguageServer):
         return [real_path(path) for path in paths if path]
 
     def session(self, uri: str | None, actor: Actor = PERSON, **options: bool) -> Session:
-        """For the repository that `uri` is in, with the unsaved text of its open files."""
+        """Open a session in the repository that holds `uri`, with its open files' unsaved text."""
         folders = self.folders()
         named = path_of(uri) if uri else None
         path = real_path(named) if named else next(iter(folders), Path.cwd())
-        around = [folder for folder in folders or [Path.cwd()] if path.is_relative_to(folder)]
-        nearest = max(around, key=lambda folder: len(folder.parts), default=None)
+        enclosing = [folder for folder in folders or [Path.cwd()] if path.is_relative_to(folder)]
+        nearest = max(enclosing, key=lambda folder: len(folder.parts), default=None)
         fallback = nearest or (path if path.is_dir() else next(iter(folders), path.parent))
         session = open_session(self.runtime, path, actor, fallback=fallback, **options)  # type: ignore[arg-type]
         root = session.location.root
@@ -80,46 +80,48 @@ class Server(LanguageServer):
             document.file.relative_to(root).as_posix(): document.source
             for document in self.documents()
             if document.file and document.file.is_relative_to(root)
-            if document.file == path or not document.is_left_behind
+            if document.file == path or not document.is_behind_disk
         }
         return replace(session, buffers=buffers)
 
-    async def off_loop(self, work: Callable[[], T]) -> T:
+    async def in_thread(self, work: Callable[[], T]) -> T:
         return await self.loop.run_in_executor(self._workers, work)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Holds on to the task, and logs its failure."""
+        """Start a background task, keep it from being garbage-collected, and log its failure."""
         task = self.loop.create_task(work)
         self._tasks.add(task)
-        task.add_done_callback(self._reap)
+        task.add_done_callback(self._task_done)
         return task
 
-    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+    def show_message(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         """Show a message, from any thread."""
-        shown = types.ShowMessageParams(type=kind, message=_inert(message))
+        shown = types.ShowMessageParams(type=kind, message=_without_links(message))
         self.loop.call_soon_threadsafe(self.window_show_message, shown)
 
     async def ask(self, question: str, *answers: str) -> str | None:
         actions = [types.MessageActionItem(title=answer) for answer in answers]
         chosen = await self.window_show_message_request_async(
-            types.ShowMessageRequestParams(types.MessageType.Info, _inert(question), actions)
+            types.ShowMessageRequestParams(
+                types.MessageType.Info, _without_links(question), actions
+            )
         )
         return chosen.title if chosen else None
 
     def warn_once(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            self.tell(f"superclawd: {message}", types.MessageType.Warning)
+            self.show_message(f"superclawd: {message}", types.MessageType.Warning)
 
     def report_server_error(self, error: Exception, source: object) -> None:
         log.warning("%s", error)  # pygls would show the user a pop-up
 
-    def _reap(self, task: asyncio.Task[None]) -> None:
+    def _task_done(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.error("background work failed", exc_info=error)
 
 
-def _inert(message: str) -> str:
-    """Some editors turn [text](command:...) in a message into a link."""
+def _without_links(message: str) -> str:
+    """Break Markdown links: some editors make [text](command:...) in a message clickable."""
     return wording.printable(message).replace("](", "] (")

@@ -1,4 +1,4 @@
-"""From the names that editors give files to paths."""
+"""Converts the URIs and native paths that editors send into paths."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ _DRIVE = re.compile(r"/?([A-Za-z]):[\\/]")
 
 
 def file_key(name: str) -> str | None:
-    """One spelling for a file's URIs and its native path. None for what is no local file."""
+    """Return the normalised path for a file URI or native path, or None if it is neither."""
     if name[:5].lower() == "file:":
         try:
             parts = urlsplit(name)

@@ -69,6 +69,17 @@ def test_typing_neither_flickers_nor_nags(project, buffer):
     assert warnings(buffer) == []
 
 
+def test_a_lens_is_stale_by_its_code_and_not_by_its_title(project, buffer):
+    project.remember("⚠ Mind the import", "--file", "src/auth.py:1")
+    eventually(lambda: (0, "◆ ⚠ Mind the import") in buffer.lenses())
+    assert buffer.stale_lenses() == []
+    save(project, buffer, AUTH.replace("30", "60"))
+    assert buffer.stale_lenses() == [
+        "3 memories in this file · ⚠ 1 changed",
+        "⚠ Code changed: Allow for clock drift",
+    ]
+
+
 def test_many_are_confirmed_at_once(project, buffer):
     save(project, buffer, AUTH.replace("30", "60").replace("renew", "rotate"))
     assert len(warnings(buffer)) == 2
@@ -84,6 +95,7 @@ def test_a_lost_one_is_listed_on_its_old_file_and_can_be_attached(project, buffe
         project, buffer, AUTH.replace(REFRESH, "async def reissue(user):\n    await user.login()\n")
     )
     assert buffer.lenses()[0] == (0, "2 memories in this file · ⚠ 1 lost")
+    assert buffer.stale_lenses() == ["2 memories in this file · ⚠ 1 lost"]
     assert warnings(buffer) == [(0, "Its code in refresh can no longer be found: Hold the lock")]
     run(buffer, span(8, 0, 9, 22), "Attach to the selection")
     eventually(lambda: (8, "◆ Hold the lock") in buffer.lenses())

@@ -68,14 +68,14 @@ def input_facts(name, shape):
 
 
 def request_facts(monkeypatch):
-    shapes, offer = {}, register.offer
+    shapes, offer = {}, register.add_async_method
 
     def offer_and_note(server, name, shape, answer):
         shapes[name] = shape
         offer(server, name, shape, answer)
 
     for module in (register, graph):
-        monkeypatch.setattr(module, "offer", offer_and_note)
+        monkeypatch.setattr(module, "add_async_method", offer_and_note)
     with closing(asyncio.new_event_loop()) as loop:
         features = assembly.assemble(loop).protocol.fm.features
     yield from (f"method {name}" for name in features)

@@ -26,6 +26,10 @@ class Buffer:
         found = self._ask("codeLens")
         return [(lens["range"]["start"]["line"], lens["command"]["title"]) for lens in found]
 
+    def stale_lenses(self):
+        """The titles of the lenses that are flagged as stale."""
+        return [lens["command"]["title"] for lens in self._ask("codeLens") if lens["data"]["stale"]]
+
     def diagnostics(self):
         """The latest that were published, once the server has caught up with the buffer."""
         self._ask("codeLens")

@@ -1,1 +1,1 @@
-"""The commands, a module for each subject. `cli.app` lists them."""
+"""The commands, one module per subject. `cli.app` lists them."""

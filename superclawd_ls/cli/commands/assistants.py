@@ -1,4 +1,4 @@
-"""The commands around assistants: context, injections, usage, mcp and hook."""
+"""The commands for assistants: context, injections, usage, mcp and hook."""
 
 import os
 from pathlib import Path
@@ -71,7 +71,7 @@ def mcp_command(invocation: Invocation, folder: Path | None, client: str | None)
 @click.argument("client", type=click.Choice(hook.CLIENTS))
 def hook_command(client: str) -> None:
     """Answer one hook event of an assistant, from stdin."""
-    hook.run([client])  # for help and completion: `main` usually gets here without click
+    hook.run([client])  # `__main__` normally calls this directly, to skip importing click
 
 
 def _render_sent(sent: Sent) -> None:

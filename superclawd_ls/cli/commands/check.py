@@ -1,4 +1,4 @@
-"""The command that finds the memories whose code has moved on."""
+"""The `check` command: find memories whose code has changed or is gone."""
 
 import os
 from collections import Counter
@@ -14,7 +14,7 @@ from superclawd_ls.model.memory import Anchor, AnchorState, Memory
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.check import Checked, check, differences
 
-# A memory counts as the first of these that it has.
+# Worst first. A memory is counted under the worst state among its anchors.
 _STATES: tuple[AnchorState, ...] = ("lost", "changed", "current", "elsewhere")
 
 
@@ -30,16 +30,16 @@ def check_command(invocation: Invocation, since: str | None, verbose: bool) -> N
         for memory in checked.memories:
             for anchor, difference in zip_longest(memory.anchors, changes.get(memory.id, ())):
                 if anchor.is_stale or (verbose and anchor.path):
-                    _finding(memory, anchor, session.location.root)
+                    _print_finding(memory, anchor, session.location.root)
                     memory_text.difference(difference)
-        _summary(checked, since)
+        _print_summary(checked, since)
 
     checked = check(session, since)
     invocation.finish(checked, render, failed=bool(checked.stale))
 
 
-def _finding(memory: Memory, anchor: Anchor, root: Path) -> None:
-    """As a compiler would print it, so that terminals and editors can jump there."""
+def _print_finding(memory: Memory, anchor: Anchor, root: Path) -> None:
+    """Print `path:line: message`, the compiler format that terminals and editors can jump to."""
     path = Path(os.path.relpath(root / (anchor.path or ""))).as_posix()
     echo(
         styled(f"{path}:{anchor.start_line or 1}: ", bold=True),
@@ -50,7 +50,7 @@ def _finding(memory: Memory, anchor: Anchor, root: Path) -> None:
     )
 
 
-def _summary(checked: Checked, since: str | None) -> None:
+def _print_summary(checked: Checked, since: str | None) -> None:
     anchored = wording.count(checked.anchored, "anchored memory", "anchored memories")
     states = Counter(
         min((anchor.state for anchor in memory.anchors if anchor.path), key=_STATES.index)

@@ -1,4 +1,4 @@
-"""The command `demo`: the real server on a scratch repository, drawn as an editor would."""
+"""The `demo` command: run the real server on a scratch repository and draw its replies."""
 
 import os
 import tempfile
@@ -58,14 +58,14 @@ def _take_tour(scratch: Path, model: str) -> Tour:
         for lesson in project.LESSONS:
             anchor = {"uri": file.as_uri()} if "range" in lesson else {}
             client.request("superclawd/capture", lesson | anchor)
-        before = _look(client, file)
+        before = _read_screen(client, file)
         recalled = client.request("superclawd/recall", {"query": project.QUERY, "limit": 1})
         file.write_text(project.REFACTORED_CODE)
-        after = _look(client, file)
+        after = _read_screen(client, file)
     return Tour(before, after, project.QUERY, recalled)
 
 
-def _look(client: LspClient, file: Path) -> Screen:
+def _read_screen(client: LspClient, file: Path) -> Screen:
     code, document = file.read_text(), {"textDocument": {"uri": file.as_uri()}}
     line = code[: code.index(project.HOVERED)].count("\n")
     client.open(file)
@@ -74,7 +74,7 @@ def _look(client: LspClient, file: Path) -> Screen:
     hover = client.request("textDocument/hover", document | {"position": position})
     published = client.wait_for(lambda message: message.get("params", {}).get("diagnostics"))
     client.notify("textDocument/didClose", document)
-    client.request("textDocument/codeLens", document)  # once answered, nothing more is on its way
+    client.request("textDocument/codeLens", document)  # waits for earlier messages to arrive
     client.unread.clear()
     text = hover["contents"]["value"] if hover else ""
     return Screen(code, lenses, published["params"]["diagnostics"], line, text)
@@ -98,10 +98,10 @@ def _draw(screen: Screen) -> None:
     gutter = styled("     │ ", dim=True)
     for line, code in enumerate(screen.code.splitlines()):
         margin = code[: len(code) - len(code.lstrip())]
-        for lens in _on(line, screen.lenses):
+        for lens in _on_line(line, screen.lenses):
             echo(gutter, styled(margin + lens["command"]["title"], fg="magenta"))
         echo(styled(f"{line + 1:>4} │ ", dim=True), styled(code))
-        for diagnostic in _on(line, screen.diagnostics):
+        for diagnostic in _on_line(line, screen.diagnostics):
             name, colour = _SEVERITIES[diagnostic["severity"]]
             echo(gutter, styled(f"{margin}└─ {name}: {diagnostic['message']}", fg=colour))
         if line == screen.hover_line:
@@ -110,5 +110,5 @@ def _draw(screen: Screen) -> None:
                 echo(gutter, styled(margin + text, fg="green"))
 
 
-def _on(line: int, items: list[Any]) -> list[Any]:
+def _on_line(line: int, items: list[Any]) -> list[Any]:
     return [item for item in items if item["range"]["start"]["line"] == line]

@@ -12,8 +12,7 @@ import click
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output import graph_text, memory_text
-from superclawd_ls.cli.output.progress import terminal_progress
-from superclawd_ls.cli.output.terminal import echo, say, styled
+from superclawd_ls.cli.output.terminal import echo, say, styled, terminal_progress
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, DEFAULT_MIN_SIMILARITY, BuildOptions
 from superclawd_ls.model.progress import Advance, no_progress
@@ -57,7 +56,7 @@ def build_graph_command(
         force=force, clustering=clustering, min_similarity=min_similarity, chunk_size=chunk_size
     )
     session = invocation.session(whole_profile=whole_profile)
-    graph = build_graph(session, wanted, no_progress if invocation.as_json else _phase)
+    graph = build_graph(session, wanted, no_progress if invocation.as_json else _timed_phase)
     invocation.finish(
         graph, lambda result: graph_text.report(result, verbose=verbose, clustering=clustering)
     )
@@ -88,39 +87,39 @@ def related_command(
     help="Where to write, or - for stdout.  [default: superclawd-graph.html]",
 )
 @click.option("--private", is_flag=True, help="Include your private memories.")
-@click.option("--open", "opens", is_flag=True, help="Open the file afterwards.")
+@click.option("--open", "open_after", is_flag=True, help="Open the file afterwards.")
 @options.whole_profile
 def graph_command(
     invocation: Invocation,
     kind: str | None,
     output: Path | None,
     private: bool,
-    opens: bool,
+    open_after: bool,
     whole_profile: bool,
 ) -> None:
     """Draw the graph as an HTML page, or export it as GraphML."""
-    if output == _STDOUT and (invocation.as_json or opens):
+    if output == _STDOUT and (invocation.as_json or open_after):
         raise click.UsageError("--json and --open need a file, not --output -")
     kind = kind or ("graphml" if output and output.suffix.lower() == ".graphml" else "html")
     session = invocation.session(whole_profile=whole_profile)
-    ensure_graph(session, no_progress if invocation.as_json or output == _STDOUT else _phase)
+    ensure_graph(session, no_progress if invocation.as_json or output == _STDOUT else _timed_phase)
     content = (graph_page if kind == "html" else graphml_document)(session, private=private)
     if output == _STDOUT:
         sys.stdout.buffer.write(content.encode())
         return
     file = invocation.directory / (output or f"superclawd-graph.{kind}")
-    if not output and file.is_symlink():  # a checkout must not choose what is overwritten
+    if not output and file.is_symlink():  # a committed link could point at any file
         raise InvalidInput(f"{file} is a symbolic link; choose a file with --output")
     file.write_bytes(content.encode())
     shown = click.format_filename(file)
     invocation.finish({"path": shown, "format": kind}, lambda _: say(f"Wrote {shown}"))
-    if opens:
+    if open_after:
         click.launch(str(file))
 
 
 @contextmanager
-def _phase(title: str, total: int | None) -> Iterator[Advance]:
-    """A bar at a terminal, and then a line. Under cron, nothing goes to stderr."""
+def _timed_phase(title: str, total: int | None) -> Iterator[Advance]:
+    """Show a progress bar at a terminal, then print the time. Under cron, stderr stays empty."""
     start = time.perf_counter()
     with (terminal_progress if sys.stderr.isatty() else no_progress)(title, total) as advance:
         yield advance

@@ -1,4 +1,4 @@
-"""The command `init`: the whole first run."""
+"""The `init` command: the guided first run."""
 
 import shlex
 import sys
@@ -11,7 +11,7 @@ import click
 from msgspec import Struct
 
 from superclawd_ls.cli.commands import setup
-from superclawd_ls.cli.commands.transfer import summary
+from superclawd_ls.cli.commands.transfer import print_summary
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import echo, say, styled
 from superclawd_ls.model.errors import SuperclawdError
@@ -66,39 +66,39 @@ def init_command(invocation: Invocation, yes: bool) -> None:
 
 
 class _Guide:
-    """Talks and asks, as far as there is someone to hear and answer."""
+    """Prints the steps and asks the questions. With --json it does neither."""
 
     def __init__(self, invocation: Invocation, yes: bool) -> None:
         self.yes = yes
-        self.talks = not invocation.as_json
+        self.prints = not invocation.as_json
         self.offers: list[InitOffer] = []
 
     def heading(self, title: str, *, first: bool = False) -> None:
-        if self.talks:
+        if self.prints:
             say(title if first else f"\n{title}", bold=True, fg="cyan")
 
     def say(self, text: str) -> None:
-        if self.talks:
+        if self.prints:
             say(text)
 
-    def offer(self, name: str, question: str, later: str, do: Callable[[], object]) -> bool:
-        """True if it was done. One that is declined or fails does not stop the others."""
-        can_ask = self.talks and sys.stdin.isatty()
+    def offer(self, name: str, question: str, later: str, action: Callable[[], object]) -> bool:
+        """Run `action` if the user agrees, and return whether it succeeded."""
+        can_ask = self.prints and sys.stdin.isatty()
         asked = wording.printable(question)
         if self.yes or (can_ask and click.confirm(asked, default=True, err=True)):
             try:
                 with suppress(click.Abort):  # a change can still be declined once it is shown
-                    do()
+                    action()
                     self.offers.append(InitOffer(name, "done"))
                     return True
             except (SuperclawdError, OSError) as error:
                 self.offers.append(InitOffer(name, "failed", str(error)))
                 self.say(f"⚠ {name}: {error}")
                 return False
-        self.leave(name, later)
+        self.postpone(name, later)
         return False
 
-    def leave(self, name: str, later: str) -> None:
+    def postpone(self, name: str, later: str) -> None:
         self.offers.append(InitOffer(name, "left", later))
         self.say(f"{name}: {later}")
 
@@ -112,8 +112,8 @@ def _import(guide: _Guide, session: Session) -> Imported:
         later = f"to import it, run `superclawd import {_quoted(each.name)}`"
         guide.offer(each.name, question, later, partial(accepted.append, each))
     report = import_sources(session, [*files, *(file for each in accepted for file in each.files)])
-    if report.sources and guide.talks:
-        summary(report, session.profile.name)
+    if report.sources and guide.prints:
+        print_summary(report, session.profile.name)
     if not files and session.location.git_dir:
         guide.say("This repository has no rule files, such as AGENTS.md.")
     elif not files:
@@ -127,8 +127,9 @@ def _connect_assistants(guide: _Guide, invocation: Invocation) -> None:
     if not clients:
         guide.say("Nothing to set up. `superclawd setup --help` lists the supported ones.")
     for name, title in clients.items():
-        do = partial(setup.set_up, invocation, name, yes=guide.yes)
-        guide.offer(title, f"Set up {title}?", f"to set it up, run `superclawd setup {name}`", do)
+        set_up = partial(setup.set_up, invocation, name, yes=guide.yes)
+        later = f"to set it up, run `superclawd setup {name}`"
+        guide.offer(title, f"Set up {title}?", later, set_up)
 
 
 def _connect_editors(guide: _Guide) -> None:
@@ -138,7 +139,7 @@ def _connect_editors(guide: _Guide) -> None:
         guide.say("Nothing to set up. Any editor can run `superclawd-ls` as a language server.")
     for editor in editors:
         if editor.set_up is None:
-            guide.leave(editor.label, editor.later)
+            guide.postpone(editor.label, editor.later)
         elif guide.offer(editor.label, editor.question, editor.later, editor.set_up):
             guide.say(f"{editor.label} is set up, from its next start.")
 

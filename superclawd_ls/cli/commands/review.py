@@ -1,4 +1,4 @@
-"""The commands that review memories: their lifetime, their history and their truth."""
+"""The commands that review memories: confirm, lock, retire, forget, history and the like."""
 
 from collections.abc import Callable
 
@@ -37,8 +37,8 @@ def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin
 
     def render(confirmed: Memories) -> None:
         for memory in confirmed.memories:
-            is_as_before = memory.revision == revisions[memory.id]
-            memory_text.outcome("No changed code for" if is_as_before else "Confirmed", memory)
+            is_unchanged = memory.revision == revisions[memory.id]
+            memory_text.outcome("No changed code for" if is_unchanged else "Confirmed", memory)
 
     invocation.finish(confirm(session, ids), render)
 
@@ -49,7 +49,7 @@ def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin
 def lock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
     """Keep a memory from decaying, and from assistants' changes."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(set_locked(session, memory_id, True), _saying("Locked"))
+    invocation.finish(set_locked(session, memory_id, True), _outcome_printer("Locked"))
 
 
 @command("unlock")
@@ -58,7 +58,7 @@ def lock_command(invocation: Invocation, memory_id: str, whole_profile: bool) ->
 def unlock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
     """Undo a lock."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(set_locked(session, memory_id, False), _saying("Unlocked"))
+    invocation.finish(set_locked(session, memory_id, False), _outcome_printer("Unlocked"))
 
 
 @command("retire")
@@ -70,7 +70,7 @@ def retire_command(
 ) -> None:
     """Take a memory out of recall. It can be restored."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(retire(session, memory_id, reason), _saying("Retired"))
+    invocation.finish(retire(session, memory_id, reason), _outcome_printer("Retired"))
 
 
 @command("restore")
@@ -79,7 +79,7 @@ def retire_command(
 def restore_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
     """Bring back a retired or superseded memory."""
     session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(restore(session, memory_id), _saying("Restored"))
+    invocation.finish(restore(session, memory_id), _outcome_printer("Restored"))
 
 
 @command("forget")
@@ -92,7 +92,7 @@ def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_prof
     record = find(session, memory_id)
     if warning := forget_warning(session, record):
         warn(warning)
-    invocation.agrees(f'Erase "{wording.title_of(record)}" for good?', yes=yes)
+    invocation.require_consent(f'Erase "{wording.title_of(record)}" for good?', yes=yes)
     invocation.finish(forget(session, record.id), lambda done: say(f"Forgot {done.forgotten}."))
 
 
@@ -124,7 +124,7 @@ def decay_command(invocation: Invocation, whole_profile: bool) -> None:
     invocation.finish(decay_review(invocation.session(whole_profile=whole_profile)), render)
 
 
-def _saying(verb: str) -> Callable[[Updated], None]:
+def _outcome_printer(verb: str) -> Callable[[Updated], None]:
     return lambda updated: memory_text.outcome(verb, updated.memory)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
-from superclawd_ls.cli.options import Spot
+from superclawd_ls.cli.options import FileRange
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model import limits
@@ -47,7 +47,7 @@ def remember_command(
     tier: Tier | None,
     agent: str | None,
     tags: tuple[str, ...] | None,
-    spot: Spot | None,
+    file_range: FileRange | None,
     symbol: str | None,
     glob: str | None,
     lock: bool,
@@ -55,14 +55,16 @@ def remember_command(
     origin: Origin,
 ) -> None:
     """Save a lesson. A TEXT of - is read from stdin."""
-    session = invocation.session(spot.file if spot else None, origin=origin, agent=agent)
+    session = invocation.session(
+        file_range.file if file_range else None, origin=origin, agent=agent
+    )
     lesson = Lesson(
         text=_text_or_stdin(text),
         title=title,
         kind=kind,
         tier=tier,
         tags=tags or (),
-        targets=_targets(session, spot, symbol, glob),
+        targets=_targets(session, file_range, symbol, glob),
         locked=lock,
         supersedes=supersedes and find(session, supersedes).id,
     )
@@ -94,7 +96,7 @@ def edit_command(
     tier: Tier | None,
     agent: str | None,
     tags: tuple[str, ...] | None,
-    spot: Spot | None,
+    file_range: FileRange | None,
     symbol: str | None,
     glob: str | None,
     detach: bool,
@@ -112,7 +114,7 @@ def edit_command(
         kind=kind,
         tier=tier,
         tags=tags,
-        targets=_targets(session, spot, symbol, glob) or (() if detach else None),
+        targets=_targets(session, file_range, symbol, glob) or (() if detach else None),
     )
     if changes == Changes() and not agent:
         invocation.finish(_edit_in_editor(session, memory_id), _render_edited)
@@ -150,16 +152,18 @@ def _text_or_stdin(text: str) -> str:
 
 
 def _targets(
-    session: Session, spot: Spot | None, symbol: str | None, glob: str | None
+    session: Session, file_range: FileRange | None, symbol: str | None, glob: str | None
 ) -> tuple[Target, ...]:
-    if symbol and not spot:
+    if symbol and not file_range:
         raise click.UsageError("--symbol needs --file")
-    if spot and os.path.isdir(spot.file):  # noqa: PTH112 (Path.is_dir raises on a long name)
-        inside = f"{session.location.relative(spot.file)}/**".removeprefix("./")
-        raise InvalidInput(f"{spot.file.name} is a folder; use --glob '{inside}' for its files")
+    if file_range and os.path.isdir(file_range.file):  # noqa: PTH112 (is_dir raises on long names)
+        inside = f"{session.location.relative(file_range.file)}/**".removeprefix("./")
+        raise InvalidInput(
+            f"{file_range.file.name} is a folder; use --glob '{inside}' for its files"
+        )
     if glob and matches_nothing(session, glob):
         warn(f"No file matches {glob} now. A glob starts at the root of the repository.")
-    on_file = [spot.target(session, symbol)] if spot else []
+    on_file = [file_range.target(session, symbol)] if file_range else []
     return (*on_file, *([Target(glob=glob)] if glob else []))
 
 

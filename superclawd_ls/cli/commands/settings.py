@@ -1,4 +1,4 @@
-"""The commands that set things up: config, switch-profile and completion."""
+"""The commands for settings: config, switch-profile and completion."""
 
 from typing import get_type_hints
 
@@ -41,10 +41,10 @@ def config_command(
     if key is None:
         invocation.finish(configuration(*where), _render_configuration)
     elif value is None and not unset:
-        invocation.finish(get_setting(*where, key), lambda s: say(_spelled(s.value)))
+        invocation.finish(get_setting(*where, key), lambda s: say(_format_value(s.value)))
     else:
         setting = set_setting(*where, key, value, for_repository=repo)
-        invocation.finish(setting, lambda s: say(f"{s.key} = {_spelled(s.value)}"))
+        invocation.finish(setting, lambda s: say(f"{s.key} = {_format_value(s.value)}"))
 
 
 @command("switch-profile")
@@ -77,14 +77,19 @@ def completion_command(invocation: Invocation, shell: str) -> None:
     invocation.finish({"script": script}, lambda result: click.echo(script))
 
 
-def _spelled(value: str | bool) -> str:
+def _format_value(value: str | bool) -> str:
     return str(value).lower() if isinstance(value, bool) else value
 
 
 def _render_configuration(configuration: Configuration) -> None:
     hints = get_type_hints(Settings, include_extras=True)
     rows = [
-        (key, _spelled(value), configuration.sources[key], hints[key].__metadata__[0].description)
+        (
+            key,
+            _format_value(value),
+            configuration.sources[key],
+            hints[key].__metadata__[0].description,
+        )
         for key, value in configuration.settings.items()
     ]
     table(("Setting", "Value", "From", "Meaning"), rows, wrapped=("Value", "Meaning"))

@@ -1,4 +1,4 @@
-"""The command `setup`."""
+"""The `setup` command: connect an assistant."""
 
 import sys
 from pathlib import Path
@@ -24,7 +24,7 @@ class FileChange(Struct, frozen=True):
     diff: str
 
 
-class SetUp(Struct, frozen=True):
+class SetupResult(Struct, frozen=True):
     client: str
     scope: Literal["user", "project"]
     applied: bool
@@ -64,7 +64,7 @@ def setup_command(
 
 
 def unconnected_clients(invocation: Invocation) -> dict[str, str]:
-    """The titles, by name, of the clients on this machine that are not set up here."""
+    """Return name -> title for each installed assistant that is not set up here."""
     scopes = (None, locate(invocation.directory).root)
     return {
         name: client.title
@@ -83,30 +83,30 @@ def set_up(
     dry_run: bool = False,
     remove: bool = False,
     yes: bool = False,
-) -> SetUp:
-    """Unless the output is JSON, it also tells the user what happens."""
-    client, talks = CLIENTS[name], not invocation.as_json
-    asks = talks and sys.stdin.isatty() and not (yes or dry_run)
+) -> SetupResult:
+    """Install or remove an assistant's entries, printing the changes unless --json is given."""
+    client, prints = CLIENTS[name], not invocation.as_json
+    asks = prints and sys.stdin.isatty() and not (yes or dry_run)
 
     def plan(approve: bool | None) -> plans.Plan:
         return plans.plan(name, project, invocation.runtime.home, approve=approve, remove=remove)
 
-    can_offer = plan(True).changes != plan(None).changes
-    if can_offer and approve is None:
+    can_pre_approve = plan(True).changes != plan(None).changes
+    if can_pre_approve and approve is None:
         question = f"Let {client.title} use superclawd's own tools without asking each time?"
         approve = yes or (asks and click.confirm(question, default=True, err=True)) or None
     planned = plan(approve)
-    changes = list(map(_described, planned.changes))
-    if talks:
-        _show(changes)
+    changes = list(map(_file_change, planned.changes))
+    if prints:
+        _print_changes(changes)
     if changes and asks:
         click.confirm("Make these changes?", default=True, abort=True, err=True)
     if not dry_run:
         planned.apply()
-    notes = [_NOT_APPROVED] if can_offer and not approve else []
+    notes = [_NOT_APPROVED] if can_pre_approve and not approve else []
     notes = [] if remove else [*notes, *client.notes, *([_MACHINE_PATHS] if project else [])]
-    result = SetUp(name, "project" if project else "user", not dry_run, changes, notes)
-    if talks:
+    result = SetupResult(name, "project" if project else "user", not dry_run, changes, notes)
+    if prints:
         say(_outcome(result, client.title, remove), bold=True)
         for note in notes:
             say(f"· {note}")
@@ -119,13 +119,13 @@ def _is_set_up_in_project(invocation: Invocation, name: str) -> bool:
     return plans.is_set_up(name, locate(invocation.directory).root, invocation.runtime.home)
 
 
-def _described(change: plans.FileEdit) -> FileChange:
+def _file_change(change: plans.FileEdit) -> FileChange:
     if change.before is None:
         return FileChange(str(change.path), "create", change.diff())
     return FileChange(str(change.path), "delete" if change.after is None else "edit", change.diff())
 
 
-def _show(changes: list[FileChange]) -> None:
+def _print_changes(changes: list[FileChange]) -> None:
     for change in changes:
         say(f"{change.action.capitalize()} {change.path}", bold=True)
         for line in change.diff.splitlines():
@@ -133,7 +133,7 @@ def _show(changes: list[FileChange]) -> None:
         say()
 
 
-def _outcome(result: SetUp, title: str, is_removal: bool) -> str:
+def _outcome(result: SetupResult, title: str, is_removal: bool) -> str:
     where = "this repository" if result.scope == "project" else "your user"
     if not result.changes:
         return f"{title} is {'not' if is_removal else 'already'} set up for {where}."

@@ -63,7 +63,7 @@ def share_command(
         offer = offer_repository(
             session, remote, folder, receive_only=receive_only, may_prompt=_at_terminal()
         )
-    _take_up(invocation, session, offer, dry_run=dry_run, yes=yes)
+    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes)
 
 
 @click.group("workspace")
@@ -84,7 +84,7 @@ def join_command(
     offer = offer_workspace(
         session, url, invocation.directory, receive_only=receive_only, may_prompt=_at_terminal()
     )
-    _take_up(invocation, session, offer, dry_run=dry_run, yes=yes)
+    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes)
 
 
 @command("leave", workspace_command)
@@ -116,14 +116,14 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
 @options.many_ids
 def approve_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Let an assistant's captures be shared."""
-    invocation.finish(approve(invocation.session(), ids), _saying("Approved"))
+    invocation.finish(approve(invocation.session(), ids), _outcome_printer("Approved"))
 
 
 @command("decline")
 @options.many_ids
 def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Keep captures on this machine, or undo their unsent changes."""
-    invocation.finish(decline(invocation.session(), ids), _saying("Declined"))
+    invocation.finish(decline(invocation.session(), ids), _outcome_printer("Declined"))
 
 
 @command("resolve")
@@ -135,7 +135,7 @@ def resolve_command(invocation: Invocation, memory_id: str, take: int | None) ->
     invocation.finish(resolved, lambda done: memory_text.outcome("Resolved", done.memory))
 
 
-def _take_up(
+def _confirm_and_share(
     invocation: Invocation, session: Session, offer: ShareOffer, *, dry_run: bool, yes: bool
 ) -> None:
     preview = offer.preview
@@ -148,7 +148,7 @@ def _take_up(
         now = len(preview.memories)
         what = f"{wording.count_memories(now)}, and later ones," if now else "what you save later"
         question = f"Share {what} with everyone who can read {preview.remote}?"
-        invocation.agrees(question, yes=yes)
+        invocation.require_consent(question, yes=yes)
     synced = _sync(accept(session, offer))
     result = asdict(preview) | asdict(synced)
 
@@ -173,7 +173,7 @@ def _at_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _saying(verb: str) -> Callable[[Memories], None]:
+def _outcome_printer(verb: str) -> Callable[[Memories], None]:
     def render(result: Memories) -> None:
         for memory in result.memories:
             memory_text.outcome(verb, memory)

@@ -1,4 +1,4 @@
-"""The command `status`."""
+"""The `status` command."""
 
 import click
 
@@ -31,7 +31,7 @@ def _render(summary: Status, verbose: bool) -> None:
             ("Version", summary.version if verbose else None),
         ]
     )
-    sharing_text.remarks(summary.sharing)
+    sharing_text.warnings(summary.sharing)
     if verbose and summary.graph and summary.graph.clusters:
         say()
         say("Topic Clusters:", bold=True)

@@ -1,4 +1,4 @@
-"""The commands that bring memories in and write them out."""
+"""The `import` and `export` commands."""
 
 import sys
 import tempfile
@@ -11,8 +11,8 @@ import click
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, print_json
 from superclawd_ls.cli.output import memory_text
-from superclawd_ls.cli.output.readable_copy import readable_copy
-from superclawd_ls.cli.output.terminal import echo, say, styled, table
+from superclawd_ls.cli.output.markdown_export import export_markdown
+from superclawd_ls.cli.output.terminal import Highlighted, echo, say, styled, table
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
@@ -60,14 +60,14 @@ def import_command(
 
     def render(report: Imported) -> None:
         if report.sources:
-            summary(report, session.profile.name, dry_run=dry_run)
+            print_summary(report, session.profile.name, dry_run=dry_run)
         elif paths:
             say("There is nothing to import there.")
         else:
             say("There are no rule files here, such as AGENTS.md or .cursor/rules.")
             say("Name any Markdown file or folder to import it.", dim=True)
 
-    with _with_stdin(paths) as files:
+    with _stdin_as_file(paths) as files:
         report = import_files(session, files, tier=tier, dry_run=dry_run)
     if _STDIN in paths:
         copy = shown_name(str(files[paths.index(_STDIN)]))
@@ -95,16 +95,16 @@ def export_command(
         for line in export(session, tier):
             print_json(line)
     elif invocation.as_json:
-        print_json({"markdown": "".join(readable_copy(session, tier))})
+        print_json({"markdown": "".join(export_markdown(session, tier))})
     else:
-        for piece in readable_copy(session, tier):
+        for piece in export_markdown(session, tier):
             sys.stdout.buffer.write(piece.encode())
 
 
-def summary(report: Imported, profile: str, *, dry_run: bool = False) -> None:
+def print_summary(report: Imported, profile: str, *, dry_run: bool = False) -> None:
     for source in report.sources:
         if source.preview:
-            _preview(source)
+            _print_preview(source)
     rows = [(source.name, _outcome(source, profile)) for source in report.sources]
     table(("File", "Result"), rows, wrapped=("File", "Result"))
     counts = {"updated": report.updated, "retired": report.retired, "skipped": report.skipped}
@@ -131,12 +131,12 @@ def _undo(
 
     undone = undo_import(session, paths, dry_run=True)
     if undone.files and not dry_run:
-        invocation.agrees(f"Forget {described(undone)}?", yes=yes)
+        invocation.require_consent(f"Forget {described(undone)}?", yes=yes)
         undone = undo_import(session, paths)
     invocation.finish(undone, render)
 
 
-def _preview(source: SourceReport) -> None:
+def _print_preview(source: SourceReport) -> None:
     shown = source.preview or []
     say(source.name, bold=True)
     for each in shown:
@@ -149,7 +149,7 @@ def _preview(source: SourceReport) -> None:
 
 def _outcome(source: SourceReport, profile: str) -> str:
     if source.problem:
-        return f"⚠ skipped: {source.problem}"
+        return Highlighted(f"⚠ skipped: {source.problem}")
     parts = [f"{number:,} to {tier}" for tier, number in source.imported.items()]
     parts += [f"{source.updated:,} updated"] if source.updated else []
     parts += [f"{source.retired:,} retired"] if source.retired else []
@@ -159,8 +159,8 @@ def _outcome(source: SourceReport, profile: str) -> str:
 
 
 @contextmanager
-def _with_stdin(paths: Sequence[Path]) -> Iterator[Sequence[Path]]:
-    """Stdin is put in a file, as its encoding and format are judged before it is read."""
+def _stdin_as_file(paths: Sequence[Path]) -> Iterator[Sequence[Path]]:
+    """Replace `-` with a temporary copy of stdin, as importers read a file more than once."""
     if _STDIN not in paths:
         yield paths
         return

@@ -60,10 +60,10 @@ def topic_list(clusters: Sequence[Cluster], with_entities: bool) -> None:
     table(("ID", "Topic", "Memories", "Also about"), rows, wrapped=("Topic", "Also about"))
 
 
-def _topics(graph: Graph, were_sought: bool) -> str:
-    if not graph.clusters and were_sought:
+def _topics(graph: Graph, clustering_ran: bool) -> str:
+    if not graph.clusters and clustering_ran:
         return "none yet, as too few memories are linked"
     if not graph.clusters:
         return "none; --clustering finds them among linked memories"
-    held = sum(len(cluster.members) for cluster in graph.clusters) / graph.memories
-    return f"{len(graph.clusters):,}, holding {held:.0%} of the memories"
+    share_in_topics = sum(len(cluster.members) for cluster in graph.clusters) / graph.memories
+    return f"{len(graph.clusters):,}, holding {share_in_topics:.0%} of the memories"

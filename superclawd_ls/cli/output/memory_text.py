@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import zip_longest
 
-from superclawd_ls.cli.output.terminal import echo, paragraphs, say, screen_width, styled, table
+from superclawd_ls.cli.output.terminal import (
+    Highlighted,
+    echo,
+    paragraphs,
+    say,
+    screen_width,
+    styled,
+    table,
+)
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.presentation import wording
 
@@ -19,7 +27,7 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
             *([memory.repo or ""] if with_repo else []),
             wording.tier_label(memory),
             memory.title,
-            ", ".join(map(place if memory.state == "active" else wording.location, memory.anchors)),
+            _places(memory),
             wording.lifetime(memory) or "",
             *([wording.byline(memory) if memory.from_others else ""] if with_author else []),
         )
@@ -37,8 +45,15 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
         paragraphs(" · ".join(filter(None, details)), len(memory.id) + 2, **style)
 
 
+def _places(memory: Memory) -> str:
+    if memory.state != "active":
+        return ", ".join(map(wording.location, memory.anchors))
+    places = ", ".join(map(place, memory.anchors))
+    return Highlighted(places) if memory.is_stale else places
+
+
 def _fits_the_screen(rows: Sequence[Sequence[str]]) -> bool:
-    """Columns that must share too little room are harder to read than two lines a memory."""
+    """Return whether the table fits unwrapped. If not, two lines per memory read better."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     screen = screen_width()
     return screen is None or sum(width + 2 for width in widths if width) <= screen

@@ -9,7 +9,7 @@ from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import fields, paragraphs, say
 from superclawd_ls.presentation import wording
 
-if TYPE_CHECKING:  # `status` and `decay` do not pay for loading the sync
+if TYPE_CHECKING:  # so that `status` and `decay` do not import the sync code
     from superclawd_ls.service.review import DecayReview
     from superclawd_ls.service.sharing import ChannelStatus, Preview, Sharing, Synced
 
@@ -17,8 +17,8 @@ _PREVIEWED = 30
 _SKIPPED_SHOWN = 10
 
 
-def preview(offer: Preview, *, in_full: bool = False) -> None:
-    memories = offer.memories
+def preview(preview: Preview, *, in_full: bool = False) -> None:
+    memories = preview.memories
     if in_full:
         memory_text.cards(memories)
     elif memories:
@@ -28,10 +28,10 @@ def preview(offer: Preview, *, in_full: bool = False) -> None:
     if memories:
         say()
     sent = f"{wording.count_memories(len(memories))} now, and each later one as it is saved"
-    waiting = f"{offer.waiting:,}, until you approve them" if offer.waiting else None
+    waiting = f"{preview.waiting:,}, until you approve them" if preview.waiting else None
     left_out = {
-        "from rule files that git tracks": offer.in_tracked_files,
-        "with code from files that git does not track": offer.with_untracked_code,
+        "from rule files that git tracks": preview.in_tracked_files,
+        "with code from files that git does not track": preview.with_untracked_code,
     }
     fields(
         [
@@ -39,8 +39,8 @@ def preview(offer: Preview, *, in_full: bool = False) -> None:
             ("With", "authors, and the anchored code of files that git tracks"),
             ("Holds back", waiting),
             ("Leaves out", "; ".join(f"{n:,} {why}" for why, n in left_out.items() if n) or None),
-            ("To", f"{offer.remote} ({', '.join(offer.refs)})"),
-            ("Readers", offer.readers),
+            ("To", f"{preview.remote} ({', '.join(preview.refs)})"),
+            ("Readers", preview.readers),
         ]
     )
 
@@ -53,17 +53,17 @@ def synced(result: Synced) -> None:
         say(f"Sent {wording.count(result.sent, 'change')}, received {result.received:,}.")
     elif not result.errors:
         say("Up to date.")
-    remarks(result.sharing, with_errors=False)
+    warnings(result.sharing, with_errors=False)
     for error in result.errors:
         warn(f"Error: {error}")
 
 
 def status_fields(sharing: Sharing | None) -> list[tuple[str, str | None]]:
     channels = sharing.channels if sharing else []
-    return [(f"Shared {channel.tier}", _standing(channel)) for channel in channels]
+    return [(f"Shared {channel.tier}", _channel_state(channel)) for channel in channels]
 
 
-def remarks(sharing: Sharing | None, *, with_errors: bool = True) -> None:
+def warnings(sharing: Sharing | None, *, with_errors: bool = True) -> None:
     if sharing is None:
         return
     lines: list[str] = []
@@ -94,7 +94,7 @@ def review(due: DecayReview) -> None:
             paragraphs(rival.text, 4)
 
 
-def _standing(channel: ChannelStatus) -> str:
+def _channel_state(channel: ChannelStatus) -> str:
     at = channel.synced_at
     parts = [
         channel.remote,

@@ -2,16 +2,24 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from superclawd_ls.model.progress import Advance
 from superclawd_ls.presentation.wording import printable
+
+_LONG_WORK_STEPS = 1000
+
+
+class Highlighted(str):
+    """A table cell that is drawn in the warning colour."""
 
 
 def say(text: str = "", **style: Any) -> None:
-    """Everything printed goes through `printable`, as memory text may hold terminal escapes."""
+    """Print a line, without the terminal escapes that a memory's text may hold."""
     echo(styled(text, **style))
 
 
@@ -20,14 +28,14 @@ def styled(text: str, **style: Any) -> str:
 
 
 def echo(*pieces: str) -> None:
-    """Print pieces that `styled` made."""
+    """Print a line from pieces that `styled` has already made safe."""
     encoding = sys.stdout.encoding or "utf-8"
     text = "".join(pieces).encode(encoding, errors="replace").decode(encoding)
     click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def paragraphs(text: str, indent: int, **style: Any) -> None:
-    """At a terminal, prose is broken between words. Indented and fenced lines stay whole."""
+    """Print text, word-wrapped at a terminal. Indented and fenced code is not wrapped."""
     margin, width, is_code = " " * indent, screen_width(), False
     for line in printable(text).splitlines():
         is_code ^= line.startswith("```")
@@ -39,7 +47,7 @@ def paragraphs(text: str, indent: int, **style: Any) -> None:
 
 
 def screen_width() -> int | None:
-    """None in a pipe."""
+    """Return the terminal's width, or None in a pipe."""
     if not sys.stdout.isatty():
         return None
     import shutil
@@ -56,7 +64,10 @@ def _wrapped(line: str, width: int) -> list[str]:
 def table(
     headings: Sequence[str], rows: Sequence[Sequence[str]], *, wrapped: Sequence[str] = ()
 ) -> None:
-    """Empty columns are left out at a terminal. The `wrapped` ones give way on a narrow screen."""
+    """Print a table at a terminal, or tab-separated lines in a pipe.
+
+    At a terminal, empty columns are left out, and only the columns in `wrapped` may wrap.
+    """
     cells = [[printable(" ".join(cell.split())) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         for row in cells:
@@ -71,14 +82,32 @@ def table(
     for column in used:
         heading, style = headings[column], "cyan" if column == 0 else None
         grid.add_column(heading, style=style, no_wrap=heading not in wrapped, overflow="fold")
-    for row in cells:
-        grid.add_row(*(Text(row[c], style="yellow" if "⚠" in row[c] else "") for c in used))
+    for row, texts in zip(rows, cells, strict=True):
+        styles = ["yellow" if isinstance(cell, Highlighted) else "" for cell in row]
+        grid.add_row(*(Text(texts[column], styles[column]) for column in used))
     Console().print(grid)
 
 
 def fields(pairs: Sequence[tuple[str, str | None]]) -> None:
-    """Labelled values, one a line. Those that are None are left out."""
+    """Print aligned `label: value` lines, skipping values that are None."""
     shown = [(label, value) for label, value in pairs if value is not None]
     width = max((len(label) for label, _ in shown), default=0) + 2
     for label, value in shown:
         echo(styled(f"{label}:".ljust(width), dim=True), styled(value))
+
+
+@contextmanager
+def terminal_progress(title: str, total: int | None) -> Iterator[Advance]:
+    """Report progress on stderr: a bar at a terminal, else one line if the work may be long."""
+    if not sys.stderr.isatty():
+        if total is None or total >= _LONG_WORK_STEPS:
+            click.echo(f"{title}...", err=True)
+        yield lambda steps: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(title), total=total)
+        yield lambda steps: bar.advance(task, steps)

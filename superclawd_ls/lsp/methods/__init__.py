@@ -1,1 +1,1 @@
-"""Our own requests and commands, a module for each subject. Start at `offering`."""
+"""Our own requests and commands, one module per subject. Start at `register`."""

@@ -1,13 +1,12 @@
-"""The requests through which an assistant inside the editor is given memories."""
+"""The requests that give memories to an assistant running inside the editor."""
 
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from superclawd_ls.lsp.methods.params import Limit, Params, read_params
+from superclawd_ls.lsp.methods.params import Limit, Params, file_in, read_params
 from superclawd_ls.lsp.methods.register import add_method
-from superclawd_ls.lsp.methods.selections import file_in
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
@@ -30,7 +29,7 @@ SURFACED = "superclawd/surfaced"
 
 class ContextParams(Params, frozen=True, kw_only=True):
     conversation: str | None = None
-    client: str | None = None  # rules that it loads by itself are left out
+    client: str | None = None  # rule files that this assistant reads itself are left out
 
 
 class SurfaceParams(ContextParams, frozen=True, kw_only=True):
@@ -49,7 +48,9 @@ def register(server: Server) -> None:
 
     @server.feature(PROMPT)
     async def prompt(params: Any) -> None:
-        server.protocol.notify(SURFACED, await server.off_loop(lambda: _surfaced(server, params)))
+        server.protocol.notify(
+            SURFACED, await server.in_thread(lambda: _answer_prompt(server, params))
+        )
 
 
 def _context(session: Session, params: ContextParams) -> Context:
@@ -57,7 +58,7 @@ def _context(session: Session, params: ContextParams) -> Context:
 
 
 def _surface(session: Session, params: SurfaceParams) -> Surfaced:
-    # Whoever asks, the answer is for an assistant.
+    # The result goes to an assistant, so use an assistant's rights even if a person asks.
     session = replace(session, actor=Actor("assistant", session.actor.agent), whole_profile=False)
     conversation = Conversation(params.conversation, params.client)
     if params.prompt is not None:
@@ -67,8 +68,8 @@ def _surface(session: Session, params: SurfaceParams) -> Surfaced:
     return surface_files(session, [file_in(session, params.uri)], conversation)
 
 
-def _surfaced(server: Server, given: Any) -> dict[str, Any]:
-    """A notification cannot fail, so the answer says what went wrong."""
+def _answer_prompt(server: Server, given: Any) -> dict[str, Any]:
+    """Return the params of the `surfaced` notification. A failure goes in its `error` field."""
     about = {"conversation": given.get("conversation") if isinstance(given, dict) else None}
     surfaced = NOTHING
     try:

@@ -4,11 +4,12 @@ import asyncio
 from functools import partial
 from typing import Annotated, Any
 
+from lsprotocol import types
 from msgspec import Meta
 
-from superclawd_ls.lsp.methods.build_progress import BuildProgress
 from superclawd_ls.lsp.methods.params import IdParams, Limit, Params
-from superclawd_ls.lsp.methods.register import add_method, offer, run
+from superclawd_ls.lsp.methods.register import add_async_method, add_method, run_use_case
+from superclawd_ls.lsp.progress import ProgressBar
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, BuildOptions
 from superclawd_ls.service.core import Session
@@ -42,11 +43,11 @@ def register(server: Server) -> None:
         GraphPageParams,
         lambda s, p: {"html": graph_page(s, private=p.private, nonce=p.nonce)},
     )
-    offer(server, "buildGraph", BuildParams, partial(_build, server))
+    add_async_method(server, "buildGraph", BuildParams, partial(_build, server))
 
 
 async def _build(server: Server, params: BuildParams) -> Any:
-    """Unlike other methods, it can be stopped once it runs."""
+    """Build the graph with a progress bar. Unlike other requests, it can be cancelled midway."""
     options = BuildOptions(
         force=params.force,
         clustering=params.clustering,
@@ -55,11 +56,12 @@ async def _build(server: Server, params: BuildParams) -> Any:
     )
 
     def build(session: Session, _: BuildParams) -> object:
-        return build_graph(session, options, progress.phase)
+        return build_graph(session, options, bar.track)
 
-    with BuildProgress(server, params.work_done_token) as progress:
+    begin = types.WorkDoneProgressBegin("Building the graph", cancellable=True)
+    with ProgressBar(server, server.loop, begin, params.work_done_token) as bar:
         try:
-            return await run(server, build, params)
+            return await run_use_case(server, build, params)
         except asyncio.CancelledError:
-            progress.cancel()
+            bar.cancel()
             raise

@@ -1,8 +1,15 @@
 """The requests and commands that save, find and change memories."""
 
-from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Limit, Params
+from superclawd_ls.lsp.methods.params import (
+    IdParams,
+    IdsParams,
+    Limit,
+    Params,
+    Range,
+    file_in,
+    target_of,
+)
 from superclawd_ls.lsp.methods.register import add_method
-from superclawd_ls.lsp.methods.selections import Range, file_in, target_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, State, Tier
@@ -52,7 +59,7 @@ class RecallParams(Params, frozen=True, kw_only=True):
     tier: Tier | None = None
     tags: tuple[str, ...] = ()
     cluster: str | int | None = None  # a topic's name or id
-    preview: bool = False  # results shown while someone types are not use
+    preview: bool = False  # for search-as-you-type: does not reset decay clocks
 
 
 class ListParams(Params, frozen=True, kw_only=True):
@@ -132,7 +139,7 @@ def _recall(session: Session, params: RecallParams) -> Recalled:
 
 
 def _get_memories(session: Session, params: IdsParams) -> Memories:
-    """`ids` alone must fetch all that `superclawd/context` listed, also for a named agent."""
+    """Fetch by id. Without `agent`, find any agent's memories, as `context` may list them."""
     return get_memories(session, params.ids, any_agent=not params.agent)
 
 

@@ -1,4 +1,4 @@
-"""Offering a use case as the request `superclawd/name` and as the command `superclawd.name`."""
+"""Registers a use case as the request `superclawd/name` and the command `superclawd.name`."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -16,32 +16,36 @@ from superclawd_ls.service.core import Session
 def add_method(
     server: Server,
     name: str,
-    shape: type[P],
+    params_type: type[P],
     use_case: Callable[[Session, P], object],
     *,
     even_if_off: bool = False,
 ) -> None:
-    """`use_case` runs in a thread, and returns anything that msgspec can encode."""
-    offer(server, name, shape, partial(run, server, use_case, even_if_off=even_if_off))
+    """Register `use_case`, which runs in a thread and returns anything msgspec can encode."""
+    add_async_method(
+        server, name, params_type, partial(run_use_case, server, use_case, even_if_off=even_if_off)
+    )
 
 
-def offer(server: Server, name: str, shape: type[P], answer: Callable[[P], Awaitable[Any]]) -> None:
-    """`answer` runs on the event loop, and gets params whose origin is filled in."""
+def add_async_method(
+    server: Server, name: str, params_type: type[P], handler: Callable[[P], Awaitable[Any]]
+) -> None:
+    """Register `handler`, which runs on the event loop. Its params always have an `origin`."""
 
     def params_of(given: object, origin: Origin) -> P:
-        params = read_params(given, shape)
+        params = read_params(given, params_type)
         return msgspec.structs.replace(params, origin=params.origin or origin)
 
     @server.feature(f"superclawd/{name}")
     async def request(params: Any) -> Any:
-        return await answer(params_of(params, "assistant"))
+        return await handler(params_of(params, "assistant"))
 
     @server.command(f"superclawd.{name}")
     async def command(ls: Server, *arguments: Any) -> Any:
-        return await answer(params_of(arguments[0] if arguments else None, "human"))
+        return await handler(params_of(arguments[0] if arguments else None, "human"))
 
 
-async def run(
+async def run_use_case(
     server: Server, use_case: Callable[[Session, P], object], params: P, even_if_off: bool = False
 ) -> Any:
     def work() -> Any:
@@ -51,4 +55,4 @@ async def run(
         )
         return msgspec.to_builtins(use_case(session, params))
 
-    return await server.off_loop(work)
+    return await server.in_thread(work)

@@ -9,8 +9,8 @@ from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Limit, Params,
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.rows import Rows, rows_of
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces.view import FileView
-from superclawd_ls.lsp.surfaces.views import Views
+from superclawd_ls.lsp.surfaces.file_view import FileView
+from superclawd_ls.lsp.surfaces.view_cache import ViewCache
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session, find_all, present
 from superclawd_ls.service.memories import list_memories
@@ -58,13 +58,13 @@ class Review(Struct, frozen=True, kw_only=True):
     memories: int
     waiting: int
     pending: int  # changes still to be sent
-    through: int
+    through: int  # pass it to `markSeen`
     groups: list[ReviewGroup]
     notes: list[str]
     problems: list[str]
 
 
-def register(server: Server, views: Views) -> None:
+def register(server: Server, views: ViewCache) -> None:
     add_method(server, "review", ReviewParams, _review, even_if_off=True)
     add_method(server, "reviewGroup", GroupParams, _group)
     add_method(server, "markSeen", SeenParams, lambda s, p: mark_seen(s, p.through))
@@ -125,7 +125,7 @@ def _rows(session: Session, params: IdsParams) -> Rows:
 
 
 def _search(session: Session, params: SearchParams) -> Rows:
-    """What shows while someone types is not use. Before they type, it is the newest."""
+    """Search as the user types, or list the newest for an empty query. Resets no decay clock."""
     if not params.query.strip():
         return rows_of(session, list_memories(session, limit=params.limit).memories)
     hits = recall(session, params.query, limit=params.limit, counts_as_use=False).results
@@ -133,7 +133,7 @@ def _search(session: Session, params: SearchParams) -> Rows:
 
 
 def _marks(view: FileView) -> list[dict[str, object]]:
-    """One for each line on which memories start. Those on the whole file are on the first."""
+    """Return a gutter mark for each line where memories start. File-level ones are on line 0."""
     spans = [(0, 0, view.file_level), *((g.first, g.last, g.notes) for g in view.groups)]
     marks = []
     for line in sorted({first for first, _, notes in spans if notes}):

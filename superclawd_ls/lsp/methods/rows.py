@@ -1,11 +1,11 @@
-"""A memory as a row of an editor's list or picker, worded here so that every editor agrees."""
+"""Memories as rows of a list or picker. The server words them, so that all editors agree."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.memory import Anchor, Memory
@@ -15,7 +15,7 @@ from superclawd_ls.service.check import Differences, differences
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.review import Decisions, decisions
 
-Mark = Literal["memory", "locked", "stale", "retired"]
+Icon = Literal["memory", "locked", "stale", "retired"]
 
 _EXCERPT_CHARS = 160
 _VERSION_CHARS = 400
@@ -28,7 +28,7 @@ class Place(Struct, frozen=True):
     line: int  # zero-based
 
 
-class Version(Struct, frozen=True):
+class ConflictText(Struct, frozen=True):
     text: str
     by: str
 
@@ -36,15 +36,15 @@ class Version(Struct, frozen=True):
 class Row(Struct, frozen=True, kw_only=True):
     id: str
     title: str
-    mark: Mark
+    icon: Icon = field(name="mark")  # installed plugins read it by this name
     tier: str
     detail: str
-    badge: str | None  # the days left, in two characters, when they are few
-    excerpt: str  # on one line; empty when the title says it all
+    badge: str | None  # the days until it decays, in two characters, if that is soon
+    excerpt: str  # the text beyond the title, on one line
     preview: str  # Markdown with no live command link, image or HTML
     place: Place | None
     actions: list[str]
-    versions: list[Version]  # in a conflict: the text in force, then its rivals
+    versions: list[ConflictText]  # in a conflict: the current text, then the others
 
 
 class Rows(Struct, frozen=True):
@@ -53,22 +53,22 @@ class Rows(Struct, frozen=True):
 
 
 def rows_of(session: Session, memories: Sequence[Memory], more: int = 0) -> Rows:
-    undecided, changes = decisions(session), differences(session, memories)
-    return Rows([_row(session, each, undecided, changes[each.id]) for each in memories], more)
+    pending, changes = decisions(session), differences(session, memories)
+    return Rows([_row(session, each, pending, changes[each.id]) for each in memories], more)
 
 
-def _row(session: Session, memory: Memory, undecided: Decisions, changes: Differences) -> Row:
+def _row(session: Session, memory: Memory, pending: Decisions, changes: Differences) -> Row:
     anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.state != "current"))
     where = [wording.location(anchor) for anchor in anchors[:1]]
     teammate = memory.author not in (None, session.author) and wording.byline(memory)
     state = [f"Code {anchor.state}" for anchor in anchors[:1] if anchor.state != "current"]
     lifetime = wording.lifetime(memory)
     detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
-    rivals = undecided.rivals.get(memory.id, ())
+    rivals = pending.rivals.get(memory.id, ())
     return Row(
         id=memory.id,
         title=wording.printable(memory.title),
-        mark=_mark(memory),
+        icon=_icon(memory),
         tier=memory.tier,
         detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
         badge=_badge(memory),
@@ -77,27 +77,29 @@ def _row(session: Session, memory: Memory, undecided: Decisions, changes: Differ
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
         actions=[
             *(["resolve"] if rivals else []),
-            *(["approve", "decline"] if memory.id in undecided.waiting else []),
+            *(["approve", "decline"] if memory.id in pending.waiting else []),
             *_actions(memory),
         ],
-        versions=_versions(memory, rivals) if rivals else [],
+        versions=_conflict_texts(memory, rivals) if rivals else [],
     )
 
 
-def _versions(memory: Memory, rivals: Sequence[LosingText]) -> list[Version]:
-    """A picker shows only a line's start, so each text starts just before they part."""
+def _conflict_texts(memory: Memory, rivals: Sequence[LosingText]) -> list[ConflictText]:
+    """Return the competing texts without most of their common prefix, to fit a picker's line."""
     texts = [memory.text.split(), *(rival.text.split() for rival in rivals)]
     shared = takewhile(lambda words: len(set(words)) == 1, zip(*texts, strict=False))
     skipped = max(0, len(list(shared)) - _SHARED_WORDS)
     authors = ["in force", *(f"by {rival.author or rival.origin}" for rival in rivals)]
     lines = ("…" * bool(skipped) + " ".join(words[skipped:]) for words in texts)
     return [
-        Version(wording.printable(wording.shorten(line, _VERSION_CHARS)), wording.printable(by))
+        ConflictText(
+            wording.printable(wording.shorten(line, _VERSION_CHARS)), wording.printable(by)
+        )
         for line, by in zip(lines, authors, strict=True)
     ]
 
 
-def _mark(memory: Memory) -> Mark:
+def _icon(memory: Memory) -> Icon:
     if memory.state != "active":
         return "retired"
     if memory.is_stale:

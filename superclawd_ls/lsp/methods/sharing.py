@@ -21,7 +21,7 @@ def register(server: Server) -> None:
 
 
 def _sync(session: Session, params: Params) -> object:
-    from superclawd_ls.service.sharing import sync  # most servers never need it
+    from superclawd_ls.service.sharing import sync  # imported late: most servers never sync
 
     return sync(session)
 

@@ -1,6 +1,5 @@
-"""The request to import, and the one-time offer that any editor can show."""
+"""The `import` request, and the one-time offer to import a repository's rule files."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -14,9 +13,10 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.transfer import Imported, claim_offer
+from superclawd_ls.system.logs import best_effort
 
 _ACCEPT = "Import"
-_NAMED = 2
+_FILES_NAMED = 2
 
 
 class ImportParams(Params, frozen=True, kw_only=True):
@@ -26,11 +26,11 @@ class ImportParams(Params, frozen=True, kw_only=True):
 
 
 def register(server: Server) -> None:
-    add_method(server, "import", ImportParams, _import_and_sum_up)
+    add_method(server, "import", ImportParams, _import_with_summary)
 
 
 def offer_import(server: Server) -> None:
-    """Only to a client with a person in front of it, as an offer is made just once."""
+    """Offer to import rule files. It is made once, so only to a client that can show it."""
     window = server.client_capabilities.window
     if window and window.show_message and server.options.get("offerImport", True):
         for folder in server.folders():
@@ -39,24 +39,24 @@ def offer_import(server: Server) -> None:
 
 async def _offer(server: Server, folder: Path) -> None:
     uri, names = folder.as_uri(), []
-    with suppress(SuperclawdError):
-        names = await server.off_loop(lambda: claim_offer(server.session(uri)))
+    with best_effort("look for rule files to offer", SuperclawdError):
+        names = await server.in_thread(lambda: claim_offer(server.session(uri)))
     if not names:
         return
-    rest = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    listed = (", " if rest else " and ").join(names[:_NAMED]) + rest
+    rest = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
+    listed = (", " if rest else " and ").join(names[:_FILES_NAMED]) + rest
     question = f"superclawd: import the lessons in {listed}, to see them beside the code?"
     if await server.ask(question, _ACCEPT, "No") != _ACCEPT:
         return
     try:
-        report = await server.off_loop(lambda: _import(server.session(uri), ImportParams()))
+        report = await server.in_thread(lambda: _import(server.session(uri), ImportParams()))
     except SuperclawdError as error:
-        server.tell(f"superclawd: {error}", types.MessageType.Error)
+        server.show_message(f"superclawd: {error}", types.MessageType.Error)
         return
-    server.tell(f"superclawd: {_summary(report)}")
+    server.show_message(f"superclawd: {_summary(report)}")
 
 
-def _import_and_sum_up(session: Session, params: ImportParams) -> dict[str, object]:
+def _import_with_summary(session: Session, params: ImportParams) -> dict[str, object]:
     report = _import(session, params)
     return {**msgspec.structs.asdict(report), "summary": _summary(report, params.dry_run)}
 
@@ -68,9 +68,9 @@ def _summary(report: Imported, dry_run: bool = False) -> str:
     changes = [f"{number:,} {outcome}" for outcome, number in counts.items() if number]
     if report.imported:
         changes.insert(0, f"{wording.count_memories(report.imported)} imported")
-    said = ", ".join(changes) or "Nothing new to import"
+    outcomes = ", ".join(changes) or "Nothing new to import"
     problems = (f" Skipped {each.name}: {each.problem}." for each in report.sources if each.problem)
-    return wording.printable(f"{said}{' (a dry run)' * dry_run}.{''.join(problems)}")
+    return wording.printable(f"{outcomes}{' (a dry run)' * dry_run}.{''.join(problems)}")
 
 
 def _import(session: Session, params: ImportParams) -> Imported:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from superclawd_ls.lsp.surfaces.view import MATCHED, FileView
+from superclawd_ls.lsp.surfaces.file_view import MATCHED, FileView
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.retrieval import FileNote

@@ -1,7 +1,6 @@
-"""Answering the editor's questions about open files: hover, lenses, actions and diagnostics."""
+"""The LSP handlers for open files: hover, lenses, code actions and diagnostics."""
 
 import time
-from contextlib import suppress
 
 from lsprotocol import types
 
@@ -9,21 +8,22 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import hovers
 from superclawd_ls.lsp.surfaces.actions import actions_for
 from superclawd_ls.lsp.surfaces.diagnostics import diagnostics_for
+from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
 from superclawd_ls.lsp.surfaces.lenses import lenses_for
-from superclawd_ls.lsp.surfaces.view import FileView, distinct
-from superclawd_ls.lsp.surfaces.views import Views
+from superclawd_ls.lsp.surfaces.view_cache import ViewCache
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service.core import mark_used
 from superclawd_ls.service.graph import has_graph_file
 from superclawd_ls.service.retrieval import Cursor, FileNote, for_symbol_at, related_titles
+from superclawd_ls.system.logs import best_effort
 
-_USE_SECONDS = 60  # a pointer that rests on a range is one use, not hundreds
+_USE_SECONDS = 60  # repeated hovers within this time count as one use
 
 
 class Surfaces:
     def __init__(self, server: Server) -> None:
-        self.views = Views(server, self._publish)
+        self.views = ViewCache(server, self._publish)
         self._server = server
         self._used_at: dict[str, float] = {}
 
@@ -68,7 +68,9 @@ class Surfaces:
     ) -> types.Hover | None:
         if "hover" not in view.surfaces:
             return None
-        notes = distinct([*await self._naming(document, at), *view.notes_on(at.line, at.line)])
+        notes = one_per_memory(
+            [*await self._notes_for_symbol(document, at), *view.notes_on(at.line, at.line)]
+        )
         if not notes:
             return None
         notes.sort(key=lambda note: note.key not in view.matched)
@@ -79,10 +81,10 @@ class Surfaces:
         )
         return types.Hover(contents)
 
-    async def _naming(self, document: Document, at: types.Position) -> list[FileNote]:
-        """The memories that name the symbol under the pointer."""
+    async def _notes_for_symbol(self, document: Document, at: types.Position) -> list[FileNote]:
+        """Return the memories whose text names the symbol under the pointer."""
         file, text = document.file, document.source
-        cursor = Cursor(at.line + 1, document.content_of(at.line), document.column(at))
+        cursor = Cursor(at.line + 1, document.line_text(at.line), document.column(at))
         if file is None or cursor.name is None:
             return []
 
@@ -90,8 +92,8 @@ class Surfaces:
             session = self.views.session(document.uri)
             return for_symbol_at(session, session.location.relative(file), text, cursor)
 
-        with suppress(SuperclawdError):
-            return await self._server.off_loop(work)
+        with best_effort("find memories for a symbol", SuperclawdError):
+            return await self._server.in_thread(work)
         return []
 
     async def _related(self, document: Document, notes: list[FileNote]) -> dict[int, list[str]]:
@@ -99,8 +101,8 @@ class Surfaces:
             return related_titles(self.views.session(document.uri), [note.key for note in notes])
 
         if any(map(has_graph_file, self._server.runtime.open_profiles())):
-            with suppress(SuperclawdError):
-                return await self._server.off_loop(work)
+            with best_effort("find related memories", SuperclawdError):
+                return await self._server.in_thread(work)
         return {}
 
     def _shows_markdown(self) -> bool:
@@ -115,11 +117,11 @@ class Surfaces:
         self._used_at |= {note.memory.id: now for note in fresh}
 
         def work() -> None:
-            with suppress(SuperclawdError):
+            with best_effort("record a hover as use", SuperclawdError):
                 mark_used(self.views.session(document.uri), (note.key for note in fresh))
 
         if fresh:
-            self._server.spawn(self._server.off_loop(work))
+            self._server.spawn(self._server.in_thread(work))
 
     def _publish(self, document: Document, view: FileView, same_text: bool) -> None:
         self._server.text_document_publish_diagnostics(

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from lsprotocol import types
 
-from superclawd_ls.lsp.surfaces.view import MATCHED
+from superclawd_ls.lsp.surfaces.file_view import MATCHED
 from superclawd_ls.presentation import markdown, wording
 from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.retrieval import FileNote
@@ -20,7 +20,7 @@ def hover_contents(
     as_markdown: bool,
     matched: Collection[int] = (),
 ) -> types.MarkupContent:
-    """`related` gives the titles of each note's neighbours in the graph."""
+    """Return the hover's text. `related` maps a note's key to its graph neighbours' titles."""
     cards = [
         (f"★ {MATCHED}\n\n" if note.key in matched else "")
         + _card(note, as_markdown)

@@ -1,4 +1,4 @@
-"""Open buffers. pygls's own would also end a line at a form feed, which no editor does."""
+"""Open buffers. pygls's class also ends a line at a form feed, which no editor does."""
 
 import io
 from collections.abc import Sequence
@@ -14,39 +14,42 @@ from superclawd_ls.system.locations import real_path
 
 
 class Document(TextDocument):
-    _split: tuple[str, Sequence[str]] = ("", ("",))
+    _cached_lines: tuple[str, Sequence[str]] = ("", ("",))
     saved_text: str | None = None  # as it was opened, or last saved
-    _saved_stamp: tuple[int, int] | None = None
+    _saved_size_and_mtime: tuple[int, int] | None = None
 
-    def note_saved(self) -> None:
-        self.saved_text, self._saved_stamp = self.source, self._stamp()
+    def record_save(self) -> None:
+        self.saved_text, self._saved_size_and_mtime = self.source, self._size_and_mtime()
 
     @property
-    def is_left_behind(self) -> bool:
-        """Unedited, while its file was changed or removed. Editors do not reload hidden buffers."""
+    def is_behind_disk(self) -> bool:
+        """Whether the buffer has no edits and its file has since changed or been removed.
+
+        Editors do not reload hidden buffers, so such a buffer's text is out of date.
+        """
         is_unedited = self.source == self.saved_text
-        return is_unedited and self._saved_stamp not in (None, self._stamp())
+        return is_unedited and self._saved_size_and_mtime not in (None, self._size_and_mtime())
 
     @cached_property
     def file(self) -> Path | None:
-        """None for a buffer that is no file, such as an untitled one."""
+        """The real path, or None for a buffer with no file, such as an untitled one."""
         path = path_of(self.uri)
         return path and real_path(path)
 
     @property
     def lines(self) -> Sequence[str]:
-        source, lines = self._split
+        source, lines = self._cached_lines
         if source is not self.source:
             lines = [*io.StringIO(self.source, newline="").readlines(), ""]
-            self._split = (self.source, lines)
+            self._cached_lines = (self.source, lines)
         return lines
 
-    def content_of(self, line: int) -> str:
+    def line_text(self, line: int) -> str:
         return self.lines[line].rstrip("\r\n") if line < len(self.lines) else ""
 
     def column(self, position: types.Position) -> int:
-        """In characters, whichever units the client counts in."""
-        content = self.content_of(position.line)
+        """Return the position's column in code points, whichever encoding the client uses."""
+        content = self.line_text(position.line)
         if content.isascii():
             return min(position.character, len(content))
         units = 0
@@ -57,26 +60,26 @@ class Document(TextDocument):
         return len(content)
 
     def span(self, first: int, last: int) -> types.Range:
-        """These zero-based lines, from the end of the indentation to the end of the last."""
-        units, opening = self._units, self.content_of(first)
+        """Return the range of these zero-based lines, without the first one's indentation."""
+        units, opening = self._client_length, self.line_text(first)
         indentation = opening[: len(opening) - len(opening.lstrip())]
         return types.Range(
             start=types.Position(line=first, character=units(indentation)),
-            end=types.Position(line=last, character=units(self.content_of(last))),
+            end=types.Position(line=last, character=units(self.line_text(last))),
         )
 
     def text_in(self, span: types.Range) -> str:
         return self.source[self._offset(span.start) : self._offset(span.end)]
 
-    def _stamp(self) -> tuple[int, int] | None:
+    def _size_and_mtime(self) -> tuple[int, int] | None:
         with suppress(OSError, ValueError):
             if self.file:
                 status = self.file.stat()
                 return status.st_size, status.st_mtime_ns
         return None
 
-    def _units(self, text: str) -> int:
-        """pygls counts them one character at a time."""
+    def _client_length(self, text: str) -> int:
+        """Return the length in the client's encoding. ASCII skips pygls's slow count."""
         return len(text) if text.isascii() else self.position_codec.client_num_units(text)
 
     def _offset(self, position: types.Position) -> int:

@@ -1,11 +1,11 @@
-"""The protocol's framing. A wrong header costs one message, never the ones after it."""
+"""LSP message framing. A wrong Content-Length loses one message, never those after it."""
 
 import re
 from collections.abc import Callable, Iterator
 
 _CHUNK = 1 << 16
 _HEADER_BYTES = 1024
-# JSON holds no raw line break after such a header, so this never matches inside a sound body.
+# A JSON string cannot hold a raw line break, so this never matches inside a valid body.
 _HEADER = re.compile(rb"(?i)content-length:[ \t]*(\d{1,12})[ \t]*\r?\n(?:[^\r\n]+\r?\n)*?\r?\n")
 
 
@@ -14,7 +14,7 @@ def frame(body: bytes) -> bytes:
 
 
 def read_bodies(read: Callable[[int], bytes]) -> Iterator[bytes]:
-    """`read` returns what is there, up to so many bytes, and nothing at the end of input."""
+    """Yield each message's body. `read(n)` returns up to n bytes, and b'' at the end of input."""
     buffer = bytearray()
     while True:
         while not (header := _HEADER.search(buffer)):
@@ -36,5 +36,5 @@ def read_bodies(read: Callable[[int], bytes]) -> Iterator[bytes]:
 
 
 def _end_of_body(buffer: bytearray, length: int) -> int:
-    """A length that is too great may end inside the next header, of which only a part is here."""
+    """Return where the JSON ends, as too large a length may reach into the next header."""
     return max(buffer.rfind(b"}", 0, length), buffer.rfind(b"]", 0, length)) + 1 or length

@@ -19,13 +19,13 @@ from pygls.protocol import (
 
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 
-_ID_IN_WRECKAGE = re.compile(rb'"id"\s*:\s*(\d{1,15}|"[\w.-]*")\s*[,}]')
+_ID_IN_BAD_JSON = re.compile(rb'"id"\s*:\s*(\d{1,15}|"[\w.-]*")\s*[,}]')
 
 log = logging.getLogger(__name__)
 
 
 def plain_converter() -> Converter:
-    """Leaves the params and results of our own methods as plain JSON."""
+    """Return a converter that leaves our own methods' params and results as plain JSON."""
     converter = converters.get_converter()
     for shape, fields in (
         (JsonRPCRequestMessage, ("id", "method", "jsonrpc", "params")),
@@ -48,17 +48,19 @@ class Protocol(LanguageServerProtocol):
         try:
             data = json.loads(body)
         except (ValueError, RecursionError):
-            found = _ID_IN_WRECKAGE.search(body)
-            asked = json.loads(found[1].lstrip(b"0") or b"0") if found else None
-            self._refuse(asked, types.ErrorCodes.ParseError, "the message is not valid JSON")
+            found = _ID_IN_BAD_JSON.search(body)
+            request_id = json.loads(found[1].lstrip(b"0") or b"0") if found else None
+            self._send_error(
+                request_id, types.ErrorCodes.ParseError, "the message is not valid JSON"
+            )
             return
         if not isinstance(data, dict) or not isinstance(data.get("id", 0), int | str):
-            self._refuse(None, types.ErrorCodes.InvalidRequest, "not a JSON-RPC message")
+            self._send_error(None, types.ErrorCodes.InvalidRequest, "not a JSON-RPC message")
         elif data.get("method") == types.EXIT:
             self.exit_code = 0 if self._shutdown else 1
-        elif refusal := self._refusal(data):
+        elif error := self._protocol_error(data):
             if "id" in data:
-                self._refuse(data["id"], *refusal)
+                self._send_error(data["id"], *error)
         else:
             self._dispatch(data)
 
@@ -69,7 +71,7 @@ class Protocol(LanguageServerProtocol):
             await asyncio.wait(tasks, timeout=seconds)
             await asyncio.sleep(0)  # lets their callbacks send the replies
 
-    def _refusal(self, data: dict[str, Any]) -> tuple[int, str] | None:
+    def _protocol_error(self, data: dict[str, Any]) -> tuple[int, str] | None:
         method = data.get("method")
         if method is None and ("result" in data or "error" in data):
             return None
@@ -89,12 +91,12 @@ class Protocol(LanguageServerProtocol):
         except Exception as error:
             cause = "; ".join(transform_error(error.__cause__ or error))
             if "id" in data and "method" in data:
-                self._refuse(data["id"], types.ErrorCodes.InvalidParams, f"bad params: {cause}")
+                self._send_error(data["id"], types.ErrorCodes.InvalidParams, f"bad params: {cause}")
             else:
                 log.warning("ignored a malformed %s: %s", data.get("method", "reply"), cause)
 
     def _execute_handler(self, msg_id: int | str, *args: Any, **kwargs: Any) -> None:
-        # pygls lets go of a future when it replies, so it would keep one for every keystroke.
+        # pygls drops a future only when it replies, so each notification would leak one.
         super()._execute_handler(msg_id, *args, **kwargs)
         if future := self._request_futures.get(msg_id):
             future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
@@ -106,19 +108,19 @@ class Protocol(LanguageServerProtocol):
             return
         self._request_futures.pop(msg_id, None)
         if isinstance(error, JsonRpcException):
-            self._refuse(msg_id, error.code, error.message)
+            self._send_error(msg_id, error.code, error.message)
         elif isinstance(error, InvalidInput):
-            self._refuse(msg_id, types.ErrorCodes.InvalidParams, str(error), error)
+            self._send_error(msg_id, types.ErrorCodes.InvalidParams, str(error), error)
         elif isinstance(error, SuperclawdError):
-            self._refuse(msg_id, types.LSPErrorCodes.RequestFailed, str(error), error)
+            self._send_error(msg_id, types.LSPErrorCodes.RequestFailed, str(error), error)
         else:
             log.error("a request failed", exc_info=error)
-            self._refuse(msg_id, types.ErrorCodes.InternalError, f"internal error: {error!r}")
+            self._send_error(msg_id, types.ErrorCodes.InternalError, f"internal error: {error!r}")
 
-    def _refuse(
-        self, asked: int | str | None, code: int, message: str, cause: Exception | None = None
+    def _send_error(
+        self, request_id: int | str | None, code: int, message: str, cause: Exception | None = None
     ) -> None:
         error: dict[str, Any] = {"code": int(code), "message": message}
         if cause is not None:
             error["data"] = {"kind": type(cause).__name__}
-        self._send_data({"jsonrpc": "2.0", "id": asked, "error": error})
+        self._send_data({"jsonrpc": "2.0", "id": request_id, "error": error})

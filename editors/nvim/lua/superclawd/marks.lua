@@ -25,7 +25,7 @@ local function draw(buf, marks, lenses)
   local texts = {} -- by line, as separate marks on one line are drawn in no set order
   for _, lens in ipairs(lenses) do
     local line, title = lens.range.start.line, lens.command.title
-    local highlight = title:find("⚠", 1, true) and "SuperclawdStale" or "SuperclawdLens"
+    local highlight = vim.tbl_get(lens, "data", "stale") and "SuperclawdStale" or "SuperclawdLens"
     texts[line] = texts[line] or {}
     table.insert(texts[line], { (#texts[line] > 0 and "  " or " ") .. title, highlight })
   end

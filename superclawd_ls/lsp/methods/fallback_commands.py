@@ -1,10 +1,9 @@
-"""What a lens or an action does in an editor without our plugin, which does these itself."""
+"""Fallbacks for the commands of lenses and code actions, in editors without our plugin."""
 
 import textwrap
 
-from superclawd_ls.lsp.methods.params import IdsParams, Params
+from superclawd_ls.lsp.methods.params import IdsParams, Params, Range, target_of
 from superclawd_ls.lsp.methods.register import add_method
-from superclawd_ls.lsp.methods.selections import Range, target_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.presentation import wording
@@ -23,19 +22,19 @@ def register(server: Server) -> None:
     def open_memories(session: Session, params: IdsParams) -> Memories:
         memories = present(session, find_all(session, params.ids))
         texts = [f"{wording.shorten(m.text, _TEXT_CHARS)} ({m.id})" for m in memories]
-        server.tell("\n".join([*texts, "To change one, run: superclawd edit ID"]))
+        server.show_message("\n".join([*texts, "To change one, run: superclawd edit ID"]))
         return Memories(memories)
 
     def remember_selection(session: Session, params: SelectionParams) -> Captured:
-        """The protocol cannot ask for a text, so the selection itself is the lesson."""
+        """Save the selected text as the lesson, since LSP cannot prompt for input."""
         document, span = server.document(params.uri or ""), params.range.as_lsp()
         target = target_of(session, params.uri, params.range)
         if document is None or target is None:
             raise InvalidInput("`uri` must name an open file")
-        selected = document.text_in(span) or document.content_of(span.start.line)
+        selected = document.text_in(span) or document.line_text(span.start.line)
         lesson = Lesson(text=params.text or textwrap.dedent(selected), targets=(target,))
         captured = capture(session, lesson)
-        server.tell(f"Remembered. To reword it, run: superclawd edit {captured.memory.id}")
+        server.show_message(f"Remembered. To reword it, run: superclawd edit {captured.memory.id}")
         return captured
 
     add_method(server, "open", IdsParams, open_memories)

@@ -10,8 +10,8 @@ from superclawd_ls.service.core import Session
 from superclawd_ls.service.transfer import active_by_tier
 
 
-def readable_copy(session: Session, tier: Tier | None) -> Iterator[str]:
-    """In pieces, so that a large store is never held at once."""
+def export_markdown(session: Session, tier: Tier | None) -> Iterator[str]:
+    """Yield the document piece by piece, so that a large store is never held in memory."""
     name = f"profile {session.profile.name}" if session.whole_profile else session.repository.name
     yield f"# Memories of {inert_line(name)}\n"
     for each, memories in groupby(active_by_tier(session, tier), key=lambda memory: memory.tier):

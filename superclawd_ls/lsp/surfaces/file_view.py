@@ -1,4 +1,4 @@
-"""What one open file shows. Every surface is drawn from this, without touching the store."""
+"""A snapshot of what one open file shows. Surfaces draw from it without reading the store."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,15 +30,15 @@ class NoteGroup(Struct, frozen=True):
 
 class FileView(Struct, frozen=True, kw_only=True):
     root: Path | None = None
-    surfaces: frozenset[str] = frozenset()  # the settings' names of those that are switched on
+    surfaces: frozenset[str] = frozenset()  # the enabled surfaces, by their settings' names
     groups: tuple[NoteGroup, ...] = ()
     file_level: tuple[FileNote, ...] = ()
-    # The memories that are shown as stale. One joins on a save, never while its code is typed in.
+    # The keys of memories shown as stale. Keys are added on a save, never while the user types.
     flagged: frozenset[int] = frozenset()
-    matched: frozenset[int] = frozenset()  # by an assistant's latest prompt
-    guesses: tuple[NoteGroup, ...] = ()  # file-level notes again, on the symbols that they fit
+    matched: frozenset[int] = frozenset()  # the keys that match an assistant's latest prompt
+    guesses: tuple[NoteGroup, ...] = ()  # file-level notes, repeated on their likeliest symbol
     guessed: Guessed = {}
-    related: tuple[FileNote, ...] = ()  # close to the file in meaning; only the summary offers them
+    related: tuple[FileNote, ...] = ()  # similar in meaning; shown only in the summary lens
 
     @property
     def notes(self) -> list[FileNote]:
@@ -48,27 +48,27 @@ class FileView(Struct, frozen=True, kw_only=True):
         return note.key in self.flagged and note.anchor.is_stale
 
     def notes_on(self, first: int, last: int) -> list[FileNote]:
-        """One note for each memory that touches these lines, the innermost range first."""
+        """Return one note per memory that overlaps these lines, the innermost range first."""
         groups = (*self.groups, *self.guesses)
         touched = [group for group in groups if group.first <= last and first <= group.last]
         touched.sort(key=lambda group: group.last - group.first)
         notes = [note for group in touched for note in group.notes]
-        return distinct([*notes, *(self.file_level if first == 0 else ())])
+        return one_per_memory([*notes, *(self.file_level if first == 0 else ())])
 
 
-def distinct(notes: list[FileNote]) -> list[FileNote]:
+def one_per_memory(notes: list[FileNote]) -> list[FileNote]:
     first_notes: dict[int, FileNote] = {}
     for note in notes:
         first_notes.setdefault(note.key, note)
     return list(first_notes.values())
 
 
-def _grouped(notes: list[FileNote]) -> tuple[NoteGroup, ...]:
+def _group_by_range(notes: list[FileNote]) -> tuple[NoteGroup, ...]:
     ranges: dict[tuple[int, int], list[FileNote]] = {}
     for note in notes:
         if first := note.anchor.start_line:
             ranges.setdefault((first - 1, (note.anchor.end_line or first) - 1), []).append(note)
-    return tuple(NoteGroup(*span, tuple(distinct(on_it))) for span, on_it in ranges.items())
+    return tuple(NoteGroup(*span, tuple(one_per_memory(on_it))) for span, on_it in ranges.items())
 
 
 def build_view(
@@ -94,26 +94,26 @@ def build_view(
         stale &= previous.flagged
     return FileView(
         root=root,
-        surfaces=_surfaces(session.settings, options),
-        groups=_grouped(notes),
-        file_level=tuple(distinct([note for note in notes if not note.anchor.start_line])),
+        surfaces=_enabled_surfaces(session.settings, options),
+        groups=_group_by_range(notes),
+        file_level=tuple(one_per_memory([note for note in notes if not note.anchor.start_line])),
         flagged=stale,
         matched=matched,
-        guesses=_grouped(guesses),
+        guesses=_group_by_range(guesses),
         guessed=guessed,
     )
 
 
 def _is_on_disk(file: Path, text: str) -> bool:
-    """An editor that reloads a file after a pull reports a change, and no save."""
+    """Return whether `text` equals the file. Editors report a reload as an edit, not a save."""
     try:
         return file.read_text("utf-8-sig", errors="replace").splitlines() == text.splitlines()
     except OSError:
         return False
 
 
-def _surfaces(settings: Settings, options: Mapping[str, object]) -> frozenset[str]:
-    """A surface is off when our settings or the editor's say so."""
+def _enabled_surfaces(settings: Settings, options: Mapping[str, object]) -> frozenset[str]:
+    """Return the surfaces that neither our settings nor the editor's options switch off."""
     return frozenset(
         name
         for name, camel_name in _SURFACES.items()

@@ -1,20 +1,20 @@
-"""Keeping each open file's view in step with its buffer and with the store."""
+"""Keeps each open file's view up to date with its buffer and the store."""
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces.view import FileView, build_view
+from superclawd_ls.lsp.surfaces.file_view import FileView, build_view
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.retrieval import FileNote, related_to_file
+from superclawd_ls.system.logs import best_effort
 
-# Takes a file, its new view, and whether its buffer has stayed the same since the last one.
+# Called with the document, its new view, and whether its text is unchanged since the last call.
 Listener = Callable[[Document, FileView, bool], None]
 
 
@@ -26,12 +26,12 @@ class _OpenFile:
         self.viewed_text: str | None = None
         self.related: tuple[FileNote, ...] = ()
         self.is_outdated = True
-        self.relating: asyncio.Task[None] | None = None
+        self.related_search: asyncio.Task[None] | None = None
         self.worker: asyncio.Task[None] | None = None
-        self.caught_up = asyncio.Event()  # the view fits the buffer
+        self.caught_up = asyncio.Event()  # set while the view matches the buffer
 
 
-class Views:
+class ViewCache:
     def __init__(self, server: Server, listener: Listener) -> None:
         self._server = server
         self._listener = listener
@@ -40,7 +40,7 @@ class Views:
     def opened(self, uri: str) -> None:
         if (document := self._server.document(uri)) and document.file:
             self.closed(uri)
-            document.note_saved()
+            document.record_save()
             self._files[uri] = _OpenFile(document)
             self._refresh(self._files[uri])
 
@@ -51,13 +51,13 @@ class Views:
 
     def saved(self, uri: str) -> None:
         if file := self._files.get(uri):
-            file.document.note_saved()
+            file.document.record_save()
             file.caught_up.clear()
         self.refresh_all()  # code may have moved between files
 
     def closed(self, uri: str) -> None:
         if file := self._files.pop(uri, None):
-            for task in filter(None, (file.worker, file.relating)):
+            for task in filter(None, (file.worker, file.related_search)):
                 task.cancel()
             file.view = FileView()
             file.caught_up.set()
@@ -67,7 +67,7 @@ class Views:
             self._refresh(file)
 
     def session(self, uri: str) -> Session:
-        """As fresh as the file's view. Opening another would double the cost of a hover."""
+        """Return the session that built the file's view. A new one would double a hover's cost."""
         file = self._files.get(uri)
         return (file and file.session) or self._server.session(uri)
 
@@ -75,7 +75,7 @@ class Views:
         return {file.view.root for file in list(self._files.values()) if file.view.root}
 
     async def current(self, uri: str) -> tuple[Document, FileView] | None:
-        """None for a file that is not open."""
+        """Wait until the view matches the buffer and return both, or None if not open."""
         file = self._files.get(uri)
         if file is None:
             return None
@@ -88,17 +88,17 @@ class Views:
             file.worker = self._server.spawn(self._catch_up(file))
 
     async def _catch_up(self, file: _OpenFile) -> None:
-        """Changes that arrive meanwhile are taken in by one more round, however many they are."""
+        """Rebuild the view until it is current. Changes during a rebuild cost one more in all."""
         try:
             while file.is_outdated:
                 file.is_outdated = False
                 text, saved_text = file.document.source, file.document.saved_text
                 view = await self._build(file, text, is_saved=text == saved_text)
                 if text is file.document.source and saved_text is file.document.saved_text:
-                    is_typed = text != saved_text and text is not file.viewed_text
-                    self._show(file, text, view)
-                    if view.root and not is_typed:
-                        self._relate_later(file, text)
+                    is_typing = text != saved_text and text is not file.viewed_text
+                    self._publish(file, text, view)
+                    if view.root and not is_typing:
+                        self._find_related_later(file, text)
         finally:
             file.caught_up.set()
 
@@ -113,15 +113,15 @@ class Views:
             )
 
         try:
-            return await server.off_loop(work)
+            return await server.in_thread(work)
         except SwitchedOff:
             return FileView()
         except SuperclawdError as error:
             server.warn_once(str(error))
             return FileView()
 
-    def _relate_later(self, file: _OpenFile, text: str) -> None:
-        """It needs the model, and nothing else that a file shows should wait for that."""
+    def _find_related_later(self, file: _OpenFile, text: str) -> None:
+        """Find related memories in the background, so that the view never waits for the model."""
         shown, path = [note.key for note in file.view.notes], file.document.file
         assert path is not None
 
@@ -129,17 +129,17 @@ class Views:
             session = self._server.session(file.document.uri)
             return related_to_file(session, session.location.relative(path), text, shown)
 
-        async def relate() -> None:
-            with suppress(SuperclawdError):
-                file.related = tuple(await self._server.off_loop(work))
+        async def find_related() -> None:
+            with best_effort("find memories related to a file", SuperclawdError):
+                file.related = tuple(await self._server.in_thread(work))
             if file.viewed_text is file.document.source and file.caught_up.is_set():
-                self._show(file, file.document.source, file.view)
+                self._publish(file, file.document.source, file.view)
 
-        if file.relating:
-            file.relating.cancel()
-        file.relating = self._server.spawn(relate())
+        if file.related_search:
+            file.related_search.cancel()
+        file.related_search = self._server.spawn(find_related())
 
-    def _show(self, file: _OpenFile, text: str, view: FileView) -> None:
+    def _publish(self, file: _OpenFile, text: str, view: FileView) -> None:
         view = replace(view, related=file.related)
         same_text, same_view = text is file.viewed_text, view == file.view
         file.view, file.viewed_text = view, text
