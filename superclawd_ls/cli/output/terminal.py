@@ -70,8 +70,8 @@ def table(
     """
     cells = [[printable(" ".join(cell.split())) for cell in row] for row in rows]
     if not sys.stdout.isatty():
-        for row in cells:
-            echo("\t".join(row))
+        for texts in cells:
+            echo("\t".join(texts))
         return
     from rich.console import Console
     from rich.table import Table
