@@ -51,7 +51,12 @@ def release(request):
 
 @pytest.fixture
 def listed(release):
-    return json.loads((release / "listed.json").read_text("utf-8"))
+    """What the release listed, less the titles that it derived: those may improve."""
+    memories = json.loads((release / "listed.json").read_text("utf-8"))
+    for line in map(json.loads, (release / "export.jsonl").read_bytes().splitlines()):
+        if line["stored"].get("derived_title"):
+            del memories[line["id"]]["title"]
+    return memories
 
 
 @pytest.fixture

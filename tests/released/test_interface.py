@@ -1,17 +1,20 @@
-"""What scripts, editors and assistants rely on. It may grow, but never lose anything.
+"""The commands, requests, tools, settings and JSON fields that released user docs show.
 
-`interface.txt` holds one fact a line. Before a release, add the new ones with
-`RECORD_RELEASE=1 pytest tests/released`.
+`interface.txt` holds one fact a line, and none may be lost. Additions pass, and so does making a
+required input optional. Requests that only our plugins use are not promised. Before a release,
+`RECORD_RELEASE=1 pytest tests/released` adds the new facts that the docs name.
 """
 
 import asyncio
 import json
 import os
+import re
 from contextlib import closing
 from pathlib import Path
 
 import click
 import msgspec
+import pytest
 from click.testing import CliRunner
 
 from superclawd_ls.assistants.tools import TOOLS
@@ -19,7 +22,6 @@ from superclawd_ls.cli.app import app
 from superclawd_ls.lsp import assembly
 from superclawd_ls.lsp.methods import graph, register
 from superclawd_ls.lsp.methods.params import Params
-from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.settings import Settings
 from support.lessons import UNRELATED
 from support.project import days_ago
@@ -27,6 +29,9 @@ from support.shop import MARGIN, edit_at_once, share, stock, stored
 from support.team import Team
 
 RECORDED = Path(__file__).with_name("interface.txt")
+RELEASED = set(RECORDED.read_text("utf-8").splitlines())
+MEMORY_FIELDS = {fact.split()[2] for fact in RELEASED if re.fullmatch(r"json Memory \w+", fact)}
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_nothing_that_was_released_is_gone(tmp_path, monkeypatch, project):
@@ -38,10 +43,65 @@ def test_nothing_that_was_released_is_gone(tmp_path, monkeypatch, project):
         *result_facts(tmp_path, monkeypatch),
         *editor_facts(project),
     }
-    released = set(RECORDED.read_text("utf-8").splitlines())
-    assert sorted(released - facts) == []
+    assert broken(RELEASED, facts) == []
     if os.environ.get("RECORD_RELEASE"):
-        RECORDED.write_text("".join(f"{fact}\n" for fact in sorted(facts)), "utf-8")
+        kept = (RELEASED & facts) | documented(facts)
+        RECORDED.write_text("".join(f"{fact}\n" for fact in sorted(kept)), "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("facts", "is_kept"),
+    [
+        ({"tool t requires a, b", "tool t c", "tool t new"}, True),
+        ({"tool t requires a", "tool t b", "tool t c"}, True),
+        ({"tool t requires a", "tool t c"}, False),
+        ({"tool t requires a, b, new", "tool t c"}, False),
+        ({"tool t requires a, b"}, False),
+        (set(), False),
+    ],
+)
+def test_only_a_loss_or_a_new_requirement_breaks_a_promise(facts, is_kept):
+    assert (broken({"tool t requires a, b", "tool t c"}, facts) == []) == is_kept
+
+
+def broken(released, facts):
+    """Return the released facts that no longer hold."""
+    required = dict(map(requirement, (fact for fact in facts if " requires " in fact)))
+
+    def is_relaxed(fact):
+        subject, then = requirement(fact)
+        now = required.get(subject)
+        if now is None or not now <= then:
+            return False
+        return all(f"{subject} {name}" in facts for name in then - now)
+
+    return sorted(f for f in released - facts if not (" requires " in f and is_relaxed(f)))
+
+
+def requirement(fact):
+    subject, names = fact.split(" requires ")
+    return subject, set(names.split(", ")) - {"nothing"}
+
+
+def requires(subject, names):
+    return f"{subject} requires {', '.join(sorted(names)) or 'nothing'}"
+
+
+def documented(facts):
+    """Return the facts whose names all appear as code in the user docs.
+
+    A command's flags always count, as the docs refer to --help for them.
+    """
+    pages = [page for page in DOCS.glob("*.md") if page.name != "architecture.md"]
+    text = "\n".join(page.read_text("utf-8") for page in pages)
+    text = re.sub(r"(?ms)^## Requests for a plugin$.*?(?=^## |\Z)", "", text)
+    code = " ".join(re.findall(r"(?s)```.*?```|`[^`\n]+`", text))
+    words = {*re.findall(r"[\w-]+", code), "requires", "nothing", "is", "a", "Memory"}
+    return {
+        fact
+        for fact in facts
+        if fact.startswith("command ") or words >= set(re.findall(r"[\w-]+", fact)[1:])
+    }
 
 
 def command_facts(command, name):
@@ -49,33 +109,35 @@ def command_facts(command, name):
         for inner in command.list_commands(None):
             yield from command_facts(command.get_command(None, inner), f"{name} {inner}")
         return
-    options = [each for each in command.params if isinstance(each, click.Option)]
-    arguments = [each for each in command.params if isinstance(each, click.Argument)]
-    yield f"{name} requires {sum(each.required for each in command.params)}"
-    yield from (f"{name} argument {place}" for place in range(1, len(arguments) + 1))
-    for option in options:
-        yield from (f"{name} {flag}" for flag in (*option.opts, *option.secondary_opts))
-    for each in command.params:
-        yield from (f"{name} {each.opts[0]}={word}" for word in getattr(each.type, "choices", ()))
+    required, position = [], 0
+    for param in command.params:
+        if isinstance(param, click.Argument):
+            position += 1
+            spellings = [f"argument {position}"]
+        else:
+            spellings = [*param.opts, *param.secondary_opts]
+        required += spellings[:1] if param.required else []
+        for spelling in spellings:
+            yield f"{name} {spelling}"
+            yield from (f"{name} {spelling}={word}" for word in getattr(param.type, "choices", ()))
+    yield requires(name, required)
 
 
 def input_facts(name, shape):
-    """A field that becomes required breaks callers too, so those are one fact."""
     fields = msgspec.structs.fields(shape)
-    required = sorted(field.encode_name for field in fields if field.required)
-    yield f"{name} requires {', '.join(required) or 'nothing'}"
+    yield requires(name, (field.encode_name for field in fields if field.required))
     yield from (f"{name} {field.encode_name}" for field in fields if not field.required)
 
 
 def request_facts(monkeypatch):
-    shapes, offer = {}, register.add_async_method
+    shapes, add = {}, register.add_async_method
 
-    def offer_and_note(server, name, shape, answer):
+    def add_and_note(server, name, shape, answer):
         shapes[name] = shape
-        offer(server, name, shape, answer)
+        add(server, name, shape, answer)
 
     for module in (register, graph):
-        monkeypatch.setattr(module, "add_async_method", offer_and_note)
+        monkeypatch.setattr(module, "add_async_method", add_and_note)
     with closing(asyncio.new_event_loop()) as loop:
         features = assembly.assemble(loop).protocol.fm.features
     yield from (f"method {name}" for name in features)
@@ -86,7 +148,7 @@ def request_facts(monkeypatch):
 
 
 def result_facts(folder, monkeypatch):
-    """The fields in what real commands print. Requests give the same records."""
+    """Yield the fields that real commands print. Requests return the same records."""
     ann = Team(folder).member("ann", sharing=False)
     monkeypatch.chdir(ann.root)
     aged = [
@@ -116,20 +178,13 @@ def result_facts(folder, monkeypatch):
 
 
 def editor_facts(project):
-    """The results that no command prints. A conflict fills the lists that are usually empty."""
-    memory, file = stored(stock(project), MARGIN).id, project.root / "src/auth.py"
+    """Yield the fields of requests' results. A conflict fills the lists that are usually empty."""
+    memory = stored(stock(project), MARGIN).id
     scratch = project.root.parent / "editor"
     scratch.mkdir()
     share(project, scratch)
     edit_at_once(project, scratch, memory)
     asked = {
-        "review": {},
-        "reviewGroup": {"group": "conflicts"},
-        "rows": {"ids": [memory]},
-        "search": {},
-        "marks": {"uri": file.as_uri()},
-        "readPage": {"id": memory},
-        "writePage": {"id": memory, "text": "Ours", "base": "Ours"},
         "detach": {"id": memory},
         "forgetWarning": {"id": memory},
         "decayReview": {},
@@ -138,7 +193,6 @@ def editor_facts(project):
         "topics": {},
     }
     with project.server() as client:
-        client.open(file)
         for name, params in asked.items():
             result = client.request(f"superclawd/{name}", {"origin": "human", **params})
             yield from fields_in(result, f"result {name} ")
@@ -149,7 +203,7 @@ def fields_in(value, path):
         for item in value:
             yield from fields_in(item, f"{path.removesuffix('.')}[].")
     elif isinstance(value, dict):
-        if value.keys() == set(Memory.__struct_encode_fields__):
+        if value.keys() >= MEMORY_FIELDS and "stored" not in value:
             yield f"{path.removesuffix('.')} is a Memory"
             path = "json Memory "
         for name, inner in value.items():

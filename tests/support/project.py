@@ -32,6 +32,8 @@ def refresh(session):
 
 
 class Project:
+    program = CLI
+
     def __init__(self, root):
         self.root = Path(root)
 
@@ -62,7 +64,7 @@ class Project:
     def run(self, *arguments, stdin="", env=None):
         """Run `superclawd`. Whatever happens, it must not end in a traceback."""
         done = subprocess.run(
-            [*CLI, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             cwd=self.root,
             input=stdin,
             env=os.environ | (env or {}),

@@ -1,0 +1,149 @@
+"""Release 0.1.0 and today's code share one remote, and neither loses the other's work.
+
+Each test runs in both directions. Both members use only the command line.
+"""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.project import AUTH
+from support.released import ReleasedMember
+from support.team import Team
+
+# Not the title, which a later release may derive differently.
+SHARED_FIELDS = (
+    *("text", "tier", "kind", "tags", "origin", "author", "locked", "created_at"),
+    *("state", "retired_reason", "superseded_by"),
+)
+ANCHOR_FIELDS = ("path", "glob", "start_line", "end_line", "symbol", "state")
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
+
+
+@pytest.fixture(params=["0.1.0 first", "today first"])
+def pair(request, team):
+    members = ReleasedMember.join(team, "olga"), team.member("nina")
+    return members if request.param == "0.1.0 first" else members[::-1]
+
+
+def sync(*members):
+    for member in members:
+        (channel,) = member.json("sync")["sharing"]["channels"]
+        assert (channel["skipped"], channel["pending"], channel["notice"]) == ([], 0, None)
+
+
+def memories(member):
+    return {m["id"]: m for m in member.json("list", "--state", "all")["memories"]}
+
+
+def shared_part(memory):
+    anchors = [[anchor[name] for name in ANCHOR_FIELDS] for anchor in memory["anchors"]]
+    return {name: memory[name] for name in SHARED_FIELDS} | {"anchors": anchors}
+
+
+def agreed(first, second):
+    """Return the first member's memories by id, after checking that the second has the same."""
+    ours, theirs = memories(first), memories(second)
+    assert {key: shared_part(memory) for key, memory in ours.items()} == {
+        key: shared_part(memory) for key, memory in theirs.items()
+    }
+    return ours
+
+
+def test_the_released_member_runs_the_released_code(team):
+    olga = ReleasedMember.join(team, "olga", sharing=False)
+    assert olga.run("--version").stdout.split()[-1] == "0.1.0"
+    python = Path(olga.program[0]).with_name("python")
+    where = "import superclawd_ls; print(superclawd_ls.__file__)"
+    found = subprocess.check_output([python, "-I", "-c", where], text=True)
+    assert Path(found.strip()).resolve().is_relative_to(python.parent.parent.resolve())
+
+
+def test_what_one_saves_the_other_can_change(pair):
+    first, second = pair
+    texts = ["Prices are in dollars", "Use Node 16", "The port is 80", "The pin is on the fridge"]
+    edited, retired, superseded, forgotten = (first.remember(text)["id"] for text in texts)
+    details = "--title", "Tests", "--kind", "command", "--tags", "ci,make", "--origin", "assistant"
+    locked = first.remember("テストは `make test`。\n\n---\nThen lint.", *details)["id"]
+    sync(first, second)
+    before = agreed(first, second)
+    assert len(before) == 5
+
+    second.json("edit", edited, "--text", "Prices are in cents")
+    second.json("lock", locked)
+    second.json("retire", retired, "--reason", "We upgraded")
+    correction = second.remember("The port is 8080", "--supersedes", superseded)["id"]
+    second.json("forget", forgotten, "--yes")
+    sync(second, first)
+
+    after = agreed(first, second)
+    assert after.keys() == {edited, locked, retired, superseded, correction}
+    assert after[edited]["text"] == "Prices are in cents"
+    assert shared_part(after[locked]) == shared_part(before[locked]) | {"locked": True}
+    assert after[locked]["title"] == "Tests"
+    assert (after[retired]["state"], after[retired]["retired_reason"]) == ("retired", "We upgraded")
+    assert after[superseded]["state"] == "superseded"
+    assert after[superseded]["superseded_by"] == correction
+    assert "fridge" not in first.run("export").stdout
+
+
+def test_anchors_follow_the_code_after_the_other_rewrites_their_file(pair):
+    first, second = pair
+    ranged = first.remember("Allow for clock drift", "--file", "src/auth.py:4-6")["id"]
+    broad = first.remember("No network calls", "--file", "README.md", "--glob", "src/**")["id"]
+    sync(first, second)
+    for memory_id in (ranged, broad):
+        second.json("edit", memory_id, "--tags", "auth")
+    sync(second, first)
+
+    for member in pair:
+        member.write("src/auth.py", "import os\n" + AUTH.replace("30", "60"))
+    found = agreed(first, second)
+    assert shared_part(found[ranged])["anchors"] == [
+        ["src/auth.py", None, 5, 7, "is_valid", "changed"]
+    ]
+    assert {a["path"] or a["glob"] for a in found[broad]["anchors"]} == {"README.md", "src/**"}
+
+    for member in pair:
+        member.commit()
+    second.json("confirm", ranged)
+    sync(second, first)
+    assert [anchor["state"] for anchor in agreed(first, second)[ranged]["anchors"]] == ["current"]
+
+
+def test_concurrent_changes_are_merged_and_a_losing_text_is_kept(pair):
+    first, second = pair
+    texts = ["Deploy on Mondays", "Logs are kept a week", "Staging has no mail"]
+    contested, merged, forgotten = (first.remember(text)["id"] for text in texts)
+    sync(first, second)
+
+    first.json("edit", contested, "--text", "Deploy on Tuesdays")
+    second.json("edit", contested, "--text", "Deploy on Fridays")
+    first.json("edit", merged, "--text", "Logs are kept a month", "--tags", "logs")
+    second.json("edit", merged, "--kind", "decision", "--tags", "privacy")
+    first.json("forget", forgotten, "--yes")
+    second.json("edit", forgotten, "--text", "Staging mails only us")
+    sync(first, second, first)
+
+    for member in pair:
+        found = memories(member)
+        assert (found[merged]["text"], found[merged]["kind"], sorted(found[merged]["tags"])) == (
+            "Logs are kept a month",
+            "decision",
+            ["logs", "privacy"],
+        )
+        (conflict,) = member.json("decay")["conflicts"]
+        assert conflict["memory"]["text"] == "Deploy on Tuesdays"
+        assert [rival["text"] for rival in conflict["rivals"]] == ["Deploy on Fridays"]
+    assert first.texts("--state", "retired") == []
+    assert second.texts("--state", "retired") == ["Staging mails only us"]
+
+    first.json("resolve", contested, "--take", "1")
+    sync(first, second)
+    assert second.texts() == ["Deploy on Fridays", "Logs are kept a month"]
+    assert second.json("decay")["conflicts"] == []
