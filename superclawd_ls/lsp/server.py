@@ -1,7 +1,6 @@
 """The server object: it turns a URI into a session, and keeps slow work off the event loop."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -22,13 +21,12 @@ from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import SERVER, Runtime, Session, open_session
 from superclawd_ls.system.locations import real_path
+from superclawd_ls.system.logs import log
 
 T = TypeVar("T")
 
 # Many, so that writes blocked on another process's lock leave threads free for reads.
 _WORKERS = 16
-
-log = logging.getLogger(__name__)
 
 
 class Server(LanguageServer):

@@ -5,6 +5,9 @@ import os
 from support.programs import do_without
 from support.project import Project
 
+# Keep today's package off its path, and let it cache bytecode: it is installed without any.
+_PYTHON_SETTINGS = {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+
 
 class ReleasedMember(Project):
     """A clone and a home in which every command is run by 0.1.0, from its own environment.
@@ -32,8 +35,7 @@ class ReleasedMember(Project):
         return member
 
     def run(self, *arguments, env=None, **options):
-        # An inherited PYTHONPATH could put today's package in front of the released one.
-        env = {"SUPERCLAWD_HOME": str(self.home), "PYTHONPATH": ""} | (env or {})
+        env = _PYTHON_SETTINGS | {"SUPERCLAWD_HOME": str(self.home)} | (env or {})
         return super().run(*arguments, env=env, **options)
 
     def sync(self):

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import logging
 import re
 from concurrent.futures import Future
 from typing import Any
@@ -18,10 +17,9 @@ from pygls.protocol import (
 )
 
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
+from superclawd_ls.system.logs import log
 
 _ID_IN_BAD_JSON = re.compile(rb'"id"\s*:\s*(\d{1,15}|"[\w.-]*")\s*[,}]')
-
-log = logging.getLogger(__name__)
 
 
 def plain_converter() -> Converter:
