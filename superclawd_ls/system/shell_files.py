@@ -1,0 +1,89 @@
+"""The files that a shell command reads or writes, as far as its words tell."""
+
+import posixpath
+import re
+from itertools import pairwise
+
+from superclawd_ls.system.shell import ShellCommand
+
+_READERS = frozenset(
+    {"awk", "bat", "cat", "get-content", "grep", "head", "less", "nl", "rg", "sed", "tail", "type"}
+)
+_WRITING_REDIRECTS = frozenset({">", ">>", ">|", "&>", "&>>", ">&"})
+# Programs that change every operand, each with its options that take the next word.
+_CHANGERS = {"rm": "", "tee": "", "touch": "-d -r -t", "truncate": "-r -s", "unlink": ""}
+_COPIERS = frozenset({"cp", "install", "ln", "mv"})
+_DOWNLOADERS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document")}
+_IN_PLACE = re.compile(r"-[0-9Ealnprsuwz]*i|--in-place")
+_SCRIPT_OPTION = re.compile(r"-[a-zA-Z0-9]*e|-f|--expression|--file")
+
+
+def files_read(command: ShellCommand) -> list[str]:
+    """Return the operands of a program that prints files. Some are patterns, not paths."""
+    if command.program.lower() not in _READERS:
+        return []
+    inputs = [target for operator, target in command.redirects if operator == "<"]
+    return [command.resolve(path) for path in _operands(command.words[1:]) + inputs]
+
+
+def files_written(command: ShellCommand) -> list[str]:
+    """Return the paths that the command creates, changes or removes."""
+    paths = [
+        target
+        for operator, target in command.redirects
+        if operator in _WRITING_REDIRECTS and not (operator == ">&" and target.isdecimal())
+    ]
+    paths += _changed_operands(command.program, command.words[1:])
+    return [
+        command.resolve(path)
+        for path in paths
+        if path not in ("", "-", "$(...)") and not path.startswith("/dev/")
+    ]
+
+
+def _changed_operands(program: str, arguments: tuple[str, ...]) -> list[str]:
+    if program == "git" and arguments[:1] in (("mv",), ("rm",)) and "--cached" not in arguments:
+        program, arguments = arguments[0], arguments[1:]
+    if program in _CHANGERS:
+        return _operands(arguments, _CHANGERS[program])
+    if program in _COPIERS:
+        return _copied(arguments, removes_sources=program == "mv")
+    if program in _DOWNLOADERS:
+        return _values(arguments, *_DOWNLOADERS[program])
+    if program == "dd":
+        return [word.removeprefix("of=") for word in arguments if word.startswith("of=")]
+    if program in ("sed", "gsed", "perl") and any(map(_IN_PLACE.match, arguments)):
+        scripted = " ".join(filter(_SCRIPT_OPTION.fullmatch, arguments))
+        return _operands(arguments, scripted)[0 if scripted else 1 :]
+    return []
+
+
+def _copied(arguments: tuple[str, ...], *, removes_sources: bool) -> list[str]:
+    sources = _operands(arguments, "-t --target-directory -m -o -g -S")
+    if folders := _values(arguments, "-t", "--target-directory"):
+        target = f"{folders[0]}/"
+    elif len(sources) > 1:
+        target = sources.pop()
+    else:
+        return []
+    written = [target]
+    if len(sources) > 1 or target.endswith("/") or target in (".", ".."):
+        written = [posixpath.join(target, posixpath.basename(source)) for source in sources]
+    return written + sources if removes_sources else written
+
+
+def _operands(arguments: tuple[str, ...], valued: str = "") -> list[str]:
+    """Return the words that are neither options nor the values of the `valued` ones."""
+    operands, words, takers = [], iter(arguments), set(valued.split())
+    for word in words:
+        if word == "--":
+            operands += list(words)
+        elif word in takers:
+            next(words, None)
+        elif word and not word.startswith("-"):
+            operands.append(word)
+    return operands
+
+
+def _values(arguments: tuple[str, ...], *options: str) -> list[str]:
+    return [value for word, value in pairwise(arguments) if word in options]
