@@ -12,7 +12,6 @@ import msgspec
 from superclawd_ls.cli.output.terminal import terminal_progress
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
-from superclawd_ls.model.memory import Origin
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Runtime, Session, open_session
 from superclawd_ls.service.repair import back_up_when_due
@@ -23,8 +22,11 @@ P = ParamSpec("P")
 
 
 class Invocation:
-    def __init__(self, as_json: bool) -> None:
-        self.as_json = as_json
+    def __init__(self, options: dict[str, Any]) -> None:
+        """Take --json, --all, --origin and --agent out of `options`, so no command handles them."""
+        self.as_json: bool = options.pop("as_json")
+        self.whole_profile: bool = options.pop("whole_profile", False)
+        self.actor = Actor(options.pop("origin", "human"), options.pop("agent", None) or None)
         self.runtime = Runtime(progress=terminal_progress, warn=warn)
 
     @property
@@ -38,9 +40,7 @@ class Invocation:
         self,
         file: Path | None = None,
         *,
-        origin: Origin = "human",
-        agent: str | None = None,
-        whole_profile: bool = False,
+        as_assistant: bool = False,
         even_if_off: bool = False,
         follow: bool = True,
     ) -> Session:
@@ -51,9 +51,9 @@ class Invocation:
         session = open_session(
             self.runtime,
             file or self.directory,
-            Actor(origin, agent or None),
+            Actor("assistant", self.actor.agent) if as_assistant else self.actor,
             fallback=self.directory,
-            whole_profile=whole_profile,
+            whole_profile=self.whole_profile,
             even_if_off=even_if_off,
         )
         if follow and session.settings.enabled:
@@ -85,9 +85,10 @@ def command(
 
     def decorate(function: Callable[Concatenate[Invocation, P], None]) -> click.Command:
         @functools.wraps(function)
-        def run(as_json: bool, **options: Any) -> None:
+        def run(**options: Any) -> None:
+            as_json = options["as_json"]
             try:
-                invocation = Invocation(as_json)
+                invocation = Invocation(options)
                 function(invocation, **options)  # type: ignore[call-arg]
                 sys.stdout.flush()  # raise for a closed pipe here, not while Python exits
                 back_up_when_due(invocation.runtime)

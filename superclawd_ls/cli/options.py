@@ -24,12 +24,12 @@ LIMIT = click.IntRange(1, 2**31)
 class FileRange(NamedTuple):
     """The value of --file: a path, with an optional range of lines."""
 
-    file: Path
+    path: Path
     first: int | None = None
     last: int | None = None
 
     def target(self, session: Session, symbol: str | None = None) -> Target:
-        path = session.location.relative(self.file)
+        path = session.location.relative(self.path)
         return Target(path=path, start_line=self.first, end_line=self.last, symbol=symbol)
 
 
@@ -87,7 +87,6 @@ origin = click.option(
 )
 file = click.option(
     "--file",
-    "file_range",
     metavar="PATH[:LINE[-LINE]]",
     callback=_to_file_range,
     shell_complete=_complete_file,

@@ -28,14 +28,9 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     server = Server(loop)
     surfaces = Surfaces(server)
     surfaces.register()
-    graph.register(server)
-    transfer.register(server)
-    memories.register(server)
-    assistants.register(server)
-    fallback_commands.register(server)
     review.register(server, surfaces.views)
-    setup.register(server)
-    sharing.register(server)
+    for subject in (graph, transfer, memories, assistants, fallback_commands, setup, sharing):
+        subject.register(server)
     _register_lifecycle(server, surfaces)
     return server
 

@@ -24,9 +24,9 @@ _client = click.option(
 @command("context")
 @options.agent
 @_client
-def context_command(invocation: Invocation, agent: str | None, client: str | None) -> None:
+def context_command(invocation: Invocation, client: str | None) -> None:
     """Print what an assistant is given at the start of a conversation."""
-    session = invocation.session(origin="assistant", agent=agent)
+    session = invocation.session(as_assistant=True)
     given = context(session, Conversation(client=client), invocation.directory, is_preview=True)
     invocation.finish(given, lambda result: say(result.text))
 
@@ -34,7 +34,7 @@ def context_command(invocation: Invocation, agent: str | None, client: str | Non
 @command("injections")
 @_limit
 @options.whole_profile
-def injections_command(invocation: Invocation, limit: int, whole_profile: bool) -> None:
+def injections_command(invocation: Invocation, limit: int) -> None:
     """List what was sent to assistants, why, and at what size."""
 
     def render(result: Injections) -> None:
@@ -43,7 +43,7 @@ def injections_command(invocation: Invocation, limit: int, whole_profile: bool) 
         for sent in reversed(result.injections):
             _render_sent(sent)
 
-    invocation.finish(injections(invocation.session(whole_profile=whole_profile), limit), render)
+    invocation.finish(injections(invocation.session(), limit), render)
 
 
 @command("usage")

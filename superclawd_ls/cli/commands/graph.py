@@ -47,7 +47,6 @@ def build_graph_command(
     verbose: bool,
     chunk_size: int,
     min_similarity: float | None,
-    whole_profile: bool,
 ) -> None:
     """Build or update the knowledge graph."""
     if min_similarity is not None and math.isnan(min_similarity):
@@ -55,7 +54,7 @@ def build_graph_command(
     wanted = BuildOptions(
         force=force, clustering=clustering, min_similarity=min_similarity, chunk_size=chunk_size
     )
-    session = invocation.session(whole_profile=whole_profile)
+    session = invocation.session()
     graph = build_graph(session, wanted, no_progress if invocation.as_json else _timed_phase)
     invocation.finish(
         graph, lambda result: graph_text.report(result, verbose=verbose, clustering=clustering)
@@ -67,11 +66,9 @@ def build_graph_command(
 @click.option("--limit", type=options.LIMIT, metavar="N", default=RELATED_LIMIT, show_default=True)
 @options.agent
 @options.whole_profile
-def related_command(
-    invocation: Invocation, memory_id: str, limit: int, agent: str | None, whole_profile: bool
-) -> None:
+def related_command(invocation: Invocation, memory_id: str, limit: int) -> None:
     """List a memory's neighbours in the graph."""
-    found = related(invocation.session(agent=agent, whole_profile=whole_profile), memory_id, limit)
+    found = related(invocation.session(), memory_id, limit)
     invocation.finish(found, lambda r: memory_text.hit_list(r.results, "Nothing is linked to it."))
 
 
@@ -90,18 +87,13 @@ def related_command(
 @click.option("--open", "open_after", is_flag=True, help="Open the file afterwards.")
 @options.whole_profile
 def graph_command(
-    invocation: Invocation,
-    kind: str | None,
-    output: Path | None,
-    private: bool,
-    open_after: bool,
-    whole_profile: bool,
+    invocation: Invocation, kind: str | None, output: Path | None, private: bool, open_after: bool
 ) -> None:
     """Draw the graph as an HTML page, or export it as GraphML."""
     if output == _STDOUT and (invocation.as_json or open_after):
         raise click.UsageError("--json and --open need a file, not --output -")
     kind = kind or ("graphml" if output and output.suffix.lower() == ".graphml" else "html")
-    session = invocation.session(whole_profile=whole_profile)
+    session = invocation.session()
     ensure_graph(session, no_progress if invocation.as_json or output == _STDOUT else _timed_phase)
     content = (graph_page if kind == "html" else graphml_document)(session, private=private)
     if output == _STDOUT:

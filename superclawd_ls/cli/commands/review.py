@@ -9,7 +9,6 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.model import decay
-from superclawd_ls.model.memory import Origin
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import find, find_all
 from superclawd_ls.service.forget import forget
@@ -30,9 +29,9 @@ from superclawd_ls.service.sharing import forget_warning
 @command("confirm")
 @options.many_ids
 @options.origin
-def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin) -> None:
+def confirm_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Say that memories are still true for their changed code."""
-    session = invocation.session(origin=origin)
+    session = invocation.session()
     revisions = {record.id: record.revision for record in find_all(session, ids)}
 
     def render(confirmed: Memories) -> None:
@@ -46,49 +45,43 @@ def confirm_command(invocation: Invocation, ids: tuple[str, ...], origin: Origin
 @command("lock")
 @options.one_id
 @options.whole_profile
-def lock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+def lock_command(invocation: Invocation, memory_id: str) -> None:
     """Keep a memory from decaying, and from assistants' changes."""
-    session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(set_locked(session, memory_id, True), _outcome_printer("Locked"))
+    invocation.finish(set_locked(invocation.session(), memory_id, True), _printer("Locked"))
 
 
 @command("unlock")
 @options.one_id
 @options.whole_profile
-def unlock_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+def unlock_command(invocation: Invocation, memory_id: str) -> None:
     """Undo a lock."""
-    session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(set_locked(session, memory_id, False), _outcome_printer("Unlocked"))
+    invocation.finish(set_locked(invocation.session(), memory_id, False), _printer("Unlocked"))
 
 
 @command("retire")
 @options.one_id
 @click.option("--reason", help="Why it no longer holds.")
 @options.whole_profile
-def retire_command(
-    invocation: Invocation, memory_id: str, reason: str | None, whole_profile: bool
-) -> None:
+def retire_command(invocation: Invocation, memory_id: str, reason: str | None) -> None:
     """Take a memory out of recall. It can be restored."""
-    session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(retire(session, memory_id, reason), _outcome_printer("Retired"))
+    invocation.finish(retire(invocation.session(), memory_id, reason), _printer("Retired"))
 
 
 @command("restore")
 @options.one_id
 @options.whole_profile
-def restore_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+def restore_command(invocation: Invocation, memory_id: str) -> None:
     """Bring back a retired or superseded memory."""
-    session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(restore(session, memory_id), _outcome_printer("Restored"))
+    invocation.finish(restore(invocation.session(), memory_id), _printer("Restored"))
 
 
 @command("forget")
 @options.one_id
 @options.yes
 @options.whole_profile
-def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_profile: bool) -> None:
+def forget_command(invocation: Invocation, memory_id: str, yes: bool) -> None:
     """Erase a memory and its history for good."""
-    session = invocation.session(whole_profile=whole_profile)
+    session = invocation.session()
     record = find(session, memory_id)
     if warning := forget_warning(session, record):
         warn(warning)
@@ -99,32 +92,31 @@ def forget_command(invocation: Invocation, memory_id: str, yes: bool, whole_prof
 @command("history")
 @options.one_id
 @options.whole_profile
-def history_command(invocation: Invocation, memory_id: str, whole_profile: bool) -> None:
+def history_command(invocation: Invocation, memory_id: str) -> None:
     """Print what happened to a memory, with its earlier texts."""
-    session = invocation.session(whole_profile=whole_profile)
-    invocation.finish(history(session, memory_id), _render_history)
+    invocation.finish(history(invocation.session(), memory_id), _render_history)
 
 
 @command("decay")
 @options.whole_profile
-def decay_command(invocation: Invocation, whole_profile: bool) -> None:
+def decay_command(invocation: Invocation) -> None:
     """Review the memories that retire soon or have, await approval, or conflict."""
 
     def render(review: DecayReview) -> None:
         if review.expiring:
             say(f"Expiring within {decay.REVIEW_DAYS} days (`lock ID` keeps one)", bold=True)
-            memory_text.memory_table(review.expiring, with_repo=whole_profile)
+            memory_text.memory_table(review.expiring, with_repo=invocation.whole_profile)
         else:
             say(f"Nothing expires within {decay.REVIEW_DAYS} days.")
         if review.retired:
             say("\nRetired (`restore ID` brings one back)", bold=True)
-            memory_text.memory_table(review.retired, with_repo=whole_profile)
+            memory_text.memory_table(review.retired, with_repo=invocation.whole_profile)
         sharing_text.review(review)
 
-    invocation.finish(decay_review(invocation.session(whole_profile=whole_profile)), render)
+    invocation.finish(decay_review(invocation.session()), render)
 
 
-def _outcome_printer(verb: str) -> Callable[[Updated], None]:
+def _printer(verb: str) -> Callable[[Updated], None]:
     return lambda updated: memory_text.outcome(verb, updated.memory)
 
 

@@ -14,7 +14,7 @@ from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
-from superclawd_ls.model.memory import Kind, Origin, Tier
+from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
@@ -45,26 +45,22 @@ def remember_command(
     title: str | None,
     kind: Kind | None,
     tier: Tier | None,
-    agent: str | None,
     tags: tuple[str, ...] | None,
-    file_range: FileRange | None,
+    file: FileRange | None,
     symbol: str | None,
     glob: str | None,
     lock: bool,
     supersedes: str | None,
-    origin: Origin,
 ) -> None:
     """Save a lesson. A TEXT of - is read from stdin."""
-    session = invocation.session(
-        file_range.file if file_range else None, origin=origin, agent=agent
-    )
+    session = invocation.session(file.path if file else None)
     lesson = Lesson(
         text=_text_or_stdin(text),
         title=title,
         kind=kind,
         tier=tier,
         tags=tags or (),
-        targets=_targets(session, file_range, symbol, glob),
+        targets=_targets(session, file, symbol, glob),
         locked=lock,
         supersedes=supersedes and find(session, supersedes).id,
     )
@@ -94,29 +90,26 @@ def edit_command(
     title: str | None,
     kind: Kind | None,
     tier: Tier | None,
-    agent: str | None,
     tags: tuple[str, ...] | None,
-    file_range: FileRange | None,
+    file: FileRange | None,
     symbol: str | None,
     glob: str | None,
     detach: bool,
-    origin: Origin,
-    whole_profile: bool,
 ) -> None:
     """Change a memory; with no option, in $EDITOR.
 
     --tier moves it, and --file or --glob replaces its anchors.
     """
-    session = invocation.session(origin=origin, agent=agent, whole_profile=whole_profile)
+    session = invocation.session()
     changes = Changes(
         text=text and _text_or_stdin(text),
         title=title,
         kind=kind,
         tier=tier,
         tags=tags,
-        targets=_targets(session, file_range, symbol, glob) or (() if detach else None),
+        targets=_targets(session, file, symbol, glob) or (() if detach else None),
     )
-    if changes == Changes() and not agent:
+    if changes == Changes() and not invocation.actor.agent:
         invocation.finish(_edit_in_editor(session, memory_id), _render_edited)
     else:
         invocation.finish(edit(session, memory_id, changes), _render_edited)
@@ -152,18 +145,16 @@ def _text_or_stdin(text: str) -> str:
 
 
 def _targets(
-    session: Session, file_range: FileRange | None, symbol: str | None, glob: str | None
+    session: Session, file: FileRange | None, symbol: str | None, glob: str | None
 ) -> tuple[Target, ...]:
-    if symbol and not file_range:
+    if symbol and not file:
         raise click.UsageError("--symbol needs --file")
-    if file_range and os.path.isdir(file_range.file):  # noqa: PTH112 (is_dir raises on long names)
-        inside = f"{session.location.relative(file_range.file)}/**".removeprefix("./")
-        raise InvalidInput(
-            f"{file_range.file.name} is a folder; use --glob '{inside}' for its files"
-        )
+    if file and os.path.isdir(file.path):  # noqa: PTH112 (is_dir raises on long names)
+        inside = f"{session.location.relative(file.path)}/**".removeprefix("./")
+        raise InvalidInput(f"{file.path.name} is a folder; use --glob '{inside}' for its files")
     if glob and matches_nothing(session, glob):
         warn(f"No file matches {glob} now. A glob starts at the root of the repository.")
-    on_file = [file_range.target(session, symbol)] if file_range else []
+    on_file = [file.target(session, symbol)] if file else []
     return (*on_file, *([Target(glob=glob)] if glob else []))
 
 

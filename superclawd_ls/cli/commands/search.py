@@ -10,7 +10,7 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.memory import STATES, Origin, Tier
+from superclawd_ls.model.memory import STATES, Tier
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service.check import differences
 from superclawd_ls.service.memories import Memories, get_memories, list_memories
@@ -35,12 +35,9 @@ def recall_command(
     cluster: str | None,
     tier: Tier | None,
     tags: tuple[str, ...] | None,
-    agent: str | None,
-    origin: Origin,
-    whole_profile: bool,
 ) -> None:
     """Search by keyword and by meaning."""
-    session = invocation.session(origin=origin, agent=agent, whole_profile=whole_profile)
+    session = invocation.session()
     recalled = recall(
         session, " ".join(words), limit=limit, tier=tier, tags=tags or (), cluster=cluster
     )
@@ -50,9 +47,9 @@ def recall_command(
 @command("get")
 @options.many_ids
 @options.whole_profile
-def get_command(invocation: Invocation, ids: tuple[str, ...], whole_profile: bool) -> None:
+def get_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Print memories in full. The start of an id is enough."""
-    session = invocation.session(whole_profile=whole_profile)
+    session = invocation.session()
     found = get_memories(session, ids)
     invocation.finish(
         found, lambda r: memory_text.cards(r.memories, differences(session, r.memories))
@@ -69,15 +66,13 @@ def get_command(invocation: Invocation, ids: tuple[str, ...], whole_profile: boo
 def list_command(
     invocation: Invocation,
     tier: Tier | None,
-    agent: str | None,
     tags: tuple[str, ...] | None,
     state: str,
     limit: int | None,
-    whole_profile: bool,
 ) -> None:
     """List memories, newest first."""
     is_capped = limit is None and not invocation.as_json and sys.stdout.isatty()
-    session = invocation.session(agent=agent, whole_profile=whole_profile)
+    session = invocation.session()
     listed = list_memories(
         session,
         tier=tier,
@@ -92,7 +87,7 @@ def list_command(
             where = "here" if profile == Settings().profile else f"here in the profile {profile}"
             warn(f'No memories {where}. Save one with: superclawd remember "..."')
             return
-        memory_text.memory_table(result.memories, with_repo=whole_profile)
+        memory_text.memory_table(result.memories, with_repo=invocation.whole_profile)
         if is_capped and len(result.memories) == _ROWS_AT_A_TERMINAL:
             say(f"These are the newest {_ROWS_AT_A_TERMINAL}; --limit shows more.", dim=True)
 

@@ -116,14 +116,14 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
 @options.many_ids
 def approve_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Let an assistant's captures be shared."""
-    invocation.finish(approve(invocation.session(), ids), _outcome_printer("Approved"))
+    invocation.finish(approve(invocation.session(), ids), _printer("Approved"))
 
 
 @command("decline")
 @options.many_ids
 def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Keep captures on this machine, or undo their unsent changes."""
-    invocation.finish(decline(invocation.session(), ids), _outcome_printer("Declined"))
+    invocation.finish(decline(invocation.session(), ids), _printer("Declined"))
 
 
 @command("resolve")
@@ -173,7 +173,7 @@ def _at_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _outcome_printer(verb: str) -> Callable[[Memories], None]:
+def _printer(verb: str) -> Callable[[Memories], None]:
     def render(result: Memories) -> None:
         for memory in result.memories:
             memory_text.outcome(verb, memory)

@@ -43,7 +43,6 @@ def import_command(
     invocation: Invocation,
     paths: tuple[Path, ...],
     tier: Tier | None,
-    agent: str | None,
     dry_run: bool,
     undo: bool,
     yes: bool,
@@ -53,7 +52,7 @@ def import_command(
     With no PATH, it finds the rule files of this repository, such as AGENTS.md. A PATH is a file,
     a folder, or - for JSON Lines on stdin.
     """
-    session = invocation.session(agent=agent, follow=False)
+    session = invocation.session(follow=False)
     if undo:
         _undo(invocation, session, paths, dry_run=dry_run, yes=yes)
         return
@@ -86,11 +85,9 @@ def import_command(
     default="jsonl",
     help="jsonl loses nothing; markdown is for reading.",
 )
-def export_command(
-    invocation: Invocation, tier: Tier | None, whole_profile: bool, form: str
-) -> None:
+def export_command(invocation: Invocation, tier: Tier | None, form: str) -> None:
     """Write memories to stdout, as JSON Lines or Markdown."""
-    session = invocation.session(whole_profile=whole_profile)
+    session = invocation.session()
     if form == "jsonl":
         for line in export(session, tier):
             print_json(line)

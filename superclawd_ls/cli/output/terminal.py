@@ -40,7 +40,10 @@ def paragraphs(text: str, indent: int, **style: Any) -> None:
     for line in printable(text).splitlines():
         is_code ^= line.startswith("```")
         if width and line[:1].strip() and not is_code:
-            for piece in _wrapped(line, width - indent):
+            from textwrap import wrap
+
+            room = max(width - indent, 1)
+            for piece in wrap(line, room, break_long_words=False, break_on_hyphens=False):
                 say(margin + piece, **style)
         else:
             say(f"{margin}{line}".rstrip(), **style)
@@ -53,12 +56,6 @@ def screen_width() -> int | None:
     import shutil
 
     return shutil.get_terminal_size().columns
-
-
-def _wrapped(line: str, width: int) -> list[str]:
-    import textwrap
-
-    return textwrap.wrap(line, max(width, 1), break_long_words=False, break_on_hyphens=False)
 
 
 def table(
