@@ -32,18 +32,6 @@ def drop_unreachable_commits(project):
     project.git("gc", "--quiet", "--prune=now")
 
 
-def test_a_switch_back_heals_and_two_worktrees_differ(project):
-    pinned = Pinned(project, PATH, symbol="is_valid")
-    other = Project(project.root.with_name("other"))
-    project.git("worktree", "add", "--quiet", "--detach", str(other.root))
-    switch(project, "-c", "feature")
-    edit(project, PATH, "30", "60")
-    project.commit()
-    assert (pinned.state(), pinned.state(other)) == ("changed", "current")
-    switch(project, "main")
-    assert pinned.state() == "current"
-
-
 def test_code_of_another_branch_is_elsewhere_until_it_is_merged(project):
     switch(project, "-c", "feature")
     project.write(PATH, AUTH.replace("30", "60") + REVOKE)

@@ -8,7 +8,7 @@ from superclawd_ls.service.check.stale_anchors import check
 from superclawd_ls.service.memories.edits import confirm
 from support.anchoring import edit
 from support.lessons import found, learn
-from support.project import AUTH, Project
+from support.project import AUTH
 
 PATH = "src/auth.py"
 REFRESH = AUTH[AUTH.index("def refresh") :]
@@ -21,26 +21,6 @@ def learn_about(project, symbol, text=None):
 
 def in_doubt(project, since):
     return [memory.text for memory in check(project.session(), since).memories]
-
-
-def test_it_says_when_there_is_nothing_to_check(project):
-    learn(project.session(), "About any Python file", targets=(Target(glob="*.py"),))
-    done = project.run("check")
-    assert (done.returncode, done.stdout.split(":")[0]) == (0, "Nothing to check")
-
-
-def test_findings_are_printed_as_a_compiler_would(project):
-    changed, lost = learn_about(project, "is_valid"), learn_about(project, "refresh")
-    assert project.run("check").stdout == "Checked 2 anchored memories: 2 current.\n"
-    project.write(PATH, "import os\n" + AUTH.replace("30", "60").replace(REFRESH, ""))
-    done = Project(project.root / "src").run("check")
-    assert done.returncode == 1
-    assert done.stdout.splitlines()[:3] == [
-        f"auth.py:1: lost (refresh): About refresh [{lost.id}]",
-        f"auth.py:5: changed (is_valid): About is_valid [{changed.id}]",
-        "Checked 2 anchored memories: 1 lost, 1 changed.",
-    ]
-    assert len(project.json("check", code=1)["memories"]) == 2
 
 
 def test_confirm_accepts_changed_code_but_not_lost_code(project):

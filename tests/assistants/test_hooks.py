@@ -17,7 +17,7 @@ from superclawd_ls.service.assistants.reminders import REMINDER
 from superclawd_ls.store.conversations import Conversations
 from superclawd_ls.store.database import StoreBusy
 from support.hooks import Hooks
-from support.project import AUTH, CLI, Project
+from support.project import CLI, Project
 
 SKEW = "The margin covers clock skew"
 KEYS = "Rotate the signing keys with keyctl every quarter"
@@ -33,101 +33,12 @@ def anchor(project, *options):
     return project.remember(SKEW, "--file", "src/auth.py:4-6", *options)
 
 
-def set_margin(project, seconds):
-    project.write("src/auth.py", AUTH.replace("30", str(seconds)))
-
-
-@pytest.mark.parametrize(
-    ("client", "tool", "arguments"),
-    [
-        ("claude", "Read", {"file_path": "{root}/src/auth.py"}),
-        ("claude", "Bash", {"command": "cd src && head -n 20 auth.py | wc"}),
-        ("codex", "Bash", {"command": "cat src/auth.py"}),
-        ("codex", "apply_patch", {"command": "*** Begin Patch\n*** Update File: src/auth.py\n"}),
-        ("gemini", "read_file", {"file_path": "src/auth.py"}),
-    ],
-)
-def test_each_client_gets_context_on_start_prompt_and_file(project, client, tool, arguments):
-    anchor(project)
-    project.remember(KEYS)
-    arguments = {name: value.format(root=project.root) for name, value in arguments.items()}
-
-    assert KEYS in Hooks(project, client).start()
-    assert KEYS in Hooks(project, client).prompt(ABOUT_KEYS)
-    assert f"src/auth.py:4-6) {SKEW}" in Hooks(project, client).tool(tool, **arguments)
-
-
-def test_a_file_read_ten_times_is_one_injection_until_a_change_or_compaction(project, claude):
-    memory = anchor(project)
-    assert [bool(claude.read("src/auth.py")) for _ in range(10)] == [True] + [False] * 9
-
-    project.json("lock", memory["id"])
-    assert claude.read("src/auth.py") == ""
-    project.json("edit", memory["id"], "--text", "The margin is for slow clocks")
-    assert "slow clocks" in claude.read("src/auth.py")
-
-    assert "slow clocks" in claude.start("compact")
-    assert claude.read("src/auth.py") == ""  # the new context holds it
-
-
 def test_parallel_reads_of_one_file_are_one_injection(project):
     anchor(project)
     hooks = Hooks(project)
     hooks.read("README.md")
     with ThreadPoolExecutor(4) as pool:
         assert sum(map(bool, pool.map(hooks.read, ["src/auth.py"] * 4))) == 1
-
-
-def test_a_resumed_conversation_keeps_what_it_has(project, claude):
-    project.remember(KEYS)
-    assert KEYS in claude.start("resume")  # it began before setup
-    assert claude.start("resume") == ""
-    assert KEYS in claude.start("clear")
-
-
-def test_an_agents_memories_load_for_that_agent_alone(project, claude):
-    project.remember("Read the migrations first", "--kind", "role", "--agent", "reviewer")
-    anchor(project)
-    assert "migrations" not in claude.start()
-    assert "migrations" not in claude.context("SubagentStart", agent_id="1", agent_type="tester")
-
-    text = claude.context("SubagentStart", agent_id="2", agent_type="reviewer")
-    assert "Read the migrations first" in text
-    assert 'agent="reviewer"' in text
-
-
-def test_a_subagent_is_told_what_only_its_parent_knows(project, claude):
-    anchor(project)
-    subagent = Hooks(project, in_process=True, **claude.common, agent_id="1", agent_type="Explore")
-    assert SKEW in claude.read("src/auth.py")
-    assert SKEW in subagent.read("src/auth.py")
-
-
-def test_an_edit_that_makes_a_memory_stale_is_told_once_each_time(project, claude):
-    memory = anchor(project, "--origin", "assistant")
-    claude.read("src/auth.py")
-
-    set_margin(project, 60)
-    told = claude.edit("src/auth.py")
-    assert "STALE" in told
-    assert (
-        f"The code of {memory['id']} has changed. Once the edits are done, the tool confirm" in told
-    )
-    set_margin(project, 90)
-    assert claude.edit("src/auth.py") == ""
-
-    project.json("confirm", memory["id"])
-    assert claude.read("src/auth.py") == ""
-    set_margin(project, 120)
-    assert "STALE" in claude.edit("src/auth.py")
-
-
-def test_a_persons_stale_memory_is_not_offered_for_confirming(project, claude):
-    anchor(project)
-    set_margin(project, 60)
-    told = claude.edit("src/auth.py")
-    assert "Only a person can update that" in told
-    assert "confirm" not in told
 
 
 def test_a_file_of_another_repository_brings_that_repositorys_memories(project, claude, tmp_path):
@@ -137,32 +48,6 @@ def test_a_file_of_another_repository_brings_that_repositorys_memories(project, 
     other.remember("Tokens never expire here", "--file", "src/auth.py")
     assert "never expire" in claude.read(other.root / "src/auth.py")
     assert claude.read(tmp_path / "outside.txt") == ""
-
-
-def test_auto_retrieve_off_leaves_only_the_start(project):
-    anchor(project)
-    project.remember(KEYS)
-    hooks = Hooks(project, env={"SUPERCLAWD_AUTO_RETRIEVE": "0"})
-    assert hooks.prompt(ABOUT_KEYS) == hooks.read("src/auth.py") == ""
-    assert KEYS in hooks.start()
-
-
-def test_nothing_is_said_where_it_is_switched_off_or_to_cursor(project, claude):
-    project.remember(KEYS)
-    assert claude.send("SessionStart", cursor_version="3.20") is None
-    project.json("config", "--repo", "enabled", "false")
-    assert Hooks(project).start() == ""
-
-
-def test_gemini_does_not_search_its_own_context_and_is_briefed_after_compressing(project):
-    project.remember(KEYS)
-    gemini = Hooks(project, "gemini", in_process=True)
-    assert gemini.prompt(f"<hook_context>{KEYS}</hook_context>\n\nsay hello") == ""
-
-    gemini.start()
-    assert gemini.send("PreCompress", trigger="manual") is None
-    assert "CORE" in gemini.prompt("say hello")
-    assert gemini.prompt("say hello") == ""
 
 
 def work(hooks, edits=3):

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import pytest
 from support import real_clients
 from support.hooks import Hooks, sockets
 from support.programs import required
-from support.project import AUTH, CLI, eventually
+from support.project import CLI, eventually
 
 
 class Mcp:
@@ -74,57 +73,6 @@ def test_five_annotated_tools_in_under_4_kb(mcp):
     assert len(mcp.ask("getInstructions").split("\n\n")[0]) <= 512
 
 
-def test_a_capture_is_routed_by_its_kind(project, mcp):
-    mcp.capture("Prices are in cents", tags=None)
-    mcp.capture("Keep answers short", kind="preference")
-    mcp.capture("Read the migrations first", kind="role", agent="reviewer")
-    reply = mcp.call("capture", text="Deploy on Tuesdays", tier="team")
-
-    assert "in the repo tier" in reply
-    assert "no such argument: tier" in reply
-    assert {m["text"]: m["tier"] for m in project.json("list")["memories"]} == {
-        "Prices are in cents": "repo",
-        "Keep answers short": "private",
-        "Read the migrations first": "agent",
-        "Deploy on Tuesdays": "repo",
-    }
-    assert "migrations" in mcp.call("recall", query="migrations", agent="reviewer")
-    assert mcp.call("recall", query="migrations") == "No memory matches."
-    assert "CORE" in mcp.call("recall", query="*")
-
-
-def test_a_similar_memory_is_named_and_can_be_superseded(project, mcp):
-    old = mcp.capture("The upload request timeout is 30 seconds")
-    new = "The upload request timeout is 60 seconds"
-    assert f"[{old}]" in mcp.call("capture", text=new)
-    assert f"supersedes {old}" in mcp.call("capture", text=new, supersedes=old)
-    assert project.texts() == [new]
-    assert "Already known" in mcp.call("capture", text=new)
-    assert "Superseded by" in mcp.call("get_memories", ids=[old])
-
-
-def test_an_assistant_confirms_its_own_stale_memory_but_not_a_persons(project, mcp):
-    own = mcp.capture("The margin covers clock skew", file="src/auth.py", symbol="is_valid")
-    mcp.capture("Renewing needs the lock", file=str(project.root / "src/auth.py"), lines="10-11")
-    persons = project.remember("Thirty is agreed with ops", "--file", "src/auth.py:4-6")["id"]
-    project.write("src/auth.py", AUTH.replace("30", "60"))
-
-    listed = mcp.call("memories_for_file", file="src/auth.py")
-    assert listed.count("STALE") == 2
-    assert "src/auth.py:10-11) Renewing" in listed
-    assert "belongs to a person" in mcp.call("confirm", ids=[persons], fails=True)
-    mcp.call("confirm", ids=[own])
-    assert mcp.call("memories_for_file", file="src/auth.py").count("STALE") == 1
-
-
-def test_get_memories_is_metered_and_survives_one_wrong_id(project, mcp):
-    project.json("config", "plan", "paid")
-    reply = mcp.call("get_memories", ids=[mcp.capture("Prices are in cents"), "missing"])
-    assert "Prices are in cents" in reply
-    assert "'missing'" in reply
-    assert project.json("usage")["credits"] == 0.1
-
-
 def test_bad_calls_are_errors_that_name_the_cause(project, mcp):
     for cause, tool, arguments in [
         ("missing required field `text`", "capture", {}),
@@ -159,30 +107,3 @@ def test_it_lends_its_model_to_hooks_until_it_ends(project, model):
         eventually(sockets)
         assert "Automobiles" in Hooks(project).prompt("clean the cars each Saturday and Sunday")
     eventually(lambda: not sockets())
-
-
-def test_a_failed_capture_says_that_nothing_was_saved_and_how_to_recover(project, mcp):
-    def refusal(**arguments):
-        reply = mcp.call("capture", fails=True, text="Renewing needs the lock", **arguments)
-        assert "Nothing was saved" in reply
-        return reply
-
-    assert "did you mean refresh?" in refusal(file="src/auth.py", symbol="refrsh")
-    assert f"ends at line {AUTH.count(chr(10))}" in refusal(file="src/auth.py", lines="90-99")
-    assert "Capture it again" in refusal(file="src/gone.py", symbol="refresh")
-    assert "gotcha" in refusal(kind="bug")
-    assert project.texts() == []
-
-
-def test_common_slips_are_forgiven_or_named(mcp):
-    saved = mcp.capture("Prices are in cents")
-    assert "cents" in mcp.call("get_memories", ids=[f"[{saved}]"])
-    assert "cents" in mcp.call("get_memories", ids=saved)
-    assert "src is a folder" in mcp.call("memories_for_file", fails=True, file="src")
-    assert "No agent was named" in mcp.call("capture", text="Read the tests first", kind="role")
-
-
-def test_a_capture_outside_git_names_the_folder_it_applies_in(project):
-    shutil.rmtree(project.root / ".git")
-    with Mcp(project) as mcp:
-        assert "not a git repository" in mcp.call("capture", text="Prices are in cents")

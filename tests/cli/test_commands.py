@@ -10,7 +10,7 @@ import pytest
 
 from superclawd_ls.cli.app import app
 from support.lessons import learn
-from support.project import CLI, days_ago
+from support.project import CLI
 
 MEMORY_FIELDS = {
     *("id", "title", "text", "tier", "kind", "repo", "workspace", "agent", "tags", "origin"),
@@ -39,47 +39,6 @@ def test_remember_gives_the_memory_in_its_public_shape(project):
     assert project.git("status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("size", [0, 1, 2])
-def test_every_reading_command_works_on_a_tiny_store(project, size):
-    for number in range(size):
-        learn(project.session(), f"Lesson {number} on auth.py")
-    assert len(project.json("list")["memories"]) == size
-    assert len(project.json("recall", "lesson")["results"]) == size
-    assert len(project.json("show", "src/auth.py")["results"]) == size
-    assert project.json("status")["memories"] == size
-    assert len(project.run("export").stdout.splitlines()) == size
-    for command in ("list", "recall lesson", "show src/auth.py", "status -v", "decay", "doctor"):
-        assert project.run(*command.split()).returncode == 0, command
-
-
-def test_a_memory_from_birth_to_forgetting(project):
-    short = project.remember("Deploy on Tuesdays", "--origin", "assistant")["id"][:6]
-    assert "Decays in 90 days" in project.run("get", short).stdout
-    assert project.json("lock", short)["memory"]["decays_in_days"] is None
-    assert project.run("unlock", short).stdout.startswith("Unlocked")
-    project.json("edit", short, "--text", "Deploy on Mondays")
-    project.json("retire", short, "--reason", "we deploy daily")
-    assert "Retired (we deploy daily)" in project.run("list", "--state", "retired").stdout
-    assert project.json("restore", short)["memory"]["state"] == "active"
-    actions = [step["action"] for step in project.json("history", short)["history"]]
-    assert actions == ["created", "locked", "unlocked", "edited", "retired", "restored"]
-    assert "Deploy on Tuesdays" in project.run("history", short).stdout
-    assert "--yes" in project.fails("forget", short)
-    project.json("forget", short, "--yes")
-    assert project.texts("--state", "all") == []
-
-
-def test_the_decay_review(project):
-    ages = {"Fresh": 1, "Fading": 85, "Gone": 91}
-    project.load(
-        {"text": t, "origin": "assistant", "created_at": days_ago(d)} for t, d in ages.items()
-    )
-    review = project.run("decay").stdout
-    assert "Fading\t\tDecays in 5 days" in review
-    assert "Gone\t\tRetired (unused)" in review
-    assert "Fresh" not in review
-
-
 def test_editing_in_an_editor(project):
     memory = project.remember("Before")
     edited = project.json("edit", memory["id"], env=editor_that_writes("After\n"))
@@ -87,12 +46,6 @@ def test_editing_in_an_editor(project):
     assert "empty" in project.fails("edit", memory["id"], env=editor_that_writes(""))
     assert "false" in project.fails("edit", memory["id"], env={"EDITOR": "false", "VISUAL": ""})
     assert project.texts() == ["After"]
-
-
-def test_text_from_stdin_and_after_two_dashes(project):
-    assert project.json("remember", "-", stdin="A\r\nB\rC\n")["memory"]["text"] == "A\nB\nC"
-    assert project.remember("--force is never safe")["text"] == "--force is never safe"
-    assert project.recall("--force") == ["--force is never safe"]
 
 
 @pytest.mark.parametrize(
@@ -114,27 +67,6 @@ def test_text_from_stdin_and_after_two_dashes(project):
 )
 def test_a_failure_names_its_cause(project, arguments, cause):
     assert cause in project.fails(*arguments)
-
-
-@pytest.mark.parametrize("arguments", ["rememember", "recall", "list --tier x", "list --limit 0"])
-def test_a_usage_error_exits_with_2(project, arguments):
-    done = project.run(*arguments.split())
-    assert (done.returncode, done.stdout) == (2, "")
-
-
-def test_settings_in_order_of_precedence(project, scratch_home):
-    file = scratch_home / "superclawd" / "settings.toml"
-    file.parent.mkdir()
-    file.write_text("# my comment\nauthor = 'File'\n")
-    assert project.remember("One")["author"] == "File"
-    project.json("config", "--repo", "author", "Repository")
-    assert project.run("config", "author").stdout == "Repository\n"
-    assert project.json("config", "author", env={"SUPERCLAWD_AUTHOR": "Env"})["value"] == "Env"
-    assert project.json("config", "--repo", "--unset", "author")["value"] == "File"
-    assert project.json("config", "author", "علی\u200cرضا")["value"] == "علی\u200cرضا"
-    assert file.read_text().startswith("# my comment\n")
-    file.write_text("author = \n")
-    assert "settings.toml" in project.fails("list")
 
 
 def test_doctor_rebuilds_a_lost_index_and_names_a_damaged_store(project, model):

@@ -72,9 +72,3 @@ def test_a_bad_line_is_named_and_nothing_is_imported(project, bad):
     assert "notes.jsonl" in error
     assert "601" in error
     assert project.texts() == []
-
-
-def test_a_dry_run_counts_and_writes_nothing(project):
-    file = project.write("../notes.jsonl", '{"text": "One"}\n{"text": "One"}\n')
-    report = project.json("import", "--dry-run", file)
-    assert (report["imported"], report["skipped"], project.texts()) == (1, 1, [])

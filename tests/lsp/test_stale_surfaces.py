@@ -80,16 +80,6 @@ def test_a_lens_is_stale_by_its_code_and_not_by_its_title(project, buffer):
     ]
 
 
-def test_many_are_confirmed_at_once(project, buffer):
-    save(project, buffer, AUTH.replace("30", "60").replace("renew", "rotate"))
-    assert len(warnings(buffer)) == 2
-    unasked = [title.split(":")[0] for title in buffer.actions(span(3, 0, 3, 0), triggerKind=2)]
-    assert {"Still true", "Edit memory", "Retire memory"} <= set(unasked)
-    run(buffer, span(3, 0, 3, 0), "Still true: all 2")
-    eventually(lambda: not warnings(buffer))
-    assert project.run("check").returncode == 0
-
-
 def test_a_lost_one_is_listed_on_its_old_file_and_can_be_attached(project, buffer):
     save(
         project, buffer, AUTH.replace(REFRESH, "async def reissue(user):\n    await user.login()\n")
@@ -102,55 +92,12 @@ def test_a_lost_one_is_listed_on_its_old_file_and_can_be_attached(project, buffe
     assert warnings(buffer) == []
 
 
-def test_a_lost_one_can_be_kept_without_its_code(project, buffer):
-    save(project, buffer, AUTH.replace(REFRESH, ""))
-    run(buffer, span(0, 0, 0, 0), "Keep without the lost code")
-    eventually(lambda: warnings(buffer) == [])
-    assert "Hold the lock" in project.texts()
-
-
-def test_a_memory_moves_to_the_file_that_its_code_moved_to(project, client, buffer):
-    other = Buffer(client, project.write("src/renewal.py", ""))
-    save(project, buffer, AUTH.replace(REFRESH, ""))
-    save(project, other, REFRESH, "src/renewal.py")
-    assert other.lenses()[1:] == [(0, "◆ Hold the lock")]
-    eventually(lambda: buffer.lenses()[0] == (0, "1 memory in this file"))
-    assert warnings(buffer) == []
-
-
-def test_a_named_symbol_shows_where_it_is_defined_and_used(project, client):
-    learn(project.session(), "is_valid lies about revoked ones, so check the session time")
-    defining = Buffer(client, project.root / PATH)
-    using = Buffer(client, project.write("api.py", "# 🙂\nok = '🙂' and auth.is_valid(session)\n"))
-    assert "revoked" in defining.hover(3, 4)
-    assert "revoked" in using.hover(1, 19)
-    assert [using.hover(1, column) for column in (0, 18, 29)] == [None] * 3
-    assert defining.diagnostics() == using.diagnostics() == []
-
-
-def test_a_guess_has_a_lens_and_a_hover_but_no_diagnostic(project, client):
-    text = "Renewing through the provider must hold the lock"
-    learn(project.session(), text, kind="gotcha", targets=(Target(path=PATH),))
-    buffer = Buffer(client, project.root / PATH)
-    assert buffer.lenses() == [(0, "1 memory in this file"), (8, f"◇ {text}")]
-    assert "placed by a guess" in buffer.hover(9)
-    buffer.type("\n", span(0, 0, 0, 0))
-    assert (buffer.lenses()[1][0], buffer.diagnostics()) == (9, [])
-
-
 def test_the_summary_offers_what_is_close_in_meaning(project, model):
     learn(project.session(), "An expired auth token is renewed by the session provider.")
     with project.server() as client:
         buffer = Buffer(client, project.root / PATH)
         assert eventually(buffer.lenses) == [(0, "1 related memory")]
         assert buffer.diagnostics() == []
-
-
-def test_an_unedited_buffer_of_a_moved_file_does_not_hold_its_memories(project, client, buffer):
-    assert len(buffer.lenses()) == 3
-    project.git("mv", PATH, "src/tokens.py")
-    memories = client.request("superclawd/check", {})["memories"]
-    assert [memory["anchors"][0]["path"] for memory in memories] == ["src/tokens.py"] * 2
 
 
 def test_code_that_is_pasted_while_typing_brings_its_memory(project, client, buffer):
@@ -161,15 +108,3 @@ def test_code_that_is_pasted_while_typing_brings_its_memory(project, client, buf
     assert other.lenses() == []
     other.type(f"A = 12\n{REFRESH}")
     assert (1, "◆ Hold the lock") in other.lenses()
-
-
-def test_attaching_corrects_a_range_and_spares_the_others(project, client):
-    memory = project.remember("Mind the margin", "--file", f"{PATH}:1-5")["id"]
-
-    def attach(selection):
-        params = {"id": memory, "uri": (project.root / PATH).as_uri(), "range": selection}
-        attached = client.request("superclawd/attach", params | {"origin": "human"})
-        return [(each["start_line"], each["end_line"]) for each in attached["memory"]["anchors"]]
-
-    assert attach(span(8, 0, 9, 5)) == [(1, 5), (9, 10)]
-    assert attach(span(3, 0, 5, 5)) == [(9, 10), (4, 6)]

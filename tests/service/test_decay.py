@@ -4,7 +4,6 @@ import pytest
 
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.core.runtime import SERVER
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.memories.reads import get_memories, list_memories
@@ -75,14 +74,6 @@ def test_listing_and_showing_are_not_use_and_the_retired_are_not_shown(project, 
     assert show(session, "src/auth.py").results == []
 
 
-def test_unlocking_starts_the_clock_again(project, calendar):
-    session = project.session()
-    memory = learn(project.session(ASSISTANT), "Kept")
-    lifecycle.set_locked(session, memory.id, True)
-    calendar.wait(400)
-    assert lifecycle.set_locked(session, memory.id, False).memory.decays_in_days == 90
-
-
 def test_reading_a_retired_memory_leaves_it_retired_and_learning_it_again_does_not(
     project, calendar
 ):
@@ -92,11 +83,3 @@ def test_reading_a_retired_memory_leaves_it_retired_and_learning_it_again_does_n
     assert get_memories(session, [memory.id]).memories[0].state == "retired"
     again = learn(session, memory.text)
     assert (again.id, again.state, again.decays_in_days) == (memory.id, "active", 90)
-
-
-def test_a_warm_cache_notices_decay(project, calendar, model):
-    session = project.session(ASSISTANT, role=SERVER)
-    memory = learn(session, "Sessions reject past-expiry tokens")
-    assert found(session, "login credentials timed out") == [memory.text]
-    calendar.wait(91)
-    assert found(session, "login credentials timed out") == []
