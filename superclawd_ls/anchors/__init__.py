@@ -1,15 +1,12 @@
-"""Tying a memory to code, and finding that code again. Start at `checkout`, then `shapes`.
+"""Tying a memory to code, and finding that code again. Start at `checkout`, then code/shapes.py.
 
-A *pin* is what is stored about some code, and an *anchor* is where that code is now.
+A *pin* is what is stored about some code, and an *anchor* is where that code is now. A pin's
+*scope* is the symbol that contains it, and its *home* is the file that it was made in.
 
-Making a pin       pinner, naming (which symbol is meant), recording (what is written down)
-Finding it again   tracking (which files to try), matching (which symbol), fragments (which lines),
-                   verbatim (the shortcut for untouched text), mid_edit (while a file is broken),
-                   sieve (which pins to try in an open file)
-Judging it         branches (lost, or never here), since (whose changes made it stale)
-The checkout       worktree (the disk), files (with buffers, cached), history (git),
-                   survey (one look at all of these), vocabulary (which files are worth parsing)
-One file           source, which reads it with languages, outline, symbols, code_tokens,
-                   text_tokens and literals
-Without a pin      globs, file_mentions, symbol_mentions, guessing
+Making a pin       pinner, symbol_lookup (which symbol is meant), traces (what is recorded)
+Finding it again   tracker (which files to try), matcher (which symbol), fragments (which lines),
+                   verbatim (a shortcut for unchanged text), mid_edit (while a file does not parse),
+                   prefilter (which pins to try in an open file), survey (the whole checkout)
+Judging it         branches (lost, or never on this branch), since (which changes made it stale)
+Without a pin      symbol_guess
 """

@@ -15,10 +15,13 @@ _GONE, _SAME = "", "same"
 class Branches:
     def __init__(self, history: GitHistory) -> None:
         self._history = history
-        self._version_at = functools.lru_cache(maxsize=4096)(self._look_at)
+        self._version_at = functools.lru_cache(maxsize=4096)(self._read_version)
 
     def had(self, pin: Pin, survey: Survey, now: str | None) -> bool:
-        """For a pin that is not current. `now` is the `version` of its code, if it is found."""
+        """Return whether this branch ever had the code of a pin that is no longer current.
+
+        `now` is the `version` of the code that was found for the pin, if any.
+        """
         made, head = pin.provenance, survey.head
         if made is None or made.commit is None or head.commit is None or pin.path is None:
             return True
@@ -33,25 +36,24 @@ class Branches:
             version = self._version_at(pin, commit)
             if version == _SAME or (version and now is None):
                 return True
-        # What was never committed is known only to the checkout that it was pinned in.
+        # Code that was never committed existed only in the checkout where it was pinned.
         return made.site == head.site and not any(
             self._version_at(pin, commit) == _SAME
             for commit in survey.versions_on_other_branches(pin.path)
         )
 
-    def _look_at(self, pin: Pin, commit: str) -> str:
+    def _read_version(self, pin: Pin, commit: str) -> str:
         if pin.start_line is None:
             return _SAME if self._history.has(commit, pin.path or "") else _GONE
-        text = self._history.text_at(commit, pin.path or "")
-        if text is None:
+        source = self._history.source_at(commit, pin.path or "")
+        if source is None:
             return _GONE
-        source = SourceFile(pin.path or "", text)
         match = matcher.in_place(PinQuery(pin), source)
         return version(match, source) if match else _GONE
 
 
 def version(match: CodeMatch, source: SourceFile) -> str:
-    """Equal for two matches of one pin whose code is the same."""
+    """Return a value that is equal for two matches of one pin if their code is the same."""
     if match.is_same:
         return _SAME
     return "".join(source.excerpt(match.first, match.last).split())

@@ -12,7 +12,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
 
-if TYPE_CHECKING:  # the parsers are loaded by the first pin, as most commands never meet one
+if TYPE_CHECKING:  # imported on first use, as most commands need no parser
     from superclawd_ls.anchors.pinner import Pinner
     from superclawd_ls.anchors.tracker import Tracker
     from superclawd_ls.code.files import Files
@@ -31,11 +31,11 @@ class Checkout:
         self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
 
     def files(self) -> Sequence[str]:
-        """The files that git does not ignore, as they were at most a moment ago."""
+        """Return the files that git does not ignore. The list may be two seconds old."""
         return self._worktree.files()
 
     def symbols(self, path: str, buffers: Buffers = NO_BUFFERS) -> list[Definition]:
-        """What a file defines, in its order. Nothing for a file without known structure."""
+        """Return a file's definitions in order, or none if its language is not parsed."""
         with self._lock:
             source = self._files.source(path, buffers)
             symbols = source.symbols if source else []
@@ -53,42 +53,44 @@ class Checkout:
             return self._pinner.pin(target, buffers)
 
     def locate(self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS) -> list[Placement]:
-        """Where each pin's code is now. A lost anchor keeps its old path and has no lines."""
+        """Return where each pin's code is now. A lost anchor keeps its path and has no lines."""
         placements = [Placement(Anchor(glob=pin.glob)) for pin in pins]
         on_paths = sorted((pin.path, at) for at, pin in enumerate(pins) if pin.path is not None)
         if on_paths:
             with self._lock:
-                look = self._tracker.look(buffers)
+                snapshot = self._tracker.snapshot(buffers)
             for _, at in on_paths:  # file by file, so that each is parsed once
                 with self._lock:
-                    placements[at] = self._tracker.place(pins[at], look)
+                    placements[at] = self._tracker.place(pins[at], snapshot)
         return placements
 
     def locate_in(
         self, path: str, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS
     ) -> list[Placement | None]:
-        """The pins that belong in one file now, lost ones that were there included."""
+        """Locate the pins that are in one file now, or were lost from it. Others give None."""
         if not pins:
             return []
         with self._lock:
-            look = self._tracker.look(buffers)
-            may_be_here = self._tracker.sieve.for_file(path, look)
-            placements = [self._tracker.place(p, look) if may_be_here(p) else None for p in pins]
+            snapshot = self._tracker.snapshot(buffers)
+            may_be_here = self._tracker.prefilter.for_file(path, snapshot)
+            placements = [
+                self._tracker.place(p, snapshot) if may_be_here(p) else None for p in pins
+            ]
         return [each if each and each.anchor.path == path else None for each in placements]
 
-    def put_in_doubt(
+    def made_stale(
         self, pins: Sequence[Pin], commit: str, buffers: Buffers = NO_BUFFERS
     ) -> list[bool]:
-        """For each pin, whether the changes since a commit made it stale, or edited it further."""
-        from superclawd_ls.anchors.since import Since
+        """Return for each pin whether changes since a commit made it stale, or more so."""
+        from superclawd_ls.anchors.since import ChangesSince
 
         placed = zip(pins, self.locate(pins, buffers), strict=True)
         with self._lock:
-            since = Since(self._files, self.history, commit, buffers)
-            return [since.put_in_doubt(pin, placement.anchor) for pin, placement in placed]
+            since = ChangesSince(self._files, self.history, commit, buffers)
+            return [since.made_stale(pin, placement.anchor) for pin, placement in placed]
 
     def confirm(self, pin: Pin, buffers: Buffers = NO_BUFFERS) -> Pin:
-        """Accept the code as it is now. What was accepted before stays current where it exists."""
+        """Pin the code as it is now. Versions that were accepted earlier stay accepted."""
         anchor = self.locate([pin], buffers)[0].anchor
         if anchor.state in ("lost", "elsewhere"):
             raise InvalidInput(f"the code in {anchor.path} cannot be found, so cannot be confirmed")
@@ -101,18 +103,15 @@ class Checkout:
         return self.pin(target, buffers).pin.succeeding(pin)
 
     def is_committed(self, pin: Pin) -> bool:
-        """Whether the latest commit has all that a pin recorded."""
-        from superclawd_ls.code.source import SourceFile
-
+        """Return whether everything that a pin recorded is in the latest commit."""
         commit = self.history.head().commit
-        text = self.history.text_at(commit, pin.path) if commit and pin.path else None
-        if text is None or pin.trace is None:
+        source = self.history.source_at(commit, pin.path) if commit and pin.path else None
+        if source is None or pin.trace is None:
             return False
-        source = SourceFile(pin.path or "", text)
         lines = {line.strip() for line in source.lines} | {""}
         words = (*pin.trace.clues, *(pin.symbol or "").split("."))
         recorded = (line.strip() for line in (pin.code or "").split("\n"))
-        return lines.issuperset(recorded) and all(word in text for word in words)
+        return lines.issuperset(recorded) and all(word in source.text for word in words)
 
     @cached_property
     def history(self) -> "GitHistory":

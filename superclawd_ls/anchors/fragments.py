@@ -14,15 +14,17 @@ CONTEXT = 300  # tokens recorded on each side
 
 _NEAR = 40  # the tokens right beside a fragment weigh as much as all the rest
 _COPIES_COMPARED = 200
-_SEED = 5  # a run of this many tokens hints at where a stretch of code went
+_SEED = 5  # the fewest equal tokens that count as evidence of a position
 _SOLID_RUN = 3  # shorter runs of equal tokens are chance
 _EDITED = 0.5
 _EDITED_IN_PLACE = 0.25  # with both neighbours intact, less of the fragment itself has to remain
-_SEPARATORS = ",)]}>" + shapes.MARKS
+_SEPARATORS = ",)]}>" + shapes.DELIMITERS
 _BRACKETS = ("()", "[]", "{}", shapes.BEGIN + shapes.END)
 
 
 class Fragment(NamedTuple):
+    """Some pinned tokens, with the tokens on each side of them."""
+
     before: str
     body: str
     after: str
@@ -33,7 +35,7 @@ class Fragment(NamedTuple):
         return cls(before, shape[start:end], shape[end : end + CONTEXT])
 
     def fit(self, shape: str, start: int, end: int) -> float:
-        """From 0 to 1: how much the surroundings of a span are like this fragment's."""
+        """Score from 0 to 1 how much a span's surroundings resemble this fragment's."""
         there = Fragment.cut(shape, start, end)
         pairs = (
             (self.before, there.before),
@@ -52,12 +54,13 @@ class Span(NamedTuple):
 
 
 def copies(fragment: Fragment, tokens: Tokens) -> list[int]:
-    """Where the fragment's tokens stand by themselves, and not as part of something longer."""
+    """Return where the fragment's tokens occur, except as part of a longer expression."""
     found = shapes.occurrences(fragment.body, tokens.shape)
     return [start for start in found if _stands_alone(fragment, tokens, start)]
 
 
 def rival_fit(fragment: Fragment, tokens: Tokens, starts: list[int], own: int) -> float | None:
+    """Return the best `fit` among the fragment's other copies, or None if it has none."""
     others = sorted((start for start in starts if start != own), key=lambda at: abs(at - own))
     size = len(fragment.body)
     fits = (fragment.fit(tokens.shape, at, at + size) for at in others[:_COPIES_COMPARED])
@@ -65,7 +68,11 @@ def rival_fit(fragment: Fragment, tokens: Tokens, starts: list[int], own: int) -
 
 
 def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
-    """Surest first: the only copy, one with its surroundings, one in its old gap, an edit there."""
+    """Locate a fragment, trying the most reliable evidence first.
+
+    That is: its only copy, a copy with the same surroundings, a copy between its old neighbours,
+    and edited code between them.
+    """
     starts, size = copies(fragment, tokens), len(fragment.body)
     if len(starts) == 1 == trace.copies and _is_convincing(fragment, tokens.shape, starts[0]):
         return Span(starts[0], starts[0] + size, True)
@@ -84,14 +91,14 @@ def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
 
 
 def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
-    """False for `size` once its line reads `size.bytes`."""
+    """Return whether a copy is whole. `size` is not, once its line reads `size.bytes`."""
     shape, lines = tokens
     end, body = start + len(fragment.body), fragment.body
     grew_in_front = (
         start > 0
         and lines[start - 1] == lines[start]
         and body[0] != shapes.BEGIN
-        and shape[start - 1] not in ",([{" + shapes.MARKS + fragment.before[-1:]
+        and shape[start - 1] not in ",([{" + shapes.DELIMITERS + fragment.before[-1:]
     )
     grew_behind = (
         end < len(shape)
@@ -103,7 +110,7 @@ def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
 
 
 def _is_convincing(fragment: Fragment, shape: str, start: int) -> bool:
-    """A statement means the same anywhere in its scope. A line such as `size: 1` does not."""
+    """Accept a sole copy if it is a whole statement, or still has its neighbours on one side."""
     if fragment.body[0] == shapes.BEGIN:
         return True
     before, after = fragment.before[-_NEAR:], fragment.after[:_NEAR]
@@ -115,7 +122,7 @@ def _is_convincing(fragment: Fragment, shape: str, start: int) -> bool:
 def _by_exact_surroundings(
     fragment: Fragment, trace: Trace, shape: str, starts: list[int]
 ) -> int | None:
-    """Copies that nothing tells apart keep their order, as long as none is added or removed."""
+    """Pick the copy with unchanged surroundings. Identical copies are told apart by order."""
     whole, lead = "".join(fragment), len(fragment.before)
     exact = [start for start in starts if start >= lead and shape.startswith(whole, start - lead)]
     index, count = trace.copy, trace.copies
@@ -131,7 +138,7 @@ def _beats_rivals(fragment: Fragment, trace: Trace, tokens: Tokens, start: int) 
 def _by_best_surroundings(
     fragment: Fragment, trace: Trace, tokens: Tokens, starts: list[int]
 ) -> int | None:
-    """For a fragment that has moved within its scope. With a copy missing, it may be that one."""
+    """Pick the copy whose surroundings fit clearly best, unless a copy has been removed."""
     if len(starts) < trace.copies or not 0 < len(starts) <= _COPIES_COMPARED:
         return None
     size = len(fragment.body)
@@ -140,7 +147,7 @@ def _by_best_surroundings(
 
 
 def _gap(fragment: Fragment, shape: str) -> tuple[int, int, bool]:
-    """What now lies between the fragment's surroundings, and whether both sides still touch it."""
+    """Return the span between the fragment's old neighbours, and whether both are intact."""
     old, start = "".join(fragment), len(fragment.before)
     end = start + len(fragment.body)
     low, high = _stretch(old, shape)
@@ -162,7 +169,7 @@ def _gap(fragment: Fragment, shape: str) -> tuple[int, int, bool]:
 
 
 def _stretch(old: str, shape: str) -> tuple[int, int]:
-    """The part of a long scope that the recorded tokens came from."""
+    """Return the part of a long scope that the recorded tokens most likely came from."""
     if len(shape) <= len(old) + CONTEXT:
         return 0, len(shape)
     votes: Counter[int] = Counter()
@@ -180,7 +187,7 @@ def _stretch(old: str, shape: str) -> tuple[int, int]:
 
 
 def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: bool) -> Span | None:
-    """The run of lines in the gap that the fragment has become."""
+    """Return the lines in the gap that are most like the fragment, if they are alike enough."""
     low, high = tokens.trimmed(low, high)
     lines = sorted(set(tokens.lines[low:high]))
     spans = (tokens.on_lines(*run) for run in _runs(fragment, tokens, lines)) if lines else ()
@@ -190,20 +197,20 @@ def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: boo
     best = max(runs, key=lambda run: run.likeness, default=None)
     if best is None or _is_a_neighbour(fragment, tokens.shape, best):
         return None
-    whole = _with_all_that_is_left(fragment, tokens.shape, best, runs) if framed else best
-    start, end = _closed(fragment.body, tokens.shape, whole, low, high)
+    whole = _widened(fragment, tokens.shape, best, runs) if framed else best
+    start, end = _balanced(fragment.body, tokens.shape, whole, low, high)
     return best._replace(start=start, end=end)
 
 
 def _is_a_neighbour(fragment: Fragment, shape: str, run: Span) -> bool:
-    """Whether the run stood beside the fragment all along, and only looks like it."""
+    """Return whether the run is similar code that was already beside the fragment."""
     found = shape[run.start : run.end]
     then, now = "".join(fragment), "".join(Fragment.cut(shape, run.start, run.end))
     return found not in fragment.body and then.count(found) >= now.count(found)
 
 
-def _with_all_that_is_left(fragment: Fragment, shape: str, best: Span, runs: list[Span]) -> Span:
-    """A rewrite may spread the fragment's words over more lines than those most like it."""
+def _widened(fragment: Fragment, shape: str, best: Span, runs: list[Span]) -> Span:
+    """Widen the best run to the lines that keep most of the fragment's words."""
 
     def kept(run: Span) -> tuple[float, float]:
         return shapes.containment(fragment.body, shape[run.start : run.end]), run.likeness
@@ -212,8 +219,8 @@ def _with_all_that_is_left(fragment: Fragment, shape: str, best: Span, runs: lis
     return max((best, *wider), key=kept)
 
 
-def _closed(body: str, shape: str, run: Span, low: int, high: int) -> tuple[int, int]:
-    """Likeness ignores punctuation, so a run may stop short of a bracket that the body closed."""
+def _balanced(body: str, shape: str, run: Span, low: int, high: int) -> tuple[int, int]:
+    """Extend a run to balance the brackets that were balanced in the pinned code."""
     start, end = run.start, run.end
     for pair in _BRACKETS:
         found = shape[start:end]
@@ -223,7 +230,7 @@ def _closed(body: str, shape: str, run: Span, low: int, high: int) -> tuple[int,
 
 
 def _to_close(pair: str, old: str, new: str, following: str) -> int:
-    """How much of what follows it takes to leave no more open than the old tokens did, or 0."""
+    """Count the following tokens needed to close the brackets that only `new` leaves open."""
     surplus = _left_open(pair, new) - _left_open(pair, old)
     for count, token in enumerate(following if surplus > 0 else "", 1):
         surplus += (token == pair[0]) - (token == pair[1])
@@ -240,7 +247,7 @@ def _left_open(pair: str, shape: str) -> int:
 
 
 def _runs(fragment: Fragment, tokens: Tokens, lines: list[int]) -> Iterator[tuple[int, int]]:
-    """The runs of these lines that are worth comparing. The first of equally good ones wins."""
+    """Yield the line ranges that are worth comparing. Of equally good ones, the first wins."""
 
     def has_words(line: int) -> bool:
         return bool(shapes.words(tokens.shape[slice(*tokens.on_lines(line, line))]))

@@ -16,8 +16,8 @@ from superclawd_ls.model.pins import Pin, Trace
 RIVAL = 0.45  # symbols this alike are recorded as look-alikes; below every floor that follows
 
 _MARGIN = 0.08
-_REWRITTEN = 0.5  # below this, a name may have been handed to other code
-# How alike a symbol has to be, the less of its name is left.
+_REWRITTEN = 0.5  # below this, the name may now belong to different code
+# The least likeness that is accepted. The more the name has changed, the higher it is.
 _FLOOR_SAME_NAME = 0.3
 _FLOOR_SAME_SHORT_NAME = 0.6
 _FLOOR_NEW_NAME = 0.72
@@ -42,7 +42,7 @@ class CodeMatch(NamedTuple):
 
 
 class PinQuery:
-    """A pin on lines, ready to be compared."""
+    """A pin on lines, unpacked for comparing with code."""
 
     def __init__(self, pin: Pin) -> None:
         self.pin = pin
@@ -56,7 +56,7 @@ class PinQuery:
         return clues_of(self.pin)
 
     def candidates(self, source: SourceFile) -> list[Symbol]:
-        """The symbols with its name or its rare words. Any other is not worth reading."""
+        """Return the symbols that have the pin's name or enough of its rare words."""
         rare = self.clues.rare
         name = (self.name or "").rpartition(".")[2]
         if not rare:
@@ -64,24 +64,24 @@ class PinQuery:
         if self.clues.share_of(source.words) < _SOME_CLUES:
             return source.called(name)
         present = [word.decode() for word in source.words.intersection(rare)]
-        if self.trace.crowded and source.is_long:  # only the same code will do, which has them all
+        if self.trace.crowded and source.is_long:  # an exact copy is needed
             found = source.having([min(present, key=source.text.count)])
         else:
             found = source.having(present, _SOME_CLUES * len(rare))
         return sorted({*found, *source.called(name)}, key=lambda symbol: symbol.first)
 
     def is_commonplace(self, source: SourceFile, times: int) -> bool:
-        """Whether enough of its rare words to make a candidate are each written so often."""
+        """Return whether many of the pin's rare words each occur more than `times` times."""
         common = sum(source.text.count(word) > times for word in self.trace.clues)
         return common >= _SOME_CLUES * len(self.trace.clues)
 
     def fragment(self, scope_name: str | None = None) -> Fragment:
-        """With the scope's own name as it is now."""
+        """Return the pinned tokens, with their symbol's name changed to `scope_name`."""
         start, end = self.trace.span or (0, len(self.shape))
         return Fragment.cut(renamed(self.shape, self.name, scope_name), start, end)
 
     def likeness(self, symbol: Symbol, source: SourceFile) -> float:
-        """1 only for the same code."""
+        """Score a symbol from 0 to 1, ignoring a rename. Only identical code scores 1."""
         old = renamed(self.shape, self.name, symbol.name)
         new = renamed(source.tokens(symbol).shape, self.name, symbol.name)
         if old == new:
@@ -92,58 +92,59 @@ class PinQuery:
         return min(0.99, likeness(old, new))
 
 
-def in_place(sought: PinQuery, source: SourceFile) -> CodeMatch | None:
-    """The code under its own name, in the file that it is expected in."""
-    pin, trace = sought.pin, sought.trace
-    if not sought.shape:
+def in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
+    """Find the code under its pinned name, in the file where it is expected."""
+    pin, trace = query.pin, query.trace
+    if not query.shape:
         return None
     if trace.file_digest == source.digest and pin.start_line:
         return CodeMatch(
-            source.path, pin.start_line, pin.start_line + sought.height, pin.symbol, True
+            source.path, pin.start_line, pin.start_line + query.height, pin.symbol, True
         )
     if (first := verbatim.start_of(pin, source)) is not None:
-        return CodeMatch(source.path, first, first + sought.height, pin.symbol, True)
-    if sought.name is None:
-        return _within(sought, source, None)
-    namesakes = source.named(sought.name)
+        return CodeMatch(source.path, first, first + query.height, pin.symbol, True)
+    if query.name is None:
+        return _within(query, source, None)
+    namesakes = source.named(query.name)
     if len(namesakes) == 1 and not trace.namesakes:
-        return _within(sought, source, namesakes[0])
-    chosen = _among_namesakes(sought, source, namesakes)
-    return chosen and _within(sought, source, chosen)
+        return _within(query, source, namesakes[0])
+    chosen = _among_namesakes(query, source, namesakes)
+    return chosen and _within(query, source, chosen)
 
 
-def is_settled(sought: PinQuery, match: CodeMatch | None) -> bool:
-    """Whether a match in place is so good that nothing found elsewhere would be preferred."""
-    enough = _CLOSELY_EDITED if sought.trace.span else _REWRITTEN
+def is_settled(query: PinQuery, match: CodeMatch | None) -> bool:
+    """Return whether a match in place is good enough to end the search."""
+    enough = _CLOSELY_EDITED if query.trace.span else _REWRITTEN
     return match is not None and (match.is_same or match.score >= enough)
 
 
 def displaced(
-    sought: PinQuery, source: SourceFile, *, is_home: bool, has_baseline: bool = False
+    query: PinQuery, source: SourceFile, *, is_home: bool, has_baseline: bool = False
 ) -> Iterator[CodeMatch]:
-    """Every place in a file to which the code may have been moved, or where it was renamed.
+    """Yield every place in a file where the code may be after a move or a rename.
 
-    `has_baseline` says that the caller will drop what the file had when the pin was made.
-    Without that, only a closer match is believed.
+    `is_home` says that this is the pin's own file. `has_baseline` says that the caller will drop
+    what the file already had when the pin was made; without it, a match must be closer.
     """
-    if sought.name is not None:
-        yield from _in_other_symbols(sought, source, is_home, has_baseline)
-    elif not is_home and sought.clues.share_of(source.words) >= _SOME_CLUES:
-        moved = _within(sought, source, None)
-        if moved and _surroundings_came_along(sought, source, moved):
+    if query.name is not None:
+        yield from _in_other_symbols(query, source, is_home, has_baseline)
+    elif not is_home and query.clues.share_of(source.words) >= _SOME_CLUES:
+        moved = _within(query, source, None)
+        if moved and _surroundings_came_along(query, source, moved):
             yield moved._replace(score=moved.score + _MARGIN * 2)
-    if sought.trace.span is None:
+    if query.trace.span is None:
         return
-    size = len(shapes.words(sought.fragment().body))
-    if not sought.trace.repeated and size >= (_FEW_WORDS if is_home else _DISTINCTIVE_WORDS):
-        for scope in _scopes_with_its_words(sought, source):
-            yield from _extracted(sought, source, scope)
+    size = len(shapes.words(query.fragment().body))
+    if not query.trace.repeated and size >= (_FEW_WORDS if is_home else _DISTINCTIVE_WORDS):
+        for scope in _scopes_with_its_words(query, source):
+            yield from _extracted(query, source, scope)
     elif is_home:
-        for outer in source.named(sought.trace.unique_in):
-            yield from _extracted(sought, source, outer)
+        for outer in source.named(query.trace.unique_in):
+            yield from _extracted(query, source, outer)
 
 
 def clear_winner(matches: list[CodeMatch]) -> CodeMatch | None:
+    """Return the best match, or None if another place scores nearly as well."""
     places: dict[tuple[str, int], CodeMatch] = {}
     for match in sorted(matches, key=lambda match: -match.score):
         places.setdefault((match.path, match.first), match)
@@ -153,9 +154,9 @@ def clear_winner(matches: list[CodeMatch]) -> CodeMatch | None:
     return ranked[0] if ranked else None
 
 
-def _among_namesakes(sought: PinQuery, source: SourceFile, symbols: list[Symbol]) -> Symbol | None:
-    """Overloads, a getter and its setter, or one definition for each platform."""
-    then, rank = sought.trace.namesakes, sought.trace.rank
+def _among_namesakes(query: PinQuery, source: SourceFile, symbols: list[Symbol]) -> Symbol | None:
+    """Choose among symbols that share a name, such as overloads or a getter and its setter."""
+    then, rank = query.trace.namesakes, query.trace.rank
     now = [shapes.digest(source.tokens(symbol).shape) for symbol in symbols]
     own = then[rank] if 0 <= rank < len(then) else None
     if own and len(now) == len(then) and now[rank] == own:
@@ -166,7 +167,7 @@ def _among_namesakes(sought: PinQuery, source: SourceFile, symbols: list[Symbol]
         return symbols[rank] if len(now) == len(then) and own else None
     free = [symbol for symbol, digest in zip(symbols, now, strict=True) if digest not in others]
     scores = sorted(
-        ((sought.likeness(each, source), each.first, each) for each in free),
+        ((query.likeness(each, source), each.first, each) for each in free),
         key=lambda scored: -scored[0],
     )
     if not scores:
@@ -178,12 +179,12 @@ def _among_namesakes(sought: PinQuery, source: SourceFile, symbols: list[Symbol]
 
 
 def _in_other_symbols(
-    sought: PinQuery, source: SourceFile, is_home: bool, has_baseline: bool
+    query: PinQuery, source: SourceFile, is_home: bool, has_baseline: bool
 ) -> Iterator[CodeMatch]:
-    """The pin's symbol under another name, in another class or in another file."""
-    name, rivals = sought.name or "", shapes.unpack(sought.trace.rivals)
-    size = len(shapes.words(sought.shape))
-    for symbol in sought.candidates(source):
+    """Yield matches for the pin's symbol under another name, class or file."""
+    name, rivals = query.name or "", shapes.unpack(query.trace.rivals)
+    size = len(shapes.words(query.shape))
+    for symbol in query.candidates(source):
         if symbol.name == name and is_home:
             continue
         if symbol.name != name and letter(symbol.name) in rivals:
@@ -199,24 +200,24 @@ def _in_other_symbols(
             floor = _FLOOR_NEW_NAME if keeps_short_name else 1.0
         else:
             floor = _FLOOR_SAME_SHORT_NAME if keeps_short_name else _FLOOR_NEW_NAME
-        if is_home and sought.trace.crowded:
+        if is_home and query.trace.crowded:
             floor = 1.0
-        alike = sought.likeness(symbol, source)
-        if alike >= floor and (match := _within(sought, source, symbol)):
+        alike = query.likeness(symbol, source)
+        if alike >= floor and (match := _within(query, source, symbol)):
             is_sibling = is_home and symbol.name.rpartition(".")[0] == name.rpartition(".")[0]
             bonus = _BONUS_SAME_NAME if keeps_name else _BONUS_SAME_SHORT_NAME * keeps_short_name
             exactness = _MARGIN * 1.5 * (alike == 1)
             yield match._replace(score=alike + bonus + exactness + _MARGIN * 1.1 * is_sibling)
 
 
-def _scopes_with_its_words(sought: PinQuery, source: SourceFile) -> Sequence[Symbol | None]:
-    """Reading every token of a long file is slow, so only the likely symbols are read."""
-    clues = sought.clues
+def _scopes_with_its_words(query: PinQuery, source: SourceFile) -> Sequence[Symbol | None]:
+    """Return the symbols that have the fragment's words. None stands for the whole file."""
+    clues = query.clues
     if not source.words.issuperset(clues.literal):
         return []
-    if sought.trace.as_text or not clues.literal:
+    if query.trace.as_text or not clues.literal:
         return [None]
-    reach = sought.height * 2 + _REFLOWED_LINES
+    reach = query.height * 2 + _REFLOWED_LINES
     scopes = {
         source.around(line, line)
         for line in source.lines_with(clues.literal[0].decode())
@@ -225,48 +226,48 @@ def _scopes_with_its_words(sought: PinQuery, source: SourceFile) -> Sequence[Sym
     return [None] if None in scopes else list(scopes)
 
 
-def _extracted(sought: PinQuery, source: SourceFile, within: Symbol | None) -> Iterator[CodeMatch]:
-    """The same lines by themselves, as when they became a function of their own."""
-    fragment = sought.fragment()
-    tokens = source.plain_tokens if sought.trace.as_text else source.tokens(within)
+def _extracted(query: PinQuery, source: SourceFile, within: Symbol | None) -> Iterator[CodeMatch]:
+    """Yield exact copies of the pinned lines, such as after an extract-function refactoring."""
+    fragment = query.fragment()
+    tokens = source.plain_tokens if query.trace.as_text else source.tokens(within)
     for start in fragments.copies(fragment, tokens)[:2]:
         first, last = tokens.lines[start], tokens.lines[start + len(fragment.body) - 1]
-        yield _on_lines(sought, source, first, last, True)._replace(score=0.7)
+        yield _on_lines(query, source, first, last, True)._replace(score=0.7)
 
 
-def _surroundings_came_along(sought: PinQuery, source: SourceFile, match: CodeMatch) -> bool:
-    tokens = source.plain_tokens if sought.trace.as_text else source.tokens()
-    fit = sought.fragment().fit(tokens.shape, *tokens.on_lines(match.first, match.last))
-    return fit >= _FLOOR_NEW_NAME and len(shapes.words(sought.shape)) >= _DISTINCTIVE_WORDS
+def _surroundings_came_along(query: PinQuery, source: SourceFile, match: CodeMatch) -> bool:
+    tokens = source.plain_tokens if query.trace.as_text else source.tokens()
+    fit = query.fragment().fit(tokens.shape, *tokens.on_lines(match.first, match.last))
+    return fit >= _FLOOR_NEW_NAME and len(shapes.words(query.shape)) >= _DISTINCTIVE_WORDS
 
 
-def _within(sought: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMatch | None:
-    """The pin's code, given the symbol that is or holds it. None stands for the whole file."""
-    if scope and sought.trace.span is None:
-        alike = sought.likeness(scope, source)
-        first = scope.head if sought.trace.lead > 0 else scope.first
-        match = _on_lines(sought, source, scope.first, scope.last, alike == 1)
+def _within(query: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMatch | None:
+    """Find the pin's code in a symbol that is or contains it, or with None in the whole file."""
+    if scope and query.trace.span is None:
+        alike = query.likeness(scope, source)
+        first = scope.head if query.trace.lead > 0 else scope.first
+        match = _on_lines(query, source, scope.first, scope.last, alike == 1)
         if (match.first, match.last) == (scope.first, scope.last):
             match = match._replace(first=first)
         return match._replace(symbol=scope.name, score=alike)
-    tokens = source.plain_tokens if sought.trace.as_text else source.tokens(scope)
-    if scope and scope.name != sought.name:
-        tokens = tokens._replace(shape=renamed(tokens.shape, sought.name, scope.name))
-    span = fragments.find(sought.fragment(scope and scope.name), sought.trace, tokens)
+    tokens = source.plain_tokens if query.trace.as_text else source.tokens(scope)
+    if scope and scope.name != query.name:
+        tokens = tokens._replace(shape=renamed(tokens.shape, query.name, scope.name))
+    span = fragments.find(query.fragment(scope and scope.name), query.trace, tokens)
     if span is None:
         return None
     first, last = tokens.lines[span.start], tokens.lines[span.end - 1]
-    match = _on_lines(sought, source, first, last, span.is_same)
+    match = _on_lines(query, source, first, last, span.is_same)
     return match._replace(symbol=scope.name if scope else match.symbol, score=span.likeness)
 
 
 def _on_lines(
-    sought: PinQuery, source: SourceFile, first: int, last: int, is_same: bool
+    query: PinQuery, source: SourceFile, first: int, last: int, is_same: bool
 ) -> CodeMatch:
-    """From the lines of the tokens to those of the anchor, which may take in comments too."""
-    lead = sought.trace.lead
+    """Build a match from its tokens' lines, adding the comments that the pin included."""
+    lead = query.trace.lead
     top = first + min(lead, 0)
-    recorded = [line.strip() for line in (sought.pin.code or "").split("\n")]
+    recorded = [line.strip() for line in (query.pin.code or "").split("\n")]
     there = [line.strip() for line in source.lines[max(top, 1) - 1 : top - 1 + len(recorded)]]
     if is_same and there == recorded and top + len(recorded) > last:
         first, last = first + lead, top + len(recorded) - 1

@@ -14,15 +14,15 @@ _MOSTLY_THERE = 0.7
 
 
 class LastMatch(NamedTuple):
-    """Where a pin was last seen for certain."""
+    """A pin's last reliable match, and the file's lines at that time."""
 
     match: CodeMatch
     lines: list[str]
 
 
-def carried_over(sighting: LastMatch, source: SourceFile) -> CodeMatch | None:
-    """The same lines as before, wherever the edits since have pushed them."""
-    match, old = sighting
+def carried_over(last_match: LastMatch, source: SourceFile) -> CodeMatch | None:
+    """Follow the last match's lines through a line diff. Return None if most are gone."""
+    match, old = last_match
     wanted = range(match.first - 1, match.last)
     kept = [
         block.b + line - block.a + 1
@@ -40,9 +40,9 @@ def carried_over(sighting: LastMatch, source: SourceFile) -> CodeMatch | None:
     return match._replace(first=kept[0], last=kept[-1], is_same=False)
 
 
-def by_text(sought: PinQuery, source: SourceFile) -> CodeMatch | None:
-    """For a file that was never seen whole: by the recorded text, if nothing looked like it."""
-    pin, trace = sought.pin, sought.trace
+def by_text(query: PinQuery, source: SourceFile) -> CodeMatch | None:
+    """Find a pin by its recorded text when there is no last match, unless the text repeats."""
+    pin, trace = query.pin, query.trace
     if not pin.code or trace.repeated:
         return None
     body, tokens = SourceFile("", pin.code).plain_tokens.shape, source.plain_tokens
@@ -52,7 +52,7 @@ def by_text(sought: PinQuery, source: SourceFile) -> CodeMatch | None:
     first, last = tokens.lines[span.start], tokens.lines[span.end - 1]
     name = (pin.symbol or "").rpartition(".")[2]
     if name in pin.code and name not in source.excerpt(first, last):
-        return None  # a look-alike, under a name of its own
+        return None  # similar code with another name
     return CodeMatch(
         source.path, min(first + max(trace.lead, 0), last), last, pin.symbol, span.is_same
     )

@@ -1,4 +1,4 @@
-"""Making pins: from what a caller points at, to what is stored."""
+"""Making a pin for the file, lines or symbol that a caller names."""
 
 import time
 
@@ -20,7 +20,7 @@ _ASKED_ONE_BY_ONE = 3
 
 
 class Pinner:
-    """The pins of one import share one look at git."""
+    """Makes pins. It caches git's state, so replace it once it `is_outdated`."""
 
     def __init__(self, files: Files, history: GitHistory) -> None:
         self._files = files
@@ -47,7 +47,7 @@ class Pinner:
             return self._on_lines(source, symbol.first, symbol.last)
         if path is None:
             raise InvalidInput("an anchor needs a path, a symbol or a glob")
-        return Pinned(self._placed_in_history(self._on_file(path, buffers), code=None))
+        return Pinned(self._with_provenance(self._on_file(path, buffers), code=None))
 
     def _source(self, path: str, buffers: Buffers) -> SourceFile:
         source = self._files.source(path, buffers)
@@ -60,18 +60,18 @@ class Pinner:
 
     def _on_lines(self, source: SourceFile, first: int, last: int) -> Pinned:
         pin, secrets = traces.record(source, first, last)
-        return Pinned(self._placed_in_history(pin, source.excerpt(first, last)), secrets)
+        return Pinned(self._with_provenance(pin, source.excerpt(first, last)), secrets)
 
     def _on_file(self, path: str, buffers: Buffers) -> Pin:
         text = self._files.text(path, buffers)
         if text is None:
             return Pin(path=path, trace=Trace(file_digest=self._files.worktree.fingerprint(path)))
         return Pin(
-            path=path, trace=Trace(shape=shapes.pack(word_filters.sample(redact(text).text)))
+            path=path, trace=Trace(shape=shapes.pack(word_filters.minhash(redact(text).text)))
         )
 
     def _is_tracked(self, path: str) -> bool:
-        """A tracked link to an ignored file is not."""
+        """Return whether git tracks the file. For a symbolic link, its target decides."""
         root = self._files.worktree.root.resolve()
         real = (root / path).resolve()
         if not real.is_relative_to(root):
@@ -84,13 +84,13 @@ class Pinner:
         return path in self._tracked
 
     def _is_in(self, commit: str, path: str, code: str | None) -> bool:
-        """Without code, it is the file that is asked for, which may be binary or huge."""
+        """Return whether a commit has the code, or with None for `code`, the file."""
         if code is None:
             return self._history.has(commit, path)
         text = self._history.text_at(commit, path)
         return text is not None and code in normalised(text)
 
-    def _placed_in_history(self, pin: Pin, code: str | None) -> Pin:
+    def _with_provenance(self, pin: Pin, code: str | None) -> Pin:
         path, commit = pin.path or "", self._head.commit
         is_tracked = self._is_tracked(path)
         provenance = Provenance(

@@ -1,4 +1,4 @@
-"""Whether it was the changes since some commit that made an anchor stale."""
+"""Deciding whether the changes since a commit are what made an anchor stale."""
 
 import functools
 
@@ -14,7 +14,7 @@ from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Pin
 
 
-class Since:
+class ChangesSince:
     def __init__(self, files: Files, history: GitHistory, commit: str, buffers: Buffers) -> None:
         self._files = files
         self._history = history
@@ -23,11 +23,11 @@ class Since:
         on_disk = history.changes_since(commit, history.uncommitted()) or {}
         self._changes: Changes = {path: path for path in buffers} | on_disk
         self._removed = history.removed_since(commit)
-        self._old = functools.lru_cache(maxsize=32)(self._read)
-        self._signature = functools.cache(self._sign)
+        self._old = functools.lru_cache(maxsize=32)(functools.partial(history.source_at, commit))
+        self._bloom_filter = functools.cache(self._build_bloom_filter)
 
-    def put_in_doubt(self, pin: Pin, anchor: Anchor) -> bool:
-        """False for an anchor that was stale in just the same way at the commit."""
+    def made_stale(self, pin: Pin, anchor: Anchor) -> bool:
+        """Return whether the anchor is stale, and was not stale in the same way at the commit."""
         if not anchor.is_stale:
             return False
         if self._is_about_later_code(pin):
@@ -40,7 +40,7 @@ class Since:
         return any(map(self._was_there, (pin, *pin.earlier)))
 
     def _is_about_later_code(self, pin: Pin) -> bool:
-        """Code that this branch wrote, pinned and then changed again is in no earlier commit."""
+        """Return whether the pinned code was written on this branch, after the commit."""
         made = pin.provenance
         if made is None:
             return False
@@ -62,27 +62,23 @@ class Since:
         clues, family = word_filters.clues_of(pin), family_of(pin.path or "")
         for path in {*self._removed, *filter(None, self._changes.values())}:
             is_home = path == pin.path
-            if is_home or (family_of(path) == family and clues.promise(self._signature(path))):
+            if is_home or (family_of(path) == family and clues.score(self._bloom_filter(path))):
                 old = self._old(path)
                 if old and _match(pin, old, is_home=is_home) and not self._is_still_in(pin, path):
                     return True
         return False
 
     def _is_still_in(self, pin: Pin, path: str) -> bool:
-        """Then it is a look-alike, as the anchor is lost."""
+        """Return whether another file still has a match, which is then only similar code."""
         now = self._files.source(path, self._buffers) if path != pin.path else None
         return now is not None and _match(pin, now, is_home=False) is not None
 
-    def _read(self, path: str) -> SourceFile | None:
+    def _build_bloom_filter(self, path: str) -> int:
         text = self._history.text_at(self._commit, path)
-        return None if text is None else SourceFile(path, text)
-
-    def _sign(self, path: str) -> int:
-        text = self._history.text_at(self._commit, path)
-        return word_filters.signature(word_filters.words_in(text or ""))
+        return word_filters.bloom_filter(word_filters.words_in(text or ""))
 
 
 def _match(pin: Pin, source: SourceFile, *, is_home: bool) -> CodeMatch | None:
-    sought = PinQuery(pin)
-    match = matcher.in_place(sought, source) if is_home else None
-    return match or matcher.clear_winner(list(matcher.displaced(sought, source, is_home=is_home)))
+    query = PinQuery(pin)
+    match = matcher.in_place(query, source) if is_home else None
+    return match or matcher.clear_winner(list(matcher.displaced(query, source, is_home=is_home)))

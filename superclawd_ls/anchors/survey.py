@@ -1,4 +1,4 @@
-"""One look at a whole checkout, for code that is no longer where it was pinned."""
+"""Searching a whole checkout for code that is no longer where it was pinned."""
 
 import time
 from functools import cached_property
@@ -21,26 +21,26 @@ _SAME_FILE = 0.6
 _MARGIN = 0.1
 
 
-class Look(NamedTuple):
-    """The checkout at one moment."""
+class Snapshot(NamedTuple):
+    """The state of the checkout that one request works from."""
 
     buffers: Buffers
     survey: "Survey"
 
 
 class Surveyor:
-    """Starts surveys, and keeps for the next what git told the last. Not thread-safe."""
+    """Creates surveys, and caches git's answers between them. Not thread-safe."""
 
     def __init__(self, files: Files, history: GitHistory) -> None:
         self._files = files
         self._history = history
-        # Each with the state of the checkout that it holds for.
+        # Each cached value is stored with the state of the checkout that it is valid for.
         self._latest: tuple[object, float, Survey] | None = None
         self._head: tuple[object, float, Head] | None = None
         self._changes: tuple[object, dict[str, Changes | None]] = None, {}
 
     def survey(self, buffers: Buffers) -> "Survey":
-        """While someone types, what git and the unopened files said a moment ago will do."""
+        """Return a new survey, or the last one if it is recent and only unsaved text changed."""
         worktree, now = self._files.worktree, time.monotonic()
         git_stamp = worktree.git_stamp()
         state = [git_stamp, *((path, worktree.stamp(path)) for path in buffers)]
@@ -52,7 +52,7 @@ class Surveyor:
         return survey
 
     def head(self) -> Head:
-        """Running git costs as much as placing a file's pins, and its own files tell of a move."""
+        """Return HEAD, cached while git's own files are unchanged, as running git is slow."""
         stamp, now = self._files.worktree.git_stamp(), time.monotonic()
         seen, at, head = self._head or (None, 0.0, None)
         if not (head and stamp and stamp == seen and now - at < _TYPING_SECONDS):
@@ -61,14 +61,14 @@ class Surveyor:
         return head
 
     def changes_by_commit(self, state: object) -> dict[str, Changes | None]:
-        """For surveys to fill in and share. Pins come from many commits, each a run of git."""
+        """Return the cache of diffs that surveys share, emptied if `state` has changed."""
         if state != self._changes[0]:
             self._changes = state, {}
         return self._changes[1]
 
 
 class Survey:
-    """Each question about the disk or git is asked once. Not thread-safe."""
+    """Asks the disk and git about a checkout, and caches every answer. Not thread-safe."""
 
     def __init__(
         self, files: Files, history: GitHistory, surveyor: Surveyor, git_stamp: object
@@ -77,12 +77,12 @@ class Survey:
         self._files = files
         self._history = history
         self._surveyor = surveyor
-        self._signatures: dict[tuple[str | None, str], list[tuple[str, int]]] = {}
-        self._signature_of: dict[str, int] = {}
-        self._samples: dict[str, str] = {}
+        self._bloom_filters: dict[tuple[str | None, str], list[tuple[str, int]]] = {}
+        self._bloom_filter_of: dict[str, int] = {}
+        self._minhashes: dict[str, str] = {}
         self._successors: dict[Pin, str | None] = {}
         self._stamps: dict[str, Stamp | None] = {}
-        self._promises: dict[Pin, dict[str, float]] = {}
+        self._scores: dict[Pin, dict[str, float]] = {}
         self._other_branches: dict[str, list[str]] = {}
 
     @cached_property
@@ -90,7 +90,7 @@ class Survey:
         return self._surveyor.head()
 
     def baseline(self, pin: Pin) -> str | None:
-        """A commit that shows what the checkout had beside the pinned code."""
+        """Return a known commit that shows the checkout as it was when the pin was made."""
         made = pin.provenance
         commits = (made.commit, made.base) if made else ()
         return next((each for each in commits if self.changes(each) is not None), None)
@@ -115,22 +115,22 @@ class Survey:
         return self._stamps[path]
 
     def likely_files(self, pin: Pin, clues: Clues, buffers: Buffers) -> list[str]:
-        """Those that have the words of the pinned code, and that it can have been moved to."""
+        """Return the files that the pinned code may have moved to, likeliest first."""
         family = family_of(pin.path or "")
-        if pin not in self._promises:
-            signed = self._signed(self.baseline(pin), family, pin.path or "")
-            scored = ((path, clues.promise(signature)) for path, signature in signed)
-            self._promises[pin] = {path: promise for path, promise in scored if promise}
-        promises = self._promises[pin] | {
-            path: clues.promise(self._files.signature(path, buffers))
+        if pin not in self._scores:
+            filtered = self._with_bloom_filters(self.baseline(pin), family, pin.path or "")
+            scored = ((path, clues.score(bloom_filter)) for path, bloom_filter in filtered)
+            self._scores[pin] = {path: score for path, score in scored if score}
+        scores = self._scores[pin] | {
+            path: clues.score(self._files.bloom_filter(path, buffers))
             for path in buffers
             if family_of(path) == family
         }
-        ranked = sorted(filter(promises.get, promises), key=lambda path: (-promises[path], path))
+        ranked = sorted(filter(scores.get, scores), key=lambda path: (-scores[path], path))
         return ranked[:_FILES_PARSED]
 
     def successor(self, pin: Pin) -> str | None:
-        """The path that a missing file has now."""
+        """Return the new path of a pin's missing file, if it was moved or renamed."""
         if pin not in self._successors:
             self._successors[pin] = self._renamed(pin) or self._by_content(pin)
         return self._successors[pin]
@@ -147,7 +147,7 @@ class Survey:
         return next((path for path in (*names, *staged) if self._files.exists(path, {})), None)
 
     def _by_content(self, pin: Pin) -> str | None:
-        """For a move that git was not told of, or after which it no longer sees a likeness."""
+        """Find a moved file by its content, for when git does not report a rename."""
         path, trace = pin.path or "", pin.trace
         if trace is None or pin.start_line is not None:
             return None
@@ -156,11 +156,13 @@ class Survey:
         name = path.rpartition("/")[2]
         recorded = [shapes.unpack(trace.shape)]
         if self.head.commit and (latest := self._history.text_at(self.head.commit, path)):
-            recorded.append(word_filters.sample(latest))
+            recorded.append(word_filters.minhash(latest))
         scores = []
         for other in _nearest(path, [p for p in paths if family_of(p) == family_of(path)]):
             if recorded[0]:
-                alike = max(word_filters.overlap(each, self._sample(other)) for each in recorded)
+                alike = max(
+                    word_filters.minhash_similarity(each, self._minhash(other)) for each in recorded
+                )
             else:
                 alike = float(self._files.worktree.fingerprint(other) == trace.file_digest)
             if alike >= _SAME_FILE:
@@ -170,23 +172,25 @@ class Survey:
         is_clear = len(scores) == 1 or (len(scores) > 1 and scores[0][0] - scores[1][0] > _MARGIN)
         return scores[0][1] if is_clear else None
 
-    def _sample(self, path: str) -> str:
-        if path not in self._samples:
-            self._samples[path] = word_filters.sample(self._files.text(path, {}) or "")
-        return self._samples[path]
+    def _minhash(self, path: str) -> str:
+        if path not in self._minhashes:
+            self._minhashes[path] = word_filters.minhash(self._files.text(path, {}) or "")
+        return self._minhashes[path]
 
-    def _signed(self, commit: str | None, family: str, near: str) -> list[tuple[str, int]]:
-        """The files that differ from the commit, or without one all, each with its signature."""
-        if (commit, family) not in self._signatures:
+    def _with_bloom_filters(
+        self, commit: str | None, family: str, near: str
+    ) -> list[tuple[str, int]]:
+        """Return each file changed since the commit (all, without one) with its Bloom filter."""
+        if (commit, family) not in self._bloom_filters:
             changes = self.changes(commit)
             paths = [
                 p for p in (self._all if changes is None else changes) if family_of(p) == family
             ]
             paths = _nearest(near, paths)
-            for path in set(paths) - self._signature_of.keys():
-                self._signature_of[path] = self._files.signature(path, {})
-            self._signatures[commit, family] = [(p, self._signature_of[p]) for p in paths]
-        return self._signatures[commit, family]
+            for path in set(paths) - self._bloom_filter_of.keys():
+                self._bloom_filter_of[path] = self._files.bloom_filter(path, {})
+            self._bloom_filters[commit, family] = [(p, self._bloom_filter_of[p]) for p in paths]
+        return self._bloom_filters[commit, family]
 
     @cached_property
     def _all(self) -> list[str]:
@@ -204,7 +208,7 @@ class Survey:
 
 
 def _nearest(path: str, others: list[str]) -> list[str]:
-    """As many as may be read. If that is not all, those whose paths start most like this one."""
+    """Limit the paths to _FILES_READ, preferring those that share a prefix with `path`."""
     if len(others) > _FILES_READ:
         others = sorted(others, key=lambda other: -Prefix.similarity(path, other))
     return others[:_FILES_READ]

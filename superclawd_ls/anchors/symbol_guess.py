@@ -1,4 +1,4 @@
-"""Which symbol of a file a note about that file is most likely about."""
+"""Guessing which symbol a memory is about, when it is anchored only to the file."""
 
 from collections.abc import Collection, Sequence
 
@@ -29,7 +29,7 @@ class Guesser:
         self._index = BM25Plus([terms_of(" ".join(text)) or [""] for text in texts], delta=0)
 
     def best_for(self, text: str, ignored: Collection[str]) -> Definition | None:
-        """None unless one symbol clearly wins."""
+        """Return the symbol that the text is about, or None unless one clearly wins."""
         named = [symbol for symbol in self._symbols if names_symbol(text, symbol.name)]
         if len(named) == 1:
             return named[0]

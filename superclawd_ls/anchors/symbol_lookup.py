@@ -16,7 +16,7 @@ _FILES_PARSED = 300
 
 
 def symbols_called(source: SourceFile, written: str) -> list[Symbol]:
-    """By the qualified name or any ending of it. `A::b`, `A#b` and `b()` are understood."""
+    """Return the symbols whose name is or ends in `written`, such as `A::b`, `A#b` or `b()`."""
     name = _dotted(written)
     return source.named(name) or [s for s in source.symbols if s.name.endswith(f".{name}")]
 
@@ -24,7 +24,7 @@ def symbols_called(source: SourceFile, written: str) -> list[Symbol]:
 def resolve(
     files: Files, path: str | None, written: str, buffers: Buffers
 ) -> tuple[SourceFile, Symbol]:
-    """In one file, or without a path in the whole checkout."""
+    """Find the one symbol with a name, in a file or else the whole checkout. Raise otherwise."""
     if path and language_of(path) is None:
         raise InvalidInput(f"symbols are not known in a file such as {path}; give lines instead")
     paths = [path] if path else _files_with(files, _dotted(written).rpartition(".")[2], buffers)
@@ -56,12 +56,12 @@ def _dotted(written: str) -> str:
 
 def _files_with(files: Files, name: str, buffers: Buffers) -> list[str]:
     wanted = word_filters.words_in(name)
-    bits = word_filters.signature(wanted)
+    bits = word_filters.bloom_filter(wanted)
     paths = [
         path
         for path in sorted({*files.worktree.list_now(), *buffers})
         if language_of(path)
-        and files.signature(path, buffers) & bits == bits
+        and files.bloom_filter(path, buffers) & bits == bits
         and name in (files.text(path, buffers) or "")
     ]
     if len(paths) > _FILES_PARSED:

@@ -1,4 +1,4 @@
-"""Writing down enough about some lines to recognise them later."""
+"""Recording enough about some lines to recognise them later."""
 
 from msgspec.structs import replace
 
@@ -58,7 +58,7 @@ def record(source: SourceFile, first: int, last: int) -> Pinned:
 
 
 def redacted_lines(source: SourceFile, first: int, last: int) -> tuple[str, int]:
-    """The lines as they may be stored or shown, and how many secrets they held."""
+    """Return the lines with secrets redacted, and the number of secrets."""
     code, secrets = redact(source.excerpt(first, last), keep_lines=True)
     top = max(1, first - _SECRET_REACH)
     if "PRIVATE KEY" in source.excerpt(top, first):
@@ -69,7 +69,7 @@ def redacted_lines(source: SourceFile, first: int, last: int) -> tuple[str, int]
 
 
 def _with_content(source: SourceFile, first: int, last: int) -> tuple[int, int]:
-    """Blank lines cannot be recognised, so they stand for the nearest line that is not."""
+    """Move a range of only blank lines to the nearest line that has text."""
     if source.excerpt(first, last).strip():
         return first, last
     nearest = (*range(last + 1, len(source.lines) + 1), *range(first - 1, 0, -1))
@@ -80,16 +80,16 @@ def _with_content(source: SourceFile, first: int, last: int) -> tuple[int, int]:
 
 
 def _trace(source: SourceFile, first: int, last: int) -> tuple[Symbol | None, Trace]:
-    """The scope and the trace: of a whole symbol, of some lines of code, or of plain text."""
+    """Return the enclosing symbol, if any, and the trace of a symbol, a fragment or plain text."""
     everything = source.tokens_near(range(first, last + 1))
     start, end = everything.on_lines(first, last)
-    if start == end or _swallowed_by_an_error(source, first, last):
+    if start == end or _is_in_syntax_error(source, first, last):
         return None, replace(_fragment(source, source.plain_tokens, first, last), as_text=True)
     top, bottom = everything.lines[start], everything.lines[end - 1]
     selected = len(shapes.words(everything.shape[start:end]))
 
     def has_all(symbol: Symbol) -> bool:
-        """Its first and last line may be shared with other code."""
+        """Return whether the symbol has the selected tokens. It may share lines with others."""
         tokens = source.tokens(symbol)
         span = tokens.on_lines(first, last)
         inside = len(shapes.words(tokens.shape[slice(*span)]))
@@ -112,14 +112,14 @@ def _trace(source: SourceFile, first: int, last: int) -> tuple[Symbol | None, Tr
 
 
 def _outside_symbols(source: SourceFile, first: int, last: int) -> shapes.Tokens:
-    """Enough of the file to record lines by. Telling copies apart takes all of it."""
+    """Return the tokens near top-level lines, or the whole file's if the lines are repeated."""
     near = source.tokens_near(range(first - _CONTEXT_REACH, last + _CONTEXT_REACH))
     fragment = Fragment.cut(near.shape, *near.on_lines(first, last))
     return source.tokens() if _is_repeated(source, fragment, first, last) else near
 
 
 def _is_repeated(source: SourceFile, fragment: Fragment, first: int, last: int) -> bool:
-    """A long file is read only around the fragment's rarest word. In doubt, it is repeated."""
+    """Return whether the fragment occurs twice in its file, or True if that is slow to tell."""
     if not source.is_long:
         return len(fragments.copies(fragment, source.tokens())) > 1
     words = sorted(word_filters.tokens_in(source.excerpt(first, last), fragment.body))[:_COMPARED]
@@ -131,8 +131,8 @@ def _is_repeated(source: SourceFile, fragment: Fragment, first: int, last: int) 
     return len(fragments.copies(fragment, near)) > 1
 
 
-def _swallowed_by_an_error(source: SourceFile, first: int, last: int) -> bool:
-    """Structure that a parser made up would be gone once the file is mended."""
+def _is_in_syntax_error(source: SourceFile, first: int, last: int) -> bool:
+    """Return whether the lines are inside a syntax error, where the tree is unreliable."""
     return source.has_error_on(first, last) and source.around(first, last) is None
 
 
@@ -164,17 +164,18 @@ def _with_clues(
 
 
 def _with_look_alikes(pin: Pin, source: SourceFile, scope: Symbol) -> Trace:
-    sought, namesakes = PinQuery(pin), source.named(scope.name)
-    if source.is_long and sought.is_commonplace(source, _COMPARED):
-        sought = PinQuery(replace(pin, trace=replace(sought.trace, crowded=True)))
-    others = sought.candidates(source) if source.is_long else source.symbols
+    """Record the file's similar and same-named symbols, so that they are not mistaken for it."""
+    query, namesakes = PinQuery(pin), source.named(scope.name)
+    if source.is_long and query.is_commonplace(source, _COMPARED):
+        query = PinQuery(replace(pin, trace=replace(query.trace, crowded=True)))
+    others = query.candidates(source) if source.is_long else source.symbols
     in_doubt = source.is_long and len(others) > _COMPARED
     rivals = {
         shapes.letter(symbol.name)
         for symbol in others
-        if symbol.name != scope.name and (in_doubt or sought.likeness(symbol, source) >= RIVAL)
+        if symbol.name != scope.name and (in_doubt or query.likeness(symbol, source) >= RIVAL)
     }
-    trace = replace(sought.trace, rivals=shapes.pack("".join(sorted(rivals))))
+    trace = replace(query.trace, rivals=shapes.pack("".join(sorted(rivals))))
     if len(namesakes) == 1:
         return trace
     digests = tuple(shapes.digest(source.tokens(symbol).shape) for symbol in namesakes)

@@ -7,10 +7,10 @@ from superclawd_ls.anchors.branches import Branches
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.anchors.mid_edit import LastMatch
 from superclawd_ls.anchors.prefilter import Prefilter
-from superclawd_ls.anchors.survey import Look, Surveyor
+from superclawd_ls.anchors.survey import Snapshot, Surveyor
 from superclawd_ls.anchors.symbol_lookup import symbols_called
 from superclawd_ls.anchors.traces import redacted_lines
-from superclawd_ls.code.files import Files, Recent
+from superclawd_ls.code.files import BoundedCache, Files
 from superclawd_ls.code.history import GitHistory
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers
@@ -21,162 +21,159 @@ _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
 
 
 class Tracker:
-    """Not thread-safe."""
+    """Finds where pins are now, and caches results by file version. Not thread-safe."""
 
     def __init__(self, files: Files, history: GitHistory) -> None:
-        self.sieve = Prefilter(files, self._has_moved_to)
+        self.prefilter = Prefilter(files, self._has_moved_to)
         self._files = files
-        self._history = history
         self._surveyor = Surveyor(files, history)
         self._branches = Branches(history)
-        self._sightings = Recent[tuple[Pin, str], LastMatch]()
-        # Each with the version of the file that it holds for.
-        self._in_place = Recent[Pin, tuple[object, CodeMatch | None]]()
-        self._arrivals = Recent[tuple[Pin, str], tuple[object, list[CodeMatch]]]()
-        self._old_source = functools.lru_cache(maxsize=16)(self._source_at)
+        self._last_matches = BoundedCache[tuple[Pin, str], LastMatch]()
+        # Each cached result is stored with the version of the file that it is valid for.
+        self._in_place = BoundedCache[Pin, tuple[object, CodeMatch | None]]()
+        self._moves = BoundedCache[tuple[Pin, str], tuple[object, list[CodeMatch]]]()
+        self._old_source = functools.lru_cache(maxsize=16)(history.source_at)
 
-    def look(self, buffers: Buffers) -> Look:
-        return Look(buffers, self._surveyor.survey(buffers))
+    def snapshot(self, buffers: Buffers) -> Snapshot:
+        return Snapshot(buffers, self._surveyor.survey(buffers))
 
-    def place(self, pin: Pin, look: Look) -> Placement:
-        """Code that was accepted once is current wherever it still exists."""
+    def place(self, pin: Pin, snapshot: Snapshot) -> Placement:
+        """Return the best placement among a pin's accepted versions."""
         placements = []
         for version in (pin, *pin.earlier):
-            placements.append(self._place(version, look))
+            placements.append(self._place(version, snapshot))
             if placements[-1].anchor.state == "current":
                 break
         return min(placements, key=lambda placed: _STATE_ORDER.index(placed.anchor.state))
 
-    def _has_moved_to(self, pin: Pin, path: str, look: Look) -> bool:
-        return bool(self._displaced(PinQuery(pin), path, look, is_home=False))
+    def _has_moved_to(self, pin: Pin, path: str, snapshot: Snapshot) -> bool:
+        return bool(self._displaced(PinQuery(pin), path, snapshot, is_home=False))
 
-    def _place(self, pin: Pin, look: Look) -> Placement:
+    def _place(self, pin: Pin, snapshot: Snapshot) -> Placement:
         path = pin.path
         if path is None:
             return Placement(Anchor(glob=pin.glob))
-        home = path if self._files.exists(path, look.buffers) else look.survey.successor(pin)
+        home = (
+            path if self._files.exists(path, snapshot.buffers) else snapshot.survey.successor(pin)
+        )
         if pin.trace is None or pin.start_line is None:
-            return self._place_without_lines(pin, home, look)
-        sought = PinQuery(pin)
-        match = self._find(sought, home, look)
+            return self._place_without_lines(pin, home, snapshot)
+        query = PinQuery(pin)
+        match = self._find(query, home, snapshot)
         if match and match.is_same:
             return Placement(_anchor(match))
-        source = self._files.source(match.path if match else home or path, look.buffers)
+        source = self._files.source(match.path if match else home or path, snapshot.buffers)
         if home and source is None:  # it has grown too large to be read
             return Placement(Anchor(path=home))
         version = branches.version(match, source) if match and source else None
-        if not self._branches.had(pin, look.survey, version):
+        if not self._branches.had(pin, snapshot.survey, version):
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="elsewhere"))
         if match is None or source is None:
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="lost"), pin.code)
-        named = source.named(match.symbol) if sought.trace.span is None else []
+        named = source.named(match.symbol) if query.trace.span is None else []
         top = next((s.first for s in named if s.first <= match.first <= s.head), match.first)
         return Placement(_anchor(match), pin.code, redacted_lines(source, top, match.last)[0])
 
-    def _place_without_lines(self, pin: Pin, home: str | None, look: Look) -> Placement:
-        """A file anchor, or one that came without its code, whose old lines prove nothing."""
+    def _place_without_lines(self, pin: Pin, home: str | None, snapshot: Snapshot) -> Placement:
+        """Place a pin on a whole file, or one that has no trace and so only its symbol to go by."""
         is_on_file = pin.start_line is None and pin.symbol is None
         if home and (is_on_file or pin.untracked):
             return Placement(Anchor(path=home))
-        source = self._files.source(home, look.buffers) if home and pin.symbol else None
+        source = self._files.source(home, snapshot.buffers) if home and pin.symbol else None
         if source and len(found := symbols_called(source, pin.symbol or "")) == 1:
             match = CodeMatch(source.path, found[0].first, found[0].last, found[0].name, True)
             return Placement(_anchor(match))
         never_seen = pin.untracked and pin.trace is None
-        had = not never_seen and self._branches.had(pin, look.survey, None)
+        had = not never_seen and self._branches.had(pin, snapshot.survey, None)
         state: AnchorState = "lost" if had else "elsewhere"
         return Placement(Anchor(path=home or pin.path, symbol=pin.symbol, state=state))
 
-    def _find(self, sought: PinQuery, home: str | None, look: Look) -> CodeMatch | None:
-        """A poor match in place gives way only to the very same code somewhere else."""
-        match = self._at_home(sought, home, look) if home else None
-        if matcher.is_settled(sought, match):
+    def _find(self, query: PinQuery, home: str | None, snapshot: Snapshot) -> CodeMatch | None:
+        """Return the best match. A poor match in place loses only to identical code elsewhere."""
+        match = self._at_home(query, home, snapshot) if home else None
+        if matcher.is_settled(query, match):
             return match
-        found = self._displaced(sought, home, look, is_home=True) if home else []
+        found = self._displaced(query, home, snapshot, is_home=True) if home else []
         nearby = matcher.clear_winner(found)
         if nearby and nearby.is_same:
             return nearby
-        for path in look.survey.likely_files(sought.pin, sought.clues, look.buffers):
+        for path in snapshot.survey.likely_files(query.pin, query.clues, snapshot.buffers):
             if path != home:
-                found = found + self._displaced(sought, path, look, is_home=False)
+                found = found + self._displaced(query, path, snapshot, is_home=False)
         winner = matcher.clear_winner(found)
         return winner if winner and (match is None or winner.is_same) else match
 
-    def _at_home(self, sought: PinQuery, path: str, look: Look) -> CodeMatch | None:
-        version = path, self._files.version(path, look.buffers)
-        seen, match = self._in_place.get(sought.pin, (None, None))
+    def _at_home(self, query: PinQuery, path: str, snapshot: Snapshot) -> CodeMatch | None:
+        version = path, self._files.version(path, snapshot.buffers)
+        seen, match = self._in_place.get(query.pin, (None, None))
         if seen != version:
-            source = self._files.source(path, look.buffers)
-            match = matcher.in_place(sought, source) if source else None
-            match = self._steadied(sought, source, match, look) if source else None
-            self._in_place[sought.pin] = version, match
+            source = self._files.source(path, snapshot.buffers)
+            match = matcher.in_place(query, source) if source else None
+            match = self._stabilised(query, source, match, snapshot) if source else None
+            self._in_place[query.pin] = version, match
         return match
 
-    def _steadied(
-        self, sought: PinQuery, source: SourceFile, match: CodeMatch | None, look: Look
+    def _stabilised(
+        self, query: PinQuery, source: SourceFile, match: CodeMatch | None, snapshot: Snapshot
     ) -> CodeMatch | None:
-        """What a parser makes of a file in mid-typing is believed only if nothing changed."""
-        key = sought.pin, source.path
+        """Correct a match in a file with syntax errors, where only an exact match is trusted."""
+        key = query.pin, source.path
         if not (match and match.is_same) and source.is_broken:
-            if sighting := self._sightings.get(key):
-                kept = mid_edit.carried_over(sighting, source)
+            if last_match := self._last_matches.get(key):
+                kept = mid_edit.carried_over(last_match, source)
                 # Macros keep some C files from ever parsing, far from the code in question.
                 if kept and (kept.is_same or source.has_error_on(kept.first, kept.last)):
                     return kept
                 return match
             if match is None or source.has_error_on(match.first, match.last):
-                by_text = mid_edit.by_text(sought, source)
+                by_text = mid_edit.by_text(query, source)
                 return by_text if by_text and (by_text.is_same or match is None) else match
-        if match and source.path in look.buffers:
-            self._sightings[key] = LastMatch(match, source.lines)
+        if match and source.path in snapshot.buffers:
+            self._last_matches[key] = LastMatch(match, source.lines)
         else:
-            self._sightings.pop(key, None)
+            self._last_matches.pop(key, None)
         return match
 
     def _displaced(
-        self, sought: PinQuery, path: str, look: Look, *, is_home: bool
+        self, query: PinQuery, path: str, snapshot: Snapshot, *, is_home: bool
     ) -> list[CodeMatch]:
-        """Every place in one file that the code may have gone to."""
+        """Return every place in one file that the code may have moved to."""
         # A fetch may bring the commit that tells moved code from a look-alike.
-        version = self._files.version(path, look.buffers), is_home, look.survey.git_stamp
-        seen, found = self._arrivals.get((sought.pin, path), (None, []))
+        version = self._files.version(path, snapshot.buffers), is_home, snapshot.survey.git_stamp
+        seen, found = self._moves.get((query.pin, path), (None, []))
         if seen != version:
-            source = self._files.source(path, look.buffers)
+            source = self._files.source(path, snapshot.buffers)
             if source is None:
                 found = []
             elif is_home:
-                found = list(matcher.displaced(sought, source, is_home=True))
+                found = list(matcher.displaced(query, source, is_home=True))
             else:
-                found = self._moved_to(sought, source, look)
-            self._arrivals[sought.pin, path] = version, found
+                found = self._moved_to(query, source, snapshot)
+            self._moves[query.pin, path] = version, found
         return found
 
-    def _moved_to(self, sought: PinQuery, source: SourceFile, look: Look) -> list[CodeMatch]:
-        """Without what the file already had when the pin was made: that is a look-alike."""
-        found = list(matcher.displaced(sought, source, is_home=False, has_baseline=True))
+    def _moved_to(self, query: PinQuery, source: SourceFile, snapshot: Snapshot) -> list[CodeMatch]:
+        """Return matches in another file, except code that was there when the pin was made."""
+        found = list(matcher.displaced(query, source, is_home=False, has_baseline=True))
         if not found:
             return []
-        baseline = look.survey.baseline(sought.pin)
+        baseline = snapshot.survey.baseline(query.pin)
         if baseline is None:
-            return list(matcher.displaced(sought, source, is_home=False))
-        old_path = (look.survey.changes(baseline) or {}).get(source.path, source.path)
-        is_other = old_path and old_path != sought.pin.path
+            return list(matcher.displaced(query, source, is_home=False))
+        old_path = (snapshot.survey.changes(baseline) or {}).get(source.path, source.path)
+        is_other = old_path and old_path != query.pin.path
         old = self._old_source(baseline, old_path or "") if is_other else None
         if old is None:
             return found
-        twins = matcher.displaced(sought, old, is_home=False, has_baseline=True)
+        twins = matcher.displaced(query, old, is_home=False, has_baseline=True)
         names = {twin.symbol for twin in twins}
         if any(name and not source.named(name) for name in names):  # a twin has a new name
-            found = [match for match in found if match.symbol == sought.name]
+            found = [match for match in found if match.symbol == query.name]
         return [
             match
             for match in found
-            if match.symbol not in names and (sought.trace.span or not old.named(match.symbol))
+            if match.symbol not in names and (query.trace.span or not old.named(match.symbol))
         ]
-
-    def _source_at(self, commit: str, path: str) -> SourceFile | None:
-        text = self._history.text_at(commit, path)
-        return None if text is None else SourceFile(path, text)
 
 
 def _anchor(match: CodeMatch) -> Anchor:

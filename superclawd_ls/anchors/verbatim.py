@@ -13,9 +13,9 @@ _NO_HEADING = re.compile(r"\s*(?:$|[#{)]|//|/?\*|(?:public|protected|private):)"
 
 
 def digest(source: SourceFile, first: int, last: int) -> str:
-    """Of a symbol's lines, and of whatever could make the same lines another symbol, or none.
+    """Hash a symbol's lines with the context that decides how they parse.
 
-    That is the line on each side, the headings above it, and any comment or string left open.
+    That is the line on each side, the enclosing definitions, and any open comment or string.
     """
     lines = source.lines
     above = next((lines[at] for at in range(first - 2, -1, -1) if lines[at].strip()), "")
@@ -28,7 +28,7 @@ def digest(source: SourceFile, first: int, last: int) -> str:
 
 
 def start_of(pin: Pin, source: SourceFile) -> int | None:
-    """The line on which the anchor starts now, if its symbol is there exactly once."""
+    """Return the anchor's first line, if its symbol's unchanged text occurs exactly once."""
     trace = pin.trace
     if not (trace and trace.scope_digest and pin.code) or trace.namesakes:
         return None
@@ -49,7 +49,7 @@ def _latest(source: SourceFile, piece: str, end: int) -> int:
 
 
 def _headings(lines: list[str], first: int) -> list[str]:
-    """The lines above that are indented ever less, such as that of a method's class."""
+    """Return the ever less indented lines above, such as the `class` line of a method."""
     headings, depth = [], _indentation(lines[first - 1])
     for at in range(first - 2, -1, -1):
         if not depth:

@@ -1,4 +1,4 @@
-"""Reading a syntax tree as tokens, in a way that formatters cannot disturb."""
+"""Turning a syntax tree into tokens that stay the same when the code is reformatted."""
 
 import re
 from bisect import bisect_left
@@ -13,17 +13,17 @@ from superclawd_ls.code.shapes import BEGIN, CLOSE, END, OPEN, Tokens, letter
 _PUNCTUATION = frozenset("()[]{},.:=")
 _CLOSERS = frozenset(")]}>")
 _OPENING_QUOTE = re.compile(r"([A-Za-z]*)(\"\"\"|'''|[\"'`])")
-_REMEMBERED_FROM_BYTES = 120
-_REMEMBERED_DEPTH = 4  # down to the members of a class
+_CACHED_FROM_BYTES = 120
+_CACHED_DEPTH = 4  # down to the members of a class
 _DEPTH = 150  # past this, as in generated code, a node is read as plain words
 _PLAIN_TOKEN = re.compile(r"\w+|\S")
 
-# Tokens by the text that they came from, with lines counted from its start.
+# Maps source text to its tokens, with line numbers relative to the text's start.
 Memo = dict[bytes, tuple[str, list[int]]]
 
 
 class TokenReader:
-    """Reads one version of a file. It reuses what the reader of the version before found."""
+    """Tokenizes one version of a file, reusing the previous version's tokens where it can."""
 
     def __init__(self, language: Language, data: bytes, lines: list[str], before: Memo) -> None:
         self.memo: Memo = {}
@@ -40,14 +40,15 @@ class TokenReader:
         self._wanted: Sequence[int] | None = None
 
     def read(self, nodes: Iterable[Node], only: Sequence[int] | None = None) -> Tokens:
-        """With `only`, a sorted list of lines, statements that touch none of them are left out."""
+        """Return the nodes' tokens. `only`, a sorted list of lines, skips statements elsewhere."""
         self._shape, self._lines, self._reached, self._wanted = [], [], 0, only
         for node in nodes:
-            self._remembering(node, 0)
+            self._visit_cached(node, 0)
         return Tokens("".join(self._shape), self._lines)
 
-    def _remembering(self, node: Node, depth: int) -> None:
-        is_short = node.end_byte - node.start_byte < _REMEMBERED_FROM_BYTES
+    def _visit_cached(self, node: Node, depth: int) -> None:
+        """Visit a node, or copy its tokens from the memo if its text has been seen before."""
+        is_short = node.end_byte - node.start_byte < _CACHED_FROM_BYTES
         if is_short or node.has_error or self._wanted is not None:
             self._visit(node, depth)
             return
@@ -89,7 +90,7 @@ class TokenReader:
         is_block = kind in self._language.blocks
         for position, child in enumerate(children):
             own = child.type
-            if own == "identifier" and not is_block:  # with punctuation, most of all nodes
+            if own == "identifier" and not is_block:  # the commonest node, so a shortcut
                 self._add(letter(self._text(child)), child.start_point[0] + 1)
             elif not child.is_named:
                 if own in ",();|" and self._is_optional(children, position, kind):
@@ -104,7 +105,7 @@ class TokenReader:
                 self._visit(child, depth)
 
     def _bare_tuple(self, subscript: list[Node], depth: int) -> None:
-        """`a[b, c]` is `a[(b, c)]`."""
+        """Read `a[b, c]` as `a[(b, c)]`."""
         for node in subscript[:2]:
             self._visit(node, depth)
         self._add(OPEN, subscript[2].start_point[0] + 1)
@@ -119,8 +120,8 @@ class TokenReader:
         if self._is_python and self._is_docstring(node):
             return
         self._add(BEGIN, node.start_point[0] + 1)
-        if depth <= _REMEMBERED_DEPTH:
-            self._remembering(node, depth)
+        if depth <= _CACHED_DEPTH:
+            self._visit_cached(node, depth)
         else:
             self._visit(node, depth)
         self._add(END, self._reached)
@@ -139,7 +140,7 @@ class TokenReader:
 
     @staticmethod
     def _wraps_generator(siblings: list[Node], parent: str) -> bool:
-        """`f((x for x in y))` is `f(x for x in y)`."""
+        """Match `f((x for x in y))`, which equals `f(x for x in y)`."""
         return (
             parent == "argument_list"
             and len(siblings) in (3, 4)
@@ -166,7 +167,7 @@ class TokenReader:
         return [child for child in string.children if child.type in self._language.interpolations]
 
     def _lone_if(self, else_clause: list[Node]) -> list[Node] | None:
-        """What follows the `if` of an `else: if`, which Python also spells `elif`."""
+        """Return what follows the `if` of an `else: if`, so that it can be read as `elif`."""
         body = [child for child in else_clause[-1].children if child.type not in self._ignored]
         if len(body) != 1 or body[0].type != "if_statement":
             return None
@@ -184,7 +185,7 @@ class TokenReader:
             self._add(letter(text), line)
 
     def _string(self, node: Node, depth: int) -> None:
-        """Adjacent pieces are one token, as a formatter may split or join them."""
+        """Add adjacent literals as one token, as a formatter may split or join them."""
         line, pending = node.start_point[0] + 1, ""
         pieces = node.named_children if node.type in self._language.joined_strings else [node]
         for part in (part for piece in pieces for part in self._parts(piece)):
@@ -201,7 +202,7 @@ class TokenReader:
         self._reached = node.end_point[0] + 1
 
     def _parts(self, node: Node) -> Iterator[str | Node]:
-        """A string's literal text, and the code that is interpolated into it."""
+        """Yield a string's literal text, and the nodes that are interpolated into it."""
         if node.type in self._ignored:
             return
         opening = _OPENING_QUOTE.match(self._text(node))

@@ -1,4 +1,4 @@
-"""A checkout's files as text, as parsed sources and as sets of words, kept while they last."""
+"""Cached access to a checkout's files: their text, parsed source and Bloom filter."""
 
 from collections import OrderedDict
 from typing import TypeVar
@@ -16,8 +16,8 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
-class Recent(dict[K, V]):
-    """A cache that starts afresh when it is full."""
+class BoundedCache(dict[K, V]):
+    """A cache that is emptied whenever it is full."""
 
     def __setitem__(self, key: K, value: V) -> None:
         if len(self) >= _KEPT_ANSWERS:
@@ -26,24 +26,24 @@ class Recent(dict[K, V]):
 
 
 class Files:
-    """An open buffer takes the place of its file. Not thread-safe."""
+    """Reads files, preferring an editor's open buffer to the disk. Not thread-safe."""
 
     def __init__(self, worktree: Worktree) -> None:
         self.worktree = worktree
         self._sources: OrderedDict[str, tuple[Stamp | str, SourceFile]] = OrderedDict()
-        self._glanced: tuple[Stamp | str | None, SourceFile] = None, SourceFile("", "")
-        self._signatures = Recent[str, tuple[Stamp | str, int]]()
+        self._peeked: tuple[Stamp | str | None, SourceFile] = None, SourceFile("", "")
+        self._bloom_filters = BoundedCache[str, tuple[Stamp | str, int]]()
         self._unsaved: dict[str, tuple[Stamp | None, str, bool]] = {}
 
     def exists(self, path: str, buffers: Buffers) -> bool:
         return self.version(path, buffers) is not None
 
     def version(self, path: str, buffers: Buffers) -> Stamp | str | None:
-        """Equal for as long as the text is."""
+        """Return a value that changes whenever the text does, or None for a missing file."""
         return buffers[path] if path in buffers else self.worktree.stamp(path)
 
     def text(self, path: str, buffers: Buffers) -> str | None:
-        """None for a file that is missing, binary or too large."""
+        """Return the text, or None for a file that is missing, binary or too large."""
         if path not in buffers:
             return self.worktree.read(path)
         return buffers[path] if len(buffers[path]) <= PARSED_FILE_BYTES else None
@@ -58,29 +58,29 @@ class Files:
             if source is None or source.text != text:
                 source = SourceFile(path, text, source)
             self._sources[path] = version, source
-            self._make_room(path)
+            self._evict(path)
         self._sources.move_to_end(path)
         return source
 
-    def glance(self, path: str, version: Stamp | str | None, buffers: Buffers) -> SourceFile:
-        """For its text and words. It takes no parsed file's place, and a missing file is empty."""
-        for seen, source in (self._sources.get(path, self._glanced), self._glanced):
+    def peek(self, path: str, version: Stamp | str | None, buffers: Buffers) -> SourceFile:
+        """Return a file without evicting a parsed one from the cache. A missing file is empty."""
+        for seen, source in (self._sources.get(path, self._peeked), self._peeked):
             if source.path == path and seen == version:
                 return source
-        self._glanced = version, SourceFile(path, self.text(path, buffers) or "")
-        return self._glanced[1]
+        self._peeked = version, SourceFile(path, self.text(path, buffers) or "")
+        return self._peeked[1]
 
-    def signature(self, path: str, buffers: Buffers) -> int:
+    def bloom_filter(self, path: str, buffers: Buffers) -> int:
         version = self.version(path, buffers)
-        seen, signature = self._signatures.get(path, (None, 0))
+        seen, bloom_filter = self._bloom_filters.get(path, (None, 0))
         if version is None:
             return 0
         if version != seen:
-            signature = word_filters.signature(
+            bloom_filter = word_filters.bloom_filter(
                 word_filters.words_in(self.text(path, buffers) or "")
             )
-            self._signatures[path] = version, signature
-        return signature
+            self._bloom_filters[path] = version, bloom_filter
+        return bloom_filter
 
     def any_unsaved(self, buffers: Buffers) -> bool:
         known, self._unsaved = self._unsaved, {}
@@ -93,7 +93,8 @@ class Files:
                 self._unsaved[path] = stamp, text, on_disk != normalised(text)
         return any(is_unsaved for _, _, is_unsaved in self._unsaved.values())
 
-    def _make_room(self, newest: str) -> None:
+    def _evict(self, newest: str) -> None:
+        """Evict the least recently used sources until the cache is within its limits."""
         size = sum(len(source.text) for _, source in self._sources.values())
         for path in [path for path in self._sources if path != newest]:
             if size <= _KEPT_CHARS and len(self._sources) <= _KEPT_FILES:

@@ -17,7 +17,7 @@ def matches(pattern: str, path: str) -> bool:
 
 
 def is_catch_all(pattern: str) -> bool:
-    """Such a glob says nothing about any one file, so it counts as no anchor."""
+    """Return whether a glob matches every file. Such a glob does not count as an anchor."""
     return pattern.removeprefix("./").removeprefix("/") in _CATCH_ALL
 
 

@@ -1,15 +1,18 @@
-"""What git knows about a checkout's past. Without git, or without the commit, answers are empty."""
+"""Queries about a checkout's git history. Without git or the commit, the answers are empty."""
 
 import functools
 import platform
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from superclawd_ls.code.shapes import digest
 from superclawd_ls.code.worktree import decoded
 from superclawd_ls.system import git
+
+if TYPE_CHECKING:
+    from superclawd_ls.code.source import SourceFile
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _MAIN_BRANCHES = (
@@ -25,23 +28,23 @@ Changes = dict[str, str | None]
 
 class Head(NamedTuple):
     commit: str | None
-    site: str  # stands for this checkout on this branch
+    site: str  # a hash of the host, the checkout's path and the branch
 
 
 class Uncommitted(NamedTuple):
-    edited: dict[str, str]  # git's two letters for each tracked file that differs from HEAD
+    edited: dict[str, str]  # the porcelain status of each tracked file that differs from HEAD
     untracked: list[str]
 
 
 class _Difference(NamedTuple):
-    status: str  # git's letter
+    status: str  # A, D, M, R and so on
     old_path: str
     path: str
-    is_unread: bool  # git went by the file's size and times, and not by its content
+    is_unread: bool  # git compared only the file's size and times, not its content
 
 
 class GitHistory:
-    """Answers about commits never change, so they are kept.
+    """Runs git, and caches the answers about commits, which never change.
 
     `git diff` is never run: it locks and rewrites the index, which can fail the user's own git.
     """
@@ -62,16 +65,17 @@ class GitHistory:
         )
 
     def tracked(self, *paths: str) -> set[str]:
-        """Those of the paths that git tracks; without any, all that it does."""
+        """Return those of the paths that git tracks, or every tracked path if none is given."""
         return set((self._ask("ls-files", "-z", "--", *paths) or "").split("\0"))
 
     def base_of(self, commit: str) -> str | None:
+        """Return the commit at which this commit's branch left the main branch."""
         refs = self._ask("for-each-ref", "--format=%(refname) %(objectname)", *_MAIN_BRANCHES)
         tips = dict(line.split(" ") for line in (refs or "").splitlines())
         return self.fork(commit, next(filter(None, map(tips.get, _MAIN_BRANCHES)), None))
 
     def fork(self, one: str | None, other: str | None) -> str | None:
-        """The newest commit that both have."""
+        """Return the newest common ancestor of two commits."""
         if not (is_commit(one) and is_commit(other)):
             return None
         return one if one == other else self._about_commits("merge-base", one, other)
@@ -80,13 +84,13 @@ class GitHistory:
         return self._about_commits("cat-file", "-e", f"{commit}:{path}") is not None
 
     def changes_since(self, commit: str | None, uncommitted: Uncommitted) -> Changes | None:
-        """Against the working tree. None if the commit is unknown."""
+        """Compare the working tree with a commit. Return None if the commit is unknown."""
         listed = self._ask("diff-index", "-M", "-z", commit, "--") if is_commit(commit) else None
         if listed is None:
             return None
         found = list(_differences(listed))
         only_touched = {each.path for each in found if each.is_unread} - uncommitted.edited.keys()
-        if only_touched:  # they are as the index has them
+        if only_touched:  # their content equals the index's, so compare that instead
             staged = _differences(self._ask("diff-index", "--cached", "-z", commit, "--"))
             only_touched -= {each.path for each in staged}
         return dict.fromkeys(uncommitted.untracked) | {
@@ -96,7 +100,7 @@ class GitHistory:
         }
 
     def removed_since(self, commit: str) -> set[str]:
-        """With the old paths of renamed files."""
+        """Return the paths deleted since a commit, including the old paths of renamed files."""
         found = _differences(self._ask("diff-index", "-z", commit, "--"))
         return {each.path for each in found if each.status == "D"}
 
@@ -109,7 +113,7 @@ class GitHistory:
         )
 
     def later_names(self, path: str, head: str) -> list[str]:
-        """The names that a file was given, one commit after another."""
+        """Return the paths that a file was renamed to, oldest first."""
         names = [path]
         for _ in range(_RENAME_HOPS):
             removal = self._about_commits("rev-list", "-1", head, "--", names[-1])
@@ -123,13 +127,19 @@ class GitHistory:
         return names[1:]
 
     def versions(self, path: str, head: str, since: str | None) -> list[str]:
-        """The latest commits that changed a file."""
+        """Return the latest commits that changed a file, newest first."""
         span = f"{since}..{head}" if since else head
         return (self._about_commits("rev-list", f"-{_VERSIONS}", span, "--", path) or "").split()
 
     def versions_on_other_branches(self, path: str, head: str) -> list[str]:
         others = ("--branches", "--remotes", "--not", head)
         return (self._ask("rev-list", f"-{_VERSIONS}", *others, "--", path) or "").split()
+
+    def source_at(self, commit: str, path: str) -> "SourceFile | None":
+        from superclawd_ls.code.source import SourceFile  # late, as it loads the parser
+
+        text = self.text_at(commit, path)
+        return None if text is None else SourceFile(path, text)
 
     def _text_at(self, commit: str, path: str) -> str | None:
         try:
@@ -145,12 +155,12 @@ class GitHistory:
 
 
 def is_commit(text: str | None) -> bool:
-    """A pin may come from anyone, so nothing else in it is handed to git as a revision."""
+    """Return whether the text is a full hash. Pins are untrusted, so git gets nothing else."""
     return text is not None and _COMMIT.fullmatch(text) is not None
 
 
 def _differences(listed: str | None) -> Iterator[_Difference]:
-    """From git's raw format: two modes, two hashes and a status, then a path or two."""
+    """Parse git's raw diff format: two modes, two hashes and a status, then one or two paths."""
     fields = filter(None, (listed or "").split("\0"))
     for header in fields:
         *_, new_hash, status = header.split(" ")

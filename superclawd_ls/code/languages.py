@@ -350,7 +350,7 @@ _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.
 
 
 def suffix_of(path: str) -> str:
-    """In lower case and without the dot; the whole name for a file such as `Makefile`."""
+    """Return the lower-case suffix without its dot, or the whole name if there is no dot."""
     return path.rpartition("/")[2].rpartition(".")[2].lower()
 
 

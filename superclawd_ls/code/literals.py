@@ -1,4 +1,4 @@
-"""One spelling for each string and number, however the source wrote it."""
+"""Normalising string and number literals, so that equal values give equal tokens."""
 
 import functools
 import re
@@ -32,7 +32,7 @@ def number(text: str) -> str:
 
 
 def without_secret(value: str, line: str) -> str:
-    """Not even a hash of a secret is stored. Its line may be what shows it to be one."""
+    """Redact a string literal before it is hashed. Its line may show that it is a secret."""
     if len(value) < _SHORTEST_SECRET:
         return value
     if value not in line:

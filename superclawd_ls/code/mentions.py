@@ -1,4 +1,4 @@
-"""Whether a text names one particular symbol, and does not merely use the same word."""
+"""Deciding whether a text refers to a particular symbol or file, or only uses the same word."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -36,7 +36,7 @@ _COMMON = frozenset(
 
 
 def names_file(text: str, path: str, all_files: Callable[[], Sequence[str]]) -> bool:
-    """True for the file's whole path, or for an ending of it that no other file has."""
+    """Return whether the text has the file's path, or an ending of it that no other file has."""
     text = text.replace("\\", "/")
     if _is_written(text, f"./{path}") or ("/" in path and _is_written(text, path)):
         return True
@@ -48,7 +48,7 @@ def names_file(text: str, path: str, all_files: Callable[[], Sequence[str]]) -> 
 
 
 def name_at(line: str, column: int) -> str | None:
-    """The identifier at a column, after the one that it is a member of: `session.refresh`."""
+    """Return the identifier at a column, with its owner if it has one: `session.refresh`."""
     start = max(0, column - 200)
     for found in _IDENTIFIER.finditer(line, start, column + 200):
         if found.start() <= column < found.end():
@@ -58,12 +58,12 @@ def name_at(line: str, column: int) -> str | None:
 
 
 def could_be_named(name: str) -> bool:
-    """Whether any text could name this symbol."""
+    """Return whether a name is distinctive enough for `names_symbol` ever to match it."""
     return "." in name or _is_uncommon(name)
 
 
 def names_symbol(text: str, name: str) -> bool:
-    """`name` is qualified with dots, as far as its owner is known."""
+    """Return whether the text refers to a symbol, whose `name` is qualified with dots."""
     *owners, own = name.split(".")
     word = rf"(?<![\w$]){re.escape(own)}(?![\w$])"
     if own not in text:
@@ -94,7 +94,7 @@ def _endings(path: str) -> Iterator[str]:
     parts = path.split("/")
     for start in range(len(parts)):
         ending = "/".join(parts[start:])
-        if not (ending.isalpha() and ending.islower()):  # `build` is a word before it is a file
+        if not (ending.isalpha() and ending.islower()):  # `build` is more likely a word
             yield ending
 
 

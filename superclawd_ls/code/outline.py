@@ -1,7 +1,7 @@
-"""Which symbols are where in one version of a file.
+"""An index of the symbols in one version of a file.
 
-Finding all of them takes longer than parsing an edit, so they are found a section at a time:
-a section is a top-level definition, or several that share a line.
+Finding every symbol takes longer than parsing an edit, so they are found a section at a time. A
+section is a top-level definition, or several that share a line.
 """
 
 from bisect import bisect_left, bisect_right
@@ -19,7 +19,7 @@ _FIRST_LINE = attrgetter("first")
 
 
 class Outline:
-    """Lines are 1-based. Not thread-safe."""
+    """Looks up symbols by line. Lines are 1-based. Not thread-safe."""
 
     def __init__(self, tree: Tree, language: Language, data: bytes, lines: list[str]) -> None:
         self._parsed = tree, language, data, lines
@@ -47,7 +47,7 @@ class Outline:
         return self._symbols[section]
 
     def holders(self, line: int) -> tuple[Symbol, ...]:
-        """The symbols that a line is part of, the innermost first."""
+        """Return the symbols that contain a line, innermost first."""
         section = self.section_of(line)
         if section not in self._holders:
             holders: list[tuple[Symbol, ...]] = [()] * len(section)

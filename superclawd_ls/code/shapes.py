@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq
 
-# Structure that the source spells with layout, or with optional punctuation.
+# Delimiters for structure that source code expresses by layout or by optional punctuation.
 BEGIN, END = "\x01", "\x02"  # around a statement
 OPEN, CLOSE = "\x03", "\x04"  # around an operator and its operands, with or without parentheses
-MARKS = BEGIN + END + OPEN + CLOSE
+DELIMITERS = BEGIN + END + OPEN + CLOSE
 
 # A single punctuation character stands for itself. Operators and words are hashed.
 _OPERATORS = range(0x80, 0x800)
@@ -31,7 +31,7 @@ class Tokens(NamedTuple):
     lines: list[int]  # of each token, 1-based
 
     def on_lines(self, first: int, last: int) -> tuple[int, int]:
-        """The span of the tokens on these lines, without the marks of what surrounds them."""
+        """Return the span of the tokens on these lines, without enclosing code's delimiters."""
         return self.trimmed(bisect_left(self.lines, first), bisect_right(self.lines, last))
 
     def trimmed(self, start: int, end: int) -> tuple[int, int]:
@@ -44,12 +44,12 @@ class Tokens(NamedTuple):
             shape[end - 1] in (BEGIN, OPEN, CLOSE, ",") or shape.endswith(END * 2, 0, end)
         ):
             end -= 1
-        return (start, end) if shape[start:end].strip(MARKS) else (start, start)
+        return (start, end) if shape[start:end].strip(DELIMITERS) else (start, start)
 
 
 @functools.lru_cache(maxsize=16384)
 def letter(token: str) -> str:
-    """The character that stands for a token."""
+    """Return the character that stands for a token in a shape."""
     is_word = _WORD.search(token) or token.startswith('"')
     if len(token) == 1 and token.isascii() and token.isprintable() and not is_word:
         return token
@@ -62,7 +62,7 @@ def hashed_word(word: bytes) -> str:
 
 
 def words(shape: str) -> str:
-    """Punctuation makes any two pieces of code look alike, so likeness is judged without it."""
+    """Drop a shape's punctuation and operators, which make any two pieces of code look alike."""
     return shape.translate(_ONLY_WORDS)
 
 
@@ -71,13 +71,13 @@ def likeness(one: str, other: str) -> float:
 
 
 def containment(part: str, whole: str) -> float:
-    """How much of the one is found in the other, in order."""
+    """Return the share of `part`'s words that occur in `whole` in the same order."""
     wanted = words(part)
     return LCSseq.similarity(wanted, words(whole)) / len(wanted) if wanted else 0.0
 
 
 def renamed(shape: str, old: str | None, new: str | None) -> str:
-    """The shape with each part of one qualified name replaced by that of another."""
+    """Replace each part of the qualified name `old` in a shape with that part of `new`."""
     if old and new and old != new:
         for was, now in zip(old.split(".")[::-1], new.split(".")[::-1], strict=False):
             shape = shape.replace(letter(was), letter(now))

@@ -1,4 +1,4 @@
-"""One version of one file. It is parsed and read only as far as somebody asks."""
+"""One version of one file, parsed and tokenized lazily."""
 
 import re
 from bisect import bisect_right
@@ -24,16 +24,16 @@ _LONG_CHARS = 200_000  # reading every token of this much takes some tenths of a
 
 
 def normalised(text: str) -> str:
-    """Lines end where an editor ends them."""
+    """Drop a byte order mark and convert every line ending to LF, as editors do."""
     text = text.removeprefix("\ufeff")
     return re.sub(r"\r\n?", "\n", text) if "\r" in text else text
 
 
 class SourceFile:
-    """Lines are 1-based and inclusive. Not thread-safe."""
+    """A file's text, symbols and tokens. Line ranges are 1-based and inclusive. Not thread-safe."""
 
     def __init__(self, path: str, text: str, before: "SourceFile | None" = None) -> None:
-        """What was worked out for `before`, an earlier version, is reused where it still holds."""
+        """Pass an earlier version as `before` to parse and tokenize only what has changed."""
         self.path = path
         self.text = normalised(text)
         self.language = language_of(path)
@@ -65,7 +65,7 @@ class SourceFile:
 
     @property
     def is_long(self) -> bool:
-        """Too long to read every token of, if that can be avoided."""
+        """Whether the file is so long that tokenizing all of it should be avoided."""
         return self.language is not None and len(self.text) > _LONG_CHARS
 
     @property
@@ -82,10 +82,11 @@ class SourceFile:
         return False
 
     def named(self, name: str | None) -> list[Symbol]:
+        """Return the symbols with this qualified name."""
         if not (name and self.language):
             return []
         short_name = name.rpartition(".")[2]
-        if not short_name.isidentifier() or short_name == UNNAMED:  # it may be written otherwise
+        if not short_name.isidentifier() or short_name == UNNAMED:  # not written that way
             return self._by_name.get(name, [])
         sections = dict.fromkeys(map(self._outline.section_of, self.lines_with(short_name)))
         found = [s for part in sections for s in self._outline.symbols(part) if s.name == name]
@@ -99,7 +100,7 @@ class SourceFile:
         return [each for each in self.having([short_name]) if each.short_name == short_name]
 
     def having(self, pieces: Iterable[str], at_least: float = 1) -> set[Symbol]:
-        """The symbols in whose lines so many of these pieces of text are written."""
+        """Return the symbols whose lines contain `at_least` of these substrings."""
         if self.language is None:
             return set()
         outline = self._outline
@@ -112,15 +113,15 @@ class SourceFile:
         return {symbol for symbol, count in counts.items() if count >= at_least}
 
     def holders(self, line: int) -> tuple[Symbol, ...]:
-        """The symbols that a line is part of, the innermost first."""
+        """Return the symbols that contain a line, innermost first."""
         return self._outline.holders(line) if self.language and 1 <= line <= len(self.lines) else ()
 
     def around(self, first: int, last: int) -> Symbol | None:
-        """The innermost symbol that holds all of these lines."""
+        """Return the innermost symbol that contains all of these lines."""
         return next((each for each in self.holders(first) if last <= each.last), None)
 
     def lines_with(self, piece: str) -> list[int]:
-        """Those on which a piece of text starts."""
+        """Return the numbers of the lines on which a substring starts."""
         found, at = [], self.text.find(piece) if piece else -1
         while at >= 0:
             found.append(bisect_right(self._offsets, at))
@@ -128,7 +129,7 @@ class SourceFile:
         return found
 
     def words_edited_since(self, old: str) -> set[bytes]:
-        """Those on the lines from the first to the last that differs from an earlier text."""
+        """Return the words from the first to the last line that differs from an earlier text."""
         start = Prefix.similarity(old, self.text)
         end = len(self.text) - Postfix.similarity(old[start:], self.text[start:])
         rest_of_line = self.text[end:].partition("\n")[0]
@@ -146,7 +147,7 @@ class SourceFile:
         return "\n".join(self.lines[max(first, 1) - 1 : last])
 
     def tokens(self, symbol: Symbol | None = None) -> Tokens:
-        """Of one symbol, or of the whole file."""
+        """Return the tokens of one symbol, or of the whole file."""
         if symbol not in self._tokens:
             if self.language is None:
                 self._tokens[symbol] = self._read_text(comment_start(self.path))
@@ -156,14 +157,14 @@ class SourceFile:
         return self._tokens[symbol]
 
     def tokens_near(self, lines: Iterable[int]) -> Tokens:
-        """Of the whole file; of a long one, only the statements that touch these lines."""
+        """Return the file's tokens. In a long file, only statements on these lines are read."""
         if not self.is_long:
             return self.tokens()
         return self._reader.read([self._tree.root_node], sorted(lines))
 
     @cached_property
     def plain_tokens(self) -> Tokens:
-        """Every word, in comments and strings too, whether or not the file parses."""
+        """The file tokenized as plain text, comments included, without parsing it."""
         return self._read_text(None)
 
     def _read_text(self, comment: str | None) -> Tokens:
@@ -210,7 +211,7 @@ class SourceFile:
 
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
-    """A copy of the tree that knows which part of its text was replaced."""
+    """Return a copy of the tree that is told of the edit, for incremental parsing."""
     start = Prefix.similarity(old, new)
     kept = Postfix.similarity(old[start:], new[start:])
     old_end, new_end = len(old) - kept, len(new) - kept

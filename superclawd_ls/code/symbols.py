@@ -27,7 +27,7 @@ class Symbol(NamedTuple):
 
 
 def section_starts(tree: Tree, language: Language) -> list[int]:
-    """The lines at which a file can be cut without cutting through any symbol."""
+    """Return the lines at which a file can be split without cutting through a symbol."""
     starts, reached, is_prefixed = [1], 0, False
     for node in tree.root_node.children:
         if node.start_point[0] > reached and not is_prefixed:
@@ -39,7 +39,7 @@ def section_starts(tree: Tree, language: Language) -> list[int]:
 def symbols_in(
     tree: Tree, language: Language, data: bytes, lines: list[str], section: range
 ) -> list[Symbol]:
-    """Those on some 1-based lines, in the order of the file, each before those inside it."""
+    """Return the symbols that start in a range of lines, in file order, outer before inner."""
     cursor = QueryCursor(symbol_query(language))
     cursor.set_point_range((section.start - 1, 0), (section.stop - 1, 0))
     found = cursor.captures(tree.root_node).get("symbol", [])
@@ -96,6 +96,7 @@ def _spelling(node: Node, name_node: Node | None, language: Language, data: byte
 
 
 def _extent(node: Node, language: Language) -> tuple[Node, ...]:
+    """Return the nodes that make up a definition, including its decorators."""
     parent = node.parent
     is_sole = parent and parent.type in language.declarations and parent.named_child_count == 1
     if parent and (is_sole or parent.type in language.wrappers):

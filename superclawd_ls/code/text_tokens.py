@@ -1,4 +1,4 @@
-"""Reading any text as words and punctuation, for files and lines without known structure."""
+"""Tokenizing plain text, for files and lines that cannot be parsed."""
 
 import re
 
@@ -24,7 +24,7 @@ def comment_start(path: str) -> str | None:
 
 
 def read_text(lines: list[str], comment: str | None, memo: dict[str, str]) -> Tokens:
-    """`memo` holds shapes by line. It is left with those of these lines only."""
+    """Tokenize lines. `memo` caches each line's shape, and is pruned to these lines."""
     before = memo.copy()
     memo.clear()
     shapes: list[str] = []

@@ -1,4 +1,7 @@
-"""Telling from its words alone which files are worth parsing, and which file is which."""
+"""Cheap tests on a file's words, which spare parsing it.
+
+A Bloom filter rules out files that cannot hold a pin's code. A MinHash recognises a moved file.
+"""
 
 import functools
 import re
@@ -10,9 +13,9 @@ from typing import NamedTuple
 from superclawd_ls.code import shapes
 from superclawd_ls.model.pins import Pin, Trace
 
-_BITS = 8192
+_BLOOM_BITS = 8192
 _CLUES = 12
-_SAMPLE = 96
+_MINHASH_SIZE = 96
 _WORD = re.compile(r"[A-Za-z0-9_\x80-\U0010ffff]+")
 _SPACES = bytes(byte if _WORD.match(chr(byte)) else 32 for byte in range(256))
 _FEWEST_CLUES = 3
@@ -23,40 +26,41 @@ def words_in(text: str) -> set[bytes]:
     return set(text.encode(errors="replace").translate(_SPACES).split())
 
 
-def signature(words: Iterable[bytes]) -> int:
-    """A bit for each word: a set that takes a kilobyte, and is sometimes wrong about having one."""
-    bits = bytearray(b"0" * _BITS)
+def bloom_filter(words: Iterable[bytes]) -> int:
+    """Return a 1 kB Bloom filter of the words, with one hash function."""
+    bits = bytearray(b"0" * _BLOOM_BITS)
     for code in map(zlib.crc32, words):
-        bits[code % _BITS] = ord("1")
+        bits[code % _BLOOM_BITS] = ord("1")
     return int(bits, 2)
 
 
 class Clues(NamedTuple):
-    """The words that a text must have for a pin's code to be in it."""
+    """The words that a file must have to be worth searching for a pin's code."""
 
-    rare: tuple[bytes, ...]  # of the scope; some are left after an edit
-    literal: tuple[bytes, ...]  # of a part of a scope, longest first; it is moved with all of them
+    rare: tuple[bytes, ...]  # from the enclosing symbol; some survive an edit
+    literal: tuple[bytes, ...]  # from a fragment, longest first; all survive a move
     name: tuple[bytes, ...]
-    signatures: tuple[int, ...]  # of those three
-    words: frozenset[bytes]  # all of them
+    bloom_filters: tuple[int, ...]  # a Bloom filter for each of the three above
+    words: frozenset[bytes]  # the union of the three
 
-    def promise(self, bits: int) -> float:
-        """From a file's signature. 0 for one that is not worth a look."""
-        rare, literal, name = self.signatures
+    def score(self, bits: int) -> float:
+        """Score a file by its Bloom filter. 0 means that it is not worth parsing."""
+        rare, literal, name = self.bloom_filters
         share = (rare & bits).bit_count() / (len(self.rare) or 1)
-        return self._promise(share, literal & bits == literal, name & bits == name)
+        return self._score(share, literal & bits == literal, name & bits == name)
 
     def are_among(self, words: set[bytes], share: float) -> bool:
-        """As `promise`, without the false alarms of a signature. `share` is their `share_of`."""
+        """Test a file's exact words, with no false positives. `share` is their `share_of`."""
         has_part, has_name = words.issuperset(self.literal), words.issuperset(self.name)
-        return self._promise(share if self.rare else 0.0, has_part, has_name) > 0
+        return self._score(share if self.rare else 0.0, has_part, has_name) > 0
 
-    def _promise(self, share: float, has_part: bool, has_name: bool) -> float:
+    def _score(self, share: float, has_part: bool, has_name: bool) -> float:
         has_part, has_name = has_part and bool(self.literal), has_name and bool(self.name)
         is_enough = has_part or share >= _MOST_CLUES or (has_name and (share or not self.rare))
         return share + has_name + has_part if is_enough else 0.0
 
     def share_of(self, words: set[bytes]) -> float:
+        """Return the share of the rare words that are among these words."""
         return len(words.intersection(self.rare)) / len(self.rare) if self.rare else 1.0
 
 
@@ -69,11 +73,11 @@ def clues_of(pin: Pin) -> Clues:
         literal = sorted(tokens_in(pin.code or "", body), key=lambda word: (-len(word), word))
     rare = tuple(word.encode(errors="replace") for word in trace.clues)
     groups = rare, tuple(literal[:_CLUES]), tuple(words_in(pin.symbol or ""))
-    return Clues(*groups, tuple(map(signature, groups)), frozenset().union(*groups))
+    return Clues(*groups, tuple(map(bloom_filter, groups)), frozenset().union(*groups))
 
 
 def rare_words(code: str, shape: str, name: str, rest: str) -> tuple[tuple[str, ...], bool]:
-    """Those of the code that the rest of its file has least, and whether it has any of them."""
+    """Return the code's words that are rarest in `rest`, and whether they may occur there too."""
     elsewhere = Counter(rest.encode(errors="replace").translate(_SPACES).split())
     words = tokens_in(code, shape) - words_in(name)
     ranked = sorted(words, key=lambda word: (elsewhere[word], -len(word), word))[:_CLUES]
@@ -83,16 +87,16 @@ def rare_words(code: str, shape: str, name: str, rest: str) -> tuple[tuple[str, 
 
 
 def tokens_in(code: str, shape: str) -> set[bytes]:
-    """Comments may be reworded and strings split, so their words do not count."""
+    """Return the code's words that are whole tokens, and so not inside a comment or a string."""
     return {word for word in words_in(code) if len(word) > 1 and shapes.hashed_word(word) in shape}
 
 
-def sample(text: str) -> str:
-    """The words with the lowest hashes, so that two samples have the same ones to compare."""
-    return "".join(sorted({shapes.hashed_word(word) for word in words_in(text)})[:_SAMPLE])
+def minhash(text: str) -> str:
+    """Return a bottom-k MinHash of the text's words, with one character for each hash."""
+    return "".join(sorted({shapes.hashed_word(word) for word in words_in(text)})[:_MINHASH_SIZE])
 
 
-def overlap(one: str, other: str) -> float:
-    """From two samples, the share of all their texts' words that both have."""
-    lowest = sorted({*one, *other})[:_SAMPLE]
+def minhash_similarity(one: str, other: str) -> float:
+    """Estimate the Jaccard similarity of two texts' words from their MinHashes."""
+    lowest = sorted({*one, *other})[:_MINHASH_SIZE]
     return sum(each in one and each in other for each in lowest) / (len(lowest) or 1)

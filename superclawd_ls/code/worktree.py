@@ -22,7 +22,7 @@ _BYTE_ORDER_MARKS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
 
 class Stamp(NamedTuple):
-    """Differs whenever a file's content may differ."""
+    """File metadata that changes whenever the content may have changed."""
 
     size: int
     modified_ns: int
@@ -31,7 +31,7 @@ class Stamp(NamedTuple):
 
 
 def decoded(data: bytes) -> str | None:
-    """None for what is binary or too large to parse."""
+    """Return a file's text, or None if it is binary or too large to parse."""
     if len(data) > PARSED_FILE_BYTES:
         return None
     text = data.decode(_BYTE_ORDER_MARKS.get(data[:2], "utf-8"), errors="replace")
@@ -44,7 +44,7 @@ class Worktree:
         self._listing: tuple[float, Sequence[str]] | None = None
 
     def stamp(self, path: str) -> Stamp | None:
-        """None unless the path is a regular file inside the root."""
+        """Return a file's stamp, or None unless it is a regular file inside the root."""
         try:
             status = self._status(path)
         except (OSError, ValueError, RuntimeError):
@@ -54,23 +54,23 @@ class Worktree:
         return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
     def read(self, path: str) -> str | None:
-        """None for a file that is missing, unreadable, binary or too large to parse."""
+        """Return the text, or None if the file is missing, unreadable, binary or too large."""
         stamp = self.stamp(path)
         if stamp is None or stamp.size > PARSED_FILE_BYTES:
             return None
         try:
-            # A file's view may read hundreds, and joining a Path takes as long as reading one.
+            # One request may read hundreds of files, and joining a Path costs as much as a read.
             with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
                 return decoded(file.read())
         except OSError:
             return None
 
     def has(self, path: str) -> bool:
-        """Quicker than `stamp`, and true of more than regular files inside the root."""
+        """Return whether anything exists at the path. Quicker but less strict than `stamp`."""
         return os.path.lexists(f"{self.root}/{path}")
 
     def fingerprint(self, path: str) -> str | None:
-        """Recognises a file that cannot be read as text, by its size and how it starts."""
+        """Hash a file's size and first bytes, to recognise one that cannot be read as text."""
         stamp = self.stamp(path)
         if stamp is None:
             return None
@@ -82,7 +82,7 @@ class Worktree:
         return hashlib.blake2b(b"%d %b" % (stamp.size, start), digest_size=6).hexdigest()
 
     def git_stamp(self) -> object:
-        """Differs after a commit, a fetch or a switch of branches."""
+        """Return a value that changes after a commit, a fetch or a switch of branches."""
         folder = self.root / ".git"
         try:
             if folder.is_file():  # a linked worktree
@@ -111,7 +111,7 @@ class Worktree:
         return sorted(name for name in names if not name.endswith("/"))
 
     def _status(self, path: str) -> os.stat_result | None:
-        """Resolving a path is slow, and needed only if a step of it could lead elsewhere."""
+        """Stat a path inside the root. Resolving is slow, so it is done only for links and `..`."""
         reached = str(self.root)
         for step in path.split("/"):
             reached = f"{reached}/{step}"

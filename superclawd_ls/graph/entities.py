@@ -1,4 +1,4 @@
-"""Which terms are entities among a set of memories, and which entities appear together."""
+"""Choosing the terms that are entities, and finding the entities that occur together."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class CoOccurrences(NamedTuple):
 
 
 class Entities:
-    """Each memory's heaviest terms, of those that are names or that other memories use too."""
+    """Each memory's top terms by TF-IDF, among those that are names or that recur."""
 
     def __init__(self, table: TermTable) -> None:
         needed = 1 if table.size < _SMALL_STORE else 2
@@ -40,13 +40,13 @@ class Entities:
         return len(self.ids)
 
     def importance(self) -> Floats:
-        """An entity's summed TF-IDF weight, as a share of the highest."""
+        """Return each entity's summed TF-IDF weight, as a share of the highest."""
         totals = np.bincount(self.mentioned, self.weights, len(self))
         shares: Floats = totals / totals.max(initial=1e-9)
         return shares
 
     def co_occurrences(self, min_score: float) -> CoOccurrences:
-        """Pairs that two or more memories share, scored by the cosine of their memory sets."""
+        """Return the pairs that share memories, scored by the cosine of their memory sets."""
         ordered = np.sort(self._by_memory, axis=1)
         low, high = (ordered[:, side].ravel() for side in np.triu_indices(_PER_MEMORY, 1))
         pairs, together = np.unique((low * len(self) + high)[low >= 0], return_counts=True)
@@ -58,8 +58,8 @@ class Entities:
 
 
 def usual(spellings: Sequence[Term]) -> Term:
-    """The commonest spelling. A capital that opens a sentence only breaks ties."""
-    # "optional" is one term with "options", but only the latter makes it an entity.
+    """Return the commonest spelling. One that opens a sentence only breaks ties."""
+    # "optional" and "options" share a stem, but only the latter can name an entity.
     named = [term for term in spellings if term.kind != Kind.PLAIN]
     votes: dict[str, float] = {}
     kinds: Counter[Kind] = Counter()

@@ -12,12 +12,12 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def graphml(picture: Picture) -> str:
-    graph = nx.MultiGraph(name=_fit(picture.title))
+    graph = nx.MultiGraph(name=_xml_safe(picture.title))
     for position, entity in enumerate(picture.entities):
         graph.add_node(
             f"entity-{position}",
             type="entity",
-            label=_fit(entity.text),
+            label=_xml_safe(entity.text),
             kind=entity.kind,
             frequency=entity.frequency,
             importance=entity.importance,
@@ -28,10 +28,10 @@ def graphml(picture: Picture) -> str:
         graph.add_node(
             memory.id,
             type="memory",
-            label=_fit(memory.title),
-            text=_fit(memory.text),
+            label=_xml_safe(memory.title),
+            text=_xml_safe(memory.text),
             topic=memory.topic,
-            topic_name=_fit(picture.topics.get(memory.topic, "")),
+            topic_name=_xml_safe(picture.topics.get(memory.topic, "")),
         )
 
     numbers = itertools.count()
@@ -43,7 +43,7 @@ def graphml(picture: Picture) -> str:
     entities = [f"entity-{position}" for position in range(len(picture.entities))]
     for names, group in ((memories, picture.links), (entities, picture.co_occurrences)):
         for edge in group:
-            shared = _fit(", ".join(picture.entities[each].text for each in edge.shared))
+            shared = _xml_safe(", ".join(picture.entities[each].text for each in edge.shared))
             add_edge(
                 names[edge.one], names[edge.other], type=edge.type, weight=edge.score, shared=shared
             )
@@ -55,5 +55,5 @@ def graphml(picture: Picture) -> str:
     return output.getvalue().decode()
 
 
-def _fit(text: str) -> str:
+def _xml_safe(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)

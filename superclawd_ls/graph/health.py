@@ -1,4 +1,4 @@
-"""Judging a graph's figures."""
+"""Rating a graph's statistics."""
 
 from superclawd_ls.model.graph import Graph, Rating
 
@@ -15,7 +15,7 @@ def rating(modularity: float) -> Rating:
 
 
 def hints(graph: Graph) -> list[str]:
-    """One for each figure that is poor."""
+    """Return one piece of advice for each poor statistic."""
     if graph.memories < _JUDGED_FROM:
         return []
     few_edges = graph.edges < graph.nodes

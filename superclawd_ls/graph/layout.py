@@ -17,7 +17,7 @@ _WIDESCREEN = 0.75
 
 
 def lay_out(topics: Ints, ends: Ints, scores: Floats) -> Floats:
-    """An x and a y for each memory. No two are closer than about 1.5."""
+    """Return an x and a y for each memory. No two are closer than about 1.5."""
     size = len(topics)
     points = np.zeros((size, 2))
     groups, group_of = np.unique(topics, return_inverse=True)
@@ -35,7 +35,7 @@ def lay_out(topics: Ints, ends: Ints, scores: Floats) -> Floats:
 
 
 def _pack(radii: Floats, order: Ints, between: sparse.csr_array) -> Floats:
-    """Put each disc against the others, near the middle and near those that it is linked to."""
+    """Return the discs' centres, placed greedily near the middle and near linked discs."""
     centres = np.zeros((len(radii), 2))
     angles = np.linspace(0, 2 * np.pi, _SPOTS, endpoint=False)
     around = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -56,23 +56,23 @@ def _pack(radii: Floats, order: Ints, between: sparse.csr_array) -> Floats:
 
 
 def _disc(links: sparse.csr_array) -> Floats:
-    """The seeds of a sunflower, dealt out so that linked memories get seeds near each other."""
+    """Place memories on a sunflower (Vogel) spiral, ordered by a spectral layout of their links."""
     size = links.shape[0]
     turns = np.arange(size)
-    seeds = np.sqrt(turns + 0.5)[:, None] * np.column_stack(
+    spiral = np.sqrt(turns + 0.5)[:, None] * np.column_stack(
         [np.cos(turns * _GOLDEN_ANGLE), np.sin(turns * _GOLDEN_ANGLE)]
     )
-    wishes = np.random.default_rng(_SEED).normal(size=(size, 2))
+    spectral = np.random.default_rng(_SEED).normal(size=(size, 2))
     totals = links.sum(axis=1)[:, None] + 1
     for _ in range(_SMOOTHING_ROUNDS if size > 2 else 0):
-        wishes = (wishes + links @ wishes) / totals
-        wishes, _ = np.linalg.qr(wishes - wishes.mean(axis=0))  # or all would meet in one point
+        spectral = (spectral + links @ spectral) / totals
+        spectral, _ = np.linalg.qr(spectral - spectral.mean(axis=0))  # prevents collapse to a point
     points = np.zeros((size, 2))
-    points[_in_strips(wishes)] = seeds[_in_strips(seeds)]
+    points[_in_strips(spectral)] = spiral[_in_strips(spiral)]
     return points
 
 
 def _in_strips(points: Floats) -> Ints:
-    """An order that goes strip by strip from the left, and upwards within each."""
+    """Return the points' order by vertical strip from the left, and upwards within each."""
     across = np.argsort(np.argsort(points[:, 0]))
     return np.lexsort((points[:, 1], across // max(1, round(len(points) ** 0.5))))

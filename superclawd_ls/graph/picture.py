@@ -1,4 +1,4 @@
-"""A graph with all its text, as the page and the GraphML file take it."""
+"""The graph with its text, as input for the HTML page and the GraphML file."""
 
 from msgspec import Struct
 
@@ -23,7 +23,7 @@ class EntityNode(Struct, frozen=True, array_like=True):
 
 
 class Edge(Struct, frozen=True, array_like=True):
-    """Between two positions in Picture.memories, or for co-occurrence in Picture.entities."""
+    """A link between two of Picture.memories, or a co-occurrence of two Picture.entities."""
 
     one: int
     other: int

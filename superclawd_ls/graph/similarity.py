@@ -16,7 +16,7 @@ _PAIRS_AT_ONCE = 1024  # their vectors then stay in the processor's cache
 
 
 class Pairs(NamedTuple):
-    """Rows of a TermTable, the lower first."""
+    """Scored pairs of TermTable rows, with the lower row first."""
 
     first: Ints
     second: Ints
@@ -26,7 +26,10 @@ class Pairs(NamedTuple):
 def similar_pairs(
     table: TermTable, vectors: Floats, realms: Ints, chunk_size: int, advance: Advance
 ) -> Pairs:
-    """Memories of different realms are never seen together, and so are never linked."""
+    """Return each memory's most similar memories.
+
+    A realm is a workspace or a lone repository. Memories in different realms are never linked.
+    """
     shape = (table.size, len(table.ids))
     terms = sparse.csr_array((table.weights, (table.rows, table.columns)), shape=shape)
     leading = _leading_terms(table, realms)
@@ -48,7 +51,7 @@ def similar_pairs(
 
 
 def _leading_terms(table: TermTable, realms: Ints) -> Any:
-    """Each memory's heaviest shared terms.
+    """Return a sparse matrix of each memory's top terms, among those that others have too.
 
     A common term is split into columns of _BLOCK memories that weigh it alike, so the work grows
     with the number of memories and not with its square.

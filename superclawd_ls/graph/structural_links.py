@@ -15,25 +15,25 @@ _SAME_LINES, _SAME_FILE, _SAME_GLOB = 0.9, 0.6, 0.4
 _NEXT_IN_FILE = 3
 
 
-def sequence_links(moments: Sequence[Creation]) -> Iterator[Link]:
-    """Each memory and the next that its author wrote there.
+def sequence_links(creations: Sequence[Creation]) -> Iterator[Link]:
+    """Link each memory to the next that its author wrote in the same repository or workspace.
 
-    An import gives all its memories one time, and they are no sequence.
+    Memories that share a timestamp came from an import, and are left out.
     """
-    sharing = Counter(moment.at for moment in moments)
-    lines: defaultdict[object, list[Creation]] = defaultdict(list)
-    for moment in moments:
-        if sharing[moment.at] == 1:
-            lines[moment.home, moment.author].append(moment)
-    for line in lines.values():
-        for earlier, later in pairwise(sorted(line, key=lambda moment: moment.at)):
+    per_time = Counter(creation.at for creation in creations)
+    sequences: defaultdict[object, list[Creation]] = defaultdict(list)
+    for creation in creations:
+        if per_time[creation.at] == 1:
+            sequences[creation.home, creation.author].append(creation)
+    for sequence in sequences.values():
+        for earlier, later in pairwise(sorted(sequence, key=lambda creation: creation.at)):
             if (gap := later.at - earlier.at) <= SEQUENCE_SECONDS:
                 score = 0.5 ** (gap / _HALF_LIFE_SECONDS)
                 yield link(earlier.key, later.key, SEQUENTIAL, score)
 
 
 def code_links(records: Iterable[Record]) -> list[Link]:
-    """Each anchored memory and the next few in the same file, or with the same glob."""
+    """Link each anchored memory to the next few in the same file, or with the same glob."""
     places: defaultdict[object, list[tuple[int, Pin]]] = defaultdict(list)
     for record in records:
         for pin in record.pins:
@@ -51,7 +51,7 @@ def code_links(records: Iterable[Record]) -> list[Link]:
 
 
 def place_of(pin: Pin) -> str | None:
-    """None for a glob such as `**/*`, which names no code in particular."""
+    """Return a pin's path or glob, or None for a glob that matches everything."""
     return pin.path or (pin.glob if (pin.glob or "").strip("*/.") else None)
 
 

@@ -16,7 +16,7 @@ _ENTRY = np.dtype([("id", "<u4"), ("strength", "<f4"), ("weight", "<f4"), ("kind
 
 
 class TermTable:
-    """One entry for each term of each memory. A memory is a row, and a term a column."""
+    """A sparse matrix with a row for each memory and a column for each term."""
 
     def __init__(self, stored: Sequence[bytes]) -> None:
         self.size = len(stored)
@@ -31,9 +31,9 @@ class TermTable:
         self.weights = self.weigh(self.size, self.frequencies)
 
     def weigh(self, memories: int, frequencies: Ints) -> Floats:
-        """TF-IDF, with each row of unit length. `frequencies` counts memories for each column."""
+        """Set and return TF-IDF weights, in unit rows. `frequencies` are document frequencies."""
         rarity = np.log(1 + memories / frequencies)
-        # A term that no other memory has links nothing, and would only drown those that do.
+        # A term that only one memory has links nothing, so it must not outweigh those that do.
         rarity[frequencies == 1] /= 2
         weights = self.entries["strength"] * rarity[self.columns]
         lengths = np.sqrt(np.bincount(self.rows, weights**2, self.size))
@@ -42,13 +42,13 @@ class TermTable:
         return normalised
 
     def stored(self) -> list[bytes]:
-        """Each row with its weights."""
+        """Return each row, with its weights, in the form that is stored."""
         data, offsets = self.entries.tobytes(), (self.starts * ENTRY.size).tolist()
         return [data[start:end] for start, end in pairwise(offsets)]
 
 
 def best_of_each(groups: Ints, scores: Floats, limit: int) -> tuple[Ints, Ints]:
-    """The positions of each group's best `limit` scores, and their ranks. Scores are 0 to 1."""
+    """Return the positions and ranks of each group's top `limit` scores, which are 0 to 1."""
     # Sorting one packed number is several times faster than an indirect sort by two keys.
     position_bits = max(1, len(groups).bit_length())
     score_bits = min(20, 63 - position_bits - int(groups.max(initial=0)).bit_length())
@@ -63,7 +63,7 @@ def best_of_each(groups: Ints, scores: Floats, limit: int) -> tuple[Ints, Ints]:
 
 
 def ranks_in(sorted_groups: Ints) -> Ints:
-    """0, 1, 2 and so on, starting again with each group."""
+    """Number the members of each group from 0."""
     starts = np.flatnonzero(np.diff(sorted_groups, prepend=-1))
     lengths = np.diff(starts, append=len(sorted_groups))
     return np.arange(len(sorted_groups)) - np.repeat(starts, lengths)

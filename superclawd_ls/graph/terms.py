@@ -27,13 +27,13 @@ _LONGEST_IDEOGRAPH_WORD = 4
 _LONGEST_ACRONYM = 4
 _LONGEST_WHOLE_PHRASE = 4
 _TAG_MENTIONS = 2
-_STRADDLING = "\x1f"  # stands before a pair of ideographs that is likely the halves of two words
+_STRADDLING = "\x1f"  # precedes a bigram that probably spans two words
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _KATAKANA = "\u30a1-\u30fa\u30fc"
 _LETTER = f"[^\\W{_HAN}\u3040-\u30ff]"
-_MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"  # `\w` leaves out vowel signs
-_WORD = f"{_LETTER}+(?:(?:[-./]|::){_LETTER}+|[{_MARKS}]+{_LETTER}*)*"
+_COMBINING = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e"  # `\w` leaves out vowel signs
+_WORD = f"{_LETTER}+(?:(?:[-./]|::){_LETTER}+|[{_COMBINING}]+{_LETTER}*)*"
 # Punctuation is a token too: it ends a phrase.
 _TOKEN = re.compile(
     f"{_WORD}(?:\\+\\+|#(?!\\w)|['’][a-z]+)?|[{_HAN}]+|[{_KATAKANA}]+|\\.NET\\b|[^ \\t]"
@@ -63,7 +63,7 @@ _PATTERN_ENDS = word_lists.PATTERNS | word_lists.PATTERN_ENDS
 
 
 class Kind(IntEnum):
-    """From IDENTIFIER on, a single mention is enough to make an entity."""
+    """A term's category. From IDENTIFIER on, a single mention is enough to make an entity."""
 
     PLAIN = 0  # a generic word or a fragment: it links memories, but is never shown
     CONCEPT = 1
@@ -74,7 +74,7 @@ class Kind(IntEnum):
     DECISION = 6
 
 
-# For the loops over every word, where looking up an enum's member is a good part of the cost.
+# Aliases for the hot loops, where looking up an enum member is slow.
 _PLAIN, _PHRASE, _CODE = Kind.PLAIN, Kind.PHRASE, Kind.IDENTIFIER
 _BOOSTS = (0.8, 1.0, 0.8, 1.1, 1.2, 1.5, 1.5)  # by Kind
 
@@ -90,7 +90,7 @@ _Word = tuple[int, Term]
 
 
 def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
-    """By id, each term and how strongly the memory speaks of it."""
+    """Return a memory's terms by id, each with its strength: a boosted log term frequency."""
     symbols = [pin.symbol for pin in record.pins if pin.symbol]
     parts = (record.title or "", record.text, *symbols, *record.tags * _TAG_MENTIONS)
     text = _NOISE.sub("\n", unicodedata.normalize("NFKC", "\n".join(parts)))
@@ -116,7 +116,7 @@ def terms_of(record: Record) -> dict[int, tuple[Term, float]]:
 
 
 def unweighted(record: Record) -> bytes:
-    """A memory's terms as they are stored, before their rarity is known."""
+    """Return a memory's terms in stored form, without their TF-IDF weights."""
     found = terms_of(record).items()
     return b"".join([ENTRY.pack(key, strength, 0, term.kind) for key, (term, strength) in found])
 
@@ -126,7 +126,7 @@ def ids_in(stored: bytes) -> list[int]:
 
 
 def distinct(texts: Iterable[str], limit: int) -> list[str]:
-    """The first few that do not repeat each other: not both "React hooks" and "hooks"."""
+    """Return the first texts that share no word: not both "React hooks" and "hooks"."""
     kept: list[str] = []
     said: set[str] = set()
     for text in texts:
@@ -140,7 +140,7 @@ def distinct(texts: Iterable[str], limit: int) -> list[str]:
 
 
 def pieces(texts: Sequence[str]) -> set[str]:
-    """Those that are only a part of another: "hooks" beside "React hooks"."""
+    """Return the texts that are part of another, such as "hooks" beside "React hooks"."""
     padded = {text: f" {text.casefold()} " for text in texts}
     joined = "\n".join(padded.values())
     return {text for text, words in padded.items() if joined.count(words) > 1}
@@ -174,15 +174,17 @@ def _words_and_phrases(text: str) -> list[_Word]:
 
 
 def _as_pairs(run: re.Match[str]) -> str:
-    """Chinese has no spaces, and most of its words are two characters long."""
+    """Split a run of ideographs into bigrams, as most Chinese words have two characters."""
     text = run[0]
-    marks = (",", "," if len(text) % 2 else _STRADDLING)
-    return "".join(marks[start % 2] + text[start : start + 2] for start in range(len(text) - 1))
+    separators = (",", "," if len(text) % 2 else _STRADDLING)
+    return "".join(
+        separators[start % 2] + text[start : start + 2] for start in range(len(text) - 1)
+    )
 
 
 @lru_cache(maxsize=2**15)
 def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word | None:
-    """None for filler, a number or punctuation."""
+    """Return a token's id and term, or None for filler, a number or punctuation."""
     if follows_lower_case and token in word_lists.AMBIGUOUS_TECHNOLOGIES:
         return _hash(token), Term(token, Kind.TECHNOLOGY)
     token = re.split("['’]", token)[0]
@@ -198,8 +200,8 @@ def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word |
     if _IDENTIFIER.search(token):
         return _hash(lower), Term(token, Kind.IDENTIFIER)
     kind = _kind(token, follows_lower_case)
-    is_capital_idle = (opens_sentence or token.isupper()) and kind != Kind.TECHNOLOGY
-    return _hash(root), Term(token, kind, is_capital_idle)
+    is_case_incidental = (opens_sentence or token.isupper()) and kind != Kind.TECHNOLOGY
+    return _hash(root), Term(token, kind, is_case_incidental)
 
 
 def _kind(token: str, follows_lower_case: bool) -> Kind:
@@ -213,7 +215,7 @@ def _kind(token: str, follows_lower_case: bool) -> Kind:
     if token == lower:
         return Kind.CONCEPT
     if (letters := token.removesuffix("s")).isupper():
-        # A longer word is being shouted, unless it cannot be pronounced.
+        # A longer word in capitals is emphasis, unless it has no vowel.
         is_name = len(letters) <= _LONGEST_ACRONYM or set(letters).isdisjoint("AEIOUY")
     else:
         is_common = len(lower) > 6 and singular.endswith(word_lists.COMMON_ENDINGS)
@@ -223,14 +225,14 @@ def _kind(token: str, follows_lower_case: bool) -> Kind:
 
 
 def _is_modifier(word: str) -> bool:
-    """An adjective, an adverb or a participle, as far as its ending tells."""
+    """Guess from its ending whether a word is an adjective, an adverb or a participle."""
     if word.endswith("ed"):
         return len(word) > 5 and not stem(word).endswith(("ed", "ee"))  # not "speed" or "embed"
     return word.endswith(word_lists.MODIFIER_ENDINGS)
 
 
 def _phrases(run: list[_Word]) -> list[_Word]:
-    """Each pair of neighbours, and as a whole a run of three or a name of four."""
+    """Return each pair of neighbours, and the whole run if it has three words or is a name."""
     if len(run) == 2:
         return [_phrase(run[0], run[1])]
     texts = [term.text for _, term in run]
@@ -276,7 +278,7 @@ def _decisions(text: str) -> Iterator[_Word]:
 
 
 def _subject(words: str) -> str:
-    """The first run of words that are no filler."""
+    """Return the first run of words that are not filler."""
     kept: list[str] = []
     for word in words.split():
         if _word(word.rstrip("."), False, True):

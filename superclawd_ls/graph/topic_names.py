@@ -29,8 +29,8 @@ class Label(NamedTuple):
 
 
 def label_topics(table: TermTable, topics: Ints, read: Reader) -> dict[int, Label]:
-    """No two get the same name."""
-    samples = _telling_terms(table, topics)
+    """Return a unique name and the top entities for each topic."""
+    samples = _distinctive_terms(table, topics)
     labels: dict[int, Label] = {}
     taken: set[str] = set()
     for topic in sorted(set(topics.tolist()) - {NO_TOPIC}):
@@ -43,7 +43,7 @@ def label_topics(table: TermTable, topics: Ints, read: Reader) -> dict[int, Labe
 
 
 def _label(samples: list[_Sample], read: Reader) -> Label:
-    """Reading memories is most of the cost of a report, so no more are read than it takes."""
+    """Label one topic. It stops as early as it can, as reading memories is slow."""
     texts: list[str] = []
     named: list[str] = []
     top: list[str] = []
@@ -59,7 +59,7 @@ def _label(samples: list[_Sample], read: Reader) -> Label:
 
 
 def _spelled(mentions: list[Term]) -> str | None:
-    """A term that nearly always stands in one longer phrase is spelled as that phrase."""
+    """Return a term's usual spelling, or the longer phrase that it nearly always occurs in."""
     term = usual(mentions)
     if term.kind == Kind.PLAIN:
         return None
@@ -68,7 +68,7 @@ def _spelled(mentions: list[Term]) -> str | None:
 
 
 def _without_repeats(texts: list[str]) -> list[str]:
-    """Each has a word that no single earlier one has."""
+    """Drop each text whose words are all in one earlier text."""
     stems = [stems_in(text) for text in texts]
     return [
         text
@@ -77,8 +77,8 @@ def _without_repeats(texts: list[str]) -> list[str]:
     ]
 
 
-def _telling_terms(table: TermTable, topics: Ints) -> dict[int, list[_Sample]]:
-    """For each topic its best terms: those that many of its members have, and few others."""
+def _distinctive_terms(table: TermTable, topics: Ints) -> dict[int, list[_Sample]]:
+    """Return for each topic the terms that many of its members have, and few other memories."""
     found: defaultdict[int, list[_Sample]] = defaultdict(list)
     # A cell is one term within one topic. Sorted, the entries of each cell lie side by side.
     cells = topics[table.rows].astype(np.int64) * len(table.ids) + table.columns

@@ -1,4 +1,4 @@
-"""Grouping linked memories into topics."""
+"""Grouping linked memories into topics, by Leiden community detection."""
 
 import random
 from typing import Any
@@ -18,11 +18,11 @@ _FITTING_ROUNDS = 3
 
 
 def find_topics(realms: Ints, ends: Ints, scores: Floats) -> Ints:
-    """A topic for each memory, numbered from 1 by size. `ends` holds two rows for each link.
+    """Return each memory's topic, numbered from 1 by size. `ends` has each link's two rows.
 
-    Each realm is grouped by itself, or a large repository would turn a small one into one topic.
+    Each realm is clustered by itself, or a large repository would turn a small one into one topic.
     """
-    realms = fit(realms, ends, scores)  # what applies everywhere goes where its links lead
+    realms = fit(realms, ends, scores)  # a global memory joins the realm that it links to
     groups = np.zeros(len(realms), np.int64)
     for realm in np.unique(realms):
         rows = np.flatnonzero(realms == realm)
@@ -59,7 +59,7 @@ def modularity(topics: Ints, ends: Ints, scores: Floats) -> float | None:
 
 
 def components(size: int, ends: Ints) -> Ints:
-    """For each memory, the number of the connected part that it is in."""
+    """Return the number of each memory's connected component."""
     return np.array(network(size, ends).connected_components().membership)
 
 

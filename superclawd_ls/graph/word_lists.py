@@ -1,11 +1,11 @@
-"""The words that entity extraction knows by heart."""
+"""The fixed word lists of entity extraction."""
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# They say nothing about a subject. Those in VERBS are known in every inflection.
+# Stop words. Those in VERBS are matched in every inflection.
 FILLER = _words(
     """a able about above across actual actually after again against ago all almost alone along
     already also although always am among an and another any anymore anyone anything anyway anywhere
@@ -76,7 +76,7 @@ AMBIGUOUS_TECHNOLOGIES = _words("C Go Make Next R")
 
 # A term that ends in one of these names a pattern: "circuit breaker", "outbox pattern".
 PATTERN_ENDS = _words("breaker injection pattern sourcing")
-# These do so by themselves too.
+# These name a pattern even alone.
 PATTERNS = _words(
     """adapter backoff backpressure cqrs debounce decorator facade factory idempotency memoization
     middleware mixin mvc observer outbox pagination polling pooling retry saga sharding singleton

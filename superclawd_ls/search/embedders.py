@@ -6,17 +6,17 @@ from typing import Any, Protocol
 
 from superclawd_ls.system.process import release_freed_memory
 
-# The default model was trained on no more, and longer texts cost memory for nothing.
+# The default model's training length. Longer input only costs memory.
 _TOKENS = 256
-# Far more than that many tokens, and it spares the tokenizer the rest.
+# Text is cut here before tokenizing, which is well past _TOKENS.
 _CHARS = 4000
 
 
 class Embedder(Protocol):
-    """One text at a time: in a batch, a quantised model's vectors shift with their neighbours."""
+    """Embeds one text at a time, as batching changes a quantised model's vectors."""
 
     def embed(self, text: str) -> bytes:
-        """A unit-length float32 vector."""
+        """Return a unit-length float32 vector."""
 
 
 class OnnxEmbedder:
@@ -63,7 +63,7 @@ class OnnxEmbedder:
 
 
 class CatalogueEmbedder:
-    """Any model that fastembed knows by name."""
+    """Runs any model that fastembed knows by name."""
 
     def __init__(self, name: str, cache: Path, *, download: bool) -> None:
         import fastembed

@@ -10,12 +10,12 @@ from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.model.progress import Advance, Progress
 from superclawd_ls.system import folders
 
-_ANSWER_SECONDS = 4
-_SILENCE_SECONDS = 600
+_TIMEOUT_SECONDS = 4
+_RETRY_AFTER_SECONDS = 600
 
 
 def keep_quiet() -> None:
-    """The hub's library reads these when it is imported."""
+    """Turn off huggingface_hub's telemetry and output. Call it before importing that library."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["HF_HUB_DISABLE_IMPLICIT_TOKEN"] = "1"
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
@@ -30,23 +30,23 @@ def require_reachable() -> None:
     if constants.HF_HUB_OFFLINE:
         raise ModelUnavailable("it is not downloaded yet, and HF_HUB_OFFLINE is set")
     unreachable = f"it is not downloaded yet, and {constants.ENDPOINT} cannot be reached"
-    if _was_silent(constants.ENDPOINT):
+    if _timed_out_recently(constants.ENDPOINT):
         raise ModelUnavailable(unreachable)
     started = time.monotonic()
     try:
-        get_session().head(constants.ENDPOINT, timeout=_ANSWER_SECONDS, follow_redirects=False)
+        get_session().head(constants.ENDPOINT, timeout=_TIMEOUT_SECONDS, follow_redirects=False)
     except Exception as error:  # which HTTP client the library uses varies by release
-        if time.monotonic() - started >= _ANSWER_SECONDS:
-            folders.replace_file(_silence_note(), constants.ENDPOINT.encode())
+        if time.monotonic() - started >= _TIMEOUT_SECONDS:
+            folders.replace_file(_timeout_file(), constants.ENDPOINT.encode())
         raise ModelUnavailable(unreachable) from error
 
 
-def forget_silence() -> None:
-    _silence_note().unlink(missing_ok=True)
+def forget_timeout() -> None:
+    _timeout_file().unlink(missing_ok=True)
 
 
 def download(repository: str, names: Sequence[str], folder: Path, progress: Progress) -> None:
-    """Each file appears only once it is whole."""
+    """Download a repository's files. Each appears in the folder only once it is complete."""
     require_reachable()
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
@@ -67,15 +67,15 @@ def _bar_calling(advance: Advance) -> Any:
     return Bar
 
 
-def _silence_note() -> Path:
+def _timeout_file() -> Path:
     return folders.model_cache() / "hub-was-silent"
 
 
-def _was_silent(endpoint: str) -> bool:
-    """A network that drops packets would otherwise cost every command the whole timeout."""
-    note = _silence_note()
+def _timed_out_recently(endpoint: str) -> bool:
+    """Return whether the endpoint timed out recently, so that commands need not each wait."""
+    note = _timeout_file()
     try:
-        is_recent = time.time() - note.stat().st_mtime < _SILENCE_SECONDS
+        is_recent = time.time() - note.stat().st_mtime < _RETRY_AFTER_SECONDS
         return is_recent and note.read_bytes() == endpoint.encode()
     except OSError:
         return False

@@ -10,19 +10,19 @@ from superclawd_ls.search.vector_math import Floats, as_rows
 Keys = NDArray[np.intp]
 
 _GROWTH = 1.25
-_BLOCK_ROWS = 256  # as floats, so many stay in the processor's cache
+_BLOCK_ROWS = 256  # this many rows of floats fit in the processor's cache
 _PIVOT_SAMPLE = 512
-# So many times the wanted number go on from the rough comparison to the exact one.
+# The Hamming search keeps this many times the limit, to be scored exactly.
 _SHORTLIST = 10
 
 
 class KeySet:
-    """Keys as a mask over the rows of a Matrix."""
+    """A set of keys, held as a mask over the rows of a Matrix."""
 
     def __init__(self) -> None:
         self.mask = np.zeros(0, np.bool_)
 
-    def mark(self, keys: Sequence[int], present: bool) -> None:
+    def set_present(self, keys: Sequence[int], present: bool) -> None:
         if keys:
             self.mask.resize(max(len(self.mask), max(keys) + 1), refcheck=False)
             self.mask[keys] = present
@@ -32,9 +32,9 @@ class KeySet:
 
 
 class Matrix:
-    """Each vector is in the row of its key.
+    """Vectors quantised to int8, each in the row of its key.
 
-    A byte for each number takes a quarter of the room, and moves a cosine by about 0.001.
+    That takes a quarter of the memory of float32, and changes a cosine by about 0.001.
     """
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class Matrix:
         self._scales[self.held(keys)] = 0
 
     def held(self, keys: Iterable[int]) -> list[int]:
-        """Those of the keys that have a vector."""
+        """Return those of the keys that have a vector."""
         asked = np.fromiter(keys, np.intp)
         asked = asked[asked < len(self._scales)]
         return list(asked[self._scales[asked] > 0].tolist())
@@ -71,7 +71,7 @@ class Matrix:
         return rows
 
     def nearest(self, vector: bytes, centre: bytes, allowed: KeySet, limit: int) -> list[int]:
-        """As seen from the centre."""
+        """Return the allowed keys nearest to the vector, once `centre` is subtracted from it."""
         asked, middle = as_rows([vector, centre])
         size = min(len(self._rows), len(allowed.mask))
         keys = np.flatnonzero(allowed.mask[:size] & (self._scales[:size] > 0))
@@ -98,7 +98,7 @@ class Matrix:
 
 
 class _Sketches:
-    """A bit for each number: whether it is above the pivot's. Alike vectors differ in few bits."""
+    """Binary quantisation around a pivot. Similar vectors have a small Hamming distance."""
 
     def __init__(self, pivot: Floats, size: int) -> None:
         self._pivot = pivot

@@ -1,4 +1,4 @@
-"""Where the model that a setting names comes from. Asking whether it is there loads nothing."""
+"""Finding, downloading and loading the embedding model that a setting names."""
 
 import re
 import shutil

@@ -1,7 +1,7 @@
-"""Telling another wording of a lesson from a different lesson.
+"""Deciding whether two texts are the same lesson in different words.
 
-It only decides what shares one place in an assistant's context; nothing stored is ever merged.
-In doubt two texts are different: a repeat wastes a line, but a hidden contradiction misleads.
+The answer affects only what is shown; nothing stored is ever merged. In doubt two texts are
+different: a repeat wastes a line, but a hidden contradiction misleads.
 """
 
 import re
@@ -18,7 +18,7 @@ _STEM_CHARS = 5  # so that "config" and "configuration" can contradict each othe
 _COMPARED_CHARS = 2000
 
 _CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|\n|\s[-–—]+\s|\b(?:but|because|since|so)\b")
-_URGING = re.compile(r"\b(?:do not|don['’]?t|never) (?:forget|fail)\b")
+_DOUBLE_NEGATIVE = re.compile(r"\b(?:do not|don['’]?t|never) (?:forget|fail)\b")
 _NEGATION = re.compile(
     r"\b(?:no|not|never|cannot|dont|avoid|stop|without|forbidden|instead of|rather than)\b"
     r"|n['’]t\b|[不没勿禁]|ない|않"
@@ -39,6 +39,8 @@ _OPPOSITES = (  # as `_stems` spells them
 
 
 class Gist(NamedTuple):
+    """The features by which a text is compared."""
+
     words: frozenset[str]
     vector: bytes | None
     asserted: frozenset[str]
@@ -48,7 +50,7 @@ class Gist(NamedTuple):
 
 
 def gist_of(text: str, vector: bytes | None = None) -> Gist:
-    text = _URGING.sub("", text[:_COMPARED_CHARS].lower())
+    text = _DOUBLE_NEGATIVE.sub("", text[:_COMPARED_CHARS].lower())
     asserted: set[str] = set()
     denied: set[str] = set()
     for clause in _CLAUSE_END.split(text):
@@ -69,13 +71,14 @@ def are_alike(words: Set[str], other_words: Set[str], cosine: float | None = Non
 
 
 def say_the_same(one: Gist, other: Gist) -> bool:
+    """Return whether two texts are alike and do not contradict each other."""
     if not _can_agree(one, other):
         return False
     return are_alike(one.words, other.words, _cosine(one, other))
 
 
 def by_lesson(gists: Sequence[Gist]) -> list[list[int]]:
-    """Their positions, grouped and in order. One wording can link two that differ more."""
+    """Group the gists' positions by single linkage, never joining two that contradict."""
     groups: list[list[int]] = []
     for position, gist in enumerate(gists):
         joined = [position]

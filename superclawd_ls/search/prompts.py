@@ -1,6 +1,6 @@
-"""The parts of a prompt that are worth a search of their own.
+"""Splitting a prompt into the parts that are worth a search of their own.
 
-One vector for a question and a pasted log is a vector of the log.
+Embedded together, a pasted log would drown out the question beside it.
 """
 
 import re
@@ -20,7 +20,7 @@ _LOG_PREFIX = re.compile(r"^(?:\S*\d\S*\s+|\[[^\]]*\]\s*)+")
 
 
 def parts_of(prompt: str) -> list[str]:
-    """People ask before or after what they paste, and a log's last failure says most about it."""
+    """Return the prompt's prose, its first and last sentence, and its last error line."""
     failure = _last_failure(prompt)
     if len(prompt) > 2 * _SCANNED_CHARS:
         prompt = f"{prompt[:_SCANNED_CHARS]}\n{prompt[-_SCANNED_CHARS:]}"

@@ -1,6 +1,6 @@
-"""Fusing keyword and meaning into one order.
+"""Fusing keyword and embedding scores into one ranking.
 
-Scores are added rather than ranks fused: a clear winner by either measure then stays one.
+Scores are added, unlike in rank fusion, so that a clear winner by either measure stays one.
 """
 
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ RELATED_COSINE = 0.15
 # From this cosine on, meaning is given as a reason for a hit.
 CLOSE_COSINE = 0.3
 STALE_WEIGHT = 0.7
-# A memory that is neither close nor shares a word only pads a list that has a far better hit.
+# Indirect hits that score under this share of the best hit are dropped.
 _SHARE_OF_THE_BEST = 0.2
 
 
@@ -39,9 +39,9 @@ class Candidate(Struct, frozen=True):
 def fuse(
     bm25: Mapping[int, float], closeness: Mapping[int, Closeness], pool: int
 ) -> list[Candidate]:
-    """Best first; among equals, the newest. `bm25` holds the best `pool` matches at most."""
+    """Return candidates by score, then newest first. `bm25` holds at most the top `pool`."""
     best_bm25 = max(bm25.values(), default=0.0) or 1.0
-    # A memory that missed a full pool may have missed it narrowly, which must not cost it all.
+    # A memory outside a full pool may have missed it narrowly, so it gets the pool's lowest score.
     cut_off = min(bm25.values()) if len(bm25) >= pool else 0.0
     best_meaning = max((close.centred for close in closeness.values()), default=1.0)
     candidates = []
@@ -49,7 +49,7 @@ def fuse(
         keyword = bm25.get(key, cut_off) / best_bm25
         close = closeness.get(key)
         if close is None:
-            # Its vector is still to come, so its words have to stand in for its meaning.
+            # It has no vector yet, so estimate its meaning score from its keywords.
             meaning = keyword * max(best_meaning, 0.0)
         elif key in bm25 or close.cosine >= RELATED_COSINE:
             meaning = close.centred

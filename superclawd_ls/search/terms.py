@@ -25,14 +25,14 @@ _PUNCTUATION = re.compile(r"[\W_]")
 
 
 def meaning_text(record: Record) -> str:
-    """What a memory's vector is made from."""
+    """Return the text that is embedded for a memory."""
     if record.title and record.title not in record.text:
         return f"{record.title}\n{record.text}"
     return record.text
 
 
 def index_columns(record: Record) -> tuple[str, str]:
-    """A memory's words and pieces."""
+    """Return a memory's two columns in the keyword index: its words and its pieces."""
     places = (part for pin in record.pins for part in (pin.path, pin.symbol) if part)
     text = _normalised("\n".join((meaning_text(record), *record.tags, *places)))
     spaced = UNSPACED_RUN.sub(" ", text)
@@ -48,14 +48,14 @@ def index_columns(record: Record) -> tuple[str, str]:
 
 
 def bounded(query: str) -> str:
-    """The part of a query that is searched. People ask before or after what they paste."""
+    """Cut a long query to its start and end, as people ask before or after what they paste."""
     if len(query) > _QUERY_HEAD_CHARS + _QUERY_TAIL_CHARS:
         query = f"{query[:_QUERY_HEAD_CHARS]} {query[-_QUERY_TAIL_CHARS:]}"
     return query.encode(errors="replace").decode().replace("\0", " ")
 
 
 def query_terms(query: str) -> dict[str, str]:
-    """The terms to look up, each with the spelling to show when it matches."""
+    """Return the terms to look up, each with the spelling to show when it matches."""
     text = _normalised(bounded(query))
     spaced = UNSPACED_RUN.sub(" ", text)
     words = [word.lower() for word in (*WORD.findall(spaced), *_identifier_pieces(spaced))]
@@ -68,15 +68,15 @@ def query_terms(query: str) -> dict[str, str]:
 
 
 def file_name_phrase(name: str) -> str:
-    """A phrase that every text which mentions this file name contains."""
+    """Return a phrase that finds every memory that mentions this file name."""
     name = _normalised(name)
     return next(bigrams(name), None) or UNSPACED_RUN.sub(" ", name)
 
 
 def prefix_filter_terms(words: set[str], least_overlap: float) -> list[str]:
-    """The terms to look up for texts that overlap so much with these words.
+    """Return terms of which any text with this much Jaccard overlap has at least one.
 
-    Such a text lacks only so many of them, so one word more is enough to find it. The longest are
+    Such a text can lack only so many of the words, so one more than that is enough. The longest are
     taken, as they tend to be rare, and rare words are quick to look up.
     """
     enough = max(_FEW_TERMS, int(len(words) * (1 - least_overlap)) + 1)
@@ -100,7 +100,7 @@ def _identifier_pieces(text: str) -> Iterator[str]:
 
 
 def _literals(text: str) -> Iterator[str]:
-    """Chunks in which punctuation carries meaning: `C++`, `-rf`, `src/a.py`, `1.0.21`, `=>`."""
+    """Yield chunks whose punctuation has meaning: `C++`, `-rf`, `src/a.py`, `1.0.21`, `=>`."""
     for chunk in _CHUNK.findall(text):
         if WORD.search(chunk):
             chunk = chunk.rstrip(".:!?*").lstrip("*").removeprefix("./")
@@ -119,5 +119,5 @@ def _path_endings(literal: str) -> Iterator[str]:
 
 
 def _escaped(literal: str) -> str:
-    # The closing digit keeps the stemmer's hands off it.
+    # The final digit stops SQLite from stemming the term.
     return _PUNCTUATION.sub(lambda sign: f"0x{ord(sign[0]):x}", literal.lower()) + "0"

@@ -1,4 +1,4 @@
-"""Arithmetic on unit-length float32 vectors, which travel as bytes."""
+"""Arithmetic on unit-length float32 vectors, which are passed as bytes."""
 
 from collections.abc import Collection
 
@@ -9,9 +9,8 @@ from superclawd_ls.search.ranking import Closeness
 
 Floats = NDArray[np.float32]
 
-# The mean of a few memories is those memories, not what they have in common. It counts half
-# at this many.
-_HALF_TRUST = 50
+# The mean of a few vectors is a poor centre, so it is shrunk towards zero: by half at this count.
+_SHRINKAGE = 50
 
 
 def as_rows(vectors: Collection[bytes]) -> Floats:
@@ -19,7 +18,7 @@ def as_rows(vectors: Collection[bytes]) -> Floats:
 
 
 def centre_of(vectors: Collection[bytes]) -> bytes:
-    trust = np.float32(len(vectors) / (len(vectors) + _HALF_TRUST))
+    trust = np.float32(len(vectors) / (len(vectors) + _SHRINKAGE))
     return bytes((as_rows(vectors).mean(axis=0) * trust).tobytes())
 
 

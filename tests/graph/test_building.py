@@ -225,7 +225,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 from superclawd_ls.model.graph import BuildOptions
-from superclawd_ls.service.graph.building import build_graph
+from superclawd_ls.service.graph.builds import build_graph
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
 

@@ -19,7 +19,7 @@ def test_the_nearest_in_scope_are_found_as_the_matrix_grows(dimensions, in_commo
     matrix, allowed = Matrix(), KeySet()
     for first, end in ((0, 1000), (1000, 1200), (1200, 3000)):
         matrix.put(range(first, end), [row.tobytes() for row in vectors[first:end]])
-        allowed.mark([key for key in range(first, end) if key % 3], True)
+        allowed.set_present([key for key in range(first, end) if key % 3], True)
         keys = np.array(allowed.keys())
         centre = vectors[keys].mean(axis=0)
         for query in vectors[end - 5 : end]:

@@ -42,7 +42,7 @@ def _doubted_since(session: Session, records: Sequence[Record], revision: str) -
     # Compare from the merge base, so that later commits on the other branch do not count.
     fork = history.fork(commit, history.head().commit) or commit
     owned = [(record.key, pin) for record in records for pin in record.pins if pin.path]
-    verdicts = session.checkout.put_in_doubt([pin for _, pin in owned], fork, session.buffers)
+    verdicts = session.checkout.made_stale([pin for _, pin in owned], fork, session.buffers)
     keys = {key for (key, _), is_doubted in zip(owned, verdicts, strict=True) if is_doubted}
     return [record for record in records if record.key in keys]
 

@@ -86,7 +86,7 @@ class _ScopeMembers:
         self._expiry = store.memories.next_expiry(time.time())
         self._centre: bytes | None = None
         self._centred_at = (0, 0)  # the count of changes plus vectors then, and the scope's size
-        self.mask.mark(store.memories.keys(scope), True)
+        self.mask.set_present(store.memories.keys(scope), True)
 
     def has_expired(self) -> bool:
         return self._expiry is not None and self._expiry <= time.time()
@@ -96,8 +96,8 @@ class _ScopeMembers:
         self._change = memories.latest_change()
         if self._change != since:
             touched = [*memories.changed_since(since), *memories.forgotten_since(since)]
-            self.mask.mark(touched, False)
-            self.mask.mark(memories.keys(self._scope, changed_since=since), True)
+            self.mask.set_present(touched, False)
+            self.mask.set_present(memories.keys(self._scope, changed_since=since), True)
             self._expiry = memories.next_expiry(time.time())
 
     def centre(self, model: str, serial: int) -> bytes | None:

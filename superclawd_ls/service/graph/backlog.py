@@ -1,4 +1,4 @@
-"""What the graph takes from a memory, and which memories it has yet to take in."""
+"""Finding the memories that have changed since the graph was last updated."""
 
 import math
 import zlib
@@ -20,7 +20,7 @@ _PAGE = 500
 
 class Backlog(NamedTuple):
     change: int  # the store's last change
-    serial: int  # and its last vector
+    serial: int  # the serial number of the store's last vector
     fresh: list[int]  # new or edited, or their vector has arrived
     gone: list[int]
 
@@ -30,13 +30,13 @@ class Backlog(NamedTuple):
 
 
 def is_behind(session: Session, stored: StoredGraph) -> bool:
-    """Far quicker than `backlog_of`, which every recall would otherwise pay for."""
+    """Return whether the store has changed at all. It is far quicker than `backlog_of`."""
     latest = session.store.memories.latest_change(), graph_sources.latest_vector(session.store)
     return latest != (stored.state.change, stored.state.serial)
 
 
 def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) -> Backlog:
-    """The search ends early once it has found more than `enough`."""
+    """Return the changes that the graph lacks, stopping early at more than `enough`."""
     graph, state = stored
     store = session.store
     with store.snapshot():
@@ -61,7 +61,7 @@ def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) 
 
 
 def fingerprint(record: Record) -> int:
-    """Changes with anything that the graph is made from."""
+    """Hash the fields of a memory that the graph depends on."""
     places = [(pin.path, pin.glob, pin.symbol) for pin in record.pins]
     parts = (record.text, record.title, record.tags, places, home_of(record))
     return zlib.crc32(msgspec.json.encode(parts))
@@ -72,6 +72,6 @@ def home_of(record: Record) -> str | None:
 
 
 def realm_of(session: Session, home: str) -> str:
-    """Memories can be seen together if they share a workspace, or else a repository."""
+    """Return a repository's workspace if it has one. Only memories in one realm are linked."""
     repository = session.runtime.registry.repository(home)
     return repository.workspace.id if repository and repository.workspace else home

@@ -11,7 +11,7 @@ from superclawd_ls.service.graph.worker import build_apart, build_here
 
 
 def build_graph(session: Session, options: BuildOptions, progress: Progress = no_progress) -> Graph:
-    """Builds the whole profile's graph, and reports on the part that the caller may see."""
+    """Build the whole profile's graph, and report on the part that the caller may see."""
     update.require_valid(options)
     build = build_apart if session.runtime.role.builds_graph_in_worker else build_here
     if (graph := build(session, options, session.review_scope(), progress)) is None:
@@ -28,11 +28,11 @@ def ensure_graph(session: Session, progress: Progress = no_progress) -> None:
 
 
 def keep_graph_current(session: Session) -> None:
-    """Take in whatever changed, however much. Does nothing until a graph has been built."""
+    """Apply all pending changes to the graph. Do nothing if none has been built."""
     if not (stored := stored_graph(session)):
         return
     options = BuildOptions(automatic=True)
-    if not update.needs_linking(session, stored, options):
+    if not update.needs_full_build(session, stored, options):
         update.catch_up(session, wait=True)
     elif not session.runtime.role.builds_graph_in_worker:
         update.update_graph(session, options, session.runtime.progress)
@@ -41,6 +41,6 @@ def keep_graph_current(session: Session) -> None:
 
 
 def _awaits_vectors(session: Session) -> bool:
-    """While another chore makes them, linking would only have to be done again."""
+    """Return whether vectors are still being made, so that a build would have to be repeated."""
     model = session.model
     return bool(model and model.is_present() and not model.problem and missing_vectors(session))

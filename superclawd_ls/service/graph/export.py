@@ -1,4 +1,4 @@
-"""The graph as a page or a file, which may well be passed on to others."""
+"""Exporting the graph as an HTML page or GraphML. Private memories are left out by default."""
 
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.core.session import Session

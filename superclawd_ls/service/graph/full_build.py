@@ -43,12 +43,12 @@ def link_all(
     options: BuildOptions,
     progress: Progress,
 ) -> int:
-    """Reuses the terms and topics of `old`. Gives the number of memories that were processed."""
+    """Rebuild the graph, reusing the terms and topics of `old`. Return the count of changes."""
     store = session.store
-    # These are read first, so that whatever comes during the build is taken in after it.
+    # Read these first, so that changes made during the build stay in the backlog.
     change, serial = store.memories.latest_change(), graph_sources.latest_vector(store)
-    moments = graph_sources.creations(store, EVERYTHING)
-    nodes, processed = _read(session, old, [moment.key for moment in moments], options, progress)
+    creations = graph_sources.creations(store, EVERYTHING)
+    nodes, processed = _read(session, old, [each.key for each in creations], options, progress)
     keys = np.array([node.key for node in nodes], np.int64)
     with progress("Linking memories", len(nodes)) as advance:
         table = TermTable([node.terms for node in nodes])
@@ -58,7 +58,7 @@ def link_all(
         del vectors
         others = [
             *structural_links.code_links(store.memories.anchored(EVERYTHING)),
-            *structural_links.sequence_links(moments),
+            *structural_links.sequence_links(creations),
         ]
         similar = (keys[pairs.first], keys[pairs.second], np.full(len(pairs.first), SIMILARITY))
         links = np.concatenate([np.column_stack([*similar, pairs.scores]), _as_array(others)])
@@ -91,7 +91,7 @@ def _read(
     options: BuildOptions,
     progress: Progress,
 ) -> tuple[list[Node], int]:
-    """A node for each key, and how many are new, edited or gone."""
+    """Return a node for each key, and how many memories are new, edited or gone."""
     with session.profile.graph.snapshot():
         known = {node.key: node for node in old.graph.nodes()} if old else {}
         edited = set(backlog_of(session, old).fresh) if old else set()
@@ -108,15 +108,17 @@ def _read(
 
 
 def _node(record: Record, was: Node | None) -> Node:
-    """It keeps its topic if all that is new is its vector."""
-    mark = fingerprint(record)
-    if was and was.fingerprint == mark:
+    """Return the memory's old node, with its topic, unless the memory was edited."""
+    digest = fingerprint(record)
+    if was and was.fingerprint == digest:
         return was
-    return Node(record.key, mark, home_of(record), False, NO_TOPIC, False, terms.unweighted(record))
+    return Node(
+        record.key, digest, home_of(record), False, NO_TOPIC, False, terms.unweighted(record)
+    )
 
 
 def _vectors(session: Session, model: str | None, keys: Ints) -> Floats:
-    """A row for each key, of zeros where there is no vector."""
+    """Return a row for each key, of zeros where there is no vector."""
     rows = np.zeros((len(keys), 0), np.float32)
     for page in session.store.vectors.pages_since(model, 0) if model and len(keys) else ():
         _, owners, vectors = zip(*page, strict=True)

@@ -1,4 +1,4 @@
-"""Taking a few memories into a graph, at a cost that hardly depends on its size."""
+"""Adding a few memories to a graph, at a cost that hardly depends on its size."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,12 +16,12 @@ from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
 
-# They are ranked without their own weights, so it takes more of them than in a whole build.
+# Candidates are ranked without their own term weights here, so more are needed than in a build.
 _CANDIDATES = 3 * CANDIDATES
 
 
-def take_in(session: Session, stored: StoredGraph, backlog: Backlog) -> None:
-    """Call it inside a write transaction of the graph."""
+def apply_backlog(session: Session, stored: StoredGraph, backlog: Backlog) -> None:
+    """Apply a backlog to the graph. Call it inside a write transaction of the graph."""
     graph = stored.graph
     earlier = {node.key: node for node in graph.nodes([*backlog.gone, *backlog.fresh])}
     for node in earlier.values():
@@ -42,7 +42,7 @@ def _add(
     candidates = _candidates(session, graph, record, wanted)
     keys = [record.key, *(node.key for node in candidates)]
     vectors = session.store.vectors.by_keys(state.model, keys) if state.model else {}
-    links = [*_similar(record.key, wanted, candidates, vectors), *_circumstantial(session, record)]
+    links = [*_similar(record.key, wanted, candidates, vectors), *_structural(session, record)]
     links = [link for link in links if link.score >= state.min_similarity]
     others = {node.key: node for node in graph.nodes(link.other(record.key) for link in links)}
     links = [link for link in links if link.other(record.key) in others]
@@ -89,7 +89,7 @@ def _similar(
         yield structural_links.link(key, candidates[best].key, SIMILARITY, float(scores[best]))
 
 
-def _circumstantial(session: Session, record: Record) -> list[Link]:
+def _structural(session: Session, record: Record) -> list[Link]:
     store = session.store
     places = filter(None, map(structural_links.place_of, record.pins))
     keys = {key for place in places for key in graph_sources.anchored_to(store, EVERYTHING, place)}

@@ -1,4 +1,4 @@
-"""Putting the words back into a view of the graph."""
+"""Building a Picture from a view. The graph stores only hashes, so text comes from the memories."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -46,20 +46,20 @@ def picture_of(session: Session, view: GraphView) -> Picture:
 def _entities(
     view: GraphView, records: Sequence[Record]
 ) -> tuple[list[EntityNode], list[set[int]], dict[int, int]]:
-    """The entities, those in each memory, and where each of the view's entities is among them.
+    """Return the entities, each memory's entities, and a map from view numbers to positions.
 
-    One that an edit has just taken out of its last memory has no spelling, and is left out.
+    An entity that was just edited out of its last memory has no spelling, and is left out.
     """
     numbers = {term: number for number, term in enumerate(view.entities.ids.tolist())}
-    sightings: defaultdict[int, list[tuple[int, Term]]] = defaultdict(list)
+    occurrences: defaultdict[int, list[tuple[int, Term]]] = defaultdict(list)
     for row, record in enumerate(records):
         for term_id, (term, _) in terms_of(record).items():
             if term_id in numbers:
-                sightings[numbers[term_id]].append((row, term))
+                occurrences[numbers[term_id]].append((row, term))
     entities: list[EntityNode] = []
     mentions: list[set[int]] = [set() for _ in records]
     importance = view.entities.importance().round(4).tolist()
-    for position, (number, seen) in enumerate(sightings.items()):
+    for position, (number, seen) in enumerate(occurrences.items()):
         term = usual([term for _, term in seen])
         times = [records[row].created_at for row, _ in seen]
         first, last = _timestamp(min(times)), _timestamp(max(times))
@@ -67,7 +67,7 @@ def _entities(
         entities.append(EntityNode(term.text, kind, len(seen), importance[number], first, last))
         for row, _ in seen:
             mentions[row].add(position)
-    return entities, mentions, {number: position for position, number in enumerate(sightings)}
+    return entities, mentions, {number: position for position, number in enumerate(occurrences)}
 
 
 def _links(view: GraphView, entities: list[EntityNode], mentions: list[set[int]]) -> Iterator[Edge]:
@@ -78,7 +78,7 @@ def _links(view: GraphView, entities: list[EntityNode], mentions: list[set[int]]
 
 
 def _whole(positions: list[int], entities: list[EntityNode]) -> list[int]:
-    """Without those that only repeat a part of another."""
+    """Drop the entities whose text is only a part of another's."""
     if len(positions) < 2:
         return positions
     repeats = pieces([entities[at].text for at in positions])

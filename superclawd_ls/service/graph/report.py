@@ -1,4 +1,4 @@
-"""What a caller is told about the graph: its figures and its topics."""
+"""Reporting the graph's statistics and topics."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -32,17 +32,17 @@ class Topic(NamedTuple):
 
 
 def graph_summary(session: Session, scope: Scope | None = None) -> Graph | None:
-    """None until a graph has been built."""
+    """Return the graph's statistics, or None if no graph has been built."""
     update.catch_up_for_reading(session)
     if not (stored := stored_graph(session)):
         return None
     scope = scope or session.review_scope()
-    graph = _remembered(session, stored, scope, "summary", lambda view: view.summary())
+    graph = _cached(session, stored, scope, "summary", lambda view: view.summary())
     return replace(graph, pending=backlog_of(session, stored).size)
 
 
 def topics(session: Session) -> list[Topic]:
-    """Those with a member that the caller may see, largest first."""
+    """Return the topics with a member that the caller may see, largest first."""
     update.catch_up_for_reading(session)
     stored = stored_graph(session)
     if not (stored and stored.state.has_topics):
@@ -51,11 +51,11 @@ def topics(session: Session) -> list[Topic]:
     def topics_in(view: "GraphView") -> list[Topic]:
         return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
 
-    return _remembered(session, stored, session.review_scope(), "topics", topics_in)
+    return _cached(session, stored, session.review_scope(), "topics", topics_in)
 
 
 def clusters(session: Session) -> list[Cluster]:
-    """The same topics, with their members by id."""
+    """Return the same topics as `topics`, with members' ids in place of their keys."""
     found = topics(session)
     ids = graph_sources.ids(session.store, session.review_scope()) if found else {}
     return [
@@ -65,7 +65,7 @@ def clusters(session: Session) -> list[Cluster]:
 
 
 def find_topic(session: Session, wanted: str) -> Topic:
-    """By id or name; else the only one with that in its name, or among its top entities."""
+    """Return the one topic that matches by id or name, else by part of a name or a top entity."""
     asked = wanted.strip().casefold()
     if not asked:
         raise InvalidInput("the topic's name is empty")
@@ -94,20 +94,20 @@ def viewing(session: Session, scope: Scope) -> Iterator["GraphView"]:
         yield GraphView(session, stored, scope)
 
 
-def _remembered(
+def _cached(
     session: Session,
     stored: StoredGraph,
     scope: Scope,
     question: str,
     answer: Callable[["GraphView"], T],
 ) -> T:
-    """Worked out again only once a memory or the graph has changed, or a memory has decayed."""
+    """Cache an answer until a memory or the graph changes, or a memory decays."""
 
     def work_out() -> T:
         with viewing(session, scope) as view:
             return answer(view)
 
-    # Not the next expiry: that moves whenever the memory that is due is used.
+    # The next expiry time would be a poor cache key, as it moves when that memory is used.
     decayed = graph_sources.decayed(session.store, time.time())
     return session.profile.until_changed((question, scope, stored.state, decayed), work_out)
 

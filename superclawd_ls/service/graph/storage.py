@@ -21,7 +21,7 @@ def has_graph_file(profile: Profile) -> bool:
 
 
 def stored_graph(session: Session) -> StoredGraph | None:
-    """None until a graph has been built from this store."""
+    """Return the graph, or None if none has been built from this store."""
     if not has_graph_file(session.profile):
         return None
     graph = session.profile.graph
@@ -39,7 +39,7 @@ def require_graph(session: Session) -> StoredGraph:
 
 
 def usable_graph(session: Session, *, thorough: bool) -> StoredGraph | None:
-    """A damaged one is deleted: all of it can be built again."""
+    """Return the graph. If it is damaged, delete it and return None, as it can be rebuilt."""
     with best_effort("open the graph", GraphDamaged):
         if not (thorough and session.profile.graph.is_damaged()):
             return stored_graph(session)

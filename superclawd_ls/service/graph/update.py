@@ -25,9 +25,9 @@ from superclawd_ls.store import graph as graph_files, graph_sources
 from superclawd_ls.store.database import StoreBusy, file_lock
 from superclawd_ls.system.logs import best_effort
 
-_ONE_BY_ONE = 200  # beyond this many, linking everything anew is the faster way
+_ONE_BY_ONE = 200  # beyond this many changes, a full build is faster
 _BEFORE_A_READ = 25
-# Weights are worked out when a memory is linked. They are renewed once this share has changed.
+# TF-IDF weights go stale, so a full build follows once this share of memories has changed.
 _DRIFT = 0.25
 _PATIENCE_SECONDS = 2.0
 _RETRY_SECONDS = 0.02
@@ -50,7 +50,7 @@ def update_graph(session: Session, options: BuildOptions, progress: Progress = n
         if old and options.force:
             options = replace(options, clustering=options.clustering or old.state.has_topics)
             old = None
-        if old and not needs_linking(session, old, options):
+        if old and not needs_full_build(session, old, options):
             if backlog_of(session, old).size:
                 with timed("Updating the graph", None):
                     work.processed = catch_up(session, wait=True)
@@ -72,8 +72,8 @@ def require_valid(options: BuildOptions) -> None:
         raise InvalidInput("the chunk size must be 1 or more")
 
 
-def needs_linking(session: Session, stored: StoredGraph, options: BuildOptions) -> bool:
-    """Whether all memories must be linked anew, rather than a few taken in."""
+def needs_full_build(session: Session, stored: StoredGraph, options: BuildOptions) -> bool:
+    """Return whether a full build is needed, rather than an incremental update."""
     state, changed = stored.state, backlog_of(session, stored, _ONE_BY_ONE).size
     wanted = _next_state(session, stored, options)
     return (
@@ -85,9 +85,9 @@ def needs_linking(session: Session, stored: StoredGraph, options: BuildOptions) 
 
 
 def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int:
-    """Take in a few changes. Gives their number, or 0 if there are too many."""
+    """Apply pending changes and return their number. With more than `at_most`, apply none."""
     stored = stored_graph(session)
-    if not (stored and (backlog := _worth_taking(session, stored, at_most))):
+    if not (stored and (backlog := _small_backlog(session, stored, at_most))):
         return 0
     if backlog.size:  # it loads numpy, which is too slow to do while holding the lock
         importlib.import_module("superclawd_ls.service.graph.incremental")
@@ -96,12 +96,12 @@ def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int
         # Another process may have been first.
         if not (stored := stored_graph(session)):
             return 0
-        if not (backlog := _worth_taking(session, stored, at_most)):
+        if not (backlog := _small_backlog(session, stored, at_most)):
             return 0
         if backlog.size:
-            from superclawd_ls.service.graph.incremental import take_in
+            from superclawd_ls.service.graph.incremental import apply_backlog
 
-            take_in(session, stored, backlog)
+            apply_backlog(session, stored, backlog)
         graph.set_state(_state_after(session, stored.state, backlog))
     if wait and backlog.size and session.store.memories.forgotten_since(stored.state.change):
         graph.scrub()
@@ -109,13 +109,13 @@ def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int
 
 
 def catch_up_for_reading(session: Session) -> None:
-    """With no server running, this is how a save reaches the graph. It never waits."""
+    """Apply a few pending changes without waiting, in case no server is running to do it."""
     with best_effort("update the graph before a read", StoreError):
         catch_up(session, wait=False, at_most=_BEFORE_A_READ)
 
 
-def wait_until_taken_in(session: Session, graph: graph_files.GraphStore, key: int) -> bool:
-    """A server may be taking the memory in at this very moment. False if it is still missing."""
+def wait_for_node(session: Session, graph: graph_files.GraphStore, key: int) -> bool:
+    """Return whether a memory is in the graph, waiting briefly if a server is adding it."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     with best_effort("update the graph", StoreError):  # it can still be read
         while True:
@@ -130,7 +130,7 @@ def wait_until_taken_in(session: Session, graph: graph_files.GraphStore, key: in
 
 
 def erase_from_graph(session: Session) -> bool:
-    """Remove forgotten memories from the graph's files. False if another process is in the way."""
+    """Remove forgotten memories from the graph's files. Return False if they are locked."""
     if not has_graph_file(session.profile):
         return True
     from superclawd_ls.graph.terms import ids_in
@@ -149,7 +149,7 @@ def erase_from_graph(session: Session) -> bool:
         return True
 
 
-def _worth_taking(session: Session, stored: StoredGraph, at_most: int) -> Backlog | None:
+def _small_backlog(session: Session, stored: StoredGraph, at_most: int) -> Backlog | None:
     backlog = backlog_of(session, stored, at_most) if is_behind(session, stored) else None
     return backlog if backlog and backlog.size <= at_most else None
 

@@ -18,7 +18,7 @@ from superclawd_ls.store import graph_sources
 
 
 class GraphView:
-    """A memory is a row here. Make and use it inside one snapshot of the graph."""
+    """The visible memories, one in each row. Create and use it inside one graph snapshot."""
 
     def __init__(self, session: Session, stored: StoredGraph, scope: Scope) -> None:
         self._session = session
@@ -42,7 +42,7 @@ class GraphView:
 
     @cached_property
     def links(self) -> tuple[Ints, Ints, Floats]:
-        """For each link its two rows, its type and its score."""
+        """Each link's two rows, its type and its score, as three arrays."""
         pages = [np.array(page, np.float64).reshape(-1, 4) for page in self._graph.link_pages()]
         links = np.concatenate(pages)
         links = links[np.isin(links[:, :2].astype(np.int64), self.keys).all(axis=1)]
@@ -51,10 +51,10 @@ class GraphView:
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        """Largest first."""
+        """The visible topics, largest first."""
         if not self.topics.any():
             return []
-        # Names come from the founders, so that they stay as they are while a topic grows.
+        # Only a topic's original members name it, so that the name is stable as it grows.
         founders = np.array([bool(node.founder) for node in self._nodes])
         naming = np.flatnonzero(founders | ~np.isin(self.topics, self.topics[founders]))
         table = (
@@ -104,7 +104,7 @@ class GraphView:
         return replace(graph, hints=health.hints(graph))
 
     def _largest_component(self) -> float:
-        """As a share of the entities. A memory joins its entities, and a link joins memories."""
+        """Return the share of the entities that are in the largest connected component."""
         entities = self.entities
         if not len(entities):
             return 0.0

@@ -41,7 +41,7 @@ class Job(Struct, frozen=True):
 
 
 class _Report(Struct, frozen=True, omit_defaults=True):
-    """A phase begins or advances, or the job is over."""
+    """One line from the worker: a new phase, progress, an error or the result."""
 
     begin: tuple[str, int | None] | None = None
     steps: int = 0
@@ -65,7 +65,10 @@ def build_here(
 def build_apart(
     session: Session, options: BuildOptions, scope: Scope | None, progress: Progress
 ) -> Graph | None:
-    """To cancel, `progress` raises from its Advance, which is called ten times a second."""
+    """Build in a worker process.
+
+    To cancel, raise from the Advance of `progress`, which is called at least ten times a second.
+    """
     home, root = session.runtime.home, session.location.root
     job = Job(bytes(home), bytes(root), session.profile.name, options, scope)
     command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(job).decode()]

@@ -116,7 +116,7 @@ def _model(session: Session, rebuild: bool) -> Finding:
     model = session.model
     if model is None:
         return Finding("model", "ok", "switched off; search is by keyword")
-    hub.forget_silence()
+    hub.forget_timeout()
     if session.embedder() is None:
         return Finding("model", "warning", f"search is by keyword, as {model.problem}")
     if rebuild:

@@ -15,7 +15,7 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.storage import require_graph, stored_graph
-from superclawd_ls.service.graph.update import wait_until_taken_in
+from superclawd_ls.service.graph.update import wait_for_node
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
 from superclawd_ls.system.logs import best_effort
@@ -37,7 +37,7 @@ def related(session: Session, memory_id: str, limit: int = RELATED_LIMIT) -> Rel
     """Return a memory's neighbours, closest first."""
     record = find(session, memory_id)
     memory, graph = present_one(session, record), require_graph(session).graph
-    if not wait_until_taken_in(session, graph, record.key) and memory.state == "active":
+    if not wait_for_node(session, graph, record.key) and memory.state == "active":
         raise NotFound(f"{record.id} is not in the graph yet; run `superclawd build-graph`")
     scope = session.review_scope()
     links = neighbours(session, graph, scope, [record.key])[record.key]
