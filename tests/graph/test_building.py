@@ -226,8 +226,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.service.graph.builds import build_graph
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import open_session
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import open_session
 
 @contextmanager
 def progress(title, total):
