@@ -72,7 +72,7 @@ class Node(NamedTuple):
     """A memory in the graph. It holds no text."""
 
     key: int
-    fingerprint: int
+    checksum: int
     home: str | None  # its workspace or repository; None if it applies everywhere
     embedded: bool
     topic: int

@@ -47,12 +47,12 @@ def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) 
         gone: list[int] = []
         for start in range(0, len(touched), _PAGE):
             keys = touched[start : start + _PAGE]
-            known = {node.key: node.fingerprint for node in graph.nodes(keys)}
+            known = {node.key: node.checksum for node in graph.nodes(keys)}
             active = graph_sources.within(store, EVERYTHING, keys)
             gone += known.keys() - active
             fresh |= active - known.keys()
             records = store.memories.by_keys(active & known.keys())
-            fresh |= {record.key for record in records if known[record.key] != fingerprint(record)}
+            fresh |= {record.key for record in records if known[record.key] != checksum(record)}
             if len(fresh) + len(gone) > enough:
                 break
         embedded = graph_sources.embedded_since(store, state.model, state.serial)
@@ -60,7 +60,7 @@ def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) 
     return Backlog(change, serial, sorted(fresh), sorted(gone))
 
 
-def fingerprint(record: Record) -> int:
+def checksum(record: Record) -> int:
     """Hash the fields of a memory that the graph depends on."""
     places = [(pin.path, pin.glob, pin.symbol) for pin in record.pins]
     parts = (record.text, record.title, record.tags, places, home_of(record))

@@ -23,7 +23,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.backlog import (
     EVERYTHING,
     backlog_of,
-    fingerprint,
+    checksum,
     home_of,
     realm_of,
 )
@@ -72,7 +72,7 @@ def link_all(
     else:
         found = topics.fit(np.array([node.topic for node in nodes], np.int64), ends, scores)
     nodes = [
-        Node(n.key, n.fingerprint, n.home, has_vector, topic, options.clustering or n.founder, row)
+        Node(n.key, n.checksum, n.home, has_vector, topic, options.clustering or n.founder, row)
         for n, has_vector, topic, row in zip(
             nodes, embedded, found.tolist(), table.stored(), strict=True
         )
@@ -109,8 +109,8 @@ def _read(
 
 def _node(record: Record, was: Node | None) -> Node:
     """Return the memory's old node, with its topic, unless the memory was edited."""
-    digest = fingerprint(record)
-    if was and was.fingerprint == digest:
+    digest = checksum(record)
+    if was and was.checksum == digest:
         return was
     return Node(
         record.key, digest, home_of(record), False, NO_TOPIC, False, terms.unweighted(record)

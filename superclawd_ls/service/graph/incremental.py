@@ -11,7 +11,7 @@ from superclawd_ls.graph.table import TermTable
 from superclawd_ls.model.graph import NO_TOPIC, SEQUENTIAL, SIMILARITY, Link, Node
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.graph.backlog import EVERYTHING, Backlog, fingerprint, home_of, realm_of
+from superclawd_ls.service.graph.backlog import EVERYTHING, Backlog, checksum, home_of, realm_of
 from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
@@ -49,7 +49,7 @@ def _add(
     topic = _fitting_topic(record.key, links, others) or (was.topic if was else NO_TOPIC)
     node = Node(
         key=record.key,
-        fingerprint=fingerprint(record),
+        checksum=checksum(record),
         home=home_of(record),
         embedded=record.key in vectors,
         topic=topic,
