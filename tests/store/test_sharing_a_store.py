@@ -16,7 +16,7 @@ from support.lessons import learn
 WRITER = """
 import sys
 from pathlib import Path
-from superclawd_ls.service.memories.capture import Lesson, capture
+from superclawd_ls.service.memories.captures import Lesson, capture
 from superclawd_ls.service.runtime import Runtime
 from superclawd_ls.service.session import open_session
 
