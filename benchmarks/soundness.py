@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.store import backups, graph, row_checks
+from superclawd_ls.store import backups, graph, salvage
 from superclawd_ls.store.profile import Store
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system import folders
@@ -31,7 +31,7 @@ def faults_in(home: Path) -> list[str]:
         store = Store(folder)
         if not store.keywords.is_sound():
             faults.append("the keyword index is incomplete")
-        if row_checks.has_garbled_rows(store):
+        if salvage.has_garbled_rows(store):
             faults.append("a memory is garbled")
         if store.rows("SELECT 1 FROM memories GROUP BY digest HAVING count(*) > 1"):
             faults.append("a memory is there twice")

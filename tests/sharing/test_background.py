@@ -119,7 +119,7 @@ def test_failures_are_retried_less_and_less_often(team, ann, monkeypatch):
     assert ann.sync().sharing.last_error is None
 
 
-def test_a_remote_that_wants_a_password_gets_no_prompt(ann, monkeypatch):
+def test_a_remote_that_wants_a_password_gets_no_prompt(ann, monkeypatch, later):
     class Locked(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(401)
@@ -138,6 +138,7 @@ def test_a_remote_that_wants_a_password_gets_no_prompt(ann, monkeypatch):
         threading.Thread(target=host.serve_forever, daemon=True).start()
         url = f"http://sesame@127.0.0.1:{host.server_port}/shop.git"
         Channels(ann.session().store).switch_on(replace(channel_of(ann), url=url))
+        later(60)
         sync_when_due(ann.session())
         host.shutdown()
     assert "terminal prompts disabled" in ann.sharing().last_error

@@ -17,8 +17,8 @@ WRITER = """
 import sys
 from pathlib import Path
 from superclawd_ls.service.memories.captures import Lesson, capture
-from superclawd_ls.service.runtime import Runtime
-from superclawd_ls.service.session import open_session
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import open_session
 
 print("ready", flush=True)
 sys.stdin.read()
