@@ -185,6 +185,10 @@ def test_a_stale_memory_is_marked_listed_and_confirmed(nvim, shop):
     shop.write("src/auth.py", CHANGED_AUTH)
     nvim.command("edit")
     nvim.row_with("⚠ def is_valid", "Code changed")
+    drawn = nvim.lua("return vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, {details = true})")
+    lenses = [chunk for *_, details in drawn for chunk in details.get("virt_text", [])]
+    assert [" ⚠ Code changed: " + MARGIN, "SuperclawdStale"] in lenses
+    assert "SuperclawdLens" in [highlight for title, highlight in lenses if "◆" in title]
     nvim.command("Superclawd quickfix")
     nvim.row_with("src/auth.py|4 warning|", MARGIN)
     nvim.type("<CR>:Superclawd confirm<CR>")
