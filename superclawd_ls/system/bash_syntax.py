@@ -1,6 +1,7 @@
 """The simple commands of a Bash script, from tree-sitter's grammar, with its slips corrected."""
 
 import re
+import time
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -9,6 +10,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 _BASH = Language(tree_sitter_bash.language())
+_CHUNK_BYTES = 1024
 _COMMANDS = frozenset({"command", "declaration_command", "unset_command"})
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _SUBSTITUTIONS = frozenset({"command_substitution", "process_substitution"})
@@ -33,9 +35,12 @@ class SimpleCommand(NamedTuple):
     end: int
 
 
-def simple_commands(script: str) -> Iterator[SimpleCommand | Literal["(", ")"]]:
-    """Yield the commands in the order written, with a bracket at each end of a subshell."""
-    reader = _Reader(script)
+def simple_commands(script: str, deadline: float) -> Iterator[SimpleCommand | Literal["(", ")"]]:
+    """Yield the commands in the order written, with a bracket at each end of a subshell.
+
+    Reading stops at `deadline`, by `time.thread_time`: some malformed scripts parse very slowly.
+    """
+    reader = _Reader(script, deadline)
     # A stack, since a long `a && b && ...` nests deeper than Python can recurse.
     stack: list[Node | Literal[")"]] = [reader.root]
     outer_redirects: dict[int, list[Node]] = {}
@@ -68,11 +73,17 @@ def _last_command(statement: Node) -> Node | None:
 
 
 class _Reader:
-    def __init__(self, script: str) -> None:
+    def __init__(self, script: str, deadline: float) -> None:
         self._source = respelled = script.encode(errors="replace")
         for misread, spelling in _RESPELLINGS:
             respelled = misread.sub(spelling, respelled)
-        self.root = Parser(_BASH).parse(respelled).root_node
+
+        def read(offset: int, _: object) -> bytes:
+            return (
+                respelled[offset : offset + _CHUNK_BYTES] if time.thread_time() < deadline else b""
+            )
+
+        self.root = Parser(_BASH).parse(read).root_node
         self._offset: Callable[[int], int] = int
         if not script.isascii():
             starts_character = (byte & 0xC0 != 0x80 for byte in self._source)

@@ -1,12 +1,15 @@
 """The commands that a shell line would run, read with the Bash grammar. Nothing is run."""
 
 import posixpath
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from superclawd_ls.model.limits import MATCHED_END_CHARS
 
 _NESTING = 8  # of wrappers and `sh -c` scripts
+_CPU_SECONDS = 1.0
+_FOLDER_CHARS = 4096  # no longer path exists
 _SHELLS = frozenset({"ash", "bash", "dash", "ksh", "sh", "zsh"})
 
 
@@ -64,9 +67,10 @@ def commands_in(line: str) -> list[ShellCommand]:
 
     Of a very long line, only the two ends are read. Of a malformed one, what parses is returned.
     """
+    deadline = time.thread_time() + _CPU_SECONDS
     skipped = len(line) - 2 * MATCHED_END_CHARS
     if skipped <= 0:
-        return list(_script_commands(line, "", _NESTING))
+        return list(_script_commands(line, "", _NESTING, deadline))
 
     def restored(offset: int) -> int:
         return offset + skipped if offset > MATCHED_END_CHARS else offset
@@ -74,15 +78,17 @@ def commands_in(line: str) -> list[ShellCommand]:
     ends = line[:MATCHED_END_CHARS] + line[-MATCHED_END_CHARS:]
     return [
         command._replace(start=restored(command.start), end=restored(command.end))
-        for command in _script_commands(ends, "", _NESTING)
+        for command in _script_commands(ends, "", _NESTING, deadline)
     ]
 
 
-def _script_commands(script: str, folder: str, nesting: int) -> Iterator[ShellCommand]:
+def _script_commands(
+    script: str, folder: str, nesting: int, deadline: float
+) -> Iterator[ShellCommand]:
     from superclawd_ls.system.bash_syntax import simple_commands  # slow to import
 
     folders = [[folder]]  # for each open subshell, the folders that it has been in
-    for found in simple_commands(script):
+    for found in simple_commands(script, deadline):
         if found == "(":
             folders.append(folders[-1][-1:])
         elif found == ")":
@@ -90,7 +96,7 @@ def _script_commands(script: str, folder: str, nesting: int) -> Iterator[ShellCo
         else:
             redirects = tuple(Redirect(*each) for each in found.redirects)
             command = ShellCommand(found.words, redirects, found.start, found.end, folders[-1][-1])
-            yield from _with_wrapped(command, nesting)
+            yield from _with_wrapped(command, nesting, deadline)
             _follow_cd(command, folders[-1])
 
 
@@ -100,19 +106,21 @@ def _follow_cd(command: ShellCommand, visited: list[str]) -> None:
         if len(visited) > 1:
             visited.pop()
     elif command.program in ("cd", "pushd"):
-        visited.append(command.resolve(targets[0] if targets else "~"))
+        visited.append(command.resolve(targets[0] if targets else "~")[:_FOLDER_CHARS])
 
 
-def _with_wrapped(command: ShellCommand, nesting: int) -> Iterator[ShellCommand]:
+def _with_wrapped(command: ShellCommand, nesting: int, deadline: float) -> Iterator[ShellCommand]:
     yield command
     if not nesting:
         return
     if script := _script_of(command):
-        for inner in _script_commands(script, command.folder, nesting - 1):
+        for inner in _script_commands(script, command.folder, nesting - 1, deadline):
             yield inner._replace(start=command.start, end=command.end)
     for words in _wrapped_words(command):
         if words:
-            yield from _with_wrapped(command._replace(words=words, redirects=()), nesting - 1)
+            yield from _with_wrapped(
+                command._replace(words=words, redirects=()), nesting - 1, deadline
+            )
 
 
 def _script_of(command: ShellCommand) -> str | None:

@@ -41,6 +41,8 @@ def words_of(line):
         "cat <<EOF; git push\ntext\nEOF\n",
         "cat <<EOF\n$(git push)\nEOF",
         "git push; echo 'unclosed",
+        pytest.param("echo " + "é😀" * 2000 + "; git push", id="characters across chunks"),
+        pytest.param("git push\n" + "a=(" * 40_000, id="slow to parse"),
         pytest.param("a && " * 5000 + "git push", id="a long list"),
         pytest.param("cat <<EOF\n" + "text\n" * 100_000 + "EOF\ngit push", id="a long document"),
     ],
