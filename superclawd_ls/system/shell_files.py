@@ -4,7 +4,7 @@ import posixpath
 import re
 from itertools import pairwise
 
-from superclawd_ls.system.shell import ShellCommand
+from superclawd_ls.system.shell import ShellCommand, commands_in
 
 _READERS = frozenset(
     {"awk", "bat", "cat", "get-content", "grep", "head", "less", "nl", "rg", "sed", "tail", "type"}
@@ -24,6 +24,15 @@ def files_read(command: ShellCommand) -> list[str]:
         return []
     inputs = [target for operator, target in command.redirects if operator == "<"]
     return [command.resolve(path) for path in _operands(command.words[1:]) + inputs]
+
+
+def files_written_by(line: str) -> list[str]:
+    """Return the paths that a shell line writes. It is parsed only if it may write any."""
+    writers = {*_CHANGERS, *_COPIERS, *_DOWNLOADERS, "dd", "gsed", "perl", "sed"}
+    if ">" not in line and writers.isdisjoint(re.findall(r"\w+", line)):
+        return []
+    paths = (path for command in commands_in(line) for path in files_written(command))
+    return list(dict.fromkeys(paths))
 
 
 def files_written(command: ShellCommand) -> list[str]:

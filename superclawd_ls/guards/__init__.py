@@ -1,0 +1,1 @@
+"""Matching guards against files, edits, shell lines and output. It reads no file and no store."""

@@ -1,0 +1,149 @@
+"""Command guards: a program and its subcommand, with some options in any order."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.system.shell import ShellCommand, commands_in
+
+_SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
+_OPTION = re.compile(r"(--?[^\s=]+)(?:=(.*))?", re.S)
+_SHORT_OPTIONS = re.compile(r"-([A-Za-z]+)(.*)", re.S)
+_SYSTEM_FOLDER = re.compile(r"(?:/usr|/usr/local|/opt/homebrew)?/s?bin/")
+_LONGEST_CLUSTER = 5
+# For these, `-name` is one option and not four.
+_ONE_DASH_PROGRAMS = re.compile(
+    r"find|go|gofmt|java|javac|terraform|tofu|gcc|g\+\+|clang|ffmpeg|openssl|xcodebuild"
+)
+# An option before a subcommand may or may not take the next word. These are known.
+_TAKES_A_VALUE = frozenset({"-C", "--git-dir", "--work-tree", "--namespace", "--prefix", "--cwd"})
+_TAKES_NO_VALUE = re.compile(
+    r"--(?:no-.*|bare|debug|dry-run|force|global|offline|paginate|quiet|silent|verbose|yes)|-[qvy]"
+)
+
+Option = tuple[str, str | None]  # a name and its value
+
+
+class CommandMatcher:
+    def __init__(self, guard: Guard) -> None:
+        self._pattern = _CommandPattern("pattern", guard.pattern)
+        self._unless = _CommandPattern("unless", guard.unless) if guard.unless else None
+        self._fix = guard.fix
+
+    def find(self, subject: Subject) -> list[Span]:
+        spans = (
+            Span(command.start, command.end, self._fix)
+            for command in subject.commands
+            if self._pattern.matches(command)
+            and not (self._unless and self._unless.matches(command))
+        )
+        return list(dict.fromkeys(spans))
+
+
+class _CommandPattern:
+    def __init__(self, field: str, pattern: str) -> None:
+        command = _one_command(field, pattern)
+        self._program = command.program
+        self._folder = _folder(command)
+        self._subcommands = tuple(takewhile(_SUBCOMMAND.fullmatch, command.words[1:]))
+        self._options: set[Option] = set()
+        self._operands: set[str] = set()
+        for word, is_option in _arguments(command.words[1 + len(self._subcommands) :]):
+            if is_option:
+                self._options.update(self._required_options(word))
+            else:
+                self._operands.add(word)
+
+    def matches(self, command: ShellCommand) -> bool:
+        arguments = command.words[1:]
+        if not (self._has_program(command) and self._has_subcommands(arguments)):
+            return False
+        options: set[Option] = set()
+        operands: set[str | None] = set()
+        for index, (word, is_option) in enumerate(_arguments(arguments)):
+            if not is_option:
+                operands.add(word)
+                continue
+            following = arguments[index + 1] if index + 1 < len(arguments) else None
+            for name, value in (_whole(word), *self._cluster(word)):
+                options.update([(name, None), (name, following if value is None else value)])
+                operands.add(value)
+        return self._options <= options and self._operands <= operands
+
+    def _has_program(self, command: ShellCommand) -> bool:
+        """`/usr/bin/pytest` is `pytest`, but `.venv/bin/pytest` may be just what a lesson asks for."""
+        if command.program != self._program:
+            return False
+        folder = _folder(command)
+        if self._folder and folder:
+            return f"/{folder}".endswith("/" + self._folder.lstrip("./"))
+        return folder == self._folder
+
+    def _has_subcommands(self, arguments: Sequence[str]) -> bool:
+        """Return whether they come first, apart from options and those options' values."""
+        missing, option = list(self._subcommands), None
+        for word in arguments:
+            if not missing:
+                break
+            if option in _TAKES_A_VALUE:
+                option = None
+            elif word.startswith(("-", "+")):  # `+` as in `cargo +nightly test`
+                is_complete = "=" in word or word[0] == "+" or _TAKES_NO_VALUE.fullmatch(word)
+                option = None if is_complete else word
+            elif word == missing[0]:
+                missing, option = missing[1:], None
+            elif option:
+                option = None
+            else:
+                return False
+        return not missing
+
+    def _required_options(self, word: str) -> list[Option]:
+        cluster = self._cluster(word)
+        is_a_word = len(cluster) > _LONGEST_CLUSTER or len(set(cluster)) < len(cluster)
+        return cluster if cluster and not is_a_word else [_whole(word)]
+
+    def _cluster(self, word: str) -> list[Option]:
+        """Split `-rf` into `-r` and `-f`, and `-n5` into `-n` with the value 5."""
+        found = _SHORT_OPTIONS.fullmatch(word)
+        if not found or found[2].startswith("=") or _ONE_DASH_PROGRAMS.fullmatch(self._program):
+            return []
+        flags, last = found[1][:-1], found[1][-1]
+        return [*((f"-{flag}", None) for flag in flags), (f"-{last}", found[2] or None)]
+
+
+def _folder(command: ShellCommand) -> str:
+    """Return the folder that the program is named with, unless it is one that is on every PATH."""
+    folder = command.words[0][: command.words[0].rfind("/") + 1]
+    return "" if _SYSTEM_FOLDER.fullmatch(folder) else folder
+
+
+def _arguments(words: Sequence[str]) -> Iterator[tuple[str, bool]]:
+    """Yield each word, and whether it is an option. None is after `--`, and nor is prose."""
+    has_options = True
+    for word in words:
+        yield word, has_options and bool(_OPTION.fullmatch(word))
+        has_options = has_options and word != "--"
+
+
+def _whole(option: str) -> Option:
+    name, equals, value = option.partition("=")
+    return name, value if equals else None
+
+
+def _one_command(field: str, pattern: str) -> ShellCommand:
+    commands = commands_in(pattern)
+    if not commands or not commands[0].words:
+        raise InvalidInput(f"`{field}` must be a command's words, as in `git push --force`")
+    first = commands[0]
+    if pattern[: first.start].strip() or pattern[first.end :].strip("; \n") or first.redirects:
+        raise InvalidInput(
+            f"`{field}` must be the words of one command, with no pipe, `&&` or redirection, "
+            "and with its quotes closed; guard the one command that is the mistake"
+        )
+    if re.match(r"\s*\w+=", pattern):
+        raise InvalidInput(f"`{field}` must start with a program: variables are not matched")
+    return first

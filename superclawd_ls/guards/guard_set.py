@@ -1,0 +1,174 @@
+"""Many guards at once. One is compiled and run only on a text that holds its literal words."""
+
+import math
+import time
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from superclawd_ls.guards.changes import added_spans, changed_lines
+from superclawd_ls.guards.languages import DIALECTS, covers, language_named, language_of_file
+from superclawd_ls.guards.matchers import matcher_for
+from superclawd_ls.guards.paths import is_selected
+from superclawd_ls.guards.prefilter import Literals, literals_of, without_quoting
+from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.validation import require_well_formed
+from superclawd_ls.guards.waivers import added_waiver_lines, waiver_lines
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.guard import GUARD_KINDS, Guard, GuardKind, GuardMatch
+from superclawd_ls.model.limits import PARSED_FILE_BYTES
+from superclawd_ls.system.shell_files import files_written_by
+
+Spans = dict[Guard, list[Span]]
+
+
+class Candidate(NamedTuple):
+    guard: Guard
+    literals: Literals
+
+
+class GuardSet:
+    """Guards need not be proved or trusted: a malformed one is skipped, and named in `problems`.
+
+    Paths are relative to the checkout's top. A `deadline` is a time by `time.monotonic`, after
+    which no further guard is tried.
+    """
+
+    def __init__(self, guards: Iterable[Guard]) -> None:
+        self.problems: dict[Guard, str] = {}  # a bad pattern shows only once it has been tried
+        self._by_kind: dict[GuardKind, list[Candidate]] = {kind: [] for kind in GUARD_KINDS}
+        for guard in guards:
+            try:
+                require_well_formed(guard)
+            except InvalidInput as error:
+                self.problems[guard] = str(error)
+            else:
+                literals = literals_of(guard.on, guard.pattern)
+                self._by_kind[guard.on].append(Candidate(guard, literals))
+
+    def in_file(self, path: str, text: str, *, deadline: float = math.inf) -> list[GuardMatch]:
+        """Return the matches of code and text guards in order, with the waived ones marked."""
+        subject = file_subject(path, text)
+        spans = self.search(self.for_file(subject), subject, path, deadline)
+        return matches_of(subject, spans, waiver_lines(subject))
+
+    def added_to_file(
+        self, path: str, old_text: str, new_text: str, *, deadline: float = math.inf
+    ) -> list[GuardMatch]:
+        """Return the matches that an edit adds. One that it moves or re-indents is not new."""
+        old, new = file_subject(path, old_text), file_subject(path, new_text)
+        old.language = old.language and new.language
+        start, old_end, new_end = changed_lines(old.text, new.text)
+        added: Spans = {}
+        for candidate in self.for_file(new):
+            # What excuses a match of code may be lines away from it.
+            is_local = not (candidate.guard.on == "code" and candidate.guard.unless)
+            old.window = (start, old_end) if is_local else (0, len(old.text))
+            new.window = (start, new_end) if is_local else (0, len(new.text))
+            for guard, after in self.search([candidate], new, path, deadline).items():
+                before = self.search([candidate], old, path).get(guard, [])
+                added[guard] = added_spans(old, before, new, after)
+        return matches_of(new, added, waiver_lines(new), added_waiver_lines(old, new))
+
+    def in_command(self, line: str) -> list[GuardMatch]:
+        """Return the matches of command guards among the commands that a shell line would run."""
+        subject, unquoted = Subject(line), without_quoting(line)
+        guards = (
+            each.guard for each in self._by_kind["command"] if each.literals.occur_in(unquoted)
+        )
+        return matches_of(subject, {guard: self._find(guard, subject) for guard in guards})
+
+    def written_by(self, line: str) -> list[str]:
+        """Return the files that a shell line writes, for `in_path`; none if no guard is on paths.
+
+        They are relative to the folder where the line starts, unless they begin with `/` or `~`.
+        """
+        return files_written_by(line) if self._by_kind["path"] else []
+
+    def in_path(self, path: str) -> list[GuardMatch]:
+        """Return the matches of path guards on a file that is about to be written."""
+        subject = Subject(path)
+        return matches_of(subject, self.search(self._by_kind["path"], subject))
+
+    def in_output(self, output: str) -> list[GuardMatch]:
+        """Return the first match of each output guard."""
+        subject = Subject(output)
+        guards = (each.guard for each in self._by_kind["output"])
+        return matches_of(subject, {guard: self._find(guard, subject) for guard in guards})
+
+    def for_file(self, subject: Subject) -> list[Candidate]:
+        """Return the text guards, and the code guards for the file's language."""
+        code = [each for each in self._by_kind["code"] if _is_for(each.guard, subject.language)]
+        return code + self._by_kind["text"]
+
+    def search(
+        self,
+        candidates: Iterable[Candidate],
+        subject: Subject,
+        path: str = "",
+        deadline: float = math.inf,
+    ) -> Spans:
+        """Return the spans that touch the subject's window, for each guard that has some."""
+        found: Spans = {}
+        start, end = subject.window
+        for guard, literals in candidates:
+            if time.monotonic() > deadline:
+                break
+            if guard.on == "code" and not subject.language:
+                continue
+            if subject.holds(literals) and is_selected(path, guard.globs):
+                spans = self._find(guard, subject)
+                if spans := [span for span in spans if span.start < end and span.end > start]:
+                    found[guard] = spans
+        return found
+
+    def _find(self, guard: Guard, subject: Subject) -> list[Span]:
+        if guard not in self.problems:
+            try:
+                return matcher_for(guard).find(subject)
+            except InvalidInput as error:
+                self.problems[guard] = str(error)
+        return []
+
+
+def file_subject(path: str, text: str) -> Subject:
+    """A file that is too large to parse has no language, so only text guards apply to it."""
+    return Subject(text, language_of_file(path, text) if len(text) <= PARSED_FILE_BYTES else None)
+
+
+def matches_of(
+    subject: Subject,
+    spans: Mapping[Guard, list[Span]],
+    waivers: Collection[int] = (),
+    new_waivers: Collection[int] = (),
+) -> list[GuardMatch]:
+    waived = {line + below for line in waivers for below in (0, 1)}
+    waived_before = {line + below for line in {*waivers} - {*new_waivers} for below in (0, 1)}
+    matches = []
+    for guard, found in spans.items():
+        for start, end, fix in found:
+            line, column = subject.position(start)
+            end_line, end_column = subject.position(end)
+            matches.append(
+                GuardMatch(
+                    guard=guard,
+                    text=subject.text[start:end],
+                    start_line=line,
+                    start_column=column,
+                    end_line=end_line,
+                    end_column=end_column,
+                    fix=fix,
+                    waived=line in waived,
+                    waiver_is_new=line in waived and line not in waived_before,
+                )
+            )
+    return sorted(matches, key=lambda match: (match.start_line, match.start_column))
+
+
+def _is_for(guard: Guard, language: str | None) -> bool:
+    if language is None:
+        return False
+    if guard.language:
+        return covers(language_named(guard.language), language)
+    return not DIALECTS[language].is_data or any(
+        glob.endswith(tuple(DIALECTS[language].suffixes.split())) for glob in guard.globs
+    )

@@ -1,0 +1,56 @@
+"""The matcher for each kind of guard. Those that need a heavy library are imported on demand."""
+
+import functools
+
+from superclawd_ls.guards.paths import glob_matches
+from superclawd_ls.guards.subject import Matcher, Span, Subject
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.limits import MATCHED_END_CHARS
+
+
+@functools.lru_cache(maxsize=2048)
+def matcher_for(guard: Guard) -> Matcher:
+    if guard.on == "code":
+        from superclawd_ls.guards.code_matcher import CodeMatcher
+
+        return CodeMatcher(guard)
+    if guard.on == "text":
+        from superclawd_ls.guards.text_matcher import TextMatcher
+
+        return TextMatcher(guard)
+    if guard.on == "command":
+        from superclawd_ls.guards.command_matcher import CommandMatcher
+
+        return CommandMatcher(guard)
+    return PathMatcher(guard) if guard.on == "path" else OutputMatcher(guard)
+
+
+class PathMatcher:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    def find(self, subject: Subject) -> list[Span]:
+        guard, path = self._guard, subject.text
+        if guard.unless and glob_matches(guard.unless, path):
+            return []
+        return [Span(0, len(path), guard.fix)] if glob_matches(guard.pattern, path) else []
+
+
+class OutputMatcher:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    def find(self, subject: Subject) -> list[Span]:
+        """Return the first occurrence only. `unless` excuses it from anywhere in the output."""
+        guard = self._guard
+        start = _find_near_an_end(subject.text, guard.pattern)
+        if start < 0 or (guard.unless and _find_near_an_end(subject.text, guard.unless) >= 0):
+            return []
+        return [Span(start, start + len(guard.pattern), guard.fix)]
+
+
+def _find_near_an_end(output: str, text: str) -> int:
+    if len(output) <= 2 * MATCHED_END_CHARS:
+        return output.find(text)
+    start = output.find(text, 0, MATCHED_END_CHARS)
+    return start if start >= 0 else output.find(text, len(output) - MATCHED_END_CHARS)

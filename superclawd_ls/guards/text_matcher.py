@@ -1,0 +1,72 @@
+"""Text guards: a regular expression on each line, run in linear time by RE2."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import re2
+
+from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.limits import MATCHES_PER_GUARD
+
+_GROUP = re.compile(r"[\\$](\d)|\\g<(\w+)>|\$\{(\w+)\}|\$([A-Za-z_]\w*)")
+_NEEDS_BACKTRACKING = re.compile(r"\(\?<?[=!]|\\[1-9]")
+_GUARD_IN_A_RULE_FILE = re.compile(r"\s*<!--\s*guard:")  # it holds its own `bad` example
+
+
+class TextMatcher:
+    def __init__(self, guard: Guard) -> None:
+        self._pattern = _compiled("pattern", guard.pattern)
+        self._unless = _compiled("unless", guard.unless) if guard.unless else None
+        self._fix = guard.fix
+
+    def find(self, subject: Subject) -> list[Span]:
+        return list(islice(self._spans(subject), MATCHES_PER_GUARD))
+
+    def _spans(self, subject: Subject) -> Iterator[Span]:
+        start, end = subject.window
+        excused: dict[int, bool] = {}
+        for found in self._pattern.finditer(subject.text[start:end]):
+            if found.start() == found.end():
+                continue
+            number, _ = subject.position(start + found.start())
+            if number not in excused:
+                excused[number] = self._is_excused(subject.line(number))
+            if not excused[number]:
+                yield Span(start + found.start(), start + found.end(), self._filled(found))
+
+    def _is_excused(self, line: str) -> bool:
+        return bool(
+            _GUARD_IN_A_RULE_FILE.match(line) or (self._unless and self._unless.search(line))
+        )
+
+    def _filled(self, found: Any) -> str | None:
+        r"""Return the fix with `\1`, `$1`, `\g<name>`, `${name}` and `$name` filled in."""
+
+        def group(reference: re.Match[str]) -> str:
+            name = reference[reference.lastindex or 0]
+            number = int(name) if name.isdecimal() else self._pattern.groupindex.get(name)
+            if number is None or number > self._pattern.groups:
+                return reference[0]
+            return found.group(number) or ""
+
+        return self._fix and _GROUP.sub(group, self._fix)
+
+
+def _compiled(field: str, expression: str) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    options.never_nl = True
+    try:
+        re2.compile(expression, options)  # alone first, so that an error quotes what was written
+        return re2.compile(f"(?m){expression}", options)
+    except re2.error as error:
+        reason = error.args[0]
+        reason = reason.decode(errors="replace") if isinstance(reason, bytes) else reason
+        advice = r"put \ before each of ( ) [ ] { } . * + ? | that stands for itself"
+        if _NEEDS_BACKTRACKING.search(expression):
+            advice = "RE2 has no lookaround or backreference; put the exception in `unless`"
+        raise InvalidInput(f"`{field}` is not a regular expression ({reason}): {advice}") from None

@@ -1,0 +1,35 @@
+"""`superclawd: allow` comments, which waive the matches on their line and on the next."""
+
+import re
+
+from superclawd_ls.guards.changes import added_spans
+from superclawd_ls.guards.subject import Span, Subject
+
+_WAIVER = re.compile(r"superclawd: ?allow\b")
+_STRING_OR_COMMENT = re.compile(
+    r"""(?P<comment>\#|//|/\*|<!--|--\s|\{-|\(\*|^\s*[;%*]|[;%]\s*superclawd:)"""
+    r"""|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`"""
+)
+
+
+def waiver_lines(subject: Subject) -> set[int]:
+    """Return the numbers of the lines that hold a waiver, in any language's comment."""
+    return set(_waivers(subject))
+
+
+def added_waiver_lines(old: Subject, new: Subject) -> set[int]:
+    added = added_spans(old, [*_waivers(old).values()], new, [*_waivers(new).values()])
+    return {new.position(span.start)[0] for span in added}
+
+
+def _waivers(subject: Subject) -> dict[int, Span]:
+    marks = (Span(*found.span()) for found in _WAIVER.finditer(subject.text))
+    by_line = {subject.position(mark.start)[0]: mark for mark in marks}
+    return {number: mark for number, mark in by_line.items() if _has_waiver(subject.line(number))}
+
+
+def _has_waiver(line: str) -> bool:
+    for token in _STRING_OR_COMMENT.finditer(line):
+        if token["comment"]:
+            return bool(_WAIVER.search(line, token.start()))
+    return False
