@@ -45,14 +45,13 @@ def measure(what: str, guards: GuardSet, text: str) -> None:
     report(f"{what}: first search", f"{cpu_milliseconds(guards.in_file, 'a.py', text):.0f} ms")
     live, keystrokes, ratios = LiveFile(guards, "a.py"), [], []
     live.matches(text)
-    for place in places:
+    for place in sorted(places, reverse=True):
         old = text
         for typed in range(len(TYPED) + 1):
             text = f"{old[:place]}{TYPED[:typed]}\n{old[place:]}"
             keystrokes.append(cpu_milliseconds(live.matches, text))
         bare = sum(cpu_milliseconds(SgRoot, each, "python") for each in (old, text))
         ratios.append(cpu_milliseconds(guards.added_to_file, "a.py", old, text) / bare)
-        text = old
     report(f"{what}: keystroke", f"{spread(keystrokes)}, worst {max(keystrokes):.0f} ms")
     report(f"{what}: edit over two bare parses", f"{percentile(ratios, 50):.2f} times")
 

@@ -17,6 +17,10 @@ class ChangedLines(NamedTuple):
     old_end: int
     new_end: int
 
+    @property
+    def size(self) -> int:
+        return max(self.old_end, self.new_end) - self.start
+
 
 def changed_lines(old: str, new: str) -> ChangedLines:
     """Return the lines outside of which the two texts read the same."""

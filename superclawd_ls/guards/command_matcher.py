@@ -74,7 +74,7 @@ class _CommandPattern:
         return self._options <= options and self._operands <= operands
 
     def _has_program(self, command: ShellCommand) -> bool:
-        """`/usr/bin/pytest` is `pytest`, but `.venv/bin/pytest` may be just what a lesson asks for."""
+        """`/usr/bin/pytest` is `pytest`, but `.venv/bin/pytest` may be what a lesson wants."""
         if command.program != self._program:
             return False
         folder = _folder(command)

@@ -1,7 +1,9 @@
 """The matches in a file that is being typed in, without parsing all of it at each keystroke."""
 
+from typing import NamedTuple
+
 from superclawd_ls.guards.changes import changed_lines
-from superclawd_ls.guards.guard_set import GuardSet, Spans, file_subject, matches_of
+from superclawd_ls.guards.guard_set import Candidate, GuardSet, Spans, file_subject, matches_of
 from superclawd_ls.guards.paths import is_selected
 from superclawd_ls.guards.subject import Span, Subject
 from superclawd_ls.guards.waivers import waiver_lines
@@ -10,8 +12,13 @@ from superclawd_ls.model.guard import GuardMatch
 _EXCERPT_CHARS = 12_000
 
 
+class _Search(NamedTuple):
+    subject: Subject
+    spans: Spans
+
+
 class LiveFile:
-    """Keeps the last full search, and searches again only around what differs from its text.
+    """Keeps one parsed version, and searches again only around what differs from it.
 
     While the edited lines hold a syntax error, the result can differ from `GuardSet.in_file`'s,
     as the parser recovers differently. Not thread-safe.
@@ -20,54 +27,71 @@ class LiveFile:
     def __init__(self, guards: GuardSet, path: str) -> None:
         self._guards = guards
         self._path = path
-        self._base = Subject("")
-        self._base_spans: Spans = {}
+        self._base = self._latest = _Search(Subject(""), {})
 
     def matches(self, text: str) -> list[GuardMatch]:
         subject = file_subject(self._path, text)
-        spans = self._updated(subject) if subject.language == self._base.language else None
+        is_parsed = self._base.subject.is_parsed
+        spans = self._updated(self._base, subject, is_parsed)
+        if spans is None and self._is_elsewhere(subject):  # costs a parse, but no full search
+            self._base = self._latest
+            spans = self._updated(self._base, subject, is_parsed)
         if spans is None:
             spans = self._guards.search(self._guards.for_file(subject), subject, self._path)
-            self._base, self._base_spans = subject, spans
+            self._base = _Search(subject, spans)
+        self._latest = _Search(subject, spans)
         return matches_of(subject, spans, waiver_lines(subject))
 
-    def _updated(self, subject: Subject) -> Spans | None:
+    def _is_elsewhere(self, subject: Subject) -> bool:
+        """Return whether this is a small edit that is far from the earlier ones."""
+        from_base = changed_lines(self._base.subject.text, subject.text)
+        from_latest = changed_lines(self._latest.subject.text, subject.text)
+        return from_latest.size < _EXCERPT_CHARS // 2 <= from_base.size
+
+    def _updated(self, earlier: _Search, subject: Subject, needs_syntax: bool) -> Spans | None:
         """Return the spans of the new text, or None if only a full search can tell."""
-        base, text = self._base, subject.text
+        base, text = earlier.subject, subject.text
+        if base.language != subject.language:
+            return None
         candidates, growth = self._guards.for_file(subject), len(text) - len(base.text)
         start, end, _ = changed_lines(base.text, text)
         head, tail, had_error = "", "", False
-        if base.is_parsed:
+        if needs_syntax and base.language:
             if not (excerpt := base.syntax.excerpt(start, end)):
                 return None
             head, start, end, tail, had_error = excerpt
         lines = text[start : end + growth]
         if max(len(lines), end - start) > _EXCERPT_CHARS:
             return None
-        part = Subject(head + lines + tail, subject.language if base.is_parsed else None)
+        part = Subject(head + lines + tail, subject.language if needs_syntax else None)
         part.window = (len(head), len(head) + len(lines))
         if had_error and not part.syntax.has_error:
             return None  # the error that was mended may have hidden matches elsewhere
-        if not base.is_parsed and any(
-            guard.on == "code"
-            and (not literals.choices[0] or any(word in lines for word in literals.choices[0]))
-            and subject.holds(literals)
-            and is_selected(self._path, guard.globs)
-            for guard, literals in candidates
-        ):
+        if not needs_syntax and any(self._wakes(each, subject, lines) for each in candidates):
             return None
         fresh = self._guards.search(candidates, part, self._path)
-        if _crosses(fresh, *part.window) or _crosses(self._base_spans, start, end):
+        if _crosses(fresh, *part.window) or _crosses(earlier.spans, start, end):
             return None
         updated: Spans = {}
         for guard, _ in candidates:
-            old = self._base_spans.get(guard, [])
+            old = earlier.spans.get(guard, [])
             updated[guard] = [
                 *(span for span in old if span.end <= start),
                 *(_shifted(span, start - len(head)) for span in fresh.get(guard, [])),
                 *(_shifted(span, growth) for span in old if span.start >= end),
             ]
         return updated
+
+    def _wakes(self, candidate: Candidate, subject: Subject, lines: str) -> bool:
+        """Return whether the edited lines complete the literal words of a code guard."""
+        guard, literals = candidate
+        words = literals.choices[0]
+        return (
+            guard.on == "code"
+            and (not words or any(word in lines for word in words))
+            and subject.holds(literals)
+            and is_selected(self._path, guard.globs)
+        )
 
 
 def _crosses(spans: Spans, *edges: int) -> bool:

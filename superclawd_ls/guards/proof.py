@@ -111,11 +111,13 @@ def _broadest(names: list[str]) -> str | None:
 
 
 def _fitting(guard: Guard, names: list[str]) -> list[str]:
-    """Return the languages in which `bad` parses and matches; data formats as a last resort."""
+    """Return the languages in which the examples parse and `bad` matches; data formats last."""
     bare = replace(guard, unless=None)
     fitting = [
         name for name in names if _placings(guard.bad, name) and _first_match(bare, guard.bad, name)
     ]
+    if guard.good:
+        fitting = [name for name in fitting if _placings(guard.good, name)] or fitting
     return [name for name in fitting if not languages.DIALECTS[name].is_data] or fitting[:1]
 
 

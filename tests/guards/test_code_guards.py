@@ -49,7 +49,12 @@ def matches(suffix, pattern, code, **fields):
         ("ts", "$A as any", "f(b as any)", ["b as any"]),
         ("ts", "Array<$T>", "let a: Array<string>", ["Array<string>"]),
         ("tsx", "style={$S}", "const a = <b style={c} />", ["style={c}"]),
-        ("go", "fmt.Println($$$A)", "fmt.Println(a)\nfmt.Println()", ["fmt.Println(a)", "fmt.Println()"]),
+        (
+            "go",
+            "fmt.Println($$$A)",
+            "fmt.Println(a)\nfmt.Println()",
+            ["fmt.Println(a)", "fmt.Println()"],
+        ),
         ("go", "os.Exit($A)", "os.Exit(1)", ["os.Exit(1)"]),
         ("go", "time.Now()", "a := time.Now().Unix()", ["time.Now()"]),
         ("go", "panic($A)", "panic(err)", ["panic(err)"]),
@@ -60,12 +65,22 @@ def matches(suffix, pattern, code, **fields):
         ("rs", "$A.unwrap()", "assert_eq!(vec![é.unwrap(); 2], c);", ["é.unwrap()"]),
         ("rs", "dbg!($$$A)", "let a = dbg!(b, c); m!(dbg!(d));", ["dbg!(b, c)", "dbg!(d)"]),
         ("rs", "unsafe { $$$A }", "unsafe { a(); }", ["unsafe { a(); }"]),
-        ("sh", "npm install $$$A", "npm install a b\nnpm install\necho npm install", ["npm install a b", "npm install"]),
+        (
+            "sh",
+            "npm install $$$A",
+            "npm install a b\nnpm install\necho npm install",
+            ["npm install a b", "npm install"],
+        ),
         ("sh", "rm -rf $HOME", "rm -rf $HOME\nrm -rf build", ["rm -rf $HOME"]),
         ("sh", "curl $$$A | sh", "curl -s a | sh", ["curl -s a | sh"]),
         ("java", "System.out.println($$$A)", "System.out.println(1);", ["System.out.println(1)"]),
         ("java", "new Date()", "var a = new Date();", ["new Date()"]),
-        ("java", "catch (Exception $E) { $$$B }", "try { a(); } catch (Exception e) { b(); }", ["catch (Exception e) { b(); }"]),
+        (
+            "java",
+            "catch (Exception $E) { $$$B }",
+            "try { a(); } catch (Exception e) { b(); }",
+            ["catch (Exception e) { b(); }"],
+        ),
         ("java", "throw new Error($$$A);", "throw new Error(a);", ["throw new Error(a)"]),
         ("cs", "DateTime.Now", "var a = DateTime.Now;", ["DateTime.Now"]),
         ("cs", "$T.Wait()", "Load().Wait();", ["Load().Wait()"]),
@@ -92,7 +107,7 @@ def matches(suffix, pattern, code, **fields):
         ("yml", "image: $A", "a:\n  image: b", ["image: b"]),
         ("tf", "acl = $A", 'a "b" {\n  acl = "c"\n}', ['acl = "c"']),
     ],
-)  # fmt: skip
+)
 def test_the_obvious_pattern_works(suffix, pattern, code, found):
     assert [match.text for match in matches(suffix, pattern, code)] == found
 
@@ -112,9 +127,15 @@ def test_every_language_is_known_to_ast_grep(language):
         ("py", "f($$$A)", "g($$$A, t=1)", "f()", "g(t=1)"),
         ("py", "f($$$A)", "g(t, $$$A)", "f()", "g(t)"),
         ("rs", "$A.unwrap()", "$A?", "m!(a.b().unwrap());", "a.b()?"),
-        ("sh", "npm install $$$A", "pnpm -C $PWD add $$$A", "npm install a b", "pnpm -C $PWD add a b"),
+        (
+            "sh",
+            "npm install $$$A",
+            "pnpm -C $PWD add $$$A",
+            "npm install a b",
+            "pnpm -C $PWD add a b",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_fix_has_its_variables_filled_in(suffix, pattern, fix, code, fixed):
     assert [match.fix for match in matches(suffix, pattern, code, fix=fix)] == [fixed]
 

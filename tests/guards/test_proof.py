@@ -64,7 +64,7 @@ def test_a_proved_guard_is_redacted_and_proves_again():
         ("f(1)", {"globs": ("src/**/*.go", "!*.py")}, [], "go"),
         ("f(1)", {"globs": ("*.{ts,tsx}",)}, [], "typescript"),
         ("f(1)", {"globs": ("src/**",)}, ["a.rb", "README.md"], "ruby"),
-        ("try:\n    f(lambda a: a)\nexcept E as e:\n    pass", {}, [], "python"),
+        ("fn g(a: &mut u8) { let b = f(a)?; }", {}, [], "rust"),
         ("f(1)", {}, [], None),
     ],
 )
