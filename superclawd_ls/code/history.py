@@ -149,8 +149,8 @@ class GitHistory:
 
     def _ask(self, *arguments: str | None) -> str | None:
         try:
-            return git.ask(self._root, "--literal-pathspecs", *(each or "" for each in arguments))
-        except ValueError:  # a NUL in a path
+            return git.read(self._root, "--literal-pathspecs", *(each or "" for each in arguments))
+        except (git.GitError, ValueError):  # a NUL in a path
             return None
 
 

@@ -103,10 +103,12 @@ class Worktree:
         return listing[1]
 
     def list_now(self) -> Sequence[str]:
-        listed = git.ask(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        if listed is None:
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        try:
+            listed = git.read(self.root, "ls-files", *options)
+        except git.NoRepository:
             return sorted(self._walk())
-        deleted = git.ask(self.root, "ls-files", "-z", "--deleted") or ""
+        deleted = git.read(self.root, "ls-files", "-z", "--deleted")
         names = set(listed.split("\0")) - {"", *deleted.split("\0")}
         return sorted(name for name in names if not name.endswith("/"))
 

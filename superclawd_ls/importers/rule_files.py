@@ -174,7 +174,10 @@ def _describe_user_file(path: Path) -> RuleFile | None:
 def _ignored(root: Path) -> list[str]:
     """Return the ignored files, and the ignored folders without their contents."""
     options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return [name.rstrip("/") for name in (git.ask(root, "ls-files", *options) or "").split("\0")]
+    try:
+        return [name.rstrip("/") for name in git.read(root, "ls-files", *options).split("\0")]
+    except git.NoRepository:
+        return []
 
 
 def _is_tool_folder(name: str) -> bool:

@@ -24,7 +24,7 @@ def resolve(given: str, folder: Path) -> str:
 
 def remotes_of(clone: Path) -> dict[str, str]:
     """Return the addresses of the clone's remotes, by name."""
-    listed = git.ask(clone, "config", "-z", "--get-regexp", r"^remote\..*\.url$") or ""
+    listed = git.find(clone, "config", "-z", "--get-regexp", r"^remote\..*\.url$") or ""
     pairs = (entry.partition("\n") for entry in reversed(listed.split("\0")) if entry)
     return {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in pairs}
 

@@ -18,9 +18,8 @@ _FETCHED = "refs/fetched"
 _OUTGOING = "refs/outgoing"
 _BATCH_BYTES = 16 * 1024 * 1024
 _LOCAL_SECONDS = 600
-_CONFIG = f"""\
+_CONFIG = """\
 [core]
-\thooksPath = {os.devnull}
 \tlogAllRefUpdates = false
 [gc]
 \tautoDetach = false
@@ -47,7 +46,7 @@ class Mirror:
     def open(self) -> None:
         """Create the mirror, or remove the lock files that a killed git left in it."""
         if (self.folder / "HEAD").exists():
-            for lock in [*self.folder.glob("*.lock"), *self.folder.glob("refs/*.lock")]:
+            for lock in list(self.folder.rglob("*.lock")):
                 lock.unlink(missing_ok=True)
             return
         object_format = f"--object-format={self.transport.probe().object_format}"
@@ -95,11 +94,13 @@ class Mirror:
     def contains(self, tip: str | None, commit: str) -> bool:
         if tip is None or tip == commit:
             return tip == commit
-        try:
-            self._git("merge-base", "--is-ancestor", commit, tip)
-        except git.GitError:
-            return False
-        return True
+        mirror = f"--git-dir={self.folder}"
+        return (
+            git.find(self.folder, mirror, "rev-parse", "-q", "--verify", f"{commit}^{{commit}}")
+            is not None
+            and git.find(self.folder, mirror, "merge-base", "--is-ancestor", commit, tip)
+            is not None
+        )
 
     def files(self, tip: str) -> list[TreeEntry]:
         entries = []
@@ -135,14 +136,7 @@ class Mirror:
 
     def authors(self, tip: str) -> dict[str, str]:
         """Return the email address of each path's last author."""
-        log = (
-            "log",
-            "-z",
-            "--format=%x01%ae",
-            "--name-only",
-            "--no-renames",
-            "--no-show-signature",
-        )
+        log = ("log", "-z", "--root", "--format=%x01%ae", "--name-only", "--no-renames")
         authors: dict[str, str] = {}
         author = ""
         for field in self._git(*log, tip, "--", FOLDER).decode(errors="replace").split("\0"):

@@ -1,7 +1,7 @@
 """Running git against a remote with the credentials and settings of the user's clone."""
 
+import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from functools import cached_property
@@ -46,22 +46,29 @@ class Transport:
 
     @property
     def committer(self) -> str:
+        """Return `Name <address>`, from the same places as git, but never guessed from the host."""
         config = dict(self._config)
-        name, email = config.get("user.name") or "superclawd", config.get("user.email", "")
+
+        def configured(field: str) -> str | None:
+            variable = os.environ.get(f"GIT_COMMITTER_{field.upper()}")
+            return variable or config.get(f"committer.{field}") or config.get(f"user.{field}")
+
+        name = configured("name") or "superclawd"
+        email = configured("email") or os.environ.get("EMAIL", "")
         return "{} <{}>".format(*(re.sub(r"[<>\n]", "", part) for part in (name, email)))
 
-    def run(self, folder: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        env = {"GIT_TERMINAL_PROMPT": "1"} if self._may_prompt else dict(_NO_PROMPTS)
-        settings = list(self._settings())
-        env["GIT_CONFIG_COUNT"] = str(len(settings))
-        for number, (key, value) in enumerate(settings):
-            env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    def run(self, folder: Path, *arguments: str) -> git.Finished:
+        env = {} if self._may_prompt else dict(_NO_PROMPTS)
         if (folder / "objects").is_dir():
             env["GIT_DIR"] = str(folder)
-        detached = not self._may_prompt
         try:
-            return git.run(
-                folder, *arguments, env=env, timeout=_SECONDS, check=False, detached=detached
+            return git.contact(
+                folder,
+                *arguments,
+                env=env,
+                settings=list(self._settings()),
+                timeout=_SECONDS,
+                may_prompt=self._may_prompt,
             )
         except git.GitError as error:
             raise RemoteError(f"cannot reach {addresses.shown(self.url)}: {error}") from None
@@ -85,22 +92,25 @@ class Transport:
         commit = commits.get("HEAD") or commits.get(branch or "")
         return Advertised(branch, "sha256" if len(commit) == 64 else "sha1") if commit else None
 
-    def unreachable(self, done: subprocess.CompletedProcess[bytes]) -> RemoteError:
+    def unreachable(self, done: git.Finished) -> RemoteError:
         return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}")
 
     def _probe_empty(self) -> Advertised:
         """Probe an empty remote by cloning it, the only way to learn its default branch."""
         with tempfile.TemporaryDirectory() as name:
-            scratch, clone = Path(name), ("--git-dir", "clone")
-            self.run(scratch, "clone", "--bare", "--single-branch", "--", self.url, "clone")
+            scratch, clone = Path(name), "--git-dir=clone"
+            done = self.run(scratch, "clone", "--bare", "--single-branch", "--", self.url, "clone")
+            if done.returncode != 0:
+                raise self.unreachable(done)
             return Advertised(
-                git.ask(scratch, *clone, "symbolic-ref", "HEAD"),
-                git.ask(scratch, *clone, "rev-parse", "--show-object-format") or "sha1",
+                git.find(scratch, clone, "symbolic-ref", "-q", "HEAD"),
+                git.read(scratch, clone, "rev-parse", "--show-object-format"),
             )
 
     @cached_property
     def _config(self) -> list[tuple[str, str]]:
-        entries = (git.ask(self._clone, "config", "-z", "--list") or "").split("\0")
+        git.checked_version()
+        entries = git.read(self._clone, "config", "-z", "--list").split("\0")
         parts = (entry.partition("\n") for entry in entries if entry)
         return [(key, value if has_value else "true") for key, has_value, value in parts]
 
@@ -118,7 +128,7 @@ class Transport:
             yield "credential.interactive", "false"
 
 
-def reason(done: subprocess.CompletedProcess[bytes]) -> str:
+def reason(done: git.Finished) -> str:
     """Return the error output of git and the host as one line."""
     lines = []
     for line in (done.stderr + b"\n" + done.stdout).decode(errors="replace").splitlines():

@@ -1,25 +1,90 @@
-"""Runs the user's git."""
+"""The one way to run the user's git.
+
+A failure raises `GitError`, so it is never mistaken for an empty answer. No program that a
+repository's configuration names is run, and no remote is contacted, except through `contact`.
+"""
 
 import os
-import signal
+import re
 import subprocess
-import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.system import children, deadline
 
-# Set when we are started from a git hook; they would point every call at that one repository.
-_INHERITED = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+OLDEST_VERSION = (2, 31)  # the first with --config-env
+
+Settings = Iterable[tuple[str, str]]
+Finished = subprocess.CompletedProcess[bytes]
+
+# Set by whoever started us, such as a git hook or Magit. They would redirect or reshape answers.
+_NOT_INHERITED = re.compile(
+    r"GIT_(DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|COMMON_DIR|(INTERNAL_SUPER_)?PREFIX"
+    r"|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NAMESPACE|REFERENCE_BACKEND"
+    r"|CONFIG|\w+_PATHSPECS|ATTR_SOURCE|EXTERNAL_DIFF|DIFF_OPTS|TRACE\w*|CURL_VERBOSE|REDIRECT_\w+)"
 )
 _QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+# A partial clone fetches what it lacks. An older git ignores the first, but obeys the second.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_OVERRIDES = (
+    *("core.fsmonitor=", f"core.hooksPath={os.devnull}", "core.alternateRefsCommand=true"),
+    *("gpg.program=", "gpg.ssh.program=", "gpg.x509.program=", "log.showSignature=false"),
+    *("submodule.recurse=false", "diff.submodule=short", "status.submoduleSummary=false"),
+    *(f"color.{part}=false" for part in ("ui", "diff", "remote", "push", "transport", "advice")),
+    *("log.showRoot=true", "log.follow=false", "i18n.logOutputEncoding=UTF-8"),
+)
+# Looking for edits inside a submodule would run git there, under the submodule's configuration.
+_NO_SUBMODULES = "--ignore-submodules=dirty"
+_NO_DRIVERS = ("--no-ext-diff", "--no-textconv")
+_OPTIONS: dict[str, tuple[str, ...]] = {
+    "status": (_NO_SUBMODULES,),
+    **dict.fromkeys(("diff", "diff-index", "diff-files"), (_NO_SUBMODULES, *_NO_DRIVERS)),
+    **dict.fromkeys(("diff-tree", "log", "show"), _NO_DRIVERS),
+    **dict.fromkeys(("blame", "grep"), ("--no-textconv",)),
+}
+# These run no filter or hook, which saves asking for their names, unless given such an option.
+_PLAIN_COMMANDS = frozenset(
+    {"version", "config", "var", "rev-parse", "rev-list", "merge-base", "for-each-ref", "log"}
+    | {"cat-file", "ls-tree", "ls-files", "diff-tree", "check-ignore", "check-attr", "ls-remote"}
+)
+_FILTER_OPTIONS = frozenset({"--filters", "--textconv", "--modified", "-m"})
+_SWITCHED_OFF = {
+    "filter": {"clean": "", "smudge": "", "process": "", "required": "false"},
+    "hook": {"event": "", "enabled": "false"},
+}
 
 
 class GitError(SuperclawdError):
-    """git is missing, took too long or failed."""
+    """git gave no answer. The message holds its own reason."""
+
+
+class NoRepository(GitError):
+    """The folder is in no repository, or there is no git to read one with."""
+
+
+class GitMissing(NoRepository):
+    """git is not installed."""
+
+
+class GitTimeout(GitError):
+    """git was stopped, or not started, because time was up."""
+
+
+def read(directory: Path, *arguments: str, stdin: bytes = b"") -> str:
+    """Return a command's output, without the final line break."""
+    return _text(run(directory, *arguments, stdin=stdin))
+
+
+def find(directory: Path, *arguments: str, stdin: bytes = b"") -> str | None:
+    """Return a command's output, or None if it answers "no" or "none" with exit status 1.
+
+    For `config`, `merge-base`, `check-ignore`, `symbolic-ref -q` and `rev-parse -q --verify`.
+    """
+    done = run(directory, *arguments, stdin=stdin, accept=(0, 1))
+    if done.returncode and re.search(rb"(?m)^(error|fatal): ", done.stderr):
+        raise _failure(arguments, done)
+    return None if done.returncode else _text(done)
 
 
 def run(
@@ -28,52 +93,122 @@ def run(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
     timeout: float = 60,
-    check: bool = True,
-    detached: bool = False,  # no terminal, so that ssh cannot ask for a password
-) -> subprocess.CompletedProcess[bytes]:
-    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    try:
-        process = subprocess.Popen(
-            ["git", "-C", str(directory), *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={**inherited, **_QUIET, **(env or {})},
-            start_new_session=detached,
-        )
-    except OSError as error:
-        raise GitError(f"cannot run git: {error.strerror}. Is it installed?") from None
-    with process:
-        try:
-            output = process.communicate(stdin, timeout)
-        except subprocess.TimeoutExpired:
-            raise GitError(f"git {arguments[0]} gave no answer in {timeout:g} seconds") from None
-        finally:
-            _stop(process, with_children=detached)
-    done = subprocess.CompletedProcess(process.args, process.returncode, *output)
-    if check and done.returncode != 0:
-        raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    accept: Container[int] = (0,),
+) -> Finished:
+    """Run a local command, and raise unless its exit status is one to `accept`.
+
+    An option before the command's name must be one word, as in `--git-dir=PATH`.
+    """
+    done = _run(directory, arguments, stdin, {**_OFFLINE, **(env or {})}, (), timeout)
+    if done.returncode not in accept:
+        raise _failure(arguments, done)
     return done
 
 
+def contact(
+    directory: Path,
+    *arguments: str,
+    env: Mapping[str, str],
+    settings: Settings,
+    timeout: float,
+    may_prompt: bool,
+) -> Finished:
+    """Run a command that talks to a remote. The caller judges its exit status."""
+    env = {**env, "GIT_TERMINAL_PROMPT": str(int(may_prompt))}
+    return _run(directory, arguments, b"", env, settings, timeout, on_terminal=may_prompt)
+
+
 def is_installed() -> bool:
-    import shutil
-
-    return shutil.which("git") is not None
+    return _program() is not None
 
 
-def ask(directory: Path, *arguments: str) -> str | None:
-    """Return a git command's output, or None if it fails or git is not installed."""
+def checked_version() -> str:
+    """Return what `git version` prints. Raise if git is missing or too old."""
+    printed = read(Path(os.sep), "version")
+    if tuple(map(int, re.findall(r"\d+", printed)[:2])) < OLDEST_VERSION:
+        raise GitError(
+            f"{printed} is too old; install {'.'.join(map(str, OLDEST_VERSION))} or later"
+        )
+    return printed
+
+
+def _run(
+    directory: Path,
+    arguments: Sequence[str],
+    stdin: bytes,
+    env: Mapping[str, str],
+    settings: Settings,
+    timeout: float,
+    *,
+    on_terminal: bool = False,
+) -> Finished:
+    before, name, after = _split(arguments)
+    if (program := _program()) is None:
+        raise GitMissing("cannot run git. Is it installed?")
+    inherited = {k: value for k, value in os.environ.items() if not _NOT_INHERITED.fullmatch(k)}
+    variables = {**inherited, "PATH": os.pathsep.join(_search_path()), **_QUIET, **env}
+    command = [program, "--no-pager", "-C", str(directory), *before]
+    with deadline.within(timeout):
+        if name not in _PLAIN_COMMANDS or _FILTER_OPTIONS.intersection(after):
+            settings = [*settings, *_without_drivers(directory, before, env)]
+        command += (word for override in _OVERRIDES for word in ("-c", override))
+        # Unlike -c, this keeps a token off the command line, and allows "=" in a driver's name.
+        for number, (key, value) in enumerate(settings):
+            variables[f"SUPERCLAWD_GIT_{number}"] = value
+            command.append(f"--config-env={key}=SUPERCLAWD_GIT_{number}")
+        command += (name, *_OPTIONS.get(name, ()), *after)
+        seconds = deadline.seconds_left()
+    if not seconds:
+        raise GitTimeout(f"no time was left for git {name}")
     try:
-        return os.fsdecode(run(directory, *arguments).stdout).rstrip("\n")
-    except GitError:
-        return None
+        with children.supervised(command, variables, on_terminal=on_terminal) as process:
+            output = process.communicate(stdin, seconds)
+    except subprocess.TimeoutExpired:
+        raise GitTimeout(f"git {name} gave no answer in {seconds:.3g} seconds") from None
+    except OSError as error:
+        raise GitError(f"cannot run git: {error.strerror}") from None
+    return subprocess.CompletedProcess(arguments, process.returncode, *output)
 
 
-def _stop(process: subprocess.Popen[bytes], *, with_children: bool) -> None:
-    """Kill git if it is still running, and optionally its children, such as ssh."""
-    if process.returncode is None:
-        if with_children and sys.platform != "win32":
-            with suppress(OSError):  # they have ended already
-                os.killpg(process.pid, signal.SIGKILL)
-        process.kill()
+def _without_drivers(directory: Path, options: Sequence[str], env: Mapping[str, str]) -> Settings:
+    """Return the settings that switch off every configured filter and hook, wherever it is set."""
+    listing = ("config", "-z", "--name-only", "--get-regexp", r"^(filter|hook)\..*\.")
+    keys = _text(run(directory, *options, *listing, env=env, accept=(0, 1))).split("\0")
+    return [
+        (f"{driver}.{key}", value)
+        for driver in sorted({key.rpartition(".")[0] for key in keys if key})
+        for key, value in _SWITCHED_OFF[driver.partition(".")[0]].items()
+    ]
+
+
+def _split(arguments: Sequence[str]) -> tuple[Sequence[str], str, Sequence[str]]:
+    """Return git's own options, the command's name and the command's arguments."""
+    at = next(at for at, word in enumerate(arguments) if not word.startswith("-"))
+    return arguments[:at], arguments[at], arguments[at + 1 :]
+
+
+def _search_path() -> list[str]:
+    """Return PATH without its relative entries, which would find programs in the checkout."""
+    return list(filter(os.path.isabs, os.get_exec_path()))
+
+
+def _program() -> str | None:
+    """Return git's path. On Windows, `shutil.which` would look in the working directory first."""
+    name = "git.exe" if os.name == "nt" else "git"
+    paths = (f"{folder}{os.sep}{name}" for folder in _search_path())
+    return next((path for path in paths if os.access(path, os.X_OK) and Path(path).is_file()), None)
+
+
+def _text(done: Finished) -> str:
+    return os.fsdecode(done.stdout).rstrip("\n")
+
+
+def _failure(arguments: Sequence[str], done: Finished) -> GitError:
+    said = re.sub(
+        r"(?m)^(fatal|error): |[\x00-\x08\x0e-\x1f]", "", done.stderr.decode(errors="replace")
+    )
+    reason = " ".join(said.split()) or f"exit status {done.returncode}"
+    if reason.startswith("unknown option: --config-env"):
+        checked_version()
+    kind = NoRepository if reason.startswith("not a git repository (or any") else GitError
+    return kind(f"git {_split(arguments)[1]} failed: {reason}")

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Lineage(NamedTuple):
 def read_lineage(location: Location, earlier_marks: Collection[str]) -> Lineage:
     name = location.main_folder.name.removesuffix(".git") or "root"
     name = os.fsencode(name).decode(errors="replace")
-    if location.git_dir is None:
+    if location.git_dir is None or not git.is_installed():
         return Lineage(name)
     commit = _first_commit(location.root)
     if commit not in earlier_marks:
@@ -43,7 +44,9 @@ def read_lineage(location: Location, earlier_marks: Collection[str]) -> Lineage:
     if (address := network_address(url)) is None:
         source = (location.root / url.removeprefix("file://")).resolve()
         address = str(source)
-        commit = commit or (_first_commit(source) if _is_shallow(location.git_dir) else None)
+        if commit is None and _is_shallow(location.git_dir):
+            with suppress(git.GitError):  # the source may be gone
+                commit = _first_commit(source)
     return Lineage(name, commit, f"remote:{hashlib.sha256(os.fsencode(address)).hexdigest()[:32]}")
 
 
@@ -77,28 +80,36 @@ def _is_shallow(git_dir: Path) -> bool:
 
 
 def _first_commit(folder: Path) -> str | None:
-    if git.ask(folder, "rev-parse", "--is-shallow-repository") != "false":
+    if git.read(folder, "rev-parse", "--is-shallow-repository") != "false":
+        return None
+    if git.find(folder, "rev-parse", "-q", "--verify", "HEAD") is None:
         return None
     # First parents only: a history that was merged in does not make two repositories one.
-    commit = git.ask(folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    commit = git.read(folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
     return COMMIT_PREFIX + commit if commit else None
 
 
 def _is_on_a_branch(root: Path, fingerprint: str) -> bool:
     if not fingerprint.startswith(COMMIT_PREFIX):
         return False
-    contains = f"--contains={fingerprint.removeprefix(COMMIT_PREFIX)}"
-    return bool(git.ask(root, "for-each-ref", "--count=1", contains, "refs/heads"))
+    commit = fingerprint.removeprefix(COMMIT_PREFIX)
+    if git.find(root, "rev-parse", "-q", "--verify", f"{commit}^{{commit}}") is None:
+        return False
+    return bool(git.read(root, "for-each-ref", "--count=1", f"--contains={commit}", "refs/heads"))
 
 
 def _remote_url(root: Path, commit_fingerprint: str | None) -> str | None:
     """Return the URL of `origin`, or else of a remote that one of our own branches tracks."""
-    lines = git.ask(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
+    lines = git.find(root, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
     urls = {key: url for key, _, url in (line.partition(" ") for line in lines.splitlines())}
     if "remote.origin.url" in urls or not urls:
         return urls.get("remote.origin.url") or None
     if commit_fingerprint is None:
         return next(iter(urls.values())) or None
     contains = f"--contains={commit_fingerprint.removeprefix(COMMIT_PREFIX)}"
-    names = git.ask(root, "for-each-ref", "--format=%(upstream:remotename)", contains, "refs/heads")
-    return next(filter(None, (urls.get(f"remote.{n}.url") for n in (names or "").split())), None)
+    names = ""
+    with suppress(git.GitError):  # a shallow clone lacks its source's first commit
+        names = git.read(
+            root, "for-each-ref", "--format=%(upstream:remotename)", contains, "refs/heads"
+        )
+    return next(filter(None, (urls.get(f"remote.{n}.url") for n in names.split())), None)

@@ -48,7 +48,8 @@ def _take_tour(scratch: Path, model: str) -> Tour:
     file = scratch / "shop" / project.PATH
     file.parent.mkdir(parents=True)
     file.write_text(project.CODE)
-    git.ask(scratch / "shop", "init", "--quiet")
+    if git.is_installed():
+        git.run(scratch / "shop", "init", "--quiet")
     env = {name: value for name, value in os.environ.items() if "SUPERCLAWD_" not in name}
     env |= {"SUPERCLAWD_HOME": str(scratch / "home"), "SUPERCLAWD_MODEL": model}
     with LspClient(scratch / "shop", env | {"SUPERCLAWD_AUTHOR": "you"}) as client:

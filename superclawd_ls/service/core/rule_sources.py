@@ -11,7 +11,6 @@ from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system import git
-from superclawd_ls.system.logs import best_effort
 
 EVERYWHERE = ""
 
@@ -53,9 +52,9 @@ def already_loaded(
 
 def tracked_among(session: Session, names: Iterable[str]) -> set[str]:
     inside = {name for name in names if not Path(name).is_absolute()}
-    if not inside or session.location.git_dir is None:
+    if not inside or session.location.git_dir is None or not git.is_installed():
         return set()
-    return inside.intersection((git.ask(session.location.root, "ls-files", "-z") or "").split("\0"))
+    return inside.intersection(git.read(session.location.root, "ls-files", "-z").split("\0"))
 
 
 def ignored_among(session: Session, names: Iterable[str]) -> set[str]:
@@ -66,14 +65,14 @@ def ignored_among(session: Session, names: Iterable[str]) -> set[str]:
     inside = sorted(name for name in names if not Path(name).is_absolute())
     if not inside or session.location.git_dir is None:
         return set()
+    if not git.is_installed():
+        return set(inside)  # any of them may be personal
     listed = b"\0".join(os.fsencode(f"./{name}") for name in inside)
-    with best_effort("ask git which rule files it ignores", git.GitError):
-        # Without --no-index, a file in a submodule would fail the whole command.
-        asked = ("check-ignore", "--no-index", "-z", "--stdin")
-        answer = git.run(session.location.root, *asked, stdin=listed, check=False).stdout
-        matched = {os.fsdecode(name).removeprefix("./") for name in answer.split(b"\0") if name}
-        return matched - tracked_among(session, matched)
-    return set()
+    # Without --no-index, a file in a submodule would fail the whole command.
+    asked = ("check-ignore", "--no-index", "-z", "--stdin")
+    answer = git.find(session.location.root, *asked, stdin=listed) or ""
+    matched = {name.removeprefix("./") for name in answer.split("\0") if name}
+    return matched - tracked_among(session, matched)
 
 
 def _owners(session: Session) -> list[str]:

@@ -130,8 +130,9 @@ def _take_over(profile: Profile, old_id: str, new_id: str) -> None:
 def _git_user(root: Path) -> str | None:
     import getpass
 
+    email = git.find(root, "config", "user.email") if git.is_installed() else None
     try:
-        name = git.ask(root, "config", "user.email") or getpass.getuser()
+        name = email or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
         return None
     return name.encode(errors="replace").decode()

@@ -36,7 +36,7 @@ class Report(Struct, frozen=True):
 
 def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Report:
     """Run every check and repair what can be repaired. `rebuild` also rebuilds sound indexes."""
-    checks = [_git(directory), _server_program()]
+    checks = [_git(), _server_program()]
     try:
         checks.extend(_restorations(runtime.home, directory))
         session = open_session(runtime, directory, even_if_off=True)
@@ -58,10 +58,14 @@ def _restorations(home: Path, directory: Path) -> Iterator[Finding]:
         yield Finding("restore", "repaired", recovery.restore(path))
 
 
-def _git(directory: Path) -> Finding:
-    if version := git.ask(directory, "version"):
-        return Finding("git", "ok", version)
-    return Finding("git", "warning", "not found; clones are not recognised and nothing is shared")
+def _git() -> Finding:
+    try:
+        return Finding("git", "ok", git.checked_version())
+    except git.GitMissing:
+        problem = "not found; clones are not recognised and nothing is shared"
+    except git.GitError as error:
+        problem = str(error)
+    return Finding("git", "warning", problem)
 
 
 def _server_program() -> Finding:

@@ -93,7 +93,9 @@ def suggestions(session: Session) -> list[Suggestion]:
 
 
 def _could_share(session: Session) -> bool:
-    return bool(git.ask(session.location.root, "remote")) and summarise(session) is None
+    if session.location.git_dir is None or not git.is_installed():
+        return False
+    return bool(git.read(session.location.root, "remote")) and summarise(session) is None
 
 
 def _query(records: list[Record]) -> str:
