@@ -144,7 +144,7 @@ def _run(
 ) -> Finished:
     before, name, after = _split(arguments)
     if (program := _program()) is None:
-        raise GitMissing("cannot run git. Is it installed?")
+        raise GitMissing("git is not installed")
     inherited = {k: value for k, value in os.environ.items() if not _NOT_INHERITED.fullmatch(k)}
     variables = {**inherited, "PATH": os.pathsep.join(_search_path()), **_QUIET, **env}
     command = [program, "--no-pager", "-C", str(directory), *before]
