@@ -34,6 +34,10 @@ class Checkout:
         """Return the files that git does not ignore. The list may be two seconds old."""
         return self._worktree.files()
 
+    def text(self, path: str, buffers: Buffers = NO_BUFFERS) -> str | None:
+        """Return a file's text, or None if it is missing, binary or too large."""
+        return buffers[path] if path in buffers else self._worktree.read(path)
+
     def symbols(self, path: str, buffers: Buffers = NO_BUFFERS) -> list[Definition]:
         """Return a file's definitions in order, or none if its language is not parsed."""
         with self._lock:

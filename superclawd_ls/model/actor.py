@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from superclawd_ls.model.errors import InvalidInput, Refused
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Kind, Memory, Origin, Tier
 from superclawd_ls.model.record import Record
 
@@ -48,6 +49,11 @@ def require_change(actor: Actor, record: Record) -> None:
     if not may_change(actor, record):
         reason = "is locked" if record.locked else "belongs to a person"
         raise Refused(f"memory {record.id} {reason}, so an assistant cannot change it")
+
+
+def may_change_guard(actor: Actor, guard: Guard) -> bool:
+    """Return whether the actor may replace or remove a guard. Approval makes it a person's."""
+    return actor.is_person or guard.awaits_approval
 
 
 def require_person(actor: Actor, action: str) -> None:

@@ -16,7 +16,9 @@ UNUSED = "unused"
 
 
 def expires_at(record: Record) -> float | None:
-    return None if is_protected(record) else record.clock_at + LIFETIME_DAYS * DAY
+    if is_protected(record) or record.has_persons_guard:
+        return None
+    return record.clock_at + LIFETIME_DAYS * DAY
 
 
 def has_decayed(record: Record, now: float) -> bool:

@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-from superclawd_ls.model.memory import Origin
+from superclawd_ls.model.origin import Origin
 
 GuardKind = Literal["code", "text", "command", "path", "output"]
 GuardLevel = Literal["note", "warn", "block"]
@@ -28,6 +28,39 @@ class Guard(Struct, frozen=True, kw_only=True):
     fix: str | None = None  # replaces a match, and may use the pattern's variables
     origin: Origin = "human"
     author: str | None = None
+    approved: bool = False  # a person has approved this guard of an assistant's
+    source: str | None = None  # "AGENTS.md:12", for a guard that lives in a rule file
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.origin == "assistant" and not self.approved
+
+    @property
+    def target(self) -> tuple[object, ...]:
+        """What it is about. A memory has one guard for each target."""
+        return self.on, self.pattern, self.language, frozenset(self.globs)
+
+
+class StoredGuard(Struct, frozen=True):
+    """A guard's row. Times are seconds since the epoch."""
+
+    guard: Guard
+    memory: int  # its memory's key
+    file: int | None = None  # the key of the rule file that it lives in
+    checkout: str = ""  # the only checkout in which it applies, if that file is in one
+    from_teammate: bool = False
+    changed_at: float = 0
+    fired: int = 0
+    last_fired_at: float | None = None
+
+
+def level_in_force(stored: StoredGuard, cap: GuardLevel) -> GuardLevel:
+    """Return the level at which a guard acts for a user whose setting `guards` is `cap`."""
+    guard = stored.guard
+    if guard.on == "output" or (stored.from_teammate and guard.awaits_approval):
+        return "note"
+    highest: GuardLevel = "warn" if guard.origin == "assistant" else "block"
+    return min(guard.level, highest, cap, key=GUARD_LEVELS.index)
 
 
 class GuardMatch(Struct, frozen=True, kw_only=True):

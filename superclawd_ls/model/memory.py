@@ -5,9 +5,11 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.origin import Origin as Origin
+
 Tier = Literal["team", "repo", "agent", "private"]
 Kind = Literal["fact", "command", "gotcha", "decision", "convention", "preference", "role"]
-Origin = Literal["human", "assistant"]
 State = Literal["active", "retired", "superseded"]
 AnchorState = Literal["current", "changed", "lost", "elsewhere"]
 
@@ -54,6 +56,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     retired_reason: str | None
     superseded_by: str | None
     revision: int
+    guards: tuple[Guard, ...] = ()
     from_others: bool = False  # it is shared, and someone else wrote it
     declined: bool = False  # its tier is shared, but a person chose to keep it on this machine
 

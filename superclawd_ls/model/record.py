@@ -66,6 +66,7 @@ class Record(PortableFields, frozen=True, kw_only=True):
     uses: int = 0
     revision: int = 1
     pins: tuple[Pin, ...] = ()
+    has_persons_guard: bool = False  # read from its guards, never written
 
 
 Action = Literal[

@@ -26,6 +26,10 @@ class Settings(Struct, frozen=True):
     capture_reminder: Annotated[
         bool, Meta(description="Remind assistants to save lessons after real work")
     ] = True
+    guards: Annotated[
+        Literal["block", "warn", "note", "off"],
+        Meta(description="The highest level at which guards act"),
+    ] = "block"
     share_review: Annotated[
         bool, Meta(description="Hold an assistant's captures until a person approves them")
     ] = False

@@ -14,8 +14,13 @@ from superclawd_ls.store.database import Database, NeedsRestoring, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
 _FIELDS = Record.__struct_fields__
-_SELECT = f"SELECT {', '.join(_FIELDS)} FROM memories"
-_WRITTEN = [*(field for field in _FIELDS if field != "key"), "change", "digest", "expires_at"]
+_COMPUTED = {
+    "has_persons_guard": """EXISTS (SELECT 1 FROM guards WHERE memory = memories.key
+        AND iif(json_valid(guard), guard ->> 'origin', NULL) = 'human')"""
+}
+_SELECT = f"SELECT {', '.join(_COMPUTED.get(field, field) for field in _FIELDS)} FROM memories"
+_STORED = [field for field in _FIELDS if field != "key" and field not in _COMPUTED]
+_WRITTEN = [*_STORED, "change", "digest", "expires_at"]
 _INSERT = (
     f"INSERT INTO memories ({', '.join(_WRITTEN)}) VALUES (:{', :'.join(_WRITTEN)}) RETURNING key"
 )
@@ -25,7 +30,7 @@ _DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
     name: msgspec.json.Decoder(shape) for name, shape in JSON_COLUMNS.items()
 }
 _DEFAULTS = field_values(PortableFields(text=""))
-_BOOLEANS = [name for name, value in _DEFAULTS.items() if type(value) is bool]
+_BOOLEANS = [name for name, value in _DEFAULTS.items() if type(value) is bool] + [*_COMPUTED]
 _PAGE = 500
 
 

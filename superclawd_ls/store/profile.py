@@ -7,6 +7,7 @@ import apsw
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import NeedsRestoring, as_json
+from superclawd_ls.store.guards import GuardTable
 from superclawd_ls.store.keywords import Keywords
 from superclawd_ls.store.memories import HistoryTable, MemoryTable
 from superclawd_ls.store.salvage import has_garbled_rows
@@ -28,6 +29,7 @@ class Store(BackedUpDatabase):
         super().__init__(folder / FILE_NAME, "profile")
         self.memories = MemoryTable(self)
         self.history = HistoryTable(self)
+        self.guards = GuardTable(self)
         self.keywords = Keywords(self)
         self.vectors = Vectors(self)
 

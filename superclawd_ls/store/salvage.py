@@ -8,6 +8,7 @@ from typing import Any
 import apsw
 import msgspec
 
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.record import HistoryEvent, digest
 from superclawd_ls.store.database import Database
 from superclawd_ls.store.memories import JSON_COLUMNS
@@ -107,6 +108,7 @@ def drop_orphans(connection: apsw.Connection) -> None:
 _JSON_BY_TABLE: dict[str, dict[str, type]] = {
     "memories": JSON_COLUMNS,
     "history": {"event": HistoryEvent},
+    "guards": {"guard": Guard},
 }
 
 
@@ -114,7 +116,8 @@ def is_intact(table: str, row: Mapping[str, Any]) -> bool:
     """Return whether a row's JSON parses and a memory's text matches its digest."""
     try:
         for column, shape in _JSON_BY_TABLE.get(table, {}).items():
-            msgspec.json.decode(row[column], type=shape)
+            if row[column] is not None:
+                msgspec.json.decode(row[column], type=shape)
         return table != "memories" or digest(row["text"]) == row["digest"]
     except (msgspec.DecodeError, TypeError):
         return False

@@ -44,7 +44,7 @@ VALUES = {
     "revision": (4,),
     "pins": ((Pin(glob="src/**"),), (Pin(glob="docs/**"),)),
 }
-ASSIGNED_BY_THE_STORE = {"key", "repo", "workspace"}
+ASSIGNED_BY_THE_STORE = {"key", "repo", "workspace", "has_persons_guard"}
 NOT_SHARED = {"key", "clock_at", "last_used_at", "uses", "revision"}
 FIRST = {name: values[0] for name, values in VALUES.items()}
 

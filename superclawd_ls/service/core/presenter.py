@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from superclawd_ls.model import decay
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record, field_values
@@ -28,8 +29,20 @@ def present(session: Session, records: Sequence[Record]) -> list[Memory]:
         session.store
     ).were_ever_used()  # if not, spare the git call for the author
     declined = Verdicts(session.store).declined() if has_shared else ()
+    guards: dict[int, tuple[Guard, ...]] = {}
+    for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
+        guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
     return [
-        _memory(session, record, placed, repositories[record.repo], now, has_shared, declined)
+        _memory(
+            session,
+            record,
+            placed,
+            repositories[record.repo],
+            now,
+            has_shared,
+            declined,
+            guards.get(record.key, ()),
+        )
         for record, placed in zip(records, place(session, records), strict=True)
     ]
 
@@ -70,6 +83,7 @@ def _memory(
     now: float,
     has_shared: bool,
     declined: Container[int],
+    guards: tuple[Guard, ...],
 ) -> Memory:
     workspace = (repository and repository.workspace) or session.repository.workspace
     fields: dict[str, Any] = field_values(record) | {"title": wording.title_of(record)}
@@ -86,6 +100,7 @@ def _memory(
         decays_in_days=decay.days_left(record, now),
         anchors=tuple(placement.anchor for placement in placements),
         revision=record.revision,
+        guards=guards,
         from_others=has_shared and record.tier != "private" and record.author != session.author,
         declined=record.tier != "private" and record.key in declined,
     )

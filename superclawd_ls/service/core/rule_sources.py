@@ -83,7 +83,7 @@ def _owners(session: Session) -> list[str]:
 def checkout_of(session: Session, name: str) -> str:
     """Return a key for this checkout, or "" for a file outside it, which all checkouts share."""
     root = session.location.root
-    return ascii(str(root)) if (root / name).is_relative_to(root) else ""
+    return session.checkout_key if (root / name).is_relative_to(root) else ""
 
 
 def stamp_of(session: Session, file: FollowedFile) -> str:

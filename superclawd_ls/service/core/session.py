@@ -44,6 +44,11 @@ class Session(Struct, frozen=True, kw_only=True):
         return self.runtime.checkout(self.location.root)
 
     @property
+    def checkout_key(self) -> str:
+        """What the store calls this checkout."""
+        return ascii(str(self.location.root))
+
+    @property
     def model(self) -> EmbeddingModel | None:
         return self.runtime.model(self.settings.model)
 

@@ -1,0 +1,5 @@
+"""Stored guards: adding and removing them, and which are in force."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from .additions import Guarded as Guarded, add_guard as add_guard
+from .in_force import (
+    GuardsInForce as GuardsInForce,
+    guards_in_force as guards_in_force,
+    record_firing as record_firing,
+)
+from .inventory import GuardList as GuardList, GuardRow as GuardRow, list_guards as list_guards
+from .previews import GuardPreview as GuardPreview, preview_guard as preview_guard
+from .removals import Unguarded as Unguarded, remove_guards as remove_guards

@@ -1,0 +1,77 @@
+"""Adding a guard to a memory, or changing one by adding it again."""
+
+import time
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from superclawd_ls.model import decay
+from superclawd_ls.model.actor import may_change_guard
+from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.guard import Guard, StoredGuard
+from superclawd_ls.model.limits import GUARDS_PER_MEMORY
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.record import Record, new_id
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.presenter import present_one
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.previews import MatchedPlace, proved, search_checkout
+from superclawd_ls.service.guards.records import guards_of, write_guards
+
+
+class Guarded(Struct, frozen=True):
+    memory: Memory
+    guard: Guard
+    matches: int  # the places in this checkout that match now
+    places: list[MatchedPlace]  # the first of them
+    complete: bool  # false if time ran out before every file was searched
+
+
+def add_guard(session: Session, memory_id: str, guard: Guard) -> Guarded:
+    """Prove a guard and save it, in place of the memory's guard with the same target."""
+    guard = proved(session, guard, find(session, memory_id))
+    with session.store.write():
+        guard = save_guard(session, find(session, memory_id), guard)
+    return guarded(session, memory_id, guard)
+
+
+def guarded(session: Session, memory_id: str, guard: Guard) -> Guarded:
+    found, memory = search_checkout(session, guard), present_one(session, find(session, memory_id))
+    return Guarded(memory, guard, found.matches, found.places, found.complete)
+
+
+def save_guard(session: Session, record: Record, guard: Guard) -> Guard:
+    """Store a proved guard, and return it with its id. Call it in a write transaction."""
+    earlier = guard_to_replace(session, record, guard)
+    if earlier and _definition(earlier.guard) == _definition(guard):
+        is_taken_over = session.actor.is_person and earlier.guard.origin == "assistant"
+        if earlier.file or not is_taken_over:
+            return earlier.guard
+    if earlier:
+        require_changeable(session, earlier)
+    guard = replace(guard, id=earlier.guard.id if earlier else new_id())
+    write_guards(session, put=[StoredGuard(guard, record.key)])
+    return guard
+
+
+def guard_to_replace(session: Session, record: Record, guard: Guard) -> StoredGuard | None:
+    """Return the memory's guard with the same target. Raise if the memory cannot take this one."""
+    if (state := decay.state_at(record, time.time())) != "active":
+        raise Refused(f"memory {record.id} is {state}, so a guard on it would do nothing")
+    others = guards_of(session, record.key)
+    earlier = next((each for each in others if each.guard.target == guard.target), None)
+    if earlier is None and len(others) >= GUARDS_PER_MEMORY:
+        raise Refused(f"memory {record.id} has {GUARDS_PER_MEMORY} guards already; remove one")
+    return earlier
+
+
+def require_changeable(session: Session, stored: StoredGuard) -> None:
+    guard = stored.guard
+    if not may_change_guard(session.actor, guard):
+        raise Refused(f"guard {guard.id} belongs to a person, so an assistant cannot change it")
+    if stored.file:
+        raise Refused(f"guard {guard.id} lives in {guard.source}; change it there")
+
+
+def _definition(guard: Guard) -> tuple[object, ...]:
+    return guard.target, guard.unless, guard.level, guard.bad, guard.good, guard.fix

@@ -1,0 +1,56 @@
+"""Removing one guard, or those of a memory."""
+
+from msgspec import Struct
+
+from superclawd_ls.model.actor import may_change_guard
+from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.guard import Guard, StoredGuard
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.presenter import present_one
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.additions import require_changeable
+from superclawd_ls.service.guards.records import guards_of, write_guards
+
+
+class Unguarded(Struct, frozen=True):
+    memory: Memory
+    removed: list[Guard]
+    matches: int = 0
+
+
+def remove_guards(session: Session, guard_or_memory_id: str) -> Unguarded:
+    """Remove the guard with this id, or all that the caller may remove of a memory's."""
+    with session.store.write():
+        named = _named(session, guard_or_memory_id)
+        removed = [e for e in named if may_change_guard(session.actor, e.guard) and not e.file]
+        if not removed:
+            require_changeable(session, named[0])
+        write_guards(session, remove=removed)
+        [record] = session.store.memories.by_keys([named[0].memory])
+    return Unguarded(present_one(session, record), [each.guard for each in removed])
+
+
+def find_guard(session: Session, prefix: str) -> StoredGuard | None:
+    """Return the only guard whose id starts with this, or None if there is none."""
+    guards = session.store.guards.in_scope(session.id_scope(), session.checkout_key)
+    found = [each for each in guards if prefix and each.guard.id.startswith(prefix)]
+    if not found:
+        return None
+    ids = [each.guard.id for each in found]
+    ids += [each.id for each in session.store.memories.by_id_prefix(session.id_scope(), prefix, 1)]
+    if len(ids) > 1:
+        raise InvalidInput(f"{prefix!r} fits more than one id: {', '.join(ids[:5])}")
+    return found[0]
+
+
+def _named(session: Session, prefix: str) -> list[StoredGuard]:
+    if guard := find_guard(session, prefix):
+        return [guard]
+    try:
+        record = find(session, prefix)
+    except NotFound:
+        raise NotFound(f"no guard or memory here has the id {prefix[:80]!r}") from None
+    if not (guards := guards_of(session, record.key)):
+        raise NotFound(f"memory {record.id} has no guard")
+    return guards
