@@ -56,6 +56,7 @@ _SECTIONS = {
         "init": "init",
         "demo": "demo",
         "status": "status",
+        "repository": "repository",
         "config": "settings",
         "switch-profile": "settings",
         "doctor": "doctor",

@@ -1,5 +1,7 @@
 """Where memories apply: repositories, workspaces, and the scope of a query."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct, field
 
 from superclawd_ls.model.memory import STATES, TIERS, State, Tier
@@ -22,6 +24,20 @@ class Scope(Struct, frozen=True, kw_only=True):
 EVERY_MEMORY = Scope(states=STATES, every_agent=True)
 
 
+# The prefixes of a repository's fingerprints.
+COMMIT = "commit:"  # its first commit, which projects begun from one history have in common
+REMOTE = "remote:"  # a digest of its origin's address
+SECONDARY = "secondary:"  # the same, of its upstream or of a former origin
+
+
+class Remotes(Struct, frozen=True, omit_defaults=True):
+    """The fingerprints of one clone's remotes."""
+
+    origin: str | None = None
+    upstream: str | None = None
+    others: tuple[str, ...] = ()  # all but the origin
+
+
 class Workspace(Struct, frozen=True):
     id: str
     name: str
@@ -35,3 +51,8 @@ class Repository(Struct, frozen=True, kw_only=True, omit_defaults=True):
     workspace: Workspace | None = None
     # What identifies it on any machine: its first commit and the address of its remote.
     fingerprints: tuple[str, ...] = field(default=(), name="marks")
+
+
+def of_kind(prefix: str, fingerprints: Iterable[str]) -> set[str]:
+    """Return the fingerprints that have this prefix."""
+    return {each for each in fingerprints if each.startswith(prefix)}

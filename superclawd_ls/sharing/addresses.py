@@ -6,7 +6,7 @@ from pathlib import Path
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.sanitizer import require_storable
 from superclawd_ls.system import git
-from superclawd_ls.system.lineage import network_address
+from superclawd_ls.system.remote_addresses import network_address
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@")
 _HELPER = re.compile(r"[A-Za-z][\w+.-]*::")

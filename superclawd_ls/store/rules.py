@@ -38,6 +38,24 @@ class Rules:
         )
         return replace(file, key=key)
 
+    def move_files(self, memories: Iterable[int], repo: str) -> list[int]:
+        """Give the files that these memories came from to `repo`, and return all their memories.
+
+        A file stays where it is if `repo` already follows one of that name.
+        """
+        files = self._database.column(
+            """UPDATE OR IGNORE rule_files
+            SET repo = ?1, followed = json_set(followed, '$.repo', ?1)
+            WHERE repo != '' AND key IN (SELECT file FROM rules
+                WHERE owned AND memory IN (SELECT value FROM json_each(?2))) RETURNING key""",
+            [repo, as_json(list(memories))],
+        )
+        return self._database.column(
+            """SELECT memory FROM rules JOIN memories ON key = memory
+            WHERE owned AND repo NOT NULL AND file IN (SELECT value FROM json_each(?))""",
+            [as_json(files)],
+        )
+
     def delete_file(self, file: FollowedFile) -> None:
         self._database.rows("DELETE FROM rule_files WHERE key = ?", [file.key])
 

@@ -47,6 +47,19 @@ def locate(path: Path, fallback: Path | None = None) -> Location:
     return Location(path) if fallback is None else locate(fallback)
 
 
+def checkout_at(folder: Path) -> Location | None:
+    """Return the checkout whose top, or whose `.git`, is exactly this folder."""
+    root = folder.parent if folder.name == ".git" else folder
+    git_dir = _shared_git_dir(root / ".git")
+    return Location(root, git_dir) if git_dir else None
+
+
+def at_main_folder(folder: Path) -> Location:
+    """Return the location that has this main folder, which for a submodule is its git directory."""
+    is_git_dir = os.path.isfile(folder / "HEAD") and os.path.isdir(folder / "objects")  # noqa: PTH112, PTH113
+    return checkout_at(folder) or Location(folder, folder if is_git_dir else None)
+
+
 def _shared_git_dir(entry: Path) -> Path | None:
     with suppress(OSError):
         if entry.is_file():  # a linked worktree or a submodule

@@ -70,6 +70,10 @@ class SettingsFile:
                 choices[key] = Choice(parse(key, raw, variable), "environment")
         return choices
 
+    def of_repository(self, repository: str) -> dict[str, Value]:
+        """Return what is set for this repository alone."""
+        return dict(self._table().get(_REPOSITORIES, {}).get(repository, {}))
+
     def unknown_keys(self) -> list[str]:
         """Return keys that are typos or from a newer release. They are ignored, never removed."""
         table = self._table()

@@ -160,3 +160,30 @@ def test_a_folder_that_is_reset_to_a_known_repository_becomes_it(project, tmp_pa
     draft.git("fetch", "--quiet", "origin")
     draft.git("reset", "--quiet", "--hard", "origin/main")
     assert listed(draft.session()) == [LESSON]
+
+
+def test_a_clone_that_git_refuses_gives_the_reason_and_heals(project, tmp_path):
+    learn(project.session(), LESSON)
+    theirs = Project(clone(project, tmp_path / "theirs"))
+    refusing = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}
+    assert "dubious ownership" in theirs.fails("list", env=refusing)
+    checks = theirs.json("doctor", code=1, env=refusing)["checks"]
+    assert any(c["name"] == "repository" and "safe.directory" in c["detail"] for c in checks)
+    assert theirs.texts() == [LESSON]
+    theirs.git("config", "core.abbrev", "9")
+    assert theirs.texts(env=refusing) == [LESSON]
+    assert theirs.json("doctor", code=1, env=refusing)["ok"] is False
+
+
+@pytest.mark.parametrize("ref_format", ["files", "reftable"])
+def test_a_lesson_from_before_the_first_commit_reaches_a_clone(tmp_path, monkeypatch, ref_format):
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", ref_format)  # a git before 2.45 ignores it
+    folder = plain_folder(tmp_path / "new")
+    folder.git("init", "--quiet")
+    folder.write("README.md", "# New")
+    folder.git("add", "--all")
+    folder.git("pack-refs", "--all")
+    learn(folder.session(), LESSON)
+    folder.commit()
+    assert listed(Project(clone(folder, tmp_path / "copy")).session()) == [LESSON]
+    assert folder.session().repository.fingerprints[0].startswith("commit:")

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.memories import FormerIds
 
@@ -14,11 +15,14 @@ _CANDIDATES_NAMED = 5
 
 def find(session: Session, prefix: str, *, any_agent: bool = False) -> Record:
     """Return the memory with this id, or the only one whose id starts with it."""
+    scope = session.id_scope()
+    return find_within(session, replace(scope, every_agent=True) if any_agent else scope, prefix)
+
+
+def find_within(session: Session, scope: Scope, prefix: str) -> Record:
     if not prefix.strip():
         raise InvalidInput("the id is empty")
-    memories, scope = session.store.memories, session.id_scope()
-    if any_agent:
-        scope = replace(scope, every_agent=True)
+    memories = session.store.memories
     found = memories.by_id_prefix(scope, prefix, _CANDIDATES_NAMED)
     if not found and (renamed := FormerIds(session.store).keys(prefix)):
         found = memories.newest(replace(scope, among=renamed), _CANDIDATES_NAMED)

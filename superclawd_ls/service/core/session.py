@@ -17,6 +17,7 @@ from superclawd_ls.model.scope import Repository, Scope
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.service.core.embedding_model import EmbeddingModel
+from superclawd_ls.service.core.handover import hand_over
 from superclawd_ls.service.core.identity import identify
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.runtime import Runtime
@@ -29,6 +30,7 @@ class Session(Struct, frozen=True, kw_only=True):
     runtime: Runtime
     location: Location
     repository: Repository
+    clone: str  # the id of this clone or plain folder, which all its worktrees have
     settings: Settings
     profile: Profile
     actor: Actor
@@ -101,7 +103,7 @@ def open_session(
 ) -> Session:
     """Open the repository around `path`. Outside git, use `fallback`, or else `path` itself."""
     location = locate(path, fallback)
-    repository = identify(runtime.registry, location)
+    repository, clone = identify(runtime, location)
     settings = runtime.settings_file.load(repository.id, environment)
     if not (settings.enabled or even_if_off):
         raise SwitchedOff(
@@ -109,27 +111,18 @@ def open_session(
             "`superclawd config --repo enabled true` switches it on"
         )
     profile = runtime.profile(settings.profile)
-    for old_id in runtime.registry.merged_into(repository.id):
-        _take_over(profile, old_id, repository.id)
+    hand_over(runtime.registry, profile, repository.id)
     return Session(
         runtime=runtime,
         location=location,
         repository=repository,
+        clone=clone,
         settings=settings,
         profile=profile,
         actor=actor,
         buffers=buffers,
         whole_profile=whole_profile and actor.is_person,
     )
-
-
-def _take_over(profile: Profile, old_id: str, new_id: str) -> None:
-    """Move to a known repository what was saved before a folder turned out to be its clone."""
-    memories = profile.store.memories
-    if profile.until_changed(("keys of", old_id), lambda: memories.keys_of_repository(old_id)):
-        with profile.store.write():
-            for record in memories.by_keys(memories.keys_of_repository(old_id)):
-                memories.put(replace(record, repo=new_id))
 
 
 def _git_user(root: Path) -> str | None:

@@ -8,6 +8,7 @@ from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.profile import Store
+from superclawd_ls.store.saved_in import SavedIn
 from superclawd_ls.system.logs import best_effort
 
 
@@ -20,6 +21,15 @@ def put(store: Store, record: Record, events: Iterable[HistoryEvent]) -> Record:
         for event in events:
             store.history.add(record.key, event)
     return record
+
+
+def put_own(session: Session, record: Record, events: Iterable[HistoryEvent]) -> Record:
+    """Store a record as `put` does, and note that a new one came from the session's clone."""
+    with session.store.write():
+        stored = put(session.store, record, events)
+        if not record.key:
+            SavedIn(session.store).put(stored.key, session.clone)
+    return stored
 
 
 def mark_used(session: Session, keys: Iterable[int]) -> None:

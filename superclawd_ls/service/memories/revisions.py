@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.record import Action, HistoryEvent, Record
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.sharing.approval import update_approval
 
 
@@ -23,6 +23,6 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
         detail=detail,
     )
     with session.store.write():
-        record = put(session.store, record, [event])
+        record = put_own(session, record, [event])
         update_approval(session, record, action)
     return record

@@ -12,6 +12,7 @@ from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.presentation import wording
 from superclawd_ls.search import hub
+from superclawd_ls.service.core.identity_advice import identity_warnings
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
@@ -21,6 +22,7 @@ from superclawd_ls.service.graph.storage import has_graph_file, require_graph, u
 from superclawd_ls.service.repair import recovery
 from superclawd_ls.service.repair.backups import back_up
 from superclawd_ls.system import git
+from superclawd_ls.system.lineage import head_commit
 
 
 class Finding(Struct, frozen=True):
@@ -41,9 +43,11 @@ def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Repo
         checks.extend(_restorations(runtime.home, directory))
         session = open_session(runtime, directory, even_if_off=True)
         checks.append(_settings(session))
+        checks.extend(_repository(session))
         checks.extend(_store(session, rebuild))
     except (SuperclawdError, OSError) as error:
         name = "store" if isinstance(error, StoreError | OSError) else "settings"
+        name = "repository" if isinstance(error, git.GitError) else name
         checks.append(Finding(name, "failed", str(error)))
     return Report(all(check.status != "failed" for check in checks), checks)
 
@@ -81,6 +85,17 @@ def _settings(session: Session) -> Finding:
     if not session.settings.enabled:
         return Finding("settings", "warning", f"switched off for {session.repository.name}")
     return Finding("settings", "ok", str(file.path) if file.path.exists() else "all defaults")
+
+
+def _repository(session: Session) -> Iterator[Finding]:
+    """Yield what is wrong with the checkout, such as git's reason for refusing to read it."""
+    if session.location.git_dir and git.is_installed():
+        try:
+            head_commit(session.location.root)
+        except git.GitError as error:
+            yield Finding("repository", "failed", str(error))
+    for warning in identity_warnings(session):
+        yield Finding("repository", "warning", warning)
 
 
 def _store(session: Session, rebuild: bool) -> Iterator[Finding]:

@@ -7,6 +7,16 @@ from .first_run import (
     new_in_home as new_in_home,
     suggestions as suggestions,
 )
+from .repositories import (
+    Joined as Joined,
+    Membership as Membership,
+    Parting as Parting,
+    find_repository as find_repository,
+    join as join,
+    membership as membership,
+    part as part,
+    plan_parting as plan_parting,
+)
 from .settings import (
     Configuration as Configuration,
     Profiles as Profiles,

@@ -79,4 +79,4 @@ def switch_profile(
 
 
 def _repository_id(runtime: Runtime, directory: Path) -> str:
-    return identify(runtime.registry, locate(directory)).id
+    return identify(runtime, locate(directory)).repository.id

@@ -7,6 +7,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import Graph
 from superclawd_ls.model.memory import TIERS, Tier
 from superclawd_ls.service.assistants.start_context import overflow_warnings
+from superclawd_ls.service.core.identity_advice import identity_warnings
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import missing_vectors
 from superclawd_ls.service.graph.report import graph_summary
@@ -77,4 +78,5 @@ def _model_note(session: Session) -> str | None:
 
 def _warnings(session: Session) -> list[str]:
     file = session.runtime.settings_file
-    return [f"{file.path} has an unknown setting, {key}" for key in file.unknown_keys()]
+    unknown = [f"{file.path} has an unknown setting, {key}" for key in file.unknown_keys()]
+    return [*unknown, *identity_warnings(session)]

@@ -1,6 +1,5 @@
 """Converting between a Record and a SharedMemory, which omits what must stay local."""
 
-import hashlib
 import time
 from typing import Any
 
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.record import PORTABLE_FIELDS, STATE_FIELDS, Record, field_values
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.fingerprints import recognise, register_unknown
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.approval import verdict_on
@@ -112,12 +112,8 @@ class Translator:
     def _recognise(self, source: SharedRepository) -> str:
         """Return the repository's local id, and register the repository if it is unknown."""
         registry, fingerprint = self._session.runtime.registry, source.fingerprints[0]
-        if known := next(filter(None, map(registry.id_by_fingerprint, source.fingerprints)), None):
+        if known := recognise(registry, source.fingerprints, self._session.repository.id):
             return known
         if fingerprint.startswith(_BY_ID) and registry.repository(fingerprint.removeprefix(_BY_ID)):
             return fingerprint.removeprefix(_BY_ID)
-        # One fingerprint only: a file must not be able to declare two repositories the same.
-        new_id = hashlib.sha256(fingerprint.encode()).hexdigest()[:12]
-        with registry.write():
-            registry.add(new_id, source.name, [fingerprint])
-        return new_id
+        return register_unknown(registry, source.name, source.fingerprints)

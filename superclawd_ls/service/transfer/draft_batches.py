@@ -13,7 +13,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.ownership import same_owner, twin_of
 from superclawd_ls.service.core.pins import unseen_pins
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
@@ -63,7 +63,7 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
     if not tally.dry_run:
         successor = record.superseded_by and _free_id(session, record, record.superseded_by)
         record = replace(record, id=free_id, superseded_by=successor)
-        record = put(session.store, record, draft.history)
+        record = put_own(session, record, draft.history)
         restore_origins(session, record, draft.extras.rule_files)
         if draft.extras.held:
             Verdicts(session.store).put(record.key, draft.extras.held)

@@ -15,7 +15,7 @@ from superclawd_ls.model.pins import Pin, Target, redact_pin
 from superclawd_ls.model.record import HistoryEvent, Record, field_values, new_id
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import clean, is_valid_id
-from superclawd_ls.service.core.identity import adopt
+from superclawd_ls.service.core.fingerprints import adopt
 from superclawd_ls.service.core.ownership import assign_owner
 from superclawd_ls.service.core.pins import pin_all
 from superclawd_ls.service.core.session import Session
@@ -75,7 +75,7 @@ def draft(
     )
     repository = session.repository
     if extras.repository:
-        repository = adopt(session.runtime.registry, extras.repository)
+        repository = adopt(session.runtime.registry, extras.repository, repository.id)
     repo_bound = extras.repo_bound if repo_bound is None else repo_bound
     record = assign_owner(record, repository, repo_bound=bool(repo_bound or extras.repository))
     if record.tier == "private" and repo_bound is False and all(pin.glob for pin in pins):

@@ -17,7 +17,7 @@ from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
 from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.sharing.approval import hold_for_approval
 from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.drafts import Draft
@@ -229,7 +229,7 @@ class Reconciler:
         self._put(replace(record, revision=record.revision + 1, clock_at=now), [event], action)
 
     def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
-        record = put(self._store, record, steps)
+        record = put_own(self._session, record, steps)
         if record.origin == "assistant":  # an assistant edits its notes without review
             hold_for_approval(self._session, record, action)
         return record

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import FollowedFile, Rule, RuleOrigin
+from superclawd_ls.service.core.fingerprints import recognise
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
@@ -35,9 +36,11 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
 
 def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:
     """Link an imported memory to its rule files, if it is back in the same repository."""
-    rules, id_by_fingerprint = Rules(session.store), session.runtime.registry.id_by_fingerprint
+    rules, registry = Rules(session.store), session.runtime.registry
     for origin in origins:
-        if record.repo is None or record.repo not in map(id_by_fingerprint, origin.fingerprints):
+        if record.repo is None or record.repo != recognise(
+            registry, origin.fingerprints, record.repo
+        ):
             continue
         known = (file for file in rules.files([record.repo]) if file.name == origin.name)
         file = next(known, None) or rules.put_file(
