@@ -1,7 +1,8 @@
 """Pinning code in one checkout, and finding it again."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
@@ -14,6 +15,7 @@ from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
 
 if TYPE_CHECKING:  # imported on first use, as most commands need no parser
     from superclawd_ls.anchors.pinner import Pinner
+    from superclawd_ls.anchors.survey import Snapshot
     from superclawd_ls.anchors.tracker import Tracker
     from superclawd_ls.code.files import Files
     from superclawd_ls.code.history import GitHistory
@@ -29,6 +31,20 @@ class Checkout:
         self._worktree = Worktree(root)
         self._pinner: Pinner | None = None
         self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
+        self._shared_snapshots: dict[int, Snapshot | None] = {}  # by thread
+
+    @contextmanager
+    def one_survey(self) -> Iterator[None]:
+        """Make this thread's searches within the block share what they learn of disk and git."""
+        self._shared_snapshots[threading.get_ident()] = None
+        try:
+            yield
+        finally:
+            del self._shared_snapshots[threading.get_ident()]
+
+    def git_stamp(self) -> object:
+        """Return a value that changes after a commit, a fetch or a switch of branches."""
+        return self._worktree.git_stamp()
 
     def files(self) -> Sequence[str]:
         """Return the files that git does not ignore. The list may be two seconds old."""
@@ -62,7 +78,7 @@ class Checkout:
         on_paths = sorted((pin.path, at) for at, pin in enumerate(pins) if pin.path is not None)
         if on_paths:
             with self._lock:
-                snapshot = self._tracker.snapshot(buffers)
+                snapshot = self._snapshot(buffers)
             for _, at in on_paths:  # file by file, so that each is parsed once
                 with self._lock:
                     placements[at] = self._tracker.place(pins[at], snapshot)
@@ -75,7 +91,7 @@ class Checkout:
         if not pins:
             return []
         with self._lock:
-            snapshot = self._tracker.snapshot(buffers)
+            snapshot = self._snapshot(buffers)
             may_be_here = self._tracker.prefilter.for_file(path, snapshot)
             placements = [
                 self._tracker.place(p, snapshot) if may_be_here(p) else None for p in pins
@@ -116,6 +132,15 @@ class Checkout:
         words = (*pin.trace.clues, *(pin.symbol or "").split("."))
         recorded = (line.strip() for line in (pin.code or "").split("\n"))
         return lines.issuperset(recorded) and all(word in source.text for word in words)
+
+    def _snapshot(self, buffers: Buffers) -> "Snapshot":
+        thread = threading.get_ident()
+        if shared := self._shared_snapshots.get(thread):
+            return shared._replace(buffers=buffers)
+        snapshot = self._tracker.snapshot(buffers)
+        if thread in self._shared_snapshots:
+            self._shared_snapshots[thread] = snapshot
+        return snapshot
 
     @cached_property
     def history(self) -> "GitHistory":

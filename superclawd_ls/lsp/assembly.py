@@ -39,13 +39,13 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
     def folders_in_use() -> set[Path]:
         return {*server.folders(), *surfaces.views.roots()}
 
-    def store_changed() -> None:
-        surfaces.views.refresh_all()
+    def refresh(is_certain: bool) -> None:
+        surfaces.views.refresh_all(only_if_due=not is_certain)
         if server.options.get("notifyChanges"):
             server.protocol.notify(CHANGED, {})
 
-    def on_change() -> None:
-        server.loop.call_soon_threadsafe(store_changed)
+    def on_change(is_certain: bool) -> None:
+        server.loop.call_soon_threadsafe(refresh, is_certain)
 
     background = Background(server.runtime, folders_in_use, on_change)
 

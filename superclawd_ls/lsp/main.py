@@ -33,8 +33,8 @@ def main() -> NoReturn:
     start_logging("info")
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs whole messages, secrets and all
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Exit without joining busy threads: every acknowledged write is already on disk.
-    exit_now(asyncio.run(_serve(*take_stdio())))
+    # Exit without waiting for busy threads or their tasks: every acknowledged write is on disk.
+    exit_now(asyncio.Runner().run(_serve(*take_stdio())))
 
 
 async def _serve(stdin: BinaryIO, stdout: BinaryIO) -> int:

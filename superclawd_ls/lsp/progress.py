@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Self
+from typing import Any, Self
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcRequestCancelled
@@ -28,6 +28,7 @@ class ProgressBar:
         self._loop = loop
         self._begin = begin
         self._token = token
+        self._held: list[object] | None = None  # until the editor accepts a token that we made
         self._work: Future[None] = Future()  # pygls cancels it when the user presses Cancel
 
     def __enter__(self) -> Self:
@@ -65,25 +66,40 @@ class ProgressBar:
     def _open(self) -> None:
         window = self._server.client_capabilities.window
         if self._token is None and window and window.work_done_progress:
-            self._token = str(uuid.uuid4())
+            self._token, self._held = str(uuid.uuid4()), []
             created = types.WorkDoneProgressCreateParams(token=self._token)
-            self._server.protocol.send_request(types.WINDOW_WORK_DONE_PROGRESS_CREATE, created)
+            reply = self._server.protocol.send_request(
+                types.WINDOW_WORK_DONE_PROGRESS_CREATE, created
+            )
+            reply.add_done_callback(self._on_created)
         if self._token is not None:
             self._server.work_done_progress.tokens[self._token] = self._work
-            self._server.work_done_progress.begin(self._token, self._begin)
+            self._send(self._begin)
+
+    def _on_created(self, reply: Future[Any]) -> None:
+        """Send what was held back, unless the editor refused the token."""
+        if not reply.cancelled() and reply.exception() is None:
+            held, self._held = self._held, None
+            for value in held or ():
+                self._send(value)
 
     def _report(self, message: str | None, percentage: int) -> None:
-        if self._token is not None:
-            report = types.WorkDoneProgressReport(
+        self._send(
+            types.WorkDoneProgressReport(
                 message=message, percentage=None if message else percentage
             )
-            self._server.work_done_progress.report(self._token, report)
+        )
 
     def _close(self) -> None:
+        self._send(types.WorkDoneProgressEnd())
         if self._token is not None:
-            self._server.work_done_progress.end(self._token, types.WorkDoneProgressEnd())
             self._server.work_done_progress.tokens.pop(self._token, None)
-            self._token = None
+
+    def _send(self, value: object) -> None:
+        if self._held is not None:
+            self._held.append(value)
+        elif self._token is not None:
+            self._server.progress(types.ProgressParams(token=self._token, value=value))
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from urllib.parse import unquote
@@ -18,6 +18,7 @@ from superclawd_ls.lsp.uris import path_of
 from superclawd_ls.lsp.wire.documents import Document, Documents
 from superclawd_ls.lsp.wire.protocol import Protocol, plain_converter
 from superclawd_ls.model.actor import PERSON, Actor
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import SERVER, Runtime, Session, open_session
 from superclawd_ls.system.locations import real_path
@@ -66,24 +67,70 @@ class Server(LanguageServer):
 
     def session(self, uri: str | None, actor: Actor = PERSON, **options: bool) -> Session:
         """Open a session in the repository that holds `uri`, with its open files' unsaved text."""
-        folders = self.folders()
+        return self.sessions(actor, **options)(uri)
+
+    def sessions(self, actor: Actor = PERSON, **options: bool) -> Callable[[str | None], Session]:
+        """Return a function like `session` for many URIs. It collects the buffers only once."""
+        folders, buffers_in = self.folders(), cache(self._buffers_in)
+
+        def session_for(uri: str | None) -> Session:
+            path, fallback = self._place_of(uri, folders)
+            session = open_session(self.runtime, path, actor, fallback=fallback, **options)  # type: ignore[arg-type]
+            root = session.location.root
+            buffers, behind_disk = buffers_in(root)
+            if path in behind_disk:  # the caller means the text that the editor shows
+                buffers = buffers | {path.relative_to(root).as_posix(): behind_disk[path]}
+            return replace(session, buffers=buffers)
+
+        return session_for
+
+    def _place_of(self, uri: str | None, folders: list[Path]) -> tuple[Path, Path]:
+        """Return the path that `uri` means, and the folder that it belongs to outside git."""
+        # A client that has removed its folders no longer means the one that it started us in.
+        defaults = folders or ([] if self._documents.has_removed_a_folder else [Path.cwd()])
         named = path_of(uri) if uri else None
-        path = real_path(named) if named else next(iter(folders), Path.cwd())
-        enclosing = [folder for folder in folders or [Path.cwd()] if path.is_relative_to(folder)]
+        if not (named or defaults):
+            raise InvalidInput("no workspace folder is open; name a file or a folder in `uri`")
+        path = real_path(named) if named else defaults[0]
+        enclosing = [folder for folder in defaults if path.is_relative_to(folder)]
         nearest = max(enclosing, key=lambda folder: len(folder.parts), default=None)
-        fallback = nearest or (path if path.is_dir() else next(iter(folders), path.parent))
-        session = open_session(self.runtime, path, actor, fallback=fallback, **options)  # type: ignore[arg-type]
-        root = session.location.root
-        buffers = {
-            document.file.relative_to(root).as_posix(): document.source
-            for document in self.documents()
-            if document.file and document.file.is_relative_to(root)
-            if document.file == path or not document.is_behind_disk
-        }
-        return replace(session, buffers=buffers)
+        return path, nearest or (path if path.is_dir() else next(iter(folders), path.parent))
+
+    def _buffers_in(self, root: Path) -> tuple[dict[str, str], dict[Path, str]]:
+        """Return the texts of the open files under `root`: current ones, and those behind disk."""
+        current, behind_disk = {}, {}
+        for document in self.documents():
+            if document.file and (name := document.name_in(root)):
+                if document.is_behind_disk:
+                    behind_disk[document.file] = document.source
+                else:
+                    current[name] = document.source
+        return current, behind_disk
+
+    @property
+    def _documents(self) -> Documents:
+        return cast(Documents, self.workspace)
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         return await self.loop.run_in_executor(self._workers, work)
+
+    async def to_completion(
+        self, work: Callable[[], T], on_cancel: Callable[[], object] = lambda: None
+    ) -> T:
+        """Run `work` in a thread. Once it has begun, cancelling only calls `on_cancel`.
+
+        A thread cannot be stopped, so a caller who was told "cancelled" might yet find it done.
+        """
+        job = self._workers.submit(work)
+        outcome = asyncio.wrap_future(job)
+        while not outcome.done():
+            try:
+                await asyncio.wait([outcome])
+            except asyncio.CancelledError:
+                if job.cancel():
+                    raise
+                on_cancel()
+        return outcome.result()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Start a background task, keep it from being garbage-collected, and log its failure."""

@@ -11,20 +11,23 @@ from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import open_session
 from superclawd_ls.store.database import NeedsRestoring
-from superclawd_ls.system.logs import log
+from superclawd_ls.system.logs import best_effort, log
 
 _POLL_SECONDS = 0.25
-_ROUND_SECONDS = 30  # even without a change, memories decay and failed chores are retried
+_ROUND_SECONDS = 30  # even without a change in the store, files change and chores are retried
 
 
 class Background:
-    """Runs the chores for `folders`, and calls `on_change` from another thread after a change."""
+    """Runs the chores for `folders`, and calls `on_change` from another thread.
+
+    It passes True after a change that it saw, and False when only time has passed.
+    """
 
     def __init__(
         self,
         runtime: Runtime,
         folders: Callable[[], Iterable[Path]],
-        on_change: Callable[[], None] = lambda: None,
+        on_change: Callable[[bool], None] = lambda is_certain: None,
     ) -> None:
         self._runtime = runtime
         self._folders = folders
@@ -43,22 +46,35 @@ class Background:
 
     def _watch(self) -> None:
         seen: object = None
+        slow_stamp: object = None
+        last_round = None
         while True:
-            stamp = self._stamp()
-            if stamp != seen:
-                seen = stamp
-                self._on_change()
+            this_round = time.time() // _ROUND_SECONDS
+            if this_round != last_round:
+                slow_stamp = self._slow_stamp()
+            stamp = self._stamp(), slow_stamp
+            if stamp != seen or this_round != last_round:
+                self._on_change(stamp != seen)
                 self.wake()
+                seen, last_round = stamp, this_round
             time.sleep(_POLL_SECONDS)
 
     def _stamp(self) -> object:
-        stamps: list[object] = [self._runtime.settings_file.stamp(), time.time() // _ROUND_SECONDS]
+        stamps: list[object] = [self._runtime.settings_file.stamp()]
         for profile in self._runtime.open_profiles():
             try:
                 stamps += [profile.store.was_replaced(), profile.store.memories.latest_change()]
                 stamps.append(latest_matches(profile))
             except SuperclawdError as error:
                 stamps.append(str(error))
+        return stamps
+
+    def _slow_stamp(self) -> object:
+        """Return a value that changes when a memory decays, or a checkout's branch or commit."""
+        stamps = {folder: self._runtime.checkout(folder).git_stamp() for folder in self._folders()}
+        for profile in self._runtime.open_profiles():
+            with best_effort("look for memories that have decayed", SuperclawdError):
+                stamps[profile.folder] = profile.store.memories.next_expiry(time.time())
         return stamps
 
     def _repeat(self, chore: Chore) -> None:

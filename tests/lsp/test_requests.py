@@ -109,17 +109,6 @@ def test_requests_before_initialize_and_after_shutdown(project):
         assert client.process.wait(30) == 0
 
 
-def test_a_cancelled_request_still_gets_a_reply(project):
-    session = project.session()
-    with project.server() as client, session.store.write():
-        client.write(frame(body(id="slow", method="superclawd/capture", params={"text": "x"})))
-        assert client.request("superclawd/list")["memories"] == []
-        client.notify("$/cancelRequest", {"id": "slow"})
-        assert (
-            client.wait_for(lambda message: message.get("id") == "slow")["error"]["code"] == -32800
-        )
-
-
 @given(st.lists(st.dictionaries(st.text(), st.text()), max_size=4), st.integers(1, 60))
 def test_frames_survive_any_chunking(messages, size):
     bodies = [json.dumps(message, ensure_ascii=False).encode() for message in messages]

@@ -1,6 +1,5 @@
 """The requests and commands of the knowledge graph."""
 
-import asyncio
 from functools import partial
 from typing import Annotated, Any
 
@@ -60,8 +59,4 @@ async def _build(server: Server, params: BuildParams) -> Any:
 
     begin = types.WorkDoneProgressBegin("Building the graph", cancellable=True)
     with ProgressBar(server, server.loop, begin, params.work_done_token) as bar:
-        try:
-            return await run_use_case(server, build, params)
-        except asyncio.CancelledError:
-            bar.cancel()
-            raise
+        return await run_use_case(server, build, params, on_cancel=bar.cancel)

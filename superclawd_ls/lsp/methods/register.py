@@ -46,7 +46,11 @@ def add_async_method(
 
 
 async def run_use_case(
-    server: Server, use_case: Callable[[Session, P], object], params: P, even_if_off: bool = False
+    server: Server,
+    use_case: Callable[[Session, P], object],
+    params: P,
+    even_if_off: bool = False,
+    on_cancel: Callable[[], object] = lambda: None,
 ) -> Any:
     def work() -> Any:
         actor = Actor(params.origin or "assistant", params.agent or None)
@@ -55,4 +59,4 @@ async def run_use_case(
         )
         return msgspec.to_builtins(use_case(session, params))
 
-    return await server.in_thread(work)
+    return await server.to_completion(work, on_cancel)

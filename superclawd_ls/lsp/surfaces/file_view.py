@@ -12,6 +12,7 @@ from superclawd_ls.service.retrieval import FileNote, Guessed, guess_symbols, no
 
 MATCHED = "Matches the prompt"
 
+_MINIFIED_LINE_CHARS = 10_000
 _SURFACES = {
     "hover": "hover",
     "code_lens": "codeLens",
@@ -102,6 +103,16 @@ def build_view(
         guesses=_group_by_range(guesses),
         guessed=guessed,
     )
+
+
+def is_minified(text: str) -> bool:
+    """Return whether a line is so long that comparing it at every keystroke would be slow."""
+    return max(map(len, text.split("\n"))) > _MINIFIED_LINE_CHARS
+
+
+def is_edit_in_place(file: Path, before: str, text: str) -> bool:
+    """Return whether an edit kept the number of lines, and was not a reload of the file."""
+    return text.count("\n") == before.count("\n") and not _is_on_disk(file, text)
 
 
 def _is_on_disk(file: Path, text: str) -> bool:

@@ -26,6 +26,7 @@ class Surfaces:
         self.views = ViewCache(server, self._publish)
         self._server = server
         self._used_at: dict[str, float] = {}
+        self._is_lens_refresh_due = False
 
     def register(self) -> None:
         server, views = self._server, self.views
@@ -132,6 +133,13 @@ class Surfaces:
             )
         )
         # After an edit, editors ask for the lenses by themselves.
+        if same_text and not self._is_lens_refresh_due:
+            self._is_lens_refresh_due = True
+            self._server.loop.call_soon(self._refresh_lenses)
+
+    def _refresh_lenses(self) -> None:
+        """Have the editor ask for every file's lenses, once for all views published together."""
+        self._is_lens_refresh_due = False
         workspace = self._server.client_capabilities.workspace
-        if same_text and workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
             self._server.workspace_code_lens_refresh(None)

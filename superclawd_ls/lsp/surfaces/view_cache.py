@@ -1,34 +1,56 @@
-"""Keeps each open file's view up to date with its buffer and the store."""
+"""Keeps each open file's view up to date with its buffer and the store.
+
+An edit rebuilds the view of its own file. Whatever may change any view, such as a save or a new
+memory, starts a *sweep*: one pass over all open files, which share one look at the checkout.
+"""
 
 import asyncio
-from collections.abc import Callable
+import itertools
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces.file_view import FileView, build_view
+from superclawd_ls.lsp.surfaces.file_view import FileView, build_view, is_edit_in_place, is_minified
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
 from superclawd_ls.service.core import Session
-from superclawd_ls.service.retrieval import FileNote, related_to_file
-from superclawd_ls.system.logs import best_effort
+from superclawd_ls.service.retrieval import FileNote, related_stamp, related_to_file
+from superclawd_ls.system.logs import best_effort, log
 
 # Called with the document, its new view, and whether its text is unchanged since the last call.
 Listener = Callable[[Document, FileView, bool], None]
 
+_IDLE_SHARE = 0.002  # of one core, for the sweeps that no known change has asked for
+
 
 class _OpenFile:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, path: Path) -> None:
         self.document = document
+        self.path = path
         self.view = FileView()
         self.session: Session | None = None  # the one that the view was built with
         self.viewed_text: str | None = None
+        self.build_number = 0
         self.related: tuple[FileNote, ...] = ()
+        self.related_inputs: object = None  # what `related` was found from
         self.is_outdated = True
-        self.related_search: asyncio.Task[None] | None = None
         self.worker: asyncio.Task[None] | None = None
         self.caught_up = asyncio.Event()  # set while the view matches the buffer
+
+
+class _Build(NamedTuple):
+    """A file as it was when a build of its view began."""
+
+    file: _OpenFile
+    text: str
+    saved_text: str | None
+    number: int  # a build that began later has a higher one
 
 
 class ViewCache:
@@ -36,35 +58,45 @@ class ViewCache:
         self._server = server
         self._listener = listener
         self._files: dict[str, _OpenFile] = {}
+        self._build_numbers = itertools.count(1)
+        self._sweeper: asyncio.Task[None] | None = None
+        self._needs_sweep = False
+        self._idle_sweep_due = 0.0
+        self._related_finder: asyncio.Task[None] | None = None
+        self._needs_related: dict[_OpenFile, str] = {}  # with the text to search by
 
     def opened(self, uri: str) -> None:
         if (document := self._server.document(uri)) and document.file:
             self.closed(uri)
             document.record_save()
-            self._files[uri] = _OpenFile(document)
+            self._files[uri] = _OpenFile(document, document.file)
             self._refresh(self._files[uri])
 
     def changed(self, uri: str) -> None:
         if file := self._files.get(uri):
-            file.caught_up.clear()
             self._refresh(file)
 
     def saved(self, uri: str) -> None:
         if file := self._files.get(uri):
             file.document.record_save()
-            file.caught_up.clear()
+            self._refresh(file)
         self.refresh_all()  # code may have moved between files
 
     def closed(self, uri: str) -> None:
         if file := self._files.pop(uri, None):
-            for task in filter(None, (file.worker, file.related_search)):
-                task.cancel()
-            file.view = FileView()
+            if file.worker:
+                file.worker.cancel()
+            self._needs_related.pop(file, None)
+            file.view, file.viewed_text = FileView(), None
             file.caught_up.set()
 
-    def refresh_all(self) -> None:
-        for file in self._files.values():
-            self._refresh(file)
+    def refresh_all(self, *, only_if_due: bool = False) -> None:
+        """Start a sweep. The more the last one cost, the later the next falls due unasked."""
+        if only_if_due and time.monotonic() < self._idle_sweep_due:
+            return
+        self._needs_sweep = True
+        if self._sweeper is None or self._sweeper.done():
+            self._sweeper = self._server.spawn(self._sweep())
 
     def session(self, uri: str) -> Session:
         """Return the session that built the file's view. A new one would double a hover's cost."""
@@ -83,6 +115,7 @@ class ViewCache:
         return file.document, file.view
 
     def _refresh(self, file: _OpenFile) -> None:
+        file.caught_up.clear()
         file.is_outdated = True
         if file.worker is None or file.worker.done():
             file.worker = self._server.spawn(self._catch_up(file))
@@ -92,52 +125,106 @@ class ViewCache:
         try:
             while file.is_outdated:
                 file.is_outdated = False
-                text, saved_text = file.document.source, file.document.saved_text
-                view = await self._build(file, text, is_saved=text == saved_text)
-                if text is file.document.source and saved_text is file.document.saved_text:
-                    is_typing = text != saved_text and text is not file.viewed_text
-                    self._publish(file, text, view)
-                    if view.root and not is_typing:
-                        self._find_related_later(file, text)
+                if not await self._keep_view(file):
+                    await self._rebuild([file])
         finally:
             file.caught_up.set()
 
-    async def _build(self, file: _OpenFile, text: str, *, is_saved: bool) -> FileView:
-        server, path = self._server, file.document.file
-        assert path is not None
+    async def _keep_view(self, file: _OpenFile) -> bool:
+        """Keep the view across an unsaved edit to minified code, and return whether it was one."""
+        text, before = file.document.source, file.viewed_text
+        if before is None or text == file.document.saved_text or not is_minified(text):
+            return False
+        if not await self._server.in_thread(lambda: is_edit_in_place(file.path, before, text)):
+            return False
+        if not file.is_outdated:
+            self._publish(file, text, file.view)
+        return True
 
-        def work() -> FileView:
-            session = file.session = server.session(file.document.uri)
+    async def _sweep(self) -> None:
+        while self._needs_sweep:
+            self._needs_sweep = False
+            seconds = await self._rebuild(list(self._files.values()))
+            self._idle_sweep_due = time.monotonic() + seconds / _IDLE_SHARE
+
+    async def _rebuild(self, files: Sequence[_OpenFile]) -> float:
+        """Build the files' views, publish them together, and return the CPU time that it took."""
+        number = next(self._build_numbers)
+        builds = [_Build(f, f.document.source, f.document.saved_text, number) for f in files]
+
+        def work() -> tuple[list[tuple[_Build, FileView]], float]:
+            started = time.thread_time()
+            return self._build_views(builds), time.thread_time() - started
+
+        views, seconds = await self._server.in_thread(work)
+        for build, view in views:
+            if self._is_current(build):
+                self._accept(build, view)
+        return seconds
+
+    def _build_views(self, builds: Sequence[_Build]) -> list[tuple[_Build, FileView]]:
+        """Return each build with its view. The buffers and each checkout are looked at once."""
+        server, views = self._server, []
+        session_for = server.sessions()
+        roots: set[Path] = set()
+
+        def view_of(file: _OpenFile, text: str, is_saved: bool) -> FileView:
+            session = file.session = session_for(file.document.uri)
+            if session.location.root not in roots:
+                roots.add(session.location.root)
+                surveys.enter_context(session.checkout.one_survey())
+            options, previous = server.options, file.view
             return build_view(
-                session, path, text, is_saved=is_saved, previous=file.view, options=server.options
+                session, file.path, text, is_saved=is_saved, previous=previous, options=options
             )
 
-        try:
-            return await server.in_thread(work)
-        except SwitchedOff:
-            return FileView()
-        except SuperclawdError as error:
-            server.warn_once(str(error))
-            return FileView()
+        with ExitStack() as surveys:
+            for build in builds:
+                view = FileView()
+                try:
+                    view = view_of(build.file, build.text, build.text == build.saved_text)
+                except SuperclawdError as error:
+                    if not isinstance(error, SwitchedOff):
+                        server.warn_once(str(error))
+                except Exception:  # one file's fault must not hold up the others
+                    log.exception("building a view failed")
+                views.append((build, view))
+        return views
 
-    def _find_related_later(self, file: _OpenFile, text: str) -> None:
-        """Find related memories in the background, so that the view never waits for the model."""
-        shown, path = [note.key for note in file.view.notes], file.document.file
-        assert path is not None
+    def _is_current(self, build: _Build) -> bool:
+        """Return whether the file is still open and unchanged, and has no newer view."""
+        document = build.file.document
+        return (
+            self._files.get(document.uri) is build.file
+            and build.number > build.file.build_number
+            and build.text is document.source
+            and build.saved_text is document.saved_text
+        )
 
-        def work() -> list[FileNote]:
-            session = self._server.session(file.document.uri)
-            return related_to_file(session, session.location.relative(path), text, shown)
+    def _accept(self, build: _Build, view: FileView) -> None:
+        file, text = build.file, build.text
+        is_typing = text != build.saved_text and text is not file.viewed_text
+        file.build_number = build.number
+        self._publish(file, text, view)
+        if view.root and not is_typing:
+            self._needs_related[file] = text
+            if self._related_finder is None or self._related_finder.done():
+                self._related_finder = self._server.spawn(self._find_related())
 
-        async def find_related() -> None:
-            with best_effort("find memories related to a file", SuperclawdError):
-                file.related = tuple(await self._server.in_thread(work))
-            if file.viewed_text is file.document.source and file.caught_up.is_set():
-                self._publish(file, file.document.source, file.view)
+    async def _find_related(self) -> None:
+        """Find related memories in the background, so that no view waits for the model."""
 
-        if file.related_search:
-            file.related_search.cancel()
-        file.related_search = self._server.spawn(find_related())
+        def work(texts: dict[_OpenFile, str]) -> None:
+            for file, text in texts.items():
+                with best_effort("find memories related to a file", SuperclawdError):
+                    _update_related(file, text)
+
+        while self._needs_related:
+            texts, self._needs_related = self._needs_related, {}
+            await self._server.in_thread(partial(work, texts))
+            for file in texts:
+                if file.viewed_text is file.document.source and file.caught_up.is_set():
+                    self._publish(file, file.document.source, file.view)
 
     def _publish(self, file: _OpenFile, text: str, view: FileView) -> None:
         view = replace(view, related=file.related)
@@ -146,3 +233,14 @@ class ViewCache:
         file.caught_up.set()
         if not (same_text and same_view):
             self._listener(file.document, view, same_text)
+
+
+def _update_related(file: _OpenFile, text: str) -> None:
+    """Search for related memories, unless all that the last search went by is unchanged."""
+    session, shown = file.session, [note.key for note in file.view.notes]
+    assert session is not None
+    inputs = text, shown, related_stamp(session)
+    if inputs != file.related_inputs:
+        path = session.location.relative(file.path)
+        file.related = tuple(related_to_file(session, path, text, shown))
+        file.related_inputs = inputs

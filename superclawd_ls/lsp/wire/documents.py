@@ -1,6 +1,7 @@
 """Open buffers. pygls's class also ends a line at a form feed, which no editor does."""
 
 import io
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -12,9 +13,16 @@ from pygls.workspace import TextDocument, Workspace
 from superclawd_ls.lsp.uris import path_of
 from superclawd_ls.system.locations import real_path
 
+_CODECS: dict[str, tuple[str, int]] = {
+    types.PositionEncodingKind.Utf8: ("utf-8", 1),
+    types.PositionEncodingKind.Utf16: ("utf-16-le", 2),
+    types.PositionEncodingKind.Utf32: ("utf-32-le", 4),
+}
+
 
 class Document(TextDocument):
     _cached_lines: tuple[str, Sequence[str]] = ("", ("",))
+    _cached_name: tuple[Path | None, str | None] = (None, None)
     saved_text: str | None = None  # as it was opened, or last saved
     _saved_size_and_mtime: tuple[int, int] | None = None
 
@@ -36,6 +44,14 @@ class Document(TextDocument):
         path = path_of(self.uri)
         return path and real_path(path)
 
+    def name_in(self, root: Path) -> str | None:
+        """Return the file's path relative to `root`, with `/`, or None if it is not under it."""
+        file, (cached_for, name) = self.file, self._cached_name
+        if cached_for != root:
+            name = file.relative_to(root).as_posix() if file and file.is_relative_to(root) else None
+            self._cached_name = root, name
+        return name
+
     @property
     def lines(self) -> Sequence[str]:
         source, lines = self._cached_lines
@@ -52,12 +68,8 @@ class Document(TextDocument):
         content = self.line_text(position.line)
         if content.isascii():
             return min(position.character, len(content))
-        units = 0
-        for column, character in enumerate(content):
-            if units >= position.character:
-                return column
-            units += self.position_codec.client_num_units(character)
-        return len(content)
+        columns, units = range(len(content)), self._client_length
+        return bisect_left(columns, position.character, key=lambda at: units(content[:at]))
 
     def span(self, first: int, last: int) -> types.Range:
         """Return the range of these zero-based lines, without the first one's indentation."""
@@ -79,8 +91,11 @@ class Document(TextDocument):
         return None
 
     def _client_length(self, text: str) -> int:
-        """Return the length in the client's encoding. ASCII skips pygls's slow count."""
-        return len(text) if text.isascii() else self.position_codec.client_num_units(text)
+        """Return the length in the client's encoding. pygls's own count is slow."""
+        codec, unit_bytes = _CODECS[
+            self.position_codec.encoding or types.PositionEncodingKind.Utf16
+        ]
+        return len(text.encode(codec, "surrogatepass")) // unit_bytes
 
     def _offset(self, position: types.Position) -> int:
         return sum(map(len, self.lines[: position.line])) + self.column(position)
@@ -91,6 +106,13 @@ class Document(TextDocument):
 
 
 class Documents(Workspace):
+    has_removed_a_folder = False
+
+    def remove_folder(self, folder_uri: str) -> None:
+        super().remove_folder(folder_uri)
+        self.has_removed_a_folder = True
+        self._root_uri = None  # it stands in only for a client that names no folders
+
     def _create_text_document(
         self,
         doc_uri: str,

@@ -8,7 +8,7 @@ from typing import Any
 
 from cattrs import Converter, transform_error
 from lsprotocol import converters, types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 from pygls.protocol import (
     JsonRPCNotification,
     JsonRPCRequestMessage,
@@ -98,6 +98,21 @@ class Protocol(LanguageServerProtocol):
         super()._execute_handler(msg_id, *args, **kwargs)
         if future := self._request_futures.get(msg_id):
             future.add_done_callback(lambda _: self._request_futures.pop(msg_id, None))
+
+    def _run_generator(self, future: Any, *, gen: Any, result_future: Future[Any]) -> None:
+        # A command runs in a task of its own, which pygls leaves running when it cancels the
+        # request. So only that task's outcome may end the request.
+        if future is None:
+            result_future.set_running_or_notify_cancel()
+        elif future.cancelled():
+            result_future.set_exception(JsonRpcRequestCancelled("cancelled before it began"))
+            return
+        super()._run_generator(future, gen=gen, result_future=result_future)
+
+    def _handle_cancel_notification(self, msg_id: int | str) -> None:
+        # pygls would forget the request, though work that has begun is still to be answered.
+        if future := self._request_futures.get(msg_id):
+            future.cancel()
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
         error = None if future.cancelled() else future.exception()

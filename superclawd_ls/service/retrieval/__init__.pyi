@@ -11,5 +11,6 @@ from .for_symbol import (
     Guessed as Guessed,
     for_symbol_at as for_symbol_at,
     guess_symbols as guess_symbols,
+    related_stamp as related_stamp,
     related_to_file as related_to_file,
 )

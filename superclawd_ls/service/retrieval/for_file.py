@@ -74,7 +74,7 @@ class _Spot(NamedTuple):
 
 def notes_for(session: Session, path: str, text: str | None = None) -> list[FileNote]:
     """Return a file's notes: those on the whole file, then by line. `text` is its buffer."""
-    if text is not None:
+    if text is not None and session.buffers.get(path) is not text:
         session = replace(session, buffers={**session.buffers, path: text})
     scope = session.review_scope()
     spots = [*_pinned(session, scope, path), *_mentioned(session, scope, path)]

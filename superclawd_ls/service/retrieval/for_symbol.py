@@ -5,6 +5,7 @@ None of this is stored, and none of it can make a memory stale.
 
 import functools
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -116,6 +117,13 @@ def related_to_file(session: Session, path: str, text: str, shown: Iterable[int]
     return _notes(session, records, "related", Placement(Anchor(path=path)))
 
 
+def related_stamp(session: Session) -> object:
+    """Return a value that changes when `related_to_file` may answer differently for one text."""
+    profile, memories = session.profile, session.store.memories
+    changes = memories.latest_change(), memories.next_expiry(time.time())
+    return profile, session.repository, session.settings, changes, {**profile.vectors_complete_at}
+
+
 def _declared_as(symbols: Sequence[Definition], line: int, name: str) -> list[str]:
     """Return the qualified names of a definition on this line, or of a member of `self`."""
     owner, _, own = name.rpartition(".")
@@ -136,7 +144,7 @@ def _outline(path: str, text: str, symbols: Sequence[Definition]) -> str:
     return f"{', '.join(phrases)}. {' '.join(list(words)[:_OUTLINE_WORDS])}"
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=1024)  # one for each open file
 def _embedded(embed: Callable[[str], bytes], text: str) -> bytes:
     return embed(text)
 
