@@ -19,7 +19,7 @@ from superclawd_ls.system.process import keep_heap_small, keep_libraries_small, 
 _GRACE_SECONDS = 2.0
 
 
-def main() -> NoReturn:
+def main() -> None:
     parser = argparse.ArgumentParser(
         prog="superclawd-ls", description="Memory for a codebase, as a language server on stdio."
     )
@@ -33,11 +33,10 @@ def main() -> NoReturn:
     start_logging("info")
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs whole messages, secrets and all
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Exit without waiting for busy threads or their tasks: every acknowledged write is on disk.
-    exit_now(asyncio.Runner().run(_serve(*take_stdio())))
+    asyncio.run(_serve(*take_stdio()))
 
 
-async def _serve(stdin: BinaryIO, stdout: BinaryIO) -> int:
+async def _serve(stdin: BinaryIO, stdout: BinaryIO) -> NoReturn:
     gc.disable()  # lsprotocol builds thousands of classes, and none of them is garbage
     from pygls.io_ import StdoutWriter
 
@@ -62,7 +61,8 @@ async def _serve(stdin: BinaryIO, stdout: BinaryIO) -> int:
     while protocol.exit_code is None and (body := await bodies.get()) is not None:
         protocol.receive(body)
     await protocol.finish_requests(_GRACE_SECONDS)
-    return protocol.exit_code or 0
+    # Exit without waiting for busy threads or their tasks: every acknowledged write is on disk.
+    exit_now(protocol.exit_code or 0)
 
 
 if __name__ == "__main__":
