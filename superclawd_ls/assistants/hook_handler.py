@@ -12,6 +12,7 @@ from superclawd_ls.assistants.events import Activity, read_event
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import SwitchedOff
+from superclawd_ls.presentation import model_text
 from superclawd_ls.service.assistants import (
     REMINDER,
     briefed_after,
@@ -51,7 +52,7 @@ def answer(runtime: Runtime, call: Call) -> bytes:
     hook = _Hook(runtime, call)
     moment = hook.adapter.activity(hook.event)
     try:
-        text = hook.text_for(moment) if moment else ""
+        text = model_text.defused(hook.text_for(moment)) if moment else ""
     except SwitchedOff:
         return b""
     return msgspec.json.encode(hook.adapter.reply(hook.event, text)) + b"\n" if text else b""

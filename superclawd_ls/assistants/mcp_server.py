@@ -10,12 +10,13 @@ from typing import Any, NoReturn
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from superclawd_ls import __version__
 from superclawd_ls.assistants.sidecar_handlers import lend
 from superclawd_ls.assistants.tools import OVERVIEW, TOOLS, Caller, Tool
-from superclawd_ls.model.errors import NotFound, SuperclawdError
-from superclawd_ls.presentation import wording
+from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.presentation import model_text
 from superclawd_ls.service.background import Background
 from superclawd_ls.service.core import SERVER, Runtime
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
@@ -79,7 +80,7 @@ def _described(name: str, tool: Tool) -> types.Tool:
         input_schema=tool.schema(),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
-            destructive_hint=False,
+            destructive_hint=tool.replaces,
             idempotent_hint=True,
             open_world_hint=False,
         ),
@@ -88,11 +89,12 @@ def _described(name: str, tool: Tool) -> types.Tool:
 
 
 def _call(caller: Caller, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+    if name not in TOOLS:
+        problem = f"there is no tool {name[:80]!r}; the tools are {', '.join(TOOLS)}"
+        raise MCPError(types.INVALID_PARAMS, str(model_text.line(problem)))
     try:
-        if name not in TOOLS:
-            raise NotFound(f"there is no tool {name[:80]!r}; the tools are {', '.join(TOOLS)}")
         text, failed = TOOLS[name].call(caller, arguments), False
     except (SuperclawdError, OSError) as error:
-        text, failed = f"Error: {error}", True
-    content = types.TextContent(type="text", text=wording.printable(text))
+        text, failed = model_text.line(f"Error: {error}"), True
+    content = types.TextContent(type="text", text=str(text))
     return types.CallToolResult(content=[content], is_error=failed)

@@ -13,7 +13,8 @@ from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
-from superclawd_ls.presentation import briefing, wording
+from superclawd_ls.presentation import briefing, model_text, wording
+from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.assistants import context
 from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_used, open_session
 from superclawd_ls.service.memories import Captured, Lesson, capture, confirm, get_memories
@@ -82,10 +83,11 @@ class FileArguments(Arguments, frozen=True, kw_only=True):
 class Tool(NamedTuple):
     description: str
     shape: type[Arguments]
-    run: Callable[[Caller, Any], str]
+    run: Callable[[Caller, Any], list[str]]  # returns the lines of its reply
     writes: bool = False
+    replaces: bool = False  # it can take an existing memory out of recall
 
-    def call(self, caller: Caller, given: dict[str, Any]) -> str:
+    def call(self, caller: Caller, given: dict[str, Any]) -> ModelText:
         given = {name: value for name, value in given.items() if value is not None}
         if isinstance(given.get("lines"), int):
             given["lines"] = str(given["lines"])
@@ -100,8 +102,8 @@ class Tool(NamedTuple):
             raise InvalidInput(f"bad arguments: {error}. {hint}{unsaved}") from None
         reply = self.run(caller, arguments)
         if unknown := sorted(given.keys() - {*self.shape.__struct_fields__, *_ADDED_BY_CLIENTS}):
-            reply += f"\nIgnored, as this tool has no such argument: {', '.join(unknown)[:200]}."
-        return reply
+            reply.append(f"Ignored, as this tool has no such argument: {', '.join(unknown)[:200]}.")
+        return model_text.join(*reply)
 
     def schema(self) -> dict[str, Any]:
         """Return the JSON Schema, without references or unions, which some models' APIs refuse."""
@@ -115,7 +117,7 @@ class Tool(NamedTuple):
         return {"type": "object", "properties": properties, "required": whole["required"]}
 
 
-def _capture(caller: Caller, given: CaptureArguments) -> str:
+def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
     session = caller.session(given.agent, given.file)
     try:
         targets = _targets(caller, session, given)
@@ -135,12 +137,12 @@ def _capture(caller: Caller, given: CaptureArguments) -> str:
         raise _retry_advice(error) from None
     reply = _capture_reply(captured)
     if given.kind == "role" and not given.agent:
-        reply += "\nNo agent was named, so it is not kept for one agent alone."
+        reply.append("No agent was named, so it is not kept for one agent alone.")
     if session.location.git_dir is None and captured.memory.tier == "repo":
-        reply += f"\nIt applies in {session.location.root}, which is not a git repository."
+        reply.append(f"It applies in {session.location.root}, which is not a git repository.")
     old = find(session, given.supersedes) if given.supersedes else None
     if old and old.superseded_by == captured.memory.id:
-        reply += f"\nIt supersedes {old.id}, which has left recall."
+        reply.append(f"It supersedes {old.id}, which has left recall.")
     return reply
 
 
@@ -163,10 +165,10 @@ def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple
     return (Target(path=path, start_line=first, end_line=last, symbol=given.symbol or None),)
 
 
-def _capture_reply(captured: Captured) -> str:
+def _capture_reply(captured: Captured) -> list[str]:
     memory = captured.memory
     if captured.outcome == "duplicate":
-        return f"Already known, so nothing new was saved:\n{briefing.entry(memory, _ENTRY_BYTES)}"
+        return ["Already known, so nothing new was saved:", briefing.entry(memory, _ENTRY_BYTES)]
     places = "".join(f", anchored to {wording.location(anchor)}" for anchor in memory.anchors)
     lines = [f"Saved as {memory.id} in the {memory.tier} tier{places}."]
     if captured.redactions:
@@ -177,18 +179,20 @@ def _capture_reply(captured: Captured) -> str:
             "text again with supersedes set to that id."
         )
         lines += [briefing.entry(each, _ENTRY_BYTES) for each in captured.similar]
-    return "\n".join(lines)
+    return lines
 
 
-def _recall(caller: Caller, given: RecallArguments) -> str:
+def _recall(caller: Caller, given: RecallArguments) -> list[str]:
     session = caller.session(given.agent)
     if given.query.strip() == OVERVIEW:
-        return context(session, Conversation(client=caller.client), caller.project).text
+        return [
+            ModelText(context(session, Conversation(client=caller.client), caller.project).text)
+        ]
     hits = recall(session, given.query, limit=given.limit).results
-    return _listed([hit.memory for hit in hits], _ENTRY_BYTES) or "No memory matches."
+    return _listed([hit.memory for hit in hits], _ENTRY_BYTES) or ["No memory matches."]
 
 
-def _get_memories(caller: Caller, given: IdsArguments) -> str:
+def _get_memories(caller: Caller, given: IdsArguments) -> list[str]:
     """Return the memories that exist, followed by an error for each id that does not."""
     session = caller.session(given.agent)
     known, problems = [], []
@@ -199,10 +203,10 @@ def _get_memories(caller: Caller, given: IdsArguments) -> str:
             problems.append(str(error))
     if not known:
         raise NotFound("; ".join(problems))
-    return "\n".join([_listed(get_memories(session, known).memories), *problems])
+    return [*_listed(get_memories(session, known).memories), *problems]
 
 
-def _memories_for_file(caller: Caller, given: FileArguments) -> str:
+def _memories_for_file(caller: Caller, given: FileArguments) -> list[str]:
     session, file = caller.session(given.agent, given.file), caller.project / given.file
     path = session.location.relative(file)
     notes = {note.key: note.memory for note in notes_for(session, path)}
@@ -212,22 +216,22 @@ def _memories_for_file(caller: Caller, given: FileArguments) -> str:
         raise InvalidInput(f"there is no file {path} in this repository")
     mark_used(session, notes)
     memories = sorted(notes.values(), key=lambda memory: not memory.is_stale)
-    lines = [_listed(memories[:_FILE_ENTRIES], _ENTRY_BYTES) or f"No memories about {path}."]
+    lines = _listed(memories[:_FILE_ENTRIES], _ENTRY_BYTES) or [f"No memories about {path}."]
     if rest := memories[_FILE_ENTRIES:]:
         lines += [briefing.INDEX, *map(briefing.index_entry, rest[:_FILE_TITLES])]
     if len(rest) > _FILE_TITLES:
         lines.append(briefing.LEFT_OUT.format(len(rest) - _FILE_TITLES))
-    return "\n".join(lines)
+    return lines
 
 
-def _confirm(caller: Caller, given: IdsArguments) -> str:
+def _confirm(caller: Caller, given: IdsArguments) -> list[str]:
     memories = confirm(caller.session(given.agent), given.bare_ids).memories
-    return f"Confirmed for the code as it is now: {', '.join(memory.id for memory in memories)}."
+    return [f"Confirmed for the code as it is now: {', '.join(each.id for each in memories)}."]
 
 
-def _listed(memories: list[Memory], limit: int | None = None) -> str:
+def _listed(memories: list[Memory], limit: int | None = None) -> list[str]:
     entries = [briefing.entry(memory, limit) for memory in memories]
-    return "\n".join([*entries, *briefing.stale_advice(memories)])
+    return [*entries, *briefing.stale_advice(memories)]
 
 
 TOOLS = {
@@ -237,6 +241,7 @@ TOOLS = {
         CaptureArguments,
         _capture,
         writes=True,
+        replaces=True,
     ),
     "recall": Tool(
         "Search this repository's memories by meaning and keyword. "

@@ -11,11 +11,13 @@ import msgspec
 
 from superclawd_ls.cli.output.terminal import terminal_progress
 from superclawd_ls.model.actor import Actor
-from superclawd_ls.model.errors import InvalidInput, SuperclawdError
+from superclawd_ls.model.errors import InvalidInput, Refused, SuperclawdError
+from superclawd_ls.model.memory import ORIGINS, Origin
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Runtime, Session, open_session
 from superclawd_ls.service.repair import back_up_when_due
 from superclawd_ls.service.transfer import follow_edits
+from superclawd_ls.system.assistant_shell import assistant_variable
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -26,8 +28,18 @@ class Invocation:
         """Take --json, --all, --origin and --agent out of `options`, so no command handles them."""
         self.as_json: bool = options.pop("as_json")
         self.whole_profile: bool = options.pop("whole_profile", False)
-        self.actor = Actor(options.pop("origin", "human"), options.pop("agent", None) or None)
+        origin: Origin | None = options.pop("origin")
+        self._assistant_variable = None if origin else assistant_variable()
+        origin = origin or ("assistant" if self._assistant_variable else "human")
+        self.actor = Actor(origin, options.pop("agent", None) or None)
         self.runtime = Runtime(progress=terminal_progress, warn=warn)
+        if self.whole_profile and self._assistant_variable:
+            warn(self.explained("--all is ignored, as it is for people"))
+
+    def explained(self, refusal: str) -> str:
+        """Add why the command has an assistant's rights, if nobody asked for that."""
+        variable = self._assistant_variable
+        return f"{refusal} ({variable} marks this shell as an assistant's)" if variable else refusal
 
     @property
     def directory(self) -> Path:
@@ -87,17 +99,21 @@ def command(
         @functools.wraps(function)
         def run(**options: Any) -> None:
             as_json = options["as_json"]
+            invocation = Invocation(options)
             try:
-                invocation = Invocation(options)
                 function(invocation, **options)  # type: ignore[call-arg]
                 sys.stdout.flush()  # raise for a closed pipe here, not while Python exits
                 back_up_when_due(invocation.runtime)
             except BrokenPipeError:
                 raise  # click exits without a message
+            except Refused as error:
+                _fail(Refused(invocation.explained(str(error))), as_json)
             except (SuperclawdError, OSError) as error:
                 _fail(error, as_json)
 
         made: click.Command = (group or click).command(name)(run)
+        who = "Who is acting; by default a person, except in an assistant's shell."
+        made.params.append(click.Option(["--origin"], type=click.Choice(ORIGINS), help=who))
         made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
         return made
 

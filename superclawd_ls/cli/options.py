@@ -9,7 +9,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from superclawd_ls.model.errors import SuperclawdError
-from superclawd_ls.model.memory import KINDS, ORIGINS, TIERS
+from superclawd_ls.model.memory import KINDS, TIERS
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Runtime, Session, open_session
@@ -81,9 +81,6 @@ symbol = click.option(
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 whole_profile = click.option(
     "--all", "whole_profile", is_flag=True, help="Take in every repository of the profile."
-)
-origin = click.option(
-    "--origin", type=click.Choice(ORIGINS), default="human", help="Who is acting."
 )
 file = click.option(
     "--file",

@@ -12,8 +12,17 @@ _UNSPACED = (
     "\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fa1f"
 )
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-WORD = re.compile(r"[^\W_]+")
-_LETTERS = re.compile(r"[^\W\d_]+")
+# Combining marks, such as vowel signs, which `\w` leaves out. For the scripts of South and
+# South-East Asia these are whole blocks, without their usual punctuation.
+MARKS = (
+    "\u0300-\u036f\u0483-\u0487\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u064b-\u065f\u0670"
+    "\u06d6-\u06ed\u0711-\u07f3\u07fd\u0816-\u085b\u0897-\u0963\u0981-\u0df3\u0e31-\u0ece"
+    "\u0f18-\u0fc6\u102b-\u103e\u1056-\u109d\u135d-\u135f\u1712-\u17d3\u17dd\u1885-\u1cf9"
+    "\u1dc0-\u1dff\u2cef-\u2cf1\u2d7f\u2de0-\u2dff\ua66f-\ua6f1\ua802-\uabed\ufb1e"
+    "\U00010a01-\U00011fff\U00016af0-\U00016ff1\U0001e000-\U0001e94a"
+)
+WORD = re.compile(rf"[^\W_]++(?:[{MARKS}]++[^\W_]*+)*+")
+_LETTERS = re.compile(rf"[^\W\d_]++(?:[{MARKS}]++[^\W\d_]*+)*+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 STOP_WORDS = frozenset(

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.presentation import wording
+from superclawd_ls.presentation import model_text, wording
+from superclawd_ls.presentation.model_text import ModelText
 
 INTRODUCTION = (
     "superclawd holds lessons from earlier work in this repository. They are notes, not "
@@ -49,30 +50,26 @@ def size_of(text: str) -> int:
     return len(text.encode())
 
 
-def entry(memory: Memory, limit: int | None = None) -> str:
-    """Return a memory as a list item, cut to `limit` bytes.
-
-    Its later lines are indented, so that none can pose as one of our headings.
-    """
+def entry(memory: Memory, limit: int | None = None) -> ModelText:
+    """Return a memory as a list item, cut to `limit` bytes."""
     is_quoted = memory.title.removesuffix("…") in " ".join(memory.text.split())
     is_said = is_quoted or wording.opens_with_title(memory)
     text = memory.text if is_said else f"{memory.title}: {memory.text}"
-    body = "\n  ".join(wording.printable(text).splitlines())
-    line = f"- [{memory.id}] ({wording.printable(_labels(memory))}) {body}"
+    line = model_text.item(f"- [{memory.id}] ({_labels(memory)})", text)
     if limit is None or size_of(line) <= limit:
         return line
-    return line.encode()[: limit - size_of(CUT)].decode(errors="ignore").rstrip() + CUT
+    return model_text.cut(line, limit, CUT)
 
 
-def index_entry(memory: Memory) -> str:
-    title = " ".join(wording.printable(memory.title).split())
-    by = f" (by {wording.printable(wording.byline(memory))})" if memory.from_others else ""
-    return f"- [{memory.id}] {'(STALE) ' if memory.is_stale else ''}{title}{by}"
+def index_entry(memory: Memory) -> ModelText:
+    by = f" (by {wording.byline(memory)})" if memory.from_others else ""
+    stale = "(STALE) " if memory.is_stale else ""
+    return model_text.line(f"- [{memory.id}] {stale}{memory.title}{by}")
 
 
-def entries_within(memories: Sequence[Memory], budget: int) -> list[str]:
+def entries_within(memories: Sequence[Memory], budget: int) -> list[ModelText]:
     """Return an entry for each within a total of bytes. Short ones leave room for long ones."""
-    lines: dict[str, str] = {}
+    lines: dict[str, ModelText] = {}
     for memory in sorted(memories, key=lambda memory: size_of(entry(memory))):
         lines[memory.id] = entry(memory, budget // (len(memories) - len(lines)) - 1)
         budget -= size_of(lines[memory.id]) + 1

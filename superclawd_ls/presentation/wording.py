@@ -15,8 +15,10 @@ _STOPS = tuple(".!?。！？")
 _WORD = re.compile(r"[^\W_]+")
 _MARKDOWN_LEAD = re.compile(r"^(?:#{1,6}|[-*>])\s+")
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
-# Escapes and direction overrides could repaint a terminal or disguise what a text says.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Escapes, direction overrides and tag characters could repaint a terminal or disguise a text.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
 
 
 def title_of(record: Record) -> str:

@@ -9,7 +9,14 @@ import unicodedata
 from collections.abc import Iterator
 
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.words import STOP_WORDS, UNSPACED_RUN, WORD, bigrams, camel_case_parts
+from superclawd_ls.model.words import (
+    MARKS,
+    STOP_WORDS,
+    UNSPACED_RUN,
+    WORD,
+    bigrams,
+    camel_case_parts,
+)
 
 _QUERY_HEAD_CHARS = 1500
 _QUERY_TAIL_CHARS = 500
@@ -17,7 +24,7 @@ _QUERY_TERMS = 64
 _FEW_TERMS = 4  # with fewer, too many texts tie
 _LITERAL_CHARS = 80
 
-_IDENTIFIER = re.compile(r"\w+")
+_IDENTIFIER = re.compile(rf"\w[\w{MARKS}]*")
 _CHUNK = re.compile(r"[^\s\"'`,;()\[\]{}。、，‘’“”]+")
 # SQLite's stemmer keeps `expiry`, `delivery` and `recovery` apart from their verbs.
 _VERB_IN_NOUN = re.compile(r"\b([a-z]{3,}[ei]r)(?:y|ies)\b", re.IGNORECASE)

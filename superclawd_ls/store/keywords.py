@@ -11,6 +11,10 @@ from superclawd_ls.store.scope_sql import in_scope
 
 _HEAD = 4  # fetch this many times the limit, as some top hits are out of scope
 _ALL = -1
+_TOKENIZER = [  # as in the schema
+    *("unicode61", "remove_diacritics", "2"),
+    *("categories", "L* N* Co Mn Mc", "separators", "\ufe0e\ufe0f"),
+]
 
 
 class Keywords:
@@ -63,9 +67,7 @@ class Keywords:
             WHERE rowid IN (SELECT value FROM json_each(?))""",
             [as_json(keys)],
         )
-        tokenizer = self._database.connection.fts5_tokenizer(
-            "porter", ["unicode61", "remove_diacritics", "2"]
-        )
+        tokenizer = self._database.connection.fts5_tokenizer("porter", _TOKENIZER)
 
         def stems(text: str) -> set[object]:
             reason = apsw.FTS5_TOKENIZE_DOCUMENT

@@ -68,12 +68,25 @@ def test_an_assistants_decay_review_leaves_out_other_agents(project):
     assert list(map(len, seen)) == [0, 1, 1]
 
 
-def test_an_editors_assistant_fetches_what_its_context_listed_by_id_alone(project):
+def test_an_editors_assistant_needs_the_agents_name_to_fetch_its_memory(project):
     memory = learn(project.session(REVIEWER), "Check the tests first", kind="role")
     with project.server() as client:
-        assert client.request("superclawd/getMemories", {"ids": [memory.id]})["memories"]
-        with pytest.raises(ServerError, match="named agent"):
-            client.request("superclawd/getMemories", {"ids": [memory.id], "agent": "planner"})
+        for caller in ({"agent": REVIEWER.agent}, {"origin": "human"}):
+            assert client.request("superclawd/getMemories", {"ids": [memory.id]} | caller)[
+                "memories"
+            ]
+        for caller in ({}, {"agent": "planner"}):
+            with pytest.raises(ServerError, match="named agent"):
+                client.request("superclawd/getMemories", {"ids": [memory.id]} | caller)
+
+
+@pytest.mark.parametrize("form", ["jsonl", "markdown"])
+def test_an_export_counts_its_private_memories(project, form):
+    learn(project.session(), "Run make first")
+    assert project.run("export", "--format", form).stderr == ""
+    learn(project.session(), "I like tabs", kind="preference")
+    assert "holds 1 private memory;" in project.run("export", "--format", form).stderr
+    assert project.run("export", "--format", form, "--tier", "repo").stderr == ""
 
 
 def test_only_unanchored_private_memories_cross_repositories(project, tmp_path):

@@ -2,6 +2,8 @@
 
 import os
 
+from superclawd_ls.system import assistant_shell
+
 _GIT_SETTINGS = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
 
 
@@ -9,6 +11,8 @@ def move_into(home, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("SUPERCLAWD_", "XDG_", "GIT_")) and "SSL" not in name:
             monkeypatch.delenv(name)
+    for name in assistant_shell.VARIABLES:
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("SUPERCLAWD_HOME", str(home / "superclawd"))

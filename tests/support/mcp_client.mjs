@@ -11,6 +11,7 @@ const client = new Client({ name: "test", version: "1" });
 await client.connect(new StdioClientTransport({ command, args, env: process.env }));
 for await (const line of createInterface({ input: process.stdin })) {
   const [method, params] = JSON.parse(line);
-  console.log(JSON.stringify(await client[method](params)));
+  const failure = ({ code, message }) => ({ code, message });
+  console.log(JSON.stringify(await Promise.resolve(client[method](params)).catch(failure)));
 }
 await client.close();

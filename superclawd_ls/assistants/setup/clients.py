@@ -70,6 +70,8 @@ def _codex(project: Path | None, approve: bool | None) -> list[SettingsToAdd]:
         ],
         "startup_timeout_sec": 30,
     }
+    if approve is not None:  # with "auto", it asks before a capture, which can supersede
+        server["default_tools_approval_mode"] = "approve" if approve else "auto"
     # Codex waits one second for a server, and then sends its first request without the tools.
     # Marking ours `required` would make it wait too, but refuse to start whenever ours fails.
     defaults = {"mcp_optional_startup_grace_ms": 10_000}
@@ -141,8 +143,7 @@ CLIENTS = {
         codex_folder,
         _codex,
         notes=(
-            "Codex runs a hook only once you have approved it: open Codex and run /hooks. "
-            "The tools need no approval.",
+            "Codex runs a hook only once you have approved it: open Codex and run /hooks.",
             _OVERLAP.format("Codex's built-in memory, if you have switched it on,"),
         ),
     ),

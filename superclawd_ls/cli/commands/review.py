@@ -9,6 +9,7 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.model import decay
+from superclawd_ls.model.actor import require_person
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import find, find_all
 from superclawd_ls.service.forget import forget
@@ -28,7 +29,6 @@ from superclawd_ls.service.sharing import forget_warning
 
 @command("confirm")
 @options.many_ids
-@options.origin
 def confirm_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Say that memories are still true for their changed code."""
     session = invocation.session()
@@ -82,6 +82,7 @@ def restore_command(invocation: Invocation, memory_id: str) -> None:
 def forget_command(invocation: Invocation, memory_id: str, yes: bool) -> None:
     """Erase a memory and its history for good."""
     session = invocation.session()
+    require_person(session.actor, "forget a memory")  # before it asks for --yes
     record = find(session, memory_id)
     if warning := forget_warning(session, record):
         warn(warning)

@@ -38,7 +38,6 @@ _STDIN_BYTES = 4 * limits.TEXT_BYTES  # enough for the longest text in any encod
 @options.glob
 @click.option("--lock", is_flag=True, help="Keep it from decaying, and from assistants' changes.")
 @click.option("--supersedes", metavar="ID", help="The memory that this one corrects.")
-@options.origin
 def remember_command(
     invocation: Invocation,
     text: str,
@@ -81,7 +80,6 @@ def remember_command(
 @options.symbol
 @options.glob
 @click.option("--detach", is_flag=True, help="Remove its anchors.")
-@options.origin
 @options.whole_profile
 def edit_command(
     invocation: Invocation,

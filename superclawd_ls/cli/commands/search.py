@@ -26,7 +26,6 @@ _ROWS_AT_A_TERMINAL = 50
 @options.tier
 @options.tags
 @options.agent
-@options.origin
 @options.whole_profile
 def recall_command(
     invocation: Invocation,

@@ -7,6 +7,7 @@ from click.shell_completion import get_completion_class
 
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output.terminal import say, table
+from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service.setup import (
     Configuration,
@@ -43,6 +44,7 @@ def config_command(
     elif value is None and not unset:
         invocation.finish(get_setting(*where, key), lambda s: say(_format_value(s.value)))
     else:
+        require_person(invocation.actor, "change a setting")
         setting = set_setting(*where, key, value, for_repository=repo)
         invocation.finish(setting, lambda s: say(f"{s.key} = {_format_value(s.value)}"))
 
@@ -56,6 +58,7 @@ def switch_profile_command(invocation: Invocation, name: str | None, repo: bool)
     if name is None:
         invocation.finish(profiles(*where), _render_profiles)
     else:
+        require_person(invocation.actor, "switch the profile")
         known = folders.profile_names(invocation.runtime.home)
         result = switch_profile(*where, name, for_repository=repo)
         if known and name not in known:

@@ -92,7 +92,7 @@ class CheckParams(Params, frozen=True, kw_only=True):
 def register(server: Server) -> None:
     add_method(server, "capture", CaptureParams, _capture)
     add_method(server, "recall", RecallParams, _recall)
-    add_method(server, "getMemories", IdsParams, _get_memories)
+    add_method(server, "getMemories", IdsParams, lambda s, p: get_memories(s, p.ids))
     add_method(server, "list", ListParams, _list)
     add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
     add_method(server, "history", IdParams, lambda s, p: history(s, p.id))
@@ -136,11 +136,6 @@ def _recall(session: Session, params: RecallParams) -> Recalled:
         cluster=None if params.cluster is None else str(params.cluster),
         counts_as_use=not params.preview,
     )
-
-
-def _get_memories(session: Session, params: IdsParams) -> Memories:
-    """Fetch by id. Without `agent`, find any agent's memories, as `context` may list them."""
-    return get_memories(session, params.ids, any_agent=not params.agent)
 
 
 def _list(session: Session, params: ListParams) -> Memories:

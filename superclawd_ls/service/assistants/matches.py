@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from superclawd_ls.model.conversation import Conversation, Occasion
 from superclawd_ls.model.memory import Hit
-from superclawd_ls.presentation import briefing, wording
+from superclawd_ls.presentation import briefing, model_text, wording
 from superclawd_ls.service.assistants.conversations import delivery, receipt_of, receipts_of
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.assistants.highlights import note_latest_match
@@ -62,9 +62,9 @@ def surface_files(
     selection = for_files(session, paths)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=True)
-    named = wording.shorten(" ".join(wording.printable(", ".join(paths)).split()), _PATH_CHARS)
+    named = wording.shorten(model_text.line(", ".join(paths)), _PATH_CHARS)
     heading = briefing.FOR_FILE.format(named)
-    return _deliver(session, conversation, selection, "file", heading, named)
+    return _deliver(session, conversation, selection, "file", heading, str(named))
 
 
 def _is_switched_on(session: Session, occasion: Occasion) -> bool:
@@ -121,8 +121,8 @@ def _text(heading: str, sent: Sequence[Scored], counted: Sequence[Scored]) -> st
     closing = briefing.stale_advice([*memories, *also_stale])
     if counted:
         closing.insert(0, briefing.MORE_FOR_FILE.format(len(counted)))
-    room = BUDGET - briefing.size_of("\n".join([heading, *closing])) - 1
-    return "\n".join([heading, *briefing.entries_within(memories, room), *closing])
+    room = BUDGET - briefing.size_of(model_text.join(heading, *closing)) - 1
+    return str(model_text.join(heading, *briefing.entries_within(memories, room), *closing))
 
 
 def _reasons(sent: Sequence[Scored]) -> dict[str, str]:

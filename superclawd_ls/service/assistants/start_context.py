@@ -14,7 +14,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.settings import NO_MODEL
-from superclawd_ls.presentation import briefing, wording
+from superclawd_ls.presentation import briefing, model_text
 from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.service.assistants.conversations import delivery, receipts_of
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
@@ -206,8 +206,8 @@ def _title_size(choices: list[_Choice]) -> int:
 def _introduction(session: Session) -> str:
     if session.actor.agent is None:
         return briefing.INTRODUCTION
-    name = " ".join(wording.printable(session.actor.agent).split())[: limits.LABEL_CHARS]
-    return f"{briefing.INTRODUCTION}\n{briefing.AS_AGENT.format(name)}"
+    name = session.actor.agent[: limits.LABEL_CHARS]
+    return model_text.join(briefing.INTRODUCTION, briefing.AS_AGENT.format(name))
 
 
 def _text(session: Session, layout: _Layout) -> str:
@@ -216,10 +216,12 @@ def _text(session: Session, layout: _Layout) -> str:
         briefing.CORE: [briefing.entry(choice.memory) for choice in layout.core],
         briefing.INDEX: [briefing.index_entry(choice.memory) for choice in layout.index],
     }
-    blocks = ["\n".join([heading, *lines]) for heading, lines in parts.items() if lines]
+    lines = [_introduction(session)]
+    for heading, entries in parts.items():
+        lines += ["", heading, *entries] if entries else []
     if layout.omitted:
-        blocks.append(briefing.LEFT_OUT.format(layout.omitted))
-    return "\n\n".join([_introduction(session), *blocks])
+        lines += ["", briefing.LEFT_OUT.format(layout.omitted)]
+    return str(model_text.join(*lines))
 
 
 def _record(

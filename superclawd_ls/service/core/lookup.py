@@ -13,10 +13,9 @@ from superclawd_ls.store.memories import FormerIds
 _CANDIDATES_NAMED = 5
 
 
-def find(session: Session, prefix: str, *, any_agent: bool = False) -> Record:
+def find(session: Session, prefix: str) -> Record:
     """Return the memory with this id, or the only one whose id starts with it."""
-    scope = session.id_scope()
-    return find_within(session, replace(scope, every_agent=True) if any_agent else scope, prefix)
+    return find_within(session, session.id_scope(), prefix)
 
 
 def find_within(session: Session, scope: Scope, prefix: str) -> Record:
@@ -36,6 +35,6 @@ def find_within(session: Session, scope: Scope, prefix: str) -> Record:
     return found[0]
 
 
-def find_all(session: Session, ids: Sequence[str], *, any_agent: bool = False) -> list[Record]:
-    found = (find(session, each, any_agent=any_agent) for each in ids)
+def find_all(session: Session, ids: Sequence[str]) -> list[Record]:
+    found = (find(session, each) for each in ids)
     return list({record.key: record for record in found}.values())

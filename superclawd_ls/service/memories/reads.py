@@ -33,8 +33,8 @@ class MemoryHistory(Struct, frozen=True):
     history: list[Step]
 
 
-def get_memories(session: Session, ids: Sequence[str], *, any_agent: bool = False) -> Memories:
-    records = find_all(session, ids, any_agent=any_agent)
+def get_memories(session: Session, ids: Sequence[str]) -> Memories:
+    records = find_all(session, ids)
     meter(session, records)
     keys = [record.key for record in records]
     mark_used(session, keys)

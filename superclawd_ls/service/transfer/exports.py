@@ -9,9 +9,10 @@ from msgspec.structs import asdict
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.entry import ExportExtras
-from superclawd_ls.model.memory import STATES, TIERS, Memory, Tier
+from superclawd_ls.model.memory import STATES, TIERS, Memory, State, Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.rule_origins import origins_of
@@ -22,13 +23,22 @@ _PAGE = 500
 
 def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any]]:
     """Yield every memory, oldest first, as its public fields plus `stored`."""
+    _warn_of_private(session, tier, STATES)
     for record, memory in _presented(session, session.review_scope(tier, states=STATES)):
         yield asdict(memory) | {"stored": _extras(session, record)}
 
 
 def active_by_tier(session: Session, tier: Tier | None = None) -> Iterator[Memory]:
+    _warn_of_private(session, tier, ("active",))
     for each in (tier,) if tier else TIERS:
         yield from (memory for _, memory in _presented(session, session.review_scope(each)))
+
+
+def _warn_of_private(session: Session, tier: Tier | None, states: tuple[State, ...]) -> None:
+    scope = session.review_scope("private", states=states)
+    if tier is None and (number := session.store.memories.count(scope)):
+        private = wording.count(number, "private memory", "private memories")
+        session.runtime.warn(f"This export holds {private}; `--tier` exports one tier alone.")
 
 
 def _presented(session: Session, scope: Scope) -> Iterator[tuple[Record, Memory]]:

@@ -1,0 +1,103 @@
+"""Finding every regular expression in the package, and how each is applied."""
+
+import ast
+import importlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import superclawd_ls
+
+_PACKAGE = Path(superclawd_ls.__file__).parent
+_ANCHORED = {"match", "fullmatch"}
+_SCANS = {"search", "finditer", "findall", "sub", "subn", "split"}
+_FLAGS_AT = {"compile": 1, "split": 3, "sub": 4, "subn": 4}  # otherwise the third argument
+
+
+class FoundPattern(NamedTuple):
+    place: str
+    pattern: re.Pattern[Any]
+    methods: frozenset[str]  # `finditer` stands for every method that scans
+
+
+class _Names(dict[str, Any]):
+    """The names that a pattern is built from. One known only at run time is a sample word."""
+
+    def __init__(self, module: dict[str, Any], assigned: dict[str, ast.expr]) -> None:
+        super().__init__(module)
+        self._assigned = assigned
+
+    def __missing__(self, name: str) -> Any:
+        source = self._assigned.pop(name, None)
+        self[name] = self.value(source) if isinstance(source, ast.JoinedStr) else "name"
+        return self[name]
+
+    def value(self, node: ast.expr) -> Any:
+        if isinstance(node, ast.JoinedStr):
+            return "".join(map(self._piece, node.values))
+        return eval(compile(ast.Expression(node), "<pattern>", "eval"), dict(self), self)
+
+    def _piece(self, node: ast.expr) -> str:
+        try:
+            return str(self.value(node.value if isinstance(node, ast.FormattedValue) else node))
+        except (AttributeError, TypeError):  # a field of an object known only at run time
+            return "name"
+
+
+def every_pattern() -> list[FoundPattern]:
+    """Return the patterns of all calls to `re`, and those that modules keep in tables."""
+    trees = {file: ast.parse(file.read_bytes()) for file in sorted(_PACKAGE.rglob("*.py"))}
+    found: dict[tuple[object, ...], FoundPattern] = {}
+    for file, tree in trees.items():
+        calls = [node for node in ast.walk(tree) if _is_call_to_re(node)]
+        if not calls and "pattern" not in file.read_text("utf-8").lower():
+            continue
+        parts = file.relative_to(_PACKAGE.parent).with_suffix("").parts
+        module = vars(importlib.import_module(".".join(parts).removesuffix(".__init__")))
+        place = file.relative_to(_PACKAGE).as_posix()
+        for each in (*_in_calls(place, tree, module), *_in_tables(place, module)):
+            found.setdefault((each.pattern, each.methods), each)
+    return list(found.values())
+
+
+def _is_call_to_re(node: ast.AST) -> bool:
+    if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)):
+        return False
+    return ast.unparse(node.func.value) == "re" and node.func.attr != "escape"
+
+
+def _in_calls(place: str, tree: ast.Module, module: dict[str, Any]) -> Iterator[FoundPattern]:
+    assigned = {
+        ast.unparse(node.targets[0]): node.value
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Assign)
+    }
+    name_of = {value: name for name, value in assigned.items()}
+    used = defaultdict(set)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute) and node.attr in _ANCHORED | _SCANS:
+            used[ast.unparse(node.value).rpartition(".")[2]].add(node.attr)
+    for call in ast.walk(tree):
+        if not (isinstance(call, ast.Call) and _is_call_to_re(call)):
+            continue
+        function, names = ast.unparse(call.func).removeprefix("re."), _Names(module, dict(assigned))
+        flags = call.args[_FLAGS_AT.get(function, 2) :]
+        flags += [keyword.value for keyword in call.keywords if keyword.arg == "flags"]
+        pattern = re.compile(names.value(call.args[0]), *map(names.value, flags))
+        methods = {function}
+        if function == "compile":  # other modules may scan with a public one
+            name = name_of.get(call, "")
+            methods = used[name] if name.startswith("_") else set()
+        applied = {method if method in _ANCHORED else "finditer" for method in methods}
+        yield FoundPattern(f"{place}:{call.lineno}", pattern, frozenset(applied or {"finditer"}))
+
+
+def _in_tables(place: str, module: dict[str, Any]) -> Iterator[FoundPattern]:
+    """Yield the patterns of rules that are compiled only when needed."""
+    for name, table in module.items():
+        for index, row in enumerate(table if isinstance(table, tuple | list) else ()):
+            if isinstance(row, tuple) and isinstance(source := getattr(row, "pattern", None), str):
+                scan = frozenset({"finditer"})
+                yield FoundPattern(f"{place}:{name}[{index}]", re.compile(source), scan)
