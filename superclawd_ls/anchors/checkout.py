@@ -12,6 +12,9 @@ from superclawd_ls.code.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
+from superclawd_ls.system.deadline import OutOfTime
+from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import best_effort
 
 if TYPE_CHECKING:  # imported on first use, as most commands need no parser
     from superclawd_ls.anchors.pinner import Pinner
@@ -54,6 +57,10 @@ class Checkout:
         """Return a file's text, or None if it is missing, binary or too large."""
         return buffers[path] if path in buffers else self._worktree.read(path)
 
+    def outside_sparse_checkout(self) -> set[str]:
+        """Return the tracked files that are missing because git was told to leave them out."""
+        return self._worktree.outside_sparse_checkout()
+
     def symbols(self, path: str, buffers: Buffers = NO_BUFFERS) -> list[Definition]:
         """Return a file's definitions in order, or none if its language is not parsed."""
         with self._lock:
@@ -79,7 +86,16 @@ class Checkout:
         if on_paths:
             with self._lock:
                 snapshot = self._snapshot(buffers)
+            sought = []
             for _, at in on_paths:  # file by file, so that each is parsed once
+                with self._lock:
+                    if unchanged := self._tracker.place_if_unchanged(pins[at], snapshot):
+                        placements[at] = unchanged
+                    else:
+                        sought.append(at)
+            with self._lock:
+                snapshot.survey.expect([pins[at] for at in sought])
+            for at in sought:
                 with self._lock:
                     placements[at] = self._tracker.place(pins[at], snapshot)
         return placements
@@ -92,10 +108,15 @@ class Checkout:
             return []
         with self._lock:
             snapshot = self._snapshot(buffers)
+            has = self._worktree.has
+            snapshot.survey.expect(p for p in pins if p.path == path or not has(p.path or ""))
             may_be_here = self._tracker.prefilter.for_file(path, snapshot)
-            placements = [
-                self._tracker.place(p, snapshot) if may_be_here(p) else None for p in pins
-            ]
+            placements: list[Placement | None] = []
+            for pin in pins:
+                is_likely = False
+                with best_effort("look for moved code", GitError, OutOfTime):
+                    is_likely = may_be_here(pin)
+                placements.append(self._tracker.place(pin, snapshot) if is_likely else None)
         return [each if each and each.anchor.path == path else None for each in placements]
 
     def made_stale(
@@ -104,10 +125,9 @@ class Checkout:
         """Return for each pin whether changes since a commit made it stale, or more so."""
         from superclawd_ls.anchors.since import ChangesSince
 
-        placed = zip(pins, self.locate(pins, buffers), strict=True)
+        placed = list(zip(pins, self.locate(pins, buffers), strict=True))
         with self._lock:
-            since = ChangesSince(self._files, self.history, commit, buffers)
-            return [since.made_stale(pin, placement.anchor) for pin, placement in placed]
+            return ChangesSince(self._files, self.history, commit, buffers).made_stale(placed)
 
     def confirm(self, pin: Pin, buffers: Buffers = NO_BUFFERS) -> Pin:
         """Pin the code as it is now. Versions that were accepted earlier stay accepted."""

@@ -1,17 +1,19 @@
 """Deciding whether the changes since a commit are what made an anchor stale."""
 
 import functools
+from collections.abc import Sequence
 
 from superclawd_ls.anchors import matcher, traces
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.code import word_filters
+from superclawd_ls.code.ancestry import Ancestry
 from superclawd_ls.code.files import Files
-from superclawd_ls.code.history import Changes, GitHistory
+from superclawd_ls.code.history import Changes, GitHistory, MissingHistory
 from superclawd_ls.code.languages import family_of
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.memory import Anchor
-from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.pins import Pin, Placement
 
 
 class ChangesSince:
@@ -20,22 +22,37 @@ class ChangesSince:
         self._history = history
         self._commit = commit
         self._buffers = buffers
-        on_disk = history.changes_since(commit, history.uncommitted()) or {}
+        on_disk = history.changes_since(commit, history.uncommitted())
         self._changes: Changes = {path: path for path in buffers} | on_disk
         self._removed = history.removed_since(commit)
         self._old = functools.lru_cache(maxsize=32)(functools.partial(history.source_at, commit))
         self._bloom_filter = functools.cache(self._build_bloom_filter)
+        self._forks: dict[str, str | None] = {}
+        self._later_names: dict[str, list[str]] = {}
 
-    def made_stale(self, pin: Pin, anchor: Anchor) -> bool:
-        """Return whether the anchor is stale, and was not stale in the same way at the commit."""
-        if not anchor.is_stale:
-            return False
+    def made_stale(self, placed: Sequence[tuple[Pin, Placement]]) -> list[bool]:
+        """Return whether each anchor is stale, and was not stale in the same way at the commit."""
+        doubted = {pin: at.anchor for pin, at in placed if at.anchor.is_stale or at.unverified}
+        ancestry = Ancestry(self._files.worktree.root, self._commit)
+        made = filter(None, (pin.provenance for pin in doubted))
+        self._forks = ancestry.forks({each.commit for each in made if each.commit})
+        on_files = {pin.path or "" for pin in doubted if pin.start_line is None}
+        self._later_names = ancestry.later_names(on_files)
+        return [pin in doubted and self._may_be_new(pin, doubted[pin]) for pin, _ in placed]
+
+    def _may_be_new(self, pin: Pin, anchor: Anchor) -> bool:
+        try:
+            return self._is_new(pin, anchor)
+        except MissingHistory:
+            return True
+
+    def _is_new(self, pin: Pin, anchor: Anchor) -> bool:
         if self._is_about_later_code(pin):
             return True
         if anchor.state == "changed":
             return anchor.path in self._changes and not self._was_the_same(pin, anchor)
         if pin.start_line is None:
-            names = pin.path, *self._history.later_names(pin.path or "", self._commit)
+            names = pin.path, *self._later_names[pin.path or ""]
             return any(name in self._removed for name in names)
         return any(map(self._was_there, (pin, *pin.earlier)))
 
@@ -46,7 +63,7 @@ class ChangesSince:
             return False
         if made.committed and made.commit in (self._commit, made.base):
             return False  # it was there already, or was written on the main branch
-        return self._history.fork(made.commit, self._commit) == self._commit
+        return self._forks.get(made.commit or "") == self._commit
 
     def _was_the_same(self, pin: Pin, anchor: Anchor) -> bool:
         old_path = self._changes[anchor.path or ""]

@@ -1,18 +1,21 @@
 """Searching a whole checkout for code that is no longer where it was pinned."""
 
 import time
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
 from superclawd_ls.code import shapes, word_filters
+from superclawd_ls.code.ancestry import Ancestry, Span
 from superclawd_ls.code.files import Files
 from superclawd_ls.code.history import Changes, GitHistory, Head, Uncommitted
 from superclawd_ls.code.languages import family_of
 from superclawd_ls.code.word_filters import Clues
 from superclawd_ls.code.worktree import Buffers, Stamp
 from superclawd_ls.model.pins import Pin
+from superclawd_ls.system import deadline
 
 _TYPING_SECONDS = 10.0
 _FILES_READ = 20_000
@@ -37,7 +40,9 @@ class Surveyor:
         # Each cached value is stored with the state of the checkout that it is valid for.
         self._latest: tuple[object, float, Survey] | None = None
         self._head: tuple[object, float, Head] | None = None
-        self._changes: tuple[object, dict[str, Changes | None]] = None, {}
+        self._changes: tuple[object, dict[str, Changes]] = None, {}
+        self._ancestry: tuple[object, Ancestry] | None = None
+        self._left_out: tuple[object, set[str]] | None = None
 
     def survey(self, buffers: Buffers) -> "Survey":
         """Return a new survey, or the last one if it is recent and only unsaved text changed."""
@@ -60,7 +65,22 @@ class Surveyor:
             self._head = stamp, now, head
         return head
 
-    def changes_by_commit(self, state: object) -> dict[str, Changes | None]:
+    def ancestry(self, head: Head, git_stamp: object) -> Ancestry | None:
+        """Return the history behind HEAD, or None before the first commit."""
+        if head.commit is None:
+            return None
+        state = head.commit, head.is_shallow and git_stamp
+        if self._ancestry is None or self._ancestry[0] != state:
+            self._ancestry = state, Ancestry(self._files.worktree.root, head.commit)
+        return self._ancestry[1]
+
+    def left_out(self, git_stamp: object) -> set[str]:
+        """Return the files outside a sparse checkout, cached while git's index is unchanged."""
+        if self._left_out is None or self._left_out[0] != git_stamp or not git_stamp:
+            self._left_out = git_stamp, self._files.worktree.outside_sparse_checkout()
+        return self._left_out[1]
+
+    def changes_by_commit(self, state: object) -> dict[str, Changes]:
         """Return the cache of diffs that surveys share, emptied if `state` has changed."""
         if state != self._changes[0]:
             self._changes = state, {}
@@ -83,7 +103,20 @@ class Survey:
         self._successors: dict[Pin, str | None] = {}
         self._stamps: dict[str, Stamp | None] = {}
         self._scores: dict[Pin, dict[str, float]] = {}
+        self._announced: Iterable[Pin] = ()
+        self._sought: set[Pin] = set()
+        self._forks: dict[str, str | None] = {}
+        self._unknown_commits: set[str] = set()
+        self._later_names: dict[str, list[str]] = {}
+        self._versions: dict[Span, list[str]] = {}
         self._other_branches: dict[str, list[str]] = {}
+
+    def expect(self, pins: Iterable[Pin]) -> None:
+        """Name the pins that may need the history, so that one walk serves them all.
+
+        They are not iterated until it is needed.
+        """
+        self._announced = pins
 
     @cached_property
     def head(self) -> Head:
@@ -93,21 +126,45 @@ class Survey:
         """Return a known commit that shows the checkout as it was when the pin was made."""
         made = pin.provenance
         commits = (made.commit, made.base) if made else ()
-        return next((each for each in commits if self.changes(each) is not None), None)
+        return next((each for each in commits if self._knows(each)), None)
 
     def changes(self, commit: str | None) -> Changes | None:
+        """Compare the working tree with a known commit."""
         if commit is None:
             return None
         if commit not in self._changes:
+            deadline.check()
             self._changes[commit] = self._history.changes_since(commit, self._uncommitted)
         return self._changes[commit]
 
+    def fork(self, pin: Pin) -> str | None:
+        """Return the newest commit that HEAD shares with the branch that the pin was made on."""
+        made = pin.provenance
+        commits = (made.commit, made.base) if made else ()
+        return next(filter(None, (self._forks[c] for c in commits if c and self._knows(c))), None)
+
+    def descends_from(self, pin: Pin) -> bool:
+        """Return whether HEAD descends from a commit that had the code as it was pinned."""
+        made = pin.provenance
+        return bool(made and made.committed and self.fork(pin) == made.commit)
+
+    def versions(self, pin: Pin) -> list[str]:
+        """Return the latest commits since the `fork` that changed the pin's file."""
+        span = pin.path or "", self.fork(pin)
+        if span not in self._versions and self._ancestry:
+            spans = {(each.path or "", self.fork(each)) for each in self._unmerged()}
+            self._versions |= self._ancestry.versions({span, *spans})
+        return self._versions.get(span, [])
+
     def versions_on_other_branches(self, path: str) -> list[str]:
-        if path not in self._other_branches:
-            head = self.head.commit
-            found = self._history.versions_on_other_branches(path, head) if head else []
-            self._other_branches[path] = found
-        return self._other_branches[path]
+        if path not in self._other_branches and self._ancestry:
+            paths = {path, *(each.path or "" for each in self._unmerged())}
+            self._other_branches |= self._ancestry.versions_on_other_branches(paths)
+        return self._other_branches.get(path, [])
+
+    def is_left_out(self, path: str) -> bool:
+        """Return whether the file is missing only because the checkout is sparse."""
+        return path in self._left_out
 
     def stamp(self, path: str) -> Stamp | None:
         if path not in self._stamps:
@@ -142,9 +199,38 @@ class Survey:
         head = self.head.commit
         if head is None or pin.path is None:
             return None
-        names = [pin.path, *self._history.later_names(pin.path, head)]
+        if pin.path not in self._later_names and self._ancestry:
+            paths = {each.path or "" for each in self._expected()}
+            missing = {path for path in paths if not self._files.worktree.has(path)}
+            self._later_names |= self._ancestry.later_names({pin.path, *missing})
+        names = [pin.path, *self._later_names[pin.path]]
         staged = (new for new, old in (self.changes(head) or {}).items() if old in names)
-        return next((path for path in (*names, *staged) if self._files.exists(path, {})), None)
+        return next(filter(self._is_in_checkout, (*names, *staged)), None)
+
+    def _is_in_checkout(self, path: str) -> bool:
+        return self._files.exists(path, {}) or self.is_left_out(path)
+
+    def _knows(self, commit: str | None) -> bool:
+        if commit is None or self._ancestry is None:
+            return False
+        if commit not in self._forks and commit not in self._unknown_commits:
+            made = filter(None, (pin.provenance for pin in self._expected()))
+            commits = {commit, *(c for each in made for c in (each.commit, each.base) if c)}
+            self._forks |= self._ancestry.forks(commits)
+            self._unknown_commits |= commits - self._forks.keys()
+        return commit in self._forks
+
+    def _expected(self) -> set[Pin]:
+        deadline.check()
+        self._sought.update(each for pin in self._announced for each in (pin, *pin.earlier))
+        self._announced = ()
+        return self._sought
+
+    def _unmerged(self) -> list[Pin]:
+        """Return the expected pins whose code this branch may never have had."""
+        return [
+            pin for pin in [*self._expected()] if pin.provenance and not self.descends_from(pin)
+        ]
 
     def _by_content(self, pin: Pin) -> str | None:
         """Find a moved file by its content, for when git does not report a rename."""
@@ -174,6 +260,7 @@ class Survey:
 
     def _minhash(self, path: str) -> str:
         if path not in self._minhashes:
+            deadline.check()
             self._minhashes[path] = word_filters.minhash(self._files.text(path, {}) or "")
         return self._minhashes[path]
 
@@ -188,9 +275,18 @@ class Survey:
             ]
             paths = _nearest(near, paths)
             for path in set(paths) - self._bloom_filter_of.keys():
+                deadline.check()
                 self._bloom_filter_of[path] = self._files.bloom_filter(path, {})
             self._bloom_filters[commit, family] = [(p, self._bloom_filter_of[p]) for p in paths]
         return self._bloom_filters[commit, family]
+
+    @cached_property
+    def _ancestry(self) -> Ancestry | None:
+        return self._surveyor.ancestry(self.head, self.git_stamp)
+
+    @cached_property
+    def _left_out(self) -> set[str]:
+        return self._surveyor.left_out(self.git_stamp)
 
     @cached_property
     def _all(self) -> list[str]:
@@ -201,7 +297,7 @@ class Survey:
         return self._history.uncommitted()
 
     @cached_property
-    def _changes(self) -> dict[str, Changes | None]:
+    def _changes(self) -> dict[str, Changes]:
         stamps = list(map(self.stamp, self._uncommitted.edited))
         state = self.git_stamp, self.head.commit, self._uncommitted, stamps
         return self._surveyor.changes_by_commit(state)

@@ -11,11 +11,14 @@ from superclawd_ls.anchors.survey import Snapshot, Surveyor
 from superclawd_ls.anchors.symbol_lookup import symbols_called
 from superclawd_ls.anchors.traces import redacted_lines
 from superclawd_ls.code.files import BoundedCache, Files
-from superclawd_ls.code.history import GitHistory
+from superclawd_ls.code.history import GitHistory, MissingHistory
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import Pin, Placement
+from superclawd_ls.system import deadline
+from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import log
 
 _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
 
@@ -41,10 +44,34 @@ class Tracker:
         """Return the best placement among a pin's accepted versions."""
         placements = []
         for version in (pin, *pin.earlier):
-            placements.append(self._place(version, snapshot))
+            try:
+                placements.append(self._place(version, snapshot))
+            except (GitError, deadline.OutOfTime) as error:
+                log.info("could not follow an anchor (%s)", error)
+                placements.append(self._place_unverified(version, snapshot, error))
             if placements[-1].anchor.state == "current":
                 break
-        return min(placements, key=lambda placed: _STATE_ORDER.index(placed.anchor.state))
+        return min(placements, key=lambda p: (_STATE_ORDER.index(p.anchor.state), not p.unverified))
+
+    def place_if_unchanged(self, pin: Pin, snapshot: Snapshot) -> Placement | None:
+        """Place a pin whose code is the same and in its place, which needs no search and no git."""
+        if pin.path is None or not self._files.exists(pin.path, snapshot.buffers):
+            return None
+        if pin.start_line is None or pin.trace is None:
+            is_on_file = pin.start_line is None and pin.symbol is None
+            return Placement(Anchor(path=pin.path)) if is_on_file else None
+        query = PinQuery(pin)
+        match = self._at_home(query, pin.path, snapshot)
+        is_unchanged = match and match.is_same and matcher.is_settled(query, match)
+        return Placement(_anchor(match)) if match and is_unchanged else None
+
+    def _place_unverified(self, pin: Pin, snapshot: Snapshot, error: Exception) -> Placement:
+        """Place a pin by its own file alone, as the search or the history gave out."""
+        path, has_lines = pin.path or "", pin.trace and pin.start_line
+        match = self._at_home(PinQuery(pin), path, snapshot) if has_lines else None
+        state: AnchorState = "elsewhere" if isinstance(error, MissingHistory) else "lost"
+        anchor = _anchor(match) if match else Anchor(path=path, symbol=pin.symbol, state=state)
+        return Placement(anchor, pin.code if anchor.is_stale else None, unverified=str(error))
 
     def _has_moved_to(self, pin: Pin, path: str, snapshot: Snapshot) -> bool:
         return bool(self._displaced(PinQuery(pin), path, snapshot, is_home=False))
@@ -53,9 +80,13 @@ class Tracker:
         path = pin.path
         if path is None:
             return Placement(Anchor(glob=pin.glob))
-        home = (
-            path if self._files.exists(path, snapshot.buffers) else snapshot.survey.successor(pin)
-        )
+        home: str | None = path
+        if not self._files.exists(path, snapshot.buffers):
+            deadline.check()
+            survey = snapshot.survey
+            home = path if survey.is_left_out(path) else survey.successor(pin)
+            if home and survey.is_left_out(home):
+                return Placement(Anchor(path=home, symbol=pin.symbol, state="elsewhere"))
         if pin.trace is None or pin.start_line is None:
             return self._place_without_lines(pin, home, snapshot)
         query = PinQuery(pin)
@@ -66,6 +97,7 @@ class Tracker:
         if home and source is None:  # it has grown too large to be read
             return Placement(Anchor(path=home))
         version = branches.version(match, source) if match and source else None
+        deadline.check()
         if not self._branches.had(pin, snapshot.survey, version):
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="elsewhere"))
         if match is None or source is None:
@@ -93,6 +125,7 @@ class Tracker:
         match = self._at_home(query, home, snapshot) if home else None
         if matcher.is_settled(query, match):
             return match
+        deadline.check()
         found = self._displaced(query, home, snapshot, is_home=True) if home else []
         nearby = matcher.clear_winner(found)
         if nearby and nearby.is_same:
@@ -162,7 +195,10 @@ class Tracker:
             return list(matcher.displaced(query, source, is_home=False))
         old_path = (snapshot.survey.changes(baseline) or {}).get(source.path, source.path)
         is_other = old_path and old_path != query.pin.path
-        old = self._old_source(baseline, old_path or "") if is_other else None
+        try:
+            old = self._old_source(baseline, old_path or "") if is_other else None
+        except MissingHistory:
+            return list(matcher.displaced(query, source, is_home=False))
         if old is None:
             return found
         twins = matcher.displaced(query, old, is_home=False, has_baseline=True)

@@ -22,9 +22,11 @@ from superclawd_ls.service.assistants import (
     reminder,
 )
 from superclawd_ls.service.core import Runtime, Session, open_session
+from superclawd_ls.system import deadline
 from superclawd_ls.system.locations import locate, real_path
 
 _LOCK_SECONDS = 0.3
+_WORK_SECONDS = 2.0  # after which moved code is no longer looked for
 _FILES = 20
 
 
@@ -75,6 +77,10 @@ class _Hook:
 
     def text_for(self, moment: Activity) -> str:
         session = self._session(self._directory)
+        with deadline.within(_WORK_SECONDS):
+            return self._text_in(session, moment)
+
+    def _text_in(self, session: Session, moment: Activity) -> str:
         if not claim(session, self._conversation, self.event.hook_event_name, self._scope):
             return ""
         if moment.kind == "stop":

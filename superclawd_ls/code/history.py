@@ -1,9 +1,9 @@
-"""Queries about a checkout's git history. Without git or the commit, the answers are empty."""
+"""Queries about a checkout's git history. Outside a repository, the answers are empty."""
 
 import functools
 import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,16 +19,22 @@ _MAIN_BRANCHES = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *(f"refs/heads/{name}" for name in ("main", "master")),
 )
-_VERSIONS = 30
-_RENAME_HOPS = 10
+
+SHALLOW = "this clone is shallow; run `git fetch --unshallow`"
+PARTIAL = "this partial clone lacks old files; run `git fetch --refetch --no-filter`"
 
 # For each path that differs from a commit, its path in that commit; None for a new file.
 Changes = dict[str, str | None]
 
 
+class MissingHistory(git.GitError):
+    """A shallow or partial clone lacks what was asked for. The message says what to fetch."""
+
+
 class Head(NamedTuple):
     commit: str | None
     site: str  # a hash of the host, the checkout's path and the branch
+    is_shallow: bool = False
 
 
 class Uncommitted(NamedTuple):
@@ -36,7 +42,8 @@ class Uncommitted(NamedTuple):
     untracked: list[str]
 
 
-class _Difference(NamedTuple):
+class Difference(NamedTuple):
+    commit: str  # empty, unless several commits were listed
     status: str  # A, D, M, R and so on
     old_path: str
     path: str
@@ -51,47 +58,54 @@ class GitHistory:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._about_commits = functools.lru_cache(maxsize=4096)(self._ask)
+        self.has = functools.lru_cache(maxsize=4096)(self._has)
         self.text_at = functools.lru_cache(maxsize=64)(self._text_at)
 
     def head(self) -> Head:
-        answer = self._ask("rev-parse", "HEAD", "--symbolic-full-name", "HEAD") or ""
+        asked = ("rev-parse", "--is-shallow-repository", "--revs-only", "HEAD")
+        shallow, _, answer = self._ask(*asked, "--symbolic-full-name", "HEAD").partition("\n")
         commit, _, branch = answer.partition("\n")
-        return Head(commit or None, digest(f"{platform.node()}\n{self._root}\n{branch}"))
+        site = digest(f"{platform.node()}\n{self._root}\n{branch}")
+        return Head(commit or None, site, shallow == "true")
 
     def resolve(self, revision: str) -> str | None:
-        return self._ask(
-            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"
-        )
+        """Return the commit that a revision names, or None if there is none."""
+        asked = ("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return (self._ask(*asked, read=git.find) if "\0" not in revision else None) or None
+
+    def knows(self, commit: str | None) -> bool:
+        probing = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any")
+        return is_commit(commit) and bool(self._ask(*probing, commit or "", "--"))
 
     def tracked(self, *paths: str) -> set[str]:
         """Return those of the paths that git tracks, or every tracked path if none is given."""
-        return set((self._ask("ls-files", "-z", "--", *paths) or "").split("\0"))
+        return set(self._ask("ls-files", "-z", "--", *paths).split("\0"))
 
     def base_of(self, commit: str) -> str | None:
         """Return the commit at which this commit's branch left the main branch."""
         refs = self._ask("for-each-ref", "--format=%(refname) %(objectname)", *_MAIN_BRANCHES)
-        tips = dict(line.split(" ") for line in (refs or "").splitlines())
+        tips = dict(line.split(" ") for line in refs.splitlines())
         return self.fork(commit, next(filter(None, map(tips.get, _MAIN_BRANCHES)), None))
 
     def fork(self, one: str | None, other: str | None) -> str | None:
-        """Return the newest common ancestor of two commits."""
-        if not (is_commit(one) and is_commit(other)):
+        """Return the newest common ancestor of two commits, if git has both."""
+        if not (one and other and is_commit(one) and is_commit(other)):
             return None
-        return one if one == other else self._about_commits("merge-base", one, other)
-
-    def has(self, commit: str, path: str) -> bool:
-        return self._about_commits("cat-file", "-e", f"{commit}:{path}") is not None
-
-    def changes_since(self, commit: str | None, uncommitted: Uncommitted) -> Changes | None:
-        """Compare the working tree with a commit. Return None if the commit is unknown."""
-        listed = self._ask("diff-index", "-M", "-z", commit, "--") if is_commit(commit) else None
-        if listed is None:
+        if one == other:
+            return one
+        try:
+            return self._ask("merge-base", one, other, read=git.find) or None
+        except git.GitFailed:
+            if self.knows(one) and self.knows(other):
+                raise
             return None
-        found = list(_differences(listed))
+
+    def changes_since(self, commit: str, uncommitted: Uncommitted) -> Changes:
+        """Compare the working tree with a commit that git has."""
+        found = list(differences(read_with_renames(self._root, "diff-index", "-z", commit, "--")))
         only_touched = {each.path for each in found if each.is_unread} - uncommitted.edited.keys()
         if only_touched:  # their content equals the index's, so compare that instead
-            staged = _differences(self._ask("diff-index", "--cached", "-z", commit, "--"))
+            staged = differences(self._ask("diff-index", "--cached", "-z", commit, "--"))
             only_touched -= {each.path for each in staged}
         return dict.fromkeys(uncommitted.untracked) | {
             each.path: None if each.status == "A" else each.old_path
@@ -101,39 +115,16 @@ class GitHistory:
 
     def removed_since(self, commit: str) -> set[str]:
         """Return the paths deleted since a commit, including the old paths of renamed files."""
-        found = _differences(self._ask("diff-index", "-z", commit, "--"))
+        found = differences(self._ask("diff-index", "-z", commit, "--"))
         return {each.path for each in found if each.status == "D"}
 
     def uncommitted(self) -> Uncommitted:
         listed = self._ask("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        entries = [(entry[:2], entry[3:]) for entry in (listed or "").split("\0") if entry]
+        entries = [(entry[:2], entry[3:]) for entry in listed.split("\0") if entry]
         return Uncommitted(
             {path: status for status, path in entries if status != "??"},
             [path for status, path in entries if status == "??" and not path.endswith("/")],
         )
-
-    def later_names(self, path: str, head: str) -> list[str]:
-        """Return the paths that a file was renamed to, oldest first."""
-        names = [path]
-        for _ in range(_RENAME_HOPS):
-            removal = self._about_commits("rev-list", "-1", head, "--", names[-1])
-            listed = removal and self._about_commits(
-                "diff-tree", "-r", "--no-commit-id", "-M", "-z", removal
-            )
-            renamed = {d.old_path: d.path for d in _differences(listed) if d.status == "R"}
-            if renamed.get(names[-1], path) in names:
-                break
-            names.append(renamed[names[-1]])
-        return names[1:]
-
-    def versions(self, path: str, head: str, since: str | None) -> list[str]:
-        """Return the latest commits that changed a file, newest first."""
-        span = f"{since}..{head}" if since else head
-        return (self._about_commits("rev-list", f"-{_VERSIONS}", span, "--", path) or "").split()
-
-    def versions_on_other_branches(self, path: str, head: str) -> list[str]:
-        others = ("--branches", "--remotes", "--not", head)
-        return (self._ask("rev-list", f"-{_VERSIONS}", *others, "--", path) or "").split()
 
     def source_at(self, commit: str, path: str) -> "SourceFile | None":
         from superclawd_ls.code.source import SourceFile  # late, as it loads the parser
@@ -141,17 +132,51 @@ class GitHistory:
         text = self.text_at(commit, path)
         return None if text is None else SourceFile(path, text)
 
+    def _has(self, commit: str, path: str) -> bool:
+        """Return whether a commit has a file. A partial clone may still lack its content."""
+        listed = self._ask("ls-tree", "-z", commit, "--", path) if is_path(path) else ""
+        return listed.split(" ")[1:2] == ["blob"]
+
     def _text_at(self, commit: str, path: str) -> str | None:
+        """Return None for a file that the commit does not have, or that is not text."""
+        if not is_path(path):
+            return None
         try:
             return decoded(git.run(self._root, "cat-file", "blob", f"{commit}:{path}").stdout)
-        except (git.GitError, ValueError):
+        except git.NoRepository:
             return None
+        except git.GitFailed:
+            if not self.has(commit, path):
+                return None
+            if _is_partial(self._root):
+                raise MissingHistory(PARTIAL) from None
+            raise
 
-    def _ask(self, *arguments: str | None) -> str | None:
+    def _ask(self, *arguments: str, read: Callable[..., str | None] = git.read) -> str:
         try:
-            return git.read(self._root, "--literal-pathspecs", *(each or "" for each in arguments))
-        except (git.GitError, ValueError):  # a NUL in a path
-            return None
+            return read(self._root, "--literal-pathspecs", *arguments) or ""
+        except git.NoRepository:
+            return ""
+
+
+def read_with_renames(root: Path, command: str, *arguments: str, stdin: bytes = b"") -> str:
+    """Run a diff that detects renames. Where a partial clone lacks content, only exact ones."""
+    try:
+        return git.read(root, command, "-M", *arguments, stdin=stdin)
+    except git.GitFailed:
+        if not _is_partial(root):
+            raise
+        return git.read(root, command, "-M100%", *arguments, stdin=stdin)
+
+
+def _is_partial(root: Path) -> bool:
+    keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+    return git.find(root, "config", "--get-regexp", keys) is not None
+
+
+def is_path(path: str) -> bool:
+    """Return whether git can be given the path on a line. Pins are untrusted."""
+    return not {"\0", "\n"} & set(path) and not {"", ".", ".."} & set(path.split("/"))
 
 
 def is_commit(text: str | None) -> bool:
@@ -159,11 +184,14 @@ def is_commit(text: str | None) -> bool:
     return text is not None and _COMMIT.fullmatch(text) is not None
 
 
-def _differences(listed: str | None) -> Iterator[_Difference]:
+def differences(listed: str) -> Iterator[Difference]:
     """Parse git's raw diff format: two modes, two hashes and a status, then one or two paths."""
-    fields = filter(None, (listed or "").split("\0"))
+    fields, commit = filter(None, listed.split("\0")), ""
     for header in fields:
+        if not header.startswith(":"):
+            commit = header
+            continue
         *_, new_hash, status = header.split(" ")
         old_path = next(fields)
         path = next(fields) if status[0] == "R" else old_path
-        yield _Difference(status[0], old_path, path, not new_hash.strip("0"))
+        yield Difference(commit, status[0], old_path, path, not new_hash.strip("0"))

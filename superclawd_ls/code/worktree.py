@@ -103,14 +103,25 @@ class Worktree:
         return listing[1]
 
     def list_now(self) -> Sequence[str]:
-        options = ("-z", "--cached", "--others", "--exclude-standard")
+        options = ("-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
         try:
-            listed = git.read(self.root, "ls-files", *options)
+            entries = git.read(self.root, "ls-files", *options).split("\0")
         except git.NoRepository:
             return sorted(self._walk())
-        deleted = git.read(self.root, "ls-files", "-z", "--deleted")
-        names = set(listed.split("\0")) - {"", *deleted.split("\0")}
+        deleted = {entry[2:] for entry in entries if entry.startswith("R")}
+        names = {entry[2:] for entry in entries} - deleted - self._left_out(entries) - {""}
         return sorted(name for name in names if not name.endswith("/"))
+
+    def outside_sparse_checkout(self) -> set[str]:
+        """Return the tracked files that are missing because git was told to leave them out."""
+        try:
+            return self._left_out(git.read(self.root, "ls-files", "-z", "-t").split("\0"))
+        except git.NoRepository:
+            return set()
+
+    def _left_out(self, entries: Sequence[str]) -> set[str]:
+        """Return the missing files among those that `ls-files -t` tags as skip-worktree."""
+        return {entry[2:] for entry in entries if entry.startswith("S") and not self.has(entry[2:])}
 
     def _status(self, path: str) -> os.stat_result | None:
         """Stat a path inside the root. Resolving is slow, so it is done only for links and `..`."""

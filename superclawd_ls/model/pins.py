@@ -121,3 +121,4 @@ class Placement(Struct, frozen=True):
     anchor: Anchor
     then: str | None = None  # for a changed or lost range, the code as it was recorded
     now: str | None = None  # for a changed range, the code as it is, redacted
+    unverified: str | None = None  # why git could not tell what became of the code

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from superclawd_ls.model.errors import SuperclawdError
+
 _ends_at = ContextVar("ends_at", default=math.inf)
+
+
+class OutOfTime(SuperclawdError):
+    """The time limit has passed."""
 
 
 @contextmanager
@@ -22,3 +28,9 @@ def within(seconds: float) -> Iterator[None]:
 def seconds_left() -> float:
     """Return the time that remains: 0 once it is up, and infinity without a limit."""
     return max(0.0, _ends_at.get() - time.monotonic())
+
+
+def check() -> None:
+    """Raise if the time is up. Call it before each step of work that can be done without."""
+    if not seconds_left():
+        raise OutOfTime("there was no time to look further")

@@ -7,6 +7,7 @@ repository's configuration names is run, and no remote is contacted, except thro
 import os
 import re
 import subprocess
+import time
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.system import children, deadline
 
 OLDEST_VERSION = (2, 31)  # the first with --config-env
+
+_GRACE_SECONDS = 0.5  # for a command that is still needed after a `deadline`
 
 Settings = Iterable[tuple[str, str]]
 Finished = subprocess.CompletedProcess[bytes]
@@ -59,6 +62,10 @@ class GitError(SuperclawdError):
     """git gave no answer. The message holds its own reason."""
 
 
+class GitFailed(GitError):
+    """git ran, and ended with an error."""
+
+
 class NoRepository(GitError):
     """The folder is in no repository, or there is no git to read one with."""
 
@@ -68,7 +75,7 @@ class GitMissing(NoRepository):
 
 
 class GitTimeout(GitError):
-    """git was stopped, or not started, because time was up."""
+    """git was stopped, because it took too long."""
 
 
 def read(directory: Path, *arguments: str, stdin: bytes = b"") -> str:
@@ -148,32 +155,34 @@ def _run(
     inherited = {k: value for k, value in os.environ.items() if not _NOT_INHERITED.fullmatch(k)}
     variables = {**inherited, "PATH": os.pathsep.join(_search_path()), **_QUIET, **env}
     command = [program, "--no-pager", "-C", str(directory), *before]
-    with deadline.within(timeout):
-        if name not in _PLAIN_COMMANDS or _FILTER_OPTIONS.intersection(after):
-            settings = [*settings, *_without_drivers(directory, before, env)]
-        command += (word for override in _OVERRIDES for word in ("-c", override))
-        # Unlike -c, this keeps a token off the command line, and allows "=" in a driver's name.
-        for number, (key, value) in enumerate(settings):
-            variables[f"SUPERCLAWD_GIT_{number}"] = value
-            command.append(f"--config-env={key}=SUPERCLAWD_GIT_{number}")
-        command += (name, *_OPTIONS.get(name, ()), *after)
-        seconds = deadline.seconds_left()
-    if not seconds:
-        raise GitTimeout(f"no time was left for git {name}")
+    timeout = min(timeout, max(deadline.seconds_left(), _GRACE_SECONDS))
+    ends_at = time.monotonic() + timeout
+    if name not in _PLAIN_COMMANDS or _FILTER_OPTIONS.intersection(after):
+        settings = [*settings, *_without_drivers(directory, before, env, timeout)]
+    command += (word for override in _OVERRIDES for word in ("-c", override))
+    # Unlike -c, this keeps a token off the command line, and allows "=" in a driver's name.
+    for number, (key, value) in enumerate(settings):
+        variables[f"SUPERCLAWD_GIT_{number}"] = value
+        command.append(f"--config-env={key}=SUPERCLAWD_GIT_{number}")
+    command += (name, *_OPTIONS.get(name, ()), *after)
     try:
         with children.supervised(command, variables, on_terminal=on_terminal) as process:
-            output = process.communicate(stdin, seconds)
+            output = process.communicate(stdin, ends_at - time.monotonic())
     except subprocess.TimeoutExpired:
-        raise GitTimeout(f"git {name} gave no answer in {seconds:.3g} seconds") from None
+        raise GitTimeout(f"git {name} gave no answer in {round(timeout, 1):g} seconds") from None
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}") from None
     return subprocess.CompletedProcess(arguments, process.returncode, *output)
 
 
-def _without_drivers(directory: Path, options: Sequence[str], env: Mapping[str, str]) -> Settings:
+def _without_drivers(
+    directory: Path, options: Sequence[str], env: Mapping[str, str], timeout: float
+) -> Settings:
     """Return the settings that switch off every configured filter and hook, wherever it is set."""
     listing = ("config", "-z", "--name-only", "--get-regexp", r"^(filter|hook)\..*\.")
-    keys = _text(run(directory, *options, *listing, env=env, accept=(0, 1))).split("\0")
+    keys = _text(run(directory, *options, *listing, env=env, timeout=timeout, accept=(0, 1))).split(
+        "\0"
+    )
     return [
         (f"{driver}.{key}", value)
         for driver in sorted({key.rpartition(".")[0] for key in keys if key})
@@ -210,5 +219,5 @@ def _failure(arguments: Sequence[str], done: Finished) -> GitError:
     reason = " ".join(said.split()) or f"exit status {done.returncode}"
     if reason.startswith("unknown option: --config-env"):
         checked_version()
-    kind = NoRepository if reason.startswith("not a git repository (or any") else GitError
+    kind = NoRepository if reason.startswith("not a git repository (or any") else GitFailed
     return kind(f"git {_split(arguments)[1]} failed: {reason}")

@@ -26,16 +26,18 @@ def check_command(invocation: Invocation, since: str | None, verbose: bool) -> N
     session = invocation.session()
 
     def render(checked: Checked) -> None:
+        unverified = {(each.id, each.path) for each in checked.unverified}
         changes = differences(session, checked.memories) if verbose else {}
         for memory in checked.memories:
             for anchor, difference in zip_longest(memory.anchors, changes.get(memory.id, ())):
-                if anchor.is_stale or (verbose and anchor.path):
+                is_unverified = (memory.id, anchor.path) in unverified
+                if anchor.is_stale or is_unverified or (verbose and anchor.path):
                     _print_finding(memory, anchor, session.location.root)
                     memory_text.difference(difference)
         _print_summary(checked, since)
 
     checked = check(session, since)
-    invocation.finish(checked, render, failed=bool(checked.stale))
+    invocation.finish(checked, render, failed=bool(checked.stale or checked.unverified))
 
 
 def _print_finding(memory: Memory, anchor: Anchor, root: Path) -> None:
@@ -63,6 +65,8 @@ def _print_summary(checked: Checked, since: str | None) -> None:
         say(f"Checked {anchored}: {counts}.")
     else:
         say(f"Checked {anchored} against the changes since {since}: {counts or 'none in doubt'}.")
+    for reason, count in Counter(each.reason for each in checked.unverified).items():
+        say(f"Could not tell what became of {wording.count(count, 'anchor')}: {reason}.")
     if states["changed"]:
         say("If one still holds, `superclawd confirm ID`; else `edit ID` or `retire ID`.", dim=True)
     if states["lost"]:

@@ -7,14 +7,23 @@ from msgspec import Struct
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.core.presenter import points_here, present
+from superclawd_ls.service.core.presenter import place, points_here, present_placed
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import git
 
 
-class Checked(Struct, frozen=True):
+class Unverified(Struct, frozen=True):
+    """An anchor whose code is not in its place, and whose fate git could not tell."""
+
+    id: str
+    path: str | None
+    reason: str
+
+
+class Checked(Struct, frozen=True, omit_defaults=True):
     memories: list[Memory]  # by path and line
     anchored: int  # how many memories are anchored here, whether or not `since` left them out
+    unverified: list[Unverified] = []
 
     @property
     def stale(self) -> list[Memory]:
@@ -29,7 +38,15 @@ def check(session: Session, since: str | None = None) -> Checked:
         if any(pin.path and points_here(session, record, pin) for pin in record.pins)
     ]
     doubted = records if since is None else _doubted_since(session, records, since)
-    return Checked(sorted(present(session, doubted), key=_position), len(records))
+    placements = place(session, doubted)
+    unverified = [
+        Unverified(record.id, placement.anchor.path, placement.unverified)
+        for record, placed in zip(doubted, placements, strict=True)
+        for placement in placed
+        if placement.unverified
+    ]
+    memories = sorted(present_placed(session, doubted, placements), key=_position)
+    return Checked(memories, len(records), unverified)
 
 
 def _doubted_since(session: Session, records: Sequence[Record], revision: str) -> list[Record]:

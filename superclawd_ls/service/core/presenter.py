@@ -20,6 +20,12 @@ from superclawd_ls.store.reviews import Verdicts
 
 
 def present(session: Session, records: Sequence[Record]) -> list[Memory]:
+    return present_placed(session, records, place(session, records))
+
+
+def present_placed(
+    session: Session, records: Sequence[Record], placements: Sequence[Sequence[Placement]]
+) -> list[Memory]:
     now = time.time()
     repositories: dict[str | None, Repository | None] = {None: None}
     repositories[session.repository.id] = session.repository
@@ -43,7 +49,7 @@ def present(session: Session, records: Sequence[Record]) -> list[Memory]:
             declined,
             guards.get(record.key, ()),
         )
-        for record, placed in zip(records, place(session, records), strict=True)
+        for record, placed in zip(records, placements, strict=True)
     ]
 
 

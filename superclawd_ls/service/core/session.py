@@ -24,6 +24,7 @@ from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import Location, locate
+from superclawd_ls.system.logs import best_effort
 
 
 class Session(Struct, frozen=True, kw_only=True):
@@ -58,8 +59,9 @@ class Session(Struct, frozen=True, kw_only=True):
     def author(self) -> str | None:
         root, users = self.location.root, self.runtime.git_users
         if not self.settings.author and root not in users:
-            users[root] = _git_user(root)
-        return self.settings.author or users[root]
+            with best_effort("ask git who the user is", git.GitError):
+                users[root] = _git_user(root)
+        return self.settings.author or users.get(root)
 
     def embedder(self) -> Embedder | None:
         """Return the embedder, or None. A command waits for its download; a server does not."""

@@ -6,12 +6,13 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.rule_sources import checkout_of, followed_files, stamp_of
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
 
 
 def follow_edits(session: Session) -> None:
-    """Import again the files that changed. A busy or read-only store leaves it for next time."""
-    with best_effort("follow edits to imported files", StoreError):
+    """Import again the files that changed. If the store or git fails, it waits for next time."""
+    with best_effort("follow edits to imported files", StoreError, GitError):
         if not any(_may_differ(session, file) for file in followed_files(session)):
             return
         with session.store.write_if_free():

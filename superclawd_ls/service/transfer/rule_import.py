@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -80,7 +81,9 @@ class _RuleImport:
                     each, is_asked=is_asked, tracked=name in tracked, ignored=name in ignored
                 )
                 continue
-            unreadable |= name in self._known and (self._root / name).exists()
+            unreadable |= name in self._known and (
+                (self._root / name).exists() or name in self._left_out
+            )
             if is_asked:
                 reason = each.reason.replace(str(self._root / name), "it")
                 self._source(name).problem = printable(reason)
@@ -88,12 +91,16 @@ class _RuleImport:
             if not self._known[name].restored:
                 self._handle_missing(self._known[name], unreadable=unreadable)
 
+    @cached_property
+    def _left_out(self) -> set[str]:
+        return self._session.checkout.outside_sparse_checkout()
+
     def _renamed(self, followed: Sequence[FollowedFile]) -> Iterator[RuleFile]:
         """Yield new rule files whose content equals that of an imported file that has vanished."""
         vanished = {
             seen.version: file.given
             for file in followed
-            if file.given and not self._stamps[file.name]
+            if file.given and not self._stamps[file.name] and file.name not in self._left_out
             if (seen := file.sightings.get(checkout_of(self._session, file.name)))
             if seen.version != _GONE
         }
@@ -134,10 +141,11 @@ class _RuleImport:
     def _handle_missing(self, file: FollowedFile, *, unreadable: bool) -> None:
         """Retire the lessons of a file that is deleted or no longer included.
 
-        A file that is only unreadable keeps them.
+        A file that is only unreadable, or outside a sparse checkout, keeps them.
         """
         seen = file.sightings.get(checkout_of(self._session, file.name))
-        if seen and unreadable and self._stamps[file.name]:
+        is_there = unreadable if self._stamps[file.name] else file.name in self._left_out
+        if seen and is_there:
             self._record_version(file, seen.version)
             return
         if seen and seen.version != _GONE:
