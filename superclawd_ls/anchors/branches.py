@@ -29,6 +29,7 @@ class Branches:
             return True
         if survey.descends_from(pin):
             return True
+        survey.check_time()
         fork = survey.fork(pin)
         at_fork = self._version_at(pin, fork) if fork else _GONE
         if at_fork == _SAME or (now or _GONE) != at_fork:

@@ -14,7 +14,6 @@ from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.git import GitError
-from superclawd_ls.system.logs import best_effort
 
 if TYPE_CHECKING:  # imported on first use, as most commands need no parser
     from superclawd_ls.anchors.pinner import Pinner
@@ -113,9 +112,11 @@ class Checkout:
             may_be_here = self._tracker.prefilter.for_file(path, snapshot)
             placements: list[Placement | None] = []
             for pin in pins:
-                is_likely = False
-                with best_effort("look for moved code", GitError, OutOfTime):
+                try:
                     is_likely = may_be_here(pin)
+                except (GitError, OutOfTime) as error:
+                    snapshot.survey.note_failure(error)
+                    is_likely = False
                 placements.append(self._tracker.place(pin, snapshot) if is_likely else None)
         return [each if each and each.anchor.path == path else None for each in placements]
 

@@ -16,6 +16,8 @@ from superclawd_ls.code.word_filters import Clues
 from superclawd_ls.code.worktree import Buffers, Stamp
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.system import deadline
+from superclawd_ls.system.git import GitTimeout
+from superclawd_ls.system.logs import log
 
 _TYPING_SECONDS = 10.0
 _FILES_READ = 20_000
@@ -103,6 +105,7 @@ class Survey:
         self._successors: dict[Pin, str | None] = {}
         self._stamps: dict[str, Stamp | None] = {}
         self._scores: dict[Pin, dict[str, float]] = {}
+        self._timeout: str | None = None
         self._announced: Iterable[Pin] = ()
         self._sought: set[Pin] = set()
         self._forks: dict[str, str | None] = {}
@@ -118,8 +121,20 @@ class Survey:
         """
         self._announced = pins
 
+    def check_time(self) -> None:
+        """Raise if a deadline has passed, or git has hung: it is not waited for once per pin."""
+        deadline.check()
+        if self._timeout:
+            raise GitTimeout(self._timeout)
+
+    def note_failure(self, error: Exception) -> None:
+        log.info("could not follow an anchor (%s)", error)
+        if isinstance(error, GitTimeout):
+            self._timeout = str(error)
+
     @cached_property
     def head(self) -> Head:
+        self.check_time()
         return self._surveyor.head()
 
     def baseline(self, pin: Pin) -> str | None:
@@ -133,7 +148,7 @@ class Survey:
         if commit is None:
             return None
         if commit not in self._changes:
-            deadline.check()
+            self.check_time()
             self._changes[commit] = self._history.changes_since(commit, self._uncommitted)
         return self._changes[commit]
 
@@ -221,7 +236,7 @@ class Survey:
         return commit in self._forks
 
     def _expected(self) -> set[Pin]:
-        deadline.check()
+        self.check_time()
         self._sought.update(each for pin in self._announced for each in (pin, *pin.earlier))
         self._announced = ()
         return self._sought
@@ -260,7 +275,7 @@ class Survey:
 
     def _minhash(self, path: str) -> str:
         if path not in self._minhashes:
-            deadline.check()
+            self.check_time()
             self._minhashes[path] = word_filters.minhash(self._files.text(path, {}) or "")
         return self._minhashes[path]
 
@@ -275,7 +290,7 @@ class Survey:
             ]
             paths = _nearest(near, paths)
             for path in set(paths) - self._bloom_filter_of.keys():
-                deadline.check()
+                self.check_time()
                 self._bloom_filter_of[path] = self._files.bloom_filter(path, {})
             self._bloom_filters[commit, family] = [(p, self._bloom_filter_of[p]) for p in paths]
         return self._bloom_filters[commit, family]
@@ -286,14 +301,17 @@ class Survey:
 
     @cached_property
     def _left_out(self) -> set[str]:
+        self.check_time()
         return self._surveyor.left_out(self.git_stamp)
 
     @cached_property
     def _all(self) -> list[str]:
+        self.check_time()
         return list(self._files.worktree.list_now())
 
     @cached_property
     def _uncommitted(self) -> Uncommitted:
+        self.check_time()
         return self._history.uncommitted()
 
     @cached_property

@@ -18,7 +18,6 @@ from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.system import deadline
 from superclawd_ls.system.git import GitError
-from superclawd_ls.system.logs import log
 
 _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
 
@@ -47,7 +46,7 @@ class Tracker:
             try:
                 placements.append(self._place(version, snapshot))
             except (GitError, deadline.OutOfTime) as error:
-                log.info("could not follow an anchor (%s)", error)
+                snapshot.survey.note_failure(error)
                 placements.append(self._place_unverified(version, snapshot, error))
             if placements[-1].anchor.state == "current":
                 break
@@ -82,7 +81,6 @@ class Tracker:
             return Placement(Anchor(glob=pin.glob))
         home: str | None = path
         if not self._files.exists(path, snapshot.buffers):
-            deadline.check()
             survey = snapshot.survey
             home = path if survey.is_left_out(path) else survey.successor(pin)
             if home and survey.is_left_out(home):
@@ -97,7 +95,6 @@ class Tracker:
         if home and source is None:  # it has grown too large to be read
             return Placement(Anchor(path=home))
         version = branches.version(match, source) if match and source else None
-        deadline.check()
         if not self._branches.had(pin, snapshot.survey, version):
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="elsewhere"))
         if match is None or source is None:

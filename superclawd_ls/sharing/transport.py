@@ -4,6 +4,8 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +13,7 @@ from typing import NamedTuple
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.presentation import wording
 from superclawd_ls.sharing import addresses
+from superclawd_ls.sharing.access import Access
 from superclawd_ls.system import git
 
 _SECONDS = 120
@@ -21,9 +24,10 @@ _NO_PROMPTS = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
-_ACCESS = re.compile(r"(credential|http|url|ssh)\..+|core\.sshcommand")
-_ACCUMULATING = (".helper", ".extraheader")
+_UNAPPROVED = "this clone's own git settings are used only after you run `superclawd sync` in it"
 _NOISE = re.compile(r"hint:|To |Done$|error: failed to push|Please make sure|and the repository")
+
+_is_unasked = ContextVar("is_unasked", default=False)
 
 
 class RemoteError(SuperclawdError):
@@ -35,38 +39,49 @@ class Advertised(NamedTuple):
     object_format: str
 
 
+@contextmanager
+def unasked() -> Iterator[None]:
+    """Mark a block as background work, which opens no dialog and trusts no new clone settings."""
+    token = _is_unasked.set(True)
+    try:
+        yield
+    finally:
+        _is_unasked.reset(token)
+
+
 class Transport:
     """Access to one remote. Only a remote that is the clone's `own` gets its HTTP headers."""
 
-    def __init__(self, url: str, clone: Path, *, own: bool, may_prompt: bool) -> None:
+    def __init__(
+        self, url: str, clone: Path, approvals: Path, *, own: bool, may_prompt: bool
+    ) -> None:
         self.url = url
         self._clone = clone
+        self._approvals = approvals
         self._own = own
         self._may_prompt = may_prompt
 
     @property
     def committer(self) -> str:
-        """Return `Name <address>`, from the same places as git, but never guessed from the host."""
-        config = dict(self._config)
-
-        def configured(field: str) -> str | None:
-            variable = os.environ.get(f"GIT_COMMITTER_{field.upper()}")
-            return variable or config.get(f"committer.{field}") or config.get(f"user.{field}")
-
-        name = configured("name") or "superclawd"
-        email = configured("email") or os.environ.get("EMAIL", "")
-        return "{} <{}>".format(*(re.sub(r"[<>\n]", "", part) for part in (name, email)))
+        return self._access.committer
 
     def run(self, folder: Path, *arguments: str) -> git.Finished:
-        env = {} if self._may_prompt else dict(_NO_PROMPTS)
-        if (folder / "objects").is_dir():
-            env["GIT_DIR"] = str(folder)
+        env = {"GIT_DIR": str(folder)} if (folder / "objects").is_dir() else {}
         try:
+            if not _is_unasked.get():
+                self._access.approve()
+            elif self._own and self._access.sets_a_route and not self._access.is_approved:
+                raise RemoteError(f"not syncing with {addresses.shown(self.url)}: {_UNAPPROVED}")
+            settings = list(self._access.settings(self.url, own=self._own))
+            # An askpass program may open a dialog, but in CI it is how a token is given.
+            if _is_unasked.get() and not os.environ.get("CI"):
+                env |= _NO_PROMPTS
+                settings.append(("credential.interactive", "false"))
             return git.contact(
                 folder,
                 *arguments,
                 env=env,
-                settings=list(self._settings()),
+                settings=settings,
                 timeout=_SECONDS,
                 may_prompt=self._may_prompt,
             )
@@ -93,7 +108,8 @@ class Transport:
         return Advertised(branch, "sha256" if len(commit) == 64 else "sha1") if commit else None
 
     def unreachable(self, done: git.Finished) -> RemoteError:
-        return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}")
+        advice = "" if self._access.is_approved else f"; {_UNAPPROVED}"
+        return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}{advice}")
 
     def _probe_empty(self) -> Advertised:
         """Probe an empty remote by cloning it, the only way to learn its default branch."""
@@ -108,24 +124,8 @@ class Transport:
             )
 
     @cached_property
-    def _config(self) -> list[tuple[str, str]]:
-        git.checked_version()
-        entries = git.read(self._clone, "config", "-z", "--list").split("\0")
-        parts = (entry.partition("\n") for entry in entries if entry)
-        return [(key, value if has_value else "true") for key, has_value, value in parts]
-
-    def _settings(self) -> Iterator[tuple[str, str]]:
-        """Yield the clone's credential, proxy and SSH settings, which the mirror lacks."""
-        access = [
-            (key, value)
-            for key, value in self._config
-            if _ACCESS.fullmatch(key) and (self._own or key != "http.extraheader")
-        ]
-        # The user's global values are among them, and would count twice without a reset.
-        yield from {key: "" for key, _ in access if key.endswith(_ACCUMULATING)}.items()
-        yield from access
-        if not self._may_prompt:
-            yield "credential.interactive", "false"
+    def _access(self) -> Access:
+        return Access(self._clone, self._approvals)
 
 
 def reason(done: git.Finished) -> str:

@@ -133,6 +133,7 @@ def test_a_remote_that_wants_a_password_gets_no_prompt(ann, monkeypatch, later):
     for name in ("GIT_ASKPASS", "SSH_ASKPASS"):
         monkeypatch.setenv(name, str(prompt))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("CI", raising=False)
 
     with HTTPServer(("127.0.0.1", 0), Locked) as host:
         threading.Thread(target=host.serve_forever, daemon=True).start()

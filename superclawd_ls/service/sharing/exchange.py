@@ -19,9 +19,9 @@ from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.service.sharing.summary import Sharing, summarise
 from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.mirror import Mirror
-from superclawd_ls.sharing.transport import RemoteError
+from superclawd_ls.sharing.transport import RemoteError, unasked
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.system.git import GitError
+from superclawd_ls.system.git import GitFailed
 from superclawd_ls.system.logs import best_effort
 
 _RETRY_SECONDS = 120
@@ -52,7 +52,7 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
 
 
 def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
-    with best_effort("sync in the background", SyncBusy), sync_lock(session, 0):
+    with best_effort("sync in the background", SyncBusy), sync_lock(session, 0), unasked():
         # Another process may have synced since the caller looked.
         current = channels_here(session)
         _sync_all(session, [channel for channel in channels if channel in current], False)
@@ -79,7 +79,7 @@ def _attempt(session: Session, channel: Channel, result: Synced, may_prompt: boo
     try:
         try:
             _exchange(session, channel, mirror, result)
-        except GitError:  # a local command failed, so the mirror is damaged
+        except GitFailed:  # a local command failed, so the mirror is damaged
             mirror.discard()
             _exchange(session, channel, mirror, result)
     except (SuperclawdError, OSError) as failure:

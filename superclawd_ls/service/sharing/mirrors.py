@@ -38,7 +38,13 @@ def sync_lock(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None
 
 def mirror_of(session: Session, channel: Channel, *, may_prompt: bool = False) -> Mirror:
     root = session.location.root
-    transport = Transport(channel.url, root, own=channel.tier == "repo", may_prompt=may_prompt)
+    transport = Transport(
+        channel.url,
+        root,
+        session.profile.folder / _FOLDER / "approved",
+        own=channel.tier == "repo",
+        may_prompt=may_prompt,
+    )
     name = f"{channel.tier}-{channel.home or 'own'}.git"
     return Mirror(session.profile.folder / _FOLDER / name, transport)
 

@@ -1,0 +1,96 @@
+"""The git settings with which a clone reaches remotes: credentials, SSH, proxies and rewrites.
+
+A clone's own settings can name programs and redirect pushes, and an unpacked archive brings its
+own. So a sync that nobody asked for uses them only after one that somebody did.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.sharing import addresses
+from superclawd_ls.system import folders, git
+
+_ACCESS = re.compile(
+    r"(credential|http|url|ssh)\..+|core\.(sshcommand|askpass)|remote\..+\.proxy(authmethod)?"
+)
+_ROUTE = re.compile(r".+\.(proxy|insteadof|pushinsteadof)")
+_ACCUMULATING = (".helper", ".extraheader")
+_USERS_SCOPES = ("system", "global", "command", "unknown")  # the last is Apple's git's own file
+
+
+class Setting(NamedTuple):
+    scope: str
+    key: str
+    value: str
+
+
+class Access:
+    """A clone's git configuration. `approvals` is the folder that records what was used before."""
+
+    def __init__(self, clone: Path, approvals: Path) -> None:
+        git.checked_version()
+        fields = git.read(clone, "config", "-z", "--list", "--show-scope").split("\0")[:-1]
+        pairs = (entry.partition("\n") for entry in fields[1::2])
+        self._all = [
+            Setting(scope, key, value if has_value else "true")
+            for scope, (key, has_value, value) in zip(fields[::2], pairs, strict=True)
+        ]
+        self._access = [each for each in self._all if _ACCESS.fullmatch(each.key)]
+        self._local = [each for each in self._access if each.scope not in _USERS_SCOPES]
+        digest = hashlib.sha256(ascii(list(map(tuple, self._local))).encode()).hexdigest()
+        self._approval = approvals / digest
+
+    @property
+    def committer(self) -> str:
+        """Return `Name <address>`, from the same places as git, but never guessed from the host."""
+        config = {each.key: each.value for each in self._all}
+
+        def configured(field: str) -> str | None:
+            variable = os.environ.get(f"GIT_COMMITTER_{field.upper()}")
+            return variable or config.get(f"committer.{field}") or config.get(f"user.{field}")
+
+        name = configured("name") or "superclawd"
+        email = configured("email") or os.environ.get("EMAIL", "")
+        return "{} <{}>".format(*(re.sub(r"[<>\n]", "", part) for part in (name, email)))
+
+    @property
+    def is_approved(self) -> bool:
+        return not self._local or self._approval.exists()
+
+    @property
+    def sets_a_route(self) -> bool:
+        """Return whether the clone's own settings hold a proxy or a URL rewrite."""
+        return any(_ROUTE.fullmatch(each.key) for each in self._local)
+
+    def approve(self) -> None:
+        if not self.is_approved:
+            folders.make_private(self._approval.parent)
+            self._approval.touch(0o600)
+
+    def settings(self, url: str, *, own: bool) -> Iterator[tuple[str, str]]:
+        """Yield the approved settings for a remote. Only the clone's `own` gets its headers."""
+        left_out = [] if self.is_approved else self._local
+        usable = [
+            (each.key, each.value)
+            for each in self._access
+            if each not in left_out and (own or each.key != "http.extraheader")
+        ]
+        # The user's global values are among them, and would count twice without a reset.
+        yield from {key: "" for key, _ in usable if key.endswith(_ACCUMULATING)}.items()
+        for key, value in usable:
+            remote, _, name = key.rpartition(".")
+            if not key.startswith("remote."):
+                yield key, value
+            elif self._points_to(remote, url):
+                yield f"remote.{url}.{name}", value  # to git, an address is a remote's name
+
+    def _points_to(self, remote: str, url: str) -> bool:
+        return not url.startswith("/") and any(
+            addresses.identity(each.value) == addresses.identity(url)
+            for each in self._all
+            if each.key in (f"{remote}.url", f"{remote}.pushurl")
+        )
