@@ -21,6 +21,8 @@ _SECTIONS = {
         "check": "check",
         "edit": "save",
         "confirm": "review",
+        "attach": "save",
+        "detach": "save",
         "lock": "review",
         "unlock": "review",
         "retire": "review",

@@ -1,14 +1,15 @@
 """Options and arguments that several commands take."""
 
 import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
-from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.model.errors import InvalidInput, SuperclawdError
 from superclawd_ls.model.memory import KINDS, TIERS
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import wording
@@ -17,6 +18,8 @@ from superclawd_ls.system.logs import best_effort
 
 _LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d{1,9})?", re.DOTALL)  # a column is ignored
 _COMPLETIONS = 50
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 LIMIT = click.IntRange(1, 2**31)
 
@@ -36,13 +39,30 @@ class FileRange(NamedTuple):
 def _to_file_range(
     ctx: click.Context, param: click.Parameter, value: str | None
 ) -> FileRange | None:
-    if value is None:
-        return None
+    return None if value is None else _file_range(value)
+
+
+def _file_range(value: str) -> FileRange:
     lines = _LINES.fullmatch(value)
     with suppress(OSError):  # a name too long to exist
         if lines and not Path(value).exists():
             return FileRange(Path(lines[1]).absolute(), int(lines[2]), int(lines[3] or lines[2]))
     return FileRange(Path(value).absolute())
+
+
+def places(flag: str, purpose: str) -> Callable[[Command], Command]:
+    """Return an option that names some of a memory's anchors. `to_targets` reads its values."""
+    explanation = f"{purpose} A PLACE is PATH[:LINE[-LINE]], a symbol or a glob."
+    return click.option(flag, "places", metavar="PLACE", multiple=True, help=explanation)
+
+
+def to_targets(session: Session, typed: Sequence[str]) -> list[Target] | None:
+    """Return everything that these places may mean, or None if none was given."""
+    targets = [t for each in typed if each for t in (Target(symbol=each), Target(glob=each))]
+    for each in typed:
+        with suppress(InvalidInput):  # it is no path in this repository
+            targets.append(_file_range(each).target(session))
+    return targets if typed else None
 
 
 def _to_tags(

@@ -6,7 +6,7 @@ The header looks like YAML but each value is the rest of its line, so a title ne
 from collections.abc import Mapping, Sequence
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.file_syntax import split_front_matter
+from superclawd_ls.model.file_syntax import SplitText, split_front_matter
 from superclawd_ls.model.memory import KINDS, TIERS
 from superclawd_ls.model.record import Record
 
@@ -14,6 +14,7 @@ Fields = dict[str, str]
 
 _RULE = "---"
 _HEADER = ("title", "kind", "tier", "agent", "tags")
+_OPTIONAL = ("title", "tags")
 _CHOICES: Mapping[str, Sequence[str]] = {"kind": KINDS, "tier": TIERS}
 
 
@@ -36,11 +37,13 @@ def render(fields: Fields, comments: Sequence[str]) -> str:
 
 
 def parse(page: str) -> Fields:
-    """Return the fields that the page gives. Without a header, the whole page is the text."""
-    text = _unix_lines(page).removeprefix("\ufeff").strip()
-    has_opening, header, body = split_front_matter(text, closing=r"[ \t]*---")
+    """Return the fields that the page gives. Without a header, the whole page is the text.
+
+    A header without its `title:` or `tags:` line gives them as empty.
+    """
+    has_opening, header, body = _split(page)
     if not has_opening:
-        return {"text": text}
+        return {"text": _tidy(page)}
     if header is None:
         raise InvalidInput(f"the header needs a closing {_RULE} line")
     fields = {"text": body.strip()}
@@ -50,7 +53,35 @@ def parse(page: str) -> Fields:
             if name in fields:
                 raise InvalidInput(f"the header gives the {name} twice")
             fields[name] = value
-    return fields
+    return dict.fromkeys(_OPTIONAL, "") | fields
+
+
+def header_lines(page: str) -> set[str]:
+    has_opening, header, _ = _split(page)
+    return _lines(header) if has_opening and header else set()
+
+
+def require_header_in_place(page: str, *originals: str) -> None:
+    """Raise if a slip has turned lines of an original page's header into text."""
+    displaced = _lines(parse(page)["text"]) - header_lines(page)
+    for original in originals:
+        if (displaced & header_lines(original)) - _lines(parse(original)["text"]):
+            raise InvalidInput(
+                f"the header would become part of the text. It must start on the first line and "
+                f"end before the text, each time with a line that is only {_RULE}"
+            )
+
+
+def _split(page: str) -> SplitText:
+    return split_front_matter(_tidy(page), closing=r"[ \t]*---")
+
+
+def _tidy(page: str) -> str:
+    return _unix_lines(page).removeprefix("\ufeff").strip()
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.split("\n")} - {"", "#"}
 
 
 def _field(line: str) -> tuple[str, str]:

@@ -102,6 +102,19 @@ def location(anchor: Anchor) -> str:
     return f"{anchor.path}:{anchor.start_line}-{anchor.end_line}"
 
 
+def anchor_name(anchor: Anchor) -> str:
+    """Return an anchor's location and symbol, which tell it from a memory's other anchors."""
+    return f"{location(anchor)} ({anchor.symbol})" if anchor.symbol else location(anchor)
+
+
+def out_of_recall(memory: Memory | Record) -> str | None:
+    """Say why a memory is not recalled, whatever its text. Return None for an active one."""
+    if memory.state == "active":
+        return None
+    successor = f" by {memory.superseded_by}" if memory.superseded_by else ""
+    return f"It is {memory.state}{successor}, so it is not recalled until it is restored."
+
+
 def opens_with_title(memory: Memory) -> bool:
     """Return whether the text starts with the title's words, whatever markup lies between them."""
     wanted = _WORD.findall(memory.title.casefold())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from superclawd_ls.model.actor import require_person
+from superclawd_ls.model.errors import Conflict
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.update import erase_from_graph
@@ -16,10 +17,13 @@ class Forgotten(Struct, frozen=True):
     erased: bool  # false while another process's read or a full disk keeps old bytes on disk
 
 
-def forget(session: Session, memory_id: str) -> Forgotten:
+def forget(session: Session, memory_id: str, revision: int | None = None) -> Forgotten:
+    """Erase a memory, unless it has changed since the `revision` that the caller was shown."""
     require_person(session.actor, "forget a memory")
     with session.store.write():
         record = find(session, memory_id)
+        if revision not in (None, record.revision):
+            raise Conflict(f"memory {record.id} was changed just now, so it was not forgotten")
         session.store.memories.delete(record)
     return Forgotten(record.id, erase_traces(session, [record.id]))
 

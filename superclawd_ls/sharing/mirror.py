@@ -6,7 +6,7 @@ loses nothing. The caller makes sure that one process at a time uses it.
 
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -133,6 +133,12 @@ class Mirror:
                 yield from self._read_batch(batch)
                 batch, weight = [], 0
         yield from self._read_batch(batch)
+
+    def contents(self, tip: str | None, paths: Collection[str]) -> dict[str, bytes | None]:
+        """Return the content of those of these files that the commit has, by path."""
+        files = self.files(tip) if tip and paths else []
+        blobs = {e.path: e.blob for e in files if e.blob and e.is_regular and e.path in paths}
+        return dict(zip(blobs, self.read(list(blobs.values())), strict=True))
 
     def authors(self, tip: str) -> dict[str, str]:
         """Return the email address of each path's last author."""

@@ -15,7 +15,8 @@ _DEPTH = 12
 _NULLS = ("", "~", "null", "Null", "NULL")
 _ADVICE = "indent with spaces, and quote a value that holds ': ' or starts with * @ or `"
 _UNFOLDED = 2**30
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
@@ -42,7 +43,7 @@ def dump(fields: dict[str, Any]) -> str:
 def load(text: str) -> dict[str, Any]:
     """Parse a YAML mapping, leaving out keys that have no value."""
     try:
-        events = yaml.parse(text, _Loader)
+        events = yaml.parse(text, Loader)
         roots = [
             _value(next(events), events, 0)
             for event in events

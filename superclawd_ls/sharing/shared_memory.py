@@ -40,6 +40,9 @@ class Tombstone(Struct, frozen=True, kw_only=True):
     id: str
     tier: Tier
     state: Literal["forgotten"]
+    # The first version of the file that may hold a text which the tombstone's writer never saw.
+    unseen_from: Annotated[int, Meta(ge=0)] | None = None
+    moved_to: Tier | None = None  # the shared tier in which the memory goes on
 
 
 SharedContent = SharedMemory | Tombstone

@@ -1,6 +1,6 @@
 """The tables of memories, their history and their former ids, and the change counter."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -193,6 +193,25 @@ class HistoryTable:
             return [_EVENT.decode(event) for event in events]
         except (msgspec.DecodeError, TypeError) as error:
             raise NeedsRestoring(self._database.path) from error
+
+    def pop(self, key: int) -> HistoryEvent:
+        """Remove and return a memory's latest step."""
+        latest = self.of(key)[-1]
+        self._database.rows(
+            "DELETE FROM history WHERE step = (SELECT max(step) FROM history WHERE memory = ?)",
+            [key],
+        )
+        return latest
+
+    def rewrite(self, key: int, change: Callable[[HistoryEvent], HistoryEvent]) -> bool:
+        """Pass each of a memory's steps through `change`, and return whether any differs."""
+        before = self.of(key)
+        after = [change(event) for event in before]
+        if after != before:
+            self._database.rows("DELETE FROM history WHERE memory = ?", [key])
+            for event in after:
+                self.add(key, event)
+        return after != before
 
 
 class FormerIds:

@@ -5,6 +5,7 @@ from pathlib import Path
 import apsw
 
 from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.record import Record
 from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import NeedsRestoring, as_json
 from superclawd_ls.store.guards import GuardTable
@@ -22,6 +23,11 @@ _FORGET = """
     INSERT OR IGNORE INTO forgotten SELECT key, id, latest FROM memories, changes
         WHERE key IN (SELECT value FROM json_each(:keys));
     DELETE FROM memories WHERE key IN (SELECT value FROM json_each(:keys))"""
+
+_REMOVE_OUTDATED = """
+    DELETE FROM memories WHERE key = :key AND EXISTS (SELECT 1 FROM history
+        WHERE memory = :key AND event ->> 'text' NOT IN (SELECT value FROM json_each(:texts)))
+    RETURNING key"""
 
 
 class Store(BackedUpDatabase):
@@ -49,6 +55,27 @@ class Store(BackedUpDatabase):
         """
         in_backups = self._erase_from_backups(keep_set_aside)
         return super().scrub() and in_backups
+
+    def renew_backups_of(self, record: Record) -> bool:
+        """Take a memory out of the backups that have a text which it has lost, and back up afresh.
+
+        Return False if the backups cannot be written.
+        """
+        texts = as_json([event.text for event in self.history.of(record.key) if event.text])
+        outdated = []
+
+        def remove_from(copy: apsw.Connection) -> bool:
+            removed = copy.execute(_REMOVE_OUTDATED, {"key": record.key, "texts": texts}).fetchall()
+            outdated.extend(removed)
+            return bool(removed)
+
+        with best_effort("erase earlier texts from the backups", StoreError):
+            with self.backups.lock():
+                self.backups.erase(remove_from)
+                if outdated:
+                    self.back_up()
+            return True
+        return False
 
     def _erase_from_backups(self, keep_set_aside: bool) -> bool:
         """Erase forgotten memories from the backups. Return False if they cannot be written."""

@@ -1,6 +1,6 @@
 """What the store's owner has reviewed or must decide: new memories, approvals and conflicts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -10,32 +10,27 @@ from superclawd_ls.store.database import Database, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
 
-def newest_key(database: Database) -> int:
-    key: int = database.value("SELECT coalesce(max(key), 0) FROM memories")
-    return key
-
-
 def unseen_keys(database: Database, scope: Scope, repo: str, owner: str | None) -> list[int]:
-    """Return the keys of memories by assistants or teammates that the owner has not seen.
+    """Return the keys of memories by assistants or teammates whose words the owner has not seen.
 
-    They are compared by order of arrival, as a teammate's memory may already be old when it
-    arrives. One that the owner approved or declined counts as seen.
+    One that was never marked or reworded counts as seen if the owner approved or declined it, or
+    if it is within the repository's row in `reviews`, which is how release 0.1.0 marked them.
     """
     condition, bindings = in_scope(scope)
     return database.column(
         f"""SELECT key FROM memories WHERE {condition}
-            AND key > coalesce((SELECT through FROM reviews WHERE repo = :reviewed), 0)
             AND (origin = 'assistant' OR author != coalesce(:owner, ''))
-            AND key NOT IN (SELECT memory FROM verdicts WHERE verdict != 'waiting')""",
+            AND NOT coalesce((SELECT is_seen FROM sightings WHERE memory = key),
+                key <= coalesce((SELECT through FROM reviews WHERE repo = :reviewed), 0)
+                OR key IN (SELECT memory FROM verdicts WHERE verdict != 'waiting'))""",
         bindings | {"reviewed": repo, "owner": owner},
     )
 
 
-def mark_seen(database: Database, repo: str, through: int) -> None:
+def mark_seen(database: Database, keys: Iterable[int]) -> None:
+    """Record that the owner has seen these memories as they are now worded."""
     database.rows(
-        """INSERT INTO reviews VALUES (?, ?)
-        ON CONFLICT DO UPDATE SET through = max(through, excluded.through)""",
-        [repo, through],
+        "INSERT OR REPLACE INTO sightings SELECT value, 1 FROM json_each(?)", [as_json(list(keys))]
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.service.memories.edits import attach
+from superclawd_ls.service.memories.anchor_edits import attach
 from support.anchoring import Pinned, edit
 from support.project import AUTH, Project
 

@@ -247,6 +247,64 @@ def test_a_code_action_says_what_it_did_and_asks_why_to_retire(nvim, shop):
     assert shop.json("get", memory)["memories"][0]["retired_reason"] == "The clock was fixed"
 
 
+def test_a_written_page_stays_stale_and_confirm_writes_it_too(nvim, shop):
+    shop.write("src/auth.py", CHANGED_AUTH)
+    nvim.command("edit")
+    nvim.command(f"Superclawd open {stored(shop, MARGIN).id}")
+    nvim.until(lambda: nvim.api.current.line == MARGIN_TEXT)
+    nvim.type("A One.<Esc>:write<CR>")
+    nvim.message("stale until you run :Superclawd confirm")
+    nvim.type("A Two.<Esc>:Superclawd confirm<CR>")
+    nvim.message("saved and confirmed")
+    memory = stored(shop, MARGIN)
+    assert (memory.text, memory.is_stale) == (f"{MARGIN_TEXT} One. Two.", False)
+    steps = [step["action"] for step in shop.json("history", memory.id)["history"]]
+    assert steps == ["created", "edited", "confirmed"]
+
+
+def test_confirming_or_attaching_one_place_leaves_the_other(nvim, shop):
+    def states():
+        return {each.start_line: each.state for each in stored(shop, "On both").anchors}
+
+    shop.load([{"text": "On both", "anchors": [*lines(4, 6), *lines(9, 11)]}])
+    for margin, keys, answers in [
+        ("7", "5G:Superclawd confirm<CR>", ["On both"]),
+        ("8", "5Ggra", ["Still true: On both"]),
+        ("9", ":4,6Superclawd attach<CR>", ["On both", "is_valid"]),
+    ]:
+        shop.write("src/auth.py", AUTH.replace("30", margin).replace("renew", "rotate"))
+        nvim.command("edit")
+        nvim.row_with(f"margin = {margin}")
+        nvim.row_with("⚠ def refresh", "+1 more")
+        nvim.answer(*answers)
+        nvim.type(keys)
+        nvim.until(lambda: states() == {4: "current", 9: "changed"})
+
+
+def test_leaving_the_list_marks_only_the_rows_that_were_on_the_screen(nvim, shop):
+    shop.load([{"text": f"Lesson {n}", "origin": "assistant"} for n in range(60)])
+    nvim.command("Superclawd")
+    nvim.row_with("Newly learned  61")
+    shown = sum("Lesson" in row for row in nvim.screen())
+    nvim.type("q")
+    left = f"{61 - shown} to review"
+    nvim.until(lambda: left in nvim.lua("return require'superclawd'.status()"))
+
+
+def test_making_a_teammates_page_private_goes_on_in_the_copy(nvim, shop, tmp_path):
+    share(shop, tmp_path)
+    shop.load([{"text": "Pat's rule", "author": "pat@example.com"}])
+    shop.json("sync")
+    theirs = stored(shop, "Pat's rule").id
+    nvim.command(f"Superclawd open {theirs}")
+    nvim.row_with("tier: repo")
+    nvim.type(":%s/tier: repo/tier: private/<CR>:write<CR>")
+    nvim.message("is your copy in the private tier")
+    nvim.until(lambda: theirs not in nvim.api.current.buffer.name)
+    nvim.row_with("tier: private")
+    assert shop.json("get", theirs)["memories"][0]["tier"] == "repo"
+
+
 def test_a_memory_whose_code_is_gone_is_kept_without_it(nvim, shop):
     shop.write("src/auth.py", AUTH.partition("def refresh")[0])
     nvim.command("edit")

@@ -1,5 +1,7 @@
 """A memory as a page of Markdown."""
 
+import time
+
 import pytest
 from hypothesis import given, strategies as st
 
@@ -7,7 +9,8 @@ from superclawd_ls.model.errors import Conflict, InvalidInput
 from superclawd_ls.presentation import page
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.memories.edits import Changes, edit
-from superclawd_ls.service.memories.lifecycle import set_locked
+from superclawd_ls.service.memories.lifecycle import retire, set_locked
+from superclawd_ls.service.memories.reads import history
 from superclawd_ls.service.review.pages import read_page, write_page
 from support.lessons import learn
 from support.manual import example
@@ -24,6 +27,15 @@ class Opened:
     def save(self, text):
         write_page(self.session, self.id, text, self.base)
         return find(self.session, self.id)
+
+    def type(self, text, sitting="one"):
+        """Save a new text from an up-to-date page, as auto-save does."""
+        base = read_page(self.session, self.id).text
+        typed = base.partition("\n---\n")[0] + f"\n---\n\n{text}\n"
+        return write_page(self.session, self.id, typed, base, sitting)
+
+    def past_texts(self):
+        return [step.text for step in history(self.session, self.id).history if step.text]
 
 
 @pytest.fixture
@@ -44,14 +56,14 @@ def test_any_text_and_title_come_back_as_they_were(text, title):
     assert page.parse(page.render(fields, ["a\n---\nb"])) == fields
 
 
-def test_a_stale_memorys_page_shows_the_change_and_a_new_text_confirms_it(project):
+def test_a_stale_memorys_page_shows_the_change_and_a_new_text_leaves_it_stale(project):
     memory = project.remember("Mind the margin", "--file", "src/auth.py:4-6")["id"]
     project.write("src/auth.py", CHANGED_AUTH)
     session = project.session()
     text = read_page(session, memory).text
     assert "# -    margin = 30\n# +    margin = 5\n" in text
     assert "has changed" in write_page(session, memory, text.replace("fact", "gotcha"), text).text
-    assert "has changed" not in write_page(session, memory, text.replace("Mind", "Keep"), text).text
+    assert write_page(session, memory, text.replace("Mind", "Keep"), text).needs_confirming
     assert find(session, memory).text == "Keep the margin"
 
 
@@ -113,6 +125,11 @@ def test_with_no_base_nothing_is_overwritten(opened):
         ("tier: repo", "tier: repo\nagent: reviewer", "only for the agent tier"),
         ("\n---\n", "\n", "needs a closing"),
         ("First.", "", "the text is empty"),
+        ("---\ntitle", "x---\ntitle", "header would become part of the text"),
+        ("---\ntitle", "title", "header would become part of the text"),
+        ("---\ntitle", "Oops\n---\ntitle", "header would become part of the text"),
+        ("---\n", "", "header would become part of the text"),
+        ("tier: repo\n", "tier: repo\n---\n", "header would become part of the text"),
     ],
 )
 def test_a_bad_page_is_refused_with_the_cause(opened, old, new, complaint):
@@ -126,3 +143,74 @@ def test_a_blank_line_at_the_edge_of_a_range_is_no_part_of_the_change(project):
     project.write("src/auth.py", CHANGED_AUTH)
     lines = read_page(project.session(), memory).text.splitlines()
     assert [line for line in lines if line.startswith("# -")] == ["# -    margin = 30"]
+
+
+def test_a_broken_header_is_refused_without_a_base_too(opened):
+    with pytest.raises(InvalidInput, match="header would become"):
+        write_page(opened.session, opened.id, f"x{opened.base}", "")
+
+
+def test_a_text_may_quote_the_header(opened):
+    assert opened.save(f"{opened.base}kind: fact\n").text == "First.\nkind: fact"
+
+
+def test_deleting_the_title_and_tags_lines_clears_them(project):
+    opened = Opened(project.session(), title="Named", tags=("a",))
+    saved = opened.save(opened.base.replace("title: Named\n", "").replace("tags: a\n", ""))
+    assert (saved.title, saved.tags) == (None, ())
+
+
+@pytest.mark.parametrize("state", ["superseded", "retired"])
+def test_leaving_recall_meanwhile_is_a_conflict_and_a_later_save_says_so(opened, state):
+    if state == "retired":
+        retire(opened.session, opened.id)
+    else:
+        learn(opened.session, "The correction.", supersedes=opened.id)
+    with pytest.raises(Conflict, match=f"was {state} since"):
+        opened.save(opened.base.replace("First.", "Mine."))
+    saved = opened.type("Mine.")
+    assert saved.notice.startswith(f"It is {state}")
+    assert ("#   The correction." in saved.text) == (state == "superseded")
+
+
+def test_one_sitting_is_one_step_in_the_history(opened, monkeypatch):
+    for text in ("S", "Sec", "Second."):
+        opened.type(text)
+    assert opened.past_texts() == ["First.", "Second."]
+
+    opened.type("Another page.", sitting="two")
+    edit(opened.session, opened.id, Changes(text="Someone else."))
+    opened.type("After them.", sitting="two")
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 3600)
+    opened.type("An hour later.", sitting="two")
+    assert opened.past_texts()[2:] == [
+        *("Another page.", "Someone else.", "After them.", "An hour later.")
+    ]
+
+
+@pytest.mark.parametrize("second_sitting", ["one", "two"])
+@pytest.mark.parametrize("typed_at_first", [8, None])
+def test_a_secret_typed_in_two_goes_leaves_every_file(opened, second_sitting, typed_at_first):
+    password, store = "Zq7" + "wmvk" * 3, opened.session.store
+    opened.type(f"Use postgres://app:{password[:typed_at_first]}")
+    with store.backups.lock():
+        store.back_up()
+    assert opened.type(f"Use postgres://app:{password}@db/shop", second_sitting).redactions == 1
+    assert opened.past_texts()[0] == "First."
+    files = [file for file in store.path.parent.rglob("*") if file.is_file()]
+    assert [file for file in files if password[:8].encode() in file.read_bytes()] == []
+    assert b"@db/shop" in store.backups.newest_first()[0].path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("new", "earlier"),
+    [
+        ("The door code is [REDACTED]", "The door code is [REDACTED]"),
+        ("The door code is " + "ghp_" + "a1B2" * 9, "The door code is open sesame"),
+    ],
+    ids=["taken out by hand", "replaced by a secret"],
+)
+def test_only_what_is_a_secret_leaves_the_history(opened, new, earlier):
+    for text in ("The door code is open sesame", new):
+        edit(opened.session, opened.id, Changes(text=text))
+    assert opened.past_texts()[1] == earlier

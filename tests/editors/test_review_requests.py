@@ -114,6 +114,20 @@ def test_new_is_what_arrived_from_others_after_the_list_was_drawn(editor, shop):
     assert editor.titles("new") == ["Later"]
 
 
+def test_only_what_was_shown_is_seen_and_new_words_are_new_again(editor, shop):
+    editor.ask("markSeen", through=editor.ask("review")["through"])
+    shop.load([{"text": f"Lesson {n}", "origin": "assistant"} for n in range(4)])
+    first, second = editor.rows("new", limit=2)
+    editor.ask("edit", id=second["id"], text="Changed meanwhile", origin="assistant")
+    editor.ask("markSeen", shown={row["id"]: row["revision"] for row in (first, second)})
+    assert editor.titles("new") == ["Changed meanwhile", "Lesson 1", "Lesson 0"]
+
+    editor.ask("markSeen", through=editor.ask("review")["through"])
+    editor.ask("edit", id=first["id"], text="The opposite", origin="assistant")
+    editor.ask("edit", id=second["id"], title="By a person")
+    assert editor.titles("new") == ["The opposite"]
+
+
 def test_looking_does_not_put_off_decay(editor, shop):
     (row,) = editor.ask("search", query="staging")["rows"]
     editor.ask("readPage", id=row["id"])

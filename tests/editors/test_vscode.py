@@ -184,15 +184,36 @@ class TestInOneWindow:
         window.open("src/rate.py")
         window.lens("Typed").click()
         expect(window.editor).to_contain_text("The code has changed")
-        window.keys.press("Control+End")
-        window.keys.press("Backspace")
-        window.keys.type(" two ")
+        window.keys.press("End")  # the cursor starts in the text
+        window.keys.type(" two")
         window.keys.press("Control+s")
+        expect(window.toast("stale until you confirm it")).to_be_visible()
+        assert stored(shop, "Typed").is_stale
+        window.keys.type(" three ")
+        window.page.locator(".editor-actions").get_by_label("Still True").click()
         expect(window.editor).not_to_contain_text("The code has changed")
-        window.keys.type("three")
+        window.run("View: Focus Active Editor Group")
+        window.keys.type("four")
         window.keys.press("Control+s")
-        eventually(lambda: stored(shop, "Typed").text == "One two three")
+        eventually(lambda: stored(shop, "Typed").text == "One two three four")
+        steps = [step["action"] for step in shop.json("history", memory)["history"]]
+        assert steps == ["created", "edited", "confirmed", "edited"]
         shop.json("forget", memory, "--yes")
+
+    def test_a_page_says_that_its_memory_was_superseded(self, window, shop):
+        memory = shop.remember("Old", "--title", "Overtaken", "--file", "src/auth.py:10")["id"]
+        window.lens("Overtaken").click()
+        expect(window.editor).to_contain_text("Old")
+        window.keys.type("Mine. ")
+        expect(window.tab()).to_have_class(re.compile("dirty"))
+        successor = shop.remember("Newer", "--supersedes", memory)["id"]
+        window.keys.press("Control+s")
+        expect(window.dialog).to_contain_text("was superseded since you opened it")
+        window.dialog.get_by_role("button", name="Overwrite").click()
+        window.toast("not recalled").get_by_role("button", name="Restore").click()
+        assert eventually(lambda: stored(shop, "Overtaken")).text == "Mine. Old"
+        for each in (memory, successor):
+            shop.json("forget", each, "--yes")
 
     def test_the_review_list_restores_locks_and_moves(self, window, shop):
         expect(window.status).to_contain_text("1 to review")
@@ -394,6 +415,16 @@ def test_one_server_for_many_folders_once_trusted_and_never_the_workspaces_choic
         window.answer("Remember a note", "Also of the blog")
         eventually(lambda: "Also of the blog" in blog.texts())
     assert not (tmp_path / "ran").exists()
+
+
+def test_leaving_the_list_marks_only_the_listed_rows_as_seen(vscode, project):
+    project.load([{"text": f"Lesson {n}", "origin": "assistant"} for n in range(50)])
+    with vscode.window(project.root) as window:
+        window.wait_until_started()
+        window.status.click()
+        expect(window.row("30 more")).to_be_visible()
+        window.run("View: Show Explorer")
+        expect(window.status).to_contain_text("30 to review")
 
 
 def test_a_missing_server_is_explained_and_found_later(vscode, project, monkeypatch):

@@ -128,7 +128,8 @@ def test_concurrent_changes_are_merged_and_a_losing_text_is_kept(pair):
     second.json("edit", merged, "--kind", "decision", "--tags", "privacy")
     first.json("forget", forgotten, "--yes")
     second.json("edit", forgotten, "--text", "Staging mails only us")
-    sync(first, second, first)
+    for member in (first, second, first):  # the second may be told about the text that it keeps
+        member.json("sync")
 
     for member in pair:
         found = memories(member)

@@ -7,7 +7,7 @@ import pytest
 from superclawd_ls.lsp.wire.frames import frame
 from superclawd_ls.model import limits
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories import edits, lifecycle
+from superclawd_ls.service.memories import anchor_edits, edits, lifecycle
 from superclawd_ls.service.memories.captures import Lesson, capture
 from support.buffer import Buffer, span
 from support.lessons import learn
@@ -74,7 +74,7 @@ def test_confirming_code_that_gained_a_secret(project):
         session, "Margin", targets=(Target(path="src/auth.py", start_line=4, end_line=6),)
     )
     project.write("src/auth.py", AUTH.replace("margin = 30", f'margin = fetch("{TOKEN}")'))
-    edits.confirm(project.session(), [memory.id])
+    anchor_edits.confirm(project.session(), [memory.id])
 
 
 def test_a_title_that_redaction_takes_past_its_limit_is_not_stored(project):

@@ -6,7 +6,7 @@ from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.forget import forget
-from superclawd_ls.service.memories import edits, lifecycle
+from superclawd_ls.service.memories import anchor_edits, lifecycle
 from superclawd_ls.service.review import verdicts
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.imports import import_files
@@ -121,7 +121,7 @@ def waiting(member):
 
 def test_a_confirmation_waits(ann, shared):
     ann.write("limits.py", "def limit():\n    retries = 4\n    return retries * 10\n")
-    edits.confirm(ann.session(ASSISTANT), [shared])
+    anchor_edits.confirm(ann.session(ASSISTANT), [shared])
     assert waiting(ann) == [shared]
 
 

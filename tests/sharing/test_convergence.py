@@ -102,15 +102,14 @@ def test_changes_to_different_fields_are_no_conflict(ann, bob):
 
 
 @pytest.mark.parametrize("forget_first", [True, False])
-def test_a_forget_beats_a_concurrent_edit(ann, bob, forget_first):
+def test_a_forget_beats_a_concurrent_edit_whose_author_keeps_it(ann, bob, forget_first):
     memory = ann.save("Original")
     settle(ann, bob)
     forget(ann.session(), memory)
     bob.edit(memory, "Bob's rewrite")
     settle(*((ann, bob) if forget_first else (bob, ann)))
     assert (ann.memories(), bob.active()) == ({}, [])
-    unsent = ["Bob's rewrite"] if forget_first else []
-    assert [kept.text for kept in bob.review().retired] == unsent
+    assert [kept.text for kept in bob.review().retired] == ["Bob's rewrite"]
 
 
 def test_members_who_push_at_once_all_get_through(team):

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, strategies as st
+from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pin
@@ -146,3 +147,60 @@ def test_one_remote_is_recognised_over_every_protocol(url):
 def test_globs_as_rule_files_write_them_become_anchors(globs):
     note = file_format.read(f"---\nglobs: {globs}\n---\nText".encode(), "team", "a.md").content
     assert [pin.glob for pin in note.anchors] == ["src/**", "lib/*.{c,h}"]
+
+
+@pytest.mark.parametrize(
+    ("front", "anchors"),
+    [
+        ("glob: src/**", [Pin(glob="src/**")]),
+        ("paths:\n  - src/**\n  - a.py", [Pin(glob="src/**"), Pin(glob="a.py")]),
+        ("applyTo: '**/*.ts'", [Pin(glob="**/*.ts")]),
+        (r"path: .\src\auth.py", [Pin(path="src/auth.py")]),
+        (r"glob: src\api\**", [Pin(glob="src/api/**")]),
+        (r"glob: app/\[id\]/*", [Pin(glob=r"app/\[id\]/*")]),
+        (
+            "anchors:\n- path: src\\auth.py\nglobs: '*.md'",
+            [Pin(path="src/auth.py"), Pin(glob="*.md")],
+        ),
+        ("anchors:\n- path: src/api/", [Pin(glob="src/api/")]),
+    ],
+)
+def test_anchors_as_people_type_them_are_understood_and_outlive_a_rewrite(front, anchors):
+    typed = f"---\n{front}\n---\nText".encode()
+    assert list(read(typed).anchors) == anchors
+    assert read(file_format.write(SharedFile(read(typed), 1), typed)) == read(typed)
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "# one\nTitle: 'A # b' # two\nowner: x\ntags:\n- a # three\n# four\nkind: gotcha",
+        "  # one\n  title: | # two\n    A # b\n  # three\n  owner: x # four",
+        "# one\n{title: A, # two\n owner: x} # three\n# four",
+        "# one\n# two\n# three\n# four\nowner: x\nlocked: no\ntitle:",
+        "anchors: # one\n- glob: a # two\n  owner: x\n# three\n- glob: 'é😀' # four",
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_rewrite_keeps_comments_and_unknown_fields(front, newline):
+    former = f"---\n{front}\n---\nText".replace("\n", newline).encode()
+    old = read(former)
+    new = replace(old, title="New", tags=(), locked=True, anchors=(*old.anchors, Pin(glob="b")))
+    written = file_format.write(SharedFile(new, 1), former).decode()
+    assert read(written) == new
+    for kept in ("# one", "# two", "# three", "# four", "owner: x"):
+        assert written.count(kept) == 1
+    assert "# b" not in written
+
+
+@given(texts, texts)
+def test_any_rewrite_of_a_commented_file_reads_back(before, after):
+    def note(label):
+        pin = Pin(path="a", start_line=1, end_line=2, code=label)
+        return validate(
+            SharedMemory(id="a", tier="team", text=".", title=label[:50], anchors=(pin,))
+        )
+
+    former = file_format.write(SharedFile(note(before), 1)).replace(b"id:", b"# Mine\nid:", 1)
+    written = file_format.write(SharedFile(note(after), 2), former)
+    assert (read(written), b"# Mine\n" in written) == (note(after), True)

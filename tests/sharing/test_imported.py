@@ -5,7 +5,7 @@ import json
 import pytest
 
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.memories import edits
+from superclawd_ls.service.memories import anchor_edits
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.imports import import_files
 from support.team import Team, settle
@@ -74,7 +74,7 @@ def test_a_private_lesson_of_a_projects_file_stays_with_it(team, tmp_path, chang
     [lesson] = ann.memories()
     ann.edit(lesson, tier="private", targets=())
     if change == "attach everywhere":
-        edits.attach(ann.session(), lesson, Target(glob="**"))
+        anchor_edits.attach(ann.session(), lesson, Target(glob="**"))
     elif change == "correct":
         ann.save("Restart nothing", supersedes=lesson)
     assert (len(ann.active()), elsewhere.active()) == (1, [])

@@ -1,7 +1,8 @@
 /** What a person can do to a memory, from its row or from its open page. */
 
 import * as vscode from "vscode";
-import { goTo, memoryOf, PAGE_SCHEME } from "./places";
+import { saveQuietly } from "./pages";
+import { goTo, memoryOf, openPageOf, PAGE_SCHEME } from "./places";
 import type { Action, Row, Subject } from "./protocol";
 import type { Server } from "./server";
 import { command, flash, inert, setContext } from "./ui";
@@ -17,7 +18,7 @@ const TIERS = [
 ];
 
 const DEEDS: Record<Action, Deed> = {
-  confirm: byIds("confirm", "Confirmed"),
+  confirm,
   detach: byId("detach", "Detached"),
   approve: byIds("approve", "Approved"),
   decline: byIds("decline", "Not shared"),
@@ -93,8 +94,18 @@ function byId(name: "lock" | "unlock" | "restore" | "detach", done: string): Dee
   return (server, { uri, row }) => server.ask(name, { uri, id: row.id }).then(() => done);
 }
 
-function byIds(name: "confirm" | "approve" | "decline", done: string): Deed {
+function byIds(name: "approve" | "decline", done: string): Deed {
   return (server, { uri, row }) => server.ask(name, { uri, ids: [row.id] }).then(() => done);
+}
+
+/** Unsaved words on its page are saved first, as they are what is being confirmed. */
+async function confirm(server: Server, { uri, row }: Subject): Promise<string | undefined> {
+  const page = openPageOf(row.id);
+  const isEdited = page?.isDirty;
+  if (!isEdited || (await saveQuietly(page))) {
+    await server.ask("confirm", { uri, ids: [row.id] });
+    return isEdited ? "Saved and confirmed" : "Confirmed";
+  }
 }
 
 async function resolve(server: Server, { uri, row }: Subject): Promise<string | undefined> {
@@ -116,8 +127,11 @@ async function move(server: Server, { uri, row }: Subject): Promise<string | und
   const agent =
     tier === "agent" ? await vscode.window.showInputBox({ title: "The agent's name" }) : undefined;
   if (tier && (agent || tier !== "agent")) {
-    await server.ask("edit", { uri, id: row.id, tier, agent });
-    return `Moved to ${tier}`;
+    const { notice } = await server.ask("edit", { uri, id: row.id, tier, agent });
+    if (notice) {
+      void vscode.window.showInformationMessage(inert(notice));
+    }
+    return `${notice ? "Copied" : "Moved"} to ${tier}`;
   }
 }
 
@@ -136,7 +150,7 @@ async function forget(server: Server, { uri, row }: Subject): Promise<string | u
   const { warning } = await server.ask("forgetWarning", { uri, id: row.id });
   const options = { modal: true, detail: warning ?? "It is erased for good, with its history." };
   if (await vscode.window.showWarningMessage(`Forget “${inert(row.title)}”?`, options, "Forget")) {
-    await server.ask("forget", { uri, id: row.id });
+    await server.ask("forget", { uri, id: row.id, revision: row.revision });
     return "Forgotten";
   }
 }

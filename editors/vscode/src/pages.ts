@@ -1,9 +1,11 @@
 /** Memories as Markdown files. Saving one updates the memory. */
 
+import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { memoryOf, PAGE_SCHEME } from "./places";
+import { memoryOf, openPage, PAGE_SCHEME, tabsOf } from "./places";
+import type { Page } from "./protocol";
 import type { Server } from "./server";
-import { kindOf, messageOf } from "./ui";
+import { attempt, inert, kindOf, messageOf } from "./ui";
 
 const HEADER_COMMENTS = /(?<=^---\n(?:\w.*\n)*)(?:#.*\n)+/;
 
@@ -13,6 +15,25 @@ interface Copy {
   /** The same page as the server spells it. */
   stored: string;
   mtime: number;
+}
+
+/** One stretch of editing a page, whose saves are one step in the memory's history. */
+interface Sitting {
+  name: string;
+  /** With auto-save, a message would otherwise come back at every pause. */
+  said: Set<string>;
+}
+
+const beingConfirmed = new Set<string>();
+
+/** Saves a page that is about to be confirmed, without offering to confirm it. */
+export async function saveQuietly(page: vscode.TextDocument): Promise<boolean> {
+  beingConfirmed.add(`${page.uri}`);
+  try {
+    return await page.save();
+  } finally {
+    beingConfirmed.delete(`${page.uri}`);
+  }
 }
 
 export function registerPages(server: Server): vscode.Disposable[] {
@@ -31,6 +52,7 @@ class Pages implements vscode.FileSystemProvider {
   private readonly copies = new Map<string, Copy>();
   /** What the editor last read or saved. */
   private readonly bases = new Map<string, string>();
+  private readonly sittings = new Map<string, Sitting>();
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
 
@@ -61,7 +83,7 @@ class Pages implements vscode.FileSystemProvider {
       if (kindOf(error) !== "Conflict") {
         throw vscode.FileSystemError.Unavailable(messageOf(error));
       }
-      await this.settleConflict(uri, text);
+      await this.settleConflict(uri, text, messageOf(error));
     }
   }
 
@@ -82,7 +104,7 @@ class Pages implements vscode.FileSystemProvider {
       }
     } catch (error) {
       if (kindOf(error) === "NotFound" && !document.isDirty) {
-        await closeTabs(uri);
+        await vscode.window.tabGroups.close(tabsOf(uri));
       }
     }
   }
@@ -90,6 +112,7 @@ class Pages implements vscode.FileSystemProvider {
   drop(uri: vscode.Uri): void {
     this.copies.delete(uri.toString());
     this.bases.delete(uri.toString());
+    this.sittings.delete(uri.toString());
   }
 
   watch(): vscode.Disposable {
@@ -132,19 +155,29 @@ class Pages implements vscode.FileSystemProvider {
 
   private async save(uri: vscode.Uri, text: string, base: string): Promise<void> {
     const wasCurrent = (await this.fetch(uri)) === base;
-    const page = await this.server.ask("writePage", { ...memoryOf(uri), text, base });
-    const stored = wasCurrent && !page.redactions ? page.text : text;
+    const sitting = this.sittings.get(uri.toString()) ?? { name: randomUUID(), said: new Set() };
+    this.sittings.set(uri.toString(), sitting);
+    const memory = memoryOf(uri);
+    const page = await this.server.ask("writePage", {
+      ...memory,
+      text,
+      base,
+      sitting: sitting.name,
+    });
+    const isCopy = page.id !== memory.id && !!page.notice;
+    const stored = wasCurrent && !page.redactions && !isCopy ? page.text : text;
     this.keep(uri, text, stored);
     this.bases.set(uri.toString(), stored);
     if (page.redactions) {
       void vscode.window.showWarningMessage("Saved, with a secret taken out.");
     }
+    void attempt(() => (isCopy ? switchToCopy(uri, page) : offerNextStep(uri, page, sitting)));
   }
 
-  private async settleConflict(uri: vscode.Uri, text: string): Promise<void> {
+  private async settleConflict(uri: vscode.Uri, text: string, reason: string): Promise<void> {
     const theirs = await this.fetch(uri);
     const choice = await vscode.window.showWarningMessage(
-      "This memory was changed elsewhere since you opened it.",
+      `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`,
       { modal: true, detail: "Your edit has not been saved." },
       "Compare",
       "Overwrite",
@@ -170,9 +203,21 @@ function broughtUpTo(latest: string, copy: Copy): string {
   return isSame ? copy.text.replace(HEADER_COMMENTS, () => comments) : latest;
 }
 
-async function closeTabs(uri: vscode.Uri): Promise<void> {
-  const tabs = vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter(({ input }) => input instanceof vscode.TabInputText && `${input.uri}` === `${uri}`);
-  await vscode.window.tabGroups.close(tabs);
+/** A move made a copy. What is typed next belongs there, and not in the memory that is shared. */
+async function switchToCopy(uri: vscode.Uri, copy: Page): Promise<void> {
+  await openPage(memoryOf(uri).uri, copy, { preview: false });
+  void vscode.window.showInformationMessage(inert(copy.notice ?? ""));
+}
+
+async function offerNextStep(uri: vscode.Uri, page: Page, { said }: Sitting): Promise<void> {
+  const isStale = page.needs_confirming && !beingConfirmed.has(`${uri}`);
+  const [message, button, action] = page.notice
+    ? [`Saved. ${inert(page.notice)}`, "Restore", "restore"]
+    : ["Saved. It is stale until you confirm it.", "Confirm", "confirm"];
+  if ((page.notice || isStale) && !said.has(message)) {
+    said.add(message);
+    if (await vscode.window.showInformationMessage(message, button)) {
+      await vscode.commands.executeCommand(`superclawd.ui.${action}`, uri);
+    }
+  }
 }

@@ -6,6 +6,7 @@ import type { Subject } from "./protocol";
 export const PAGE_SCHEME = "superclawd";
 
 const NAME_CHARS = 32;
+const HEADER = /^---\n(?:.*\n)*?---\n+/;
 
 /** The file name is only the tab's label; the query says which memory it is. */
 export function pageUri(uri: string | undefined, id: string, title: string): vscode.Uri {
@@ -44,15 +45,33 @@ export function here(): string | undefined {
   return active.toString();
 }
 
+export function openPageOf(id: string): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find(
+    ({ uri }) => uri.scheme === PAGE_SCHEME && !uri.fragment && memoryOf(uri).id === id,
+  );
+}
+
 export async function openPage(
   uri: string | undefined,
   memory: { id: string; title: string },
   options: vscode.TextDocumentShowOptions = {},
 ): Promise<void> {
-  const open = vscode.workspace.textDocuments.find(
-    (document) => document.uri.scheme === PAGE_SCHEME && memoryOf(document.uri).id === memory.id,
-  );
-  await vscode.window.showTextDocument(open?.uri ?? pageUri(uri, memory.id, memory.title), options);
+  const page =
+    openPageOf(memory.id) ??
+    (await vscode.workspace.openTextDocument(pageUri(uri, memory.id, memory.title)));
+  const selection = tabsOf(page.uri).length ? undefined : startOfText(page);
+  await vscode.window.showTextDocument(page, { selection, ...options });
+}
+
+export function tabsOf(uri: vscode.Uri): vscode.Tab[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter(({ input }) => input instanceof vscode.TabInputText && `${input.uri}` === `${uri}`);
+}
+
+function startOfText(page: vscode.TextDocument): vscode.Range {
+  const start = page.positionAt(page.getText().match(HEADER)?.[0].length ?? 0);
+  return new vscode.Range(start, start);
 }
 
 /** To its code, or to the memory itself when it has none. */

@@ -15,8 +15,12 @@ export type Action =
   | "retire"
   | "forget";
 
+/** Where a memory's code is. It is only passed back, to name that anchor in an action. */
+export type Anchor = object;
+
 export interface Row {
   id: string;
+  revision: number;
   title: string;
   mark: "memory" | "locked" | "stale" | "retired";
   tier: string;
@@ -25,6 +29,7 @@ export interface Row {
   excerpt: string;
   preview: string;
   place: { uri: string; line: number } | null;
+  stale: { label: string; anchor: Anchor }[];
   actions: Action[];
   /** In a conflict: the text in force, then its rivals. */
   versions: { text: string; by: string }[];
@@ -65,7 +70,15 @@ export interface Captured {
 }
 
 type Memory = { id: string; title: string; text: string; tier: string };
-type Page = { text: string; redactions: number };
+export interface Page {
+  id: string;
+  title: string;
+  text: string;
+  needs_confirming: boolean;
+  redactions: number;
+  notice: string | null;
+}
+
 type Id = { id: string };
 type Ids = { ids: string[] };
 type Rows = { rows: Row[]; more: number };
@@ -74,19 +87,19 @@ type Rows = { rows: Row[]; more: number };
 export interface Requests {
   review: [{ topics: boolean }, Review];
   reviewGroup: [{ group: string; limit: number }, Rows];
-  markSeen: [{ through: number }, null];
+  markSeen: [{ through: number } | { shown: Record<string, number> }, null];
   rows: [Ids, Rows];
   search: [{ query: string }, Rows];
   marks: [object, { marks: { line: number; stale: boolean }[] }];
   readPage: [Id, Page];
-  writePage: [Id & { text: string; base: string }, Page];
+  writePage: [Id & { text: string; base: string; sitting: string }, Page];
   capture: [
     { text: string; range?: Range; anchor?: boolean; tier?: string; supersedes?: string },
     Captured,
   ];
   getMemories: [Ids, unknown];
   confirm: [Ids, unknown];
-  attach: [Id & { range: Range }, unknown];
+  attach: [Id & { range: Range; anchors?: Anchor[] }, unknown];
   import: [object, { summary: string }];
   detach: [Id, unknown];
   approve: [Ids, unknown];
@@ -97,8 +110,8 @@ export interface Requests {
   restore: [Id, unknown];
   retire: [Id & { reason: string }, unknown];
   forgetWarning: [Id, { warning: string | null }];
-  forget: [Id, unknown];
-  edit: [Id & { tier: string; agent?: string }, unknown];
+  forget: [Id & { revision?: number }, unknown];
+  edit: [Id & { tier: string; agent?: string }, { notice: string | null }];
   sync: [object, { sent: number; received: number; errors: string[]; sharing: object | null }];
   switchProfile: [{ name?: string }, { profile: string; profiles: string[] }];
   buildGraph: [{ clustering: boolean }, { nodes: number; clusters: unknown[] }];

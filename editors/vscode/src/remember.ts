@@ -78,8 +78,13 @@ async function attach(server: Server): Promise<void> {
     throw new Error("no memory is stale.");
   }
   const chosen = await pickRow(rows, "Attach which memory here?");
-  if (chosen) {
-    await server.ask("attach", { uri, range, id: chosen.id });
+  const places = chosen?.stale.map(({ label, anchor }) => ({ label: inert(label), anchor })) ?? [];
+  const replaced =
+    places.length > 1
+      ? await vscode.window.showQuickPick(places, { title: "In place of which code?" })
+      : places[0];
+  if (chosen && replaced) {
+    await server.ask("attach", { uri, range, id: chosen.id, anchors: [replaced.anchor] });
     flash("Attached");
   }
 }

@@ -3,16 +3,20 @@
 import * as vscode from "vscode";
 import { contextOf } from "./actions";
 import { openPage } from "./places";
-import type { Group, Review, Subject } from "./protocol";
+import type { Group, Requests, Review, Subject } from "./protocol";
 import type { Reviews } from "./reviews";
 import { ICONS } from "./rows";
 import type { Server } from "./server";
 import { command, flash, setContext } from "./ui";
 
 const PAGE_ROWS = 100;
+// Listed rows count as seen, and VS Code does not tell which of them are on the screen.
+const NEW_ROWS = 20;
 const FOLDED = /^(topic|retired|superseded)/;
 const BADGE_SCHEME = "superclawd-badge";
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+
+type Revisions = Record<string, number>;
 
 type Node = { id: string; uri: string; parent?: Node } & (
   | { review: Review }
@@ -39,8 +43,8 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
     tree.redraw();
   }
 
-  async function markSeen(seen: Iterable<[string, number]>): Promise<void> {
-    await Promise.all([...seen].map(([uri, through]) => server.ask("markSeen", { uri, through })));
+  async function markSeen(seen: (Requests["markSeen"][0] & { uri: string })[]): Promise<void> {
+    await Promise.all(seen.map((params) => server.ask("markSeen", params)));
     reviews.refresh();
   }
 
@@ -76,7 +80,8 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
     command("review", () => vscode.commands.executeCommand("superclawd.review.focus")),
     command("decayReview", reviewDecay),
     command("markSeen", async () => {
-      await markSeen(reviews.all.filter((r) => r.enabled).map((r) => [r.uri, r.through]));
+      const enabled = reviews.all.filter((review) => review.enabled);
+      await markSeen(enabled.map(({ uri, through }) => ({ uri, through })));
       flash("Marked as seen");
     }),
     command("read", ({ uri, row }: Subject) => openPage(uri, row, { preserveFocus: true })),
@@ -87,7 +92,7 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
 class Tree implements vscode.TreeDataProvider<Node> {
   private readonly changed = new vscode.EventEmitter<undefined>();
   private readonly limits = new Map<string, number>();
-  private shown = new Map<string, number>();
+  private readonly shown = new Map<string, Revisions>();
   readonly onDidChangeTreeData = this.changed.event;
 
   constructor(
@@ -104,11 +109,11 @@ class Tree implements vscode.TreeDataProvider<Node> {
     this.redraw();
   }
 
-  /** For each repository, how far its new memories have been listed since the last call. */
-  takeShown(): Map<string, number> {
-    const shown = this.shown;
-    this.shown = new Map();
-    return shown;
+  /** For each repository, the new memories that have been listed since the last call. */
+  takeShown(): { uri: string; shown: Revisions }[] {
+    const taken = [...this.shown].map(([uri, shown]) => ({ uri, shown }));
+    this.shown.clear();
+    return taken;
   }
 
   async groupsAt(outer: string, ids: string[]): Promise<Node[]> {
@@ -181,13 +186,14 @@ class Tree implements vscode.TreeDataProvider<Node> {
 
   private async rows(parent: Node, group: Group): Promise<Node[]> {
     const { id, uri } = parent;
-    const through = this.reviews.all.find((review) => review.uri === uri)?.through;
-    const limit = this.limits.get(id) ?? PAGE_ROWS;
+    const limit = this.limits.get(id) ?? (group.id === "new" ? NEW_ROWS : PAGE_ROWS);
+    this.limits.set(id, limit);
     const { rows, more } = await this.server
       .ask("reviewGroup", { uri, group: group.id, limit })
       .catch(() => ({ rows: [], more: 0 })); // the view's message says why
-    if (group.id === "new" && through && rows.length) {
-      this.shown.set(uri, through);
+    if (group.id === "new" && this.reviews.isListed) {
+      const revisions = Object.fromEntries(rows.map((row) => [row.id, row.revision]));
+      this.shown.set(uri, { ...this.shown.get(uri), ...revisions });
     }
     const nodes: Node[] = rows.map((row) => ({ id: `${id} ${row.id}`, uri, parent, row }));
     return more ? [...nodes, { id: `${id} more`, uri, parent, more }] : nodes;

@@ -70,4 +70,7 @@ def _print_summary(checked: Checked, since: str | None) -> None:
     if states["changed"]:
         say("If one still holds, `superclawd confirm ID`; else `edit ID` or `retire ID`.", dim=True)
     if states["lost"]:
-        say("Attach a lost one with `superclawd edit ID --file PATH:LINE`, or retire it.", dim=True)
+        say(
+            "For a lost one, `superclawd attach ID --file PATH:LINE`, `detach ID` or `retire ID`.",
+            dim=True,
+        )

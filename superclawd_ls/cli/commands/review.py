@@ -29,7 +29,8 @@ from superclawd_ls.service.sharing import forget_warning
 
 @command("confirm")
 @options.many_ids
-def confirm_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
+@options.places("--only", "Confirm only this anchor.")
+def confirm_command(invocation: Invocation, ids: tuple[str, ...], places: tuple[str, ...]) -> None:
     """Say that memories are still true for their changed code."""
     session = invocation.session()
     revisions = {record.id: record.revision for record in find_all(session, ids)}
@@ -38,8 +39,10 @@ def confirm_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
         for memory in confirmed.memories:
             is_unchanged = memory.revision == revisions[memory.id]
             memory_text.outcome("No changed code for" if is_unchanged else "Confirmed", memory)
+            for anchor in memory.anchors if len(memory.anchors) > 1 else ():
+                say(f"  {memory_text.place(anchor)}", dim=True)
 
-    invocation.finish(confirm(session, ids), render)
+    invocation.finish(confirm(session, ids, options.to_targets(session, places)), render)
 
 
 @command("lock")
@@ -87,7 +90,8 @@ def forget_command(invocation: Invocation, memory_id: str, yes: bool) -> None:
     if warning := forget_warning(session, record):
         warn(warning)
     invocation.require_consent(f'Erase "{wording.title_of(record)}" for good?', yes=yes)
-    invocation.finish(forget(session, record.id), lambda done: say(f"Forgot {done.forgotten}."))
+    forgotten = forget(session, record.id, record.revision)
+    invocation.finish(forgotten, lambda done: say(f"Forgot {done.forgotten}."))
 
 
 @command("history")

@@ -1,4 +1,4 @@
-"""The commands that write a memory's text: remember and edit."""
+"""The commands that write a memory's text and anchors: remember, edit, attach and detach."""
 
 import os
 import sys
@@ -20,7 +20,16 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session, find, matches_nothing
-from superclawd_ls.service.memories import Captured, Changes, Edited, Lesson, capture, edit
+from superclawd_ls.service.memories import (
+    Captured,
+    Changes,
+    Edited,
+    Lesson,
+    attach,
+    capture,
+    detach_lost,
+    edit,
+)
 from superclawd_ls.system.text_files import decode
 
 _STDIN_BYTES = 4 * limits.TEXT_BYTES  # enough for the longest text in any encoding
@@ -79,7 +88,8 @@ def remember_command(
 @options.file
 @options.symbol
 @options.glob
-@click.option("--detach", is_flag=True, help="Remove its anchors.")
+@click.option("--detach", is_flag=True, help="Remove all its anchors.")
+@click.option("--confirm", is_flag=True, help="Also say that it is true for its changed code.")
 @options.whole_profile
 def edit_command(
     invocation: Invocation,
@@ -93,10 +103,11 @@ def edit_command(
     symbol: str | None,
     glob: str | None,
     detach: bool,
+    confirm: bool,
 ) -> None:
     """Change a memory; with no option, in $EDITOR.
 
-    --tier moves it, and --file or --glob replaces its anchors.
+    --tier moves it, and --file or --glob replaces all its anchors.
     """
     session = invocation.session()
     changes = Changes(
@@ -108,12 +119,50 @@ def edit_command(
         targets=_targets(session, file, symbol, glob) or (() if detach else None),
     )
     if changes == Changes() and not invocation.actor.agent:
-        invocation.finish(_edit_in_editor(session, memory_id), _render_edited)
+        invocation.finish(_edit_in_editor(session, memory_id, confirm), _render_edited)
     else:
-        invocation.finish(edit(session, memory_id, changes), _render_edited)
+        invocation.finish(edit(session, memory_id, changes, confirms=confirm), _render_edited)
 
 
-def _edit_in_editor(session: Session, memory_id: str) -> Edited:
+@command("attach")
+@options.one_id
+@options.file
+@options.symbol
+@options.glob
+@options.places("--replace", "The anchor to replace.")
+def attach_command(
+    invocation: Invocation,
+    memory_id: str,
+    file: FileRange | None,
+    symbol: str | None,
+    glob: str | None,
+    places: tuple[str, ...],
+) -> None:
+    """Anchor a memory to other code, and keep its sound anchors.
+
+    The new anchor replaces a range that it overlaps, or else the only stale one.
+    """
+    session = invocation.session()
+    targets = _targets(session, file, symbol, glob)
+    if len(targets) != 1:
+        raise click.UsageError("give either --file or --glob")
+    attached = attach(session, memory_id, targets[0], options.to_targets(session, places))
+    invocation.finish(attached, partial(_render_anchors, "Attached"))
+
+
+@command("detach")
+@options.one_id
+@options.places("--only", "Remove only this lost anchor.")
+def detach_command(invocation: Invocation, memory_id: str, places: tuple[str, ...]) -> None:
+    """Remove a memory's lost anchors, and keep the others."""
+    session = invocation.session()
+    revision = find(session, memory_id).revision
+    detached = detach_lost(session, memory_id, options.to_targets(session, places))
+    verb = "No lost code for" if detached.memory.revision == revision else "Detached"
+    invocation.finish(detached, partial(_render_anchors, verb))
+
+
+def _edit_in_editor(session: Session, memory_id: str, confirms: bool) -> Edited:
     record = find(session, memory_id)
     try:
         text = click.edit(f"{record.text}\n", extension=".md", require_save=False)
@@ -123,7 +172,9 @@ def _edit_in_editor(session: Session, memory_id: str) -> Edited:
         raise InvalidInput(f"{error.message}; the memory is as it was") from None
     changes = Changes(text=text)
     try:
-        return edit(session, record.id, replace(changes, revision=record.revision))
+        return edit(
+            session, record.id, replace(changes, revision=record.revision), confirms=confirms
+        )
     except SuperclawdError:
         if text and text.strip():
             warn(f"Your text was not saved. Here it is:\n\n{redact(text).text}")
@@ -174,4 +225,16 @@ def _render_captured(captured: Captured, corrected: Record | None) -> None:
 
 def _render_edited(edited: Edited) -> None:
     memory_text.outcome("Saved", edited.memory)
+    memory_text.redactions(edited.redactions)
+    if edited.notice:
+        say(edited.notice, fg="yellow")
+    elif any(anchor.state == "changed" for anchor in edited.memory.anchors):
+        advice = f"`superclawd confirm {edited.memory.id}`"
+        say(f"Its code has changed, so it is stale until you run {advice}.", fg="yellow")
+
+
+def _render_anchors(verb: str, edited: Edited) -> None:
+    memory_text.outcome(verb, edited.memory)
+    for anchor in edited.memory.anchors:
+        say(f"  {memory_text.place(anchor)}", dim=True)
     memory_text.redactions(edited.redactions)

@@ -110,9 +110,8 @@ def outcome(verb: str, memory: Memory) -> None:
 
 
 def place(anchor: Anchor) -> str:
-    symbol = f" ({anchor.symbol})" if anchor.symbol else ""
     state = {"current": "", "elsewhere": " · elsewhere"}.get(anchor.state, f" ⚠ {anchor.state}")
-    return f"{wording.location(anchor)}{symbol}{state}"
+    return f"{wording.anchor_name(anchor)}{state}"
 
 
 def redactions(number: int) -> None:

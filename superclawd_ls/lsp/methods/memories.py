@@ -1,5 +1,7 @@
 """The requests and commands that save, find and change memories."""
 
+from msgspec.structs import replace
+
 from superclawd_ls.lsp.methods.params import (
     IdParams,
     IdsParams,
@@ -75,10 +77,23 @@ class EditParams(IdParams, frozen=True, kw_only=True):
     tier: Tier | None = None
     tags: tuple[str, ...] | None = None
     revision: int | None = None
+    confirm: bool = False
 
 
-class AttachParams(IdParams, frozen=True, kw_only=True):
+class ConfirmParams(IdsParams, frozen=True, kw_only=True):
+    anchors: tuple[Target, ...] | None = None
+
+
+class DetachParams(IdParams, frozen=True, kw_only=True):
+    anchors: tuple[Target, ...] | None = None
+
+
+class AttachParams(DetachParams, frozen=True, kw_only=True):
     range: Range | None = None
+
+
+class ForgetParams(IdParams, frozen=True, kw_only=True):
+    revision: int | None = None
 
 
 class RetireParams(IdParams, frozen=True, kw_only=True):
@@ -100,13 +115,13 @@ def register(server: Server) -> None:
     add_method(server, "check", CheckParams, lambda s, p: check(s, p.since))
     add_method(server, "edit", EditParams, _edit)
     add_method(server, "attach", AttachParams, _attach)
-    add_method(server, "detach", IdParams, lambda s, p: detach_lost(s, p.id))
-    add_method(server, "confirm", IdsParams, lambda s, p: confirm(s, p.ids))
+    add_method(server, "detach", DetachParams, lambda s, p: detach_lost(s, p.id, _places(s, p)))
+    add_method(server, "confirm", ConfirmParams, lambda s, p: confirm(s, p.ids, _places(s, p)))
     add_method(server, "lock", IdParams, lambda s, p: set_locked(s, p.id, True))
     add_method(server, "unlock", IdParams, lambda s, p: set_locked(s, p.id, False))
     add_method(server, "retire", RetireParams, lambda s, p: retire(s, p.id, p.reason))
     add_method(server, "restore", IdParams, lambda s, p: restore(s, p.id))
-    add_method(server, "forget", IdParams, lambda s, p: forget(s, p.id))
+    add_method(server, "forget", ForgetParams, lambda s, p: forget(s, p.id, p.revision))
 
 
 def _capture(session: Session, params: CaptureParams) -> Captured:
@@ -151,11 +166,21 @@ def _edit(session: Session, params: EditParams) -> Edited:
         tags=params.tags,
         revision=params.revision,
     )
-    return edit(session, params.id, changes)
+    return edit(session, params.id, changes, confirms=params.confirm)
 
 
 def _attach(session: Session, params: AttachParams) -> Edited:
     target = target_of(session, params.uri, params.range)
     if target is None:
         raise InvalidInput("`uri` must name the file to attach the memory to")
-    return attach(session, params.id, target)
+    return attach(session, params.id, target, _places(session, params))
+
+
+def _places(session: Session, params: ConfirmParams | DetachParams) -> list[Target] | None:
+    """Return the anchors that a request names. One without a path is in the file at `uri`."""
+    if params.anchors is None:
+        return None
+    return [
+        each if each.path or each.glob else replace(each, path=file_in(session, params.uri))
+        for each in params.anchors
+    ]

@@ -19,6 +19,7 @@ from superclawd_ls.service.review import (
     ReviewGroup,
     ReviewOutline,
     group_page,
+    mark_all_seen,
     mark_seen,
     read_page,
     review_outline,
@@ -37,7 +38,8 @@ class GroupParams(Params, frozen=True, kw_only=True):
 
 
 class SeenParams(Params, frozen=True, kw_only=True):
-    through: Annotated[int, Meta(ge=0)]
+    shown: dict[str, int] | None = None  # the revision of each row, by id
+    through: Annotated[int, Meta(ge=0)] | None = None  # for all of them, shown or not
 
 
 class SearchParams(Params, frozen=True, kw_only=True):
@@ -48,6 +50,7 @@ class SearchParams(Params, frozen=True, kw_only=True):
 class PageParams(IdParams, frozen=True, kw_only=True):
     text: str
     base: str
+    sitting: Annotated[str, Meta(max_length=100)] = ""
 
 
 class Review(Struct, frozen=True, kw_only=True):
@@ -67,11 +70,13 @@ class Review(Struct, frozen=True, kw_only=True):
 def register(server: Server, views: ViewCache) -> None:
     add_method(server, "review", ReviewParams, _review, even_if_off=True)
     add_method(server, "reviewGroup", GroupParams, _group)
-    add_method(server, "markSeen", SeenParams, lambda s, p: mark_seen(s, p.through))
+    add_method(server, "markSeen", SeenParams, _mark_seen)
     add_method(server, "rows", IdsParams, _rows)
     add_method(server, "search", SearchParams, _search)
     add_method(server, "readPage", IdParams, lambda s, p: read_page(s, p.id))
-    add_method(server, "writePage", PageParams, lambda s, p: write_page(s, p.id, p.text, p.base))
+    add_method(
+        server, "writePage", PageParams, lambda s, p: write_page(s, p.id, p.text, p.base, p.sitting)
+    )
 
     @server.feature("superclawd/marks")
     async def marks(params: Any) -> Any:
@@ -118,6 +123,12 @@ def _problems(state: Status) -> Iterator[str]:
 def _group(session: Session, params: GroupParams) -> Rows:
     page = group_page(session, params.group, params.limit)
     return rows_of(session, page.memories, page.more)
+
+
+def _mark_seen(session: Session, params: SeenParams) -> None:
+    mark_seen(session, params.shown or {})
+    if params.through is not None:
+        mark_all_seen(session, params.through)
 
 
 def _rows(session: Session, params: IdsParams) -> Rows:

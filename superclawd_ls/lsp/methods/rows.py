@@ -33,8 +33,14 @@ class ConflictText(Struct, frozen=True):
     by: str
 
 
+class StaleAnchor(Struct, frozen=True):
+    label: str
+    anchor: Anchor
+
+
 class Row(Struct, frozen=True, kw_only=True):
     id: str
+    revision: int
     title: str
     icon: Icon = field(name="mark")  # installed plugins read it by this name
     tier: str
@@ -43,6 +49,7 @@ class Row(Struct, frozen=True, kw_only=True):
     excerpt: str  # the text beyond the title, on one line
     preview: str  # Markdown with no live command link, image or HTML
     place: Place | None
+    stale: list[StaleAnchor]
     actions: list[str]
     versions: list[ConflictText]  # in a conflict: the current text, then the others
 
@@ -67,6 +74,7 @@ def _row(session: Session, memory: Memory, pending: Decisions, changes: Differen
     rivals = pending.rivals.get(memory.id, ())
     return Row(
         id=memory.id,
+        revision=memory.revision,
         title=wording.printable(memory.title),
         icon=_icon(memory),
         tier=memory.tier,
@@ -75,6 +83,11 @@ def _row(session: Session, memory: Memory, pending: Decisions, changes: Differen
         excerpt=wording.printable(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
         preview=_preview(memory, changes),
         place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
+        stale=[
+            StaleAnchor(wording.printable(f"{wording.anchor_name(each)}, {each.state}"), each)
+            for each in anchors
+            if each.is_stale
+        ],
         actions=[
             *(["resolve"] if rivals else []),
             *(["approve", "decline"] if memory.id in pending.waiting else []),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lsprotocol import types
+from msgspec.structs import asdict
 
 from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
 from superclawd_ls.lsp.wire.documents import Document
@@ -38,25 +39,54 @@ _Action = tuple[str, str, dict[str, Any]]  # a title, a command and its argument
 
 
 def _repairs(view: FileView, here: list[FileNote], span: types.Range) -> Iterator[_Action]:
-    changed = one_per_memory([note for note in view.notes if note.anchor.state == "changed"])
-    changed_here = [note for note in here if note.anchor.state == "changed"]
+    """Yield the repairs. Each names its anchors, so that a memory's others stay as they are."""
+    changed = [note for note in view.notes if note.anchor.state == "changed"]
+    changed_here = [note for note in changed if _touches(note, span)][:_MEMORIES_OFFERED]
     for note in changed_here:
-        yield f"Still true: {_short_title(note)}", "confirm", {"ids": [note.memory.id]}
+        argument = {"ids": [note.memory.id], "anchors": _anchors(note)}
+        yield f"Still true: {_title_and_place(note)}", "confirm", argument
     if changed_here and len(changed) > 1:
-        ids = [note.memory.id for note in changed]
-        yield f"Still true: all {len(ids)} changed memories in this file", "confirm", {"ids": ids}
+        ids = [note.memory.id for note in one_per_memory(changed)]
+        what = f"{len(ids)} changed memories" if len(ids) > 1 else f"{len(changed)} changed places"
+        argument = {"ids": ids, "anchors": _anchors(*changed)}
+        yield f"Still true: all {what} in this file", "confirm", argument
     for note in here:
         if note.anchor.state == "lost":
-            yield (
-                f"Keep without the lost code: {_short_title(note)}",
-                "detach",
-                {"id": note.memory.id},
-            )
+            detached = {"id": note.memory.id, "anchors": _anchors(note)}
+            yield f"Keep without the lost code: {_title_and_place(note)}", "detach", detached
     if span.start != span.end:
-        stale = one_per_memory([note for note in view.notes if note.anchor.is_stale])
-        for note in stale[:_MEMORIES_OFFERED]:
-            argument = {"id": note.memory.id, "range": span}
-            yield f"Attach to the selection: {_short_title(note)}", "attach", argument
+        for note in _attachable(view, span)[:_MEMORIES_OFFERED]:
+            attached = {"id": note.memory.id, "range": span, "anchors": _anchors(note)}
+            title = _title_and_place(note, "in place of ")
+            yield f"Attach to the selection: {title}", "attach", attached
+
+
+def _attachable(view: FileView, span: types.Range) -> list[FileNote]:
+    """Return the stale notes. Of a memory that is stale within the selection, only that note."""
+    stale = [note for note in view.notes if note.anchor.is_stale]
+    selected = [note for note in stale if note.anchor.start_line and _touches(note, span)]
+    keys = {note.key for note in selected}
+    return [*selected, *(note for note in stale if note.key not in keys)]
+
+
+def _touches(note: FileNote, span: types.Range) -> bool:
+    first = (note.anchor.start_line or 1) - 1
+    last = (note.anchor.end_line or first + 1) - 1
+    # A selection of whole lines ends at the start of the next one.
+    ends_above = span.end.character == 0 and span.end.line > span.start.line
+    return first <= span.end.line - ends_above and span.start.line <= last
+
+
+def _anchors(*notes: FileNote) -> list[dict[str, Any]]:
+    fields = (asdict(note.anchor) for note in notes)
+    return [{name: value for name, value in each.items() if value} for each in fields]
+
+
+def _title_and_place(note: FileNote, lead: str = "") -> str:
+    if len(note.memory.anchors) < 2:
+        return _short_title(note)
+    place = wording.printable(note.anchor.symbol or wording.location(note.anchor))
+    return f"{_short_title(note)} ({lead}{place})"
 
 
 def _edits(note: FileNote) -> Iterator[_Action]:

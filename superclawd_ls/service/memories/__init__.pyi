@@ -1,12 +1,6 @@
+from .anchor_edits import attach as attach, confirm as confirm, detach_lost as detach_lost
 from .captures import Captured as Captured, Lesson as Lesson, capture as capture
-from .edits import (
-    Changes as Changes,
-    Edited as Edited,
-    attach as attach,
-    confirm as confirm,
-    detach_lost as detach_lost,
-    edit as edit,
-)
+from .edits import Changes as Changes, edit as edit
 from .lifecycle import (
     Updated as Updated,
     restore as restore,
@@ -20,4 +14,5 @@ from .reads import (
     history as history,
     list_memories as list_memories,
 )
+from .revisions import Edited as Edited
 from .usage_meter import Usage as Usage, usage as usage

@@ -1,25 +1,35 @@
-"""Changing a memory's text, tier and anchors."""
+"""Changing a memory's text, details and tier."""
 
 import time
-from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import Actor, choose_tier, require_change
 from superclawd_ls.model.errors import Conflict, Refused
-from superclawd_ls.model.memory import Anchor, Kind, Memory, Tier
+from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.record import DETAIL_FIELDS, Action, Record, field_values
+from superclawd_ls.model.record import DETAIL_FIELDS, Action, Record, field_values, new_id
+from superclawd_ls.model.redaction import PLACEHOLDER
 from superclawd_ls.model.sanitizer import clean
-from superclawd_ls.service.core.lookup import find, find_all
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, twin_of
 from superclawd_ls.service.core.pins import pin_all
-from superclawd_ls.service.core.presenter import place, points_here, present, present_one
+from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_one
-from superclawd_ls.service.memories.reads import Memories
-from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.memories.anchor_edits import (
+    renewed_pins,
+    require_own_repository,
+    succeeding_the_stale,
+    with_pins_renewed,
+)
+from superclawd_ls.service.memories.leaked_secrets import erase_earlier_bytes, redact_history
+from superclawd_ls.service.memories.revisions import Edited, save, save_in_sitting
+from superclawd_ls.service.sharing.routes import sending_channel
+from superclawd_ls.service.sharing.tombstones import is_shared_by_others
+from superclawd_ls.store import reviews
 
 
 class Changes(Struct, frozen=True, kw_only=True):
@@ -34,132 +44,93 @@ class Changes(Struct, frozen=True, kw_only=True):
     revision: int | None = None  # the one that the caller read; a newer one is not overwritten
 
 
-class Edited(Struct, frozen=True):
-    memory: Memory
-    redactions: int
+def edit(
+    session: Session,
+    memory_id: str,
+    changes: Changes,
+    *,
+    confirms: bool = False,
+    sitting: str | None = None,
+) -> Edited:
+    """Apply changes to a memory. A stale one stays stale, unless the edit also `confirms` it.
 
-
-def edit(session: Session, memory_id: str, changes: Changes) -> Edited:
-    """Apply changes to a memory. A new text also confirms its changed anchors."""
+    Successive edits that name the same `sitting` are one step in its history.
+    """
     pins, secrets_in_code = pin_all(session, changes.targets or ())
     read = find(session, memory_id)
-    pins = _succeeding_the_stale(session, read, pins)
-    is_reworded = changes.text is not None and changes.text.strip() != read.text
-    renewed = _renewed_pins(session, read) if is_reworded and changes.targets is None else {}
+    pins = succeeding_the_stale(session, read, pins)
+    renewed = renewed_pins(session, read) if confirms and changes.targets is None else {}
+    has_leaked = False
     with session.store.write():
         old = find(session, memory_id)
         require_change(session.actor, old)
         if changes.revision not in (None, old.revision):
             raise Conflict(f"memory {old.id} was changed elsewhere since you opened it")
-        record = _with_pins_renewed(_changed(session, old, changes, pins), renewed)
-        record, secrets = clean(record)
-        if record != old:
+        typed = _changed(session, old, changes, pins)
+        record, secrets = clean(with_pins_renewed(typed, renewed))
+        if _takes_it_from_others(session, old, record):
+            record = _save_copy(session, record)
+        elif record != old:
             _require_no_twin(session, old, record)
-            step = _step(old, record)
-            record = save(session, replace(record, clock_at=time.time()), *step)
-    if (record.text, record.title) != (old.text, old.title):
+            record = _save_change(session, old, record, sitting, is_confirmed=bool(renewed))
+        if record.text != old.text and record.key == old.key:
+            has_leaked = redact_history(session, record, typed.text, old.text) or (
+                sitting is not None and record.text.count(PLACEHOLDER) > old.text.count(PLACEHOLDER)
+            )
+    if has_leaked:
+        erase_earlier_bytes(session, record)
+    if (record.key, record.text, record.title) != (old.key, old.text, old.title):
         embed_one(session, record)
-    return Edited(present_one(session, record), secrets + secrets_in_code)
+    return Edited(present_one(session, record), secrets + secrets_in_code, _notice(old, record))
 
 
-def attach(session: Session, memory_id: str, target: Target) -> Edited:
-    """Anchor a memory here, in place of its stale anchors and of any range that this overlaps."""
-    record = find(session, memory_id)
-    require_change(session.actor, record)
-    pins, secrets = pin_all(session, [target])
-    _require_own_repository(session, record, pins)
-    placed = list(zip(record.pins, place(session, [record])[0], strict=True))
-    new = [each.anchor for each in place(session, [replace(record, pins=pins)])[0]]
-    kept = [
-        pin
-        for pin, now in placed
-        if not (now.anchor.is_stale or pin in pins or any(_overlap(now.anchor, n) for n in new))
-    ]
-    pins = _succeeding_the_stale(session, record, pins)
-    moved = assign_owner(
-        replace(record, pins=(*kept, *pins)), session.repository, repo_bound=is_repo_bound(record)
-    )
-    return Edited(present_one(session, _save_pins(session, moved, "anchored")), secrets)
+def _save_change(
+    session: Session, old: Record, record: Record, sitting: str | None, *, is_confirmed: bool
+) -> Record:
+    record = replace(record, clock_at=time.time())
+    action, detail = _step(old, record)
+    if is_confirmed and action == "anchored":
+        return save(session, record, "confirmed")
+    if is_confirmed:
+        detail = ", ".join(filter(None, [detail, "confirmed"]))
+    if action == "edited" and sitting is not None:
+        return save_in_sitting(session, record, sitting, detail)
+    return save(session, record, action, detail)
 
 
-def detach_lost(session: Session, memory_id: str) -> Edited:
-    """Remove a memory's lost anchors."""
-    record = find(session, memory_id)
-    require_change(session.actor, record)
-    placed = zip(record.pins, place(session, [record])[0], strict=True)
-    kept = tuple(pin for pin, now in placed if now.anchor.state != "lost")
-    if kept != record.pins:
-        record = _save_pins(session, replace(record, pins=kept), "anchored")
-    return Edited(present_one(session, record), 0)
-
-
-def confirm(session: Session, ids: Sequence[str]) -> Memories:
-    """Accept the memories' code as it is now. If one cannot be confirmed, none is."""
-    records = find_all(session, ids)
-    for record in records:
-        require_change(session.actor, record)
-    confirmed = [_confirmed(session, record) for record in records]
-    with session.store.write():
-        saved = [
-            old if new == old else _save_pins(session, new, "confirmed")
-            for old, new in zip(records, confirmed, strict=True)
-        ]
-    return Memories(present(session, saved))
-
-
-def _succeeding_the_stale(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
-    """Return the pins with the stale ones as earlier versions, which other branches may have."""
-    if not any(pin.path for pin in pins):
-        return tuple(pins)
-    placed = zip(record.pins, place(session, [record])[0], strict=True)
-    stale = [pin for pin, now in placed if now.anchor.is_stale]
-    return tuple(pin.succeeding(*stale) if pin.path else pin for pin in pins)
-
-
-def _overlap(one: Anchor, other: Anchor) -> bool:
-    if not (one.start_line and one.end_line and other.start_line and other.end_line):
+def _takes_it_from_others(session: Session, old: Record, record: Record) -> bool:
+    """Return whether a move would put what someone else wrote where they cannot follow."""
+    if record.tier == old.tier or not is_shared_by_others(session, old):
         return False
-    return one.path == other.path and (
-        one.start_line <= other.end_line and other.start_line <= one.end_line
+    return record.tier == "private" or sending_channel(session, record) is None
+
+
+def _save_copy(session: Session, record: Record) -> Record:
+    """Save the record as a new memory, unless an earlier move has made that copy."""
+    if (twin := twin_of(session.store, record)) and twin.state == "active":
+        return twin
+    now = time.time()
+    copy = replace(record, key=0, id=new_id(), revision=1, created_at=now, clock_at=now)
+    copy = save(session, copy, "created", f"a copy of {record.id}")
+    if session.actor.is_person:
+        reviews.mark_seen(session.store, [copy.key])
+    return copy
+
+
+def _notice(old: Record, record: Record) -> str | None:
+    if record.key == old.key:
+        return wording.out_of_recall(record)
+    return (
+        f"{record.id} is your copy in the {record.tier} tier. {old.id} stays in the {old.tier} "
+        "tier, as someone else wrote it and would lose it."
     )
-
-
-def _confirmed(session: Session, record: Record) -> Record:
-    states = [placement.anchor.state for placement in place(session, [record])[0]]
-    if "lost" in states and "changed" not in states:
-        raise Refused(
-            f"the code of memory {record.id} is gone, so there is nothing to confirm it against; "
-            "attach it to other code (edit --file), detach it (edit --detach) or retire it. "
-            "Nothing was confirmed"
-        )
-    return _with_pins_renewed(record, _renewed_pins(session, record))
-
-
-def _renewed_pins(session: Session, record: Record) -> dict[Pin, Pin]:
-    """Map each pin whose code has changed to one that accepts the code as it is now."""
-    placed = zip(record.pins, place(session, [record])[0], strict=True)
-    changed = [pin for pin, now in placed if now.anchor.state == "changed"]
-    return {pin: session.checkout.confirm(pin, session.buffers) for pin in changed}
-
-
-def _with_pins_renewed(record: Record, renewed: Mapping[Pin, Pin]) -> Record:
-    return replace(record, pins=tuple(renewed.get(pin, pin) for pin in record.pins))
-
-
-def _save_pins(session: Session, record: Record, action: Action) -> Record:
-    with session.store.write():
-        latest = find(session, record.id)
-        if latest.revision != record.revision:
-            raise Conflict(f"memory {record.id} was changed elsewhere just now; try again")
-        updated = replace(latest, pins=record.pins, repo=record.repo, clock_at=time.time())
-        return save(session, updated, action)
 
 
 def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, ...]) -> Record:
     given = field_values(changes, set(Changes.__struct_fields__) - {"targets", "revision"})
     record = replace(old, **{name: value for name, value in given.items() if value is not None})
     if changes.targets is not None:
-        _require_own_repository(session, old, pins)
+        require_own_repository(session, old, pins)
         record = replace(record, pins=pins)
     if record.tier != old.tier or (record.tier == "agent" and session.actor.agent):
         actor = Actor(session.actor.origin, session.actor.agent or old.agent)
@@ -173,11 +144,6 @@ def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, .
     if session.actor.is_person and record.text.strip() != old.text:
         record = replace(record, origin="human", author=session.author)
     return record
-
-
-def _require_own_repository(session: Session, record: Record, pins: Sequence[Pin]) -> None:
-    if not all(points_here(session, record, pin) for pin in pins):
-        raise Refused(f"memory {record.id} can only be anchored in the repository it was saved in")
 
 
 def _require_no_twin(session: Session, old: Record, record: Record) -> None:

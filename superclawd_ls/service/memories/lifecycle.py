@@ -5,10 +5,12 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
+from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_change, require_person
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.revisions import save
@@ -44,6 +46,10 @@ def restore(session: Session, memory_id: str) -> Updated:
         require_change(session.actor, record)
         if record.state == "retired":
             require_person(session.actor, "restore a memory that a person retired")
+        twin = twin_of(session.store, record)
+        if record.state != "active" and twin and twin.state == "active":
+            advice = "; restore that one" if decay.has_decayed(twin, time.time()) else ""
+            raise Refused(f"memory {twin.id} already says exactly this{advice}")
         restored = replace(
             record, state="active", retired_reason=None, superseded_by=None, clock_at=time.time()
         )

@@ -2,13 +2,23 @@
 
 import time
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Action, HistoryEvent, Record
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.sharing.approval import update_approval
+from superclawd_ls.store import reviews
+from superclawd_ls.store.sittings import Sittings
+
+
+class Edited(Struct, frozen=True):
+    memory: Memory
+    redactions: int
+    notice: str | None = None  # what the caller may not expect, such as that a copy was made
 
 
 def save(session: Session, record: Record, action: Action, detail: str | None = None) -> Record:
@@ -24,5 +34,20 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
     )
     with session.store.write():
         record = put_own(session, record, [event])
+        if session.actor.is_person and action == "edited":
+            reviews.mark_seen(session.store, [record.key])
         update_approval(session, record, action)
+    return record
+
+
+def save_in_sitting(session: Session, record: Record, sitting: str, detail: str | None) -> Record:
+    """Save an edit from an open page, in place of that page's last one if it was just now."""
+    sittings, now = Sittings(session.store), time.time()
+    with session.store.write():
+        if sittings.continues(record, sitting, now):
+            replaced = session.store.history.pop(record.key)
+            fields = ", ".join(filter(None, [replaced.detail, detail])).split(", ")
+            detail = ", ".join(dict.fromkeys(fields)) or None
+        record = save(session, record, "edited", detail)
+        sittings.note_save(record, sitting, now)
     return record

@@ -5,6 +5,7 @@ from .groups import (
     ReviewOutline as ReviewOutline,
     decisions as decisions,
     group_page as group_page,
+    mark_all_seen as mark_all_seen,
     mark_seen as mark_seen,
     review_outline as review_outline,
 )

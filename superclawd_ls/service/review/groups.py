@@ -1,7 +1,7 @@
 """The review list: what needs a person's attention, then every memory by tier and by topic."""
 
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 
 from msgspec import Struct
@@ -34,7 +34,7 @@ class ReviewOutline(Struct, frozen=True, kw_only=True):
     groups: list[ReviewGroup]
     memories: int
     waiting: int  # those that need attention and are not retired yet
-    through: int  # for `mark_seen`
+    through: int  # the store's latest change, for `mark_all_seen`
 
 
 class GroupPage(Struct, frozen=True):
@@ -51,7 +51,7 @@ class Decisions(Struct, frozen=True):
 
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     """Return the non-empty groups with their counts. Topics are optional, as they are slow."""
-    through = reviews.newest_key(session.store)
+    through = session.store.memories.latest_change()
     flagged = {name: members(session) for name, (_, members) in _ATTENTION.items()}
     reasons = [
         ReviewGroup(name, _ATTENTION[name][0], len(keys)) for name, keys in flagged.items() if keys
@@ -90,12 +90,21 @@ def decisions(session: Session) -> Decisions:
     )
 
 
-def mark_seen(session: Session, through: int) -> None:
-    """Take the memories up to the key `through` out of Newly learned. Later ones stay."""
+def mark_seen(session: Session, shown: Mapping[str, int]) -> None:
+    """Take memories out of Newly learned, if they still have the revision that was shown."""
     require_person(session.actor, "mark memories as seen")
     with session.store.write():
-        through = min(through, reviews.newest_key(session.store))
-        reviews.mark_seen(session.store, session.repository.id, through)
+        records = filter(None, map(session.store.memories.by_id, shown))
+        reviews.mark_seen(session.store, (r.key for r in records if r.revision == shown[r.id]))
+
+
+def mark_all_seen(session: Session, through: int) -> None:
+    """Empty Newly learned, but for what has arrived or changed since the change `through`."""
+    require_person(session.actor, "mark memories as seen")
+    memories = session.store.memories
+    with session.store.write():
+        later = memories.changed_since(min(through, memories.latest_change()))
+        reviews.mark_seen(session.store, set(_new(session)).difference(later))
 
 
 def _members(group: str) -> Members:

@@ -1,5 +1,6 @@
 """Reading a memory as a page, and saving the page without undoing anyone else's edit."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -7,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import Actor
-from superclawd_ls.model.errors import Conflict, InvalidInput
+from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound
 from superclawd_ls.model.pins import Placement
+from superclawd_ls.model.record import Record
 from superclawd_ls.presentation import page, wording
 from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.core.lookup import find
@@ -19,7 +21,7 @@ from superclawd_ls.store.reviews import Conflicts
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {
-    "changed": "If it is still true, confirm it. Saving a new text does that too.",
+    "changed": "It is stale until you confirm it, even if you save a new text.",
     "lost": "Attach it to other code, keep it without the code, or retire it.",
 }
 
@@ -28,7 +30,9 @@ class MemoryPage(Struct, frozen=True):
     id: str
     title: str
     text: str
+    needs_confirming: bool  # some of its code has changed
     redactions: int = 0
+    notice: str | None = None
 
 
 def read_page(session: Session, memory_id: str) -> MemoryPage:
@@ -36,6 +40,7 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
     record = find(session, memory_id)
     memory = present_one(session, record)
     comments = [wording.facts(memory, datetime.now(UTC))]
+    comments += _absence(session, record)
     for placement in place(session, [record])[0]:
         comments += _describe(placement)
     for rival in Conflicts(session.store).of(record.key):
@@ -44,18 +49,23 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
     if memory.source:
         comments.append(f"From {memory.source}")
     text = page.render(page.fields_of(record), [wording.printable(line) for line in comments])
-    return MemoryPage(memory.id, wording.printable(memory.title), text)
+    is_changed = any(anchor.state == "changed" for anchor in memory.anchors)
+    return MemoryPage(memory.id, wording.printable(memory.title), text, is_changed)
 
 
-def write_page(session: Session, memory_id: str, text: str, base: str) -> MemoryPage:
+def write_page(
+    session: Session, memory_id: str, text: str, base: str, sitting: str = ""
+) -> MemoryPage:
     """Save the fields in which `text` differs from `base`, the page that was opened.
 
-    Raises Conflict if someone else changed one of those fields since. Reading the page again
-    gives a new `base`, with which the save overwrites their change.
+    Raises Conflict if someone else has since changed one of those fields, or taken the memory out
+    of recall. Reading the page again gives a new `base`, with which the save goes through.
+    `sitting` tells one open page from another. The result is a copy's page, if a move made one.
     """
     record = find(session, memory_id)
     stored = page.fields_of(record)
     opened = page.parse(base)
+    page.require_header_in_place(text, base, page.render(stored, ()))
     edited = {
         name: value
         for name, value in page.parse(text).items()
@@ -63,6 +73,9 @@ def write_page(session: Session, memory_id: str, text: str, base: str) -> Memory
     }
     if clashes := [name for name in edited if opened.get(name, "") != stored[name]]:
         raise Conflict(f"this memory's {' and '.join(clashes)} changed since you opened it")
+    absence = wording.out_of_recall(record)
+    if edited and absence and f"# {absence}" not in page.header_lines(base):
+        raise Conflict(f"this memory was {record.state} since you opened it")
     agent = edited.pop("agent", None)
     if agent and edited.get("tier", record.tier) != "agent":
         raise InvalidInput("`agent` is only for the agent tier")
@@ -70,8 +83,19 @@ def write_page(session: Session, memory_id: str, text: str, base: str) -> Memory
     if "tags" in edited:
         changes["tags"] = tuple(edited["tags"].split(","))
     editor = replace(session, actor=Actor(session.actor.origin, agent or session.actor.agent))
-    saved = edit(editor, record.id, Changes(**changes, revision=record.revision))
-    return replace(read_page(session, record.id), redactions=saved.redactions)
+    saved = edit(editor, record.id, Changes(**changes, revision=record.revision), sitting=sitting)
+    latest = read_page(session, saved.memory.id)
+    return replace(latest, redactions=saved.redactions, notice=saved.notice)
+
+
+def _absence(session: Session, record: Record) -> list[str]:
+    """Return the comments that say why a memory is out of recall, with its successor's text."""
+    lines = list(filter(None, [wording.out_of_recall(record)]))
+    with suppress(NotFound):  # it was forgotten, or is not this caller's to see
+        if record.superseded_by:
+            successor = find(session, record.superseded_by)
+            lines += ["In its place:", *(f"  {line}" for line in successor.text.splitlines())]
+    return lines
 
 
 def _describe(placement: Placement) -> list[str]:

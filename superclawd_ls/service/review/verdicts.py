@@ -26,7 +26,7 @@ from superclawd_ls.service.sharing.routes import (
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.shared_memory import base_of
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.reviews import Conflicts, Verdicts
+from superclawd_ls.store.reviews import Conflicts, Verdicts, mark_seen
 
 _WHY_NOT: dict[ExclusionReason, str] = {
     "tracked file": "every clone has the file that it came from",
@@ -48,6 +48,7 @@ def approve(session: Session, ids: Sequence[str]) -> Memories:
                 raise Refused(f"memory {record.id} is never synced, as {_WHY_NOT[reason]}")
             Verdicts(session.store).put(record.key, "approved")
             session.store.memories.put(record)  # counts as a change, which the next sync looks at
+        mark_seen(session.store, (record.key for record in records))
     return Memories(present(session, records))
 
 
@@ -58,6 +59,7 @@ def decline(session: Session, ids: Sequence[str]) -> Memories:
         records = _shareable(session, ids)
         for record in records:
             _decline(session, record)
+        mark_seen(session.store, (record.key for record in records))
     return Memories(present(session, session.store.memories.by_keys(r.key for r in records)))
 
 

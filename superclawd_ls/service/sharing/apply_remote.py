@@ -19,19 +19,23 @@ from superclawd_ls.model.record import (
 )
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.sharing.routes import carries
+from superclawd_ls.service.sharing.tombstones import texts_of, texts_to_spare
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
 from superclawd_ls.sharing.three_way_merge import merge
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.departures import Departures
 from superclawd_ls.store.memories import FormerIds
 from superclawd_ls.store.reviews import Conflicts, Verdicts
 
 _RECEIVED = "received"
+_IDS_NAMED = 5
 _STATE_ACTIONS: dict[str, Action] = {
     "active": "restored",
     "retired": "retired",
@@ -49,7 +53,10 @@ class RemoteApplier:
     def __init__(self, session: Session, channel: Channel) -> None:
         self.changed = 0
         self.erased = False
+        self._session = session
         self._store = session.store
+        self._departures = Departures(session.store, channel)
+        self._spared: list[str] = []
         self._channel = channel
         self._channels = Channels(session.store)
         self._translator = Translator(session, channel)
@@ -60,10 +67,10 @@ class RemoteApplier:
         agreed = RemoteCopy(id=content.id, path=path, version=file.version)
         if isinstance(content, Tombstone):
             if record and carries(self._channel, record) and not (copy and copy.gone):
-                self._erase(record, base_of(copy))
+                self._erase(record, copy, content)
             agreed = replace(agreed, gone=True)
         else:
-            self._apply_memory(content, record, copy)
+            self._apply_memory(content, file.version, record, copy)
             agreed = replace(agreed, base=msgspec.json.encode(content))
         self._channels.put_copy(self._channel, agreed)
 
@@ -81,18 +88,29 @@ class RemoteApplier:
         self._merge_into(record, self._translator.to_shared(record, base), base, agreed=base)
 
     def _apply_memory(
-        self, shared: SharedMemory, record: Record | None, copy: RemoteCopy | None
+        self, shared: SharedMemory, version: int, record: Record | None, copy: RemoteCopy | None
     ) -> None:
         base = base_of(copy)
         if record and carries(self._channel, record):
+            self._departures.drop(record.id)  # it may have been moved away and back
             self._merge_into(record, base, shared)
         elif copy and not copy.gone:  # a local forget or move wins, and is sent next
+            if not self._was_seen(shared, base):
+                # An edit by hand leaves the version as it was.
+                self._departures.note_unseen(shared.id, min(version, copy.version + 1))
             if record and shared.text not in (record.text, base and base.text):
                 self._store.history.add(record.key, _conflict_event(_losing_text(shared)))
         elif record:
             raise IdTaken(f"its id belongs to a {record.tier} memory here")
         else:
+            self._departures.drop(shared.id)
             self._add(shared)
+
+    def _was_seen(self, shared: SharedMemory, base: SharedMemory | None) -> bool:
+        """Return whether all its texts were here before the memory was forgotten or moved."""
+        if base:
+            return texts_of(shared) <= texts_of(base)
+        return all(self._departures.had_text(shared.id, text) for text in texts_of(shared))
 
     def _add(self, shared: SharedMemory) -> None:
         record = self._translator.new_record(shared)
@@ -154,23 +172,40 @@ class RemoteApplier:
         Conflicts(self._store).put(record.key, merged.conflicts)
         self.changed += 1
 
-    def _erase(self, record: Record, base: SharedMemory | None) -> None:
+    def _erase(self, record: Record, copy: RemoteCopy | None, tombstone: Tombstone) -> None:
+        spared = texts_to_spare(self._session, record, copy, tombstone)
         self._store.memories.delete(record)
+        self._departures.drop(record.id)
         self.changed += 1
         self.erased = True
-        if base and record.text != base.text:
-            # Whoever forgot it never saw this text, so it is kept: out of recall, and not shared.
+        if tombstone.moved_to:
+            reason = f"{record.id} was moved to the {tombstone.moved_to} tier elsewhere"
+        else:
             reason = f"edited here while {record.id} was forgotten or moved elsewhere"
-            kept = replace(
-                record,
-                key=0,
-                id=new_id(),
-                state="retired",
-                retired_reason=reason,
-                superseded_by=None,
-            )
-            kept = put(self._store, kept, [_conflict_event(_losing_text(kept))])
-            Verdicts(self._store).put(kept.key, "declined")
+        for text in spared:
+            self._keep_retired(replace(record, **field_values(text, TEXT_FIELDS)), reason)
+
+    def _keep_retired(self, record: Record, reason: str) -> None:
+        """Keep a text as a new memory that is out of recall and not shared, and say so."""
+        kept = replace(
+            record, key=0, id=new_id(), state="retired", retired_reason=reason, superseded_by=None
+        )
+        kept = put(self._store, kept, [_conflict_event(_losing_text(kept))])
+        Verdicts(self._store).put(kept.key, "declined")
+        self._spared.append(kept.id)
+        self._channels.update(self._channel, notice=self.notice)
+
+    @property
+    def notice(self) -> str | None:
+        """What to tell the person about their texts that were kept from a tombstone."""
+        if not self._spared:
+            return None
+        ids = ", ".join(self._spared[:_IDS_NAMED]) + ", …" * (len(self._spared) > _IDS_NAMED)
+        return (
+            "Someone forgot or moved what you had written, perhaps without seeing it. "
+            f"Your text is kept here as {wording.count_memories(len(self._spared))}, "
+            f"retired and not shared: {ids}. `superclawd restore ID` brings one back"
+        )
 
 
 def _history_events(old: Record, new: Record) -> Iterator[HistoryEvent]:

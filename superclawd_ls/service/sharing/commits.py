@@ -38,9 +38,11 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
     unreadable = {file.path for file in channels.skipped(channel)}
     files: dict[str, bytes | None] = {}
     copies, problems = [], []
+    replaced = {change.copy.path for change in box.ready if change.copy and change.copy.path}
+    former_files = mirror.contents(channel.tip, replaced)
     for change in box.ready:
-        copy, data = _serialize(change)
-        former_path = change.copy and change.copy.path
+        former_path = change.copy.path if change.copy else None
+        copy, data = _serialize(change, former_files.get(former_path or ""))
         if blocked := unreadable & {copy.path, former_path}:
             problems.append(f"{copy.id} was not sent, as it would replace {blocked.pop()}")
         elif len(data) > FILE_BYTES:
@@ -69,7 +71,7 @@ def _deduplicated_outbox(session: Session, channel: Channel) -> Outbox:
     return outbox(session, channel) if any(folded) else box
 
 
-def _serialize(change: OutgoingChange) -> tuple[RemoteCopy, bytes]:
+def _serialize(change: OutgoingChange, former_file: bytes | None) -> tuple[RemoteCopy, bytes]:
     content, former, _ = change
     version = min(former.version + 1, LAST_VERSION) if former else 1
     copy = RemoteCopy(id=content.id, path=file_format.path_for(content.id), version=version)
@@ -78,13 +80,15 @@ def _serialize(change: OutgoingChange) -> tuple[RemoteCopy, bytes]:
     else:
         path = former.path if former and former.path else copy.path
         copy = replace(copy, path=path, base=msgspec.json.encode(content))
-    return copy, file_format.write(SharedFile(content, version))
+    return copy, file_format.write(SharedFile(content, version), former_file)
 
 
 def _merge_duplicate(session: Session, channel: Channel, change: OutgoingChange) -> bool:
     """Supersede a memory whose text the channel already has. Return whether it has."""
     record, base = change.record, base_of(change.copy)
-    if record is None or record.state != "active" or (base and base.text == record.text):
+    if record is None or record.state != "active":
+        return False
+    if base and (base.text, base.state) == (record.text, "active"):
         return False
     if _shared_twin(session, channel, record) is None:
         return False

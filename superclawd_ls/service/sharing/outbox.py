@@ -10,8 +10,9 @@ from superclawd_ls.model.sharing import Channel, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.approval import is_waiting, verdict_on
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
+from superclawd_ls.service.sharing.tombstones import tombstone_for
 from superclawd_ls.service.sharing.translator import Translator
-from superclawd_ls.sharing.shared_memory import SharedContent, SharedMemory, Tombstone, base_of
+from superclawd_ls.sharing.shared_memory import SharedContent, SharedMemory, base_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.profile import Store
 from superclawd_ls.store.reviews import Conflicts
@@ -81,7 +82,7 @@ def _add_departure(
     elif record and not copy.gone and is_waiting(session, record):
         box.waiting.append(record)
     else:
-        tombstone = Tombstone(id=copy.id, tier=channel.tier, state="forgotten")
+        tombstone = tombstone_for(session, channel, copy, record)
         box.ready.append(OutgoingChange(tombstone, copy, None))
 
 

@@ -1,4 +1,5 @@
 -- What a person can do to a memory. Each row says which of these apply to it.
+local pages = require("superclawd.pages")
 local server = require("superclawd.server")
 local task = require("superclawd.task")
 
@@ -20,6 +21,18 @@ local function by_ids(name, done)
   end
 end
 
+--- Unsaved words on its page are saved first, as they are what is being confirmed.
+local function confirm(uri, row, anchors)
+  local was_edited = pages.save_edits(row.id)
+  server.ask("confirm", { uri = uri, ids = { row.id }, anchors = anchors })
+  return was_edited and "saved and confirmed" or "confirmed"
+end
+
+local function detach(uri, row, anchors)
+  server.ask("detach", { uri = uri, id = row.id, anchors = anchors })
+  return "detached"
+end
+
 local function resolve(uri, row)
   local _, index = task.select(row.versions, "Keep which text?", function(version)
     return ("%s (%s)"):format(version.text, version.by)
@@ -38,7 +51,10 @@ local function move(uri, row)
   local agent = tier == "agent" and task.input("Name of the agent that gets it, such as reviewer: ")
     or nil
   if tier and (agent or tier ~= "agent") then
-    server.ask("edit", { uri = uri, id = row.id, tier = tier, agent = agent })
+    local notice = server.ask("edit", { uri = uri, id = row.id, tier = tier, agent = agent }).notice
+    if notice then
+      return task.notify(notice)
+    end
     return "moved to " .. tier
   end
 end
@@ -55,14 +71,14 @@ local function forget(uri, row)
   local warning = server.ask("forgetWarning", { uri = uri, id = row.id }).warning
   local question = ('Forget "%s"? %s'):format(row.title, warning or "This cannot be undone.")
   if task.select({ "Keep", "Forget" }, question) == "Forget" then
-    server.ask("forget", { uri = uri, id = row.id })
+    server.ask("forget", { uri = uri, id = row.id, revision = row.revision })
     return "forgotten"
   end
 end
 
 M.by_name = {
-  confirm = { label = "Confirm: it is still true", run = by_ids("confirm", "confirmed") },
-  detach = { label = "Keep without the lost code", run = by_id("detach", "detached") },
+  confirm = { label = "Confirm: it is still true", run = confirm },
+  detach = { label = "Keep without the lost code", run = detach },
   approve = { label = "Approve for sharing", run = by_ids("approve", "approved") },
   decline = { label = "Do not share", run = by_ids("decline", "not shared") },
   resolve = { label = "Resolve the conflict", run = resolve },
@@ -78,8 +94,9 @@ function M.applies(name, row)
   return vim.list_contains(row.actions, name)
 end
 
-function M.run(name, uri, row)
-  local done = M.by_name[name].run(uri, row)
+--- With `anchors`, a repair leaves the memory's other anchors as they are.
+function M.run(name, uri, row, anchors)
+  local done = M.by_name[name].run(uri, row, anchors)
   if done then
     task.notify(("%s: %s"):format(done, row.title))
   end
@@ -92,7 +109,7 @@ function M.run_offered(name, given)
     return task.notify(("confirmed %d memories"):format(#given.ids))
   end
   local found = server.ask("rows", { uri = given.uri, ids = given.ids or { given.id } })
-  M.run(name, given.uri, found.rows[1])
+  M.run(name, given.uri, found.rows[1], given.anchors)
 end
 
 function M.choose(uri, row)

@@ -15,10 +15,19 @@ local M = {}
 local STALE_ROWS = 1000
 
 --- The open memory, or else those on the cursor's line, or else those in the file.
+--- For the latter two it also returns that place, as the `anchors` of a request.
 local function ids_at_hand()
-  local ids = pages.id_of(0) and { pages.id_of(0) } or marks.ids()
-  ids = #ids > 0 and ids or marks.ids(true)
-  return #ids > 0 and ids or task.fail("there is no memory here")
+  if pages.id_of(0) then
+    return { pages.id_of(0) }
+  end
+  local ids, in_file = marks.ids(), marks.ids(true)
+  if #in_file == 0 then
+    task.fail("there is no memory here")
+  end
+  if #ids == 0 then
+    return in_file, { vim.empty_dict() }
+  end
+  return ids, { { start_line = vim.fn.line(".") } }
 end
 
 local function stale()
@@ -87,10 +96,23 @@ local function attach(id, call)
     task.fail("no memory is stale")
   end
   local row = id ~= "" and found[1] or task.select(found, "Attach which memory here?", rows.label)
-  if row then
-    server.ask("attach", vim.tbl_extend("error", target, { id = row.id }))
-    task.notify("attached: " .. row.title)
+  if not row then
+    return
   end
+  target.id = row.id
+  if #row.stale > 1 then
+    local replaced = task.select(row.stale, "In place of which code?", function(each)
+      return each.label
+    end)
+    if not replaced then
+      return
+    end
+    target.anchors = { replaced.anchor }
+  elseif id == "" then
+    target.anchors = { row.stale[1].anchor }
+  end
+  server.ask("attach", target)
+  task.notify("attached: " .. row.title)
 end
 
 local subcommands = {
@@ -142,7 +164,11 @@ local subcommands = {
 for name, action in pairs(actions.by_name) do
   subcommands[name] = function(id)
     local uri = server.here()
-    local found = server.ask("rows", { ids = id ~= "" and { id } or ids_at_hand() }).rows
+    local ids, anchors = { id }, nil
+    if id == "" then
+      ids, anchors = ids_at_hand()
+    end
+    local found = server.ask("rows", { ids = ids }).rows
     found = vim.tbl_filter(function(row)
       return actions.applies(name, row)
     end, found)
@@ -151,7 +177,7 @@ for name, action in pairs(actions.by_name) do
     end
     local row = rows.choose(found, action.label)
     if row then
-      actions.run(name, uri, row)
+      actions.run(name, uri, row, anchors)
     end
   end
 end

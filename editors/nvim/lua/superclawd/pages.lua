@@ -10,6 +10,7 @@ local MAX_SHARE_OF_SCREEN = 0.5
 
 local repositories = {} -- by buffer name
 local bases = {} -- by buffer: the page that it was filled with
+local sittings = {} -- by buffer: the name under which its writes are one step in the history
 
 function M.id_of(buf)
   return vim.api.nvim_buf_get_name(buf):match("^superclawd://memory/(.+)%.md$")
@@ -80,18 +81,43 @@ function M.read(buf)
   options.swapfile, options.undofile, options.modeline = false, false, false
   local levels = options.undolevels
   local page = server.ask_now("readPage", subject(buf))
+  sittings[buf] = ("%d-%.0f"):format(vim.uv.os_getpid(), vim.uv.hrtime())
   options.undolevels = -1
   fill(buf, page)
   options.undolevels, options.filetype = levels, "markdown"
 end
 
-function M.write(buf, overwrite)
+local function report(page)
+  local saved = page.redactions > 0 and "saved, with a secret taken out" or "saved"
+  local stale = page.needs_confirming and "It is stale until you run :Superclawd confirm" or nil
+  local notice = page.notice or stale
+  task.notify(notice and ("%s. %s"):format(saved, notice) or saved)
+end
+
+--- A move made a copy. What is typed next belongs there, and not in the memory that is shared.
+local function switch_to_copy(buf, copy)
+  local uri = subject(buf).uri
+  fill(buf, server.ask_now("readPage", subject(buf)))
+  vim.schedule(function()
+    if vim.api.nvim_get_current_buf() == buf then
+      M.open(uri, copy.id)
+    end
+  end)
+end
+
+local function save(buf, overwrite)
   local base = not overwrite and bases[buf] or server.ask_now("readPage", subject(buf)).text
-  local params = vim.tbl_extend("error", subject(buf), { text = content(buf), base = base })
+  local params = vim.tbl_extend(
+    "error",
+    subject(buf),
+    { text = content(buf), base = base, sitting = sittings[buf] }
+  )
   local saved, outcome = pcall(server.ask_now, "writePage", params)
   if saved then
-    fill(buf, outcome)
-    task.notify(outcome.redactions > 0 and "saved, with a secret taken out" or "saved")
+    local is_copy = outcome.notice and outcome.id ~= params.id
+    local show = is_copy and switch_to_copy or fill
+    show(buf, outcome)
+    return outcome
   elseif outcome.kind == "Conflict" then
     task.fail(outcome.message .. ". :edit! loads that version, and :write! keeps yours.")
   elseif outcome.kind == "NotFound" then
@@ -99,6 +125,18 @@ function M.write(buf, overwrite)
   else
     error(outcome, 0)
   end
+end
+
+function M.write(buf, overwrite)
+  report(save(buf, overwrite))
+end
+
+--- Save the memory's page if it has unsaved edits, and return whether it had.
+function M.save_edits(id)
+  local buf = vim.iter(vim.tbl_keys(bases)):find(function(each)
+    return vim.api.nvim_buf_is_loaded(each) and vim.bo[each].modified and M.id_of(each) == id
+  end)
+  return buf ~= nil and save(buf) ~= nil
 end
 
 local function is_untouched(buf)
@@ -123,7 +161,7 @@ function M.refresh()
     if is_untouched(buf) then
       task.run_quietly(follow, buf)
     elseif not vim.api.nvim_buf_is_loaded(buf) then
-      bases[buf] = nil
+      bases[buf], sittings[buf] = nil, nil
     end
   end
 end

@@ -30,7 +30,8 @@ local ACTION_KEYS = {
   D = { "forget" },
 }
 
-local list -- the open one: buf, uri, keys, limits (rows, by group), entries (by line), through
+local list -- the open one: buf, uri, keys, limits (rows, by group), entries (by line), through,
+-- and seen: the revision of each new memory that has been on the screen, by id
 
 local function add(sheet, chunks, entry)
   table.insert(sheet.lines, chunks)
@@ -66,6 +67,17 @@ local function name_of(entry)
   return entry and entry.row and entry.group.id .. " " .. entry.row.id
 end
 
+local function note_seen(shown)
+  for _, window in ipairs(vim.fn.win_findbuf(shown.buf)) do
+    for line = vim.fn.line("w0", window), vim.fn.line("w$", window) do
+      local entry = shown.entries[line]
+      if entry and entry.row and entry.group.id == "new" then
+        shown.seen[entry.row.id] = entry.row.revision
+      end
+    end
+  end
+end
+
 --- Rows come and go above the cursor, and the next key must not act on another memory.
 local function draw(shown, sheet)
   local window = vim.fn.bufwinid(shown.buf)
@@ -77,6 +89,7 @@ local function draw(shown, sheet)
       vim.api.nvim_win_set_cursor(window, { line, vim.api.nvim_win_get_cursor(window)[2] })
     end
   end
+  note_seen(shown)
 end
 
 --- `review` is the server's outline, if it was just asked for.
@@ -107,8 +120,8 @@ local function redraw(shown, review)
   end
 end
 
-local function mark_seen(shown)
-  server.ask("markSeen", { uri = shown.uri, through = shown.through })
+local function mark_seen(params)
+  server.ask("markSeen", params)
   require("superclawd.status").refresh()
 end
 
@@ -158,8 +171,8 @@ local function map_keys()
   map("a", "Choose an action", "row", function(shown, entry)
     actions.choose(shown.uri, entry.row)
   end)
-  map("s", "Mark what is new as seen", nil, function(shown)
-    mark_seen(shown)
+  map("s", "Mark all that is new as seen", nil, function(shown)
+    mark_seen({ uri = shown.uri, through = shown.through })
     redraw(shown)
   end)
   map("Q", "Send the group to the quickfix list", "group", function(shown, entry)
@@ -187,6 +200,7 @@ end
 local function create(uri)
   local buf = vim.api.nvim_create_buf(false, true)
   local shown = { buf = buf, uri = uri, origin = vim.fn.win_getid(), entries = {}, through = 0 }
+  shown.seen = {}
   list = shown
   vim.api.nvim_buf_set_name(buf, "superclawd://review")
   vim.api.nvim_open_win(buf, true, { split = "below", win = -1 })
@@ -196,10 +210,16 @@ local function create(uri)
     vim.wo[0][0][name] = value -- for this buffer alone, as a file may be opened in its window
   end
   map_keys()
+  local watcher = vim.api.nvim_create_autocmd("WinScrolled", {
+    callback = function()
+      note_seen(shown)
+    end,
+  })
   local function leave()
     list = nil
-    if shown.shows_new and server.client() then
-      task.run_quietly(mark_seen, shown)
+    vim.api.nvim_del_autocmd(watcher)
+    if next(shown.seen) and server.client() then
+      task.run_quietly(mark_seen, { uri = uri, shown = shown.seen })
     end
   end
   vim.api.nvim_create_autocmd("BufUnload", { buffer = buf, once = true, callback = leave })
@@ -213,7 +233,7 @@ function M.open(only)
   end
   create(review.uri)
   rows.draw(list.buf, { { { "Loading…", "SuperclawdDetail" } } })
-  list.limits, list.shows_new = {}, not only
+  list.limits = {}
   if only then
     setmetatable(list.limits, {
       __index = function(_, id)
