@@ -1,4 +1,4 @@
-"""The five MCP tools: their arguments, and their replies, which are written for a model."""
+"""The MCP tools: their arguments, and their replies, which are written for a model."""
 
 import re
 from collections.abc import Callable
@@ -8,15 +8,25 @@ from typing import Annotated, Any, NamedTuple, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from superclawd_ls.assistants.guard_tool import (
+    BRIEF_GUARD_SCHEMA,
+    GUARD_DESCRIPTION,
+    GUARD_SCHEMA,
+    guard_reply,
+    with_guard_nested,
+)
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.guard_json import read_guard
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import briefing, model_text, wording
+from superclawd_ls.presentation.guard_summary import summary
 from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.assistants import context
 from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_used, open_session
+from superclawd_ls.service.guards import add_guard, remove_guards
 from superclawd_ls.service.memories import Captured, Lesson, capture, confirm, get_memories
 from superclawd_ls.service.retrieval import notes_for, recall
 
@@ -60,6 +70,13 @@ class CaptureArguments(Arguments, frozen=True, kw_only=True):
     supersedes: Annotated[str, Meta(description="The id of a memory that this corrects")] = ""
     title: str = ""
     tags: list[str] = []
+    guard: Annotated[Any, Meta(extra_json_schema=BRIEF_GUARD_SCHEMA)] = None
+
+
+class GuardArguments(Arguments, frozen=True, kw_only=True):
+    id: Annotated[str, Meta(description="The memory's id; or a guard's, to remove it")]
+    guard: Annotated[Any, Meta(extra_json_schema=GUARD_SCHEMA)] = None
+    remove: bool = False
 
 
 class RecallArguments(Arguments, frozen=True, kw_only=True):
@@ -93,6 +110,8 @@ class Tool(NamedTuple):
             given["lines"] = str(given["lines"])
         if isinstance(given.get("ids"), str):
             given["ids"] = [given["ids"]]
+        if "guard" in self.shape.__struct_fields__:
+            given = with_guard_nested(given)
         try:
             arguments = msgspec.convert(given, self.shape, strict=False)
         except (msgspec.ValidationError, UnicodeError) as error:
@@ -130,6 +149,7 @@ def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
         tags=tuple(given.tags),
         targets=targets,
         supersedes=given.supersedes or None,
+        guard=given.guard,
     )
     try:
         captured = capture(session, lesson)
@@ -140,6 +160,13 @@ def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
         reply.append("No agent was named, so it is not kept for one agent alone.")
     if session.location.git_dir is None and captured.memory.tier == "repo":
         reply.append(f"It applies in {session.location.root}, which is not a git repository.")
+    if captured.guard:
+        reply += guard_reply(captured.guard)
+    if captured.guard_error:
+        reply.append(
+            f"The lesson is kept, but its guard was refused: {captured.guard_error}. "
+            f"Mend the guard, and pass it to the tool guard with id {captured.memory.id}."
+        )
     old = find(session, given.supersedes) if given.supersedes else None
     if old and old.superseded_by == captured.memory.id:
         reply.append(f"It supersedes {old.id}, which has left recall.")
@@ -168,7 +195,8 @@ def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple
 def _capture_reply(captured: Captured) -> list[str]:
     memory = captured.memory
     if captured.outcome == "duplicate":
-        return ["Already known, so nothing new was saved:", briefing.entry(memory, _ENTRY_BYTES)]
+        unsaved = "no new lesson" if captured.guard else "nothing new"
+        return [f"Already known, so {unsaved} was saved:", briefing.entry(memory, _ENTRY_BYTES)]
     places = "".join(f", anchored to {wording.location(anchor)}" for anchor in memory.anchors)
     lines = [f"Saved as {memory.id} in the {memory.tier} tier{places}."]
     if captured.redactions:
@@ -229,6 +257,14 @@ def _confirm(caller: Caller, given: IdsArguments) -> list[str]:
     return [f"Confirmed for the code as it is now: {', '.join(each.id for each in memories)}."]
 
 
+def _guard(caller: Caller, given: GuardArguments) -> list[str]:
+    session, some_id = caller.session(given.agent), given.id.strip("[] ")
+    if given.remove:
+        removed = remove_guards(session, some_id).removed
+        return [f"Removed guard {each.id}: {summary(each)}." for each in removed]
+    return guard_reply(add_guard(session, some_id, read_guard(given.guard)))
+
+
 def _listed(memories: list[Memory], limit: int | None = None) -> list[str]:
     entries = [briefing.entry(memory, limit) for memory in memories]
     return [*entries, *briefing.stale_advice(memories)]
@@ -260,4 +296,5 @@ TOOLS = {
         _confirm,
         writes=True,
     ),
+    "guard": Tool(GUARD_DESCRIPTION, GuardArguments, _guard, writes=True),
 }

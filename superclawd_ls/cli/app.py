@@ -31,6 +31,10 @@ _SECTIONS = {
         "history": "review",
         "decay": "review",
     },
+    "Guards": {
+        "guard": "guards",
+        "guards": "guards",
+    },
     "Knowledge graph": {
         "build-graph": "graph",
         "related": "graph",

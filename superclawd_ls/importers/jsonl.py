@@ -14,6 +14,8 @@ from superclawd_ls.importers.values import shown, to_boolean, to_tags, to_time
 from superclawd_ls.model import limits
 from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.guard_json import read_guard
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS
 from superclawd_ls.model.pins import Target
 
@@ -121,6 +123,10 @@ def _anchor(value: object) -> Target:
     return target
 
 
+def _guards(value: object) -> tuple[Guard, ...]:
+    return tuple(map(read_guard, value if isinstance(value, list) else [value]))
+
+
 def _extras(value: object) -> ExportExtras:
     try:
         return msgspec.json.decode(msgspec.json.encode(value), type=ExportExtras)
@@ -156,5 +162,6 @@ _ENTRY_FIELDS: dict[str, Callable[[object], object]] = {
     "last_used_at": to_time,
     "decays_in_days": partial(_number, least=0),
     "anchors": _anchors,
+    "guards": _guards,
     "stored": _extras,
 }

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.importers import cues
+from superclawd_ls.importers.guard_comments import GuardComment, rule_of, take_out_guards
 from superclawd_ls.importers.includes import OpenedFile
 from superclawd_ls.importers.splitter import Passage, split_lessons
 from superclawd_ls.importers.values import to_time
@@ -33,6 +34,28 @@ class RuleLesson(NamedTuple):
 
 
 def read_lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
+    """Yield the file's lessons, which are the same with and without its guards."""
+    text, line_numbers, _ = take_out_guards(opened.front.body)
+    for lesson in _lessons(opened._replace(front=opened.front._replace(body=text)), root):
+        if lesson.line:
+            line = line_numbers[min(lesson.line, len(line_numbers)) - 1]
+            source = f"{shown_name(opened.file.name)}:{line}"
+            yield lesson._replace(entry=replace(lesson.entry, source=source), line=line)
+        else:
+            yield lesson
+
+
+def guards_in(opened: OpenedFile, root: Path) -> Iterator[tuple[GuardComment, RuleLesson | None]]:
+    """Yield each guard's comment, with the lesson that it belongs to if there is one."""
+    comments = take_out_guards(opened.front.body).comments
+    lessons = list(read_lessons(opened, root)) if comments else []
+    starts, texts = [each.line for each in lessons], [each.entry.text for each in lessons]
+    for comment in comments:
+        at = rule_of(comment, starts, texts)
+        yield comment, None if at is None else lessons[at]
+
+
+def _lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
     file = opened.file
     common = ImportEntry(
         text="",
@@ -44,13 +67,12 @@ def read_lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
         return
     for lesson in split_lessons(opened.front.body, _subject(opened)):
         kind = "preference" if file.everywhere else _kind(lesson)
-        yield _from_passage(lesson, file.name, replace(common, kind=kind))
+        yield _from_passage(lesson, replace(common, kind=kind))
 
 
-def _from_passage(lesson: Passage, name: str, common: ImportEntry) -> RuleLesson:
+def _from_passage(lesson: Passage, common: ImportEntry) -> RuleLesson:
     title = cues.title(lesson.headings, lesson.gist) or None
-    source = f"{shown_name(name)}:{lesson.line}"
-    entry = replace(common, text=lesson.text, title=title, source=source)
+    entry = replace(common, text=lesson.text, title=title)
     return RuleLesson(entry, lesson.rule, lesson.line)
 
 
@@ -97,4 +119,4 @@ def _read_note(opened: OpenedFile, root: Path, common: ImportEntry) -> Iterator[
         lambda line: "" if index and (folder / line[1]).is_file() else line[0], front.body
     )
     for lesson in split_lessons(body, "" if index else front.text("name") or _topic(file.name)):
-        yield _from_passage(lesson, file.name, common)
+        yield _from_passage(lesson, common)

@@ -73,6 +73,13 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
     return blocks
 
 
+def code_lines(text: str) -> set[int]:
+    """Return the numbers, from 0, of the lines in fenced or indented code."""
+    tokens = _parser().parse(textwrap.dedent(_unwrapped(text)))
+    spans = (token.map for token in tokens if _KINDS.get(token.type) == "code")
+    return {number for span in spans if span for number in range(*span)}
+
+
 def _fence(indented: Token, lines: list[str]) -> None:
     """Rewrite an indented code block in `lines` as a fenced one, keeping line numbers.
 

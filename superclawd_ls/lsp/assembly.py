@@ -10,6 +10,7 @@ from superclawd_ls.lsp.methods import (
     assistants,
     fallback_commands,
     graph,
+    guards,
     memories,
     review,
     setup,
@@ -29,7 +30,16 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     surfaces = Surfaces(server)
     surfaces.register()
     review.register(server, surfaces.views)
-    for subject in (graph, transfer, memories, assistants, fallback_commands, setup, sharing):
+    for subject in (
+        graph,
+        guards,
+        transfer,
+        memories,
+        assistants,
+        fallback_commands,
+        setup,
+        sharing,
+    ):
         subject.register(server)
     _register_lifecycle(server, surfaces)
     return server

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import HistoryEvent, PortableFields
@@ -37,4 +38,5 @@ class ImportEntry(PortableFields, frozen=True, kw_only=True):
     last_used_at: float | None = None
     decays_in_days: int | None = None
     anchors: tuple[Target, ...] = ()
+    guards: tuple[Guard, ...] = ()
     stored: ExportExtras | None = None

@@ -53,6 +53,11 @@ class StoredGuard(Struct, frozen=True):
     fired: int = 0
     last_fired_at: float | None = None
 
+    @property
+    def awaits_verdict(self) -> bool:
+        """Whether a person can approve or decline it. In a rule file, they edit it instead."""
+        return self.guard.awaits_approval and not self.file
+
 
 def level_in_force(stored: StoredGuard, cap: GuardLevel) -> GuardLevel:
     """Return the level at which a guard acts for a user whose setting `guards` is `cap`."""

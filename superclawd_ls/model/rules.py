@@ -32,6 +32,7 @@ class FileVersion(Struct, frozen=True, array_like=True):
 
     stamp: str  # changes whenever the file on disk does
     version: str  # a digest of its lessons; empty if the file is gone
+    guard_problems: tuple[str, ...] | None = None  # None until its guards have been read
 
 
 class FollowedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):

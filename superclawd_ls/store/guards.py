@@ -62,9 +62,11 @@ class GuardTable:
             bindings | {"checkout": checkout},
         )
 
-    def of_file(self, file: int, checkout: str) -> list[StoredGuard]:
+    def of_file(self, file: int, checkout: str | None = None) -> list[StoredGuard]:
+        """Return a rule file's guards in one checkout, or in all of them."""
         return self._select(
-            f"WHERE file = :file AND {_APPLIES}", {"file": file, "checkout": checkout}
+            "WHERE file = :file AND checkout = coalesce(:checkout, checkout)",
+            {"file": file, "checkout": checkout},
         )
 
     def knows(self, guard_id: str) -> bool:

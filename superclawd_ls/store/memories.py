@@ -24,7 +24,11 @@ _WRITTEN = [*_STORED, "change", "digest", "expires_at"]
 _INSERT = (
     f"INSERT INTO memories ({', '.join(_WRITTEN)}) VALUES (:{', :'.join(_WRITTEN)}) RETURNING key"
 )
-_UPDATE = f"UPDATE memories SET {', '.join(f'{f} = :{f}' for f in _WRITTEN)} WHERE key = :key"
+# The record may have been read before a person added a guard, which stops its decay.
+_NEW_VALUES = {field: f":{field}" for field in _WRITTEN} | {
+    "expires_at": f"iif({_COMPUTED['has_persons_guard']}, NULL, :expires_at)"
+}
+_UPDATE = f"UPDATE memories SET {', '.join(map(' = '.join, _NEW_VALUES.items()))} WHERE key = :key"
 JSON_COLUMNS: dict[str, type] = {"tags": tuple[str, ...], "pins": tuple[Pin, ...]}
 _DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
     name: msgspec.json.Decoder(shape) for name, shape in JSON_COLUMNS.items()

@@ -53,17 +53,18 @@ def mcp(project):
         yield client
 
 
-def test_five_annotated_tools_in_under_4_kb(mcp):
+def test_annotated_tools_in_under_6_kb(mcp):
     listed = mcp.ask("listTools")
     tools = {tool["name"]: tool for tool in listed["tools"]}
 
-    assert len(json.dumps(listed)) < 4000
+    assert len(json.dumps(listed)) < 6000
     assert {name: tool["annotations"]["readOnlyHint"] for name, tool in tools.items()} == {
         "capture": False,
         "recall": True,
         "get_memories": True,
         "memories_for_file": True,
         "confirm": False,
+        "guard": False,
     }
     for name, tool in tools.items():
         assert tool["annotations"]["destructiveHint"] is (name == "capture")  # it can supersede
@@ -100,7 +101,7 @@ def test_it_answers_while_the_model_is_still_loading(project, tmp_path, monkeypa
     os.mkfifo(folder / "1_Pooling/config.json")  # reading it never ends
     monkeypatch.setenv("SUPERCLAWD_MODEL", str(folder))
     with Mcp(project) as mcp:
-        assert len(mcp.ask("listTools")["tools"]) == 5
+        assert "capture" in [tool["name"] for tool in mcp.ask("listTools")["tools"]]
 
 
 def test_it_lends_its_model_to_hooks_until_it_ends(project, model):

@@ -12,8 +12,7 @@ from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session, fill_vectors
-from superclawd_ls.service.memories import Memories
-from superclawd_ls.service.review import approve, decline, discard_refused, resolve
+from superclawd_ls.service.review import Decided, approve, decline, discard_refused, resolve
 from superclawd_ls.service.sharing import (
     ShareOffer,
     Stopped,
@@ -115,15 +114,18 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
 @command("approve")
 @options.many_ids
 def approve_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
-    """Let an assistant's captures be shared."""
-    invocation.finish(approve(invocation.session(), ids), _printer("Approved"))
+    """Let an assistant's captures be shared, or approve its guards."""
+    invocation.finish(approve(invocation.session(), ids), _printer("Approved", ids))
 
 
 @command("decline")
 @options.many_ids
 def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
-    """Keep captures on this machine, or undo their unsent changes."""
-    invocation.finish(decline(invocation.session(), ids), _printer("Declined"))
+    """Keep captures on this machine, or undo their unsent changes.
+
+    The id of an assistant's guard removes that guard.
+    """
+    invocation.finish(decline(invocation.session(), ids), _printer("Declined", ids))
 
 
 @command("resolve")
@@ -173,9 +175,12 @@ def _at_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _printer(verb: str) -> Callable[[Memories], None]:
-    def render(result: Memories) -> None:
+def _printer(verb: str, ids: tuple[str, ...]) -> Callable[[Decided], None]:
+    def render(result: Decided) -> None:
+        for guard_id in result.guards:
+            say(f"{verb} guard {guard_id}.")
         for memory in result.memories:
-            memory_text.outcome(verb, memory)
+            if any(memory.id.startswith(each) for each in ids) or not result.guards:
+                memory_text.outcome(verb, memory)
 
     return render

@@ -14,7 +14,7 @@ from superclawd_ls.cli.output.terminal import (
     table,
 )
 from superclawd_ls.model.memory import Anchor, Hit, Memory
-from superclawd_ls.presentation import wording
+from superclawd_ls.presentation import guard_summary, wording
 
 _HIT_CHARS = 300
 
@@ -28,7 +28,7 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
             wording.tier_label(memory),
             memory.title,
             _places(memory),
-            wording.lifetime(memory) or "",
+            _status(memory),
             *([wording.byline(memory) if memory.from_others else ""] if with_author else []),
         )
         for memory in memories
@@ -43,6 +43,11 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
         details.remove(memory.title)
         style = {"fg": "yellow"} if memory.is_stale and memory.state == "active" else {"dim": True}
         paragraphs(" · ".join(filter(None, details)), len(memory.id) + 2, **style)
+
+
+def _status(memory: Memory) -> str:
+    guards = wording.count(len(memory.guards), "guard") if memory.guards else None
+    return " · ".join(filter(None, [wording.lifetime(memory), guards]))
 
 
 def _places(memory: Memory) -> str:
@@ -74,6 +79,8 @@ def card(
     for anchor, changes in zip_longest(memory.anchors, differences):
         say(f"  {place(anchor)}", fg="yellow" if anchor.is_stale else "blue")
         difference(changes)
+    for guard in memory.guards:
+        paragraphs(guard_summary.described(guard), 2, fg="magenta")
     tags = "".join(f" #{tag}" for tag in memory.tags)
     say(f"  {wording.facts(memory, datetime.now(UTC))}{tags and ' ·'}{tags}", dim=True)
     if memory.source and not brief:

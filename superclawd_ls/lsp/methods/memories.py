@@ -1,5 +1,7 @@
 """The requests and commands that save, find and change memories."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from superclawd_ls.lsp.methods.params import (
@@ -53,6 +55,7 @@ class CaptureParams(Params, frozen=True, kw_only=True):
     anchor: bool = True  # false: `uri` only names the repository
     lock: bool = False
     supersedes: str | None = None
+    guard: Any = None
 
 
 class RecallParams(Params, frozen=True, kw_only=True):
@@ -137,6 +140,7 @@ def _capture(session: Session, params: CaptureParams) -> Captured:
         targets=tuple(targets),
         locked=params.lock,
         supersedes=params.supersedes,
+        guard=params.guard,
     )
     return capture(session, lesson)
 

@@ -8,9 +8,10 @@ from typing import Literal
 from msgspec import Struct, field
 
 from superclawd_ls.model import decay
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.sharing import LosingText
-from superclawd_ls.presentation import markdown, wording
+from superclawd_ls.presentation import guard_summary, markdown, wording
 from superclawd_ls.service.check import Differences, differences
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.review import Decisions, decisions
@@ -38,6 +39,13 @@ class StaleAnchor(Struct, frozen=True):
     anchor: Anchor
 
 
+class GuardLine(Struct, frozen=True):
+    id: str  # for `approve` and `decline`, and for `guard` with `remove`
+    summary: str
+    standing: str | None
+    actions: list[str]
+
+
 class Row(Struct, frozen=True, kw_only=True):
     id: str
     revision: int
@@ -52,6 +60,7 @@ class Row(Struct, frozen=True, kw_only=True):
     stale: list[StaleAnchor]
     actions: list[str]
     versions: list[ConflictText]  # in a conflict: the current text, then the others
+    guards: list[GuardLine]
 
 
 class Rows(Struct, frozen=True):
@@ -94,7 +103,14 @@ def _row(session: Session, memory: Memory, pending: Decisions, changes: Differen
             *_actions(memory),
         ],
         versions=_conflict_texts(memory, rivals) if rivals else [],
+        guards=[_guard_line(guard) for guard in memory.guards],
     )
+
+
+def _guard_line(guard: Guard) -> GuardLine:
+    actions = ["approve", "decline"] if guard.awaits_approval else ["remove"]
+    summary, standing = guard_summary.summary(guard), guard_summary.standing(guard)
+    return GuardLine(guard.id, summary, standing, [] if guard.source else actions)
 
 
 def _conflict_texts(memory: Memory, rivals: Sequence[LosingText]) -> list[ConflictText]:

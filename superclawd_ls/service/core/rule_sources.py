@@ -20,6 +20,12 @@ def followed_files(session: Session) -> list[FollowedFile]:
     return Rules(session.store).files(_owners(session))
 
 
+def guard_problems(session: Session) -> list[str]:
+    """Return what is wrong with the guards in this checkout's rule files, as last read."""
+    versions = (f.sightings.get(checkout_of(session, f.name)) for f in followed_files(session))
+    return [problem for seen in versions if seen for problem in seen.guard_problems or ()]
+
+
 def notice_tracking(session: Session) -> bool:
     """Record which imported files git now tracks, and return whether there were any.
 

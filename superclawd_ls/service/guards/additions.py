@@ -9,6 +9,7 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.actor import may_change_guard
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.guard import Guard, StoredGuard
+from superclawd_ls.model.guard_json import definition_of
 from superclawd_ls.model.limits import GUARDS_PER_MEMORY
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record, new_id
@@ -43,7 +44,7 @@ def guarded(session: Session, memory_id: str, guard: Guard) -> Guarded:
 def save_guard(session: Session, record: Record, guard: Guard) -> Guard:
     """Store a proved guard, and return it with its id. Call it in a write transaction."""
     earlier = guard_to_replace(session, record, guard)
-    if earlier and _definition(earlier.guard) == _definition(guard):
+    if earlier and definition_of(earlier.guard) == definition_of(guard):
         is_taken_over = session.actor.is_person and earlier.guard.origin == "assistant"
         if earlier.file or not is_taken_over:
             return earlier.guard
@@ -71,7 +72,3 @@ def require_changeable(session: Session, stored: StoredGuard) -> None:
         raise Refused(f"guard {guard.id} belongs to a person, so an assistant cannot change it")
     if stored.file:
         raise Refused(f"guard {guard.id} lives in {guard.source}; change it there")
-
-
-def _definition(guard: Guard) -> tuple[object, ...]:
-    return guard.target, guard.unless, guard.level, guard.bad, guard.good, guard.fix

@@ -12,7 +12,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard, GuardLevel, level_in_force
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import as_datetime
-from superclawd_ls.service.core.rule_sources import ignored_among
+from superclawd_ls.service.core.rule_sources import guard_problems, ignored_among
 from superclawd_ls.service.core.session import Session
 
 
@@ -28,6 +28,7 @@ class GuardRow(Struct, frozen=True, kw_only=True):
 
 class GuardList(Struct, frozen=True):
     guards: list[GuardRow]
+    problems: list[str]  # guards in rule files that are ignored, each with its file and line
 
 
 def list_guards(session: Session) -> GuardList:
@@ -48,7 +49,8 @@ def list_guards(session: Session) -> GuardList:
             )
             for each in stored
             if (record := records.get(each.memory))
-        ]
+        ],
+        guard_problems(session),
     )
 
 

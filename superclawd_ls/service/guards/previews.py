@@ -6,9 +6,6 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.guards.guard_set import GuardSet
-from superclawd_ls.guards.paths import is_selected
-from superclawd_ls.guards.proof import prove
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.guard import Guard, GuardMatch
 from superclawd_ls.model.record import Record
@@ -52,6 +49,8 @@ def proved(
     session: Session, guard: Guard, record: Record | None, near: Iterable[str] = ()
 ) -> Guard:
     """Return the guard as this caller would store it, with no id yet. Raise if it is unsound."""
+    from superclawd_ls.guards.proof import prove  # most captures have no guard
+
     if guard.level == "block" and guard.on != "output":
         require_person(session.actor, "set the level `block`; use `warn`")
     anchored = [pin.path for pin in (record.pins if record else ()) if pin.path]
@@ -78,6 +77,9 @@ def search_checkout(session: Session, guard: Guard) -> GuardPreview:
 
 
 def _matches(session: Session, guard: Guard, deadline: float) -> Iterator[tuple[str, GuardMatch]]:
+    from superclawd_ls.guards.guard_set import GuardSet
+    from superclawd_ls.guards.paths import is_selected
+
     if guard.on in ("command", "output"):
         return
     guard_set, checkout = GuardSet([guard]), session.checkout

@@ -22,7 +22,7 @@ class Unguarded(Struct, frozen=True):
 def remove_guards(session: Session, guard_or_memory_id: str) -> Unguarded:
     """Remove the guard with this id, or all that the caller may remove of a memory's."""
     with session.store.write():
-        named = _named(session, guard_or_memory_id)
+        named = guards_named(session, guard_or_memory_id)
         removed = [e for e in named if may_change_guard(session.actor, e.guard) and not e.file]
         if not removed:
             require_changeable(session, named[0])
@@ -44,7 +44,8 @@ def find_guard(session: Session, prefix: str) -> StoredGuard | None:
     return found[0]
 
 
-def _named(session: Session, prefix: str) -> list[StoredGuard]:
+def guards_named(session: Session, prefix: str) -> list[StoredGuard]:
+    """Return the guard with this id, or the guards of the memory with it. Never none."""
     if guard := find_guard(session, prefix):
         return [guard]
     try:

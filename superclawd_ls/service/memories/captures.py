@@ -8,6 +8,9 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import Actor, choose_tier, may_change, require_change, require_person
+from superclawd_ls.model.errors import InvalidInput, Refused
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.guard_json import read_guard
 from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
@@ -19,6 +22,9 @@ from superclawd_ls.service.core.presenter import place, points_here, present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_ahead
 from superclawd_ls.service.core.writes import mark_used
+from superclawd_ls.service.guards.additions import save_guard
+from superclawd_ls.service.guards.inheritance import inherit_guards
+from superclawd_ls.service.guards.previews import GuardPreview, proved, search_checkout
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.retrieval.for_capture import similar_to
@@ -36,6 +42,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     locked: bool = False
     supersedes: str | None = None
     source: str | None = None
+    guard: object = None  # its JSON, unchecked: a bad guard does not cost the lesson
 
 
 class Captured(Struct, frozen=True):
@@ -43,6 +50,8 @@ class Captured(Struct, frozen=True):
     memory: Memory
     similar: list[Memory]
     redactions: int
+    guard: GuardPreview | None = None  # the guard that was saved, with its matches
+    guard_error: str | None = None  # why the guard was refused
 
 
 def capture(session: Session, lesson: Lesson) -> Captured:
@@ -57,6 +66,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     known = _repeated(session, draft)
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
     vector = None if known else embed_ahead(session, draft)
+    guard, guard_error = _proved_guard(session, lesson, draft)
     with session.store.write():
         known = _repeated(session, draft)
         if known:
@@ -64,10 +74,28 @@ def capture(session: Session, lesson: Lesson) -> Captured:
         else:
             record = save(session, draft, "created")
         if corrected and corrected.key != record.key and record.state == "active":
-            _supersede(session, corrected.id, record)
+            _supersede(session, corrected.id, record, replaces_guards=guard is not None)
+        if guard:
+            try:
+                guard = save_guard(session, record, guard)
+            except Refused as error:
+                guard, guard_error = None, str(error)
+        [record] = session.store.memories.by_keys([record.key])  # a guard can stop its decay
     similar = [] if known else similar_to(session, record, vector)
     memory, *alike = present(session, [record, *similar])
-    return Captured("duplicate" if known else "created", memory, alike, redactions)
+    outcome: Literal["created", "duplicate"] = "duplicate" if known else "created"
+    preview = search_checkout(session, guard) if guard else None
+    return Captured(outcome, memory, alike, redactions, preview, guard_error)
+
+
+def _proved_guard(
+    session: Session, lesson: Lesson, draft: Record
+) -> tuple[Guard | None, str | None]:
+    """Return the lesson's guard, or else why it is refused."""
+    try:
+        return (proved(session, read_guard(lesson.guard), draft) if lesson.guard else None), None
+    except (InvalidInput, Refused) as error:
+        return None, str(error)
 
 
 def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[Record, int]:
@@ -150,9 +178,10 @@ def _fold_in(
     return record
 
 
-def _supersede(session: Session, old_id: str, successor: Record) -> None:
+def _supersede(session: Session, old_id: str, successor: Record, *, replaces_guards: bool) -> None:
     old = find(session, old_id)  # as it is now that the lock is ours
     require_change(session.actor, old)
     if old.superseded_by != successor.id:
         superseded = replace(old, state="superseded", superseded_by=successor.id)
         save(session, superseded, "superseded", f"by {successor.id}")
+        inherit_guards(session, old, successor, replaced=replaces_guards)

@@ -9,10 +9,9 @@ from .groups import (
     mark_seen as mark_seen,
     review_outline as review_outline,
 )
+from .guard_verdicts import Decided as Decided, approve as approve, decline as decline
 from .pages import read_page as read_page, write_page as write_page
 from .verdicts import (
-    approve as approve,
-    decline as decline,
     discard_refused as discard_refused,
     resolve as resolve,
 )

@@ -144,6 +144,11 @@ def _new(session: Session) -> list[int]:
     return [key for key in unseen if key not in listed]
 
 
+def _with_new_guards(session: Session) -> set[int]:
+    guards = session.store.guards.in_scope(session.review_scope(), session.checkout_key)
+    return {each.memory for each in guards if each.awaits_verdict}
+
+
 def _expiring(session: Session) -> list[int]:
     soon = time.time() + decay.REVIEW_DAYS * decay.DAY
     return [record.key for record in session.store.memories.expiring(session.review_scope(), soon)]
@@ -160,6 +165,7 @@ def _superseded(session: Session) -> list[int]:
 _ATTENTION: dict[str, tuple[str, Members]] = {
     "conflicts": ("In conflict", conflict_keys),
     "waiting": ("Waiting for approval", waiting_keys),
+    "guards": ("Guards to approve", _with_new_guards),
     "stale": ("Stale", _stale),
     "new": ("Newly learned", _new),
     "expiring": ("Expiring", _expiring),

@@ -11,7 +11,7 @@ from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound
 from superclawd_ls.model.pins import Placement
 from superclawd_ls.model.record import Record
-from superclawd_ls.presentation import page, wording
+from superclawd_ls.presentation import guard_summary, page, wording
 from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import place, present_one
@@ -46,6 +46,7 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
     for rival in Conflicts(session.store).of(record.key):
         comments.append(f"In conflict with this text by {rival.author or rival.origin}:")
         comments += [f"  {line}" for line in rival.text.splitlines()]
+    comments += map(guard_summary.described, memory.guards)
     if memory.source:
         comments.append(f"From {memory.source}")
     text = page.render(page.fields_of(record), [wording.printable(line) for line in comments])

@@ -1,5 +1,6 @@
 from .exports import active_by_tier as active_by_tier, export as export
 from .file_watch import follow_edits as follow_edits
+from .guard_writes import write_guard as write_guard
 from .imports import (
     found_in_repository as found_in_repository,
     import_files as import_files,

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from superclawd_ls.model import decay
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.ownership import same_owner, twin_of
@@ -16,6 +17,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.transfer.drafts import Draft
+from superclawd_ls.service.transfer.guard_imports import add_imported
 from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
 from superclawd_ls.service.transfer.rule_origins import restore_origins
 from superclawd_ls.store.reviews import Verdicts
@@ -45,7 +47,7 @@ def write_drafts(
 
 def preview_drafts(drafts: Iterable[Draft], source: SourceReport, tally: Tally) -> None:
     """Count what a dry run would add to a profile that does not exist yet."""
-    for record, _, secrets, _ in drafts:
+    for record, _, secrets, *_ in drafts:
         if tally.repeats(source.profile, record):
             source.skip(KNOWN)
         else:
@@ -55,15 +57,21 @@ def preview_drafts(drafts: Iterable[Draft], source: SourceReport, tally: Tally) 
 def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tally) -> Record | None:
     """Store a draft unless it is known. Return the duplicate, if one has a different id."""
     record = draft.record
+    for problem in draft.guard_problems:
+        session.runtime.warn(problem)
+        source.guard_problems.append(problem)
     free_id = _free_id(session, record, record.id)
     known = session.store.memories.by_id(free_id) or twin_of(session.store, record)
     if known or tally.repeats(source.profile, record):
         source.skip(KNOWN)
+        if known and not tally.dry_run and decay.state_at(known, tally.now) == "active":
+            add_imported(session, known, draft.guards, is_new=False)
         return known if known and known.id != free_id else None
     if not tally.dry_run:
         successor = record.superseded_by and _free_id(session, record, record.superseded_by)
         record = replace(record, id=free_id, superseded_by=successor)
         record = put_own(session, record, draft.history)
+        add_imported(session, record, draft.guards, is_new=True)
         restore_origins(session, record, draft.extras.rule_files)
         if draft.extras.held:
             Verdicts(session.store).put(record.key, draft.extras.held)

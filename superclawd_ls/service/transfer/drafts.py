@@ -10,6 +10,7 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.actor import Actor, choose_tier
 from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target, redact_pin
 from superclawd_ls.model.record import HistoryEvent, Record, field_values, new_id
@@ -19,6 +20,7 @@ from superclawd_ls.service.core.fingerprints import adopt
 from superclawd_ls.service.core.ownership import assign_owner
 from superclawd_ls.service.core.pins import pin_all
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.transfer.guard_imports import proved_guards
 
 T = TypeVar("T")
 
@@ -30,6 +32,8 @@ class Draft(NamedTuple):
     history: tuple[HistoryEvent, ...]
     secrets: int
     extras: ExportExtras
+    guards: Sequence[Guard] = ()
+    guard_problems: Sequence[str] = ()
 
     def with_clock_at(self, now: float) -> "Draft":
         """Return the draft with its decay clock restarted, however old the memory is."""
@@ -90,7 +94,9 @@ def draft(
         detail="imported",
     )
     history = extras.history or (created,)
-    return Draft(record, history, secrets + secrets_in_code, extras)
+    return Draft(
+        record, history, secrets + secrets_in_code, extras, *proved_guards(session, entry, record)
+    )
 
 
 def _clock(entry: ImportEntry, now: float) -> float:

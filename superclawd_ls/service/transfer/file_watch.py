@@ -27,4 +27,4 @@ def _may_differ(session: Session, file: FollowedFile) -> bool:
     if file.restored:
         return False
     seen = file.sightings.get(checkout_of(session, file.name))
-    return seen is None or seen.stamp != stamp_of(session, file)
+    return seen is None or seen.guard_problems is None or seen.stamp != stamp_of(session, file)

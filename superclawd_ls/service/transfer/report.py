@@ -30,6 +30,7 @@ class SourceReport(Struct, kw_only=True):
     skipped: dict[str, int] = {}  # by reason
     redactions: int = 0
     problem: str | None = None  # why none of it could be read
+    guard_problems: list[str] = []  # about each guard that was left out
     preview: list[PreviewEntry] | None = None  # the first memories, in a dry run
 
     def add(self, record: Record, secrets: int) -> None:

@@ -26,6 +26,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.drafts import draft
 from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
+from superclawd_ls.service.transfer.rule_guards import follow_guards, replace_guards
 from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, as_lesson
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
@@ -136,7 +137,21 @@ class _RuleImport:
                 if known is None:
                     self._drop(file)
                     return
-        self._record_version(file, version)
+        self._record_version(file, version, self._follow_guards(opened, file, is_asked=is_asked))
+
+    def _follow_guards(
+        self, opened: OpenedFile, file: FollowedFile, *, is_asked: bool
+    ) -> tuple[str, ...]:
+        """Read the guards, if need be, even in a checkout whose lessons are not taken over."""
+        seen = file.sightings.get(checkout_of(self._session, file.name))
+        is_same = seen and seen.stamp == self._stamps[file.name] and seen.version != _GONE
+        if seen and is_same and seen.guard_problems is not None and not is_asked:
+            return seen.guard_problems
+        problems = follow_guards(self._session, file, opened, dry_run=self._tally.dry_run)
+        for problem in problems:
+            self._session.runtime.warn(problem)
+            self._source(file.name).guard_problems.append(problem)
+        return problems
 
     def _handle_missing(self, file: FollowedFile, *, unreadable: bool) -> None:
         """Retire the lessons of a file that is deleted or no longer included.
@@ -146,11 +161,13 @@ class _RuleImport:
         seen = file.sightings.get(checkout_of(self._session, file.name))
         is_there = unreadable if self._stamps[file.name] else file.name in self._left_out
         if seen and is_there:
-            self._record_version(file, seen.version)
+            self._record_version(file, seen.version, seen.guard_problems or ())
             return
         if seen and seen.version != _GONE:
             Reconciler(self._session, file, self._tally).reconcile([])
-        self._record_version(file, _GONE)
+        if not self._tally.dry_run:
+            replace_guards(self._session, file, {})
+        self._record_version(file, _GONE, ())
 
     def _has_changed(self, file: FollowedFile, version: str) -> bool:
         if seen := file.sightings.get(checkout_of(self._session, file.name)):
@@ -195,10 +212,11 @@ class _RuleImport:
             return False
         return True
 
-    def _record_version(self, file: FollowedFile, version: str) -> None:
-        here = {
-            checkout_of(self._session, file.name): FileVersion(self._stamps[file.name], version)
-        }
+    def _record_version(
+        self, file: FollowedFile, version: str, guard_problems: tuple[str, ...]
+    ) -> None:
+        seen = FileVersion(self._stamps[file.name], version, guard_problems)
+        here = {checkout_of(self._session, file.name): seen}
         latest = list((file.sightings | here).items())[-_MAX_CHECKOUTS:]
         file = replace(file, sightings=dict(latest))
         if file != self._known.get(file.name) and not self._tally.dry_run:

@@ -15,6 +15,7 @@ from superclawd_ls.service.core.rule_sources import EVERYWHERE, followed_files
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.forget import erase_traces
 from superclawd_ls.service.graph.builds import keep_graph_current
+from superclawd_ls.service.guards.records import write_guards
 from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.rule_lessons import belongs_to_person
 from superclawd_ls.store.rules import Rules
@@ -70,6 +71,7 @@ def _stop_following(session: Session, file: FollowedFile) -> None:
         for record in session.store.memories.by_keys([rule.memory or 0])
         if belongs_to_person(record, rule)
     ]
+    write_guards(session, remove=session.store.guards.of_file(file.key))
     rules.delete_file(file)
     if kept:
         origin = FollowedFile(repo=file.repo, name=file.name, tracked=file.tracked, restored=True)

@@ -22,7 +22,7 @@ class Labels:
     def __init__(self, root):
         self._root = root
         self._ids = {}
-        self._unnamed = 0
+        self._unnamed = self._guards = 0
         self._started = time.time()
 
     def name(self, label, memory_id):
@@ -31,7 +31,11 @@ class Labels:
     def name_new(self, text, labels):
         """Label the memories that `text` is the first to show: with `labels`, then by number."""
         unknown = [word for word in _ID.findall(text) if word not in self._ids.values()]
-        new = list(filter(self._is_memory, dict.fromkeys(unknown)))
+        new = [word for word in dict.fromkeys(unknown) if self._is_in("memories", word)]
+        for word in dict.fromkeys(unknown):
+            if word not in new and self._is_in("guards", word):
+                self._guards += 1
+                self.name(f"guard{self._guards}", word)
         if len(new) < len(labels):
             raise ScenarioError(f"no new memory to call @{labels[len(new)]} in:\n{text}")
         for position, memory_id in enumerate(new):
@@ -61,14 +65,14 @@ class Labels:
         days = (date.fromisoformat(found[1]) - today).days
         return f"<day {days}>" if abs(days) < _NEAR_DAYS else found[0]
 
-    def _is_memory(self, word):
+    def _is_in(self, table, word):
         for store in self._root.glob("home/*/*/profiles/*/memories.db"):
             with (
                 suppress(apsw.Error),  # a scenario may have damaged it
                 closing(apsw.Connection(str(store), flags=apsw.SQLITE_OPEN_READONLY)) as reader,
             ):
                 reader.set_busy_timeout(5000)
-                if reader.execute("SELECT 1 FROM memories WHERE id = ?", [word]).fetchall():
+                if reader.execute(f"SELECT 1 FROM {table} WHERE id = ?", [word]).fetchall():
                     return True
         return False
 

@@ -1,0 +1,129 @@
+"""Putting a guard into the rule file that its memory came from."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.importers.front_matter import read_front_matter
+from superclawd_ls.importers.guard_comments import GuardComment, comment_for, place_after
+from superclawd_ls.importers.includes import OpenedFile, open_files
+from superclawd_ls.importers.lessons import RuleLesson, guards_in, read_lessons
+from superclawd_ls.model.actor import require_person
+from superclawd_ls.model.errors import InvalidInput, NotFound, Refused
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.rules import FollowedFile
+from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.rule_sources import followed_files
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.additions import Guarded, guard_to_replace, guarded
+from superclawd_ls.service.guards.previews import proved
+from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.removals import guards_named
+from superclawd_ls.service.transfer.file_watch import follow_edits
+from superclawd_ls.service.transfer.rule_guards import RulesByText, follow_guards
+from superclawd_ls.system.folders import replace_file, shown_name
+from superclawd_ls.system.text_files import decode
+
+
+class _RulePlace(NamedTuple):
+    file: FollowedFile
+    opened: OpenedFile
+    lesson: RuleLesson
+
+
+def write_guard(session: Session, some_id: str, guard: Guard | None = None) -> Guarded:
+    """Write a guard into its memory's rule file, in place of one with the same target.
+
+    With no `guard`, move there the stored guard that has this id, or those of that memory.
+    """
+    require_person(session.actor, "write a guard into a rule file")
+    follow_edits(session)
+    if guard:
+        record, guards = find(session, some_id), [guard]
+    else:
+        named = guards_named(session, some_id)
+        [record] = session.store.memories.by_keys([named[0].memory])
+        guards = [each.guard for each in named if not each.file] or [named[0].guard]
+    for each in guards:
+        written = _write(session, record, proved(session, each, record))
+    return guarded(session, record.id, written)
+
+
+def _write(session: Session, record: Record, guard: Guard) -> Guard:
+    earlier = guard_to_replace(session, record, guard)
+    place, root = _place_of(session, record), session.location.root
+    path = root / place.file.name
+    comments = [
+        comment
+        for comment, _ in guards_in(place.opened, root)
+        if earlier and earlier.file == place.file.key
+        if (earlier.guard.source or "").endswith(f":{comment.line}")
+    ]
+    content = _with_comment(path, place, guard, next(iter(comments), None))
+    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
+    edited = place.opened._replace(front=read_front_matter(text))
+    _require_same_lessons(place, edited, root, guard)
+    replace_file(path, content)
+    follow_guards(session, place.file, edited, dry_run=False)
+    write_guards(session, remove=[earlier] if earlier and not earlier.file else [])
+    return next(e.guard for e in guards_of(session, record.key) if e.guard.target == guard.target)
+
+
+def _place_of(session: Session, record: Record) -> _RulePlace:
+    root = session.location.root
+    followed = {file.name: file for file in followed_files(session) if not file.restored}
+    for opened in open_files((file.given for file in followed.values() if file.given), root):
+        if isinstance(opened, OpenedFile) and (file := followed.get(opened.file.name)):
+            rules = RulesByText(session, file)
+            for lesson in read_lessons(opened, root):
+                rule = rules.rule_of(lesson)
+                if rule and rule.memory == record.key and lesson.entry.origin == "human":
+                    return _RulePlace(file, opened, lesson)
+    raise NotFound(
+        f"memory {record.id} is in no imported rule file of this checkout, so there is nowhere to "
+        "write its guard; leave out --write"
+    )
+
+
+def _with_comment(
+    path: Path, place: _RulePlace, guard: Guard, replaced: GuardComment | None
+) -> bytes:
+    """Return the file's bytes with the guard in them. No other line changes."""
+    content = path.read_bytes()
+    if b"\0" in content:
+        raise Refused(f"{shown_name(place.file.name)} is in UTF-16; save it as UTF-8 first")
+    lines = content.splitlines(keepends=True)
+    newline = lines[0][len(lines[0].rstrip(b"\r\n")) :] or b"\n"
+    comment = comment_for(guard).encode() + newline
+    if replaced:
+        before = lines[replaced.line - 1].rpartition(b"<!--")[0]
+        lines[replaced.line - 1 : replaced.last_line] = [before + comment]
+        return b"".join(lines)
+    try:
+        last, indent = place_after(place.opened.front.body, place.lesson.line, place.lesson.rule)
+    except InvalidInput as error:
+        raise _cannot_place(place, guard, str(error)) from None
+    ending = b"" if lines[last - 1].endswith((b"\n", b"\r")) else newline
+    lines.insert(last, ending + indent.encode() + comment)
+    return b"".join(lines)
+
+
+def _require_same_lessons(place: _RulePlace, edited: OpenedFile, root: Path, guard: Guard) -> None:
+    before, after = (
+        [lesson.entry.text for lesson in read_lessons(each, root)]
+        for each in (place.opened, edited)
+    )
+    for comment, lesson in guards_in(edited, root) if before == after else ():
+        with suppress(InvalidInput):  # another guard of the file may be malformed
+            is_ours = comment.guard().target == guard.target
+            if is_ours and lesson and lesson.entry.text == place.lesson.entry.text:
+                return
+    raise _cannot_place(place, guard, "the end of its rule is unclear")
+
+
+def _cannot_place(place: _RulePlace, guard: Guard, reason: str) -> Refused:
+    return Refused(
+        f"{shown_name(place.file.name)} is unchanged, as {reason}. "
+        f"This line can go after the rule by hand: {comment_for(guard)}"
+    )
