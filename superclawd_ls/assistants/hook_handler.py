@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,13 +22,14 @@ from superclawd_ls.service.assistants import (
     note_work,
     reminder,
 )
-from superclawd_ls.service.core import Runtime, Session, open_session
+from superclawd_ls.service.core import Runtime, Session, find_location, open_session
 from superclawd_ls.system import deadline
-from superclawd_ls.system.locations import locate, real_path
+from superclawd_ls.system.locations import Location, real_path
 
 _LOCK_SECONDS = 0.3
 _WORK_SECONDS = 2.0  # after which moved code is no longer looked for
 _FILES = 20
+_REPOSITORIES = 2  # for one tool call, as each has a budget of its own
 
 
 class OtherModel(Exception):
@@ -114,14 +116,18 @@ class _Hook:
         conversation, directory = self._conversation, self._directory
         if moment.prompt:
             return surface_prompt(session, moment.prompt, conversation, directory).text
-        files = self._files(moment)
-        if not files:
-            return ""
-        if locate(files[0], session.location.root) != session.location:
-            session = self._session(files[0])
-        root = session.location.root
-        paths = [session.location.relative(file) for file in files if file.is_relative_to(root)]
-        return surface_files(session, paths, conversation, directory).text
+        by_location: dict[Location, list[Path]] = {}
+        for file in self._files(moment):
+            location = find_location(self._runtime, file, session.location.root)
+            if file.is_relative_to(location.root):
+                by_location.setdefault(location, []).append(file)
+        texts = []
+        for location, files in list(by_location.items())[:_REPOSITORIES]:
+            with suppress(SwitchedOff):  # the other repositories may be on
+                own = session if location == session.location else self._session(files[0])
+                paths = [own.location.relative(file) for file in files]
+                texts.append(surface_files(own, paths, conversation, directory).text)
+        return "\n\n".join(filter(None, texts))
 
     def _files(self, moment: Activity) -> list[Path]:
         """Return the files that a tool call touched, including one that an edit deleted."""

@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 
 from superclawd_ls import __version__
 from superclawd_ls.lsp.progress import editor_progress
-from superclawd_ls.lsp.uris import path_of
+from superclawd_ls.lsp.uris import is_cell, path_of
 from superclawd_ls.lsp.wire.documents import Document, Documents
 from superclawd_ls.lsp.wire.protocol import Protocol, plain_converter
 from superclawd_ls.model.actor import PERSON, Actor
@@ -100,7 +100,7 @@ class Server(LanguageServer):
         """Return the texts of the open files under `root`: current ones, and those behind disk."""
         current, behind_disk = {}, {}
         for document in self.documents():
-            if document.file and (name := document.name_in(root)):
+            if document.file and not is_cell(document.uri) and (name := document.name_in(root)):
                 if document.is_behind_disk:
                     behind_disk[document.file] = document.source
                 else:

@@ -57,6 +57,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     superseded_by: str | None
     revision: int
     guards: tuple[Guard, ...] = ()
+    folder: str | None = None  # of its repository, if that lies inside the one that was asked
     from_others: bool = False  # it is shared, and someone else wrote it
     declined: bool = False  # its tier is shared, but a person chose to keep it on this machine
 

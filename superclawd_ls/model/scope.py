@@ -12,6 +12,10 @@ class Scope(Struct, frozen=True, kw_only=True):
 
     repo: str | None = None  # None selects the whole profile
     workspace: str | None = None
+    # Ids of repositories and their workspaces: those inside this one, and its superprojects, of
+    # which only unanchored memories apply.
+    inner: tuple[str, ...] = ()
+    outer: tuple[str, ...] = ()
     tiers: tuple[Tier, ...] = TIERS
     agent: str | None = None  # the agent whose agent-tier memories are included
     every_agent: bool = False

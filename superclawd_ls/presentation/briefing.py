@@ -64,7 +64,8 @@ def entry(memory: Memory, limit: int | None = None) -> ModelText:
 def index_entry(memory: Memory) -> ModelText:
     by = f" (by {wording.byline(memory)})" if memory.from_others else ""
     stale = "(STALE) " if memory.is_stale else ""
-    return model_text.line(f"- [{memory.id}] {stale}{memory.title}{by}")
+    where = f" ({wording.whereabouts(memory)[-_PLACE_CHARS:]})" if memory.folder else ""
+    return model_text.line(f"- [{memory.id}] {stale}{memory.title}{where}{by}")
 
 
 def entries_within(memories: Sequence[Memory], budget: int) -> list[ModelText]:
@@ -93,6 +94,8 @@ def is_frame(line: str) -> bool:
 
 def _labels(memory: Memory) -> str:
     labels = [memory.kind if memory.tier == "repo" else f"{memory.tier} {memory.kind}"]
+    if memory.folder:
+        labels.append(wording.whereabouts(memory)[-_PLACE_CHARS:])
     here = [anchor for anchor in memory.anchors if anchor.state != "elsewhere"]
     labels += [wording.location(anchor)[-_PLACE_CHARS:] for anchor in here[:_PLACES_NAMED]]
     if memory.from_others:

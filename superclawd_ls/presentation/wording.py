@@ -155,9 +155,14 @@ def beyond_title(memory: Memory) -> str:
     return after.lstrip() if start.endswith(_STOPS) else text
 
 
+def whereabouts(memory: Memory) -> str:
+    """Return "in api/" for a memory of a repository inside this one, or else nothing."""
+    return printable(f"in {' '.join(memory.folder.split())}/") if memory.folder else ""
+
+
 def facts(memory: Memory, now: datetime) -> str:
     parts = [tier_label(memory), memory.kind, byline(memory), age(memory.created_at, now)]
-    return " · ".join(filter(None, [*parts, lifetime(memory)]))
+    return " · ".join(filter(None, [whereabouts(memory), *parts, lifetime(memory)]))
 
 
 def staleness(anchor: Anchor) -> str | None:

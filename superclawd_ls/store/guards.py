@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from superclawd_ls.model.guard import Guard, StoredGuard
 from superclawd_ls.model.scope import Scope
@@ -56,7 +57,8 @@ class GuardTable:
         )
 
     def in_scope(self, scope: Scope, checkout: str) -> list[StoredGuard]:
-        condition, bindings = in_scope(scope)
+        # A guard holds only in its own repository, not in those inside or around it.
+        condition, bindings = in_scope(replace(scope, inner=(), outer=()))
         return self._select(
             f"CROSS JOIN memories ON memories.key = memory WHERE {_APPLIES} AND {condition}",
             bindings | {"checkout": checkout},

@@ -139,6 +139,11 @@ class Registry(BackedUpDatabase):
     def folders_of(self, repository_id: str) -> list[KnownFolder]:
         return self._folders("WHERE repository = ?", repository_id)
 
+    def folders_under(self, root: Path) -> list[KnownFolder]:
+        return self._folders(
+            "WHERE substr(path, 1, length(?1)) = ?1", os.fsencode(f"{root}{os.sep}")
+        )
+
     def parted_folders(self, repository_id: str) -> list[KnownFolder]:
         """Return the folders that left this repository, or left another for it."""
         where = "WHERE parted_from NOT NULL AND ? IN (parted_from, repository)"
@@ -155,7 +160,7 @@ class Registry(BackedUpDatabase):
             row,
         )
 
-    def _folders(self, where: str, *bindings: str) -> list[KnownFolder]:
+    def _folders(self, where: str, *bindings: str | bytes) -> list[KnownFolder]:
         rows = self.rows(f"SELECT {', '.join(KnownFolder._fields)} FROM folders {where}", bindings)
         return [_known_folder(dict(zip(KnownFolder._fields, row, strict=True))) for row in rows]
 

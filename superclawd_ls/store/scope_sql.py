@@ -10,6 +10,7 @@ from superclawd_ls.store.database import as_json
 _HERE = """(
     (memories.workspace IS NULL AND memories.repo = :repo) OR memories.workspace = :workspace
     OR (memories.tier = 'private' AND memories.repo IS NULL))"""
+_OWNER = "coalesce(memories.workspace, memories.repo)"
 _STATE = """iif(memories.state = 'active' AND memories.expires_at <= :now,
     'retired', memories.state)"""
 _TAGGED = """NOT EXISTS (
@@ -25,7 +26,13 @@ def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
         f"{_STATE} IN ({_placeholders('state', scope.states, bindings)})",
     ]
     if scope.repo is not None:
-        conditions.append(_HERE)
+        places = [_HERE]
+        if scope.inner:
+            places.append(f"{_OWNER} IN ({_placeholders('inner', scope.inner, bindings)})")
+        if scope.outer:
+            owners = _placeholders("outer", scope.outer, bindings)
+            places.append(f"({_OWNER} IN ({owners}) AND memories.pins = '[]')")
+        conditions.append(f"({' OR '.join(places)})")
         bindings |= {"repo": scope.repo, "workspace": scope.workspace}
     if not scope.every_agent:
         conditions.append("(memories.tier != 'agent' OR memories.agent = :agent)")

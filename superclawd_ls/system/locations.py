@@ -3,6 +3,7 @@
 import os
 import struct
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,12 @@ from superclawd_ls.system.process import linux_function
 class Location(NamedTuple):
     root: Path
     git_dir: Path | None = None  # the one that all worktrees share; None for a plain folder
+    first_workspace: Path | None = None  # for a Jujutsu workspace that git does not know
+
+    @property
+    def clone(self) -> "Location":
+        """The location that says which repository this is."""
+        return self if self.git_dir else at_main_folder(self.first_workspace or self.root)
 
     @property
     def main_folder(self) -> Path:
@@ -29,14 +36,41 @@ class Location(NamedTuple):
 
 
 def real_path(path: Path) -> Path:
+    """Return the path without links, and spelt as on disk where the disk ignores case."""
     try:
-        return Path(os.path.realpath(path))
+        real = os.path.realpath(path)
+        return Path(real if os.name == "nt" else _as_on_disk(real))  # realpath does it on Windows
     except ValueError:
         raise InvalidInput(f"{str(path)!r} is not a valid path") from None
 
 
+def _as_on_disk(path: str) -> str:
+    folder = ""
+    for name in path.split("/")[1:]:
+        other_case = name.swapcase()
+        if other_case != name and os.access(f"{folder}/{other_case}", os.F_OK):
+            name = _entry_named(folder or "/", name)
+        folder = f"{folder}/{name}"
+    return folder
+
+
+def _entry_named(folder: str, name: str) -> str:
+    """Return the name of the folder's entry that `name` opens."""
+    with suppress(OSError):  # there is none, or the folder cannot be listed
+        os.lstat(f"{folder}/{name}")
+        names = _listing(folder, os.stat(folder).st_mtime_ns)  # noqa: PTH116
+        if name not in names:
+            return next((each for each in names if each.casefold() == name.casefold()), name)
+    return name
+
+
+@lru_cache(maxsize=256)
+def _listing(folder: str, _modified: int) -> frozenset[str]:
+    return frozenset(os.listdir(folder))  # noqa: PTH208
+
+
 def locate(path: Path, fallback: Path | None = None) -> Location:
-    """Return the git checkout that holds `path`.
+    """Return the git checkout or Jujutsu workspace that holds `path`.
 
     Outside git, locate `fallback` instead, or without one treat `path` as a plain folder.
     """
@@ -44,6 +78,8 @@ def locate(path: Path, fallback: Path | None = None) -> Location:
     for folder in (path, *path.parents):
         if git_dir := _shared_git_dir(folder / ".git"):
             return Location(folder, git_dir)
+        if first := _first_workspace(folder):
+            return Location(folder, None, first)
     return Location(path) if fallback is None else locate(fallback)
 
 
@@ -69,6 +105,16 @@ def _shared_git_dir(entry: Path) -> Path | None:
         if (entry / "commondir").exists():
             entry = entry / _read_path(entry / "commondir")
         return real_path(entry)
+    return None
+
+
+def _first_workspace(folder: Path) -> Path | None:
+    """Return the Jujutsu workspace that holds this one's store, or None if it is no workspace."""
+    store = folder / ".jj" / "repo"
+    with suppress(OSError):
+        if store.is_file():
+            store = real_path(store.parent / _read_path(store))
+        return store.parent.parent if store.is_dir() else None
     return None
 
 

@@ -1,6 +1,9 @@
 """A repository keeps its memories wherever it goes, and never gets another's."""
 
+import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -187,3 +190,80 @@ def test_a_lesson_from_before_the_first_commit_reaches_a_clone(tmp_path, monkeyp
     folder.commit()
     assert listed(Project(clone(folder, tmp_path / "copy")).session()) == [LESSON]
     assert folder.session().repository.fingerprints[0].startswith("commit:")
+
+
+@pytest.mark.parametrize("create", [Project.create, plain_folder])
+def test_a_second_jujutsu_workspace_is_the_same_repository(tmp_path, create):
+    first, second = create(tmp_path / "first"), plain_folder(tmp_path / "second")
+    first.write(".jj/repo/store/type", "git")
+    second.write(".jj/repo", "../../first/.jj/repo")
+    second.write("src/pay.py", "RATE = 100\n")
+    learn(first.session(), LESSON)
+    inside = Project(second.root / "src")
+    assert inside.remember("Cents", "--file", "pay.py")["anchors"][0]["path"] == "src/pay.py"
+    assert inside.texts() == first.texts() == ["Cents", LESSON]
+
+
+def test_outside_git_a_subfolder_belongs_to_the_folder_that_has_memories(tmp_path):
+    top, below = plain_folder(tmp_path / "notes"), plain_folder(tmp_path / "notes" / "a" / "b")
+    below.session()
+    learn(top.session(), LESSON)
+    assert below.session().repository == top.session().repository
+    below.json("config", "--repo", "enabled", "false")
+    assert "switched off" in top.fails("list")
+
+
+def test_a_folder_that_was_only_looked_at_does_not_join_its_subfolders(tmp_path):
+    top = plain_folder(tmp_path / "projects")
+    one, other = plain_folder(top.root / "one"), plain_folder(top.root / "other")
+    top.session()
+    learn(one.session(), LESSON)
+    assert (listed(top.session()), listed(other.session())) == ([LESSON], [])
+
+
+def test_a_home_folder_swallows_nothing():
+    home = Project(Path.home())
+    learn(home.session(), LESSON)
+    learn(Project.create(home.root / "api").session(), "Of the api")
+    assert listed(plain_folder(home.root / "notes").session()) == []
+    assert listed(home.session()) == [LESSON]
+
+
+def test_a_disk_that_ignores_case_gives_the_name_on_disk(project, monkeypatch):
+    """Such a disk cannot be mounted in a test, so the calls that open a name fold its case."""
+
+    def folding(call):
+        def folded(path, *arguments, **options):
+            path = re.sub(r"(?i)/src(/auth\.py)?$", lambda found: found[0].lower(), str(path))
+            return call(path, *arguments, **options)
+
+        return folded
+
+    location = project.session().location
+    assert location.relative(project.root / "SRC/Auth.py") == "SRC/Auth.py"
+    with monkeypatch.context() as patch:
+        for name in ("access", "lstat"):
+            patch.setattr(os, name, folding(getattr(os, name)))
+        assert location.relative(project.root / "SRC/Auth.py") == "src/auth.py"
+        assert location.relative(project.root / "SRC/New.py") == "src/New.py"
+
+
+def test_a_notebook_cell_has_the_notebooks_memories_and_repository(project, tmp_path):
+    lab = Project.create(tmp_path / "lab")
+    notebook = lab.write("fit.ipynb", '{\n "cells": [\n  {"source": ["seed = 7"]}\n ]\n}\n')
+    lab.remember("Keep the seed", "--file", "fit.ipynb:3")
+    cell = f"vscode-notebook-cell:{notebook}#W0sZmlsZQ%3D%3D"
+    start = {"line": 0, "character": 0}
+    with project.server() as server:
+        opened = {"uri": cell, "languageId": "python", "version": 1, "text": "seed = 7"}
+        server.notify("textDocument/didOpen", {"textDocument": opened})
+        at = {"textDocument": {"uri": cell}, "position": start}
+        assert "Keep the seed" in server.request("textDocument/hover", at)["contents"]["value"]
+        selection = {"uri": cell, "range": {"start": start, "end": start}}
+        saved = server.request("superclawd/capture", {"text": "Slow", **selection})["memory"]
+        shown = server.request("superclawd/show", {"uri": cell})["results"]
+    assert [(each["path"], each["start_line"]) for each in saved["anchors"]] == [
+        ("fit.ipynb", None)
+    ]
+    assert [hit["memory"]["anchors"][0]["state"] for hit in shown] == ["current"] * 2
+    assert (lab.texts(), project.texts()) == (["Keep the seed", "Slow"], [])

@@ -4,6 +4,7 @@
  */
 
 import * as vscode from "vscode";
+import { SERVED } from "./schemes";
 import type { Server } from "./server";
 
 // A reminder restarts VS Code's wait, which grows with a slow provider, so it must not come early.
@@ -34,7 +35,7 @@ export function registerLensReminder(server: Server): vscode.Disposable[] {
     vscode.window.onDidChangeVisibleTextEditors(() => remindAfter(PATIENCE_MS)),
     // VS Code asks all providers at once, so an empty one both hears the question and can raise it.
     vscode.languages.registerCodeLensProvider(
-      { scheme: "file" },
+      SERVED,
       {
         onDidChangeCodeLenses: reminder.event,
         provideCodeLenses: ({ uri }) => {

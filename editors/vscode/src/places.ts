@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Subject } from "./protocol";
+import { isServed } from "./schemes";
 
 export const PAGE_SCHEME = "superclawd";
 
@@ -36,7 +37,7 @@ export function here(): string | undefined {
   if (active?.scheme === PAGE_SCHEME) {
     return memoryOf(active).uri;
   }
-  if (active?.scheme !== "file") {
+  if (!active || !isServed(active)) {
     return latestInWorkspace;
   }
   if (vscode.workspace.getWorkspaceFolder(active)) {

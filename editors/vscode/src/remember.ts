@@ -5,6 +5,7 @@ import type { Range } from "vscode-languageclient";
 import { here, openPage } from "./places";
 import type { Captured } from "./protocol";
 import { pickRow } from "./rows";
+import { isServed } from "./schemes";
 import type { Server } from "./server";
 import { command, flash, inert } from "./ui";
 
@@ -101,7 +102,7 @@ function plain({ line, character }: vscode.Position): Range["start"] {
 
 function activeFile(): vscode.TextEditor {
   const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.scheme !== "file") {
+  if (!editor || !isServed(editor.document.uri)) {
     throw new Error("open a saved file first, or remember a note.");
   }
   return editor;

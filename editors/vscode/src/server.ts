@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { configuredPath, findServer, INSTALL_COMMAND } from "./program";
 import type { Requests } from "./protocol";
+import { SERVED } from "./schemes";
 import { attempt, inert, messageOf, setContext } from "./ui";
 
 const SURFACES = ["hover", "codeLens", "diagnostics", "codeActions"];
@@ -91,7 +92,7 @@ export class Server {
       "Superclawd",
       { command: program },
       {
-        documentSelector: [{ scheme: "file" }],
+        documentSelector: SERVED,
         initializationOptions: () => ({ notifyChanges: true, ...surfaceSettings() }),
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,

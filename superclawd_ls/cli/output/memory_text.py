@@ -20,11 +20,12 @@ _HIT_CHARS = 300
 
 
 def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None:
+    with_repo = with_repo or any(memory.folder for memory in memories)
     with_author = any(memory.from_others for memory in memories)
     rows = [
         (
             memory.id,
-            *([memory.repo or ""] if with_repo else []),
+            *([memory.folder or memory.repo or ""] if with_repo else []),
             wording.tier_label(memory),
             memory.title,
             _places(memory),

@@ -6,7 +6,7 @@ import msgspec
 from lsprotocol import types
 from msgspec import Meta, Struct
 
-from superclawd_ls.lsp.uris import path_of
+from superclawd_ls.lsp.uris import is_cell, path_of
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Origin
 from superclawd_ls.model.pins import Target
@@ -73,6 +73,8 @@ def target_of(
     session: Session, uri: str | None, span: Range | None, symbol: str | None = None
 ) -> Target | None:
     """Return what to anchor to, or None if `uri` only names the repository."""
+    if is_cell(uri):
+        return Target(path=file_in(session, uri))
     if span is None:
         path = path_of(uri) if uri else None
         if symbol is None and (path is None or path.is_dir()):

@@ -105,6 +105,16 @@ def build_view(
     )
 
 
+def build_cell_view(session: Session, notebook: Path, options: Mapping[str, object]) -> FileView:
+    """Return what a notebook's cell shows: the notebook's memories, as those of a whole file."""
+    root = session.location.root
+    if not notebook.is_relative_to(root):
+        return FileView()
+    notes = one_per_memory(notes_for(session, session.location.relative(notebook)))
+    surfaces = _enabled_surfaces(session.settings, options)
+    return FileView(root=root, surfaces=surfaces, file_level=tuple(notes))
+
+
 def is_minified(text: str) -> bool:
     """Return whether a line is so long that comparing it at every keystroke would be slow."""
     return max(map(len, text.split("\n"))) > _MINIFIED_LINE_CHARS

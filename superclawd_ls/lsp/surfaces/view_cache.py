@@ -16,7 +16,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces.file_view import FileView, build_view, is_edit_in_place, is_minified
+from superclawd_ls.lsp.surfaces.file_view import (
+    FileView,
+    build_cell_view,
+    build_view,
+    is_edit_in_place,
+    is_minified,
+)
+from superclawd_ls.lsp.uris import is_cell
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
 from superclawd_ls.service.core import Session
@@ -174,6 +181,8 @@ class ViewCache:
                 roots.add(session.location.root)
                 surveys.enter_context(session.checkout.one_survey())
             options, previous = server.options, file.view
+            if is_cell(file.document.uri):
+                return build_cell_view(session, file.path, options)
             return build_view(
                 session, file.path, text, is_saved=is_saved, previous=previous, options=options
             )

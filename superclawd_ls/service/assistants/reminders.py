@@ -46,7 +46,8 @@ def reminder(session: Session, conversation: Conversation) -> str:
             if before.work < _REAL_WORK or now - (before.reminded_at or 0) < _QUIET_SECONDS:
                 return ""
             since = before.work_since or now
-            is_due = not ranking_queries.captured_since(session.store, session.repository.id, since)
+            repos = (each.repository.id for each in (session, *session.inner))
+            is_due = not any(ranking_queries.captured_since(session.store, r, since) for r in repos)
             after = ConversationProgress(before.briefed_after, reminded_at=now if is_due else None)
             state.put_progress(conversation.id, after)
     except StoreError as error:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.core.presenter import place, points_here, present_placed
+from superclawd_ls.service.core.presenter import place, points_here, present, present_placed
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import git
 
@@ -35,9 +35,11 @@ def check(session: Session, since: str | None = None) -> Checked:
     records = [
         record
         for record in session.store.memories.anchored(session.review_scope())
-        if any(pin.path and points_here(session, record, pin) for pin in record.pins)
+        if any(
+            pin.path and points_here(session.holding(record), record, pin) for pin in record.pins
+        )
     ]
-    doubted = records if since is None else _doubted_since(session, records, since)
+    doubted = records if since is None else _doubted_anywhere(session, records, since)
     placements = place(session, doubted)
     unverified = [
         Unverified(record.id, placement.anchor.path, placement.unverified)
@@ -47,6 +49,30 @@ def check(session: Session, since: str | None = None) -> Checked:
     ]
     memories = sorted(present_placed(session, doubted, placements), key=_position)
     return Checked(memories, len(records), unverified)
+
+
+def _doubted_anywhere(session: Session, records: Sequence[Record], revision: str) -> list[Record]:
+    """Return those made stale since `revision`, here and in the repositories inside this one."""
+    own = [record for record in records if session.holding(record) is session]
+    only_holds_others = session.inner and not (own or session.location.git_dir)
+    doubted = [] if only_holds_others else _doubted_since(session, own, revision)
+    for inner in session.inner:
+        if theirs := [record for record in records if record.repo == inner.repository.id]:
+            holder = session.holding(theirs[0])
+            start = _submodule_commit(session, holder, revision) or revision
+            if holder.checkout.history.resolve(start):
+                doubted += _doubted_since(holder, theirs, start)
+            else:  # with nothing to compare it with, all that is stale counts
+                stale = {memory.id for memory in present(holder, theirs) if memory.is_stale}
+                doubted += (record for record in theirs if record.id in stale)
+    return doubted
+
+
+def _submodule_commit(session: Session, inner: Session, revision: str) -> str | None:
+    """Return the commit that the superproject had for this submodule at `revision`."""
+    commit = session.location.git_dir and session.checkout.history.resolve(revision)
+    entry = f"{commit}:{session.folder_of(inner)}"
+    return git.find(session.location.root, "rev-parse", "-q", "--verify", entry) if commit else None
 
 
 def _doubted_since(session: Session, records: Sequence[Record], revision: str) -> list[Record]:

@@ -1,5 +1,6 @@
 from .embedding_model import EMBED_REQUEST as EMBED_REQUEST
 from .lookup import find as find, find_all as find_all
+from .nesting import find_location as find_location
 from .pins import BadAnchor as BadAnchor, matches_nothing as matches_nothing
 from .presenter import present as present
 from .runtime import SERVER as SERVER, Runtime as Runtime

@@ -36,7 +36,7 @@ class Identity(NamedTuple):
 
 def identify(runtime: Runtime, location: Location) -> Identity:
     """Return what the folder is. Raise `GitError` if that is not known, and git cannot read it."""
-    registry = runtime.registry
+    registry, location = runtime.registry, location.clone
     known = registry.folder(folder_keys(location.main_folder))
     if known is None or not _is_current(known, location):
         try:

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.guard import Guard
@@ -58,7 +58,23 @@ def present_one(session: Session, record: Record) -> Memory:
 
 
 def place(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
-    """Return the current placement of each record's pins."""
+    """Return the current placement of each record's pins, with paths from the session's root."""
+    placed = _place_here(session, records)
+    for inner in session.inner:
+        own = {at: each for at, each in enumerate(records) if each.repo == inner.repository.id}
+        if own:
+            holder, folder = session.holding(records[min(own)]), session.folder_of(inner)
+            for at, placements in zip(own, _place_here(holder, list(own.values())), strict=True):
+                placed[at] = [_under(f"{folder}/", each) for each in placements]
+    return placed
+
+
+def _under(prefix: str, placement: Placement) -> Placement:
+    path = placement.anchor.path
+    return replace(placement, anchor=replace(placement.anchor, path=path and prefix + path))
+
+
+def _place_here(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
     pins = [pin for record in records for pin in record.pins if points_here(session, record, pin)]
     found = iter(session.checkout.locate(pins, session.buffers) if pins else ())
     return [
@@ -106,6 +122,7 @@ def _memory(
         decays_in_days=decay.days_left(record, now),
         anchors=tuple(placement.anchor for placement in placements),
         revision=record.revision,
+        folder=session.folder_of(session.holding(record)) if session.inner else None,
         guards=guards,
         from_others=has_shared and record.tier != "private" and record.author != session.author,
         declined=record.tier != "private" and record.key in declined,

@@ -1,7 +1,7 @@
 """One caller in one repository. Every use case takes a session, and it says what they may see."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +11,23 @@ from msgspec.structs import replace
 from superclawd_ls.anchors.checkout import NO_BUFFERS, Checkout
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.actor import PERSON, Actor
-from superclawd_ls.model.errors import SwitchedOff
+from superclawd_ls.model.errors import InvalidInput, StoreError, SwitchedOff
 from superclawd_ls.model.memory import STATES, TIERS, Tier
+from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Repository, Scope
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.service.core.embedding_model import EmbeddingModel
 from superclawd_ls.service.core.handover import hand_over
 from superclawd_ls.service.core.identity import identify
+from superclawd_ls.service.core.nesting import find_location, inner_locations
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system import git
-from superclawd_ls.system.locations import Location, locate
+from superclawd_ls.system.locations import Location
 from superclawd_ls.system.logs import best_effort
+from superclawd_ls.system.nested_checkouts import superprojects
 
 
 class Session(Struct, frozen=True, kw_only=True):
@@ -37,6 +40,8 @@ class Session(Struct, frozen=True, kw_only=True):
     actor: Actor
     buffers: Buffers
     whole_profile: bool
+    inner: tuple["Session", ...] = ()  # the repositories inside this one, such as its submodules
+    outer: tuple["Session", ...] = ()  # its superprojects
 
     @property
     def store(self) -> Store:
@@ -68,15 +73,36 @@ class Session(Struct, frozen=True, kw_only=True):
         model = self.model
         return model.embedder(download=not self.runtime.role.has_chores) if model else None
 
+    def holding(self, record: Record) -> "Session":
+        """Return the session of the repository, inside or around this one, that a memory is in."""
+        for other in (*self.inner, *self.outer):
+            if other.repository.id == record.repo:
+                start = f"{self.folder_of(other)}/"
+                inside = (path for path in self.buffers if path.startswith(start))
+                return replace(other, buffers={p[len(start) :]: self.buffers[p] for p in inside})
+        return self
+
+    def folder_of(self, other: "Session") -> str | None:
+        """Return the path of an inner repository's checkout in this one, or None for any other."""
+        root, theirs = self.location.root, other.location.root
+        return theirs.relative_to(root).as_posix() if root in theirs.parents else None
+
+    def alone(self) -> "Session":
+        """Return this session without the repositories inside and around it."""
+        return replace(self, inner=(), outer=())
+
     def scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
         """Return the scope of active memories that apply here. `narrowing` sets its fields."""
-        hides_private = not (self.actor.is_person or self.settings.private_memory)
+        allows_private = all(s.settings.private_memory for s in (self, *self.inner, *self.outer))
+        hides_private = not (self.actor.is_person or allows_private)
         tiers = (tier,) if tier else TIERS
         workspace = self.repository.workspace
         asks_for_agents = self.whole_profile or tier == "agent"
         scope = Scope(
             repo=None if self.whole_profile else self.repository.id,
             workspace=workspace.id if workspace else None,
+            inner=_owners(self.inner),
+            outer=_owners(self.outer),
             tiers=tuple(each for each in tiers if not (hides_private and each == "private")),
             agent=self.actor.agent,
             every_agent=asks_for_agents and self.actor == PERSON,
@@ -103,8 +129,8 @@ def open_session(
     even_if_off: bool = False,
     environment: Mapping[str, str] = os.environ,
 ) -> Session:
-    """Open the repository around `path`. Outside git, use `fallback`, or else `path` itself."""
-    location = locate(path, fallback)
+    """Open the repository around `path`. Outside any, use `fallback`, or else `path` itself."""
+    location = find_location(runtime, path, fallback)
     repository, clone = identify(runtime, location)
     settings = runtime.settings_file.load(repository.id, environment)
     if not (settings.enabled or even_if_off):
@@ -114,7 +140,7 @@ def open_session(
         )
     profile = runtime.profile(settings.profile)
     hand_over(runtime.registry, profile, repository.id)
-    return Session(
+    session = Session(
         runtime=runtime,
         location=location,
         repository=repository,
@@ -125,6 +151,37 @@ def open_session(
         buffers=buffers,
         whole_profile=whole_profile and actor.is_person,
     )
+    inner = _open_others(session, inner_locations(runtime, location), environment)
+    outer = _open_others(session, superprojects(location), environment)
+    return replace(session, inner=inner, outer=outer)
+
+
+def _open_others(
+    session: Session, locations: Iterable[Location], environment: Mapping[str, str]
+) -> tuple[Session, ...]:
+    """Open one session for each other repository that is switched on and uses the same profile."""
+    runtime, opened = session.runtime, {session.repository.id: session}
+    for location in locations:
+        with best_effort("open a nested repository", git.GitError, StoreError, InvalidInput):
+            repository, clone = identify(runtime, location)
+            settings = runtime.settings_file.load(repository.id, environment)
+            applies = settings.enabled and settings.profile == session.settings.profile
+            if applies and repository.id not in opened:
+                hand_over(runtime.registry, session.profile, repository.id)
+                opened[repository.id] = replace(
+                    session,
+                    location=location,
+                    repository=repository,
+                    clone=clone,
+                    settings=settings,
+                )
+    return tuple(opened.values())[1:]
+
+
+def _owners(sessions: Iterable[Session]) -> tuple[str, ...]:
+    repositories = [each.repository for each in sessions]
+    workspaces = {each.workspace.id for each in repositories if each.workspace}
+    return (*(each.id for each in repositories), *sorted(workspaces))
 
 
 def _git_user(root: Path) -> str | None:

@@ -89,7 +89,8 @@ def renewed_pins(session: Session, record: Record, places: Places = None) -> dic
             f"without that code (`superclawd detach {record.id}`) or retire it. "
             "Nothing was confirmed"
         )
-    return {pin: session.checkout.confirm(pin, session.buffers) for pin in changed}
+    holder = session.holding(record)
+    return {pin: holder.checkout.confirm(pin, holder.buffers) for pin in changed}
 
 
 def with_pins_renewed(record: Record, renewed: Mapping[Pin, Pin]) -> Record:

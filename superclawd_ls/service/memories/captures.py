@@ -61,6 +61,10 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     corrected = find(session, lesson.supersedes) if lesson.supersedes else None
     if corrected:
         require_change(session.actor, corrected)
+    if corrected and not lesson.targets and (holder := session.holding(corrected)) is not session:
+        captured = capture(holder, lesson)  # a correction stays in the repository of the original
+        shown = present(session, [find(holder, captured.memory.id)])[0]
+        return replace(captured, memory=shown)
     draft, redactions = _draft(session, lesson, corrected)
     # Placing pins reads files, so it is done before the lock is taken.
     known = _repeated(session, draft)

@@ -23,6 +23,7 @@ class Edited(Struct, frozen=True):
 
 def save(session: Session, record: Record, action: Action, detail: str | None = None) -> Record:
     """Clean and store a record, add the action to its history, and hold it for review if due."""
+    session = session.holding(record)  # its own repository's settings decide on a review
     record, _ = clean(replace(record, revision=record.revision + bool(record.key)))
     event = HistoryEvent(
         at=time.time(),

@@ -60,7 +60,8 @@ def on_this_branch(session: Session, selection: Selection) -> Selection:
     """Drop the memories whose anchors are all on code that this checkout does not have."""
 
     def is_elsewhere(lesson: Wordings) -> bool:
-        is_from_here = lesson[0].record.repo in (None, session.repository.id)
+        record = lesson[0].record
+        is_from_here = record.repo in (None, session.holding(record).repository.id)
         states = {anchor.state for anchor in lesson[0].memory.anchors}
         return is_from_here and states == {"elsewhere"}
 

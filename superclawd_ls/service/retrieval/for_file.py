@@ -76,7 +76,7 @@ def notes_for(session: Session, path: str, text: str | None = None) -> list[File
     """Return a file's notes: those on the whole file, then by line. `text` is its buffer."""
     if text is not None and session.buffers.get(path) is not text:
         session = replace(session, buffers={**session.buffers, path: text})
-    scope = session.review_scope()
+    scope = session.review_scope(inner=())  # their globs and file names are about their own files
     spots = [*_pinned(session, scope, path), *_mentioned(session, scope, path)]
     now = time.time()
     records = session.store.memories.by_keys({spot.key for spot in spots})

@@ -21,6 +21,7 @@ from superclawd_ls.service.core.identity_advice import (
 )
 from superclawd_ls.service.core.kinship import existing, remotes_of
 from superclawd_ls.service.core.lookup import find_within
+from superclawd_ls.service.core.nesting import find_location
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.channels import Channels
@@ -28,7 +29,6 @@ from superclawd_ls.store.registry import KnownFolder
 from superclawd_ls.store.saved_in import SavedIn
 from superclawd_ls.system import git
 from superclawd_ls.system.lineage import read_lineage, url_fingerprint
-from superclawd_ls.system.locations import locate
 
 
 class Relative(Struct, frozen=True):
@@ -76,7 +76,7 @@ def find_repository(session: Session, named: str, directory: Path) -> Repository
     """Return the repository that has this id, or a checkout at this path."""
     registry, path = session.runtime.registry, directory / Path(named).expanduser()
     if path.is_dir():
-        return identify(session.runtime, locate(path)).repository
+        return identify(session.runtime, find_location(session.runtime, path)).repository
     if found := named.isalnum() and registry.repository(registry.successor(named)):
         return found
     raise NotFound(f"{named[:200]!r} is neither a folder nor a repository's id")
@@ -145,7 +145,7 @@ def plan_parting(session: Session, ids: Sequence[str]) -> PartingPlan:
 def part(session: Session, plan: PartingPlan) -> Parting:
     runtime, old = session.runtime, session.repository.id
     registry, new = runtime.registry, old
-    lineage = read_lineage(session.location, session.repository.fingerprints)
+    lineage = read_lineage(session.location.clone, session.repository.fingerprints)
     with registry.write():
         if plan.folders:
             leaving = {each.id for each in plan.folders}
@@ -188,7 +188,7 @@ def _require_sharing_stays(
     channel = Channels(session.store).find("repo", session.repository.id)
     if channel is None or not git.is_installed():
         return
-    remote = url_fingerprint(session.location.root, channel.url)
+    remote = url_fingerprint(session.location.clone.root, channel.url)
     is_ours = any(remotes_of(each).origin == remote for each in leaving)
     if is_ours and not any(remotes_of(each).origin == remote for each in staying):
         raise Refused(

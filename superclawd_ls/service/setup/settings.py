@@ -8,9 +8,9 @@ from msgspec import Struct
 from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.search.model_sources import is_folder
 from superclawd_ls.service.core.identity import identify
+from superclawd_ls.service.core.nesting import find_location
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.system import folders, settings_file
-from superclawd_ls.system.locations import locate
 from superclawd_ls.system.settings_file import SettingSource, Value
 
 
@@ -79,4 +79,4 @@ def switch_profile(
 
 
 def _repository_id(runtime: Runtime, directory: Path) -> str:
-    return identify(runtime, locate(directory)).repository.id
+    return identify(runtime, find_location(runtime, directory)).repository.id

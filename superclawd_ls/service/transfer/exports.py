@@ -23,12 +23,14 @@ _PAGE = 500
 
 def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any]]:
     """Yield every memory, oldest first, as its public fields plus `stored`."""
+    session = session.alone()  # an import would take the others' memories for this one's
     _warn_of_private(session, tier, STATES)
     for record, memory in _presented(session, session.review_scope(tier, states=STATES)):
         yield asdict(memory) | {"stored": _extras(session, record)}
 
 
 def active_by_tier(session: Session, tier: Tier | None = None) -> Iterator[Memory]:
+    session = session.alone()
     _warn_of_private(session, tier, ("active",))
     for each in (tier,) if tier else TIERS:
         yield from (memory for _, memory in _presented(session, session.review_scope(each)))
