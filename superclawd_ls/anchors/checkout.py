@@ -25,6 +25,14 @@ if TYPE_CHECKING:  # imported on first use, as most commands need no parser
 NO_BUFFERS: Buffers = MappingProxyType({})
 
 
+class _SharedSurvey:
+    """What several searches of one thread have learned together."""
+
+    def __init__(self) -> None:
+        self.snapshot: Snapshot | None = None
+        self.stays_at_home: dict[Pin, bool] = {}
+
+
 class Checkout:
     """A git working tree or a plain folder. Paths are relative to it, with `/`. Thread-safe."""
 
@@ -33,16 +41,16 @@ class Checkout:
         self._worktree = Worktree(root)
         self._pinner: Pinner | None = None
         self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
-        self._shared_snapshots: dict[int, Snapshot | None] = {}  # by thread
+        self._shared: dict[int, _SharedSurvey] = {}  # by thread
 
     @contextmanager
     def one_survey(self) -> Iterator[None]:
         """Make this thread's searches within the block share what they learn of disk and git."""
-        self._shared_snapshots[threading.get_ident()] = None
+        self._shared[threading.get_ident()] = _SharedSurvey()
         try:
             yield
         finally:
-            del self._shared_snapshots[threading.get_ident()]
+            del self._shared[threading.get_ident()]
 
     def git_stamp(self) -> object:
         """Return a value that changes after a commit, a fetch or a switch of branches."""
@@ -106,18 +114,20 @@ class Checkout:
         if not pins:
             return []
         with self._lock:
-            snapshot = self._snapshot(buffers)
-            has = self._worktree.has
-            snapshot.survey.expect(p for p in pins if p.path == path or not has(p.path or ""))
+            candidates = self._candidates(path, pins, buffers)
+            snapshot, has = self._snapshot(buffers), self._worktree.has
+            snapshot.survey.expect(
+                p for p in candidates.values() if p.path == path or not has(p.path or "")
+            )
             may_be_here = self._tracker.prefilter.for_file(path, snapshot)
-            placements: list[Placement | None] = []
-            for pin in pins:
+            placements: list[Placement | None] = [None] * len(pins)
+            for at, pin in candidates.items():
                 try:
                     is_likely = may_be_here(pin)
                 except (GitError, OutOfTime) as error:
                     snapshot.survey.note_failure(error)
                     is_likely = False
-                placements.append(self._tracker.place(pin, snapshot) if is_likely else None)
+                placements[at] = self._tracker.place(pin, snapshot) if is_likely else None
         return [each if each and each.anchor.path == path else None for each in placements]
 
     def made_stale(
@@ -154,14 +164,24 @@ class Checkout:
         recorded = (line.strip() for line in (pin.code or "").split("\n"))
         return lines.issuperset(recorded) and all(word in source.text for word in words)
 
+    def _candidates(self, path: str, pins: Sequence[Pin], buffers: Buffers) -> dict[int, Pin]:
+        """Return the pins by position, less those that a shared survey rules out for this file."""
+        shared = self._shared.get(threading.get_ident())
+        if shared is None or shared.snapshot is None:  # it pays only from the second file on
+            return dict(enumerate(pins))
+        snapshot, verdicts, candidates = self._snapshot(buffers), shared.stays_at_home, {}
+        for at, pin in enumerate(pins):
+            stays = pin.path != path and verdicts.get(pin)
+            if stays is None:
+                stays = verdicts[pin] = self._tracker.prefilter.stays_at_home(pin, snapshot)
+            if not stays:
+                candidates[at] = pin
+        return candidates
+
     def _snapshot(self, buffers: Buffers) -> "Snapshot":
-        thread = threading.get_ident()
-        if shared := self._shared_snapshots.get(thread):
-            return shared._replace(buffers=buffers)
-        snapshot = self._tracker.snapshot(buffers)
-        if thread in self._shared_snapshots:
-            self._shared_snapshots[thread] = snapshot
-        return snapshot
+        shared = self._shared.get(threading.get_ident()) or _SharedSurvey()
+        shared.snapshot = shared.snapshot or self._tracker.snapshot(buffers)
+        return shared.snapshot._replace(buffers=buffers)
 
     @cached_property
     def history(self) -> "GitHistory":

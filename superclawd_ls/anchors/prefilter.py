@@ -63,6 +63,14 @@ class Prefilter:
 
         return may_be_here
 
+    def stays_at_home(self, pin: Pin, snapshot: Snapshot) -> bool:
+        """Return whether the pin is ruled out for every file but its own."""
+        home = pin.path or ""
+        if pin.earlier or not (home in snapshot.buffers or snapshot.survey.stamp(home)):
+            return False
+        is_on_lines = pin.start_line is not None and pin.trace is not None
+        return not is_on_lines or self._is_plainly_at_home(pin, snapshot)
+
     def _may_have_come(
         self, pin: Pin, clues: Clues, source: SourceFile, snapshot: Snapshot
     ) -> bool:

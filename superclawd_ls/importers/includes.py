@@ -18,6 +18,7 @@ from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.model.sanitizer import require_storable
+from superclawd_ls.system import git
 from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.text_files import read_text
 
@@ -27,6 +28,7 @@ _NOT_PROSE = re.compile(
     r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL
 )
 _INCLUDE = re.compile(r"(?<![\w/@.])@((?:\\ |[\w./~+-])+)")
+_CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |$)", re.MULTILINE)
 _INDEX_LINK = re.compile(r"\]\(([^()\s:#]+\.md)\)")
 _DATA_IN_TEXT = re.compile(r"(?i)requirements|constraints|cmakelists|robots|licen[cs]e")
 
@@ -74,10 +76,25 @@ def open_files(files: Iterable[RuleFile], root: Path) -> Iterator[OpenedFile | U
 
 def _open(file: RuleFile, path: Path, root: Path) -> OpenedFile:
     require_storable("file's name", file.name + name_of(path, root))
-    front = read_front_matter(read_text(path, MARKDOWN_BYTES))
+    text = read_text(path, MARKDOWN_BYTES)
+    if _has_conflict(text, path):
+        raise InvalidInput("it has a merge conflict that is not resolved")
+    front = read_front_matter(text)
     own = read_globs(front, file.folder, rooted=file.format == "claude-rule")
     globs = own or file.globs or folder_globs(file.folder)
     return OpenedFile(replace(file, name=name_of(path, root)), file, front, globs)
+
+
+def _has_conflict(text: str, path: Path) -> bool:
+    """Whether a file has conflict markers. In a code block they may be an example, so git says."""
+    if not _CONFLICT_MARKER.search(text):
+        return False
+    if _CONFLICT_MARKER.search(_NOT_PROSE.sub("", text)):
+        return True
+    try:
+        return bool(git.read(path.parent, "ls-files", "--unmerged", "--", f"./{path.name}"))
+    except git.NoRepository:
+        return False
 
 
 def name_of(path: Path, root: Path) -> str:

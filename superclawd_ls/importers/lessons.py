@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from superclawd_ls.importers import cues
 from superclawd_ls.importers.guard_comments import GuardComment, rule_of, take_out_guards
 from superclawd_ls.importers.includes import OpenedFile
+from superclawd_ls.importers.rule_files import source_name
 from superclawd_ls.importers.splitter import Passage, split_lessons
 from superclawd_ls.importers.values import to_time
 from superclawd_ls.model import limits
@@ -19,7 +20,6 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation.wording import shorten
-from superclawd_ls.system.folders import shown_name
 
 _SLUG = re.compile(r"[a-z0-9_-]+")  # a name such as feedback_tests makes a poor title
 _NOTE_CHARS = 4000  # a longer note is a whole topic, and is split like any other file
@@ -39,7 +39,7 @@ def read_lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
     for lesson in _lessons(opened._replace(front=opened.front._replace(body=text)), root):
         if lesson.line:
             line = line_numbers[min(lesson.line, len(line_numbers)) - 1]
-            source = f"{shown_name(opened.file.name)}:{line}"
+            source = f"{lesson.entry.source}:{line}"
             yield lesson._replace(entry=replace(lesson.entry, source=source), line=line)
         else:
             yield lesson
@@ -59,7 +59,8 @@ def _lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
     file = opened.file
     common = ImportEntry(
         text="",
-        tier="private" if file.personal else None,
+        tier="private" if file.personal or not file.is_inside else None,
+        source=source_name(file.name, is_users_own=file.applies_everywhere),
         anchors=tuple(Target(glob=glob) for glob in opened.globs),
     )
     if file.format == "claude-memory":
@@ -96,7 +97,7 @@ def _read_note(opened: OpenedFile, root: Path, common: ImportEntry) -> Iterator[
     """Yield the lessons in one file of Claude Code's auto memory."""
     file, front = opened.file, opened.front
     personal = file.personal or front.text("type").lower() in _PERSONAL_NOTES
-    tier: Tier = "private" if personal else "agent" if file.agent else "repo"
+    tier: Tier = "private" if personal or not file.is_inside else "agent" if file.agent else "repo"
     kind: Kind = "preference" if personal else "role" if file.agent else "fact"
     agent = file.agent if tier == "agent" else None
     common = replace(common, origin="assistant", tier=tier, kind=kind, agent=agent)
@@ -109,9 +110,7 @@ def _read_note(opened: OpenedFile, root: Path, common: ImportEntry) -> Iterator[
         name = front.text("name")
         title = shorten(description if _SLUG.fullmatch(name) else name, limits.TITLE_CHARS) or None
         if text:
-            yield RuleLesson(
-                replace(common, text=text, title=title, source=shown_name(file.name)), body
-            )
+            yield RuleLesson(replace(common, text=text, title=title), body)
         return
     folder = (root / file.name).parent
     index = PurePosixPath(file.name).name == "MEMORY.md"

@@ -125,7 +125,9 @@ def _unwrapped(text: str) -> str:
 
 def _prepare(lines: list[str]) -> tuple[list[str], list[str]]:
     """Return the lines to keep and the lines to parse. In the latter, MDX components are fenced."""
-    fences = (token.map for token in _parser().parse("\n".join(lines)) if token.type == "fence")
+    text = "\n".join(lines)
+    tokens = _parser().parse(text) if "```" in text or "~~~" in text else []
+    fences = (token.map for token in tokens if token.type == "fence")
     code = {number for fence in fences if fence for number in range(*fence)}
     stand_ins: dict[int, str] = {}
     for number, line in enumerate(lines):

@@ -9,7 +9,7 @@ from pathlib import Path
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import Format, RuleFile
 from superclawd_ls.system import git
-from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
+from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder, shown_name
 from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.text_files import read_text
 
@@ -35,6 +35,11 @@ _PLACES: tuple[tuple[Format, re.Pattern[str]], ...] = tuple(
 _PERSONAL = re.compile(r"(?i)\.local\.mdc?$|(?:^|/)\.claude/agent-memory-local/")
 _VENDORED = re.compile(
     r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.venv|\.claude/worktrees)/"
+)
+# Within a tool's folder. Its plans, skills, plugins, commands and logs are not lessons.
+_RULES_AND_MEMORIES = re.compile(
+    r"(?i)(?:(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?|copilot-instructions)\.md|memory\.jsonl?"
+    r"|(?:rules|instructions|memory|memories|agent-memory(?:-local)?|projects/[^/]+/memory)/.+"
 )
 _PATH_AS_NAME = re.compile(r"(?:[A-Za-z]-)?-[A-Za-z0-9-]+")
 _SERENA_BOILERPLATE = ".serena/memories/memory_maintenance.md"
@@ -117,6 +122,21 @@ def project_around(path: Path) -> Path | None:
         if is_copy or folder.parent == projects:
             return folder
     return None
+
+
+def is_tool_clutter(folder: Path, name: str) -> bool:
+    """Whether a file under `folder` is in a tool's folder there, and is no rule or memory."""
+    homes, parts = (claude_folder(), codex_folder(), gemini_folder()), name.split("/")
+    for depth in range(len(parts)):
+        around = folder.joinpath(*parts[:depth])
+        if around.name in (*TOOL_FOLDERS, ".codex", ".gemini") or around in homes:
+            return not _RULES_AND_MEMORIES.fullmatch("/".join(parts[depth:]))
+    return False
+
+
+def source_name(name: str, *, is_users_own: bool = False) -> str:
+    """Return what a memory calls its file. Memories may be shared, so it holds no local path."""
+    return shown_name(name) if is_users_own or not Path(name).is_absolute() else Path(name).name
 
 
 def walk(folder: Path) -> Iterator[str]:

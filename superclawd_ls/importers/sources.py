@@ -20,6 +20,7 @@ class DataFile(NamedTuple):
     format: Literal["jsonl", "mcp-memory", "superlocalmemory"]
     path: Path
     profile: str | None = None  # for SuperLocalMemory rows that name no profile
+    is_private: bool = False  # the default for entries that name no tier
 
 
 Readable = RuleFile | DataFile
@@ -28,16 +29,21 @@ Readable = RuleFile | DataFile
 class FolderContents(NamedTuple):
     files: list[Readable]
     other_projects: set[Path]  # Claude Code project folders that were skipped
+    clutter: list[Path]  # files in a tool's folder that are no rules or memories
 
 
 def in_folder(folder: Path, location: Location) -> FolderContents:
     if stores := superlocalmemory.find_stores(folder):
-        return FolderContents([DataFile("superlocalmemory", *store) for store in stores], set())
-    folder, root, found = real_path(folder), location.root, FolderContents([], set())
+        return FolderContents([DataFile("superlocalmemory", *each) for each in stores], set(), [])
+    folder, root, found = real_path(folder), location.root, FolderContents([], set(), [])
+    notes = rule_files.auto_memory_folder(location.main_folder)
     bounds = root if folder.is_relative_to(root) else folder
     for name in rule_files.walk(folder):
         path = folder / name
         if not (_is_markdown(path) or _holds_memories(path)):
+            continue
+        if rule_files.is_tool_clutter(folder, name) and not path.is_relative_to(notes):
+            found.clutter.append(path)
             continue
         if project := rule_files.project_around(path):
             if not path.is_relative_to(project / "memory"):  # a conversation's transcript
@@ -49,7 +55,7 @@ def in_folder(folder: Path, location: Location) -> FolderContents:
         if _is_markdown(path):
             found.files.append(_markdown(path, root))
         elif real_path(path).is_relative_to(bounds):
-            found.files.append(_json(path))
+            found.files.append(_json(path, root)._replace(is_private=bounds != root))
     return found
 
 
@@ -63,7 +69,7 @@ def of_file(path: Path, root: Path) -> Readable:
     if _is_database(path):
         return DataFile("superlocalmemory", path, superlocalmemory.DEFAULT_PROFILE)
     if path.suffix.lower() in _JSON_SUFFIXES or _STARTS_AS_JSON.match(_first_chunk(path)):
-        return _json(path)
+        return _json(path, root)
     if path.suffix.lower() in _PROSE_SUFFIXES:
         return _markdown(path, root)
     raise InvalidInput(f"{path} is not Markdown, JSON Lines or a SuperLocalMemory 2 store")
@@ -86,8 +92,10 @@ def _markdown(path: Path, root: Path) -> RuleFile:
     return file
 
 
-def _json(path: Path) -> DataFile:
-    return DataFile("mcp-memory" if mcp_memory.is_graph(path) else "jsonl", path)
+def _json(path: Path, root: Path) -> DataFile:
+    if mcp_memory.is_graph(path):
+        return DataFile("mcp-memory", path, is_private=not real_path(path).is_relative_to(root))
+    return DataFile("jsonl", path)
 
 
 def _is_database(path: Path) -> bool:

@@ -26,6 +26,10 @@ class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def is_inside(self) -> bool:
         return not (self.name.startswith("/") or self.name[1:3] == ":/")
 
+    @property
+    def applies_everywhere(self) -> bool:
+        return self.everywhere and self.tier in (None, "private")
+
 
 class FileVersion(Struct, frozen=True, array_like=True):
     """The version of a rule file that was last read in one checkout."""
@@ -60,7 +64,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tier: Tier = "repo"
     targets: tuple[Target, ...] = ()
     memory: int | None = None  # the memory's key; None once it is forgotten
-    owned: bool = True  # false if the memory existed before the import
+    owned: bool = True  # false if the memory was also saved by hand, before or since
     present: bool = True
     line: int | None = None  # 0 for a whole file; None only in an export of 0.1.0
     is_source: bool = False  # the memory's `source` names this file

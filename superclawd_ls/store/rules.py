@@ -84,6 +84,34 @@ class Rules:
             [file.key, rule.digest, rule.memory, rule.owned, rule.present, as_json(rule)],
         )
 
+    def renumber(self, file: FollowedFile, moved: Iterable[tuple[str, int, str | None]]) -> None:
+        """Give rules, by digest, a new line, and the memories that follow them a new source."""
+        bindings = {"file": file.key, "moved": as_json(list(moved))}
+        moves = """WITH moves AS MATERIALIZED (
+            SELECT value ->> 0 AS digest, value ->> 1 AS line, value ->> 2 AS source
+            FROM json_each(:moved))"""
+        self._database.rows(
+            f"""{moves} UPDATE rules SET rule = json_set(rule, '$.line', moves.line) FROM moves
+            WHERE rules.rowid = (
+                SELECT rowid FROM rules WHERE file = :file AND digest = moves.digest)""",
+            bindings,
+        )
+        self._database.rows(
+            f"""{moves} UPDATE memories SET source = moves.source
+            FROM moves CROSS JOIN rules ON file = :file AND rules.digest = moves.digest
+            WHERE memories.key = memory AND memories.digest = moves.digest
+                AND owned AND rule ->> 'is_source' AND NOT locked""",
+            bindings,
+        )
+
+    def disown(self, key: int) -> None:
+        """Record that a memory was also saved by hand, so that no file may change or end it."""
+        self._database.rows(
+            """UPDATE rules SET owned = 0, rule = json_set(rule, '$.owned', json('false'))
+            WHERE memory = ?""",
+            [key],
+        )
+
     def put_if_new(self, file: FollowedFile, rule: Rule) -> None:
         """Store the rule, unless the file already has it with a memory."""
         sql = "SELECT 1 FROM rules WHERE file = ? AND digest = ? AND memory NOT NULL"

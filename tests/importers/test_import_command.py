@@ -122,7 +122,7 @@ def test_auto_memory_keeps_its_types_and_dates_and_starts_a_new_clock(project, t
     found = memories(project)
     assert {text: (m["tier"], m["origin"]) for text, m in found.items()} == {
         TERSE: ("private", "assistant"),
-        CENTS: ("repo", "assistant"),
+        CENTS: ("private", "assistant"),
     }
     assert found[CENTS]["created_at"].startswith("2020-01-05")
 
@@ -171,14 +171,14 @@ def test_superlocalmemory_keeps_profiles_and_projects_apart(project, elsewhere, 
     assert project.json("import", store)["imported"] == 0
 
 
-def test_a_restricted_row_of_superlocalmemory_is_private_to_its_project(project, tmp_path):
+def test_every_row_of_superlocalmemory_is_private_to_its_project(project, tmp_path):
     rows = [(n, level, str(project.root), level) for n, level in enumerate(["public", "private"])]
     with closing(sqlite3.connect(tmp_path / "memory.db")) as database, database:
         database.execute("CREATE TABLE memories (id, content, project_path, access_level)")
         database.executemany("INSERT INTO memories VALUES (?, ?, ?, ?)", rows)
     project.json("import", tmp_path / "memory.db")
     homes = {text: (m["tier"], m["repo"]) for text, m in memories(project).items()}
-    assert homes == {"public": ("repo", "shop"), "private": ("private", "shop")}
+    assert homes == {"public": ("private", "shop"), "private": ("private", "shop")}
 
 
 def test_the_mcp_memory_servers_file(project):

@@ -146,7 +146,7 @@ def test_auto_memory_named_by_a_slug_is_titled_by_its_description(root):
     assert entry.title == "Test on a real database"
 
 
-def test_auto_memory_maps_types_to_tiers(root):
+def test_auto_memory_maps_types_to_kinds(root):
     notes = {
         "MEMORY.md": "# Memory\n- [Terse](terse.md) — short answers\n- The VPN is needed for CI.",
         "terse.md": "---\nname: Style: terse\ndescription: Short answers\ntype: feedback\n---\n"
@@ -159,7 +159,7 @@ def test_auto_memory_maps_types_to_tiers(root):
     terse = read.pop("Short answers\n\nNo summaries.\n\n**Why:** they are skipped.")
     freeze = read.pop("Merges freeze on Thursday.")
     assert (terse.tier, terse.kind, terse.title) == ("private", "preference", "Style: terse")
-    assert (freeze.tier, freeze.origin, freeze.created_at) == ("repo", "assistant", 1772323200)
+    assert (freeze.tier, freeze.origin, freeze.created_at) == ("private", "assistant", 1772323200)
     assert list(read) == ["Memory:\nThe VPN is needed for CI."]
 
 

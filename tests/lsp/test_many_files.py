@@ -11,6 +11,7 @@ from superclawd_ls.lsp.wire.documents import Document, Documents
 from superclawd_ls.model.pins import Target
 from support.buffer import Buffer
 from support.lessons import learn
+from support.project import eventually
 
 FILES = 30
 
@@ -30,6 +31,20 @@ def test_one_memory_for_many_files_asks_for_one_refresh(project):
         lsp.wait_for(is_refresh)
         assert all(buffer.lenses() for buffer in buffers)
         assert not any(map(is_refresh, lsp.unread))
+
+
+def test_code_that_moves_between_open_files_shows_there_after_a_save(project):
+    code = (project.root / "src/auth.py").read_text()
+    learn(project.session(), "Take the lock", targets=(Target(symbol="refresh"),))
+    with project.server() as client:
+        *others, last = [Buffer(client, file) for file in write_modules(project)]
+        auth = Buffer(client, project.root / "src/auth.py")
+        last.type(code[code.index("def refresh") :])
+        assert last.lenses() == []
+        auth.type(code[: code.index("def refresh")])
+        auth.save()
+        eventually(last.lenses)
+        assert not any(buffer.lenses() for buffer in others)
 
 
 def test_minified_code_is_compared_when_it_is_saved_reloaded_or_its_lines_move(project):

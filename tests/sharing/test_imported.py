@@ -106,9 +106,17 @@ def test_nor_does_it_leave_as_the_losing_text_of_a_conflict(team, ann, bob):
     assert "hush" not in team.origin.everything()
 
 
-def test_a_code_block_in_notes_from_outside_the_repository_is_shared(ann):
-    import_files(ann.session(), [ann.write("../notes.md", f"{LINT}\n\n```\nmake lint\n```\n")])
+def test_notes_from_outside_are_shared_only_if_asked_and_without_their_path(team, ann):
+    notes = ann.write("../outer/notes.md", f"{LINT}\n\n```\nmake lint\n```\n")
+    import_files(ann.session(), [notes])
+    assert ann.sync().sent == 0
+    import_files(ann.session(), [notes], tier="repo")
     assert ann.sync().sent == 1
+    notes.write_text("Other words altogether, for the weekend.")
+    import_files(ann.session(), [notes])
+    ann.sync()
+    assert "notes.md" in team.origin.everything()
+    assert "outer" not in team.origin.everything()
 
 
 def test_a_declined_memory_is_still_declined_after_an_export(team, ann):

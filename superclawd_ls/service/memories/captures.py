@@ -28,6 +28,7 @@ from superclawd_ls.service.guards.previews import GuardPreview, proved, search_c
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.retrieval.for_capture import similar_to
+from superclawd_ls.store.rules import Rules
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
@@ -163,6 +164,8 @@ def _fold_in(
     if not (same_owner(known, draft) and may_change(session.actor, known)):
         mark_used(session, [known.key])
         return known
+    if session.actor.is_person:
+        Rules(session.store).disown(known.key)
     record = replace(known, clock_at=draft.clock_at)
     # A person's verdict stands until a person overrules it.
     revives = session.actor.is_person or (known.state == "superseded" and corrects)

@@ -29,8 +29,12 @@ def read_drafts(
         return
     reader = jsonl if file.format == "jsonl" else mcp_memory
     for line, entry in reader.read_entries(file.path):
+        is_private = file.is_private and not tier and (reader is mcp_memory or not entry.tier)
         try:
-            made = draft(session, entry, tier, now)
+            if is_private:
+                made = draft(session, entry, "private", now, repo_bound=True)
+            else:
+                made = draft(session, entry, tier, now)
         except (InvalidInput, Refused) as error:
             raise problem_at(file.path, line, error) from None
         yield session.profile.name, made if reader is jsonl else _with_stable_id(session, made, now)
@@ -39,7 +43,7 @@ def read_drafts(
 def _superlocalmemory(
     session: Session, file: DataFile, tier: Tier | None, now: float
 ) -> Iterator[RoutedDraft]:
-    """Yield each row for its project's repository if that is on this machine, else as private."""
+    """Yield each row for its project's repository if that is known here, else for all of them."""
     profile = file.profile or superlocalmemory.DEFAULT_PROFILE
     reader = superlocalmemory.RowReader(file.path, profile)
     projects: dict[str | None, Session | None] = {None: None}
@@ -48,10 +52,12 @@ def _superlocalmemory(
             entry, named, project_path, project_name = reader.read(row)
             if project_path not in projects:
                 projects[project_path] = _project(session, Path(project_path or ""))
-            is_about_here = project_name == session.repository.name  # even if it has moved
-            project = projects[project_path] or (session if is_about_here else None)
-            entry = replace(entry, tier=entry.tier or ("repo" if project else "private"))
-            made = draft(project or session, entry, tier, now, repo_bound=bool(project))
+            is_gone = not (project_path and Path(project_path).exists())
+            has_moved_here = is_gone and project_name == session.repository.name
+            project = projects[project_path] or (session if has_moved_here else None)
+            # Another project's row is not shared through this one, whatever tier was named.
+            chosen = tier if tier and (project or not project_name) else "private"
+            made = draft(project or session, entry, chosen, now, repo_bound=bool(project))
             yield named, _with_stable_id(session, made, now)
         except (InvalidInput, Refused) as error:
             yield profile, str(error)

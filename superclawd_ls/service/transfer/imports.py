@@ -61,7 +61,12 @@ def import_files(
 
 
 def _in_folder(session: Session, folder: Path) -> list[Readable]:
-    files, others = sources.in_folder(folder, session.location)
+    files, others, clutter = sources.in_folder(folder, session.location)
+    if clutter:
+        session.runtime.warn(
+            f"Only rules and memories are taken from a tool's folder. Left out: "
+            f"{count(len(clutter), 'file')}, such as {printable(shown_name(str(clutter[0])))}."
+        )
     if others:
         session.runtime.warn(
             f"Claude Code's notes on {count(len(others), 'other project')} were left out. Run this "

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from superclawd_ls.importers.guard_comments import GuardComment
 from superclawd_ls.importers.includes import OpenedFile
 from superclawd_ls.importers.lessons import RuleLesson, guards_in
+from superclawd_ls.importers.rule_files import source_name
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard, StoredGuard
 from superclawd_ls.model.limits import GUARDS_PER_MEMORY
@@ -95,7 +96,7 @@ def _stored(
 ) -> StoredGuard:
     """The id stays the same while the guard's target does, so that it keeps its firings."""
     seed = (file.key, record.key, guard.on, guard.pattern, guard.language, sorted(guard.globs))
-    source = f"{shown_name(file.name)}:{line}"
+    source = f"{source_name(file.name, is_users_own=record.repo is None)}:{line}"
     guard = replace(guard, id=digest(ascii(seed))[:_ID_CHARS], source=source)
     return StoredGuard(guard, record.key, file.key, checkout_of(session, file.name))
 

@@ -10,9 +10,11 @@ from superclawd_ls.code import globs
 from superclawd_ls.importers.includes import OpenedFile, UnreadableFile, open_files, real_name
 from superclawd_ls.importers.lessons import read_lessons
 from superclawd_ls.importers.rule_files import find_in_repository
+from superclawd_ls.model.actor import Actor, choose_tier
+from superclawd_ls.model.entry import ImportEntry
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import digest
-from superclawd_ls.model.rules import FileVersion, FollowedFile, RuleFile
+from superclawd_ls.model.rules import FileVersion, FollowedFile, Rule, RuleFile
 from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.rule_sources import (
     EVERYWHERE,
@@ -27,11 +29,12 @@ from superclawd_ls.service.transfer.drafts import draft
 from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
 from superclawd_ls.service.transfer.rule_guards import follow_guards, replace_guards
-from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, as_lesson
+from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, Unchanged, as_lesson
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 
 _GONE = ""
+_FOLLOWED_BY_COMMANDS_CHARS = 1_000_000  # splitting this much takes about three seconds
 _MAX_CHECKOUTS = 64  # only the latest checkouts' versions are kept
 
 
@@ -82,7 +85,7 @@ class _RuleImport:
                     each, is_asked=is_asked, tracked=name in tracked, ignored=name in ignored
                 )
                 continue
-            unreadable |= name in self._known and (
+            unreadable |= real_name(name, self._root) in self._known and (
                 (self._root / name).exists() or name in self._left_out
             )
             if is_asked:
@@ -119,7 +122,7 @@ class _RuleImport:
     def _read(self, opened: OpenedFile, *, is_asked: bool, tracked: bool, ignored: bool) -> None:
         opened = _as_personal(opened) if ignored else opened
         name = opened.file.name
-        owner = EVERYWHERE if _applies_everywhere(opened.file) else self._session.repository.id
+        owner = EVERYWHERE if opened.file.applies_everywhere else self._session.repository.id
         known = self._known.get(name)
         file = replace(
             known or FollowedFile(repo=owner, name=name), given=opened.given, ignored=ignored
@@ -127,17 +130,29 @@ class _RuleImport:
         self._stamps.setdefault(name, stamp_of(self._session, file))
         version = _version(opened)
         if is_asked or known is None or known.restored or self._has_changed(file, version):
+            if known and not is_asked and self._is_left_for_later(opened):
+                return
             file = replace(file, tracked=tracked, read_at=self._tally.now, restored=False)
             if not (file.key or self._tally.dry_run):
                 file = self._put(file)
             try:
-                Reconciler(self._session, file, self._tally).reconcile(self._lessons(opened, file))
+                lessons = self._lessons(opened, file, trusts_unchanged=not is_asked)
+                Reconciler(self._session, file, self._tally).reconcile(lessons)
             except Refused as error:  # its earlier lessons stay as they are
                 self._source(name).problem = str(error)
                 if known is None:
                     self._drop(file)
                     return
         self._record_version(file, version, self._follow_guards(opened, file, is_asked=is_asked))
+
+    def _is_left_for_later(self, opened: OpenedFile) -> bool:
+        """Whether an edited file is too large for a command or a hook to wait for. If so, warn."""
+        runtime = self._session.runtime
+        if runtime.role.has_chores or len(opened.front.body) <= _FOLLOWED_BY_COMMANDS_CHARS:
+            return False
+        name = printable(shown_name(opened.file.name))
+        runtime.warn(f"{name} has changed, and is over 1 MB; `superclawd import {name}` reads it.")
+        return True
 
     def _follow_guards(
         self, opened: OpenedFile, file: FollowedFile, *, is_asked: bool
@@ -178,14 +193,21 @@ class _RuleImport:
             return is_newer and self._root == self._session.location.main_folder
         return False
 
-    def _lessons(self, opened: OpenedFile, followed: FollowedFile) -> Iterator[RuleDraft]:
-        anchored_before = {rule.digest for rule in Rules(self._session.store).of_file(followed)}
+    def _lessons(
+        self, opened: OpenedFile, followed: FollowedFile, *, trusts_unchanged: bool
+    ) -> Iterator[RuleDraft | Unchanged]:
+        before = {rule.digest: rule for rule in Rules(self._session.store).of_file(followed)}
         file, now = opened.file, self._tally.now
-        everywhere = _applies_everywhere(file)
-        repo_bound = not everywhere and (file.is_inside or file.format != "markdown")
+        is_about_the_user = not file.is_inside and file.format == "markdown"
+        is_about_the_user &= file.personal or file.tier == "private"
+        repo_bound = not (file.applies_everywhere or is_about_the_user)
         source = self._source(file.name)
         usable = opened._replace(globs=tuple(filter(self._is_usable, opened.globs)))
         for entry, own_words, line in read_lessons(usable, self._root):
+            old = before.get(digest(entry.text)) if trusts_unchanged else None
+            if old and _is_unchanged(old, entry, file):
+                yield Unchanged(old, line, entry.source)
+                continue
             entry = replace(entry, agent=entry.agent or file.agent)
             try:
                 made = draft(
@@ -194,7 +216,7 @@ class _RuleImport:
             except InvalidInput as error:
                 source.skip(str(error))
                 continue
-            if made.record.repo and digest(made.record.text) not in anchored_before:
+            if made.record.repo and digest(made.record.text) not in before:
                 named = self._code.pins(made.record.text, file)
                 pins = dict.fromkeys((*made.record.pins, *(each.pin for each in named)))
                 made = made._replace(
@@ -235,6 +257,19 @@ class _RuleImport:
         return self._tally.source(shown_name(name), self._session.profile.name)
 
 
+def _is_unchanged(rule: Rule, entry: ImportEntry, file: RuleFile) -> bool:
+    """Whether an entry with the rule's text has all its other fields too, but for its line."""
+    tier = choose_tier(
+        entry.kind,
+        file.tier or entry.tier,
+        Actor("human", entry.agent or file.agent),
+        private_memory=True,
+    )
+    scope = tuple(target for target in rule.targets if target.glob)
+    then = rule.present, rule.title, rule.kind, rule.tier, scope
+    return then == (True, digest(entry.title or ""), entry.kind, tier, entry.anchors)
+
+
 def _version(opened: OpenedFile) -> str:
     """Return a digest of the file. It is stored, and depends on these classes' names and fields."""
     return digest(repr((opened.file, opened.front, opened.globs)))
@@ -244,7 +279,3 @@ def _as_personal(opened: OpenedFile) -> OpenedFile:
     """Mark a file as personal. An included file does not inherit a tier that was chosen."""
     tier = opened.file.tier if opened.given else None
     return opened._replace(file=replace(opened.file, personal=True, tier=tier))
-
-
-def _applies_everywhere(file: RuleFile) -> bool:
-    return file.everywhere and file.tier in (None, "private")

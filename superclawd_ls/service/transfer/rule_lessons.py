@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.importers.edit_pairs import pair_up
+from superclawd_ls.importers.rule_files import source_name
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
 from superclawd_ls.model.rules import FollowedFile, Rule
@@ -26,10 +27,20 @@ from superclawd_ls.service.transfer.rule_origins import infer_fields, removal_re
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 
+AS_IN = "as in "  # opens the detail of a step in history that followed the file
+
 
 class RuleDraft(NamedTuple):
     draft: Draft
     rule: Rule
+
+
+class Unchanged(NamedTuple):
+    """A lesson that is as it was last imported, though it may be on another line."""
+
+    rule: Rule
+    line: int
+    source: str | None
 
 
 def as_lesson(draft: Draft, own_words: str, line: int) -> RuleDraft:
@@ -57,13 +68,15 @@ class Reconciler:
         self._source = tally.source(self._name, session.profile.name)
         self._transaction = nullcontext if tally.dry_run else self._store.write
 
-    def reconcile(self, lessons: Iterable[RuleDraft]) -> None:
-        unique: dict[str, RuleDraft] = {}
-        for lesson in lessons:
-            if unique.setdefault(lesson.rule.digest, lesson) is not lesson:
+    def reconcile(self, lessons: Iterable[RuleDraft | Unchanged]) -> None:
+        in_file: dict[str, RuleDraft | Unchanged] = {}
+        for each in lessons:
+            if in_file.setdefault(each.rule.digest, each) is not each:
                 self._source.skip(KNOWN)
+        self._renumber([each for each in in_file.values() if isinstance(each, Unchanged)])
+        unique = {key: each for key, each in in_file.items() if isinstance(each, RuleDraft)}
         before = {rule.digest: rule for rule in self._rules.of_file(self._file)}
-        removed = [rule for rule in before.values() if rule.present and rule.digest not in unique]
+        removed = [rule for rule in before.values() if rule.present and rule.digest not in in_file]
         added = [lesson for text_digest, lesson in unique.items() if text_digest not in before]
         earlier = before | self._reworded(removed, added)
         for batch in batches(unique.values()):
@@ -83,6 +96,12 @@ class Reconciler:
                 for rule in rules:
                     if rule.digest in current:
                         self._remove(current[rule.digest])
+
+    def _renumber(self, lessons: Sequence[Unchanged]) -> None:
+        moved = [(e.rule.digest, e.line, e.source) for e in lessons if e.line != e.rule.line]
+        if moved and not self._tally.dry_run:
+            with self._transaction():
+                self._rules.renumber(self._file, moved)
 
     def _reworded(self, removed: Sequence[Rule], added: Sequence[RuleDraft]) -> dict[str, Rule]:
         """Return the earlier rule of each lesson that was edited, keyed by its new digest."""
@@ -191,7 +210,7 @@ class Reconciler:
         if belongs_to_person(stored, rule):
             self._source.skip(KEPT)
             return
-        reason = removal_reason(self._name)
+        reason = removal_reason(self._name_in(stored))
         self._write(replace(stored, state="retired", retired_reason=reason), "retired", reason)
         self._put_rule(replace(rule, caused_retirement=True))  # last, as the write clears it
         self._source.retired += 1
@@ -217,7 +236,7 @@ class Reconciler:
             action = "moved"
         elif replace(record, pins=stored.pins, source=stored.source) == stored:
             action = "anchored"
-        self._write(record, action, f"as in {self._name}")
+        self._write(record, action, f"{AS_IN}{self._name_in(record)}")
         self._source.updated += 1
         self._source.redactions += secrets
 
@@ -239,6 +258,9 @@ class Reconciler:
             if instead_of:
                 self._rules.delete(self._file, instead_of)
             self._rules.put(self._file, rule)
+
+    def _name_in(self, record: Record) -> str:
+        return source_name(self._file.name, is_users_own=record.repo is None)
 
     def _memory(self, rule: Rule) -> Record | None:
         return next(iter(self._store.memories.by_keys([rule.memory or 0])), None)

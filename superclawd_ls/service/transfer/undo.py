@@ -10,14 +10,15 @@ from msgspec.structs import replace
 from superclawd_ls.importers.includes import OpenedFile, open_files
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import NotFound, Refused
-from superclawd_ls.model.rules import FollowedFile
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.service.core.rule_sources import EVERYWHERE, followed_files
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.forget import erase_traces
 from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.guards.records import write_guards
 from superclawd_ls.service.transfer.draft_batches import batches
-from superclawd_ls.service.transfer.rule_lessons import belongs_to_person
+from superclawd_ls.service.transfer.rule_lessons import AS_IN, belongs_to_person
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
@@ -35,7 +36,7 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
     store, rules = session.store, Rules(session.store)
     files = _chosen(session, paths)
     leaving = {file.key for file in files}
-    owned = [rule for file in files for rule in rules.of_file(file) if rule.owned and rule.memory]
+    owned = [rule for file in files for rule in _own_rules(session, file)]
     forgotten: dict[int, str] = {}  # ids by key
     for batch in batches(owned):
         with nullcontext() if dry_run else store.write():
@@ -44,7 +45,7 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
                     in_files = {
                         file for file, other in rules.of_memory(record.key) if other.present
                     }
-                    if in_files <= leaving and not belongs_to_person(record, rule):
+                    if in_files <= leaving and not _is_kept(session, record, rule):
                         forgotten[record.key] = record.id
                         if not dry_run:
                             store.memories.delete(record)
@@ -58,6 +59,20 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
     return Undone(names, len(forgotten), len({rule.memory for rule in owned} - forgotten.keys()))
 
 
+def _own_rules(session: Session, file: FollowedFile) -> list[Rule]:
+    """Return the file's rules whose memories an import created."""
+    rules = Rules(session.store).of_file(file)
+    return [rule for rule in rules if rule.memory and (rule.owned or rule.is_source)]
+
+
+def _is_kept(session: Session, record: Record, rule: Rule) -> bool:
+    """Whether the memory holds something that importing its file again would not bring back."""
+    return belongs_to_person(record, rule) or any(
+        step.action in ("edited", "anchored", "moved") and not (step.detail or "").startswith(AS_IN)
+        for step in session.store.history.of(record.key)
+    )
+
+
 def _stop_following(session: Session, file: FollowedFile) -> None:
     """Stop following a file, but keep its link to memories that a person changed.
 
@@ -66,10 +81,9 @@ def _stop_following(session: Session, file: FollowedFile) -> None:
     rules = Rules(session.store)
     kept = [
         replace(rule, present=False)
-        for rule in rules.of_file(file)
-        if rule.owned
+        for rule in _own_rules(session, file)
         for record in session.store.memories.by_keys([rule.memory or 0])
-        if belongs_to_person(record, rule)
+        if _is_kept(session, record, rule)
     ]
     write_guards(session, remove=session.store.guards.of_file(file.key))
     rules.delete_file(file)
@@ -97,9 +111,12 @@ def _chosen(session: Session, paths: Sequence[Path]) -> list[FollowedFile]:
         chosen |= {file.key: file for file in within}
     # Also undo the files that only these include, or the next import would retire their lessons.
     staying = [file.given for file in known if file.given and file.key not in chosen]
-    reached = {each.file.name for each in open_files(staying, root) if isinstance(each, OpenedFile)}
+    opened = list(open_files(staying, root))
+    reached = {each.file.name for each in opened if isinstance(each, OpenedFile)}
     for file in chosen.values():
         if file.name in reached and not file.given:
             raise Refused(f"{file.name} is included by another imported file; name that one")
+    if any(not isinstance(each, OpenedFile) and (root / each.name).exists() for each in opened):
+        return list(chosen.values())  # what an unreadable file includes is not known
     orphans = [file for file in known if not file.given and file.name not in reached]
     return list((chosen | {file.key: file for file in orphans}).values())
