@@ -11,7 +11,8 @@ from superclawd_ls.code.shapes import letter, likeness, renamed
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.code.word_filters import Clues, clues_of, words_in
-from superclawd_ls.model.pins import Pin, Trace
+from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Trace, redacted_code
+from superclawd_ls.model.redaction import PLACEHOLDER
 
 RIVAL = 0.45  # symbols this alike are recorded as look-alikes; below every floor that follows
 
@@ -55,6 +56,12 @@ class PinQuery:
     def clues(self) -> Clues:
         return clues_of(self.pin)
 
+    @cached_property
+    def may_hold_secret(self) -> bool:
+        """Whether release 0.1.0, if it made the pin, may have read other tokens than we do."""
+        code = self.pin.code or ""
+        return len(code) >= PINNED_CODE_CHARS or PLACEHOLDER in redacted_code(code)
+
     def candidates(self, source: SourceFile) -> list[Symbol]:
         """Return the symbols that have the pin's name or enough of its rare words."""
         rare = self.clues.rare
@@ -94,6 +101,14 @@ class PinQuery:
 
 def in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
     """Find the code under its pinned name, in the file where it is expected."""
+    match = _in_place(query, source)
+    if not (match and match.is_same) and query.may_hold_secret:
+        older = _in_place(query, source.by_first_rules)
+        return older if older and (older.is_same or match is None) else match
+    return match
+
+
+def _in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
     pin, trace = query.pin, query.trace
     if not query.shape:
         return None
@@ -126,6 +141,15 @@ def displaced(
     `is_home` says that this is the pin's own file. `has_baseline` says that the caller will drop
     what the file already had when the pin was made; without it, a match must be closer.
     """
+    yield from _displaced(query, source, is_home, has_baseline)
+    if query.may_hold_secret:
+        older = _displaced(query, source.by_first_rules, is_home, has_baseline)
+        yield from (match for match in older if match.is_same)
+
+
+def _displaced(
+    query: PinQuery, source: SourceFile, is_home: bool, has_baseline: bool
+) -> Iterator[CodeMatch]:
     if query.name is not None:
         yield from _in_other_symbols(query, source, is_home, has_baseline)
     elif not is_home and query.clues.share_of(source.words) >= _SOME_CLUES:

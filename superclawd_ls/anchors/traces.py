@@ -9,15 +9,14 @@ from superclawd_ls.code import shapes, word_filters
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.pins import Pin, Pinned, Trace
+from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Pinned, Trace
 from superclawd_ls.model.redaction import redact
-
-CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
 
 _WORDS_BESIDE = 3  # such as `export default`, which are no part of the symbol
 _CLUE_REACH = 30  # lines
 _COMPARED = 300  # symbols or lines, in a long file
 _CONTEXT_REACH = 300  # lines, which hold a fragment's surroundings
+_NAME_REACH = 1  # lines; a secret's name may be on the line above its value
 _SECRET_REACH = 120  # lines; a private key's first line may be this far above the anchor
 
 
@@ -60,12 +59,12 @@ def record(source: SourceFile, first: int, last: int) -> Pinned:
 def redacted_lines(source: SourceFile, first: int, last: int) -> tuple[str, int]:
     """Return the lines with secrets redacted, and the number of secrets."""
     code, secrets = redact(source.excerpt(first, last), keep_lines=True)
-    top = max(1, first - _SECRET_REACH)
-    if "PRIVATE KEY" in source.excerpt(top, first):
-        around = redact(source.excerpt(top, last + _SECRET_REACH), keep_lines=True).text
-        wider = "\n".join(around.split("\n")[first - top : last - top + 1])
-        code, secrets = wider, max(secrets, wider != code)
-    return code[:CODE_CHARS], secrets
+    above = source.excerpt(first - _SECRET_REACH, first)
+    reach = _SECRET_REACH if "PRIVATE KEY" in above or "kind: Secret" in above else _NAME_REACH
+    top = max(1, first - reach)
+    around = redact(source.excerpt(top, last + reach), keep_lines=True).text
+    wider = "\n".join(around.split("\n")[first - top : last - top + 1])
+    return wider[:PINNED_CODE_CHARS], max(secrets, wider != code)
 
 
 def _with_content(source: SourceFile, first: int, last: int) -> tuple[int, int]:

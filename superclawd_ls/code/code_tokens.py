@@ -25,9 +25,17 @@ Memo = dict[bytes, tuple[str, list[int]]]
 class TokenReader:
     """Tokenizes one version of a file, reusing the previous version's tokens where it can."""
 
-    def __init__(self, language: Language, data: bytes, lines: list[str], before: Memo) -> None:
+    def __init__(
+        self,
+        language: Language,
+        data: bytes,
+        lines: list[str],
+        before: Memo,
+        redacted: literals.Redactor,
+    ) -> None:
         self.memo: Memo = {}
         self._before = before
+        self._redacted = redacted
         self._language = language
         self._is_python = language.family == "python"  # its formatters also rewrite structure
         self._ignored = language.comments | language.empty_statements
@@ -179,7 +187,7 @@ class TokenReader:
             self._add(letter(literals.number(text)), line)
         elif kind in self._language.free_text or node.child_count:
             for offset, part in enumerate(text.split("\n")):
-                for token in _PLAIN_TOKEN.findall(literals.redacted_line(part)):
+                for token in _PLAIN_TOKEN.findall(self._redacted(part)):
                     self._add(letter(token), line + offset)
         elif text.strip():
             self._add(letter(text), line)
@@ -216,7 +224,8 @@ class TokenReader:
         start = node.start_byte + len(prefix) + len(quote)
         for hole in (*self._interpolations(node), None):
             end = hole.start_byte if hole else node.end_byte - len(quote)
-            text = literals.without_secret(self._data[start:end].decode(errors="replace"), line)
+            text = self._data[start:end].decode(errors="replace")
+            text = literals.without_secret(text, line, self._redacted)
             if "f" in prefix:
                 text = text.replace("{{", "{").replace("}}", "}")
             yield text if is_raw else literals.unescaped(text)

@@ -3,8 +3,9 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Callable
 
-from superclawd_ls.model.redaction import PLACEHOLDER, redact
+from superclawd_ls.model.redaction import PLACEHOLDER, redact, redact_by_first_rules
 
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|u\{([0-9a-fA-F]{1,6})\}"
@@ -13,6 +14,8 @@ _ESCAPE = re.compile(
 )
 _SIMPLE_ESCAPES = dict(zip("abfnrtv\\'\"`", "\a\b\f\n\r\t\v\\'\"`", strict=True)) | {"\n": ""}
 _SHORTEST_SECRET = 4
+
+Redactor = Callable[[str], str]
 
 
 def unescaped(text: str) -> str:
@@ -31,22 +34,25 @@ def number(text: str) -> str:
         return plain
 
 
-def without_secret(value: str, line: str) -> str:
+def without_secret(value: str, line: str, redacted: Redactor) -> str:
     """Redact a string literal before it is hashed. Its line may show that it is a secret."""
     if len(value) < _SHORTEST_SECRET:
         return value
     if value not in line:
-        return redact(value).text
-    cleaned = redacted_line(line)
+        return redacted(value)
+    cleaned = redacted(line)
     if value in cleaned:
         return value
-    alone = redact(value)
-    return alone.text if alone.secrets else PLACEHOLDER
+    alone = redacted(value)
+    return PLACEHOLDER if alone == value else alone
 
 
 @functools.lru_cache(maxsize=256)
 def redacted_line(line: str) -> str:
     return redact(line).text
+
+
+redacted_by_first_rules = functools.lru_cache(maxsize=256)(redact_by_first_rules)
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ from itertools import accumulate
 from rapidfuzz.distance import Postfix, Prefix
 from tree_sitter import Parser, Tree
 
-from superclawd_ls.code import shapes
+from superclawd_ls.code import literals, shapes
 from superclawd_ls.code.code_tokens import Memo, TokenReader
 from superclawd_ls.code.languages import grammar, language_of
 from superclawd_ls.code.outline import Outline
@@ -40,6 +40,7 @@ class SourceFile:
         self._parsed: tuple[bytes, Tree] | None = before._parsed if before else None
         self._memo: Memo = before._latest_memo() if before else {}
         self._line_memos: dict[str | None, dict[str, str]] = before._line_memos if before else {}
+        self._redacted: literals.Redactor = literals.redacted_line
         self._found: dict[str, list[int]] = {}
         self._tokens: dict[Symbol | None, Tokens] = {}
 
@@ -58,6 +59,13 @@ class SourceFile:
     @cached_property
     def has_secrets(self) -> bool:
         return redact(self.text).secrets > 0
+
+    @cached_property
+    def by_first_rules(self) -> "SourceFile":
+        """This file with the tokens that release 0.1.0 read, which knew fewer forms of secret."""
+        twin = SourceFile(self.path, self.text)
+        twin._parsed, twin._redacted = self._parsed, literals.redacted_by_first_rules
+        return twin
 
     @property
     def symbols(self) -> list[Symbol]:
@@ -168,7 +176,9 @@ class SourceFile:
         return self._read_text(None)
 
     def _read_text(self, comment: str | None) -> Tokens:
-        return read_text(self.lines, comment, self._line_memos.setdefault(comment, {}))
+        return read_text(
+            self.lines, comment, self._line_memos.setdefault(comment, {}), self._redacted
+        )
 
     @cached_property
     def _offsets(self) -> list[int]:
@@ -193,7 +203,7 @@ class SourceFile:
     @cached_property
     def _reader(self) -> TokenReader:
         assert self.language is not None
-        return TokenReader(self.language, self._data, self.lines, self._memo)
+        return TokenReader(self.language, self._data, self.lines, self._memo, self._redacted)
 
     def _latest_memo(self) -> Memo:
         return self._reader.memo if self.language and self._tokens else self._memo

@@ -3,7 +3,7 @@
 import re
 
 from superclawd_ls.code.languages import suffix_of
-from superclawd_ls.code.literals import redacted_line
+from superclawd_ls.code.literals import Redactor
 from superclawd_ls.code.shapes import Tokens, letter
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -23,22 +23,24 @@ def comment_start(path: str) -> str | None:
     return _COMMENT_STARTS.get(suffix_of(path))
 
 
-def read_text(lines: list[str], comment: str | None, memo: dict[str, str]) -> Tokens:
+def read_text(
+    lines: list[str], comment: str | None, memo: dict[str, str], redacted: Redactor
+) -> Tokens:
     """Tokenize lines. `memo` caches each line's shape, and is pruned to these lines."""
     before = memo.copy()
     memo.clear()
     shapes: list[str] = []
     numbers: list[int] = []
     for number, line in enumerate(lines, 1):
-        shape = memo.get(line) or before.get(line) or _shape_of(line, comment)
+        shape = memo.get(line) or before.get(line) or _shape_of(line, comment, redacted)
         memo[line] = shape
         shapes.append(shape)
         numbers += [number] * len(shape)
     return Tokens("".join(shapes), numbers)
 
 
-def _shape_of(line: str, comment: str | None) -> str:
+def _shape_of(line: str, comment: str | None, redacted: Redactor) -> str:
     if comment and comment in line:
         line = re.sub(rf"({_QUOTED})|(?<!\S){comment}.*", lambda found: found[1] or "", line)
-    tokens = _TOKEN.findall(redacted_line(line).replace('"', "'")) if line.strip() else ()
+    tokens = _TOKEN.findall(redacted(line).replace('"', "'")) if line.strip() else ()
     return "".join(map(letter, tokens))

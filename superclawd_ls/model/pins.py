@@ -1,5 +1,6 @@
 """An anchor in its three forms: requested (Target), stored (Pin) and located (Placement)."""
 
+import functools
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -7,6 +8,8 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.redaction import redact
+
+PINNED_CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
 
 _EARLIER_VERSIONS = 6
 
@@ -106,8 +109,16 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
 
 def redact_pin(pin: Pin) -> Pin:
     """Return the pin with secrets redacted from its code and that of its earlier versions."""
-    code = pin.code and redact(pin.code, keep_lines=True).text
-    return replace(pin, code=code, earlier=tuple(map(redact_pin, pin.earlier)))
+    code, trace = pin.code and redacted_code(pin.code), pin.trace
+    if trace and pin.code and code and code != pin.code:  # a secret makes a rare word
+        clues = tuple(word for word in trace.clues if word in code or word not in pin.code)
+        trace = replace(trace, clues=clues, file_digest=None, scope_digest=None)
+    return replace(pin, code=code, trace=trace, earlier=tuple(map(redact_pin, pin.earlier)))
+
+
+@functools.lru_cache(maxsize=256)
+def redacted_code(code: str) -> str:
+    return redact(code, keep_lines=True).text
 
 
 class Pinned(NamedTuple):

@@ -1,86 +1,22 @@
 """Removing secrets from text before it is stored.
 
-The list is short on purpose: entropy checks flag commit hashes, UUIDs and ordinary notes.
+A secret is known by its prefix or by the name beside it. Entropy alone would flag commit hashes,
+UUIDs and ordinary notes.
 """
 
+import functools
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from superclawd_ls.model.first_secret_rules import FIRST_RULES
+from superclawd_ls.model.secret_rules import RULES, SecretRule
 
 PLACEHOLDER = "[REDACTED]"
 
-_TOKENS = (
-    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",  # AWS
-    r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
-    r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}",  # GitLab
-    r"xox[abeprs]-[A-Za-z0-9-]{10,}|xapp-\d-[A-Za-z0-9-]{10,}",  # Slack
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}",  # Stripe
-    r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|sk-[A-Za-z0-9]{20,}",  # model providers
-    r"AIza[\w-]{30,}|ya29\.[\w-]{20,}|GOCSPX-[\w-]{20,}",  # Google
-    r"npm_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,}",
-    r"SG\.[\w-]{16,}\.[\w-]{16,}|do[opr]_v1_[a-f0-9]{40,}|shp(?:at|ss|ca)_[a-f0-9]{32}",
-    r"hv[sb]\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z0-9]{50,}",  # Vault, age
-    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",  # JSON Web Tokens
-)
-_SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<![a-z])pwd|secret|token|credentials?"
-    r"|(?:api|access|account|private|secret|signing|encryption)[_ -]?key(?:_base)?)"
-)
-_PEM_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_SECRET_NAME_HINTS = "pass pwd secret token credent key"
-
-
-class _Rule(NamedTuple):
-    pattern: str  # its group `secret` is redacted; compiled only if a hint is found
-    hints: tuple[str, ...]  # substrings, one of which every match contains: a quick prefilter
-    is_certain: bool  # otherwise it also matches prose and code, so the value has to look secret
-
-
-def _rule(hints: str, pattern: str, *, is_certain: bool = True) -> _Rule:
-    return _Rule(pattern, tuple(hints.split()) or ("",), is_certain)
-
-
-_RULES = (
-    # A block with no end line loses its Base64 body, and not the prose after it.
-    _rule(
-        "-----",
-        rf"(?P<secret>-----BEGIN {_PEM_LABEL}"
-        rf"(?:(?:(?!-----)[\s\S]){{0,16000}}+-----END {_PEM_LABEL}"
-        r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,})+))",
-    ),
-    _rule("", rf"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))(?P<secret>{'|'.join(_TOKENS)})"),
-    _rule("slack", r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,})"),
-    _rule("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
-    _rule(
-        "author",
-        r"(?i)\bauthorization[\"']?\s*[:=]\s*[\"']?basic\s+(?P<secret>[A-Za-z0-9+/]{8,}=*)",
-    ),
-    _rule(
-        "pass",
-        r"(?i)pass(?:word|wd|phrase)[\"']?[ \t]*[:=][ \t]*([\"'])(?P<secret>[^\s\"']{4,200})\1",
-    ),
-    # As in .env files.
-    _rule(
-        "pass secret", r"(?:PASS(?:WORD|WD|PHRASE)|SECRET)=(?P<secret>[A-Za-z0-9]{6,200})(?=\s|$)"
-    ),
-    _rule("bearer", r"(?i)\bbearer\s+(?P<secret>[\w.~+/-]{16,}=*)", is_certain=False),
-    _rule(
-        _SECRET_NAME_HINTS,
-        rf"(?i)--[a-z-]{{0,30}}{_SECRET_NAME}[ \t]+[\"']?(?P<secret>[\w.~+/=!@-]{{8,500}})",
-        is_certain=False,
-    ),
-    _rule(
-        _SECRET_NAME_HINTS,
-        rf"(?i){_SECRET_NAME}[\"']?[ \t]*(?::=|=>|[:=]|[ \t]is[ \t])[ \t]*[\"'`]?"
-        r"(?P<secret>[^\s\"'`,;()\[\]{}<>]{6,500}+)(?![(\[{<])",
-        is_certain=False,
-    ),
-)
-_DUMMY_VALUE = re.compile(r"\[REDACTED\]|\$[A-Za-z_]+$|\$?\{.*\}$|<.*>$|%\S*s$|[*.xX]+$")
-# A variable, an attribute, a path or a URL points to a secret; it is not one.
-_REFERENCE = re.compile(r"[A-Za-z_]\w{0,30}(?:\.[A-Za-z_]\w{0,30})+\.?$|[~.]?/[a-z.]|\w+://|\$\w+$")
-_PLAIN_NAME = re.compile(
-    r"(?i)(?:[a-z]+\d{0,3}[_-])+[a-z]*\d{0,3}\.?$|(?:sha|base|utf|[hre]s)-?\d+"
-)
+_EVERY_RULE = (*RULES, *FIRST_RULES)
+_PASSES = 4
+_compiled = functools.cache(re.compile)
 
 
 class Redacted(NamedTuple):
@@ -90,14 +26,28 @@ class Redacted(NamedTuple):
 
 def redact(text: str, *, keep_lines: bool = False) -> Redacted:
     """Replace each secret with a placeholder. With `keep_lines`, line numbers do not change."""
+    found = 0
+    for _ in range(_PASSES):  # taking one secret out can lay the next one bare
+        text, more = _apply(_EVERY_RULE, text, keep_lines)
+        found += more
+        if not more:
+            break
+    return Redacted(text, found)
+
+
+def redact_by_first_rules(text: str) -> str:
+    """Return the text as release 0.1.0 redacted it."""
+    return _apply(FIRST_RULES, text, keep_lines=False).text
+
+
+def _apply(rules: Sequence[SecretRule], text: str, keep_lines: bool) -> Redacted:
     found, folded = 0, text.casefold()
-    for pattern, hints, is_certain in _RULES:
+    for hints, pattern, accepts in rules:
         if not any(map(folded.__contains__, hints)):
             continue
         pieces, position = [], 0
-        for match in re.finditer(pattern, text):
-            secret = match["secret"]
-            if _DUMMY_VALUE.match(secret) or not (is_certain or _looks_secret(secret)):
+        for match in _compiled(pattern).finditer(text):
+            if match.start("secret") < position or not accepts(secret := match["secret"]):
                 continue
             breaks = "\n" * secret.count("\n") if keep_lines else ""
             pieces += [text[position : match.start("secret")], PLACEHOLDER, breaks]
@@ -105,12 +55,3 @@ def redact(text: str, *, keep_lines: bool = False) -> Redacted:
             found += 1
         text = "".join(pieces) + text[position:]
     return Redacted(text, found)
-
-
-def _looks_secret(value: str) -> bool:
-    if _REFERENCE.match(value) or _PLAIN_NAME.match(value):
-        return False
-    has_letter = any(character.isalpha() for character in value)
-    has_digit = any(character.isdigit() for character in value)
-    case_changes = len(re.findall("[a-z][A-Z]", value))
-    return (has_letter and has_digit) or case_changes > max(3, len(value) / 6)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import PortableFields, field_values
-from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.redaction import PLACEHOLDER, redact
 
 T = TypeVar("T", bound=PortableFields)
 
@@ -21,6 +21,8 @@ _LINE_LIMITS = {  # what messages call the field, and its greatest length
     "author": ("author", limits.TITLE_CHARS),
     "retired_reason": ("reason", limits.SOURCE_CHARS),
 }
+# Where the usual one would take a field past its limit, which would make the memory invalid.
+_SHORT_PLACEHOLDER = "*"
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -54,9 +56,10 @@ class _Cleaner:
         text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
         if not text:
             raise InvalidInput("the text is empty")
-        # A placeholder can be longer than its secret, so the limit is checked afterwards too.
         if len(text.encode()) <= limits.TEXT_BYTES:
             text = self._redacted(text)
+        if len(text.encode()) > limits.TEXT_BYTES:
+            text = text.replace(PLACEHOLDER, _SHORT_PLACEHOLDER)
         if len(text.encode()) > limits.TEXT_BYTES:
             raise InvalidInput(
                 f"the text is longer than {limits.TEXT_BYTES // 1024} KB; split it into lessons"
@@ -68,6 +71,8 @@ class _Cleaner:
         value = " ".join(value.split())
         if len(value) <= limit:
             value = self._redacted(value)
+        if len(value) > limit:
+            value = value.replace(PLACEHOLDER, _SHORT_PLACEHOLDER)
         if len(value) > limit:
             raise InvalidInput(f"the {name} is longer than {limit} characters")
         return value or None

@@ -5,10 +5,13 @@ from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Tier
-from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.pins import Pin, redact_pin
 from superclawd_ls.model.record import PortableFields
+from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.sharing import LosingText, RemoteCopy
 
 MAX_FINGERPRINTS = 8
@@ -52,4 +55,14 @@ _DECODER = msgspec.json.Decoder(SharedMemory)
 
 def base_of(copy: RemoteCopy | None) -> SharedMemory | None:
     """Return the memory as it was last synced: the base of a three-way merge."""
-    return _DECODER.decode(copy.base) if copy and copy.base else None
+    return redacted(_DECODER.decode(copy.base)) if copy and copy.base else None
+
+
+def redacted(shared: SharedMemory) -> SharedMemory:
+    """Return a stored memory as it would arrive today.
+
+    An older release knew fewer secrets. Without this, redacting them would look like an edit.
+    """
+    losers = (replace(loser, text=redact(loser.text).text) for loser in shared.conflicts)
+    anchors = tuple(dict.fromkeys(map(redact_pin, shared.anchors)))
+    return replace(clean(shared)[0], anchors=anchors, conflicts=tuple(losers))

@@ -58,6 +58,118 @@ ORDINARY = [
     "git@example.com:acme/shop.git and http://localhost:3000/@me",
     "task-management-for-the-whole-organisation uses sk-learn",
     "Send a Bearer token in the header",
+    "api_key: str = field(default=None)",
+    'os.environ["API_KEY"] = load_key(path)',
+    'os.getenv("API_KEY", "your-api-key")',
+    "token = sha256(nonce).hexdigest()",
+    'fields = ["password", "confirm_password", "token", "expires_at"]',
+    'password: "Enter your password"',
+    "FIRST_PASS=true, and bypass=level2 skips the second pass",
+    "The cache key is user:42:profile, and the primary key is order_id",
+    "mysql -p shop asks for the password, and mysql -P3307 sets the port",
+    "docker run -u 1000:1000 -p 8080:80 shop",
+    'curl -u "$USER:$PASSWORD" http://localhost:8080/a@b',
+    "<password>${env.DB_PASSWORD}</password>",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:",
+    "**Password:** ask the on-call engineer",
+    "Authorization: Token <token>",
+    "key-rotation-happens-every-90-days, says secret_rotation_schedule_2024",
+]
+PASSWORD, KEY, HEX = "tR7" + noise(9), "Zq4" + noise(29), noise(32, "0123456789abcdef")
+# Everyday ways to write a secret down. Each is tried with every value of its group.
+WITH_A_KEY = [
+    'api_key: str = "{}"',
+    'token: Optional[str] = "{}"',
+    'const API_KEY: &\'static str = "{}";',
+    'var apiKey string = "{}"',
+    'char secret[] = "{}";',
+    'jwtSecret := []byte("{}")',
+    'SECRET_KEY = b"{}"',
+    'os.environ["API_KEY"] = "{}"',
+    'os.getenv("STRIPE_SECRET", "{}")',
+    "process.env.API_TOKEN || '{}'",
+    "ENV['RAILS_MASTER_KEY'] ||= '{}'",
+    'client.setApiKey("{}")',
+    'if (token === "{}") return',
+    '{{\\"apiKey\\":\\"{}\\"}}',
+    "RAILS_MASTER_KEY={}",
+    "export MAPS_KEY={}",
+    "API_TOKEN_PROD={}",
+    "DEPLOY_TOKEN ?= {}",
+    "ENV NPM_TOKEN {}",
+    "set -gx SENTRY_TOKEN {}",
+    "HASH_SALT={}",
+    "**API key:** `{}`",
+    "**Token**: {}",
+    "| API key | {} |",
+    "The token for the staging cluster is {}.",
+    "Authorization: Token {}",
+    'curl -H "Authorization: ApiKey {}" localhost',
+    'headers["Authorization"] = "Token {}"',
+    "Authorization: {}",
+    "Ocp-Apim-Subscription-Key: {}",
+    "Cookie: theme=dark; sessionid={}; lang=en",
+    "curl -u {}: localhost",
+    "https://{}@git.example.com/shop.git",
+    "https://maps.example.com/api?key={}&zoom=3",
+    "https://files.example.com/a.zip?sv=2024&sig={}",
+    "https://discord.com/api/webhooks/1234567890/{}",
+    '{{"auths": {{"registry": {{"auth": "{}"}}}}}}',
+    "<apiKey>{}</apiKey>",
+    '<add key="ClientSecret" value="{}" />',
+    "- name: PAYMENT_KEY\n  value: {}",
+    "client-key-data: {}",
+    "kind: Secret\ndata:\n  database: {}",
+    "aws configure set aws_secret_access_key {}",
+]
+WITH_A_PASSWORD = [
+    "DB_PASS={}",
+    "MYSQL_PWD={} mysqldump shop",
+    "SMTP_PW='{}'",
+    'dbPass = "{}"',
+    '{{ user: "app", pass: "{}" }}',
+    'password: str = "{}"',
+    "  password: {}",
+    "spring.datasource.password={}",
+    "Server=db;Password={};Encrypt=true",
+    "define('DB_PASSWORD', '{}');",
+    'builder.password("{}")',
+    'requests.get(url, auth=("app", "{}"))',
+    "**Password:** {}",
+    "Password: `{}`",
+    "The password for the admin account is {}",
+    "<password>{}</password>",
+    '<property name="db.password" value="{}"/>',
+    '- name: DB_PASSWORD\n  value: "{}"',
+    '{{"name": "DB_PASSWORD", "value": "{}"}}',
+    "machine example.com login app password {}",
+    "requirepass {}",
+    "curl -u a:{} localhost",
+    "curl -sS --user 'app:{}' localhost",
+    "mysql -u root -p{} shop",
+    "mysqldump -h db -p'{}' shop",
+    "sshpass -p {} ssh app@host",
+    "docker login -u app -p {} registry",
+    "echo '{}' | docker login --password-stdin",
+    "redis-cli -h cache -a {} ping",
+    "sqlcmd -U sa -P '{}'",
+    "keytool -list -storepass {}",
+    "openssl rsa -passin pass:{} -in a.pem",
+    "ConvertTo-SecureString '{}' -AsPlainText",
+    "CREATE USER app IDENTIFIED BY '{}';",
+    "ALTER ROLE app WITH PASSWORD '{}';",
+    "postgres://app:{}@db/shop",
+    "app:{}@tcp(db:3306)/shop",
+]
+AWKWARD = [f"{PASSWORD[:5]}{sign}{PASSWORD[5:]}" for sign in ";(/#$&"]
+PREFIXES = "dapi lin_api_ PMAK- pul- glsa_ sntryu_ ATATT3 dp.pt. gsk_ tskey-auth- sq0atp- sgp_ key-"
+TOKENS = [
+    *(prefix + body for prefix in PREFIXES.split() for body in (KEY, HEX)),
+    f"{HEX}-us12",
+    f"123456789:AA{noise(33)}",
+    f"abc8Q~{noise(34)}",
+    f"pat{noise(14)}.{HEX}{HEX}",
+    f"$2b$12${noise(53)}",
 ]
 
 
@@ -85,3 +197,22 @@ def test_a_key_block_goes_whole_even_when_cut_short():
 def test_line_numbers_can_be_kept(parts):
     text = "".join(parts)
     assert redact(text, keep_lines=True).text.count("\n") == text.count("\n")
+
+
+@pytest.mark.parametrize("form", [*WITH_A_KEY, *WITH_A_PASSWORD])
+def test_an_everyday_form_loses_its_whole_secret(form):
+    for secret in (KEY, HEX) if form in WITH_A_KEY else (PASSWORD, "Winter2031", *AWKWARD):
+        text, secrets = redact(form.format(secret))
+        assert (text, secrets) == (form.format(PLACEHOLDER), 1), secret
+        assert redact(text) == (text, 0)
+
+
+@pytest.mark.parametrize("token", TOKENS)
+def test_a_services_token_needs_no_name(token):
+    assert redact(f"Try {token}, it works.").text == f"Try {PLACEHOLDER}, it works."
+
+
+@given(st.lists(st.sampled_from([*WITH_A_KEY, *WITH_A_PASSWORD, " ", "\n", ";"]), max_size=4))
+def test_redacting_again_changes_nothing(forms):
+    once = redact("".join(form.format(KEY) for form in forms)).text
+    assert redact(once).text == once

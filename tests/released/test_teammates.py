@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from superclawd_ls.service.core import Runtime
 from support.project import AUTH
 from support.released import ReleasedMember
-from support.team import Team
+from support.secrets import noise
+from support.team import REPO_REF, Member, Team
 
 # Not the title, which a later release may derive differently.
 SHARED_FIELDS = (
@@ -148,3 +150,61 @@ def test_concurrent_changes_are_merged_and_a_losing_text_is_kept(pair):
     sync(first, second)
     assert second.texts() == ["Deploy on Fridays", "Logs are kept a month"]
     assert second.json("decay")["conflicts"] == []
+
+
+PASSWORD = "tR7" + noise(9)
+SETTINGS = f"""\
+def connect(pool):
+    db_pass = "{PASSWORD}"
+    return pool.open(host="db", user="app", retries=3, extra=db_pass)
+"""
+
+
+def upgraded(member):
+    return Member(member.root, member.email.partition("@")[0])
+
+
+def test_anchors_on_secrets_that_the_release_missed_stay_current(team):
+    olga = ReleasedMember.join(team, "olga", sharing=False)
+    olga.write("db.py", SETTINGS)
+    olga.write("run.sh", f"set -e\nmysql -p{PASSWORD} shop\n")
+    olga.commit()
+    for place in ("db.py:1-3", "db.py:2", "run.sh:2"):
+        olga.remember(f"About {place}", "--file", place)
+    olga = upgraded(olga)
+
+    def states():
+        return sorted(m.anchors[0].state for m in olga.memories().values())
+
+    olga.write("db.py", "import os\n" + SETTINGS.replace('"', "'"))
+    olga.write("run.sh", f"set -eu\n\nmysql  -p{PASSWORD} shop\n")
+    assert states() == ["current"] * 3
+    olga.git("mv", "db.py", "pool.py")
+    olga.runtime = Runtime(home=olga.home)
+    assert states() == ["current"] * 3
+    olga.write("pool.py", SETTINGS.replace("retries=3", "retries=4"))
+    olga.runtime = Runtime(home=olga.home)
+    assert states() == ["changed", "current", "current"]
+
+
+def test_redacting_what_the_release_missed_is_no_edit(team):
+    olga, nina = ReleasedMember.join(team, "olga"), ReleasedMember.join(team, "nina")
+    edited, forgotten = (
+        olga.remember(f"{verb} DB_PASS={PASSWORD}")["id"] for verb in ("Set", "Use")
+    )
+    sync(olga, nina)
+    unsent = nina.remember(f"Run mysql -p{PASSWORD[::-1]}")["id"]
+    olga.json("lock", edited)
+    olga.json("forget", forgotten, "--yes")
+    sync(olga)
+    nina = upgraded(nina)
+    nina.edit(edited, "Ask for the password")
+    sync(nina, olga)
+
+    tip = team.origin.git("rev-parse", REPO_REF)
+    sync(nina, olga)
+    assert team.origin.git("rev-parse", REPO_REF) == tip
+    for member in (nina, olga):
+        assert memories(member).keys() == {edited, unsent}
+        assert memories(member)[edited]["text"] == "Ask for the password"
+    assert PASSWORD[::-1] not in team.origin.everything()

@@ -77,13 +77,19 @@ def test_confirming_code_that_gained_a_secret(project):
     anchor_edits.confirm(project.session(), [memory.id])
 
 
-def test_a_title_that_redaction_takes_past_its_limit_is_not_stored(project):
-    """Once stored, it would make every later change to the memory fail."""
+def test_a_title_that_redaction_takes_past_its_limit_gets_a_short_placeholder(project):
+    """Too long a title would make every later change to the memory fail."""
     title = f'password: "{noise(4)}"'.rjust(limits.TITLE_CHARS, "t")
     file = project.write("long.jsonl", json.dumps({"text": "Too long", "title": title}))
-    assert "longer than 200" in project.run("import", file).stderr
-    project.remember("Fine")
-    assert project.texts() == ["Fine"]
+    project.json("import", file)
+    assert project.json("list")["memories"][0]["title"].endswith('password: "*"')
+
+
+def test_a_value_whose_name_is_above_the_anchor(project):
+    project.write("pod.yaml", f"env:\n  - name: DB_PASSWORD\n    value: {KEY_BODY[:24]}\n")
+    place = Target(path="pod.yaml", start_line=3, end_line=3)
+    captured = capture(project.session(), Lesson(text="Rotated monthly", targets=(place,)))
+    assert (captured.redactions, captured.memory.anchors[0].state) == (1, "current")
 
 
 def test_the_server_and_its_log(project):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from superclawd_ls.model import limits
 from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.sharing import Channel, RemoteCopy
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import same_owner
@@ -88,7 +89,7 @@ def _merge_duplicate(session: Session, channel: Channel, change: OutgoingChange)
     record, base = change.record, base_of(change.copy)
     if record is None or record.state != "active":
         return False
-    if base and (base.text, base.state) == (record.text, "active"):
+    if base and (base.text, base.state) == (clean(record)[0].text, "active"):
         return False
     if _shared_twin(session, channel, record) is None:
         return False

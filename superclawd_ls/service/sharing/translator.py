@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from superclawd_ls.model.pins import redact_pin
 from superclawd_ls.model.record import PORTABLE_FIELDS, STATE_FIELDS, Record, field_values
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.presentation import wording
@@ -13,7 +14,12 @@ from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.approval import verdict_on
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
-from superclawd_ls.sharing.shared_memory import MAX_FINGERPRINTS, SharedMemory, SharedRepository
+from superclawd_ls.sharing.shared_memory import (
+    MAX_FINGERPRINTS,
+    SharedMemory,
+    SharedRepository,
+    redacted,
+)
 from superclawd_ls.store.reviews import Conflicts, Verdicts
 
 _VERBATIM = tuple(name for name in PORTABLE_FIELDS if name not in STATE_FIELDS)
@@ -29,7 +35,7 @@ class Translator:
 
     def to_shared(self, record: Record, base: SharedMemory | None) -> SharedMemory:
         """Return the record's shared form. It equals `base` unless there is something to send."""
-        return SharedMemory(
+        shared = SharedMemory(
             id=record.id,
             tier=record.tier,
             created=base.created if base else as_datetime(record.created_at),
@@ -39,6 +45,7 @@ class Translator:
             **field_values(record, _VERBATIM),
             **self._shared_state(record, base),
         )
+        return redacted(shared)
 
     def new_record(self, shared: SharedMemory) -> Record:
         now = time.time()
@@ -55,7 +62,7 @@ class Translator:
 
     def updated(self, record: Record, ours: SharedMemory, merged: SharedMemory) -> Record:
         """Return the record with the changes from `ours` to `merged`, keeping its local data."""
-        whole_pins = {pin.shareable(): pin for pin in record.pins}
+        whole_pins = {redact_pin(pin.shareable()): pin for pin in record.pins}
         fields = field_values(merged, _VERBATIM)
         if merged.anchors != ours.anchors:
             fields["pins"] = tuple(whole_pins.get(pin, pin) for pin in merged.anchors)
