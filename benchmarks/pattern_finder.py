@@ -49,6 +49,7 @@ class _Names(dict[str, Any]):
 def every_pattern() -> list[FoundPattern]:
     """Return the patterns of all calls to `re`, and those that modules keep in tables."""
     trees = {file: ast.parse(file.read_bytes()) for file in sorted(_PACKAGE.rglob("*.py"))}
+    everywhere = _methods_by_name(*trees.values())
     found: dict[tuple[object, ...], FoundPattern] = {}
     for file, tree in trees.items():
         calls = [node for node in ast.walk(tree) if _is_call_to_re(node)]
@@ -57,7 +58,7 @@ def every_pattern() -> list[FoundPattern]:
         parts = file.relative_to(_PACKAGE.parent).with_suffix("").parts
         module = vars(importlib.import_module(".".join(parts).removesuffix(".__init__")))
         place = file.relative_to(_PACKAGE).as_posix()
-        for each in (*_in_calls(place, tree, module), *_in_tables(place, module)):
+        for each in (*_in_calls(place, tree, module, everywhere), *_in_tables(place, module)):
             found.setdefault((each.pattern, each.methods), each)
     return list(found.values())
 
@@ -68,17 +69,24 @@ def _is_call_to_re(node: ast.AST) -> bool:
     return ast.unparse(node.func.value) == "re" and node.func.attr != "escape"
 
 
-def _in_calls(place: str, tree: ast.Module, module: dict[str, Any]) -> Iterator[FoundPattern]:
+def _methods_by_name(*trees: ast.Module) -> dict[str, set[str]]:
+    used = defaultdict(set)
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Attribute) and node.attr in _ANCHORED | _SCANS:
+            used[ast.unparse(node.value).rpartition(".")[2]].add(node.attr)
+    return used
+
+
+def _in_calls(
+    place: str, tree: ast.Module, module: dict[str, Any], everywhere: dict[str, set[str]]
+) -> Iterator[FoundPattern]:
     assigned = {
         ast.unparse(node.targets[0]): node.value
         for node in ast.walk(tree)
         if isinstance(node, ast.Assign)
     }
     name_of = {value: name for name, value in assigned.items()}
-    used = defaultdict(set)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and node.attr in _ANCHORED | _SCANS:
-            used[ast.unparse(node.value).rpartition(".")[2]].add(node.attr)
+    here = _methods_by_name(tree)
     for call in ast.walk(tree):
         if not (isinstance(call, ast.Call) and _is_call_to_re(call)):
             continue
@@ -87,17 +95,18 @@ def _in_calls(place: str, tree: ast.Module, module: dict[str, Any]) -> Iterator[
         flags += [keyword.value for keyword in call.keywords if keyword.arg == "flags"]
         pattern = re.compile(names.value(call.args[0]), *map(names.value, flags))
         methods = {function}
-        if function == "compile":  # other modules may scan with a public one
+        if function == "compile":
             name = name_of.get(call, "")
-            methods = used[name] if name.startswith("_") else set()
+            methods = (here if name.startswith("_") else everywhere)[name]
         applied = {method if method in _ANCHORED else "finditer" for method in methods}
         yield FoundPattern(f"{place}:{call.lineno}", pattern, frozenset(applied or {"finditer"}))
 
 
 def _in_tables(place: str, module: dict[str, Any]) -> Iterator[FoundPattern]:
-    """Yield the patterns of rules that are compiled only when needed."""
+    """Yield the patterns of rules in tables, whether compiled or not."""
     for name, table in module.items():
         for index, row in enumerate(table if isinstance(table, tuple | list) else ()):
-            if isinstance(row, tuple) and isinstance(source := getattr(row, "pattern", None), str):
-                scan = frozenset({"finditer"})
-                yield FoundPattern(f"{place}:{name}[{index}]", re.compile(source), scan)
+            for cell in (row, *row) if isinstance(row, tuple) else (row,):
+                if isinstance(source := getattr(cell, "pattern", None), str):
+                    pattern = re.compile(source, getattr(cell, "flags", 0))
+                    yield FoundPattern(f"{place}:{name}[{index}]", pattern, frozenset({"finditer"}))

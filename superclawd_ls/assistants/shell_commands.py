@@ -4,7 +4,7 @@ import re
 
 from superclawd_ls.assistants.events import Activity
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.M)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)", re.M)
 
 
 def patching(patch: str) -> Activity:

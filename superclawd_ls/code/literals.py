@@ -9,7 +9,7 @@ from superclawd_ls.model.redaction import PLACEHOLDER, redact, redact_by_first_r
 
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|u\{([0-9a-fA-F]{1,6})\}"
-    r"|([0-7]{1,3})|N\{([^}]+)\}|(.))",
+    r"|([0-7]{1,3})|N\{([^}]{1,100})\}|(.))",
     re.DOTALL,
 )
 _SIMPLE_ESCAPES = dict(zip("abfnrtv\\'\"`", "\a\b\f\n\r\t\v\\'\"`", strict=True)) | {"\n": ""}

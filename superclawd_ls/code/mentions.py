@@ -8,7 +8,7 @@ from superclawd_ls.model.words import identifier_words
 _INSIDE_A_NAME = re.compile(r"[A-Za-z0-9_./@-]")
 _NAME_GOES_ON = re.compile(r"[A-Za-z0-9_/-]|\.[A-Za-z0-9]")
 _IDENTIFIER = re.compile(r"[\w$]+")
-_OWNER = re.compile(r"([\w$]+)(?:\??\.|::|->|#)$")
+_OWNER = re.compile(r"(?<![\w$])([\w$]++)(?:\??\.|::|->|#)$")
 _SHORTEST = 5
 # Names that nearly any program has, or that are written in prose as they are in code.
 _COMMON = frozenset(

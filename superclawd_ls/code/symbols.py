@@ -10,7 +10,7 @@ from superclawd_ls.code.languages import Language, symbol_query
 UNNAMED = "default"
 
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
-_ARGUMENTS = re.compile(r"<.*>|\[.*\]|^[*&]+(?:mut )?", re.DOTALL)
+_ARGUMENTS = re.compile(r"<.{0,1000}>|\[.{0,1000}\]|^[*&]+(?:mut )?", re.DOTALL)
 _IMPLIED_OWNERS = {"prototype", "this", "module", "exports", ""}
 
 

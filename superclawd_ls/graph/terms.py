@@ -38,8 +38,8 @@ _WORD = f"{_LETTER}+(?:(?:[-./]|::){_LETTER}+|[{_COMBINING}]+{_LETTER}*)*"
 _TOKEN = re.compile(
     f"{_WORD}(?:\\+\\+|#(?!\\w)|['’][a-z]+)?|[{_HAN}]+|[{_KATAKANA}]+|\\.NET\\b|[^ \\t]"
 )
-_FENCE = re.compile(r"(?<!\S)(?:`{3,}|~{3,})[^`\n]*$", re.MULTILINE)
-_NOISE = re.compile(r"https?://\S+|\[REDACTED[^\]]*\]")
+_FENCE = re.compile(r"(?<!\S)(?:`{3,}+|~{3,}+)[^`\n]{0,200}+$", re.MULTILINE)
+_NOISE = re.compile(r"https?://\S+|\[REDACTED[^\]]{0,40}\]")
 _LONG_IDEOGRAPH_RUN = re.compile(f"[{_HAN}]{{{_LONGEST_IDEOGRAPH_WORD + 1},}}")
 _IDENTIFIER = re.compile(r"[a-z0-9][A-Z]|\w_|_\w|\w\w\.\w|\.\w\w|::|/.*/")
 _NUMBER = re.compile(r"v?\d[\d._/x-]*[a-z]{0,2}")
@@ -47,7 +47,7 @@ _SENTENCE_ENDS = frozenset(".!?:\n-*#>")
 
 _CHOICE = r"[`*]*(\w[\w.+#/-]*(?: \w[\w.+#/-]*){0,2}?)(?:\(\))?[`*]*"
 _OTHER = r"[`*]*(\w[\w.+#/-]*(?: \w[\w.+#/-]*){0,2})"
-_MAY_DECIDE = re.compile(r" over |instead|rather|, not |[Pp]refer| from .* to ")
+_MAY_DECIDE = re.compile(r" over |instead|rather|, not |[Pp]refer| from .{0,200} to ")
 _CHOSEN_FIRST = re.compile(
     r"(?<!not )(?<!n['’]t )(?<!never )\b(?:"
     rf"(?:prefer\w*|cho+se|picked|favou?r\w*) {_CHOICE} (?:over|instead of|rather than)"

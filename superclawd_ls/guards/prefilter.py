@@ -8,10 +8,10 @@ from superclawd_ls.model.guard import GuardKind
 CODE_VARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
 
 _WORD = re.compile(r"\w+")
-_GLOB_CHOICE = re.compile(r"\[.*\]|\{.*\}")
+_GLOB_CHOICE = re.compile(r"\[(?:.*\]|.*)|\{(?:.*\}|.*)")
 _REGEX_TOKEN = re.compile(
-    r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\\d+|\\."  # an escape
-    r"|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]"  # a class
+    r"\\[pPx]\{[^{}]*+\}|\\[pP].|\\x..|\\\d+|\\."  # an escape
+    r"|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]?"  # a class
     r"|\{\d*,?\d*\}|.",
     re.S,
 )

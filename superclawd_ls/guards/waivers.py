@@ -8,7 +8,7 @@ from superclawd_ls.guards.subject import Span, Subject
 _WAIVER = re.compile(r"superclawd: ?allow\b")
 _STRING_OR_COMMENT = re.compile(
     r"""(?P<comment>\#|//|/\*|<!--|--\s|\{-|\(\*|^\s*[;%*]|[;%]\s*superclawd:)"""
-    r"""|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`"""
+    r"""|(?<!\\)"(?:\\.|[^"\\])*+"|(?<!\\)'(?:\\.|[^'\\])*+'|`[^`]*+`"""
 )
 
 

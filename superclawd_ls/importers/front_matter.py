@@ -7,7 +7,7 @@ from typing import NamedTuple
 from superclawd_ls.model.file_syntax import split_front_matter
 
 _FIELD = re.compile(r"(?P<indent>[ \t]*)[\"']?(?P<key>[A-Za-z_][\w-]*)[\"']?[ \t]*:(?P<value>.*)")
-_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
+_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$", re.DOTALL)
 _BLOCK_SCALAR = re.compile(r"[|>][+-]?")
 # A block with no opening `---` counts as front matter only if it has one of these keys.
 _RULE_KEYS = {"applyto", "globs", "paths", "alwaysapply"}

@@ -17,7 +17,7 @@ MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
 TOOL_FOLDERS = (".claude", ".cursor", ".github", ".serena")
 
 _PLACES: tuple[tuple[Format, re.Pattern[str]], ...] = tuple(
-    (form, re.compile(rf"(?:(?P<folder>.*?)/)??(?:{place})", re.IGNORECASE))  # type: ignore[misc]
+    (form, re.compile(rf"\A(?:(?P<folder>.{{0,1024}}?)/)??(?:{place})", re.IGNORECASE))  # type: ignore[misc]
     for form, place in (
         ("claude-rule", r"\.claude/rules/.+\.md"),
         ("claude-memory", r"\.claude/agent-memory(?:-local)?/(?P<agent>[^/]+)/.+\.md"),

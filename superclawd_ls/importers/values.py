@@ -13,7 +13,7 @@ _LATEST = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
 _YEAR_FIRST = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.\d{4}")  # only ever written with the day first
 # JavaScript writes `GMT+0100 (CET)`, whose sign dateutil would invert, as POSIX does.
-_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$")
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.{0,100}\))?$")
 
 
 def to_time(value: object, zone: tzinfo | None = UTC) -> float:

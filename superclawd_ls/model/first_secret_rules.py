@@ -64,7 +64,8 @@ FIRST_RULES = (
     _rule("bearer", r"(?i)\bbearer\s+(?P<secret>[\w.~+/-]{16,}=*)", is_certain=False),
     _rule(
         _SECRET_NAME_HINTS,
-        rf"(?i)--[a-z-]{{0,30}}{_SECRET_NAME}[ \t]+[\"']?(?P<secret>[\w.~+/=!@-]{{8,500}})",
+        rf"(?i)--[a-z-]{{0,30}}(?=[acepst]){_SECRET_NAME}"
+        rf"[ \t]+[\"']?(?P<secret>[\w.~+/=!@-]{{8,500}})",
         is_certain=False,
     ),
     _rule(

@@ -15,7 +15,10 @@ from superclawd_ls.model.secret_rules import RULES, SecretRule
 PLACEHOLDER = "[REDACTED]"
 
 _EVERY_RULE = (*RULES, *FIRST_RULES)
+_UNHINTED = tuple(each for each in _EVERY_RULE if "" in each.hints)
+_HINTS = {hint for each in _EVERY_RULE for hint in each.hints} - {""}
 _PASSES = 4
+_SEARCHED_INSIDE = 100  # characters; a rule skips the inside of a longer value that it let pass
 _compiled = functools.cache(re.compile)
 
 
@@ -27,8 +30,9 @@ class Redacted(NamedTuple):
 def redact(text: str, *, keep_lines: bool = False) -> Redacted:
     """Replace each secret with a placeholder. With `keep_lines`, line numbers do not change."""
     found = 0
+    rules = _EVERY_RULE if any(map(text.casefold().__contains__, _HINTS)) else _UNHINTED
     for _ in range(_PASSES):  # taking one secret out can lay the next one bare
-        text, more = _apply(_EVERY_RULE, text, keep_lines)
+        text, more = _apply(rules, text, keep_lines)
         found += more
         if not more:
             break
@@ -45,9 +49,13 @@ def _apply(rules: Sequence[SecretRule], text: str, keep_lines: bool) -> Redacted
     for hints, pattern, accepts in rules:
         if not any(map(folded.__contains__, hints)):
             continue
-        pieces, position = [], 0
+        pieces, position, judged = [], 0, 0
         for match in _compiled(pattern).finditer(text):
-            if match.start("secret") < position or not accepts(secret := match["secret"]):
+            if match.start("secret") < max(position, judged):
+                continue
+            if not accepts(secret := match["secret"]):
+                if len(secret) > _SEARCHED_INSIDE:
+                    judged = match.end("secret")
                 continue
             breaks = "\n" * secret.count("\n") if keep_lines else ""
             pieces += [text[position : match.start("secret")], PLACEHOLDER, breaks]

@@ -15,7 +15,9 @@ from superclawd_ls.model.secret_values import (
 
 
 class SecretRule(NamedTuple):
-    hints: tuple[str, ...]  # lower-case substrings, one of which the text must have: a prefilter
+    hints: tuple[
+        str, ...
+    ]  # lower-case substrings, one of which the text must have; "" for any text
     pattern: str  # its group `secret` is redacted; compiled only if a hint is found
     accepts: Callable[[str], bool]
 
@@ -81,11 +83,11 @@ _NAMED = rf"(?:{_PASSWORD}|{_KEY})"
 
 RULES = (
     rule(
-        "|".join(_PREFIXES).lower(),
-        rf"(?<![\w.-])(?P<secret>(?:{_PREFIX})[\w+/=-]{{16,}}+(?:\.[\w+/=-]{{8,}}+)*+)",
+        "",
+        rf"(?<![\w.-])(?=\S{{24}})(?P<secret>(?:{_PREFIX})[\w+/=-]{{16,}}+(?:\.[\w+/=-]{{8,}}+)*+)",
         lambda token: len(token) >= 24 and is_random(token[-24:]) and is_random(token[:40]),
     ),
-    rule("pat|q~|atlasv1|-us|:aa|sk|.|$", rf"(?<![\w-])(?P<secret>{'|'.join(_SHAPES)})", is_random),
+    rule("", rf"(?<![\w-])(?=\S{{24}})(?P<secret>{'|'.join(_SHAPES)})", is_random),
     # Addresses.
     rule(
         "hook",
@@ -94,7 +96,7 @@ RULES = (
         is_random,
     ),
     rule("sig", r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=(?P<secret>[\w%+/=-]{20,})", is_random),
-    rule("://", r"://(?P<secret>[\w-]{20,200}+)(?::x-oauth-basic|:)?@", is_random),
+    rule("://", r"https?://(?P<secret>[\w-]{20,200}+)(?::x-oauth-basic|:)?@", is_random),
     rule(  # digits and a slash after the colon are a port and a path
         "://",
         r"://[^\s:/@]{0,200}+:(?!\d{1,5}/|[$<{])(?P<secret>[^\s/@\"'`]{0,100}+/[^\s@\"'`]{0,100}+)@\w",
@@ -140,7 +142,7 @@ RULES = (
     rule("securestring", rf"(?i)ConvertTo-SecureString (?:-String )?{_QUOTED}", is_password),
     rule(
         "identified|password",
-        rf"(?:(?i:identified (?:with \w{{1,40}} )?by|with password)|PASSWORD) {_QUOTED}",
+        rf"(?:(?i:identified (?:with \w{{1,40}} )?by|with password)|PASSWORD) (?!`){_QUOTED}",
         is_password,
     ),
     # A name and its value.

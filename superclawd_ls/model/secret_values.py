@@ -58,8 +58,8 @@ def is_unlike_code(value: str) -> bool:
     """Return whether an unquoted value is neither a word, a name nor an expression."""
     if len(value) < 6 or not is_password(value):
         return False
-    if _CALL.match(value):
-        return is_random(value) or value[-1] in "!@#%^"
+    if call := _CALL.match(value):
+        return (is_random(value) and "." not in call[0]) or value[-1] in "!@#%^"
     is_name = re.fullmatch(r"[A-Za-z]++\d{0,3}+(?:[_-][A-Za-z]++\d{0,3}+)++", value)
     has_sign = re.search(r"[\d!@#%^]|\w[$&*;]\w", value) and re.search("[A-Za-z]", value)
     return is_random(value) or bool(has_sign and not is_name)

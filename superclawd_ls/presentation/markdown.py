@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation.wording import heading_and_body, printable
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+#-]*)[^`]*")
+_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)\s*+([\w+#-]*+)[^`]*+")
 _CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
 # A renderer that ends the code span elsewhere would turn these into links or HTML.
-_RISKY_IN_CODE = re.compile(r"\]\(|<\w+:|<\w+\s[^>]*=")
+_RISKY_IN_CODE = re.compile(r"\]\(|<\w+:|<\w+\s[^>]{0,400}=")
 _TABLE_RULE = re.compile(r"^[ \t>:|]*-[ \t:|-]*$", re.MULTILINE)
-_ACTIVE = re.compile(r"(\\*)(<(?=[^\s=])|`|(?<=!)\[|(?<=\])[(:]|(?<=\$)\(|~(?=~~))")
+_ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[^\s=])|`|(?<=!)\[|(?<=\])[(:]|(?<=\$)\(|~(?=~~))")
 
 
 def card(

@@ -23,7 +23,7 @@ _NEGATION = re.compile(
     r"\b(?:no|not|never|cannot|dont|avoid|stop|without|forbidden|instead of|rather than)\b"
     r"|n['’]t\b|[不没勿禁]|ない|않"
 )
-_VALUE = re.compile(r"\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d")
+_VALUE = re.compile(r"(?<!\w)(?:\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d)")
 _OPPOSITES = (  # as `_stems` spells them
     ("befor", "after"),
     ("enabl", "disab"),

@@ -16,7 +16,7 @@ _MACHINE_MADE = re.compile(
     r"|.*\d\d:\d\d:\d\d|.*[;{}]$"
 )
 _FAILURES = ("error", "exception", "fatal", "failed", "panic")
-_LOG_PREFIX = re.compile(r"^(?:\S*\d\S*\s+|\[[^\]]*\]\s*)+")
+_LOG_PREFIX = re.compile(r"^(?:[^\s\d]{0,100}+\d\S{0,100}+\s++|\[[^\]]*\]\s*)+")
 
 
 def parts_of(prompt: str) -> list[str]:

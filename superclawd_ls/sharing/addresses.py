@@ -8,7 +8,7 @@ from superclawd_ls.model.sanitizer import require_storable
 from superclawd_ls.system import git
 from superclawd_ls.system.remote_addresses import network_address
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@")
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s:]*+:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@")
 _HELPER = re.compile(r"[A-Za-z][\w+.-]*::")
 
 

@@ -42,7 +42,7 @@ _NESTED: dict[str, tuple[type[Struct], tuple[str, ...]]] = {
     "repository": (SharedRepository, ("name",)),
 }
 _WINDOWS_SEPARATOR = re.compile(r"\\(?![\[\]{}()])")  # before a bracket, it is a glob's escape
-_BETWEEN_GLOBS = re.compile(r"\s*,\s*(?![^{]*\})")
+_LISTED_GLOB = re.compile(r"(?:\{[^{}]*+\}|[^,])++")
 _SHORT_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
 _FAULTY_FIELD = re.compile(r"at `\$\.(\w+)")
 # People write these files, so errors describe each field in plain words.
@@ -230,7 +230,9 @@ def _expand_shorthand(fields: dict[str, Any]) -> dict[str, Any]:
 def _shorthand_anchors(fields: dict[str, Any]) -> Iterator[dict[str, str]]:
     for name, kind in _ANCHOR_SHORTHANDS.items():
         given = fields.get(name, [])
-        listed = _BETWEEN_GLOBS.split(given.strip()) if isinstance(given, str) else given
+        listed = given
+        if isinstance(given, str):
+            listed = [each.strip() for each in _LISTED_GLOB.findall(given.strip())]
         if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
             raise _bad_value(fields, name)
         yield from ({kind: each} for each in listed if each)

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 from superclawd_ls.model.scope import REMOTE
 
 _NETWORK_REMOTE = re.compile(
-    r"(?:\w[\w+]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/|(?:[^@/]+@)?(?P<scp>[^/:\\]{2,}):(?!//))"
+    r"(?:\w[\w+]*://(?:[^/]*@)?+(?P<host>[^/:]+)(?::\d*)?/"
+    r"|(?:[^@/]+@)?(?P<scp>[^/:\\]{2,}):(?!//))"
     r"(?P<path>.+)"
 )
 # Hosts that give one repository different addresses for SSH and HTTPS.

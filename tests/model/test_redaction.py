@@ -61,6 +61,7 @@ ORDINARY = [
     "api_key: str = field(default=None)",
     'os.environ["API_KEY"] = load_key(path)',
     'os.getenv("API_KEY", "your-api-key")',
+    "credentials = base64.b64encode(pair)",
     "token = sha256(nonce).hexdigest()",
     'fields = ["password", "confirm_password", "token", "expires_at"]',
     'password: "Enter your password"',

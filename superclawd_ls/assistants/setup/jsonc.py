@@ -12,7 +12,7 @@ from typing import Any
 Keys = Sequence[str | int]
 
 _TOKEN = re.compile(
-    r"""(?P<gap>[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)|"(?:[^"\\]|\\.)*+"|[\w.+-]+|.""", re.DOTALL
+    r"""(?P<gap>[\s\ufeff]+|//[^\r\n]*|/\*.*?\*/)|/\*.*|"(?:[^"\\]|\\.)*+"?|[\w.+-]+|.""", re.DOTALL
 )
 _CLOSERS = {"{": "}", "[": "]"}
 

@@ -15,7 +15,7 @@ import tomlkit
 from superclawd_ls.model.errors import InvalidInput
 
 _OURS = "# added by superclawd"
-_OUR_LINE = re.compile(rf"\w+ = \d+ {_OURS}\r?\n")
+_OUR_LINE = re.compile(rf"\b\w+ = \d+ {_OURS}\r?\n")
 _MUST_STAY_FIRST = re.compile(r"\A\ufeff?(?:#:.*\n)*")  # a byte order mark, and #:schema
 
 

@@ -1,6 +1,6 @@
 // The Markdown that lessons use most. Only these few elements are made, and none has an attribute.
 
-const FENCED = /^ *```.*\n([^]*?)\n *``` *$\n?/m;
+const FENCED = /^ *```.*\n([^]*?)(?:\n *``` *$\n?|(?![^]))/m;
 const SPAN = /(`[^`\n]+`|\*\*[^*\s](?:[^*\n]*[^*\s])?\*\*|^#{1,6} .+)/m;
 const WRAPPED = /\n(?<=^[^#|].{60,}\n)(?![\s#|>]|[-*+] |\d+\. |$)/gm; // a line's end within a paragraph
 

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 _CHUNK = 1 << 16
 _HEADER_BYTES = 1024
 # A JSON string cannot hold a raw line break, so this never matches inside a valid body.
-_HEADER = re.compile(rb"(?i)content-length:[ \t]*(\d{1,12})[ \t]*\r?\n(?:[^\r\n]+\r?\n)*?\r?\n")
+_HEADER = re.compile(
+    rb"(?i)content-length:[ \t]*(\d{1,12})[ \t]*\r?\n(?:[^\r\n]+\r?\n){0,16}?\r?\n"
+)
 
 
 def frame(body: bytes) -> bytes:

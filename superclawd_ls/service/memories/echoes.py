@@ -9,7 +9,7 @@ from superclawd_ls.presentation import briefing
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 
-_ENTRY = re.compile(r"^\W*\[([A-Za-z0-9][\w.-]{0,63})\]", re.MULTILINE)
+_ENTRY = re.compile(r"^[^\w\n]*\[([A-Za-z0-9][\w.-]{0,63})\]", re.MULTILINE)
 _BULLET = re.compile(r"^(?:[-*+>]|\d+[.)])\s+")
 
 

@@ -60,7 +60,7 @@ def guess_symbols(
     if new := guessed.keys() - known.keys():
         guesser = Guesser(re.split(r"\r\n?|\n", text), symbols)
         for lesson in new:
-            without_file = re.sub(rf"\S*{re.escape(path.rpartition('/')[2])}", "", lesson)
+            without_file = re.sub(rf"(?<!\S)\S*{re.escape(path.rpartition('/')[2])}", "", lesson)
             best = guesser.best_for(without_file, _FILLER)
             guessed[lesson] = best and best.name
     by_name = {symbol.name: symbol for symbol in reversed(symbols)}

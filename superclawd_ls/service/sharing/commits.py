@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.record import HistoryEvent, Record
-from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import Channel, RemoteCopy
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import same_owner

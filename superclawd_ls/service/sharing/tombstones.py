@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from superclawd_ls.model.record import TEXT_FIELDS, Record, field_values
+from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.routes import channels_here
@@ -45,7 +46,8 @@ def texts_to_spare(
     return [
         each
         for each in (current, *Conflicts(session.store).of(record.key))
-        if each.text not in texts_of(base) or (is_at_risk and each.author == session.author)
+        if redact(each.text).text not in texts_of(base)
+        or (is_at_risk and each.author == session.author)
     ]
 
 
