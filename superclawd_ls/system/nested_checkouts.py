@@ -19,7 +19,7 @@ def submodules(root: Path) -> list[Location]:
 
 def superprojects(location: Location) -> list[Location]:
     """Return the checkouts that this one is a submodule of, the nearest first."""
-    if location.git_dir is None or location.root == location.root.parent:
+    if location.git_dir is None or not any(map(_lists_submodules, location.root.parents)):
         return []
     around = locate(location.root.parent)
     if around.git_dir and location.root in _submodule_folders(around.root):
@@ -51,10 +51,15 @@ def _home() -> Path:
     return real_path(Path(os.path.expanduser("~")))  # noqa: PTH111  Path.home raises without one
 
 
+def _lists_submodules(folder: Path) -> bool:
+    return os.path.isfile(f"{folder}{os.sep}.gitmodules")  # noqa: PTH113  it runs for each request
+
+
 def _submodule_folders(root: Path) -> list[Path]:
-    listing = root / ".gitmodules"
-    with suppress(OSError, ValueError):  # most checkouts have none
-        paths = _SUBMODULE_PATH.findall(listing.read_bytes() if listing.is_file() else b"")
+    if not _lists_submodules(root):
+        return []
+    with suppress(OSError, ValueError):  # git could not use such a file either
+        paths = _SUBMODULE_PATH.findall((root / ".gitmodules").read_bytes())
         folders = (os.path.realpath(root / os.fsdecode(q or bare.strip())) for q, bare in paths)
         return [each for each in map(Path, dict.fromkeys(folders)) if root in each.parents]
     return []

@@ -11,6 +11,7 @@ from superclawd_ls.system.remote_addresses import canonical_address
 from support.lessons import learn, listed
 from support.project import Project
 from support.released import ReleasedMember
+from support.team import REPO_REF, Remote
 
 STARTER = "https://example.com/kits/starter.git"
 
@@ -246,3 +247,43 @@ def test_projects_that_the_first_release_mixed_open_whole_and_can_be_parted(begi
     b.json("repository part", unanchored, "--yes")
     assert seen(a, b, begin("again", url("b"))) == [["Of a"], ["Cents", "Of b"], ["Cents", "Of b"]]
     assert a.json("status")["warnings"] == b.json("status")["warnings"] == []
+
+
+def test_a_clone_whose_history_is_started_afresh_leaves_the_starter(begin):
+    kit, a = begin("kit"), begin("a")
+    teach(kit, a)
+    shutil.rmtree(a.root / ".git")
+    a.git("init", "--quiet")
+    a.commit()
+    assert seen(a, kit) == [["a"], ["kit"]]
+
+
+def test_a_team_memory_from_the_first_release_points_into_its_own_project(begin, tmp_path):
+    workspace = Remote.create(tmp_path / "team.git")
+    a, b = begin("a", url("a")), begin("b", url("b"))
+    teammate = ReleasedMember(begin("theirs", url("b")).root, "ann")
+    teammate.json("workspace join", workspace.url, "--yes")
+    teammate.remember("Of b", "--tier", "team", "--file", "src/auth.py")
+    teammate.sync()
+    for project in (a, b):
+        project.json("workspace join", workspace.url, "--yes")
+    states = [p.json("list")["memories"][0]["anchors"][0]["state"] for p in (a, b)]
+    assert states == ["elsewhere", "current"]
+
+
+def test_parting_a_mixed_store_never_takes_the_sharing_side_from_its_remote(
+    begin, tmp_path, monkeypatch
+):
+    origin = Remote.create(tmp_path / "a.git")
+    a, b = begin("a", origin.url), begin("b", url("b"))
+    old_a, old_b = ReleasedMember(a.root, "ann"), ReleasedMember(b.root, "ann")
+    old_a.remember("Of a")
+    leaked = old_b.remember("Of b")["id"]
+    old_a.json("share", "--yes")
+    monkeypatch.setenv("SUPERCLAWD_HOME", str(old_a.home))
+    assert f"run this in {b.root}" in a.fails("repository part", "--yes")
+    b.json("repository part", leaked, "--yes")
+    a.json("share", "--yes")
+    assert seen(a, b) == [["Of a"], ["Of b"]]
+    shared = origin.git("grep", "-h", "Of ", REPO_REF)
+    assert ("Of a" in shared, "Of b" in shared) == (True, False)

@@ -50,7 +50,7 @@ def part_command(invocation: Invocation, ids: tuple[str, ...], dry_run: bool, ye
     """Make this checkout a repository of its own, with its memories and each ID."""
     session = invocation.session(even_if_off=True)
     plan = plan_parting(session, ids)
-    if not invocation.as_json:
+    if (plan.folders or plan.keys) and not invocation.as_json:
         _render_parting(plan.preview)
     if dry_run:
         invocation.finish(plan.preview, lambda _: say("Nothing was changed."))

@@ -48,8 +48,8 @@ def inner_locations(runtime: Runtime, location: Location) -> Iterator[Location]:
     """Yield a folder's submodules, the checkouts directly under it, and known plain subfolders."""
     registry, root = runtime.registry, location.root
     found = nested_checkouts.submodules(root) if location.git_dir else []
-    if not nested_checkouts.is_home_or_wider(root):
-        below = registry.folders_under(root)
+    below = registry.folders_under(root)
+    if (below or not location.git_dir) and not nested_checkouts.is_home_or_wider(root):
         if location.git_dir:
             found += filter(None, (checkout_at(f.path) for f in below if f.path.parent == root))
         else:
