@@ -34,15 +34,12 @@ export function registerLensReminder(server: Server): vscode.Disposable[] {
     }),
     vscode.window.onDidChangeVisibleTextEditors(() => remindAfter(PATIENCE_MS)),
     // VS Code asks all providers at once, so an empty one both hears the question and can raise it.
-    vscode.languages.registerCodeLensProvider(
-      SERVED,
-      {
-        onDidChangeCodeLenses: reminder.event,
-        provideCodeLenses: ({ uri }) => {
-          outdated.delete(`${uri}`);
-          return [];
-        },
+    vscode.languages.registerCodeLensProvider(SERVED, {
+      onDidChangeCodeLenses: reminder.event,
+      provideCodeLenses: ({ uri }) => {
+        outdated.delete(`${uri}`);
+        return [];
       },
-    ),
+    }),
   ];
 }
