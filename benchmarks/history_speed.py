@@ -7,7 +7,11 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.measuring import report
-from benchmarks.stores import CLI, fill, git, scratch_repository
+from benchmarks.stores import CLI, git, scratch_repository
+from superclawd_ls.model.pins import Target
+from superclawd_ls.service.core.runtime import Runtime
+from superclawd_ls.service.core.session import open_session
+from superclawd_ls.service.memories.captures import Lesson, capture
 
 _FILES = 300
 _FEW, _MANY = 5, 50
@@ -32,6 +36,7 @@ def main() -> None:
 def _measure(anchors: int, commits: int, is_committed: bool) -> dict[str, float]:
     """Each anchor is made at a commit of its own, and its file is deleted early in the history."""
     with scratch_repository() as root:
+        runtime = Runtime()
         for number in range(_FILES):
             _write(root, _module(number), _function(number, 0))
         for number in range(anchors):
@@ -39,8 +44,9 @@ def _measure(anchors: int, commits: int, is_committed: bool) -> dict[str, float]
             _write(root, path, f"def job{number}(queue):\n    return queue.drain_{number}()\n")
             if is_committed:
                 _commit(root)
-            anchor = {"path": path, "start_line": 1, "end_line": 2}
-            fill(root, [{"text": f"Job {number} drains its queue", "anchors": [anchor]}])
+            target = Target(path=path, start_line=1, end_line=2)
+            lesson = Lesson(text=f"Job {number} drains its queue", targets=(target,))
+            capture(open_session(runtime, root), lesson)
             _commit(root)
         for number in range(anchors):
             (root / f"gone/job{number}.py").unlink()

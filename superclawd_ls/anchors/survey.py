@@ -107,7 +107,7 @@ class Survey:
         self._scores: dict[Pin, dict[str, float]] = {}
         self._timeout: str | None = None
         self._announced: Iterable[Pin] = ()
-        self._sought: set[Pin] = set()
+        self._sought: dict[Pin, None] = {}  # an ordered set
         self._forks: dict[str, str | None] = {}
         self._unknown_commits: set[str] = set()
         self._later_names: dict[str, list[str]] = {}
@@ -145,12 +145,24 @@ class Survey:
 
     def changes(self, commit: str | None) -> Changes | None:
         """Compare the working tree with a known commit."""
-        if commit is None:
+        if commit is None or self._ancestry is None:
             return None
         if commit not in self._changes:
             self.check_time()
-            self._changes[commit] = self._history.changes_since(commit, self._uncommitted)
+            if commit == self.head.commit:
+                self._changes[commit] = self._history.changes_since(commit, self._uncommitted)
+            else:
+                upcoming = filter(None, map(self.baseline, self._expected()))
+                self._changes[commit] = self._up_to_now(self._ancestry.changes(commit, upcoming))
         return self._changes[commit]
+
+    def _up_to_now(self, committed: Changes) -> Changes:
+        """Extend the changes up to HEAD with those that are not committed."""
+        gone = {path for path, status in self._uncommitted.edited.items() if "D" in status}
+        since_head = self.changes(self.head.commit) or {}
+        return {path: old for path, old in committed.items() if path not in gone} | {
+            path: old and committed.get(old, old) for path, old in since_head.items()
+        }
 
     def fork(self, pin: Pin) -> str | None:
         """Return the newest commit that HEAD shares with the branch that the pin was made on."""
@@ -235,17 +247,15 @@ class Survey:
             self._unknown_commits |= commits - self._forks.keys()
         return commit in self._forks
 
-    def _expected(self) -> set[Pin]:
+    def _expected(self) -> list[Pin]:
         self.check_time()
-        self._sought.update(each for pin in self._announced for each in (pin, *pin.earlier))
+        self._sought |= {each: None for pin in self._announced for each in (pin, *pin.earlier)}
         self._announced = ()
-        return self._sought
+        return list(self._sought)
 
     def _unmerged(self) -> list[Pin]:
         """Return the expected pins whose code this branch may never have had."""
-        return [
-            pin for pin in [*self._expected()] if pin.provenance and not self.descends_from(pin)
-        ]
+        return [pin for pin in self._expected() if pin.provenance and not self.descends_from(pin)]
 
     def _by_content(self, pin: Pin) -> str | None:
         """Find a moved file by its content, for when git does not report a rename."""

@@ -3,9 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
-from superclawd_ls.code.history import differences, is_commit, is_path, read_with_renames
+from superclawd_ls.code.history import Changes, differences, is_commit, is_path, read_with_renames
 from superclawd_ls.system import git
 
 _VERSIONS = 30
@@ -23,6 +24,7 @@ class Ancestry:
         self._root = root
         self._head = head
         self._forks: dict[str, str | None] = {}
+        self._changes: dict[str, Changes] = {head: {}}
         self._next_names: dict[str, str | None] = {}
         self._versions: dict[Span, list[str]] = {}
 
@@ -35,6 +37,24 @@ class Ancestry:
             self._forks |= {commit: self._fork(commit, unmerged) for commit in known}
         return {commit: self._forks[commit] for commit in commits if commit in self._forks}
 
+    def changes(self, commit: str, upcoming: Iterable[str]) -> Changes:
+        """Compare the head with a commit, and in the same run with some that may be asked next."""
+        if commit not in self._changes:
+            # Each batch is as large as all before it, so at most half of the work is wasted.
+            others = (each for each in upcoming if each not in self._changes)
+            found: dict[str, Changes] = {
+                c: {} for c in (commit, *islice(others, len(self._changes)))
+            }
+            pairs = _lines(f"{each} {self._head}" for each in found)
+            options = ("--stdin", "-r", "-z", "-R")
+            for each in differences(
+                read_with_renames(self._root, "diff-tree", *options, stdin=pairs)
+            ):
+                if each.status != "D":
+                    found[each.commit][each.path] = None if each.status == "A" else each.old_path
+            self._changes |= found
+        return self._changes[commit]
+
     def later_names(self, paths: Collection[str]) -> dict[str, list[str]]:
         """Return the paths that each file was renamed to, oldest first."""
         names = {path: [path] for path in paths}
@@ -46,13 +66,13 @@ class Ancestry:
         return {path: each[1:] for path, each in names.items()}
 
     def versions(self, spans: Collection[Span]) -> dict[Span, list[str]]:
-        """Return the latest commits that changed each file in its span, newest first."""
+        """Return the latest commits that wrote each file in its span, newest first."""
         if new := [span for span in spans if span not in self._versions]:
             starts = {since for _, since in new}
             forks = list(filter(None, starts))
             floor = None if None in starts else self._merge_base("--octopus", *forks)
             revisions = [self._head, f"^{floor}"] if floor else [self._head]
-            touching = self._touching({path for path, _ in new}, revisions)
+            touching = self._touching({path for path, _ in new}, revisions, "--diff-filter=d")
             reached = _reached_from(forks, self._parents(revisions)) if len(starts) > 1 else {}
             bits = {fork: 1 << at for at, fork in enumerate(forks)}
             for path, since in new:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from superclawd_ls.code.source import SourceFile
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_NO_SUCH_PATH = re.compile(r"git cat-file failed: path '.*' does not exist in '\w+'")
 _MAIN_BRANCHES = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *(f"refs/heads/{name}" for name in ("main", "master")),
@@ -145,8 +146,8 @@ class GitHistory:
             return decoded(git.run(self._root, "cat-file", "blob", f"{commit}:{path}").stdout)
         except git.NoRepository:
             return None
-        except git.GitFailed:
-            if not self.has(commit, path):
+        except git.GitFailed as error:
+            if _NO_SUCH_PATH.fullmatch(str(error)) or not self.has(commit, path):
                 return None
             if _is_partial(self._root):
                 raise MissingHistory(PARTIAL) from None
