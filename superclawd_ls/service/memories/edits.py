@@ -111,6 +111,7 @@ def _save_copy(session: Session, record: Record) -> Record:
         return twin
     now = time.time()
     copy = replace(record, key=0, id=new_id(), revision=1, created_at=now, clock_at=now)
+    copy = replace(copy, has_persons_guard=False)  # the guards stay with the original
     copy = save(session, copy, "created", f"a copy of {record.id}")
     if session.actor.is_person:
         reviews.mark_seen(session.store, [copy.key])
