@@ -4,6 +4,10 @@ import sys
 
 
 def main() -> None:
+    if None in (sys.stdin, sys.stdout, sys.stderr):
+        from superclawd_ls.system.process import open_closed_streams
+
+        open_closed_streams()
     if sys.argv[1:2] == ["hook"]:  # importing click would take longer than the whole hook
         from superclawd_ls.assistants import hook
 

@@ -121,7 +121,14 @@ def command(
 
 
 def print_json(value: object) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
+    try:
+        encoded = msgspec.json.encode(value)
+    except UnicodeEncodeError:  # a file's name that is not UTF-8, which JSON cannot hold
+        import json
+
+        text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+        encoded = text.encode(errors="replace")
+    sys.stdout.buffer.write(encoded + b"\n")
 
 
 def warn(message: str) -> None:

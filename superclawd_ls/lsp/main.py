@@ -14,12 +14,18 @@ from superclawd_ls import __version__
 from superclawd_ls.lsp.wire.frames import read_bodies
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 from superclawd_ls.system.logs import start_logging
-from superclawd_ls.system.process import keep_heap_small, keep_libraries_small, take_stdio
+from superclawd_ls.system.process import (
+    keep_heap_small,
+    keep_libraries_small,
+    open_closed_streams,
+    take_stdio,
+)
 
 _GRACE_SECONDS = 2.0
 
 
 def main() -> None:
+    open_closed_streams()
     parser = argparse.ArgumentParser(
         prog="superclawd-ls", description="Memory for a codebase, as a language server on stdio."
     )

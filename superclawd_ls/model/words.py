@@ -70,7 +70,11 @@ def stem(word: str) -> str:
 
 @functools.cache
 def _stemmer() -> Callable[[str], str]:
-    from py_rust_stemmers import SnowballStemmer  # late, as most hooks stem nothing
+    try:
+        from py_rust_stemmers import SnowballStemmer  # late, as most hooks stem nothing
+    except ModuleNotFoundError:  # Windows on Arm has the slower one in pure Python
+        from snowballstemmer import stemmer
 
+        return lambda word: str(stemmer("english").stemWord(word))  # one is not thread-safe
     stem_word: Callable[[str], str] = SnowballStemmer("english").stem_word
     return stem_word

@@ -1,15 +1,21 @@
 """Running an embedding model."""
 
-import json
+import importlib.util
 from pathlib import Path
 from typing import Any, Protocol
 
+from superclawd_ls.model.errors import ModelUnavailable
+from superclawd_ls.search.pooling import MEAN, POOLINGS
 from superclawd_ls.system.process import release_freed_memory
 
 # The default model's training length. Longer input only costs memory.
 _TOKENS = 256
 # Text is cut here before tokenizing, which is well past _TOKENS.
 _CHARS = 4000
+_WHERE_MISSING = {
+    "onnxruntime": "On an Intel Mac or macOS 13, it needs Python 3.13 or older",
+    "fastembed": "It has no build for Windows on Arm; use the default model or a folder",
+}
 
 
 class Embedder(Protocol):
@@ -19,13 +25,19 @@ class Embedder(Protocol):
         """Return a unit-length float32 vector."""
 
 
+def require_library(name: str) -> None:
+    """Raise ModelUnavailable for a library that is left out of the install on some platforms."""
+    if importlib.util.find_spec(name) is None:
+        raise ModelUnavailable(f"{name} is not installed. {_WHERE_MISSING[name]}")
+
+
 class OnnxEmbedder:
     """A sentence-transformers model, run directly.
 
     fastembed gives the same vectors, but importing it costs a second and 20 MB at every start.
     """
 
-    def __init__(self, folder: Path, weights: Path) -> None:
+    def __init__(self, folder: Path, weights: Path, pooling: str = MEAN) -> None:
         import onnxruntime
         import tokenizers
 
@@ -42,10 +54,7 @@ class OnnxEmbedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_TOKENS)
         release_freed_memory()  # loading holds the weights twice for a moment
-        pooling = folder / "1_Pooling" / "config.json"
-        self._first_token_only = pooling.exists() and bool(
-            json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
-        )
+        self._pool = POOLINGS[pooling]
 
     def embed(self, text: str) -> bytes:
         import numpy as np
@@ -58,7 +67,7 @@ class OnnxEmbedder:
         }
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         if output.ndim == 2:
-            output = output[0] if self._first_token_only else output.mean(axis=0)
+            output = self._pool(output)
         return _unit_bytes(output)
 
 
@@ -81,4 +90,5 @@ class CatalogueEmbedder:
 def _unit_bytes(vector: Any) -> bytes:
     import numpy as np
 
-    return bytes((vector / (np.linalg.norm(vector) or 1)).astype(np.float32).tobytes())
+    floats = np.asarray(vector, np.float32)  # first, as half precision would miss unit length
+    return bytes((floats / (np.linalg.norm(floats) or 1)).tobytes())

@@ -14,6 +14,7 @@ from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.system.logs import best_effort, log
 
 _POLL_SECONDS = 0.25
+_QUIET_SECONDS = 0.5  # before a log is emptied, so that a run of writes is not slowed
 _ROUND_SECONDS = 30  # even without a change in the store, files change and chores are retried
 
 
@@ -37,6 +38,7 @@ class Background:
 
     def start(self) -> None:
         threading.Thread(target=self._watch, name="watch", daemon=True).start()
+        threading.Thread(target=self._empty_logs, name="logs", daemon=True).start()
         for chore in CHORES:  # a thread each, so that a download does not hold up the others
             threading.Thread(target=self._repeat, args=[chore], daemon=True).start()
 
@@ -58,6 +60,13 @@ class Background:
                 self.wake()
                 seen, last_round = stamp, this_round
             time.sleep(_POLL_SECONDS)
+
+    def _empty_logs(self) -> None:
+        """Empty each write-ahead log once it is quiet. As a chore, it would open sessions too."""
+        while True:
+            time.sleep(_QUIET_SECONDS)
+            for database in self._runtime.open_databases():
+                database.empty_log(quiet_seconds=_QUIET_SECONDS)
 
     def _stamp(self) -> object:
         stamps: list[object] = [self._runtime.settings_file.stamp()]

@@ -14,8 +14,6 @@ from superclawd_ls.service.transfer.file_watch import follow_edits
 
 Chore = Callable[[Session], None]
 
-_QUIET_SECONDS = 2  # so that a run of writes is not slowed
-
 
 def keep_vectors_current(session: Session) -> None:
     if session.model and session.model.embedder(download=True):
@@ -24,8 +22,6 @@ def keep_vectors_current(session: Session) -> None:
 
 def keep_backups_current(session: Session) -> None:
     back_up_when_due(session.runtime)
-    for database in session.runtime.open_databases():
-        database.empty_log(quiet_seconds=_QUIET_SECONDS)
 
 
 CHORES: tuple[Chore, ...] = (

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -27,13 +28,14 @@ from superclawd_ls.system.logs import best_effort
 _DAYS_KEPT = 3
 _FORMATS_KEPT = 2
 _WAIT_SECONDS = 60.0
-_NAME = re.compile(r"\w+-(\d{8}T\d{6}Z)-(change|format)(\d+)\.db")
+_CLOCK_SLACK_SECONDS = 3600
+_NAME = re.compile(r"\w+-(\d{8}T\d{6}Z)-(change|format|ahead)(\d+)\.db")
 
 
 class Backup(NamedTuple):
     taken_at: float
     path: Path
-    change: int | None  # the database's `change()` at the time; None if made before a migration
+    change: int | None  # the database's `change()` at the time; None if kept out of rotation
 
 
 class Backups:
@@ -89,11 +91,21 @@ class Backups:
         self._rotate()
 
     def add(self, draft: Path, label: str) -> Path:
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        # It must sort last even if the clock was set back.
+        _flush_to_disk(draft)
+        self._redate_future_backups()
+        # It must sort last, even within one second.
         now = max([time.time(), *(each.taken_at + 1 for each in self.newest_first())])
-        return draft.replace(self.folder / f"{self._original.stem}-{_stamp(now)}-{label}.db")
+        return draft.replace(self._path(now, label))
+
+    def keep_if_ahead(self, change: int) -> None:
+        """Take the newest backup out of the daily rotation if it has later changes than this."""
+        for backup in self.newest_first()[:1]:
+            if (backup.change or 0) > change:
+                backup.path.replace(self._path(backup.taken_at, f"ahead{backup.change}"))
+
+    def kept_ahead(self) -> Path | None:
+        """Return the backup that `keep_if_ahead` last kept."""
+        return max(self._files("-*-ahead*.db"), default=None)
 
     def set_aside(self) -> Path | None:
         """Move the damaged original into the backups folder, in place of any earlier one."""
@@ -116,6 +128,7 @@ class Backups:
             try:
                 with opened(backup.path) as copy:
                     copy.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON").fetchall()
+                    copy.pragma("fullfsync", True)
                     with copy:
                         removed = remove_rows(copy)
                     if removed:
@@ -125,8 +138,26 @@ class Backups:
             except apsw.Error as error:
                 raise explain(backup.path, error) from error
 
+    def _redate_future_backups(self) -> None:
+        """Move backups dated in the future to before now, in the same order and as far apart.
+
+        Every later backup would otherwise be dated after them, and so count as of the same day.
+        """
+        now, backups = time.time(), self.newest_first()
+        if not backups or backups[0].taken_at < now + _CLOCK_SLACK_SECONDS:
+            return
+        shift, previous = backups[0].taken_at - now + 1, 0.0
+        for taken_at, path, _ in reversed(backups):
+            if taken_at > now:
+                taken_at = max(taken_at - shift, previous + 1)
+                path.replace(self._path(taken_at, path.stem.rpartition("-")[2]))
+            previous = taken_at
+
+    def _path(self, taken_at: float, label: str) -> Path:
+        return self.folder / f"{self._original.stem}-{_stamp(taken_at)}-{label}.db"
+
     def _rotate(self) -> None:
-        """Delete all but the last backup of each recent day and those before recent migrations."""
+        """Delete all but the last backup of each recent day and the latest ones kept aside."""
         backups = self.newest_first()
         formats = [each for each in backups if each.change is None]
         by_day = {each.taken_at // 86400: each for each in reversed(backups) if each not in formats}
@@ -206,6 +237,16 @@ def is_sound(path: Path) -> bool:
             return verdict == [("ok",)] and copy.pragma("user_version") > 0
     except (apsw.Error, UnicodeDecodeError):
         return False
+
+
+def _flush_to_disk(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+        if sys.platform == "darwin":  # where fsync stops at the drive's cache
+            import fcntl
+
+            with best_effort("flush the drive's cache", OSError):
+                fcntl.fcntl(file, fcntl.F_FULLFSYNC)
 
 
 def _stamp(seconds: float) -> str:

@@ -54,7 +54,10 @@ def wait_at_most(seconds: float) -> None:
 
 def as_json(value: object) -> str:
     """Encode a value for a JSON column, or a list for `json_each`."""
-    return msgspec.json.encode(value).decode()
+    try:
+        return msgspec.json.encode(value).decode()
+    except UnicodeEncodeError:
+        raise InvalidInput("a file's name or another input is not valid UTF-8") from None
 
 
 def explain(path: Path, error: apsw.Error) -> StoreError:
@@ -175,6 +178,7 @@ class Database:
             yield
         if self.was_replaced():  # SQLite goes on writing to a file that was unlinked
             raise StoreError(f"{self.path} was deleted or replaced meanwhile; try again")
+        self._after_commit()
 
     @contextmanager
     def write_if_free(self) -> Iterator[None]:
@@ -275,6 +279,7 @@ class Database:
         connection.set_busy_timeout(int(self._wait_seconds * 1000))
         # secure_delete must be on for every write, or a later forget leaves copies behind.
         connection.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON").fetchall()
+        connection.pragma("fullfsync", True)  # on macOS, plain fsync stops at the drive's cache
         return connection
 
     def _create_file(self) -> None:
@@ -306,8 +311,15 @@ class Database:
     def _prepare_to_migrate(self, version: int) -> None:
         """Let a subclass act before a migration. A new file has version 0."""
 
+    def _after_commit(self) -> None:
+        """Let a subclass act after each write transaction."""
+
     def _migrate(self) -> None:
         if (version := self._require_known_version()) == max(self._migrations):
+            # A backup that was copied into place has a rollback journal, where writes block reads.
+            if not self._write_error and self.value("PRAGMA journal_mode") != "wal":
+                with best_effort("switch to a write-ahead log", StoreError):
+                    self._switch_to_wal()
             return
         if self._write_error:
             raise self._write_error

@@ -9,6 +9,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import NeedsRestoring, as_json
 from superclawd_ls.store.guards import GuardTable
+from superclawd_ls.store.high_water_mark import HighWaterMark
 from superclawd_ls.store.keywords import Keywords
 from superclawd_ls.store.memories import HistoryTable, MemoryTable
 from superclawd_ls.store.salvage import has_garbled_rows
@@ -32,12 +33,17 @@ _REMOVE_OUTDATED = """
 
 class Store(BackedUpDatabase):
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder / FILE_NAME, "profile")
+        path = folder / FILE_NAME
+        self.mark = HighWaterMark(path)
+        reached = self.mark.read() if path.exists() else 0  # first, as others may be writing
         self.memories = MemoryTable(self)
+        super().__init__(path, "profile")
         self.history = HistoryTable(self)
         self.guards = GuardTable(self)
         self.keywords = Keywords(self)
         self.vectors = Vectors(self)
+        if reached and reached > (change := self.change()):
+            self._record_loss(reached, change)
 
     def change(self) -> int:
         return self.memories.latest_change()
@@ -76,6 +82,16 @@ class Store(BackedUpDatabase):
                     self.back_up()
             return True
         return False
+
+    def _after_commit(self) -> None:
+        with best_effort("read the store's change count", StoreError):
+            self.mark.write(self.change())
+
+    def _record_loss(self, reached: int, change: int) -> None:
+        self.mark.record_loss(reached - change)
+        self.mark.write(change)
+        with best_effort("keep a backup that is ahead", StoreError), self.backups.lock():
+            self.backups.keep_if_ahead(change)
 
     def _erase_from_backups(self, keep_set_aside: bool) -> bool:
         """Erase forgotten memories from the backups. Return False if they cannot be written."""

@@ -14,6 +14,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.store import ledger, profile, registry, salvage
 from superclawd_ls.store.backups import Backup, Backups, is_sound, opened
 from superclawd_ls.store.database import Database, create_empty, explain, file_swap_lock
+from superclawd_ls.store.high_water_mark import HighWaterMark
 
 _SCHEMAS = {profile.FILE_NAME: "profile", registry.FILE_NAME: "registry", ledger.FILE_NAME: "usage"}
 _WRITER_MILLISECONDS = 10_000
@@ -55,6 +56,7 @@ def restore(path: Path) -> Restored:
                 if sys.platform == "win32":  # where an open file cannot be moved
                     stack.close()
                 set_aside = backups.set_aside()
+                HighWaterMark(path).clear()  # a restore gives its own account of what is lost
                 draft.replace(path)
     except apsw.Error as error:
         raise explain(path, error) from error

@@ -36,6 +36,13 @@ def loading_code() -> Iterator[None]:
         gc.enable()
 
 
+def open_closed_streams() -> None:
+    """Put the null device in place of each standard stream that we were started without."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # it gets the lowest free descriptor, which is its own
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode, encoding="utf-8"))
+
+
 def take_stdio() -> tuple[BinaryIO, BinaryIO]:
     """Return private copies of stdin and stdout, safe from stray prints and child processes."""
     stdin, stdout = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

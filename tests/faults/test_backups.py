@@ -102,6 +102,18 @@ def test_the_newest_survives_a_clock_that_was_set_back(project, monkeypatch):
     assert sizes(session)[0] == 4
 
 
+@pytest.mark.parametrize("days_ahead", [1, 3])
+def test_rotation_goes_on_after_the_clock_was_ahead(project, monkeypatch, days_ahead):
+    calendar, session = Calendar(monkeypatch), project.session()
+    for turn, days in enumerate([0, 100, *[1] * (days_ahead - 1), -100, 1, 1]):
+        calendar.wait(days)
+        for save in range(2):
+            learn(session, f"Lesson {save} of turn {turn}")
+            back_up(session.runtime, session.profile)
+    total = 2 * (4 + days_ahead)
+    assert sizes(session) == [total, total - 2, total - 4]
+
+
 def test_a_migration_is_preceded_by_a_backup_in_the_old_format(project):
     path = folders.profile_folder(folders.home(), "default") / "memories.db"
     Database(path, "profile", up_to=1).connection.close()

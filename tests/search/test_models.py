@@ -1,5 +1,6 @@
 """A model that is missing, damaged or changed costs search by meaning for a while, and no more."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,11 +8,15 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
+import numpy as np
 import pytest
 
+from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.search.embedders import OnnxEmbedder
+from superclawd_ls.search.model_sources import DEFAULT_RELEASE, source_for
 from superclawd_ls.service.core.runtime import COMMAND, SERVER
 from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
 from superclawd_ls.system import folders
@@ -28,6 +33,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), HubRequest)
         self.folder, self.is_up, self.requests = folder, False, 0
+        self.token = None  # if set, it is required
         self.stalled = None  # an event: it then stops halfway through the weights
 
 
@@ -36,12 +42,15 @@ class HubRequest(BaseHTTPRequestHandler):
         self.server.requests += 1
         if not self.server.is_up:
             return b""
-        name = self.path.partition("/resolve/main/")[2]
+        if self.server.token and self.headers["Authorization"] != f"Bearer {self.server.token}":
+            self.send_error(401)
+            return b""
+        name = self.path.partition(f"/resolve/{DEFAULT_RELEASE.commit}/")[2]
         content = (self.server.folder / name).read_bytes() if name else b""
         self.send_response(200)
         self.send_header("Content-Length", len(content))
         self.send_header("ETag", f'"{len(content)}"')
-        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("X-Repo-Commit", DEFAULT_RELEASE.commit)
         self.end_headers()
         return content
 
@@ -65,7 +74,8 @@ def hub(model, monkeypatch):
     with Hub(model) as server:
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        for name in ("HF_HUB_OFFLINE", "HF_HOME", "HF_HUB_CACHE", "HF_TOKEN"):
+            monkeypatch.delenv(name, raising=False)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -154,14 +164,15 @@ def test_vectors_of_two_models_never_mix(project, model, monkeypatch, tmp_path, 
     assert found(first, QUESTION)[0] == LESSON
 
     real = OnnxEmbedder.embed
+
+    def reversed_embed(*call):
+        vector = np.frombuffer(real(*call), np.float32)[::-1][:dimensions]
+        return (vector / np.linalg.norm(vector)).tobytes()
+
     with monkeypatch.context() as other:
         # Its numbers come in another order, so they mean nothing beside the first model's.
         other.setenv("SUPERCLAWD_MODEL", str(shutil.copytree(model, tmp_path / "other")))
-        other.setattr(
-            OnnxEmbedder,
-            "embed",
-            lambda *call: memoryview(real(*call)).cast("f")[::-1][:dimensions].tobytes(),
-        )
+        other.setattr(OnnxEmbedder, "embed", reversed_embed)
         second = project.session(role=role)
         assert len(missing_vectors(second)) == 11
         fill_vectors(second)
@@ -185,3 +196,108 @@ def test_indexing_resumes_after_a_kill(project, model):
     fill_vectors(session)
     assert missing_vectors(session) == []
     assert session.store.rows("SELECT * FROM vectors LIMIT ?", [len(kept)]) == kept
+
+
+def test_a_mirror_that_needs_a_token(project, hub):
+    hub.is_up, hub.token = True, "made-up"
+    assert "answered 401; check HF_TOKEN" in project.run("remember", LESSON).stderr
+    assert project.recall(QUESTION, env={"HF_TOKEN": hub.token}) == [LESSON]
+
+
+class SocksRequest(StreamRequestHandler):
+    """Accepts a SOCKS5 connection to an IPv4 address, and answers on it as the hub."""
+
+    def handle(self):
+        self.rfile.read(self.rfile.read(2)[1])
+        self.wfile.write(b"\x05\x00")
+        self.rfile.read(10)
+        self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))
+        self.server.connections += 1
+        HubRequest(self.request, self.client_address, self.server.hub)
+
+
+def test_a_socks_proxy_is_used_and_the_cause_of_a_failure_is_given(project, hub, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    hub.is_up = True
+    with ThreadingTCPServer(("127.0.0.1", 0), SocksRequest) as proxy:
+        proxy.hub, proxy.connections = hub, 0
+        address = f"ann:hunter2@127.0.0.1:{proxy.server_address[1]}"
+        refused = project.run("remember", LESSON, env={"ALL_PROXY": f"gopher://{address}"}).stderr
+        assert ("scheme for proxy" in refused, "hunter2" in refused) == (True, False)
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        socks = {"ALL_PROXY": f"socks5://{address.partition('@')[2]}"}
+        try:
+            assert project.recall(QUESTION, env=socks) == [LESSON]
+        finally:
+            proxy.shutdown()
+    assert proxy.connections == hub.requests > 0
+
+
+def test_the_hubs_own_cache_serves_offline(project, hub, tmp_path):
+    cache = tmp_path / "cache"
+    shutil.copytree(
+        hub.folder, cache / f"models--{hub.folder.name}" / "snapshots" / DEFAULT_RELEASE.commit
+    )
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(cache)}
+    project.remember(LESSON, env=offline)
+    assert project.recall(QUESTION, env=offline) == [LESSON]
+    assert hub.requests == 0
+
+
+def zero_a_megabyte(folder):
+    with next(folder.rglob("*.onnx")).open("rb+") as weights:
+        weights.seek(5 * 2**20)
+        weights.write(bytes(2**20))
+
+
+def test_a_download_with_the_wrong_checksum_is_refused(project, hub, tmp_path):
+    hub.is_up, hub.folder = True, shutil.copytree(hub.folder, tmp_path / "mirror")
+    zero_a_megabyte(hub.folder)
+    assert "wrong SHA-256" in project.run("remember", LESSON).stderr
+    assert list(folders.model_cache().rglob("*.onnx")) == []
+
+
+def test_doctor_replaces_damaged_weights_and_the_vectors_that_they_made(project, hub):
+    zero_a_megabyte(shutil.copytree(hub.folder, folders.model_cache() / hub.folder.name))
+    hub.is_up = True
+    project.remember(LESSON)
+    assert "were fetched again; indexed 1 memory" in project.run("doctor").stdout
+    assert project.recall(QUESTION) == [LESSON]
+
+
+def test_a_server_does_not_load_damaged_weights(project, hub):
+    zero_a_megabyte(shutil.copytree(hub.folder, folders.model_cache() / hub.folder.name))
+    model = project.session(role=SERVER).model
+    assert (model.embedder(download=False), model.is_present()) == (None, False)
+
+
+@pytest.fixture
+def pooled(model, tmp_path):
+    """Gives the source of a model folder that has this pooling configuration."""
+    folder = shutil.copytree(model, tmp_path / "chosen")
+    (folder / "1_Pooling").mkdir()
+
+    def source(**config):
+        (folder / "1_Pooling" / "config.json").write_text(json.dumps(config))
+        return source_for(str(folder))
+
+    return source
+
+
+def test_each_pooling_is_honoured_in_both_spellings(pooled):
+    flags = {"mean": "mean_tokens", "cls": "cls_token", "lasttoken": "lasttoken"}
+    flags |= {"max": "max_tokens", "weightedmean": "weightedmean_tokens"}
+    vectors = {}
+    for name, flag in flags.items():
+        source = pooled(pooling_mode=name)
+        vectors[source.identity] = vector = source.load().embed(LESSON)
+        older = {f"pooling_mode_{each}": each == flag for each in flags.values()}
+        assert pooled(**older).load().embed(LESSON) == vector
+    assert len(set(vectors.values())) == len(flags)
+
+
+@pytest.mark.parametrize("mode", ["attention", ["cls", "mean"]])
+def test_another_pooling_is_refused(pooled, mode):
+    with pytest.raises(ModelUnavailable, match="asks for the pooling"):
+        pooled(pooling_mode=mode).load()

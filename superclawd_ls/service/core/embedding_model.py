@@ -60,6 +60,12 @@ class EmbeddingModel:
                     self._attempt(self._load)
         return self._embedder
 
+    def discard_if_damaged(self) -> bool:
+        """Delete the model's files if their checksums are wrong, and return whether they were."""
+        if is_damaged := self._source.discard_if_damaged():
+            self._embedder = self._servers_home = None  # a server's copy may be damaged too
+        return is_damaged
+
     def lent_vector(self, identity: str, text: str) -> bytes | None:
         """Embed a text for another process, if the same model is already loaded here."""
         embedder = self._embedder
@@ -74,6 +80,9 @@ class EmbeddingModel:
         return None
 
     def _load(self) -> None:
+        # A command cannot spare the time for this, but a server keeps and lends what it loads.
+        if self._servers_home is None and self._source.discard_if_damaged():
+            raise ModelUnavailable("its files were damaged, and will be fetched again")
         self._embedder = self._source.load()
         self.problem = None
 

@@ -73,6 +73,8 @@ class Runtime:
                     former.store.rescue()
                 profile = Profile(name, folders.profile_folder(self.home, name))
                 self._profiles[name] = profile
+                if profile.store.mark.lost_changes():
+                    self.warn("The store has gone back in time; run `superclawd doctor`.")
             return profile
 
     def limit_lock_wait(self, seconds: float) -> None:

@@ -108,7 +108,10 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     else:
         yield Finding("keywords", "ok", "the index is complete")
     total = wording.count_memories(store.memories.count(EVERY_MEMORY))
-    yield Finding("store", "ok", f"{total} in {store.path}")
+    if loss := recovery.report_loss(store):
+        yield Finding("store", "warning", loss)
+    else:
+        yield Finding("store", "ok", f"{total} in {store.path}")
     if not finish_forgetting(session):
         detail = "forgotten text may linger, as the store is in use or the disk is full"
         yield Finding("forget", "warning", detail)
@@ -136,15 +139,24 @@ def _model(session: Session, rebuild: bool) -> Finding:
     if model is None:
         return Finding("model", "ok", "switched off; search is by keyword")
     hub.forget_timeout()
-    if session.embedder() is None:
-        return Finding("model", "warning", f"search is by keyword, as {model.problem}")
+    store, repairs = session.store, []
+    if had_bad_files := model.discard_if_damaged():
+        with store.write():  # any of them may have come from the damaged weights
+            store.vectors.clear()
+        repairs.append("its files were damaged and were fetched again")
+    if (embedder := session.embedder()) is None:
+        cause = f"its files were damaged, and {model.problem}" if had_bad_files else model.problem
+        return Finding("model", "warning", f"search is by keyword, as {cause}")
     if rebuild:
-        with session.store.write():
-            session.store.vectors.clear()
+        with store.write():
+            store.vectors.clear()
+    store.vectors.expect_size(model.identity, len(embedder.embed("")))
+    if damaged := store.vectors.count_damaged(model.identity):
+        repairs.append(f"found {wording.count(damaged, 'damaged vector')}")
     if missing := len(missing_vectors(session)):
         fill_vectors(session)
-        return Finding("model", "repaired", f"indexed {wording.count_memories(missing)}")
-    return Finding("model", "ok", model.name)
+        repairs.append(f"indexed {wording.count_memories(missing)}")
+    return Finding("model", "repaired" if repairs else "ok", "; ".join(repairs) or model.name)
 
 
 def _graph(session: Session, rebuild: bool) -> tuple[Literal["ok", "repaired"], str]:

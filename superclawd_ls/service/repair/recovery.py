@@ -74,6 +74,19 @@ def restore(path: Path) -> str:
     return ". ".join(sentences)
 
 
+def report_loss(store: profile.Store) -> str | None:
+    """Return a message if the store has gone back in time. Each loss is reported once."""
+    if not (lost := store.mark.lost_changes()):
+        return None
+    store.mark.dismiss_loss()
+    message = (
+        f"{store.path} has gone back in time by {wording.count(lost, 'change')}: its write-ahead "
+        "log was damaged or deleted, or an older copy was put in its place"
+    )
+    ahead = store.backups.kept_ahead()
+    return f"{message}. A backup from before it went back is kept as {ahead}" if ahead else message
+
+
 def rebuild_keywords(store: profile.Store) -> None:
     with store.write():
         store.keywords.recreate()

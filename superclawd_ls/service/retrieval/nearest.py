@@ -7,6 +7,7 @@ from superclawd_ls.search import vector_math
 from superclawd_ls.search.ranking import Closeness
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vector_cache import scope_centre
+from superclawd_ls.store.vectors import sqlite_vec_file
 
 
 def closest(
@@ -24,7 +25,8 @@ def closest(
     """
     assert session.model is not None
     store, model = session.store, session.model.identity
-    if session.runtime.role.caches_vectors:
+    store.vectors.expect_size(model, len(vector))
+    if session.runtime.role.caches_vectors or not sqlite_vec_file():
         return session.profile.vector_cache(model).closest(
             scope, vector, limit, also, centred=centred
         )
