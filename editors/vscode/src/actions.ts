@@ -102,7 +102,8 @@ function byIds(name: "approve" | "decline", done: string): Deed {
 async function confirm(server: Server, { uri, row }: Subject): Promise<string | undefined> {
   const page = openPageOf(row.id);
   const isEdited = page?.isDirty;
-  if (!isEdited || (await saveQuietly(page))) {
+  // Saved in any case: a page that was typed in during its last save is wrongly said to be clean.
+  if (!page || (await saveQuietly(page))) {
     await server.ask("confirm", { uri, ids: [row.id] });
     return isEdited ? "Saved and confirmed" : "Confirmed";
   }

@@ -30,7 +30,7 @@ const beingConfirmed = new Set<string>();
 export async function saveQuietly(page: vscode.TextDocument): Promise<boolean> {
   beingConfirmed.add(`${page.uri}`);
   try {
-    return await page.save();
+    return (await page.save()) || !page.isDirty;
   } finally {
     beingConfirmed.delete(`${page.uri}`);
   }
