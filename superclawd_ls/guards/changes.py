@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 
 # Adding or removing one of these can turn distant code into a string or a comment, or back.
 _LONG_DELIMITERS = ('"""', "'''", "`", "/*", "*/", "<!--", "-->", "<<", "--[[", "=begin", "=end")
@@ -46,8 +46,8 @@ def _longest(limit: int, is_shared: Callable[[int], bool]) -> int:
 
 
 def added_spans(
-    old: Subject, before: Sequence[Span], new: Subject, after: Sequence[Span]
-) -> list[Span]:
+    old: Subject, before: Sequence[TextSpan], new: Subject, after: Sequence[TextSpan]
+) -> list[TextSpan]:
     """Return the spans of `after` that `before` lacks, wherever they stand and however spaced."""
     for describe in (_with_neighbours, _with_line, _alone, _opening_line):
         unpaired = Counter(describe(old, span) for span in before)
@@ -63,22 +63,22 @@ def _take(counts: Counter[int], key: int) -> bool:
     return True
 
 
-def _with_neighbours(subject: Subject, span: Span) -> int:
+def _with_neighbours(subject: Subject, span: TextSpan) -> int:
     number, _ = subject.position(span.start)
     above, below = subject.line(number - 1), subject.line(number + 1)
     return hash((_with_line(subject, span), _unspaced(above[-200:]), _unspaced(below[:200])))
 
 
-def _with_line(subject: Subject, span: Span) -> int:
+def _with_line(subject: Subject, span: TextSpan) -> int:
     number, _ = subject.position(span.start)
     return hash((_alone(subject, span), _unspaced(subject.line(number)[:400])))
 
 
-def _alone(subject: Subject, span: Span) -> int:
+def _alone(subject: Subject, span: TextSpan) -> int:
     return hash(_unspaced(subject.text[span.start : span.end]))
 
 
-def _opening_line(subject: Subject, span: Span) -> int:
+def _opening_line(subject: Subject, span: TextSpan) -> int:
     """A long match, such as a whole function, is not new because its body was edited."""
     return hash(_unspaced(subject.text[span.start : span.end].partition("\n")[0]))
 

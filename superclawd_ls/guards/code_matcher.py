@@ -9,7 +9,7 @@ from ast_grep_py import SgNode
 from superclawd_ls.guards.code_pattern import CodePattern, compile_pattern
 from superclawd_ls.guards.languages import language_named
 from superclawd_ls.guards.prefilter import CODE_VARIABLE
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.guards.syntax_tree import SyntaxTree, placed
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
@@ -32,7 +32,7 @@ class CodeMatcher:
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
 
-    def find(self, subject: Subject) -> list[Span]:
+    def find(self, subject: Subject) -> list[TextSpan]:
         """`unless` excuses a match that it surrounds, or that it is a part of."""
         guard = self._guard
         found = self._occurrences("pattern", guard.pattern, subject, subject.window)
@@ -40,7 +40,9 @@ class CodeMatcher:
             around = min(each.start for each in found), max(each.node_end for each in found)
             excuses = self._occurrences("unless", guard.unless, subject, around)
             found = _unexcused(found, excuses)
-        return [Span(each.start, each.end, _filled(guard.fix, each.variables)) for each in found]
+        return [
+            TextSpan(each.start, each.end, _filled(guard.fix, each.variables)) for each in found
+        ]
 
     def _occurrences(
         self, field: str, source: str, subject: Subject, window: tuple[int, int]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.system.shell import ShellCommand, commands_in
@@ -33,9 +33,9 @@ class CommandMatcher:
         self._unless = _CommandPattern("unless", guard.unless) if guard.unless else None
         self._fix = guard.fix
 
-    def find(self, subject: Subject) -> list[Span]:
+    def find(self, subject: Subject) -> list[TextSpan]:
         spans = (
-            Span(command.start, command.end, self._fix)
+            TextSpan(command.start, command.end, self._fix)
             for command in subject.commands
             if self._pattern.matches(command)
             and not (self._unless and self._unless.matches(command))

@@ -10,7 +10,7 @@ from superclawd_ls.guards.languages import DIALECTS, covers, language_named, lan
 from superclawd_ls.guards.matchers import matcher_for
 from superclawd_ls.guards.paths import is_selected
 from superclawd_ls.guards.prefilter import Literals, literals_of, without_quoting
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.guards.validation import require_well_formed
 from superclawd_ls.guards.waivers import added_waiver_lines, waiver_lines
 from superclawd_ls.model.errors import InvalidInput
@@ -18,10 +18,10 @@ from superclawd_ls.model.guard import GUARD_KINDS, Guard, GuardKind, GuardMatch
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.system.shell_files import files_written_by
 
-Spans = dict[Guard, list[Span]]
+Spans = dict[Guard, list[TextSpan]]
 
 
-class Candidate(NamedTuple):
+class GuardCandidate(NamedTuple):
     guard: Guard
     literals: Literals
 
@@ -35,7 +35,7 @@ class GuardSet:
 
     def __init__(self, guards: Iterable[Guard]) -> None:
         self.problems: dict[Guard, str] = {}  # a bad pattern shows only once it has been tried
-        self._by_kind: dict[GuardKind, list[Candidate]] = {kind: [] for kind in GUARD_KINDS}
+        self._by_kind: dict[GuardKind, list[GuardCandidate]] = {kind: [] for kind in GUARD_KINDS}
         for guard in guards:
             try:
                 require_well_formed(guard)
@@ -43,7 +43,7 @@ class GuardSet:
                 self.problems[guard] = str(error)
             else:
                 literals = literals_of(guard.on, guard.pattern)
-                self._by_kind[guard.on].append(Candidate(guard, literals))
+                self._by_kind[guard.on].append(GuardCandidate(guard, literals))
 
     def in_file(self, path: str, text: str, *, deadline: float = math.inf) -> list[GuardMatch]:
         """Return the matches of code and text guards in order, with the waived ones marked."""
@@ -95,14 +95,14 @@ class GuardSet:
         guards = (each.guard for each in self._by_kind["output"])
         return matches_of(subject, {guard: self._find(guard, subject) for guard in guards})
 
-    def for_file(self, subject: Subject) -> list[Candidate]:
+    def for_file(self, subject: Subject) -> list[GuardCandidate]:
         """Return the text guards, and the code guards for the file's language."""
         code = [each for each in self._by_kind["code"] if _is_for(each.guard, subject.language)]
         return code + self._by_kind["text"]
 
     def search(
         self,
-        candidates: Iterable[Candidate],
+        candidates: Iterable[GuardCandidate],
         subject: Subject,
         path: str = "",
         deadline: float = math.inf,
@@ -121,7 +121,7 @@ class GuardSet:
                     found[guard] = spans
         return found
 
-    def _find(self, guard: Guard, subject: Subject) -> list[Span]:
+    def _find(self, guard: Guard, subject: Subject) -> list[TextSpan]:
         if guard not in self.problems:
             try:
                 return matcher_for(guard).find(subject)
@@ -137,7 +137,7 @@ def file_subject(path: str, text: str) -> Subject:
 
 def matches_of(
     subject: Subject,
-    spans: Mapping[Guard, list[Span]],
+    spans: Mapping[Guard, list[TextSpan]],
     waivers: Collection[int] = (),
     new_waivers: Collection[int] = (),
 ) -> list[GuardMatch]:

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from superclawd_ls.guards.changes import changed_lines
-from superclawd_ls.guards.guard_set import Candidate, GuardSet, Spans, file_subject, matches_of
+from superclawd_ls.guards.guard_set import GuardCandidate, GuardSet, Spans, file_subject, matches_of
 from superclawd_ls.guards.paths import is_selected
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.guards.waivers import waiver_lines
 from superclawd_ls.model.guard import GuardMatch
 
@@ -82,7 +82,7 @@ class LiveFile:
             ]
         return updated
 
-    def _wakes(self, candidate: Candidate, subject: Subject, lines: str) -> bool:
+    def _wakes(self, candidate: GuardCandidate, subject: Subject, lines: str) -> bool:
         """Return whether the edited lines complete the literal words of a code guard."""
         guard, literals = candidate
         words = literals.choices[0]
@@ -100,5 +100,5 @@ def _crosses(spans: Spans, *edges: int) -> bool:
     )
 
 
-def _shifted(span: Span, shift: int) -> Span:
-    return Span(span.start + shift, span.end + shift, span.fix)
+def _shifted(span: TextSpan, shift: int) -> TextSpan:
+    return TextSpan(span.start + shift, span.end + shift, span.fix)

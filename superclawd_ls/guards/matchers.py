@@ -3,7 +3,7 @@
 import functools
 
 from superclawd_ls.guards.paths import glob_matches
-from superclawd_ls.guards.subject import Matcher, Span, Subject
+from superclawd_ls.guards.subject import Matcher, Subject, TextSpan
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.limits import MATCHED_END_CHARS
 
@@ -29,24 +29,24 @@ class PathMatcher:
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
 
-    def find(self, subject: Subject) -> list[Span]:
+    def find(self, subject: Subject) -> list[TextSpan]:
         guard, path = self._guard, subject.text
         if guard.unless and glob_matches(guard.unless, path):
             return []
-        return [Span(0, len(path), guard.fix)] if glob_matches(guard.pattern, path) else []
+        return [TextSpan(0, len(path), guard.fix)] if glob_matches(guard.pattern, path) else []
 
 
 class OutputMatcher:
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
 
-    def find(self, subject: Subject) -> list[Span]:
+    def find(self, subject: Subject) -> list[TextSpan]:
         """Return the first occurrence only. `unless` excuses it from anywhere in the output."""
         guard = self._guard
         start = _find_near_an_end(subject.text, guard.pattern)
         if start < 0 or (guard.unless and _find_near_an_end(subject.text, guard.unless) >= 0):
             return []
-        return [Span(start, start + len(guard.pattern), guard.fix)]
+        return [TextSpan(start, start + len(guard.pattern), guard.fix)]
 
 
 def _find_near_an_end(output: str, text: str) -> int:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     start: int  # offsets in the subject's text, in characters
     end: int
     fix: str | None = None
@@ -75,5 +75,5 @@ class Subject:
 class Matcher(Protocol):
     """One guard, compiled. Making or using it raises `InvalidInput` if the guard is malformed."""
 
-    def find(self, subject: Subject) -> list[Span]:
+    def find(self, subject: Subject) -> list[TextSpan]:
         """Return the matches that the guard's `unless` does not excuse."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import re2
 
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.limits import MATCHES_PER_GUARD
@@ -23,10 +23,10 @@ class TextMatcher:
         self._unless = _compiled("unless", guard.unless) if guard.unless else None
         self._fix = guard.fix
 
-    def find(self, subject: Subject) -> list[Span]:
+    def find(self, subject: Subject) -> list[TextSpan]:
         return list(islice(self._spans(subject), MATCHES_PER_GUARD))
 
-    def _spans(self, subject: Subject) -> Iterator[Span]:
+    def _spans(self, subject: Subject) -> Iterator[TextSpan]:
         start, end = subject.window
         excused: dict[int, bool] = {}
         for found in self._pattern.finditer(subject.text[start:end]):
@@ -36,7 +36,7 @@ class TextMatcher:
             if number not in excused:
                 excused[number] = self._is_excused(subject.line(number))
             if not excused[number]:
-                yield Span(start + found.start(), start + found.end(), self._filled(found))
+                yield TextSpan(start + found.start(), start + found.end(), self._filled(found))
 
     def _is_excused(self, line: str) -> bool:
         return bool(

@@ -3,7 +3,7 @@
 import re
 
 from superclawd_ls.guards.changes import added_spans
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 
 _WAIVER = re.compile(r"superclawd: ?allow\b")
 _STRING_OR_COMMENT = re.compile(
@@ -22,8 +22,8 @@ def added_waiver_lines(old: Subject, new: Subject) -> set[int]:
     return {new.position(span.start)[0] for span in added}
 
 
-def _waivers(subject: Subject) -> dict[int, Span]:
-    marks = (Span(*found.span()) for found in _WAIVER.finditer(subject.text))
+def _waivers(subject: Subject) -> dict[int, TextSpan]:
+    marks = (TextSpan(*found.span()) for found in _WAIVER.finditer(subject.text))
     by_line = {subject.position(mark.start)[0]: mark for mark in marks}
     return {number: mark for number, mark in by_line.items() if _has_waiver(subject.line(number))}
 

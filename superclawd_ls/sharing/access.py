@@ -22,7 +22,7 @@ _ACCUMULATING = (".helper", ".extraheader")
 _USERS_SCOPES = ("system", "global", "command", "unknown")  # the last is Apple's git's own file
 
 
-class Setting(NamedTuple):
+class GitSetting(NamedTuple):
     scope: str
     key: str
     value: str
@@ -36,7 +36,7 @@ class Access:
         fields = git.read(clone, "config", "-z", "--list", "--show-scope").split("\0")[:-1]
         pairs = (entry.partition("\n") for entry in fields[1::2])
         self._all = [
-            Setting(scope, key, value if has_value else "true")
+            GitSetting(scope, key, value if has_value else "true")
             for scope, (key, has_value, value) in zip(fields[::2], pairs, strict=True)
         ]
         self._access = [each for each in self._all if _ACCESS.fullmatch(each.key)]
