@@ -12,7 +12,7 @@ _GLOB_CHOICE = re.compile(r"\[(?:.*\]|.*)|\{(?:.*\}|.*)")
 _REGEX_TOKEN = re.compile(
     r"\\[pPx]\{[^{}]*+\}|\\[pP].|\\x..|\\\d+|\\."  # an escape
     r"|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]?"  # a class
-    r"|\{\d*,?\d*\}|.",
+    r"|\{\d*+,?\d*+\}|.",
     re.S,
 )
 _IGNORES_CASE = re.compile(r"\(\?[a-zA-Z]*i")

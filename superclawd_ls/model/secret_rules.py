@@ -73,9 +73,10 @@ _QUOTED = (
     r"(?P<secret>(?:(?!\\?(?P=quote)).){4,500}+)\\?(?P=quote)(?!\w))"
 )
 # It ends at a space, a quote, the next parameter, or the punctuation that ends its clause.
+_VALUE_END = r"[;&,][A-Za-z][A-Za-z_ ]{1,20}=|[.,;:)\]}*]{1,4}(?:[\s\"'`]|$)|</|\\n"
 _BARE = (
-    r"(?=(?P<secret>(?:(?![;&,][A-Za-z][A-Za-z_ ]{1,20}=|[.,;:)\]}*]{1,4}(?:[\s\"'`]|$)|</|\\n)"
-    r"[^\s\"'`]){4,500}+))"
+    r"(?=(?P<secret>(?:[^\s\"'`;&,.:)\]}*<\\]{1,20}+"
+    rf"|(?!{_VALUE_END})[^\s\"'`]){{1,50}}+))"
 )
 _VALUE = rf"[\"'`]?{_BARE}"
 _LATER = r"\b[^\n|;&]{0,200}?[ \t]"  # further on in the same command

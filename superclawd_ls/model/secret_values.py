@@ -32,6 +32,8 @@ def is_literal(value: str) -> bool:
 
 def is_password(value: str) -> bool:
     """Return whether a value that is known to be a password's is written out, however weak."""
+    if len(value) < 4:
+        return False
     if " " in value:  # a passphrase, unless it is a label or a message
         is_sentence = value[0].isupper() or not value.isascii() or value != value.strip()
         return not (is_sentence or "pass" in value.lower()) and is_literal(value)
