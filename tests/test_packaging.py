@@ -13,13 +13,17 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 import superclawd_ls
+from superclawd_ls.guards.guard_set import GuardSet
+from superclawd_ls.guards.proof import prove
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.guard import Guard
 from support.lessons import UNRELATED
 
 PYPROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())
 DECLARED = [Requirement(line) for line in PYPROJECT["project"]["dependencies"]]
 
 NO_RUNTIME = {"onnxruntime", "fastembed"}
-NO_ARM_BUILD = {"fastembed", "py-rust-stemmers", "sqlite-vec"}
+NO_ARM_BUILD = {"ast-grep-py", "fastembed", "py-rust-stemmers", "sqlite-vec"}
 # uv's name, sys_platform, platform_machine, platform_release, and macOS's version.
 PLATFORMS = {
     "Intel macOS 13": ("x86_64-apple-darwin", "darwin", "x86_64", "22.6.0", "13.0"),
@@ -113,3 +117,14 @@ def test_windows_on_arm_has_what_it_needs_to_search_by_meaning(project, model):
     project.load([lesson, *UNRELATED])
     assert project.recall("login credentials timed out")[0] == lesson
     assert project.run("build-graph").returncode == 0
+
+
+def test_without_ast_grep_a_code_guard_names_the_cause_and_a_text_guard_works(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ast_grep_py", None)
+    code = Guard(on="code", pattern="launch($A)", bad="launch(1)", language="python")
+    text = Guard(on="text", pattern="launch", bad="launch(1)")
+    with pytest.raises(InvalidInput, match="Windows on Arm"):
+        prove(code)
+    guards = GuardSet([code, text])
+    assert len(guards.in_file("a.py", "launch(2)\n")) == 1
+    assert "Windows on Arm" in guards.problems[code]

@@ -1,16 +1,26 @@
 """The matcher for each kind of guard. Those that need a heavy library are imported on demand."""
 
 import functools
+import importlib.util
 
 from superclawd_ls.guards.paths import glob_matches
 from superclawd_ls.guards.subject import Matcher, Subject, TextSpan
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.limits import MATCHED_END_CHARS
+
+
+def require_ast_grep() -> None:
+    if importlib.util.find_spec("ast_grep_py") is None:
+        raise InvalidInput(
+            "code guards need ast-grep-py, which has no build for Windows on Arm; use a text guard"
+        )
 
 
 @functools.lru_cache(maxsize=2048)
 def matcher_for(guard: Guard) -> Matcher:
     if guard.on == "code":
+        require_ast_grep()
         from superclawd_ls.guards.code_matcher import CodeMatcher
 
         return CodeMatcher(guard)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.code import globs
 from superclawd_ls.guards import languages
-from superclawd_ls.guards.matchers import matcher_for
+from superclawd_ls.guards.matchers import matcher_for, require_ast_grep
 from superclawd_ls.guards.prefilter import CODE_VARIABLE, literals_of, without_quoting
 from superclawd_ls.guards.subject import Subject
 from superclawd_ls.guards.validation import globs_of, require_well_formed
@@ -47,6 +47,7 @@ def prove(guard: Guard, nearby_paths: Iterable[str] = ()) -> Guard:
     if guard.on != "code":
         _require_examples(guard, None)
         return guard
+    require_ast_grep()
     guard, language = _with_language(guard, nearby_paths)
     _require_examples(guard, language)
     _require_fix_variables(guard, language)
