@@ -16,6 +16,7 @@ from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.git import GitError
 
 if TYPE_CHECKING:  # imported on first use, as most commands need no parser
+    from superclawd_ls.anchors.committed_pins import References
     from superclawd_ls.anchors.pinner import Pinner
     from superclawd_ls.anchors.survey import Snapshot
     from superclawd_ls.anchors.tracker import Tracker
@@ -104,7 +105,7 @@ class Checkout:
                 snapshot.survey.expect([pins[at] for at in sought])
             for at in sought:
                 with self._lock:
-                    placements[at] = self._tracker.place(pins[at], snapshot)
+                    placements[at] = self._tracker.place(self._completed(pins[at]), snapshot)
         return placements
 
     def locate_in(
@@ -113,6 +114,7 @@ class Checkout:
         """Locate the pins that are in one file now, or were lost from it. Others give None."""
         if not pins:
             return []
+        pins = list(map(self._completed, pins))
         with self._lock:
             candidates = self._candidates(path, pins, buffers)
             snapshot, has = self._snapshot(buffers), self._worktree.has
@@ -136,6 +138,7 @@ class Checkout:
         """Return for each pin whether changes since a commit made it stale, or more so."""
         from superclawd_ls.anchors.since import ChangesSince
 
+        pins = list(map(self._completed, pins))
         placed = list(zip(pins, self.locate(pins, buffers), strict=True))
         with self._lock:
             return ChangesSince(self._files, self.history, commit, buffers).made_stale(placed)
@@ -152,17 +155,6 @@ class Checkout:
             end_line=anchor.end_line,
         )
         return self.pin(target, buffers).pin.succeeding(pin)
-
-    def is_committed(self, pin: Pin) -> bool:
-        """Return whether everything that a pin recorded is in the latest commit."""
-        commit = self.history.head().commit
-        source = self.history.source_at(commit, pin.path) if commit and pin.path else None
-        if source is None or pin.trace is None:
-            return False
-        lines = {line.strip() for line in source.lines} | {""}
-        words = (*pin.trace.clues, *(pin.symbol or "").split("."))
-        recorded = (line.strip() for line in (pin.code or "").split("\n"))
-        return lines.issuperset(recorded) and all(word in source.text for word in words)
 
     def _candidates(self, path: str, pins: Sequence[Pin], buffers: Buffers) -> dict[int, Pin]:
         """Return the pins by position, less those that a shared survey rules out for this file."""
@@ -182,6 +174,19 @@ class Checkout:
         shared = self._shared.get(threading.get_ident()) or _SharedSurvey()
         shared.snapshot = shared.snapshot or self._tracker.snapshot(buffers)
         return shared.snapshot._replace(buffers=buffers)
+
+    def _completed(self, pin: Pin) -> Pin:
+        """Return the pin with its code, if it is a reference to a commit that this clone has."""
+        if not (pin.is_reference or any(each.is_reference for each in pin.earlier)):
+            return pin
+        with self._lock:
+            return self._references.completed(pin)
+
+    @cached_property
+    def _references(self) -> "References":
+        from superclawd_ls.anchors.committed_pins import References
+
+        return References(self._worktree)
 
     @cached_property
     def history(self) -> "GitHistory":

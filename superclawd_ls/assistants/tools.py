@@ -199,6 +199,7 @@ def _capture_reply(captured: Captured) -> list[str]:
         return [f"Already known, so {unsaved} was saved:", briefing.entry(memory, _ENTRY_BYTES)]
     places = "".join(f", anchored to {wording.location(anchor)}" for anchor in memory.anchors)
     lines = [f"Saved as {memory.id} in the {memory.tier} tier{places}."]
+    lines += filter(None, [captured.destination])
     if captured.redactions:
         lines.append(f"{wording.count(captured.redactions, 'secret')} redacted.")
     if captured.similar:

@@ -89,6 +89,7 @@ one_id = click.argument("memory_id", metavar="ID", shell_complete=_complete_id)
 many_ids = click.argument(
     "ids", metavar="ID...", nargs=-1, required=True, shell_complete=_complete_id
 )
+any_ids = click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=_complete_id)
 tier = click.option("--tier", type=click.Choice(TIERS), help="The tier.")
 kind = click.option("--kind", type=click.Choice(KINDS), help="What sort of lesson it is.")
 agent = click.option("--agent", metavar="NAME", help="Act as this named agent.")

@@ -77,7 +77,7 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
     end_line: int | None = None
     symbol: str | None = None
     code: str | None = None  # the anchored lines, redacted
-    untracked: bool = False  # git did not track the file, so its code must not be shared
+    untracked: bool = False  # git did not track the file, or whoever shared it left out the code
     trace: Trace | None = None
     provenance: Provenance | None = None
     earlier: tuple["Pin", ...] = ()  # what was accepted before each `confirm`, newest first
@@ -98,13 +98,31 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
         del earlier[_EARLIER_VERSIONS - 1 : -1]  # the oldest is likeliest to be on the main branch
         return replace(self, earlier=tuple(earlier))
 
+    @property
+    def versions(self) -> tuple["Pin", ...]:
+        """The pin and its earlier versions, newest first, each without earlier ones of its own."""
+        return tuple(replace(each, earlier=()) for each in (self, *self.earlier))
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether the pin lacks its code, but names a commit that has it on these lines."""
+        return self.untracked and self.trace is None and self.provenance is not None
+
+    def outline(self) -> "Pin":
+        """Return only the pin's path and lines."""
+        if self.path is None:
+            return Pin(glob=self.glob)
+        first, last = self.start_line, self.end_line
+        return Pin(path=self.path, start_line=first, end_line=last, untracked=True)
+
     def shareable(self) -> "Pin":
         """Return the pin without any code or hashes taken from a file that git does not track."""
-        earlier = tuple(pin.shareable() for pin in self.earlier if not pin.untracked)
+        kept = (pin for pin in self.earlier if pin.is_reference or not pin.untracked)
+        earlier = tuple(pin.shareable() for pin in kept)
         if not self.untracked:
             return replace(self, earlier=earlier)
-        first, last = self.start_line, self.end_line
-        return Pin(path=self.path, start_line=first, end_line=last, untracked=True, earlier=earlier)
+        provenance = self.provenance if self.is_reference else None
+        return replace(self.outline(), provenance=provenance, earlier=earlier)
 
 
 def redact_pin(pin: Pin) -> Pin:

@@ -32,8 +32,12 @@ class Settings(Struct, frozen=True):
     ] = "block"
     share_review: Annotated[
         bool, Meta(description="Hold an assistant's captures until a person approves them")
-    ] = False
+    ] = True
     auto_sync: Annotated[bool, Meta(description="Sync shared memories in the background")] = True
     plan: Annotated[
         Literal["free", "paid"], Meta(description="The plan of the local usage meter")
     ] = "free"
+
+
+# The settings that limit what leaves the machine, each with the value that sends less.
+CAUTIOUS = {"share_review": True, "auto_sync": False}

@@ -1,12 +1,32 @@
 """The local state of sharing. Times are seconds since the epoch."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from superclawd_ls.model.memory import Origin, Tier
 
 Verdict = Literal["waiting", "approved", "declined"]
+HoldReason = Literal[
+    "other tier",
+    "tracked file",
+    "untracked code",
+    "declined",
+    "other checkout",
+    "unknown checkout",
+    "unapproved",
+    "code",  # the memory goes, but without its anchored code
+]
+
+
+class Clone(NamedTuple):
+    """A clone with the remotes that it had at one time. Without an id, it is the remote itself."""
+
+    id: str
+    remotes: tuple[str, ...]  # addresses, starting with the one that its work is pushed to
+
+
+UNKNOWN_CLONE = Clone("", ())
 
 
 class Channel(Struct, frozen=True, kw_only=True):
@@ -23,6 +43,8 @@ class Channel(Struct, frozen=True, kw_only=True):
     sending: str | None = None  # a commit whose push may or may not have arrived
     change: int = 0  # the store's changes up to this number have been examined
     queued: tuple[str, ...] = ()  # ids from those changes that are still to be sent
+    cleared_through: int = 0  # their anchored code has been looked for on the remote up to this one
+    predates_agreements: bool = False  # 0.1.0 switched it on, and did not record in which clone
     tried_at: float | None = None
     synced_at: float | None = None
     failures: int = 0

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.sanitizer import require_storable
-from superclawd_ls.system import git
 from superclawd_ls.system.remote_addresses import network_address
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s:]*+:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@")
@@ -22,15 +21,8 @@ def resolve(given: str, folder: Path) -> str:
     return str((folder / Path(given).expanduser()).resolve())
 
 
-def remotes_of(clone: Path) -> dict[str, str]:
-    """Return the addresses of the clone's remotes, by name."""
-    listed = git.find(clone, "config", "-z", "--get-regexp", r"^remote\..*\.url$") or ""
-    pairs = (entry.partition("\n") for entry in reversed(listed.split("\0")) if entry)
-    return {key.removeprefix("remote.").removesuffix(".url"): url for key, _, url in pairs}
-
-
 def identity(url: str) -> str:
-    """Return a normal form, which is equal for all spellings of one repository's address."""
+    """Return the normal form of an address from which a workspace's id and name are made."""
     if address := network_address(url):
         return address
     path = str(Path(url.removeprefix("file://")).resolve())

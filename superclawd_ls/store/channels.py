@@ -149,7 +149,11 @@ class Channels:
     def finish_push(self, channel: Channel) -> None:
         """Record that the push arrived: its commit is the tip, and its copies are current."""
         self._database.rows(
-            """UPDATE channels SET tip = sending, sending = NULL, queued = (
+            """DELETE FROM unsent_writes WHERE memory IN (
+                SELECT memories.key FROM copies JOIN memories USING (id), channels
+                WHERE channels.key = :key AND channel = :key AND in_flight = 1 AND NOT gone
+                    AND memories.change <= channels.change);
+            UPDATE channels SET tip = sending, sending = NULL, queued = (
                 SELECT json_group_array(value) FROM json_each(queued) WHERE value NOT IN (
                     SELECT id FROM copies WHERE channel = :key AND in_flight = 1))
             WHERE key = :key;

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hint
 
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.file_syntax import BOOLEANS
-from superclawd_ls.model.settings import Settings
+from superclawd_ls.model.settings import CAUTIOUS, Settings
 from superclawd_ls.system import folders
 from superclawd_ls.system.text_files import read_text
 
@@ -21,6 +21,8 @@ SettingSource = Literal["default", "settings", "repository", "environment"]
 
 _TYPES = get_type_hints(Settings)
 _REPOSITORIES = "repositories"
+_PREFIX = "SUPERCLAWD_"
+_SHORTEST_TYPO = 6  # spares the search for SUPERCLAWD_HOME and SUPERCLAWD_LOG
 _JOINERS = str.maketrans("", "", "\u200c\u200d")  # unprintable alone, but part of names and emoji
 
 
@@ -65,9 +67,11 @@ class SettingsFile:
             for key in layer.keys() & keys:
                 choices[key] = Choice(parse(key, layer[key], f"{key} in {self.path}"), source)
         for key in keys:
-            variable = f"SUPERCLAWD_{key.upper()}"
+            variable = _PREFIX + key.upper()
             if raw := environment.get(variable):
                 choices[key] = Choice(parse(key, raw, variable), "environment")
+        for key in _mistyped([table, layers[1][1]], environment) & set(keys):
+            choices[key] = Choice(CAUTIOUS[key], "default")
         return choices
 
     def of_repository(self, repository: str) -> dict[str, Value]:
@@ -111,6 +115,27 @@ class SettingsFile:
         if not (isinstance(tables, dict) and all(isinstance(t, dict) for t in tables.values())):
             raise InvalidInput(f"{self.path}: {_REPOSITORIES} must hold one table per repository")
         return table
+
+
+def _mistyped(tables: list[Mapping[str, object]], environment: Mapping[str, str]) -> set[str]:
+    """Return the limits on sharing that an unknown key or variable may have been meant to set."""
+    names = [name.removeprefix(_PREFIX).lower() for name in environment if name.startswith(_PREFIX)]
+    names += [key for table in tables for key in table if key != _REPOSITORIES]
+    unknown = [name for name in names if name not in _TYPES and len(name) >= _SHORTEST_TYPO]
+    for table in tables:  # a setting under a heading that means nothing
+        for key, value in table.items():
+            if key != _REPOSITORIES and isinstance(value, dict):
+                unknown += _keys_within(value)
+    if not unknown:
+        return set()
+    from difflib import get_close_matches
+
+    return {key for name in unknown for key in get_close_matches(name.lower(), CAUTIOUS, 1, 0.7)}
+
+
+def _keys_within(table: Mapping[str, object]) -> list[str]:
+    inner = (_keys_within(value) for value in table.values() if isinstance(value, dict))
+    return [*table, *(key for keys in inner for key in keys)]
 
 
 def require_key(key: str) -> str:

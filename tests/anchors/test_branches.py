@@ -185,16 +185,9 @@ def test_no_code_travels_from_what_git_does_not_track(project):
     (project.root / "link.py").symlink_to("local.py")
     project.commit()
     project.write("draft.py", REVOKE)
-    checkout = Checkout(project.root)
     for path in ("local.py", "link.py", "draft.py"):
         pinned = Pinned(project, path, symbol="revoke")
         pinned.confirm()
         sent = pinned.pin.shareable()
-        assert not checkout.is_committed(pinned.pin)
         assert sent == sent.shareable() == Pin(path=path, start_line=3, end_line=5, untracked=True)
     assert Checkout(clone_of(project).root).locate([sent])[0].anchor.state == "elsewhere"
-    project.commit()
-    assert checkout.is_committed(pinned.pin)
-    edit(project, "draft.py", "'revoked'", "'gone'")
-    project.commit()
-    assert not checkout.is_committed(pinned.pin)

@@ -37,6 +37,7 @@ def later(monkeypatch):
 
 
 def test_a_capture_reaches_a_teammates_server_by_itself(team, ann, bob):
+    ann.json("config", "share_review", "off")
     with server_of(ann) as server:
         server.request("superclawd/capture", {"text": "Learned in passing"})
         eventually(lambda: "Learned in passing" in team.origin.everything())
@@ -69,7 +70,6 @@ def test_an_editor_can_sync_approve_and_resolve(ann, bob):
     bob.sync()
     ann.edit(memory, "Ann's")
     ann.json("config", "auto_sync", "off")
-    ann.json("config", "share_review", "on")
     with server_of(ann) as server:
 
         def ask(name, **params):

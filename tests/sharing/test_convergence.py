@@ -80,7 +80,8 @@ def test_resolving_a_conflict_settles_it_for_everyone(ann, bob, choice, text):
     assert ann.sharing().conflicts == bob.sharing().conflicts == 0
 
 
-def test_a_persons_edit_beats_an_assistants_that_came_first(ann, bob):
+def test_a_persons_edit_beats_an_assistants_that_came_first(ann, bob, monkeypatch):
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "off")
     memory = ann.save("Guess", ASSISTANT)
     settle(ann, bob)
     ann.edit(memory, "Another guess", ASSISTANT)
@@ -192,7 +193,8 @@ def shared_view(member):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_three_clones_acting_at_random_converge_and_lose_no_text(team, seed):
+def test_three_clones_acting_at_random_converge_and_lose_no_text(team, seed, monkeypatch):
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "off")
     play = Play(team, seed)
     for number in range(70):
         play.step(number)

@@ -74,3 +74,27 @@ def test_a_shared_remote_cannot_be_the_private_one(team, ann, workspace, own):
         assert "own" in refusal(remote)
     ann.json("share", "--private", "--remote", own.url, "--yes")
     assert "own" in ann.fails("share", "--remote", own.url, "--yes")
+
+
+@pytest.mark.parametrize("is_ahead", [False, True])
+def test_the_codes_remote_is_known_by_its_commits_under_any_address(team, tmp_path, is_ahead):
+    ann = team.member("ann", sharing=False)
+    ann.save("I dislike meetings", tier="private")
+    team.origin.git("clone", "--quiet", "--bare", ".", "../other-name.git")
+    same = Remote(tmp_path / "other-name.git")
+    if is_ahead:
+        with same.by_hand("refs/heads/main") as tree:
+            tree.write("later.txt", "A commit that Ann has not fetched")
+    assert "commits" in ann.fails("share", "--private", "--remote", same.url, "--yes")
+    assert "commits" in ann.fails("workspace join", same.url, "--yes")
+    assert "dislike" not in same.everything()
+
+
+def test_a_shared_successor_inherits_nothing_private(team, ann):
+    where = (Target(path="src/auth.py"),)
+    old = ann.save("Bob is slow", tier="private", kind="gotcha", tags=("grudge",), targets=where)
+    successor = ann.save("Reviews take a day", tier="repo", supersedes=old)
+    new = ann.memories()[successor]
+    assert (new.tags, new.anchors, new.kind) == ((), (), "fact")
+    assert ann.sync().sent == 1
+    assert "grudge" not in team.origin.everything()

@@ -13,7 +13,7 @@ def test_a_teammate_gets_the_memories_with_their_anchors(team):
     ann, bob = team.member("ann", sharing=False), team.member("bob", sharing=False)
     saved = ann.remember("Keep the margin", "--file", "src/auth.py:4-6", "--origin", "assistant")
 
-    shown = ann.run("share", "--yes").stdout
+    shown = ann.run("share", "--yes", "--auto").stdout
     assert "Keep the margin" in shown
     assert f"Everyone who can read {team.origin.url}" in shown
     assert bob.json("share", "--yes")["received"] == 1
@@ -77,11 +77,11 @@ def test_no_code_leaves_a_file_that_git_does_not_track(team, ann, bob, ignored):
     assert "november" not in team.origin.everything()
 
 
-def test_the_code_of_a_new_file_follows_once_it_is_committed(team, ann, bob):
+def test_the_code_of_a_new_file_follows_once_it_is_pushed(team, ann, bob):
     ann.write("new.py", "def launch():\n    return 'november'\n")
     ann.save("Mind this", targets=(Target(path="new.py", start_line=1, end_line=2),))
     settle(ann, bob)
-    ann.commit()
+    ann.push()
     settle(ann, bob)
 
     bob.write("new.py", "import os\ndef launch():\n    return 'november'\n")
@@ -140,6 +140,7 @@ def test_edits_locks_supersessions_and_retirements_travel(ann, bob):
 
 
 def test_use_and_decay_stay_each_persons_own(team, ann, bob):
+    ann.json("share", "--yes", "--auto")
     ann.load([{"text": "Stale here", "origin": "assistant", "created_at": days_ago(200)}])
     used = ann.save("Used here", ASSISTANT)
     settle(ann, bob)

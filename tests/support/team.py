@@ -98,9 +98,19 @@ class Member(Project):
     def session(self, actor=PERSON):
         return open_session(self.runtime, self.root, actor)
 
-    def share(self, remote=None):
-        session = self.session()
-        return sync(offers.accept(session, offers.offer_repository(session, remote, self.root)))
+    def share(self, remote=None, **options):
+        session, how = self.session(), offers.ShareOptions(**options)
+        offer = offers.offer_repository(session, remote, self.root, how)
+        return sync(offers.accept(session, offer, auto=how.auto))
+
+    def push(self, *arguments):
+        """Commit everything, and push it."""
+        self.commit()
+        self.git("push", "--quiet", *(arguments or ("origin", "HEAD")))
+
+    def held(self):
+        """How many memories the gate holds back, by reason."""
+        return {held.reason: held.count for c in self.sharing().channels for held in c.held}
 
     def join(self, workspace):
         session = self.session()

@@ -17,6 +17,8 @@ const TIERS = [
   { label: "private", description: "only you" },
 ];
 
+type Heading = { uri: string; group: { id: string; count: number } };
+
 const DEEDS: Record<Action, Deed> = {
   confirm,
   detach: byId("detach", "Detached"),
@@ -83,11 +85,23 @@ export function registerActions(server: Server): vscode.Disposable[] {
       return subject && goTo(subject, { viewColumn: vscode.ViewColumn.One });
     }),
     ...(Object.keys(DEEDS) as Action[]).map((action) =>
-      command(action, async (given?: Subject | vscode.Uri, selection?: unknown) =>
-        doToAll(action, await subjectsOf(given, selection)),
+      command(action, async (given?: Subject | Heading | vscode.Uri, selection?: unknown) =>
+        given && "group" in given
+          ? approveGroup(server, given)
+          : doToAll(action, await subjectsOf(given, selection)),
       ),
     ),
   ];
+}
+
+/** The only action on a group's heading. It also covers the rows that are not listed yet. */
+async function approveGroup(server: Server, { uri, group }: Heading): Promise<void> {
+  const { rows } = await server.ask("reviewGroup", { uri, group: group.id, limit: group.count });
+  const question = `Share all that wait for approval (${rows.length})?`;
+  if (await vscode.window.showInformationMessage(question, { modal: true }, "Share")) {
+    await server.ask("approve", { uri, ids: rows.map(({ id }) => id) });
+    flash(`Approved: ${rows.length}`);
+  }
 }
 
 function byId(name: "lock" | "unlock" | "restore" | "detach", done: string): Deed {

@@ -161,6 +161,7 @@ class Tree implements vscode.TreeDataProvider<Node> {
         label: node.group.label,
         description: node.group.count.toLocaleString("en"),
         collapsibleState: isFolded ? Collapsed : Expanded,
+        contextValue: node.group.id === "waiting" ? "approve" : undefined,
       };
     }
     if ("more" in node) {

@@ -10,7 +10,7 @@ from typing import Literal
 import click
 from msgspec import Struct
 
-from superclawd_ls.cli.commands import setup
+from superclawd_ls.cli.commands import setup, sharing
 from superclawd_ls.cli.commands.transfer import print_summary
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import echo, say, styled
@@ -26,6 +26,7 @@ from superclawd_ls.service.setup import (
     suggestions,
     unconnected_editors,
 )
+from superclawd_ls.service.sharing import can_look_for_memories, remote_with_memories
 from superclawd_ls.service.transfer import Imported, found_in_repository, import_sources
 
 
@@ -56,6 +57,7 @@ def init_command(invocation: Invocation, yes: bool) -> None:
     guide.heading("Search", first=True)
     guide.say(f"By keyword only, as {problem}." if problem else "By keyword and by meaning.")
     imported = _import(guide, session)
+    _join_teammates(guide, invocation, session)
     _connect_assistants(guide, invocation)
     _connect_editors(guide)
     build_first_graph(session)
@@ -119,6 +121,24 @@ def _import(guide: _Guide, session: Session) -> Imported:
     elif not files:
         guide.say("This folder is not in a git repository, and has no rule files.")
     return report
+
+
+def _join_teammates(guide: _Guide, invocation: Invocation, session: Session) -> None:
+    if not (session.actor.is_person and can_look_for_memories(session)):
+        return
+
+    def look_and_join() -> None:
+        remote = remote_with_memories(session, may_prompt=not guide.yes)
+        if remote is None:
+            guide.say("Found none. `superclawd share` starts sharing.")
+            return
+        guide.say(f"Teammates share memories on {remote}.")
+        sharing.join_teammates(invocation, session, remote, asks=not guide.yes)
+
+    guide.heading("Sharing")
+    question = "Look for teammates' memories on this repository's remotes?"
+    later = "some may wait on the remote; to get them, run `superclawd share`"
+    guide.offer("Teammates' memories", question, later, look_and_join)
 
 
 def _connect_assistants(guide: _Guide, invocation: Invocation) -> None:

@@ -216,6 +216,8 @@ def _render_captured(captured: Captured, corrected: Record | None) -> None:
     say(f"  {' · '.join(where)}", dim=True)
     if corrected and corrected.superseded_by == memory.id:
         say(f"  supersedes {corrected.id}", dim=True)
+    if captured.destination:
+        say(f"  {captured.destination}", dim=True)
     memory_text.redactions(captured.redactions)
     if captured.similar:
         say("\nSimilar memories. If this corrects one, repeat the command with --supersedes ID.")

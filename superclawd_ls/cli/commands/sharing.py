@@ -4,17 +4,27 @@ import sys
 from collections.abc import Callable
 
 import click
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import say
+from superclawd_ls.model.errors import Refused
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session, fill_vectors
-from superclawd_ls.service.review import Decided, approve, decline, discard_refused, resolve
+from superclawd_ls.service.review import (
+    Decided,
+    approve,
+    decline,
+    discard_refused,
+    resolve,
+    waiting,
+)
+from superclawd_ls.service.setup import set_setting
 from superclawd_ls.service.sharing import (
     ShareOffer,
+    ShareOptions,
     Stopped,
     Synced,
     accept,
@@ -26,8 +36,12 @@ from superclawd_ls.service.sharing import (
     sync,
 )
 
+_SHARE_CAPTURES = "Share what assistants capture, now and later, without waiting for your approval?"
+
 _receive_only = click.option("--receive-only", is_flag=True, help="Send nothing from here.")
 _dry_run = click.option("--dry-run", is_flag=True, help="Only list everything that would be sent.")
+_ref = click.option("--ref", metavar="refs/heads/NAME", help="A branch, if the host insists.")
+_auto = click.option("--auto", is_flag=True, help="Assistants' captures need no approval.")
 
 
 @command("share")
@@ -35,6 +49,8 @@ _dry_run = click.option("--dry-run", is_flag=True, help="Only list everything th
 @_receive_only
 @click.option("--private", is_flag=True, help="Your private memories, to a --remote of your own.")
 @click.option("--off", is_flag=True, help="Stop. Every memory stays, here and on the remote.")
+@_ref
+@_auto
 @_dry_run
 @options.yes
 def share_command(
@@ -43,26 +59,29 @@ def share_command(
     receive_only: bool,
     private: bool,
     off: bool,
+    ref: str | None,
+    auto: bool,
     dry_run: bool,
     yes: bool,
 ) -> None:
     """Share this repository's memories through its git remote."""
-    if off and (remote or receive_only or dry_run):
+    if off and (remote or receive_only or dry_run or ref or auto):
         raise click.UsageError("--off goes only with --private")
     if private and not off and (receive_only or not remote):
         raise click.UsageError("--private needs --remote URL, and cannot be --receive-only")
+    if auto and (private or receive_only):
+        raise click.UsageError("--auto goes with neither --private nor --receive-only")
     session, folder = invocation.session(), invocation.directory
     if off:
         stopped = stop_sharing(session, private=private)
         invocation.finish(stopped, lambda done: say(f"Stopped sharing with {done.remote}."))
         return
+    how = ShareOptions(ref=ref, receive_only=receive_only, may_prompt=_at_terminal(), auto=auto)
     if private and remote:
-        offer = offer_private(session, remote, folder, may_prompt=_at_terminal())
+        offer = offer_private(session, remote, folder, how)
     else:
-        offer = offer_repository(
-            session, remote, folder, receive_only=receive_only, may_prompt=_at_terminal()
-        )
-    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes)
+        offer = offer_repository(session, remote, folder, how)
+    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes, auto=auto)
 
 
 @click.group("workspace")
@@ -73,17 +92,26 @@ def workspace_command() -> None:
 @command("join", workspace_command)
 @click.argument("url")
 @_receive_only
+@_ref
+@_auto
 @_dry_run
 @options.yes
 def join_command(
-    invocation: Invocation, url: str, receive_only: bool, dry_run: bool, yes: bool
+    invocation: Invocation,
+    url: str,
+    receive_only: bool,
+    ref: str | None,
+    auto: bool,
+    dry_run: bool,
+    yes: bool,
 ) -> None:
     """Attach this repository to the workspace at URL, a git repository."""
+    if auto and receive_only:
+        raise click.UsageError("--auto does not go with --receive-only")
     session = invocation.session()
-    offer = offer_workspace(
-        session, url, invocation.directory, receive_only=receive_only, may_prompt=_at_terminal()
-    )
-    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes)
+    how = ShareOptions(ref=ref, receive_only=receive_only, may_prompt=_at_terminal(), auto=auto)
+    offer = offer_workspace(session, url, invocation.directory, how)
+    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes, auto=auto)
 
 
 @command("leave", workspace_command)
@@ -112,10 +140,26 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
 
 
 @command("approve")
-@options.many_ids
-def approve_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
+@options.any_ids
+@click.option("--all", "everything", is_flag=True, help="All that wait. At a terminal, it asks.")
+@options.yes
+def approve_command(
+    invocation: Invocation, ids: tuple[str, ...], everything: bool, yes: bool
+) -> None:
     """Let an assistant's captures be shared, or approve its guards."""
-    invocation.finish(approve(invocation.session(), ids), _printer("Approved", ids))
+    if everything == bool(ids):
+        raise click.UsageError("give either ids or --all")
+    session = invocation.session()
+    if everything:
+        memories = waiting(session).memories
+        ids = tuple(memory.id for memory in memories)
+        if not ids:
+            invocation.finish(approve(session, ids), lambda _: say("Nothing waits for approval."))
+            return
+        if _at_terminal() and not (yes or invocation.as_json):
+            memory_text.cards(memories)
+            invocation.require_consent(f"Share {wording.count_memories(len(ids))}?", yes=False)
+    invocation.finish(approve(session, ids), _printer("Approved", ids))
 
 
 @command("decline")
@@ -137,31 +181,67 @@ def resolve_command(invocation: Invocation, memory_id: str, take: int | None) ->
     invocation.finish(resolved, lambda done: memory_text.outcome("Resolved", done.memory))
 
 
+def join_teammates(invocation: Invocation, session: Session, remote: str, *, asks: bool) -> None:
+    """Share through a remote that has memories. Unless it `asks` a person, it only receives."""
+    how = ShareOptions(receive_only=not asks, may_prompt=_at_terminal())
+    offer = offer_repository(session, remote, invocation.directory, how)
+    synced = _sync(_agree(invocation, session, offer, yes=False, auto=False))
+    if synced.errors:
+        raise Refused(synced.errors[0])
+    if not invocation.as_json:
+        _say_shared(offer, synced)
+
+
 def _confirm_and_share(
-    invocation: Invocation, session: Session, offer: ShareOffer, *, dry_run: bool, yes: bool
+    invocation: Invocation,
+    session: Session,
+    offer: ShareOffer,
+    *,
+    dry_run: bool,
+    yes: bool,
+    auto: bool,
 ) -> None:
-    preview = offer.preview
     if dry_run:
-        invocation.finish(preview, lambda shown: sharing_text.preview(shown, in_full=True))
+        invocation.finish(offer.preview, lambda shown: sharing_text.preview(shown, in_full=True))
         return
-    if not offer.channels[0].receive_only:
+    synced = _sync(_agree(invocation, session, offer, yes=yes, auto=auto))
+    result = asdict(offer.preview) | asdict(synced)
+    invocation.finish(result, lambda _: _say_shared(offer, synced), failed=bool(synced.errors))
+
+
+def _agree(
+    invocation: Invocation, session: Session, offer: ShareOffer, *, yes: bool, auto: bool
+) -> Session:
+    """Show the offer, ask, and accept it. Return the updated session."""
+    preview, channel = offer.preview, offer.channels[0]
+    if not channel.receive_only:
         if not invocation.as_json:
             sharing_text.preview(preview)
         now = len(preview.memories)
         what = f"{wording.count_memories(now)}, and later ones," if now else "what you save later"
         question = f"Share {what} with everyone who can read {preview.remote}?"
         invocation.require_consent(question, yes=yes)
-    synced = _sync(accept(session, offer))
-    result = asdict(preview) | asdict(synced)
+        is_undecided = offer.is_first and channel.tier != "private" and not (yes or auto)
+        if is_undecided and session.settings.share_review:
+            auto = click.confirm(_SHARE_CAPTURES, default=False, err=True)
+    session = accept(session, offer, auto=auto)
+    if not auto:
+        return session
+    runtime, folder = invocation.runtime, invocation.directory
+    review = set_setting(runtime, folder, "share_review", False, for_repository=True).value
+    return replace(session, settings=replace(session.settings, share_review=review))
 
-    def render(_: object) -> None:
-        workspace = offer.workspace
-        say(f"Joined the workspace {workspace.name}." if workspace else "Sharing is on.")
-        if offer.channels[0].receive_only:
-            say("You only receive: nothing of yours is sent.")
-        sharing_text.synced(synced)
 
-    invocation.finish(result, render, failed=bool(synced.errors))
+def _say_shared(offer: ShareOffer, synced: Synced) -> None:
+    if offer.workspace:
+        say(f"Joined the workspace {offer.workspace.name}.")
+    elif not synced.errors:
+        say("Sharing is on.")
+    if offer.channels[0].receive_only:
+        say("You only receive: nothing of yours is sent.")
+    sharing_text.synced(
+        synced, apart_from=() if offer.channels[0].receive_only else offer.preview.advice
+    )
 
 
 def _sync(session: Session, *, resend: bool = False) -> Synced:

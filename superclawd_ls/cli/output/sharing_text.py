@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from superclawd_ls.cli.invocation import warn
@@ -11,7 +12,7 @@ from superclawd_ls.presentation import wording
 
 if TYPE_CHECKING:  # so that `status` and `decay` do not import the sync code
     from superclawd_ls.service.review import DecayReview
-    from superclawd_ls.service.sharing import ChannelStatus, Preview, Sharing, Synced
+    from superclawd_ls.service.sharing import ChannelStatus, Held, Preview, Sharing, Synced
 
 _PREVIEWED = 30
 _SKIPPED_SHOWN = 10
@@ -28,32 +29,30 @@ def preview(preview: Preview, *, in_full: bool = False) -> None:
     if memories:
         say()
     sent = f"{wording.count_memories(len(memories))} now, and each later one as it is saved"
-    waiting = f"{preview.waiting:,}, until you approve them" if preview.waiting else None
-    left_out = {
-        "from rule files that git tracks": preview.in_tracked_files,
-        "with code from files that git does not track": preview.with_untracked_code,
-    }
+    code = "authors, and each anchor's path and lines"
+    if preview.carries_code:
+        code += "; its code once this remote has that code"
     fields(
         [
             ("Sends", sent),
-            ("With", "authors, and the anchored code of files that git tracks"),
-            ("Holds back", waiting),
-            ("Leaves out", "; ".join(f"{n:,} {why}" for why, n in left_out.items() if n) or None),
+            ("With", code),
+            *(("Holds back", _held(each)) for each in preview.held),
             ("To", f"{preview.remote} ({', '.join(preview.refs)})"),
             ("Readers", preview.readers),
         ]
     )
+    cautions(preview.advice)
 
 
-def synced(result: Synced) -> None:
+def synced(result: Synced, apart_from: Collection[str] = ()) -> None:
     if result.sharing is None:
         say("Nothing is shared here. `superclawd share` or `superclawd workspace join` starts it.")
         return
     if result.sent or result.received:
         say(f"Sent {wording.count(result.sent, 'change')}, received {result.received:,}.")
-    elif not result.errors:
+    elif not (result.errors or any(channel.paused for channel in result.sharing.channels)):
         say("Up to date.")
-    warnings(result.sharing, with_errors=False)
+    warnings(result.sharing, with_errors=False, apart_from=apart_from)
     for error in result.errors:
         warn(f"Error: {error}")
 
@@ -63,26 +62,35 @@ def status_fields(sharing: Sharing | None) -> list[tuple[str, str | None]]:
     return [(f"Shared {channel.tier}", _channel_state(channel)) for channel in channels]
 
 
-def warnings(sharing: Sharing | None, *, with_errors: bool = True) -> None:
+def warnings(
+    sharing: Sharing | None, *, with_errors: bool = True, apart_from: Collection[str] = ()
+) -> None:
     if sharing is None:
         return
     lines: list[str] = []
     for channel in sharing.channels:
         lines += filter(None, [channel.error if with_errors else None, channel.notice])
+        lines += filter(None, [channel.paused])
+        lines += [f"Held back: {_held(e)}" for e in channel.held if e.reason != "unapproved"]
         shown, more = channel.skipped[:_SKIPPED_SHOWN], channel.skipped[_SKIPPED_SHOWN:]
         lines += [f"Skipped the {channel.tier} file {f.path}: {f.reason}" for f in shown]
         lines += [f"Skipped {len(more):,} more; --json lists them"] if more else []
     if sharing.waiting:
-        lines.append(f"{sharing.waiting:,} waiting for your approval; see `superclawd decay`")
+        lines.append(f"{sharing.waiting:,} waiting for approval; see `superclawd approve --all`")
     if sharing.conflicts:
         lines.append(f"{wording.count(sharing.conflicts, 'conflict')}; see `superclawd decay`")
+    lines += filter(None, [sharing.advice])
+    cautions([line for line in lines if line not in apart_from])
+
+
+def cautions(lines: list[str]) -> None:
     for line in dict.fromkeys(lines):
         say(f"⚠ {line}", fg="yellow")
 
 
 def review(due: DecayReview) -> None:
     if due.waiting:
-        say("\nWaiting to be shared (`approve ID` or `decline ID`)", bold=True)
+        say("\nWaiting to be shared (`approve ID`, `approve --all` or `decline ID`)", bold=True)
         memory_text.cards(due.waiting)
     if due.conflicts:
         say("\nEdited twice at once (`resolve ID` keeps the text; --take N another)", bold=True)
@@ -94,11 +102,16 @@ def review(due: DecayReview) -> None:
             paragraphs(rival.text, 4)
 
 
+def _held(held: Held) -> str:
+    return f"{held.count:,} {held.explanation}"
+
+
 def _channel_state(channel: ChannelStatus) -> str:
     at = channel.synced_at
     parts = [
         channel.remote,
         "receive only" if channel.receive_only else f"{channel.pending:,} pending",
+        *(["paused"] if channel.paused else []),
         f"synced {at.astimezone():%Y-%m-%d %H:%M}" if at else "not synced yet",
     ]
     return ", ".join(parts)

@@ -112,6 +112,7 @@ def _notes(state: Status) -> Iterator[str]:
         if state.sharing.pending:
             yield f"{wording.count(state.sharing.pending, 'change')} still to be synced"
         yield from (channel.notice for channel in state.sharing.channels if channel.notice)
+        yield from dict.fromkeys(each.paused for each in state.sharing.channels if each.paused)
 
 
 def _problems(state: Status) -> Iterator[str]:

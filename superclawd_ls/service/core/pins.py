@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from superclawd_ls.code import globs
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
@@ -45,28 +43,6 @@ def unseen_pins(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[
         return ()
     taken = {_spot(placement.anchor) for placement in place(session, [record])[0]}
     return tuple(pin for pin in pins if pin not in record.pins and _spot(pin) not in taken)
-
-
-def release_committed(session: Session) -> None:
-    """Allow sharing the code of pins on untracked files that have been committed since."""
-    scope, memories = session.review_scope(), session.store.memories
-
-    def withheld() -> list[Record]:
-        own = (each for each in memories.anchored(scope) if each.repo == session.repository.id)
-        return [each for each in own if any(pin.untracked and pin.trace for pin in each.pins)]
-
-    for record in session.profile.until_changed(("withheld pins", scope), withheld):
-        pins = tuple(
-            replace(pin, untracked=False)
-            if pin.untracked and session.checkout.is_committed(pin)
-            else pin
-            for pin in record.pins
-        )
-        if pins != record.pins:
-            with session.store.write():
-                latest = memories.by_id(record.id)
-                if latest and latest.pins == record.pins:
-                    memories.put(replace(latest, pins=pins))
 
 
 def _spot(anchor: Anchor | Pin) -> tuple[object, ...]:

@@ -28,6 +28,9 @@ from superclawd_ls.service.guards.previews import GuardPreview, proved, search_c
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.retrieval.for_capture import similar_to
+from superclawd_ls.service.sharing.agreements import clone_here
+from superclawd_ls.service.sharing.gate import is_kept_here
+from superclawd_ls.service.sharing.summary import destination
 from superclawd_ls.store.rules import Rules
 
 
@@ -53,6 +56,7 @@ class Captured(Struct, frozen=True):
     redactions: int
     guard: GuardPreview | None = None  # the guard that was saved, with its matches
     guard_error: str | None = None  # why the guard was refused
+    destination: str | None = None  # a sentence on whether, and with whom, it is shared
 
 
 def capture(session: Session, lesson: Lesson) -> Captured:
@@ -70,6 +74,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     # Placing pins reads files, so it is done before the lock is taken.
     known = _repeated(session, draft)
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
+    clone_here(session)  # this may run git, and the write needs its answer
     vector = None if known else embed_ahead(session, draft)
     guard, guard_error = _proved_guard(session, lesson, draft)
     with session.store.write():
@@ -90,7 +95,8 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     memory, *alike = present(session, [record, *similar])
     outcome: Literal["created", "duplicate"] = "duplicate" if known else "created"
     preview = search_checkout(session, guard) if guard else None
-    return Captured(outcome, memory, alike, redactions, preview, guard_error)
+    where = destination(session, record)
+    return Captured(outcome, memory, alike, redactions, preview, guard_error, where)
 
 
 def _proved_guard(
@@ -108,7 +114,9 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
     pins, secrets_in_code = pin_all(session, lesson.targets)
     if corrected:
         tier = tier or (corrected.tier if kind in (None, corrected.kind) else None)
-        kind, tags, agent = kind or corrected.kind, tags or corrected.tags, agent or corrected.agent
+        agent = agent or corrected.agent
+    if corrected and _may_inherit(session, corrected, kind, tier):
+        kind, tags = kind or corrected.kind, tags or corrected.tags
         pins = pins or _inherited_pins(session, corrected)
     actor, now = Actor(session.actor.origin, agent), time.time()
     draft = Record(
@@ -135,6 +143,12 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
     )
     draft, secrets = clean(assign_owner(draft, session.repository, repo_bound=repo_bound))
     return draft, secrets + secrets_in_code
+
+
+def _may_inherit(session: Session, corrected: Record, kind: Kind | None, tier: Tier | None) -> bool:
+    """Return False if a successor that can be shared would take from a memory that cannot."""
+    is_private = tier == "private" or (tier is None and kind == "preference")
+    return is_private or not is_kept_here(session, corrected)
 
 
 def _inherited_pins(session: Session, corrected: Record) -> tuple[Pin, ...]:
@@ -191,4 +205,5 @@ def _supersede(session: Session, old_id: str, successor: Record, *, replaces_gua
     if old.superseded_by != successor.id:
         superseded = replace(old, state="superseded", superseded_by=successor.id)
         save(session, superseded, "superseded", f"by {successor.id}")
-        inherit_guards(session, old, successor, replaced=replaces_guards)
+        if _may_inherit(session, old, successor.kind, successor.tier):
+            inherit_guards(session, old, successor, replaced=replaces_guards)

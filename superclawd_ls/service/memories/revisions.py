@@ -34,10 +34,11 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
         detail=detail,
     )
     with session.store.write():
+        old = session.store.memories.by_id(record.id)
         record = put_own(session, record, [event])
         if session.actor.is_person and action == "edited":
             reviews.mark_seen(session.store, [record.key])
-        update_approval(session, record, action)
+        update_approval(session, old, record, action)
     return record
 
 

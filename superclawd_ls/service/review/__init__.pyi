@@ -14,4 +14,5 @@ from .pages import read_page as read_page, write_page as write_page
 from .verdicts import (
     discard_refused as discard_refused,
     resolve as resolve,
+    waiting as waiting,
 )

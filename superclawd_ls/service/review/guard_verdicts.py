@@ -15,7 +15,7 @@ from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.service.guards.removals import find_guard
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.review import verdicts
-from superclawd_ls.service.sharing.outbox import Exclusions
+from superclawd_ls.service.sharing.gate import Exclusions
 
 
 class Decided(Memories, frozen=True):

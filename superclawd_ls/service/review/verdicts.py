@@ -15,23 +15,21 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.lifecycle import Updated
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.apply_remote import RemoteApplier
-from superclawd_ls.service.sharing.outbox import ExclusionReason, Exclusions, outbox
+from superclawd_ls.service.sharing.gate import EXPLANATIONS, Exclusions
+from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import (
     channel_left_by,
     channels_here,
     home_of,
     last_synced,
 )
+from superclawd_ls.service.sharing.summary import waiting_keys
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.shared_memory import base_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.reviews import Conflicts, Verdicts, mark_seen
-
-_WHY_NOT: dict[ExclusionReason, str] = {
-    "tracked file": "every clone has the file that it came from",
-    "untracked code": "it holds code from a file that git does not track; commit the file instead",
-}
 
 
 class Discarded(Struct, frozen=True):
@@ -39,17 +37,25 @@ class Discarded(Struct, frozen=True):
 
 
 def approve(session: Session, ids: Sequence[str]) -> Memories:
-    """Let memories be shared as they are now."""
+    """Let memories be shared as they are now, with the remotes that this clone has agreed to."""
     require_person(session.actor, "approve a memory for sharing")
     with session.store.write():
         records, exclusions = _shareable(session, ids), Exclusions(session.store)
         for record in records:
             if (reason := exclusions.reason(record)) and not channel_left_by(session, record):
-                raise Refused(f"memory {record.id} is never synced, as {_WHY_NOT[reason]}")
+                raise Refused(
+                    f"memory {record.id} is never synced, like all {EXPLANATIONS[reason]}"
+                )
+            note_write(session, record, is_own_word=True)
             Verdicts(session.store).put(record.key, "approved")
             session.store.memories.put(record)  # counts as a change, which the next sync looks at
         mark_seen(session.store, (record.key for record in records))
     return Memories(present(session, records))
+
+
+def waiting(session: Session) -> Memories:
+    """Return the memories that wait for approval."""
+    return Memories(present(session, session.store.memories.by_keys(waiting_keys(session))))
 
 
 def decline(session: Session, ids: Sequence[str]) -> Memories:

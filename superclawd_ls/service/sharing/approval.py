@@ -3,26 +3,30 @@
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.model.sharing import Verdict
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.routes import channel_left_by, last_synced
 from superclawd_ls.store.reviews import Verdicts
 
 
-def update_approval(session: Session, record: Record, action: Action) -> None:
-    """Record whether a change needs approval, and warn if it makes a shared memory private.
+def update_approval(session: Session, old: Record | None, record: Record, action: Action) -> None:
+    """Record where a change was made and whether it needs approval. `old` is what it changed.
 
     This is decided when saving, because the process that syncs may have other settings.
     """
+    is_person, is_moved = session.actor.is_person, old is not None and old.tier != record.tier
+    if action != "superseded":  # that adds no words, and the successor has its own record
+        note_write(session, record, is_own_word=is_person and is_moved)
     if record.tier == "private":
         if channel_left_by(session, record) is None:
             return
-        if session.actor.is_person and action in ("moved", "edited"):
+        if is_person and action in ("moved", "edited"):
             session.runtime.warn(
                 f"Memory {record.id} was shared. The next sync removes it for the others, "
                 "but git's history keeps the text."
             )
-    if not session.actor.is_person:
+    if not is_person:
         hold_for_approval(session, record, action)
-    elif action == "moved" or (action == "edited" and record.origin == "human"):
+    elif is_moved or action == "moved" or (old and old.text != record.text):
         Verdicts(session.store).put(record.key, "approved")
 
 

@@ -16,11 +16,13 @@ from superclawd_ls.service.core.ownership import same_owner
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.outbox import Outbox, OutgoingChange, outbox
 from superclawd_ls.service.sharing.routes import is_on
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, SharedFile
 from superclawd_ls.sharing.mirror import Mirror
+from superclawd_ls.sharing.remote_refs import trailer
 from superclawd_ls.sharing.shared_memory import Tombstone, base_of
 from superclawd_ls.store.channels import Channels
 
@@ -33,7 +35,7 @@ class OutgoingCommit(NamedTuple):
 
 def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> OutgoingCommit:
     """Commit the outbox on top of the channel's tip, and record the commit as being pushed."""
-    if channel.receive_only:
+    if not SharingGate(session, channel).may_push:
         return OutgoingCommit(None, 0, [])
     channels, box = Channels(session.store), _deduplicated_outbox(session, channel)
     unreadable = {file.path for file in channels.skipped(channel)}
@@ -52,7 +54,8 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
             files |= {former_path: None} if former_path else {}
             files[copy.path or ""] = data
             copies.append(copy)
-    message = f"Update {wording.count_memories(len(copies))}\n"  # no text: it may be forgotten
+    # It names no memory, as one may be forgotten later.
+    message = f"Update {wording.count_memories(len(copies))}\n\n{trailer(channel.tier)}\n"
     commit = mirror.commit(channel.tip, files, message) if copies else None
     if commit or (box.through, set(box.ids)) != (channel.change, set(channel.queued)):
         with session.store.write():

@@ -4,21 +4,25 @@ import itertools
 import random
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from superclawd_ls.model.errors import Refused, SuperclawdError
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.service.core.pins import release_committed
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.code_clearance import clear_code
 from superclawd_ls.service.sharing.commits import commit_outbox
+from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.inbox import receive, worth_rereading
 from superclawd_ls.service.sharing.mirrors import SyncBusy, mirror_of, sync_lock
 from superclawd_ls.service.sharing.outbox import outbox
+from superclawd_ls.service.sharing.remote_checks import take_over
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.service.sharing.summary import Sharing, summarise
-from superclawd_ls.sharing import addresses
+from superclawd_ls.sharing import addresses, clone_remotes
 from superclawd_ls.sharing.mirror import Mirror
+from superclawd_ls.sharing.remote_refs import BRANCHES
 from superclawd_ls.sharing.transport import RemoteError, unasked
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.system.git import GitFailed
@@ -38,6 +42,11 @@ class Synced(Struct):
     sharing: Sharing | None = None
 
 
+class _Manner(NamedTuple):
+    may_prompt: bool = False
+    is_asked_for: bool = False  # by a person, rather than the schedule
+
+
 def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) -> Synced:
     """Sync every channel of this repository. A failure of one does not stop the others."""
     with sync_lock(session):
@@ -46,7 +55,7 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
             with session.store.write():
                 for channel in channels:
                     Channels(session.store).resend_missing(channel)
-        result = _sync_all(session, channels, may_prompt)
+        result = _sync_all(session, channels, _Manner(may_prompt, is_asked_for=True))
     result.sharing = summarise(session)
     return result
 
@@ -55,33 +64,37 @@ def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
     with best_effort("sync in the background", SyncBusy), sync_lock(session, 0), unasked():
         # Another process may have synced since the caller looked.
         current = channels_here(session)
-        _sync_all(session, [channel for channel in channels if channel in current], False)
+        _sync_all(session, [channel for channel in channels if channel in current], _Manner())
 
 
-def _sync_all(session: Session, channels: Sequence[Channel], may_prompt: bool) -> Synced:
-    release_committed(session)
+def _sync_all(session: Session, channels: Sequence[Channel], manner: _Manner) -> Synced:
+    clone_remotes.forget_cached()
+    channels = [channel for channel in channels if not SharingGate(session, channel).why_closed]
     result = Synced()
-    errors = {channel.key: _attempt(session, channel, result, may_prompt) for channel in channels}
+    errors = {channel.key: _attempt(session, channel, result, manner) for channel in channels}
     if len(channels) > 1 and (result.sent or result.received):
         # A memory that moves between tiers takes a step on each of two channels.
         for channel in map(Channels(session.store).reread, channels):
             has_more = outbox(session, channel).ready or worth_rereading(session, channel)
             if has_more and not errors[channel.key]:
-                errors[channel.key] = _attempt(session, channel, result, may_prompt)
+                errors[channel.key] = _attempt(session, channel, result, manner)
     result.errors = list(dict.fromkeys(filter(None, errors.values())))
     return result
 
 
-def _attempt(session: Session, channel: Channel, result: Synced, may_prompt: bool) -> str | None:
+def _attempt(session: Session, channel: Channel, result: Synced, manner: _Manner) -> str | None:
     """Sync one channel, record the outcome, and return the error message, if any."""
-    channels, mirror = Channels(session.store), mirror_of(session, channel, may_prompt=may_prompt)
+    channels = Channels(session.store)
     before, counts, error = channel, (result.sent, result.received), None
     try:
+        take_over(session, channel, manner.may_prompt)
+        channel = channels.reread(channel)
+        mirror = mirror_of(session, channel, may_prompt=manner.may_prompt)
         try:
-            _exchange(session, channel, mirror, result)
+            _exchange(session, channel, mirror, result, manner)
         except GitFailed:  # a local command failed, so the mirror is damaged
             mirror.discard()
-            _exchange(session, channel, mirror, result)
+            _exchange(session, channel, mirror, result, manner)
     except (SuperclawdError, OSError) as failure:
         error = str(failure)
     with session.store.write():
@@ -98,15 +111,21 @@ def _attempt(session: Session, channel: Channel, result: Synced, may_prompt: boo
     return error
 
 
-def _exchange(session: Session, channel: Channel, mirror: Mirror, result: Synced) -> None:
+def _exchange(
+    session: Session, channel: Channel, mirror: Mirror, result: Synced, manner: _Manner
+) -> None:
     channels = Channels(session.store)
     mirror.open()
     channel = _catch_up(session, channel, mirror, result)
+    if SharingGate(session, channel).may_push:
+        clear_code(session, channel, mirror.transport, anew=manner.is_asked_for)
+        channel = channels.reread(channel)
+    pusher = mirror_of(session, channel, may_prompt=manner.may_prompt, to_push=True)
     deadline = time.monotonic() + _RETRY_SECONDS
     for tries in itertools.count(1):
         started, parent = time.monotonic(), channel.tip
         outgoing = commit_outbox(session, channel, mirror)
-        refusal = outgoing.commit and mirror.push(outgoing.commit, channel.ref, parent)
+        refusal = outgoing.commit and pusher.push(outgoing.commit, channel.ref, parent)
         if not refusal:
             break
         # Exponential backoff with jitter, scaled to the round trip so that it suits any network.
@@ -152,5 +171,12 @@ def _refused(channel: Channel, reason: str) -> str:
         advice = (
             "Only maintainers can change team memories. Your text is kept here: "
             "propose it by pull request, or stop offering it with `superclawd sync --discard`"
+        )
+    elif channel.tip is None and not channel.ref.startswith(BRANCHES):
+        command = {"repo": "share", "private": "share --private --remote URL"}
+        advice += (
+            ". If the host accepts only branches, run `superclawd "
+            f"{command.get(channel.tier, 'workspace join URL')} "
+            f"--ref {BRANCHES}superclawd-{channel.tier}`"
         )
     return f"{addresses.shown(channel.url)} refused the push to {channel.ref}: {reason}. {advice}"

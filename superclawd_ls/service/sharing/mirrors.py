@@ -6,7 +6,9 @@ from contextlib import ExitStack, contextmanager
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.sharing.mirror import Mirror
+from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import StoreBusy, file_lock
@@ -36,15 +38,14 @@ def sync_lock(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None
         yield
 
 
-def mirror_of(session: Session, channel: Channel, *, may_prompt: bool = False) -> Mirror:
-    root = session.location.root
-    transport = Transport(
-        channel.url,
-        root,
-        session.profile.folder / _FOLDER / "approved",
-        own=channel.tier == "repo",
-        may_prompt=may_prompt,
-    )
+def mirror_of(
+    session: Session, channel: Channel, *, may_prompt: bool = False, to_push: bool = False
+) -> Mirror:
+    """Return the channel's mirror. It reaches the remote by the URL that the clone has today."""
+    url, push_url = remotes_of(session.location).endpoint(channel.url)
+    url = push_url if to_push and push_url else url
+    root, approvals = session.location.root, session.profile.folder / _FOLDER / "approved"
+    transport = Transport(url, root, approvals, own=channel.tier == "repo", may_prompt=may_prompt)
     name = f"{channel.tier}-{channel.home or 'own'}.git"
     return Mirror(session.profile.folder / _FOLDER / name, transport)
 
@@ -59,3 +60,8 @@ def erase_unsent(session: Session, memory_id: str) -> bool:
                     mirror.drop_unreachable()
         return True
     return False
+
+
+def refs_of(session: Session, channel: Channel, may_prompt: bool) -> RemoteRefs:
+    transport = mirror_of(session, channel, may_prompt=may_prompt).transport
+    return RemoteRefs(transport, session.location)

@@ -1,30 +1,51 @@
 """Switching sharing on and off. Switching on starts with an offer, which a person accepts."""
 
 import hashlib
-import re
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import require_person
-from superclawd_ls.model.errors import InvalidInput, Refused
-from superclawd_ls.model.memory import STATES, Memory, Tier
+from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.memory import Memory, Tier
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.scope import Scope, Workspace
-from superclawd_ls.model.sharing import Channel
+from superclawd_ls.model.scope import Workspace
+from superclawd_ls.model.sharing import Channel, HoldReason
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.sharing.approval import verdict_on
-from superclawd_ls.service.sharing.mirrors import mirror_of, sync_lock
-from superclawd_ls.service.sharing.outbox import Exclusions
-from superclawd_ls.service.sharing.routes import PRIVATE_HOME, REFS, is_on
+from superclawd_ls.service.sharing.agreements import agree, leave_address
+from superclawd_ls.service.sharing.destinations import (
+    remote_with_memories,
+    repository_url,
+    url_of,
+    with_ref,
+)
+from superclawd_ls.service.sharing.gate import NEEDS_APPROVAL, SharingGate
+from superclawd_ls.service.sharing.mirrors import mirror_of, refs_of, sync_lock
+from superclawd_ls.service.sharing.outbox import outbox
+from superclawd_ls.service.sharing.remote_checks import require_fit
+from superclawd_ls.service.sharing.routes import (
+    PRIVATE_HOME,
+    REFS,
+    WORKSPACE_TIERS,
+    channels_here,
+    is_on,
+)
+from superclawd_ls.service.sharing.summary import (
+    Held,
+    held_for,
+    without_workspace,
+    workspace_advice,
+)
 from superclawd_ls.sharing import addresses
+from superclawd_ls.sharing.clone_remotes import remotes_of
+from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.system import git
-
-_WORKSPACE_TIERS: tuple[Tier, ...] = ("team", "agent")
+from superclawd_ls.store.reviews import Verdicts
 
 
 class Preview(Struct, frozen=True, kw_only=True):
@@ -35,12 +56,31 @@ class Preview(Struct, frozen=True, kw_only=True):
     waiting: int  # held for approval
     in_tracked_files: int  # never sent, as every clone has their file
     with_untracked_code: int  # never sent, as they hold code from a file that git does not track
+    carries_code: bool
+    held: list[Held]
+    advice: list[str]
 
 
 class ShareOffer(Struct, frozen=True):
     preview: Preview
     channels: list[Channel]
     workspace: Workspace | None = None
+    is_first: bool = False  # nothing is sent to others from here yet
+    notice: str | None = None  # for `status` to repeat
+
+
+class ShareOptions(Struct, frozen=True, kw_only=True):
+    ref: str | None = None
+    receive_only: bool = False
+    may_prompt: bool = False
+    auto: bool = False  # assistants' captures are not to wait, not even those that wait now
+
+
+_USUAL = ShareOptions()
+
+
+class _Rehearsed(Exception):
+    """Rolls back the transaction in which an offer was tried out."""
 
 
 class Stopped(Struct, frozen=True):
@@ -49,89 +89,71 @@ class Stopped(Struct, frozen=True):
 
 
 def offer_repository(
-    session: Session,
-    remote: str | None,
-    folder: Path,
-    *,
-    receive_only: bool = False,
-    may_prompt: bool = False,
+    session: Session, remote: str | None, folder: Path, options: ShareOptions = _USUAL
 ) -> ShareOffer:
     """Return an offer to share the repo tier.
 
     `remote` is the name of one of the clone's remotes, or an address. A path is relative to
     `folder`.
     """
-    home, root = session.repository.id, session.location.root
-    known, remotes = Channels(session.store).find("repo", home), addresses.remotes_of(root)
-    if remote is None and known and known.enabled:
-        url = known.url
-    elif remote is None or remote in remotes:
-        url = addresses.resolve(remotes[remote or _usual_remote(remotes)], root)
-    else:
-        url = addresses.resolve(remote, folder)
-        if re.fullmatch(r"[\w-]+", remote) and not any(folder.glob(f"{remote}*")):
-            names = ", ".join(sorted(remotes)) or "none"
-            raise InvalidInput(f"there is no remote named {remote}; this repository has {names}")
-    channel = Channel(tier="repo", home=home, url=url, ref=REFS["repo"], receive_only=receive_only)
-    _check_remote(session, channel, may_prompt)
-    records = [] if receive_only else _members(session, channel)
-    return ShareOffer(_preview(session, [channel], records), [channel])
+    url = repository_url(session, remote, folder, to_send=not options.receive_only)
+    channel, refs = _checked(session, "repo", session.repository.id, url, options)
+    notice = None
+    if remote is None and channel.ref not in refs.tips:
+        other = remote_with_memories(session, apart_from=url, may_prompt=options.may_prompt)
+        if other and options.receive_only:
+            return offer_repository(session, other, folder, options)
+        notice = other and (
+            f"The remote {other} has memories, and {addresses.shown(url)} had none. To get them, "
+            f"run `superclawd share --remote {other}`, with --receive-only to send nothing there"
+        )
+    return _offer(session, [channel], options, notice=notice)
 
 
 def offer_private(
-    session: Session, remote: str, folder: Path, *, may_prompt: bool = False
+    session: Session, remote: str, folder: Path, options: ShareOptions = _USUAL
 ) -> ShareOffer:
     if not session.settings.private_memory:
         raise Refused("private memory is switched off (the setting private_memory)")
-    url = addresses.resolve(remote, folder)
-    channel = Channel(tier="private", home=PRIVATE_HOME, url=url, ref=REFS["private"])
-    if _is_own_remote(session, remote, url):
-        raise Refused("that is this repository's remote; private memories need one of their own")
-    _check_remote(session, channel, may_prompt)
-    return ShareOffer(_preview(session, [channel], _members(session, channel)), [channel])
+    channel, _ = _checked(
+        session, "private", PRIVATE_HOME, url_of(session, remote, folder), options
+    )
+    return _offer(session, [channel], options)
 
 
 def offer_workspace(
-    session: Session,
-    remote: str,
-    folder: Path,
-    *,
-    receive_only: bool = False,
-    may_prompt: bool = False,
+    session: Session, remote: str, folder: Path, options: ShareOptions = _USUAL
 ) -> ShareOffer:
-    url = addresses.resolve(remote, folder)
-    if _is_own_remote(session, remote, url):
-        raise Refused(
-            "that is this repository's remote, and a workspace commits to its default branch; "
-            "give the workspace a repository of its own, or use `superclawd share`"
-        )
+    url = url_of(session, remote, folder)
     home = hashlib.sha256(addresses.identity(url).encode()).hexdigest()[:12]
     current = session.repository.workspace
     if current and current.id != home:
         raise Refused(f"this repository is in the workspace {current.name}; leave that first")
-    agents = Channel(tier="agent", home=home, url=url, ref=REFS["agent"], receive_only=receive_only)
-    branch = _check_remote(session, agents, may_prompt) or "refs/heads/main"
+    agents, _ = _checked(session, "agent", home, url, options)
+    transport = mirror_of(session, agents, may_prompt=options.may_prompt).transport
+    branch = transport.probe().default_branch or "refs/heads/main"
+    if branch == agents.ref:
+        raise Refused(f"{branch} is the workspace's default branch, which team memories need")
     channels = [replace(agents, tier="team", ref=branch), agents]
-    records = [] if receive_only else _without_workspace(session)
-    workspace = Workspace(home, addresses.name_of(url))
-    return ShareOffer(_preview(session, channels, records), channels, workspace)
+    return _offer(session, channels, options, Workspace(home, addresses.name_of(url)))
 
 
-def accept(session: Session, offer: ShareOffer) -> Session:
-    """Switch on the offer's channels without syncing, and return the updated session."""
+def accept(session: Session, offer: ShareOffer, *, auto: bool = False) -> Session:
+    """Switch on the offer's channels without syncing, and return the updated session.
+
+    With `auto`, the assistants' captures that wait for these channels are approved.
+    """
     require_person(session.actor, "share memories")
     if workspace := offer.workspace:
         with session.runtime.registry.write():
             session.runtime.registry.set_workspace(session.repository.id, workspace)
+        session = replace(session, repository=replace(session.repository, workspace=workspace))
     with sync_lock(session), session.store.write():
-        for channel in offer.channels:
-            _switch_on(session, channel)
-        if workspace and not offer.channels[0].receive_only:
-            for record in _without_workspace(session):
-                session.store.memories.put(replace(record, workspace=workspace.id))
-    if workspace is None:
-        return session
-    return replace(session, repository=replace(session.repository, workspace=workspace))
+        for channel in _switch_on(session, offer.channels, auto):
+            Channels(session.store).update(channel, notice=offer.notice)
+            if channel.tip is None:  # it may hold another remote's history
+                mirror_of(session, channel).discard()
+    return session
 
 
 def stop_sharing(session: Session, *, private: bool = False) -> Stopped:
@@ -157,7 +179,7 @@ def leave_workspace(session: Session) -> Stopped:
     channels, remote, kept = Channels(store), workspace.name, 0
     with registry.write(), store.write():
         registry.set_workspace(repository.id, None)
-        for channel in filter(None, (channels.find(t, workspace.id) for t in _WORKSPACE_TIERS)):
+        for channel in filter(None, (channels.find(t, workspace.id) for t in WORKSPACE_TIERS)):
             remote = addresses.shown(channel.url)
             for record in _members(session, channel):
                 if record.repo == repository.id and not is_on(session, channel, record.id):
@@ -168,78 +190,99 @@ def leave_workspace(session: Session) -> Stopped:
     return Stopped(remote, kept)
 
 
-def _switch_on(session: Session, channel: Channel) -> None:
-    channels = Channels(session.store)
-    known = channels.find(channel.tier, channel.home)
-    if known and addresses.identity(known.url) != addresses.identity(channel.url):
-        channels.start_over(known)
-        mirror_of(session, known).discard()
-    channels.switch_on(channel)
-
-
-def _is_own_remote(session: Session, given: str, url: str) -> bool:
-    root = session.location.root
-    remotes = addresses.remotes_of(root)
-    taken = {addresses.identity(addresses.resolve(each, root)) for each in remotes.values() if each}
-    return given in remotes or addresses.identity(url) in taken
-
-
-def _usual_remote(remotes: dict[str, str]) -> str:
-    if "origin" in remotes:
-        return "origin"
-    if len(remotes) == 1:
-        return next(iter(remotes))
-    if remotes:
-        raise InvalidInput(f"choose a remote with --remote: {', '.join(sorted(remotes))}")
-    if not git.is_installed():
-        raise InvalidInput("sharing needs git, which is not installed")
-    raise InvalidInput("this repository has no git remote; add one, or pass --remote URL")
-
-
-def _check_remote(session: Session, channel: Channel, may_prompt: bool) -> str | None:
-    """Return the remote's default branch.
-
-    Raise if the remote cannot be read, or would carry both private and shared memories.
-    """
+def _checked(
+    session: Session, tier: Tier, home: str, url: str, options: ShareOptions
+) -> tuple[Channel, RemoteRefs]:
+    """Return a channel to this URL, with the remote's refs. Raise if it is unreadable or unfit."""
     require_person(session.actor, "share memories")
-    for other in Channels(session.store).enabled():
-        mixes = (other.tier == "private") != (channel.tier == "private")
-        if mixes and addresses.identity(other.url) == addresses.identity(channel.url):
-            raise Refused(
-                f"{addresses.shown(other.url)} carries {other.tier} memories; "
-                "private memories need a remote of their own"
-            )
-    return mirror_of(session, channel, may_prompt=may_prompt).transport.probe().default_branch
+    channel = Channel(
+        tier=tier, home=home, url=url, ref=REFS[tier], receive_only=options.receive_only
+    )
+    refs = refs_of(session, channel, options.may_prompt)
+    require_fit(session, channel, refs)
+    return with_ref(session, channel, options.ref, refs), refs
+
+
+def _switch_on(session: Session, offered: list[Channel], auto: bool) -> list[Channel]:
+    """Store the channels with this clone's agreement, and return them as stored."""
+    store, channels = session.store, Channels(session.store)
+    stored: list[Channel] = []
+    address = remotes_of(session.location).address
+    if offered[0].tier == "team" and not offered[0].receive_only:
+        for record in list(store.memories.stream(without_workspace(session))):
+            store.memories.put(replace(record, workspace=offered[0].home))
+    for channel in offered:
+        if known := channels.find(channel.tier, channel.home):
+            has_moved = address(known.url) != address(channel.url)
+            if has_moved:
+                leave_address(session, known)
+            if has_moved or (known.ref != channel.ref and channel.tier != "team"):
+                channels.start_over(known)
+        channels.switch_on(channel)
+        stored += filter(None, [channels.find(channel.tier, channel.home)])
+        channels.update(stored[-1], change=0)  # what was held may go now
+        if not channel.receive_only:
+            agree(session, stored[-1])
+        if auto:
+            _approve_captures(session, stored[-1])
+    return stored
+
+
+def _approve_captures(session: Session, channel: Channel) -> None:
+    for record, reason in outbox(session, Channels(session.store).reread(channel)).held:
+        if reason == "unapproved":
+            Verdicts(session.store).put(record.key, "approved")
 
 
 def _members(session: Session, channel: Channel) -> list[Record]:
     return session.store.memories.by_keys(Channels(session.store).members(channel))
 
 
-def _without_workspace(session: Session) -> list[Record]:
-    """Return this repository's team and agent memories that belong to no workspace."""
-    repo = session.repository.id
-    scope = Scope(repo=repo, tiers=_WORKSPACE_TIERS, states=STATES, every_agent=True)
-    return list(session.store.memories.stream(scope))
-
-
-def _preview(session: Session, channels: list[Channel], records: list[Record]) -> Preview:
-    notice_tracking(session)
-    reasons = list(map(Exclusions(session.store).reason, records))
-    known = Channels(session.store).find(channels[0].tier, channels[0].home)
-    candidates = [record for record, reason in zip(records, reasons, strict=True) if not reason]
-    verdicts = [
-        verdict_on(session, record, is_shared=bool(known and is_on(session, known, record.id)))
-        for record in candidates
-    ]
-    sent = [r for r, verdict in zip(candidates, verdicts, strict=True) if verdict == "approved"]
-    remote = addresses.shown(channels[0].url)
-    return Preview(
+def _offer(
+    session: Session,
+    channels: list[Channel],
+    options: ShareOptions,
+    workspace: Workspace | None = None,
+    notice: str | None = None,
+) -> ShareOffer:
+    first, remote = channels[0], addresses.shown(channels[0].url)
+    decided, paused = ([], None) if options.receive_only else _rehearse(session, channels, options)
+    reasons: Counter[HoldReason] = Counter(reason for _, reason in decided if reason)
+    advice = [paused, notice, workspace_advice(session) if first.tier == "repo" else None]
+    known, address = (
+        Channels(session.store).find(first.tier, first.home),
+        remotes_of(session.location).address,
+    )
+    if known and known.enabled and address(known.url) != address(first.url):
+        advice.append(f"This ends sharing with {addresses.shown(known.url)}, in all your clones")
+    preview = Preview(
         remote=remote,
         refs=[channel.ref for channel in channels],
         readers=f"Everyone who can read {remote}. If that repository is public, so are these.",
-        memories=present(session, sent),
-        waiting=verdicts.count("waiting"),
-        in_tracked_files=reasons.count("tracked file"),
-        with_untracked_code=reasons.count("untracked code"),
+        memories=present(
+            session, sorted((r for r, why in decided if not why), key=lambda r: r.key)
+        ),
+        waiting=sum(reasons[reason] for reason in NEEDS_APPROVAL),
+        in_tracked_files=reasons["tracked file"],
+        with_untracked_code=reasons["untracked code"],
+        carries_code=first.tier == "repo",
+        held=held_for(reasons),
+        advice=list(filter(None, advice)),
     )
+    sending = (c for c in channels_here(session) if c.tier != "private" and not c.receive_only)
+    return ShareOffer(preview, channels, workspace, not any(sending), notice)
+
+
+def _rehearse(
+    session: Session, channels: list[Channel], options: ShareOptions
+) -> tuple[list[tuple[Record, HoldReason | None]], str | None]:
+    """Return the gate's answer for each memory, and for pushing at all, were the offer accepted."""
+    notice_tracking(session)
+    decided, paused = [], None
+    with suppress(_Rehearsed), session.store.write():
+        for channel in _switch_on(session, channels, options.auto):
+            gate = SharingGate(session, channel)
+            decided += [(record, gate.hold(record)) for record in _members(session, channel)]
+            paused = gate.why_silent
+        raise _Rehearsed
+    return decided, paused

@@ -13,6 +13,7 @@ REFS: dict[Tier, str] = {
     "agent": "refs/superclawd/agents",
     "private": "refs/superclawd/private",
 }
+WORKSPACE_TIERS: tuple[Tier, ...] = ("team", "agent")
 PRIVATE_HOME = ""  # the home of the private tier
 
 

@@ -4,6 +4,7 @@ import time
 
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.store.sittings import Sittings
@@ -25,7 +26,8 @@ def sync_when_due(session: Session) -> None:
 
 
 def _is_due(session: Session, channel: Channel, started_at: float) -> bool:
-    if not session.settings.auto_sync:
+    gate = SharingGate(session, channel)
+    if not session.settings.auto_sync or gate.why_closed:
         return False
     tried_at = channel.tried_at or 0
     waited = abs(time.time() - tried_at)  # the clock may have been set back
@@ -33,4 +35,10 @@ def _is_due(session: Session, channel: Channel, started_at: float) -> bool:
         pause: int = _FIRST_RETRY_SECONDS * 2 ** min(channel.failures - 1, 16)
         return waited >= min(pause, _LONGEST_RETRY_SECONDS)
     is_time = tried_at < started_at or waited >= _INTERVAL_SECONDS
-    return is_time or bool(outbox(session, channel).ready)
+    return is_time or (gate.may_push and _has_news(session, channel))
+
+
+def _has_news(session: Session, channel: Channel) -> bool:
+    """Return whether a change is ready. Many may be held, so the answer is cached."""
+    question = ("ready to send", channel, session.location)
+    return session.profile.until_changed(question, lambda: bool(outbox(session, channel).ready))

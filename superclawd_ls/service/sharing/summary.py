@@ -1,24 +1,43 @@
 """The status of sharing, for `status` and the editors. No remote is contacted."""
 
+from collections import Counter
 from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.model.memory import Tier
-from superclawd_ls.model.sharing import Channel
+from superclawd_ls.model.memory import STATES, Tier
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.scope import Scope
+from superclawd_ls.model.sharing import Channel, HoldReason
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.gate import EXPLANATIONS, NEEDS_APPROVAL, SharingGate
 from superclawd_ls.service.sharing.outbox import Outbox, outbox
-from superclawd_ls.service.sharing.routes import channels_here
+from superclawd_ls.service.sharing.routes import WORKSPACE_TIERS, channels_here, sending_channel
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.clearances import ClearedPins
 from superclawd_ls.store.reviews import Conflicts
+
+NO_WORKSPACE = (
+    "Team memories need a workspace: a git repository of their own, "
+    "which `superclawd workspace join URL` attaches"
+)
 
 
 class SkippedFile(Struct, frozen=True):
     path: str
     reason: str
+
+
+class Held(Struct, frozen=True):
+    """Memories that the gate keeps here, in whole or in part, for one reason."""
+
+    reason: HoldReason
+    count: int
+    explanation: str  # reads on from the count
 
 
 class ChannelStatus(Struct, frozen=True, kw_only=True):
@@ -31,6 +50,8 @@ class ChannelStatus(Struct, frozen=True, kw_only=True):
     error: str | None
     notice: str | None
     skipped: list[SkippedFile]
+    paused: str | None  # why nothing is sent from this checkout
+    held: list[Held]
 
 
 class Sharing(Struct, frozen=True, kw_only=True):
@@ -39,6 +60,7 @@ class Sharing(Struct, frozen=True, kw_only=True):
     conflicts: int
     last_error: str | None
     channels: list[ChannelStatus]
+    advice: str | None
 
 
 def summarise(session: Session) -> Sharing | None:
@@ -54,7 +76,48 @@ def summarise(session: Session) -> Sharing | None:
         conflicts=len(conflict_keys(session)),
         last_error=next((channel.error for channel in channels if channel.error), None),
         channels=statuses,
+        advice=workspace_advice(session),
     )
+
+
+def held_for(reasons: Counter[HoldReason]) -> list[Held]:
+    return [Held(each, reasons[each], why) for each, why in EXPLANATIONS.items() if reasons[each]]
+
+
+def without_workspace(session: Session) -> Scope:
+    """Return the scope of this repository's team and agent memories that are in no workspace."""
+    return Scope(repo=session.repository.id, tiers=WORKSPACE_TIERS, states=STATES, every_agent=True)
+
+
+def workspace_advice(session: Session) -> str | None:
+    """Return what to do about team memories that no teammate can get, if there are any."""
+    scope = replace(without_workspace(session), tiers=("team",), states=("active",))
+    count = 0 if session.repository.workspace else session.store.memories.count(scope)
+    return (
+        f"Not shared: {wording.count_memories(count)} in the team tier. {NO_WORKSPACE}"
+        if count
+        else None
+    )
+
+
+def destination(session: Session, record: Record) -> str | None:
+    """Return a sentence that says where a saved memory goes, or None if sharing is not in use."""
+    channel = sending_channel(session, record)
+    if record.tier == "team" and record.workspace is None:
+        return f"It stays on this machine. {NO_WORKSPACE}."
+    if channel is None:
+        return "It stays on this machine." if channels_here(session) else None
+    gate, remote = SharingGate(session, channel), addresses.shown(channel.url)
+    if gate.why_silent:
+        return f"It stays on this machine. {gate.why_silent}."
+    reason = gate.hold(record)
+    if reason in NEEDS_APPROVAL:
+        return "It is recalled here, and waits for a person's approval before it is shared."
+    if reason:
+        return f"It stays on this machine, like all memories {EXPLANATIONS[reason]}."
+    if record.tier == "private":
+        return f"It will be synced to your own remote, {remote}."
+    return f"It will be shared with everyone who can read {remote}."
 
 
 def waiting_keys(session: Session) -> list[int]:
@@ -75,6 +138,9 @@ def _in_view(session: Session, keys: tuple[int, ...]) -> list[int]:
 
 def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
     skipped = Channels(session.store).skipped(channel)
+    reasons = Counter(reason for _, reason in box.held)
+    if channel.tier == "repo":  # no other channel ever carries code
+        reasons["code"] = len(ClearedPins(session.store, channel).waiting(only_latest=True))
     return ChannelStatus(
         tier=channel.tier,
         remote=addresses.shown(channel.url),
@@ -85,4 +151,6 @@ def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
         error=channel.error,
         notice=channel.notice,
         skipped=[SkippedFile(file.path, file.reason) for file in skipped],
+        paused=SharingGate(session, channel).why_silent,
+        held=held_for(reasons),
     )

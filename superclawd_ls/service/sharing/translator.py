@@ -7,17 +7,18 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.pins import redact_pin
 from superclawd_ls.model.record import PORTABLE_FIELDS, STATE_FIELDS, Record, field_values
-from superclawd_ls.model.sharing import Channel
+from superclawd_ls.model.sharing import Channel, RemoteCopy
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.fingerprints import recognise, register_unknown
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.sharing.approval import verdict_on
+from superclawd_ls.service.sharing.gate import SharingGate, held_by_remote
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
 from superclawd_ls.sharing.shared_memory import (
     MAX_FINGERPRINTS,
     SharedMemory,
     SharedRepository,
+    base_of,
     redacted,
 )
 from superclawd_ls.store.reviews import Conflicts, Verdicts
@@ -30,22 +31,17 @@ class Translator:
     def __init__(self, session: Session, channel: Channel) -> None:
         self._session = session
         self._channel = channel
+        self.gate = SharingGate(session, channel)
         self._repositories: dict[SharedRepository, str] = {}
         self._sources: dict[str, SharedRepository] = {}
 
     def to_shared(self, record: Record, base: SharedMemory | None) -> SharedMemory:
         """Return the record's shared form. It equals `base` unless there is something to send."""
-        shared = SharedMemory(
-            id=record.id,
-            tier=record.tier,
-            created=base.created if base else as_datetime(record.created_at),
-            repository=self._shared_repository(record, base),
-            anchors=tuple(dict.fromkeys(pin.shareable() for pin in record.pins)),
-            conflicts=Conflicts(self._session.store).of(record.key),
-            **field_values(record, _VERBATIM),
-            **self._shared_state(record, base),
-        )
-        return redacted(shared)
+        return self._shared(record, base, base)
+
+    def outgoing(self, record: Record, copy: RemoteCopy | None) -> SharedMemory:
+        """Return the form to send. It differs from `to_shared` if the remote lacks its copy."""
+        return self._shared(record, base_of(copy), held_by_remote(copy))
 
     def new_record(self, shared: SharedMemory) -> Record:
         now = time.time()
@@ -62,15 +58,37 @@ class Translator:
 
     def updated(self, record: Record, ours: SharedMemory, merged: SharedMemory) -> Record:
         """Return the record with the changes from `ours` to `merged`, keeping its local data."""
-        whole_pins = {redact_pin(pin.shareable()): pin for pin in record.pins}
         fields = field_values(merged, _VERBATIM)
+        if merged.source == ours.source:
+            del fields["source"]
         if merged.anchors != ours.anchors:
-            fields["pins"] = tuple(whole_pins.get(pin, pin) for pin in merged.anchors)
+            whole_pins = {pin.outline(): pin for pin in record.pins}
+            forms = self.gate.anchors(record, ours)
+            whole_pins |= {redact_pin(form): pin for pin, form in forms.items()}
+            fields["pins"] = tuple(dict.fromkeys(whole_pins.get(p, p) for p in merged.anchors))
         if field_values(merged, STATE_FIELDS) != field_values(ours, STATE_FIELDS):
             fields |= field_values(merged, STATE_FIELDS)
         if merged.repository != ours.repository:
             fields["repo"] = self._repository_id(merged.repository)
         return replace(record, **fields)
+
+    def _shared(
+        self, record: Record, base: SharedMemory | None, on_remote: SharedMemory | None
+    ) -> SharedMemory:
+        fields = field_values(record, _VERBATIM) | self._shared_state(record, base)
+        fields["source"] = self.gate.source(record, on_remote)
+        if fields.get("retired_reason") == record.retired_reason:
+            fields["retired_reason"] = self.gate.retired_reason(record, on_remote)
+        shared = SharedMemory(
+            id=record.id,
+            tier=record.tier,
+            created=base.created if base else as_datetime(record.created_at),
+            repository=self._shared_repository(record, base),
+            anchors=tuple(dict.fromkeys(self.gate.anchors(record, on_remote).values())),
+            conflicts=Conflicts(self._session.store).of(record.key),
+            **fields,
+        )
+        return redacted(shared)
 
     def _shared_state(self, record: Record, base: SharedMemory | None) -> dict[str, Any]:
         """Return the state fields as others may see them: never naming an unshared successor."""
@@ -90,8 +108,11 @@ class Translator:
         channel = sending_channel(self._session, record)
         if channel is None or record.tier == "private":
             return False
+        gate = (
+            self.gate if channel.key == self._channel.key else SharingGate(self._session, channel)
+        )
         is_shared = is_on(self._session, channel, record.id)
-        return is_shared or verdict_on(self._session, record, is_shared=False) == "approved"
+        return is_shared or gate.hold(record) in (None, "tracked file")
 
     def _shared_repository(
         self, record: Record, base: SharedMemory | None

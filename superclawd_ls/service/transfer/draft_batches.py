@@ -16,6 +16,7 @@ from superclawd_ls.service.core.pins import unseen_pins
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.guard_imports import add_imported
 from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
@@ -71,6 +72,7 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
         successor = record.superseded_by and _free_id(session, record, record.superseded_by)
         record = replace(record, id=free_id, superseded_by=successor)
         record = put_own(session, record, draft.history)
+        note_write(session, record)
         add_imported(session, record, draft.guards, is_new=True)
         restore_origins(session, record, draft.extras.rule_files)
         if draft.extras.held:

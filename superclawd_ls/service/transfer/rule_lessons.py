@@ -19,6 +19,7 @@ from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
+from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import hold_for_approval
 from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.drafts import Draft
@@ -249,6 +250,7 @@ class Reconciler:
 
     def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
         record = put_own(self._session, record, steps)
+        note_write(self._session, record)
         if record.origin == "assistant":  # an assistant edits its notes without review
             hold_for_approval(self._session, record, action)
         return record

@@ -179,6 +179,19 @@ local function map_keys()
     local params = { uri = shown.uri, group = entry.group.id, limit = entry.group.count }
     rows.to_quickfix(shown.uri, server.ask("reviewGroup", params).rows, entry.group.label)
   end)
+  map("A", "Approve all that wait, for sharing", "group", function(shown, entry)
+    if entry.group.id ~= "waiting" then
+      task.fail("go to the group Waiting for approval first")
+    end
+    local params = { uri = shown.uri, group = "waiting", limit = entry.group.count }
+    local ids = vim.tbl_map(function(row)
+      return row.id
+    end, server.ask("reviewGroup", params).rows)
+    if task.select({ "Share", "Cancel" }, ("Share all %d?"):format(#ids)) == "Share" then
+      server.ask("approve", { uri = shown.uri, ids = ids })
+      task.notify(("approved %d"):format(#ids))
+    end
+  end)
   for key, names in vim.spairs(ACTION_KEYS) do
     map(key, actions.by_name[names[1]].label, "row", function(shown, entry)
       local name = vim.iter(names):find(function(each)

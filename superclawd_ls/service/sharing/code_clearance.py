@@ -1,0 +1,107 @@
+"""Finding out, during a sync, which anchored code a channel may carry. The gate reads the result.
+
+What is cleared is never the pin itself, but one made again from the remote's copy of the file. So
+neither the code, nor its symbols, clue words or hashes can tell more than the remote holds.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from superclawd_ls.model.pins import Pin, Provenance
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.gate import SharingGate, held_by_remote, versions_to_clear
+from superclawd_ls.service.sharing.routes import carries
+from superclawd_ls.sharing.remote_refs import RemoteRefs
+from superclawd_ls.sharing.transport import RemoteError, Transport
+from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.clearances import ClearedPins
+from superclawd_ls.system import git
+from superclawd_ls.system.logs import best_effort
+
+# For each clone and channel, what this process last looked for in vain, and the clone's refs then.
+_last_searches: dict[tuple[object, ...], int] = {}
+
+
+class _Case(NamedTuple):
+    record: Record
+    stored: dict[Pin, Pin | None]
+    forms: dict[Pin, Pin | None]
+
+
+def clear_code(session: Session, channel: Channel, transport: Transport, *, anew: bool) -> None:
+    """Clear the pins whose code has been pushed, and queue their memories.
+
+    Unless `anew`, a search that failed is repeated only once the clone's refs have changed.
+    """
+    store, channels = session.store, Channels(session.store)
+    through, cases = store.memories.latest_change(), _cases(session, channel)
+    own = [case for case in cases if case.record.repo == session.repository.id]
+    wanted = {version for case in own for version, form in case.forms.items() if form is None}
+    found = _search(session, channel, transport, wanted, anew) if wanted else {}
+    for case in own:
+        case.forms.update({version: found[version] for version in case.forms if version in found})
+    changed = [case for case in cases if case.forms != case.stored or not case.forms]
+    if changed or through != channel.cleared_through:
+        with store.write():
+            for record, _, forms in changed:
+                latest = (pin.versions[0] for pin in record.pins)
+                ClearedPins(store, channel).put(record.key, forms, latest)
+            queued = {*channel.queued, *(case.record.id for case in changed)}
+            channels.update(channel, cleared_through=through, queued=sorted(queued))
+
+
+def _cases(session: Session, channel: Channel) -> list[_Case]:
+    store, channels = session.store, Channels(session.store)
+    table, gate = ClearedPins(store, channel), SharingGate(session, channel)
+    waiting = set(table.waiting())
+    touched = channels.touched(replace(channel, change=channel.cleared_through))
+    records = [*filter(None, map(store.memories.by_id, touched)), *store.memories.by_keys(waiting)]
+    cases = []
+    for record in {record.key: record for record in records}.values():
+        versions: Collection[Pin] = ()
+        if record.pins and carries(channel, record) and not gate.exclusions.reason(record):
+            versions = versions_to_clear(record, held_by_remote(channels.copy(channel, record.id)))
+        if versions or record.key in waiting:
+            stored = table.of(record.key, versions)
+            cases.append(_Case(record, stored, dict.fromkeys(versions) | stored))
+    return cases
+
+
+def _search(
+    session: Session, channel: Channel, transport: Transport, wanted: set[Pin], anew: bool
+) -> dict[Pin, Pin]:
+    from superclawd_ls.anchors.committed_pins import CommittedPins  # it loads the parsers
+
+    location, found = session.location, {}
+    if location.git_dir is None:
+        return {}
+    with best_effort("find which anchored code was pushed", git.GitError, RemoteError):
+        listing = ("for-each-ref", "--format=%(objectname)")
+        pushed = git.read(location.root, *listing, "refs/remotes").split()
+        branches = git.read(location.root, *listing, "refs/heads").split()
+        place, refs = (session.store.path, channel.url, channel.key, location), (*pushed, *branches)
+        if not anew and _last_searches.get(place) == hash((refs, frozenset(wanted))):
+            return {}
+        if channel.tier == "repo":
+            commits = RemoteRefs(transport, location).commits_in_common(only_followed=True)
+        else:
+            commits = set(pushed or branches)
+        committed = CommittedPins(location.root, commits)
+        for version in sorted(wanted, key=lambda pin: pin.path or ""):
+            if pin := committed.find(version):
+                found[version] = pin if channel.tier == "repo" else _reference_to(pin)
+        _last_searches[place] = hash((refs, frozenset(wanted - found.keys())))
+    return found
+
+
+def _reference_to(pin: Pin) -> Pin:
+    """Return a pin without its code, which whoever has its commit can make whole again.
+
+    A workspace or a private remote holds none of the code, and may have other readers.
+    """
+    commit = pin.provenance.commit if pin.provenance else None
+    return replace(pin.outline(), provenance=Provenance(commit=commit, committed=True))
