@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from superclawd_ls.assistants import shell_commands
-from superclawd_ls.assistants.events import Activity, HookEvent
+from superclawd_ls.assistants.events import Activity, HookEvent, text_in
 
 
 class Adapter:
@@ -13,11 +13,16 @@ class Adapter:
 
     starts: tuple[str, ...] = ("SessionStart", "SubagentStart")
     prompt = "UserPromptSubmit"
+    before_tool = "PreToolUse"
     tool = "PostToolUse"
+    failed_tool: str | None = None  # for a client that sends no `tool` event after a failure
     stop = "Stop"
     compaction: str | None = None  # for a client that starts no session after compacting
     project_variable = ""
     replays_context = True  # a resumed conversation still holds what it was sent
+    takes_notes_before = True  # context that is added before a call arrives with its result
+    replaces_all = False  # an edit replaces every occurrence without being asked to
+    refuses_on_failure = False  # a hook that cannot start stops the prompt or the call
     readers: tuple[str, ...] = ("Read",)
     editors: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
     shells: tuple[str, ...] = ("Bash",)
@@ -34,8 +39,13 @@ class Adapter:
             )
         if name == self.prompt:
             return Activity("prompt", prompt=event.prompt or "")
+        if name == self.before_tool:
+            is_judged = event.tool_name in (*self.editors, *self.shells)
+            return Activity("before tool") if is_judged else None
         if name == self.tool:
             return self._tool_call(event)
+        if name == self.failed_tool:
+            return Activity("tool")
         if name == self.stop and not event.stop_hook_active:
             return Activity("stop")
         return Activity("compaction") if name == self.compaction else None
@@ -44,6 +54,15 @@ class Adapter:
         if event.hook_event_name == self.stop:
             return {"decision": "block", "reason": text}
         return _as_context(event, text)
+
+    def refusal(self, reason: str) -> dict[str, object]:
+        """Return the reply that stops a call. None approves one: that would skip the user's say."""
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": self.before_tool} | decision}
+
+    def edited_texts(self, event: HookEvent) -> tuple[str, str] | None:
+        """Return a file's text before and after a finished edit, if the event holds them."""
+        return None
 
     def latest_compaction(self, event: HookEvent) -> int:
         """Return a number that changes with each compaction that the client does not announce."""
@@ -54,12 +73,13 @@ class Adapter:
             return shell_commands.running(event.argument("command"))
         if event.tool_name not in self.tools:
             return Activity("tool")
-        path = event.argument("file_path") or event.argument("notebook_path")
-        return Activity("tool", paths=(path,), is_edit=event.tool_name in self.editors)
+        return Activity("tool", paths=(event.path,), is_edit=event.tool_name in self.editors)
 
 
 class _Claude(Adapter):
     project_variable = "CLAUDE_PROJECT_DIR"
+    failed_tool = "PostToolUseFailure"
+    shells = ("Bash", "PowerShell")
 
     def activity(self, event: HookEvent) -> Activity | None:
         # Cursor runs Claude Code's hooks too, with events of its own shape. It is served by MCP.
@@ -82,11 +102,15 @@ class _Codex(Adapter):
 class _Gemini(Adapter):
     starts = ("SessionStart",)
     prompt = "BeforeAgent"
+    before_tool = "BeforeTool"
     tool = "AfterTool"
     stop = "AfterAgent"
     compaction = "PreCompress"
     project_variable = "GEMINI_PROJECT_DIR"
     replays_context = False
+    takes_notes_before = False
+    replaces_all = True
+    refuses_on_failure = True
     readers = ("read_file",)
     editors = ("write_file", "replace")
     shells = ("run_shell_command",)
@@ -97,6 +121,16 @@ class _Gemini(Adapter):
     def activity(self, event: HookEvent) -> Activity | None:
         activity = super().activity(event)
         return activity and activity._replace(prompt=self._OUR_CONTEXT.sub("", activity.prompt))
+
+    def refusal(self, reason: str) -> dict[str, object]:
+        return {"decision": "deny", "reason": reason}
+
+    def edited_texts(self, event: HookEvent) -> tuple[str, str] | None:
+        response = event.tool_response
+        if not isinstance(response, dict) or response.get("error"):
+            return None
+        shown = response.get("returnDisplay")
+        return text_in(shown, "originalContent"), text_in(shown, "newContent")
 
     def latest_compaction(self, event: HookEvent) -> int:
         """Return the offset of the transcript's last summary, or 0.

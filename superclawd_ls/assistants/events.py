@@ -11,6 +11,7 @@ from superclawd_ls.model.errors import InvalidInput
 # JavaScript can cut an emoji in half, and msgspec refuses the lone surrogate that is left.
 # Group 1 is what stays: an escaped backslash, or a whole surrogate pair.
 _ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
+_OUTPUT_FIELDS = ("stdout", "stderr", "output", "llmContent")
 
 
 class HookEvent(Struct, frozen=True, kw_only=True):
@@ -24,6 +25,8 @@ class HookEvent(Struct, frozen=True, kw_only=True):
     prompt: str | None = None
     tool_name: str | None = None
     tool_input: Any = None
+    tool_response: Any = None
+    error: Any = None  # in place of a response, after a call that failed
     stop_hook_active: bool | None = None
     agent_id: str | None = None
     agent_type: str | None = None
@@ -31,15 +34,31 @@ class HookEvent(Struct, frozen=True, kw_only=True):
 
     def argument(self, name: str) -> str:
         """Return one of the tool's arguments, or "" if it is missing or not a string."""
-        value = self.tool_input.get(name) if isinstance(self.tool_input, dict) else None
-        return value if isinstance(value, str) else ""
+        return text_in(self.tool_input, name)
+
+    @property
+    def path(self) -> str:
+        """The file that the tool is given, as the model wrote it."""
+        return self.argument("file_path") or self.argument("notebook_path")
+
+    def output(self) -> str:
+        """Return what a shell command printed."""
+        fields = (text_in(self.tool_response, name) for name in _OUTPUT_FIELDS)
+        parts = (self.tool_response, self.error, *fields)
+        return "\n".join(part for part in parts if part and isinstance(part, str))
 
 
 class Activity(NamedTuple):
-    kind: Literal["start", "resume", "compaction", "prompt", "tool", "stop"]
+    kind: Literal["start", "resume", "compaction", "prompt", "before tool", "tool", "stop"]
     prompt: str = ""
     paths: tuple[str, ...] = ()  # as the model wrote them
     is_edit: bool = False
+
+
+def text_in(fields: object, name: str) -> str:
+    """Return a string in a JSON object, or "" if either is something else."""
+    value = fields.get(name) if isinstance(fields, dict) else None
+    return value if isinstance(value, str) else ""
 
 
 def read_event(data: bytes) -> HookEvent:

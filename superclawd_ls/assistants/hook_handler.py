@@ -1,7 +1,7 @@
 """Answering a hook's event: in a running server, with its warm model, or in the hook itself."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,24 +10,18 @@ import msgspec
 
 from superclawd_ls.assistants.adapters import ADAPTERS
 from superclawd_ls.assistants.events import Activity, read_event
+from superclawd_ls.assistants.tool_calls import finished_call, planned_call
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import SwitchedOff
-from superclawd_ls.presentation import model_text
-from superclawd_ls.service.assistants import (
-    REMINDER,
-    briefed_after,
-    claim,
-    note_compaction,
-    note_work,
-    reminder,
-)
+from superclawd_ls.model.tool_call import ToolCall
+from superclawd_ls.service import assistants
 from superclawd_ls.service.core import Runtime, Session, find_location, open_session
 from superclawd_ls.system import deadline
 from superclawd_ls.system.locations import Location, real_path
 
 _LOCK_SECONDS = 0.3
-_WORK_SECONDS = 2.0  # after which moved code is no longer looked for
+_WORK_SECONDS = 2.0  # after which no further guard is tried, and moved code is not looked for
 _FILES = 20
 _REPOSITORIES = 2  # for one tool call, as each has a budget of its own
 
@@ -56,14 +50,20 @@ def answer(runtime: Runtime, call: Call) -> bytes:
     hook = _Hook(runtime, call)
     moment = hook.adapter.activity(hook.event)
     try:
-        text = model_text.defused(hook.text_for(moment)) if moment else ""
+        text, refuses = hook.answer_to(moment) if moment else ("", False)
     except SwitchedOff:
         return b""
-    return msgspec.json.encode(hook.adapter.reply(hook.event, text)) + b"\n" if text else b""
+    if not text:
+        return b""
+    from superclawd_ls.presentation.model_text import defused
+
+    adapter, text = hook.adapter, defused(text)
+    reply = adapter.refusal(text) if refuses else adapter.reply(hook.event, text)
+    return msgspec.json.encode(reply) + b"\n"
 
 
 class _Hook:
-    """One event being answered. Imports are late, as most events need only a few modules."""
+    """One event being answered. The service loads each of its modules on first use."""
 
     def __init__(self, runtime: Runtime, call: Call) -> None:
         self.adapter = ADAPTERS[call.client]
@@ -77,45 +77,72 @@ class _Hook:
         self._conversation = Conversation(own_id or None, call.client)
         self._main_conversation = Conversation(event.session_id, call.client)
 
-    def text_for(self, moment: Activity) -> str:
-        session = self._session(self._directory)
+    def answer_to(self, moment: Activity) -> tuple[str, bool]:
+        """Return the text for the model, and whether it is the reason for refusing a call."""
+        is_before = moment.kind == "before tool"
+        session = self._session(self._directory, even_if_off=is_before)
         with deadline.within(_WORK_SECONDS):
-            return self._text_in(session, moment)
+            if is_before:
+                call = planned_call(self.adapter, self.event, self._directory)
+                return self._judged(session, call, is_before=True)
+            self._require_servers_model(session)
+            return self._text_in(session, moment), False
+
+    def _judged(self, session: Session, call: ToolCall, *, is_before: bool) -> tuple[str, bool]:
+        rulings = [
+            assistants.rule_on(
+                there,
+                self._conversation,
+                breaches,
+                can_refuse=is_before,
+                can_note=self.adapter.takes_notes_before or not is_before,
+                is_repeat=is_before and not self._claim(there),
+            )
+            for there, breaches in assistants.breaches_by_checkout(session, call, self._session)
+        ]
+        rulings.sort(key=lambda ruling: not ruling.refuses)
+        return _joined(each.text for each in rulings), any(each.refuses for each in rulings)
+
+    def _claim(self, session: Session) -> bool:
+        event = self.event.hook_event_name
+        return assistants.claim(session, self._conversation, event, self._scope)
 
     def _text_in(self, session: Session, moment: Activity) -> str:
-        if not claim(session, self._conversation, self.event.hook_event_name, self._scope):
+        if not self._claim(session):
             return ""
         if moment.kind == "stop":
-            return reminder(session, self._main_conversation)
+            return assistants.reminder(session, self._main_conversation)
         if moment.kind == "compaction":
-            note_compaction(session, self._conversation)
+            assistants.note_compaction(session, self._conversation)
             return ""
         if moment.kind == "tool":
-            note_work(session, self._main_conversation, is_edit=moment.is_edit)
+            assistants.note_work(session, self._main_conversation, is_edit=moment.is_edit)
+        texts = []
         compaction = self.adapter.latest_compaction(self.event)
         if self._needs_context(session, moment, compaction):
-            from superclawd_ls.service.assistants import context
-
-            text = context(session, self._conversation, self._directory, compaction=compaction).text
-            return "\n\n".join(filter(None, [text, self._surfaced(session, moment)]))
-        return self._surfaced(session, moment)
+            context = assistants.context(
+                session, self._conversation, self._directory, compaction=compaction
+            )
+            texts.append(context.text)
+        if moment.kind == "tool":
+            call = finished_call(self.adapter, self.event, self._directory)
+            texts.append(self._judged(session, call, is_before=False)[0])
+        return _joined([*texts, self._surfaced(session, moment)])
 
     def _needs_context(self, session: Session, moment: Activity, compaction: int) -> bool:
         if moment.kind == "resume":
-            return briefed_after(session, self._conversation) is None
+            return assistants.briefed_after(session, self._conversation) is None
         if moment.kind == "start" or self.adapter.compaction is None:
             return moment.kind == "start"
-        return briefed_after(session, self._conversation) not in (None, compaction)
+        return assistants.briefed_after(session, self._conversation) not in (None, compaction)
 
     def _surfaced(self, session: Session, moment: Activity) -> str:
-        is_ours = moment.prompt.strip() == REMINDER  # it comes back as a prompt
+        is_ours = moment.prompt.strip() == assistants.REMINDER  # it comes back as a prompt
         if is_ours or not (moment.prompt or moment.paths) or not session.settings.auto_retrieve:
             return ""
-        from superclawd_ls.service.assistants import surface_files, surface_prompt
-
         conversation, directory = self._conversation, self._directory
         if moment.prompt:
-            return surface_prompt(session, moment.prompt, conversation, directory).text
+            return assistants.surface_prompt(session, moment.prompt, conversation, directory).text
         by_location: dict[Location, list[Path]] = {}
         for file in self._files(moment):
             location = find_location(self._runtime, file, session.location.root)
@@ -126,8 +153,8 @@ class _Hook:
             with suppress(SwitchedOff):  # the other repositories may be on
                 own = session if location == session.location else self._session(files[0])
                 paths = [own.location.relative(file) for file in files]
-                texts.append(surface_files(own, paths, conversation, directory).text)
-        return "\n\n".join(filter(None, texts))
+                texts.append(assistants.surface_files(own, paths, conversation, directory).text)
+        return _joined(texts)
 
     def _files(self, moment: Activity) -> list[Path]:
         """Return the files that a tool call touched, including one that an edit deleted."""
@@ -136,17 +163,23 @@ class _Hook:
         is_certain = moment.is_edit and self.event.tool_name not in self.adapter.shells
         return [file for file in files if is_certain or os.path.isfile(file)][:_FILES]  # noqa: PTH113
 
-    def _session(self, path: Path) -> Session:
+    def _session(self, path: Path, *, even_if_off: bool = False) -> Session:
         launched_in = self._variables.get(self.adapter.project_variable)
         project = real_path(Path(launched_in)) if launched_in else self._directory
-        session = open_session(
+        return open_session(
             self._runtime,
             path,
             Actor("assistant", self.event.agent_type or None),
             fallback=project if self._directory.is_relative_to(project) else self._directory,
+            even_if_off=even_if_off,
             environment=self._variables,
         )
+
+    def _require_servers_model(self, session: Session) -> None:
         servers_own = self._runtime.settings_file.load(session.repository.id)
         if self._runtime.role.keeps_model_loaded and servers_own.model != session.settings.model:
             raise OtherModel
-        return session
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, texts))

@@ -52,10 +52,19 @@ class GuardSet:
         return matches_of(subject, spans, waiver_lines(subject))
 
     def added_to_file(
-        self, path: str, old_text: str, new_text: str, *, deadline: float = math.inf
+        self,
+        path: str,
+        old_text: str,
+        new_text: str,
+        *,
+        deadline: float = math.inf,
+        read_as: str | None = None,
     ) -> list[GuardMatch]:
-        """Return the matches that an edit adds. One that it moves or re-indents is not new."""
-        old, new = file_subject(path, old_text), file_subject(path, new_text)
+        """Return the matches that an edit adds. One that it moves or re-indents is not new.
+
+        `read_as` is a file name that gives the language, where the path does not.
+        """
+        old, new = (file_subject(read_as or path, text) for text in (old_text, new_text))
         old.language = old.language and new.language
         start, old_end, new_end = changed_lines(old.text, new.text)
         added: Spans = {}

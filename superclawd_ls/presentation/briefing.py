@@ -27,6 +27,21 @@ LEFT_OUT = "{0} more left out; the tool recall searches them all."
 FOR_PROMPT = "Memories from superclawd that match this prompt:"
 FOR_FILE = "Memories from superclawd about {0}:"
 MORE_FOR_FILE = "{0} more; the tool memories_for_file gives them all."
+FOR_CALL = "Memories from superclawd that match this tool call:"
+REFUSED = "superclawd refused this call, so none of it was carried out. It goes against:"
+MATCHED = "Matched:"
+FIX = "Instead:"
+GOOD_EXAMPLE = "Good example:"
+WARNED = (
+    "This warning is given once. If the lesson does not apply here, the same call will pass when "
+    "it is made again."
+)
+MORE_GUARDS = "Each warning is given once, but the same call would meet further ones."
+BLOCKED = (
+    "A person set this rule, and the same call will be refused every time. If the task cannot be "
+    "done within the rule, the user may want to hear that."
+)
+OWN_WAIVER = "A waiver counts only if it was in the file before the edit."
 CUT = "… (get_memories has the rest)"
 
 _OWN_STALE = (
@@ -41,6 +56,7 @@ _PERSONS_STALE = (
 _FRAME = (
     *(INTRODUCTION, AS_AGENT, TEAM, CORE, INDEX, LEFT_OUT),
     *(FOR_PROMPT, FOR_FILE, MORE_FOR_FILE, _OWN_STALE, _PERSONS_STALE),
+    *(FOR_CALL, REFUSED, WARNED, MORE_GUARDS, BLOCKED, OWN_WAIVER),
 )
 _PLACES_NAMED = 2
 _PLACE_CHARS = 120

@@ -148,8 +148,8 @@ def test_only_a_projects_hooks_are_marked_as_such(project, scratch_home):
         (change,) = apply("gemini", scratch_home, root)
         return json.loads(change.after)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
 
-    assert command(None).endswith(" hook gemini")
-    assert command(project.root).endswith(" hook gemini --project")
+    assert command(None).endswith(" hook gemini; exit 0")
+    assert command(project.root).endswith(" hook gemini --project; exit 0")
 
 
 def test_a_hook_from_another_install_is_updated_not_doubled(scratch_home):

@@ -11,7 +11,13 @@ import platformdirs
 from superclawd_ls.assistants.adapters import ADAPTERS
 from superclawd_ls.assistants.hook import FOR_PROJECT
 from superclawd_ls.assistants.setup import program
-from superclawd_ls.assistants.setup.entries import Hook, ListEntry, ServerEntry, SettingsEntry
+from superclawd_ls.assistants.setup.entries import (
+    NEVER_FAILS,
+    Hook,
+    ListEntry,
+    ServerEntry,
+    SettingsEntry,
+)
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 
@@ -118,9 +124,14 @@ def _server(client: str, *folder: str) -> dict[str, Any]:
 def _hooks(client: str, project: Path | None, timeout: int) -> tuple[SettingsEntry, ...]:
     adapter = ADAPTERS[client]
     command = program.shell_command("hook", client, *([FOR_PROJECT] if project else []))
+    if adapter.refuses_on_failure:  # as when we have been moved or uninstalled
+        command += NEVER_FAILS
     handler = {"type": "command", "command": command, "timeout": timeout}
     matchers: dict[str, str | None] = dict.fromkeys((*adapter.starts, adapter.prompt, adapter.stop))
     matchers[adapter.tool] = "|".join(adapter.tools)
+    matchers[adapter.before_tool] = "|".join((*adapter.editors, *adapter.shells))
+    if adapter.failed_tool:
+        matchers[adapter.failed_tool] = "|".join(adapter.shells)
     if adapter.compaction:
         matchers[adapter.compaction] = "manual"
     return tuple(Hook(event, handler, matcher) for event, matcher in matchers.items())

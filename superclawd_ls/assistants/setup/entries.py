@@ -6,7 +6,11 @@ from typing import Any, NamedTuple, Protocol
 from superclawd_ls.assistants.setup.jsonc import JsonDocument, Keys
 from superclawd_ls.model.errors import InvalidInput
 
-_OUR_HOOK = re.compile(r"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+( --project)?$""")
+NEVER_FAILS = "; exit 0"  # ends a command, in a POSIX shell and in PowerShell
+
+_OUR_HOOK = re.compile(
+    rf"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+( --project)?({NEVER_FAILS})?$"""
+)
 
 
 class SettingsEntry(Protocol):

@@ -75,7 +75,7 @@ def hook_command(client: str) -> None:
 
 
 def _render_sent(sent: Sent) -> None:
-    occasion = f"file {sent.path}" if sent.path else sent.occasion
+    occasion = f"{sent.occasion} {sent.path}" if sent.path else sent.occasion
     who = [sent.client, sent.agent and f"agent {sent.agent}", (sent.conversation or "")[:8]]
     about = " · ".join(filter(None, [f"{sent.bytes:,} bytes", *who]))
     when = f"{sent.at.astimezone():%Y-%m-%d %H:%M}"

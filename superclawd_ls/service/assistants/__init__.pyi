@@ -1,3 +1,4 @@
+from .breaches import breaches_by_checkout as breaches_by_checkout
 from .conversations import (
     Injections as Injections,
     Sent as Sent,
@@ -14,4 +15,5 @@ from .matches import (
     surface_prompt as surface_prompt,
 )
 from .reminders import REMINDER as REMINDER, note_work as note_work, reminder as reminder
+from .rulings import Ruling as Ruling, rule_on as rule_on
 from .start_context import Context as Context, context as context

@@ -63,6 +63,7 @@ class Delivery:
         self.known = known
         self.added: set[str] = set()
         self.sent: tuple[Occasion, str | None, int, dict[str, str]] | None = None
+        self.is_recorded = False
 
     def send(
         self, occasion: Occasion, text: str, reasons: Mapping[str, str], path: str | None = None
@@ -86,6 +87,7 @@ def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]
                 state.add_delivered(conversation.id, pending.added)
             if pending.sent:
                 state.log(session.repository.id, _injection(session, conversation, *pending.sent))
+        pending.is_recorded = True
     if pending is None:
         known: set[str] = set()
         with best_effort("read what was sent", StoreError):

@@ -1,0 +1,71 @@
+"""What a model is told when its tool call matches guards."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.presentation import briefing, model_text
+from superclawd_ls.presentation.model_text import ModelText
+
+_LESSONS_BYTES = 3000
+_DETAIL_BYTES = 300
+
+
+class Notice(NamedTuple):
+    """One guard that matched, with its lesson."""
+
+    memory: Memory
+    guard: Guard
+    places: Sequence[str]  # each from `place`
+    fix: str | None = None
+    has_new_waiver: bool = False
+
+
+def place(guard: Guard, text: str, path: str | None, line: int | None) -> str:
+    """Say what matched, as in "`print(x)` in src/app.py:3"."""
+    if guard.on == "path":
+        return f"changing {path}"
+    quoted = f"`{_short(model_text.line(text[:_DETAIL_BYTES]), _DETAIL_BYTES // 2)}`"
+    if path is None:
+        return f"the {guard.on} {quoted}"
+    return f"{quoted} in {path}:{line}" if line else f"{quoted} in {path}"
+
+
+def refusal(notices: Sequence[Notice], *, is_complete: bool) -> ModelText:
+    """`is_complete` is false if further guards would refuse the call."""
+    if any(each.guard.level == "block" for each in notices):
+        closing = [briefing.BLOCKED]
+        if any(each.has_new_waiver for each in notices):
+            closing.append(briefing.OWN_WAIVER)
+    else:
+        closing = [briefing.WARNED if is_complete else briefing.MORE_GUARDS]
+    return model_text.join(briefing.REFUSED, *_entries(notices), *closing)
+
+
+def note(notices: Sequence[Notice]) -> ModelText:
+    return model_text.join(briefing.FOR_CALL, *_entries(notices))
+
+
+def _entries(notices: Sequence[Notice]) -> list[ModelText]:
+    memories = list({each.memory.id: each.memory for each in notices}.values())
+    entries = briefing.entries_within(memories, _LESSONS_BYTES)
+    lines = []
+    for memory, entry in zip(memories, entries, strict=True):
+        lines.append(entry)
+        for each in (each for each in notices if each.memory.id == memory.id):
+            details = {
+                briefing.MATCHED: "; ".join(each.places),
+                briefing.FIX: each.fix,
+                briefing.GOOD_EXAMPLE: each.guard.good if each.guard.good != each.fix else None,
+            }
+            lines += (_short(model_text.item(*pair)) for pair in _given(details))
+    return lines
+
+
+def _given(details: dict[str, str | None]) -> list[tuple[str, str]]:
+    return [(label, text[: 2 * _DETAIL_BYTES]) for label, text in details.items() if text]
+
+
+def _short(text: ModelText, limit: int = _DETAIL_BYTES) -> ModelText:
+    return text if briefing.size_of(text) <= limit else model_text.cut(text, limit, "…")
