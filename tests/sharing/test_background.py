@@ -47,6 +47,7 @@ def test_a_capture_reaches_a_teammates_server_by_itself(team, ann, bob):
 
 
 def test_a_server_answers_while_a_push_hangs_and_then_shows_its_error(team, ann):
+    ann.json("config", "share_review", "off")
     started, release = team.folder / "started", team.folder / "release"
     wait = f"for _ in $(seq 600); do [ -e '{release}' ] && break; sleep 0.1; done"
     team.origin.hook("pre-receive", f"#!/bin/sh\ntouch '{started}'\n{wait}\necho Full\nexit 1\n")

@@ -194,4 +194,4 @@ def test_a_sync_reads_only_the_files_that_changed(ann, bob, monkeypatch):
     assert blobs == []
     ann.edit(first, "Changed")
     settle(ann, bob)
-    assert len(blobs) == 1
+    assert len(blobs) == 2  # the sender reads the file that it rewrites, and the receiver the new

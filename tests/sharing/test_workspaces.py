@@ -8,6 +8,7 @@ from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
+from superclawd_ls.service.review import verdicts
 from support.team import Remote, Team, settle
 
 MAIN = "refs/heads/main"
@@ -37,7 +38,7 @@ def test_joining_shows_what_moves_and_reaches_other_repositories(workspace, ann,
     assert "--yes" in ann.fails("workspace join", workspace.url)
     assert ann.json("status")["workspace"] is None
 
-    moved = ann.json("workspace join", workspace.url, "--yes")["memories"]
+    moved = ann.json("workspace join", workspace.url, "--yes", "--auto")["memories"]
     assert [m["tier"] for m in moved] == ["team", "agent"]
     assert len(workspace.files(MAIN)) == len(workspace.files("refs/superclawd/agents")) == 1
 
@@ -51,7 +52,7 @@ def test_joining_shows_what_moves_and_reaches_other_repositories(workspace, ann,
 
 def test_a_refused_push_says_why_and_keeps_the_text(workspace, joined, ann, bob):
     bob.save("Bob's proposal", tier="team")
-    bob.save("Check the tests first", REVIEWER, kind="role")
+    verdicts.approve(bob.session(), [bob.save("Check the tests first", REVIEWER, kind="role")])
     ann.save("Ann's rule", tier="team")
     ann.sync()
 

@@ -130,7 +130,7 @@ def _join_teammates(guide: _Guide, invocation: Invocation, session: Session) -> 
     def look_and_join() -> None:
         remote = remote_with_memories(session, may_prompt=not guide.yes)
         if remote is None:
-            guide.say("Found none. `superclawd share` starts sharing.")
+            guide.say("Found none on the remotes that answered. `superclawd share` starts sharing.")
             return
         guide.say(f"Teammates share memories on {remote}.")
         sharing.join_teammates(invocation, session, remote, asks=not guide.yes)

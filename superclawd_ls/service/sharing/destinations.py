@@ -95,7 +95,11 @@ def can_look_for_memories(session: Session) -> bool:
 
 
 def _ref_in_use(refs: RemoteRefs, tier: Tier) -> str | None:
-    return REFS[tier] if REFS[tier] in refs.tips else refs.memory_branch(tier)
+    if REFS[tier] in refs.tips:
+        return REFS[tier]
+    with best_effort("look for a branch of memories", RemoteError, git.GitError):
+        return refs.memory_branch(tier)
+    return None
 
 
 def _usual(remotes: CloneRemotes) -> str:
