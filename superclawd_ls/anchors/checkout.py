@@ -65,6 +65,14 @@ class Checkout:
         """Return a file's text, or None if it is missing, binary or too large."""
         return buffers[path] if path in buffers else self._worktree.read(path)
 
+    def files_now(self) -> Sequence[str]:
+        """Return the files that git does not ignore, listed afresh."""
+        return self._worktree.list_now()
+
+    def whole_text(self, path: str, buffers: Buffers = NO_BUFFERS) -> str | None:
+        """Like `text`, but for large files too, and a failure raises. See `Worktree.read_whole`."""
+        return buffers[path] if path in buffers else self._worktree.read_whole(path)
+
     def outside_sparse_checkout(self) -> set[str]:
         """Return the tracked files that are missing because git was told to leave them out."""
         return self._worktree.outside_sparse_checkout()

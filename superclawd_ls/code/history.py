@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from superclawd_ls.code.shapes import digest
 from superclawd_ls.code.worktree import decoded
+from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.system import git
 
 if TYPE_CHECKING:
@@ -138,12 +139,13 @@ class GitHistory:
         listed = self._ask("ls-tree", "-z", commit, "--", path) if is_path(path) else ""
         return listed.split(" ")[1:2] == ["blob"]
 
-    def _text_at(self, commit: str, path: str) -> str | None:
+    def _text_at(self, commit: str, path: str, limit: int = PARSED_FILE_BYTES) -> str | None:
         """Return None for a file that the commit does not have, or that is not text."""
         if not is_path(path):
             return None
         try:
-            return decoded(git.run(self._root, "cat-file", "blob", f"{commit}:{path}").stdout)
+            blob = git.run(self._root, "cat-file", "blob", f"{commit}:{path}").stdout
+            return decoded(blob, limit)
         except git.NoRepository:
             return None
         except git.GitFailed as error:

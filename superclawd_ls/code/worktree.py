@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from superclawd_ls.model.limits import PARSED_FILE_BYTES
+from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.limits import PARSED_FILE_BYTES, SEARCHED_FILE_BYTES
 from superclawd_ls.system import git
 
 Buffers = Mapping[str, str]  # unsaved editor text by path
@@ -30,12 +31,16 @@ class Stamp(NamedTuple):
     inode: int
 
 
-def decoded(data: bytes) -> str | None:
-    """Return a file's text, or None if it is binary or too large to parse."""
-    if len(data) > PARSED_FILE_BYTES:
+def decoded(data: bytes, limit: int = PARSED_FILE_BYTES) -> str | None:
+    """Return a file's text, or None if it is binary or too large."""
+    if len(data) > limit:
         return None
-    text = data.decode(_BYTE_ORDER_MARKS.get(data[:2], "utf-8"), errors="replace")
+    text = _as_text(data)
     return None if "\0" in text else text
+
+
+def _as_text(data: bytes) -> str:
+    return data.decode(_BYTE_ORDER_MARKS.get(data[:2], "utf-8"), errors="replace")
 
 
 class Worktree:
@@ -64,6 +69,23 @@ class Worktree:
                 return decoded(file.read())
         except OSError:
             return None
+
+    def read_whole(self, path: str) -> str | None:
+        """Return a file's text, or the start of a binary one. Raise if it cannot be read.
+
+        Return None for a symlink, and for anything else that is not a regular file.
+        """
+        file = self.root / path
+        status = file.lstat()
+        if not stat.S_ISREG(status.st_mode) or self.stamp(path) is None:
+            return None
+        with file.open("rb") as opened:
+            start = opened.read(_FINGERPRINT_BYTES)
+            if "\0" in (text := _as_text(start)) or status.st_size <= len(start):
+                return text
+            if status.st_size > SEARCHED_FILE_BYTES:
+                raise InvalidInput(f"it is larger than {SEARCHED_FILE_BYTES // 2**20} MB")
+            return _as_text(start + opened.read())
 
     def has(self, path: str) -> bool:
         """Return whether anything exists at the path. Quicker but less strict than `stamp`."""

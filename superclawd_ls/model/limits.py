@@ -7,6 +7,7 @@ SOURCE_CHARS = 2000
 TAGS = 50
 QUERY_BYTES = 1024 * 1024
 PARSED_FILE_BYTES = 2 * 1024 * 1024
+SEARCHED_FILE_BYTES = 64 * 1024 * 1024  # by the text guards of `check`
 IMPORTED_FILE_BYTES = 512 * 1024 * 1024
 MATCHED_END_CHARS = 64 * 1024  # how much of each end of a command or its output is read
 PATTERN_BYTES = 2 * 1024

@@ -1,9 +1,12 @@
 """A guard in one line, as every front end words it."""
 
 from superclawd_ls.model.guard import Guard
-from superclawd_ls.presentation.wording import count, printable, shorten
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.presentation.wording import count, heading_and_body, printable, shorten
 
 _PATTERN_CHARS = 100
+_LESSON_CHARS = 240
+_STOPS = tuple(".!?:…。！？")
 
 
 def summary(guard: Guard) -> str:
@@ -35,6 +38,17 @@ def matches_now(guard: Guard, matches: int, *, complete: bool) -> str | None:
     if not complete:
         return f"It matches {count(matches, noun)} in the files that there was time to search."
     return f"It matches {count(matches, noun) if matches else f'no {noun}'} in this checkout now."
+
+
+def lesson_line(memory: Memory, fix: str | None) -> str:
+    """Return a broken guard's lesson on one line, with what to write instead."""
+    heading, body = heading_and_body(memory)
+    if heading and body and not heading.endswith(_STOPS):
+        heading += "."
+    lesson = shorten(" ".join(f"{heading or ''} {body}".split()), _LESSON_CHARS)
+    if fix:
+        lesson += f"{'' if lesson.endswith(_STOPS) else '.'} Instead: {_quoted(fix)}"
+    return printable(lesson)
 
 
 def _quoted(pattern: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.check.stale_anchors import check
+from superclawd_ls.service.check import check
 from superclawd_ls.service.memories.anchor_edits import confirm
 from support.anchoring import edit
 from support.lessons import found, learn

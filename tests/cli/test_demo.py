@@ -17,5 +17,7 @@ def test_the_demo_shows_what_it_claims_and_keeps_nothing(project, tmp_path):
     assert "past-expiry tokens" in recalled
     assert "logs the user out\n   4 │ def renew_token" in after
     assert "⚠ Code changed: Keep the 30-second margin\n   9 │ def is_valid" in after
+    assert "cart.shipping\n     │     └─ block: Prices are stored in cents" in after
+    assert after.count("Instead: `cents(cart.sum)`") == 1
     assert stored_bytes() == b""
     assert list(scratch.glob("superclawd-demo-*")) == []

@@ -30,6 +30,7 @@ class Tour(Struct):
     after: Screen
     query: str
     recall: dict[str, Any]
+    findings: list[Any]
 
 
 @command("demo")
@@ -63,7 +64,9 @@ def _take_tour(scratch: Path, model: str) -> Tour:
         recalled = client.request("superclawd/recall", {"query": project.QUERY, "limit": 1})
         file.write_text(project.REFACTORED_CODE)
         after = _read_screen(client, file)
-    return Tour(before, after, project.QUERY, recalled)
+        (scratch / "shop" / project.MISTAKEN_PATH).write_text(project.MISTAKEN_CODE)
+        findings = client.request("superclawd/check", {})["findings"]
+    return Tour(before, after, project.QUERY, recalled, findings)
 
 
 def _read_screen(client: LspClient, file: Path) -> Screen:
@@ -92,6 +95,9 @@ def _render(tour: Tour) -> None:
         say("     Without the model, search is by keyword only.", dim=True)
     say("\n3. After a refactor they follow the code, and say when it has changed\n", bold=True)
     _draw(tour.after)
+    say(f"\n4. A guard stops the mistake: {project.GUARD['pattern']}\n", bold=True)
+    _draw_findings(tour.findings)
+    say("\n     It also refuses an assistant's edit, and fails `superclawd check`.", dim=True)
     say("\nNothing was kept. In a repository of your own, start with: superclawd init")
 
 
@@ -109,6 +115,14 @@ def _draw(screen: Screen) -> None:
             card = ["╭─ hover", *(f"│ {text}" for text in screen.hover.splitlines()), "╰─"]
             for text in card:
                 echo(gutter, styled(margin + text, fg="green"))
+
+
+def _draw_findings(findings: list[Any]) -> None:
+    for number, code in enumerate(project.MISTAKEN_CODE.splitlines(), 1):
+        echo(styled(f"{number:>4} │ ", dim=True), styled(code))
+        for finding in (each for each in findings if each["start_line"] == number):
+            remark = f"    └─ {finding['level']}: {finding['message']}"
+            echo(styled("     │ ", dim=True), styled(remark, fg="red"))
 
 
 def _on_line(line: int, items: list[Any]) -> list[Any]:

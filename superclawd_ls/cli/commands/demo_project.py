@@ -30,8 +30,24 @@ def is_valid(token):
     return token.expires_at > time.time()
 """
 
+MISTAKEN_PATH = "src/cart.py"
+
+MISTAKEN_CODE = """\
+def total(cart):
+    # Not float(cart.sum): this comment is no match.
+    return float(cart.sum) + cart.shipping
+"""
+
 HOVERED = "return token"
 QUERY = "expired auth"
+GUARD = {
+    "on": "code",
+    "pattern": "float($PRICE)",
+    "language": "python",
+    "level": "block",
+    "bad": "float(price)",
+    "fix": "cents($PRICE)",
+}
 
 
 def _lines(first: int, last: int) -> dict[str, Any]:
@@ -50,6 +66,11 @@ LESSONS: list[dict[str, Any]] = [
         "origin": "human",
         "range": _lines(8, 10),
     },
-    {"text": "Prices are stored in cents, never as floats.", "kind": "convention"},
+    {
+        "text": "Prices are stored in cents, never as floats.",
+        "kind": "convention",
+        "origin": "human",
+        "guard": GUARD,
+    },
     {"text": "Run the browser tests with `make e2e`.", "kind": "command"},
 ]

@@ -18,7 +18,7 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, State, Tier
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.check import check
+from superclawd_ls.service.check import Checked, check
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import (
@@ -41,6 +41,7 @@ from superclawd_ls.service.memories import (
 )
 from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, recall, show
 from superclawd_ls.service.review import decay_review
+from superclawd_ls.service.transfer import follow_edits
 
 
 class CaptureParams(Params, frozen=True, kw_only=True):
@@ -115,7 +116,7 @@ def register(server: Server) -> None:
     add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
     add_method(server, "history", IdParams, lambda s, p: history(s, p.id))
     add_method(server, "decayReview", Params, lambda s, p: decay_review(s))
-    add_method(server, "check", CheckParams, lambda s, p: check(s, p.since))
+    add_method(server, "check", CheckParams, _check)
     add_method(server, "edit", EditParams, _edit)
     add_method(server, "attach", AttachParams, _attach)
     add_method(server, "detach", DetachParams, lambda s, p: detach_lost(s, p.id, _places(s, p)))
@@ -125,6 +126,12 @@ def register(server: Server) -> None:
     add_method(server, "retire", RetireParams, lambda s, p: retire(s, p.id, p.reason))
     add_method(server, "restore", IdParams, lambda s, p: restore(s, p.id))
     add_method(server, "forget", ForgetParams, lambda s, p: forget(s, p.id, p.revision))
+
+
+def _check(session: Session, params: CheckParams) -> Checked:
+    for each in (session, *session.inner):
+        follow_edits(each)
+    return check(session, params.since)
 
 
 def _capture(session: Session, params: CaptureParams) -> Captured:

@@ -1,4 +1,4 @@
-"""Findings about a checkout: which memories' code has changed, and how."""
+"""Findings about a checkout: which guards are broken, and which memories' code has changed."""
 
 import lazy_loader
 
