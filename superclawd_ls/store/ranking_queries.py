@@ -6,10 +6,12 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
+STANDING_KINDS = ("command", "convention", "preference")
+
 _ORDERS = (
-    "of_agent DESC, preferred DESC, locked DESC, clock_at DESC",
+    "of_agent DESC, standing DESC, of_person DESC, preferred DESC, locked DESC, clock_at DESC",
+    "anchored, locked DESC, standing, of_person DESC, gotcha DESC, clock_at DESC",
     "uses DESC",
-    "clock_at DESC",
 )
 # Rules from one import share a clock, so ties go by the line number at the end of `source`.
 _TIES = "anchored, line, key DESC"
@@ -26,7 +28,9 @@ def leading_keys(store: Database, scope: Scope, left_out: Collection[int], each:
     # The table is read once, newest first: few rows then displace one of the leaders.
     sql = f"""WITH here AS MATERIALIZED (
         SELECT key, tier = 'agent' AS of_agent, kind = 'preference' AS preferred,
-            locked, uses, clock_at, pins != '[]' AS anchored,
+            kind IN {STANDING_KINDS} AS standing, kind = 'gotcha' AS gotcha,
+            origin = 'human' OR locked AS of_person, locked, uses, clock_at,
+            pins != '[]' AS anchored,
             CAST(substr(source, length(rtrim(source, '0123456789')) + 1) AS INTEGER) AS line
         FROM memories WHERE {condition} AND key NOT IN (SELECT value FROM json_each(:left_out))
         ORDER BY key DESC LIMIT -1) {leaders}"""

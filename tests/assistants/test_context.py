@@ -27,7 +27,7 @@ def test_five_thousand_memories_fit_with_the_best_kept_and_the_rest_counted(proj
 
     given = project.json("context")
 
-    assert BUDGET - 300 < len(given["text"].encode()) <= BUDGET
+    assert len(given["text"].encode()) <= BUDGET / 2
     assert texts(given)[:2] == ["Reviews take two people", "Never force-push main"]
     assert len(given["core"]) + len(given["index"]) + given["omitted"] == 5002
     assert f"{given['omitted']} more left out" in given["text"]
@@ -50,7 +50,7 @@ def test_each_part_keeps_a_share_and_status_warns_of_team_overflow(project):
 def test_use_and_changed_files_beat_recency(project):
     old = {"created_at": days_ago(50)}
     on_auth = {"text": "The margin covers skew", "anchors": [{"path": "src/auth.py"}]} | old
-    project.load([on_auth, {"text": "Deploys need the VPN", "id": "used"} | old, *facts(30)])
+    project.load([on_auth, {"text": "Deploys need the VPN", "id": "used"} | old, *facts(200)])
     assert not {"The margin covers skew", "Deploys need the VPN"} & {
         *texts(project.json("context"))
     }
@@ -67,7 +67,7 @@ def test_core_says_a_rule_once_but_keeps_its_negation(project):
 
 
 def test_a_long_memory_goes_in_the_index(project):
-    project.remember("Release steps\n" + "Do the next step. " * 300)
+    project.remember("Release steps\n" + "Do the next step. " * 500)
     given = project.json("context")
     assert (given["core"], given["index"][0]["title"]) == ([], "Release steps")
 
@@ -115,3 +115,44 @@ def test_capturing_the_context_back_stores_nothing(project, lines):
     assert (
         project.json("remember", "--origin", "assistant", "--", corrected)["outcome"] == "created"
     )
+
+
+def test_a_large_store_sends_what_no_trigger_brings(project):
+    learned = {"origin": "assistant", "created_at": days_ago(50)}
+    rule, on_auth = {"kind": "convention"} | learned, {"anchors": [{"path": "src/auth.py"}]}
+    guard = {"on": "command", "pattern": "yarn add", "bad": "yarn add x"}
+    project.load(
+        [
+            {"text": "Build with make all", "kind": "command"} | learned,
+            {"text": "Clocks are injected"} | rule | on_auth,
+            {"text": "Deploys need the VPN", "kind": "gotcha"} | learned,
+            {"text": "The margin covers skew", "kind": "gotcha"} | on_auth,
+            {"text": "Sources are typed", "anchors": [{"glob": "src/**"}]} | rule,
+            {"text": "Packages come from pnpm", "guards": [guard]} | rule,
+            {"text": "Currently working on PR 61", "kind": "command", "origin": "assistant"},
+            *facts(400, origin="assistant"),
+        ]
+    )
+    assert {text for text in texts(project.json("context")) if "Service" not in text} == {
+        "Build with make all",
+        "Clocks are injected",
+        "Deploys need the VPN",
+    }
+
+
+def test_a_persons_lessons_come_before_any_number_of_captures(project):
+    old = {"created_at": days_ago(400)}
+    theirs = [{"text": "Tabs in Makefiles", "kind": "convention"}, {"text": "Staging is shared"}]
+    project.load(
+        [*(each | old for each in theirs), *facts(400, origin="assistant", kind="command")]
+    )
+    assert texts(project.json("context"))[:2] == ["Tabs in Makefiles", "Staging is shared"]
+
+
+def test_a_store_that_fits_is_sent_whole_with_passing_state_last(project):
+    on_auth = {"text": "The margin covers skew", "anchors": [{"path": "src/auth.py"}]}
+    lasting = {"text": "Never deploy while a migration is in progress"}
+    project.load([on_auth, *facts(40, origin="assistant"), lasting, "Currently working on PR 61"])
+    given = project.json("context")
+    assert (len(given["core"]), given["index"], given["omitted"]) == (43, [], 0)
+    assert (texts(given)[0], texts(given)[-1]) == (lasting["text"], "Currently working on PR 61")

@@ -46,8 +46,8 @@ def test_files_take_turns_from_the_top_and_scoped_rules_wait(project):
 
     core = [memory["text"] for memory in project.json("context")["core"]]
 
-    assert [text for text in core if "service" in text] == first[:5]
-    assert [text for text in core if "worker" in text] == second[:5]
+    assert [text for text in core if "service" in text] == first[:7]
+    assert [text for text in core if "worker" in text] == second[:8]
 
 
 def test_a_file_brings_the_first_rules_of_its_folder(project):

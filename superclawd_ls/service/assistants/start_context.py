@@ -1,6 +1,7 @@
 """What an assistant is given at the start of a conversation: TEAM, CORE and INDEX."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.retrieval.filters import read_by_the_client
 from superclawd_ls.service.retrieval.for_start import (
+    Need,
     Repeats,
     StartCandidates,
     changed_files,
@@ -34,10 +36,12 @@ from superclawd_ls.system.logs import best_effort
 
 BUDGET = 8000
 
-# CORE and INDEX are guaranteed these bytes, and TEAM the rest. Unused room goes to the others.
+# CORE and INDEX are guaranteed these bytes, and TEAM the rest. TEAM and CORE use spare room.
 _CORE_SHARE = 2400
 _INDEX_SHARE = 1600
-_CORE_MEMORIES = 10
+_STANDING_MEMORIES = 15
+_CORE_MEMORIES = 10  # occasional memories fill CORE up to this many
+_OCCASIONAL_MEMORIES = 3  # and have these places, however many standing ones there are
 _SURELY_TOO_MANY = 150  # this many team memories overflow their share, however short they are
 _CORE_ENTRY = 1200  # a longer memory would crowd out the rest, so it goes in the INDEX
 _FRAME = 220  # bytes, for the headings and the last line
@@ -61,6 +65,7 @@ class _Choice(NamedTuple):
     memory: Memory
     score: float
     why: str
+    need: Need
     size: int  # in bytes, in full and with its line break
 
 
@@ -119,27 +124,35 @@ def _as_assistant(session: Session) -> Session:
 
 def _lay_out(session: Session, candidates: StartCandidates) -> _Layout:
     """Share the budget out. CORE is chosen twice: before and after the team has taken its room."""
-    all_team, learned = _choices(candidates.team), _choices(candidates.learned)
+    all_team, learned = (
+        _choices(each, candidates.needs) for each in (candidates.team, candidates.learned)
+    )
     room = BUDGET - _FRAME - size_of(_introduction(session))
     repeats = Repeats(session)
+    everything = [*all_team, *learned]
+    if len(everything) >= candidates.total and _full_size(everything) <= room:
+        core = list(_said_once(repeats, sorted(learned, key=_precedence), all_team))
+        return _Layout(all_team, core, _without(learned, core), 0)
     core = _core(repeats, learned, _CORE_SHARE, all_team)
-    rest = _without([*all_team, *learned], core)
+    rest = _without(everything, core)
     kept_for_index = min(_INDEX_SHARE, _title_size(rest))
     team = _that_fit(all_team, room - _full_size(core) - kept_for_index)
     core = _core(repeats, learned, room - _full_size(team) - kept_for_index, team)
-    index = _index(
-        _without(all_team, team), _without(learned, core), room - _full_size([*team, *core])
-    )
+    room -= _full_size([*team, *core])
+    unplaced_team = _without(all_team, team)
+    room = min(room, _INDEX_SHARE + _title_size(unplaced_team))
+    index = _index(unplaced_team, _without(learned, core), room)
     return _Layout(team, core, index, max(0, candidates.total - len(team) - len(core) - len(index)))
 
 
-def _choices(scored: Sequence[Scored]) -> list[_Choice]:
+def _choices(scored: Sequence[Scored], needs: Mapping[int, Need]) -> list[_Choice]:
     return [
         _Choice(
             record,
             memory,
             score,
             ", ".join(map(str, evidence)),
+            needs[record.key],
             size_of(briefing.entry(memory)) + 1,
         )
         for record, memory, score, evidence in scored
@@ -149,23 +162,32 @@ def _choices(scored: Sequence[Scored]) -> list[_Choice]:
 def _core(
     repeats: Repeats, learned: list[_Choice], room: int, team: list[_Choice]
 ) -> list[_Choice]:
-    """Choose the memories for CORE: sound ones before stale ones, and no lesson twice."""
-    short = [choice for choice in learned if choice.size <= _CORE_ENTRY]
-    short[: 2 * _CORE_MEMORIES] = sorted(
-        short[: 2 * _CORE_MEMORIES], key=lambda choice: choice.memory.is_stale
-    )
-    said = [choice.record for choice in team]
-    core: list[_Choice] = []
-    for choice in short:
-        if choice.size > room:
-            continue
+    """Choose the memories for CORE from those that no trigger will bring, and no lesson twice."""
+
+    def leading(need: Need, count: int, said: list[_Choice]) -> list[_Choice]:
+        short = [each for each in learned if each.need == need and each.size <= _CORE_ENTRY]
+        short[: 2 * count] = sorted(short[: 2 * count], key=lambda each: each.memory.is_stale)
+        return list(islice(_said_once(repeats, short, said), count))
+
+    standing = leading(Need.STANDING, _STANDING_MEMORIES, team)
+    places = max(_OCCASIONAL_MEMORIES, _CORE_MEMORIES - len(standing))
+    occasional = leading(Need.OCCASIONAL, places, [*team, *standing])
+    return _that_fit(sorted([*standing, *occasional], key=_precedence), room)
+
+
+def _precedence(choice: _Choice) -> tuple[bool, bool, float]:
+    return choice.need == Need.PASSING, choice.memory.is_stale, -choice.score
+
+
+def _said_once(
+    repeats: Repeats, choices: Iterable[_Choice], said_before: list[_Choice]
+) -> Iterator[_Choice]:
+    """Yield the choices that repeat neither an earlier one nor what was said before."""
+    said = [choice.record for choice in said_before]
+    for choice in choices:
         if not any(repeats.say_the_same(choice.record, other) for other in said):
-            core.append(choice)
-            room -= choice.size
+            yield choice
         said.append(choice.record)  # a repeat too, as it may be nearer to the next wording
-        if len(core) == _CORE_MEMORIES:
-            break
-    return core
 
 
 def _that_fit(choices: list[_Choice], room: int) -> list[_Choice]:
