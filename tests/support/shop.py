@@ -50,7 +50,7 @@ def share(project, scratch):
     remote = scratch / "remote.git"
     project.git("clone", "--quiet", "--bare", ".", remote)
     project.git("remote", "add", "origin", remote)
-    project.json("share", "--yes")
+    project.json("share", "--yes", env={"SUPERCLAWD_SHARE_REVIEW": "off"})  # assistants' too
     return remote
 
 
