@@ -21,6 +21,11 @@ _LIST_VARIABLE = r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?"
 # ast-grep wants the comma, or in Bash a word, even where a list variable could be empty.
 _OPTIONAL_LIST = re.compile(rf",\s*{_LIST_VARIABLE}|(?<=[\w'\"]) +{_LIST_VARIABLE}$")
 _OPTIONAL_LISTS = 3
+_RUBY_CALL = re.compile(r"([\w$.:?!]++)\(([^()]++)\)")  # its brackets are optional
+# In a call without brackets, a lone variable stands for the whole list of arguments.
+_ONE_RUBY_ARGUMENT = {
+    "not": {"kind": "argument_list", "any": [{"regex": r"^\("}, {"has": {"nthChild": 2}}]}
+}
 _OTHER_QUOTES = str.maketrans("'\"", "\"'")
 _ONLY_VARIABLES = re.compile(r"(?:\s|_+[A-Z0-9_]*+)*+")
 
@@ -49,12 +54,14 @@ def compile_pattern(pattern: str, language: str, example: str = "") -> CodePatte
     (words,) = literals_of("code", source).choices
     if _NAME.fullmatch(source):  # as a variable, a field, a type or a keyword
         return CodePattern(source, {"regex": f"^{source}$"}, {}, frozenset(), words)
-    constraints = {}
+    constraints: dict[str, Any] = {}
     if DIALECTS[language].has_dollar_names:
         for name in re.findall(r"(?<!\$)\$([A-Z_][A-Z0-9_]+)", source):
             if re.search(rf"\$\{{?{name}\b", example):
                 source = re.sub(rf"\${name}\b", f"$LITERAL_{name}", source)
                 constraints[f"LITERAL_{name}"] = {"regex": rf'^"?\$\{{?{name}\}}?"?$'}
+    if language == "ruby" and (only := re.search(r"\(\$([A-Z][A-Z0-9_]*)\)$", source)):
+        constraints.setdefault(only[1], _ONE_RUBY_ARGUMENT)
     readings = [each for text in _spellings(source, language) for each in _readings(text, language)]
     if readings:
         rule = {"any": [{"pattern": reading} for reading in readings]}
@@ -78,6 +85,8 @@ def _is_comment(source: str, language: str) -> bool:
 def _spellings(source: str, language: str) -> list[str]:
     is_header = language == "python" and source.endswith(":")  # such as `except:`
     spellings = [f"{source} $$$" if is_header else source]
+    if language == "ruby" and (call := _RUBY_CALL.fullmatch(source)):
+        spellings.append(f"{call[1]} {call[2]}")
     for optional in reversed(list(_OPTIONAL_LIST.finditer(source))[:_OPTIONAL_LISTS]):
         if optional[0].startswith(",") or language == "bash":
             spellings += [text[: optional.start()] + text[optional.end() :] for text in spellings]

@@ -1,5 +1,6 @@
 """Searching many files for many guards. One pass over a file picks the guards worth trying."""
 
+import functools
 from collections.abc import Iterable, Sequence
 
 import re2
@@ -12,7 +13,12 @@ from superclawd_ls.guards.subject import Subject
 from superclawd_ls.guards.waivers import waiver_lines
 from superclawd_ls.model.guard import Guard, GuardMatch
 
-_KEY_CHARS = 24  # of a word; enough to tell it, and keeps the automaton small
+# Enough to rule a file out, and few enough to keep the automaton small.
+_CHOICES = 16
+_WORDS = 3
+_WORD_CHARS = 32
+
+Needs = list[set[int]]  # a match holds all the words of one of these sets
 
 
 class FileSearch:
@@ -20,14 +26,13 @@ class FileSearch:
 
     def __init__(self, guards: Sequence[Guard]) -> None:
         self.guard_set = GuardSet(guards)
-        self._by_language: dict[str | None, list[tuple[GuardCandidate, set[int] | None]]] = {}
+        self._by_language: dict[str | None, list[tuple[GuardCandidate, Needs]]] = {}
         self._words = re2.Set.SearchSet()
-        self._keys: dict[Guard, set[int]] = {}  # a match holds one of these words
-        for guard in guards:
-            choices, ignores_case = literals_of(guard.on, guard.pattern)
-            if all(choices) and not ignores_case:
-                keys = (words[0][:_KEY_CHARS].encode(errors="replace") for words in choices)
-                self._keys[guard] = {self._words.Add(re2.escape(key)) for key in keys}
+        number_of = functools.cache(self._words.Add)
+        self._needs = {
+            guard: [set(map(number_of, words)) for words in _word_expressions(guard)]
+            for guard in guards
+        }
         self._words.Compile()
 
     def guards_for(self, path: str, text: str = "") -> Iterable[Guard]:
@@ -38,11 +43,8 @@ class FileSearch:
     def matches(self, path: str, text: str) -> list[GuardMatch]:
         subject = file_subject(path, text)
         present = set(self._words.Match(subject.text.encode()) or ())
-        likely = (
-            candidate
-            for candidate, keys in self._candidates(subject.language)
-            if keys is None or not present.isdisjoint(keys)
-        )
+        candidates = self._candidates(subject.language)
+        likely = {each: None for each, needs in candidates for words in needs if words <= present}
         spans = self.guard_set.search(likely, subject, path)
         found = matches_of(subject, spans, waiver_lines(subject)) if spans else []
         return [match for match in found if not match.waived]
@@ -52,8 +54,24 @@ class FileSearch:
         code = (guard for guard in self.guards_for(path, text) if guard.on == "code")
         return [guard for guard in code if literals_of("code", guard.pattern).occur_in(text)]
 
-    def _candidates(self, language: str | None) -> list[tuple[GuardCandidate, set[int] | None]]:
+    def _candidates(self, language: str | None) -> list[tuple[GuardCandidate, Needs]]:
         if language not in self._by_language:
             candidates = self.guard_set.for_file(Subject("", language))
-            self._by_language[language] = [(c, self._keys.get(c.guard)) for c in candidates]
+            self._by_language[language] = [(c, self._needs[c.guard]) for c in candidates]
         return self._by_language[language]
+
+
+def _word_expressions(guard: Guard) -> list[list[str]]:
+    """Return a guard's literal words as regular expressions. In code they are whole words."""
+    choices, ignores_case = literals_of(guard.on, guard.pattern)
+    if ignores_case or len(choices) > _CHOICES:
+        return [[]]
+    edge = r"\b" if guard.on == "code" else ""
+    return [
+        [
+            edge + re2.escape(word[:_WORD_CHARS]) + (edge if len(word) <= _WORD_CHARS else "")
+            for word in words[:_WORDS]
+            if word.isascii()  # RE2's \b knows no other letters
+        ]
+        for words in choices
+    ]

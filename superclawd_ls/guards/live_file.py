@@ -51,7 +51,7 @@ class LiveFile:
     def _updated(self, earlier: _Search, subject: Subject, needs_syntax: bool) -> Spans | None:
         """Return the spans of the new text, or None if only a full search can tell."""
         base, text = earlier.subject, subject.text
-        if base.language != subject.language:
+        if base.language != subject.language or base.rule_lines or subject.rule_lines:
             return None
         candidates, growth = self._guards.for_file(subject), len(text) - len(base.text)
         start, end, _ = changed_lines(base.text, text)

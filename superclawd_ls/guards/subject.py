@@ -12,6 +12,8 @@ from superclawd_ls.system.shell import ShellCommand, commands_in
 if TYPE_CHECKING:
     from superclawd_ls.guards.syntax_tree import SyntaxTree
 
+_GUARD_COMMENT = re.compile(r"<!--[ \t]*guard:")
+_RULE_START = re.compile(r"\s*(?:[-*+]|\d+[.)]|#+)\s")  # a list item or a heading
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -62,6 +64,23 @@ class Subject:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    @cached_property
+    def rule_lines(self) -> set[int]:
+        """The lines of a rule file's guards and of their rules, which quote the mistake."""
+        found: set[int] = set()
+        for comment in _GUARD_COMMENT.finditer(self.text):
+            number, has_prose = self.position(comment.start())[0], False
+            while number and number not in found:
+                line = self.line(number)
+                if has_prose and not line.strip():
+                    break
+                found.add(number)
+                if _RULE_START.match(line):
+                    break
+                has_prose = has_prose or bool(_GUARD_COMMENT.split(line)[0].strip())
+                number -= 1
+        return found
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -14,7 +14,6 @@ from superclawd_ls.model.limits import MATCHES_PER_GUARD
 
 _GROUP = re.compile(r"[\\$](\d)|\\g<(\w+)>|\$\{(\w+)\}|\$([A-Za-z_]\w*)")
 _NEEDS_BACKTRACKING = re.compile(r"\(\?<?[=!]|\\[1-9]")
-_GUARD_IN_A_RULE_FILE = re.compile(r"\s*<!--\s*guard:")  # it holds its own `bad` example
 
 
 class TextMatcher:
@@ -34,14 +33,14 @@ class TextMatcher:
                 continue
             number, _ = subject.position(start + found.start())
             if number not in excused:
-                excused[number] = self._is_excused(subject.line(number))
+                excused[number] = self._is_excused(subject, number)
             if not excused[number]:
                 yield TextSpan(start + found.start(), start + found.end(), self._filled(found))
 
-    def _is_excused(self, line: str) -> bool:
-        return bool(
-            _GUARD_IN_A_RULE_FILE.match(line) or (self._unless and self._unless.search(line))
-        )
+    def _is_excused(self, subject: Subject, number: int) -> bool:
+        if number in subject.rule_lines:
+            return True
+        return bool(self._unless and self._unless.search(subject.line(number)))
 
     def _filled(self, found: Any) -> str | None:
         r"""Return the fix with `\1`, `$1`, `\g<name>`, `${name}` and `$name` filled in."""

@@ -2,7 +2,12 @@
 
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.presentation.wording import count, heading_and_body, printable, shorten
+from superclawd_ls.presentation.wording import (
+    count,
+    heading_and_body,
+    printable,
+    shorten,
+)
 
 _PATTERN_CHARS = 100
 _LESSON_CHARS = 240
@@ -43,6 +48,8 @@ def matches_now(guard: Guard, matches: int, *, complete: bool) -> str | None:
 def lesson_line(memory: Memory, fix: str | None) -> str:
     """Return a broken guard's lesson on one line, with what to write instead."""
     heading, body = heading_and_body(memory)
+    if heading and body.casefold().startswith(heading.casefold()):
+        heading = None
     if heading and body and not heading.endswith(_STOPS):
         heading += "."
     lesson = shorten(" ".join(f"{heading or ''} {body}".split()), _LESSON_CHARS)

@@ -69,3 +69,22 @@ def test_the_quick_search_finds_what_the_plain_one_does(pattern):
     assert (
         FileSearch(guards).matches("a.txt", text) == GuardSet(guards).in_file("a.txt", text) != []
     )
+
+
+@pytest.mark.parametrize(
+    ("pattern", "fix", "fixed"),
+    [
+        (
+            "$O.send($$$A)",
+            "$O.call($$$A)",
+            ["x.call(:a)", "x.call(:b)", "x.call(:c, 1)", "x.call(:e, 2)"],
+        ),
+        ("$O.send($A)", "$O.call($A)", ["x.call(:a)", "x.call(:b)"]),
+    ],
+)
+def test_a_ruby_call_is_found_with_or_without_its_brackets(pattern, fix, fixed):
+    search = FileSearch([Guard(on="code", pattern=pattern, language="ruby", bad="-", fix=fix)])
+    found = search.matches(
+        "a.rb", "x.send(:a)\nx.send :b\nx.send(:c, 1)\nx.resend :d\nx.send :e, 2\n"
+    )
+    assert [match.fix for match in found] == fixed

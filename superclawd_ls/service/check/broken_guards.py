@@ -71,14 +71,26 @@ class BrokenGuards:
             _finding(lesson, folder + path, match)
             for path, match in search.matches
             if (lesson := lessons.get(keys[match.guard.id]))
+            and not _is_in_its_rule(lesson, path, match)
         )
 
 
 def _finding(lesson: Memory, path: str, match: GuardMatch) -> GuardFinding:
-    fix = match.fix and redact(match.fix).text  # it may quote the file, and CI logs are public
+    fix = match.guard.fix if "\n" in (match.fix or "") else match.fix  # too long for one line
+    fix = fix and redact(fix).text  # it may quote the file, and CI logs can be public
     message = guard_summary.lesson_line(lesson, fix)
     return GuardFinding(
         lesson.id, path, match.start_line, match.end_line, match.guard.level, message
+    )
+
+
+def _is_in_its_rule(lesson: Memory, path: str, match: GuardMatch) -> bool:
+    """Return whether the match is the imported rule itself, quoting the mistake."""
+    file, _, line = (lesson.source or "").rpartition(":")
+    if match.guard.on != "text" or file != path or not line.isdecimal():
+        return False
+    return (
+        0 <= match.start_line - int(line) <= lesson.text.count("\n") and match.text in lesson.text
     )
 
 
