@@ -20,8 +20,9 @@ LOG = "\n".join(
 Outcomes = dict[str, tuple[list[bool], list[bool]]]  # hits and silences, by way of searching
 
 
-def surfaced(session: Session, prompt: str) -> set[str | None]:
-    return {hit.memory.source for hit in surface_prompt(session, prompt, Conversation()).results}
+def surfaced(session: Session, prompt: str) -> list[str | None]:
+    """The `source` of each memory that the prompt brings to a new conversation."""
+    return [hit.memory.source for hit in surface_prompt(session, prompt, Conversation()).results]
 
 
 def measure(
@@ -40,7 +41,10 @@ def measure(
                 ways[f"{mode}, with a pasted log"] = f"\n\n{LOG}"
             for way, pasted in ways.items():
                 hits, silences = outcomes.setdefault(way, ([], []))
-                hits += [bool(surfaced(session, text + pasted) & wanted) for text, wanted in asked]
+                hits += [
+                    not wanted.isdisjoint(surfaced(session, text + pasted))
+                    for text, wanted in asked
+                ]
                 silences += [not surfaced(session, text + pasted) for text in unrelated]
 
 

@@ -217,8 +217,9 @@ def _recall(caller: Caller, given: RecallArguments) -> list[str]:
         return [
             ModelText(context(session, Conversation(client=caller.client), caller.project).text)
         ]
-    hits = recall(session, given.query, limit=given.limit).results
-    return _listed([hit.memory for hit in hits], _ENTRY_BYTES) or ["No memory matches."]
+    recalled = recall(session, given.query, limit=given.limit)
+    listed = _listed([hit.memory for hit in recalled.results], _ENTRY_BYTES)
+    return [*(listed or ["No memory matches."]), *briefing.unused_notice(recalled.unused)]
 
 
 def _get_memories(caller: Caller, given: IdsArguments) -> list[str]:

@@ -53,6 +53,7 @@ _SECTIONS = {
     "Assistants": {
         "setup": "setup",
         "context": "assistants",
+        "explain": "assistants",
         "injections": "assistants",
         "usage": "assistants",
         "mcp": "assistants",

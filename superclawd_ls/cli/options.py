@@ -86,6 +86,9 @@ def _complete_file(ctx: click.Context, param: click.Parameter, typed: str) -> li
 
 
 one_id = click.argument("memory_id", metavar="ID", shell_complete=_complete_id)
+optional_id = click.argument(
+    "memory_id", metavar="[ID]", required=False, shell_complete=_complete_id
+)
 many_ids = click.argument(
     "ids", metavar="ID...", nargs=-1, required=True, shell_complete=_complete_id
 )
@@ -103,10 +106,16 @@ yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 whole_profile = click.option(
     "--all", "whole_profile", is_flag=True, help="Take in every repository of the profile."
 )
-file = click.option(
-    "--file",
-    metavar="PATH[:LINE[-LINE]]",
-    callback=_to_file_range,
-    shell_complete=_complete_file,
-    help="Anchor it to a file, or to some of its lines.",
-)
+
+
+def file_option(purpose: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--file",
+        metavar="PATH[:LINE[-LINE]]",
+        callback=_to_file_range,
+        shell_complete=_complete_file,
+        help=purpose,
+    )
+
+
+file: Callable[[Command], Command] = file_option("Anchor it to a file, or to some of its lines.")

@@ -24,6 +24,7 @@ TEAM = "TEAM, written by people:"
 CORE = "CORE, the most relevant of what was learned:"
 INDEX = "INDEX, by title; the tool get_memories gives the full text for ids:"
 LEFT_OUT = "{0} more left out; the tool recall searches them all."
+UNUSED = "{0} retired after 90 days without use; `superclawd restore --unused` undoes that."
 FOR_PROMPT = "Memories from superclawd that match this prompt:"
 FOR_FILE = "Memories from superclawd about {0}:"
 MORE_FOR_FILE = "{0} more; the tool memories_for_file gives them all."
@@ -54,7 +55,7 @@ _PERSONS_STALE = (
     "it no longer holds."
 )
 _FRAME = (
-    *(INTRODUCTION, AS_AGENT, TEAM, CORE, INDEX, LEFT_OUT),
+    *(INTRODUCTION, AS_AGENT, TEAM, CORE, INDEX, LEFT_OUT, UNUSED),
     *(FOR_PROMPT, FOR_FILE, MORE_FOR_FILE, _OWN_STALE, _PERSONS_STALE),
     *(FOR_CALL, REFUSED, WARNED, MORE_GUARDS, BLOCKED, OWN_WAIVER),
 )
@@ -100,6 +101,11 @@ def stale_advice(memories: Sequence[Memory]) -> list[str]:
     theirs = [memory.id for memory in stale if is_protected(memory)]
     advice = {_OWN_STALE: own, _PERSONS_STALE: theirs}
     return [line.format(", ".join(ids)) for line, ids in advice.items() if ids]
+
+
+def unused_notice(count: int) -> list[str]:
+    """Return a line on the memories that retired during an absence, if there are any."""
+    return [UNUSED.format(wording.count_memories(count))] if count else []
 
 
 def is_frame(line: str) -> bool:

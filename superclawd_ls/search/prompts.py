@@ -17,10 +17,29 @@ _MACHINE_MADE = re.compile(
 )
 _FAILURES = ("error", "exception", "fatal", "failed", "panic")
 _LOG_PREFIX = re.compile(r"^(?:[^\s\d]{0,100}+\d\S{0,100}+\s++|\[[^\]]*\]\s*)+")
+# What a client submits in the person's name: a whole notice, or a block beside their own words.
+_NOTICE = re.compile(
+    r"<(?:[a-z]++[_-]notification|(?:local-command|bash)-[a-z]++|teammate-message|hook_prompt"
+    r"|turn_aborted|user_shell_command)[\s>]"
+    r"|\[(?:SYSTEM NOTIFICATION|Request interrupted by user)|Stop hook feedback:"
+    r"|This session is being continued from a previous conversation"
+)
+_ATTACHMENT = re.compile(
+    r"^[ \t]*+<(system-reminder|ide_[a-z_]++|environment_context|(?:hook|session)_context"
+    r"|command-(?:name|message))>.*?(?:</\1>|\Z)|</?command-args>",
+    re.DOTALL | re.MULTILINE,
+)
+_FOREIGN_SHARE = 0.2  # of the letters; identifiers are in ASCII in any language
 
 
 def parts_of(prompt: str) -> list[str]:
-    """Return the prompt's prose, its first and last sentence, and its last error line."""
+    """Return the prompt's prose, its first and last sentence, and its last error line.
+
+    What the client wrote itself is left out.
+    """
+    prompt = _ATTACHMENT.sub("", prompt).lstrip()
+    if _NOTICE.match(prompt):
+        return []
     failure = _last_failure(prompt)
     if len(prompt) > 2 * _SCANNED_CHARS:
         prompt = f"{prompt[:_SCANNED_CHARS]}\n{prompt[-_SCANNED_CHARS:]}"
@@ -32,6 +51,12 @@ def parts_of(prompt: str) -> list[str]:
     first, last = _SENTENCE_END.split(written[0])[0], _SENTENCE_END.split(written[-1])[-1]
     parts = [" ".join(written)[:_PART_CHARS], first[:_PART_CHARS], last[-_PART_CHARS:], failure]
     return list({part.lower(): part for part in reversed(parts) if _says_enough(part)}.values())
+
+
+def is_in_another_script(text: str) -> bool:
+    """Return whether much of the text is in letters that English lacks."""
+    letters = [character for character in text if character.isalpha()]
+    return sum(not each.isascii() for each in letters) > _FOREIGN_SHARE * len(letters)
 
 
 def _last_failure(prompt: str) -> str:

@@ -19,8 +19,8 @@ _SHARE_OF_THE_BEST = 0.2
 
 class Closeness(Struct, frozen=True):
     cosine: float
-    # The cosine after taking away what all memories have in common. It ranks better, but only
-    # the plain cosine can be compared with a threshold.
+    # The cosine after taking away what all memories have in common. It ranks better, but
+    # cannot tell whether a query is on their subject at all.
     centred: float
 
 
@@ -28,12 +28,16 @@ class Candidate(Struct, frozen=True):
     key: int
     score: float  # about 0 to 1
     bm25: float  # 0 when no term matched
-    cosine: float | None  # None without a vector
+    closeness: Closeness | None  # None without a vector
+
+    @property
+    def cosine(self) -> float:
+        return self.closeness.cosine if self.closeness else 0.0
 
     @property
     def is_direct(self) -> bool:
         """Whether it shares a word with the query, or is close to it in meaning."""
-        return bool(self.bm25) or (self.cosine or 0) >= CLOSE_COSINE
+        return bool(self.bm25) or self.cosine >= CLOSE_COSINE
 
 
 def fuse(
@@ -56,8 +60,7 @@ def fuse(
         else:
             continue
         score = (meaning + KEYWORD_WEIGHT * keyword) / (1 + KEYWORD_WEIGHT)
-        cosine = None if close is None else close.cosine
-        candidates.append(Candidate(key, score, bm25.get(key, 0.0), cosine))
+        candidates.append(Candidate(key, score, bm25.get(key, 0.0), close))
     candidates.sort(key=lambda candidate: (-candidate.score, -candidate.key))
     best = candidates[0].score if candidates else 0.0
     floor = min(best, _SHARE_OF_THE_BEST * best)  # a score can be negative

@@ -1,4 +1,4 @@
-"""The commands for assistants: context, injections, usage, mcp and hook."""
+"""The commands for assistants: context, explain, injections, usage, mcp and hook."""
 
 import os
 from pathlib import Path
@@ -8,10 +8,20 @@ import click
 from superclawd_ls.assistants import hook
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
-from superclawd_ls.cli.output.terminal import echo, fields, say, styled, table
+from superclawd_ls.cli.output import memory_text
+from superclawd_ls.cli.output.terminal import echo, fields, paragraphs, say, styled, table
 from superclawd_ls.model.conversation import CLIENTS, Conversation
+from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.assistants import Injections, Sent, context, injections
+from superclawd_ls.service.assistants import (
+    Explanation,
+    Injections,
+    Sent,
+    context,
+    explain_file,
+    explain_prompt,
+    injections,
+)
 from superclawd_ls.service.memories import Usage, usage
 from superclawd_ls.system.process import loading_code
 
@@ -29,6 +39,28 @@ def context_command(invocation: Invocation, client: str | None) -> None:
     session = invocation.session(as_assistant=True)
     given = context(session, Conversation(client=client), invocation.directory, is_preview=True)
     invocation.finish(given, lambda result: say(result.text))
+
+
+@command("explain")
+@click.argument("words", metavar="[PROMPT]", nargs=-1)
+@options.file_option("Explain a read of this file, or of some of its lines.")
+@options.agent
+@_client
+def explain_command(
+    invocation: Invocation,
+    words: tuple[str, ...],
+    file: options.FileRange | None,
+    client: str | None,
+) -> None:
+    """Show what a prompt or a file would bring, and what came close."""
+    if bool(words) == bool(file):
+        raise click.UsageError("Give either a PROMPT or --file.")
+    session = invocation.session(file.path if file else None, as_assistant=True)
+    if file:
+        explanation = explain_file(session, file.target(session), client)
+    else:
+        explanation = explain_prompt(session, " ".join(words), client)
+    invocation.finish(explanation, _render_explanation)
 
 
 @command("injections")
@@ -72,6 +104,23 @@ def mcp_command(invocation: Invocation, folder: Path | None, client: str | None)
 def hook_command(client: str) -> None:
     """Answer one hook event of an assistant, from stdin."""
     hook.run([client])  # `__main__` normally calls this directly, to skip importing click
+
+
+def _render_explanation(explanation: Explanation) -> None:
+    say("Would be sent" if explanation.sent else "Nothing would be sent.", bold=True)
+    for hit in explanation.sent:
+        _render_verdict(hit.memory, ", ".join(hit.why), fg="green")
+    if explanation.near:
+        say()
+        say("Came close", bold=True)
+    for miss in explanation.near:
+        _render_verdict(miss.memory, miss.why_not, dim=True)
+
+
+def _render_verdict(memory: Memory, reason: str, **style: object) -> None:
+    places = styled("".join(f"  {memory_text.place(each)}" for each in memory.anchors), fg="blue")
+    echo("  ", styled(memory.id, fg="cyan"), "  ", styled(memory.title), places)
+    paragraphs(reason, 4, **style)
 
 
 def _render_sent(sent: Sent) -> None:

@@ -20,6 +20,7 @@ from superclawd_ls.service.memories import (
     confirm,
     history,
     restore,
+    restore_unused,
     retire,
     set_locked,
 )
@@ -71,11 +72,20 @@ def retire_command(invocation: Invocation, memory_id: str, reason: str | None) -
 
 
 @command("restore")
-@options.one_id
+@options.optional_id
+@click.option("--unused", is_flag=True, help="Bring back all that retired for lack of use.")
 @options.whole_profile
-def restore_command(invocation: Invocation, memory_id: str) -> None:
+def restore_command(invocation: Invocation, memory_id: str | None, unused: bool) -> None:
     """Bring back a retired or superseded memory."""
-    invocation.finish(restore(invocation.session(), memory_id), _printer("Restored"))
+    if unused == (memory_id is not None):
+        raise click.UsageError("Give either an ID or --unused.")
+    if memory_id is not None:
+        invocation.finish(restore(invocation.session(), memory_id), _printer("Restored"))
+        return
+    invocation.finish(
+        restore_unused(invocation.session()),
+        lambda restored: say(f"Restored {wording.count_memories(len(restored.memories))}."),
+    )
 
 
 @command("forget")

@@ -12,6 +12,7 @@ from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import STATES, Tier
 from superclawd_ls.model.settings import Settings
+from superclawd_ls.presentation import briefing
 from superclawd_ls.service.check import differences
 from superclawd_ls.service.memories import Memories, get_memories, list_memories
 from superclawd_ls.service.retrieval import RECALL_LIMIT, recall, show
@@ -41,6 +42,8 @@ def recall_command(
         session, " ".join(words), limit=limit, tier=tier, tags=tags or (), cluster=cluster
     )
     invocation.finish(recalled, lambda r: memory_text.hit_list(r.results, "No memory matches."))
+    for line in briefing.unused_notice(recalled.unused):
+        warn(line)
 
 
 @command("get")

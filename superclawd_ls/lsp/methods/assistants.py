@@ -3,9 +3,8 @@
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
-from superclawd_ls.lsp.methods.params import Limit, Params, file_in, read_params
+from superclawd_ls.lsp.methods.params import Limit, Params, Range, file_in, read_params, target_of
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import Actor
@@ -14,8 +13,11 @@ from superclawd_ls.model.errors import InvalidInput, SuperclawdError, SwitchedOf
 from superclawd_ls.service.assistants import (
     NOTHING,
     Context,
+    Explanation,
     Surfaced,
     context,
+    explain_file,
+    explain_prompt,
     injections,
     surface_files,
     surface_prompt,
@@ -36,6 +38,12 @@ class SurfaceParams(ContextParams, frozen=True, kw_only=True):
     prompt: str | None = None  # with a prompt, `uri` only names the repository
 
 
+class ExplainParams(Params, frozen=True, kw_only=True):
+    prompt: str | None = None  # with a prompt, `uri` only names the repository
+    range: Range | None = None
+    client: str | None = None
+
+
 class LatestParams(Params, frozen=True, kw_only=True):
     limit: Limit = 20
 
@@ -43,6 +51,7 @@ class LatestParams(Params, frozen=True, kw_only=True):
 def register(server: Server) -> None:
     add_method(server, "context", ContextParams, _context)
     add_method(server, "surface", SurfaceParams, _surface)
+    add_method(server, "explain", ExplainParams, _explain)
     add_method(server, "injections", LatestParams, lambda s, p: injections(s, p.limit))
     add_method(server, "usage", LatestParams, lambda s, p: usage(s, p.limit), even_if_off=True)
 
@@ -57,9 +66,17 @@ def _context(session: Session, params: ContextParams) -> Context:
     return context(session, Conversation(params.conversation, params.client))
 
 
+def _explain(session: Session, params: ExplainParams) -> Explanation:
+    session = session.as_assistant()
+    if params.prompt is not None:
+        return explain_prompt(session, params.prompt, params.client)
+    if (read := target_of(session, params.uri, params.range)) is None:
+        raise InvalidInput("give a `prompt`, or the `uri` of a file")
+    return explain_file(session, read, params.client)
+
+
 def _surface(session: Session, params: SurfaceParams) -> Surfaced:
-    # The result goes to an assistant, so use an assistant's rights even if a person asks.
-    session = replace(session, actor=Actor("assistant", session.actor.agent), whole_profile=False)
+    session = session.as_assistant()
     conversation = Conversation(params.conversation, params.client)
     if params.prompt is not None:
         return surface_prompt(session, params.prompt, conversation)

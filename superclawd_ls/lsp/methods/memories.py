@@ -36,6 +36,7 @@ from superclawd_ls.service.memories import (
     history,
     list_memories,
     restore,
+    restore_unused,
     retire,
     set_locked,
 )
@@ -125,6 +126,7 @@ def register(server: Server) -> None:
     add_method(server, "unlock", IdParams, lambda s, p: set_locked(s, p.id, False))
     add_method(server, "retire", RetireParams, lambda s, p: retire(s, p.id, p.reason))
     add_method(server, "restore", IdParams, lambda s, p: restore(s, p.id))
+    add_method(server, "restoreUnused", Params, lambda s, _: restore_unused(s))
     add_method(server, "forget", ForgetParams, lambda s, p: forget(s, p.id, p.revision))
 
 

@@ -7,6 +7,11 @@ from .conversations import (
     injections as injections,
     note_compaction as note_compaction,
 )
+from .explanations import (
+    Explanation as Explanation,
+    explain_file as explain_file,
+    explain_prompt as explain_prompt,
+)
 from .highlights import with_matches as with_matches
 from .matches import (
     NOTHING as NOTHING,

@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model import limits
-from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
@@ -22,6 +21,7 @@ from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
+from superclawd_ls.service.retrieval.absence import retired_in_absence
 from superclawd_ls.service.retrieval.filters import read_by_the_client
 from superclawd_ls.service.retrieval.for_start import (
     Need,
@@ -88,12 +88,13 @@ def context(
 
     A preview is left out of the list of injections.
     """
-    session = _as_assistant(session)
+    session = session.as_assistant()
     follow_edits(replace(session, settings=replace(session.settings, model=NO_MODEL)))
     left_out = read_by_the_client(session, conversation.client, directory)
     candidates = for_start(session, changed_files(session), left_out)
-    layout = _lay_out(session, candidates)
-    text, in_full = _text(session, layout), [*layout.team, *layout.core]
+    introduction = _introduction(session)
+    layout = _lay_out(session, candidates, introduction)
+    text, in_full = _text(introduction, layout), [*layout.team, *layout.core]
     mark_used(session, (c.record.key for c in in_full if c.record.kind == "preference"))
     _log(session, candidates, layout)
     if not is_preview:
@@ -108,8 +109,9 @@ def overflow_warnings(session: Session) -> list[str]:
     team, some = memories.count(scope), present(session, memories.newest(scope, _SURELY_TOO_MANY))
     if sum(size_of(briefing.entry(memory)) + 1 for memory in some) <= _TEAM_SHARE:
         return []
-    assistant = _as_assistant(session)
-    over = team - len(_lay_out(assistant, for_start(assistant, (), ())).team)
+    assistant = session.as_assistant()
+    layout = _lay_out(assistant, for_start(assistant, (), ()), _introduction(assistant))
+    over = team - len(layout.team)
     if not over:
         return []
     return [
@@ -118,16 +120,12 @@ def overflow_warnings(session: Session) -> list[str]:
     ]
 
 
-def _as_assistant(session: Session) -> Session:
-    return replace(session, actor=Actor("assistant", session.actor.agent), whole_profile=False)
-
-
-def _lay_out(session: Session, candidates: StartCandidates) -> _Layout:
+def _lay_out(session: Session, candidates: StartCandidates, introduction: str) -> _Layout:
     """Share the budget out. CORE is chosen twice: before and after the team has taken its room."""
     all_team, learned = (
         _choices(each, candidates.needs) for each in (candidates.team, candidates.learned)
     )
-    room = BUDGET - _FRAME - size_of(_introduction(session))
+    room = BUDGET - _FRAME - size_of(introduction)
     repeats = Repeats(session)
     everything = [*all_team, *learned]
     if len(everything) >= candidates.total and _full_size(everything) <= room:
@@ -226,19 +224,19 @@ def _title_size(choices: list[_Choice]) -> int:
 
 
 def _introduction(session: Session) -> str:
-    if session.actor.agent is None:
-        return briefing.INTRODUCTION
-    name = session.actor.agent[: limits.LABEL_CHARS]
-    return model_text.join(briefing.INTRODUCTION, briefing.AS_AGENT.format(name))
+    lines = [briefing.INTRODUCTION]
+    if session.actor.agent is not None:
+        lines.append(briefing.AS_AGENT.format(session.actor.agent[: limits.LABEL_CHARS]))
+    return model_text.join(*lines, *briefing.unused_notice(retired_in_absence(session)))
 
 
-def _text(session: Session, layout: _Layout) -> str:
+def _text(introduction: str, layout: _Layout) -> str:
     parts = {
         briefing.TEAM: [briefing.entry(choice.memory) for choice in layout.team],
         briefing.CORE: [briefing.entry(choice.memory) for choice in layout.core],
         briefing.INDEX: [briefing.index_entry(choice.memory) for choice in layout.index],
     }
-    lines = [_introduction(session)]
+    lines = [introduction]
     for heading, entries in parts.items():
         lines += ["", heading, *entries] if entries else []
     if layout.omitted:

@@ -87,6 +87,10 @@ class Session(Struct, frozen=True, kw_only=True):
         root, theirs = self.location.root, other.location.root
         return theirs.relative_to(root).as_posix() if root in theirs.parents else None
 
+    def as_assistant(self) -> "Session":
+        """Return this session with an assistant's rights, for a result that is meant for one."""
+        return replace(self, actor=Actor("assistant", self.actor.agent), whole_profile=False)
+
     def alone(self) -> "Session":
         """Return this session without the repositories inside and around it."""
         return replace(self, inner=(), outer=())

@@ -4,6 +4,7 @@ from .edits import Changes as Changes, edit as edit
 from .lifecycle import (
     Updated as Updated,
     restore as restore,
+    restore_unused as restore_unused,
     retire as retire,
     set_locked as set_locked,
 )

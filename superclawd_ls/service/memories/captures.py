@@ -26,6 +26,7 @@ from superclawd_ls.service.guards.additions import save_guard
 from superclawd_ls.service.guards.inheritance import inherit_guards
 from superclawd_ls.service.guards.previews import GuardPreview, proved, search_checkout
 from superclawd_ls.service.memories.echoes import echoed
+from superclawd_ls.service.memories.leaked_markup import refuse_leaked_markup
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.retrieval.for_capture import similar_to
 from superclawd_ls.service.sharing.agreements import clone_here
@@ -61,6 +62,9 @@ class Captured(Struct, frozen=True):
 
 def capture(session: Session, lesson: Lesson) -> Captured:
     """Save a lesson, or merge it into the memory that already has its text."""
+    if not session.actor.is_person:
+        for text in (lesson.text, lesson.title or ""):
+            refuse_leaked_markup(text)
     if lesson.locked:
         require_person(session.actor, "lock a memory")
     corrected = find(session, lesson.supersedes) if lesson.supersedes else None

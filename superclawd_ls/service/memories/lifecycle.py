@@ -11,9 +11,11 @@ from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import twin_of
-from superclawd_ls.service.core.presenter import present_one
+from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.store.unused import decayed_keys
 
 
 class Updated(Struct, frozen=True):
@@ -55,3 +57,15 @@ def restore(session: Session, memory_id: str) -> Updated:
         )
         record = save(session, restored, "restored")
     return Updated(present_one(session, record))
+
+
+def restore_unused(session: Session) -> Memories:
+    """Restore every memory here that has decayed. What a person retired stays retired."""
+    store, now = session.store, time.time()
+    scope = session.scope(every_agent=session.id_scope().every_agent)
+    with store.write():
+        restored = [
+            save(session, replace(record, clock_at=now), "restored")
+            for record in store.memories.by_keys(decayed_keys(store, scope))
+        ]
+    return Memories(present(session, restored))

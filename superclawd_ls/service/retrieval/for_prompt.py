@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.search import prompts, ranking
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.gate import Gate
@@ -27,9 +28,8 @@ _WEIGHED = 40  # enough to see past many wordings of one lesson
 
 class _Judged(NamedTuple):
     candidate: Candidate
-    is_clear: bool
+    why_not: str | None
     evidence: tuple[Evidence, ...]
-    shared_terms: int
 
 
 def for_prompt(session: Session, prompt: str, embedder: Embedder | None) -> Selection:
@@ -39,18 +39,24 @@ def for_prompt(session: Session, prompt: str, embedder: Embedder | None) -> Sele
     judged = _best_for_each_memory(
         each for part in prompts.parts_of(prompt) for each in _judge_part(session, part, embedder)
     )
-    clear = {each.candidate.key: each for each in judged if each.is_clear}
+    clear = {each.candidate.key: each for each in judged if not each.why_not}
     records = session.store.memories.by_keys(clear)
     scored = [
         Scored(record, memory, clear[record.key].candidate.score, clear[record.key].evidence)
         for record, memory in zip(records, present(session, records), strict=True)
     ]
-    weak = [_rejected(each) for each in judged if not each.is_clear]
+    weak = [
+        Rejected(candidate.key, candidate.score, why_not)
+        for candidate, why_not, _ in judged
+        if why_not and candidate.is_direct
+    ]
     return by_lesson(session, on_this_branch(session, ungrouped(scored, weak)))
 
 
 def _judge_part(session: Session, text: str, embedder: Embedder | None) -> list[_Judged]:
     store, scope = session.store, session.scope()
+    if session.settings.model == DEFAULT_MODEL and prompts.is_in_another_script(text):
+        embedder = None  # to an English model, any two texts in one foreign script are alike
     found = find_candidates(session, scope, text, embedder)
     if not (candidates := found.candidates[:_WEIGHED]):
         return []
@@ -64,21 +70,14 @@ def _judge(
     gate: Gate, candidate: Candidate, shared: Collection[str], spellings: Mapping[str, str]
 ) -> _Judged:
     rarest_first = sorted(shared, key=lambda term: -gate.rarity[term])
-    by_meaning = (candidate.cosine or 0) >= ranking.CLOSE_COSINE
+    by_meaning = candidate.cosine >= ranking.CLOSE_COSINE
     evidence = match_evidence(by_meaning, [spellings[term] for term in rarest_first])
-    return _Judged(candidate, gate.lets_through(candidate.cosine, shared), evidence, len(shared))
+    return _Judged(candidate, gate.why_not(candidate.closeness, shared), evidence)
 
 
 def _best_for_each_memory(judged: Iterable[_Judged]) -> list[_Judged]:
     """Return each memory's best result among the prompt's parts: clear ones first, by score."""
     best: dict[int, _Judged] = {}
-    for each in sorted(judged, key=lambda each: (not each.is_clear, -each.candidate.score)):
+    for each in sorted(judged, key=lambda each: (bool(each.why_not), -each.candidate.score)):
         best.setdefault(each.candidate.key, each)
     return list(best.values())
-
-
-def _rejected(judged: _Judged) -> Rejected:
-    candidate = judged.candidate
-    meaning = "no vector" if candidate.cosine is None else f"cosine {candidate.cosine:.2f}"
-    why_not = f"too weak a match ({meaning}, shared terms: {judged.shared_terms})"
-    return Rejected(candidate.key, candidate.score, why_not)

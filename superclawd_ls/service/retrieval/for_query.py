@@ -16,6 +16,7 @@ from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.graph.report import find_topic
+from superclawd_ls.service.retrieval.absence import retired_in_absence
 from superclawd_ls.service.retrieval.candidates import (
     Candidates,
     Mode,
@@ -32,9 +33,10 @@ _RESERVES = 3  # extra candidates, to take the places that stale hits lose
 _TWIN_SCORE_GAP = 0.1
 
 
-class Recalled(Struct, frozen=True):
+class Recalled(Struct, frozen=True, omit_defaults=True):
     mode: Mode
     results: list[Hit]
+    unused: int = 0  # memories that were not searched, as they retired during a long absence
 
 
 class _Found(NamedTuple):
@@ -68,7 +70,8 @@ def recall(
     found = _newer_twin_first(_best(session, matches, limit + _RESERVES))[:limit]
     if counts_as_use:
         mark_used(session, (each.record.key for each in found[:_USED_HITS]))
-    return Recalled(matches.mode, [_hit(session, each, routes) for each in found])
+    hits = [_hit(session, each, routes) for each in found]
+    return Recalled(matches.mode, hits, retired_in_absence(session))
 
 
 def _best(session: Session, matches: Candidates, limit: int) -> list[_Found]:
@@ -80,7 +83,7 @@ def _best(session: Session, matches: Candidates, limit: int) -> list[_Found]:
         candidate = candidates[record.key]
         score = max(candidate.score, 0.0) * (ranking.STALE_WEIGHT if memory.is_stale else 1)
         needed = ranking.CLOSE_COSINE if candidate.bm25 else ranking.RELATED_COSINE
-        by_meaning = (candidate.cosine or 0) >= needed
+        by_meaning = candidate.cosine >= needed
         found.append(_Found(record, memory, score, by_meaning, words))
     return sorted(found, key=lambda each: -each.score)
 
