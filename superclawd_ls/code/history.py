@@ -83,6 +83,12 @@ class GitHistory:
         """Return those of the paths that git tracks, or every tracked path if none is given."""
         return set(self._ask("ls-files", "-z", "--", *paths).split("\0"))
 
+    def ignores(self, path: str) -> bool:
+        try:
+            return git.find(self._root, "check-ignore", "--", f"./{path}") is not None
+        except git.NoRepository:
+            return False
+
     def base_of(self, commit: str) -> str | None:
         """Return the commit at which this commit's branch left the main branch."""
         refs = self._ask("for-each-ref", "--format=%(refname) %(objectname)", *_MAIN_BRANCHES)

@@ -12,7 +12,7 @@ from superclawd_ls.model.guard import GuardMatch
 _EXCERPT_CHARS = 12_000
 
 
-class _Search(NamedTuple):
+class Search(NamedTuple):
     subject: Subject
     spans: Spans
 
@@ -27,28 +27,28 @@ class LiveFile:
     def __init__(self, guards: GuardSet, path: str) -> None:
         self._guards = guards
         self._path = path
-        self._base = self._latest = _Search(Subject(""), {})
+        self._base = self.latest = Search(Subject(""), {})
 
     def matches(self, text: str) -> list[GuardMatch]:
         subject = file_subject(self._path, text)
         is_parsed = self._base.subject.is_parsed
         spans = self._updated(self._base, subject, is_parsed)
         if spans is None and self._is_elsewhere(subject):  # costs a parse, but no full search
-            self._base = self._latest
+            self._base = self.latest
             spans = self._updated(self._base, subject, is_parsed)
         if spans is None:
             spans = self._guards.search(self._guards.for_file(subject), subject, self._path)
-            self._base = _Search(subject, spans)
-        self._latest = _Search(subject, spans)
+            self._base = Search(subject, spans)
+        self.latest = Search(subject, spans)
         return matches_of(subject, spans, waiver_lines(subject))
 
     def _is_elsewhere(self, subject: Subject) -> bool:
         """Return whether this is a small edit that is far from the earlier ones."""
         from_base = changed_lines(self._base.subject.text, subject.text)
-        from_latest = changed_lines(self._latest.subject.text, subject.text)
+        from_latest = changed_lines(self.latest.subject.text, subject.text)
         return from_latest.size < _EXCERPT_CHARS // 2 <= from_base.size
 
-    def _updated(self, earlier: _Search, subject: Subject, needs_syntax: bool) -> Spans | None:
+    def _updated(self, earlier: Search, subject: Subject, needs_syntax: bool) -> Spans | None:
         """Return the spans of the new text, or None if only a full search can tell."""
         base, text = earlier.subject, subject.text
         if base.language != subject.language or base.rule_lines or subject.rule_lines:

@@ -60,6 +60,18 @@ class SyntaxTree:
     def has_error(self) -> bool:
         return _has_error(self.root)
 
+    def is_comment_at(self, line: int, column: int) -> bool:
+        """Both count from 0."""
+
+        def encloses(node: SgNode) -> bool:
+            start, end = node.range().start, node.range().end
+            return (start.line, start.column) <= (line, column) < (end.line, end.column)
+
+        node: SgNode | None = self.root
+        while node is not None and "comment" not in node.kind():
+            node = next(filter(encloses, node.children()), None)
+        return node is not None
+
     def holds(self, part: PlacedNode, words: Sequence[str]) -> bool:
         return all(self.text.find(word, part.start, part.end) >= 0 for word in words)
 

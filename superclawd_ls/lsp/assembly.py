@@ -10,6 +10,7 @@ from superclawd_ls.lsp.methods import (
     assistants,
     fallback_commands,
     graph,
+    guard_drafts,
     guards,
     memories,
     review,
@@ -33,6 +34,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     for subject in (
         graph,
         guards,
+        guard_drafts,
         transfer,
         memories,
         assistants,

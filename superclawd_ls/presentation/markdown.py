@@ -21,15 +21,17 @@ def card(
     memory: Memory,
     facts: str,
     *,
+    details: Sequence[str | None] = (),
     places: Sequence[str] = (),
     warnings: Sequence[str | None] = (),
     differences: Sequence[str | None] = (),
 ) -> str:
-    """Return a memory in full as Markdown, for a hover or a preview."""
+    """Return a memory in full as Markdown, for a hover or a preview. `details` are Markdown."""
     heading, body = heading_and_body(memory)
     parts = [
         heading and f"**{inert_line(heading)}**",
         inert(body),
+        *details,
         ", ".join(inert_line(f"`{place}`") for place in places),
         *(f"⚠ **{inert_line(warning)}**" for warning in dict.fromkeys(warnings) if warning),
         *(fenced(difference, "diff") for difference in differences if difference),
@@ -66,6 +68,13 @@ def inert_line(line: str) -> str:
             pieces += [_escaped(line[position : span.start()]), span[0]]
             position = span.end()
     return "".join(pieces) + _escaped(line[position:])
+
+
+def labelled_code(label: str, code: str, language: str | None) -> str:
+    """Return a label and some code, on one line if the code fits in a span."""
+    if "\n" in code or "`" in code:
+        return f"{label}\n{fenced(code, language or '')}"
+    return inert_line(f"{label} `{code}`")
 
 
 def fenced(code: str, language: str = "") -> str:

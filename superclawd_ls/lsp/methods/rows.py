@@ -43,6 +43,7 @@ class GuardLine(Struct, frozen=True):
     id: str  # for `approve` and `decline`, and for `guard` with `remove`
     summary: str
     standing: str | None
+    preview: str  # Markdown, with its examples
     actions: list[str]
 
 
@@ -110,7 +111,12 @@ def _row(session: Session, memory: Memory, pending: Decisions, changes: Differen
 def _guard_line(guard: Guard) -> GuardLine:
     actions = ["approve", "decline"] if guard.awaits_approval else ["remove"]
     summary, standing = guard_summary.summary(guard), guard_summary.standing(guard)
-    return GuardLine(guard.id, summary, standing, [] if guard.source else actions)
+    parts = [markdown.inert_line(f"Guard: {summary}")]
+    for label, code in (("Matches", guard.bad), ("Spares", guard.good), ("Quick fix", guard.fix)):
+        if code:
+            parts.append(markdown.labelled_code(f"{label}:", code, guard.language))
+    preview = "\n\n".join(parts)
+    return GuardLine(guard.id, summary, standing, preview, [] if guard.source else actions)
 
 
 def _conflict_texts(memory: Memory, rivals: Sequence[LosingText]) -> list[ConflictText]:

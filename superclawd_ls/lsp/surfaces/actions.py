@@ -1,12 +1,13 @@
 """Code actions. They include everything that lenses offer, as some editors have no lenses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from lsprotocol import types
 from msgspec.structs import asdict
 
 from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
+from superclawd_ls.lsp.uris import is_cell
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.retrieval import FileNote
@@ -16,12 +17,15 @@ _TITLE_CHARS = 44
 
 
 def actions_for(
-    document: Document, view: FileView, params: types.CodeActionParams
+    document: Document,
+    view: FileView,
+    params: types.CodeActionParams,
+    quick_fixes: Iterable[types.CodeAction],
 ) -> list[types.CodeAction]:
     if "code_actions" not in view.surfaces:
         return []
     span, wanted = params.range, params.context.only
-    # Any action shows a light bulb, so automatic requests get actions only for stale memories.
+    # Any action shows a light bulb, so automatic requests get actions only for what is wrong.
     is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
     here = view.notes_on(span.start.line, span.end.line)[:_MEMORIES_OFFERED]
     here.sort(key=lambda note: not note.anchor.is_stale)  # stale first, next to their repairs
@@ -31,7 +35,9 @@ def actions_for(
     ]
     if not is_automatic:
         found.append(_remember(span))
-    actions = [_code_action(document, *each) for each in found]
+        if span.start != span.end and not is_cell(document.uri):
+            found.append(("Guard against this", "guardSelection", {"range": span}))
+    actions = [*quick_fixes, *(_code_action(document, *each) for each in found)]
     return [action for action in actions if not wanted or action.kind in wanted]
 
 

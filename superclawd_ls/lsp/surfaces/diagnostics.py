@@ -1,15 +1,14 @@
-"""Diagnostics: one for each range, on its first line."""
+"""Diagnostics: one for each range, on its first line, and one for each match of a guard."""
 
 from collections.abc import Sequence
 
 from lsprotocol import types
 
 from superclawd_ls.lsp.surfaces.file_view import MATCHED, FileView
+from superclawd_ls.lsp.surfaces.violations import SOURCE, diagnostic_of
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.retrieval import FileNote
-
-SOURCE = "superclawd"
 
 
 def diagnostics_for(document: Document, view: FileView) -> list[types.Diagnostic]:
@@ -17,7 +16,10 @@ def diagnostics_for(document: Document, view: FileView) -> list[types.Diagnostic
         return []
     top = [(0, [n]) for n in view.file_level if view.is_flagged(n) or n.key in view.matched]
     ranges = [(group.first, group.notes) for group in view.groups]
-    return [_diagnostic(document, view, line, notes) for line, notes in (*top, *ranges)]
+    return [
+        *(_diagnostic(document, view, line, notes) for line, notes in (*top, *ranges)),
+        *(diagnostic_of(document, violation) for violation in view.violations),
+    ]
 
 
 def _diagnostic(

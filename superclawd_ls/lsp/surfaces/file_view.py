@@ -8,6 +8,7 @@ from msgspec import Struct
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service.assistants import with_matches
 from superclawd_ls.service.core import Session
+from superclawd_ls.service.guards import Violation
 from superclawd_ls.service.retrieval import FileNote, Guessed, guess_symbols, notes_for
 
 MATCHED = "Matches the prompt"
@@ -40,6 +41,7 @@ class FileView(Struct, frozen=True, kw_only=True):
     guesses: tuple[NoteGroup, ...] = ()  # file-level notes, repeated on their likeliest symbol
     guessed: Guessed = {}
     related: tuple[FileNote, ...] = ()  # similar in meaning; shown only in the summary lens
+    violations: tuple[Violation, ...] = ()  # the matches of guards
 
     @property
     def notes(self) -> list[FileNote]:

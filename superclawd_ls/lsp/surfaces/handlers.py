@@ -5,7 +5,7 @@ import time
 from lsprotocol import types
 
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.lsp.surfaces import hovers
+from superclawd_ls.lsp.surfaces import hovers, violations
 from superclawd_ls.lsp.surfaces.actions import actions_for
 from superclawd_ls.lsp.surfaces.diagnostics import diagnostics_for
 from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
@@ -13,8 +13,9 @@ from superclawd_ls.lsp.surfaces.lenses import lenses_for
 from superclawd_ls.lsp.surfaces.view_cache import ViewCache
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError
-from superclawd_ls.service.core import mark_used
+from superclawd_ls.service.core import find_all, mark_used, present
 from superclawd_ls.service.graph import has_graph_file
+from superclawd_ls.service.guards import Violation, waiver_for
 from superclawd_ls.service.retrieval import Cursor, FileNote, for_symbol_at, related_titles
 from superclawd_ls.system.logs import best_effort
 
@@ -62,25 +63,66 @@ class Surfaces:
         @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
         async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
             current = await views.current(params.text_document.uri)
-            return actions_for(*current, params) if current else []
+            return await self._actions(*current, params) if current else []
+
+    async def _actions(
+        self, document: Document, view: FileView, params: types.CodeActionParams
+    ) -> list[types.CodeAction]:
+        here, text = (
+            violations.violations_on(document, view.violations, params.range),
+            document.source,
+        )
+        path = view.root and document.name_in(view.root)
+        if not (here and path and "code_actions" in view.surfaces):
+            return actions_for(document, view, params, ())
+        by_line = {violation.match.start_line: violation for violation in here}
+        waivers = await self._server.in_thread(
+            lambda: {line: waiver_for(path, text, each) for line, each in by_line.items()}
+        )
+        if document.source is not text:  # the ranges are out of date, and the editor asks again
+            return []
+        return actions_for(document, view, params, violations.quick_fixes(document, here, waivers))
 
     async def _hover(
         self, document: Document, view: FileView, at: types.Position
     ) -> types.Hover | None:
         if "hover" not in view.surfaces:
             return None
+        broken = violations.violations_at(document, view.violations, at)[: hovers.SHOWN]
         notes = one_per_memory(
             [*await self._notes_for_symbol(document, at), *view.notes_on(at.line, at.line)]
         )
-        if not notes:
+        lessons = await self._lessons(document, broken) if broken else {}
+        notes = [note for note in notes if note.memory.id not in lessons]
+        if not (notes or lessons):
             return None
         notes.sort(key=lambda note: note.key not in view.matched)
         self._record_use(document, notes[: hovers.SHOWN])
         related = await self._related(document, notes[: hovers.SHOWN])
         contents = hovers.hover_contents(
-            notes, related, as_markdown=self._shows_markdown(), matched=view.matched
+            notes,
+            related,
+            as_markdown=self._shows_markdown(),
+            matched=view.matched,
+            first=list(lessons.values()),
         )
         return types.Hover(contents)
+
+    async def _lessons(self, document: Document, broken: list[Violation]) -> dict[str, str]:
+        """Return the hover's card for each violation, by its memory's id."""
+        as_markdown = self._shows_markdown()
+
+        def work() -> dict[str, str]:
+            session = self.views.session(document.uri)
+            by_id = {violation.memory_id: violation for violation in broken}
+            return {
+                memory.id: violations.card_of(by_id[memory.id], memory, as_markdown=as_markdown)
+                for memory in present(session, find_all(session, list(by_id)))
+            }
+
+        with best_effort("read the lessons of guards", SuperclawdError):
+            return await self._server.in_thread(work)
+        return {}
 
     async def _notes_for_symbol(self, document: Document, at: types.Position) -> list[FileNote]:
         """Return the memories whose text names the symbol under the pointer."""

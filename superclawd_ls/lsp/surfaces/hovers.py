@@ -19,9 +19,14 @@ def hover_contents(
     *,
     as_markdown: bool,
     matched: Collection[int] = (),
+    first: Sequence[str] = (),
 ) -> types.MarkupContent:
-    """Return the hover's text. `related` maps a note's key to its graph neighbours' titles."""
-    cards = [
+    """Return the hover's text. `related` maps a note's key to its graph neighbours' titles.
+
+    `first` are cards that come before those of the notes.
+    """
+    cards = [*first]
+    cards += [
         (f"★ {MATCHED}\n\n" if note.key in matched else "")
         + _card(note, as_markdown)
         + _related(related.get(note.key, ()), as_markdown)

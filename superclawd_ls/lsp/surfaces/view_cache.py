@@ -27,6 +27,7 @@ from superclawd_ls.lsp.uris import is_cell
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
 from superclawd_ls.service.core import Session
+from superclawd_ls.service.guards import GuardedFile
 from superclawd_ls.service.retrieval import FileNote, related_stamp, related_to_file
 from superclawd_ls.system.logs import best_effort, log
 
@@ -41,6 +42,7 @@ class _OpenFile:
         self.document = document
         self.path = path
         self.view = FileView()
+        self.guarded = GuardedFile()
         self.session: Session | None = None  # the one that the view was built with
         self.viewed_text: str | None = None
         self.build_number = 0
@@ -144,8 +146,9 @@ class ViewCache:
             return False
         if not await self._server.in_thread(lambda: is_edit_in_place(file.path, before, text)):
             return False
+        view = await self._server.in_thread(lambda: _with_violations(file, text, file.view))
         if not file.is_outdated:
-            self._publish(file, text, file.view)
+            self._publish(file, text, view)
         return True
 
     async def _sweep(self) -> None:
@@ -183,9 +186,10 @@ class ViewCache:
             options, previous = server.options, file.view
             if is_cell(file.document.uri):
                 return build_cell_view(session, file.path, options)
-            return build_view(
+            view = build_view(
                 session, file.path, text, is_saved=is_saved, previous=previous, options=options
             )
+            return _with_violations(file, text, view)
 
         with ExitStack() as surveys:
             for build in builds:
@@ -242,6 +246,15 @@ class ViewCache:
         file.caught_up.set()
         if not (same_text and same_view):
             self._listener(file.document, view, same_text)
+
+
+def _with_violations(file: _OpenFile, text: str, view: FileView) -> FileView:
+    """Add the matches of guards. A chore follows those in rule files, and starts a sweep."""
+    session = file.session
+    if session is None or "diagnostics" not in view.surfaces or is_cell(file.document.uri):
+        return view
+    path = session.location.relative(file.path)
+    return replace(view, violations=file.guarded.violations(session, path, text))
 
 
 def _update_related(file: _OpenFile, text: str) -> None:

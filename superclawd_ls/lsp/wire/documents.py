@@ -71,6 +71,12 @@ class Document(TextDocument):
         columns, units = range(len(content)), self._client_length
         return bisect_left(columns, position.character, key=lambda at: units(content[:at]))
 
+    def position(self, line: int, column: int) -> types.Position:
+        """Return the position of a column in code points, which counts no byte order mark."""
+        content = self.line_text(line)
+        column += line == 0 and content.startswith("\ufeff")
+        return types.Position(line=line, character=self._client_length(content[:column]))
+
     def span(self, first: int, last: int) -> types.Range:
         """Return the range of these zero-based lines, without the first one's indentation."""
         units, opening = self._client_length, self.line_text(first)

@@ -5,5 +5,10 @@ from .in_force import (
     record_firing as record_firing,
 )
 from .inventory import GuardList as GuardList, GuardRow as GuardRow, list_guards as list_guards
-from .previews import GuardPreview as GuardPreview, preview_guard as preview_guard
+from .open_files import GuardedFile as GuardedFile, Violation as Violation, waiver_for as waiver_for
+from .previews import (
+    GuardPreview as GuardPreview,
+    guard_against as guard_against,
+    preview_guard as preview_guard,
+)
 from .removals import Unguarded as Unguarded, remove_guards as remove_guards

@@ -34,6 +34,13 @@ class GuardPreview(Struct, frozen=True):
     complete: bool  # false if time ran out before every file was searched
 
 
+def guard_against(path: str, selection: str) -> Guard:
+    """Return a first guard against a selected piece of a file, for a person to adjust."""
+    from superclawd_ls.guards.drafts import draft_guard
+
+    return draft_guard(path, selection)
+
+
 def preview_guard(
     session: Session, guard: Guard, memory_id: str | None = None, *, near: Iterable[str] = ()
 ) -> GuardPreview:

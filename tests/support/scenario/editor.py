@@ -45,6 +45,20 @@ class Editor:
             "textDocument/didChange", {"textDocument": document, "contentChanges": [change]}
         )
 
+    def apply(self, file, workspace_edit):
+        """Make a code action's edit, and return the lines that it adds or changes."""
+        [edit] = workspace_edit["changes"][file.as_uri()]
+        old = self.text(file)
+        start, end = (self._offset(old, edit["range"][each]) for each in ("start", "end"))
+        self.change(file, old[:start] + edit["newText"] + old[end:])
+        lines = self.text(file).split("\n")
+        return "\n".join(line for line in lines if line not in old.split("\n"))
+
+    def _offset(self, text, position):
+        *above, line = text.split("\n")[: position["line"] + 1]
+        before = line.encode(self._codec)[: position["character"] * self._unit_bytes]
+        return len("\n".join([*above, before.decode(self._codec)]))
+
     def tell(self, what, file):
         self.peer.notify(f"textDocument/{what}", {"textDocument": {"uri": file.as_uri()}})
 

@@ -99,10 +99,12 @@ def actions(world, *where):
 
 
 def act(world, title, *where):
-    """Run the first code action whose title starts so."""
+    """Run the first code action whose title starts so. An edit prints the lines that differ."""
     offered = _offered(world, where)
     for action in offered:
         if action["title"].startswith(title):
+            if "edit" in action:
+                return _editor(world).apply(_place(world, *where).file, action["edit"])
             call = {key: action["command"][key] for key in ("command", "arguments")}
             return _editor(world).peer.request("workspace/executeCommand", call)
     raise ScenarioError(f"{title!r} is not among {[action['title'] for action in offered]}")
