@@ -29,14 +29,22 @@ def cpu_milliseconds(work: Callable[..., object], *arguments: object) -> float:
     return (time.process_time() - started) * 1000
 
 
-def guards_on(names: list[str]) -> GuardSet:
+def long_file() -> str:
+    source = Path(_pydecimal.__file__).read_text(encoding="utf-8")
+    return source[: source.index("\n    def ", len("\n".join(source.split("\n")[:LINES])))] + "\n"
+
+
+def names_in(text: str, present: int) -> list[str]:
+    """A function's name for each guard. The text calls up to `present` of them."""
+    called = list(dict.fromkeys(re.findall(r"(\w{3,})\(", text)))[:present]
+    return called + [f"legacy_call_{index}" for index in range(len(called), GUARDS)]
+
+
+def guard_on(index: int, name: str) -> Guard:
     """One in four is a text guard."""
-    return GuardSet(
-        Guard(on="code", pattern=f"$A.{name}($$$B)", language="python", bad=name)
-        if index % 4
-        else Guard(on="text", pattern=rf"\b{name}\(\d", bad=name)
-        for index, name in enumerate(names)
-    )
+    if index % 4:
+        return Guard(on="code", pattern=f"$A.{name}($$$B)", language="python", bad=f"a.{name}()")
+    return Guard(on="text", pattern=rf"\b{name}\(\d", bad=f"{name}(1)")
 
 
 def measure(what: str, guards: GuardSet, text: str) -> None:
@@ -57,12 +65,10 @@ def measure(what: str, guards: GuardSet, text: str) -> None:
 
 
 def main() -> None:
-    source = Path(_pydecimal.__file__).read_text(encoding="utf-8")
-    text = source[: source.index("\n    def ", len("\n".join(source.split("\n")[:LINES])))] + "\n"
-    called = list(dict.fromkeys(re.findall(r"(\w{3,})\(", text)))
-    absent = [f"legacy_call_{index}" for index in range(GUARDS)]
-    for present in (0, 20, min(GUARDS, len(called))):
-        measure(f"{present} present", guards_on(called[:present] + absent[present:]), text)
+    text = long_file()
+    for present in (0, 20, GUARDS):
+        guards = GuardSet(guard_on(*each) for each in enumerate(names_in(text, present)))
+        measure(f"up to {present} present", guards, text)
 
 
 if __name__ == "__main__":

@@ -483,3 +483,50 @@ def test_the_graph_is_built_with_progress_and_its_topics_are_listed(nvim, shop):
     nvim.go_to("  ▸ ")
     nvim.type("<CR>")
     nvim.go_to("    ◆ The billing worker")
+
+
+def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(nvim, shop):
+    (shop.root / "jobs.py").write_text('print("started")\nprint("done")\n')
+    nvim.command("edit jobs.py")
+    nvim.until(nvim.clients)
+    nvim.type("V:Superclawd guard<CR>")
+    nvim.row_with("It matches 2 places")
+    nvim.row_with("jobs.py:2", 'print("done")')
+    nvim.answer("log($$$ARGS)", "Log, never print")
+    nvim.go_to("Quick fix")
+    nvim.type("<CR>")
+    nvim.row_with("Quick fix", "log($$$ARGS)")
+    print("\n".join(nvim.screen()))#SHOT
+    nvim.go_to("Save with a new lesson")
+    nvim.type("<CR>")
+    nvim.message("Guarded: Log, never print")
+
+    def columns():
+        return [(each["lnum"], each["col"]) for each in nvim.lua("return vim.diagnostic.get(0)")]
+
+    nvim.type('Gox = "é"; print(x)<Esc>')
+    nvim.until(lambda: columns() == [(0, 0), (1, 0), (2, 10)])
+    nvim.row_with("W ", "print(x)")
+    nvim.type("K")
+    nvim.row_with("Guard: warn on python code")
+    print("\n".join(nvim.screen()))#SHOT
+    nvim.answer("Replace with log(x)")
+    nvim.type("gra")
+    nvim.row_with('x = "é"; log(x)')
+
+    guard = ("--on", "command", "--pattern", "yarn add", "--bad", "yarn add x")
+    shop.run("guard", stored(shop, CENTS).id, *guard, "--origin", "assistant")
+    nvim.command("Superclawd review")
+    nvim.row_with("Guards to approve")
+    print("\n".join(nvim.screen()))#SHOT
+    nvim.go_to("yarn add")
+    nvim.answer("Approve")
+    nvim.type("a")
+    nvim.until_gone("Guards to approve")
+    nvim.go_to("print($$$ARGS)")
+    nvim.answer("Remove")
+    nvim.type("a")
+    nvim.until_gone("print($$$ARGS)")
+    assert [guard.approved for guard in stored(shop, CENTS).guards] == [True]
+    nvim.type("q")
+    nvim.until(lambda: columns() == [])

@@ -1,6 +1,7 @@
 import type * as vscode from "vscode";
 import { registerActions } from "./actions";
 import { registerGraph } from "./graph";
+import { registerGuards } from "./guards";
 import { registerHousekeeping } from "./housekeeping";
 import { registerLensReminder } from "./lenses";
 import { registerMarks } from "./marks";
@@ -26,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerLensReminder(server),
     ...registerRecall(server),
     ...registerRemember(server),
+    ...registerGuards(server),
     ...registerActions(server),
     ...registerTree(server, reviews),
     ...registerStatus(server, reviews),

@@ -18,6 +18,35 @@ export type Action =
 /** Where a memory's code is. It is only passed back, to name that anchor in an action. */
 export type Anchor = object;
 
+export type Place = { uri: string; line: number };
+
+export interface GuardLine {
+  id: string;
+  summary: string;
+  standing: string | null;
+  preview: string;
+  actions: ("approve" | "decline" | "remove")[];
+}
+
+export type GuardSubject = { uri: string; guard: GuardLine };
+
+export interface FormField {
+  name: string;
+  label: string;
+  value: string;
+  prompt: string;
+  choices: { value: string; detail: string }[];
+}
+
+export interface GuardForm {
+  /** Only passed back, to change or save the draft. */
+  guard: object;
+  fields: FormField[];
+  is_sound: boolean;
+  verdict: string;
+  matches: { label: string; text: string; place: Place }[];
+}
+
 export interface Row {
   id: string;
   revision: number;
@@ -28,11 +57,12 @@ export interface Row {
   badge: string | null;
   excerpt: string;
   preview: string;
-  place: { uri: string; line: number } | null;
+  place: Place | null;
   stale: { label: string; anchor: Anchor }[];
   actions: Action[];
   /** In a conflict: the text in force, then its rivals. */
   versions: { text: string; by: string }[];
+  guards: GuardLine[];
 }
 
 /** A row, and the repository that it was found in. */
@@ -97,6 +127,9 @@ export interface Requests {
     { text: string; range?: Range; anchor?: boolean; tier?: string; supersedes?: string },
     Captured,
   ];
+  draftGuard: [{ range: Range } | { guard: object; field: string; value: string }, GuardForm];
+  saveGuard: [{ guard: object } & (Id | { text: string }), { message: string }];
+  guard: [Id & { remove: true }, unknown];
   getMemories: [Ids, unknown];
   confirm: [Ids, unknown];
   attach: [Id & { range: Range; anchors?: Anchor[] }, unknown];

@@ -90,7 +90,7 @@ async function attach(server: Server): Promise<void> {
   }
 }
 
-function selected(): { uri: string; range: Range } {
+export function selected(): { uri: string; range: Range } {
   const { document, selection } = activeFile();
   const range = { start: plain(selection.start), end: plain(selection.end) };
   return { uri: `${document.uri}`, range };

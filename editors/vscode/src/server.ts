@@ -114,7 +114,9 @@ export class Server {
 
   /** Code that changes under a memory is no change to the store, so the server is silent on it. */
   private noteStale(uri: vscode.Uri, diagnostics: vscode.Diagnostic[]): void {
-    const stale = diagnostics.filter((each) => each.severity === vscode.DiagnosticSeverity.Warning);
+    const stale = diagnostics.filter(
+      ({ severity, code }) => severity === vscode.DiagnosticSeverity.Warning && code !== "guard",
+    );
     if (stale.length !== (this.staleCounts.get(`${uri}`) ?? 0)) {
       this.staleCounts.set(`${uri}`, stale.length);
       this.changed.fire();

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { contextOf } from "./actions";
 import { openPage } from "./places";
-import type { Group, Requests, Review, Subject } from "./protocol";
+import type { Group, GuardLine, GuardSubject, Requests, Review, Subject } from "./protocol";
 import type { Reviews } from "./reviews";
 import { ICONS } from "./rows";
 import type { Server } from "./server";
@@ -14,7 +14,7 @@ const PAGE_ROWS = 100;
 const NEW_ROWS = 20;
 const FOLDED = /^(topic|retired|superseded)/;
 const BADGE_SCHEME = "superclawd-badge";
-const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
 type Revisions = Record<string, number>;
 
@@ -22,6 +22,7 @@ type Node = { id: string; uri: string; parent?: Node } & (
   | { review: Review }
   | { group: Group }
   | Subject
+  | GuardSubject
   | { more: number }
 );
 
@@ -141,6 +142,10 @@ class Tree implements vscode.TreeDataProvider<Node> {
     if ("review" in parent) {
       return groupNodes(parent.uri, parent.review.groups, parent);
     }
+    if ("row" in parent) {
+      const { id, uri } = parent;
+      return parent.row.guards.map((guard) => ({ id: `${id} ${guard.id}`, uri, parent, guard }));
+    }
     if (!("group" in parent)) {
       return [];
     }
@@ -172,6 +177,9 @@ class Tree implements vscode.TreeDataProvider<Node> {
       };
       return { id, label: `${node.more.toLocaleString("en")} more…`, command };
     }
+    if ("guard" in node) {
+      return { id, ...guardItem(node.guard) };
+    }
     const { uri, row } = node;
     return {
       id,
@@ -180,6 +188,7 @@ class Tree implements vscode.TreeDataProvider<Node> {
       resourceUri: row.badge ? vscode.Uri.parse(`${BADGE_SCHEME}:${row.badge}`) : undefined,
       tooltip: new vscode.MarkdownString(row.preview),
       iconPath: ICONS[row.mark],
+      collapsibleState: row.guards.length ? Expanded : None,
       contextValue: contextOf(row),
       command: { title: "Read", command: "superclawd.ui.read", arguments: [{ uri, row }] },
     };
@@ -199,6 +208,17 @@ class Tree implements vscode.TreeDataProvider<Node> {
     const nodes: Node[] = rows.map((row) => ({ id: `${id} ${row.id}`, uri, parent, row }));
     return more ? [...nodes, { id: `${id} more`, uri, parent, more }] : nodes;
   }
+}
+
+function guardItem({ summary, standing, preview, actions }: GuardLine): vscode.TreeItem {
+  const color = actions.includes("approve") ? "list.warningForeground" : "charts.blue";
+  return {
+    label: summary,
+    description: standing ?? undefined,
+    tooltip: new vscode.MarkdownString(preview),
+    iconPath: new vscode.ThemeIcon("shield", new vscode.ThemeColor(color)),
+    contextValue: actions.map((action) => `${action}Guard`).join(" "),
+  };
 }
 
 function groupNodes(uri: string, groups: Group[], parent?: Node): Node[] {

@@ -121,4 +121,25 @@ function M.choose(uri, row)
   end
 end
 
+local GUARD_ACTIONS = {
+  approve = { label = "Approve the guard", done = "approved" },
+  decline = { label = "Decline the guard, which removes it", done = "declined" },
+  remove = { label = "Remove the guard; its memory stays", done = "removed" },
+}
+
+function M.choose_for_guard(uri, guard)
+  if #guard.actions == 0 then
+    task.fail("this guard lives in a rule file; change it there")
+  end
+  local name = task.select(guard.actions, guard.summary, function(action)
+    return GUARD_ACTIONS[action].label
+  end)
+  if name == "remove" then
+    server.ask("guard", { uri = uri, id = guard.id, remove = true })
+  elseif name then
+    server.ask(name, { uri = uri, ids = { guard.id } })
+  end
+  return name and task.notify(("guard %s: %s"):format(GUARD_ACTIONS[name].done, guard.summary))
+end
+
 return M

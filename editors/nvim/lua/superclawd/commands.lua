@@ -1,5 +1,6 @@
 -- The :Superclawd command.
 local actions = require("superclawd.actions")
+local guard_form = require("superclawd.guard_form")
 local marks = require("superclawd.marks")
 local pages = require("superclawd.pages")
 local recall = require("superclawd.recall")
@@ -133,6 +134,9 @@ local subcommands = {
   ["remember-file"] = remember.file,
   undo = remember.undo,
   attach = attach,
+  guard = function(_, call)
+    guard_form.open_for(call)
+  end,
   import = function()
     task.notify(server.ask("import").summary)
   end,

@@ -1,5 +1,7 @@
 -- What happens by itself, when the server or the editor has news.
 local actions = require("superclawd.actions")
+local diagnostics = require("superclawd.diagnostics")
+local guard_form = require("superclawd.guard_form")
 local marks = require("superclawd.marks")
 local pages = require("superclawd.pages")
 local remember = require("superclawd.remember")
@@ -25,11 +27,14 @@ local function offered(name)
 end
 
 local function on_diagnostics(problem, published, context)
+  local of_guards
+  published.diagnostics, of_guards = diagnostics.split(published.diagnostics)
   vim.lsp.diagnostic.on_publish_diagnostics(problem, published, context)
   -- The server publishes whenever what a file shows has changed.
   local client = server.client()
   for buf in pairs(client and client.attached_buffers or {}) do
     if vim.api.nvim_buf_is_loaded(buf) and vim.uri_from_bufnr(buf) == published.uri then
+      diagnostics.show(buf, of_guards)
       marks.refresh(buf)
     end
   end
@@ -72,7 +77,8 @@ local function hover_or_keyword()
   local has_other = vim.iter(hoverers):any(function(client)
     return client.name ~= server.NAME
   end)
-  return (has_other or #marks.ids() > 0) and "<Cmd>lua vim.lsp.buf.hover()<CR>" or "K"
+  local has_ours = #marks.ids() > 0 or diagnostics.is_on_this_line()
+  return (has_other or has_ours) and "<Cmd>lua vim.lsp.buf.hover()<CR>" or "K"
 end
 
 --- Neovim gives K to any server with hovers, which would cost files with no other their manual.
@@ -103,6 +109,7 @@ function M.listen(on_colorscheme)
     attached = share_hover_key,
     stopped = function()
       marks.clear_all()
+      diagnostics.clear()
       status.refresh()
     end,
     handlers = {
@@ -119,6 +126,9 @@ function M.listen(on_colorscheme)
       ["superclawd.lock"] = offered("lock"),
       ["superclawd.unlock"] = offered("unlock"),
       ["superclawd.retire"] = offered("retire"),
+      ["superclawd.guardSelection"] = function(command)
+        task.run(guard_form.open, command.arguments[1])
+      end,
       ["superclawd.rememberSelection"] = function(command)
         task.run(remember.save, command.arguments[1])
       end,
@@ -144,6 +154,7 @@ function M.listen(on_colorscheme)
     end)
   )
   on("BufUnload", "*", marks.clear)
+  on("BufUnload", "*", diagnostics.clear)
   on("BufEnter", "*", status.refresh)
   on({ "BufWritePost", "FileChangedShellPost" }, "*", on_change) -- memories may have gone stale
   on("LspProgress", "*", on_progress)

@@ -11,16 +11,6 @@ local PAGE_ROWS = 25
 local PREVIEW_WIDTH, BORDER = 100, 2
 local FOLDED = { topics = true, superseded = true }
 local HELP = "Enter open · o code · K preview · c confirm · a actions · q close · g? all keys"
-local WINDOW_OPTIONS = {
-  colorcolumn = "",
-  cursorline = true,
-  list = false,
-  number = false,
-  relativenumber = false,
-  signcolumn = "no",
-  spell = false,
-  wrap = false,
-}
 local ACTION_KEYS = {
   c = { "confirm" },
   L = { "lock", "unlock" },
@@ -55,6 +45,10 @@ local function add_group(sheet, shown, group, indent, is_open_at_first)
     local page = server.ask("reviewGroup", { uri = shown.uri, group = group.id, limit = limit })
     for _, row in ipairs(page.rows) do
       add(sheet, rows.chunks(row, indent .. "  "), { group = group, row = row })
+      for _, guard in ipairs(row.guards) do
+        local entry = { group = group, guard = guard, memory_id = row.id }
+        add(sheet, rows.guard_chunks(guard, indent .. "    "), entry)
+      end
     end
     if page.more > 0 then
       local more = { ("%s  … %d more"):format(indent, page.more), "SuperclawdDetail" }
@@ -64,7 +58,8 @@ local function add_group(sheet, shown, group, indent, is_open_at_first)
 end
 
 local function name_of(entry)
-  return entry and entry.row and entry.group.id .. " " .. entry.row.id
+  local subject = entry and (entry.row or entry.guard)
+  return subject and entry.group.id .. " " .. subject.id
 end
 
 local function note_seen(shown)
@@ -138,11 +133,12 @@ local function float(lines, syntax)
   end
 end
 
+--- `needs` is what the line must have: a "group", a "row", or a "subject": a row or a guard.
 local function map(key, description, needs, work)
   table.insert(list.keys, ("%-5s %s"):format(key, description))
   vim.keymap.set("n", key, function()
     local entry = list.entries[vim.fn.line(".")] or {}
-    if not needs or entry[needs] then
+    if not needs or entry[needs] or needs == "subject" and name_of(entry) then
       task.run(work, list, entry)
     end
   end, { buffer = list.buf, nowait = true, desc = description })
@@ -151,8 +147,8 @@ end
 local function map_keys()
   list.keys = {}
   map("<CR>", "Open the memory, or fold the group", "group", function(shown, entry)
-    if entry.row then
-      return pages.open(shown.uri, entry.row.id)
+    if entry.row or entry.guard then
+      return pages.open(shown.uri, entry.memory_id or entry.row.id)
     end
     shown.limits[entry.group.id] = entry.next_limit
     redraw(shown)
@@ -165,10 +161,13 @@ local function map_keys()
     end
     rows.jump(shown.uri, entry.row)
   end)
-  map("K", "Preview; again to scroll it", "row", function(_, entry)
-    float(vim.split(entry.row.preview, "\n"), "markdown")
+  map("K", "Preview; again to scroll it", "subject", function(_, entry)
+    float(vim.split((entry.row or entry.guard).preview, "\n"), "markdown")
   end)
-  map("a", "Choose an action", "row", function(shown, entry)
+  map("a", "Choose an action", "subject", function(shown, entry)
+    if entry.guard then
+      return actions.choose_for_guard(shown.uri, entry.guard)
+    end
     actions.choose(shown.uri, entry.row)
   end)
   map("s", "Mark all that is new as seen", nil, function(shown)
@@ -207,21 +206,12 @@ local function map_keys()
   map("g?", "Show these keys", nil, function(shown)
     float(shown.keys, "")
   end)
-  vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = list.buf, nowait = true })
 end
 
 local function create(uri)
-  local buf = vim.api.nvim_create_buf(false, true)
-  local shown = { buf = buf, uri = uri, origin = vim.fn.win_getid(), entries = {}, through = 0 }
-  shown.seen = {}
-  list = shown
-  vim.api.nvim_buf_set_name(buf, "superclawd://review")
-  vim.api.nvim_open_win(buf, true, { split = "below", win = -1 })
-  vim.b[buf].superclawd_uri = uri
-  vim.bo[buf].bufhidden, vim.bo[buf].filetype = "wipe", "superclawd-review"
-  for name, value in pairs(WINDOW_OPTIONS) do
-    vim.wo[0][0][name] = value -- for this buffer alone, as a file may be opened in its window
-  end
+  local shown = { uri = uri, origin = vim.fn.win_getid(), entries = {}, through = 0, seen = {} }
+  local buf = rows.open_list("superclawd://review", "superclawd-review", uri)
+  shown.buf, list = buf, shown
   map_keys()
   local watcher = vim.api.nvim_create_autocmd("WinScrolled", {
     callback = function()

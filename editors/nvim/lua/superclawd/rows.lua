@@ -5,6 +5,16 @@ local task = require("superclawd.task")
 
 local M = {}
 
+local WINDOW_OPTIONS = {
+  colorcolumn = "",
+  cursorline = true,
+  list = false,
+  number = false,
+  relativenumber = false,
+  signcolumn = "no",
+  spell = false,
+  wrap = false,
+}
 local MARKS = {
   memory = { "◆", "SuperclawdMemory" },
   locked = { "◆", "SuperclawdMemory" },
@@ -22,6 +32,18 @@ function M.chunks(row, indent)
   }
 end
 
+function M.guard_chunks(guard, indent)
+  local detail = guard.standing and "  " .. guard.standing or ""
+  return {
+    { indent .. "└ guard: ", "SuperclawdDetail" },
+    { guard.summary },
+    {
+      detail,
+      vim.list_contains(guard.actions, "approve") and "SuperclawdStale" or "SuperclawdDetail",
+    },
+  }
+end
+
 local function text_of(chunks)
   return table.concat(vim.tbl_map(function(chunk)
     return chunk[1]
@@ -33,6 +55,20 @@ function M.label(row)
 end
 
 local namespace = vim.api.nvim_create_namespace("superclawd.rows")
+
+--- Open an empty list below, which q closes, and return its buffer.
+function M.open_list(name, filetype, uri)
+  local buf = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buf, name)
+  vim.api.nvim_open_win(buf, true, { split = "below", win = -1 })
+  vim.b[buf].superclawd_uri = uri
+  vim.bo[buf].bufhidden, vim.bo[buf].filetype = "wipe", filetype
+  for option, value in pairs(WINDOW_OPTIONS) do
+    vim.wo[0][0][option] = value -- for this buffer alone, as a file may be opened in its window
+  end
+  vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = buf, nowait = true })
+  return buf
+end
 
 function M.draw(buf, lines)
   vim.bo[buf].modifiable = true

@@ -50,9 +50,9 @@ function M.select(items, prompt, format_item)
   end)
 end
 
-function M.input(prompt)
+function M.input(prompt, default)
   return M.await(function(done)
-    vim.ui.input({ prompt = prompt }, done)
+    vim.ui.input({ prompt = prompt, default = default }, done)
   end)
 end
 
