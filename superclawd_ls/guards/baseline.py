@@ -3,7 +3,7 @@
 from superclawd_ls.guards.changes import ChangedLines, added_spans, changed_lines
 from superclawd_ls.guards.guard_set import GuardSet, file_subject
 from superclawd_ls.guards.live_file import Search
-from superclawd_ls.guards.subject import Span, Subject
+from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.model.guard import Guard
 
 
@@ -37,7 +37,7 @@ class Baseline:
         return added
 
 
-def _offsets_after(span: Span, lines: ChangedLines) -> tuple[int, int] | None:
+def _offsets_after(span: TextSpan, lines: ChangedLines) -> tuple[int, int] | None:
     """Return where a span is after the change, or None if it is in the changed lines."""
     if span.end <= lines.start:
         return span.start, span.end

@@ -496,7 +496,6 @@ def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(nvim, shop):
     nvim.go_to("Quick fix")
     nvim.type("<CR>")
     nvim.row_with("Quick fix", "log($$$ARGS)")
-    print("\n".join(nvim.screen()))#SHOT
     nvim.go_to("Save with a new lesson")
     nvim.type("<CR>")
     nvim.message("Guarded: Log, never print")
@@ -509,7 +508,6 @@ def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(nvim, shop):
     nvim.row_with("W ", "print(x)")
     nvim.type("K")
     nvim.row_with("Guard: warn on python code")
-    print("\n".join(nvim.screen()))#SHOT
     nvim.answer("Replace with log(x)")
     nvim.type("gra")
     nvim.row_with('x = "é"; log(x)')
@@ -518,7 +516,6 @@ def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(nvim, shop):
     shop.run("guard", stored(shop, CENTS).id, *guard, "--origin", "assistant")
     nvim.command("Superclawd review")
     nvim.row_with("Guards to approve")
-    print("\n".join(nvim.screen()))#SHOT
     nvim.go_to("yarn add")
     nvim.answer("Approve")
     nvim.type("a")

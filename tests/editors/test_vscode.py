@@ -86,7 +86,6 @@ class TestInOneWindow:
         expect(window.hover).to_contain_text("def is_valid(token)")
 
     def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(self, window, shop):
-        shot = lambda n: window.page.screenshot(path=f"/tmp/w/gedit_{n}.png")#SHOT
         window.open("README.md")
         window.keys.press("Control+End")
         window.keys.type("Run yarn")
@@ -96,7 +95,6 @@ class TestInOneWindow:
         window.pick("Quick fix")
         window.answer("Quick fix", "pnpm")
         expect(window.choices().filter(has_text="pnpm")).to_be_visible()
-        shot(1)#SHOT
         window.pick("Save with a new lesson")
         window.answer("The lesson", "Use pnpm here")
         squiggles = window.page.locator(".squiggly-warning")
@@ -106,7 +104,6 @@ class TestInOneWindow:
         expect(squiggles).to_have_count(2)
         window.run("Show or Focus Hover")
         expect(window.hover).to_contain_text("Guard: warn on text")
-        shot(2)#SHOT
         window.keys.press("Escape")
         window.run("Auto Fix")
         expect(window.editor).to_contain_text("Run yarn or pnpm")
@@ -114,9 +111,6 @@ class TestInOneWindow:
         guard = ("--on", "command", "--pattern", "npm ci", "--bad", "npm ci")
         shop.run("guard", stored(shop, "Use pnpm here").id, *guard, "--origin", "assistant")
         window.run("Superclawd: Review Memories")
-        window.row("npm ci").first.hover()#SHOT
-        window.page.wait_for_timeout(1500)#SHOT
-        shot(3)#SHOT
         window.act("npm ci", "Decline the Guard")
         expect(window.row("npm ci")).to_have_count(0)
         window.act("warn on text", "Remove the Guard")

@@ -68,11 +68,8 @@ class Surfaces:
     async def _actions(
         self, document: Document, view: FileView, params: types.CodeActionParams
     ) -> list[types.CodeAction]:
-        here, text = (
-            violations.violations_on(document, view.violations, params.range),
-            document.source,
-        )
-        path = view.root and document.name_in(view.root)
+        here = violations.violations_on(document, view.violations, params.range)
+        path, text = view.root and document.name_in(view.root), document.source
         if not (here and path and "code_actions" in view.surfaces):
             return actions_for(document, view, params, ())
         by_line = {violation.match.start_line: violation for violation in here}
