@@ -67,11 +67,22 @@ def _answer(client: str, scope: str, event: bytes) -> bytes:
 
     gc.disable()  # the process is over before there is any garbage to speak of
     threading.Timer(_ANSWER_SECONDS, os._exit, [0]).start()
+    _import_msgspec()
     from superclawd_ls.assistants.hook_handler import Call, answer_alone
     from superclawd_ls.system.logs import start_logging
 
     start_logging()
     return answer_alone(Call(client, scope, event, directory, variables))
+
+
+def _import_msgspec() -> None:
+    """Import it without `typing_extensions`, which it can do without and which doubles the time."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import msgspec  # noqa: F401
+        finally:
+            del sys.modules["typing_extensions"]
 
 
 def _read_event() -> bytes:

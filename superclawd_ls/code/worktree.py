@@ -1,6 +1,5 @@
 """The files of one checkout. Nothing outside its root is ever read."""
 
-import hashlib
 import os
 import stat
 import time
@@ -101,6 +100,8 @@ class Worktree:
                 start = file.read(_FINGERPRINT_BYTES)
         except OSError:
             return None
+        import hashlib  # it loads OpenSSL, which a hook can do without
+
         return hashlib.blake2b(b"%d %b" % (stamp.size, start), digest_size=6).hexdigest()
 
     def git_stamp(self) -> object:

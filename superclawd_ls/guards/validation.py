@@ -5,7 +5,7 @@ from superclawd_ls.guards.paths import require_quick
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import GUARD_KINDS, GUARD_LEVELS, Guard
-from superclawd_ls.model.sanitizer import require_storable
+from superclawd_ls.model.storable import require_storable
 
 
 def require_well_formed(guard: Guard) -> None:

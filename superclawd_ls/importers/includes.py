@@ -17,7 +17,7 @@ from superclawd_ls.importers.front_matter import (
 from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
-from superclawd_ls.model.sanitizer import require_storable
+from superclawd_ls.model.storable import require_storable
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.text_files import read_text

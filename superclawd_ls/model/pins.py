@@ -7,7 +7,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Anchor
-from superclawd_ls.model.redaction import redact
 
 PINNED_CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
 
@@ -136,6 +135,8 @@ def redact_pin(pin: Pin) -> Pin:
 
 @functools.lru_cache(maxsize=256)
 def redacted_code(code: str) -> str:
+    from superclawd_ls.model.redaction import redact  # most processes store nothing
+
     return redact(code, keep_lines=True).text
 
 

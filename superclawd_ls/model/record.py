@@ -1,6 +1,5 @@
 """A memory as it is stored. Times are seconds since the epoch."""
 
-import hashlib
 import os
 import unicodedata
 from collections.abc import Iterable
@@ -103,4 +102,6 @@ def new_id() -> str:
 def digest(text: str) -> str:
     """Return a hash of the text that ignores spacing and Unicode normal form."""
     plain = " ".join(unicodedata.normalize("NFC", text).split())
+    import hashlib  # it loads OpenSSL, which a hook can do without
+
     return hashlib.sha256(plain.encode()).hexdigest()[:32]

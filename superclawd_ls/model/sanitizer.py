@@ -10,6 +10,7 @@ from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import PortableFields, field_values
 from superclawd_ls.model.redaction import PLACEHOLDER, redact
+from superclawd_ls.model.storable import require_storable
 
 T = TypeVar("T", bound=PortableFields)
 
@@ -24,16 +25,10 @@ _LINE_LIMITS = {  # what messages call the field, and its greatest length
 # Where the usual one would take a field past its limit, which would make the memory invalid.
 _SHORT_PLACEHOLDER = "*"
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def is_valid_id(text: str) -> bool:
     return _ID.fullmatch(text) is not None
-
-
-def require_storable(name: str, value: str) -> None:
-    if _UNSTORABLE.search(value):
-        raise InvalidInput(f"the {name} holds a NUL or bytes that are not valid UTF-8")
 
 
 def clean(memory: T) -> tuple[T, int]:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.sanitizer import require_storable
+from superclawd_ls.model.storable import require_storable
 from superclawd_ls.system.remote_addresses import network_address
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s:]*+:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@")

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pin, redact_pin
 from superclawd_ls.model.record import PortableFields
-from superclawd_ls.model.sanitizer import clean, is_valid_id, require_storable
+from superclawd_ls.model.sanitizer import clean, is_valid_id
 from superclawd_ls.model.sharing import LosingText
+from superclawd_ls.model.storable import require_storable
 from superclawd_ls.sharing.shared_memory import SharedMemory
 
 _LAST_LINE = 2**31

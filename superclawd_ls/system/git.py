@@ -6,20 +6,26 @@ repository's configuration names is run, and no remote is contacted, except thro
 
 import os
 import re
-import subprocess
 import time
 from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from superclawd_ls.model.errors import SuperclawdError
-from superclawd_ls.system import children, deadline
+from superclawd_ls.system import deadline
 
 OLDEST_VERSION = (2, 31)  # the first with --config-env
 
 _GRACE_SECONDS = 0.5  # for a command that is still needed after a `deadline`
 
 Settings = Iterable[tuple[str, str]]
-Finished = subprocess.CompletedProcess[bytes]
+
+
+class Finished(NamedTuple):
+    returncode: int
+    stdout: bytes
+    stderr: bytes
+
 
 # Set by whoever started us, such as a git hook or Magit. They would redirect or reshape answers.
 _NOT_INHERITED = re.compile(
@@ -149,6 +155,10 @@ def _run(
     *,
     on_terminal: bool = False,
 ) -> Finished:
+    import subprocess  # most hooks never run git
+
+    from superclawd_ls.system import children
+
     before, name, after = _split(arguments)
     if (program := _program()) is None:
         raise GitMissing("git is not installed")
@@ -172,7 +182,7 @@ def _run(
         raise GitTimeout(f"git {name} gave no answer in {round(timeout, 1):g} seconds") from None
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}") from None
-    return subprocess.CompletedProcess(arguments, process.returncode, *output)
+    return Finished(process.returncode, *output)
 
 
 def _without_drivers(

@@ -4,7 +4,6 @@ The environment overrides a repository's table, which overrides the top-level se
 """
 
 import os
-import tomllib
 import unicodedata
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -107,6 +106,8 @@ class SettingsFile:
         return self._cached[1]
 
     def _read(self) -> dict[str, Any]:
+        import tomllib  # many users have no such file
+
         try:
             table = tomllib.loads(read_text(self.path))
         except tomllib.TOMLDecodeError as error:

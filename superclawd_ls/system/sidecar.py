@@ -1,14 +1,17 @@
 """The client side of the private Unix socket on which our running servers answer hooks.
 
-Every hook loads this, so it imports only `socket` and what Python has already loaded.
+Every hook loads this, so it imports only what Python has already loaded, until there is a server.
 """
 # ruff: noqa: PTH100, PTH108, PTH111, PTH118, PTH208
 
 import os
-import socket
 import sys
 
 from superclawd_ls import __version__
+
+TYPE_CHECKING = False  # importing `typing` for this would double a hook's time
+if TYPE_CHECKING:
+    from socket import socket
 
 GREETING = f"superclawd {__version__}\n".encode()
 ANSWERED = b"+"
@@ -52,10 +55,12 @@ def ask(home: str, request: list[bytes], seconds: float) -> bytes | None:
     return None
 
 
-def new_socket() -> socket.socket:
+def new_socket() -> "socket":
     if sys.platform == "win32":
         raise OSError("Python has no Unix sockets on Windows")
-    return socket.socket(socket.AF_UNIX)
+    from socket import AF_UNIX, socket
+
+    return socket(AF_UNIX)
 
 
 def names_in(folder: str) -> list[str]:
@@ -75,7 +80,7 @@ def is_private(folder: str) -> bool:
     return status.st_uid == os.getuid() and not status.st_mode & 0o077
 
 
-def greets(server: socket.socket, folder: str, name: str) -> bool:
+def greets(server: "socket", folder: str, name: str) -> bool:
     """Connect, and return whether a server of our version answers. Remove a dead socket."""
     server.settimeout(_GREETING_SECONDS)
     try:
@@ -92,15 +97,17 @@ def greets(server: socket.socket, folder: str, name: str) -> bool:
         return False
 
 
-def read_all(peer: socket.socket) -> bytes:
+def read_all(peer: "socket") -> bytes:
     return b"".join(iter(lambda: peer.recv(1 << 16), b""))
 
 
-def _exchange(server: socket.socket, request: list[bytes], seconds: float) -> bytes:
+def _exchange(server: "socket", request: list[bytes], seconds: float) -> bytes:
+    from socket import SHUT_WR
+
     server.settimeout(seconds)
     try:
         server.sendall(b"%d\0" % len(request) + b"\0".join(request))
-        server.shutdown(socket.SHUT_WR)
+        server.shutdown(SHUT_WR)
         return read_all(server)
     except ConnectionError:
         return b""

@@ -115,6 +115,9 @@ class Gemini(_Client):
     def read(self, path):
         return {"tool": "read_file", "arguments": {"file_path": path}}
 
+    def shell(self, line):
+        return {"tool": "run_shell_command", "arguments": {"command": line}}
+
     def edit(self, path, old, new):
         arguments = {"file_path": path, "instruction": "Edit", "old_string": old, "new_string": new}
         return {"tool": "replace", "arguments": arguments}
@@ -141,6 +144,9 @@ class Codex(_Client):
 
     def read(self, path):
         return {"tool": "exec_command", "arguments": {"cmd": f"sed -n 1,80p {path}"}}
+
+    def shell(self, line):
+        return {"tool": "exec_command", "arguments": {"cmd": line}}
 
     def edit(self, path, old, new):
         change = f"*** Update File: {path}\n@@\n-{old}\n+{new}"

@@ -1,6 +1,5 @@
 """Recognising the repository that an export or a shared file names by its fingerprints."""
 
-import hashlib
 from collections.abc import Sequence
 
 from superclawd_ls.model.record import new_id
@@ -53,6 +52,8 @@ def adopt(registry: Registry, foreign: Repository, here: str) -> Repository:
 def unused_id(registry: Registry, fingerprints: Sequence[str]) -> str:
     """Return an id for a new repository, if possible the one that it gets on any machine."""
     seeds = [*fingerprints[:1], " ".join(fingerprints[:2])]
+    import hashlib  # it loads OpenSSL, which a hook can do without
+
     ids = (hashlib.sha256(seed.encode()).hexdigest()[:12] for seed in seeds)
     return next((each for each in ids if registry.repository(each) is None), new_id())
 

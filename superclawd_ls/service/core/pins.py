@@ -7,7 +7,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Pin, Pinned, Target
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.sanitizer import require_storable
+from superclawd_ls.model.storable import require_storable
 from superclawd_ls.service.core.presenter import place
 from superclawd_ls.service.core.session import Session
 

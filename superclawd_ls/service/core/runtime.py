@@ -3,18 +3,19 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.progress import Progress, no_progress
-from superclawd_ls.search.model_sources import source_for
-from superclawd_ls.service.core.embedding_model import EmbeddingModel
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.database import wait_at_most
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system import folders
 from superclawd_ls.system.settings_file import SettingsFile
+
+if TYPE_CHECKING:  # the hook before a tool call needs neither
+    from superclawd_ls.anchors.checkout import Checkout
+    from superclawd_ls.service.core.embedding_model import EmbeddingModel
 
 
 class Role(NamedTuple):
@@ -90,14 +91,19 @@ class Runtime:
             stores = [profile.store for profile in self._profiles.values()]
             return [*([self._registry] if self._registry else []), *stores]
 
-    def checkout(self, root: Path) -> Checkout:
+    def checkout(self, root: Path) -> "Checkout":
+        from superclawd_ls.anchors.checkout import Checkout
+
         with self._opening:
             if root not in self._checkouts:
                 self._checkouts[root] = Checkout(root)
             return self._checkouts[root]
 
-    def model(self, setting: str) -> EmbeddingModel | None:
+    def model(self, setting: str) -> "EmbeddingModel | None":
         """Return the model that a setting names, still unloaded, or None for keywords only."""
+        from superclawd_ls.search.model_sources import source_for
+        from superclawd_ls.service.core.embedding_model import EmbeddingModel
+
         with self._opening:
             if setting not in self._models:
                 source = source_for(setting)

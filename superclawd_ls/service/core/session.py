@@ -3,21 +3,18 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.anchors.checkout import NO_BUFFERS, Checkout
-from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import InvalidInput, StoreError, SwitchedOff
 from superclawd_ls.model.memory import STATES, TIERS, Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Repository, Scope
 from superclawd_ls.model.settings import Settings
-from superclawd_ls.search.embedders import Embedder
-from superclawd_ls.service.core.embedding_model import EmbeddingModel
 from superclawd_ls.service.core.handover import hand_over
 from superclawd_ls.service.core.identity import identify
 from superclawd_ls.service.core.nesting import find_location, inner_locations
@@ -29,6 +26,12 @@ from superclawd_ls.system.locations import Location
 from superclawd_ls.system.logs import best_effort
 from superclawd_ls.system.nested_checkouts import superprojects
 
+if TYPE_CHECKING:  # the hook before a tool call needs none of them
+    from superclawd_ls.anchors.checkout import Checkout
+    from superclawd_ls.code.worktree import Buffers
+    from superclawd_ls.search.embedders import Embedder
+    from superclawd_ls.service.core.embedding_model import EmbeddingModel
+
 
 class Session(Struct, frozen=True, kw_only=True):
     runtime: Runtime
@@ -38,7 +41,7 @@ class Session(Struct, frozen=True, kw_only=True):
     settings: Settings
     profile: Profile
     actor: Actor
-    buffers: Buffers
+    buffers: "Buffers"
     whole_profile: bool
     inner: tuple["Session", ...] = ()  # the repositories inside this one, such as its submodules
     outer: tuple["Session", ...] = ()  # its superprojects
@@ -48,7 +51,7 @@ class Session(Struct, frozen=True, kw_only=True):
         return self.profile.store
 
     @property
-    def checkout(self) -> Checkout:
+    def checkout(self) -> "Checkout":
         return self.runtime.checkout(self.location.root)
 
     @property
@@ -57,7 +60,7 @@ class Session(Struct, frozen=True, kw_only=True):
         return ascii(str(self.location.root))
 
     @property
-    def model(self) -> EmbeddingModel | None:
+    def model(self) -> "EmbeddingModel | None":
         return self.runtime.model(self.settings.model)
 
     @property
@@ -68,7 +71,7 @@ class Session(Struct, frozen=True, kw_only=True):
                 users[root] = _git_user(root)
         return self.settings.author or users.get(root)
 
-    def embedder(self) -> Embedder | None:
+    def embedder(self) -> "Embedder | None":
         """Return the embedder, or None. A command waits for its download; a server does not."""
         model = self.model
         return model.embedder(download=not self.runtime.role.has_chores) if model else None
@@ -128,7 +131,7 @@ def open_session(
     actor: Actor = PERSON,
     *,
     fallback: Path | None = None,
-    buffers: Buffers = NO_BUFFERS,
+    buffers: "Buffers" = MappingProxyType({}),
     whole_profile: bool = False,
     even_if_off: bool = False,
     environment: Mapping[str, str] = os.environ,
