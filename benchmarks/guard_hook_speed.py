@@ -41,14 +41,11 @@ def lessons(called: list[str]) -> list[dict[str, object]]:
     guards = []
     for n in range(EACH_KIND):
         name = called[n] if n % 2 else f"legacy_call_{n}"
+        command = f"tool{n} deploy --force"
         guards += [
             {"on": "code", "pattern": f"$A.{name}($$$B)", "bad": f"x.{name}(1)", "globs": ["*.py"]},
             {"on": "text", "pattern": rf"\b{name}\(\d", "bad": f"{name}(1)"},
-            {
-                "on": "command",
-                "pattern": f"tool{n} deploy --force",
-                "bad": f"tool{n} deploy --force",
-            },
+            {"on": "command", "pattern": command, "bad": command},
             {"on": "path", "pattern": f"generated{n}/**", "bad": f"generated{n}/a.py"},
             {"on": "output", "pattern": f"E{n:04}: failed", "bad": f"E{n:04}: failed"},
         ]

@@ -67,6 +67,10 @@ def _answer(client: str, scope: str, event: bytes) -> bytes:
 
     gc.disable()  # the process is over before there is any garbage to speak of
     threading.Timer(_ANSWER_SECONDS, os._exit, [0]).start()
+    from superclawd_ls.assistants.command_screen import needs_no_answer
+
+    if needs_no_answer(event, directory):
+        return b""
     _import_msgspec()
     from superclawd_ls.assistants.hook_handler import Call, answer_alone
     from superclawd_ls.system.logs import start_logging

@@ -6,7 +6,6 @@ from itertools import takewhile
 
 from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.guard import Guard
 from superclawd_ls.system.shell import ShellCommand, commands_in
 
 _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
@@ -28,10 +27,10 @@ Option = tuple[str, str | None]  # a name and its value
 
 
 class CommandMatcher:
-    def __init__(self, guard: Guard) -> None:
-        self._pattern = _CommandPattern("pattern", guard.pattern)
-        self._unless = _CommandPattern("unless", guard.unless) if guard.unless else None
-        self._fix = guard.fix
+    def __init__(self, pattern: str, unless: str | None, fix: str | None = None) -> None:
+        self._pattern = _CommandPattern("pattern", pattern)
+        self._unless = _CommandPattern("unless", unless) if unless else None
+        self._fix = fix
 
     def find(self, subject: Subject) -> list[TextSpan]:
         spans = (

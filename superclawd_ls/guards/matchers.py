@@ -31,7 +31,7 @@ def matcher_for(guard: Guard) -> Matcher:
     if guard.on == "command":
         from superclawd_ls.guards.command_matcher import CommandMatcher
 
-        return CommandMatcher(guard)
+        return CommandMatcher(guard.pattern, guard.unless, guard.fix)
     return PathMatcher(guard) if guard.on == "path" else OutputMatcher(guard)
 
 

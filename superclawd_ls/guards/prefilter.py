@@ -1,9 +1,10 @@
 """The literal words that any match of a pattern holds. Finding them needs no parser."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from superclawd_ls.model.guard import GuardKind
+if TYPE_CHECKING:  # it loads msgspec, which screening a command does without
+    from superclawd_ls.model.guard import GuardKind
 
 CODE_VARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
 
@@ -28,7 +29,7 @@ class Literals(NamedTuple):
         return any(all(word in text for word in words) for words in self.choices)
 
 
-def literals_of(kind: GuardKind, pattern: str) -> Literals:
+def literals_of(kind: "GuardKind", pattern: str) -> Literals:
     if kind == "text":
         ignores_case = bool(_IGNORES_CASE.search(pattern))
         choices = _regex_runs(pattern)

@@ -1,9 +1,7 @@
 """Reduces the many spellings of a git remote's URL to one address."""
 
-import hashlib
 import os
 import re
-import subprocess
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -58,6 +56,8 @@ def canonical_address(url: str, folder: Path) -> str:
 
 def address_fingerprint(address: str) -> str:
     """Return a digest of the address, as a private repository's name is not for everyone."""
+    import hashlib  # it loads OpenSSL, which a hook can do without
+
     return REMOTE + hashlib.sha256(os.fsencode(address)).hexdigest()[:32]
 
 
@@ -66,6 +66,8 @@ def _ssh_host(host: str) -> str:
     config = Path.home() / ".ssh" / "config"
     if not (re.fullmatch(r"\w[\w.-]*", host) and os.path.isfile(config)):  # noqa: PTH113
         return host
+    import subprocess  # most hooks start no program
+
     command = ["ssh", "-G", "-F", str(config), "-o", "CanonicalizeHostname=no", host]
     try:  # -G prints the configuration, and connects to nothing
         done = subprocess.run(

@@ -1,6 +1,7 @@
 """The commands that a shell line would run, read with the Bash grammar. Nothing is run."""
 
 import posixpath
+import re
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -80,6 +81,13 @@ def commands_in(line: str) -> list[ShellCommand]:
         command._replace(start=restored(command.start), end=restored(command.end))
         for command in _script_commands(ends, "", _NESTING, deadline)
     ]
+
+
+def folders_entered(line: str) -> set[str]:
+    """Return the folders to which `cd` takes a line's commands. It is parsed only if it has one."""
+    if not re.search(r"\b(?:cd|pushd)\b", line):
+        return set()
+    return {command.folder for command in commands_in(line)} - {""}
 
 
 def _script_commands(

@@ -108,43 +108,49 @@ def test_the_context_is_sent_again_after_compaction(client, project):
     assert FACT in sent[-1]
 
 
+def arrivals(sent, text):
+    """How often the text reached the model with each tool's result."""
+    return [later.count(text) - earlier.count(text) for earlier, later in pairwise(sent)]
+
+
 def guard(project, lesson, *options):
-    """The lesson ends in a word that only its full text holds, and CORE has no room for it."""
-    memory = project.remember(f"{lesson}{' and so on' * 10} {lesson.split()[0].upper()}")
+    memory = project.remember(lesson)
     project.json("guard", memory["id"], *options)
 
 
 def test_a_mistake_is_refused_with_its_lesson_and_the_file_is_untouched(client, project):
     project.json("setup", client.name, "--approve")
-    fill_core(project)
     code = ("--on", "code", "--language", "python", "--pattern", "time.sleep($A)")
     guard(project, "Sleeping stalls the loop", *code, "--bad", "time.sleep(1)", "--level", "block")
-    guard(project, "Stamps are set by CI", "--on", "path", "--pattern", "*.stamp", "--bad", "a.stamp")
+    guard(
+        project, "Stamps are set by CI", "--on", "path", "--pattern", "*.stamp", "--bad", "a.stamp"
+    )
     mistake = client.edit("src/auth.py", "    margin = 30", "    margin = time.sleep(30)")
 
     sent = client.converse("Carry on", mistake, mistake, client.shell("touch built.stamp"))
 
-    assert [request.count("SLEEPING") for request in sent] == [0, 1, 2, 2]
-    assert [request.count("STAMPS") for request in sent] == [0, 0, 0, 1]
+    assert arrivals(sent, "Sleeping stalls") == [1, 1, 0]
+    assert arrivals(sent, "Stamps are set") == [0, 0, 1]
     assert project.git("status", "--porcelain") == ""
 
 
 def test_a_warning_passes_the_second_time_and_notes_come_with_the_result(client, project):
     project.json("setup", client.name, "--approve")
-    fill_core(project)
     guard(project, "Sixty is too long", "--on", "text", "--pattern", "= 60", "--bad", "a = 60")
     note = ("--on", "text", "--level", "note")
     guard(project, "Ninety needs a review", *note, "--pattern", "= 90", "--bad", "a = 90")
-    guard(project, "Mounts go missing", "--on", "output", "--pattern", "No such", "--bad", "No such")
+    guard(
+        project, "Mounts go missing", "--on", "output", "--pattern", "No such", "--bad", "No such"
+    )
     to_60, to_90, _ = edits(client)
     if client.name == "codex":  # which then reports the patch twice
         to_60 = client.shell(f"apply_patch <<'EOF'\n{to_60['patch']}EOF")
 
     sent = client.converse("Carry on", to_60, to_60, to_90, client.shell("ls absent"))[:5]
 
-    assert [request.count("SIXTY") for request in sent] == [0, 1, 1, 1, 1]
-    assert [request.count("NINETY") for request in sent] == [0, 0, 0, 1, 1]
-    assert [request.count("MOUNTS") for request in sent] == [0, 0, 0, 0, 1]
+    assert arrivals(sent, "Sixty is too long") == [1, 0, 0, 0]
+    assert arrivals(sent, "Ninety needs") == [0, 0, 1, 0]
+    assert arrivals(sent, "Mounts go missing") == [0, 0, 0, 1]
     assert "margin = 90" in (project.root / "src/auth.py").read_text()
 
 

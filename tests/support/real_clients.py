@@ -17,7 +17,10 @@ GEMINI_SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
     "privacy": {"usageStatisticsEnabled": False},
     "telemetry": {"enabled": False},
-    "tools": {"useRipgrep": False},
+    "tools": {
+        "useRipgrep": False,
+        "allowed": ["run_shell_command(touch)", "run_shell_command(ls)"],
+    },
     "advanced": {"ignoreLocalEnv": True},
     "security": {"auth": {"selectedType": "gemini-api-key"}},
 }

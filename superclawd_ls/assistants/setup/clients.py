@@ -134,7 +134,10 @@ def _hooks(client: str, project: Path | None, timeout: int) -> tuple[SettingsEnt
         matchers[adapter.failed_tool] = "|".join(adapter.shells)
     if adapter.compaction:
         matchers[adapter.compaction] = "manual"
-    return tuple(Hook(event, handler, matcher) for event, matcher in matchers.items())
+    for_guards = (adapter.before_tool, adapter.failed_tool)
+    return tuple(
+        Hook(event, handler, matcher, event in for_guards) for event, matcher in matchers.items()
+    )
 
 
 _OVERLAP = "{} overlaps with superclawd, so a lesson may be kept twice. It was left as it is."

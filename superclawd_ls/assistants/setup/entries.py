@@ -68,6 +68,7 @@ class Hook(NamedTuple):
     event: str
     handler: dict[str, Any]
     matcher: str | None = None
+    serves_guards: bool = False
 
     @property
     def container(self) -> tuple[str, ...]:
@@ -86,6 +87,10 @@ class Hook(NamedTuple):
         for place in reversed(self._places(document)):
             is_alone = len(document.get(place[:-1])) == 1
             document.delete(place[:-2] if is_alone else place)
+
+    def commands_in(self, document: JsonDocument) -> list[str]:
+        """Return the commands of our hooks for this event."""
+        return [document.get([*place, "command"]) for place in self._places(document)]
 
     def _places(self, document: JsonDocument) -> list[Keys]:
         return [

@@ -1,6 +1,7 @@
 """The command with which a client starts us. It cannot rely on the shell's PATH or variables."""
 
 import os
+import re
 import shlex
 import sys
 import sysconfig
@@ -30,3 +31,10 @@ def shell_command(*arguments: str) -> str:
     return shlex.join(
         [*(["/usr/bin/env", *assignments] if variables() else []), *command_line(*arguments)]
     )
+
+
+def is_missing(command: str) -> bool:
+    """Return whether a command from `shell_command` names a program that no longer exists."""
+    words = (word for word in shlex.split(command) if not re.match(r"/usr/bin/env$|\w+=", word))
+    program = Path(next(words, ""))
+    return program.is_absolute() and not program.exists()

@@ -2,9 +2,11 @@
 
 import click
 
+from superclawd_ls.assistants.setup.upkeep import outdated_setups
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import echo, styled
-from superclawd_ls.service.repair import Report, examine
+from superclawd_ls.service.repair import Finding, Report, examine
+from superclawd_ls.system.locations import locate
 
 _COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "red"}
 
@@ -14,6 +16,8 @@ _COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "
 def doctor_command(invocation: Invocation, rebuild: bool) -> None:
     """Check the set-up and the store, and repair or restore what is damaged."""
     report = examine(invocation.runtime, invocation.directory, rebuild=rebuild)
+    outdated = outdated_setups(locate(invocation.directory).root)
+    report.checks.extend(Finding("assistant", "warning", detail) for detail in outdated)
     invocation.finish(report, _render, failed=not report.ok)
 
 

@@ -2,6 +2,7 @@
 
 import click
 
+from superclawd_ls.assistants.setup.upkeep import outdated_setups
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output import graph_text, sharing_text
 from superclawd_ls.cli.output.terminal import fields, say
@@ -12,7 +13,9 @@ from superclawd_ls.service.setup import Status, status
 @click.option("--verbose", "-v", is_flag=True, help="Say more.")
 def status_command(invocation: Invocation, verbose: bool) -> None:
     """Summarise the store and the set-up."""
-    summary = status(invocation.session(even_if_off=True))
+    session = invocation.session(even_if_off=True)
+    summary = status(session)
+    summary.warnings.extend(outdated_setups(session.location.root))
     invocation.finish(summary, lambda result: _render(result, verbose))
 
 

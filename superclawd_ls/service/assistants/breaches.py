@@ -1,7 +1,6 @@
 """Finding the guards that a tool call breaks. Nothing is written, and nothing is worded."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,11 +16,10 @@ from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.system import deadline
 from superclawd_ls.system.locations import Location, real_path
 from superclawd_ls.system.logs import best_effort, log
+from superclawd_ls.system.shell import commands_in, folders_entered
 
 if TYPE_CHECKING:
     from superclawd_ls.guards.guard_set import GuardSet
-
-_CHANGES_FOLDER = re.compile(r"\b(?:cd|pushd)\b")
 
 
 class Breach(NamedTuple):
@@ -80,9 +78,7 @@ def _parts(session: Session, call: ToolCall) -> dict[Location, _Part]:
 
 def _commands(call: ToolCall) -> Iterator[tuple[Path, str]]:
     """Yield the folder and the text of each command. A line that stays in one folder is one."""
-    if _CHANGES_FOLDER.search(call.command):
-        from superclawd_ls.system.shell import commands_in
-
+    if folders_entered(call.command):
         for each in commands_in(call.command):
             folder = call.folder / os.path.expanduser(each.folder)  # noqa: PTH111
             yield folder, call.command[each.start : each.end]

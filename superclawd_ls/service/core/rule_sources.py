@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +10,7 @@ from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.system import git
+from superclawd_ls.system.file_stamps import stamp_of_files
 
 EVERYWHERE = ""
 
@@ -94,9 +94,5 @@ def checkout_of(session: Session, name: str) -> str:
 
 def stamp_of(session: Session, file: FollowedFile) -> str:
     """Return a value that changes when the file, or the symlink it was imported by, changes."""
-    stamps = []
-    for name in dict.fromkeys([file.name, file.given.name if file.given else file.name]):
-        with suppress(OSError):
-            status = (session.location.root / name).stat()
-            stamps.append(f"{status.st_ino}:{status.st_size}:{status.st_ctime_ns}")
-    return " ".join(stamps)
+    names = [file.name, file.given.name if file.given else file.name]
+    return stamp_of_files(session.location.root, names)

@@ -12,3 +12,4 @@ from .previews import (
     preview_guard as preview_guard,
 )
 from .removals import Unguarded as Unguarded, remove_guards as remove_guards
+from .screen import is_clear as is_clear

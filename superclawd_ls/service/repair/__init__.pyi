@@ -1,2 +1,2 @@
 from .backups import back_up_when_due as back_up_when_due
-from .doctor import Report as Report, examine as examine
+from .doctor import Finding as Finding, Report as Report, examine as examine

@@ -1,0 +1,15 @@
+"""Telling that a file has changed without reading it."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+
+def stamp_of_files(folder: str | os.PathLike[str], names: Iterable[str]) -> str:
+    """Return a value that changes when one of the files does. It is empty if none exists."""
+    stamps = []
+    for name in dict.fromkeys(names):
+        with suppress(OSError):
+            status = os.stat(os.path.join(folder, name))  # noqa: PTH116, PTH118
+            stamps.append(f"{status.st_ino}:{status.st_size}:{status.st_ctime_ns}")
+    return " ".join(stamps)
