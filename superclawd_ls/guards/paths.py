@@ -1,5 +1,6 @@
 """The globs of a guard. Paths are relative to the checkout's top, with forward slashes."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from superclawd_ls.model.errors import InvalidInput
 _WILDCARD = re.compile(r"\*+")
 _WILDCARDS_IN_A_NAME = 4
 _WILDCARDS = 8
+_MOST_EXPANSIONS = 256
 
 
 def glob_matches(glob: str, path: str) -> bool:
@@ -27,6 +29,14 @@ def is_selected(path: str, selection: Sequence[str]) -> bool:
     if included and not any(glob_matches(glob, path) for glob in included):
         return False
     return not any(glob_matches(glob[1:], path) for glob in selection if glob.startswith("!"))
+
+
+def expanded_size(glob: str) -> int:
+    """Return an upper bound on the length of all the globs that this one's braces stand for."""
+    choices = [
+        _MOST_EXPANSIONS if ".." in part else part.count(",") + 1 for part in glob.split("{")[1:]
+    ]
+    return len(glob) * min(math.prod(choices), _MOST_EXPANSIONS)
 
 
 def require_quick(glob: str) -> None:

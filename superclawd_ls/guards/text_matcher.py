@@ -1,6 +1,7 @@
 """Text guards: a regular expression on each line, run in linear time by RE2."""
 
 import re
+import time
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -10,8 +11,9 @@ import re2
 from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
-from superclawd_ls.model.limits import MATCHES_PER_GUARD
+from superclawd_ls.model.limits import GUARD_SECONDS, MATCHES_PER_GUARD, VARIABLES_PER_GUARD
 
+_INSTRUCTIONS = 5000  # RE2's time is linear in the text, but also in the compiled pattern
 _GROUP = re.compile(r"[\\$](\d)|\\g<(\w+)>|\$\{(\w+)\}|\$([A-Za-z_]\w*)")
 _NEEDS_BACKTRACKING = re.compile(r"\(\?<?[=!]|\\[1-9]")
 
@@ -28,7 +30,10 @@ class TextMatcher:
     def _spans(self, subject: Subject) -> Iterator[TextSpan]:
         start, end = subject.window
         excused: dict[int, bool] = {}
+        deadline = time.thread_time() + GUARD_SECONDS
         for found in self._pattern.finditer(subject.text[start:end]):
+            if time.thread_time() > deadline:
+                raise InvalidInput("the pattern takes too long to run; make it simpler")
             if found.start() == found.end():
                 continue
             number, _ = subject.position(start + found.start())
@@ -61,7 +66,7 @@ def _compiled(field: str, expression: str) -> Any:
     options.never_nl = True
     try:
         re2.compile(expression, options)  # alone first, so that an error quotes what was written
-        return re2.compile(f"(?m){expression}", options)
+        compiled = re2.compile(f"(?m){expression}", options)
     except re2.error as error:
         reason = error.args[0]
         reason = reason.decode(errors="replace") if isinstance(reason, bytes) else reason
@@ -69,3 +74,9 @@ def _compiled(field: str, expression: str) -> Any:
         if _NEEDS_BACKTRACKING.search(expression):
             advice = "RE2 has no lookaround or backreference; put the exception in `unless`"
         raise InvalidInput(f"`{field}` is not a regular expression ({reason}): {advice}") from None
+    if compiled.programsize > _INSTRUCTIONS or compiled.groups > VARIABLES_PER_GUARD:
+        raise InvalidInput(
+            f"`{field}` is too complex: use smaller repeat counts, "
+            f"and at most {VARIABLES_PER_GUARD} capturing groups"
+        )
+    return compiled

@@ -1,11 +1,15 @@
 """The checks on a guard that need no parser: its sizes, and which fields its kind takes."""
 
+import re
+
 from superclawd_ls.guards.languages import language_named
-from superclawd_ls.guards.paths import require_quick
+from superclawd_ls.guards.paths import expanded_size, require_quick
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import GUARD_KINDS, GUARD_LEVELS, Guard
 from superclawd_ls.model.storable import require_storable
+
+_VARIABLE = re.compile(r"\$+[\w{]|\\[\dg]")
 
 
 def require_well_formed(guard: Guard) -> None:
@@ -25,6 +29,13 @@ def require_well_formed(guard: Guard) -> None:
         language_named(guard.language)
     for glob in globs_of(guard):
         require_quick(glob)
+    if sum(map(expanded_size, globs_of(guard))) > limits.EXPANDED_GLOB_BYTES:
+        raise InvalidInput("the globs are too long, once their braces are spelled out")
+    most = limits.VARIABLES_PER_GUARD
+    if guard.on == "code" and f"{guard.pattern} {guard.unless}".count("$$$") > most:
+        raise InvalidInput(f"a code guard can have at most {most} list variables")
+    if guard.on in ("code", "text") and len(_VARIABLE.findall(guard.fix or "")) > most:
+        raise InvalidInput(f"`fix` can use at most {most} variables")
 
 
 def globs_of(guard: Guard) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from superclawd_ls.model.clones import UNKNOWN_CLONE, Clone
 from superclawd_ls.model.origin import Origin
 
 GuardKind = Literal["code", "text", "command", "path", "output"]
@@ -41,6 +42,14 @@ class Guard(Struct, frozen=True, kw_only=True):
         return self.on, self.pattern, self.language, frozenset(self.globs)
 
 
+class GuardClearance(Struct, frozen=True):
+    """What the gate needs to know before a guard may leave this machine."""
+
+    written_in: Clone | None = UNKNOWN_CLONE  # None for one that was received
+    waits: bool = False  # for a person's approval
+    quoted: tuple[str, ...] = ()  # the lines of its examples that are code from a checkout
+
+
 class StoredGuard(Struct, frozen=True):
     """A guard's row. Times are seconds since the epoch."""
 
@@ -52,6 +61,7 @@ class StoredGuard(Struct, frozen=True):
     changed_at: float = 0
     fired: int = 0
     last_fired_at: float | None = None
+    clearance: GuardClearance = GuardClearance()
 
     @property
     def awaits_verdict(self) -> bool:

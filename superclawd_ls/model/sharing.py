@@ -1,6 +1,6 @@
 """The local state of sharing. Times are seconds since the epoch."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
@@ -16,17 +16,9 @@ HoldReason = Literal[
     "unknown checkout",
     "unapproved",
     "code",  # the memory goes, but without its anchored code
+    "quoted code",  # only for a guard, as is the next
+    "no room",
 ]
-
-
-class Clone(NamedTuple):
-    """A clone with the remotes that it had at one time. Without an id, it is the remote itself."""
-
-    id: str
-    remotes: tuple[str, ...]  # addresses, starting with the one that its work is pushed to
-
-
-UNKNOWN_CLONE = Clone("", ())
 
 
 class Channel(Struct, frozen=True, kw_only=True):
@@ -40,6 +32,7 @@ class Channel(Struct, frozen=True, kw_only=True):
     receive_only: bool = False
     enabled: bool = True
     tip: str | None = None  # the last commit that was applied to the store
+    guard_tip: str | None = None  # the last commit whose guards were
     sending: str | None = None  # a commit whose push may or may not have arrived
     change: int = 0  # the store's changes up to this number have been examined
     queued: tuple[str, ...] = ()  # ids from those changes that are still to be sent
@@ -61,6 +54,19 @@ class RemoteCopy(Struct, frozen=True, kw_only=True):
     gone: bool = False  # the file is a tombstone
     resend: bool = False  # the remote has lost it
     base: bytes | None = None  # the content as JSON: the base of the next three-way merge
+
+
+class GuardCopy(Struct, frozen=True, kw_only=True):
+    """The state of one guard's file on a channel at the last sync."""
+
+    path: str
+    blob: str | None = None  # None if the file is no longer there
+    memory_id: str | None = None
+    version: int = 0
+    base: str | None = None  # the guard's digest when last sent or received; empty if removed
+    resend: bool = False  # the remote has lost it
+    problem: str | None = None  # why the file was skipped
+    release: str = ""  # the release that read it
 
 
 class Skipped(Struct, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from superclawd_ls.sharing import guard_files
 from superclawd_ls.sharing.file_format import FILE_BYTES, FOLDER, is_memory_path
 from superclawd_ls.sharing.transport import Transport, reason
 from superclawd_ls.system import folders, git
@@ -103,12 +104,19 @@ class Mirror:
         )
 
     def files(self, tip: str) -> list[TreeEntry]:
+        return [entry for entry in self._tree(tip, FOLDER) if is_memory_path(entry.path)]
+
+    def guard_files(self, tip: str) -> list[TreeEntry]:
+        entries = self._tree(tip, guard_files.FOLDER)
+        return [entry for entry in entries if guard_files.is_guard_path(entry.path)]
+
+    def _tree(self, tip: str, folder: str) -> list[TreeEntry]:
         entries = []
-        for line in self._git("ls-tree", "-r", "-z", tip, "--", FOLDER).split(b"\0")[:-1]:
+        for line in self._git("ls-tree", "-r", "-z", tip, "--", folder).split(b"\0")[:-1]:
             about, _, path = line.partition(b"\t")
             mode, _, blob = about.split()
             entries.append(_entry(path, mode, blob))
-        return [entry for entry in entries if is_memory_path(entry.path)]
+        return entries
 
     def changes(self, old: str, new: str) -> list[TreeEntry]:
         parts = self._git("diff-tree", "-r", "-z", "--no-renames", old, new, "--", FOLDER)

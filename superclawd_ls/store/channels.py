@@ -12,7 +12,7 @@ from superclawd_ls.store.database import Database, as_json
 
 _FIELDS = Channel.__struct_fields__
 _COPY = ", ".join(RemoteCopy.__struct_fields__)
-_AT_HOME = """memories.tier = :tier AND :home = CASE :tier
+AT_HOME = """memories.tier = :tier AND :home = CASE :tier
     WHEN 'repo' THEN memories.repo WHEN 'private' THEN '' ELSE memories.workspace END"""
 
 
@@ -47,7 +47,10 @@ class Channels:
     def start_over(self, channel: Channel) -> None:
         """Reset the channel's sync state, as if the remote were empty."""
         self._database.rows(
-            """UPDATE channels SET tip = NULL, sending = NULL, synced_at = NULL WHERE key = :key;
+            """UPDATE channels SET tip = NULL, guard_tip = NULL, sending = NULL, synced_at = NULL
+            WHERE key = :key;
+            DELETE FROM guard_copies WHERE channel = :key AND base IS NULL;
+            UPDATE guard_copies SET blob = NULL, resend = 1, problem = NULL WHERE channel = :key;
             UPDATE copies SET path = NULL, resend = 1 WHERE channel = :key;
             DELETE FROM skipped_files WHERE channel = :key""",
             {"key": channel.key},
@@ -68,7 +71,7 @@ class Channels:
     def members(self, channel: Channel) -> list[int]:
         """Return the keys of the memories that belong on the channel."""
         return self._database.column(
-            f"SELECT key FROM memories WHERE {_AT_HOME} ORDER BY key",
+            f"SELECT key FROM memories WHERE {AT_HOME} ORDER BY key",
             {"tier": channel.tier, "home": channel.home},
         )
 
@@ -87,7 +90,7 @@ class Channels:
                 UNION ALL SELECT id FROM memories WHERE superseded_by IN changed
             )
             SELECT DISTINCT id FROM affected
-            WHERE EXISTS (SELECT 1 FROM memories WHERE id = affected.id AND {_AT_HOME})
+            WHERE EXISTS (SELECT 1 FROM memories WHERE id = affected.id AND {AT_HOME})
                 OR EXISTS (SELECT 1 FROM copies
                     WHERE channel = :key AND in_flight = 0 AND id = affected.id)""",
             {
@@ -134,14 +137,19 @@ class Channels:
 
     def resend_missing(self, channel: Channel) -> None:
         self._database.rows(
-            "UPDATE copies SET resend = 1 WHERE channel = ? AND path IS NULL", [channel.key]
+            """UPDATE copies SET resend = 1 WHERE channel = :key AND path IS NULL;
+            UPDATE guard_copies SET resend = 1 WHERE channel = :key AND blob IS NULL""",
+            {"key": channel.key},
         )
 
     def begin_push(
         self, channel: Channel, commit: str | None, copies: Iterable[RemoteCopy] = ()
     ) -> None:
         """Record what a push is about to send, replacing any earlier unconfirmed push."""
-        self._database.rows("DELETE FROM copies WHERE channel = ? AND in_flight = 1", [channel.key])
+        for table in ("copies", "guard_copies"):
+            self._database.rows(
+                f"DELETE FROM {table} WHERE channel = ? AND in_flight", [channel.key]
+            )
         for copy in copies:
             self.put_copy(channel, copy, in_flight=True)
         self.update(channel, sending=commit)
@@ -153,6 +161,8 @@ class Channels:
                 SELECT memories.key FROM copies JOIN memories USING (id), channels
                 WHERE channels.key = :key AND channel = :key AND in_flight = 1 AND NOT gone
                     AND memories.change <= channels.change);
+            UPDATE OR REPLACE guard_copies SET in_flight = 0 WHERE channel = :key AND in_flight = 1;
+            UPDATE channels SET guard_tip = sending WHERE key = :key AND guard_tip IS tip;
             UPDATE channels SET tip = sending, sending = NULL, queued = (
                 SELECT json_group_array(value) FROM json_each(queued) WHERE value NOT IN (
                     SELECT id FROM copies WHERE channel = :key AND in_flight = 1))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 
 import msgspec
 
+from superclawd_ls.model.clones import Clone
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.sharing import Channel, Clone
+from superclawd_ls.model.sharing import Channel
 from superclawd_ls.store.database import Database, as_json
 
 _PIN = msgspec.json.Decoder(Pin)

@@ -6,14 +6,15 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from superclawd_ls.model.guard import Guard, StoredGuard
+from superclawd_ls.model.guard import Guard, GuardClearance, StoredGuard
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, NeedsRestoring, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
 _GUARD = msgspec.json.Decoder(Guard)
-_SELECT = """SELECT guard, memory, file, checkout, from_teammate, changed_at, fired, last_fired_at
-    FROM guards"""
+_CLEARANCE = msgspec.json.Decoder(GuardClearance)
+_SELECT = """SELECT guard, memory, file, checkout, from_teammate, changed_at, fired, last_fired_at,
+    coalesce(clearance, '{}') FROM guards"""
 _APPLIES = "guard IS NOT NULL AND checkout IN ('', :checkout)"
 
 
@@ -26,17 +27,19 @@ class GuardTable:
     def put(self, stored: StoredGuard) -> None:
         """Insert a guard, or replace the one with its id, which keeps its count of firings."""
         self._database.rows(
-            """INSERT INTO guards (id, memory, file, checkout, from_teammate, changed_at, guard)
-            VALUES (:id, :memory, :file, :checkout, :from_teammate, :changed_at, :guard)
+            """INSERT INTO guards
+                (id, memory, file, checkout, from_teammate, changed_at, guard, clearance)
+            VALUES (:id, :memory, :file, :checkout, :from_teammate, :changed_at, :guard, :clearance)
             ON CONFLICT DO UPDATE SET memory = :memory, file = :file, guard = :guard,
-                from_teammate = :from_teammate, changed_at = :changed_at""",
+                from_teammate = :from_teammate, changed_at = :changed_at, clearance = :clearance""",
             msgspec.structs.asdict(stored)
-            | {"id": stored.guard.id, "guard": as_json(stored.guard)},
+            | {"id": stored.guard.id, "guard": as_json(stored.guard)}
+            | {"clearance": as_json(stored.clearance)},
         )
 
     def remove(self, stored: StoredGuard, now: float) -> None:
         """Erase a guard, and keep only its id. One from a rule file leaves nothing."""
-        erase = "UPDATE guards SET guard = NULL, changed_at = :now"
+        erase = "UPDATE guards SET guard = NULL, clearance = NULL, changed_at = :now"
         self._database.rows(
             f"{'DELETE FROM guards' if stored.file else erase} "
             "WHERE id = :id AND checkout = :checkout",
@@ -79,8 +82,11 @@ class GuardTable:
         rows = self._database.rows(f"{_SELECT} {tail} ORDER BY guards.key", bindings)
         try:
             return [
-                StoredGuard(_GUARD.decode(guard), memory, file, checkout, bool(foreign), *rest)
-                for guard, memory, file, checkout, foreign, *rest in rows
+                replace(
+                    StoredGuard(_GUARD.decode(guard), memory, file, checkout, bool(foreign), *rest),
+                    clearance=_CLEARANCE.decode(clearance),
+                )
+                for guard, memory, file, checkout, foreign, *rest, clearance in rows
             ]
         except (msgspec.DecodeError, TypeError) as error:
             raise NeedsRestoring(self._database.path) from error

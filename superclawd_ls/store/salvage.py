@@ -8,7 +8,7 @@ from typing import Any
 import apsw
 import msgspec
 
-from superclawd_ls.model.guard import Guard
+from superclawd_ls.model.guard import Guard, GuardClearance
 from superclawd_ls.model.record import HistoryEvent, digest
 from superclawd_ls.store.database import Database
 from superclawd_ls.store.memories import JSON_COLUMNS
@@ -108,7 +108,7 @@ def drop_orphans(connection: apsw.Connection) -> None:
 _JSON_BY_TABLE: dict[str, dict[str, type]] = {
     "memories": JSON_COLUMNS,
     "history": {"event": HistoryEvent},
-    "guards": {"guard": Guard},
+    "guards": {"guard": Guard, "clearance": GuardClearance},
 }
 
 

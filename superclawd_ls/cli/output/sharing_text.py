@@ -28,7 +28,8 @@ def preview(preview: Preview, *, in_full: bool = False) -> None:
             say(f"… and {len(memories) - _PREVIEWED:,} more; --dry-run shows them all.")
     if memories:
         say()
-    sent = f"{wording.count_memories(len(memories))} now, and each later one as it is saved"
+    guards = f" and {wording.count(preview.guards, 'guard')}" if preview.guards else ""
+    sent = f"{wording.count_memories(len(memories))}{guards} now, and each later one as it is saved"
     code = "authors, and each anchor's path and lines"
     if preview.carries_code:
         code += "; its code once this remote has that code"
@@ -37,6 +38,7 @@ def preview(preview: Preview, *, in_full: bool = False) -> None:
             ("Sends", sent),
             ("With", code),
             *(("Holds back", _held(each)) for each in preview.held),
+            *(("Holds back", _held_guards(each)) for each in preview.held_guards),
             ("To", f"{preview.remote} ({', '.join(preview.refs)})"),
             ("Readers", preview.readers),
         ]
@@ -49,7 +51,11 @@ def synced(result: Synced, apart_from: Collection[str] = ()) -> None:
         say("Nothing is shared here. `superclawd share` or `superclawd workspace join` starts it.")
         return
     if result.sent or result.received:
-        say(f"Sent {wording.count(result.sent, 'change')}, received {result.received:,}.")
+        guards = result.guards_sent + result.guards_received
+        of_guards = f" ({guards:,} to guards)" if guards else ""
+        say(
+            f"Sent {wording.count(result.sent, 'change')}, received {result.received:,}{of_guards}."
+        )
     elif not (result.errors or any(channel.paused for channel in result.sharing.channels)):
         say("Up to date.")
     warnings(result.sharing, with_errors=False, apart_from=apart_from)
@@ -72,6 +78,7 @@ def warnings(
         lines += filter(None, [channel.error if with_errors else None, channel.notice])
         lines += filter(None, [channel.paused])
         lines += [f"Held back: {_held(e)}" for e in channel.held if e.reason != "unapproved"]
+        lines += [f"Held back: {_held_guards(each)}" for each in channel.held_guards]
         shown, more = channel.skipped[:_SKIPPED_SHOWN], channel.skipped[_SKIPPED_SHOWN:]
         lines += [f"Skipped the {channel.tier} file {f.path}: {f.reason}" for f in shown]
         lines += [f"Skipped {len(more):,} more; --json lists them"] if more else []
@@ -106,11 +113,16 @@ def _held(held: Held) -> str:
     return f"{held.count:,} {held.explanation}"
 
 
+def _held_guards(held: Held) -> str:
+    return f"{wording.count(held.count, 'guard')}, {held.explanation}"
+
+
 def _channel_state(channel: ChannelStatus) -> str:
     at = channel.synced_at
     parts = [
         channel.remote,
         "receive only" if channel.receive_only else f"{channel.pending:,} pending",
+        *([wording.count(channel.guards, "guard")] if channel.guards else []),
         *(["paused"] if channel.paused else []),
         f"synced {at.astimezone():%Y-%m-%d %H:%M}" if at else "not synced yet",
     ]

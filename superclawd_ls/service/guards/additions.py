@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import may_change_guard
 from superclawd_ls.model.errors import Refused
-from superclawd_ls.model.guard import Guard, StoredGuard
+from superclawd_ls.model.guard import Guard, GuardClearance, StoredGuard
 from superclawd_ls.model.guard_json import definition_of
 from superclawd_ls.model.limits import GUARDS_PER_MEMORY
 from superclawd_ls.model.memory import Memory
@@ -16,6 +16,7 @@ from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.previews import MatchedPlace, proved, search_checkout
 from superclawd_ls.service.guards.records import guards_of, write_guards
 
@@ -30,9 +31,11 @@ class Guarded(Struct, frozen=True):
 
 def add_guard(session: Session, memory_id: str, guard: Guard) -> Guarded:
     """Prove a guard and save it, in place of the memory's guard with the same target."""
-    guard = proved(session, guard, find(session, memory_id))
+    record = find(session, memory_id)
+    guard = proved(session, guard, record)
+    clearance = clearance_for(session, record, guard)
     with session.store.write():
-        guard = save_guard(session, find(session, memory_id), guard)
+        guard = save_guard(session, find(session, memory_id), guard, clearance)
     return guarded(session, memory_id, guard)
 
 
@@ -41,7 +44,7 @@ def guarded(session: Session, memory_id: str, guard: Guard) -> Guarded:
     return Guarded(memory, guard, found.matches, found.places, found.complete)
 
 
-def save_guard(session: Session, record: Record, guard: Guard) -> Guard:
+def save_guard(session: Session, record: Record, guard: Guard, clearance: GuardClearance) -> Guard:
     """Store a proved guard, and return it with its id. Call it in a write transaction."""
     earlier = guard_to_replace(session, record, guard)
     if earlier and definition_of(earlier.guard) == definition_of(guard):
@@ -51,7 +54,7 @@ def save_guard(session: Session, record: Record, guard: Guard) -> Guard:
     if earlier:
         require_changeable(session, earlier)
     guard = replace(guard, id=earlier.guard.id if earlier else new_id())
-    write_guards(session, put=[StoredGuard(guard, record.key)])
+    write_guards(session, put=[StoredGuard(guard, record.key, clearance=clearance)])
     return guard
 
 
@@ -72,3 +75,10 @@ def require_changeable(session: Session, stored: StoredGuard) -> None:
         raise Refused(f"guard {guard.id} belongs to a person, so an assistant cannot change it")
     if stored.file:
         raise Refused(f"guard {guard.id} lives in {guard.source}; change it there")
+
+
+def require_guards_kept(session: Session, record: Record, deed: str) -> None:
+    """Raise if the memory has a guard that the caller may not change, which the deed would lift."""
+    for each in () if session.actor.is_person else guards_of(session, record.key):
+        if not may_change_guard(session.actor, each.guard):
+            raise Refused(f"memory {record.id} has a person's guard, so an assistant cannot {deed}")

@@ -1,25 +1,42 @@
 """What becomes of a memory's guards when another memory supersedes it."""
 
+import hashlib
+from collections.abc import Collection, Iterable
+
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import may_change_guard
+from superclawd_ls.model.clones import UNKNOWN_CLONE
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.limits import GUARDS_PER_MEMORY
-from superclawd_ls.model.record import Record, new_id
+from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.records import guards_of, write_guards
 
+_ID_CHARS = 12
 
-def inherit_guards(session: Session, old: Record, successor: Record, *, replaced: bool) -> None:
+
+def heir_id(guard_id: str, successor_id: str) -> str:
+    """Return the id of a guard's copy on a successor, which is the same on every machine."""
+    return hashlib.sha256(f"{guard_id} {successor_id}".encode()).hexdigest()[:_ID_CHARS]
+
+
+def inherit_guards(
+    session: Session, old: Record, successor: Record, *, replaced: bool, stay_here: bool
+) -> None:
     """Copy the guards to the successor; if `replaced`, only those the caller may not change.
 
     So an assistant cannot shed a person's guard by correcting its memory. The old memory keeps its
-    own, in case it is restored, and those of a rule file stay with their rule.
+    own, in case it is restored, and those of a rule file stay with their rule. With
+    `stay_here`, the copies are not shared until a person approves them.
     """
     its_own = {each.guard.target: each for each in guards_of(session, successor.key)}
     stored = [each for each in guards_of(session, old.key) if not each.file]
     for each in sorted(stored, key=lambda each: each.guard.awaits_approval):
+        heir = _heir(each, successor)
+        if not session.store.guards.knows(heir.guard.id):
+            _leave_out(session, heir)  # unless it is put below
         rival = its_own.get(each.guard.target)
         is_full = rival is None and len(its_own) >= GUARDS_PER_MEMORY
         if may_change_guard(session.actor, each.guard):
@@ -29,6 +46,39 @@ def inherit_guards(session: Session, old: Record, successor: Record, *, replaced
             raise Refused(f"memory {successor.id} has no room for the guards of {old.id}")
         elif rival and not rival.awaits_verdict:
             continue
-        guard = replace(each.guard, id=rival.guard.id if rival else new_id())
-        its_own[guard.target] = StoredGuard(guard, successor.key, from_teammate=each.from_teammate)
-        write_guards(session, put=[its_own[guard.target]])
+        if rival:
+            heir = replace(heir, guard=replace(heir.guard, id=rival.guard.id))
+        if stay_here:
+            heir = replace(heir, clearance=replace(heir.clearance, written_in=UNKNOWN_CLONE))
+        its_own[heir.guard.target] = heir
+        write_guards(session, put=[heir])
+
+
+def pass_on_guards(
+    session: Session, lacking: Iterable[tuple[StoredGuard, Record]], removed: Collection[str]
+) -> int:
+    """Copy each guard to a successor that never had it, and return how many were copied."""
+    count = 0
+    for stored, successor in lacking:
+        heir = _heir(stored, successor)
+        if session.store.guards.knows(heir.guard.id):
+            continue
+        targets = [each.guard.target for each in guards_of(session, successor.key)]
+        has_room = heir.guard.target not in targets and len(targets) < GUARDS_PER_MEMORY
+        if has_room and heir.guard.id not in removed:
+            write_guards(session, put=[heir])
+            count += 1
+        else:
+            _leave_out(session, heir)
+    return count
+
+
+def _heir(stored: StoredGuard, successor: Record) -> StoredGuard:
+    guard = replace(stored.guard, id=heir_id(stored.guard.id, successor.id))
+    return replace(stored, guard=guard, memory=successor.key)
+
+
+def _leave_out(session: Session, heir: StoredGuard) -> None:
+    """Record the copy as removed, so that no sync makes it later."""
+    session.store.guards.put(heir)
+    session.store.guards.remove(heir, heir.changed_at)

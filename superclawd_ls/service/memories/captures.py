@@ -15,6 +15,7 @@ from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, same_owner, twin_of
 from superclawd_ls.service.core.pins import pin_all, unseen_pins
@@ -22,15 +23,15 @@ from superclawd_ls.service.core.presenter import place, points_here, present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_ahead
 from superclawd_ls.service.core.writes import mark_used
-from superclawd_ls.service.guards.additions import save_guard
+from superclawd_ls.service.guards.additions import require_guards_kept, save_guard
+from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.inheritance import inherit_guards
 from superclawd_ls.service.guards.previews import GuardPreview, proved, search_checkout
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.leaked_markup import refuse_leaked_markup
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.retrieval.for_capture import similar_to
-from superclawd_ls.service.sharing.agreements import clone_here
-from superclawd_ls.service.sharing.gate import is_kept_here
+from superclawd_ls.service.sharing.gate import Exclusions, is_kept_here
 from superclawd_ls.service.sharing.summary import destination
 from superclawd_ls.store.rules import Rules
 
@@ -81,6 +82,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     clone_here(session)  # this may run git, and the write needs its answer
     vector = None if known else embed_ahead(session, draft)
     guard, guard_error = _proved_guard(session, lesson, draft)
+    clearance = guard and clearance_for(session, draft, guard)
     with session.store.write():
         known = _repeated(session, draft)
         if known:
@@ -89,9 +91,9 @@ def capture(session: Session, lesson: Lesson) -> Captured:
             record = save(session, draft, "created")
         if corrected and corrected.key != record.key and record.state == "active":
             _supersede(session, corrected.id, record, replaces_guards=guard is not None)
-        if guard:
+        if guard and clearance:
             try:
-                guard = save_guard(session, record, guard)
+                guard = save_guard(session, record, guard, clearance)
             except Refused as error:
                 guard, guard_error = None, str(error)
         [record] = session.store.memories.by_keys([record.key])  # a guard can stop its decay
@@ -207,7 +209,11 @@ def _supersede(session: Session, old_id: str, successor: Record, *, replaces_gua
     old = find(session, old_id)  # as it is now that the lock is ours
     require_change(session.actor, old)
     if old.superseded_by != successor.id:
+        inherits = _may_inherit(session, old, successor.kind, successor.tier)
+        if not (inherits and same_owner(old, successor)):
+            require_guards_kept(session, old, "supersede it with one that applies elsewhere")
         superseded = replace(old, state="superseded", superseded_by=successor.id)
         save(session, superseded, "superseded", f"by {successor.id}")
-        if _may_inherit(session, old, successor.kind, successor.tier):
-            inherit_guards(session, old, successor, replaced=replaces_guards)
+        if inherits:
+            is_own = Exclusions(session.store).reason(old) is not None
+            inherit_guards(session, old, successor, replaced=replaces_guards, stay_here=is_own)

@@ -14,11 +14,12 @@ from superclawd_ls.model.redaction import PLACEHOLDER
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.lookup import find
-from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, twin_of
+from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, same_owner, twin_of
 from superclawd_ls.service.core.pins import pin_all
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_one
+from superclawd_ls.service.guards.additions import require_guards_kept
 from superclawd_ls.service.memories.anchor_edits import (
     renewed_pins,
     require_own_repository,
@@ -68,6 +69,8 @@ def edit(
             raise Conflict(f"memory {old.id} was changed elsewhere since you opened it")
         typed = _changed(session, old, changes, pins)
         record, secrets = clean(with_pins_renewed(typed, renewed))
+        if not same_owner(old, record):
+            require_guards_kept(session, old, "move it")
         if _takes_it_from_others(session, old, record):
             record = _save_copy(session, record)
         elif record != old:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.guard import StoredGuard
+from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
@@ -35,8 +36,15 @@ def approve(session: Session, ids: Sequence[str]) -> Decided:
                 to_share.append(record.id)
         if to_share:
             verdicts.approve(session, to_share)
+        sent = [record.key for record in records if record.id in to_share]
         approved = [replace(each, guard=replace(each.guard, approved=True)) for each in guards]
-        write_guards(session, put=approved)
+        write_guards(session, put=[_released(session, each) for each in approved])
+        # A person's own guard may be held as another checkout's.
+        others = [each for key in sent for each in guards_of(session, key) if not each.file]
+        held = [
+            each for each in others if each.clearance.written_in not in (None, clone_here(session))
+        ]
+        write_guards(session, put=[_released(session, each) for each in held])
     return _decided(session, [record.key for record in records], guards)
 
 
@@ -50,6 +58,11 @@ def decline(session: Session, ids: Sequence[str]) -> Decided:
         if memory_ids:
             verdicts.decline(session, memory_ids)
     return _decided(session, keys, guards)
+
+
+def _released(session: Session, stored: StoredGuard) -> StoredGuard:
+    clearance = replace(stored.clearance, written_in=clone_here(session), waits=False)
+    return replace(stored, clearance=clearance)
 
 
 def _sorted_out(session: Session, ids: Sequence[str]) -> tuple[list[StoredGuard], list[str]]:

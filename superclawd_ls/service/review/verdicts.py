@@ -18,6 +18,7 @@ from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.apply_remote import RemoteApplier
 from superclawd_ls.service.sharing.gate import EXPLANATIONS, Exclusions
+from superclawd_ls.service.sharing.guard_outbox import discard_guard_changes
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import (
     channel_left_by,
@@ -77,7 +78,9 @@ def discard_refused(session: Session) -> Discarded:
         for channel in channels_here(session):
             if channel.tier != "team":
                 continue
-            for content, copy, record in outbox(session, channel).ready:
+            box = outbox(session, channel)
+            ids += discard_guard_changes(session, channel, box.guards)
+            for content, copy, record in box.ready:
                 ids.append(content.id)
                 if record:
                     _decline(session, record)

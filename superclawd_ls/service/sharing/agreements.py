@@ -6,24 +6,22 @@ clone, and the remotes that it had.
 
 from functools import cached_property
 
+from msgspec.structs import replace
+
+from superclawd_ls.model.clones import UNKNOWN_CLONE, Clone
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import REMOTE, SECONDARY
-from superclawd_ls.model.sharing import UNKNOWN_CLONE, Channel, Clone
+from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.core.clones import clone_here, read_clone
 from superclawd_ls.service.core.kinship import existing
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.routes import is_on
 from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.clearances import Agreements, UnsentWrites
-from superclawd_ls.system.git import GitError
-from superclawd_ls.system.locations import Location, at_main_folder
-from superclawd_ls.system.logs import best_effort
+from superclawd_ls.store.guard_copies import GuardCopies
+from superclawd_ls.system.locations import at_main_folder
 from superclawd_ls.system.remote_addresses import address_fingerprint
-
-
-def clone_here(session: Session) -> Clone:
-    """Return the caller's clone as it is now, or UNKNOWN_CLONE if git cannot read it."""
-    return _read_clone(session.clone, session.location)
 
 
 def note_write(session: Session, record: Record, *, is_own_word: bool = False) -> None:
@@ -91,7 +89,7 @@ class AgreedClones:
         if clone.id == self.here.id:
             return self.here
         folders = (each for each in self._session.runtime.registry.folders() if each.id == clone.id)
-        now = (_read_clone(clone.id, at_main_folder(each.path)) for each in existing(folders))
+        now = (read_clone(clone.id, at_main_folder(each.path)) for each in existing(folders))
         return next(now, clone)
 
 
@@ -111,6 +109,9 @@ def agree(session: Session, channel: Channel, *, adopts_unknown: bool | None = N
         own = [here if c.id == here.id or (adopts and c == UNKNOWN_CLONE) else c for c in clones]
         if own != clones:
             writes.put(record.key, own)
+    for *_, stored in GuardCopies(store, channel).local().values():
+        if stored and (clone := stored.clearance.written_in) and clone.id == here.id:
+            store.guards.put(replace(stored, clearance=replace(stored.clearance, written_in=here)))
 
 
 def leave_address(session: Session, channel: Channel) -> None:
@@ -154,7 +155,7 @@ def _has_other_projects(session: Session, here: Clone) -> bool:
     registry, repository = session.runtime.registry, session.repository.id
     others = [each for each in registry.folders_of(repository) if each.id != here.id]
     present = existing(others)
-    origins = {_read_clone(each.id, at_main_folder(each.path)).remotes[:1] for each in present}
+    origins = {read_clone(each.id, at_main_folder(each.path)).remotes[:1] for each in present}
     is_unaccounted = len(present) < len(others) and len(_remote_digests(session)) > 1
     return bool(
         registry.parted_folders(repository) or origins - {here.remotes[:1]} or is_unaccounted
@@ -164,9 +165,3 @@ def _has_other_projects(session: Session, here: Clone) -> bool:
 def _remote_digests(session: Session) -> set[str]:
     fingerprints = session.repository.fingerprints
     return {each.partition(":")[2] for each in fingerprints if each.startswith((REMOTE, SECONDARY))}
-
-
-def _read_clone(clone_id: str, location: Location) -> Clone:
-    with best_effort("read a clone's remotes", GitError, OSError):
-        return Clone(clone_id, remotes_of(location).all_addresses)
-    return UNKNOWN_CLONE

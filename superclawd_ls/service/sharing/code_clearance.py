@@ -13,6 +13,7 @@ from superclawd_ls.model.pins import Pin, Provenance
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.clearance import lines_found
 from superclawd_ls.service.sharing.gate import SharingGate, held_by_remote, versions_to_clear
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.sharing.remote_refs import RemoteRefs
@@ -22,6 +23,7 @@ from superclawd_ls.store.clearances import ClearedPins
 from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
 
+_COMMITS_SEARCHED = 8
 # For each clone and channel, what this process last looked for in vain, and the clone's refs then.
 _last_searches: dict[tuple[object, ...], int] = {}
 
@@ -52,6 +54,20 @@ def clear_code(session: Session, channel: Channel, transport: Transport, *, anew
                 ClearedPins(store, channel).put(record.key, forms, latest)
             queued = {*channel.queued, *(case.record.id for case in changed)}
             channels.update(channel, cleared_through=through, queued=sorted(queued))
+
+
+def lines_held(
+    session: Session, channel: Channel, transport: Transport, lines: Collection[str]
+) -> set[str]:
+    """Return those of some lines of code that the remote's branches or tags hold, in the clear."""
+    if lines and channel.tier == "repo" and session.location.git_dir:
+        with best_effort("find which quoted code was pushed", git.GitError, RemoteError):
+            commits = RemoteRefs(transport, session.location).commits_in_common(only_followed=True)
+            newest = ("rev-list", "--no-walk", "--stdin")
+            root, asked = session.location.root, "".join(f"{c}\n" for c in commits).encode()
+            if searched := git.read(root, *newest, stdin=asked).split()[:_COMMITS_SEARCHED]:
+                return lines_found(root, list(lines), *searched, "--")
+    return set()
 
 
 def _cases(session: Session, channel: Channel) -> list[_Case]:

@@ -1,6 +1,7 @@
 """Turning a channel's outbox into one commit."""
 
 import time
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -10,27 +11,33 @@ from superclawd_ls.model import limits
 from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.model.sharing import Channel, RemoteCopy
+from superclawd_ls.model.sharing import Channel, GuardCopy, RemoteCopy
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import same_owner
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.sharing.code_clearance import lines_held
 from superclawd_ls.service.sharing.gate import SharingGate
+from superclawd_ls.service.sharing.guard_inbox import settle_guards
+from superclawd_ls.service.sharing.guard_outbox import GuardChange, guard_outbox
 from superclawd_ls.service.sharing.outbox import Outbox, OutgoingChange, outbox
 from superclawd_ls.service.sharing.routes import is_on
-from superclawd_ls.sharing import file_format
+from superclawd_ls.sharing import file_format, guard_files
 from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, SharedFile
+from superclawd_ls.sharing.guard_files import GuardFile, digest_of
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import trailer
 from superclawd_ls.sharing.shared_memory import Tombstone, base_of
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.guard_copies import GuardCopies
 
 
 class OutgoingCommit(NamedTuple):
     commit: str | None  # None when there is nothing to send
     size: int
     problems: list[str]  # one for each change that cannot go
+    guards: int = 0  # how many of the changes are to guards
 
 
 def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> OutgoingCommit:
@@ -40,7 +47,7 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
     channels, box = Channels(session.store), _deduplicated_outbox(session, channel)
     unreadable = {file.path for file in channels.skipped(channel)}
     files: dict[str, bytes | None] = {}
-    copies, problems = [], []
+    copies, contents, problems = [], [], []
     replaced = {change.copy.path for change in box.ready if change.copy and change.copy.path}
     former_files = mirror.contents(channel.tip, replaced)
     for change in box.ready:
@@ -54,15 +61,25 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
             files |= {former_path: None} if former_path else {}
             files[copy.path or ""] = data
             copies.append(copy)
+            contents.append(change.content)
+    guards = guard_outbox(session, channel, contents) if problems else box.guards
+    guard_copies = dict(_serialize_guards(session, channel, mirror, guards.ready))
+    files |= {copy.path: data for copy, data in guard_copies.items()}
     # It names no memory, as one may be forgotten later.
-    message = f"Update {wording.count_memories(len(copies))}\n\n{trailer(channel.tier)}\n"
-    commit = mirror.commit(channel.tip, files, message) if copies else None
+    what = [wording.count_memories(len(copies))] if copies else []
+    what += [wording.count(len(guard_copies), "guard")] if guard_copies else []
+    message = f"Update {' and '.join(what)}\n\n{trailer(channel.tier)}\n"
+    commit = mirror.commit(channel.tip, files, message) if files else None
+    entries = mirror.guard_files(commit) if commit and guard_copies else []
+    blobs = {entry.path: entry.blob for entry in entries}
     if commit or (box.through, set(box.ids)) != (channel.change, set(channel.queued)):
         with session.store.write():
             channels.update(channel, change=box.through, queued=box.ids)
             if commit:
                 channels.begin_push(channel, commit, copies)
-    return OutgoingCommit(commit, len(copies), problems)
+                in_flight = (replace(copy, blob=blobs[copy.path]) for copy in guard_copies)
+                GuardCopies(session.store, channel).put(in_flight, in_flight=True)
+    return OutgoingCommit(commit, len(copies) + len(guard_copies), problems, len(guard_copies))
 
 
 def _deduplicated_outbox(session: Session, channel: Channel) -> Outbox:
@@ -72,7 +89,30 @@ def _deduplicated_outbox(session: Session, channel: Channel) -> Outbox:
     if notice_tracking(session):
         box = outbox(session, channel)
     folded = [_merge_duplicate(session, channel, change) for change in box.ready]
-    return outbox(session, channel) if any(folded) else box
+    if not any(folded):
+        return box
+    settle_guards(session, channel)
+    return outbox(session, channel)
+
+
+def _serialize_guards(
+    session: Session, channel: Channel, mirror: Mirror, changes: Sequence[GuardChange]
+) -> Iterator[tuple[GuardCopy, bytes]]:
+    """Yield each guard's file. An example that quotes code which the remote lacks is replaced."""
+    quoted = {line for each in changes if each.stored for line in each.stored.clearance.quoted}
+    held = lines_held(session, channel, mirror.transport, quoted)
+    for former, memory_id, stored, _ in changes:
+        version = min(former.version + 1, LAST_VERSION)
+        file = GuardFile(version=version, memory=memory_id, guard=stored.guard if stored else None)
+        if stored and (lines := set(stored.clearance.quoted)):
+            from superclawd_ls.guards.examples import without_lines  # it loads the parsers
+
+            if (guard := without_lines(stored.guard, lines - held)) is None:
+                continue
+            file = replace(file, guard=guard, quoted=tuple(sorted(lines & held)))
+        base = digest_of(stored.guard if stored else None)
+        copy = GuardCopy(path=former.path, memory_id=memory_id, version=version, base=base)
+        yield copy, guard_files.write(file)
 
 
 def _serialize(change: OutgoingChange, former_file: bytes | None) -> tuple[RemoteCopy, bytes]:

@@ -14,6 +14,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.code_clearance import clear_code
 from superclawd_ls.service.sharing.commits import commit_outbox
 from superclawd_ls.service.sharing.gate import SharingGate
+from superclawd_ls.service.sharing.guard_inbox import awaited_paths, receive_guards
 from superclawd_ls.service.sharing.inbox import receive, worth_rereading
 from superclawd_ls.service.sharing.mirrors import SyncBusy, mirror_of, sync_lock
 from superclawd_ls.service.sharing.outbox import outbox
@@ -38,6 +39,8 @@ _CONTENTION_TRIES = 5
 class Synced(Struct):
     sent: int = 0
     received: int = 0
+    guards_sent: int = 0  # of those
+    guards_received: int = 0
     errors: list[str] = []
     sharing: Sharing | None = None
 
@@ -75,7 +78,11 @@ def _sync_all(session: Session, channels: Sequence[Channel], manner: _Manner) ->
     if len(channels) > 1 and (result.sent or result.received):
         # A memory that moves between tiers takes a step on each of two channels.
         for channel in map(Channels(session.store).reread, channels):
-            has_more = outbox(session, channel).ready or worth_rereading(session, channel)
+            has_more = (
+                outbox(session, channel).has_news
+                or worth_rereading(session, channel)
+                or awaited_paths(session, channel)
+            )
             if has_more and not errors[channel.key]:
                 errors[channel.key] = _attempt(session, channel, result, manner)
     result.errors = list(dict.fromkeys(filter(None, errors.values())))
@@ -138,6 +145,7 @@ def _exchange(
         with session.store.write():
             channels.finish_push(channel)
         result.sent += outgoing.size
+        result.guards_sent += outgoing.guards
     if outgoing.problems:
         raise Refused("; ".join(outgoing.problems[:3]))
 
@@ -162,6 +170,9 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
             else:
                 channels.update(channel, sending=None)
     result.received += receive(session, channels.reread(channel), mirror, tip)
+    guards = receive_guards(session, channels.reread(channel), mirror)
+    result.received += guards
+    result.guards_received += guards
     return channels.reread(channel)
 
 

@@ -7,11 +7,13 @@ and `code_clearance` what code its remote holds.
 import re
 from functools import cached_property
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
+from superclawd_ls.model.clones import UNKNOWN_CLONE
+from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.sharing import UNKNOWN_CLONE, Channel, HoldReason, RemoteCopy
+from superclawd_ls.model.sharing import Channel, HoldReason, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.agreements import AgreedClones
 from superclawd_ls.service.sharing.approval import verdict_on
@@ -34,6 +36,12 @@ EXPLANATIONS: dict[HoldReason, str] = {
     "unknown checkout": "perhaps from another project, until you approve them",
     "unapproved": "by assistants, until you approve them",
     "code": "without their anchored code, until it is pushed",
+}
+GUARD_EXPLANATIONS: dict[HoldReason, str] = EXPLANATIONS | {
+    "tracked file": "on rules that git tracks; `guard ID --write` puts one in the file",
+    "unknown checkout": "yours alone, until you `approve` the memory",
+    "quoted code": "with code from the checkout as `bad`; give a made-up example",
+    "no room": "over the limit for one memory or ref",
 }
 
 # Fenced, indented or in HTML. A deeply indented paragraph matches too, which is the safe mistake.
@@ -101,6 +109,27 @@ class SharingGate:
         if reason := self._unagreed(record, is_shared):
             return reason
         return "unapproved" if verdict == "waiting" else None
+
+    def hold_guard(self, stored: StoredGuard, *, is_changed: bool = True) -> HoldReason | None:
+        """Return why a guard must stay here although its memory is shared, or None."""
+        [record] = self._session.store.memories.by_keys([stored.memory])
+        if stored.file:
+            return "tracked file"
+        if reason := self.hold(record, is_changed=False):
+            return reason
+        written_in, waits, quoted = astuple(stored.clearance)
+        if is_changed and record.tier != "private":
+            if written_in == UNKNOWN_CLONE:
+                return "unknown checkout"
+            if written_in and not self.agreed.cover(written_in):
+                return "other checkout"
+            if waits:
+                return "unapproved"
+        if quoted:
+            from superclawd_ls.guards.examples import without_lines  # it loads the parsers
+
+            return None if without_lines(stored.guard, quoted) else "quoted code"
+        return None
 
     def anchors(self, record: Record, on_remote: SharedMemory | None) -> dict[Pin, Pin]:
         """Return the form in which each pin may go, given the memory as the remote holds it.

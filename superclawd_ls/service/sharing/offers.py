@@ -17,6 +17,7 @@ from superclawd_ls.model.sharing import Channel, HoldReason
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.records import write_guards
 from superclawd_ls.service.sharing.agreements import agree, leave_address
 from superclawd_ls.service.sharing.destinations import (
     remote_with_memories,
@@ -38,6 +39,7 @@ from superclawd_ls.service.sharing.routes import (
 from superclawd_ls.service.sharing.summary import (
     Held,
     held_for,
+    held_guards,
     without_workspace,
     workspace_advice,
 )
@@ -45,6 +47,7 @@ from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.guard_copies import GuardCopies
 from superclawd_ls.store.reviews import Verdicts
 
 
@@ -58,6 +61,8 @@ class Preview(Struct, frozen=True, kw_only=True):
     with_untracked_code: int  # never sent, as they hold code from a file that git does not track
     carries_code: bool
     held: list[Held]
+    guards: int  # of the memories that would be shared
+    held_guards: list[Held]
     advice: list[str]
 
 
@@ -232,6 +237,11 @@ def _approve_captures(session: Session, channel: Channel) -> None:
     for record, reason in outbox(session, Channels(session.store).reread(channel)).held:
         if reason == "unapproved":
             Verdicts(session.store).put(record.key, "approved")
+    local = (each.stored for each in GuardCopies(session.store, channel).local().values())
+    waiting = [each for each in local if each and each.clearance.waits]
+    # They stay unapproved, and so are notes for teammates.
+    released = (replace(each, clearance=replace(each.clearance, waits=False)) for each in waiting)
+    write_guards(session, put=released)
 
 
 def _members(session: Session, channel: Channel) -> list[Record]:
@@ -246,7 +256,9 @@ def _offer(
     notice: str | None = None,
 ) -> ShareOffer:
     first, remote = channels[0], addresses.shown(channels[0].url)
-    decided, paused = ([], None) if options.receive_only else _rehearse(session, channels, options)
+    decided, guards, paused = (
+        ([], [], None) if options.receive_only else _rehearse(session, channels, options)
+    )
     reasons: Counter[HoldReason] = Counter(reason for _, reason in decided if reason)
     advice = [paused, notice, workspace_advice(session) if first.tier == "repo" else None]
     known, address = (
@@ -267,6 +279,8 @@ def _offer(
         with_untracked_code=reasons["untracked code"],
         carries_code=first.tier == "repo",
         held=held_for(reasons),
+        guards=guards.count(None),
+        held_guards=held_guards(Counter(filter(None, guards))),
         advice=list(filter(None, advice)),
     )
     sending = (c for c in channels_here(session) if c.tier != "private" and not c.receive_only)
@@ -275,14 +289,17 @@ def _offer(
 
 def _rehearse(
     session: Session, channels: list[Channel], options: ShareOptions
-) -> tuple[list[tuple[Record, HoldReason | None]], str | None]:
-    """Return the gate's answer for each memory, and for pushing at all, were the offer accepted."""
+) -> tuple[list[tuple[Record, HoldReason | None]], list[HoldReason | None], str | None]:
+    """Return the gate's answer for each memory, each guard of those that go, and pushing at all."""
     notice_tracking(session)
-    decided, paused = [], None
+    decided, guards, paused = [], [], None
     with suppress(_Rehearsed), session.store.write():
         for channel in _switch_on(session, channels, options.auto):
             gate = SharingGate(session, channel)
             decided += [(record, gate.hold(record)) for record in _members(session, channel)]
+            going = {record.id for record, reason in decided if not reason}
+            for _, memory_id, _, stored in GuardCopies(session.store, channel).local().values():
+                guards += [gate.hold_guard(stored)] if stored and memory_id in going else []
             paused = gate.why_silent
         raise _Rehearsed
-    return decided, paused
+    return decided, guards, paused

@@ -9,6 +9,7 @@ from superclawd_ls.model.sharing import Channel, HoldReason, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.approval import is_waiting
 from superclawd_ls.service.sharing.gate import NEEDS_APPROVAL
+from superclawd_ls.service.sharing.guard_outbox import GuardOutbox, guard_outbox
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.service.sharing.tombstones import tombstone_for
 from superclawd_ls.service.sharing.translator import Translator
@@ -29,6 +30,11 @@ class Outbox(Struct):
     ready: list[OutgoingChange] = []
     held: list[tuple[Record, HoldReason]] = []  # by the gate, which may yet let them go
     moving: list[str] = []  # ids that stay until their new tier's channel has them
+    guards: GuardOutbox = GuardOutbox()
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self.ready or self.guards.ready)
 
     @property
     def waiting(self) -> list[Record]:
@@ -45,15 +51,16 @@ def outbox(session: Session, channel: Channel) -> Outbox:
     store, channels = session.store, Channels(session.store)
     with store.snapshot():
         box = Outbox(store.memories.latest_change())
-        if channel.receive_only or not (ids := channels.touched(channel)):
+        if channel.receive_only:
             return box
         translator = Translator(session, channel)
-        for memory_id in ids:
+        for memory_id in channels.touched(channel):
             record, copy = store.memories.by_id(memory_id), channels.copy(channel, memory_id)
             if record and carries(channel, record):
                 _add_change(box, translator, copy, record)
             elif copy and (copy.resend or not copy.gone):
                 _add_departure(session, box, channel, copy, record)
+        box.guards = guard_outbox(session, channel, [change.content for change in box.ready])
     return box
 
 

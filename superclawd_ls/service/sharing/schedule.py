@@ -41,4 +41,4 @@ def _is_due(session: Session, channel: Channel, started_at: float) -> bool:
 def _has_news(session: Session, channel: Channel) -> bool:
     """Return whether a change is ready. Many may be held, so the answer is cached."""
     question = ("ready to send", channel, session.location)
-    return session.profile.until_changed(question, lambda: bool(outbox(session, channel).ready))
+    return session.profile.until_changed(question, lambda: outbox(session, channel).has_news)

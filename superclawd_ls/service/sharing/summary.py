@@ -13,12 +13,19 @@ from superclawd_ls.model.sharing import Channel, HoldReason
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.sharing.gate import EXPLANATIONS, NEEDS_APPROVAL, SharingGate
+from superclawd_ls.service.sharing.gate import (
+    EXPLANATIONS,
+    GUARD_EXPLANATIONS,
+    NEEDS_APPROVAL,
+    SharingGate,
+)
+from superclawd_ls.service.sharing.guard_inbox import NO_MEMORY
 from superclawd_ls.service.sharing.outbox import Outbox, outbox
 from superclawd_ls.service.sharing.routes import WORKSPACE_TIERS, channels_here, sending_channel
 from superclawd_ls.sharing import addresses
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.clearances import ClearedPins
+from superclawd_ls.store.guard_copies import GuardCopies
 from superclawd_ls.store.reviews import Conflicts
 
 NO_WORKSPACE = (
@@ -52,6 +59,8 @@ class ChannelStatus(Struct, frozen=True, kw_only=True):
     skipped: list[SkippedFile]
     paused: str | None  # why nothing is sent from this checkout
     held: list[Held]
+    guards: int  # on the remote
+    held_guards: list[Held]
 
 
 class Sharing(Struct, frozen=True, kw_only=True):
@@ -82,6 +91,11 @@ def summarise(session: Session) -> Sharing | None:
 
 def held_for(reasons: Counter[HoldReason]) -> list[Held]:
     return [Held(each, reasons[each], why) for each, why in EXPLANATIONS.items() if reasons[each]]
+
+
+def held_guards(reasons: Counter[HoldReason]) -> list[Held]:
+    explained = GUARD_EXPLANATIONS.items()
+    return [Held(each, reasons[each], why) for each, why in explained if reasons[each]]
 
 
 def without_workspace(session: Session) -> Scope:
@@ -137,7 +151,14 @@ def _in_view(session: Session, keys: tuple[int, ...]) -> list[int]:
 
 
 def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
-    skipped = Channels(session.store).skipped(channel)
+    channels = Channels(session.store)
+    skipped = [SkippedFile(file.path, file.reason) for file in channels.skipped(channel)]
+    guards = GuardCopies(session.store, channel).by_path().values()
+    for copy in guards:
+        # A forgotten memory's guard is no fault: its file is about to go.
+        is_left_over = copy.problem == NO_MEMORY and channels.copy(channel, copy.memory_id or "")
+        if copy.problem and not is_left_over:
+            skipped.append(SkippedFile(copy.path, copy.problem))
     reasons = Counter(reason for _, reason in box.held)
     if channel.tier == "repo":  # no other channel ever carries code
         reasons["code"] = len(ClearedPins(session.store, channel).waiting(only_latest=True))
@@ -146,11 +167,13 @@ def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
         remote=addresses.shown(channel.url),
         ref=channel.ref,
         receive_only=channel.receive_only,
-        pending=len(box.ready) + len(box.moving),
+        pending=len(box.ready) + len(box.moving) + len(box.guards.ready),
         synced_at=as_datetime(channel.synced_at) if channel.synced_at else None,
         error=channel.error,
         notice=channel.notice,
-        skipped=[SkippedFile(file.path, file.reason) for file in skipped],
+        skipped=skipped,
         paused=SharingGate(session, channel).why_silent,
         held=held_for(reasons),
+        guards=sum(bool(copy.base and copy.blob and not copy.problem) for copy in guards),
+        held_guards=held_guards(Counter(reason for _, reason in box.guards.held)),
     )

@@ -12,6 +12,7 @@ from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import is_valid_id
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.records import guards_of, write_guards
 
 
@@ -61,7 +62,8 @@ def add_imported(
         guard_id = guard.id if is_valid_id(guard.id) and not is_taken else new_id()
         from_teammate = guard.author not in (None, session.author)
         stored = StoredGuard(replace(guard, id=guard_id), record.key, from_teammate=from_teammate)
-        write_guards(session, put=[stored])
+        clearance = clearance_for(session, record, guard)
+        write_guards(session, put=[replace(stored, clearance=clearance)])
 
 
 def _label(text: str | None) -> str | None:

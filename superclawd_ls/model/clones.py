@@ -1,0 +1,13 @@
+"""Where something was written, which decides the remotes that it may reach."""
+
+from typing import NamedTuple
+
+
+class Clone(NamedTuple):
+    """A clone with the remotes that it had at one time. Without an id, it is the remote itself."""
+
+    id: str
+    remotes: tuple[str, ...]  # addresses, starting with the one that its work is pushed to
+
+
+UNKNOWN_CLONE = Clone("", ())
