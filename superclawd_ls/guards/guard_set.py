@@ -15,7 +15,7 @@ from superclawd_ls.guards.validation import require_well_formed
 from superclawd_ls.guards.waivers import added_waiver_lines, waiver_lines
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import GUARD_KINDS, Guard, GuardKind, GuardMatch
-from superclawd_ls.model.limits import PARSED_FILE_BYTES
+from superclawd_ls.model.limits import FILE_GUARDS_SECONDS, PARSED_FILE_BYTES
 from superclawd_ls.system.shell_files import files_written_by
 
 Spans = dict[Guard, list[TextSpan]]
@@ -30,7 +30,7 @@ class GuardSet:
     """Guards need not be proved or trusted: a malformed one is skipped, and named in `problems`.
 
     Paths are relative to the checkout's top. A `deadline` is a time by `time.monotonic`, after
-    which no further guard is tried.
+    which no further guard is tried. There is always one, a few seconds away, for each file.
     """
 
     def __init__(self, guards: Iterable[Guard]) -> None:
@@ -68,6 +68,7 @@ class GuardSet:
         old.language = old.language and new.language
         start, old_end, new_end = changed_lines(old.text, new.text)
         added: Spans = {}
+        deadline = min(deadline, time.monotonic() + FILE_GUARDS_SECONDS)
         for candidate in self.for_file(new):
             # What excuses a match of code may be lines away from it.
             is_local = not (candidate.guard.on == "code" and candidate.guard.unless)
@@ -119,6 +120,7 @@ class GuardSet:
         """Return the spans that touch the subject's window, for each guard that has some."""
         found: Spans = {}
         start, end = subject.window
+        deadline = min(deadline, time.monotonic() + FILE_GUARDS_SECONDS)
         for guard, literals in candidates:
             if time.monotonic() > deadline:
                 break
@@ -136,6 +138,8 @@ class GuardSet:
                 return matcher_for(guard).find(subject)
             except InvalidInput as error:
                 self.problems[guard] = str(error)
+            except (RuntimeError, ValueError) as error:  # from a parser; the other guards still run
+                self.problems[guard] = f"the pattern cannot be run ({type(error).__name__})"
         return []
 
 

@@ -162,7 +162,10 @@ class Channels:
                 WHERE channels.key = :key AND channel = :key AND in_flight = 1 AND NOT gone
                     AND memories.change <= channels.change);
             UPDATE OR REPLACE guard_copies SET in_flight = 0 WHERE channel = :key AND in_flight = 1;
-            UPDATE channels SET guard_tip = sending WHERE key = :key AND guard_tip IS tip;
+            UPDATE channels SET guard_tip = sending WHERE key = :key AND guard_tip IS tip
+                -- The push may have made room for a guard that was skipped.
+                AND NOT EXISTS (SELECT 1 FROM guard_copies
+                    WHERE channel = :key AND problem NOT NULL);
             UPDATE channels SET tip = sending, sending = NULL, queued = (
                 SELECT json_group_array(value) FROM json_each(queued) WHERE value NOT IN (
                     SELECT id FROM copies WHERE channel = :key AND in_flight = 1))

@@ -229,3 +229,21 @@ def test_a_live_file_agrees_with_a_full_search(path, head, member, tail, end):
         text = head + "".join(members) + tail
         live.matches(text.replace("log(é)", "log(é", 1))  # a moment in the middle of typing
         assert live.matches(text) == guards.in_file(path, text)
+
+
+@pytest.mark.parametrize(
+    ("fields", "problem"),
+    [
+        ({"pattern": "(?:.?){1000}a"}, "too complex"),
+        ({"pattern": "(.?)" * 400 + "a"}, "too complex"),
+        ({"fix": "$0" * 500}, "at most 16 variables"),
+        ({"globs": ("{a,b}" * 8 + "?" * 900,)}, "braces"),
+        ({"on": "code", "pattern": "f(" + "1, $$$, " * 150 + "a)"}, "list variables"),
+    ],
+)
+def test_a_costly_guard_is_named_and_the_others_still_run(fields, problem):
+    costly = Guard(**{"on": "text", "pattern": "a", "bad": "a"} | fields)
+    sound = Guard(on="text", pattern="f", bad="f")
+    guards = GuardSet([costly, sound])
+    assert [match.guard for match in guards.in_file("a.py", "f(1, a)\n")] == [sound]
+    assert problem in guards.problems[costly]

@@ -1,6 +1,6 @@
 """Random work in random checkouts, after which no remote holds a word that it must not.
 
-Every text, tag, name and line of code is a new word. The test keeps its own account of the remotes
+Every text, tag, guard, name and line of code is a new word. The test keeps its own account of the remotes
 that each may reach, and then reads every object of every remote.
 """
 
@@ -14,7 +14,9 @@ import pytest
 
 from superclawd_ls.model.actor import PERSON
 from superclawd_ls.model.errors import Conflict, Refused
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.pins import Target
+from superclawd_ls.service.guards import add_guard
 from superclawd_ls.service.memories import anchor_edits
 from superclawd_ls.service.review import verdicts
 from superclawd_ls.service.sharing import offers
@@ -69,9 +71,9 @@ class World:
         memories.sort(key=lambda memory: memory.text)
         return self.random.choice(memories) if memories else None
 
-    def write_code(self, clone):
+    def write_code(self, clone, paths=("src/a.py", "src/b.py", "crypt/c.py", "ignored.py")):
         """Change a function, leave it in some state, and return a place in it."""
-        path = self.random.choice(["src/a.py", "src/b.py", "crypt/c.py", "ignored.py"])
+        path = self.random.choice(paths)
         file, (name, variable, value) = clone.root / path, (self.word() for _ in range(3))
         body = f"def {name}():\n    {variable} = '{value}'\n    return len({variable})\n"
         old = file.read_text() if file.exists() else ""
@@ -94,6 +96,17 @@ class World:
         targets = (Target(**self.write_code(clone)),) if self.random.random() < 0.7 else ()
         source = f"/home/{self.word()}/notes.md"
         clone.save(text, actor, tier=tier, tags=(tag,), targets=targets, source=source)
+
+    def guard(self, clone):
+        """Add a guard whose example quotes the checkout's code."""
+        if memory := self.pick(clone):
+            actor = self.random.choice([PERSON, PERSON, ASSISTANT])
+            name = self.said(clone, memory.tier, is_approved=actor == PERSON)
+            path = self.write_code(clone, ["src/a.py", "crypt/c.py"])["path"]
+            code = (clone.root / path).read_text().splitlines()[-1].strip()
+            is_quoting = self.random.random() < 0.7
+            given = Guard(on="text", pattern=f"{name}|return", bad=code if is_quoting else name)
+            add_guard(clone.session(actor), memory.id, given)
 
     def reword(self, clone):
         if memory := self.pick(clone, lambda memory: memory.origin == "human"):
@@ -143,7 +156,7 @@ class World:
     def step(self):
         deeds = {self.remember: 8, self.sync: 4, self.share: 2, self.reword: 2, self.confirm: 2}
         deeds |= dict.fromkeys((self.supersede_private, self.approve, self.import_rules), 1)
-        deeds |= {self.push: 1, self.move: 0.5}
+        deeds |= {self.guard: 5, self.push: 1, self.move: 0.5}
         [deed] = self.random.choices(list(deeds), list(deeds.values()))
         with suppress(Refused, Conflict):
             deed(self.random.choice(list(self.origins)))
@@ -168,4 +181,5 @@ def test_no_remote_holds_what_it_must_not(tmp_path, seed):
         found = words_in(remote.everything()) - pushed
         assert {word for word in found if remote not in world.may_reach[word]} == set()
         sent |= found
+    assert any("|return" in remote.everything() for remote in world.remotes)
     assert sent, "a gate that lets nothing through proves nothing"

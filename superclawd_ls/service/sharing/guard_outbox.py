@@ -103,6 +103,8 @@ def _changes(
         if stored or copy.base is not None or (is_heir and is_shared):
             is_own = stored is not None and stored.clearance.written_in is not None
             yield GuardChange(copy, memory_id, stored, is_heir and not is_own)
+    skipped = Channels(session.store).skipped(channel) if copies else []
+    unread = {name for file in skipped for name in (file.path, file.blocked_by)} - {None}
     for copy in copies.values():
         if copy.memory_id is None or copy.problem not in (None, NO_MEMORY):
             continue
@@ -112,7 +114,8 @@ def _changes(
             is_due = copy.resend
         else:  # it goes when its memory does, whoever forgot or moved that
             memory = Channels(session.store).copy(channel, copy.memory_id)
-            is_gone = bool(memory and memory.gone and copy.memory_id not in going)
+            may_be_back = copy.memory_id in going or (memory and unread & {memory.path, memory.id})
+            is_gone = bool(memory and memory.gone and not may_be_back)
             is_due = is_gone or isinstance(going.get(copy.memory_id), Tombstone)
         if is_due:
             yield GuardChange(copy, copy.memory_id, None, is_derived=not copy.resend)
