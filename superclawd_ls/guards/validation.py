@@ -27,6 +27,10 @@ def require_well_formed(guard: Guard) -> None:
         raise InvalidInput(f"a {guard.on} guard takes no `globs`: they narrow code and text guards")
     if guard.language:
         language_named(guard.language)
+    _require_cheap(guard)
+
+
+def _require_cheap(guard: Guard) -> None:
     for glob in globs_of(guard):
         require_quick(glob)
     if sum(map(expanded_size, globs_of(guard))) > limits.EXPANDED_GLOB_BYTES:

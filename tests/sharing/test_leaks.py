@@ -1,7 +1,7 @@
 """Random work in random checkouts, after which no remote holds a word that it must not.
 
-Every text, tag, guard, name and line of code is a new word. The test keeps its own account of the remotes
-that each may reach, and then reads every object of every remote.
+Every text, tag, guard, name and line of code is a new word. The test keeps its own account of the
+remotes that each may reach, and then reads every object of every remote.
 """
 
 import itertools
