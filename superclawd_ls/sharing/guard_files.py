@@ -27,7 +27,7 @@ class GuardFile(Struct, frozen=True, kw_only=True):
     quoted: tuple[str, ...] = ()  # the lines of its examples that are the repository's code
 
 
-class _Format(Struct):
+class _GuardFormat(Struct):
     format: int = FORMAT
 
 
@@ -66,7 +66,7 @@ def read(path: str, data: bytes | None) -> GuardFile:
         raise InvalidInput(TOO_LARGE)
     text = decode(data)
     try:
-        if msgspec.json.decode(text, type=_Format).format > FORMAT:
+        if msgspec.json.decode(text, type=_GuardFormat).format > FORMAT:
             raise InvalidInput("it is in a newer format; upgrade superclawd")
         file = msgspec.json.decode(text, type=GuardFile)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:

@@ -97,10 +97,10 @@ class World:
         source = f"/home/{self.word()}/notes.md"
         clone.save(text, actor, tier=tier, tags=(tag,), targets=targets, source=source)
 
-    def guard(self, clone):
+    def guard(self, clone, actors=(PERSON, PERSON, ASSISTANT)):
         """Add a guard whose example quotes the checkout's code."""
         if memory := self.pick(clone):
-            actor = self.random.choice([PERSON, PERSON, ASSISTANT])
+            actor = self.random.choice(actors)
             name = self.said(clone, memory.tier, is_approved=actor == PERSON)
             path = self.write_code(clone, ["src/a.py", "crypt/c.py"])["path"]
             code = (clone.root / path).read_text().splitlines()[-1].strip()
@@ -169,6 +169,10 @@ def words_in(text):
 @pytest.mark.parametrize("seed", range(4))
 def test_no_remote_holds_what_it_must_not(tmp_path, seed):
     world = World(tmp_path, seed)
+    first = next(iter(world.origins))
+    first.save(world.said(first, "repo"))
+    world.guard(first, actors=[PERSON])
+    first.sync()
     for _ in range(STEPS):
         world.step()
     for clone in world.origins:
