@@ -1,12 +1,18 @@
 """A time limit for a block of work, which the slow steps inside it consult."""
 
 import math
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from superclawd_ls.model.errors import SuperclawdError
+
+Result = TypeVar("Result")
+
+_GRACE_SECONDS = 0.2  # for work that heeds the limit to hand over what it has
 
 _ends_at = ContextVar("ends_at", default=math.inf)
 
@@ -34,3 +40,27 @@ def check() -> None:
     """Raise if the time is up. Call it before each step of work that can be done without."""
     if not seconds_left():
         raise OutOfTime("there was no time to look further")
+
+
+def wait_for(work: Callable[[], Result]) -> Result:
+    """Return what `work` returns, or raise once the time is up and leave it to end by itself.
+
+    It runs on a thread of its own, so this suits work that has long steps and changes nothing.
+    """
+    results: list[Result] = []
+    errors: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(min(seconds_left() + _GRACE_SECONDS, threading.TIMEOUT_MAX))
+    if errors:
+        raise errors[0]
+    if not results:
+        raise OutOfTime("there was no time to finish")
+    return results[0]

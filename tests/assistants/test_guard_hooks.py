@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pytest
 
 from superclawd_ls.assistants import hook_handler
 from superclawd_ls.assistants.patches import patch_changes
-from superclawd_ls.system import folders
+from superclawd_ls.system import deadline, folders
 from support.project import CLI
 
 
@@ -76,6 +77,16 @@ def test_when_its_time_is_up_a_hook_answers_with_what_it_has(project, monkeypatc
     reply = hook_handler.answer_alone(call)
     assert b"Never run npm publish" in reply
     assert b"ticket" not in reply
+
+
+def test_work_that_does_not_heed_the_time_limit_is_not_waited_for():
+    never = threading.Event()
+    with deadline.within(0), pytest.raises(deadline.OutOfTime):
+        deadline.wait_for(never.wait)
+    never.set()
+    assert deadline.wait_for(lambda: 7) == 7
+    with pytest.raises(ZeroDivisionError):
+        deadline.wait_for(lambda: 1 / 0)
 
 
 def test_a_refusal_quotes_its_lesson_and_what_matched(project):

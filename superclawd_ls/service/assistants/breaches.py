@@ -121,13 +121,19 @@ def _matches(
             inside = guards.in_path(f"{path}/*") if os.path.isdir(change.path) else []  # noqa: PTH112
             yield from ((match, path, None) for match in guards.in_path(path) or inside)
     for path, change in changes:
-        if change.after and change.after != change.before and (left := deadline.seconds_left()):
-            for match in guards.added_to_file(
-                path,
-                change.before,
-                change.after,
-                deadline=time.monotonic() + left,
-                read_as=path + (change.cell_suffix or ""),
-            ):
-                if not match.waived or (match.waiver_is_new and match.guard.level == "block"):
-                    yield match, path, None if change.cell_suffix else match.start_line
+        for match in _added(guards, path, change):
+            if not match.waived or (match.waiver_is_new and match.guard.level == "block"):
+                yield match, path, None if change.cell_suffix else match.start_line
+
+
+def _added(guards: "GuardSet", path: str, change: FileWrite) -> list[GuardMatch]:
+    """Return the matches that a write adds. One pattern on odd code can take very long."""
+    if change.after and change.after != change.before and (left := deadline.seconds_left()):
+        ends_at, name = time.monotonic() + left, path + (change.cell_suffix or "")
+        with best_effort("judge a file", deadline.OutOfTime):
+            return deadline.wait_for(
+                lambda: guards.added_to_file(
+                    path, change.before, change.after, deadline=ends_at, read_as=name
+                )
+            )
+    return []
