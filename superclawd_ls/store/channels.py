@@ -1,25 +1,22 @@
 """The remotes that this profile shares with, and what each is known to hold."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import astuple
 
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.sharing import Channel, RemoteCopy, Skipped
-from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.database import Table, as_json
 
-_FIELDS = Channel.__struct_fields__
+T = TypeVar("T", bound=msgspec.Struct)
 _COPY = ", ".join(RemoteCopy.__struct_fields__)
 AT_HOME = """memories.tier = :tier AND :home = CASE :tier
     WHEN 'repo' THEN memories.repo WHEN 'private' THEN '' ELSE memories.workspace END"""
 
 
-class Channels:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Channels(Table):
     def find(self, tier: Tier, home: str | None) -> Channel | None:
         """Return the channel for this tier and home, even if it is switched off."""
         return next(iter(self._select("tier = ? AND home = ?", tier, home)), None)
@@ -103,12 +100,10 @@ class Channels:
         )
 
     def copy(self, channel: Channel, memory_id: str) -> RemoteCopy | None:
-        found = self._copies("channel = ? AND in_flight = 0 AND id = ?", channel.key, memory_id)
-        return found[0] if found else None
+        return self._copy("channel = ? AND in_flight = 0 AND id = ?", channel.key, memory_id)
 
     def copy_at(self, channel: Channel, path: str) -> RemoteCopy | None:
-        found = self._copies("+channel = ? AND +in_flight = 0 AND path = ?", channel.key, path)
-        return found[0] if found else None
+        return self._copy("+channel = ? AND +in_flight = 0 AND path = ?", channel.key, path)
 
     def is_known(self, memory_id: str) -> bool:
         """Return whether this id has been synced with any remote."""
@@ -181,12 +176,7 @@ class Channels:
         )
 
     def skipped(self, channel: Channel) -> list[Skipped]:
-        names = Skipped.__struct_fields__
-        rows = self._database.rows(
-            f"SELECT {', '.join(names)} FROM skipped_files WHERE channel = ? ORDER BY path",
-            [channel.key],
-        )
-        return [Skipped(**dict(zip(names, row, strict=True))) for row in rows]
+        return self._read(Skipped, "skipped_files WHERE channel = ? ORDER BY path", channel.key)
 
     def skip(self, channel: Channel, file: Skipped) -> None:
         self._database.rows(
@@ -200,19 +190,16 @@ class Channels:
         )
 
     def _select(self, condition: str, *bindings: object) -> list[Channel]:
-        rows = self._database.rows(
-            f"SELECT {', '.join(_FIELDS)} FROM channels WHERE {condition} ORDER BY key", bindings
-        )
-        channels = [dict(zip(_FIELDS, row, strict=True)) for row in rows]
-        for fields in channels:
-            fields["queued"] = msgspec.json.decode(fields["queued"])
-        return msgspec.convert(channels, list[Channel], strict=False)
+        return self._read(Channel, f"channels WHERE {condition} ORDER BY key", *bindings)
 
-    def _copies(self, condition: str, *bindings: object) -> list[RemoteCopy]:
-        rows = self._database.rows(f"SELECT {_COPY} FROM copies WHERE {condition}", bindings)
-        return [
-            RemoteCopy(
-                id=id_, path=path, version=version, gone=bool(gone), resend=bool(resend), base=base
-            )
-            for id_, path, version, gone, resend, base in rows
-        ]
+    def _copy(self, condition: str, *bindings: object) -> RemoteCopy | None:
+        return next(iter(self._read(RemoteCopy, f"copies WHERE {condition}", *bindings)), None)
+
+    def _read(self, shape: type[T], source: str, *bindings: object) -> list[T]:
+        """Return the rows of `source` as structs, whose fields are named as the columns are."""
+        names = shape.__struct_fields__
+        rows = self._database.rows(f"SELECT {', '.join(names)} FROM {source}", bindings)
+        found = [dict(zip(names, row, strict=True)) for row in rows]
+        for fields in found if shape is Channel else ():
+            fields["queued"] = msgspec.json.decode(fields["queued"])
+        return [msgspec.convert(fields, shape, strict=False) for fields in found]

@@ -8,15 +8,12 @@ import msgspec
 from superclawd_ls.model.clones import Clone
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.sharing import Channel
-from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.database import Database, Table, as_json
 
 _PIN = msgspec.json.Decoder(Pin)
 
 
-class Agreements:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Agreements(Table):
     def of(self, channel: Channel) -> list[Clone]:
         sql = "SELECT clone, remotes FROM agreements WHERE channel = ?"
         return [_clone(*row) for row in self._database.rows(sql, [channel.key])]
@@ -38,11 +35,8 @@ class Agreements:
         )
 
 
-class UnsentWrites:
+class UnsentWrites(Table):
     """The clones in which each memory was written since it was last sent."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def of(self, key: int) -> list[Clone]:
         sql = "SELECT clone, remotes FROM unsent_writes WHERE memory = ?"

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import apsw
 import msgspec
@@ -16,6 +16,7 @@ from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.system import folders
 from superclawd_ls.system.logs import best_effort
 
+T = TypeVar("T")
 Bindings = Sequence[Any] | Mapping[str, Any]
 
 _SCHEMAS = Path(__file__).parent / "schema"
@@ -354,3 +355,17 @@ class Database:
 
     def _explain(self, error: apsw.Error) -> StoreError:
         return explain(self.path, error)
+
+
+class Table:
+    """The queries on one subject's rows in a database."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _decoded(self, decoder: msgspec.json.Decoder[T], stored: str) -> T:
+        """Decode a JSON column. If it is garbled, the database is damaged."""
+        try:
+            return decoder.decode(stored)
+        except (msgspec.DecodeError, TypeError) as error:
+            raise NeedsRestoring(self._database.path) from error

@@ -38,8 +38,7 @@ class GraphStore(Database):
         self.rows("DELETE FROM state; INSERT INTO state VALUES (?)", [as_json(state)])
 
     def size(self) -> int:
-        size: int = self.value("SELECT count(*) FROM nodes")
-        return size
+        return int(self.value("SELECT count(*) FROM nodes"))
 
     def nodes(self, keys: Iterable[int] | None = None) -> list[Node]:
         """Return the nodes with these keys, or all nodes, ordered by key."""

@@ -65,13 +65,11 @@ def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:
 
 def decayed(store: Database, now: float) -> int:
     """Return how many memories have retired through disuse."""
-    count: int = store.value("SELECT count(*) FROM memories WHERE expires_at <= ?", [now])
-    return count
+    return int(store.value("SELECT count(*) FROM memories WHERE expires_at <= ?", [now]))
 
 
 def latest_vector(store: Database) -> int:
-    serial: int | None = store.value("SELECT max(serial) FROM vectors")
-    return serial or 0
+    return store.value("SELECT max(serial) FROM vectors") or 0
 
 
 def embedded_since(store: Database, model: str | None, serial: int) -> list[int]:

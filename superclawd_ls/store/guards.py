@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.guard import Guard, GuardClearance, StoredGuard
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database, NeedsRestoring, as_json
+from superclawd_ls.store.database import Table, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
 _GUARD = msgspec.json.Decoder(Guard)
@@ -18,11 +18,8 @@ _SELECT = """SELECT guard, memory, file, checkout, from_teammate, changed_at, fi
 _APPLIES = "guard IS NOT NULL AND checkout IN ('', :checkout)"
 
 
-class GuardTable:
+class GuardTable(Table):
     """`checkout` selects which checkout's rule files count. Callers record the change."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def put(self, stored: StoredGuard) -> None:
         """Insert a guard, or replace the one with its id, which keeps its count of firings."""
@@ -80,13 +77,10 @@ class GuardTable:
 
     def _select(self, tail: str, bindings: dict[str, Any]) -> list[StoredGuard]:
         rows = self._database.rows(f"{_SELECT} {tail} ORDER BY guards.key", bindings)
-        try:
-            return [
-                replace(
-                    StoredGuard(_GUARD.decode(guard), memory, file, checkout, bool(foreign), *rest),
-                    clearance=_CLEARANCE.decode(clearance),
-                )
-                for guard, memory, file, checkout, foreign, *rest, clearance in rows
-            ]
-        except (msgspec.DecodeError, TypeError) as error:
-            raise NeedsRestoring(self._database.path) from error
+        return [
+            replace(
+                StoredGuard(self._decoded(_GUARD, guard), key, file, checkout, bool(theirs), *rest),
+                clearance=self._decoded(_CLEARANCE, clearance),
+            )
+            for guard, key, file, checkout, theirs, *rest, clearance in rows
+        ]

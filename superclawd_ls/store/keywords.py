@@ -6,7 +6,7 @@ import apsw
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.database import Table, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
 _HEAD = 4  # fetch this many times the limit, as some top hits are out of scope
@@ -17,10 +17,7 @@ _TOKENIZER = [  # as in the schema
 ]
 
 
-class Keywords:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Keywords(Table):
     def put(self, key: int, words: str, pieces: str) -> None:
         self._database.rows(
             "INSERT OR REPLACE INTO keywords (rowid, words, pieces) VALUES (?, ?, ?)",

@@ -1,4 +1,4 @@
-"""The tables of memories, their history and their former ids, and the change counter."""
+"""The tables of memories, their history, former ids and clones, and the change counter."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -10,7 +10,7 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import HistoryEvent, PortableFields, Record, digest, field_values
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.store.database import Database, NeedsRestoring, as_json
+from superclawd_ls.store.database import Table, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
 _FIELDS = Record.__struct_fields__
@@ -38,10 +38,7 @@ _BOOLEANS = [name for name, value in _DEFAULTS.items() if type(value) is bool] +
 _PAGE = 500
 
 
-class MemoryTable:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class MemoryTable(Table):
     def put(self, record: Record) -> Record:
         """Insert a record, or update the one with its key."""
         row = asdict(record) | {
@@ -130,14 +127,11 @@ class MemoryTable:
 
     def count(self, scope: Scope) -> int:
         condition, bindings = in_scope(scope)
-        total: int = self._database.value(
-            f"SELECT count(*) FROM memories WHERE {condition}", bindings
-        )
-        return total
+        sql = f"SELECT count(*) FROM memories WHERE {condition}"
+        return int(self._database.value(sql, bindings))
 
     def latest_change(self) -> int:
-        latest: int = self._database.value("SELECT latest FROM changes")
-        return latest
+        return int(self._database.value("SELECT latest FROM changes"))
 
     def changed_since(self, change: int) -> list[int]:
         return self._database.column("SELECT key FROM memories WHERE change > ?", [change])
@@ -159,18 +153,12 @@ class MemoryTable:
         return [self._record(row) for row in rows]
 
     def _next_change(self) -> int:
-        change: int = self._database.value(
-            "UPDATE changes SET latest = latest + 1 RETURNING latest"
-        )
-        return change
+        return int(self._database.value("UPDATE changes SET latest = latest + 1 RETURNING latest"))
 
     def _record(self, row: tuple[Any, ...]) -> Record:
         fields = dict(zip(_FIELDS, row, strict=True))
-        try:
-            for name, decoder in _DECODERS.items():
-                fields[name] = decoder.decode(fields[name])
-        except (msgspec.DecodeError, TypeError) as error:
-            raise NeedsRestoring(self._database.path) from error
+        for name, decoder in _DECODERS.items():
+            fields[name] = self._decoded(decoder, fields[name])
         for name in _BOOLEANS:
             fields[name] = bool(fields[name])
         return Record(**fields)
@@ -179,10 +167,7 @@ class MemoryTable:
 _EVENT = msgspec.json.Decoder(HistoryEvent)
 
 
-class HistoryTable:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class HistoryTable(Table):
     def add(self, key: int, event: HistoryEvent) -> None:
         self._database.rows(
             "INSERT INTO history (memory, event) VALUES (?, ?)", [key, as_json(event)]
@@ -190,13 +175,8 @@ class HistoryTable:
 
     def of(self, key: int) -> list[HistoryEvent]:
         """Return a memory's history, oldest first."""
-        events = self._database.column(
-            "SELECT event FROM history WHERE memory = ? ORDER BY step", [key]
-        )
-        try:
-            return [_EVENT.decode(event) for event in events]
-        except (msgspec.DecodeError, TypeError) as error:
-            raise NeedsRestoring(self._database.path) from error
+        sql = "SELECT event FROM history WHERE memory = ? ORDER BY step"
+        return [self._decoded(_EVENT, event) for event in self._database.column(sql, [key])]
 
     def pop(self, key: int) -> HistoryEvent:
         """Remove and return a memory's latest step."""
@@ -218,11 +198,8 @@ class HistoryTable:
         return after != before
 
 
-class FormerIds:
+class FormerIds(Table):
     """Ids that a sync replaced, which a person or an assistant may still use."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
 
     def put(self, former_id: str, key: int) -> None:
         self._database.rows("INSERT OR REPLACE INTO former_ids VALUES (?, ?)", [former_id, key])
@@ -231,3 +208,25 @@ class FormerIds:
         """Return the keys of the memories that once had an id with this prefix."""
         sql = "SELECT memory FROM former_ids WHERE id >= ?1 AND id < ?1 || char(1114111)"
         return tuple(self._database.column(sql, [prefix]))
+
+
+class SavedIn(Table):
+    """The clone that each memory came from."""
+
+    def put(self, key: int, clone: str) -> None:
+        self._database.rows("INSERT OR REPLACE INTO saved_in VALUES (?, ?)", [key, clone])
+
+    def clone_of(self, key: int) -> str | None:
+        clone: str | None = self._database.value(
+            "SELECT clone FROM saved_in WHERE memory = ?", [key]
+        )
+        return clone
+
+    def unshared(self, clone: str, repo: str) -> list[int]:
+        """Return the keys of a repository's memories from this clone that no teammate has."""
+        return self._database.column(
+            """SELECT key FROM saved_in JOIN memories ON key = memory
+            WHERE clone = ? AND repo = ? AND workspace IS NULL AND (tier = 'private'
+                OR NOT EXISTS (SELECT 1 FROM copies WHERE id = memories.id AND NOT gone))""",
+            [clone, repo],
+        )

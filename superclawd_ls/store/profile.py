@@ -7,12 +7,16 @@ import apsw
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.store.backups import BackedUpDatabase
+from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import NeedsRestoring, as_json
 from superclawd_ls.store.guards import GuardTable
 from superclawd_ls.store.high_water_mark import HighWaterMark
 from superclawd_ls.store.keywords import Keywords
-from superclawd_ls.store.memories import HistoryTable, MemoryTable
+from superclawd_ls.store.memories import FormerIds, HistoryTable, MemoryTable, SavedIn
+from superclawd_ls.store.reviews import Conflicts, Verdicts
+from superclawd_ls.store.rules import Rules
 from superclawd_ls.store.salvage import has_garbled_rows
+from superclawd_ls.store.sittings import Sittings
 from superclawd_ls.store.vectors import Vectors
 from superclawd_ls.system.logs import best_effort
 
@@ -42,6 +46,13 @@ class Store(BackedUpDatabase):
         self.guards = GuardTable(self)
         self.keywords = Keywords(self)
         self.vectors = Vectors(self)
+        self.channels = Channels(self)
+        self.conflicts = Conflicts(self)
+        self.former_ids = FormerIds(self)
+        self.rules = Rules(self)
+        self.saved_in = SavedIn(self)
+        self.sittings = Sittings(self)
+        self.verdicts = Verdicts(self)
         if reached and reached > (change := self.change()):
             self._record_loss(reached, change)
 

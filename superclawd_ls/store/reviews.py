@@ -6,7 +6,7 @@ import msgspec
 
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import LosingText, Verdict
-from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.database import Database, Table, as_json
 from superclawd_ls.store.scope_sql import in_scope
 
 
@@ -37,10 +37,7 @@ def mark_seen(database: Database, keys: Iterable[int]) -> None:
 _RIVALS = msgspec.json.Decoder(tuple[LosingText, ...])
 
 
-class Verdicts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Verdicts(Table):
     def of(self, key: int) -> Verdict | None:
         verdict: Verdict | None = self._database.value(
             "SELECT verdict FROM verdicts WHERE memory = ?", [key]
@@ -58,10 +55,7 @@ class Verdicts:
         self._database.rows("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", [key, verdict])
 
 
-class Conflicts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Conflicts(Table):
     def keys(self) -> tuple[int, ...]:
         return tuple(self._database.column("SELECT memory FROM conflicts"))
 

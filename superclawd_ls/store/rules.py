@@ -6,17 +6,14 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.rules import FollowedFile, Rule
-from superclawd_ls.store.database import Database, as_json
+from superclawd_ls.store.database import Table, as_json
 
 _FOLLOWED = msgspec.json.Decoder(FollowedFile)
 _RULE = msgspec.json.Decoder(Rule)
 _JOINED = "rules JOIN rule_files ON rule_files.key = rules.file"
 
 
-class Rules:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Rules(Table):
     def files(self, repos: Iterable[str]) -> list[FollowedFile]:
         rows = self._database.rows(
             """SELECT key, followed FROM rule_files

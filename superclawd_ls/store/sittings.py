@@ -1,15 +1,12 @@
 """Sittings: runs of saves from one open page, which count as one edit in a memory's history."""
 
 from superclawd_ls.model.record import Record
-from superclawd_ls.store.database import Database
+from superclawd_ls.store.database import Table
 
 _PAUSE_SECONDS = 600  # a longer one ends the sitting
 
 
-class Sittings:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Sittings(Table):
     def continues(self, record: Record, name: str, now: float) -> bool:
         """Return whether the memory's latest change was a recent save of this sitting."""
         return bool(

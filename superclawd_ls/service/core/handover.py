@@ -8,8 +8,6 @@ from msgspec.structs import replace
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.store.profile import Store
 from superclawd_ls.store.registry import Registry
-from superclawd_ls.store.rules import Rules
-from superclawd_ls.store.saved_in import SavedIn
 
 
 def hand_over(registry: Registry, profile: Profile, repository: str) -> None:
@@ -19,14 +17,14 @@ def hand_over(registry: Registry, profile: Profile, repository: str) -> None:
         _move_found(profile, old, repository, partial(store.memories.keys_of_repository, old))
     for folder in registry.parted_folders(repository):
         if old_id := folder.parted_from:
-            own = partial(SavedIn(store).unshared, folder.id, old_id)
+            own = partial(store.saved_in.unshared, folder.id, old_id)
             _move_found(profile, f"{old_id} {folder.id}", folder.repository, own)
 
 
 def move_memories(store: Store, keys: Sequence[int], repository: str) -> None:
     """Give the memories to another repository, with the rule files that they were imported from."""
     with store.write():
-        keys = [*keys, *Rules(store).move_files(keys, repository)]
+        keys = [*keys, *store.rules.move_files(keys, repository)]
         for record in store.memories.by_keys(dict.fromkeys(keys)):
             store.memories.put(replace(record, repo=repository))
 

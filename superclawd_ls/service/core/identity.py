@@ -10,7 +10,6 @@ from superclawd_ls.service.core import kinship
 from superclawd_ls.service.core.fingerprints import unused_id
 from superclawd_ls.service.core.kinship import existing, remotes_of, strangers
 from superclawd_ls.service.core.runtime import Runtime
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.store.registry import KnownFolder, Registry
 from superclawd_ls.system import git
@@ -245,7 +244,7 @@ class _Registration:
             previous, target = target, previous
         runtime, settings = self._runtime, self._runtime.settings_file
         store = runtime.profile(settings.load(previous.id).profile).store
-        channel = Channels(store).find("repo", previous.id)
+        channel = store.channels.find("repo", previous.id)
         if (
             (channel and channel.enabled)
             or previous.workspace not in (None, target.workspace)

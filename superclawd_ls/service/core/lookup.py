@@ -8,7 +8,6 @@ from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.memories import FormerIds
 
 _CANDIDATES_NAMED = 5
 
@@ -23,7 +22,7 @@ def find_within(session: Session, scope: Scope, prefix: str) -> Record:
         raise InvalidInput("the id is empty")
     memories = session.store.memories
     found = memories.by_id_prefix(scope, prefix, _CANDIDATES_NAMED)
-    if not found and (renamed := FormerIds(session.store).keys(prefix)):
+    if not found and (renamed := session.store.former_ids.keys(prefix)):
         found = memories.newest(replace(scope, among=renamed), _CANDIDATES_NAMED)
     if not found and memories.by_id_prefix(replace(scope, every_agent=True), prefix, 1):
         raise NotFound(f"memory {prefix} is a named agent's; if you are one, pass `agent`")

@@ -15,8 +15,6 @@ from superclawd_ls.model.record import Record, field_values
 from superclawd_ls.model.scope import Repository
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.reviews import Verdicts
 
 
 def present(session: Session, records: Sequence[Record]) -> list[Memory]:
@@ -31,10 +29,10 @@ def present_placed(
     repositories[session.repository.id] = session.repository
     for repo in {record.repo for record in records if record.repo} - repositories.keys():
         repositories[repo] = session.runtime.registry.repository(repo or "")
-    has_shared = Channels(
-        session.store
-    ).were_ever_used()  # if not, spare the git call for the author
-    declined = Verdicts(session.store).declined() if has_shared else ()
+    has_shared = (
+        session.store.channels.were_ever_used()
+    )  # if not, spare the git call for the author
+    declined = session.store.verdicts.declined() if has_shared else ()
     guards: dict[int, tuple[Guard, ...]] = {}
     for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.rules import Rules
 from superclawd_ls.system import git
 from superclawd_ls.system.file_stamps import stamp_of_files
 
@@ -17,7 +16,7 @@ EVERYWHERE = ""
 
 def followed_files(session: Session) -> list[FollowedFile]:
     """Return the imported files of this repository, and the user's own."""
-    return Rules(session.store).files(_owners(session))
+    return session.store.rules.files(_owners(session))
 
 
 def guard_problems(session: Session) -> list[str]:
@@ -31,7 +30,7 @@ def notice_tracking(session: Session) -> bool:
 
     The lessons of a tracked file are not synced.
     """
-    rules = Rules(session.store)
+    rules = session.store.rules
     untracked = [file for file in followed_files(session) if not file.tracked]
     added_since = tracked_among(session, (file.name for file in untracked))
     for file in untracked:
@@ -45,7 +44,7 @@ def already_loaded(
     session: Session, client: str, directory: Path | None = None, *, nested: bool = True
 ) -> set[int]:
     """Return the keys of memories whose files a client running in `directory` loads by itself."""
-    verbatim = Rules(session.store).verbatim_memories(_owners(session))
+    verbatim = session.store.rules.verbatim_memories(_owners(session))
     if not verbatim:
         return set()
     from superclawd_ls.importers.client_rules import loaded_by

@@ -8,7 +8,6 @@ from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.profile import Store
-from superclawd_ls.store.saved_in import SavedIn
 from superclawd_ls.system.logs import best_effort
 
 
@@ -28,7 +27,7 @@ def put_own(session: Session, record: Record, events: Iterable[HistoryEvent]) ->
     with session.store.write():
         stored = put(session.store, record, events)
         if not record.key:
-            SavedIn(session.store).put(stored.key, session.clone)
+            session.store.saved_in.put(stored.key, session.clone)
     return stored
 
 

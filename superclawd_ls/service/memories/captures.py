@@ -33,7 +33,6 @@ from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.retrieval.for_capture import similar_to
 from superclawd_ls.service.sharing.gate import Exclusions, is_kept_here
 from superclawd_ls.service.sharing.summary import destination
-from superclawd_ls.store.rules import Rules
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
@@ -185,7 +184,7 @@ def _fold_in(
         mark_used(session, [known.key])
         return known
     if session.actor.is_person:
-        Rules(session.store).disown(known.key)
+        session.store.rules.disown(known.key)
     record = replace(known, clock_at=draft.clock_at)
     # A person's verdict stands until a person overrules it.
     revives = session.actor.is_person or (known.state == "superseded" and corrects)

@@ -12,7 +12,6 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.sharing.approval import update_approval
 from superclawd_ls.store import reviews
-from superclawd_ls.store.sittings import Sittings
 
 
 class Edited(Struct, frozen=True):
@@ -44,7 +43,7 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
 
 def save_in_sitting(session: Session, record: Record, sitting: str, detail: str | None) -> Record:
     """Save an edit from an open page, in place of that page's last one if it was just now."""
-    sittings, now = Sittings(session.store), time.time()
+    sittings, now = session.store.sittings, time.time()
     with session.store.write():
         if sittings.continues(record, sitting, now):
             replaced = session.store.history.pop(record.key)

@@ -10,7 +10,6 @@ from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
-from superclawd_ls.store.reviews import Conflicts
 
 
 class Contested(Struct, frozen=True):
@@ -36,7 +35,7 @@ def decay_review(session: Session) -> DecayReview:
         ),
         present(session, memories.by_keys(waiting_keys(session))),
         [
-            Contested(present_one(session, record), Conflicts(session.store).of(record.key))
+            Contested(present_one(session, record), session.store.conflicts.of(record.key))
             for record in memories.by_keys(conflict_keys(session))
         ],
     )

@@ -16,7 +16,6 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.store import reviews
-from superclawd_ls.store.reviews import Conflicts
 
 Members = Callable[[Session], Collection[int]]
 
@@ -80,7 +79,7 @@ def group_page(session: Session, group: str, limit: int) -> GroupPage:
 
 
 def decisions(session: Session) -> Decisions:
-    memories, conflicts = session.store.memories, Conflicts(session.store)
+    memories, conflicts = session.store.memories, session.store.conflicts
     return Decisions(
         {record.id for record in memories.by_keys(waiting_keys(session))},
         {

@@ -17,7 +17,6 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import place, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.edits import Changes, edit
-from superclawd_ls.store.reviews import Conflicts
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {
@@ -43,7 +42,7 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
     comments += _absence(session, record)
     for placement in place(session, [record])[0]:
         comments += _describe(placement)
-    for rival in Conflicts(session.store).of(record.key):
+    for rival in session.store.conflicts.of(record.key):
         comments.append(f"In conflict with this text by {rival.author or rival.origin}:")
         comments += [f"  {line}" for line in rival.text.splitlines()]
     comments += map(guard_summary.described, memory.guards)

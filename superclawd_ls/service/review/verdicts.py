@@ -29,8 +29,7 @@ from superclawd_ls.service.sharing.routes import (
 from superclawd_ls.service.sharing.summary import waiting_keys
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.shared_memory import base_of
-from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.reviews import Conflicts, Verdicts, mark_seen
+from superclawd_ls.store.reviews import mark_seen
 
 
 class Discarded(Struct, frozen=True):
@@ -48,7 +47,7 @@ def approve(session: Session, ids: Sequence[str]) -> Memories:
                     f"memory {record.id} is never synced, like all {EXPLANATIONS[reason]}"
                 )
             note_write(session, record, is_own_word=True)
-            Verdicts(session.store).put(record.key, "approved")
+            session.store.verdicts.put(record.key, "approved")
             session.store.memories.put(record)  # counts as a change, which the next sync looks at
         mark_seen(session.store, (record.key for record in records))
     return Memories(present(session, records))
@@ -73,7 +72,7 @@ def decline(session: Session, ids: Sequence[str]) -> Memories:
 def discard_refused(session: Session) -> Discarded:
     """Stop offering the changes that the team branch does not accept."""
     require_person(session.actor, "discard changes")
-    channels, ids = Channels(session.store), []
+    channels, ids = session.store.channels, []
     with session.store.write():
         for channel in channels_here(session):
             if channel.tier != "team":
@@ -89,14 +88,14 @@ def discard_refused(session: Session) -> Discarded:
                     if copy.path:  # no release has read it, so the next sync does
                         channels.skip(channel, Skipped(path=copy.path, reason="to be read again"))
                     elif record:
-                        Verdicts(session.store).put(record.key, "declined")
+                        session.store.verdicts.put(record.key, "declined")
     return Discarded(ids)
 
 
 def resolve(session: Session, memory_id: str, take: int | None = None) -> Updated:
     """Settle a conflict for everyone: keep the text, or take a rival, counted from 1."""
     require_person(session.actor, "resolve a conflict")
-    conflicts = Conflicts(session.store)
+    conflicts = session.store.conflicts
     with session.store.write():
         record = find(session, memory_id)
         rivals = conflicts.of(record.key)
@@ -115,7 +114,7 @@ def resolve(session: Session, memory_id: str, take: int | None = None) -> Update
 
 
 def _decline(session: Session, record: Record) -> None:
-    channels, verdicts = Channels(session.store), Verdicts(session.store)
+    channels, verdicts = session.store.channels, session.store.verdicts
     if not last_synced(session, record) and (left := channel_left_by(session, record)):
         record = _move_back(session, record, left)
     channel = channels.find(record.tier, home_of(record))
@@ -128,7 +127,7 @@ def _decline(session: Session, record: Record) -> None:
 
 
 def _move_back(session: Session, record: Record, channel: Channel) -> Record:
-    agreed = base_of(Channels(session.store).copy(channel, record.id))
+    agreed = base_of(session.store.channels.copy(channel, record.id))
     if agreed is None:
         return record
     there = Translator(session, channel).new_record(agreed)

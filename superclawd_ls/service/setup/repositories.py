@@ -24,9 +24,7 @@ from superclawd_ls.service.core.lookup import find_within
 from superclawd_ls.service.core.nesting import find_location
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.registry import KnownFolder
-from superclawd_ls.store.saved_in import SavedIn
 from superclawd_ls.system import git
 from superclawd_ls.system.lineage import read_lineage, url_fingerprint
 
@@ -86,7 +84,7 @@ def join(session: Session, target: Repository) -> Joined:
     """Merge the session's repository into `target`, whose settings and sharing then apply."""
     require_person(session.actor, "join repositories")
     runtime, own, store = session.runtime, session.repository, session.store
-    registry, channels = runtime.registry, Channels(store)
+    registry, channels = runtime.registry, store.channels
     if (profile := runtime.settings_file.load(target.id).profile) != session.profile.name:
         raise Refused(
             f"{target.name} uses the profile {profile}, so this repository's memories would be "
@@ -126,7 +124,7 @@ def plan_parting(session: Session, ids: Sequence[str]) -> PartingPlan:
     unknown: list[Record] = []
     if staying:
         _require_sharing_stays(session, leaving, staying)
-        saved_in = SavedIn(store)
+        saved_in = store.saved_in
         own = [key for each in leaving for key in saved_in.unshared(each.id, folder.repository)]
         unknown = [
             r for r in store.memories.stream(scope) if r.repo and not saved_in.clone_of(r.key)
@@ -162,8 +160,8 @@ def part(session: Session, plan: PartingPlan) -> Parting:
     with session.store.write():
         move_memories(session.store, plan.keys, new)
         for key in plan.keys:
-            SavedIn(session.store).put(key, session.clone)
-        Channels(session.store).notify_servers()
+            session.store.saved_in.put(key, session.clone)
+        session.store.channels.notify_servers()
     return plan.preview
 
 
@@ -185,7 +183,7 @@ def _require_sharing_stays(
     session: Session, leaving: list[KnownFolder], staying: list[KnownFolder]
 ) -> None:
     """Raise if the repository shares with the origin of the checkouts that would leave it."""
-    channel = Channels(session.store).find("repo", session.repository.id)
+    channel = session.store.channels.find("repo", session.repository.id)
     if channel is None or not git.is_installed():
         return
     remote = url_fingerprint(session.location.clone.root, channel.url)

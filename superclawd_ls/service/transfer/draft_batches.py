@@ -21,7 +21,6 @@ from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.guard_imports import add_imported
 from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
 from superclawd_ls.service.transfer.rule_origins import restore_origins
-from superclawd_ls.store.reviews import Verdicts
 
 T = TypeVar("T")
 
@@ -76,7 +75,7 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
         add_imported(session, record, draft.guards, is_new=True)
         restore_origins(session, record, draft.extras.rule_files)
         if draft.extras.held:
-            Verdicts(session.store).put(record.key, draft.extras.held)
+            session.store.verdicts.put(record.key, draft.extras.held)
     source.add(record, draft.secrets)
     return None
 

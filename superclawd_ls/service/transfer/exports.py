@@ -16,7 +16,6 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.rule_origins import origins_of
-from superclawd_ls.store.reviews import Verdicts
 
 _PAGE = 500
 
@@ -51,7 +50,7 @@ def _presented(session: Session, scope: Scope) -> Iterator[tuple[Record, Memory]
 
 def _extras(session: Session, record: Record) -> ExportExtras:
     names_repository = session.whole_profile and record.repo is not None
-    verdict = Verdicts(session.store).of(record.key)
+    verdict = session.store.verdicts.of(record.key)
     return ExportExtras(
         clock_at=record.clock_at,
         uses=record.uses,

@@ -19,7 +19,6 @@ from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.rule_sources import checkout_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.records import guards_of, write_guards
-from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 
 _ID_CHARS = 12
@@ -65,7 +64,7 @@ class RulesByText:
     """Finds what a file's lessons became when they were imported."""
 
     def __init__(self, session: Session, file: FollowedFile) -> None:
-        rules = Rules(session.store).of_file(file)
+        rules = session.store.rules.of_file(file)
         self._memories = session.store.memories
         # Another checkout may have imported the rule under another heading.
         self._by_digest = {r.own_words: r for r in rules} | {r.digest: r for r in rules}

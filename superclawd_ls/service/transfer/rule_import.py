@@ -30,7 +30,6 @@ from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
 from superclawd_ls.service.transfer.rule_guards import follow_guards, replace_guards
 from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, Unchanged, as_lesson
-from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 
 _GONE = ""
@@ -196,7 +195,7 @@ class _RuleImport:
     def _lessons(
         self, opened: OpenedFile, followed: FollowedFile, *, trusts_unchanged: bool
     ) -> Iterator[RuleDraft | Unchanged]:
-        before = {rule.digest: rule for rule in Rules(self._session.store).of_file(followed)}
+        before = {rule.digest: rule for rule in self._session.store.rules.of_file(followed)}
         file, now = opened.file, self._tally.now
         is_about_the_user = not file.is_inside and file.format == "markdown"
         is_about_the_user &= file.personal or file.tier == "private"
@@ -246,12 +245,12 @@ class _RuleImport:
 
     def _put(self, file: FollowedFile) -> FollowedFile:
         with self._session.store.write():
-            return Rules(self._session.store).put_file(file)
+            return self._session.store.rules.put_file(file)
 
     def _drop(self, file: FollowedFile) -> None:
         if not self._tally.dry_run:
             with self._session.store.write():
-                Rules(self._session.store).delete_file(file)
+                self._session.store.rules.delete_file(file)
 
     def _source(self, name: str) -> SourceReport:
         return self._tally.source(shown_name(name), self._session.profile.name)

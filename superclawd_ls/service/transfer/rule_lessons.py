@@ -25,7 +25,6 @@ from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
 from superclawd_ls.service.transfer.rule_origins import infer_fields, removal_reason
-from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 
 AS_IN = "as in "  # opens the detail of a step in history that followed the file
@@ -62,7 +61,7 @@ class Reconciler:
     def __init__(self, session: Session, file: FollowedFile, tally: Tally) -> None:
         self._session = session
         self._store = session.store
-        self._rules = Rules(session.store)
+        self._rules = session.store.rules
         self._file = file
         self._name = shown_name(file.name)
         self._tally = tally

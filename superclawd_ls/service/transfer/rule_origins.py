@@ -12,12 +12,11 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import FollowedFile, Rule, RuleOrigin
 from superclawd_ls.service.core.fingerprints import recognise
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 
 
 def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
-    rules = Rules(session.store)
+    rules = session.store.rules
     links = [(rules.file(key), rule) for key, rule in rules.of_memory(record.key)]
     repository = session.runtime.registry.repository(record.repo) if links and record.repo else None
     if repository is None:
@@ -36,7 +35,7 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
 
 def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:
     """Link an imported memory to its rule files, if it is back in the same repository."""
-    rules, registry = Rules(session.store), session.runtime.registry
+    rules, registry = session.store.rules, session.runtime.registry
     for origin in origins:
         if record.repo is None or record.repo != recognise(
             registry, origin.fingerprints, record.repo

@@ -19,7 +19,6 @@ from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.guards.records import write_guards
 from superclawd_ls.service.transfer.draft_batches import batches
 from superclawd_ls.service.transfer.rule_lessons import AS_IN, belongs_to_person
-from superclawd_ls.store.rules import Rules
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
 
@@ -33,7 +32,7 @@ class Undone(Struct, frozen=True):
 def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = False) -> Undone:
     """Undo the import of the given files and folders, or with none of all the repository's."""
     require_person(session.actor, "undo an import")
-    store, rules = session.store, Rules(session.store)
+    store, rules = session.store, session.store.rules
     files = _chosen(session, paths)
     leaving = {file.key for file in files}
     owned = [rule for file in files for rule in _own_rules(session, file)]
@@ -61,7 +60,7 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
 
 def _own_rules(session: Session, file: FollowedFile) -> list[Rule]:
     """Return the file's rules whose memories an import created."""
-    rules = Rules(session.store).of_file(file)
+    rules = session.store.rules.of_file(file)
     return [rule for rule in rules if rule.memory and (rule.owned or rule.is_source)]
 
 
@@ -78,7 +77,7 @@ def _stop_following(session: Session, file: FollowedFile) -> None:
 
     That link decides whether they are synced.
     """
-    rules = Rules(session.store)
+    rules = session.store.rules
     kept = [
         replace(rule, present=False)
         for rule in _own_rules(session, file)
@@ -95,7 +94,7 @@ def _stop_following(session: Session, file: FollowedFile) -> None:
 
 
 def _is_undone(session: Session, file: FollowedFile) -> bool:
-    return file.restored and not any(rule.present for rule in Rules(session.store).of_file(file))
+    return file.restored and not any(rule.present for rule in session.store.rules.of_file(file))
 
 
 def _chosen(session: Session, paths: Sequence[Path]) -> list[FollowedFile]:
