@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -58,16 +58,16 @@ class CommittedPins:
         named = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", revision, "--")
         if not (commit := _git(self._root, *named).decode().strip()):
             return []
-        outside = "".join(f"^{each}\n" for each in self._commits)
+        outside = (f"^{each}" for each in self._commits)
         listed = _git(
             self._root, "rev-list", "--boundary", commit, "--stdin", stdin=outside
         ).decode()
         return [line[1:] for line in listed.split() if line[0] == "-"] if listed else [commit]
 
     def _read_versions(self, path: str) -> list[str]:
-        tips = "".join(f"{each}\n" for each in self._commits)
+
         asked = ("rev-list", f"-{_VERSIONS}", "--stdin", "--", path)
-        return _git(self._root, *asked, stdin=tips, accept=(0, 128)).decode().split()
+        return _git(self._root, *asked, stdin=self._commits, accept=(0, 128)).decode().split()
 
 
 class References:
@@ -103,10 +103,14 @@ def _source(root: Path, commit: str, path: str) -> SourceFile | None:
     return SourceFile(path, decoded(data) or "") if data else None
 
 
-def _git(root: Path, *arguments: str, stdin: str = "", accept: tuple[int, ...] = (0,)) -> bytes:
+def _git(
+    root: Path, *arguments: str, stdin: Iterable[str] = (), accept: tuple[int, ...] = (0,)
+) -> bytes:
     # Replacements and grafts join local history to commits that lack it everywhere else.
     options, env = ("--no-replace-objects", "--literal-pathspecs"), {"GIT_GRAFT_FILE": os.devnull}
-    return git.run(root, *options, *arguments, stdin=stdin.encode(), env=env, accept=accept).stdout
+    return git.run(
+        root, *options, *arguments, stdin=git.as_lines(stdin), env=env, accept=accept
+    ).stdout
 
 
 def _same_code(pin: Pin, source: SourceFile) -> Pin | None:

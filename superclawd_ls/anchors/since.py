@@ -50,7 +50,7 @@ class ChangesSince:
         if self._is_about_later_code(pin):
             return True
         if anchor.state == "changed":
-            return anchor.path in self._changes and not self._was_the_same(pin, anchor)
+            return anchor.path in self._changes and not self._was_the_same(anchor)
         if pin.start_line is None:
             names = pin.path, *self._later_names[pin.path or ""]
             return any(name in self._removed for name in names)
@@ -65,7 +65,7 @@ class ChangesSince:
             return False  # it was there already, or was written on the main branch
         return self._forks.get(made.commit or "") == self._commit
 
-    def _was_the_same(self, pin: Pin, anchor: Anchor) -> bool:
+    def _was_the_same(self, anchor: Anchor) -> bool:
         old_path = self._changes[anchor.path or ""]
         old = self._old(old_path) if old_path else None
         now = self._files.source(anchor.path or "", self._buffers)

@@ -1,6 +1,5 @@
 """What lies behind one commit. Each walk of the history answers for many anchors at once."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from superclawd_ls.code.history import Changes, differences, is_commit, is_path, read_with_renames
 from superclawd_ls.system import git
+from superclawd_ls.system.batches import batches
 
 _VERSIONS = 30
 _RENAME_HOPS = 10
@@ -45,7 +45,7 @@ class Ancestry:
             found: dict[str, Changes] = {
                 c: {} for c in (commit, *islice(others, len(self._changes)))
             }
-            pairs = _lines(f"{each} {self._head}" for each in found)
+            pairs = git.as_lines(f"{each} {self._head}" for each in found)
             options = ("--stdin", "-r", "-z", "-R")
             for each in differences(
                 read_with_renames(self._root, "diff-tree", *options, stdin=pairs)
@@ -116,14 +116,13 @@ class Ancestry:
     def _renames(self, commits: Iterable[str]) -> dict[tuple[str, str], str]:
         """Return the new paths of the files that the commits renamed, by commit and old path."""
         options = ("--stdin", "-r", "-z", "--diff-filter=R")
-        listed = read_with_renames(self._root, "diff-tree", *options, stdin=_lines(commits))
+        listed = read_with_renames(self._root, "diff-tree", *options, stdin=git.as_lines(commits))
         return {(each.commit, each.old_path): each.path for each in differences(listed)}
 
     def _present(self, paths: Collection[str]) -> set[str]:
         listing = ("--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", self._head, "--")
-        ordered, present = sorted(filter(is_path, paths)), set[str]()
-        for at in range(0, len(ordered), _PATHS_AT_ONCE):
-            some = ordered[at : at + _PATHS_AT_ONCE]
+        present = set[str]()
+        for some in batches(sorted(filter(is_path, paths)), _PATHS_AT_ONCE):
             present.update(git.read(self._root, *listing, *some).split("\0"))
         return present
 
@@ -152,7 +151,7 @@ class Ancestry:
 
     def _walk(self, *arguments: str, revisions: Sequence[str]) -> str:
         asked = ("--literal-pathspecs", *arguments, "--stdin")
-        return git.read(self._root, *asked, stdin=_lines(revisions))
+        return git.read(self._root, *asked, stdin=git.as_lines(revisions))
 
 
 def _reached_from(commits: Sequence[str], parents: dict[str, list[str]]) -> dict[str, int]:
@@ -162,7 +161,3 @@ def _reached_from(commits: Sequence[str], parents: dict[str, list[str]]) -> dict
         for parent in its_parents:
             masks[parent] |= masks[commit]
     return masks
-
-
-def _lines(words: Iterable[str]) -> bytes:
-    return os.fsencode("".join(f"{word}\n" for word in words))

@@ -1,11 +1,13 @@
 """Glob anchors. A pattern without a slash matches at any depth, as in .gitignore."""
 
 import functools
+import re
 from collections.abc import Callable
 
 from superclawd_ls.model.errors import InvalidInput
 
-_CATCH_ALL = {"*", "**", "**/*", "**/**", "*.*", "**/*.*"}
+CATCH_ALL = {"*", "**", "**/*", "**/**", "*.*", "**/*.*"}
+WINDOWS_SEPARATOR = re.compile(r"\\(?![\[\]{}()])")  # before a bracket, it is a glob's escape
 _EXPANSIONS = 256
 
 
@@ -18,7 +20,7 @@ def matches(pattern: str, path: str) -> bool:
 
 def is_catch_all(pattern: str) -> bool:
     """Return whether a glob matches every file. Such a glob does not count as an anchor."""
-    return pattern.removeprefix("./").removeprefix("/") in _CATCH_ALL
+    return pattern.removeprefix("./").removeprefix("/") in CATCH_ALL
 
 
 def require_valid(pattern: str) -> None:

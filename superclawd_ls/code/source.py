@@ -18,6 +18,7 @@ from superclawd_ls.code.shapes import Tokens
 from superclawd_ls.code.symbols import UNNAMED, Symbol
 from superclawd_ls.code.text_tokens import comment_start, read_text
 from superclawd_ls.code.word_filters import words_in
+from superclawd_ls.model.file_syntax import unix_newlines
 from superclawd_ls.model.redaction import redact
 
 _LONG_CHARS = 200_000  # reading every token of this much takes some tenths of a second
@@ -25,8 +26,7 @@ _LONG_CHARS = 200_000  # reading every token of this much takes some tenths of a
 
 def normalised(text: str) -> str:
     """Drop a byte order mark and convert every line ending to LF, as editors do."""
-    text = text.removeprefix("\ufeff")
-    return re.sub(r"\r\n?", "\n", text) if "\r" in text else text
+    return unix_newlines(text.removeprefix("\ufeff"))
 
 
 class SourceFile:

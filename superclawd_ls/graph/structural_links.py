@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from superclawd_ls.code.globs import is_catch_all
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Creation, Link
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Record
@@ -52,7 +53,7 @@ def code_links(records: Iterable[Record]) -> list[Link]:
 
 def place_of(pin: Pin) -> str | None:
     """Return a pin's path or glob, or None for a glob that matches everything."""
-    return pin.path or (pin.glob if (pin.glob or "").strip("*/.") else None)
+    return pin.path or (None if is_catch_all(pin.glob or "") else pin.glob)
 
 
 def link(one: int, other: int, link_type: int, score: float) -> Link:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from superclawd_ls.code.globs import CATCH_ALL, WINDOWS_SEPARATOR
 from superclawd_ls.model.file_syntax import split_front_matter
 
 _FIELD = re.compile(r"(?P<indent>[ \t]*)[\"']?(?P<key>[A-Za-z_][\w-]*)[\"']?[ \t]*:(?P<value>.*)")
@@ -13,10 +14,8 @@ _BLOCK_SCALAR = re.compile(r"[|>][+-]?")
 _RULE_KEYS = {"applyto", "globs", "paths", "alwaysapply"}
 _NESTING_KEY = "metadata"
 _GLOB_KEYS = ("paths", "globs", "applyto")
-_EVERYTHING = {"*", "**", "**/*", "**/**", "*.*", "**/*.*", "."}
 _GLUED_GLOBSTAR = re.compile(r"(?<![^/])\*\*(?=[^/*])")  # `**.cs`
 _SPECIAL = re.compile(r"[\\*?\[\]{}]")
-_WINDOWS_SEPARATOR = re.compile(r"\\(?![\[\]{}()])")
 
 
 class FrontMatter(NamedTuple):
@@ -89,7 +88,7 @@ def read_globs(front: FrontMatter, folder: str, *, rooted: bool) -> tuple[str, .
         return ()
     listed: Sequence[str] = next(filter(None, map(front.items, _GLOB_KEYS)), [])
     patterns = [_tidy(pattern) for pattern in listed if not pattern.startswith("!")]
-    if _EVERYTHING.intersection(patterns):
+    if {*CATCH_ALL, "."}.intersection(patterns):
         return ()
     return tuple(dict.fromkeys(_under(folder, pattern, rooted) for pattern in patterns))
 
@@ -99,7 +98,7 @@ def folder_globs(folder: str) -> tuple[str, ...]:
 
 
 def _tidy(pattern: str) -> str:
-    pattern = _WINDOWS_SEPARATOR.sub("/", pattern).removeprefix("./") or "."
+    pattern = WINDOWS_SEPARATOR.sub("/", pattern).removeprefix("./") or "."
     return _GLUED_GLOBSTAR.sub("**/*", re.sub(r",\s+", ",", pattern))
 
 

@@ -11,12 +11,12 @@ from superclawd_ls.importers.markdown_blocks import code_lines
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.guard_json import definition_of, read_guard
+from superclawd_ls.model.words import WORD
 
 _OPENING = re.compile(r"<!--\s*guard\s*:", re.IGNORECASE)
 _CLOSING = "-->"
 _LONGEST_COMMENT = 60  # lines
 _HEADING = re.compile(r"\s{0,3}#{1,6}\s")
-_WORD = re.compile(r"[^\W_]+")
 
 
 class GuardComment(NamedTuple):
@@ -119,4 +119,4 @@ def _escaped_end(found: re.Match[str]) -> str:
 
 def _words(text: str) -> str:
     marker = cues.LIST_MARKER.match(text)
-    return " ".join(_WORD.findall(text[marker.end() if marker else 0 :].casefold()))
+    return " ".join(WORD.findall(text[marker.end() if marker else 0 :].casefold()))

@@ -1,5 +1,6 @@
 """Opens rule files, and those that they include with `@path`, within the repository."""
 
+import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -31,6 +32,7 @@ _INCLUDE = re.compile(r"(?<![\w/@.])@((?:\\ |[\w./~+-])+)")
 _CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |$)", re.MULTILINE)
 _INDEX_LINK = re.compile(r"\]\(([^()\s:#]+\.md)\)")
 _DATA_IN_TEXT = re.compile(r"(?i)requirements|constraints|cmakelists|robots|licen[cs]e")
+_is_file = os.path.isfile  # unlike Path.is_file, it never raises
 
 
 class OpenedFile(NamedTuple):
@@ -161,10 +163,3 @@ def _holds_prose(path: Path) -> bool:
     if suffix == ".txt":
         return not _DATA_IN_TEXT.search(path.name)
     return suffix in MARKDOWN_SUFFIXES or path.name in ("README", ".cursorrules")
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False

@@ -1,4 +1,4 @@
-"""Syntax that hand-written files have in common: front matter, and the words for booleans."""
+"""Syntax that hand-written files have in common: front matter, line endings and booleans."""
 
 import re
 from typing import NamedTuple
@@ -23,3 +23,7 @@ def split_front_matter(text: str, closing: str = "---") -> SplitText:
     if end is None:
         return SplitText(bool(opening), None, text)
     return SplitText(bool(opening), text[start : end.start()], text[end.end() :])
+
+
+def unix_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.file_syntax import unix_newlines
 from superclawd_ls.model.record import PortableFields, field_values
 from superclawd_ls.model.redaction import PLACEHOLDER, redact
 from superclawd_ls.model.storable import require_storable
@@ -48,7 +49,7 @@ class _Cleaner:
 
     def text(self, text: str) -> str:
         require_storable("text", text)
-        text = text.replace("\r\n", "\n").replace("\r", "\n").strip()
+        text = unix_newlines(text).strip()
         if not text:
             raise InvalidInput("the text is empty")
         if len(text.encode()) <= limits.TEXT_BYTES:

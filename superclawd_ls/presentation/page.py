@@ -6,7 +6,7 @@ The header looks like YAML but each value is the rest of its line, so a title ne
 from collections.abc import Mapping, Sequence
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.file_syntax import SplitText, split_front_matter
+from superclawd_ls.model.file_syntax import SplitText, split_front_matter, unix_newlines
 from superclawd_ls.model.memory import KINDS, TIERS
 from superclawd_ls.model.record import Record
 
@@ -25,7 +25,7 @@ def fields_of(record: Record) -> Fields:
         "tier": record.tier,
         "agent": record.agent or "",
         "tags": ", ".join(record.tags),
-        "text": _unix_lines(record.text),
+        "text": unix_newlines(record.text),
     }
 
 
@@ -77,7 +77,7 @@ def _split(page: str) -> SplitText:
 
 
 def _tidy(page: str) -> str:
-    return _unix_lines(page).removeprefix("\ufeff").strip()
+    return unix_newlines(page).removeprefix("\ufeff").strip()
 
 
 def _lines(text: str) -> set[str]:
@@ -91,7 +91,3 @@ def _field(line: str) -> tuple[str, str]:
     if name in _CHOICES and value not in _CHOICES[name]:
         raise InvalidInput(f"the {name} is one of {', '.join(_CHOICES[name])}, not {value[:60]!r}")
     return name, value
-
-
-def _unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")

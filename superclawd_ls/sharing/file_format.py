@@ -9,8 +9,9 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
+from superclawd_ls.code.globs import WINDOWS_SEPARATOR
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.file_syntax import BOOLEANS, split_front_matter
+from superclawd_ls.model.file_syntax import BOOLEANS, split_front_matter, unix_newlines
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS, Tier
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.sanitizer import is_valid_id
@@ -41,7 +42,6 @@ _NESTED: dict[str, tuple[type[Struct], tuple[str, ...]]] = {
     "conflicts": (LosingText, ("text",)),
     "repository": (SharedRepository, ("name",)),
 }
-_WINDOWS_SEPARATOR = re.compile(r"\\(?![\[\]{}()])")  # before a bracket, it is a glob's escape
 _LISTED_GLOB = re.compile(r"(?:\{[^{}]*+\}|[^,])++")
 _SHORT_DATE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
 _FAULTY_FIELD = re.compile(r"at `\$\.(\w+)")
@@ -206,7 +206,7 @@ def _decoded(data: bytes) -> str:
         with suppress(UnicodeError):
             return data.decode()
     try:
-        return re.sub(r"\r\n?", "\n", decode(data))
+        return unix_newlines(decode(data))
     except UnicodeError:
         raise InvalidInput("it is not text in UTF-8") from None
 
@@ -248,5 +248,5 @@ def _with_slashes(anchor: Any) -> Any:
             return {key: value for key, value in anchor.items() if key != "path"} | {"glob": path}
         return anchor | {"path": path}
     if isinstance(glob := anchor.get("glob"), str) and "/" not in glob:
-        return anchor | {"glob": _WINDOWS_SEPARATOR.sub("/", glob)}
+        return anchor | {"glob": WINDOWS_SEPARATOR.sub("/", glob)}
     return anchor

@@ -7,6 +7,7 @@ loses nothing. The caller makes sure that one process at a time uses it.
 import os
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,13 +96,9 @@ class Mirror:
     def contains(self, tip: str | None, commit: str) -> bool:
         if tip is None or tip == commit:
             return tip == commit
-        mirror = f"--git-dir={self.folder}"
-        return (
-            git.find(self.folder, mirror, "rev-parse", "-q", "--verify", f"{commit}^{{commit}}")
-            is not None
-            and git.find(self.folder, mirror, "merge-base", "--is-ancestor", commit, tip)
-            is not None
-        )
+        ask = partial(git.find, self.folder, f"--git-dir={self.folder}")
+        is_known = ask("rev-parse", "-q", "--verify", f"{commit}^{{commit}}") is not None
+        return is_known and ask("merge-base", "--is-ancestor", commit, tip) is not None
 
     def files(self, tip: str) -> list[TreeEntry]:
         return [entry for entry in self._tree(tip, FOLDER) if is_memory_path(entry.path)]
@@ -131,7 +128,9 @@ class Mirror:
         """Yield each blob's content in order, or None for one that is too large."""
         if not blobs:
             return
-        sizes = self._git("cat-file", "--batch-check=%(objectsize)", stdin=_lines(blobs)).split()
+        sizes = self._git(
+            "cat-file", "--batch-check=%(objectsize)", stdin=git.as_lines(blobs)
+        ).split()
         batch: list[str | None] = []
         weight = 0
         for blob, size in zip(blobs, map(int, sizes), strict=True):
@@ -176,7 +175,7 @@ class Mirror:
         return self._git("fast-import", *options, stdin=b"".join(stream)).decode().strip()
 
     def _read_batch(self, blobs: Sequence[str | None]) -> Iterator[bytes | None]:
-        wanted = _lines([blob for blob in blobs if blob])
+        wanted = git.as_lines([blob for blob in blobs if blob])
         output = self._git("cat-file", "--batch=%(objectsize)", stdin=wanted)
         position = 0
         for blob in blobs:
@@ -197,10 +196,6 @@ def _entry(path: bytes, mode: bytes, blob: bytes | None) -> TreeEntry:
     name = path.decode(errors="replace")
     is_regular = mode.startswith(b"100") and "\ufffd" not in name
     return TreeEntry(name, blob.decode() if blob else None, is_regular)
-
-
-def _lines(blobs: Sequence[str]) -> bytes:
-    return "".join(f"{blob}\n" for blob in blobs).encode()
 
 
 def _data(content: bytes) -> bytes:

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from pathlib import Path
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.system import git
+from superclawd_ls.system.lineage import head_commit
 from superclawd_ls.system.locations import Location
 
 BRANCHES = "refs/heads/"
@@ -36,7 +37,9 @@ class RemoteRefs:
         """The commit of each branch, tag and ref of memories."""
         wanted = (f"{BRANCHES}*", "refs/tags/*", "refs/superclawd/*")
         with tempfile.TemporaryDirectory() as scratch:
-            listed = self._contact(Path(scratch), "ls-remote", "--", self._transport.url, *wanted)
+            listed = self._transport.read(
+                Path(scratch), "ls-remote", "--", self._transport.url, *wanted
+            )
         pairs = re.findall(r"(?m)^([0-9a-f]{40,64})\t(refs/\S+)$", listed)
         return {ref.removesuffix("^{}"): commit for commit, ref in pairs}
 
@@ -85,7 +88,7 @@ class RemoteRefs:
         listing = ("--format=%(refname) %(objectname)", "refs/heads", "refs/remotes")
         lines = git.read(self._clone.root, "for-each-ref", *listing).split("\n")
         tips = dict(line.split(" ") for line in lines if line)
-        head = git.find(self._clone.root, "rev-parse", "-q", "--verify", "HEAD")
+        head = head_commit(self._clone.root)
         return tips | ({"HEAD": head} if head else {})
 
     @cached_property
@@ -101,7 +104,7 @@ class RemoteRefs:
             return tips - unsure
         # Unlike cat-file, this does not fail on an object that a partial clone lacks.
         asked = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", "--stdin")
-        found = git.read(self._clone.root, _AS_PUSHED, *asked, stdin=_lines(unsure)).split()
+        found = git.read(self._clone.root, _AS_PUSHED, *asked, stdin=git.as_lines(unsure)).split()
         return (tips - unsure) | set(found)
 
     def _marked(self, folder: Path, commits: set[str], tier: Tier) -> set[str]:
@@ -109,7 +112,7 @@ class RemoteRefs:
             return set()
         asked = ("rev-list", "--no-walk", f"--grep=^{trailer(tier)}$", "--stdin")
         where = () if folder == self._clone.root else (f"--git-dir={folder}",)
-        return set(git.read(folder, *where, *asked, stdin=_lines(commits)).split())
+        return set(git.read(folder, *where, *asked, stdin=git.as_lines(commits)).split())
 
     @contextmanager
     def _fetched(self, refs: list[str], *options: str) -> Iterator[Path]:
@@ -123,22 +126,14 @@ class RemoteRefs:
                 (scratch / "objects/info/alternates").write_bytes(os.fsencode(git_dir / "objects"))
                 if (git_dir / "shallow").exists():
                     shutil.copy(git_dir / "shallow", scratch)
-                updates = _lines(f"create refs/local/{commit} {commit}" for commit in own)
+                updates = git.as_lines(f"create refs/local/{commit} {commit}" for commit in own)
                 self._read(scratch, "update-ref", "--stdin", stdin=updates)
             refspecs = (f"+{ref}:{_FETCHED}{ref}" for ref in refs)
             only_commits = ("--quiet", "--no-tags", "--no-auto-gc", "--filter=tree:0", *options)
-            self._contact(scratch, "fetch", *only_commits, "--", self._transport.url, *refspecs)
+            self._transport.read(
+                scratch, "fetch", *only_commits, "--", self._transport.url, *refspecs
+            )
             yield scratch
 
     def _read(self, scratch: Path, *arguments: str, stdin: bytes = b"") -> str:
         return git.read(scratch, f"--git-dir={scratch}", *arguments, stdin=stdin)
-
-    def _contact(self, folder: Path, *arguments: str) -> str:
-        done = self._transport.run(folder, *arguments)
-        if done.returncode != 0:
-            raise self._transport.unreachable(done)
-        return done.stdout.decode(errors="replace")
-
-
-def _lines(words: Iterable[str]) -> bytes:
-    return "".join(f"{word}\n" for word in words).encode()

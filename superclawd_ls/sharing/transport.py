@@ -88,6 +88,13 @@ class Transport:
         except git.GitError as error:
             raise RemoteError(f"cannot reach {addresses.shown(self.url)}: {error}") from None
 
+    def read(self, folder: Path, *arguments: str) -> str:
+        """Return a command's output. Raise RemoteError if it fails."""
+        done = self.run(folder, *arguments)
+        if done.returncode != 0:
+            raise self.unreachable(done)
+        return done.stdout.decode(errors="replace")
+
     def probe(self) -> Advertised:
         """Return the remote's default branch and object format. Raise if it cannot be read."""
         return self.advertised() or self._probe_empty()
@@ -96,10 +103,7 @@ class Transport:
         """Return what `ls-remote` shows, or None if the remote has no default branch yet."""
         with tempfile.TemporaryDirectory() as scratch:
             wanted = ("HEAD", *_USUAL_BRANCHES)
-            done = self.run(Path(scratch), "ls-remote", "--symref", "--", self.url, *wanted)
-        if done.returncode != 0:
-            raise self.unreachable(done)
-        listed = done.stdout.decode(errors="replace")
+            listed = self.read(Path(scratch), "ls-remote", "--symref", "--", self.url, *wanted)
         commits = {ref: commit for commit, ref in re.findall(r"(?m)^(\w+)\t(\S+)$", listed)}
         head = re.match(r"ref: (refs/heads/\S+)\tHEAD\n", listed)
         # HEAD often names a branch that was never pushed, so try the usual names too.
@@ -115,9 +119,7 @@ class Transport:
         """Probe an empty remote by cloning it, the only way to learn its default branch."""
         with tempfile.TemporaryDirectory() as name:
             scratch, clone = Path(name), "--git-dir=clone"
-            done = self.run(scratch, "clone", "--bare", "--single-branch", "--", self.url, "clone")
-            if done.returncode != 0:
-                raise self.unreachable(done)
+            self.read(scratch, "clone", "--bare", "--single-branch", "--", self.url, "clone")
             return Advertised(
                 git.find(scratch, clone, "symbolic-ref", "-q", "HEAD"),
                 git.read(scratch, clone, "rev-parse", "--show-object-format"),

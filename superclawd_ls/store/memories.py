@@ -79,6 +79,9 @@ class MemoryTable(Table):
         found = {record.key: record for record in map(self._record, rows)}
         return [found[key] for key in wanted if key in found]
 
+    def by_key(self, key: int | None) -> Record | None:
+        return next(iter(self.by_keys([key])), None) if key else None
+
     def by_id(self, memory_id: str) -> Record | None:
         """Return the memory with this id, whatever its scope."""
         rows = self._database.rows(f"{_SELECT} WHERE id = ?", [memory_id])

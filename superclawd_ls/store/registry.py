@@ -35,6 +35,10 @@ class KnownFolder(NamedTuple):
     basis: Basis = "found"
     parted_from: str | None = None  # the repository that it left
 
+    @property
+    def origin(self) -> str | None:
+        return self.remotes.origin if self.remotes else None
+
 
 class Registry(BackedUpDatabase):
     def __init__(self, home: Path) -> None:

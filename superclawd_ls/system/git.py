@@ -131,6 +131,11 @@ def contact(
     return _run(directory, arguments, b"", env, settings, timeout, on_terminal=may_prompt)
 
 
+def as_lines(words: Iterable[str]) -> bytes:
+    """Return input for a command that reads one revision or object on each line."""
+    return os.fsencode("".join(f"{word}\n" for word in words))
+
+
 def is_installed() -> bool:
     return _program() is not None
 
@@ -190,12 +195,10 @@ def _without_drivers(
 ) -> Settings:
     """Return the settings that switch off every configured filter and hook, wherever it is set."""
     listing = ("config", "-z", "--name-only", "--get-regexp", r"^(filter|hook)\..*\.")
-    keys = _text(run(directory, *options, *listing, env=env, timeout=timeout, accept=(0, 1))).split(
-        "\0"
-    )
+    keys = _text(run(directory, *options, *listing, env=env, timeout=timeout, accept=(0, 1)))
     return [
         (f"{driver}.{key}", value)
-        for driver in sorted({key.rpartition(".")[0] for key in keys if key})
+        for driver in sorted({key.rpartition(".")[0] for key in keys.split("\0") if key})
         for key, value in _SWITCHED_OFF[driver.partition(".")[0]].items()
     ]
 

@@ -25,9 +25,7 @@ class Spool(Generic[T]):
         except BaseException as error:
             self.close()
             if isinstance(error, OSError) and not error.filename:
-                error.filename = (
-                    tempfile.gettempdir()
-                )  # so that the message says which disk is full
+                error.filename = tempfile.gettempdir()  # so the message says which disk is full
             raise
 
     def __len__(self) -> int:

@@ -8,7 +8,7 @@ from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.memories.reads import get_memories, list_memories
 from superclawd_ls.service.retrieval.for_editor import show
-from superclawd_ls.service.review.expiry import decay_review
+from superclawd_ls.service.review.groups import decay_review
 from support.lessons import ASSISTANT, Calendar, found, learn, listed
 
 

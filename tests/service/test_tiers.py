@@ -10,7 +10,7 @@ from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.memories.reads import get_memories
-from superclawd_ls.service.review.expiry import decay_review
+from superclawd_ls.service.review.groups import decay_review
 from support.lessons import ASSISTANT, found, learn, listed
 from support.project import Project
 

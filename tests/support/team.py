@@ -9,7 +9,7 @@ from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import open_session
 from superclawd_ls.service.memories import edits, reads
 from superclawd_ls.service.memories.captures import Lesson, capture
-from superclawd_ls.service.review.expiry import decay_review
+from superclawd_ls.service.review.groups import decay_review
 from superclawd_ls.service.sharing import offers
 from superclawd_ls.service.sharing.exchange import sync
 from superclawd_ls.service.sharing.summary import summarise

@@ -133,7 +133,7 @@ def leave_command(invocation: Invocation) -> None:
 def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
     """Send and receive shared memories now."""
     session = invocation.session()
-    if discard and (ids := discard_refused(session).discarded):
+    if discard and (ids := discard_refused(session)):
         warn(f"No longer offered: {', '.join(ids)}. New ones stay on this machine only.")
     synced = _sync(session, resend=resend)
     invocation.finish(synced, sharing_text.synced, failed=bool(synced.errors))

@@ -8,7 +8,7 @@ from superclawd_ls.model.record import new_id
 from superclawd_ls.model.scope import REMOTE, Repository, of_kind
 from superclawd_ls.service.core import kinship
 from superclawd_ls.service.core.fingerprints import unused_id
-from superclawd_ls.service.core.kinship import existing, remotes_of, strangers
+from superclawd_ls.service.core.kinship import existing, stored_remotes, strangers
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.store.registry import KnownFolder, Registry
@@ -112,7 +112,7 @@ class _Registration:
         lineage = read_lineage(location, earlier)
         if location.git_dir and not git.is_installed():
             stamp += _WITHOUT_GIT
-            lineage = lineage._replace(remotes=remotes_of(known)) if known else lineage
+            lineage = lineage._replace(remotes=stored_remotes(known)) if known else lineage
         elif location.git_dir and not (lineage.first_commit or head_commit(location.root)):
             stamp += _NO_COMMIT
         read = KnownFolder(keys[0], location.main_folder, stamp, "", new_id(), lineage.remotes)
@@ -227,7 +227,7 @@ class _Registration:
             return self._by_remotes(lineage, folder)
         if has_new_origin:
             target = self._by_remotes(lineage, folder)
-        elif remotes_of(folder).upstream not in (None, remotes_of(known).upstream):
+        elif stored_remotes(folder).upstream not in (None, stored_remotes(known).upstream):
             target = kinship.by_fork(registry, lineage, folder)
         elif commit not in previous.fingerprints:
             target = kinship.by_origin(registry, lineage)
@@ -265,12 +265,12 @@ class _Registration:
         if known.remotes is None:
             if len(present) < len(members):
                 return  # the origin may be that of a checkout which is gone
-        elif known.remotes.origin in (None, remotes_of(folder).origin):
+        elif known.remotes.origin in (None, folder.origin):
             return
         if any(each.remotes is None for each in present):
             return
         repository = require_repository(registry, folder.repository)
-        held = {remotes_of(each).origin for each in present}
+        held = {each.origin for each in present}
         former = of_kind(REMOTE, repository.fingerprints) - held
         registry.remove_fingerprints(repository.id, former)
         registry.add(repository.id, repository.name, map(as_secondary, former))
@@ -289,11 +289,11 @@ def _has_fallen_out(
     """Return whether a change of remotes has parted the folder from another checkout."""
     apart = strangers(folder, siblings)
     if not has_new_origin:
-        origin = remotes_of(folder).origin
-        if known.remotes is None or any(remotes_of(each).origin == origin for each in siblings):
+        origin = folder.origin
+        if known.remotes is None or any(each.origin == origin for each in siblings):
             return False
         return not set(apart) <= set(strangers(known, siblings))
     source = kinship.first_source(known, siblings)
     keeps_source = kinship.first_source(folder, siblings) == source
-    has_left_source = source != known and not keeps_source and not remotes_of(source).origin
+    has_left_source = source != known and not keeps_source and not source.origin
     return bool(apart) or has_left_source

@@ -12,7 +12,7 @@ from superclawd_ls.system.locations import folder_keys
 from superclawd_ls.system.remote_addresses import address_fingerprint
 
 
-def remotes_of(folder: KnownFolder) -> Remotes:
+def stored_remotes(folder: KnownFolder) -> Remotes:
     return folder.remotes or Remotes()
 
 
@@ -28,8 +28,8 @@ def strangers(folder: KnownFolder, siblings: Sequence[KnownFolder]) -> list[Know
     return [
         sibling
         for sibling, source in sources
-        if source.id != own.id and remotes_of(source).origin
-        if not _have_remote_in_common(remotes_of(own), remotes_of(source))
+        if source.id != own.id and source.origin
+        if not _have_remote_in_common(stored_remotes(own), stored_remotes(source))
     ]
 
 
@@ -42,7 +42,7 @@ def mixed(registry: Registry, repository_id: str) -> tuple[KnownFolder, KnownFol
     pairs = (
         (folder, other)
         for folder in members
-        if folder.basis == "inherited" and remotes_of(first_source(folder, members)).origin
+        if folder.basis == "inherited" and first_source(folder, members).origin
         for other in strangers(folder, members)
     )
     return next(pairs, None)
@@ -51,7 +51,7 @@ def mixed(registry: Registry, repository_id: str) -> tuple[KnownFolder, KnownFol
 def first_source(folder: KnownFolder, among: Sequence[KnownFolder]) -> KnownFolder:
     """Follow a clone of a local clone back to the first one, whose remotes count for them all."""
     by_address = {address_fingerprint(str(each.path)): each for each in among}
-    while source := by_address.pop(remotes_of(folder).origin or "", None):
+    while source := by_address.pop(folder.origin or "", None):
         folder = source
     return folder
 
@@ -71,7 +71,7 @@ def by_fork(registry: Registry, lineage: Lineage, folder: KnownFolder) -> Reposi
     for repository in registry.with_fingerprint(lineage.first_commit):
         members = registry.folders_of(repository.id)
         is_upstream = not set(lineage.remotes.others).isdisjoint(repository.fingerprints)
-        is_fork = any(lineage.remotes.origin in remotes_of(each).others for each in members)
+        is_fork = any(lineage.remotes.origin in stored_remotes(each).others for each in members)
         is_other = repository.id != folder.repository
         if is_other and (is_upstream or is_fork) and not strangers(folder, existing(members)):
             found.append(repository)

@@ -37,11 +37,9 @@ def find_location(runtime: Runtime, path: Path, fallback: Path | None = None) ->
         known = runtime.registry.folder(folder_keys(folder))
         if known and _is_in_use(runtime, known):
             return Location(folder)
-    return (
-        location
-        if fallback is None or location.first_workspace
-        else find_location(runtime, fallback)
-    )
+    if fallback is None or location.first_workspace:
+        return location
+    return find_location(runtime, fallback)
 
 
 def inner_locations(runtime: Runtime, location: Location) -> Iterator[Location]:
@@ -55,11 +53,8 @@ def inner_locations(runtime: Runtime, location: Location) -> Iterator[Location]:
         else:
             found += nested_checkouts.children(root)
             plain = (each.path for each in below if each.path.is_dir())
-            found += (
-                at
-                for at in map(at_main_folder, plain)
-                if not (at.git_dir or locate(at.root).git_dir)
-            )
+            folders = map(at_main_folder, plain)
+            found += (at for at in folders if not (at.git_dir or locate(at.root).git_dir))
     new = 0
     # Of several checkouts of one repository the first is used, so worktrees come last.
     for each in sorted(

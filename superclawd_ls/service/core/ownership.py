@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.code import globs
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import Record, field_values
 from superclawd_ls.model.scope import EVERY_MEMORY, Repository
 from superclawd_ls.store.profile import Store
 
@@ -12,7 +12,8 @@ from superclawd_ls.store.profile import Store
 def assign_owner(record: Record, repository: Repository, *, repo_bound: bool = False) -> Record:
     """Return the record with the owner that its tier implies.
 
-    `repo_bound` keeps any private one in the repository."""
+    With `repo_bound`, a private memory stays in the repository even without anchors.
+    """
     stays = repo_bound or record.tier != "private" or any(map(is_specific, record.pins))
     workspace = repository.workspace if record.tier in ("team", "agent") else None
     return replace(
@@ -21,6 +22,10 @@ def assign_owner(record: Record, repository: Repository, *, repo_bound: bool = F
         workspace=workspace.id if workspace else None,
         agent=record.agent if record.tier == "agent" else None,
     )
+
+
+def with_owner_of(other: Record, record: Record) -> Record:
+    return replace(record, **field_values(other, ("tier", "repo", "workspace", "agent")))
 
 
 def is_repo_bound(record: Record) -> bool:

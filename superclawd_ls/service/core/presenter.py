@@ -1,7 +1,7 @@
 """Converting stored records to public memories, with anchors located and decay applied."""
 
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,26 +29,36 @@ def present_placed(
     repositories[session.repository.id] = session.repository
     for repo in {record.repo for record in records if record.repo} - repositories.keys():
         repositories[repo] = session.runtime.registry.repository(repo or "")
-    has_shared = (
-        session.store.channels.were_ever_used()
-    )  # if not, spare the git call for the author
+    has_shared = session.store.channels.were_ever_used()  # if not, git is not asked who we are
     declined = session.store.verdicts.declined() if has_shared else ()
     guards: dict[int, tuple[Guard, ...]] = {}
     for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
-    return [
-        _memory(
-            session,
-            record,
-            placed,
-            repositories[record.repo],
-            now,
-            has_shared,
-            declined,
-            guards.get(record.key, ()),
+
+    def memory_of(record: Record, placed: Sequence[Placement]) -> Memory:
+        repository = repositories[record.repo]
+        workspace = (repository and repository.workspace) or session.repository.workspace
+        fields: dict[str, Any] = field_values(record) | {"title": wording.title_of(record)}
+        if decay.has_decayed(record, now):
+            fields |= {"state": "retired", "retired_reason": decay.UNUSED}
+        return Memory(
+            **fields,
+            id=record.id,
+            tier=record.tier,
+            repo=repository.name if repository else None,
+            workspace=workspace.name if workspace and workspace.id == record.workspace else None,
+            created_at=as_datetime(record.created_at),
+            last_used_at=None if record.last_used_at is None else as_datetime(record.last_used_at),
+            decays_in_days=decay.days_left(record, now),
+            anchors=tuple(placement.anchor for placement in placed),
+            revision=record.revision,
+            folder=session.folder_of(session.holding(record)) if session.inner else None,
+            guards=guards.get(record.key, ()),
+            from_others=has_shared and record.tier != "private" and record.author != session.author,
+            declined=record.tier != "private" and record.key in declined,
         )
-        for record, placed in zip(records, placements, strict=True)
-    ]
+
+    return [memory_of(*pair) for pair in zip(records, placements, strict=True)]
 
 
 def present_one(session: Session, record: Record) -> Memory:
@@ -93,35 +103,3 @@ def points_here(session: Session, record: Record, pin: Pin) -> bool:
 
 def as_datetime(seconds: float) -> datetime:
     return datetime.fromtimestamp(int(seconds), UTC)
-
-
-def _memory(
-    session: Session,
-    record: Record,
-    placements: Sequence[Placement],
-    repository: Repository | None,
-    now: float,
-    has_shared: bool,
-    declined: Container[int],
-    guards: tuple[Guard, ...],
-) -> Memory:
-    workspace = (repository and repository.workspace) or session.repository.workspace
-    fields: dict[str, Any] = field_values(record) | {"title": wording.title_of(record)}
-    if decay.has_decayed(record, now):
-        fields |= {"state": "retired", "retired_reason": decay.UNUSED}
-    return Memory(
-        **fields,
-        id=record.id,
-        tier=record.tier,
-        repo=repository.name if repository else None,
-        workspace=workspace.name if workspace and workspace.id == record.workspace else None,
-        created_at=as_datetime(record.created_at),
-        last_used_at=None if record.last_used_at is None else as_datetime(record.last_used_at),
-        decays_in_days=decay.days_left(record, now),
-        anchors=tuple(placement.anchor for placement in placements),
-        revision=record.revision,
-        folder=session.folder_of(session.holding(record)) if session.inner else None,
-        guards=guards,
-        from_others=has_shared and record.tier != "private" and record.author != session.author,
-        declined=record.tier != "private" and record.key in declined,
-    )

@@ -30,13 +30,12 @@ def notice_tracking(session: Session) -> bool:
 
     The lessons of a tracked file are not synced.
     """
-    rules = session.store.rules
     untracked = [file for file in followed_files(session) if not file.tracked]
     added_since = tracked_among(session, (file.name for file in untracked))
     for file in untracked:
         if file.name in added_since:
             with session.store.write():
-                rules.put_file(replace(file, tracked=True))
+                session.store.rules.put_file(replace(file, tracked=True))
     return bool(added_since)
 
 

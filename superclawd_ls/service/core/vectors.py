@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import second_thread
+from superclawd_ls.system.batches import batches
 from superclawd_ls.system.logs import best_effort
 
 _BATCH = 64
@@ -68,7 +68,7 @@ def fill_vectors(session: Session) -> None:
         time.sleep(_SETTLE_SECONDS)
         keys.reverse()  # an import in another process works from the other end
     if len(keys) <= _BATCH:
-        _embed(session, embedder, keys, lambda steps: None)
+        _embed(session, embedder, keys)
         return
     from concurrent.futures import ThreadPoolExecutor
 
@@ -78,9 +78,9 @@ def fill_vectors(session: Session) -> None:
         session.runtime.progress("Indexing by meaning", len(keys)) as advance,
         ThreadPoolExecutor(threads) as pool,
     ):
-        for start in range(0, len(keys), _BATCH):
-            batch = keys[start : start + _BATCH]
-            _embed(session, embedder, batch, advance, each=pool.map if threads > 1 else map)
+        for batch in batches(keys, _BATCH):
+            _embed(session, embedder, batch, each=pool.map if threads > 1 else map)
+            advance(len(batch))
 
 
 def fill_some_vectors(session: Session, embedder: Embedder, seconds: float) -> None:
@@ -88,9 +88,8 @@ def fill_some_vectors(session: Session, embedder: Embedder, seconds: float) -> N
     deadline = time.monotonic() + seconds
     keys = missing_vectors(session)
     with best_effort("store vectors before a search", StoreError):
-        for start in range(0, len(keys), _BATCH_IN_A_HURRY):
-            batch = keys[start : start + _BATCH_IN_A_HURRY]
-            _embed(session, embedder, batch, lambda steps: None, may_wait=False)
+        for batch in batches(keys, _BATCH_IN_A_HURRY):
+            _embed(session, embedder, batch, may_wait=False)
             if time.monotonic() > deadline:
                 return
 
@@ -99,7 +98,6 @@ def _embed(
     session: Session,
     embedder: Embedder,
     keys: Sequence[int],
-    advance: Advance,
     *,
     may_wait: bool = True,
     each: Callable[[Callable[[str], bytes], Iterable[str]], Iterable[bytes]] = map,
@@ -112,4 +110,3 @@ def _embed(
     with store.write() if may_wait else store.write_if_free():
         for record, vector in zip(records, vectors, strict=True):
             store.vectors.put(record, model, vector)
-    advance(len(keys))

@@ -11,6 +11,7 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
+from superclawd_ls.system.batches import batches
 
 # A graph holds the whole profile. Each reader then sees the part that is in their scope.
 EVERYTHING = Scope(every_agent=True)
@@ -45,8 +46,7 @@ def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) 
         touched += store.memories.forgotten_since(state.change)
         fresh: set[int] = set()
         gone: list[int] = []
-        for start in range(0, len(touched), _PAGE):
-            keys = touched[start : start + _PAGE]
+        for keys in batches(touched, _PAGE):
             known = {node.key: node.checksum for node in graph.nodes(keys)}
             active = graph_sources.within(store, EVERYTHING, keys)
             gone += known.keys() - active

@@ -19,17 +19,13 @@ from superclawd_ls.model.graph import (
 )
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.model.record import Record
+from superclawd_ls.search.vector_math import as_rows
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.graph.backlog import (
-    EVERYTHING,
-    backlog_of,
-    checksum,
-    home_of,
-    realm_of,
-)
+from superclawd_ls.service.graph.backlog import EVERYTHING, backlog_of, checksum, home_of, realm_of
 from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
+from superclawd_ls.system.batches import batches
 
 _ROWS_AT_ONCE = 50_000
 # Links are kept as one array, with a column for each field of Link.
@@ -98,8 +94,7 @@ def _read(
     nodes = {key: known[key] for key in keys if key in known and key not in edited}
     unread = [key for key in keys if key not in nodes]
     with progress("Extracting entities", len(unread)) as advance:
-        for start in range(0, len(unread), options.chunk_size):
-            chunk = unread[start : start + options.chunk_size]
+        for chunk in batches(unread, options.chunk_size):
             for record in session.store.memories.by_keys(chunk):
                 nodes[record.key] = _node(record, known.get(record.key))
             advance(len(chunk))
@@ -122,7 +117,7 @@ def _vectors(session: Session, model: str | None, keys: Ints) -> Floats:
     rows = np.zeros((len(keys), 0), np.float32)
     for page in session.store.vectors.pages_since(model, 0) if model and len(keys) else ():
         _, owners, vectors = zip(*page, strict=True)
-        block = np.frombuffer(b"".join(vectors), np.float32).reshape(len(page), -1)
+        block = as_rows(vectors)
         if not rows.size:
             rows = np.zeros((len(keys), block.shape[1]), np.float32)
         places = np.searchsorted(keys, owners).clip(max=len(keys) - 1)

@@ -10,6 +10,7 @@ from superclawd_ls.graph.likeness import CANDIDATES, LEADING_TERMS, NEIGHBOURS, 
 from superclawd_ls.graph.table import TermTable
 from superclawd_ls.model.graph import NO_TOPIC, SEQUENTIAL, SIMILARITY, Link, Node
 from superclawd_ls.model.record import Record
+from superclawd_ls.search.vector_math import as_rows
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.backlog import EVERYTHING, Backlog, checksum, home_of, realm_of
 from superclawd_ls.service.graph.storage import StoredGraph
@@ -82,8 +83,7 @@ def _similar(
     ]
     blank = bytes(max(map(len, vectors.values()), default=4))
     keys = [key, *(node.key for node in candidates)]
-    rows = np.frombuffer(b"".join(vectors.get(each, blank) for each in keys), np.float32)
-    rows = rows.reshape(len(keys), -1)
+    rows = as_rows([vectors.get(each, blank) for each in keys])
     scores = likeness(np.array(cosines), rows[1:], np.broadcast_to(rows[0], rows[1:].shape))
     for best in np.argsort(-scores, stable=True)[:NEIGHBOURS].tolist():
         yield structural_links.link(key, candidates[best].key, SIMILARITY, float(scores[best]))

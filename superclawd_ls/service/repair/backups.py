@@ -32,15 +32,14 @@ def back_up(runtime: Runtime, profile: Profile) -> None:
 
 def back_up_when_due(runtime: Runtime) -> None:
     """Back up each open database that is due. A failure only warns."""
+    in_server = runtime.role.has_chores
     for database in runtime.open_databases():
         if time.monotonic() < _retry_at.get(database.path, 0) or database.was_replaced():
             continue
         try:
-            if _is_due(database, runtime.role.has_chores):
+            if _is_due(database, in_server):
                 with best_effort("make a backup", StoreBusy), database.backups.lock(0):
-                    if _is_due(
-                        database, runtime.role.has_chores
-                    ):  # another process may have been first
+                    if _is_due(database, in_server):  # another process may have been first
                         _take(database)
         except StoreError as error:
             _retry_at[database.path] = time.monotonic() + _RETRY_SECONDS

@@ -121,7 +121,7 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
         detail = f"{wording.count(opened, 'file')} could be read by other users"
         yield Finding("files", "repaired", detail)
     yield _model(session, rebuild)
-    yield Finding("graph", *_graph(session, rebuild))
+    yield _graph(session, rebuild)
     yield _backups(session)
 
 
@@ -159,17 +159,17 @@ def _model(session: Session, rebuild: bool) -> Finding:
     return Finding("model", "repaired" if repairs else "ok", "; ".join(repairs) or model.name)
 
 
-def _graph(session: Session, rebuild: bool) -> tuple[Literal["ok", "repaired"], str]:
+def _graph(session: Session, rebuild: bool) -> Finding:
     if not has_graph_file(session.profile):
-        return "ok", "not built"
+        return Finding("graph", "ok", "not built")
     stored = usable_graph(session, thorough=True)
     if stored and not rebuild:
         update.erase_from_graph(session)  # finishes a forget that another process held up
-        return "ok", str(stored.graph.path)
+        return Finding("graph", "ok", str(stored.graph.path))
     options = BuildOptions(
         force=True,
         clustering=not stored or stored.state.has_topics,
         min_similarity=stored.state.min_similarity if stored else None,
     )
     update.update_graph(session, options, session.runtime.progress)
-    return "repaired", f"built again in {require_graph(session).graph.path}"
+    return Finding("graph", "repaired", f"built again in {require_graph(session).graph.path}")

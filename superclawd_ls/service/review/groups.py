@@ -3,15 +3,17 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_person
-from superclawd_ls.model.memory import TIERS, Memory, Tier
+from superclawd_ls.model.memory import TIERS, Memory
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.core.presenter import place, present
+from superclawd_ls.service.core.presenter import place, present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
@@ -48,6 +50,20 @@ class Decisions(Struct, frozen=True):
     rivals: dict[str, tuple[LosingText, ...]]
 
 
+class Contested(Struct, frozen=True):
+    memory: Memory
+    rivals: tuple[LosingText, ...]
+
+
+class DecayReview(Struct, frozen=True):
+    """The result of `superclawd decay`: what expires soon, and what else awaits a person."""
+
+    expiring: list[Memory]
+    retired: list[Memory]
+    waiting: list[Memory]  # for a person to approve their sharing
+    conflicts: list[Contested]
+
+
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     """Return the non-empty groups with their counts. Topics are optional, as they are slow."""
     through = session.store.memories.latest_change()
@@ -61,7 +77,7 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     count = session.store.memories.count
     tiers = [ReviewGroup(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
     topics = tuple(_topic_groups(session)) if with_topics else ()
-    superseded = ReviewGroup("superseded", "Superseded", len(_superseded(session)))
+    superseded = ReviewGroup("superseded", "Superseded", len(_members("superseded")(session)))
     groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), superseded]
     return ReviewOutline(
         groups=[group for group in groups if group.count],
@@ -78,14 +94,23 @@ def group_page(session: Session, group: str, limit: int) -> GroupPage:
     return GroupPage(present(session, records), max(0, len(keys) - limit))
 
 
+def decay_review(session: Session) -> DecayReview:
+    memories, rivals = session.store.memories, session.store.conflicts.of
+    scope = session.scope(every_agent=session.actor.is_person)
+    contested = memories.by_keys(conflict_keys(session))
+    return DecayReview(
+        present(session, memories.expiring(scope, _soon())),
+        present(session, memories.newest(replace(scope, states=("retired",)))),
+        present(session, memories.by_keys(waiting_keys(session))),
+        [Contested(present_one(session, record), rivals(record.key)) for record in contested],
+    )
+
+
 def decisions(session: Session) -> Decisions:
-    memories, conflicts = session.store.memories, session.store.conflicts
+    by_keys, rivals = session.store.memories.by_keys, session.store.conflicts.of
     return Decisions(
-        {record.id for record in memories.by_keys(waiting_keys(session))},
-        {
-            record.id: conflicts.of(record.key)
-            for record in memories.by_keys(conflict_keys(session))
-        },
+        {record.id for record in by_keys(waiting_keys(session))},
+        {record.id: rivals(record.key) for record in by_keys(conflict_keys(session))},
     )
 
 
@@ -107,9 +132,9 @@ def mark_all_seen(session: Session, through: int) -> None:
 
 
 def _members(group: str) -> Members:
-    members: dict[str, Members] = {tier: partial(_of_tier, tier) for tier in TIERS}
+    members: dict[str, Members] = {tier: partial(_in_scope, tier=tier) for tier in TIERS}
     members |= {name: found for name, (_, found) in _ATTENTION.items()}
-    members["superseded"] = _superseded
+    members["superseded"] = partial(_in_scope, states=("superseded",))
     return members.get(group, partial(_of_topic, group))
 
 
@@ -117,8 +142,8 @@ def _distinct(*groups: Collection[int]) -> int:
     return len(set().union(*groups))
 
 
-def _of_tier(tier: Tier, session: Session) -> list[int]:
-    return session.store.memories.keys(session.review_scope(tier))
+def _in_scope(session: Session, **narrowing: Any) -> list[int]:
+    return session.store.memories.keys(session.review_scope(**narrowing))
 
 
 def _topic_groups(session: Session) -> Iterator[ReviewGroup]:
@@ -149,16 +174,11 @@ def _with_new_guards(session: Session) -> set[int]:
 
 
 def _expiring(session: Session) -> list[int]:
-    soon = time.time() + decay.REVIEW_DAYS * decay.DAY
-    return [record.key for record in session.store.memories.expiring(session.review_scope(), soon)]
+    return [r.key for r in session.store.memories.expiring(session.review_scope(), _soon())]
 
 
-def _retired(session: Session) -> list[int]:
-    return session.store.memories.keys(session.review_scope(states=("retired",)))
-
-
-def _superseded(session: Session) -> list[int]:
-    return session.store.memories.keys(session.review_scope(states=("superseded",)))
+def _soon() -> float:
+    return time.time() + decay.REVIEW_DAYS * decay.DAY
 
 
 _ATTENTION: dict[str, tuple[str, Members]] = {
@@ -168,5 +188,5 @@ _ATTENTION: dict[str, tuple[str, Members]] = {
     "stale": ("Stale", _stale),
     "new": ("Newly learned", _new),
     "expiring": ("Expiring", _expiring),
-    "retired": ("Retired", _retired),
+    "retired": ("Retired", partial(_in_scope, states=("retired",))),
 }

@@ -1,17 +1,22 @@
-"""A person's decisions about shared memories: approvals, refused changes and conflicts."""
+"""A person's decisions: approving memories and guards, refused changes and conflicts."""
 
 from collections.abc import Sequence
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import InvalidInput, Refused
+from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.sharing import Channel, Skipped
+from superclawd_ls.model.sharing import Channel, HoldReason, Skipped
+from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find, find_all
+from superclawd_ls.service.core.ownership import with_owner_of
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.additions import require_changeable
+from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.removals import find_guard
 from superclawd_ls.service.memories.lifecycle import Updated
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
@@ -32,25 +37,38 @@ from superclawd_ls.sharing.shared_memory import base_of
 from superclawd_ls.store.reviews import mark_seen
 
 
-class Discarded(Struct, frozen=True):
-    discarded: list[str]
+class Decided(Memories, frozen=True):
+    guards: list[str]  # the ids of the guards that were approved or declined
 
 
-def approve(session: Session, ids: Sequence[str]) -> Memories:
-    """Let memories be shared as they are now, with the remotes that this clone has agreed to."""
-    require_person(session.actor, "approve a memory for sharing")
-    with session.store.write():
-        records, exclusions = _shareable(session, ids), Exclusions(session.store)
+def approve(session: Session, ids: Sequence[str]) -> Decided:
+    """Approve guards, and memories together with their guards.
+
+    A memory is then shared as it is now, with the remotes that this clone has agreed to.
+    """
+    require_person(session.actor, "approve a memory or a guard")
+    store, sent = session.store, []
+    with store.write():
+        (guards, records), exclusions = _named(session, ids), Exclusions(store)
         for record in records:
-            if (reason := exclusions.reason(record)) and not channel_left_by(session, record):
-                raise Refused(
-                    f"memory {record.id} is never synced, like all {EXPLANATIONS[reason]}"
-                )
+            its_own = [each for each in guards_of(session, record.key) if each.awaits_verdict]
+            guards += its_own
+            reason = exclusions.reason(record)
+            if its_own and (record.tier == "private" or reason):
+                continue  # only its guards are meant
+            _require_shareable(session, record, reason)
             note_write(session, record, is_own_word=True)
-            session.store.verdicts.put(record.key, "approved")
-            session.store.memories.put(record)  # counts as a change, which the next sync looks at
-        mark_seen(session.store, (record.key for record in records))
-    return Memories(present(session, records))
+            store.verdicts.put(record.key, "approved")
+            store.memories.put(record)  # counts as a change, which the next sync looks at
+            sent.append(record.key)
+        mark_seen(store, sent)
+        approved = [replace(each, guard=replace(each.guard, approved=True)) for each in guards]
+        write_guards(session, put=[_released(session, each) for each in approved])
+        # A person's own guard may be held as another checkout's.
+        others = [each for key in sent for each in guards_of(session, key) if not each.file]
+        held = [e for e in others if e.clearance.written_in not in (None, clone_here(session))]
+        write_guards(session, put=[_released(session, each) for each in held])
+    return _decided(session, records, guards)
 
 
 def waiting(session: Session) -> Memories:
@@ -58,19 +76,21 @@ def waiting(session: Session) -> Memories:
     return Memories(present(session, session.store.memories.by_keys(waiting_keys(session))))
 
 
-def decline(session: Session, ids: Sequence[str]) -> Memories:
-    """Keep new memories on this machine, and revert shared ones to their shared version."""
-    require_person(session.actor, "decline a memory")
+def decline(session: Session, ids: Sequence[str]) -> Decided:
+    """Remove the named guards, keep new memories here, and revert shared ones' unsent changes."""
+    require_person(session.actor, "decline a memory or a guard")
     with session.store.write():
-        records = _shareable(session, ids)
+        guards, records = _named(session, ids)
+        write_guards(session, remove=guards)
         for record in records:
+            _require_shareable(session, record)
             _decline(session, record)
         mark_seen(session.store, (record.key for record in records))
-    return Memories(present(session, session.store.memories.by_keys(r.key for r in records)))
+    return _decided(session, records, guards)
 
 
-def discard_refused(session: Session) -> Discarded:
-    """Stop offering the changes that the team branch does not accept."""
+def discard_refused(session: Session) -> list[str]:
+    """Stop offering the changes that the team branch does not accept, and return their ids."""
     require_person(session.actor, "discard changes")
     channels, ids = session.store.channels, []
     with session.store.write():
@@ -89,7 +109,7 @@ def discard_refused(session: Session) -> Discarded:
                         channels.skip(channel, Skipped(path=copy.path, reason="to be read again"))
                     elif record:
                         session.store.verdicts.put(record.key, "declined")
-    return Discarded(ids)
+    return ids
 
 
 def resolve(session: Session, memory_id: str, take: int | None = None) -> Updated:
@@ -131,14 +151,35 @@ def _move_back(session: Session, record: Record, channel: Channel) -> Record:
     if agreed is None:
         return record
     there = Translator(session, channel).new_record(agreed)
-    home = {name: getattr(there, name) for name in ("tier", "repo", "workspace", "agent")}
-    return save(session, replace(record, **home), "moved", f"back to {channel.tier}")
+
+    return save(session, with_owner_of(there, record), "moved", f"back to {channel.tier}")
 
 
-def _shareable(session: Session, ids: Sequence[str]) -> list[Record]:
-    """Find the memories, refusing a private one unless teammates still have a shared copy."""
-    records = find_all(session, ids)
-    for record in records:
-        if record.tier == "private" and not channel_left_by(session, record):
-            raise Refused(f"memory {record.id} is private, so it is never shared")
-    return records
+def _released(session: Session, stored: StoredGuard) -> StoredGuard:
+    clearance = replace(stored.clearance, written_in=clone_here(session), waits=False)
+    return replace(stored, clearance=clearance)
+
+
+def _named(session: Session, ids: Sequence[str]) -> tuple[list[StoredGuard], list[Record]]:
+    """Return the guards and the memories that the ids name."""
+    found = {each: find_guard(session, each) for each in ids}
+    guards = [each for each in found.values() if each]
+    for each in guards:
+        require_changeable(session, each)
+        if each.guard.origin == "human":
+            raise Refused(f"guard {each.guard.id} is a person's, so it needs no approval")
+    return guards, find_all(session, [each for each, guard in found.items() if guard is None])
+
+
+def _require_shareable(session: Session, record: Record, held: HoldReason | None = None) -> None:
+    """Refuse a memory that is never shared, unless teammates still have a copy from before."""
+    if record.tier == "private" and not channel_left_by(session, record):
+        raise Refused(f"memory {record.id} is private, so it is never shared")
+    if held and not channel_left_by(session, record):
+        raise Refused(f"memory {record.id} is never synced, like all {EXPLANATIONS[held]}")
+
+
+def _decided(session: Session, named: list[Record], guards: list[StoredGuard]) -> Decided:
+    keys = dict.fromkeys([*(r.key for r in named), *(g.memory for g in guards)])
+    records = session.store.memories.by_keys(keys)
+    return Decided(present(session, records), list(dict.fromkeys(g.guard.id for g in guards)))

@@ -19,7 +19,7 @@ from superclawd_ls.service.core.identity_advice import (
     relatives_of,
     shown_path,
 )
-from superclawd_ls.service.core.kinship import existing, remotes_of
+from superclawd_ls.service.core.kinship import existing
 from superclawd_ls.service.core.lookup import find_within
 from superclawd_ls.service.core.nesting import find_location
 from superclawd_ls.service.core.presenter import present
@@ -124,11 +124,9 @@ def plan_parting(session: Session, ids: Sequence[str]) -> PartingPlan:
     unknown: list[Record] = []
     if staying:
         _require_sharing_stays(session, leaving, staying)
-        saved_in = store.saved_in
+        saved_in, stream = store.saved_in, store.memories.stream(scope)
         own = [key for each in leaving for key in saved_in.unshared(each.id, folder.repository)]
-        unknown = [
-            r for r in store.memories.stream(scope) if r.repo and not saved_in.clone_of(r.key)
-        ]
+        unknown = [record for record in stream if record.repo and not saved_in.clone_of(record.key)]
         found = [r for r in unknown if _is_only_about(session, r, staying)]
         taken |= {record.key: record for record in (*store.memories.by_keys(own), *found)}
     records = [record for record in taken.values() if record.repo]
@@ -147,10 +145,8 @@ def part(session: Session, plan: PartingPlan) -> Parting:
     with registry.write():
         if plan.folders:
             leaving = {each.id for each in plan.folders}
-            staying = [
-                each for each in existing(registry.folders_of(old)) if each.id not in leaving
-            ]
-            if lineage.remotes.origin not in {remotes_of(each).origin for each in staying}:
+            staying = (f for f in existing(registry.folders_of(old)) if f.id not in leaving)
+            if lineage.remotes.origin not in {each.origin for each in staying}:
                 origins = (lineage.remotes.origin, lineage.origin_as_written)
                 registry.remove_fingerprints(old, filter(None, origins))
             new = start_repository(runtime, lineage, old)
@@ -171,7 +167,7 @@ def _sides(
     """Return the checkouts that leave and those that stay. Those of one origin go together."""
 
     def origin(member: KnownFolder) -> str | None:
-        return remotes_of(kinship.first_source(member, members)).origin
+        return kinship.first_source(member, members).origin
 
     leaving = [each for each in members if origin(folder) and origin(each) == origin(folder)]
     if len(leaving) in (0, len(members)):
@@ -187,8 +183,8 @@ def _require_sharing_stays(
     if channel is None or not git.is_installed():
         return
     remote = url_fingerprint(session.location.clone.root, channel.url)
-    is_ours = any(remotes_of(each).origin == remote for each in leaving)
-    if is_ours and not any(remotes_of(each).origin == remote for each in staying):
+    is_ours = any(each.origin == remote for each in leaving)
+    if is_ours and not any(each.origin == remote for each in staying):
         raise Refused(
             "the memories are shared with this checkout's origin, so it is the one to stay; "
             f"run this in {shown_path(staying[0].path)}"

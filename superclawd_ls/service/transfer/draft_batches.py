@@ -1,10 +1,8 @@
 """Writes drafts in batches. This is idempotent, so an interrupted import can be run again."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import nullcontext
-from itertools import islice
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -21,22 +19,15 @@ from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.guard_imports import add_imported
 from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
 from superclawd_ls.service.transfer.rule_origins import restore_origins
+from superclawd_ls.system.batches import batches
 
-T = TypeVar("T")
-
-_BATCH = 500  # keeps the write lock short
-
-
-def batches(items: Iterable[T]) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, _BATCH)):
-        yield batch
+BATCH = 500  # keeps the write lock short
 
 
 def write_drafts(
     session: Session, drafts: Iterable[Draft], source: SourceReport, tally: Tally, advance: Advance
 ) -> None:
-    for batch in batches(drafts):
+    for batch in batches(drafts, BATCH):
         with nullcontext() if tally.dry_run else session.store.write():
             known = [(_write_one(session, draft, source, tally), draft) for draft in batch]
         for record, draft in known:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import asdict
@@ -16,6 +15,7 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.rule_origins import origins_of
+from superclawd_ls.system.batches import batches
 
 _PAGE = 500
 
@@ -43,13 +43,12 @@ def _warn_of_private(session: Session, tier: Tier | None, states: tuple[State, .
 
 
 def _presented(session: Session, scope: Scope) -> Iterator[tuple[Record, Memory]]:
-    records = session.store.memories.stream(scope)
-    while page := list(islice(records, _PAGE)):
+    for page in batches(session.store.memories.stream(scope), _PAGE):
         yield from zip(page, present(session, page), strict=True)
 
 
 def _extras(session: Session, record: Record) -> ExportExtras:
-    names_repository = session.whole_profile and record.repo is not None
+    repo = record.repo if session.whole_profile else None
     verdict = session.store.verdicts.of(record.key)
     return ExportExtras(
         clock_at=record.clock_at,
@@ -61,7 +60,5 @@ def _extras(session: Session, record: Record) -> ExportExtras:
         pins=record.pins,
         history=tuple(session.store.history.of(record.key)),
         rule_files=origins_of(session, record),
-        repository=session.runtime.registry.repository(record.repo or "")
-        if names_repository
-        else None,
+        repository=session.runtime.registry.repository(repo) if repo else None,
     )

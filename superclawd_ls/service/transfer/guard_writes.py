@@ -10,6 +10,7 @@ from superclawd_ls.importers.includes import OpenedFile, open_files
 from superclawd_ls.importers.lessons import RuleLesson, guards_in, read_lessons
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import InvalidInput, NotFound, Refused
+from superclawd_ls.model.file_syntax import unix_newlines
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import FollowedFile
@@ -61,8 +62,8 @@ def _write(session: Session, record: Record, guard: Guard) -> Guard:
         if (earlier.guard.source or "").endswith(f":{comment.line}")
     ]
     content = _with_comment(path, place, guard, next(iter(comments), None))
-    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
-    edited = place.opened._replace(front=read_front_matter(text))
+
+    edited = place.opened._replace(front=read_front_matter(unix_newlines(decode(content))))
     _require_same_lessons(place, edited, root, guard)
     replace_file(path, content)
     follow_guards(session, place.file, edited, dry_run=False)

@@ -75,7 +75,7 @@ class RulesByText:
 
     def memory_of(self, lesson: RuleLesson) -> Record | None:
         rule = self.rule_of(lesson)
-        return next(iter(self._memories.by_keys([rule.memory or 0])), None) if rule else None
+        return self._memories.by_key(rule.memory) if rule else None
 
 
 def _proved(comment: GuardComment, lesson: RuleLesson | None, record: Record | None) -> Guard:

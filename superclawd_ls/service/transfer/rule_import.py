@@ -209,9 +209,7 @@ class _RuleImport:
                 continue
             entry = replace(entry, agent=entry.agent or file.agent)
             try:
-                made = draft(
-                    self._session, entry, file.tier, now, repo_bound=repo_bound
-                ).with_clock_at(now)
+                made = draft(self._session, entry, file.tier, now, repo_bound=repo_bound)
             except InvalidInput as error:
                 source.skip(str(error))
                 continue
@@ -222,7 +220,7 @@ class _RuleImport:
                     record=replace(made.record, pins=tuple(pins)),
                     secrets=made.secrets + sum(each.secrets for each in named),
                 )
-            yield as_lesson(made, own_words, line)
+            yield as_lesson(made.with_clock_at(now), own_words, line)
 
     def _is_usable(self, glob: str) -> bool:
         """Whether a glob is valid. A bad one gets a warning, and its lessons are still imported."""
@@ -258,12 +256,8 @@ class _RuleImport:
 
 def _is_unchanged(rule: Rule, entry: ImportEntry, file: RuleFile) -> bool:
     """Whether an entry with the rule's text has all its other fields too, but for its line."""
-    tier = choose_tier(
-        entry.kind,
-        file.tier or entry.tier,
-        Actor("human", entry.agent or file.agent),
-        private_memory=True,
-    )
+    importer = Actor("human", entry.agent or file.agent)
+    tier = choose_tier(entry.kind, file.tier or entry.tier, importer, private_memory=True)
     scope = tuple(target for target in rule.targets if target.glob)
     then = rule.present, rule.title, rule.kind, rule.tier, scope
     return then == (True, digest(entry.title or ""), entry.kind, tier, entry.anchors)

@@ -16,15 +16,16 @@ from superclawd_ls.importers.rule_files import source_name
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
 from superclawd_ls.model.rules import FollowedFile, Rule
-from superclawd_ls.service.core.ownership import twin_of
+from superclawd_ls.service.core.ownership import twin_of, with_owner_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import hold_for_approval
-from superclawd_ls.service.transfer.draft_batches import batches
+from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
 from superclawd_ls.service.transfer.rule_origins import infer_fields, removal_reason
+from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 
 AS_IN = "as in "  # opens the detail of a step in history that followed the file
@@ -79,17 +80,15 @@ class Reconciler:
         removed = [rule for rule in before.values() if rule.present and rule.digest not in in_file]
         added = [lesson for text_digest, lesson in unique.items() if text_digest not in before]
         earlier = before | self._reworded(removed, added)
-        for batch in batches(unique.values()):
+        for batch in batches(unique.values(), BATCH):
             with self._transaction():
                 for lesson in batch:
                     if old := earlier.get(lesson.rule.digest):
                         self._update(old, lesson)
                     else:
                         self._add(lesson)
-        continued = {
-            earlier[text_digest].digest for text_digest in unique if text_digest in earlier
-        }
-        for rules in batches(rule for rule in removed if rule.digest not in continued):
+        continued = {earlier[each].digest for each in unique if each in earlier}
+        for rules in batches((rule for rule in removed if rule.digest not in continued), BATCH):
             with self._transaction():
                 # Another process that follows the same edit may have reworded some by now.
                 current = {rule.digest: rule for rule in self._rules.of_file(self._file)}
@@ -118,7 +117,8 @@ class Reconciler:
                 pairs[lesson.rule.digest] = same.pop(0)
         rules = [rule for unpaired in by_own_words.values() for rule in unpaired]
         new = [lesson for lesson in new if lesson.rule.digest not in pairs]
-        old = [(rule, record.text) for rule in rules if (record := self._memory(rule))]
+        by_key = self._store.memories.by_key
+        old = [(rule, record.text) for rule in rules if (record := by_key(rule.memory))]
         alike = pair_up([text for _, text in old], [each.draft.record.text for each in new])
         return pairs | {new[j].rule.digest: old[i][0] for j, i in alike.items()}
 
@@ -155,7 +155,7 @@ class Reconciler:
         self._save(twin, record)
 
     def _update(self, old: Rule, lesson: RuleDraft) -> None:
-        stored, new = self._memory(old), lesson.draft.record
+        stored, new = self._store.memories.by_key(old.memory), lesson.draft.record
         reworded = old.digest != lesson.rule.digest
         # Mentioned code is looked up only once. After that, its anchors track it.
         named = () if reworded else tuple(target for target in old.targets if target.path)
@@ -176,10 +176,8 @@ class Reconciler:
         elif belongs_to_person(stored, old):
             self._source.skip(KEPT if reworded else KNOWN)
         else:
-            wanted = [
-                *targets,
-                *(t for other in self._rules_in_other_files(old) for t in other.targets),
-            ]
+            others = self._rules_in_other_files(old)
+            wanted = [*targets, *(target for other in others for target in other.targets)]
             dropped = [target for target in old.targets if target not in wanted]
             added = [pin for pin in new.pins if _target_of(pin) not in old.targets]
             record = replace(
@@ -191,12 +189,11 @@ class Reconciler:
                 pins=self._without_narrowing(stored, _merged(stored.pins, dropped, added)),
             )
             if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
-                home = {name: getattr(new, name) for name in ("tier", "repo", "workspace", "agent")}
-                record = replace(record, **home)
+                record = with_owner_of(new, record)
             self._save(stored, record, lesson.draft.secrets)
 
     def _remove(self, rule: Rule) -> None:
-        stored = self._memory(rule)
+        stored = self._store.memories.by_key(rule.memory)
         rule = replace(rule, memory=stored and stored.key, present=False)
         self._put_rule(rule)
         if stored is None or stored.state != "active":
@@ -262,9 +259,6 @@ class Reconciler:
 
     def _name_in(self, record: Record) -> str:
         return source_name(self._file.name, is_users_own=record.repo is None)
-
-    def _memory(self, rule: Rule) -> Record | None:
-        return next(iter(self._store.memories.by_keys([rule.memory or 0])), None)
 
     def _rules_in_other_files(self, rule: Rule) -> list[Rule]:
         rules = self._rules.of_memory(rule.memory or 0)

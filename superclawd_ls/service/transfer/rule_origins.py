@@ -8,7 +8,7 @@ import re
 
 from msgspec.structs import replace
 
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import Record, field_values
 from superclawd_ls.model.rules import FollowedFile, Rule, RuleOrigin
 from superclawd_ls.service.core.fingerprints import recognise
 from superclawd_ls.service.core.session import Session
@@ -35,22 +35,13 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
 
 def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:
     """Link an imported memory to its rule files, if it is back in the same repository."""
-    rules, registry = session.store.rules, session.runtime.registry
+    rules, registry, repo = session.store.rules, session.runtime.registry, record.repo
     for origin in origins:
-        if record.repo is None or record.repo != recognise(
-            registry, origin.fingerprints, record.repo
-        ):
+        if not repo or repo != recognise(registry, origin.fingerprints, repo):
             continue
-        known = (file for file in rules.files([record.repo]) if file.name == origin.name)
-        file = next(known, None) or rules.put_file(
-            FollowedFile(
-                repo=record.repo,
-                name=origin.name,
-                given=origin.given,
-                tracked=origin.tracked,
-                restored=True,
-            )
-        )
+        known = (file for file in rules.files([repo]) if file.name == origin.name)
+        fields = field_values(origin, ("name", "given", "tracked"))
+        file = next(known, None) or rules.put_file(FollowedFile(repo=repo, restored=True, **fields))
         rule = origin.rule
         if rule.line is None:
             rule = infer_fields(rule, shown_name(origin.name), record)

@@ -17,8 +17,9 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.forget import erase_traces
 from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.guards.records import write_guards
-from superclawd_ls.service.transfer.draft_batches import batches
+from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.rule_lessons import AS_IN, belongs_to_person
+from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
 
@@ -37,17 +38,16 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
     leaving = {file.key for file in files}
     owned = [rule for file in files for rule in _own_rules(session, file)]
     forgotten: dict[int, str] = {}  # ids by key
-    for batch in batches(owned):
+    for batch in batches(owned, BATCH):
         with nullcontext() if dry_run else store.write():
             for rule in batch:
-                for record in store.memories.by_keys([rule.memory or 0]):
-                    in_files = {
-                        file for file, other in rules.of_memory(record.key) if other.present
-                    }
-                    if in_files <= leaving and not _is_kept(session, record, rule):
-                        forgotten[record.key] = record.id
-                        if not dry_run:
-                            store.memories.delete(record)
+                record = store.memories.by_key(rule.memory)
+                if record is None or _is_kept(session, record, rule):
+                    continue
+                if {file for file, each in rules.of_memory(record.key) if each.present} <= leaving:
+                    forgotten[record.key] = record.id
+                    if not dry_run:
+                        store.memories.delete(record)
     if files and not dry_run:
         with store.write():
             for file in files:
@@ -81,8 +81,8 @@ def _stop_following(session: Session, file: FollowedFile) -> None:
     kept = [
         replace(rule, present=False)
         for rule in _own_rules(session, file)
-        for record in session.store.memories.by_keys([rule.memory or 0])
-        if _is_kept(session, record, rule)
+        if (record := session.store.memories.by_key(rule.memory))
+        and _is_kept(session, record, rule)
     ]
     write_guards(session, remove=session.store.guards.of_file(file.key))
     rules.delete_file(file)
