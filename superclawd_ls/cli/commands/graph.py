@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -40,24 +41,17 @@ _STDOUT = Path("-")
     help=f"Prune weaker edges.  [default: as last time, at first {DEFAULT_MIN_SIMILARITY}]",
 )
 @options.whole_profile
-def build_graph_command(
-    invocation: Invocation,
-    force: bool,
-    clustering: bool,
-    verbose: bool,
-    chunk_size: int,
-    min_similarity: float | None,
-) -> None:
+def build_graph_command(invocation: Invocation, /, verbose: bool, **chosen: Any) -> None:
     """Build or update the knowledge graph."""
-    if min_similarity is not None and math.isnan(min_similarity):
+    wanted = BuildOptions(**chosen)
+    if math.isnan(wanted.min_similarity or 0):
         raise click.BadParameter("nan is not a number", param_hint="--min-similarity")
-    wanted = BuildOptions(
-        force=force, clustering=clustering, min_similarity=min_similarity, chunk_size=chunk_size
-    )
+
     session = invocation.session()
     graph = build_graph(session, wanted, no_progress if invocation.as_json else _timed_phase)
     invocation.finish(
-        graph, lambda result: graph_text.report(result, verbose=verbose, clustering=clustering)
+        graph,
+        lambda result: graph_text.report(result, verbose=verbose, clustering=wanted.clustering),
     )
 
 

@@ -4,7 +4,7 @@ import click
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command
-from superclawd_ls.cli.output.terminal import fields, say
+from superclawd_ls.cli.output.terminal import cautions, fields, say
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.setup import (
     Joined,
@@ -67,8 +67,7 @@ def _render_membership(found: Membership) -> None:
     )
     checkouts = (("Checkout", path) for path in found.checkouts)
     fields([("Repository", f"{found.name} ({found.id})"), *checkouts, *relatives])
-    for warning in found.warnings:
-        say(f"⚠ {warning}", fg="yellow")
+    cautions(found.warnings)
 
 
 def _render_joined(joined: Joined) -> None:

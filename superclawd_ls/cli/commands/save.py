@@ -3,9 +3,9 @@
 import os
 import sys
 from functools import partial
+from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
@@ -14,7 +14,6 @@ from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model import limits
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
-from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
@@ -45,32 +44,27 @@ _STDIN_BYTES = 4 * limits.TEXT_BYTES  # enough for the longest text in any encod
 @options.file
 @options.symbol
 @options.glob
-@click.option("--lock", is_flag=True, help="Keep it from decaying, and from assistants' changes.")
+@click.option(
+    "--lock", "locked", is_flag=True, help="Keep it from decaying, and from assistants' changes."
+)
 @click.option("--supersedes", metavar="ID", help="The memory that this one corrects.")
 def remember_command(
     invocation: Invocation,
+    /,
     text: str,
-    title: str | None,
-    kind: Kind | None,
-    tier: Tier | None,
-    tags: tuple[str, ...] | None,
     file: FileRange | None,
     symbol: str | None,
     glob: str | None,
-    lock: bool,
     supersedes: str | None,
+    **fields: Any,
 ) -> None:
     """Save a lesson. A TEXT of - is read from stdin."""
     session = invocation.session(file.path if file else None)
     lesson = Lesson(
         text=_text_or_stdin(text),
-        title=title,
-        kind=kind,
-        tier=tier,
-        tags=tags or (),
         targets=_targets(session, file, symbol, glob),
-        locked=lock,
         supersedes=supersedes and find(session, supersedes).id,
+        **{name: value for name, value in fields.items() if value is not None},
     )
     captured = capture(session, lesson)
     corrected = find(session, lesson.supersedes) if lesson.supersedes else None
@@ -93,31 +87,23 @@ def remember_command(
 @options.whole_profile
 def edit_command(
     invocation: Invocation,
+    /,
     memory_id: str,
     text: str | None,
-    title: str | None,
-    kind: Kind | None,
-    tier: Tier | None,
-    tags: tuple[str, ...] | None,
     file: FileRange | None,
     symbol: str | None,
     glob: str | None,
     detach: bool,
     confirm: bool,
+    **fields: Any,
 ) -> None:
     """Change a memory; with no option, in $EDITOR.
 
     --tier moves it, and --file or --glob replaces all its anchors.
     """
     session = invocation.session()
-    changes = Changes(
-        text=text and _text_or_stdin(text),
-        title=title,
-        kind=kind,
-        tier=tier,
-        tags=tags,
-        targets=_targets(session, file, symbol, glob) or (() if detach else None),
-    )
+    targets = _targets(session, file, symbol, glob) or (() if detach else None)
+    changes = Changes(text=text and _text_or_stdin(text), targets=targets, **fields)
     if changes == Changes() and not invocation.actor.agent:
         invocation.finish(_edit_in_editor(session, memory_id, confirm), _render_edited)
     else:
@@ -170,11 +156,9 @@ def _edit_in_editor(session: Session, memory_id: str, confirms: bool) -> Edited:
         raise InvalidInput("the editor did not save the text as UTF-8") from None
     except click.ClickException as error:
         raise InvalidInput(f"{error.message}; the memory is as it was") from None
-    changes = Changes(text=text)
+    changes = Changes(text=text, revision=record.revision)
     try:
-        return edit(
-            session, record.id, replace(changes, revision=record.revision), confirms=confirms
-        )
+        return edit(session, record.id, changes, confirms=confirms)
     except SuperclawdError:
         if text and text.strip():
             warn(f"Your text was not saved. Here it is:\n\n{redact(text).text}")

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -29,18 +30,10 @@ _ROWS_AT_A_TERMINAL = 50
 @options.agent
 @options.whole_profile
 def recall_command(
-    invocation: Invocation,
-    words: tuple[str, ...],
-    limit: int,
-    cluster: str | None,
-    tier: Tier | None,
-    tags: tuple[str, ...] | None,
+    invocation: Invocation, /, words: tuple[str, ...], tags: tuple[str, ...] | None, **limits: Any
 ) -> None:
     """Search by keyword and by meaning."""
-    session = invocation.session()
-    recalled = recall(
-        session, " ".join(words), limit=limit, tier=tier, tags=tags or (), cluster=cluster
-    )
+    recalled = recall(invocation.session(), " ".join(words), tags=tags or (), **limits)
     invocation.finish(recalled, lambda r: memory_text.hit_list(r.results, "No memory matches."))
     for line in briefing.unused_notice(recalled.unused):
         warn(line)

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import click
 from msgspec import Struct
@@ -43,24 +43,13 @@ class SetupResult(Struct, frozen=True):
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
 @click.option("--remove", is_flag=True, help="Take our entries out again.")
 @options.yes
-def setup_command(
-    invocation: Invocation,
-    client: str,
-    in_project: bool,
-    approve: bool | None,
-    dry_run: bool,
-    remove: bool,
-    yes: bool,
-) -> None:
+def setup_command(invocation: Invocation, /, client: str, in_project: bool, **how: Any) -> None:
     """Connect an assistant: install its hooks and the MCP server.
 
     At a terminal it shows the changes and asks first. --yes also agrees to --approve.
     """
     project = locate(invocation.directory).root if in_project else None
-    result = set_up(
-        invocation, client, project, approve=approve, dry_run=dry_run, remove=remove, yes=yes
-    )
-    invocation.finish(result, lambda result: None)
+    invocation.finish(set_up(invocation, client, project, **how), lambda result: None)
 
 
 def unconnected_clients(invocation: Invocation) -> dict[str, str]:

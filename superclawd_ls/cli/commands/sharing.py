@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import click
 from msgspec.structs import asdict, replace
@@ -55,33 +56,32 @@ _auto = click.option("--auto", is_flag=True, help="Assistants' captures need no 
 @options.yes
 def share_command(
     invocation: Invocation,
+    /,
     remote: str | None,
-    receive_only: bool,
     private: bool,
     off: bool,
-    ref: str | None,
-    auto: bool,
     dry_run: bool,
     yes: bool,
+    **chosen: Any,
 ) -> None:
     """Share this repository's memories through its git remote."""
-    if off and (remote or receive_only or dry_run or ref or auto):
+    how = ShareOptions(**chosen, may_prompt=_at_terminal())
+    if off and (remote or dry_run or any(chosen.values())):
         raise click.UsageError("--off goes only with --private")
-    if private and not off and (receive_only or not remote):
+    if private and not off and (how.receive_only or not remote):
         raise click.UsageError("--private needs --remote URL, and cannot be --receive-only")
-    if auto and (private or receive_only):
+    if how.auto and (private or how.receive_only):
         raise click.UsageError("--auto goes with neither --private nor --receive-only")
     session, folder = invocation.session(), invocation.directory
     if off:
         stopped = stop_sharing(session, private=private)
         invocation.finish(stopped, lambda done: say(f"Stopped sharing with {done.remote}."))
         return
-    how = ShareOptions(ref=ref, receive_only=receive_only, may_prompt=_at_terminal(), auto=auto)
     if private and remote:
         offer = offer_private(session, remote, folder, how)
     else:
         offer = offer_repository(session, remote, folder, how)
-    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes, auto=auto)
+    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes, auto=how.auto)
 
 
 @click.group("workspace")
@@ -97,21 +97,15 @@ def workspace_command() -> None:
 @_dry_run
 @options.yes
 def join_command(
-    invocation: Invocation,
-    url: str,
-    receive_only: bool,
-    ref: str | None,
-    auto: bool,
-    dry_run: bool,
-    yes: bool,
+    invocation: Invocation, /, url: str, dry_run: bool, yes: bool, **chosen: Any
 ) -> None:
     """Attach this repository to the workspace at URL, a git repository."""
-    if auto and receive_only:
+    how = ShareOptions(**chosen, may_prompt=_at_terminal())
+    if how.auto and how.receive_only:
         raise click.UsageError("--auto does not go with --receive-only")
     session = invocation.session()
-    how = ShareOptions(ref=ref, receive_only=receive_only, may_prompt=_at_terminal(), auto=auto)
     offer = offer_workspace(session, url, invocation.directory, how)
-    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes, auto=auto)
+    _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes, auto=how.auto)
 
 
 @command("leave", workspace_command)

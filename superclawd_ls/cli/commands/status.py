@@ -5,7 +5,7 @@ import click
 from superclawd_ls.assistants.setup.upkeep import outdated_setups
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output import graph_text, sharing_text
-from superclawd_ls.cli.output.terminal import fields, say
+from superclawd_ls.cli.output.terminal import cautions, fields, say
 from superclawd_ls.service.setup import Status, status
 
 
@@ -39,8 +39,7 @@ def _render(summary: Status, verbose: bool) -> None:
         say()
         say("Topic Clusters:", bold=True)
         graph_text.topic_list(summary.graph.clusters, with_entities=True)
-    for warning in summary.warnings:
-        say(f"⚠ {warning}", fg="yellow")
+    cautions(summary.warnings)
 
 
 def _memories(summary: Status) -> str:

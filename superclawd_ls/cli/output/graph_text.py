@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from superclawd_ls.cli.output.terminal import fields, say, table
+from superclawd_ls.cli.output.terminal import cautions, fields, say, table
 from superclawd_ls.model.graph import Cluster, Graph
 from superclawd_ls.presentation import wording
 
@@ -34,8 +34,7 @@ def report(graph: Graph, *, verbose: bool, clustering: bool) -> None:
         topic_list(graph.clusters if verbose else graph.clusters[:_TOPICS_SHOWN], verbose)
         if not verbose and (more := len(graph.clusters) - _TOPICS_SHOWN) > 0:
             say(f"and {more:,} more; --verbose lists them all", dim=True)
-    for hint in graph.hints:
-        say(f"⚠ {hint}", fg="yellow")
+    cautions(graph.hints)
 
 
 def one_line(graph: Graph | None) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from superclawd_ls.cli.invocation import warn
 from superclawd_ls.cli.output import memory_text
-from superclawd_ls.cli.output.terminal import fields, paragraphs, say
+from superclawd_ls.cli.output.terminal import cautions, fields, paragraphs, say
 from superclawd_ls.presentation import wording
 
 if TYPE_CHECKING:  # so that `status` and `decay` do not import the sync code
@@ -88,11 +88,6 @@ def warnings(
         lines.append(f"{wording.count(sharing.conflicts, 'conflict')}; see `superclawd decay`")
     lines += filter(None, [sharing.advice])
     cautions([line for line in lines if line not in apart_from])
-
-
-def cautions(lines: list[str]) -> None:
-    for line in dict.fromkeys(lines):
-        say(f"⚠ {line}", fg="yellow")
 
 
 def review(due: DecayReview) -> None:

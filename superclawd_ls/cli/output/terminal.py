@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -21,6 +21,11 @@ class Highlighted(str):
 def say(text: str = "", **style: Any) -> None:
     """Print a line, without the terminal escapes that a memory's text may hold."""
     echo(styled(text, **style))
+
+
+def cautions(lines: Iterable[str]) -> None:
+    for line in dict.fromkeys(lines):
+        say(f"⚠ {line}", fg="yellow")
 
 
 def styled(text: str, **style: Any) -> str:

@@ -11,6 +11,7 @@ from superclawd_ls.lsp.methods.register import add_async_method, add_method, run
 from superclawd_ls.lsp.progress import ProgressBar
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, BuildOptions
+from superclawd_ls.model.record import field_values
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.graph import build_graph, clusters, graph_page
 from superclawd_ls.service.retrieval import RELATED_LIMIT, related
@@ -47,15 +48,10 @@ def register(server: Server) -> None:
 
 async def _build(server: Server, params: BuildParams) -> Any:
     """Build the graph with a progress bar. Unlike other requests, it can be cancelled midway."""
-    options = BuildOptions(
-        force=params.force,
-        clustering=params.clustering,
-        min_similarity=params.min_similarity,
-        chunk_size=params.chunk_size,
-    )
+    chosen = field_values(params, ("force", "clustering", "min_similarity", "chunk_size"))
 
     def build(session: Session, _: BuildParams) -> object:
-        return build_graph(session, options, bar.track)
+        return build_graph(session, BuildOptions(**chosen), bar.track)
 
     begin = types.WorkDoneProgressBegin("Building the graph", cancellable=True)
     with ProgressBar(server, server.loop, begin, params.work_done_token) as bar:

@@ -18,6 +18,7 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, State, Tier
 from superclawd_ls.model.pins import Target
+from superclawd_ls.model.record import field_values
 from superclawd_ls.service.check import Checked, check
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.forget import forget
@@ -43,6 +44,8 @@ from superclawd_ls.service.memories import (
 from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, recall, show
 from superclawd_ls.service.review import decay_review
 from superclawd_ls.service.transfer import follow_edits
+
+_FIELDS = ("text", "title", "kind", "tier", "tags")  # what both `capture` and `edit` set
 
 
 class CaptureParams(Params, frozen=True, kw_only=True):
@@ -140,18 +143,8 @@ def _capture(session: Session, params: CaptureParams) -> Captured:
     targets = [Target(glob=params.glob)] if params.glob else []
     if params.anchor and (target := target_of(session, params.uri, params.range, params.symbol)):
         targets.append(target)
-    lesson = Lesson(
-        text=params.text,
-        title=params.title,
-        kind=params.kind,
-        tier=params.tier,
-        tags=params.tags,
-        targets=tuple(targets),
-        locked=params.lock,
-        supersedes=params.supersedes,
-        guard=params.guard,
-    )
-    return capture(session, lesson)
+    fields = field_values(params, (*_FIELDS, "supersedes", "guard"))
+    return capture(session, Lesson(**fields, targets=tuple(targets), locked=params.lock))
 
 
 def _recall(session: Session, params: RecallParams) -> Recalled:
@@ -171,14 +164,7 @@ def _list(session: Session, params: ListParams) -> Memories:
 
 
 def _edit(session: Session, params: EditParams) -> Edited:
-    changes = Changes(
-        text=params.text,
-        title=params.title,
-        kind=params.kind,
-        tier=params.tier,
-        tags=params.tags,
-        revision=params.revision,
-    )
+    changes = Changes(**field_values(params, _FIELDS), revision=params.revision)
     return edit(session, params.id, changes, confirms=params.confirm)
 
 

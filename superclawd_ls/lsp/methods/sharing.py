@@ -3,9 +3,9 @@
 from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Params
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
+from superclawd_ls.service import sharing
 from superclawd_ls.service.core import Session, find
 from superclawd_ls.service.review import approve, decline, resolve
-from superclawd_ls.service.sharing import forget_warning
 
 
 class ResolveParams(IdParams, frozen=True, kw_only=True):
@@ -13,18 +13,12 @@ class ResolveParams(IdParams, frozen=True, kw_only=True):
 
 
 def register(server: Server) -> None:
-    add_method(server, "sync", Params, _sync)
+    add_method(server, "sync", Params, lambda s, p: sharing.sync(s))
     add_method(server, "approve", IdsParams, lambda s, p: approve(s, p.ids))
     add_method(server, "decline", IdsParams, lambda s, p: decline(s, p.ids))
     add_method(server, "resolve", ResolveParams, lambda s, p: resolve(s, p.id, p.take))
     add_method(server, "forgetWarning", IdParams, _forget_warning)
 
 
-def _sync(session: Session, params: Params) -> object:
-    from superclawd_ls.service.sharing import sync  # imported late: most servers never sync
-
-    return sync(session)
-
-
 def _forget_warning(session: Session, params: IdParams) -> dict[str, str | None]:
-    return {"warning": forget_warning(session, find(session, params.id))}
+    return {"warning": sharing.forget_warning(session, find(session, params.id))}

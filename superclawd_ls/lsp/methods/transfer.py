@@ -11,8 +11,9 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.presentation import wording
+from superclawd_ls.service import transfer
 from superclawd_ls.service.core import Session
-from superclawd_ls.service.transfer import Imported, claim_offer
+from superclawd_ls.service.transfer import Imported
 from superclawd_ls.system.logs import best_effort
 
 _ACCEPT = "Import"
@@ -40,7 +41,7 @@ def offer_import(server: Server) -> None:
 async def _offer(server: Server, folder: Path) -> None:
     uri, names = folder.as_uri(), []
     with best_effort("look for rule files to offer", SuperclawdError):
-        names = await server.in_thread(lambda: claim_offer(server.session(uri)))
+        names = await server.in_thread(lambda: transfer.claim_offer(server.session(uri)))
     if not names:
         return
     rest = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
@@ -74,7 +75,6 @@ def _summary(report: Imported, dry_run: bool = False) -> str:
 
 
 def _import(session: Session, params: ImportParams) -> Imported:
-    from superclawd_ls.service.transfer import import_files
 
     paths = [session.location.root / path for path in params.paths]
-    return import_files(session, paths, tier=params.tier, dry_run=params.dry_run)
+    return transfer.import_files(session, paths, tier=params.tier, dry_run=params.dry_run)
