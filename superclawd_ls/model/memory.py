@@ -19,14 +19,19 @@ ORIGINS: tuple[Origin, ...] = get_args(Origin)
 STATES: tuple[State, ...] = get_args(State)
 
 
-class Anchor(Struct, frozen=True, kw_only=True):
-    """Where a memory's code is now. Lines are 1-based and inclusive."""
+class AnchorFields(Struct, frozen=True, kw_only=True):
+    """A glob, or a path with optional lines and a symbol. Lines are 1-based and inclusive."""
 
     path: str | None = None
     glob: str | None = None
     start_line: int | None = None
     end_line: int | None = None
     symbol: str | None = None
+
+
+class Anchor(AnchorFields, frozen=True, kw_only=True):
+    """Where a memory's code is now."""
+
     state: AnchorState = "current"
 
     @property

@@ -6,21 +6,15 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.memory import Anchor, AnchorFields
 
 PINNED_CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
 
 _EARLIER_VERSIONS = 6
 
 
-class Target(Struct, frozen=True, kw_only=True):
-    """What to anchor to: a glob, or a path with optional lines or a symbol."""
-
-    path: str | None = None
-    glob: str | None = None
-    start_line: int | None = None
-    end_line: int | None = None
-    symbol: str | None = None
+class Target(AnchorFields, frozen=True, kw_only=True):
+    """What a caller asks to anchor to."""
 
 
 class Definition(NamedTuple):
@@ -67,14 +61,9 @@ class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):
     site: str | None = None  # a digest of the checkout and its branch
 
 
-class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True):
+class Pin(AnchorFields, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True):
     """A stored anchor: where the code was, and enough of it to find it again."""
 
-    path: str | None = None
-    glob: str | None = None
-    start_line: int | None = None
-    end_line: int | None = None
-    symbol: str | None = None
     code: str | None = None  # the anchored lines, redacted
     untracked: bool = False  # git did not track the file, or whoever shared it left out the code
     trace: Trace | None = None
@@ -83,13 +72,7 @@ class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True, cache_hash=True
 
     @property
     def place(self) -> Target:
-        return Target(
-            path=self.path,
-            glob=self.glob,
-            start_line=self.start_line,
-            end_line=self.end_line,
-            symbol=self.symbol,
-        )
+        return Target(**{name: getattr(self, name) for name in Target.__struct_fields__})
 
     def succeeding(self, *pins: "Pin") -> "Pin":
         """Return this pin with `pins` as earlier versions, which stay valid on other branches."""

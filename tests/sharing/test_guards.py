@@ -9,7 +9,7 @@ from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.service.guards import add_guard, guards_in_force, remove_guards
-from superclawd_ls.service.review import guard_verdicts, verdicts
+from superclawd_ls.service.review import verdicts
 from superclawd_ls.service.sharing import offers
 from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.sharing.guard_files import path_for
@@ -163,7 +163,7 @@ def test_an_assistants_guard_waits_and_is_then_a_note_until_approved(ann, bob):
     ann.share(auto=True)
     bob.sync()
     assert (in_force(ann), in_force(bob)) == (YARN, {"yarn add": "note"})
-    guard_verdicts.approve(bob.session(), [guard_id])
+    verdicts.approve(bob.session(), [guard_id])
     assert agreed(bob, ann) == YARN
 
 

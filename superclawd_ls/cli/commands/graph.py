@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from superclawd_ls.cli.output.terminal import echo, say, styled, terminal_progre
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, DEFAULT_MIN_SIMILARITY, BuildOptions
 from superclawd_ls.model.progress import Advance, no_progress
-from superclawd_ls.service.graph import build_graph, ensure_graph, graph_page, graphml_document
+from superclawd_ls.service import graph
 from superclawd_ls.service.retrieval import RELATED_LIMIT, related
 
 _STDOUT = Path("-")
@@ -48,11 +49,9 @@ def build_graph_command(invocation: Invocation, /, verbose: bool, **chosen: Any)
         raise click.BadParameter("nan is not a number", param_hint="--min-similarity")
 
     session = invocation.session()
-    graph = build_graph(session, wanted, no_progress if invocation.as_json else _timed_phase)
-    invocation.finish(
-        graph,
-        lambda result: graph_text.report(result, verbose=verbose, clustering=wanted.clustering),
-    )
+    built = graph.build_graph(session, wanted, no_progress if invocation.as_json else _timed_phase)
+    render = partial(graph_text.report, verbose=verbose, clustering=wanted.clustering)
+    invocation.finish(built, render)
 
 
 @command("related")
@@ -88,8 +87,10 @@ def graph_command(
         raise click.UsageError("--json and --open need a file, not --output -")
     kind = kind or ("graphml" if output and output.suffix.lower() == ".graphml" else "html")
     session = invocation.session()
-    ensure_graph(session, no_progress if invocation.as_json or output == _STDOUT else _timed_phase)
-    content = (graph_page if kind == "html" else graphml_document)(session, private=private)
+    is_quiet = invocation.as_json or output == _STDOUT
+    graph.ensure_graph(session, no_progress if is_quiet else _timed_phase)
+    export = graph.graph_page if kind == "html" else graph.graphml_document
+    content = export(session, private=private)
     if output == _STDOUT:
         sys.stdout.buffer.write(content.encode())
         return

@@ -9,15 +9,7 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output.terminal import say, table
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.settings import Settings
-from superclawd_ls.service.setup import (
-    Configuration,
-    Profiles,
-    configuration,
-    get_setting,
-    profiles,
-    set_setting,
-    switch_profile,
-)
+from superclawd_ls.service import setup
 from superclawd_ls.system import folders
 
 _for_repository = click.option("--repo", is_flag=True, help="For this repository only.")
@@ -40,12 +32,12 @@ def config_command(
     if unset and (key is None or value is not None):
         raise click.UsageError("--unset takes a KEY and no VALUE")
     if key is None:
-        invocation.finish(configuration(*where), _render_configuration)
+        invocation.finish(setup.configuration(*where), _render_configuration)
     elif value is None and not unset:
-        invocation.finish(get_setting(*where, key), lambda s: say(_format_value(s.value)))
+        invocation.finish(setup.get_setting(*where, key), lambda s: say(_format_value(s.value)))
     else:
         require_person(invocation.actor, "change a setting")
-        setting = set_setting(*where, key, value, for_repository=repo)
+        setting = setup.set_setting(*where, key, value, for_repository=repo)
         invocation.finish(setting, lambda s: say(f"{s.key} = {_format_value(s.value)}"))
 
 
@@ -56,11 +48,11 @@ def switch_profile_command(invocation: Invocation, name: str | None, repo: bool)
     """Use another store, new or old. With no NAME, list them."""
     where = invocation.runtime, invocation.directory
     if name is None:
-        invocation.finish(profiles(*where), _render_profiles)
+        invocation.finish(setup.profiles(*where), _render_profiles)
     else:
         require_person(invocation.actor, "switch the profile")
         known = folders.profile_names(invocation.runtime.home)
-        result = switch_profile(*where, name, for_repository=repo)
+        result = setup.switch_profile(*where, name, for_repository=repo)
         if known and name not in known:
             warn(f"{name} is a new, empty profile. The others are: {', '.join(sorted(known))}.")
         invocation.finish(result, lambda now: say(f"The profile here is {now.profile}."))
@@ -84,7 +76,7 @@ def _format_value(value: str | bool) -> str:
     return str(value).lower() if isinstance(value, bool) else value
 
 
-def _render_configuration(configuration: Configuration) -> None:
+def _render_configuration(configuration: setup.Configuration) -> None:
     hints = get_type_hints(Settings, include_extras=True)
     rows = [
         (
@@ -98,6 +90,6 @@ def _render_configuration(configuration: Configuration) -> None:
     table(("Setting", "Value", "From", "Meaning"), rows, wrapped=("Value", "Meaning"))
 
 
-def _render_profiles(profiles: Profiles) -> None:
+def _render_profiles(profiles: setup.Profiles) -> None:
     for name in profiles.profiles:
         say(f"{'*' if name == profiles.profile else ' '} {name}")

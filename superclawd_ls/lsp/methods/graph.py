@@ -12,8 +12,8 @@ from superclawd_ls.lsp.progress import ProgressBar
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, BuildOptions
 from superclawd_ls.model.record import field_values
+from superclawd_ls.service import graph
 from superclawd_ls.service.core import Session
-from superclawd_ls.service.graph import build_graph, clusters, graph_page
 from superclawd_ls.service.retrieval import RELATED_LIMIT, related
 
 
@@ -36,14 +36,13 @@ class GraphPageParams(Params, frozen=True, kw_only=True):
 
 def register(server: Server) -> None:
     add_method(server, "related", RelatedParams, lambda s, p: related(s, p.id, p.limit))
-    add_method(server, "topics", Params, lambda s, p: {"clusters": clusters(s)})
-    add_method(
-        server,
-        "graphPage",
-        GraphPageParams,
-        lambda s, p: {"html": graph_page(s, private=p.private, nonce=p.nonce)},
-    )
+    add_method(server, "topics", Params, lambda s, p: {"clusters": graph.clusters(s)})
+    add_method(server, "graphPage", GraphPageParams, _page)
     add_async_method(server, "buildGraph", BuildParams, partial(_build, server))
+
+
+def _page(session: Session, params: GraphPageParams) -> dict[str, str]:
+    return {"html": graph.graph_page(session, private=params.private, nonce=params.nonce)}
 
 
 async def _build(server: Server, params: BuildParams) -> Any:
@@ -51,7 +50,7 @@ async def _build(server: Server, params: BuildParams) -> Any:
     chosen = field_values(params, ("force", "clustering", "min_similarity", "chunk_size"))
 
     def build(session: Session, _: BuildParams) -> object:
-        return build_graph(session, BuildOptions(**chosen), bar.track)
+        return graph.build_graph(session, BuildOptions(**chosen), bar.track)
 
     begin = types.WorkDoneProgressBegin("Building the graph", cancellable=True)
     with ProgressBar(server, server.loop, begin, params.work_done_token) as bar:

@@ -4,16 +4,8 @@ from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import require_person
+from superclawd_ls.service import setup
 from superclawd_ls.service.core import Session
-from superclawd_ls.service.setup import (
-    Profiles,
-    configuration,
-    get_setting,
-    profiles,
-    set_setting,
-    status,
-    switch_profile,
-)
 
 
 class ConfigParams(Params, frozen=True, kw_only=True):
@@ -28,7 +20,7 @@ class ProfileParams(Params, frozen=True, kw_only=True):
 
 
 def register(server: Server) -> None:
-    add_method(server, "status", Params, lambda session, _: status(session), even_if_off=True)
+    add_method(server, "status", Params, lambda session, _: setup.status(session), even_if_off=True)
     add_method(server, "config", ConfigParams, _config, even_if_off=True)
     add_method(server, "switchProfile", ProfileParams, _switch_profile, even_if_off=True)
 
@@ -36,16 +28,16 @@ def register(server: Server) -> None:
 def _config(session: Session, params: ConfigParams) -> object:
     where = session.runtime, session.location.root
     if params.key is None:
-        return configuration(*where)
+        return setup.configuration(*where)
     if params.value is None:
-        return get_setting(*where, params.key)
+        return setup.get_setting(*where, params.key)
     require_person(session.actor, "change a setting")
-    return set_setting(*where, params.key, params.value, for_repository=params.repo)
+    return setup.set_setting(*where, params.key, params.value, for_repository=params.repo)
 
 
-def _switch_profile(session: Session, params: ProfileParams) -> Profiles:
+def _switch_profile(session: Session, params: ProfileParams) -> setup.Profiles:
     where = session.runtime, session.location.root
     if params.name is None:
-        return profiles(*where)
+        return setup.profiles(*where)
     require_person(session.actor, "switch the profile")
-    return switch_profile(*where, params.name, for_repository=params.repo)
+    return setup.switch_profile(*where, params.name, for_repository=params.repo)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from superclawd_ls.code import globs
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.memory import Anchor, AnchorFields
 from superclawd_ls.model.pins import Pin, Pinned, Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.storable import require_storable
@@ -45,6 +45,6 @@ def unseen_pins(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[
     return tuple(pin for pin in pins if pin not in record.pins and _spot(pin) not in taken)
 
 
-def _spot(anchor: Anchor | Pin) -> tuple[object, ...]:
+def _spot(anchor: AnchorFields) -> tuple[object, ...]:
     is_lost = isinstance(anchor, Anchor) and anchor.state in ("lost", "elsewhere")
     return anchor.path, anchor.glob, anchor.start_line, anchor.end_line, is_lost

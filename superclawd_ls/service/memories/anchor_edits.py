@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.actor import require_change
 from superclawd_ls.model.errors import Conflict, Refused
-from superclawd_ls.model.memory import Anchor, AnchorState
+from superclawd_ls.model.memory import Anchor, AnchorFields, AnchorState
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.presentation import wording
@@ -140,7 +140,7 @@ def _at(anchors: _Anchors, places: Sequence[Target]) -> list[Pin]:
     return found
 
 
-def _is_same(anchor: Anchor, other: Anchor | Target) -> bool:
+def _is_same(anchor: Anchor, other: AnchorFields) -> bool:
     names = ("path", "glob", "start_line", "end_line")
     is_there = all(getattr(anchor, name) == getattr(other, name) for name in names)
     if anchor.state in ("lost", "elsewhere"):  # it has no lines, so only its symbol tells it apart
@@ -155,7 +155,7 @@ def _meets(anchor: Anchor, wanted: Target) -> bool:
     return fits and (wanted.start_line is None or is_at_the_top or _overlap(anchor, wanted))
 
 
-def _overlap(anchor: Anchor, other: Anchor | Target) -> bool:
+def _overlap(anchor: Anchor, other: AnchorFields) -> bool:
     if anchor.state == "elsewhere" or not (anchor.start_line and other.start_line):
         return False
     return (
