@@ -14,6 +14,7 @@ HoldReason = Literal[
     "declined",
     "other checkout",
     "unknown checkout",
+    "outside import",
     "unapproved",
     "code",  # the memory goes, but without its anchored code
     "quoted code",  # only for a guard, as is the next

@@ -52,6 +52,17 @@ class UnsentWrites(Table):
             self.add(key, clone)
 
 
+def outside_imports(database: Database) -> set[int]:
+    """Return the keys of what 0.1.0 imported from outside, and nobody has chosen to share."""
+    return set(
+        database.column(
+            """SELECT memory FROM outside_imports LEFT JOIN rule_files ON rule_files.key = file
+            WHERE followed ->> '$.given.tier' IS NULL
+                AND memory NOT IN (SELECT memory FROM verdicts WHERE verdict = 'approved')"""
+        )
+    )
+
+
 class ClearedPins:
     """The form in which one channel may carry each version of a memory's pins."""
 

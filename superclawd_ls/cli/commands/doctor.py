@@ -22,6 +22,7 @@ def doctor_command(invocation: Invocation, rebuild: bool) -> None:
 
 
 def _render(report: Report) -> None:
+    width = max(len(check.name) for check in report.checks) + 2
     for check in report.checks:
         verdict = styled(f"{check.status:<9}", fg=_COLOURS[check.status])
-        echo(verdict, styled(f"{check.name:<10}", bold=True), styled(check.detail))
+        echo(verdict, styled(check.name.ljust(width), bold=True), styled(check.detail))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import click
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
@@ -145,14 +145,7 @@ def approve_command(
         raise click.UsageError("give either ids or --all")
     session = invocation.session()
     if everything:
-        memories = waiting(session).memories
-        ids = tuple(memory.id for memory in memories)
-        if not ids:
-            invocation.finish(approve(session, ids), lambda _: say("Nothing waits for approval."))
-            return
-        if _at_terminal() and not (yes or invocation.as_json):
-            memory_text.cards(memories)
-            invocation.require_consent(f"Share {wording.count_memories(len(ids))}?", yes=False)
+        ids = _all_to_approve(invocation, session, yes=yes)
     invocation.finish(approve(session, ids), _printer("Approved", ids))
 
 
@@ -173,6 +166,26 @@ def resolve_command(invocation: Invocation, memory_id: str, take: int | None) ->
     """Settle a conflict: keep the current text, or take another."""
     resolved = resolve(invocation.session(), memory_id, take)
     invocation.finish(resolved, lambda done: memory_text.outcome("Resolved", done.memory))
+
+
+def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> tuple[str, ...]:
+    """Return the ids of the captures that wait, and of doubtful ones that a person agrees to."""
+    captures, doubtful = astuple(waiting(session))
+    asks = _at_terminal() and not (yes or invocation.as_json)
+    if not (captures or doubtful or invocation.as_json):
+        say("Nothing waits for approval.")
+    if captures and asks:
+        memory_text.cards(captures)
+        invocation.require_consent(f"Share {wording.count_memories(len(captures))}?", yes=False)
+    chosen = list(captures)
+    for why, memories in doubtful.items():
+        what = f"{wording.count_memories(len(memories))}, {why}"
+        if asks:
+            memory_text.cards(memories)
+            chosen += memories if click.confirm(f"Share {what}?", err=True) else []
+        else:
+            warn(f"Not approved: {what}. `superclawd decay` lists the ids to `approve`.")
+    return tuple(memory.id for memory in chosen)
 
 
 def join_teammates(invocation: Invocation, session: Session, remote: str, *, asks: bool) -> None:

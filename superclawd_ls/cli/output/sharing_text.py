@@ -82,8 +82,9 @@ def warnings(
         shown, more = channel.skipped[:_SKIPPED_SHOWN], channel.skipped[_SKIPPED_SHOWN:]
         lines += [f"Skipped the {channel.tier} file {f.path}: {f.reason}" for f in shown]
         lines += [f"Skipped {len(more):,} more; --json lists them"] if more else []
-    if sharing.waiting:
-        lines.append(f"{sharing.waiting:,} waiting for approval; see `superclawd approve --all`")
+    held = (each for channel in sharing.channels for each in channel.held)
+    if captures := sum(each.count for each in held if each.reason == "unapproved"):
+        lines.append(f"{captures:,} waiting for approval; see `superclawd approve --all`")
     if sharing.conflicts:
         lines.append(f"{wording.count(sharing.conflicts, 'conflict')}; see `superclawd decay`")
     lines += filter(None, [sharing.advice])

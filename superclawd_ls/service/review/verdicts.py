@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import StoredGuard
+from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel, HoldReason, Skipped
 from superclawd_ls.service.core.clones import clone_here
@@ -22,7 +24,7 @@ from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.apply_remote import RemoteApplier
-from superclawd_ls.service.sharing.gate import EXPLANATIONS, Exclusions
+from superclawd_ls.service.sharing.gate import DOUBTFUL, EXPLANATIONS, Exclusions
 from superclawd_ls.service.sharing.guard_outbox import discard_guard_changes
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import (
@@ -39,6 +41,11 @@ from superclawd_ls.store.reviews import mark_seen
 
 class Decided(Memories, frozen=True):
     guards: list[str]  # the ids of the guards that were approved or declined
+
+
+class Waiting(Struct, frozen=True):
+    captures: list[Memory]
+    doubtful: dict[str, list[Memory]]  # by why they may not belong on the remote
 
 
 def approve(session: Session, ids: Sequence[str]) -> Decided:
@@ -71,9 +78,14 @@ def approve(session: Session, ids: Sequence[str]) -> Decided:
     return _decided(session, records, guards)
 
 
-def waiting(session: Session) -> Memories:
+def waiting(session: Session) -> Waiting:
     """Return the memories that wait for approval."""
-    return Memories(present(session, session.store.memories.by_keys(waiting_keys(session))))
+
+    def held_for(reason: HoldReason) -> list[Memory]:
+        return present(session, session.store.memories.by_keys(waiting_keys(session, [reason])))
+
+    doubtful = {EXPLANATIONS[reason].partition(";")[0]: held_for(reason) for reason in DOUBTFUL}
+    return Waiting(held_for("unapproved"), {why: each for why, each in doubtful.items() if each})
 
 
 def decline(session: Session, ids: Sequence[str]) -> Decided:

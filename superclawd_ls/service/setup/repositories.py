@@ -24,6 +24,7 @@ from superclawd_ls.service.core.lookup import find_within
 from superclawd_ls.service.core.nesting import find_location
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.agreements import claim_unknown
 from superclawd_ls.store.registry import KnownFolder
 from superclawd_ls.system import git
 from superclawd_ls.system.lineage import read_lineage, url_fingerprint
@@ -155,6 +156,7 @@ def part(session: Session, plan: PartingPlan) -> Parting:
         registry.put_folder(own_folder(session)._replace(basis="chosen"))
     with session.store.write():
         move_memories(session.store, plan.keys, new)
+        claim_unknown(session, plan.keys)
         for key in plan.keys:
             session.store.saved_in.put(key, session.clone)
         session.store.channels.notify_servers()

@@ -4,6 +4,7 @@ A repository's id is no proof, as it may join a private fork to its upstream. Wh
 clone, and the remotes that it had.
 """
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -35,6 +36,13 @@ def note_write(session: Session, record: Record, *, is_own_word: bool = False) -
     elif record.tier != "private":
         is_foreign = record.repo != session.repository.id and record.workspace is None
         writes.add(record.key, UNKNOWN_CLONE if is_foreign else clone_here(session))
+
+
+def claim_unknown(session: Session, keys: Iterable[int]) -> None:
+    """Record this clone for memories that 0.1.0 wrote, once a person has said that they are its."""
+    writes, here = UnsentWrites(session.store), clone_here(session)
+    for key in keys:
+        writes.put(key, [here if each == UNKNOWN_CLONE else each for each in writes.of(key)])
 
 
 class AgreedClones:

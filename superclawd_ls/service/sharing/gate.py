@@ -21,21 +21,24 @@ from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.sharing.shared_memory import SharedMemory, base_of
-from superclawd_ls.store.clearances import ClearedPins, UnsentWrites
+from superclawd_ls.store.clearances import ClearedPins, UnsentWrites, outside_imports
 from superclawd_ls.store.profile import Store
 from superclawd_ls.store.reviews import Conflicts, Verdicts
 from superclawd_ls.store.rules import Rules
 
-NEEDS_APPROVAL: tuple[HoldReason, ...] = ("unapproved", "unknown checkout")
+# These may not belong on the remote at all, so approving assistants' captures leaves them.
+DOUBTFUL: tuple[HoldReason, ...] = ("unknown checkout", "outside import")
+NEEDS_APPROVAL: tuple[HoldReason, ...] = ("unapproved", *DOUBTFUL)
 EXPLANATIONS: dict[HoldReason, str] = {
     "other tier": "not of the tier that this remote carries",
     "tracked file": "from rule files that git tracks, which every clone has",
     "untracked code": "with code from files that git does not track; commit the file instead",
     "declined": "marked Not shared",
     "other checkout": "from a checkout that has not agreed to this remote; `approve ID` sends one",
-    "unknown checkout": "perhaps from another project, until you approve them",
-    "unapproved": "by assistants, until you approve them",
-    "code": "without their anchored code, until it is pushed",
+    "unknown checkout": "perhaps from another project; `superclawd approve --all` asks",
+    "outside import": "imported from outside the repository; `superclawd approve --all` asks",
+    "unapproved": "by assistants, until you approve",
+    "code": "with anchored code that is not pushed yet; only the code stays",
 }
 GUARD_EXPLANATIONS: dict[HoldReason, str] = EXPLANATIONS | {
     "tracked file": "on rules that git tracks; `guard ID --write` puts one in the file",
@@ -92,6 +95,10 @@ class SharingGate:
     def exclusions(self) -> "Exclusions":
         return Exclusions(self._session.store)
 
+    @cached_property
+    def _outside_imports(self) -> set[int]:
+        return outside_imports(self._session.store)
+
     @property
     def may_push(self) -> bool:
         return not (self._channel.receive_only or self.why_silent)
@@ -108,6 +115,8 @@ class SharingGate:
             return "declined"
         if reason := self._unagreed(record, is_shared):
             return reason
+        if not is_shared and record.tier != "private" and record.key in self._outside_imports:
+            return "outside import"
         return "unapproved" if verdict == "waiting" else None
 
     def hold_guard(self, stored: StoredGuard, *, is_changed: bool = True) -> HoldReason | None:

@@ -1,6 +1,7 @@
 """The status of sharing, for `status` and the editors. No remote is contacted."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import datetime
 
 from msgspec import Struct
@@ -134,10 +135,10 @@ def destination(session: Session, record: Record) -> str | None:
     return f"It will be shared with everyone who can read {remote}."
 
 
-def waiting_keys(session: Session) -> list[int]:
-    """Return the keys of the memories that wait for approval."""
-    boxes = (outbox(session, channel) for channel in channels_here(session))
-    return _in_view(session, tuple(record.key for box in boxes for record in box.waiting))
+def waiting_keys(session: Session, reasons: Collection[HoldReason] = NEEDS_APPROVAL) -> list[int]:
+    """Return the keys of the memories that wait for approval, for one of these reasons."""
+    held = (each for channel in channels_here(session) for each in outbox(session, channel).held)
+    return _in_view(session, tuple(record.key for record, reason in held if reason in reasons))
 
 
 def conflict_keys(session: Session) -> list[int]:
@@ -161,7 +162,8 @@ def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
             skipped.append(SkippedFile(copy.path, copy.problem))
     reasons = Counter(reason for _, reason in box.held)
     if channel.tier == "repo":  # no other channel ever carries code
-        reasons["code"] = len(ClearedPins(session.store, channel).waiting(only_latest=True))
+        unpushed = set(ClearedPins(session.store, channel).waiting(only_latest=True))
+        reasons["code"] = len(unpushed - {record.key for record, _ in box.held})
     return ChannelStatus(
         tier=channel.tier,
         remote=addresses.shown(channel.url),

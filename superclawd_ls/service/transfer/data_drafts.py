@@ -37,7 +37,9 @@ def read_drafts(
                 made = draft(session, entry, tier, now)
         except (InvalidInput, Refused) as error:
             raise problem_at(file.path, line, error) from None
-        yield session.profile.name, made if reader is jsonl else _with_stable_id(session, made, now)
+        if reader is mcp_memory:
+            made = _with_stable_id(session, made, tier, now)
+        yield session.profile.name, made
 
 
 def _superlocalmemory(
@@ -58,7 +60,7 @@ def _superlocalmemory(
             # Another project's row is not shared through this one, whatever tier was named.
             chosen = tier if tier and (project or not project_name) else "private"
             made = draft(project or session, entry, chosen, now, repo_bound=bool(project))
-            yield named, _with_stable_id(session, made, now)
+            yield named, _with_stable_id(session, made, tier, now)
         except (InvalidInput, Refused) as error:
             yield profile, str(error)
 
@@ -76,9 +78,9 @@ def _project(session: Session, path: Path) -> Session | None:
         raise Refused("superclawd is switched off for its project") from None
 
 
-def _with_stable_id(session: Session, made: Draft, now: float) -> Draft:
+def _with_stable_id(session: Session, made: Draft, tier: Tier | None, now: float) -> Draft:
     """Give another tool's memory a stable id, so that it is not imported again after an edit."""
     record = made.record
     seed = ascii((session.runtime.home, record.author, record.repo, digest(record.text)))
     same_id = replace(record, id=hashlib.sha256(seed.encode()).hexdigest()[:12])
-    return made._replace(record=same_id).with_clock_at(now)
+    return made._replace(record=same_id, is_known_in_any_tier=tier is None).with_clock_at(now)

@@ -51,7 +51,7 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
     for problem in draft.guard_problems:
         session.runtime.warn(problem)
         source.guard_problems.append(problem)
-    free_id = _free_id(session, record, record.id)
+    free_id = record.id if draft.is_known_in_any_tier else _free_id(session, record, record.id)
     known = session.store.memories.by_id(free_id) or twin_of(session.store, record)
     if known or tally.repeats(source.profile, record):
         source.skip(KNOWN)

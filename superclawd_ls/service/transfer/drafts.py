@@ -34,6 +34,7 @@ class Draft(NamedTuple):
     extras: ExportExtras
     guards: Sequence[Guard] = ()
     guard_problems: Sequence[str] = ()
+    is_known_in_any_tier: bool = False  # a memory with its id is this one, wherever it now is
 
     def with_clock_at(self, now: float) -> "Draft":
         """Return the draft with its decay clock restarted, however old the memory is."""
