@@ -1,7 +1,7 @@
 """Searching a whole checkout for code that is no longer where it was pinned."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from superclawd_ls.code.ancestry import Ancestry, Span
 from superclawd_ls.code.files import Files
 from superclawd_ls.code.history import Changes, GitHistory, Head, Uncommitted
 from superclawd_ls.code.languages import family_of
+from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.word_filters import Clues
 from superclawd_ls.code.worktree import Buffers, Stamp
 from superclawd_ls.model.pins import Pin
@@ -22,6 +23,7 @@ from superclawd_ls.system.logs import log
 _TYPING_SECONDS = 10.0
 _FILES_READ = 20_000
 _FILES_PARSED = 12  # for one pin
+_LEFT_OUT_READ = 50  # each costs a run of git
 _SAME_FILE = 0.6
 _MARGIN = 0.1
 
@@ -213,6 +215,19 @@ class Survey:
         ranked = sorted(filter(scores.get, scores), key=lambda path: (-scores[path], path))
         return ranked[:_FILES_PARSED]
 
+    def likely_left_out(self, pin: Pin, clues: Clues) -> Iterator[SourceFile]:
+        """Yield the changed files outside a sparse checkout that the code may have moved to."""
+        path = pin.path or ""
+        changed = self._left_out and self._left_out.intersection(
+            self.changes(self.baseline(pin)) or ()
+        )
+        paths = sorted(each for each in changed if family_of(each) == family_of(path))
+        for each in _nearest(path, paths, _LEFT_OUT_READ):
+            self.check_time()
+            text = self._history.text_at(self.head.commit or "", each)
+            if text and clues.score(word_filters.bloom_filter(word_filters.words_in(text))):
+                yield SourceFile(each, text)
+
     def successor(self, pin: Pin) -> str | None:
         """Return the new path of a pin's missing file, if it was moved or renamed."""
         if pin not in self._successors:
@@ -331,8 +346,8 @@ class Survey:
         return self._surveyor.changes_by_commit(state)
 
 
-def _nearest(path: str, others: list[str]) -> list[str]:
-    """Limit the paths to _FILES_READ, preferring those that share a prefix with `path`."""
-    if len(others) > _FILES_READ:
+def _nearest(path: str, others: list[str], limit: int = _FILES_READ) -> list[str]:
+    """Limit the paths, preferring those that share a prefix with `path`."""
+    if len(others) > limit:
         others = sorted(others, key=lambda other: -Prefix.similarity(path, other))
-    return others[:_FILES_READ]
+    return others[:limit]

@@ -69,6 +69,8 @@ class Tracker:
         path, has_lines = pin.path or "", pin.trace and pin.start_line
         match = self._at_home(PinQuery(pin), path, snapshot) if has_lines else None
         state: AnchorState = "elsewhere" if isinstance(error, MissingHistory) else "lost"
+        if not deadline.seconds_left():  # it may only have moved; a later look will tell
+            state = "current"
         anchor = _anchor(match) if match else Anchor(path=path, symbol=pin.symbol, state=state)
         return Placement(anchor, pin.code if anchor.is_stale else None, unverified=str(error))
 
@@ -98,6 +100,10 @@ class Tracker:
         if not self._branches.had(pin, snapshot.survey, version):
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="elsewhere"))
         if match is None or source is None:
+            if outside := self._outside_sparse_checkout(query, snapshot):
+                return Placement(
+                    Anchor(path=outside.path, symbol=outside.symbol, state="elsewhere")
+                )
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="lost"), pin.code)
         named = source.named(match.symbol) if query.trace.span is None else []
         top = next((s.first for s in named if s.first <= match.first <= s.head), match.first)
@@ -132,6 +138,12 @@ class Tracker:
                 found = found + self._displaced(query, path, snapshot, is_home=False)
         winner = matcher.clear_winner(found)
         return winner if winner and (match is None or winner.is_same) else match
+
+    def _outside_sparse_checkout(self, query: PinQuery, snapshot: Snapshot) -> CodeMatch | None:
+        """Return the code's new place among the committed files that the checkout leaves out."""
+        sources = snapshot.survey.likely_left_out(query.pin, query.clues)
+        found = [match for each in sources for match in self._moved_to(query, each, snapshot)]
+        return matcher.clear_winner(found)
 
     def _at_home(self, query: PinQuery, path: str, snapshot: Snapshot) -> CodeMatch | None:
         version = path, self._files.version(path, snapshot.buffers)

@@ -27,7 +27,7 @@ from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.assistants import context
 from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_used, open_session
 from superclawd_ls.service.guards import add_guard, remove_guards
-from superclawd_ls.service.memories import Captured, Lesson, capture, confirm, get_memories
+from superclawd_ls.service.memories import Captured, Lesson, capture, confirm_checked, get_memories
 from superclawd_ls.service.retrieval import notes_for, recall
 
 OVERVIEW = "*"
@@ -91,6 +91,10 @@ class IdsArguments(Arguments, frozen=True, kw_only=True):
     def bare_ids(self) -> list[str]:
         """The ids without the brackets that our lists put around them."""
         return [each.strip("[] ") for each in self.ids]
+
+
+class ConfirmArguments(IdsArguments, frozen=True, kw_only=True):
+    places: Annotated[list[str], Meta(description="Those you checked, if it has several")] = []
 
 
 class FileArguments(Arguments, frozen=True, kw_only=True):
@@ -254,9 +258,16 @@ def _memories_for_file(caller: Caller, given: FileArguments) -> list[str]:
     return lines
 
 
-def _confirm(caller: Caller, given: IdsArguments) -> list[str]:
-    memories = confirm(caller.session(given.agent), given.bare_ids).memories
-    return [f"Confirmed for the code as it is now: {', '.join(each.id for each in memories)}."]
+def _confirm(caller: Caller, given: ConfirmArguments) -> list[str]:
+    session = caller.session(given.agent)
+    memories = confirm_checked(session, given.bare_ids, given.places).memories
+    left = [
+        f"Still STALE: {memory.id} at {wording.location(anchor)}."
+        for memory in memories
+        for anchor in memory.anchors
+        if anchor.is_stale
+    ]
+    return [f"Confirmed for the code as it is now: {', '.join(m.id for m in memories)}.", *left]
 
 
 def _guard(caller: Caller, given: GuardArguments) -> list[str]:
@@ -294,7 +305,7 @@ TOOLS = {
     "confirm": Tool(
         "Say that STALE memories still hold for the code as it is now, after checking them. "
         "Only for those that an assistant wrote.",
-        IdsArguments,
+        ConfirmArguments,
         _confirm,
         writes=True,
     ),

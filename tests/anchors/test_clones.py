@@ -114,6 +114,18 @@ def test_a_hook_answers_with_what_it_has_when_git_hangs(project, monkeypatch, tm
     context = Hooks(project, in_process=True).start()
     assert "Deploy on Tuesdays" in context
     assert "Hold the lock" in context
+    assert "(fact, src/auth.py) Hold the lock" in context  # not called stale
+
+
+def test_code_that_moved_out_of_a_sparse_checkout_is_elsewhere(project):
+    project.remember("Hold the lock", "--file", f"{PATH}:9-11")
+    project.remember("Allow for drift", "--file", f"{PATH}:4-6")
+    project.write("lib/renewal.py", "".join(AUTH.splitlines(keepends=True)[8:11]))
+    project.write(PATH, "import time\n")
+    project.commit()
+    project.git("sparse-checkout", "set", "src")
+    found = sorted(places(project.json("check", code=1)))
+    assert found == [("lib/renewal.py", "elsewhere"), (PATH, "lost")]
 
 
 @pytest.mark.parametrize("is_committed", [True, False])

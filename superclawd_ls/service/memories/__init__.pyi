@@ -1,4 +1,9 @@
-from .anchor_edits import attach as attach, confirm as confirm, detach_lost as detach_lost
+from .anchor_edits import (
+    attach as attach,
+    confirm as confirm,
+    confirm_checked as confirm_checked,
+    detach_lost as detach_lost,
+)
 from .captures import Captured as Captured, Lesson as Lesson, capture as capture
 from .edits import Changes as Changes, edit as edit
 from .lifecycle import (

@@ -40,6 +40,27 @@ def confirm(session: Session, ids: Sequence[str], places: Places = None) -> Memo
     return Memories(present(session, saved))
 
 
+def confirm_checked(session: Session, ids: Sequence[str], checked: Sequence[str]) -> Memories:
+    """Confirm for a caller who may have seen only one of a memory's changed places.
+
+    Where there are several, `checked` must name those to confirm: by location, path or symbol.
+    """
+    places, refusals = [], []
+    for record in find_all(session, ids):
+        require_change(session.actor, record)
+        changed = [a for a in _anchors_of(session, record).values() if a.state == "changed"]
+        named = [a for a in changed if {wording.location(a), a.path, a.symbol} & set(checked)]
+        if len(changed) > 1 and not named:
+            locations = ", ".join(map(wording.location, changed))
+            refusals.append(f"memory {record.id} has changed code in {locations}")
+        places += named or changed
+    if refusals:
+        advice = "Name in `places` those that you checked. Nothing was confirmed"
+        raise Refused(f"{'; '.join(refusals)}. {advice}")
+    lines = [Target(path=a.path, start_line=a.start_line, end_line=a.end_line) for a in places]
+    return confirm(session, ids, lines)
+
+
 def attach(session: Session, memory_id: str, target: Target, places: Places = None) -> Edited:
     """Anchor a memory here, in place of the anchors at `places`.
 
