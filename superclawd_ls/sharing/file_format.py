@@ -99,6 +99,27 @@ def write(file: SharedFile, former: bytes | None = None) -> bytes:
     return f"---\n{front}---\n{body}".encode()
 
 
+def mended(data: bytes, former: bytes, tier: Tier) -> bytes:
+    """Return a file that 0.1.0 wrote, with what it dropped from the `former` one put back.
+
+    That is comments, unknown fields, and the anchors of short forms other than `globs`.
+    """
+    try:
+        file, old = read(data, tier, ""), read(former, tier, "")
+        fields = _parsed(_split(former)[0])
+    except InvalidInput:
+        return data
+    if not (isinstance(file.content, SharedMemory) and isinstance(old.content, SharedMemory)):
+        return data
+    unknown = {name: fields[name] for name in fields.keys() & _ANCHOR_SHORTHANDS if name != "globs"}
+    dropped = msgspec.convert(_expand_shorthand(unknown)["anchors"], tuple[Pin, ...])
+    anchors = tuple(dict.fromkeys((*file.content.anchors, *dropped)))
+    whole = file._replace(content=msgspec.structs.replace(file.content, anchors=anchors))
+    written = write(whole, former)
+    is_plain = sorted(written.splitlines()) == sorted(write(file).splitlines())
+    return data if is_plain else written
+
+
 def _fields_of(file: SharedFile) -> dict[str, Any]:
     every_field = msgspec.json.decode(msgspec.json.encode(file.content))
     in_order = dict.fromkeys(_LEADING_KEYS) | every_field

@@ -80,8 +80,8 @@ def test_what_one_saves_the_other_can_change(pair):
     second.json("lock", locked)
     second.json("retire", retired, "--reason", "We upgraded")
     correction = second.remember("The port is 8080", "--supersedes", superseded)["id"]
-    second.json("forget", forgotten, "--yes")
-    sync(second, first)
+    first.json("forget", forgotten, "--yes")
+    sync(second, first, second)
 
     after = agreed(first, second)
     assert after.keys() == {edited, locked, retired, superseded, correction}
@@ -91,7 +91,7 @@ def test_what_one_saves_the_other_can_change(pair):
     assert (after[retired]["state"], after[retired]["retired_reason"]) == ("retired", "We upgraded")
     assert after[superseded]["state"] == "superseded"
     assert after[superseded]["superseded_by"] == correction
-    assert "fridge" not in first.run("export").stdout
+    assert "fridge" not in second.run("export").stdout
 
 
 def test_anchors_follow_the_code_after_the_other_rewrites_their_file(pair):

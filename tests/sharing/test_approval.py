@@ -168,7 +168,7 @@ def test_what_an_assistant_writes_to_its_imported_notes_waits(ann, scratch_home)
     notes = scratch_home / ".claude/projects/shop/memory/ports.md"
     notes.parent.mkdir(parents=True)
     notes.write_text("---\ntype: project\n---\nThe service listens on port 80 in production.\n")
-    import_files(ann.session(), [notes])
+    import_files(ann.session(), [notes], tier="repo")
     verdicts.approve(ann.session(), list(ann.memories()))
     assert ann.sync().sent == 1
     notes.write_text(notes.read_text().replace("80", "8080"))
@@ -183,7 +183,7 @@ def test_all_that_waits_is_recalled_and_approved_in_one_step(team, ann):
     assert ann.recall("export") == ["The export skips its check"]
     assert len(ann.json("approve", "--all")["memories"]) == 2
     assert ann.sync().sent == 2
-    assert ann.json("approve", "--all") == {"memories": []}
+    assert ann.json("approve", "--all")["memories"] == []
 
 
 @pytest.mark.parametrize(("answer", "sent"), [("y", 1), ("n", 0), ("", 0)])

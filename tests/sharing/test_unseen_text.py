@@ -81,16 +81,47 @@ def test_making_ones_own_memory_private_spares_an_unseen_rewrite(ann, bob, memor
     assert (ann.active(), bob.active(), retired(bob)) == (["Original"], [], ["Bob's"])
 
 
-def test_a_forget_by_the_first_release_spares_a_rewrite(team, ann):
+def test_authors_keep_what_a_teammate_on_the_first_release_takes_away(team, ann, bob):
     olga = ReleasedMember.join(team, "olga")
-    rewritten, plain = ann.save("Original"), ann.save("Untouched")
-    settle(ann, olga)
+    rewritten, moved = ann.save("Original"), ann.save("Untouched")
+    own = olga.remember("Olga's")["id"]
+    settle(ann, olga, bob)
     ann.edit(rewritten, "Rewritten")
     ann.sync()
-    for each in (rewritten, plain):
+    olga.json("edit", moved, "--tier", "private")
+    for each in (rewritten, own):
         olga.json("forget", each, "--yes")
-    settle(olga, ann)
-    assert [(m.text, m.state) for m in ann.memories().values()] == [("Rewritten", "retired")]
+    settle(olga, ann, bob)
+    assert (ann.active(), sorted(retired(ann))) == ([], ["Rewritten", "Untouched"])
+    assert "retired and not shared" in ann.sharing().channels[0].notice
+    assert bob.memories() == {}
+
+
+@pytest.mark.parametrize("may_push", [True, False])
+def test_what_the_first_release_drops_from_a_file_is_put_back(team, ann, workspace, may_push):
+    header = "---\n# Agreed at the retro\nowner: platform\npaths: src/*.py\n"
+    with workspace.by_hand(MAIN) as tree:
+        tree.write("memories/a.md", f"{header}---\nNo network calls.\n")
+        tree.write("memories/b.md", "---\nkind: gotcha\nglobs: src/**\n---\nNothing to keep.\n")
+    olga = ReleasedMember.join(team, "olga", sharing=False)
+    olga.json("workspace join", workspace.url, "--yes")
+    ann.join(workspace)
+    if not may_push:
+        workspace.protect_main(olga)
+    for change in (["lock"], ["edit", "--tags", "net"]):
+        for memory_id in ann.memories():
+            olga.json(*change, memory_id)
+        olga.sync()
+    tip = workspace.git("rev-parse", MAIN)
+    settle(ann, olga)
+
+    assert all(each.locked and each.tags == ("net",) for each in ann.memories().values())
+    assert workspace.git("diff", "--name-only", tip, MAIN).split() == ["memories/a.md"] * may_push
+    if may_push:
+        written = workspace.git("show", "main:memories/a.md")
+        assert written.startswith("---\n# Agreed at the retro\nowner: platform\n")
+        globs = sorted(a.glob for each in ann.memories().values() for a in each.anchors)
+        assert globs == ["src/**", "src/*.py"]
 
 
 @pytest.mark.parametrize("tier", ["private", "team"])

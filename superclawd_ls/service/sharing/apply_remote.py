@@ -181,7 +181,7 @@ class RemoteApplier:
         if tombstone.moved_to:
             reason = f"{record.id} was moved to the {tombstone.moved_to} tier elsewhere"
         else:
-            reason = f"edited here while {record.id} was forgotten or moved elsewhere"
+            reason = f"{record.id} was forgotten or moved elsewhere"
         for text in spared:
             self._keep_retired(replace(record, **field_values(text, TEXT_FIELDS)), reason)
 
@@ -204,7 +204,8 @@ class RemoteApplier:
         return (
             "Someone forgot or moved what you had written, perhaps without seeing it. "
             f"Your text is kept here as {wording.count_memories(len(self._spared))}, "
-            f"retired and not shared: {ids}. `superclawd restore ID` brings one back"
+            f"retired and not shared: {ids}. "
+            "`superclawd restore ID` brings one back, and `forget ID` erases it"
         )
 
 

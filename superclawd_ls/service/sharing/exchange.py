@@ -13,6 +13,7 @@ from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.code_clearance import clear_code
 from superclawd_ls.service.sharing.commits import commit_outbox
+from superclawd_ls.service.sharing.dropped_lines import put_back
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.guard_inbox import awaited_paths, receive_guards
 from superclawd_ls.service.sharing.inbox import receive, worth_rereading
@@ -123,11 +124,14 @@ def _exchange(
 ) -> None:
     channels = Channels(session.store)
     mirror.open()
+    since = channels.reread(channel).tip
     channel = _catch_up(session, channel, mirror, result)
+    pusher = mirror_of(session, channel, may_prompt=manner.may_prompt, to_push=True)
     if SharingGate(session, channel).may_push:
+        if put_back(channel, pusher, since):
+            channel = _catch_up(session, channel, mirror, result)
         clear_code(session, channel, mirror.transport, anew=manner.is_asked_for)
         channel = channels.reread(channel)
-    pusher = mirror_of(session, channel, may_prompt=manner.may_prompt, to_push=True)
     deadline = time.monotonic() + _RETRY_SECONDS
     for tries in itertools.count(1):
         started, parent = time.monotonic(), channel.tip

@@ -122,6 +122,9 @@ class _Receiver:
         name = f"{addresses.name_of(self._channel.url).lower()}/{path}"
         shared, version = file = file_format.read(data, self._channel.tier, name)
         if not isinstance(shared, SharedMemory):
+            if shared.unseen_from is None and path in self._by_teammates_on_first_release:
+                # Its move to private looks like a forget, so authors keep their text.
+                return SharedFile(replace(shared, unseen_from=0), version)
             return file
         if shared.author is None and version == 0:  # written by hand
             shared = replace(shared, author=self._authors.get(path))
@@ -133,6 +136,15 @@ class _Receiver:
     @cached_property
     def _authors(self) -> dict[str, str]:
         return self._mirror.authors(self._tip) if self._tip else {}
+
+    @cached_property
+    def _by_teammates_on_first_release(self) -> set[str]:
+        """The paths that someone else wrote last, with 0.1.0."""
+        old, new = self._channel.tip, self._tip
+        if not (old and new and self._is_fast_forward):
+            return set()
+        writes = self._mirror.first_release_writes(old, new)
+        return {path for path, each in writes.items() if each.author != self._session.author}
 
     def _apply_or_skip(self, path: str, file: SharedFile | InvalidInput) -> str | None:
         """Apply one file, and return its memory's id, or None if the file was skipped."""

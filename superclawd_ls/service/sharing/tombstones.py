@@ -60,7 +60,7 @@ def _may_be_unseen(
 ) -> bool:
     if tombstone.unseen_from is not None:
         return copy.version >= tombstone.unseen_from
-    # A tombstone by hand or by 0.1.0 does not say, so any rewrite may have been missed.
+    # This tombstone does not say, so any rewrite may have been missed.
     texts = {event.text for event in session.store.history.of(record.key) if event.text}
     return copy.version != 1 and len(texts) > 1
 
