@@ -72,6 +72,7 @@ def test_what_one_saves_the_other_can_change(pair):
     edited, retired, superseded, forgotten = (first.remember(text)["id"] for text in texts)
     details = "--title", "Tests", "--kind", "command", "--tags", "ci,make", "--origin", "assistant"
     locked = first.remember("テストは `make test`。\n\n---\nThen lint.", *details)["id"]
+    first.json("approve", locked)
     sync(first, second)
     before = agreed(first, second)
     assert len(before) == 5
