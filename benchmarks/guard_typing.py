@@ -30,10 +30,10 @@ def diagnostics_of(client: LspClient, version: int) -> list[object]:
     return found
 
 
-def type_lines(client: LspClient, file: Path, text: str) -> list[float]:
-    """Type a line in several places, and return each keystroke's milliseconds."""
+def type_lines(client: LspClient, file: Path, text: str) -> tuple[list[float], list[float]]:
+    """Type a line in several places. Return each keystroke's wait and server CPU time, in ms."""
     lines = [text.count("\n", 0, each.start()) for each in re.finditer(r"(?m)^ {8}return ", text)]
-    waits: list[float] = []
+    server, waits, costs = psutil.Process(client.process.pid), list[float](), list[float]()
     for line in sorted(random.Random(0).sample(lines, PLACES), reverse=True):
         for column, key in [(0, "\n"), *enumerate(TYPED)]:
             at, version = {"line": line, "character": column}, len(waits) + 2
@@ -41,11 +41,12 @@ def type_lines(client: LspClient, file: Path, text: str) -> list[float]:
                 "textDocument": {"uri": file.as_uri(), "version": version},
                 "contentChanges": [{"range": {"start": at, "end": at}, "text": key}],
             }
-            started = time.perf_counter()
+            spent, started = sum(server.cpu_times()[:4]), time.perf_counter()
             client.notify("textDocument/didChange", change)
             diagnostics_of(client, version)
             waits.append((time.perf_counter() - started) * 1000)
-    return waits
+            costs.append((sum(server.cpu_times()[:4]) - spent) * 1000)
+    return waits, costs
 
 
 def measure(present: int) -> None:
@@ -64,13 +65,9 @@ def measure(present: int) -> None:
             client.initialize()
             assert len(client.request("superclawd/guards", {})["guards"]) == GUARDS
             client.open(file)
-            shown, server = len(diagnostics_of(client, 1)), psutil.Process(client.process.pid)
-            before = sum(server.cpu_times()[:4])
-            waits = type_lines(client, file, text)
-            cpu = (sum(server.cpu_times()[:4]) - before) * 1000 / len(waits)
-    report(
-        f"up to {present} present, {shown} diagnostics", f"{spread(waits)}, mean CPU {cpu:.1f} ms"
-    )
+            shown = len(diagnostics_of(client, 1))
+            waits, costs = type_lines(client, file, text)
+    report(f"up to {present} present, {shown} diagnostics", f"{spread(waits)}; CPU {spread(costs)}")
 
 
 def main() -> None:

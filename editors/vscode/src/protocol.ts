@@ -23,6 +23,7 @@ export type Place = { uri: string; line: number };
 export interface GuardLine {
   id: string;
   summary: string;
+  pattern: string;
   standing: string | null;
   preview: string;
   actions: ("approve" | "decline" | "remove")[];

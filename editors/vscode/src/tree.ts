@@ -210,11 +210,11 @@ class Tree implements vscode.TreeDataProvider<Node> {
   }
 }
 
-function guardItem({ summary, standing, preview, actions }: GuardLine): vscode.TreeItem {
+function guardItem({ summary, pattern, standing, preview, actions }: GuardLine): vscode.TreeItem {
   const color = actions.includes("approve") ? "list.warningForeground" : "charts.blue";
   return {
-    label: summary,
-    description: standing ?? undefined,
+    label: pattern,
+    description: standing ? `${summary} · ${standing}` : summary,
     tooltip: new vscode.MarkdownString(preview),
     iconPath: new vscode.ThemeIcon("shield", new vscode.ThemeColor(color)),
     contextValue: actions.map((action) => `${action}Guard`).join(" "),

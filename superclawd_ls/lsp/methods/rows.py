@@ -42,6 +42,7 @@ class StaleAnchor(Struct, frozen=True):
 class GuardLine(Struct, frozen=True):
     id: str  # for `approve` and `decline`, and for `guard` with `remove`
     summary: str
+    pattern: str  # on one line, for a list too narrow for the summary
     standing: str | None
     preview: str  # Markdown, with its examples
     actions: list[str]
@@ -116,7 +117,8 @@ def _guard_line(guard: Guard) -> GuardLine:
         if code:
             parts.append(markdown.labelled_code(f"{label}:", code, guard.language))
     preview = "\n\n".join(parts)
-    return GuardLine(guard.id, summary, standing, preview, [] if guard.source else actions)
+    pattern = wording.printable(wording.shorten(" ".join(guard.pattern.split()), _EXCERPT_CHARS))
+    return GuardLine(guard.id, summary, pattern, standing, preview, [] if guard.source else actions)
 
 
 def _conflict_texts(memory: Memory, rivals: Sequence[LosingText]) -> list[ConflictText]:
