@@ -29,7 +29,8 @@ def test_nothing_is_sent_without_consent(team):
     ann.save("Not yet")
     assert "--yes" in ann.fails("share")
     assert [m["text"] for m in ann.json("share", "--dry-run")["memories"]] == ["Not yet"]
-    assert ann.json("sync") == {"sent": 0, "received": 0, "errors": [], "sharing": None}
+    counts = dict.fromkeys(("sent", "received", "guards_sent", "guards_received"), 0)
+    assert ann.json("sync") == counts | {"errors": [], "sharing": None}
     assert "Not yet" not in team.origin.everything()
 
 
