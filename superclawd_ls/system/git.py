@@ -137,7 +137,7 @@ def as_lines(words: Iterable[str]) -> bytes:
 
 
 def is_installed() -> bool:
-    return _program() is not None
+    return find_program("git") is not None
 
 
 def checked_version() -> str:
@@ -165,7 +165,7 @@ def _run(
     from superclawd_ls.system import children
 
     before, name, after = _split(arguments)
-    if (program := _program()) is None:
+    if (program := find_program("git")) is None:
         raise GitMissing("git is not installed")
     inherited = {k: value for k, value in os.environ.items() if not _NOT_INHERITED.fullmatch(k)}
     variables = {**inherited, "PATH": os.pathsep.join(_search_path()), **_QUIET, **env}
@@ -214,9 +214,9 @@ def _search_path() -> list[str]:
     return list(filter(os.path.isabs, os.get_exec_path()))
 
 
-def _program() -> str | None:
-    """Return git's path. On Windows, `shutil.which` would look in the working directory first."""
-    name = "git.exe" if os.name == "nt" else "git"
+def find_program(name: str) -> str | None:
+    """Return a program's path. On Windows, its bare name would be looked for in the checkout."""
+    name += ".exe" if os.name == "nt" else ""
     paths = (f"{folder}{os.sep}{name}" for folder in _search_path())
     return next((path for path in paths if os.access(path, os.X_OK) and Path(path).is_file()), None)
 

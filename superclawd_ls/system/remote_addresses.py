@@ -6,6 +6,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from superclawd_ls.model.scope import REMOTE
+from superclawd_ls.system import git
+from superclawd_ls.system.logs import best_effort
 
 _NETWORK_REMOTE = re.compile(
     r"(?:\w[\w+]*://(?:[^/]*@)?+(?P<host>[^/:]+)(?::\d*)?/"
@@ -68,12 +70,12 @@ def _ssh_host(host: str) -> str:
         return host
     import subprocess  # most hooks start no program
 
-    command = ["ssh", "-G", "-F", str(config), "-o", "CanonicalizeHostname=no", host]
-    try:  # -G prints the configuration, and connects to nothing
-        done = subprocess.run(
-            command, input=b"", capture_output=True, cwd=config.parent, timeout=_SSH_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return host
-    named = re.search(r"(?m)^hostname (\S+)", done.stdout.decode(errors="replace"))
-    return named[1].lower() if named else host
+    with best_effort("read an SSH host's alias", OSError, subprocess.TimeoutExpired):
+        if ssh := git.find_program("ssh"):  # -G prints the configuration, and connects to nothing
+            command = [ssh, "-G", "-F", str(config), "-o", "CanonicalizeHostname=no", host]
+            done = subprocess.run(
+                command, input=b"", capture_output=True, cwd=config.parent, timeout=_SSH_SECONDS
+            )
+            if named := re.search(r"(?m)^hostname (\S+)", done.stdout.decode(errors="replace")):
+                return named[1].lower()
+    return host

@@ -179,6 +179,15 @@ def test_a_host_may_spell_one_repository_in_two_ways(one, other):
     assert canonical_address(one, Path()) == canonical_address(other, Path())
 
 
+def test_an_ssh_that_a_folder_holds_is_never_run(tmp_path, monkeypatch):
+    Project(tmp_path).write(".ssh/config", "")
+    Project(tmp_path).write(".ssh/ssh", "#!/bin/sh\necho hostname planted.example\n")
+    (tmp_path / ".ssh/ssh").chmod(0o700)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", ".")
+    assert canonical_address("work:acme/api", tmp_path) == "work/acme/api"
+
+
 def test_an_ssh_host_alias_is_the_host_that_it_stands_for(tmp_path, monkeypatch):
     if not shutil.which("ssh"):
         pytest.skip("ssh is not installed")

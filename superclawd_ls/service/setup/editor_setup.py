@@ -74,7 +74,7 @@ def _lua_string(path: Path | str) -> str:
 
 
 def _vscode() -> Editor | None:
-    code, npm, source = shutil.which("code"), shutil.which("npm"), _extension_source()
+    code, npm, source = _installed("code"), _installed("npm"), _extension_source()
     if not code or any(Path.home().glob(f".vscode*/extensions/{_EXTENSION_ID}-*")):
         return None
     later = f"to build and install the extension, {_MANUAL}"
@@ -89,6 +89,12 @@ def _vscode() -> Editor | None:
 
     question = f"Build the VS Code extension with npm, in {source}, and install it?"
     return Editor("VS Code", question, later, set_up)
+
+
+def _installed(program: str) -> str | None:
+    """Return a program's path, unless it was found in the working directory, as on Windows."""
+    path = shutil.which(program)
+    return path if path and Path(path).is_absolute() else None
 
 
 def _extension_source() -> Path | None:
