@@ -56,18 +56,20 @@ class CommittedPins:
     def _read_latest_before(self, revision: str) -> list[str]:
         """Return the revision's commit if it is among the commits, else its nearest that are."""
         named = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", revision, "--")
-        if not (commit := _git(self._root, *named).decode().strip()):
+        if not (commit := _git(self._root, *named).stdout.decode().strip()):
             return []
         outside = (f"^{each}" for each in self._commits)
         listed = _git(
             self._root, "rev-list", "--boundary", commit, "--stdin", stdin=outside
-        ).decode()
+        ).stdout.decode()
         return [line[1:] for line in listed.split() if line[0] == "-"] if listed else [commit]
 
     def _read_versions(self, path: str) -> list[str]:
 
         asked = ("rev-list", f"-{_VERSIONS}", "--stdin", "--", path)
-        return _git(self._root, *asked, stdin=self._commits, accept=(0, 128)).decode().split()
+        return (
+            _git(self._root, *asked, stdin=self._commits, accept=(0, 128)).stdout.decode().split()
+        )
 
 
 class References:
@@ -99,18 +101,16 @@ class References:
 
 def _source(root: Path, commit: str, path: str) -> SourceFile | None:
     """Return a commit's file, which is empty if it is binary, or None if the clone lacks it."""
-    data = _git(root, "cat-file", "blob", f"{commit}:{path}", accept=(0, 128))
-    return SourceFile(path, decoded(data) or "") if data else None
+    done = _git(root, "cat-file", "blob", f"{commit}:{path}", accept=(0, 128))
+    return None if done.returncode else SourceFile(path, decoded(done.stdout) or "")
 
 
 def _git(
     root: Path, *arguments: str, stdin: Iterable[str] = (), accept: tuple[int, ...] = (0,)
-) -> bytes:
+) -> git.Finished:
     # Replacements and grafts join local history to commits that lack it everywhere else.
     options, env = ("--no-replace-objects", "--literal-pathspecs"), {"GIT_GRAFT_FILE": os.devnull}
-    return git.run(
-        root, *options, *arguments, stdin=git.as_lines(stdin), env=env, accept=accept
-    ).stdout
+    return git.run(root, *options, *arguments, stdin=git.as_lines(stdin), env=env, accept=accept)
 
 
 def _same_code(pin: Pin, source: SourceFile) -> Pin | None:

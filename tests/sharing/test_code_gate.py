@@ -142,3 +142,10 @@ def test_a_source_outside_the_checkout_goes_by_its_name(team, ann, bob, source):
     settle(bob, ann)
     assert "acme" not in team.origin.everything()
     assert (ann.memories()[memory].source, bob.memories()[memory].source) == (source, "notes.md:3")
+
+
+def test_an_anchor_on_an_empty_file_does_not_wait_for_its_code(ann):
+    ann.write("src/__init__.py", "")
+    ann.push()
+    ann.save("Keep this file empty", targets=(Target(path="src/__init__.py"),))
+    assert [channel.held for channel in ann.sync().sharing.channels] == [[]]
