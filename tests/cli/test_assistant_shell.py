@@ -43,3 +43,10 @@ def test_it_cannot_do_what_only_a_person_may(project):
     assert project.texts() == ["Run make first"]
     assert project.remember("Tests need Redis", env=SHELL)["origin"] == "assistant"
     assert project.json("forget", memory.id, "--yes", "--origin", "human", env=SHELL)["forgotten"]
+
+
+def test_init_leaves_the_import_to_a_person(project):
+    project.write("AGENTS.md", "- Always run make before a commit.\n")
+    offers = project.json("init", env=SHELL)["offers"]
+    assert {offer["name"]: offer["outcome"] for offer in offers}["Rule files"] == "left"
+    assert project.texts() == []

@@ -107,6 +107,9 @@ class _Guide:
 
 def _import(guide: _Guide, session: Session) -> Imported:
     guide.heading("Import")
+    if not session.actor.is_person:
+        guide.postpone("Rule files", "to import them, a person runs `superclawd init`")
+        return Imported(imported=0, skipped=0, updated=0, retired=0, redactions=0, sources=[])
     files = found_in_repository(session)
     accepted: list[HomeSource] = []
     for each in new_in_home(session):

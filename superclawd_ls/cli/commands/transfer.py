@@ -14,7 +14,6 @@ from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.markdown_export import export_markdown
 from superclawd_ls.cli.output.terminal import Highlighted, echo, say, styled, table
 from superclawd_ls.model import limits
-from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.presentation import wording
@@ -54,10 +53,7 @@ def import_command(
     a folder, or - for JSON Lines on stdin.
     """
     session = invocation.session(follow=False)
-    if not dry_run and (
-        undo or paths or tier
-    ):  # a file could claim to be a person's, or the team's
-        require_person(session.actor, "undo an import, or choose its files or its tier")
+
     if undo:
         _undo(invocation, session, paths, dry_run=dry_run, yes=yes)
         return
