@@ -14,6 +14,7 @@ from superclawd_ls.model.record import PORTABLE_FIELDS, Record, field_values
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.memories.edits import Changes, edit
+from superclawd_ls.service.review import verdicts
 from superclawd_ls.service.transfer.exports import export
 from superclawd_ls.sharing.shared_memory import SharedMemory
 from superclawd_ls.sharing.three_way_merge import merge
@@ -108,6 +109,7 @@ def test_an_edit_changes_its_own_field_and_no_other(team):
 def test_every_shared_field_reaches_a_teammate_and_so_does_its_change(team):
     ann, bob = join(team, "ann"), join(team, "bob")
     record = save_every_field(ann)
+    verdicts.approve(ann.session(), [record.id, SUCCESSOR])
     settle(ann, bob)
     assert without(stored(bob), NOT_SHARED) == without(record, NOT_SHARED)
     assert (stored(bob).uses, stored(bob).last_used_at) == (0, None)

@@ -11,6 +11,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import anchor_edits, lifecycle
 from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.review import verdicts
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.imports import import_files
@@ -184,6 +185,23 @@ def test_all_that_waits_is_recalled_and_approved_in_one_step(team, ann):
     assert len(ann.json("approve", "--all")["memories"]) == 2
     assert ann.sync().sent == 2
     assert ann.json("approve", "--all")["memories"] == []
+
+
+def test_what_changes_while_a_person_reads_the_list_is_not_approved(ann):
+    pty = pytest.importorskip("pty")
+    changed = ann.save("The export skips its check", ASSISTANT)
+    ann.save("The import is slow", ASSISTANT)
+    ours, theirs = pty.openpty()
+    env = os.environ | {"SUPERCLAWD_HOME": str(ann.home)}
+    how = {"cwd": ann.root, "env": env, "stdin": theirs, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*CLI, "approve", "--all"], **how) as asking:
+        assert asking.stderr.read(5) == b"Share"
+        edit(ann.session(ASSISTANT), changed, Changes(text="A remark that nobody has read"))
+        os.write(ours, b"y\n")
+        assert b"Still waiting" in asking.stderr.read()
+    os.close(ours)
+    os.close(theirs)
+    assert waiting(ann) == [changed]
 
 
 @pytest.mark.parametrize(("answer", "sent"), [("y", 1), ("n", 0), ("", 0)])

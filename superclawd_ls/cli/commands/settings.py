@@ -7,7 +7,6 @@ from click.shell_completion import get_completion_class
 
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output.terminal import say, table
-from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service import setup
 from superclawd_ls.system import folders
@@ -36,8 +35,7 @@ def config_command(
     elif value is None and not unset:
         invocation.finish(setup.get_setting(*where, key), lambda s: say(_format_value(s.value)))
     else:
-        require_person(invocation.actor, "change a setting")
-        setting = setup.set_setting(*where, key, value, for_repository=repo)
+        setting = setup.set_setting(*where, invocation.actor, key, value, for_repository=repo)
         invocation.finish(setting, lambda s: say(f"{s.key} = {_format_value(s.value)}"))
 
 
@@ -50,9 +48,8 @@ def switch_profile_command(invocation: Invocation, name: str | None, repo: bool)
     if name is None:
         invocation.finish(setup.profiles(*where), _render_profiles)
     else:
-        require_person(invocation.actor, "switch the profile")
         known = folders.profile_names(invocation.runtime.home)
-        result = setup.switch_profile(*where, name, for_repository=repo)
+        result = setup.switch_profile(*where, invocation.actor, name, for_repository=repo)
         if known and name not in known:
             warn(f"{name} is a new, empty profile. The others are: {', '.join(sorted(known))}.")
         invocation.finish(result, lambda now: say(f"The profile here is {now.profile}."))

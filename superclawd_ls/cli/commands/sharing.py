@@ -13,7 +13,7 @@ from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.core import Session, fill_vectors
+from superclawd_ls.service.core import Session, fill_vectors, find_all, present
 from superclawd_ls.service.review import (
     Decided,
     approve,
@@ -185,7 +185,12 @@ def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> t
             chosen += memories if click.confirm(f"Share {what}?", err=True) else []
         else:
             warn(f"Not approved: {what}. `superclawd decay` lists the ids to `approve`.")
-    return tuple(memory.id for memory in chosen)
+    shown = {(each.id, each.revision, each.guards) for each in chosen}
+    now = present(session, find_all(session, [each.id for each in chosen])) if asks else chosen
+    ids = tuple(each.id for each in now if (each.id, each.revision, each.guards) in shown)
+    if len(ids) < len(now):
+        warn(f"Still waiting, as changed since it was listed: {len(now) - len(ids):,}.")
+    return ids
 
 
 def join_teammates(invocation: Invocation, session: Session, remote: str, *, asks: bool) -> None:
@@ -234,8 +239,8 @@ def _agree(
     session = accept(session, offer, auto=auto)
     if not auto:
         return session
-    runtime, folder = invocation.runtime, invocation.directory
-    review = set_setting(runtime, folder, "share_review", False, for_repository=True).value
+    where = invocation.runtime, invocation.directory, invocation.actor
+    review = set_setting(*where, "share_review", False, for_repository=True).value
     return replace(session, settings=replace(session.settings, share_review=review))
 
 

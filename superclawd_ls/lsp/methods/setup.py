@@ -3,7 +3,6 @@
 from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
-from superclawd_ls.model.actor import require_person
 from superclawd_ls.service import setup
 from superclawd_ls.service.core import Session
 
@@ -31,13 +30,13 @@ def _config(session: Session, params: ConfigParams) -> object:
         return setup.configuration(*where)
     if params.value is None:
         return setup.get_setting(*where, params.key)
-    require_person(session.actor, "change a setting")
-    return setup.set_setting(*where, params.key, params.value, for_repository=params.repo)
+    return setup.set_setting(
+        *where, session.actor, params.key, params.value, for_repository=params.repo
+    )
 
 
 def _switch_profile(session: Session, params: ProfileParams) -> setup.Profiles:
     where = session.runtime, session.location.root
     if params.name is None:
         return setup.profiles(*where)
-    require_person(session.actor, "switch the profile")
-    return setup.switch_profile(*where, params.name, for_repository=params.repo)
+    return setup.switch_profile(*where, session.actor, params.name, for_repository=params.repo)

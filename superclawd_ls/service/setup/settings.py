@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from superclawd_ls.model.actor import Actor, require_person
 from superclawd_ls.model.settings import DEFAULT_MODEL
 from superclawd_ls.search.model_sources import is_folder
 from superclawd_ls.service.core.identity import identify
@@ -47,9 +48,10 @@ def get_setting(runtime: Runtime, directory: Path, key: str) -> Setting:
 
 
 def set_setting(
-    runtime: Runtime, directory: Path, key: str, raw: object, *, for_repository: bool = False
+    runtime: Runtime, directory: Path, actor: Actor, key: str, raw: object, *, for_repository: bool
 ) -> Setting:
     """Set a key, or with None reset it, and return the value that is now in force."""
+    require_person(actor, "change a setting")
     key = settings_file.require_key(key)
     value = None if raw is None else settings_file.parse(key, raw, key)
     if key == "model" and isinstance(value, str) and value != DEFAULT_MODEL and is_folder(value):
@@ -70,11 +72,12 @@ def profiles(runtime: Runtime, directory: Path) -> Profiles:
 
 
 def switch_profile(
-    runtime: Runtime, directory: Path, name: str, *, for_repository: bool = False
+    runtime: Runtime, directory: Path, actor: Actor, name: str, *, for_repository: bool
 ) -> Profiles:
     """Use another profile, creating an empty one if it does not exist."""
+    require_person(actor, "switch the profile")
     runtime.profile(name)
-    set_setting(runtime, directory, "profile", name, for_repository=for_repository)
+    set_setting(runtime, directory, actor, "profile", name, for_repository=for_repository)
     return profiles(runtime, directory)
 
 
