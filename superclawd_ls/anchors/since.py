@@ -8,7 +8,7 @@ from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.code import word_filters
 from superclawd_ls.code.ancestry import Ancestry
 from superclawd_ls.code.files import Files
-from superclawd_ls.code.history import Changes, GitHistory, MissingHistory
+from superclawd_ls.code.history import ChangedPaths, GitHistory, MissingHistory
 from superclawd_ls.code.languages import family_of
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers
@@ -23,7 +23,7 @@ class ChangesSince:
         self._commit = commit
         self._buffers = buffers
         on_disk = history.changes_since(commit, history.uncommitted())
-        self._changes: Changes = {path: path for path in buffers} | on_disk
+        self._changes: ChangedPaths = {path: path for path in buffers} | on_disk
         self._removed = history.removed_since(commit)
         self._old = functools.lru_cache(maxsize=32)(functools.partial(history.source_at, commit))
         self._bloom_filter = functools.cache(self._build_bloom_filter)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Prefix
 
 from superclawd_ls.code import shapes, word_filters
-from superclawd_ls.code.ancestry import Ancestry, Span
+from superclawd_ls.code.ancestry import Ancestry, FileSpan
 from superclawd_ls.code.files import Files
-from superclawd_ls.code.history import Changes, GitHistory, Head, Uncommitted
+from superclawd_ls.code.history import ChangedPaths, GitHistory, Head, Uncommitted
 from superclawd_ls.code.languages import family_of
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.word_filters import Clues
@@ -44,7 +44,7 @@ class Surveyor:
         # Each cached value is stored with the state of the checkout that it is valid for.
         self._latest: tuple[object, float, Survey] | None = None
         self._head: tuple[object, float, Head] | None = None
-        self._changes: tuple[object, dict[str, Changes]] = None, {}
+        self._changes: tuple[object, dict[str, ChangedPaths]] = None, {}
         self._ancestry: tuple[object, Ancestry] | None = None
         self._left_out: tuple[object, set[str]] | None = None
 
@@ -84,7 +84,7 @@ class Surveyor:
             self._left_out = git_stamp, self._files.worktree.outside_sparse_checkout()
         return self._left_out[1]
 
-    def changes_by_commit(self, state: object) -> dict[str, Changes]:
+    def changes_by_commit(self, state: object) -> dict[str, ChangedPaths]:
         """Return the cache of diffs that surveys share, emptied if `state` has changed."""
         if state != self._changes[0]:
             self._changes = state, {}
@@ -113,7 +113,7 @@ class Survey:
         self._forks: dict[str, str | None] = {}
         self._unknown_commits: set[str] = set()
         self._later_names: dict[str, list[str]] = {}
-        self._versions: dict[Span, list[str]] = {}
+        self._versions: dict[FileSpan, list[str]] = {}
         self._other_branches: dict[str, list[str]] = {}
 
     def expect(self, pins: Iterable[Pin]) -> None:
@@ -145,7 +145,7 @@ class Survey:
         commits = (made.commit, made.base) if made else ()
         return next((each for each in commits if self._knows(each)), None)
 
-    def changes(self, commit: str | None) -> Changes | None:
+    def changes(self, commit: str | None) -> ChangedPaths | None:
         """Compare the working tree with a known commit."""
         if commit is None or self._ancestry is None:
             return None
@@ -158,7 +158,7 @@ class Survey:
                 self._changes[commit] = self._up_to_now(self._ancestry.changes(commit, upcoming))
         return self._changes[commit]
 
-    def _up_to_now(self, committed: Changes) -> Changes:
+    def _up_to_now(self, committed: ChangedPaths) -> ChangedPaths:
         """Extend the changes up to HEAD with those that are not committed."""
         gone = {path for path, status in self._uncommitted.edited.items() if "D" in status}
         since_head = self.changes(self.head.commit) or {}
@@ -340,7 +340,7 @@ class Survey:
         return self._history.uncommitted()
 
     @cached_property
-    def _changes(self) -> dict[str, Changes]:
+    def _changes(self) -> dict[str, ChangedPaths]:
         stamps = list(map(self.stamp, self._uncommitted.edited))
         state = self.git_stamp, self.head.commit, self._uncommitted, stamps
         return self._surveyor.changes_by_commit(state)

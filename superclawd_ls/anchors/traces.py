@@ -44,12 +44,11 @@ def record(source: SourceFile, first: int, last: int) -> Pinned:
         trace = _with_look_alikes(replace(pin, trace=trace), source, scope)
     if not source.has_secrets:  # a digest would let a weak password be guessed
         top, bottom = (scope.first, scope.last) if scope else (first, last)
+        is_unique = scope or not trace.repeated
         trace = replace(
             trace,
             file_digest=source.digest,
-            scope_digest=verbatim.digest(source, top, bottom)
-            if scope or not trace.repeated
-            else None,
+            scope_digest=verbatim.scope_digest(source, top, bottom) if is_unique else None,
             offset=first - top,
             height=bottom - top + 1,
         )

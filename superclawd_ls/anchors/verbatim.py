@@ -12,7 +12,7 @@ _LONG_QUOTES = ('"""', "'''", "`")
 _NO_HEADING = re.compile(r"\s*(?:$|[#{)]|//|/?\*|(?:public|protected|private):)")
 
 
-def digest(source: SourceFile, first: int, last: int) -> str:
+def scope_digest(source: SourceFile, first: int, last: int) -> str:
     """Hash a symbol's lines with the context that decides how they parse.
 
     That is the line on each side, the enclosing definitions, and any open comment or string.
@@ -38,7 +38,7 @@ def start_of(pin: Pin, source: SourceFile) -> int | None:
         first = start - trace.offset
         last = first + trace.height - 1
         if 1 <= first <= last <= len(source.lines):
-            starts += [start] * (digest(source, first, last) == trace.scope_digest)
+            starts += [start] * (scope_digest(source, first, last) == trace.scope_digest)
     return starts[0] if len(starts) == 1 else None
 
 

@@ -5,7 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from superclawd_ls.code.history import Changes, differences, is_commit, is_path, read_with_renames
+from superclawd_ls.code.history import (
+    ChangedPaths,
+    differences,
+    is_commit,
+    is_path,
+    read_with_renames,
+)
 from superclawd_ls.system import git
 from superclawd_ls.system.batches import batches
 
@@ -14,7 +20,7 @@ _RENAME_HOPS = 10
 _PATHS_AT_ONCE = 100  # a command line is short on Windows
 
 # A path, and the commit after which its versions count; None for all of them.
-Span = tuple[str, str | None]
+FileSpan = tuple[str, str | None]
 
 
 class Ancestry:
@@ -24,9 +30,9 @@ class Ancestry:
         self._root = root
         self._head = head
         self._forks: dict[str, str | None] = {}
-        self._changes: dict[str, Changes] = {head: {}}
+        self._changes: dict[str, ChangedPaths] = {head: {}}
         self._next_names: dict[str, str | None] = {}
-        self._versions: dict[Span, list[str]] = {}
+        self._versions: dict[FileSpan, list[str]] = {}
 
     def forks(self, commits: Collection[str]) -> dict[str, str | None]:
         """Return each commit's merge base with the head. Commits that git lacks are left out."""
@@ -37,12 +43,12 @@ class Ancestry:
             self._forks |= {commit: self._fork(commit, unmerged) for commit in known}
         return {commit: self._forks[commit] for commit in commits if commit in self._forks}
 
-    def changes(self, commit: str, upcoming: Iterable[str]) -> Changes:
+    def changes(self, commit: str, upcoming: Iterable[str]) -> ChangedPaths:
         """Compare the head with a commit, and in the same run with some that may be asked next."""
         if commit not in self._changes:
             # Each batch is as large as all before it, so at most half of the work is wasted.
             others = (each for each in upcoming if each not in self._changes)
-            found: dict[str, Changes] = {
+            found: dict[str, ChangedPaths] = {
                 c: {} for c in (commit, *islice(others, len(self._changes)))
             }
             pairs = git.as_lines(f"{each} {self._head}" for each in found)
@@ -65,7 +71,7 @@ class Ancestry:
                     each.append(name)
         return {path: each[1:] for path, each in names.items()}
 
-    def versions(self, spans: Collection[Span]) -> dict[Span, list[str]]:
+    def versions(self, spans: Collection[FileSpan]) -> dict[FileSpan, list[str]]:
         """Return the latest commits that wrote each file in its span, newest first."""
         if new := [span for span in spans if span not in self._versions]:
             starts = {since for _, since in new}

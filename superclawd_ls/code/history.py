@@ -26,7 +26,7 @@ SHALLOW = "this clone is shallow; run `git fetch --unshallow`"
 PARTIAL = "this partial clone lacks old files; run `git fetch --refetch --no-filter`"
 
 # For each path that differs from a commit, its path in that commit; None for a new file.
-Changes = dict[str, str | None]
+ChangedPaths = dict[str, str | None]
 
 
 class MissingHistory(git.GitError):
@@ -108,7 +108,7 @@ class GitHistory:
                 raise
             return None
 
-    def changes_since(self, commit: str, uncommitted: Uncommitted) -> Changes:
+    def changes_since(self, commit: str, uncommitted: Uncommitted) -> ChangedPaths:
         """Compare the working tree with a commit that git has."""
         found = list(differences(read_with_renames(self._root, "diff-index", "-z", commit, "--")))
         only_touched = {each.path for each in found if each.is_unread} - uncommitted.edited.keys()

@@ -16,7 +16,7 @@ from superclawd_ls.code.languages import grammar, language_of
 from superclawd_ls.code.outline import Outline
 from superclawd_ls.code.shapes import Tokens
 from superclawd_ls.code.symbols import UNNAMED, Symbol
-from superclawd_ls.code.text_tokens import comment_start, read_text
+from superclawd_ls.code.text_tokens import comment_start, tokenize_text
 from superclawd_ls.code.word_filters import words_in
 from superclawd_ls.model.file_syntax import unix_newlines
 from superclawd_ls.model.redaction import redact
@@ -176,7 +176,7 @@ class SourceFile:
         return self._read_text(None)
 
     def _read_text(self, comment: str | None) -> Tokens:
-        return read_text(
+        return tokenize_text(
             self.lines, comment, self._line_memos.setdefault(comment, {}), self._redacted
         )
 

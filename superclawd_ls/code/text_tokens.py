@@ -23,7 +23,7 @@ def comment_start(path: str) -> str | None:
     return _COMMENT_STARTS.get(suffix_of(path))
 
 
-def read_text(
+def tokenize_text(
     lines: list[str], comment: str | None, memo: dict[str, str], redacted: Redactor
 ) -> Tokens:
     """Tokenize lines. `memo` caches each line's shape, and is pruned to these lines."""

@@ -13,7 +13,7 @@ _COMPARED_CHARS = 2000
 
 
 def pair_up(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """For each new text that is an edit of an old one, the position of that one."""
+    """Map the position of each new text that is an edit of an old one to that one's position."""
     if len(old) * len(new) > _COMPARISONS:
         return {}
     scores = ((_likeness(a, b), -i, -j) for i, a in enumerate(old) for j, b in enumerate(new))
@@ -27,7 +27,7 @@ def pair_up(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
 
 
 def _likeness(one: str, other: str) -> float:
-    """Neighbours share their headings and lead-in, which say nothing about being the same rule."""
+    """Score two texts from 0 to 100, apart from the headings and lead-in that they share."""
     shared = one.rfind("\n", 0, Prefix.similarity(one, other)) + 1
     one, other = (text[shared : shared + _COMPARED_CHARS] for text in (one, other))
     if shared and (one.startswith(other.rstrip(".")) or other.startswith(one.rstrip("."))):

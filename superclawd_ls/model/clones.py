@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Clone(NamedTuple):
-    """A clone with the remotes that it had at one time. Without an id, it is the remote itself."""
+    """A clone, with the remotes that it had at one time.
+
+    With an empty id and one address, it stands for that remote, as the source of what it held.
+    """
 
     id: str
     remotes: tuple[str, ...]  # addresses, starting with the one that its work is pushed to

@@ -75,7 +75,7 @@ class Pin(AnchorFields, frozen=True, kw_only=True, omit_defaults=True, cache_has
         return Target(**{name: getattr(self, name) for name in Target.__struct_fields__})
 
     def succeeding(self, *pins: "Pin") -> "Pin":
-        """Return this pin with `pins` as earlier versions, which stay valid on other branches."""
+        """Return this pin with `pins` as earlier versions, which other branches may still have."""
         earlier = [each for pin in pins for each in (replace(pin, earlier=()), *pin.earlier)]
         del earlier[_EARLIER_VERSIONS - 1 : -1]  # the oldest is likeliest to be on the main branch
         return replace(self, earlier=tuple(earlier))

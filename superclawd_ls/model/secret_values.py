@@ -31,7 +31,7 @@ def is_literal(value: str) -> bool:
 
 
 def is_password(value: str) -> bool:
-    """Return whether a value that is known to be a password's is written out, however weak."""
+    """Return whether the value of a password field is a real password, however weak."""
     if len(value) < 4:
         return False
     if " " in value:  # a passphrase, unless it is a label or a message

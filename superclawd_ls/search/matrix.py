@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from superclawd_ls.search.vector_math import Floats, as_rows
+from superclawd_ls.search.vector_math import Float32s, as_rows
 
-Keys = NDArray[np.intp]
+_KeyArray = NDArray[np.intp]
 
 _GROWTH = 1.25
 _BLOCK_ROWS = 256  # this many rows of floats fit in the processor's cache
@@ -39,7 +39,7 @@ class Matrix:
 
     def __init__(self) -> None:
         self._rows: NDArray[np.int8] = np.zeros((0, 0), np.int8)
-        self._scales: Floats = np.zeros(0, np.float32)  # 0 for a key without a vector
+        self._scales: Float32s = np.zeros(0, np.float32)  # 0 for a key without a vector
         self._sketches: _Sketches | None = None  # made when a large search first needs them
 
     def put(self, keys: Sequence[int], vectors: Collection[bytes]) -> None:
@@ -65,7 +65,7 @@ class Matrix:
         asked = asked[asked < len(self._scales)]
         return list(asked[self._scales[asked] > 0].tolist())
 
-    def rows(self, keys: Sequence[int] | Keys) -> Floats:
+    def rows(self, keys: Sequence[int] | _KeyArray) -> Float32s:
         rows = self._unscaled(keys)
         rows *= self._scales.take(keys)[:, None]
         return rows
@@ -84,7 +84,7 @@ class Matrix:
             keys = _lowest(keys, -np.concatenate(products) * self._scales.take(keys), limit)
         return list(keys.tolist())
 
-    def _unscaled(self, keys: Sequence[int] | Keys) -> Floats:
+    def _unscaled(self, keys: Sequence[int] | _KeyArray) -> Float32s:
         return self._rows.take(keys, axis=0).astype(np.float32)
 
     def _sketched(self) -> "_Sketches":
@@ -100,26 +100,26 @@ class Matrix:
 class _Sketches:
     """Binary quantisation around a pivot. Similar vectors have a small Hamming distance."""
 
-    def __init__(self, pivot: Floats, size: int) -> None:
+    def __init__(self, pivot: Float32s, size: int) -> None:
         self._pivot = pivot
         self._words = np.zeros((-(-len(pivot) // 64), size), np.uint64)  # a column for each key
 
-    def put(self, keys: Sequence[int] | Keys, rows: Floats) -> None:
+    def put(self, keys: Sequence[int] | _KeyArray, rows: Float32s) -> None:
         self._words[:, keys] = self._sketch(rows)
 
-    def distances(self, vector: Floats) -> NDArray[np.int32]:
+    def distances(self, vector: Float32s) -> NDArray[np.int32]:
         differences = np.bitwise_count(self._words ^ self._sketch(vector[None]))
         return np.asarray(differences.sum(axis=0, dtype=np.uint16), np.int32)
 
-    def _sketch(self, rows: Floats) -> NDArray[np.uint64]:
+    def _sketch(self, rows: Float32s) -> NDArray[np.uint64]:
         bits = np.zeros((len(rows), 64 * len(self._words)), np.bool_)
         bits[:, : len(self._pivot)] = rows > self._pivot
         return np.packbits(bits, axis=1).view(np.uint64).T
 
 
-def _blocks(keys: Keys) -> Iterable[Keys]:
+def _blocks(keys: _KeyArray) -> Iterable[_KeyArray]:
     return (keys[start : start + _BLOCK_ROWS] for start in range(0, len(keys), _BLOCK_ROWS))
 
 
-def _lowest(keys: Keys, values: Floats | NDArray[np.int32], number: int) -> Keys:
+def _lowest(keys: _KeyArray, values: Float32s | NDArray[np.int32], number: int) -> _KeyArray:
     return keys[np.argpartition(values, number)[:number]]

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from superclawd_ls.search.ranking import Closeness
 
-Floats = NDArray[np.float32]
+Float32s = NDArray[np.float32]
 
 # The mean of a few vectors is a poor centre, so it is shrunk towards zero: by half at this count.
 _SHRINKAGE = 50
 
 
-def as_rows(vectors: Collection[bytes]) -> Floats:
+def as_rows(vectors: Collection[bytes]) -> Float32s:
     return np.frombuffer(b"".join(vectors), np.float32).reshape(len(vectors), -1)
 
 
@@ -28,7 +28,7 @@ def subtract(vector: bytes, centre: bytes) -> bytes:
 
 
 def compare(
-    query: bytes, centre: bytes, keys: Collection[int], rows: Floats
+    query: bytes, centre: bytes, keys: Collection[int], rows: Float32s
 ) -> dict[int, Closeness]:
     asked, middle = as_rows([query, centre])
     shifted, direction = rows - middle, asked - middle

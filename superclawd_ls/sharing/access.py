@@ -1,7 +1,7 @@
 """The git settings with which a clone reaches remotes: credentials, SSH, proxies and rewrites.
 
 A clone's own settings can name programs and redirect pushes, and an unpacked archive brings its
-own. So a sync that nobody asked for uses them only after one that somebody did.
+own. So a background sync uses them only once they have been used in a sync that was asked for.
 """
 
 import hashlib

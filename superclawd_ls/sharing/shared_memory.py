@@ -17,14 +17,14 @@ from superclawd_ls.model.sharing import LosingText, RemoteCopy
 MAX_FINGERPRINTS = 8
 MAX_LOSING_TEXTS = 5
 
-Label = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*\Z")]
-_Fingerprints = Annotated[tuple[Label, ...], Meta(min_length=1, max_length=MAX_FINGERPRINTS)]
+_Name = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*\Z")]
+_Fingerprints = Annotated[tuple[_Name, ...], Meta(min_length=1, max_length=MAX_FINGERPRINTS)]
 
 
 class SharedRepository(Struct, frozen=True):
     """The repository that a memory's paths refer to."""
 
-    name: Label
+    name: _Name
     fingerprints: _Fingerprints = field(name="marks")
 
 

@@ -13,7 +13,7 @@ from superclawd_ls.model.record import HistoryEvent, digest
 from superclawd_ls.store.database import Database
 from superclawd_ls.store.memories import JSON_COLUMNS
 
-Row = Mapping[str, Any]
+_Row = Mapping[str, Any]
 
 UNREADABLE = (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError)
 
@@ -60,7 +60,7 @@ class Salvage:
             for values in self._backup.execute(f"SELECT {names} FROM {table}"):
                 self.filled[table] += self._insert(insert, dict(zip(columns, values, strict=True)))
 
-    def _insert(self, insert: str, row: Row) -> bool:
+    def _insert(self, insert: str, row: _Row) -> bool:
         try:
             self._target.execute(insert, row)
         except (apsw.ConstraintError, apsw.MismatchError):

@@ -19,9 +19,9 @@ VARIABLES = (
 
 
 def assistant_variable() -> str | None:
-    """Return the name of the variable that marks this shell as an assistant's, if any."""
-    marks = [name for name in VARIABLES if os.environ.get(name, "") not in ("", "0", "false")]
+    """Return the name of the variable that present this shell as an assistant's, if any."""
+    present = [name for name in VARIABLES if os.environ.get(name, "") not in ("", "0", "false")]
     # Claude Code's editor extensions also set this one, in the terminals that people type in.
-    if marks == ["CLAUDECODE"] and os.isatty(0):
+    if present == ["CLAUDECODE"] and os.isatty(0):
         return None
-    return next(iter(marks), None)
+    return next(iter(present), None)

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-# Its input closes when we close it or die. A child on our terminal has no process group of its own.
+# Kills the child when its own input closes, as it does when we die. It kills the process group, or
+# walks the process tree for a child on our terminal, which has no group of its own.
 _WATCHDOG = """
 end() { set -- "$1" $(pgrep -P "$1"); kill -9 "$1"; shift; for child; do end "$child"; done; }
 read -r _; kill -9 "-$1" || end "$1"

@@ -18,7 +18,7 @@ OLDEST_VERSION = (2, 31)  # the first with --config-env
 
 _GRACE_SECONDS = 0.5  # for a command that is still needed after a `deadline`
 
-Settings = Iterable[tuple[str, str]]
+ConfigPairs = Iterable[tuple[str, str]]
 
 
 class Finished(NamedTuple):
@@ -122,7 +122,7 @@ def contact(
     directory: Path,
     *arguments: str,
     env: Mapping[str, str],
-    settings: Settings,
+    settings: ConfigPairs,
     timeout: float,
     may_prompt: bool,
 ) -> Finished:
@@ -155,7 +155,7 @@ def _run(
     arguments: Sequence[str],
     stdin: bytes,
     env: Mapping[str, str],
-    settings: Settings,
+    settings: ConfigPairs,
     timeout: float,
     *,
     on_terminal: bool = False,
@@ -192,7 +192,7 @@ def _run(
 
 def _without_drivers(
     directory: Path, options: Sequence[str], env: Mapping[str, str], timeout: float
-) -> Settings:
+) -> ConfigPairs:
     """Return the settings that switch off every configured filter and hook, wherever it is set."""
     listing = ("config", "-z", "--name-only", "--get-regexp", r"^(filter|hook)\..*\.")
     keys = _text(run(directory, *options, *listing, env=env, timeout=timeout, accept=(0, 1)))

@@ -11,7 +11,6 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import anchor_edits, lifecycle
 from superclawd_ls.service.memories.captures import Lesson, capture
-from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.review import verdicts
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.imports import import_files
@@ -196,7 +195,7 @@ def test_what_changes_while_a_person_reads_the_list_is_not_approved(ann):
     how = {"cwd": ann.root, "env": env, "stdin": theirs, "stderr": subprocess.PIPE}
     with subprocess.Popen([*CLI, "approve", "--all"], **how) as asking:
         assert asking.stderr.read(5) == b"Share"
-        edit(ann.session(ASSISTANT), changed, Changes(text="A remark that nobody has read"))
+        ann.edit(changed, "A remark that nobody has read", ASSISTANT)
         os.write(ours, b"y\n")
         assert b"Still waiting" in asking.stderr.read()
     os.close(ours)

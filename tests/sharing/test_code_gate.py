@@ -148,4 +148,4 @@ def test_an_anchor_on_an_empty_file_does_not_wait_for_its_code(ann):
     ann.write("src/__init__.py", "")
     ann.push()
     ann.save("Keep this file empty", targets=(Target(path="src/__init__.py"),))
-    assert [channel.held for channel in ann.sync().sharing.channels] == [[]]
+    assert (ann.sync().sent, ann.held()) == (1, {})

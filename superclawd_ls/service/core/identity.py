@@ -157,11 +157,11 @@ class _Registration:
         return kinship.by_origin(registry, lineage) or kinship.by_fork(registry, lineage, folder)
 
     def _original_of_copy(self, location: Location, lineage: Lineage) -> Repository | None:
-        """Return the only repository that a clone must be, though no remote says so.
+        """Return the repository that this clone is a copy of, if exactly one fits.
 
-        That is one without remotes whose checkouts are gone, or stand at the commit of a copy that
-        has no remote either; or one from a 0.1.0 store that came from another machine, where a
-        local origin had another path.
+        One with the same first commit and no remote fits if its checkouts are gone, or if this copy
+        has no remote either and is at the same commit. So does one in a 0.1.0 store from another
+        machine, where its local origin had another path.
         """
         found = []
         for repository in self._registry.with_fingerprint(lineage.first_commit):
@@ -206,7 +206,7 @@ class _Registration:
             return folder._replace(repository=target.id)  # it was reset to that repository
         if target and target.id == previous.id:
             return folder
-        if _has_fallen_out(known, folder, siblings, has_new_origin):
+        if _has_diverged(known, folder, siblings, has_new_origin):
             if not has_new_origin:
                 origin = of_kind(REMOTE, lineage.fingerprints)
                 self._registry.remove_fingerprints(previous.id, origin)
@@ -283,7 +283,7 @@ def _has_new_origin(known: KnownFolder, lineage: Lineage, previous: Repository) 
     return bool(origin) and {origin, lineage.origin_as_written}.isdisjoint(previous.fingerprints)
 
 
-def _has_fallen_out(
+def _has_diverged(
     known: KnownFolder, folder: KnownFolder, siblings: list[KnownFolder], has_new_origin: bool
 ) -> bool:
     """Return whether a change of remotes has parted the folder from another checkout."""

@@ -87,7 +87,10 @@ def ever_had_remote(repository: Repository) -> bool:
 
 
 def _have_remote_in_common(one: Remotes, other: Remotes) -> bool:
-    """It must be the origin of one of them, as two projects may both keep their starter's."""
+    """Return whether one's origin is a remote of the other.
+
+    Any shared remote would not do, as two projects may both keep their starter's.
+    """
     return any(
         a.origin is not None and a.origin in (b.origin, *b.others)
         for a, b in ((one, other), (other, one))

@@ -63,11 +63,11 @@ def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) 
 def checksum(record: Record) -> int:
     """Hash the fields of a memory that the graph depends on."""
     places = [(pin.path, pin.glob, pin.symbol) for pin in record.pins]
-    parts = (record.text, record.title, record.tags, places, home_of(record))
+    parts = (record.text, record.title, record.tags, places, owner_id(record))
     return zlib.crc32(msgspec.json.encode(parts))
 
 
-def home_of(record: Record) -> str | None:
+def owner_id(record: Record) -> str | None:
     return record.workspace or record.repo
 
 

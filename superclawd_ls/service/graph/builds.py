@@ -7,13 +7,13 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import missing_vectors
 from superclawd_ls.service.graph import update
 from superclawd_ls.service.graph.storage import stored_graph
-from superclawd_ls.service.graph.worker import build_apart, build_here
+from superclawd_ls.service.graph.worker import build_here, build_in_worker
 
 
 def build_graph(session: Session, options: BuildOptions, progress: Progress = no_progress) -> Graph:
     """Build the whole profile's graph, and report on the part that the caller may see."""
     update.require_valid(options)
-    build = build_apart if session.runtime.role.builds_graph_in_worker else build_here
+    build = build_in_worker if session.runtime.role.builds_graph_in_worker else build_here
     if (graph := build(session, options, session.review_scope(), progress)) is None:
         raise StoreError("the graph was deleted while it was being built")
     return graph
@@ -37,7 +37,7 @@ def keep_graph_current(session: Session) -> None:
     elif not session.runtime.role.builds_graph_in_worker:
         update.update_graph(session, options, session.runtime.progress)
     elif not _awaits_vectors(session):
-        build_apart(session, options, None, no_progress)
+        build_in_worker(session, options, None, no_progress)
 
 
 def _awaits_vectors(session: Session) -> bool:

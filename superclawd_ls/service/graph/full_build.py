@@ -21,7 +21,7 @@ from superclawd_ls.model.progress import Progress
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.vector_math import as_rows
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.graph.backlog import EVERYTHING, backlog_of, checksum, home_of, realm_of
+from superclawd_ls.service.graph.backlog import EVERYTHING, backlog_of, checksum, owner_id, realm_of
 from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
@@ -108,7 +108,7 @@ def _node(record: Record, was: Node | None) -> Node:
     if was and was.checksum == digest:
         return was
     return Node(
-        record.key, digest, home_of(record), False, NO_TOPIC, False, terms.unweighted(record)
+        record.key, digest, owner_id(record), False, NO_TOPIC, False, terms.unweighted(record)
     )
 
 

@@ -12,7 +12,7 @@ from superclawd_ls.model.graph import NO_TOPIC, SEQUENTIAL, SIMILARITY, Link, No
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.vector_math import as_rows
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.graph.backlog import EVERYTHING, Backlog, checksum, home_of, realm_of
+from superclawd_ls.service.graph.backlog import EVERYTHING, Backlog, checksum, owner_id, realm_of
 from superclawd_ls.service.graph.storage import StoredGraph
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
@@ -51,7 +51,7 @@ def _add(
     node = Node(
         key=record.key,
         checksum=checksum(record),
-        home=home_of(record),
+        home=owner_id(record),
         embedded=record.key in vectors,
         topic=topic,
         founder=bool(was and was.founder and was.topic == topic),
@@ -67,7 +67,7 @@ def _candidates(
 ) -> list[Node]:
     leading = dict(sorted(weights.items(), key=lambda item: -item[1])[:LEADING_TERMS])
     homes = None
-    if home := home_of(record):
+    if home := owner_id(record):
         realm = realm_of(session, home)
         known = {folder.repository for folder in session.runtime.registry.folders()}
         homes = [home, realm, *(repo for repo in known if realm_of(session, repo) == realm)]

@@ -62,7 +62,7 @@ def build_here(
     return graph and replace(graph, processed=work.processed, phases=work.phases)
 
 
-def build_apart(
+def build_in_worker(
     session: Session, options: BuildOptions, scope: Scope | None, progress: Progress
 ) -> Graph | None:
     """Build in a worker process.

@@ -118,7 +118,7 @@ def with_pins_renewed(record: Record, renewed: Mapping[Pin, Pin]) -> Record:
     return replace(record, pins=tuple(renewed.get(pin, pin) for pin in record.pins))
 
 
-def succeeding_the_stale(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
+def with_stale_as_earlier(session: Session, record: Record, pins: Sequence[Pin]) -> tuple[Pin, ...]:
     """Return the pins with the stale ones as earlier versions, which other branches may have."""
     if not any(pin.path for pin in pins):
         return tuple(pins)

@@ -23,8 +23,8 @@ from superclawd_ls.service.guards.additions import require_guards_kept
 from superclawd_ls.service.memories.anchor_edits import (
     renewed_pins,
     require_own_repository,
-    succeeding_the_stale,
     with_pins_renewed,
+    with_stale_as_earlier,
 )
 from superclawd_ls.service.memories.leaked_secrets import erase_earlier_bytes, redact_history
 from superclawd_ls.service.memories.revisions import Edited, save, save_in_sitting
@@ -59,7 +59,7 @@ def edit(
     """
     pins, secrets_in_code = pin_all(session, changes.targets or ())
     read = find(session, memory_id)
-    pins = succeeding_the_stale(session, read, pins)
+    pins = with_stale_as_earlier(session, read, pins)
     renewed = renewed_pins(session, read) if confirms and changes.targets is None else {}
     has_leaked = False
     with session.store.write():
@@ -71,7 +71,7 @@ def edit(
         record, secrets = clean(with_pins_renewed(typed, renewed))
         if not same_owner(old, record):
             require_guards_kept(session, old, "move it")
-        if _takes_it_from_others(session, old, record):
+        if _needs_a_copy(session, old, record):
             record = _save_copy(session, record)
         elif record != old:
             _require_no_twin(session, old, record)
@@ -101,8 +101,8 @@ def _save_change(
     return save(session, record, action, detail)
 
 
-def _takes_it_from_others(session: Session, old: Record, record: Record) -> bool:
-    """Return whether a move would put what someone else wrote where they cannot follow."""
+def _needs_a_copy(session: Session, old: Record, record: Record) -> bool:
+    """Return whether moving it to this tier would take a teammate's memory away from them."""
     if record.tier == old.tier or not is_shared_by_others(session, old):
         return False
     return record.tier == "private" or sending_channel(session, record) is None

@@ -33,7 +33,7 @@ def redact_history(session: Session, record: Record, typed: str, previous: str) 
         for before, secret in longest_first:
             # An ordinary word, as in postgres://app:postgres@db, goes only where it is a secret.
             lead = before if len(secret) < _SHORTEST_SECRET or secret in record.text else ""
-            text = _without_its_start(
+            text = _redact_half_typed(
                 text.replace(lead + secret, lead + PLACEHOLDER), before, secret
             )
         return redact(text).text
@@ -58,7 +58,7 @@ def erase_earlier_bytes(session: Session, record: Record) -> None:
         )
 
 
-def _without_its_start(text: str, before: str, secret: str) -> str:
+def _redact_half_typed(text: str, before: str, secret: str) -> str:
     """Redact a secret that was saved half typed, where it follows the same characters."""
     begun = re.escape(before) + f"({re.escape(secret[:_SHORTEST_SECRET])}\\S*)"
     return re.sub(begun, lambda m: before + PLACEHOLDER if secret.startswith(m[1]) else m[0], text)

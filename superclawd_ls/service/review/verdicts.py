@@ -117,7 +117,7 @@ def discard_refused(session: Session) -> list[str]:
                     _decline(session, record)
                 if copy and (copy.resend or not record):
                     channels.drop_copy(channel, copy.id)
-                    if copy.path:  # no release has read it, so the next sync does
+                    if copy.path:  # a file that is skipped like this is read again by the next sync
                         channels.skip(channel, Skipped(path=copy.path, reason="to be read again"))
                     elif record:
                         session.store.verdicts.put(record.key, "declined")

@@ -19,9 +19,9 @@ _PACKAGE = Path(__file__).parents[2]
 _EXTENSION_ID = "superclawd.superclawd"
 _MANUAL = "see docs/editors.md"
 _STEP_SECONDS = 600
-_MARK = "-- Written by `superclawd init`."
+_SIGNATURE = "-- Written by `superclawd init`."
 _LOADER = """\
-{mark} To remove the plugin, delete this file.
+{signature} To remove the plugin, delete this file.
 local plugin = {plugin}
 if vim.fn.isdirectory(plugin) == 1 and vim.fn.exists(":Superclawd") ~= 2 then
   vim.opt.runtimepath:append(plugin)
@@ -49,9 +49,11 @@ def _neovim() -> Editor | None:
     if not (shutil.which("nvim") and plugin):
         return None
     server = shutil.which("superclawd-ls", path=Path(sys.executable).parent) or "superclawd-ls"
-    source = _LOADER.format(mark=_MARK, plugin=_lua_string(plugin), server=_lua_string(server))
-    written = loader.read_bytes() if loader.is_file() else _MARK.encode()
-    if written == os.fsencode(source) or not written.startswith(_MARK.encode()):
+    source = _LOADER.format(
+        signature=_SIGNATURE, plugin=_lua_string(plugin), server=_lua_string(server)
+    )
+    written = loader.read_bytes() if loader.is_file() else _SIGNATURE.encode()
+    if written == os.fsencode(source) or not written.startswith(_SIGNATURE.encode()):
         return None
     return Editor(
         "Neovim",

@@ -93,7 +93,7 @@ def _proved(comment: GuardComment, lesson: RuleLesson | None, record: Record | N
 def _stored(
     session: Session, file: FollowedFile, record: Record, guard: Guard, line: int
 ) -> StoredGuard:
-    """The id stays the same while the guard's target does, so that it keeps its firings."""
+    """Return the guard's row. Its id comes from its target, so its firings survive an edit."""
     seed = (file.key, record.key, guard.on, guard.pattern, guard.language, sorted(guard.globs))
     source = f"{source_name(file.name, is_users_own=record.repo is None)}:{line}"
     guard = replace(guard, id=digest(ascii(seed))[:_ID_CHARS], source=source)
