@@ -12,6 +12,7 @@ from superclawd_ls.code.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
+from superclawd_ls.model.record import field_values
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.git import GitError
 
@@ -156,12 +157,7 @@ class Checkout:
         anchor = self.locate([pin], buffers)[0].anchor
         if anchor.state in ("lost", "elsewhere"):
             raise InvalidInput(f"the code in {anchor.path} cannot be found, so cannot be confirmed")
-        target = Target(
-            path=anchor.path,
-            glob=anchor.glob,
-            start_line=anchor.start_line,
-            end_line=anchor.end_line,
-        )
+        target = Target(**field_values(anchor, ("path", "glob", "start_line", "end_line")))
         return self.pin(target, buffers).pin.succeeding(pin)
 
     def _candidates(self, path: str, pins: Sequence[Pin], buffers: Buffers) -> dict[int, Pin]:

@@ -9,14 +9,12 @@ from msgspec.structs import replace
 
 from superclawd_ls.anchors import matcher, traces
 from superclawd_ls.anchors.matcher import PinQuery
-from superclawd_ls.code import shapes, word_filters
 from superclawd_ls.code.files import BoundedCache
 from superclawd_ls.code.history import is_commit
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Worktree, decoded
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.pins import Pin, Provenance, Trace
-from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.pins import Pin, Provenance
 from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
 
@@ -123,8 +121,7 @@ def _same_code(pin: Pin, source: SourceFile) -> Pin | None:
 def _pin_on(source: SourceFile, first: int | None, last: int | None) -> Pin | None:
     """Return a pin on some lines or on the whole file, or None if it has no such lines."""
     if first is None:
-        sample = word_filters.minhash(redact(source.text).text)
-        return Pin(path=source.path, trace=Trace(shape=shapes.pack(sample)))
+        return Pin(path=source.path, trace=traces.of_whole_file(source.text))
     try:
         return traces.record(source, first, last or first).pin
     except InvalidInput:

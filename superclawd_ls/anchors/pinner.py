@@ -5,7 +5,6 @@ import time
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import symbol_lookup, traces
-from superclawd_ls.code import shapes, word_filters
 from superclawd_ls.code.files import Files
 from superclawd_ls.code.history import GitHistory
 from superclawd_ls.code.source import SourceFile, normalised
@@ -13,7 +12,6 @@ from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.model.pins import Pin, Pinned, Provenance, Target, Trace
-from superclawd_ls.model.redaction import redact
 
 _LASTS_SECONDS = 5.0
 _ASKED_ONE_BY_ONE = 3
@@ -66,9 +64,7 @@ class Pinner:
         text = self._files.text(path, buffers)
         if text is None:
             return Pin(path=path, trace=Trace(file_digest=self._files.worktree.fingerprint(path)))
-        return Pin(
-            path=path, trace=Trace(shape=shapes.pack(word_filters.minhash(redact(text).text)))
-        )
+        return Pin(path=path, trace=traces.of_whole_file(text))
 
     def _is_tracked(self, path: str) -> bool:
         """Return whether git tracks the file. For a symbolic link, its target decides."""

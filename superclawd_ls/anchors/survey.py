@@ -141,9 +141,7 @@ class Survey:
 
     def baseline(self, pin: Pin) -> str | None:
         """Return a known commit that shows the checkout as it was when the pin was made."""
-        made = pin.provenance
-        commits = (made.commit, made.base) if made else ()
-        return next((each for each in commits if self._knows(each)), None)
+        return next(filter(self._knows, _commits_of(pin)), None)
 
     def changes(self, commit: str | None) -> ChangedPaths | None:
         """Compare the working tree with a known commit."""
@@ -168,9 +166,9 @@ class Survey:
 
     def fork(self, pin: Pin) -> str | None:
         """Return the newest commit that HEAD shares with the branch that the pin was made on."""
-        made = pin.provenance
-        commits = (made.commit, made.base) if made else ()
-        return next(filter(None, (self._forks[c] for c in commits if c and self._knows(c))), None)
+        return next(
+            filter(None, (self._forks[c] for c in _commits_of(pin) if self._knows(c))), None
+        )
 
     def descends_from(self, pin: Pin) -> bool:
         """Return whether HEAD descends from a commit that had the code as it was pinned."""
@@ -252,12 +250,11 @@ class Survey:
     def _is_in_checkout(self, path: str) -> bool:
         return self._files.exists(path, {}) or self.is_left_out(path)
 
-    def _knows(self, commit: str | None) -> bool:
-        if commit is None or self._ancestry is None:
+    def _knows(self, commit: str) -> bool:
+        if self._ancestry is None:
             return False
         if commit not in self._forks and commit not in self._unknown_commits:
-            made = filter(None, (pin.provenance for pin in self._expected()))
-            commits = {commit, *(c for each in made for c in (each.commit, each.base) if c)}
+            commits = {commit, *(each for pin in self._expected() for each in _commits_of(pin))}
             self._forks |= self._ancestry.forks(commits)
             self._unknown_commits |= commits - self._forks.keys()
         return commit in self._forks
@@ -310,10 +307,8 @@ class Survey:
         """Return each file changed since the commit (all, without one) with its Bloom filter."""
         if (commit, family) not in self._bloom_filters:
             changes = self.changes(commit)
-            paths = [
-                p for p in (self._all if changes is None else changes) if family_of(p) == family
-            ]
-            paths = _nearest(near, paths)
+            among = self._all if changes is None else changes
+            paths = _nearest(near, [path for path in among if family_of(path) == family])
             for path in set(paths) - self._bloom_filter_of.keys():
                 self.check_time()
                 self._bloom_filter_of[path] = self._files.bloom_filter(path, {})
@@ -344,6 +339,11 @@ class Survey:
         stamps = list(map(self.stamp, self._uncommitted.edited))
         state = self.git_stamp, self.head.commit, self._uncommitted, stamps
         return self._surveyor.changes_by_commit(state)
+
+
+def _commits_of(pin: Pin) -> list[str]:
+    made = pin.provenance
+    return [each for each in (made.commit, made.base) if each] if made else []
 
 
 def _nearest(path: str, others: list[str], limit: int = _FILES_READ) -> list[str]:

@@ -55,6 +55,10 @@ def record(source: SourceFile, first: int, last: int) -> Pinned:
     return Pinned(replace(pin, trace=trace), secrets)
 
 
+def of_whole_file(text: str) -> Trace:
+    return Trace(shape=shapes.pack(word_filters.minhash(redact(text).text)))
+
+
 def redacted_lines(source: SourceFile, first: int, last: int) -> tuple[str, int]:
     """Return the lines with secrets redacted, and the number of secrets."""
     code, secrets = redact(source.excerpt(first, last), keep_lines=True)

@@ -5,6 +5,7 @@ import itertools
 import re
 
 import networkx as nx
+from msgspec.structs import asdict
 
 from superclawd_ls.graph.picture import Picture
 
@@ -14,16 +15,9 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def graphml(picture: Picture) -> str:
     graph = nx.MultiGraph(name=_xml_safe(picture.title))
     for position, entity in enumerate(picture.entities):
-        graph.add_node(
-            f"entity-{position}",
-            type="entity",
-            label=_xml_safe(entity.text),
-            kind=entity.kind,
-            frequency=entity.frequency,
-            importance=entity.importance,
-            first_seen=entity.first_seen,
-            last_seen=entity.last_seen,
-        )
+        fields = asdict(entity)
+        label = _xml_safe(fields.pop("text"))
+        graph.add_node(f"entity-{position}", type="entity", label=label, **fields)
     for memory in picture.memories:
         graph.add_node(
             memory.id,

@@ -74,10 +74,8 @@ class Conversations(Database):
             yield
 
     def progress(self, conversation: str) -> ConversationProgress:
-        rows = self.rows(
-            f"SELECT {_PROGRESS_COLUMNS} FROM conversations WHERE id = ?",
-            [conversation],
-        )
+        sql = f"SELECT {_PROGRESS_COLUMNS} FROM conversations WHERE id = ?"
+        rows = self.rows(sql, [conversation])
         return ConversationProgress(*rows[0]) if rows else ConversationProgress()
 
     def put_progress(self, conversation: str, progress: ConversationProgress) -> None:

@@ -61,14 +61,12 @@ class Registry(BackedUpDatabase):
         if not rows:
             return None
         name, workspace_id, workspace_name = rows[0]
-        fingerprints = self.column(
-            "SELECT mark FROM marks WHERE repository = ? ORDER BY mark", [repository_id]
-        )
+        sql = "SELECT mark FROM marks WHERE repository = ? ORDER BY mark"
         return Repository(
             id=repository_id,
             name=name,
             workspace=Workspace(workspace_id, workspace_name) if workspace_id else None,
-            fingerprints=tuple(fingerprints),
+            fingerprints=tuple(self.column(sql, [repository_id])),
         )
 
     def with_fingerprint(self, *fingerprints: str | None) -> list[Repository]:

@@ -1,5 +1,6 @@
 """Memories as rows of a list or picker. The server words them, so that all editors agree."""
 
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import takewhile
@@ -163,10 +164,7 @@ def _place(session: Session, anchor: Anchor) -> Place | None:
     if anchor.path is None or anchor.state == "elsewhere":
         return None
     file = session.location.root / anchor.path
-    try:
-        exists = file.is_file()
-    except OSError:
-        return None
+    exists = os.path.isfile(file)  # noqa: PTH113  Path.is_file can raise
     return Place(file.as_uri(), (anchor.start_line or 1) - 1) if exists else None
 
 

@@ -37,38 +37,34 @@ class EmbeddingModel:
         self._progress = progress
         self._warn = warn
         self._servers_home = servers_home
-        self._embedder: Embedder | None = None
+        self.loaded: Embedder | None = None
         self._failed_at: float | None = None
         self._loading = threading.Lock()
 
-    @property
-    def loaded(self) -> Embedder | None:
-        return self._embedder
-
     def is_present(self) -> bool:
-        return self._embedder is not None or self._source.is_present()
+        return self.loaded is not None or self._source.is_present()
 
     def embedder(self, *, download: bool) -> Embedder | None:
         """Return the embedder, loading it if need be, or None if it is not available now."""
-        if self._embedder is None and self._servers_home and self._borrow(self._servers_home, ""):
-            self._embedder = _Borrowed(partial(self._borrow, self._servers_home), self._source.load)
-        if self._embedder is None and not self._failed_recently():
+        if self.loaded is None and self._servers_home and self._borrow(self._servers_home, ""):
+            self.loaded = _Borrowed(partial(self._borrow, self._servers_home), self._source.load)
+        if self.loaded is None and not self._failed_recently():
             if download and not self._source.is_present():
                 self._attempt(lambda: self._source.fetch(self._progress))
             with self._loading:
-                if self._embedder is None and not self._failed_recently() and self.is_present():
+                if self.loaded is None and not self._failed_recently() and self.is_present():
                     self._attempt(self._load)
-        return self._embedder
+        return self.loaded
 
     def discard_if_damaged(self) -> bool:
         """Delete the model's files if their checksums are wrong, and return whether they were."""
         if is_damaged := self._source.discard_if_damaged():
-            self._embedder = self._servers_home = None  # a server's copy may be damaged too
+            self.loaded = self._servers_home = None  # a server's copy may be damaged too
         return is_damaged
 
     def lent_vector(self, identity: str, text: str) -> bytes | None:
         """Embed a text for another process, if the same model is already loaded here."""
-        embedder = self._embedder
+        embedder = self.loaded
         return embedder.embed(text) if embedder and identity == self.identity else None
 
     def _borrow(self, home: Path, text: str) -> bytes | None:
@@ -83,7 +79,7 @@ class EmbeddingModel:
         # A command cannot spare the time for this, but a server keeps and lends what it loads.
         if self._servers_home is None and self._source.discard_if_damaged():
             raise ModelUnavailable("its files were damaged, and will be fetched again")
-        self._embedder = self._source.load()
+        self.loaded = self._source.load()
         self.problem = None
 
     def _failed_recently(self) -> bool:

@@ -30,11 +30,9 @@ def read_drafts(
     reader = jsonl if file.format == "jsonl" else mcp_memory
     for line, entry in reader.read_entries(file.path):
         is_private = file.is_private and not tier and (reader is mcp_memory or not entry.tier)
+        chosen: Tier | None = "private" if is_private else tier
         try:
-            if is_private:
-                made = draft(session, entry, "private", now, repo_bound=True)
-            else:
-                made = draft(session, entry, tier, now)
+            made = draft(session, entry, chosen, now, repo_bound=is_private or None)
         except (InvalidInput, Refused) as error:
             raise problem_at(file.path, line, error) from None
         if reader is mcp_memory:

@@ -18,9 +18,9 @@ def follow_edits(session: Session) -> None:
         with session.store.write_if_free():
             pass  # raises if the store is busy, before any file is read
         from superclawd_ls.service.transfer.report import Tally
-        from superclawd_ls.service.transfer.rule_import import import_rules
+        from superclawd_ls.service.transfer.rule_import import RuleImport
 
-        import_rules(session, [], Tally(time.time()))
+        RuleImport(session, [], Tally(time.time())).run()
 
 
 def _may_differ(session: Session, file: FollowedFile) -> bool:

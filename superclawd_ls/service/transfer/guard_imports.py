@@ -53,11 +53,8 @@ def add_imported(
     for guard in guards:
         targets = {each.guard.target for each in guards_of(session, record.key)}
         is_taken = session.store.guards.knows(guard.id)
-        if (
-            guard.target in targets
-            or len(targets) >= GUARDS_PER_MEMORY
-            or (is_taken and not is_new)
-        ):
+        is_full = len(targets) >= GUARDS_PER_MEMORY
+        if is_full or guard.target in targets or (is_taken and not is_new):
             continue
         guard_id = guard.id if is_valid_id(guard.id) and not is_taken else new_id()
         from_teammate = guard.author not in (None, session.author)

@@ -25,7 +25,7 @@ from superclawd_ls.service.transfer.data_drafts import RoutedDraft, read_drafts
 from superclawd_ls.service.transfer.draft_batches import preview_drafts, write_drafts
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import Imported, SourceReport, Tally
-from superclawd_ls.service.transfer.rule_import import import_rules
+from superclawd_ls.service.transfer.rule_import import RuleImport
 from superclawd_ls.system import folders
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.spool import Spool
@@ -101,7 +101,7 @@ def import_sources(
             for name, drafts in _read_data_files(session, found, named, tier, tally)
         }
         if rules:
-            import_rules(session, rules, tally)
+            RuleImport(session, rules, tally).run()
         with session.runtime.progress("Importing", sum(map(len, checked.values()))) as advance:
             for name, drafts in checked.items():
                 _import_data(session, name, drafts, tally, advance)

@@ -37,11 +37,7 @@ _FOLLOWED_BY_COMMANDS_CHARS = 1_000_000  # splitting this much takes about three
 _MAX_CHECKOUTS = 64  # only the latest checkouts' versions are kept
 
 
-def import_rules(session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
-    _RuleImport(session, asked, tally).run()
-
-
-class _RuleImport:
+class RuleImport:
     """One pass over all imported files.
 
     A file is *asked* for if this import names it, and *given* if any import did. The rest are
