@@ -200,6 +200,7 @@ def test_what_changes_while_a_person_reads_the_list_is_not_approved(ann):
         assert b"Still waiting" in asking.stderr.read()
     os.close(ours)
     os.close(theirs)
+    assert ann.sync().sent == 1
     assert waiting(ann) == [changed]
 
 
