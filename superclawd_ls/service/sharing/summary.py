@@ -29,6 +29,7 @@ from superclawd_ls.store.clearances import ClearedPins
 from superclawd_ls.store.guard_copies import GuardCopies
 from superclawd_ls.store.reviews import Conflicts
 
+_IDS_NAMED = 10
 NO_WORKSPACE = (
     "Team memories need a workspace: a git repository of their own, "
     "which `superclawd workspace join URL` attaches"
@@ -151,6 +152,15 @@ def _in_view(session: Session, keys: tuple[int, ...]) -> list[int]:
     return session.store.memories.keys(scope) if keys else []
 
 
+def _with_ids(held: Held, box: Outbox) -> Held:
+    """Name another checkout's memories, which no list shows as held."""
+    if held.reason != "other checkout":
+        return held
+    ids = [record.id for record, reason in box.held if reason == held.reason]
+    named = ", ".join(ids[:_IDS_NAMED]) + ", …" * (len(ids) > _IDS_NAMED)
+    return replace(held, explanation=f"{held.explanation}: {named}")
+
+
 def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
     channels = Channels(session.store)
     skipped = [SkippedFile(file.path, file.reason) for file in channels.skipped(channel)]
@@ -175,7 +185,7 @@ def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
         notice=channel.notice,
         skipped=skipped,
         paused=SharingGate(session, channel).why_silent,
-        held=held_for(reasons),
+        held=[_with_ids(each, box) for each in held_for(reasons)],
         guards=sum(bool(copy.base and copy.blob and not copy.problem) for copy in guards),
         held_guards=held_guards(Counter(reason for _, reason in box.guards.held)),
     )
