@@ -34,6 +34,7 @@ def test_a_private_forks_memories_do_not_reach_upstream(team, ann, fork):
     assert "paused" in private.run("sync").stdout
     assert ann.sync().sent == 0
     assert ann.held() == {"other checkout": 2}
+    assert secret in ann.run("status").stdout
     assert ann.json("share", "--yes")["memories"] == []
     assert "november" not in team.origin.everything()
 

@@ -3,11 +3,13 @@
 import json
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from support.released import ReleasedMember
-from support.team import ASSISTANT, Member, Remote
+from support.secrets import noise
+from support.team import ASSISTANT, Member, Remote, settle
 
 
 @pytest.fixture
@@ -71,3 +73,36 @@ def test_two_mixed_projects_each_share_only_their_own(team, tmp_path, old):
     other.share()
     assert "november" in second.everything()
     assert "november" not in team.origin.everything()
+
+
+def test_its_shared_notes_turn_private_with_a_warning_whose_advice_works(old, bob, notes):
+    old.json("import", notes)
+    old.json("share", "--yes")
+    ann = Member(old.root, "ann")
+    ann.sync()
+    with Path(notes).open("a") as file:
+        file.write("- The printer is on the second floor, behind the kitchen.\n")
+    assert "are private now" in ann.run("list").stderr
+    ann.json("import", notes, "--tier", "repo")
+    settle(ann, bob)
+    assert len(bob.active()) == 2
+
+
+def test_doctor_names_the_secrets_that_it_missed_and_takes_them_out(old):
+    secret = "tR7" + noise(9)
+    old.write("db.py", f'db_pass = "{secret}"\n')
+    old.remember("About the setting", "--file", "db.py:1")
+    old.remember(f"Set DB_PASS={secret}")
+    old.json("edit", old.remember(f"Run mysql -p{secret}")["id"], "--text", "Run mysql")
+    old.remember("Nothing to hide")
+    ann = Member(old.root, "ann")
+
+    def found(*options):
+        checks = ann.json("doctor", *options)["checks"]
+        return [
+            (c["status"], "3 memories" in c["detail"]) for c in checks if c["name"] == "secrets"
+        ]
+
+    assert (found(), found("--redact"), found()) == ([("warning", True)], [("repaired", True)], [])
+    assert secret not in ann.run("export").stdout
+    assert ann.run("check").returncode == 0

@@ -13,9 +13,10 @@ _COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "
 
 @command("doctor")
 @click.option("--rebuild", is_flag=True, help="Rebuild the indexes even if they look sound.")
-def doctor_command(invocation: Invocation, rebuild: bool) -> None:
+@click.option("--redact", is_flag=True, help="Take out secrets that an earlier release stored.")
+def doctor_command(invocation: Invocation, rebuild: bool, redact: bool) -> None:
     """Check the set-up and the store, and repair or restore what is damaged."""
-    report = examine(invocation.runtime, invocation.directory, rebuild=rebuild)
+    report = examine(invocation.runtime, invocation.directory, rebuild=rebuild, redact=redact)
     outdated = outdated_setups(locate(invocation.directory).root)
     report.checks.extend(Finding("assistant", "warning", detail) for detail in outdated)
     invocation.finish(report, _render, failed=not report.ok)

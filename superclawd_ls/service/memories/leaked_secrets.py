@@ -8,9 +8,13 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from superclawd_ls.model.pins import redact_pin
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import PLACEHOLDER, redact
+from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.graph.update import erase_from_graph
 from superclawd_ls.service.sharing.mirrors import erase_unsent
 
@@ -41,6 +45,30 @@ def redact_history(session: Session, record: Record, typed: str, previous: str) 
     return session.store.history.rewrite(
         record.key, lambda event: replace(event, text=event.text and redacted(event.text))
     )
+
+
+def with_missed_secrets(session: Session) -> list[Record]:
+    """Return the memories that hold a secret which the release that stored them did not know."""
+
+    def has_one(record: Record) -> bool:
+        earlier = (event.text for event in session.store.history.of(record.key) if event.text)
+        return _redacted(record) != record or any(redact(text).secrets for text in earlier)
+
+    return list(filter(has_one, session.store.memories.stream(EVERY_MEMORY)))
+
+
+def redact_stored(session: Session, record: Record) -> None:
+    """Redact a memory's fields, anchored code and history by today's rules. That is no edit."""
+    with session.store.write():
+        for latest in session.store.memories.by_keys([record.key]):
+            record = put(session.store, _redacted(latest), [])
+            redact_history(session, record, record.text, record.text)
+    erase_earlier_bytes(session, record)
+
+
+def _redacted(record: Record) -> Record:
+    cleaned, secrets = clean(record)
+    return replace(cleaned if secrets else record, pins=tuple(map(redact_pin, record.pins)))
 
 
 def erase_earlier_bytes(session: Session, record: Record) -> None:

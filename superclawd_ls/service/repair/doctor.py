@@ -19,6 +19,7 @@ from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
 from superclawd_ls.service.forget import finish_forgetting
 from superclawd_ls.service.graph import update
 from superclawd_ls.service.graph.storage import has_graph_file, require_graph, usable_graph
+from superclawd_ls.service.memories.leaked_secrets import redact_stored, with_missed_secrets
 from superclawd_ls.service.repair import recovery
 from superclawd_ls.service.repair.backups import back_up
 from superclawd_ls.system import git
@@ -36,15 +37,20 @@ class Report(Struct, frozen=True):
     checks: list[Finding]
 
 
-def examine(runtime: Runtime, directory: Path, *, rebuild: bool = False) -> Report:
-    """Run every check and repair what can be repaired. `rebuild` also rebuilds sound indexes."""
+def examine(
+    runtime: Runtime, directory: Path, *, rebuild: bool = False, redact: bool = False
+) -> Report:
+    """Run every check and repair what can be repaired.
+
+    `rebuild` also rebuilds sound indexes, and `redact` takes out the secrets that it finds.
+    """
     checks = [_git(), _server_program()]
     try:
         checks.extend(_restorations(runtime.home, directory))
         session = open_session(runtime, directory, even_if_off=True)
         checks.append(_settings(session))
         checks.extend(_repository(session))
-        checks.extend(_store(session, rebuild))
+        checks.extend(_store(session, rebuild, redact))
     except (SuperclawdError, OSError) as error:
         name = "store" if isinstance(error, StoreError | OSError) else "settings"
         name = "repository" if isinstance(error, git.GitError) else name
@@ -98,7 +104,21 @@ def _repository(session: Session) -> Iterator[Finding]:
         yield Finding("repository", "warning", warning)
 
 
-def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
+def _secrets(session: Session, redact: bool) -> Iterator[Finding]:
+    """Name or redact stored secrets. A rule can be wrong, so no text changes unasked."""
+    if not (found := with_missed_secrets(session)):
+        return
+    which = f"{wording.count_memories(len(found))} ({', '.join(each.id for each in found)})"
+    if not redact:
+        advice = "`superclawd doctor --redact` takes them out"
+        yield Finding("secrets", "warning", f"an earlier release left some in {which}; {advice}")
+        return
+    for record in found:
+        redact_stored(session, record)
+    yield Finding("secrets", "repaired", f"redacted in {which}")
+
+
+def _store(session: Session, rebuild: bool, redact: bool) -> Iterator[Finding]:
     store = session.store
     with store.write():
         pass  # raises, with the cause, if the store cannot be written
@@ -120,6 +140,7 @@ def _store(session: Session, rebuild: bool) -> Iterator[Finding]:
     if opened := recovery.restrict_permissions(session.runtime.home, session.profile.folder):
         detail = f"{wording.count(opened, 'file')} could be read by other users"
         yield Finding("files", "repaired", detail)
+    yield from _secrets(session, redact)
     yield _model(session, rebuild)
     yield _graph(session, rebuild)
     yield _backups(session)

@@ -70,7 +70,10 @@ def forget_warning(session: Session, record: Record) -> str | None:
     if channel is None or not is_on(session, channel, record.id):
         return None
     if sending_channel(session, record) is None:
-        return "It is shared, but nothing is sent from here: others keep it, as does git's history."
+        return (
+            "It is shared, but nothing is sent from here: others keep it until you share again, "
+            "and git's history keeps it."
+        )
     whom = "on all your machines" if record.tier == "private" else "for everyone"
     whom += " (if you are a maintainer)" if record.tier == "team" else ""
     return f"It is shared: it will be erased {whom}, but git's history keeps the text."

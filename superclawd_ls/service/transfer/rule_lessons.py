@@ -21,6 +21,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import hold_for_approval
+from superclawd_ls.service.sharing.routes import channel_left_by
 from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
@@ -247,6 +248,11 @@ class Reconciler:
     def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
         record = put_own(self._session, record, steps)
         note_write(self._session, record)
+        if record.tier == "private" and channel_left_by(self._session, record):
+            self._session.runtime.warn(
+                f"Lessons from {shown_name(self._file.name)} are private now, and the next sync "
+                "removes them for the others. To share them, import that file with --tier repo."
+            )
         if record.origin == "assistant":  # an assistant edits its notes without review
             hold_for_approval(self._session, record, action)
         return record
