@@ -63,6 +63,7 @@ class Reconciler:
     def __init__(self, session: Session, file: FollowedFile, tally: Tally) -> None:
         self._session = session
         self._store = session.store
+        self._has_warned = False
         self._rules = session.store.rules
         self._file = file
         self._name = shown_name(file.name)
@@ -248,7 +249,9 @@ class Reconciler:
     def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
         record = put_own(self._session, record, steps)
         note_write(self._session, record)
-        if record.tier == "private" and channel_left_by(self._session, record):
+        is_unsaid = record.tier == "private" and not self._has_warned
+        if is_unsaid and channel_left_by(self._session, record):
+            self._has_warned = True
             self._session.runtime.warn(
                 f"Lessons from {shown_name(self._file.name)} are private now, and the next sync "
                 "removes them for the others. To share them, import that file with --tier repo."
