@@ -12,6 +12,7 @@ from superclawd_ls.search.ranking import Closeness
 # By keyword alone: more than one term, and half of what the prompt says.
 _STRONG_RARITY = 1.2
 _STRONG_COVERAGE = 0.5
+_VETO_COSINE = 0.25  # below this, the model shows that the words are shared by chance
 _SHORTEST_PROMPT = 1.5  # in rare terms, so that one shared word never covers a whole prompt
 
 # By meaning, the first test keeps out other subjects. The best cosine that occurs by chance grows
@@ -47,7 +48,8 @@ class Gate:
         """
         rarity = sum(self.rarity[term] for term in shared)
         coverage = rarity / self._whole
-        if len(shared) > 1 and rarity >= _STRONG_RARITY and coverage >= _STRONG_COVERAGE:
+        is_strong = len(shared) > 1 and rarity >= _STRONG_RARITY and coverage >= _STRONG_COVERAGE
+        if is_strong and (closeness is None or closeness.cosine >= _VETO_COSINE):
             return None
         if closeness is None:
             words = f"{len(shared)} of the prompt's {len(self.rarity)} terms"

@@ -126,11 +126,12 @@ def _lay_out(session: Session, candidates: StartCandidates, introduction: str) -
         _choices(each, candidates.needs) for each in (candidates.team, candidates.learned)
     )
     room = BUDGET - _FRAME - size_of(introduction)
-    repeats = Repeats(session)
     everything = [*all_team, *learned]
     if len(everything) >= candidates.total and _full_size(everything) <= room:
+        repeats = Repeats(session, by_meaning=False)  # there is room for a paraphrase
         core = list(_said_once(repeats, sorted(learned, key=_precedence), all_team))
         return _Layout(all_team, core, _without(learned, core), 0)
+    repeats = Repeats(session, by_meaning=True)
     core = _core(repeats, learned, _CORE_SHARE, all_team)
     rest = _without(everything, core)
     kept_for_index = min(_INDEX_SHARE, _title_size(rest))

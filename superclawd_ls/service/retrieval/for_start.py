@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,7 +16,8 @@ from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.decay import DAY
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.search.paraphrases import Gist, say_the_same
+from superclawd_ls.model.words import content_words
+from superclawd_ls.search.paraphrases import Gist, are_alike, say_the_same
 from superclawd_ls.search.terms import file_name_phrase
 from superclawd_ls.service.core.ownership import is_specific
 from superclawd_ls.service.core.presenter import present
@@ -31,8 +33,9 @@ from superclawd_ls.store import ranking_queries
 from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
 
-_POOL = 150  # more than an INDEX can hold
-_OCCASIONAL_IN_POOL = 30  # at least
+_POOL = 150  # more than a context holds in full
+_SMALL_POOL = 60  # fills CORE and INDEX, where the store is too large to be sent whole
+_OCCASIONAL_IN_POOL = 20  # at least
 _CHANGED_FILES = 100
 _GIT_SECONDS = 1.0
 _HALF_LIFE = 30 * DAY
@@ -81,22 +84,26 @@ class StartCandidates(NamedTuple):
 
 
 class Repeats:
-    """Tells whether two memories give the same lesson. Each pair is compared only once."""
+    """Tells whether two memories give the same lesson. Each pair is compared only once.
 
-    def __init__(self, session: Session) -> None:
+    Comparing vectors is the slow part. Without `by_meaning`, only similar wordings count.
+    """
+
+    def __init__(self, session: Session, *, by_meaning: bool) -> None:
         self._session = session
+        self._by_meaning = by_meaning
+        self._words = cache(content_words)
         self._gists: dict[int, Gist] = {}
         self._verdicts: dict[tuple[int, int], bool] = {}
 
     def say_the_same(self, one: Record, other: Record) -> bool:
+        words, other_words = self._words(one.text), self._words(other.text)
+        if words.isdisjoint(other_words) or not (self._by_meaning or are_alike(words, other_words)):
+            return False
         if (pair := (one.key, other.key)) not in self._verdicts:
-            unread = [record for record in (one, other) if record.key not in self._gists]
-            self._gists |= gists_of(self._session, unread)
-            gist, other_gist = self._gists[one.key], self._gists[other.key]
-            # Most pairs share no word, and comparing their vectors is the slow part.
-            self._verdicts[pair] = bool(gist.words & other_gist.words) and say_the_same(
-                gist, other_gist
-            )
+            if unread := [record for record in (one, other) if record.key not in self._gists]:
+                self._gists |= gists_of(self._session, unread)
+            self._verdicts[pair] = say_the_same(self._gists[one.key], self._gists[other.key])
         return self._verdicts[pair]
 
 
@@ -106,18 +113,20 @@ def for_start(
     """Rank the memories for a new conversation, given the changed files and the keys to skip."""
     scope, memories = session.scope(), session.store.memories
     learned_tiers = tuple(tier for tier in scope.tiers if tier != "team")
+    skipped = memories.keys(replace(scope, among=tuple(left_out))) if left_out else []
+    total = memories.count(scope) - len(skipped)
+    learned_size = _POOL if total <= _POOL else _SMALL_POOL
     (all_team, team_needs), (all_learned, learned_needs) = (
-        _ranked(session, replace(scope, tiers=tiers), changed, left_out)
-        for tiers in (("team",), learned_tiers)
+        _ranked(session, replace(scope, tiers=tiers), changed, left_out, size)
+        for tiers, size in ((("team",), _POOL), (learned_tiers, learned_size))
     )
     team, learned = (on_this_branch(session, ungrouped(each)) for each in (all_team, all_learned))
     elsewhere = [*team.rejected, *learned.rejected]
-    skipped = memories.keys(replace(scope, among=tuple(left_out))) if left_out else []
     return StartCandidates(
         [lesson[0] for lesson in team.lessons],
         [lesson[0] for lesson in learned.lessons],
         team_needs | learned_needs,
-        memories.count(scope) - len(skipped) - len(elsewhere),
+        total - len(elsewhere),
         [*elsewhere, *(Rejected(key, 0, CLIENT_HAS_IT) for key in skipped)],
     )
 
@@ -135,12 +144,12 @@ def changed_files(session: Session) -> list[str]:
 
 
 def _ranked(
-    session: Session, scope: Scope, changed: Sequence[str], left_out: Collection[int]
+    session: Session, scope: Scope, changed: Sequence[str], left_out: Collection[int], size: int
 ) -> tuple[list[Scored], dict[int, Need]]:
     """Return the leading memories, by need and then by score, and the need of each."""
     store, now = session.store, time.time()
     on_changes = _about(session, scope, changed).difference(left_out)
-    keys = ranking_queries.leading_keys(store, scope, left_out, _POOL) | on_changes
+    keys = ranking_queries.leading_keys(store, scope, left_out, size) | on_changes
     records = store.memories.by_keys(keys)
     guarded: set[int] = set()
     if session.settings.guards != "off":
@@ -153,7 +162,7 @@ def _ranked(
     scores = {record.key: _score(record, record.key in on_changes, now) for record in records}
     turns = turns_of(session, records)
     records.sort(key=lambda it: (needs[it.key], -scores[it.key][0], turns[it.key], -it.key))
-    best = _pool(records, needs)
+    best = _pool(records, needs, size)
     memories = zip(best, present(session, best), strict=True)
     return [Scored(record, memory, *scores[record.key]) for record, memory in memories], needs
 
@@ -172,11 +181,11 @@ def _need(record: Record, has_guard: bool, waits_for_its_file: bool) -> Need:
     return Need.STANDING if is_standing else Need.OCCASIONAL
 
 
-def _pool(ranked: Sequence[Record], needs: dict[int, Need]) -> list[Record]:
+def _pool(ranked: Sequence[Record], needs: dict[int, Need], size: int) -> list[Record]:
     """Return the first of the ranked records, but never let standing ones crowd out the next."""
     counts = Counter(needs.values())
     standing, occasional = counts[Need.STANDING], min(counts[Need.OCCASIONAL], _OCCASIONAL_IN_POOL)
-    return [*ranked[: min(standing, _POOL - occasional)], *ranked[standing:]][:_POOL]
+    return [*ranked[: min(standing, size - occasional)], *ranked[standing:]][:size]
 
 
 def _score(record: Record, is_on_a_change: bool, now: float) -> tuple[float, tuple[Evidence, ...]]:
