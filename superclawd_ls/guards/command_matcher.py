@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from superclawd_ls.guards.command_aliases import SUBCOMMAND_ALIASES, launched_words, option_aliases
 from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.system.shell import ShellCommand, commands_in
@@ -12,6 +13,8 @@ _SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
 _OPTION = re.compile(r"(--?[^\s=]+)(?:=(.*))?", re.S)
 _SHORT_OPTIONS = re.compile(r"-([A-Za-z]+)(.*)", re.S)
 _SYSTEM_FOLDER = re.compile(r"(?:/usr|/usr/local|/opt/homebrew)?/s?bin/")
+_INSTALLED = re.compile(r"(?:.*/\.?bin/|.*/Scripts/)?")  # not `./`, a project's own build
+_LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
 _LONGEST_CLUSTER = 5
 # For these, `-name` is one option and not four.
 _ONE_DASH_PROGRAMS = re.compile(
@@ -47,38 +50,52 @@ class _CommandPattern:
         command = _one_command(field, pattern)
         self._program = command.program
         self._folder = _folder(command)
-        self._subcommands = tuple(takewhile(_SUBCOMMAND.fullmatch, command.words[1:]))
+        self._aliases = SUBCOMMAND_ALIASES.get(self._program, {})
+        subcommands = takewhile(_SUBCOMMAND.fullmatch, command.words[1:])
+        self._subcommands = tuple(self._aliases.get(word, word) for word in subcommands)
+        self._option_aliases = option_aliases((self._program, *self._subcommands))
         self._options: set[Option] = set()
         self._operands: set[str] = set()
         for word, is_option in _arguments(command.words[1 + len(self._subcommands) :]):
             if is_option:
-                self._options.update(self._required_options(word))
+                self._options.update(map(self._usual, self._required_options(word)))
             else:
-                self._operands.add(word)
+                self._operands.add(_without_slash(word))
 
     def matches(self, command: ShellCommand) -> bool:
         arguments = command.words[1:]
+        if self._subcommands and command.program != self._program:
+            command = command._replace(
+                words=launched_words(command.program, arguments) or command.words
+            )
+            arguments = command.words[1:]
         if not (self._has_program(command) and self._has_subcommands(arguments)):
             return False
         options: set[Option] = set()
         operands: set[str | None] = set()
         for index, (word, is_option) in enumerate(_arguments(arguments)):
             if not is_option:
-                operands.add(word)
+                operands.add(_without_slash(word))
                 continue
             following = arguments[index + 1] if index + 1 < len(arguments) else None
-            for name, value in (_whole(word), *self._cluster(word)):
+            for name, value in map(self._usual, (_whole(word), *self._cluster(word))):
                 options.update([(name, None), (name, following if value is None else value)])
-                operands.add(value)
+                operands.add(value and _without_slash(value))
         return self._options <= options and self._operands <= operands
 
     def _has_program(self, command: ShellCommand) -> bool:
-        """`/usr/bin/pytest` is `pytest`, but `.venv/bin/pytest` may be what a lesson wants."""
+        """Return whether the command runs the pattern's program.
+
+        With a subcommand, a lesson is about what is done, so `.venv/bin/pip3 install` counts.
+        Without one it may be about how to start it, and `.venv/bin/pytest` may be what it wants.
+        """
+        folder = _folder(command)
+        if self._subcommands and not self._folder and _INSTALLED.fullmatch(folder):
+            return self._program in (command.program, command.program.rstrip("0123456789."))
         if command.program != self._program:
             return False
-        folder = _folder(command)
         if self._folder and folder:
-            return f"/{folder}".endswith("/" + self._folder.lstrip("./"))
+            return f"/{folder}".endswith("/" + _LEADING_DOTS.sub("", self._folder))
         return folder == self._folder
 
     def _has_subcommands(self, arguments: Sequence[str]) -> bool:
@@ -92,13 +109,17 @@ class _CommandPattern:
             elif word.startswith(("-", "+")):  # `+` as in `cargo +nightly test`
                 is_complete = "=" in word or word[0] == "+" or _TAKES_NO_VALUE.fullmatch(word)
                 option = None if is_complete else word
-            elif word == missing[0]:
+            elif self._aliases.get(word, word) == missing[0]:
                 missing, option = missing[1:], None
             elif option:
                 option = None
             else:
                 return False
         return not missing
+
+    def _usual(self, option: Option) -> Option:
+        name, value = option
+        return self._option_aliases.get(name, name), value
 
     def _required_options(self, word: str) -> list[Option]:
         cluster = self._cluster(word)
@@ -126,6 +147,11 @@ def _arguments(words: Sequence[str]) -> Iterator[tuple[str, bool]]:
     for word in words:
         yield word, has_options and bool(_OPTION.fullmatch(word))
         has_options = has_options and word != "--"
+
+
+def _without_slash(operand: str) -> str:
+    """Return `build` for `build/`."""
+    return operand.rstrip("/") or operand
 
 
 def _whole(option: str) -> Option:

@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from superclawd_ls.guards.command_aliases import SUBCOMMAND_ALIASES
+
 if TYPE_CHECKING:  # it loads msgspec, which screening a command does without
     from superclawd_ls.model.guard import GuardKind
 
@@ -44,8 +46,9 @@ def literals_of(kind: "GuardKind", pattern: str) -> Literals:
         pattern = _GLOB_CHOICE.sub(" ", pattern)
     else:  # options have several spellings, and a program may be named with its folder
         words = without_quoting(pattern).split()
-        plain = (word.rpartition("/")[2] for word in words if not word.startswith("-"))
-        pattern = " ".join(word.removesuffix(".exe") for word in plain)
+        plain = [word.rpartition("/")[2].removesuffix(".exe") for word in words if word[0] != "-"]
+        aliases = SUBCOMMAND_ALIASES.get(plain[0], {}) if plain else {}
+        pattern = " ".join(word for word in plain if word not in aliases.values())
     return Literals((_longest_first(_WORD.findall(pattern)),))
 
 

@@ -47,6 +47,27 @@ def found(pattern, line, **fields):
         ("kubectl delete", "kubectl -n prod delete pod a", True),
         ("cargo test", "cargo +nightly test", True),
         ("pip install", "uv pip install a", False),
+        ("pip install", ".venv/bin/pip install a", True),
+        ("pip install", "pip3.12 install a", True),
+        ("pip install", "python3 -m pip install a", True),
+        ("pip install", "python3 -m pip show install", False),
+        ("pip install", "pipx install a", False),
+        ("gradle build", "./gradle build", False),
+        (".venv/bin/pytest", ".venv/bin/pytest -q", True),
+        ("pip3 install", "pip install a", False),
+        ("python -m pip install", "pip install a", False),
+        ("prisma migrate reset", "npx -y prisma migrate reset", True),
+        ("npx prisma", "npx prisma migrate reset", True),
+        ("pytest", "python -m pytest", False),
+        ("git push --force", "git push -uf origin a", True),
+        ("git push -f", "git push --force", True),
+        ("git commit --no-verify", "git commit -nm a", True),
+        ("git push --no-verify", "git push -n", False),
+        ("rm -rf", "rm -R --force a", True),
+        ("npm install -g", "npm i --global a", True),
+        ("npm i", "npm install", True),
+        ("rm -rf build", "rm -rf build/", True),
+        ("rm -rf build/", "rm -rf build", True),
         ("pytest", "uv run pytest", False),
         ("sudo", "a | sudo tee b", True),
         ("pytest", ".venv/bin/pytest", False),
@@ -58,6 +79,13 @@ def found(pattern, line, **fields):
 )
 def test_a_pattern_is_a_program_its_subcommand_and_options(pattern, line, is_match):
     assert bool(found(pattern, line)) == is_match
+
+
+@pytest.mark.parametrize(
+    "wanted", [".venv/bin/pip install", "python -m pip install", "pip3 install"]
+)
+def test_unless_excuses_the_wanted_way_to_start_a_program(wanted):
+    assert found("pip install", f"{wanted} a; pip install b", unless=wanted) == ["pip install b"]
 
 
 def test_unless_excuses_only_its_own_command():
