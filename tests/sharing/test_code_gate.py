@@ -72,7 +72,7 @@ def test_it_follows_once_it_is_pushed(team, ann):
     ann.write("src/auth.py", AUTH + LAUNCH)
     ann.save("Mind this", targets=ON_LAUNCH)
     ann.sync()
-    assert "until it is pushed" in ann.run("status").stdout
+    assert "is not pushed yet" in ann.run("status").stdout
     ann.push()
     assert (ann.sync().sent, ann.sync().sent, ann.held()) == (1, 0, {})
     assert "november" in memories_on(team.origin)
