@@ -1,13 +1,12 @@
 """Many guards at once. One is compiled and run only on a text that holds its literal words."""
 
-import math
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from superclawd_ls.guards.changes import added_spans, changed_lines
 from superclawd_ls.guards.languages import DIALECTS, covers, language_named, language_of_file
-from superclawd_ls.guards.matchers import matcher_for
+from superclawd_ls.guards.matchers import matcher_for, parser_errors_explained
 from superclawd_ls.guards.paths import is_selected
 from superclawd_ls.guards.prefilter import Literals, literals_of, without_quoting
 from superclawd_ls.guards.subject import Subject, TextSpan
@@ -16,7 +15,7 @@ from superclawd_ls.guards.waivers import added_waiver_lines, waiver_lines
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import GUARD_KINDS, Guard, GuardKind, GuardMatch
 from superclawd_ls.model.limits import FILE_GUARDS_SECONDS, PARSED_FILE_BYTES
-from superclawd_ls.system.shell_files import files_written_by
+from superclawd_ls.system import deadline
 
 Spans = dict[Guard, list[TextSpan]]
 
@@ -29,12 +28,13 @@ class GuardCandidate(NamedTuple):
 class GuardSet:
     """Guards need not be proved or trusted: a malformed one is skipped, and named in `problems`.
 
-    Paths are relative to the checkout's top. A `deadline` is a time by `time.monotonic`, after
-    which no further guard is tried. There is always one, a few seconds away, for each file.
+    Paths are relative to the checkout's top. No guard starts on a file after a few seconds, or
+    after the caller's `deadline`; those that were left out are named in `untried`.
     """
 
     def __init__(self, guards: Iterable[Guard]) -> None:
         self.problems: dict[Guard, str] = {}  # a bad pattern shows only once it has been tried
+        self.untried: dict[str, set[Guard]] = {}  # by path
         self._by_kind: dict[GuardKind, list[GuardCandidate]] = {kind: [] for kind in GUARD_KINDS}
         for guard in guards:
             try:
@@ -45,20 +45,14 @@ class GuardSet:
                 literals = literals_of(guard.on, guard.pattern)
                 self._by_kind[guard.on].append(GuardCandidate(guard, literals))
 
-    def in_file(self, path: str, text: str, *, deadline: float = math.inf) -> list[GuardMatch]:
+    def in_file(self, path: str, text: str) -> list[GuardMatch]:
         """Return the matches of code and text guards in order, with the waived ones marked."""
         subject = file_subject(path, text)
-        spans = self.search(self.for_file(subject), subject, path, deadline)
+        spans = self.search(self.for_file(subject), subject, path)
         return matches_of(subject, spans, waiver_lines(subject))
 
     def added_to_file(
-        self,
-        path: str,
-        old_text: str,
-        new_text: str,
-        *,
-        deadline: float = math.inf,
-        read_as: str | None = None,
+        self, path: str, old_text: str, new_text: str, *, read_as: str | None = None
     ) -> list[GuardMatch]:
         """Return the matches that an edit adds. One that it moves or re-indents is not new.
 
@@ -68,15 +62,15 @@ class GuardSet:
         old.language = old.language and new.language
         start, old_end, new_end = changed_lines(old.text, new.text)
         added: Spans = {}
-        deadline = min(deadline, time.monotonic() + FILE_GUARDS_SECONDS)
-        for candidate in self.for_file(new):
+        for candidate in self._in_time(self.for_file(new), path):
             # What excuses a match of code may be lines away from it.
             is_local = not (candidate.guard.on == "code" and candidate.guard.unless)
             old.window = (start, old_end) if is_local else (0, len(old.text))
             new.window = (start, new_end) if is_local else (0, len(new.text))
-            for guard, after in self.search([candidate], new, path, deadline).items():
-                before = self.search([candidate], old, path).get(guard, [])
-                added[guard] = added_spans(old, before, new, after)
+            if after := self._spans(candidate, new, path):
+                before = self._spans(candidate, old, path)
+                if candidate.guard not in self.problems:  # or all the old matches would seem new
+                    added[candidate.guard] = added_spans(old, before, new, after)
         return matches_of(new, added, waiver_lines(new), added_waiver_lines(old, new))
 
     def in_command(self, line: str) -> list[GuardMatch]:
@@ -87,17 +81,11 @@ class GuardSet:
         )
         return matches_of(subject, {guard: self._find(guard, subject) for guard in guards})
 
-    def written_by(self, line: str) -> list[str]:
-        """Return the files that a shell line writes, for `in_path`; none if no guard is on paths.
-
-        They are relative to the folder where the line starts, unless they begin with `/` or `~`.
-        """
-        return files_written_by(line) if self._by_kind["path"] else []
-
     def in_path(self, path: str) -> list[GuardMatch]:
         """Return the matches of path guards on a file that is about to be written."""
         subject = Subject(path)
-        return matches_of(subject, self.search(self._by_kind["path"], subject))
+        spans = {each.guard: self._spans(each, subject, path) for each in self._by_kind["path"]}
+        return matches_of(subject, spans)
 
     def in_output(self, output: str) -> list[GuardMatch]:
         """Return the first match of each output guard."""
@@ -110,41 +98,45 @@ class GuardSet:
         code = [each for each in self._by_kind["code"] if _is_for(each.guard, subject.language)]
         return code + self._by_kind["text"]
 
-    def search(
-        self,
-        candidates: Iterable[GuardCandidate],
-        subject: Subject,
-        path: str = "",
-        deadline: float = math.inf,
-    ) -> Spans:
+    def search(self, candidates: Iterable[GuardCandidate], subject: Subject, path: str) -> Spans:
         """Return the spans that touch the subject's window, for each guard that has some."""
-        found: Spans = {}
+        return {
+            candidate.guard: spans
+            for candidate in self._in_time(candidates, path)
+            if (spans := self._spans(candidate, subject, path))
+        }
+
+    def _in_time(self, candidates: Iterable[GuardCandidate], path: str) -> Iterator[GuardCandidate]:
+        """Yield candidates until the file's time is up, and note the rest as untried."""
+        ends_at = time.monotonic() + min(FILE_GUARDS_SECONDS, deadline.seconds_left())
+        for candidate in candidates:
+            if time.monotonic() < ends_at:
+                yield candidate
+            elif is_selected(path, candidate.guard.globs):
+                self.untried.setdefault(path, set()).add(candidate.guard)
+
+    def _spans(self, candidate: GuardCandidate, subject: Subject, path: str) -> list[TextSpan]:
+        guard, literals = candidate
+        can_parse = guard.on != "code" or subject.language
+        if not (can_parse and subject.holds(literals) and is_selected(path, guard.globs)):
+            return []
         start, end = subject.window
-        deadline = min(deadline, time.monotonic() + FILE_GUARDS_SECONDS)
-        for guard, literals in candidates:
-            if time.monotonic() > deadline:
-                break
-            if guard.on == "code" and not subject.language:
-                continue
-            if subject.holds(literals) and is_selected(path, guard.globs):
-                spans = self._find(guard, subject)
-                if spans := [span for span in spans if span.start < end and span.end > start]:
-                    found[guard] = spans
-        return found
+        return [
+            span for span in self._find(guard, subject) if span.start < end and span.end > start
+        ]
 
     def _find(self, guard: Guard, subject: Subject) -> list[TextSpan]:
         if guard not in self.problems:
             try:
-                return matcher_for(guard).find(subject)
+                with parser_errors_explained():
+                    return matcher_for(guard).find(subject)
             except InvalidInput as error:
                 self.problems[guard] = str(error)
-            except (RuntimeError, ValueError) as error:  # from a parser; the other guards still run
-                self.problems[guard] = f"the pattern cannot be run ({type(error).__name__})"
         return []
 
 
 def file_subject(path: str, text: str) -> Subject:
-    """A file that is too large to parse has no language, so only text guards apply to it."""
+    """Return a file to search. One too large to parse gets no language, so no code guard."""
     return Subject(text, language_of_file(path, text) if len(text) <= PARSED_FILE_BYTES else None)
 
 
@@ -154,6 +146,7 @@ def matches_of(
     waivers: Collection[int] = (),
     new_waivers: Collection[int] = (),
 ) -> list[GuardMatch]:
+    """Return the spans as matches, in order. The waivers are numbers of lines that hold one."""
     waived = {line + below for line in waivers for below in (0, 1)}
     waived_before = {line + below for line in {*waivers} - {*new_waivers} for below in (0, 1)}
     matches = []

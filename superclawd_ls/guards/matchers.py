@@ -2,6 +2,8 @@
 
 import functools
 import importlib.util
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from superclawd_ls.guards.paths import glob_matches
 from superclawd_ls.guards.subject import Matcher, Subject, TextSpan
@@ -15,6 +17,15 @@ def require_ast_grep() -> None:
         raise InvalidInput(
             "code guards need ast-grep-py, which has no build for Windows on Arm; use a text guard"
         )
+
+
+@contextmanager
+def parser_errors_explained() -> Iterator[None]:
+    """Turn a parser's failure on one pattern into `InvalidInput`, so that it stops nothing else."""
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        raise InvalidInput(f"the pattern cannot be run ({type(error).__name__})") from None
 
 
 @functools.lru_cache(maxsize=2048)

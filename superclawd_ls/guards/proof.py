@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.code import globs
 from superclawd_ls.guards import languages
-from superclawd_ls.guards.matchers import matcher_for, require_ast_grep
+from superclawd_ls.guards.matchers import matcher_for, parser_errors_explained, require_ast_grep
 from superclawd_ls.guards.prefilter import CODE_VARIABLE, literals_of, without_quoting
 from superclawd_ls.guards.subject import Subject
 from superclawd_ls.guards.validation import globs_of, require_well_formed
@@ -30,6 +30,7 @@ _HOW_IT_MATCHES = {
 }
 
 
+@parser_errors_explained()
 def prove(guard: Guard, nearby_paths: Iterable[str] = ()) -> Guard:
     """Return the guard as it should be stored: redacted, tidied and with its language worked out.
 

@@ -7,12 +7,12 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from superclawd_ls.guards.prefilter import Literals
+from superclawd_ls.model.file_syntax import GUARD_COMMENT, GUARD_COMMENT_LINES
 from superclawd_ls.system.shell import ShellCommand, commands_in
 
 if TYPE_CHECKING:
     from superclawd_ls.guards.syntax_tree import SyntaxTree
 
-_GUARD_COMMENT = re.compile(r"<!--[ \t]*guard:")
 _RULE_START = re.compile(r"\s*(?:[-*+]|\d+[.)]|#+)\s")  # a list item or a heading
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -69,18 +69,31 @@ class Subject:
     def rule_lines(self) -> set[int]:
         """The lines of a rule file's guards and of their rules, which quote the mistake."""
         found: set[int] = set()
-        for comment in _GUARD_COMMENT.finditer(self.text):
-            number, has_prose = self.position(comment.start())[0], False
-            while number and number not in found:
-                line = self.line(number)
-                if has_prose and not line.strip():
-                    break
-                found.add(number)
-                if _RULE_START.match(line):
-                    break
-                has_prose = has_prose or bool(_GUARD_COMMENT.split(line)[0].strip())
-                number -= 1
+        for comment in GUARD_COMMENT.finditer(self.text):
+            first = self.position(comment.start())[0]
+            if first not in found:
+                found.update(self._rule_above(first, found))
+                found.update(self._comment_from(first))
         return found
+
+    def _rule_above(self, comment_line: int, known: set[int]) -> list[int]:
+        """Return a comment's line and those above it, up to the start of its rule."""
+        numbers, has_prose = [], False
+        for number in range(comment_line, 0, -1):
+            line = self.line(number)
+            if number in known or (has_prose and not line.strip()):
+                break
+            numbers.append(number)
+            if _RULE_START.match(line):
+                break
+            has_prose = has_prose or bool(GUARD_COMMENT.split(line)[0].strip())
+        return numbers
+
+    def _comment_from(self, first: int) -> range:
+        """Return the lines of the comment that opens on this one; none if it is never closed."""
+        numbers = range(first, first + GUARD_COMMENT_LINES)
+        last = next((number for number in numbers if "-->" in self.line(number)), 0)
+        return range(first, last + 1)
 
     @cached_property
     def _line_starts(self) -> list[int]:

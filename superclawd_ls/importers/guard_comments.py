@@ -9,13 +9,12 @@ from typing import NamedTuple
 from superclawd_ls.importers import cues
 from superclawd_ls.importers.markdown_blocks import code_lines
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.file_syntax import GUARD_COMMENT, GUARD_COMMENT_LINES
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.guard_json import definition_of, read_guard
 from superclawd_ls.model.words import WORD
 
-_OPENING = re.compile(r"<!--\s*guard\s*:", re.IGNORECASE)
 _CLOSING = "-->"
-_LONGEST_COMMENT = 60  # lines
 _HEADING = re.compile(r"\s{0,3}#{1,6}\s")
 
 
@@ -40,7 +39,7 @@ class WithoutGuards(NamedTuple):
 def take_out_guards(text: str) -> WithoutGuards:
     """Remove the guards' lines. Blanking them would split the list or paragraph around them."""
     lines = text.split("\n")
-    if not _OPENING.search(text):
+    if not GUARD_COMMENT.search(text):
         return WithoutGuards(text, list(range(1, len(lines) + 1)), [])
     code, above = code_lines(text), ""
     kept: dict[int, str] = {}
@@ -48,7 +47,7 @@ def take_out_guards(text: str) -> WithoutGuards:
     for at, line in enumerate(lines):
         if comments and at < comments[-1].last_line:
             continue
-        opening = None if at in code else _OPENING.search(line)
+        opening = None if at in code else GUARD_COMMENT.search(line)
         if opening and line.count("`", 0, opening.start()) % 2:  # quoted in a code span
             opening = None
         before = line[: opening.start()].rstrip() if opening else line
@@ -103,7 +102,7 @@ def place_after(text: str, first_line: int, rule: str) -> tuple[int, str]:
 
 def _rest_of_comment(lines: Sequence[str], at: int, column: int) -> tuple[int, str | None, str]:
     """Return the index of the comment's last line, its content, and the text after it."""
-    ahead = [lines[at][column:], *lines[at + 1 : at + _LONGEST_COMMENT]]
+    ahead = [lines[at][column:], *lines[at + 1 : at + GUARD_COMMENT_LINES]]
     for step, line in enumerate(ahead):
         if step and (not line.strip() or line.lstrip().startswith("<!--")):
             break

@@ -8,6 +8,9 @@ BOOLEANS = {
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
 
+GUARD_COMMENT = re.compile(r"<!--\s*guard\s*:", re.IGNORECASE)  # opens a guard in a rule file
+GUARD_COMMENT_LINES = 60  # at most
+
 
 class SplitText(NamedTuple):
     has_opening: bool  # the text starts with a `---` line

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 from superclawd_ls.model.errors import SuperclawdError
@@ -45,7 +45,8 @@ def check() -> None:
 def wait_for(work: Callable[[], Result]) -> Result:
     """Return what `work` returns, or raise once the time is up and leave it to end by itself.
 
-    It runs on a thread of its own, so this suits work that has long steps and changes nothing.
+    It runs on a thread of its own, under the same limit. This suits work that has long steps and
+    changes nothing.
     """
     results: list[Result] = []
     errors: list[BaseException] = []
@@ -56,7 +57,7 @@ def wait_for(work: Callable[[], Result]) -> Result:
         except BaseException as error:
             errors.append(error)
 
-    thread = threading.Thread(target=run, daemon=True)
+    thread = threading.Thread(target=copy_context().run, args=(run,), daemon=True)
     thread.start()
     thread.join(min(seconds_left() + _GRACE_SECONDS, threading.TIMEOUT_MAX))
     if errors:

@@ -10,6 +10,7 @@ from superclawd_ls.guards.guard_set import GuardSet
 from superclawd_ls.guards.live_file import LiveFile
 from superclawd_ls.guards.prefilter import literals_of
 from superclawd_ls.model.guard import Guard
+from superclawd_ls.system import deadline
 
 
 def guard(on, pattern, **fields):
@@ -41,8 +42,11 @@ def test_a_match_has_its_exact_range(rule, line_end):
         ({"pattern": r"(a)(?P<n>b)(c)?", "fix": r"\2$1${n}$3$X"}, "ab", [("ab", "bab$X")]),
         ({"pattern": "(a+)+$"}, "a" * 5000 + "b", []),
         ({"pattern": "yarn"}, '<!-- guard: {"on": "text", "pattern": "yarn"} -->', []),
+        ({"pattern": "yarn"}, '- No yarn\n<!-- Guard : {\n"bad": "yarn"} -->', []),
+        ({"pattern": "yarn"}, '<!-- guard: {\n"bad": "yarn"} -->\nyarn', [("yarn", None)]),
+        ({"pattern": "yarn"}, "<!-- guard: never closed\nyarn", [("yarn", None)]),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_text_guards(fields, text, found):
     matches = GuardSet([guard("text", **fields)]).in_file("notes", text)
@@ -82,10 +86,6 @@ def test_which_files_a_guard_applies_to(fields, path, applies):
 )
 def test_path_guards(pattern, path, is_match):
     assert bool(GuardSet([guard("path", pattern, unless="*.md")]).in_path(path)) == is_match
-
-
-def test_a_shell_line_names_the_files_for_path_guards():
-    assert GuardSet([guard("path", "*.lock")]).written_by("cd a; b | tee c.lock") == ["a/c.lock"]
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,10 @@ def test_a_malformed_guard_is_skipped_and_reported(broken, capfd):
 
 
 def test_no_guard_is_tried_after_the_deadline():
-    assert GuardSet([PRINT]).added_to_file("a.py", "", "print(a)", deadline=0) == []
+    guards = GuardSet([PRINT])
+    with deadline.within(0):
+        assert guards.added_to_file("a.py", "", "print(a)") == []
+    assert guards.untried == {"a.py": {PRINT}}
 
 
 def test_no_parser_is_imported_unless_something_could_match():
@@ -184,10 +187,11 @@ def test_no_parser_is_imported_unless_something_could_match():
 import sys
 from superclawd_ls.guards.guard_set import GuardSet
 from superclawd_ls.model.guard import Guard
+from superclawd_ls.system import deadline
 patterns = {"code": "print($A)", "text": r"TODO\\b", "command": "git push", "path": "*.lock"}
 guards = GuardSet(Guard(on=on, pattern=each, bad=each) for on, each in patterns.items())
 guards.added_to_file("a.py", "", "a = 1"), guards.in_path("a.py")
-guards.in_command("git status"), guards.written_by("git status")
+guards.in_command("git status")
 print({"ast_grep_py", "re2", "tree_sitter", "wcmatch"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

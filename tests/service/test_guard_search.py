@@ -71,6 +71,13 @@ def test_the_quick_search_finds_what_the_plain_one_does(pattern):
     )
 
 
+def test_check_names_a_file_on_which_time_ran_out(guarded, monkeypatch):
+    guarded.write("a.py", "eval(x)\n")
+    monkeypatch.setattr("superclawd_ls.guards.guard_set.FILE_GUARDS_SECONDS", 0)
+    [gap] = check(guarded.session()).unsearched
+    assert (gap.path, gap.level, gap.reason) == ("a.py", "block", "its guards took too long")
+
+
 @pytest.mark.parametrize(
     ("pattern", "fix", "fixed"),
     [

@@ -1,7 +1,6 @@
 """Finding the guards that a tool call breaks. Nothing is written, and nothing is worded."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -128,12 +127,10 @@ def _matches(
 
 def _added(guards: "GuardSet", path: str, change: FileWrite) -> list[GuardMatch]:
     """Return the matches that a write adds. One pattern on odd code can take very long."""
-    if change.after and change.after != change.before and (left := deadline.seconds_left()):
-        ends_at, name = time.monotonic() + left, path + (change.cell_suffix or "")
+    if change.after and change.after != change.before and deadline.seconds_left():
+        name = path + (change.cell_suffix or "")
         with best_effort("judge a file", deadline.OutOfTime):
             return deadline.wait_for(
-                lambda: guards.added_to_file(
-                    path, change.before, change.after, deadline=ends_at, read_as=name
-                )
+                lambda: guards.added_to_file(path, change.before, change.after, read_as=name)
             )
     return []

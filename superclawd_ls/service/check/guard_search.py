@@ -43,6 +43,8 @@ class GuardSearch:
             self.matches += ((path, match) for match in found)
         for path in sorted(left_out.intersection(paths) if changed else left_out):
             self._skip(path, "it is outside the sparse checkout")
+        for path, untried in guard_set.untried.items():
+            self._skip(path, "its guards took too long", untried)
         self.gaps += (SearchGap(None, [guard], why) for guard, why in guard_set.problems.items())
 
     def _in_file(self, path: str) -> list[GuardMatch]:

@@ -1,7 +1,8 @@
 """Proving a guard, and finding the places in this checkout that it matches now."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +13,9 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.session import Session
+
+if TYPE_CHECKING:  # imported on first use, as most captures have no guard
+    from superclawd_ls.guards.guard_set import GuardSet
 
 _SEARCH_SECONDS = 5.0
 _PLACES_LISTED = 100
@@ -73,27 +77,33 @@ def proved(
 
 
 def search_checkout(session: Session, guard: Guard) -> GuardPreview:
-    deadline = time.monotonic() + _SEARCH_SECONDS
-    count, places = 0, list[MatchedPlace]()
-    for path, match in _matches(session, guard, deadline):
-        count += 1
-        if len(places) < _PLACES_LISTED:
-            excerpt = redact(match.text).text.partition("\n")[0][:_EXCERPT_CHARS]
-            places.append(MatchedPlace(path, match.start_line, match.end_line, excerpt))
-    return GuardPreview(guard, count, places, time.monotonic() <= deadline)
-
-
-def _matches(session: Session, guard: Guard, deadline: float) -> Iterator[tuple[str, GuardMatch]]:
+    """Return the places that a proved guard matches now, as far as a few seconds allow."""
     from superclawd_ls.guards.guard_set import GuardSet
-    from superclawd_ls.guards.paths import is_selected
 
     if guard.on in ("command", "output"):
-        return
-    guard_set, checkout = GuardSet([guard]), session.checkout
-    for path in checkout.files():
-        if time.monotonic() > deadline:
-            return
-        if guard.on == "path":
-            yield from ((path, match) for match in guard_set.in_path(path))
-        elif is_selected(path, guard.globs) and (text := checkout.text(path, session.buffers)):
-            yield from ((path, each) for each in guard_set.in_file(path, text) if not each.waived)
+        return GuardPreview(guard, 0, [], complete=True)
+    guard_set, ends_at = GuardSet([guard]), time.monotonic() + _SEARCH_SECONDS
+    count, places = 0, list[MatchedPlace]()
+    for path in session.checkout.files():
+        if time.monotonic() > ends_at or guard_set.problems:  # a slow guard is set aside
+            return GuardPreview(guard, count, places, complete=False)
+        matches = _matches_in(session, guard_set, guard, path)
+        count += len(matches)
+        places += (_place_of(path, match) for match in matches[: _PLACES_LISTED - len(places)])
+    return GuardPreview(guard, count, places, complete=not guard_set.problems)
+
+
+def _matches_in(
+    session: Session, guard_set: "GuardSet", guard: Guard, path: str
+) -> list[GuardMatch]:
+    from superclawd_ls.guards.paths import is_selected
+
+    if guard.on == "path":
+        return guard_set.in_path(path)
+    text = is_selected(path, guard.globs) and session.checkout.text(path, session.buffers)
+    return [match for match in guard_set.in_file(path, text) if not match.waived] if text else []
+
+
+def _place_of(path: str, match: GuardMatch) -> MatchedPlace:
+    excerpt = redact(match.text).text.partition("\n")[0][:_EXCERPT_CHARS]
+    return MatchedPlace(path, match.start_line, match.end_line, excerpt)

@@ -231,10 +231,7 @@ def _proved(guard: Guard) -> Guard:
     from superclawd_ls.guards.proof import prove  # most syncs bring no guard
 
     author = clean(PortableFields(text=guard.id, author=guard.author))[0].author
-    try:
-        proved = prove(replace(guard, author=author))
-    except (RuntimeError, ValueError) as error:  # from a parser; one file must not stop a sync
-        raise InvalidInput(f"its pattern cannot be run ({type(error).__name__})") from None
+    proved = prove(replace(guard, author=author))
     return replace(proved, language=guard.language and proved.language)
 
 
