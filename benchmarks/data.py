@@ -6,7 +6,7 @@ import gzip
 import json
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 RETRIEVAL_SETS = ("conala", "bash")
 
@@ -59,6 +59,12 @@ def silence(data: Path) -> list[str]:
 def filler(data: Path) -> list[str]:
     """About 31,000 different one-line texts, shuffled."""
     return list(dict.fromkeys(_texts(data / "filler" / "filler.jsonl.gz").values()))
+
+
+def records(stem: Path) -> list[dict[str, Any]]:
+    """The rows of a JSON Lines file, named without its suffix."""
+    with stem.with_suffix(".jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
 
 def _texts(file: Path) -> dict[str, str]:

@@ -4,8 +4,9 @@ import mmap
 import re
 from pathlib import Path
 
-from superclawd_ls.assistants import shell_commands
+from superclawd_ls.assistants import actions
 from superclawd_ls.assistants.events import Activity, HookEvent, text_in
+from superclawd_ls.model.tool_call import Action
 
 
 class Adapter:
@@ -26,10 +27,13 @@ class Adapter:
     readers: tuple[str, ...] = ("Read",)
     editors: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
     shells: tuple[str, ...] = ("Bash",)
+    searchers: tuple[str, ...] = ("Grep",)
+    # With these, the client itself loads the nested and the path-scoped rules for the file.
+    rule_loaders: tuple[str, ...] = ("Read", "Edit", "MultiEdit", "NotebookEdit")
 
     @property
     def tools(self) -> tuple[str, ...]:
-        return (*self.readers, *self.editors, *self.shells)
+        return (*self.readers, *self.editors, *self.shells, *self.searchers)
 
     def activity(self, event: HookEvent) -> Activity | None:
         name = event.hook_event_name
@@ -43,9 +47,9 @@ class Adapter:
             is_judged = event.tool_name in (*self.editors, *self.shells)
             return Activity("before tool") if is_judged else None
         if name == self.tool:
-            return self._tool_call(event)
-        if name == self.failed_tool:
-            return Activity("tool")
+            return Activity("tool", action=self._action(event))
+        if name == self.failed_tool:  # which of its files it reached is not known
+            return Activity("tool", action=self._action(event)._replace(touches=()))
         if name == self.stop and not event.stop_hook_active:
             return Activity("stop")
         return Activity("compaction") if name == self.compaction else None
@@ -68,12 +72,19 @@ class Adapter:
         """Return a number that changes with each compaction that the client does not announce."""
         return 0
 
-    def _tool_call(self, event: HookEvent) -> Activity:
-        if event.tool_name in self.shells:
-            return shell_commands.running(event.argument("command"))
-        if event.tool_name not in self.tools:
-            return Activity("tool")
-        return Activity("tool", paths=(event.path,), is_edit=event.tool_name in self.editors)
+    def _action(self, event: HookEvent) -> Action:
+        name = event.tool_name
+        if name in self.shells:
+            return actions.shell_action(event.argument("command"), event.output())
+        if name in self.searchers:
+            return actions.search_action(event)
+        if name in self.readers:
+            return actions.read_action(event)
+        if name in self.editors:
+            texts = self.edited_texts(event)
+            before = texts[0] if texts else text_in(event.tool_response, "originalFile")
+            return actions.edit_action(event, before)
+        return Action()
 
 
 class _Claude(Adapter):
@@ -92,11 +103,12 @@ class _Claude(Adapter):
 class _Codex(Adapter):
     readers = ()
     editors = ("apply_patch",)
+    searchers = ()
 
-    def _tool_call(self, event: HookEvent) -> Activity:
+    def _action(self, event: HookEvent) -> Action:
         if event.tool_name in self.editors:
-            return shell_commands.patching(event.argument("command"))
-        return super()._tool_call(event)
+            return actions.patch_action(event.argument("command"))
+        return super()._action(event)
 
 
 class _Gemini(Adapter):
@@ -114,6 +126,8 @@ class _Gemini(Adapter):
     readers = ("read_file",)
     editors = ("write_file", "replace")
     shells = ("run_shell_command",)
+    searchers = ("grep_search",)
+    rule_loaders = (*readers, *editors)
 
     _OUR_CONTEXT = re.compile(r"\A(?:\s*<hook_context>.*?</hook_context>)+", re.DOTALL)
     _SUMMARY = b"</state_snapshot>"

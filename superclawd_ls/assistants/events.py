@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.tool_call import Action
 
 # JavaScript can cut an emoji in half, and msgspec refuses the lone surrogate that is left.
 # Group 1 is what stays: an escaped backslash, or a whole surrogate pair.
@@ -51,8 +52,11 @@ class HookEvent(Struct, frozen=True, kw_only=True):
 class Activity(NamedTuple):
     kind: Literal["start", "resume", "compaction", "prompt", "before tool", "tool", "stop"]
     prompt: str = ""
-    paths: tuple[str, ...] = ()  # as the model wrote them
-    is_edit: bool = False
+    action: Action = Action()  # its paths are as the model wrote them
+
+    @property
+    def is_edit(self) -> bool:
+        return any(touch.is_edit for touch in self.action.touches)
 
 
 def text_in(fields: object, name: str) -> str:

@@ -1,8 +1,9 @@
 """Answering a hook's event: in a running server, with its warm model, or in the hook itself."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +15,8 @@ from superclawd_ls.assistants.tool_calls import finished_call, planned_call
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import SwitchedOff
-from superclawd_ls.model.tool_call import ToolCall
-from superclawd_ls.service import assistants
+from superclawd_ls.model.tool_call import Action, ToolCall, Touch
+from superclawd_ls.service import assistants, guards
 from superclawd_ls.service.core import Runtime, Session, find_location, open_session
 from superclawd_ls.system import deadline
 from superclawd_ls.system.locations import Location, real_path
@@ -23,6 +24,8 @@ from superclawd_ls.system.locations import Location, real_path
 _LOCK_SECONDS = 0.3
 _WORK_SECONDS = 2.0  # after which no further guard is tried, and moved code is not looked for
 _FILES = 20
+_TOUCHES = 50  # in one file
+_WILDCARDS = 3  # in a path; more could take long to expand
 _REPOSITORIES = 2  # for one tool call, as each has a budget of its own
 
 
@@ -138,30 +141,62 @@ class _Hook:
 
     def _surfaced(self, session: Session, moment: Activity) -> str:
         is_ours = moment.prompt.strip() == assistants.REMINDER  # it comes back as a prompt
-        if is_ours or not (moment.prompt or moment.paths) or not session.settings.auto_retrieve:
+        if is_ours or not session.settings.auto_retrieve:
             return ""
-        conversation, directory = self._conversation, self._directory
         if moment.prompt:
-            return assistants.surface_prompt(session, moment.prompt, conversation, directory).text
-        by_location: dict[Location, list[Path]] = {}
-        for file in self._files(moment):
-            location = find_location(self._runtime, file, session.location.root)
-            if file.is_relative_to(location.root):
-                by_location.setdefault(location, []).append(file)
-        texts = []
-        for location, files in list(by_location.items())[:_REPOSITORIES]:
+            prompt, directory = moment.prompt, self._directory
+            return assistants.surface_prompt(session, prompt, self._conversation, directory).text
+        if not any(moment.action):
+            return ""
+        by_location = self._touches_by_location(session, moment.action.touches)
+        own = moment.action._replace(touches=tuple(by_location.pop(session.location, ())))
+        texts = self._for_action(session, own)
+        for location, touches in by_location.items():
             with suppress(SwitchedOff):  # the other repositories may be on
-                own = session if location == session.location else self._session(files[0])
-                paths = [own.location.relative(file) for file in files]
-                texts.append(assistants.surface_files(own, paths, conversation, directory).text)
+                texts += self._for_action(self._session(location.root), Action(tuple(touches)))
         return _joined(texts)
 
-    def _files(self, moment: Activity) -> list[Path]:
-        """Return the files that a tool call touched, including one that an edit deleted."""
-        named = (path for path in dict.fromkeys(moment.paths) if path and "\0" not in path)
-        files = [real_path(self._directory / os.path.expanduser(path)) for path in named]  # noqa: PTH111
-        is_certain = moment.is_edit and self.event.tool_name not in self.adapter.shells
-        return [file for file in files if is_certain or os.path.isfile(file)][:_FILES]  # noqa: PTH113
+    def _for_action(self, session: Session, action: Action) -> list[str]:
+        to, texts = (self._conversation, self._directory), []
+        if action.touches:
+            nested = self.event.tool_name in self.adapter.rule_loaders
+            texts.append(assistants.surface_files(session, action.touches, *to, nested=nested).text)
+        if session.settings.auto_retrieve and (fired := guards.firings(session, action)):
+            texts.append(assistants.surface_firings(session, fired, *to).text)
+        return texts
+
+    def _touches_by_location(
+        self, session: Session, touches: Iterable[Touch]
+    ) -> dict[Location, list[Touch]]:
+        """Return the touches in each of the first few checkouts, with paths from its top."""
+        by_path: dict[str, list[Touch]] = {}
+        for touch in touches:
+            by_path.setdefault(touch.path, []).append(touch)
+        files = ((file, own) for own in by_path.values() for file in self._files(own[0]))
+        by_location: dict[Location, list[Touch]] = {}
+        for file, own in islice(files, _FILES):
+            location = find_location(self._runtime, file, session.location.root)
+            if file.is_relative_to(location.root):
+                path = location.relative(file)
+                found = by_location.setdefault(location, [])
+                found += (touch._replace(path=path) for touch in own[:_TOUCHES])
+        return dict(islice(by_location.items(), _REPOSITORIES))
+
+    def _files(self, touch: Touch) -> Iterator[Path]:
+        """Yield the files that a path or a shell's glob names, or the one that an edit deleted."""
+        if not touch.path or "\0" in touch.path:
+            return
+        folder = self._directory / self.event.argument("dir_path")
+        path = os.path.expanduser(touch.path)  # noqa: PTH111
+        is_shell = self.event.tool_name in self.adapter.shells
+        if os.path.isfile(folder / path) or (touch.is_edit and not is_shell):  # noqa: PTH113
+            yield real_path(folder / path)
+        elif is_shell and "*" in path and path.count("*") <= _WILDCARDS:
+            import glob
+
+            matches = islice(glob.iglob(path, root_dir=folder), _FILES)  # noqa: PTH207
+            files = (real_path(folder / match) for match in sorted(matches))
+            yield from filter(os.path.isfile, files)
 
     def _session(self, path: Path, *, even_if_off: bool = False) -> Session:
         launched_in = self._variables.get(self.adapter.project_variable)

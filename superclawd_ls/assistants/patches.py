@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from superclawd_ls.assistants.edits import current_text, find_lines
-from superclawd_ls.model.tool_call import FileWrite
+from superclawd_ls.model.tool_call import FileWrite, Touch
 
 _FILE = re.compile(r"^[ \t]*\*\*\* (Add|Update|Delete) File: (.*\S).*\n?", re.M)
 _MOVE = re.compile(r"\*\*\* Move to: (.*\S).*\n?")
@@ -30,6 +30,19 @@ def patch_changes(patch: str, folder: Path) -> Iterator[FileWrite]:
         after = _added(body) if action == "Add" else _updated(before, body)
         patched[path] = before if after is None else after
         yield FileWrite(path, before, patched[path])
+
+
+def patch_touches(patch: str) -> Iterator[Touch]:
+    """Yield an edit for each hunk of a patch that has been applied."""
+    _, *parts = _FILE.split(_END.split(patch.replace("\r\n", "\n"))[0])
+    for name, body in zip(parts[1::3], parts[2::3], strict=True):
+        if move := _MOVE.match(body):
+            yield Touch(name.strip(), is_edit=True)
+            name, body = move[1], body[move.end() :]
+        hunks = [hunk for hunk in _HUNK.split(body)[::2] if hunk.strip()]
+        for hunk in hunks or [""]:
+            old, new = ("\n".join(_side(hunk, sign)) for sign in "-+")
+            yield Touch(name.strip(), old=old, new=new, is_edit=True)
 
 
 def _added(body: str) -> str:

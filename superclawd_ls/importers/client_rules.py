@@ -1,14 +1,20 @@
 """Which rule files each assistant reads by itself."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from superclawd_ls.importers import rule_files
-from superclawd_ls.importers.includes import OpenedFile, name_of, open_files
+from superclawd_ls.importers.front_matter import read_front_matter, read_globs
+from superclawd_ls.importers.includes import MARKDOWN_BYTES, OpenedFile, name_of, open_files
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
 from superclawd_ls.system.locations import Location, real_path
+from superclawd_ls.system.text_files import read_text
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_CODEX_BYTES = 32 * 1024  # the default of its `project_doc_max_bytes`
+_SETTINGS_BYTES = 1024 * 1024
 
 
 def loaded_by(
@@ -16,20 +22,58 @@ def loaded_by(
 ) -> set[str]:
     """Return the files among `names` that the client loads when it runs in `directory`.
 
-    With `nested`, include those that it loads only after it touches their folder.
+    With `nested`, include those that it loads only after it touches their folder or their globs.
     """
     if client not in _CLIENTS:
         return set()
     root, wanted = location.root, set(names)
     finder, follows_includes = _CLIENTS[client]
     project = _Project(location, directory, wanted if nested else set())
-    paths = [path for path in finder(project) if path.is_file()]
+    paths = [
+        path
+        for path in finder(project)
+        if path.is_file() and (nested or not _has_globs(path, root))
+    ]
     loaded = {name_of(real_path(path), root) for path in paths}
     if follows_includes and not wanted <= loaded:
         files = (rule_files.describe(path, root) for path in paths if path.name != "MEMORY.md")
         opened = open_files(files, root)
         loaded.update(each.file.name for each in opened if isinstance(each, OpenedFile))
     return wanted & loaded
+
+
+def cut_short(client: str, location: Location, directory: Path) -> dict[str, int]:
+    """Return the files that the client loads only in part, each with its first line that is cut."""
+    if client != "codex":
+        return {}
+    room, cuts = _codex_limit(location.root), {}
+    for path in _codex(_Project(location, directory, set()))[1:]:  # the user's own is not counted
+        with suppress(OSError), path.open("rb") as file:
+            loaded = file.read(room)
+            room -= len(loaded)
+            if file.read(1):
+                cuts[name_of(real_path(path), location.root)] = loaded.count(b"\n") + 1
+    return cuts
+
+
+def _codex_limit(root: Path) -> int:
+    for path in (root / ".codex" / "config.toml", codex_folder() / "config.toml"):
+        if path.is_file():
+            import tomllib
+
+            with suppress(InvalidInput, tomllib.TOMLDecodeError, RecursionError):
+                limit = tomllib.loads(read_text(path, _SETTINGS_BYTES)).get("project_doc_max_bytes")
+                if isinstance(limit, int) and limit >= 0:
+                    return min(limit, MARKDOWN_BYTES)
+    return _CODEX_BYTES
+
+
+def _has_globs(path: Path, root: Path) -> bool:
+    if rule_files.describe(path, root).format in ("claude-rule", "rule"):
+        with suppress(InvalidInput):
+            front = read_front_matter(read_text(path, MARKDOWN_BYTES))
+            return bool(read_globs(front, "", rooted=False))
+    return False
 
 
 class _Project:
@@ -65,7 +109,7 @@ def _claude(project: _Project) -> list[Path]:
 
 def _codex(project: _Project) -> list[Path]:
     """Return one file for each folder from the repository's root down to the working directory."""
-    folders = [codex_folder(), project.root, *project.above]
+    folders = dict.fromkeys([codex_folder(), project.root, *reversed(project.above)])
     overrides = (folder / "AGENTS.override.md" for folder in folders)
     return [path if path.is_file() else path.with_name("AGENTS.md") for path in overrides]
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 CLIENTS = ("claude", "codex", "gemini", "cursor", "copilot")
 
-Occasion = Literal["start", "prompt", "file", "reminder", "refusal", "note"]
+Occasion = Literal["start", "prompt", "file", "action", "reminder", "refusal", "note"]
 
 
 class Conversation(NamedTuple):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from superclawd_ls.model.actor import is_protected
-from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.presentation import model_text, wording
 from superclawd_ls.presentation.model_text import ModelText
 
@@ -28,6 +28,7 @@ UNUSED = "{0} retired after 90 days without use; `superclawd restore --unused` u
 FOR_PROMPT = "Memories from superclawd that match this prompt:"
 FOR_FILE = "Memories from superclawd about {0}:"
 MORE_FOR_FILE = "{0} more; the tool memories_for_file gives them all."
+MORE_ELSEWHERE = "{0} more, such as on {1}; the tool memories_for_file gives them all."
 FOR_CALL = "Memories from superclawd that match this tool call:"
 REFUSED = "superclawd refused this call, so none of it was carried out. It goes against:"
 MATCHED = "Matched:"
@@ -50,16 +51,22 @@ _OWN_STALE = (
     "still holds, and capture with supersedes corrects one that does not. Until then people see "
     "a warning."
 )
+_OWN_LOST = (
+    "The code of {0} is gone. If the lesson still holds, capture with supersedes and the new place "
+    "moves it. Until then people see a warning."
+)
 _PERSONS_STALE = (
     "The code of {0} has changed. Only a person can update that, so the user may want to hear if "
     "it no longer holds."
 )
 _FRAME = (
     *(INTRODUCTION, AS_AGENT, TEAM, CORE, INDEX, LEFT_OUT, UNUSED),
-    *(FOR_PROMPT, FOR_FILE, MORE_FOR_FILE, _OWN_STALE, _PERSONS_STALE),
+    *(FOR_PROMPT, FOR_FILE, MORE_FOR_FILE, MORE_ELSEWHERE, _OWN_STALE, _OWN_LOST, _PERSONS_STALE),
     *(FOR_CALL, REFUSED, WARNED, MORE_GUARDS, BLOCKED, OWN_WAIVER),
 )
 _PLACES_NAMED = 2
+_OTHER_PLACES_NAMED = 3
+_SYMBOL_CHARS = 40
 _PLACE_CHARS = 120
 
 
@@ -94,12 +101,20 @@ def entries_within(memories: Sequence[Memory], budget: int) -> list[ModelText]:
     return [lines[memory.id] for memory in memories]
 
 
+def the_rest(count: int, anchors: Sequence[Anchor]) -> ModelText:
+    """Return one short line that counts a file's unsent memories, and says where some are."""
+    names = (a.symbol or f"line {a.start_line}" for a in anchors if a.start_line)
+    places = list(dict.fromkeys(name[-_SYMBOL_CHARS:] for name in names))
+    listed = ", ".join(places[:_OTHER_PLACES_NAMED])
+    return model_text.line((MORE_ELSEWHERE if places else MORE_FOR_FILE).format(count, listed))
+
+
 def stale_advice(memories: Sequence[Memory]) -> list[str]:
-    """Return a line of advice on the assistant's own stale memories, and one on people's."""
-    stale = [memory for memory in memories if memory.is_stale]
-    own = [memory.id for memory in stale if not is_protected(memory)]
-    theirs = [memory.id for memory in stale if is_protected(memory)]
-    advice = {_OWN_STALE: own, _PERSONS_STALE: theirs}
+    """Return a line of advice for each kind of stale memory. Lost code cannot be confirmed."""
+    advice: dict[str, list[str]] = {_OWN_STALE: [], _OWN_LOST: [], _PERSONS_STALE: []}
+    for memory in (each for each in memories if each.is_stale):
+        own = _OWN_LOST if any(each.state == "lost" for each in memory.anchors) else _OWN_STALE
+        advice[_PERSONS_STALE if is_protected(memory) else own].append(memory.id)
     return [line.format(", ".join(ids)) for line, ids in advice.items() if ids]
 
 
@@ -110,7 +125,7 @@ def unused_notice(count: int) -> list[str]:
 
 def is_frame(line: str) -> bool:
     """Return whether a line is one of our own headings or notes around the memories."""
-    patterns = (".{1,400}".join(map(re.escape, form.split("{0}"))) for form in _FRAME)
+    patterns = (".{1,400}".join(map(re.escape, re.split(r"{\d}", form))) for form in _FRAME)
     return any(re.fullmatch(pattern, line.strip()) for pattern in patterns)
 
 

@@ -127,6 +127,13 @@ class Conversations(Database):
         )
         return [msgspec.json.decode(row, type=Injection) for row in rows]
 
+    def injections_since(self, repo: str, since: float) -> list[Injection]:
+        rows = self.column(
+            "SELECT injection FROM injections WHERE repo = ? AND injection ->> 'at' >= ?",
+            [repo, since],
+        )
+        return [msgspec.json.decode(row, type=Injection) for row in rows]
+
     def put_latest_match(self, checkout: Path, ids: list[str]) -> None:
         self.rows(
             "INSERT OR REPLACE INTO latest_matches VALUES (?, ?, ?)",

@@ -17,6 +17,7 @@ from superclawd_ls.store.reviews import Conflicts, Verdicts
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.store.salvage import has_garbled_rows
 from superclawd_ls.store.sittings import Sittings
+from superclawd_ls.store.triggers import TriggerTable
 from superclawd_ls.store.vectors import Vectors
 from superclawd_ls.system.logs import best_effort
 
@@ -45,6 +46,7 @@ class Store(BackedUpDatabase):
         self.history = HistoryTable(self)
         self.guards = GuardTable(self)
         self.keywords = Keywords(self)
+        self.triggers = TriggerTable(self)
         self.vectors = Vectors(self)
         self.channels = Channels(self)
         self.conflicts = Conflicts(self)

@@ -20,6 +20,7 @@ _SCHEMAS = {profile.FILE_NAME: "profile", registry.FILE_NAME: "registry", ledger
 _WRITER_MILLISECONDS = 10_000
 # The counters must stay ahead of every row, wherever that came from.
 _SETTLE_PROFILE = """
+    INSERT INTO trigger_backlog SELECT key FROM memories;
     DELETE FROM memories WHERE key IN (SELECT key FROM forgotten);
     INSERT INTO changes SELECT max(number) + 1 FROM (
         SELECT 0 AS number UNION ALL SELECT latest FROM changes
@@ -145,8 +146,8 @@ def _salvage(draft: Path, schema: str, damaged: apsw.Connection, backup: Backup 
         work = salvage.Salvage(target, damaged, older)
         target.pragma("secure_delete", True)
         with target:
-            # Vectors are recomputed: one may belong to another text than the restored one.
-            work.run(leave_out=["vectors"])
+            # These are recomputed: a row may belong to another text than the restored one.
+            work.run(leave_out=["vectors", "triggers", "trigger_backlog"])
             if schema == "profile":
                 target.execute(_SETTLE_PROFILE)
             salvage.drop_orphans(target)

@@ -1,4 +1,4 @@
-"""The files that a shell command reads or writes, as far as its words tell."""
+"""The files that a shell command writes, as far as its words tell."""
 
 import posixpath
 import re
@@ -6,9 +6,6 @@ from itertools import pairwise
 
 from superclawd_ls.system.shell import ShellCommand, commands_in
 
-_READERS = frozenset(
-    {"awk", "bat", "cat", "get-content", "grep", "head", "less", "nl", "rg", "sed", "tail", "type"}
-)
 _WRITING_REDIRECTS = frozenset({">", ">>", ">|", "&>", "&>>", ">&"})
 # Programs that change every operand, each with its options that take the next word.
 _CHANGERS = {"rm": "", "tee": "", "touch": "-d -r -t", "truncate": "-r -s", "unlink": ""}
@@ -16,14 +13,6 @@ _COPIERS = frozenset({"cp", "install", "ln", "mv"})
 _DOWNLOADERS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document")}
 _IN_PLACE = re.compile(r"-[0-9Ealnprsuwz]*i|--in-place")
 _SCRIPT_OPTION = re.compile(r"-[a-zA-Z0-9]*e|-f|--expression|--file")
-
-
-def files_read(command: ShellCommand) -> list[str]:
-    """Return the operands of a program that prints files. Some are patterns, not paths."""
-    if command.program.lower() not in _READERS:
-        return []
-    inputs = [target for operator, target in command.redirects if operator == "<"]
-    return [command.resolve(path) for path in _operands(command.words[1:]) + inputs]
 
 
 def files_written_by(line: str) -> list[str]:
@@ -54,22 +43,22 @@ def _changed_operands(program: str, arguments: tuple[str, ...]) -> list[str]:
     if program == "git" and arguments[:1] in (("mv",), ("rm",)) and "--cached" not in arguments:
         program, arguments = arguments[0], arguments[1:]
     if program in _CHANGERS:
-        return _operands(arguments, _CHANGERS[program])
+        return operands_of(arguments, _CHANGERS[program])
     if program in _COPIERS:
         return _copied(arguments, removes_sources=program == "mv")
     if program in _DOWNLOADERS:
-        return _values(arguments, *_DOWNLOADERS[program])
+        return values_of(arguments, *_DOWNLOADERS[program])
     if program == "dd":
         return [word.removeprefix("of=") for word in arguments if word.startswith("of=")]
     if program in ("sed", "gsed", "perl") and any(map(_IN_PLACE.match, arguments)):
         scripted = " ".join(filter(_SCRIPT_OPTION.fullmatch, arguments))
-        return _operands(arguments, scripted)[0 if scripted else 1 :]
+        return operands_of(arguments, scripted)[0 if scripted else 1 :]
     return []
 
 
 def _copied(arguments: tuple[str, ...], *, removes_sources: bool) -> list[str]:
-    sources = _operands(arguments, "-t --target-directory -m -o -g -S")
-    if folders := _values(arguments, "-t", "--target-directory"):
+    sources = operands_of(arguments, "-t --target-directory -m -o -g -S")
+    if folders := values_of(arguments, "-t", "--target-directory"):
         target = f"{folders[0]}/"
     elif len(sources) > 1:
         target = sources.pop()
@@ -81,7 +70,7 @@ def _copied(arguments: tuple[str, ...], *, removes_sources: bool) -> list[str]:
     return written + sources if removes_sources else written
 
 
-def _operands(arguments: tuple[str, ...], valued: str = "") -> list[str]:
+def operands_of(arguments: tuple[str, ...], valued: str = "") -> list[str]:
     """Return the words that are neither options nor the values of the `valued` ones."""
     operands, words, takers = [], iter(arguments), set(valued.split())
     for word in words:
@@ -94,5 +83,6 @@ def _operands(arguments: tuple[str, ...], valued: str = "") -> list[str]:
     return operands
 
 
-def _values(arguments: tuple[str, ...], *options: str) -> list[str]:
+def values_of(arguments: tuple[str, ...], *options: str) -> list[str]:
+    """Return the word after each of these options."""
     return [value for word, value in pairwise(arguments) if word in options]

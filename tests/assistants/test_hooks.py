@@ -12,7 +12,7 @@ from pathlib import Path
 import apsw
 import pytest
 
-from superclawd_ls.assistants import shell_commands
+from superclawd_ls.assistants import actions
 from superclawd_ls.service.assistants.reminders import REMINDER
 from superclawd_ls.store.conversations import Conversations
 from superclawd_ls.store.database import StoreBusy
@@ -243,6 +243,5 @@ def test_a_hook_on_its_own_imports_nothing_heavy(project):
     ],
 )
 def test_the_files_of_a_shell_command(command, path, is_edit):
-    moment = shell_commands.running(command)
-    assert path in moment.paths if path else not moment.paths
-    assert moment.is_edit == is_edit
+    touches = actions.shell_action(command).touches
+    assert [(each.path, each.is_edit) for each in touches] == [(path, is_edit)] * bool(path)

@@ -6,6 +6,8 @@ from superclawd_ls.assistants.setup.upkeep import outdated_setups
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output import graph_text, sharing_text
 from superclawd_ls.cli.output.terminal import cautions, fields, say
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.assistants import Week
 from superclawd_ls.service.setup import Status, status
 
 
@@ -28,6 +30,7 @@ def _render(summary: Status, verbose: bool) -> None:
             ("Workspace", summary.workspace),
             ("Memories", _memories(summary)),
             ("Search", _search(summary)),
+            ("This week", _week(summary.week)),
             *sharing_text.status_fields(summary.sharing),
             ("Knowledge Graph", graph_text.one_line(summary.graph)),
             ("Store", summary.store if verbose else None),
@@ -46,6 +49,17 @@ def _memories(summary: Status) -> str:
     tiers = ", ".join(f"{number:,} {tier}" for tier, number in summary.tiers.items() if number)
     retired = f", and {summary.retired:,} retired" if summary.retired else ""
     return f"{summary.memories:,}{tiers and f' ({tiers})'}{retired}"
+
+
+def _week(week: Week | None) -> str | None:
+    if not (week and week.conversations):
+        return None
+    sent, conversations = (
+        wording.count_memories(week.sent),
+        wording.count(week.conversations, "conversation"),
+    )
+    stopped = wording.count(week.stopped, "tool call")
+    return f"{sent} sent in {conversations} ({week.triggered:,} by a trigger), {stopped} stopped"
 
 
 def _search(summary: Status) -> str:

@@ -10,6 +10,7 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError, SwitchedOff
+from superclawd_ls.model.tool_call import Touch
 from superclawd_ls.service.assistants import (
     NOTHING,
     Context,
@@ -36,12 +37,7 @@ class ContextParams(Params, frozen=True, kw_only=True):
 
 class SurfaceParams(ContextParams, frozen=True, kw_only=True):
     prompt: str | None = None  # with a prompt, `uri` only names the repository
-
-
-class ExplainParams(Params, frozen=True, kw_only=True):
-    prompt: str | None = None  # with a prompt, `uri` only names the repository
-    range: Range | None = None
-    client: str | None = None
+    range: Range | None = None  # the part of the file that was read or edited
 
 
 class LatestParams(Params, frozen=True, kw_only=True):
@@ -51,7 +47,7 @@ class LatestParams(Params, frozen=True, kw_only=True):
 def register(server: Server) -> None:
     add_method(server, "context", ContextParams, _context)
     add_method(server, "surface", SurfaceParams, _surface)
-    add_method(server, "explain", ExplainParams, _explain)
+    add_method(server, "explain", SurfaceParams, _explain)
     add_method(server, "injections", LatestParams, lambda s, p: injections(s, p.limit))
     add_method(server, "usage", LatestParams, lambda s, p: usage(s, p.limit), even_if_off=True)
 
@@ -66,7 +62,7 @@ def _context(session: Session, params: ContextParams) -> Context:
     return context(session, Conversation(params.conversation, params.client))
 
 
-def _explain(session: Session, params: ExplainParams) -> Explanation:
+def _explain(session: Session, params: SurfaceParams) -> Explanation:
     session = session.as_assistant()
     if params.prompt is not None:
         return explain_prompt(session, params.prompt, params.client)
@@ -82,7 +78,9 @@ def _surface(session: Session, params: SurfaceParams) -> Surfaced:
         return surface_prompt(session, params.prompt, conversation)
     if params.uri is None:
         raise InvalidInput("give a `prompt`, or the `uri` of a file")
-    return surface_files(session, [file_in(session, params.uri)], conversation)
+    target = params.range and target_of(session, params.uri, params.range)
+    read = Touch.of_target(target) if target else Touch(file_in(session, params.uri))
+    return surface_files(session, [read], conversation, nested=True)
 
 
 def _answer_prompt(server: Server, given: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@ from .breaches import breaches_by_checkout as breaches_by_checkout
 from .conversations import (
     Injections as Injections,
     Sent as Sent,
+    Week as Week,
     briefed_after as briefed_after,
     claim as claim,
     injections as injections,
@@ -17,6 +18,7 @@ from .matches import (
     NOTHING as NOTHING,
     Surfaced as Surfaced,
     surface_files as surface_files,
+    surface_firings as surface_firings,
     surface_prompt as surface_prompt,
 )
 from .reminders import REMINDER as REMINDER, note_work as note_work, reminder as reminder

@@ -9,12 +9,14 @@ from datetime import datetime
 from msgspec import Struct
 
 from superclawd_ls.model.conversation import Conversation, Injection, Occasion
+from superclawd_ls.model.decay import DAY
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation import wording
 from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.store.conversations import FILE_NAME
 from superclawd_ls.system.logs import best_effort
 
 _CLAIM_SECONDS = 10.0  # longer than a hook may run, as a client may run two in turn
@@ -39,6 +41,15 @@ class Sent(Struct, frozen=True, kw_only=True):
 
 class Injections(Struct, frozen=True):
     injections: list[Sent]
+
+
+class Week(Struct, frozen=True):
+    """What assistants were sent in the last seven days."""
+
+    conversations: int = 0
+    sent: int = 0  # memories, at the start of a conversation or later
+    triggered: int = 0  # those of them that a prompt, a file, an action or a guard brought
+    stopped: int = 0  # tool calls that a guard refused
 
 
 def receipt_of(memory: Memory) -> str:
@@ -125,6 +136,21 @@ def injections(session: Session, limit: int) -> Injections:
     repo = None if session.whole_profile else session.repository.id
     logged = session.profile.conversations.injections(repo, limit)
     return Injections([_sent(session, injection) for injection in logged])
+
+
+def this_week(session: Session) -> Week:
+    """Return the counts for this repository, from the injections that are kept."""
+    logged: list[Injection] = []
+    if (session.profile.folder / FILE_NAME).exists():  # asking must not create it
+        with best_effort("read what was sent", StoreError):
+            since = time.time() - 7 * DAY
+            logged = session.profile.conversations.injections_since(session.repository.id, since)
+    return Week(
+        conversations=len({(each.conversation or "").partition("/")[0] for each in logged}),
+        sent=sum(len(each.reasons) for each in logged),
+        triggered=sum(len(each.reasons) for each in logged if each.occasion != "start"),
+        stopped=sum(each.occasion == "refusal" for each in logged),
+    )
 
 
 def _injection(

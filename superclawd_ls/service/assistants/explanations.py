@@ -8,11 +8,12 @@ from msgspec import Struct
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Hit, Memory
 from superclawd_ls.model.pins import Target
+from superclawd_ls.model.tool_call import Touch
 from superclawd_ls.service.assistants.matches import MEMORIES
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.filters import unknown_to_client
-from superclawd_ls.service.retrieval.for_action import for_files
+from superclawd_ls.service.retrieval.for_action import attached_files, for_files
 from superclawd_ls.service.retrieval.for_prompt import for_prompt
 from superclawd_ls.service.retrieval.selection import Rejected, Selection
 
@@ -35,6 +36,8 @@ def explain_prompt(session: Session, prompt: str, client: str | None = None) -> 
     if not prompt.strip():
         raise InvalidInput("the prompt is empty")
     selection = for_prompt(session, prompt, session.embedder()).best(MEMORIES)
+    attached = for_files(session, attached_files(session, prompt, None)).selection
+    selection = selection.followed_by(attached.best(MEMORIES))
     return _explained(session, unknown_to_client(session, selection, client, None, nested=False))
 
 
@@ -44,7 +47,7 @@ def explain_file(session: Session, read: Target, client: str | None = None) -> E
     first, last = read.start_line, read.end_line
     if first is not None and not 1 <= first <= (first if last is None else last):
         raise InvalidInput(f"{first}-{last} is not a range of lines; they count up from 1")
-    selection = for_files(session, [read.path])
+    selection = for_files(session, [Touch.of_target(read)]).selection
     # A deleted file may still have lost memories.
     if not (selection.lessons or (session.location.root / read.path).is_file()):
         raise InvalidInput(f"there is no file {read.path}")

@@ -1,4 +1,4 @@
-"""Sending an assistant the memories that match a prompt or a file, once in each conversation."""
+"""Sending an assistant the memories that match a prompt, a file or an action, each once."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -7,14 +7,23 @@ from msgspec import Struct
 
 from superclawd_ls.model.conversation import Conversation, Occasion
 from superclawd_ls.model.memory import Hit
+from superclawd_ls.model.tool_call import Touch
 from superclawd_ls.presentation import briefing, model_text, wording
 from superclawd_ls.service.assistants.conversations import delivery, receipt_of, receipts_of
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.assistants.highlights import note_latest_match
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
+from superclawd_ls.service.guards.implied import Firing
 from superclawd_ls.service.retrieval.filters import unknown_to_client
-from superclawd_ls.service.retrieval.for_action import for_files
+from superclawd_ls.service.retrieval.for_action import (
+    IN_THIS_DEFINITION,
+    ON_THESE_LINES,
+    attached_files,
+    for_files,
+    for_firings,
+)
+from superclawd_ls.service.retrieval.for_file import FileNote
 from superclawd_ls.service.retrieval.for_prompt import for_prompt
 from superclawd_ls.service.retrieval.selection import Scored, Selection
 from superclawd_ls.system.logs import log
@@ -37,7 +46,7 @@ NOTHING = Surfaced([], "")
 def surface_prompt(
     session: Session, prompt: str, conversation: Conversation, directory: Path | None = None
 ) -> Surfaced:
-    """Deliver the best matches for a prompt that this conversation has not had yet."""
+    """Deliver what is new to this conversation of a prompt's matches and of its attached files."""
     if not _is_switched_on(session, "prompt"):
         return NOTHING
     # A hook on its own has no time to load a model.
@@ -47,24 +56,51 @@ def surface_prompt(
     note_latest_match(session, [each.memory.id for each in _leaders(selection)])
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
-    return _deliver(session, conversation, selection, "prompt", briefing.FOR_PROMPT)
+    matched = _deliver(session, conversation, selection, "prompt", briefing.FOR_PROMPT)
+    if not (attached := attached_files(session, prompt, directory)):
+        return matched
+    read = surface_files(session, attached, conversation, directory, nested=False)
+    text = "\n\n".join(filter(None, (matched.text, read.text)))
+    return Surfaced([*matched.results, *read.results], text)
 
 
 def surface_files(
     session: Session,
-    paths: Sequence[str],
+    touches: Sequence[Touch],
+    conversation: Conversation,
+    directory: Path | None = None,
+    *,
+    nested: bool,
+) -> Surfaced:
+    """Deliver the leading memories on what was touched, and name the rest of the files' in a line.
+
+    `nested` means that the touch made the client load its own rules for these files.
+    """
+    if not _is_switched_on(session, "file"):
+        return NOTHING
+    found, on_other_lines = for_files(session, touches)
+    mark_used(session, (each.record.key for each in _leaders(found)))
+    selection = unknown_to_client(session, found, conversation.client, directory, nested=nested)
+    if loaded := [lesson[0].memory for lesson in found.lessons if lesson not in selection.lessons]:
+        with delivery(session, conversation) as pending:  # so that a later `cat` does not send them
+            pending.added = receipts_of(loaded) - pending.known
+    paths = ", ".join(dict.fromkeys(touch.path for touch in touches))
+    named = wording.shorten(model_text.line(paths), _PATH_CHARS)
+    heading = briefing.FOR_FILE.format(named)
+    return _deliver(session, conversation, selection, "file", heading, str(named), on_other_lines)
+
+
+def surface_firings(
+    session: Session,
+    firings: Sequence[Firing],
     conversation: Conversation,
     directory: Path | None = None,
 ) -> Surfaced:
-    """Deliver the leading memories about some files. The rest are counted once, not sent later."""
-    if not _is_switched_on(session, "file"):
-        return NOTHING
-    selection = for_files(session, paths)
+    """Deliver the memories that quote what a tool call ran, printed, added or searched for."""
+    selection = for_firings(session, firings)
     mark_used(session, (each.record.key for each in _leaders(selection)))
-    selection = unknown_to_client(session, selection, conversation.client, directory, nested=True)
-    named = wording.shorten(model_text.line(", ".join(paths)), _PATH_CHARS)
-    heading = briefing.FOR_FILE.format(named)
-    return _deliver(session, conversation, selection, "file", heading, str(named))
+    selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
+    return _deliver(session, conversation, selection, "action", briefing.FOR_CALL)
 
 
 def _is_switched_on(session: Session, occasion: Occasion) -> bool:
@@ -80,6 +116,7 @@ def _deliver(
     occasion: Occasion,
     heading: str,
     path: str | None = None,
+    on_other_lines: Sequence[FileNote] = (),
 ) -> Surfaced:
     if not selection.lessons:
         log_rejected(session, occasion, selection.rejected)
@@ -87,14 +124,18 @@ def _deliver(
         return NOTHING
     with delivery(session, conversation) as pending:
         known = pending.known
-        if occasion == "file":
-            known = {receipt.removeprefix(_COUNTED) for receipt in known}
         fresh = _not_yet_sent(selection, known)
-        sent, counted = _leaders(fresh)[:MEMORIES], _leaders(fresh)[MEMORIES:]
-        text, reasons = _text(heading, sent, counted), _reasons(sent)
+        if occasion == "file":
+            fresh = _not_yet_counted(fresh, known)
+        sent, surplus = _leaders(fresh)[:MEMORIES], _leaders(fresh)[MEMORIES:]
+        others = [note for note in on_other_lines if receipt_of(note.memory) not in known]
+        text = _text(heading, sent, surplus if occasion == "file" else [], others)
+        reasons = _reasons(sent)
         if sent:
             pending.added = receipts_of(each.memory for each in sent)
-            pending.added |= {_COUNTED + it for it in receipts_of(each.memory for each in counted)}
+            # What gave way only to the touched lines gets its turn next time.
+            if occasion == "file" and not all(map(_is_on_lines, sent)):
+                pending.added |= {_COUNTED + it for it in receipts_of(e.memory for e in surplus)}
             pending.send(occasion, text, reasons, path)
     log_rejected(session, occasion, fresh.best(MEMORIES).rejected)
     log_sent(occasion, reasons)
@@ -113,14 +154,32 @@ def _not_yet_sent(selection: Selection, receipts: Collection[str]) -> Selection:
     )
 
 
-def _text(heading: str, sent: Sequence[Scored], counted: Sequence[Scored]) -> str:
+def _not_yet_counted(selection: Selection, receipts: Collection[str]) -> Selection:
+    """Keep repeated reads of a file from sending all of its memories, three at a time."""
+    return selection.without(
+        "it did not fit earlier, and waits for its own lines",
+        lambda lesson: (
+            not _is_on_lines(lesson[0])
+            and any(_COUNTED + receipt_of(each.memory) in receipts for each in lesson)
+        ),
+    )
+
+
+def _is_on_lines(scored: Scored) -> bool:
+    return scored.evidence[0] in (ON_THESE_LINES, IN_THIS_DEFINITION)
+
+
+def _text(
+    heading: str, sent: Sequence[Scored], counted: Sequence[Scored], others: Sequence[FileNote]
+) -> str:
     if not sent:
         return ""
     memories = [each.memory for each in sent]
     also_stale = [each.memory for each in counted if each.memory.is_stale][:_STALE_NAMED]
     closing = briefing.stale_advice([*memories, *also_stale])
-    if counted:
-        closing.insert(0, briefing.MORE_FOR_FILE.format(len(counted)))
+    if counted or others:
+        anchors = [note.anchor for note in others]
+        closing.insert(0, briefing.the_rest(len(counted) + len(others), anchors))
     room = BUDGET - briefing.size_of(model_text.join(heading, *closing)) - 1
     return str(model_text.join(heading, *briefing.entries_within(memories, room), *closing))
 

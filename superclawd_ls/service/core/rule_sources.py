@@ -46,12 +46,20 @@ def already_loaded(
     verbatim = session.store.rules.verbatim_memories(_owners(session))
     if not verbatim:
         return set()
-    from superclawd_ls.importers.client_rules import loaded_by
+    from superclawd_ls.importers.client_rules import cut_short, loaded_by
 
     names = {name for name, _ in verbatim}
     here = directory or session.location.root
     loaded = loaded_by(client, session.location, here, names, nested=nested)
-    return {key for name, key in verbatim if name in loaded}
+    cuts = cut_short(client, session.location, here)
+    keys = {key for name, key in verbatim if name in loaded and name not in cuts}
+    for file in (each for each in followed_files(session) if cuts and each.name in cuts):
+        rules = session.store.rules.of_file(file)
+        starts = [(r.line or 0, r.memory) for r in rules if r.present and r.memory is not None]
+        # The last rule that starts before the cut may end after it.
+        whole = sorted(start for start in starts if start[0] <= cuts[file.name])[:-1]
+        keys |= {key for _, key in whole} & {key for name, key in verbatim if name == file.name}
+    return keys
 
 
 def tracked_among(session: Session, names: Iterable[str]) -> set[str]:

@@ -1,32 +1,197 @@
-"""The memories that bear on what an assistant has just done: read or edit some files."""
+"""The memories that bear on what an assistant has just done: on its lines, or quoting it."""
 
-from collections.abc import Mapping, Sequence
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
+from superclawd_ls.model.actor import is_protected
+from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.pins import Definition
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.tool_call import Touch
+from superclawd_ls.model.trigger import TriggerKind
+from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.retrieval.filters import by_lesson, turns_of
+from superclawd_ls.service.guards.implied import GUARD_KIND, Firing
+from superclawd_ls.service.retrieval.filters import by_lesson, on_this_branch, turns_of
 from superclawd_ls.service.retrieval.for_file import FileNote, notes_for
-from superclawd_ls.service.retrieval.selection import Scored, Selection, ungrouped
+from superclawd_ls.service.retrieval.selection import (
+    Evidence,
+    Rejected,
+    Scored,
+    Selection,
+    ungrouped,
+)
+from superclawd_ls.service.retrieval.touched_lines import touched_lines
+from superclawd_ls.system.locations import real_path
+
+ON_THESE_LINES = Evidence("anchored to these lines")
+IN_THIS_DEFINITION = Evidence("anchored in the same definition")
+ON_OTHER_LINES = "it is about other lines of the file"
+
+_ATTACHED = re.compile(
+    r"""(?<![\w/@])@("[^"\n]{1,300}"|[^\s#,;()`'"]{1,300})(?:#L?(\d{1,9})(?:-L?(\d{1,9}))?)?"""
+)
+_ATTACHED_FILES = 20
+_DEFINITION_SCORE = 0.95  # below the lines themselves, and above the whole file
+_LESSONS_PER_TRIGGER = 2
+_SHARED_NAME = 4  # a name in more lessons than this is the project's everyday vocabulary
+_TRIGGER_EVIDENCE: dict[TriggerKind, str] = {
+    "error": "quotes the error",
+    "command": "quotes the command",
+    "step": "says what comes before this command",
+    "name": "names what the edit adds",
+    "test": "says how to add a test",
+}
 
 
-def for_files(session: Session, paths: Sequence[str]) -> Selection:
-    """Return the lessons about these files: stale ones first, then locked and team ones."""
-    notes: dict[int, FileNote] = {}
-    for path in paths:
-        for note in notes_for(session, path):
-            notes.setdefault(note.key, note)
-    records = session.store.memories.by_keys(notes)
-    scored = [
-        Scored(record, note.memory, note.score, (note.evidence,))
-        for record in records
-        for note in [notes[record.key]]
-    ]
-    return by_lesson(session, ungrouped(_ranked(scored, turns_of(session, records))))
+class FileSelection(NamedTuple):
+    selection: Selection
+    on_other_lines: Sequence[FileNote] = ()  # one for each memory; these are in `rejected` too
 
 
-def _ranked(scored: Sequence[Scored], turns: Mapping[int, int]) -> list[Scored]:
+class _Fit(NamedTuple):
+    score: float
+    evidence: Evidence
+
+
+def attached_files(session: Session, prompt: str, directory: Path | None) -> list[Touch]:
+    """Return a read of each file that a prompt attaches, as `@src/pay.py` or `@pay.py#L4-9`."""
+    root, reads = session.location.root, []
+    for name, first, last in _ATTACHED.findall(prompt)[:_ATTACHED_FILES]:
+        file = (directory or root) / name.strip('"').rstrip(".:!?")
+        if os.path.isfile(file) and (file := real_path(file)).is_relative_to(root):  # noqa: PTH113
+            lines = (int(first), int(last or first)) if first else None
+            reads.append(Touch(session.location.relative(file), lines))
+    return reads
+
+
+def for_files(session: Session, touches: Sequence[Touch]) -> FileSelection:
+    """Return the lessons on the touched lines, in their definitions, and about the whole files."""
+    scored: dict[int, Scored] = {}
+    others: dict[int, FileNote] = {}
+    for path in dict.fromkeys(touch.path for touch in touches):
+        notes = notes_for(session, path)
+        records = {r.key: r for r in session.store.memories.by_keys(note.key for note in notes)}
+        notes = [note for note in notes if note.key in records]
+        own = [touch for touch in touches if touch.path == path]
+        for note, fit in zip(notes, _fits(session, own, notes, records), strict=True):
+            if fit is None:
+                others.setdefault(note.key, note)
+            elif note.key not in scored or fit.score > scored[note.key].score:
+                scored[note.key] = Scored(
+                    records[note.key], note.memory, fit.score, (fit.evidence,)
+                )
+    rest = [note for key, note in others.items() if key not in scored]
+    rejected = [Rejected(note.key, 0, ON_OTHER_LINES) for note in rest]
+    ranked = _ranked(session, list(scored.values()))
+    return FileSelection(by_lesson(session, ungrouped(ranked, rejected)), rest)
+
+
+def _fits(
+    session: Session,
+    touches: Sequence[Touch],
+    notes: Sequence[FileNote],
+    records: Mapping[int, Record],
+) -> Iterator[_Fit | None]:
+    """Yield how well each of a file's notes fits what was touched there, or None if not at all."""
+    path, is_edit = touches[0].path, any(touch.is_edit for touch in touches)
+    text = session.checkout.text(path, session.buffers) if notes else None
+    touched = touched_lines(touches, text) if text else None
+    around: set[Definition | None] | None = None
+    for note in notes:
+        lines = _lines(note.anchor)
+        if touched is None or note.relation != "range":
+            yield _Fit(note.score, note.evidence)
+        elif lines is None:  # lost, perhaps through this very edit
+            yield _Fit(note.score, note.evidence) if is_edit else None
+        elif closeness := max((_jaccard(lines, each) for each in touched), default=0):
+            yield _Fit(note.score + closeness, ON_THESE_LINES)
+        elif note.anchor.state == "changed" and any(each.old and not each.new for each in touches):
+            yield _Fit(note.score, note.evidence)
+        elif note.anchor.symbol and _pins_part_of_a_symbol(records[note.key]):
+            if around is None:  # only now is the file worth parsing
+                definitions = session.checkout.symbols(path, session.buffers)
+                ends = (line for each in touched if each for line in (each[0], each[-1]))
+                around = {_innermost(definitions, range(line, line + 1)) for line in ends} - {None}
+            is_near = _innermost(definitions, lines) in around
+            yield _Fit(_DEFINITION_SCORE, IN_THIS_DEFINITION) if is_near else None
+        else:
+            yield None
+
+
+def _lines(anchor: Anchor) -> range | None:
+    first = anchor.start_line
+    return None if first is None else range(first, (anchor.end_line or first) + 1)
+
+
+def _jaccard(one: range, other: range) -> float:
+    shared = len(range(max(one.start, other.start), min(one.stop, other.stop)))
+    return shared / (len(one) + len(other) - shared)
+
+
+def _pins_part_of_a_symbol(record: Record) -> bool:
+    return any(pin.trace is None or pin.trace.span for pin in record.pins)
+
+
+def _innermost(definitions: Iterable[Definition], lines: range) -> Definition | None:
+    holders = (each for each in definitions if each.first <= lines[0] and lines[-1] <= each.last)
+    return min(holders, key=lambda each: each.last - each.first, default=None)
+
+
+def _ranked(session: Session, scored: Sequence[Scored]) -> list[Scored]:
+    """Put changed code first and lost code last. Then come the lines, and locks and the team."""
+    turns = turns_of(session, (each.record for each in scored))
+
     def weight(each: Scored) -> tuple[object, ...]:
         memory, key = each.memory, each.record.key
+        states = {anchor.state for anchor in memory.anchors}
+        urgency = 1 if "changed" in states else -("lost" in states)
         is_firm = memory.locked or memory.tier == "team"
-        return memory.is_stale, is_firm, each.score, memory.kind == "gotcha", -turns[key], key
+        is_on_lines = ON_THESE_LINES in each.evidence
+        return urgency, is_on_lines, is_firm, each.score, memory.kind == "gotcha", -turns[key], key
 
     return sorted(scored, key=weight, reverse=True)
+
+
+def for_firings(session: Session, firings: Sequence[Firing]) -> Selection:
+    """Return the lessons behind the triggers that fired.
+
+    For each, a person's come first and then the briefest, as a long lesson tends to mention a
+    command or a name only in passing.
+    """
+    chosen: dict[int, tuple[Record, Evidence]] = {}
+    rejected: dict[int, str] = {}
+    for trigger, keys, is_search in firings:
+        if trigger.kind == "name" and len(keys) > _SHARED_NAME:
+            rejected |= dict.fromkeys(keys, "too many lessons name that word")
+            continue
+        records = session.store.memories.by_keys(keys)
+        if not is_search:
+            guarded = _guarded(session, keys, trigger.kind)
+            rejected |= dict.fromkeys(guarded, "its own guard says when it applies")
+            records = [each for each in records if each.key not in guarded]
+        records.sort(key=lambda each: (not is_protected(each), len(each.text), -each.key))
+        why = "names what was searched for" if is_search else _TRIGGER_EVIDENCE[trigger.kind]
+        for record in records[:_LESSONS_PER_TRIGGER]:
+            chosen.setdefault(record.key, (record, Evidence(why)))
+        surplus = (each.key for each in records[_LESSONS_PER_TRIGGER:])
+        rejected |= dict.fromkeys(surplus, "other lessons quote the same, more briefly")
+    memories = present(session, [record for record, _ in chosen.values()])
+    scored = [
+        Scored(record, memory, 1.0, (evidence,))
+        for (record, evidence), memory in zip(chosen.values(), memories, strict=True)
+    ]
+    dropped = [Rejected(key, 0, why_not) for key, why_not in rejected.items() if key not in chosen]
+    return by_lesson(session, on_this_branch(session, ungrouped(scored, dropped)))
+
+
+def _guarded(session: Session, keys: Iterable[int], kind: TriggerKind) -> set[int]:
+    """Return the memories with a written guard of this kind, which is more exact than a quote."""
+    if session.settings.guards == "off":
+        return set()
+    kinds = ("code", "text") if GUARD_KIND[kind] == "text" else (GUARD_KIND[kind],)
+    stored = session.store.guards.of_memories(keys, session.checkout_key)
+    return {each.memory for each in stored if each.guard.on in kinds}

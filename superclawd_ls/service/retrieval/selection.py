@@ -59,6 +59,14 @@ class Selection(NamedTuple):
                 kept.append(lesson)
         return Selection(kept, rejected)
 
+    def followed_by(self, other: "Selection") -> "Selection":
+        """Return the lessons of both, each once. One that either has chosen is not rejected."""
+        own = {each.record.key for lesson in self.lessons for each in lesson}
+        lessons = [*self.lessons, *(it for it in other.lessons if it[0].record.key not in own)]
+        chosen = {each.record.key for lesson in lessons for each in lesson}
+        rejected = {it.key: it for it in (*other.rejected, *self.rejected) if it.key not in chosen}
+        return Selection(lessons, list(rejected.values()))
+
     def best(self, count: int) -> "Selection":
         """Return the selection with only its first `count` lessons."""
         surplus = {lesson[0].record.key for lesson in self.lessons[count:]}

@@ -6,6 +6,7 @@ from superclawd_ls import __version__
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import Graph
 from superclawd_ls.model.memory import TIERS, Tier
+from superclawd_ls.service.assistants.conversations import Week, this_week
 from superclawd_ls.service.assistants.start_context import overflow_warnings
 from superclawd_ls.service.core.identity_advice import identity_warnings
 from superclawd_ls.service.core.session import Session
@@ -32,11 +33,12 @@ class Status(Struct, frozen=True, kw_only=True):
     vectors_pending: int
     store: str
     sharing: Sharing | None
+    week: Week | None
     warnings: list[str]
 
 
 def status(session: Session, *, with_graph: bool = True) -> Status:
-    """Return the status. Without the graph's figures it is quick enough to call on every change."""
+    """Return the status. Without the graph and the week it is quick enough for every change."""
     memories, model, workspace = session.store.memories, session.model, session.repository.workspace
     tiers = {tier: memories.count(session.review_scope(tier)) for tier in TIERS}
     note = _model_note(session)
@@ -57,6 +59,7 @@ def status(session: Session, *, with_graph: bool = True) -> Status:
         vectors_pending=len(missing_vectors(session)),
         store=str(session.store.path),
         sharing=summarise(session),
+        week=this_week(session) if with_graph else None,
         warnings=[*_warnings(session), *graph_warnings, *overflow_warnings(session)],
     )
 

@@ -1,0 +1,82 @@
+"""Reading a finished tool call as an `Action`: what it read, edited, ran and searched for."""
+
+import re
+
+from superclawd_ls.assistants.events import HookEvent, text_in
+from superclawd_ls.model.tool_call import LAST_LINE, Action, Touch
+
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: ", re.M)
+_REGEX_ESCAPE = re.compile(r"\\(?:([A-Za-z])|(.))")
+
+
+def read_action(event: HookEvent) -> Action:
+    given, response = event.tool_input, event.tool_response
+    shown = response.get("file") if isinstance(response, dict) else None  # a long file is cut
+    first = _number(shown, "startLine") or _number(given, "offset") or _number(given, "start_line")
+    count = _number(shown, "numLines") or _number(given, "limit")
+    last = (first or 1) + count - 1 if count else _number(given, "end_line")
+    lines = (first or 1, last or LAST_LINE) if first or last else None
+    return Action((Touch(event.path, lines),))
+
+
+def edit_action(event: HookEvent, before: str) -> Action:
+    """`before` is the file's earlier text, or empty if the client does not give it."""
+    if content := event.argument("content"):
+        return Action((Touch(event.path, old=before, new=content, is_edit=True),))
+    listed = event.tool_input.get("edits") if isinstance(event.tool_input, dict) else None
+    edits = listed if isinstance(listed, list) and listed else [event.tool_input]
+    touches = []
+    for each in edits:
+        old, new = text_in(each, "old_string"), text_in(each, "new_string")
+        touch = Touch(event.path, old=old, new=new or text_in(each, "new_source"), is_edit=True)
+        if old and len(edits) == 1 and before.count(old) == 1:  # `new` may be anywhere, or empty
+            first = before.count("\n", 0, before.index(old)) + 1
+            touch = touch._replace(lines=(first, first + new.rstrip("\n").count("\n")))
+        touches.append(touch)
+    return Action(tuple(touches))
+
+
+def patch_action(patch: str) -> Action:
+    from superclawd_ls.assistants.patches import patch_touches
+
+    return Action(tuple(patch_touches(patch)))
+
+
+def search_action(event: HookEvent) -> Action:
+    pattern = _unescaped(event.argument("pattern"))
+    return Action((Touch(event.argument("path"), sought=pattern),), sought=pattern)
+
+
+def shell_action(line: str, output: str = "") -> Action:
+    """Return what a shell line did, as far as its text tells. Some paths may name no file."""
+    if _PATCHED_FILE.search(line):
+        return patch_action(line)
+    from superclawd_ls.system import shell_reads
+    from superclawd_ls.system.shell import commands_in
+    from superclawd_ls.system.shell_files import files_written
+
+    commands = commands_in(line)
+    written = [
+        Touch(path, new=dict(command.redirects).get("<<", ""), is_edit=True)
+        for command in commands
+        for path in files_written(command)
+    ]
+    read = [
+        each._replace(sought=_unescaped(each.sought)) for each in shell_reads.reads_in(commands)
+    ]
+    return Action(
+        touches=tuple(dict.fromkeys(written + read)),
+        command=line,
+        output="" if shell_reads.only_shows_files(commands) else output,
+        sought=_unescaped("\n".join(filter(None, map(shell_reads.sought_by, commands)))),
+    )
+
+
+def _unescaped(pattern: str) -> str:
+    r"""Return a regular expression as the text that it finds: `\bos\.Exit` gives ` os.Exit`."""
+    return _REGEX_ESCAPE.sub(lambda escape: escape[2] or " ", pattern)
+
+
+def _number(fields: object, name: str) -> int | None:
+    value = fields.get(name) if isinstance(fields, dict) else None
+    return min(value, LAST_LINE) if isinstance(value, int) and value > 0 else None

@@ -1,0 +1,118 @@
+"""What a shell line reads: which files, which of their lines, and what it searches for."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from superclawd_ls.model.tool_call import LAST_LINE, Touch
+from superclawd_ls.system.shell import ShellCommand
+from superclawd_ls.system.shell_files import operands_of, values_of
+
+Lines = tuple[int, int]
+
+_VIEWERS = frozenset(
+    {"awk", "bat", "cat", "get-content", "head", "less", "nl", "sed", "tail", "type"}
+)
+_SEARCHERS = frozenset({"ag", "egrep", "fgrep", "grep", "rg"})
+_GIT_VIEWERS = frozenset({"blame", "diff", "log", "show"})
+_SEARCH_OPTIONS_WITH_VALUES = (
+    "-A -B -C -e -f -g -m -t -T --exclude --glob --include --regexp --type"
+)
+_SED_RANGE = re.compile(r"(\d{1,9})(?:,(\+?\d{1,9}|\$))?p")
+_AWK_RANGE = re.compile(r"NR *[>=]= *(\d{1,9}) *(?:&&|,) *NR *[<=]= *(\d{1,9})")
+_LINE_COUNT = re.compile(r"(?<!\S)(?:-n ?|--lines[= ]|-)(\+?\d{1,9})(?!\S)")
+_DEFAULT_COUNT = "10"
+
+
+def reads_in(commands: Iterable[ShellCommand]) -> list[Touch]:
+    """Return what the commands read. Some of the paths are globs, and some name no file."""
+    reads: list[Touch] = []
+    piped: list[Touch] = []  # what the command before printed, which `| head` narrows
+    for command in commands:
+        paths, spans = _files_read(command), _lines_shown(command)
+        if spans and not paths:
+            piped = [narrow for touch in piped for narrow in _narrowed(touch, spans)]
+            continue
+        reads += piped
+        whole = (Touch(command.resolve(path), sought=sought_by(command)) for path in paths)
+        piped = [narrow for touch in whole for narrow in _narrowed(touch, spans)]
+    return reads + piped
+
+
+def sought_by(command: ShellCommand) -> str:
+    """Return the patterns that a search looks for, one on each line, or "" for another command."""
+    arguments = _search_arguments(command)
+    given = values_of(arguments, "-e", "--regexp")
+    return "\n".join(given or operands_of(arguments, _SEARCH_OPTIONS_WITH_VALUES)[:1])
+
+
+def only_shows_files(commands: Iterable[ShellCommand]) -> bool:
+    """Return whether all that is printed is the text of files, none of which is a log."""
+    shown = [each for each in commands if each.program not in ("", "bash", "cd", "echo", "sh")]
+    return bool(shown) and all(
+        (each.program.lower() in _VIEWERS or _search_arguments(each) or _git_arguments(each))
+        and not any(path.endswith((".log", ".out")) for path in _files_read(each))
+        for each in shown
+    )
+
+
+def _search_arguments(command: ShellCommand) -> tuple[str, ...]:
+    if command.program == "git" and command.words[1:2] == ("grep",):
+        return command.words[2:]
+    return command.words[1:] if command.program in _SEARCHERS else ()
+
+
+def _git_arguments(command: ShellCommand) -> tuple[str, ...]:
+    """Return the subcommand and what follows, if git is to show something."""
+    words = tuple(word for word in command.words[1:] if word != "--no-pager")
+    return words if command.program == "git" and _GIT_VIEWERS.intersection(words[:1]) else ()
+
+
+def _files_read(command: ShellCommand) -> list[str]:
+    inputs = [target for operator, target in command.redirects if operator == "<"]
+    if arguments := _git_arguments(command):
+        return [word.rpartition(":")[2] for word in operands_of(arguments[1:], "-L -n")]
+    if arguments := _search_arguments(command):
+        operands = operands_of(arguments, _SEARCH_OPTIONS_WITH_VALUES)
+        return operands[0 if values_of(arguments, "-e", "--regexp", "-f") else 1 :] + inputs
+    program, arguments = command.program.lower(), command.words[1:]
+    if program in ("awk", "sed"):  # the first operand is a script
+        return operands_of(arguments)[1:] + inputs
+    if program in ("head", "tail"):
+        return operands_of(arguments, "-c -n --lines") + inputs
+    return operands_of(arguments) + inputs if program in _VIEWERS else []
+
+
+def _lines_shown(command: ShellCommand) -> list[Lines]:
+    """Return the ranges that the command prints; none if it prints all, or if that is not plain."""
+    program, arguments = command.program, command.words[1:]
+    joined = " ".join(arguments)
+    if program == "sed" and not {"-n", "-ne", "--quiet"}.isdisjoint(arguments):
+        return [_sed_range(*found) for found in _SED_RANGE.findall(joined)]
+    if program == "awk":
+        return [(int(first), int(last)) for first, last in _AWK_RANGE.findall(joined)]
+    if program not in ("head", "tail") or any(word.startswith("-c") for word in arguments):
+        return []
+    count = found[1] if (found := _LINE_COUNT.search(joined)) else _DEFAULT_COUNT
+    if program == "head":
+        return [(1, int(count))]
+    return [(int(count) if count.startswith("+") else -int(count), LAST_LINE)]
+
+
+def _sed_range(first: str, last: str) -> Lines:
+    if last.startswith("+"):
+        return int(first), int(first) + int(last)
+    return int(first), LAST_LINE if last == "$" else int(last or first)
+
+
+def _narrowed(touch: Touch, spans: Sequence[Lines]) -> Iterator[Touch]:
+    """Yield the parts of a touch that remain when only these ranges of it are shown."""
+    start, end = touch.lines or (1, LAST_LINE)
+    if not spans or touch.sought or start < 0:
+        yield touch
+        return
+    for first, last in spans:
+        if first > 0:
+            yield touch._replace(lines=(start + first - 1, min(end, start + last - 1)))
+        else:
+            from_the_end = first if end == LAST_LINE else max(start, end + first + 1)
+            yield touch._replace(lines=(from_the_end, end))
