@@ -39,7 +39,7 @@ def edit_action(event: HookEvent, before: str) -> Action:
 def patch_action(patch: str) -> Action:
     from superclawd_ls.assistants.patches import patch_touches
 
-    return Action(tuple(patch_touches(patch)))
+    return Action(tuple(patch_touches(patch)) or (Touch("", is_edit=True),))
 
 
 def search_action(event: HookEvent) -> Action:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from superclawd_ls.model.tool_call import LAST_LINE, Touch
 from superclawd_ls.system.shell import ShellCommand
-from superclawd_ls.system.shell_files import operands_of, values_of
+from superclawd_ls.system.shell_files import files_written, operands_of, values_of
 
 Lines = tuple[int, int]
 
@@ -76,7 +76,8 @@ def _files_read(command: ShellCommand) -> list[str]:
         return operands[0 if values_of(arguments, "-e", "--regexp", "-f") else 1 :] + inputs
     program, arguments = command.program.lower(), command.words[1:]
     if program in ("awk", "sed"):  # the first operand is a script
-        return operands_of(arguments)[1:] + inputs
+        edits_in_place = files_written(command._replace(redirects=()))
+        return [] if edits_in_place else operands_of(arguments)[1:] + inputs
     if program in ("head", "tail"):
         return operands_of(arguments, "-c -n --lines") + inputs
     return operands_of(arguments) + inputs if program in _VIEWERS else []
