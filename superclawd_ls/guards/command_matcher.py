@@ -137,7 +137,8 @@ class _CommandPattern:
 
 def _folder(command: ShellCommand) -> str:
     """Return the folder that the program is named with, unless it is one that is on every PATH."""
-    folder = command.words[0][: command.words[0].rfind("/") + 1]
+    name = command.words[0] if command.words else ""
+    folder = name[: name.rfind("/") + 1]
     return "" if _SYSTEM_FOLDER.fullmatch(folder) else folder
 
 

@@ -54,6 +54,7 @@ def found(pattern, line, **fields):
         ("pip install", "pipx install a", False),
         ("gradle build", "./gradle build", False),
         (".venv/bin/pytest", ".venv/bin/pytest -q", True),
+        ("pip install", "{ ls; } > a; pip install b", True),
         ("pip3 install", "pip install a", False),
         ("python -m pip install", "pip install a", False),
         ("prisma migrate reset", "npx -y prisma migrate reset", True),
