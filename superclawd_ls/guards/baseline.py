@@ -9,7 +9,7 @@ from superclawd_ls.model.guard import Guard
 
 class Baseline:
     def __init__(self, guards: GuardSet, path: str, text: str, latest: Search) -> None:
-        """`latest` spares a second search if it is of the same text."""
+        """Search the earlier text, or reuse `latest` if the two texts are equal."""
         subject = file_subject(path, text)
         is_same = subject.text == latest.subject.text
         self._spans = (

@@ -37,7 +37,7 @@ def changed_lines(old: str, new: str) -> ChangedLines:
 
 
 def _longest(limit: int, is_shared: Callable[[int], bool]) -> int:
-    """Search by halves, which lets `str` do the comparing."""
+    """Return the largest shared size, by a binary search that leaves the comparing to `str`."""
     low, high = 0, limit
     while low < high:
         middle = (low + high + 1) // 2
@@ -49,10 +49,11 @@ def added_spans(
     old: Subject, before: Sequence[TextSpan], new: Subject, after: Sequence[TextSpan]
 ) -> list[TextSpan]:
     """Return the spans of `after` that `before` lacks, wherever they stand and however spaced."""
-    for describe in (_with_neighbours, _with_line, _alone, _opening_line):
-        unpaired = Counter(describe(old, span) for span in before)
-        after = [span for span in after if not _take(unpaired, describe(new, span))]
-        before = [span for span in before if _take(unpaired, describe(old, span))]
+    # Pair old with new by ever less context, so that of equal matches the right one is left over.
+    for key_of in (_with_neighbours, _with_line, _alone, _opening_line):
+        unpaired = Counter(key_of(old, span) for span in before)
+        after = [span for span in after if not _take(unpaired, key_of(new, span))]
+        before = [span for span in before if _take(unpaired, key_of(old, span))]
     return list(after)
 
 
@@ -79,10 +80,10 @@ def _alone(subject: Subject, span: TextSpan) -> int:
 
 
 def _opening_line(subject: Subject, span: TextSpan) -> int:
-    """A long match, such as a whole function, is not new because its body was edited."""
+    """Key by the first line, so that editing the body of a matched function adds no match."""
     return hash(_unspaced(subject.text[span.start : span.end].partition("\n")[0]))
 
 
 def _unspaced(text: str) -> str:
-    """Also without what a formatter changes when it wraps a line."""
+    """Return the text without what a formatter changes: spaces, quotes and trailing commas."""
     return "".join(text.split()).replace("'", '"').replace(",)", ")").replace(",]", "]")

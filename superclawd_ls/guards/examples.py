@@ -1,4 +1,4 @@
-"""Examples that give away nothing beyond their guard's pattern."""
+"""Rewriting a guard's examples so that sharing them reveals none of the checkout's code."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -14,13 +14,13 @@ from superclawd_ls.model.guard import Guard
 _WORD = re.compile(r"\w+")
 
 
-def telling_lines(guard: Guard) -> list[str]:
-    """Return the lines of a code or text guard's examples that hold words of their own."""
+def revealing_lines(guard: Guard) -> list[str]:
+    """Return the lines of a code or text guard's examples with words that its pattern lacks."""
     if guard.on not in ("code", "text"):
         return []
-    known, lines = _own_words(guard), f"{guard.bad}\n{guard.good or ''}".split("\n")
-    telling = (line.strip() for line in lines if not known.issuperset(_WORD.findall(line)))
-    return list(dict.fromkeys(telling))
+    known, lines = _pattern_words(guard), f"{guard.bad}\n{guard.good or ''}".split("\n")
+    revealing = (line.strip() for line in lines if not known.issuperset(_WORD.findall(line)))
+    return list(dict.fromkeys(revealing))
 
 
 def without_lines(guard: Guard, lines: Collection[str]) -> Guard | None:
@@ -37,16 +37,17 @@ def without_lines(guard: Guard, lines: Collection[str]) -> Guard | None:
 
 
 def _stand_ins(guard: Guard) -> Iterator[str]:
+    """Yield made-up examples that the pattern may match, the most readable first."""
     if guard.on == "code":
         yield CODE_VARIABLE.sub(lambda name: name[0].strip("$").lower() or "x", guard.pattern)
         yield guard.pattern
     else:
         yield from map(" ".join, literals_of(guard.on, guard.pattern).choices)
-    known = _own_words(guard)
+    known = _pattern_words(guard)
     yield _WORD.sub(lambda word: word[0] if word[0] in known else _masked(word[0]), guard.bad)
 
 
-def _own_words(guard: Guard) -> set[str]:
+def _pattern_words(guard: Guard) -> set[str]:
     literals = (run for runs in literals_of(guard.on, guard.pattern).choices for run in runs)
     return set(_WORD.findall(" ".join([guard.pattern, guard.fix or "", *literals])))
 

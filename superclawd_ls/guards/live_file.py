@@ -33,7 +33,7 @@ class LiveFile:
         subject = file_subject(self._path, text)
         is_parsed = self._base.subject.is_parsed
         spans = self._updated(self._base, subject, is_parsed)
-        if spans is None and self._is_elsewhere(subject):  # costs a parse, but no full search
+        if spans is None and self._is_far_edit(subject):  # costs a parse, but no full search
             self._base = self.latest
             spans = self._updated(self._base, subject, is_parsed)
         if spans is None:
@@ -42,7 +42,7 @@ class LiveFile:
         self.latest = Search(subject, spans)
         return matches_of(subject, spans, waiver_lines(subject))
 
-    def _is_elsewhere(self, subject: Subject) -> bool:
+    def _is_far_edit(self, subject: Subject) -> bool:
         """Return whether this is a small edit that is far from the earlier ones."""
         from_base = changed_lines(self._base.subject.text, subject.text)
         from_latest = changed_lines(self.latest.subject.text, subject.text)
@@ -67,8 +67,8 @@ class LiveFile:
         part.window = (len(head), len(head) + len(lines))
         if had_error and not part.syntax.has_error:
             return None  # the error that was mended may have hidden matches elsewhere
-        if not needs_syntax and any(self._wakes(each, subject, lines) for each in candidates):
-            return None
+        if not needs_syntax and any(self._completes_words(c, subject, lines) for c in candidates):
+            return None  # the file has to be parsed for the first time
         fresh = self._guards.search(candidates, part, self._path)
         if _crosses(fresh, *part.window) or _crosses(earlier.spans, start, end):
             return None
@@ -82,7 +82,7 @@ class LiveFile:
             ]
         return updated
 
-    def _wakes(self, candidate: GuardCandidate, subject: Subject, lines: str) -> bool:
+    def _completes_words(self, candidate: GuardCandidate, subject: Subject, lines: str) -> bool:
         """Return whether the edited lines complete the literal words of a code guard."""
         guard, literals = candidate
         words = literals.choices[0]

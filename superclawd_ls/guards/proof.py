@@ -42,7 +42,7 @@ def prove(guard: Guard, nearby_paths: Iterable[str] = ()) -> Guard:
     if not guard.bad.strip():
         raise InvalidInput("a guard needs `bad`, an example of the mistake that it must match")
     guard = _redacted(guard)
-    require_well_formed(guard)  # a mark can be longer than its secret
+    require_well_formed(guard)  # a placeholder can be longer than its secret
     for glob in globs_of(guard):
         globs.require_valid(glob)
     if guard.on != "code":

@@ -1,8 +1,8 @@
 """Writing a waiver: the comment that suits a file, and a place in it."""
 
 from superclawd_ls.guards.guard_set import file_subject
+from superclawd_ls.guards.waivers import WAIVER
 
-_WAIVER = "superclawd: allow"
 # By suffix, or by the name of a file that has none.
 _FILE_TYPES = {
     "# {}": "py pyi pyw rb rake gemspec sh bash zsh bats fish ex exs nix tf hcl tfvars yaml yml "
@@ -35,9 +35,9 @@ def waiver_above(path: str, text: str, line: int) -> str | None:
     indentation = below[: len(below) - len(below.lstrip())]
     is_jsx = subject.language in ("javascript", "tsx")
     for each in (form, _IN_JSX) if is_jsx else (form,):
-        comment = indentation + each.format(_WAIVER)
+        comment = indentation + each.format(WAIVER)
         lines = [*subject.lines[: line - 1], comment, *subject.lines[line - 1 :]]
         waived = file_subject(path, "\n".join(lines))
-        if not waived.language or waived.syntax.is_comment_at(line - 1, comment.index(_WAIVER)):
+        if not waived.language or waived.syntax.is_comment_at(line - 1, comment.index(WAIVER)):
             return comment
     return None

@@ -5,7 +5,9 @@ import re
 from superclawd_ls.guards.changes import added_spans
 from superclawd_ls.guards.subject import Subject, TextSpan
 
-_WAIVER = re.compile(r"superclawd: ?allow\b")
+WAIVER = "superclawd: allow"
+
+_WAIVER_AS_TYPED = re.compile(WAIVER.replace(" ", " ?") + r"\b")
 _STRING_OR_COMMENT = re.compile(
     r"""(?P<comment>\#|//|/\*|<!--|--\s|\{-|\(\*|^\s*[;%*]|[;%]\s*superclawd:)"""
     r"""|(?<!\\)"(?:\\.|[^"\\])*+"|(?<!\\)'(?:\\.|[^'\\])*+'|`[^`]*+`"""
@@ -18,12 +20,13 @@ def waiver_lines(subject: Subject) -> set[int]:
 
 
 def added_waiver_lines(old: Subject, new: Subject) -> set[int]:
+    """Return the lines of the new text whose waiver the old text lacks."""
     added = added_spans(old, [*_waivers(old).values()], new, [*_waivers(new).values()])
     return {new.position(span.start)[0] for span in added}
 
 
 def _waivers(subject: Subject) -> dict[int, TextSpan]:
-    marks = (TextSpan(*found.span()) for found in _WAIVER.finditer(subject.text))
+    marks = (TextSpan(*found.span()) for found in _WAIVER_AS_TYPED.finditer(subject.text))
     by_line = {subject.position(mark.start)[0]: mark for mark in marks}
     return {number: mark for number, mark in by_line.items() if _has_waiver(subject.line(number))}
 
@@ -31,5 +34,5 @@ def _waivers(subject: Subject) -> dict[int, TextSpan]:
 def _has_waiver(line: str) -> bool:
     for token in _STRING_OR_COMMENT.finditer(line):
         if token["comment"]:
-            return bool(_WAIVER.search(line, token.start()))
+            return bool(_WAIVER_AS_TYPED.search(line, token.start()))
     return False

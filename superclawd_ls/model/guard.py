@@ -38,12 +38,12 @@ class Guard(Struct, frozen=True, kw_only=True):
 
     @property
     def target(self) -> tuple[object, ...]:
-        """What it is about. A memory has one guard for each target."""
+        """What it looks for, and where. A memory has one guard for each target."""
         return self.on, self.pattern, self.language, frozenset(self.globs)
 
 
 class GuardClearance(Struct, frozen=True):
-    """What the gate needs to know before a guard may leave this machine."""
+    """What the sharing gate needs to know before a guard may leave this machine."""
 
     written_in: Clone | None = UNKNOWN_CLONE  # None for one that was received
     waits: bool = False  # for a person's approval

@@ -65,7 +65,7 @@ def rule_on(
             pending.added = {_receipt(each, occasion) for each in told}
             pending.added |= receipts_of(memories[each.memory_key] for each in told)
             pending.send(occasion, ruling.text, _reasons(told, memories), told[0].path)
-    if not pending.is_recorded:  # a warning would then be given for ever
+    if not pending.is_recorded:  # a warning would refuse every retry, so give a note
         ruling, told = decided(pending.known, can_warn=False)
     record_firing(session, _guards(told))
     log_sent("refusal" if ruling.refuses else "note", _reasons(told, memories))

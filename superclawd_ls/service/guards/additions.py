@@ -17,7 +17,8 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.clearance import clearance_for
-from superclawd_ls.service.guards.previews import MatchedPlace, proved, search_checkout
+from superclawd_ls.service.guards.previews import MatchedPlace, search_checkout
+from superclawd_ls.service.guards.proofs import proved
 from superclawd_ls.service.guards.records import guards_of, write_guards
 
 
@@ -36,10 +37,11 @@ def add_guard(session: Session, memory_id: str, guard: Guard) -> Guarded:
     clearance = clearance_for(session, record, guard)
     with session.store.write():
         guard = save_guard(session, find(session, memory_id), guard, clearance)
-    return guarded(session, memory_id, guard)
+    return with_matches(session, memory_id, guard)
 
 
-def guarded(session: Session, memory_id: str, guard: Guard) -> Guarded:
+def with_matches(session: Session, memory_id: str, guard: Guard) -> Guarded:
+    """Return a saved guard with its memory, and the places that it matches now."""
     found, memory = search_checkout(session, guard), present_one(session, find(session, memory_id))
     return Guarded(memory, guard, found.matches, found.places, found.complete)
 
@@ -70,6 +72,7 @@ def guard_to_replace(session: Session, record: Record, guard: Guard) -> StoredGu
 
 
 def require_changeable(session: Session, stored: StoredGuard) -> None:
+    """Refuse an assistant a person's guard, and anyone a guard that lives in a rule file."""
     guard = stored.guard
     if not may_change_guard(session.actor, guard):
         raise Refused(f"guard {guard.id} belongs to a person, so an assistant cannot change it")
@@ -77,8 +80,7 @@ def require_changeable(session: Session, stored: StoredGuard) -> None:
         raise Refused(f"guard {guard.id} lives in {guard.source}; change it there")
 
 
-def require_guards_kept(session: Session, record: Record, deed: str) -> None:
-    """Raise if the memory has a guard that the caller may not change, which the deed would lift."""
-    for each in () if session.actor.is_person else guards_of(session, record.key):
-        if not may_change_guard(session.actor, each.guard):
-            raise Refused(f"memory {record.id} has a person's guard, so an assistant cannot {deed}")
+def require_guards_kept(session: Session, record: Record, action: str) -> None:
+    """Refuse an assistant an action that would take a person's guard out of force."""
+    if not all(may_change_guard(session.actor, e.guard) for e in guards_of(session, record.key)):
+        raise Refused(f"memory {record.id} has a person's guard, so an assistant cannot {action}")

@@ -1,4 +1,4 @@
-"""What the gate will need to know about a guard, noted when it is written."""
+"""What the sharing gate needs to know about a guard, noted when the guard is written."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,9 +30,9 @@ def lines_found(root: Path, lines: Sequence[str], *where: str) -> set[str]:
 
 def _quoted(session: Session, record: Record, guard: Guard) -> tuple[str, ...]:
     """Return the examples' lines that are in the checkout; all, if it cannot be searched."""
-    from superclawd_ls.guards.examples import telling_lines  # most captures have no guard
+    from superclawd_ls.guards.examples import revealing_lines  # most captures have no guard
 
-    found = set(lines := telling_lines(guard))
+    found = set(lines := revealing_lines(guard))
     if not lines:
         return ()
     with best_effort("look for a guard's examples in the checkout", git.GitError):

@@ -25,18 +25,18 @@ def heir_id(guard_id: str, successor_id: str) -> str:
 def inherit_guards(
     session: Session, old: Record, successor: Record, *, replaced: bool, stay_here: bool
 ) -> None:
-    """Copy the guards to the successor; if `replaced`, only those the caller may not change.
+    """Copy a memory's guards to its successor. The old one keeps them, in case it is restored.
 
-    So an assistant cannot shed a person's guard by correcting its memory. The old memory keeps its
-    own, in case it is restored, and those of a rule file stay with their rule. With
-    `stay_here`, the copies are not shared until a person approves them.
+    `replaced` means that the successor brings a guard of its own. Then only those that the caller
+    may not change are copied, so an assistant cannot shed a person's guard. With `stay_here`, the
+    copies are not shared until a person approves them. A rule file's guards stay with their rule.
     """
     its_own = {each.guard.target: each for each in guards_of(session, successor.key)}
     stored = [each for each in guards_of(session, old.key) if not each.file]
     for each in sorted(stored, key=lambda each: each.guard.awaits_approval):
         heir = _heir(each, successor)
         if not session.store.guards.knows(heir.guard.id):
-            _leave_out(session, heir)  # unless it is put below
+            _leave_out(session, heir)  # overwritten below, if the copy is made under this id
         rival = its_own.get(each.guard.target)
         is_full = rival is None and len(its_own) >= GUARDS_PER_MEMORY
         if may_change_guard(session.actor, each.guard):

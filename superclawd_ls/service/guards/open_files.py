@@ -46,7 +46,7 @@ class GuardedFile:
         self._git_stamp = _NEVER_READ
 
     def violations(self, session: Session, path: str, text: str) -> tuple[Violation, ...]:
-        """Return them in the file's order. Of very many, the new and the gravest are kept."""
+        """Return the file's violations in order, up to a limit."""
         in_force = guards_in_force(session)
         with self._lock:
             is_edit = self._latest_text not in (None, text)
@@ -80,7 +80,7 @@ class GuardedFile:
         return self._live
 
     def _read_commit(self, session: Session, path: str) -> None:
-        """A file that git ignores, such as a dependency's, counts as committed as it was opened."""
+        """Read the file's last commit. For one that git ignores, use its text when opened."""
         history = session.checkout.history
         with best_effort("read a file's last commit", GitError):
             commit = history.head().commit
@@ -131,6 +131,8 @@ def waiver_for(path: str, text: str, violation: Violation) -> str | None:
 
 
 def _most_pressing(judged: list[tuple[GuardMatch, bool]]) -> list[tuple[GuardMatch, bool]]:
+    """Return those to show, in their order: new before old, and then the firmest levels."""
+
     def urgency(index: int) -> tuple[bool, int]:
         match, is_new = judged[index]
         return is_new, GUARD_LEVELS.index(match.guard.level)

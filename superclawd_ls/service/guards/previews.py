@@ -1,18 +1,16 @@
-"""Proving a guard, and finding the places in this checkout that it matches now."""
+"""Trying a guard out: a first draft, and the places in this checkout that it matches now."""
 
 import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.guard import Guard, GuardMatch
-from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.proofs import proved
 
 if TYPE_CHECKING:  # imported on first use, as most captures have no guard
     from superclawd_ls.guards.guard_set import GuardSet
@@ -48,32 +46,9 @@ def guard_against(path: str, selection: str) -> Guard:
 def preview_guard(
     session: Session, guard: Guard, memory_id: str | None = None, *, near: Iterable[str] = ()
 ) -> GuardPreview:
-    """Prove a guard and search for it, saving nothing.
-
-    The memory's anchors, and the paths `near`, help to tell the language of a code guard.
-    """
+    """Prove a guard and search for it, saving nothing. `near` is as for `proved_for`."""
     record = find(session, memory_id) if memory_id else None
     return search_checkout(session, proved(session, guard, record, near))
-
-
-def proved(
-    session: Session, guard: Guard, record: Record | None, near: Iterable[str] = ()
-) -> Guard:
-    """Return the guard as this caller would store it, with no id yet. Raise if it is unsound."""
-    from superclawd_ls.guards.proof import prove  # most captures have no guard
-
-    if guard.level == "block" and guard.on != "output":
-        require_person(session.actor, "set the level `block`; use `warn`")
-    anchored = [pin.path for pin in (record.pins if record else ()) if pin.path]
-    own = replace(
-        guard,
-        id="",
-        origin=session.actor.origin,
-        author=session.author,
-        approved=False,
-        source=None,
-    )
-    return prove(own, [*near, *anchored])
 
 
 def search_checkout(session: Session, guard: Guard) -> GuardPreview:

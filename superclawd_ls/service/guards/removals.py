@@ -45,7 +45,7 @@ def find_guard(session: Session, prefix: str) -> StoredGuard | None:
 
 
 def guards_named(session: Session, prefix: str) -> list[StoredGuard]:
-    """Return the guard with this id, or the guards of the memory with it. Never none."""
+    """Return the guard with this id, or the guards of the memory with it. Raise if none."""
     if guard := find_guard(session, prefix):
         return [guard]
     try:

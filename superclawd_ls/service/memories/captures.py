@@ -26,7 +26,8 @@ from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.guards.additions import require_guards_kept, save_guard
 from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.inheritance import inherit_guards
-from superclawd_ls.service.guards.previews import GuardPreview, proved, search_checkout
+from superclawd_ls.service.guards.previews import GuardPreview, search_checkout
+from superclawd_ls.service.guards.proofs import proved
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.leaked_markup import refuse_leaked_markup
 from superclawd_ls.service.memories.revisions import save

@@ -178,11 +178,11 @@ class _GuardReceiver:
         ours = local.stored if local and is_ours else None
         mine, theirs = digest_of(ours.guard if ours else None), digest_of(file.guard)
         is_unchanged = not is_ours or mine == before.base
-        yields = is_unchanged or (
+        remote_wins = is_unchanged or (
             theirs != before.base
             and _strength(file.guard) >= _strength(ours.guard if ours else None)
         )
-        if record and yields and mine != theirs:
+        if record and remote_wins and mine != theirs:
             self._take(record, file, ours)
         return replace(seen, base=theirs)
 
@@ -236,5 +236,5 @@ def _proved(guard: Guard) -> Guard:
 
 
 def _strength(guard: Guard | None) -> int:
-    """Of concurrent changes, a person's guard beats a removal, and that beats an assistant's."""
+    """Rank concurrent changes: a person's guard, then a removal, then an assistant's guard."""
     return 1 if guard is None else 0 if guard.awaits_approval else 2

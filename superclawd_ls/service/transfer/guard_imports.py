@@ -13,6 +13,7 @@ from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import is_valid_id
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.clearance import clearance_for
+from superclawd_ls.service.guards.proofs import proved_for
 from superclawd_ls.service.guards.records import guards_of, write_guards
 
 
@@ -24,18 +25,12 @@ def proved_guards(
     A bad guard raises `InvalidInput` instead, unless the entry is from an export: that must always
     restore its memories.
     """
-    if not entry.guards:
-        return [], []
-    from superclawd_ls.guards.proof import prove
-
     if len(entry.guards) > GUARDS_PER_MEMORY and entry.stored is None:
         raise InvalidInput(f'"guards": more than the limit of {GUARDS_PER_MEMORY}')
     guards, problems = [], []
     for guard in entry.guards:
         try:
-            if guard.origin == "assistant" and guard.level == "block":
-                raise InvalidInput("only a person can set the level `block`")
-            sound = prove(guard, [pin.path for pin in record.pins if pin.path])
+            sound = proved_for(record, guard)
         except InvalidInput as error:
             if entry.stored is None:
                 raise InvalidInput(f'"guards": {error}') from None

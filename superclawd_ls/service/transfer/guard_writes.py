@@ -17,8 +17,8 @@ from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.rule_sources import followed_files
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.guards.additions import Guarded, guard_to_replace, guarded
-from superclawd_ls.service.guards.previews import proved
+from superclawd_ls.service.guards.additions import Guarded, guard_to_replace, with_matches
+from superclawd_ls.service.guards.proofs import proved
 from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.service.guards.removals import guards_named
 from superclawd_ls.service.transfer.file_watch import follow_edits
@@ -48,7 +48,7 @@ def write_guard(session: Session, some_id: str, guard: Guard | None = None) -> G
         guards = [each.guard for each in named if not each.file] or [named[0].guard]
     for each in guards:
         written = _write(session, record, proved(session, each, record))
-    return guarded(session, record.id, written)
+    return with_matches(session, record.id, written)
 
 
 def _write(session: Session, record: Record, guard: Guard) -> Guard:

@@ -18,6 +18,7 @@ from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.rule_sources import checkout_of
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.guards.proofs import proved_for
 from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.system.folders import shown_name
 
@@ -79,15 +80,11 @@ class RulesByText:
 
 
 def _proved(comment: GuardComment, lesson: RuleLesson | None, record: Record | None) -> Guard:
-    from superclawd_ls.guards.proof import prove  # most files have no guard
-
     guard = comment.guard()
     if lesson is None:
         raise InvalidInput("there is no rule just above it")
-    if lesson.entry.origin == "assistant" and guard.level == "block":
-        raise InvalidInput("only a person can set the level `block`")
-    near = [pin.path for pin in (record.pins if record else ()) if pin.path]
-    return prove(replace(guard, origin=lesson.entry.origin, author=None, approved=False), near)
+    origin = lesson.entry.origin
+    return proved_for(record, replace(guard, origin=origin, author=None, approved=False))
 
 
 def _stored(
