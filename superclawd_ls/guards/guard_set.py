@@ -13,7 +13,7 @@ from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.guards.validation import require_well_formed
 from superclawd_ls.guards.waivers import added_waiver_lines, waiver_lines
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.guard import GUARD_KINDS, Guard, GuardKind, GuardMatch
+from superclawd_ls.model.guard import Guard, GuardKind, GuardMatch
 from superclawd_ls.model.limits import FILE_GUARDS_SECONDS, PARSED_FILE_BYTES
 from superclawd_ls.system import deadline
 
@@ -33,17 +33,10 @@ class GuardSet:
     """
 
     def __init__(self, guards: Iterable[Guard]) -> None:
-        self.problems: dict[Guard, str] = {}  # a bad pattern shows only once it has been tried
+        self.problems: dict[Guard, str] = {}  # a bad guard shows only once it has been tried
         self.untried: dict[str, set[Guard]] = {}  # by path
-        self._by_kind: dict[GuardKind, list[GuardCandidate]] = {kind: [] for kind in GUARD_KINDS}
-        for guard in guards:
-            try:
-                require_well_formed(guard)
-            except InvalidInput as error:
-                self.problems[guard] = str(error)
-            else:
-                literals = literals_of(guard.on, guard.pattern)
-                self._by_kind[guard.on].append(GuardCandidate(guard, literals))
+        self._guards = tuple(guards)
+        self._by_kind: dict[GuardKind, list[GuardCandidate]] = {}
 
     def in_file(self, path: str, text: str) -> list[GuardMatch]:
         """Return the matches of code and text guards in order, with the waived ones marked."""
@@ -77,26 +70,26 @@ class GuardSet:
         """Return the matches of command guards among the commands that a shell line would run."""
         subject, unquoted = Subject(line), without_quoting(line)
         guards = (
-            each.guard for each in self._by_kind["command"] if each.literals.occur_in(unquoted)
+            each.guard for each in self._of_kind("command") if each.literals.occur_in(unquoted)
         )
         return matches_of(subject, {guard: self._find(guard, subject) for guard in guards})
 
     def in_path(self, path: str) -> list[GuardMatch]:
         """Return the matches of path guards on a file that is about to be written."""
         subject = Subject(path)
-        spans = {each.guard: self._spans(each, subject, path) for each in self._by_kind["path"]}
+        spans = {each.guard: self._spans(each, subject, path) for each in self._of_kind("path")}
         return matches_of(subject, spans)
 
     def in_output(self, output: str) -> list[GuardMatch]:
         """Return the first match of each output guard."""
         subject = Subject(output)
-        guards = (each.guard for each in self._by_kind["output"])
+        guards = (each.guard for each in self._of_kind("output"))
         return matches_of(subject, {guard: self._find(guard, subject) for guard in guards})
 
     def for_file(self, subject: Subject) -> list[GuardCandidate]:
         """Return the text guards, and the code guards for the file's language."""
-        code = [each for each in self._by_kind["code"] if _is_for(each.guard, subject.language)]
-        return code + self._by_kind["text"]
+        code = [each for each in self._of_kind("code") if _is_for(each.guard, subject.language)]
+        return code + self._of_kind("text")
 
     def search(self, candidates: Iterable[GuardCandidate], subject: Subject, path: str) -> Spans:
         """Return the spans that touch the subject's window, for each guard that has some."""
@@ -105,6 +98,20 @@ class GuardSet:
             for candidate in self._in_time(candidates, path)
             if (spans := self._spans(candidate, subject, path))
         }
+
+    def _of_kind(self, kind: GuardKind) -> list[GuardCandidate]:
+        """Return the well-formed guards of a kind. A kind is checked only on first use."""
+        if kind not in self._by_kind:
+            candidates = []
+            for guard in (each for each in self._guards if each.on == kind):
+                try:
+                    require_well_formed(guard)
+                except InvalidInput as error:
+                    self.problems[guard] = str(error)
+                else:
+                    candidates.append(GuardCandidate(guard, literals_of(kind, guard.pattern)))
+            self._by_kind[kind] = candidates
+        return self._by_kind[kind]
 
     def _in_time(self, candidates: Iterable[GuardCandidate], path: str) -> Iterator[GuardCandidate]:
         """Yield candidates until the file's time is up, and note the rest as untried."""
