@@ -4,7 +4,6 @@ Every tool call asks, so only the triggers that share a word with the action are
 """
 
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -75,8 +74,7 @@ def _fired(
 
 
 def _added(touch: Touch, guards: "GuardSet") -> list[GuardMatch]:
-    until = time.monotonic() + deadline.seconds_left()
-    return guards.added_to_file(touch.path, touch.old, touch.new, deadline=until)
+    return guards.added_to_file(touch.path, touch.old, touch.new)
 
 
 def _as_guard(trigger: Trigger) -> Guard:
