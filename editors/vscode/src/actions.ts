@@ -22,8 +22,9 @@ type Heading = { uri: string; group: { id: string; count: number } };
 const DEEDS: Record<Action, Deed> = {
   confirm,
   detach: byId("detach", "Detached"),
-  approve: byIds("approve", "Approved"),
-  decline: byIds("decline", "Not shared"),
+  approve: (server, { uri, row }) => approve(server, uri, [row]).then(() => "Approved"),
+  decline: (server, { uri, row }) =>
+    server.ask("decline", { uri, ids: [row.id] }).then(() => "Not shared"),
   restore: byId("restore", "Restored"),
   lock: byId("lock", "Locked"),
   unlock: byId("unlock", "Unlocked"),
@@ -99,7 +100,7 @@ async function approveGroup(server: Server, { uri, group }: Heading): Promise<vo
   const { rows } = await server.ask("reviewGroup", { uri, group: group.id, limit: group.count });
   const question = `Share all that wait for approval (${rows.length})?`;
   if (await vscode.window.showInformationMessage(question, { modal: true }, "Share")) {
-    await server.ask("approve", { uri, ids: rows.map(({ id }) => id) });
+    await approve(server, uri, rows);
     flash(`Approved: ${rows.length}`);
   }
 }
@@ -108,8 +109,10 @@ function byId(name: "lock" | "unlock" | "restore" | "detach", done: string): Dee
   return (server, { uri, row }) => server.ask(name, { uri, id: row.id }).then(() => done);
 }
 
-function byIds(name: "approve" | "decline", done: string): Deed {
-  return (server, { uri, row }) => server.ask(name, { uri, ids: [row.id] }).then(() => done);
+/** The server refuses if one of them has changed since it was shown. */
+async function approve(server: Server, uri: string, rows: Subject["row"][]): Promise<void> {
+  const revisions = Object.fromEntries(rows.map((row) => [row.id, row.revision]));
+  await server.ask("approve", { uri, ids: Object.keys(revisions), revisions });
 }
 
 /** Unsaved words on its page are saved first, as they are what is being confirmed. */

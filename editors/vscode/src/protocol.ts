@@ -136,7 +136,7 @@ export interface Requests {
   attach: [Id & { range: Range; anchors?: Anchor[] }, unknown];
   import: [object, { summary: string }];
   detach: [Id, unknown];
-  approve: [Ids, unknown];
+  approve: [Ids & { revisions?: Record<string, number> }, unknown];
   decline: [Ids, unknown];
   resolve: [Id & { take?: number }, unknown];
   lock: [Id, unknown];

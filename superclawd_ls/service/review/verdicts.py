@@ -1,12 +1,12 @@
 """A person's decisions: approving memories and guards, refused changes and conflicts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import require_person
-from superclawd_ls.model.errors import InvalidInput, Refused
+from superclawd_ls.model.errors import Conflict, InvalidInput, Refused
 from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
@@ -24,7 +24,7 @@ from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.apply_remote import RemoteApplier
-from superclawd_ls.service.sharing.gate import DOUBTFUL, EXPLANATIONS, Exclusions
+from superclawd_ls.service.sharing.gate import DOUBTS, EXPLANATIONS, Exclusions
 from superclawd_ls.service.sharing.guard_outbox import discard_guard_changes
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import (
@@ -48,16 +48,19 @@ class Waiting(Struct, frozen=True):
     doubtful: dict[str, list[Memory]]  # by why they may not belong on the remote
 
 
-def approve(session: Session, ids: Sequence[str]) -> Decided:
+def approve(session: Session, ids: Sequence[str], seen: Mapping[str, int] | None = None) -> Decided:
     """Approve guards, and memories together with their guards.
 
-    A memory is then shared as it is now, with the remotes that this clone has agreed to.
+    A memory is then shared as it is now, with the remotes that this clone has agreed to. `seen` has
+    the revisions that the person was shown, by id. If one has changed since, nothing is approved.
     """
     require_person(session.actor, "approve a memory or a guard")
     store, sent = session.store, []
     with store.write():
         (guards, records), exclusions = _named(session, ids), Exclusions(store)
         for record in records:
+            if seen and seen.get(record.id, record.revision) != record.revision:
+                raise Conflict(f"memory {record.id} has changed since it was shown; read it again")
             its_own = [each for each in guards_of(session, record.key) if each.awaits_verdict]
             guards += its_own
             reason = exclusions.reason(record)
@@ -84,7 +87,7 @@ def waiting(session: Session) -> Waiting:
     def held_for(reason: HoldReason) -> list[Memory]:
         return present(session, session.store.memories.by_keys(waiting_keys(session, [reason])))
 
-    doubtful = {EXPLANATIONS[reason].partition(";")[0]: held_for(reason) for reason in DOUBTFUL}
+    doubtful = {why: held_for(reason) for reason, why in DOUBTS.items()}
     return Waiting(held_for("unapproved"), {why: each for why, each in doubtful.items() if each})
 
 

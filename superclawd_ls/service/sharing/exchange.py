@@ -19,7 +19,7 @@ from superclawd_ls.service.sharing.guard_inbox import awaited_paths, receive_gua
 from superclawd_ls.service.sharing.inbox import receive, worth_rereading
 from superclawd_ls.service.sharing.mirrors import SyncBusy, mirror_of, sync_lock
 from superclawd_ls.service.sharing.outbox import outbox
-from superclawd_ls.service.sharing.remote_checks import take_over
+from superclawd_ls.service.sharing.remote_checks import prepare_channel
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.service.sharing.summary import Sharing, summarise
 from superclawd_ls.sharing import addresses, clone_remotes
@@ -46,7 +46,7 @@ class Synced(Struct):
     sharing: Sharing | None = None
 
 
-class _Manner(NamedTuple):
+class _SyncOptions(NamedTuple):
     may_prompt: bool = False
     is_asked_for: bool = False  # by a person, rather than the schedule
 
@@ -59,7 +59,7 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
             with session.store.write():
                 for channel in channels:
                     Channels(session.store).resend_missing(channel)
-        result = _sync_all(session, channels, _Manner(may_prompt, is_asked_for=True))
+        result = _sync_all(session, channels, _SyncOptions(may_prompt, is_asked_for=True))
     result.sharing = summarise(session)
     return result
 
@@ -68,14 +68,14 @@ def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
     with best_effort("sync in the background", SyncBusy), sync_lock(session, 0), unasked():
         # Another process may have synced since the caller looked.
         current = channels_here(session)
-        _sync_all(session, [channel for channel in channels if channel in current], _Manner())
+        _sync_all(session, [channel for channel in channels if channel in current], _SyncOptions())
 
 
-def _sync_all(session: Session, channels: Sequence[Channel], manner: _Manner) -> Synced:
+def _sync_all(session: Session, channels: Sequence[Channel], options: _SyncOptions) -> Synced:
     clone_remotes.forget_cached()
     channels = [channel for channel in channels if not SharingGate(session, channel).why_closed]
     result = Synced()
-    errors = {channel.key: _attempt(session, channel, result, manner) for channel in channels}
+    errors = {channel.key: _attempt(session, channel, result, options) for channel in channels}
     if len(channels) > 1 and (result.sent or result.received):
         # A memory that moves between tiers takes a step on each of two channels.
         for channel in map(Channels(session.store).reread, channels):
@@ -85,24 +85,26 @@ def _sync_all(session: Session, channels: Sequence[Channel], manner: _Manner) ->
                 or awaited_paths(session, channel)
             )
             if has_more and not errors[channel.key]:
-                errors[channel.key] = _attempt(session, channel, result, manner)
+                errors[channel.key] = _attempt(session, channel, result, options)
     result.errors = list(dict.fromkeys(filter(None, errors.values())))
     return result
 
 
-def _attempt(session: Session, channel: Channel, result: Synced, manner: _Manner) -> str | None:
+def _attempt(
+    session: Session, channel: Channel, result: Synced, options: _SyncOptions
+) -> str | None:
     """Sync one channel, record the outcome, and return the error message, if any."""
     channels = Channels(session.store)
     before, counts, error = channel, (result.sent, result.received), None
     try:
-        take_over(session, channel, manner.may_prompt)
+        prepare_channel(session, channel, options.may_prompt)
         channel = channels.reread(channel)
-        mirror = mirror_of(session, channel, may_prompt=manner.may_prompt)
+        mirror = mirror_of(session, channel, may_prompt=options.may_prompt)
         try:
-            _exchange(session, channel, mirror, result, manner)
+            _exchange(session, channel, mirror, result, options)
         except GitFailed:  # a local command failed, so the mirror is damaged
             mirror.discard()
-            _exchange(session, channel, mirror, result, manner)
+            _exchange(session, channel, mirror, result, options)
     except (SuperclawdError, OSError) as failure:
         error = str(failure)
     with session.store.write():
@@ -120,17 +122,17 @@ def _attempt(session: Session, channel: Channel, result: Synced, manner: _Manner
 
 
 def _exchange(
-    session: Session, channel: Channel, mirror: Mirror, result: Synced, manner: _Manner
+    session: Session, channel: Channel, mirror: Mirror, result: Synced, options: _SyncOptions
 ) -> None:
     channels = Channels(session.store)
     mirror.open()
     since = channels.reread(channel).tip
     channel = _catch_up(session, channel, mirror, result)
-    pusher = mirror_of(session, channel, may_prompt=manner.may_prompt, to_push=True)
+    pusher = mirror_of(session, channel, may_prompt=options.may_prompt, to_push=True)
     if SharingGate(session, channel).may_push:
         if put_back(channel, pusher, since):
             channel = _catch_up(session, channel, mirror, result)
-        clear_code(session, channel, mirror.transport, anew=manner.is_asked_for)
+        clear_code(session, channel, mirror.transport, anew=options.is_asked_for)
         channel = channels.reread(channel)
     deadline = time.monotonic() + _RETRY_SECONDS
     for tries in itertools.count(1):

@@ -27,16 +27,18 @@ from superclawd_ls.store.reviews import Conflicts, Verdicts
 from superclawd_ls.store.rules import Rules
 
 # These may not belong on the remote at all, so approving assistants' captures leaves them.
-DOUBTFUL: tuple[HoldReason, ...] = ("unknown checkout", "outside import")
-NEEDS_APPROVAL: tuple[HoldReason, ...] = ("unapproved", *DOUBTFUL)
+DOUBTS: dict[HoldReason, str] = {
+    "unknown checkout": "perhaps from another project",
+    "outside import": "imported from outside the repository",
+}
+NEEDS_APPROVAL: tuple[HoldReason, ...] = ("unapproved", *DOUBTS)
 EXPLANATIONS: dict[HoldReason, str] = {
     "other tier": "not of the tier that this remote carries",
     "tracked file": "from rule files that git tracks, which every clone has",
     "untracked code": "with code from files that git does not track; commit the file instead",
     "declined": "marked Not shared",
     "other checkout": "from a checkout that has not agreed to this remote; `approve ID` sends one",
-    "unknown checkout": "perhaps from another project; `superclawd approve --all` asks",
-    "outside import": "imported from outside the repository; `superclawd approve --all` asks",
+    **{reason: f"{why}; `superclawd approve --all` asks" for reason, why in DOUBTS.items()},
     "unapproved": "by assistants, until you approve",
     "code": "with anchored code that is not pushed yet; only the code stays",
 }
@@ -82,7 +84,7 @@ class SharingGate:
         )
 
     @cached_property
-    def why_silent(self) -> str | None:
+    def why_no_push(self) -> str | None:
         """Why nothing may be pushed from this clone, or None if something may."""
         if self.why_closed or self._channel.receive_only:
             return self.why_closed
@@ -101,7 +103,7 @@ class SharingGate:
 
     @property
     def may_push(self) -> bool:
-        return not (self._channel.receive_only or self.why_silent)
+        return not (self._channel.receive_only or self.why_no_push)
 
     def hold(self, record: Record, *, is_changed: bool = True) -> HoldReason | None:
         """Return why a memory must stay here, or None if it may go as it is now."""

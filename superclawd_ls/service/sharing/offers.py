@@ -300,6 +300,6 @@ def _rehearse(
             going = {record.id for record, reason in decided if not reason}
             for _, memory_id, _, stored in GuardCopies(session.store, channel).local().values():
                 guards += [gate.hold_guard(stored)] if stored and memory_id in going else []
-            paused = gate.why_silent
+            paused = gate.why_no_push
         raise _Rehearsed
     return decided, guards, paused

@@ -59,7 +59,7 @@ def without_copied_token(session: Session, channel: Channel) -> str:
     return addresses.shown(channel.url) if is_copied else channel.url
 
 
-def take_over(session: Session, channel: Channel, may_prompt: bool) -> None:
+def prepare_channel(session: Session, channel: Channel, may_prompt: bool) -> None:
     """Record that this clone syncs an open channel, and mend one that 0.1.0 switched on."""
     store = session.store
     if (url := without_copied_token(session, channel)) != channel.url:

@@ -124,8 +124,8 @@ def destination(session: Session, record: Record) -> str | None:
     if channel is None:
         return "It stays on this machine." if channels_here(session) else None
     gate, remote = SharingGate(session, channel), addresses.shown(channel.url)
-    if gate.why_silent:
-        return f"It stays on this machine. {gate.why_silent}."
+    if gate.why_no_push:
+        return f"It stays on this machine. {gate.why_no_push}."
     reason = gate.hold(record)
     if reason in NEEDS_APPROVAL:
         return "It is recalled here, and waits for a person's approval before it is shared."
@@ -184,7 +184,7 @@ def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
         error=channel.error,
         notice=channel.notice,
         skipped=skipped,
-        paused=SharingGate(session, channel).why_silent,
+        paused=SharingGate(session, channel).why_no_push,
         held=[_with_ids(each, box) for each in held_for(reasons)],
         guards=sum(bool(copy.base and copy.blob and not copy.problem) for copy in guards),
         held_guards=held_guards(Counter(reason for _, reason in box.guards.held)),

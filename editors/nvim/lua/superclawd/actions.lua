@@ -16,7 +16,7 @@ end
 
 local function by_ids(name, done)
   return function(uri, row)
-    server.ask(name, { uri = uri, ids = { row.id } })
+    server.ask(name, { uri = uri, ids = { row.id }, revisions = { [row.id] = row.revision } })
     return done
   end
 end

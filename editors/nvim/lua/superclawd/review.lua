@@ -183,11 +183,13 @@ local function map_keys()
       task.fail("go to the group Waiting for approval first")
     end
     local params = { uri = shown.uri, group = "waiting", limit = entry.group.count }
-    local ids = vim.tbl_map(function(row)
-      return row.id
-    end, server.ask("reviewGroup", params).rows)
+    local revisions = vim.empty_dict()
+    for _, row in ipairs(server.ask("reviewGroup", params).rows) do
+      revisions[row.id] = row.revision
+    end
+    local ids = vim.tbl_keys(revisions)
     if task.select({ "Share", "Cancel" }, ("Share all %d?"):format(#ids)) == "Share" then
-      server.ask("approve", { uri = shown.uri, ids = ids })
+      server.ask("approve", { uri = shown.uri, ids = ids, revisions = revisions })
       task.notify(("approved %d"):format(#ids))
     end
   end)
