@@ -18,6 +18,7 @@ from superclawd_ls.model.errors import SwitchedOff
 from superclawd_ls.model.tool_call import Action, ToolCall, Touch
 from superclawd_ls.service import assistants, guards
 from superclawd_ls.service.core import Runtime, Session, find_location, open_session
+from superclawd_ls.service.transfer import follow_edits
 from superclawd_ls.system import deadline
 from superclawd_ls.system.locations import Location, real_path
 
@@ -144,6 +145,7 @@ class _Hook:
         if is_ours or not session.settings.auto_retrieve:
             return ""
         if moment.prompt:
+            follow_edits(session)
             prompt, directory = moment.prompt, self._directory
             return assistants.surface_prompt(session, prompt, self._conversation, directory).text
         if not any(moment.action):
@@ -157,6 +159,7 @@ class _Hook:
         return _joined(texts)
 
     def _for_action(self, session: Session, action: Action) -> list[str]:
+        follow_edits(session)
         to, texts = (self._conversation, self._directory), []
         if action.touches:
             nested = self.event.tool_name in self.adapter.rule_loaders

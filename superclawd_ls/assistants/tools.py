@@ -29,6 +29,7 @@ from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_u
 from superclawd_ls.service.guards import add_guard, remove_guards
 from superclawd_ls.service.memories import Captured, Lesson, capture, confirm_checked, get_memories
 from superclawd_ls.service.retrieval import notes_for, recall
+from superclawd_ls.service.transfer import follow_edits
 
 OVERVIEW = "*"
 
@@ -51,7 +52,9 @@ class Caller(NamedTuple):
 
     def session(self, agent: str, file: str = "") -> Session:
         actor = Actor("assistant", agent or None)
-        return open_session(self.runtime, self.project / file, actor, fallback=self.project)
+        session = open_session(self.runtime, self.project / file, actor, fallback=self.project)
+        follow_edits(session)
+        return session
 
 
 class Arguments(Struct, frozen=True, kw_only=True):
@@ -174,6 +177,8 @@ def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
     old = find(session, given.supersedes) if given.supersedes else None
     if old and old.superseded_by == captured.memory.id:
         reply.append(f"It supersedes {old.id}, which has left recall.")
+    elif old and (notice := wording.branch_only(captured.memory)):
+        reply.append(notice)
     return reply
 
 

@@ -12,6 +12,7 @@ import msgspec
 from superclawd_ls.importers.json_stream import problem_at, read_values
 from superclawd_ls.importers.values import shown, to_boolean, to_tags, to_time
 from superclawd_ls.model import limits
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
@@ -127,9 +128,9 @@ def _guards(value: object) -> tuple[Guard, ...]:
     return tuple(map(read_guard, value if isinstance(value, list) else [value]))
 
 
-def _extras(value: object) -> ExportExtras:
+def _as_exported(value: object, shape: type[msgspec.Struct]) -> msgspec.Struct:
     try:
-        return msgspec.json.decode(msgspec.json.encode(value), type=ExportExtras)
+        return msgspec.json.decode(msgspec.json.encode(value), type=shape)
     except (msgspec.MsgspecError, UnicodeError, OverflowError, RecursionError) as error:
         raise InvalidInput(f"not as `superclawd export` writes it ({error})") from None
 
@@ -163,5 +164,6 @@ _ENTRY_FIELDS: dict[str, Callable[[object], object]] = {
     "decays_in_days": partial(_number, least=0),
     "anchors": _anchors,
     "guards": _guards,
-    "stored": _extras,
+    "correction": partial(_as_exported, shape=Correction),
+    "stored": partial(_as_exported, shape=ExportExtras),
 }

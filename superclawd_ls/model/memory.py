@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.origin import Origin as Origin
 
@@ -62,6 +63,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     superseded_by: str | None
     revision: int
     guards: tuple[Guard, ...] = ()
+    correction: Correction | None = None  # if it was made on a branch, about that branch's code
     folder: str | None = None  # of its repository, if that lies inside the one that was asked
     from_others: bool = False  # it is shared, and someone else wrote it
     declined: bool = False  # its tier is shared, but a person chose to keep it on this machine

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin
 
@@ -33,6 +34,11 @@ class PortableFields(Struct, frozen=True, kw_only=True):
     state: State = "active"  # decay is computed from the clock, never written here
     retired_reason: str | None = None
     superseded_by: str | None = None
+    correction: Correction | None = None
+
+    @property
+    def awaits_merge(self) -> bool:
+        return self.correction is not None and not self.correction.settled
 
 
 PORTABLE_FIELDS = PortableFields.__struct_fields__
@@ -43,7 +49,7 @@ STATE_FIELDS = ("state", "retired_reason", "superseded_by")
 DETAIL_FIELDS = tuple(
     name
     for name in PORTABLE_FIELDS
-    if name not in (*TEXT_FIELDS, *STATE_FIELDS, "agent", "source", "locked")
+    if name not in (*TEXT_FIELDS, *STATE_FIELDS, "agent", "source", "locked", "correction")
 )
 
 

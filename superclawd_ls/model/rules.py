@@ -9,6 +9,8 @@ from superclawd_ls.model.pins import Target
 
 Format = Literal["markdown", "instructions", "claude-rule", "rule", "serena", "claude-memory"]
 
+GONE = ""  # the version of a file that a checkout does not have
+
 
 class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A Markdown file to import."""
@@ -35,7 +37,7 @@ class FileVersion(Struct, frozen=True, array_like=True):
     """The version of a rule file that was last read in one checkout."""
 
     stamp: str  # changes whenever the file on disk does
-    version: str  # a digest of its lessons; empty if the file is gone
+    version: str  # a digest of its lessons, or GONE
     guard_problems: tuple[str, ...] | None = None  # None until its guards have been read
 
 
@@ -65,7 +67,7 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     targets: tuple[Target, ...] = ()
     memory: int | None = None  # the memory's key; None once it is forgotten
     owned: bool = True  # false if the memory was also saved by hand, before or since
-    present: bool = True
+    present: bool = True  # in the file of at least one checkout
     line: int | None = None  # 0 for a whole file; None only in an export of 0.1.0
     is_source: bool = False  # the memory's `source` names this file
     # The memory was retired because this lesson left its file. The store clears this whenever

@@ -20,6 +20,9 @@ class Scope(Struct, frozen=True, kw_only=True):
     agent: str | None = None  # the agent whose agent-tier memories are included
     every_agent: bool = False
     states: tuple[State, ...] = ("active",)
+    # The keys of active memories that have another state in the caller's checkout.
+    retired_here: frozenset[int] = frozenset()
+    superseded_here: frozenset[int] = frozenset()
     tags: tuple[str, ...] = ()  # a memory must have all of these
     among: tuple[int, ...] | None = None  # only these keys, such as one topic's members
 

@@ -66,6 +66,16 @@ def age(then: datetime, now: datetime) -> str:
     return f"{count(days // 365, 'year')} ago"
 
 
+def branch_only(memory: Memory) -> str | None:
+    """Say where a correction applies, if its branch is not merged yet."""
+    if memory.correction is None or memory.correction.settled:
+        return None
+    return (
+        f"It supersedes {', '.join(memory.correction.of)} where this branch's code is, "
+        "and everywhere once that is merged."
+    )
+
+
 def lifetime(memory: Memory) -> str | None:
     """Describe a memory's state, lock or decay. Return None if there is nothing to say."""
     if memory.state == "superseded":

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from superclawd_ls.model import decay
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import HistoryEvent, PortableFields, Record, digest, field_values
 from superclawd_ls.model.scope import Scope
@@ -29,7 +30,11 @@ _NEW_VALUES = {field: f":{field}" for field in _WRITTEN} | {
     "expires_at": f"iif({_COMPUTED['has_persons_guard']}, NULL, :expires_at)"
 }
 _UPDATE = f"UPDATE memories SET {', '.join(map(' = '.join, _NEW_VALUES.items()))} WHERE key = :key"
-JSON_COLUMNS: dict[str, type] = {"tags": tuple[str, ...], "pins": tuple[Pin, ...]}
+JSON_COLUMNS: dict[str, Any] = {
+    "tags": tuple[str, ...],
+    "pins": tuple[Pin, ...],
+    "correction": Correction | None,
+}
 _DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
     name: msgspec.json.Decoder(shape) for name, shape in JSON_COLUMNS.items()
 }

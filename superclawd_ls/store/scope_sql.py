@@ -13,6 +13,10 @@ _HERE = """(
 _OWNER = "coalesce(memories.workspace, memories.repo)"
 _STATE = """iif(memories.state = 'active' AND memories.expires_at <= :now,
     'retired', memories.state)"""
+_STATE_HERE = f"""CASE
+    WHEN +memories.key IN (SELECT value FROM json_each(:retired_here)) THEN 'retired'
+    WHEN +memories.key IN (SELECT value FROM json_each(:superseded_here)) THEN 'superseded'
+    ELSE {_STATE} END"""
 _TAGGED = """NOT EXISTS (
     SELECT lower(value) FROM json_each(:tags)
     EXCEPT SELECT lower(value) FROM json_each(memories.tags))"""
@@ -21,9 +25,14 @@ _TAGGED = """NOT EXISTS (
 def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
     """Return a condition on the table `memories`, and its named bindings."""
     bindings: dict[str, Any] = {"now": time.time()}
+    state = _STATE
+    if scope.retired_here or scope.superseded_here:
+        state = _STATE_HERE
+        bindings["retired_here"] = as_json(scope.retired_here)
+        bindings["superseded_here"] = as_json(scope.superseded_here)
     conditions = [
         f"memories.tier IN ({_placeholders('tier', scope.tiers, bindings)})",
-        f"{_STATE} IN ({_placeholders('state', scope.states, bindings)})",
+        f"{state} IN ({_placeholders('state', scope.states, bindings)})",
     ]
     if scope.repo is not None:
         places = [_HERE]

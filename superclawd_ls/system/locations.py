@@ -96,6 +96,12 @@ def at_main_folder(folder: Path) -> Location:
     return checkout_at(folder) or Location(folder, folder if is_git_dir else None)
 
 
+def own_git_dir(root: Path) -> Path:
+    """Return the folder that holds a git checkout's own HEAD."""
+    entry = root / ".git"
+    return root / _read_path(entry).removeprefix("gitdir: ") if entry.is_file() else entry
+
+
 def _shared_git_dir(entry: Path) -> Path | None:
     with suppress(OSError):
         if entry.is_file():  # a linked worktree or a submodule

@@ -160,10 +160,11 @@ def test_worktrees_do_not_undo_each_other(project, before, tmp_path):
     project.git("worktree", "add", "--quiet", str(tmp_path / "other"))
     other = Project(tmp_path / "other")
     project.write("AGENTS.md", rules(FLAGS, UTC))
-    for looking in (project, other, project, other):
-        assert active(looking) == {FLAGS, UTC}
+    for _ in range(2):
+        assert active(project) == {FLAGS, UTC}
+        assert active(other) == {CENTS, UTC}
     other.write("AGENTS.md", rules(UTC))
-    assert active(other) == active(project) == {UTC}
+    assert (active(other), active(project)) == ({UTC}, {FLAGS, UTC})
 
 
 def test_any_command_and_a_running_server_notice_an_edit(project, before):

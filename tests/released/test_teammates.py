@@ -209,3 +209,28 @@ def test_redacting_what_the_release_missed_is_no_edit(team):
         assert memories(member).keys() == {edited, unsent}
         assert memories(member)[edited]["text"] == "Ask for the password"
     assert PASSWORD[::-1] not in team.origin.everything()
+
+
+def test_a_correction_on_a_branch_takes_nothing_from_a_released_teammate(team):
+    olga, nina = ReleasedMember.join(team, "olga"), team.member("nina")
+    old = nina.remember("The margin is half a minute", "--file", "src/auth.py:4-6")["id"]
+    nina.git("switch", "--quiet", "-c", "feature")
+    nina.write("src/auth.py", AUTH.replace("30", "60"))
+    nina.git("commit", "--quiet", "-am", "Widen the margin")
+    new = nina.remember("The margin is a minute", "--supersedes", old)["id"]
+    sync(nina, olga)
+    assert {key: each["state"] for key, each in memories(olga).items()} == dict.fromkeys(
+        (old, new), "active"
+    )
+
+    olga.json("lock", new)  # this rewrites the file without the fields that 0.1.0 does not know
+    sync(olga, nina)
+    nina.git("switch", "--quiet", "-")
+    assert nina.texts() == ["The margin is half a minute"]
+    newcomer = team.member("pat")
+    assert newcomer.texts() == ["The margin is half a minute"]
+
+    nina.git("merge", "--quiet", "feature")
+    nina.git("push", "--quiet", "origin", "HEAD")
+    sync(nina, olga)
+    assert olga.texts() == nina.texts() == ["The margin is a minute"]

@@ -9,6 +9,7 @@ import msgspec
 import pytest
 from msgspec.structs import asdict, replace
 
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import PORTABLE_FIELDS, Record, field_values
 from superclawd_ls.model.sanitizer import clean
@@ -36,6 +37,7 @@ VALUES = {
     "state": ("superseded", "retired"),
     "retired_reason": ("outdated", "wrong"),
     "superseded_by": (SUCCESSOR, None),
+    "correction": tuple(Correction(of=("old",), base=c * 40, settled=True) for c in "ab"),
     "id": ("everyfield00",),
     "tier": ("agent", "team"),
     "created_at": (THEN,),

@@ -200,6 +200,8 @@ def _render_captured(captured: Captured, corrected: Record | None) -> None:
     say(f"  {' · '.join(where)}", dim=True)
     if corrected and corrected.superseded_by == memory.id:
         say(f"  supersedes {corrected.id}", dim=True)
+    elif corrected and (notice := wording.branch_only(memory)):
+        say(f"  {notice}", dim=True)
     if captured.destination:
         say(f"  {captured.destination}", dim=True)
     memory_text.redactions(captured.redactions)

@@ -35,12 +35,16 @@ def present_placed(
     for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
 
+    local = session.local_states().by_key
+
     def memory_of(record: Record, placed: Sequence[Placement]) -> Memory:
         repository = repositories[record.repo]
         workspace = (repository and repository.workspace) or session.repository.workspace
         fields: dict[str, Any] = field_values(record) | {"title": wording.title_of(record)}
         if decay.has_decayed(record, now):
             fields |= {"state": "retired", "retired_reason": decay.UNUSED}
+        elif record.key in local:
+            fields |= local[record.key]._asdict()
         return Memory(
             **fields,
             id=record.id,

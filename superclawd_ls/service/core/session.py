@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import PERSON, Actor
+from superclawd_ls.model.branches import LocalStates
 from superclawd_ls.model.errors import InvalidInput, StoreError, SwitchedOff
 from superclawd_ls.model.memory import STATES, TIERS, Tier
 from superclawd_ls.model.record import Record
@@ -98,6 +99,18 @@ class Session(Struct, frozen=True, kw_only=True):
         """Return this session without the repositories inside and around it."""
         return replace(self, inner=(), outer=())
 
+    def local_states(self) -> LocalStates:
+        """Return the memories that are active on another branch, and not in this checkout.
+
+        It only reads the store, where `follow_edits` records what each checkout has.
+        """
+        sessions = () if self.whole_profile else (self, *self.inner, *self.outer)
+        keys = tuple(each.checkout_key for each in sessions)
+        return self.profile.until_changed(
+            ("local states", keys),
+            lambda: LocalStates(self.store.branches.local_states(keys) if keys else {}),
+        )
+
     def scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
         """Return the scope of active memories that apply here. `narrowing` sets its fields."""
         allows_private = all(s.settings.private_memory for s in (self, *self.inner, *self.outer))
@@ -105,6 +118,7 @@ class Session(Struct, frozen=True, kw_only=True):
         tiers = (tier,) if tier else TIERS
         workspace = self.repository.workspace
         asks_for_agents = self.whole_profile or tier == "agent"
+        local = self.local_states()
         scope = Scope(
             repo=None if self.whole_profile else self.repository.id,
             workspace=workspace.id if workspace else None,
@@ -113,6 +127,8 @@ class Session(Struct, frozen=True, kw_only=True):
             tiers=tuple(each for each in tiers if not (hides_private and each == "private")),
             agent=self.actor.agent,
             every_agent=asks_for_agents and self.actor == PERSON,
+            retired_here=local.retired,
+            superseded_here=local.superseded,
         )
         return replace(scope, **narrowing)
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import Actor, choose_tier, may_change, require_change, require_person
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.guard_json import read_guard
@@ -28,6 +29,12 @@ from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.inheritance import inherit_guards
 from superclawd_ls.service.guards.previews import GuardPreview, search_checkout
 from superclawd_ls.service.guards.proofs import proved
+from superclawd_ls.service.memories.branch_corrections import (
+    settled,
+    supersede_on_branch,
+    tie_to_branch,
+    untie,
+)
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.leaked_markup import refuse_leaked_markup
 from superclawd_ls.service.memories.revisions import save
@@ -79,6 +86,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     # Placing pins reads files, so it is done before the lock is taken.
     known = _repeated(session, draft)
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
+    tie = tie_to_branch(session, corrected, draft, known) if corrected else None
     clone_here(session)  # this may run git, and the write needs its answer
     vector = None if known else embed_ahead(session, draft)
     guard, guard_error = _proved_guard(session, lesson, draft)
@@ -90,7 +98,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
         else:
             record = save(session, draft, "created")
         if corrected and corrected.key != record.key and record.state == "active":
-            _supersede(session, corrected.id, record, replaces_guards=guard is not None)
+            _supersede(session, corrected.id, record, tie, replaces_guards=guard is not None)
         if guard and clearance:
             try:
                 guard = save_guard(session, record, guard, clearance)
@@ -186,6 +194,8 @@ def _fold_in(
         return known
     if session.actor.is_person:
         session.store.rules.disown(known.key)
+        if not corrects and known.key in session.local_states().by_key:
+            known = untie(session, known)
     record = replace(known, clock_at=draft.clock_at)
     # A person's verdict stands until a person overrules it.
     revives = session.actor.is_person or (known.state == "superseded" and corrects)
@@ -205,15 +215,28 @@ def _fold_in(
     return record
 
 
-def _supersede(session: Session, old_id: str, successor: Record, *, replaces_guards: bool) -> None:
+def _supersede(
+    session: Session,
+    old_id: str,
+    successor: Record,
+    tie: Correction | None,
+    *,
+    replaces_guards: bool,
+) -> None:
+    """Supersede a memory everywhere, or with a `tie` where that branch's code is."""
     old = find(session, old_id)  # as it is now that the lock is ours
     require_change(session.actor, old)
     if old.superseded_by != successor.id:
         inherits = _may_inherit(session, old, successor.kind, successor.tier)
         if not (inherits and same_owner(old, successor)):
             require_guards_kept(session, old, "supersede it with one that applies elsewhere")
-        superseded = replace(old, state="superseded", superseded_by=successor.id)
-        save(session, superseded, "superseded", f"by {successor.id}")
+        if tie and old.state == "active":
+            supersede_on_branch(session, successor, tie)
+        else:
+            superseded = replace(old, state="superseded", superseded_by=successor.id)
+            save(session, superseded, "superseded", f"by {successor.id}")
+            if successor.key in session.local_states().retired:
+                settled(session, successor)
         if inherits:
             is_own = Exclusions(session.store).reason(old) is not None
             inherit_guards(session, old, successor, replaced=replaces_guards, stay_here=is_own)

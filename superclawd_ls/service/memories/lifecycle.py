@@ -13,6 +13,7 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.memories.branch_corrections import untie
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.store.unused import decayed_keys
@@ -48,6 +49,9 @@ def restore(session: Session, memory_id: str) -> Updated:
         require_change(session.actor, record)
         if record.state == "retired":
             require_person(session.actor, "restore a memory that a person retired")
+        if record.key in session.local_states().by_key:
+            require_person(session.actor, "restore a memory that is for another branch")
+            record = untie(session, record)
         twin = twin_of(session.store, record)
         if record.state != "active" and twin and twin.state == "active":
             advice = "; restore that one" if decay.has_decayed(twin, time.time()) else ""

@@ -61,6 +61,9 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
     if not tally.dry_run:
         successor = record.superseded_by and _free_id(session, record, record.superseded_by)
         record = replace(record, id=free_id, superseded_by=successor)
+        if tie := record.correction:
+            corrected = tuple(_free_id(session, record, each) for each in tie.of)
+            record = replace(record, correction=replace(tie, of=corrected))
         record = put_own(session, record, draft.history)
         note_write(session, record)
         add_imported(session, record, draft.guards, is_new=True)

@@ -9,12 +9,12 @@ from msgspec.structs import asdict
 from superclawd_ls.model import decay
 from superclawd_ls.model.entry import ExportExtras
 from superclawd_ls.model.memory import STATES, TIERS, Memory, State, Tier
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import STATE_FIELDS, Record, field_values
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.transfer.rule_origins import origins_of
+from superclawd_ls.service.transfer.rule_origins import is_absent_rule, origins_of
 from superclawd_ls.system.batches import batches
 
 _PAGE = 500
@@ -24,8 +24,12 @@ def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any
     """Yield every memory, oldest first, as its public fields plus `stored`."""
     session = session.alone()  # an import would take the others' memories for this one's
     _warn_of_private(session, tier, STATES)
+    local = session.local_states().by_key
     for record, memory in _presented(session, session.review_scope(tier, states=STATES)):
-        yield asdict(memory) | {"stored": _extras(session, record)}
+        fields = asdict(memory) | {"stored": _extras(session, record)}
+        if record.key in local and not is_absent_rule(session, record):
+            fields |= field_values(record, STATE_FIELDS)  # the correction says where each applies
+        yield fields
 
 
 def active_by_tier(session: Session, tier: Tier | None = None) -> Iterator[Memory]:

@@ -1,17 +1,47 @@
-"""Detects edits to imported files, at the cost of one `stat` per file."""
+"""Detects edits to imported files and changes of branch, at the cost of one `stat` per file."""
 
 import time
+
+from msgspec.structs import replace
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.rule_sources import checkout_of, followed_files, stamp_of
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.deadline import OutOfTime
+from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
 
 
 def follow_edits(session: Session) -> None:
-    """Import again the files that changed. If the store or git fails, it waits for next time."""
+    """Record which rules and which corrections' code this checkout has now.
+
+    If the store or git fails, it waits for next time.
+    """
+    _follow_rule_files(session)
+    for each in (session, *session.inner, *session.outer):
+        _follow_corrections(each)
+
+
+def _follow_corrections(session: Session) -> None:
+    with best_effort("follow corrections made on branches", StoreError, GitError, OutOfTime):
+        root, store = session.location.root, session.store
+        findings = store.branches.findings(session.repository.id, session.checkout_key)
+        outdated = [
+            key
+            for key, found in findings.items()
+            if found is None or found.stamp != stamp_of_files(root, found.watched)
+        ]
+        if outdated and session.location.git_dir:
+            with store.write_if_free():
+                pass  # raises if the store is busy, before git is run
+            from superclawd_ls.service.memories.branch_corrections import look_for_code
+
+            look_for_code(replace(session, buffers={}), outdated)
+
+
+def _follow_rule_files(session: Session) -> None:
     with best_effort("follow edits to imported files", StoreError, GitError):
         if not any(_may_differ(session, file) for file in followed_files(session)):
             return

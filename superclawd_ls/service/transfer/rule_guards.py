@@ -67,7 +67,7 @@ class RulesByText:
     def __init__(self, session: Session, file: FollowedFile) -> None:
         rules = session.store.rules.of_file(file)
         self._memories = session.store.memories
-        # Another checkout may have imported the rule under another heading.
+        # Another checkout may have the rule under another heading.
         self._by_digest = {r.own_words: r for r in rules} | {r.digest: r for r in rules}
 
     def rule_of(self, lesson: RuleLesson) -> Rule | None:

@@ -1,7 +1,6 @@
 """Imports Markdown files, and imports again those that have changed."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from superclawd_ls.model.actor import Actor, choose_tier
 from superclawd_ls.model.entry import ImportEntry
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.record import digest
-from superclawd_ls.model.rules import FileVersion, FollowedFile, Rule, RuleFile
+from superclawd_ls.model.rules import GONE, FileVersion, FollowedFile, Rule, RuleFile
 from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.rule_sources import (
     EVERYWHERE,
@@ -28,11 +27,11 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.drafts import draft
 from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
+from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_guards import follow_guards, replace_guards
 from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, Unchanged, as_lesson
 from superclawd_ls.system.folders import shown_name
 
-_GONE = ""
 _FOLLOWED_BY_COMMANDS_CHARS = 1_000_000  # splitting this much takes about three seconds
 _MAX_CHECKOUTS = 64  # only the latest checkouts' versions are kept
 
@@ -101,7 +100,7 @@ class RuleImport:
             for file in followed
             if file.given and not self._stamps[file.name] and file.name not in self._left_out
             if (seen := file.sightings.get(checkout_of(self._session, file.name)))
-            if seen.version != _GONE
+            if seen.version != GONE
         }
         if not vanished:
             return
@@ -124,7 +123,7 @@ class RuleImport:
         )
         self._stamps.setdefault(name, stamp_of(self._session, file))
         version = _version(opened)
-        if is_asked or known is None or known.restored or self._has_changed(file, version):
+        if is_asked or known is None or known.restored or self._needs_reading(file, version):
             if known and not is_asked and self._is_left_for_later(opened):
                 return
             file = replace(file, tracked=tracked, read_at=self._tally.now, restored=False)
@@ -152,9 +151,9 @@ class RuleImport:
     def _follow_guards(
         self, opened: OpenedFile, file: FollowedFile, *, is_asked: bool
     ) -> tuple[str, ...]:
-        """Read the guards, if need be, even in a checkout whose lessons are not taken over."""
+        """Read the guards, unless this checkout's file is as it was when they were last read."""
         seen = file.sightings.get(checkout_of(self._session, file.name))
-        is_same = seen and seen.stamp == self._stamps[file.name] and seen.version != _GONE
+        is_same = seen and seen.stamp == self._stamps[file.name] and seen.version != GONE
         if seen and is_same and seen.guard_problems is not None and not is_asked:
             return seen.guard_problems
         problems = follow_guards(self._session, file, opened, dry_run=self._tally.dry_run)
@@ -164,7 +163,7 @@ class RuleImport:
         return problems
 
     def _handle_missing(self, file: FollowedFile, *, unreadable: bool) -> None:
-        """Retire the lessons of a file that is deleted or no longer included.
+        """Take out of this checkout the lessons of a file that is deleted or no longer included.
 
         A file that is only unreadable, or outside a sparse checkout, keeps them.
         """
@@ -173,20 +172,25 @@ class RuleImport:
         if seen and is_there:
             self._record_version(file, seen.version, seen.guard_problems or ())
             return
-        if seen and seen.version != _GONE:
+        is_missed = not (seen or is_there) and RuleCheckouts(self._session, file).needs_own_copy()
+        if is_missed or (seen and seen.version != GONE):
             Reconciler(self._session, file, self._tally).reconcile([])
         if not self._tally.dry_run:
             replace_guards(self._session, file, {})
-        self._record_version(file, _GONE, ())
+        self._record_version(file, GONE, ())
 
-    def _has_changed(self, file: FollowedFile, version: str) -> bool:
+    def _needs_reading(self, file: FollowedFile, version: str) -> bool:
+        """Whether the lessons are unknown. A new checkout takes those of one with the same file."""
         if seen := file.sightings.get(checkout_of(self._session, file.name)):
-            return seen.version != version
-        # Opening a new worktree or an old clone must not revert lessons to its older file.
-        with suppress(OSError):
-            is_newer = (self._root / file.name).stat().st_mtime > file.read_at
-            return is_newer and self._root == self._session.location.main_folder
-        return False
+            # Release 0.1.0 read no guards, and kept only the rules of the last version it read.
+            versions = {each.version for each in file.sightings.values()} - {GONE}
+            return seen.version != version or (seen.guard_problems is None and len(versions) > 1)
+        checkouts = RuleCheckouts(self._session, file)
+        absent = checkouts.absent_in_same(version)
+        if absent and not self._tally.dry_run:
+            with self._session.store.write():
+                checkouts.set_absent_here(absent)
+        return absent is None
 
     def _lessons(
         self, opened: OpenedFile, followed: FollowedFile, *, trusts_unchanged: bool
@@ -232,10 +236,13 @@ class RuleImport:
     ) -> None:
         seen = FileVersion(self._stamps[file.name], version, guard_problems)
         here = {checkout_of(self._session, file.name): seen}
-        latest = list((file.sightings | here).items())[-_MAX_CHECKOUTS:]
-        file = replace(file, sightings=dict(latest))
-        if file != self._known.get(file.name) and not self._tally.dry_run:
-            self._put(file)
+        is_same = replace(file, sightings=file.sightings | here) == self._known.get(file.name)
+        if not (is_same or self._tally.dry_run):
+            with self._session.store.write():  # another checkout may have been read meanwhile
+                stored = self._session.store.rules.files([file.repo])
+                others = next((each.sightings for each in stored if each.key == file.key), {})
+                latest = list((others | here).items())[-_MAX_CHECKOUTS:]
+                self._put(replace(file, sightings=dict(latest)))
 
     def _put(self, file: FollowedFile) -> FollowedFile:
         with self._session.store.write():

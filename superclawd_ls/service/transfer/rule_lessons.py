@@ -1,11 +1,12 @@
 """Updates the memories of one Markdown file to match its current text.
 
 This is a three-way merge of each lesson: as last imported, as in the file now, and as in the store.
-A person's changes in the store are kept.
+A person's changes in the store are kept. A lesson that another checkout still has stays as it is
+there, so rewording it here makes a second memory.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -19,12 +20,15 @@ from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.service.core.ownership import twin_of, with_owner_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
+from superclawd_ls.service.guards.inheritance import pass_on_guards
+from superclawd_ls.service.guards.records import guards_of
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import hold_for_approval
 from superclawd_ls.service.sharing.routes import channel_left_by
 from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
+from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_origins import infer_fields, removal_reason
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
@@ -70,6 +74,8 @@ class Reconciler:
         self._tally = tally
         self._source = tally.source(self._name, session.profile.name)
         self._transaction = nullcontext if tally.dry_run else self._store.write
+        self._checkouts = RuleCheckouts(session, file)
+        self._present: set[int | None] = set()  # the memories that any checkout's file has
 
     def reconcile(self, lessons: Iterable[RuleDraft | Unchanged]) -> None:
         in_file: dict[str, RuleDraft | Unchanged] = {}
@@ -79,9 +85,11 @@ class Reconciler:
         self._renumber([each for each in in_file.values() if isinstance(each, Unchanged)])
         unique = {key: each for key, each in in_file.items() if isinstance(each, RuleDraft)}
         before = {rule.digest: rule for rule in self._rules.of_file(self._file)}
-        removed = [rule for rule in before.values() if rule.present and rule.digest not in in_file]
+        self._present = {rule.memory for rule in before.values() if rule.present}
+        lacking = [rule for rule in before.values() if rule.present and rule.digest not in in_file]
+        removed = [rule for rule in lacking if not self._checkouts.is_elsewhere(rule)]
         added = [lesson for text_digest, lesson in unique.items() if text_digest not in before]
-        earlier = before | self._reworded(removed, added)
+        earlier = before | self._reworded(list(filter(self._may_be_reworded, lacking)), added)
         for batch in batches(unique.values(), BATCH):
             with self._transaction():
                 for lesson in batch:
@@ -97,6 +105,56 @@ class Reconciler:
                 for rule in rules:
                     if rule.digest in current:
                         self._remove(current[rule.digest])
+        if not self._tally.dry_run:
+            had = {rule.memory for rule in before.values() if self._checkouts.was_here(rule)}
+            self._record_own_rules(in_file.keys(), had, lacking)
+
+    def _may_be_reworded(self, rule: Rule) -> bool:
+        """Whether editing the rule's memory takes nothing from another checkout."""
+        if not self._checkouts.is_elsewhere(rule):
+            return True
+        stored = self._store.memories.by_key(rule.memory)
+        if stored is None or stored.state != "active":
+            return self._checkouts.was_here(rule)
+        return belongs_to_person(stored, rule) and self._checkouts.was_here(rule)
+
+    def _record_own_rules(
+        self, digests: Collection[str], had: set[int | None], lacking: Sequence[Rule]
+    ) -> None:
+        """Record which rules this checkout lacks, and carry over from those that it replaced."""
+        rules = [rule for rule in self._rules.of_file(self._file) if rule.present]
+        has = {rule.memory: rule for rule in rules if rule.digest in digests}
+        left = self._with_memories(r for r in lacking if r.memory in had and r.memory not in has)
+        arrived = self._with_memories(r for key, r in has.items() if left and key not in had)
+        pairs = pair_up([each.text for _, each in left], [each.text for _, each in arrived])
+        with self._store.write():
+            absent = (rule.memory for rule in rules if rule.memory not in has)
+            self._checkouts.set_absent_here(filter(None, absent))
+            for new, old in pairs.items():
+                self._carry_over(*left[old], arrived[new][1].key)
+
+    def _with_memories(self, rules: Iterable[Rule]) -> list[tuple[Rule, Record]]:
+        by_key = self._store.memories.by_key
+        return [(rule, record) for rule in rules if (record := by_key(rule.memory))]
+
+    def _carry_over(self, rule: Rule, old: Record, new_key: int) -> None:
+        """Give the memory of a rule's other wording what a person added to this one."""
+        new = self._store.memories.by_key(new_key)
+        if new is None or new.locked:
+            return
+        record = replace(
+            new,
+            title=new.title if digest(old.title or "") == rule.title else old.title,
+            kind=new.kind if old.kind == rule.kind else old.kind,
+            tags=new.tags or old.tags,
+            pins=_merged(new.pins, (), _merged(old.pins, rule.targets, ())),
+        )
+        if old.tier != rule.tier and not twin_of(self._store, with_owner_of(old, record)):
+            record = with_owner_of(old, record)
+        if record != new:
+            self._write(record, "edited", f"like {old.id}")
+        own = (each for each in guards_of(self._session, old.key) if not each.file)
+        pass_on_guards(self._session, [(each, record) for each in own], ())
 
     def _renumber(self, lessons: Sequence[Unchanged]) -> None:
         moved = [(e.rule.digest, e.line, e.source) for e in lessons if e.line != e.rule.line]
@@ -265,6 +323,8 @@ class Reconciler:
             if instead_of:
                 self._rules.delete(self._file, instead_of)
             self._rules.put(self._file, rule)
+            if rule.present and rule.memory and rule.memory not in self._present:
+                self._checkouts.keep_from_others(rule.memory)
 
     def _name_in(self, record: Record) -> str:
         return source_name(self._file.name, is_users_own=record.repo is None)

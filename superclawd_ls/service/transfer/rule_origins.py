@@ -21,6 +21,8 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
     repository = session.runtime.registry.repository(record.repo) if links and record.repo else None
     if repository is None:
         return ()
+    if is_absent_rule(session, record):  # it is exported as retired, and returns with its rule
+        links = [(file, replace(r, present=False, caused_retirement=True)) for file, r in links]
     return tuple(
         RuleOrigin(
             fingerprints=repository.fingerprints,
@@ -31,6 +33,11 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
         )
         for file, rule in links
     )
+
+
+def is_absent_rule(session: Session, record: Record) -> bool:
+    """Return whether only another checkout's rule files have the memory."""
+    return record.key in session.local_states().retired and not record.awaits_merge
 
 
 def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:

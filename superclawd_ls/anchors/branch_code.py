@@ -1,0 +1,249 @@
+"""Telling whether a correction is about a branch's code, and whether a checkout has that code."""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from msgspec.structs import replace
+
+from superclawd_ls.anchors import matcher
+from superclawd_ls.anchors.checkout import Checkout
+from superclawd_ls.anchors.committed_pins import References
+from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.code.history import is_commit, is_path
+from superclawd_ls.code.shapes import digest
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.worktree import Buffers, Worktree
+from superclawd_ls.model.branches import MAX_WORDS, ChangedWord, Correction
+from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.record import Record
+from superclawd_ls.system import git
+
+_MAIN_NAMES = ("main", "master", "trunk")
+# In the order in which they count as the main branch.
+MAIN_REFS = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", *_MAIN_NAMES)),
+    *(f"refs/heads/{name}" for name in _MAIN_NAMES),
+)
+_VERSIONS = 30
+_FILES = 30
+_WORD = re.compile(r"\w+")
+_NAME = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
+_QUOTED_OR_NUMBER = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|\w*\d\w*")
+
+_Reader = Callable[[str], str | None]  # gives a file's text in some version of the repository
+
+
+class BranchCode:
+    """One look at a git checkout. It caches what it reads, so make a new one for the next."""
+
+    def __init__(self, checkout: Checkout, buffers: Buffers) -> None:
+        self._checkout = checkout
+        self._history = checkout.history
+        self._buffers = buffers
+        self._references = References(Worktree(checkout.root))
+        self._source = functools.lru_cache(maxsize=64)(SourceFile)
+
+    def correction(self, old: Record, new: Record) -> Correction | None:
+        """Return what ties `new` to this branch, or None if the branch has no bearing on it."""
+        if not (base := self._base()):
+            return None
+        tie = Correction(of=(old.id,), base=base, site=self._site)
+        written = self._written_on_branch(tie, new, [old])
+        if any(self._has(self._on_disk, pin) for pin in written if self._can_be_merged(pin)):
+            return replace(tie, new_code=True)
+        if words := tuple(islice(self._changed_words(base, old, new), MAX_WORDS)):
+            return replace(tie, words=words)
+        stale = self._checkout.made_stale(old.pins, base, self._buffers) if old.pins else []
+        states = self._states([pin for pin, is_new in zip(old.pins, stale, strict=True) if is_new])
+        if states & {"lost", "changed"}:
+            return replace(tie, old_code="lost" if "lost" in states else "changed")
+        return None
+
+    def was_made_here(self, tie: Correction) -> bool:
+        """Return whether this is the correction's own branch, whose code may have moved on."""
+        return tie.site is not None and tie.site == self._site
+
+    def is_here(self, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
+        if tie.old_code:
+            return tie.old_code in self._states([pin for old in olds for pin in old.pins])
+        head = self._head
+        return self._shows(self._on_disk, tie, new, olds) or bool(
+            head and self._has_shown(head, tie, new, olds)
+        )
+
+    def is_merged(self, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
+        """Return whether the main branch has the code: the remote's, if there is a remote."""
+        tip = next(iter(self._main_tips.values()), None)
+        if tip is None or tip == tie.base:
+            return False
+        if not tie.old_code:
+            return self._has_shown(tip, tie, new, olds)
+        # Only a checkout can tell moved code from lost code.
+        is_clean = tip == self._head and not self._history.uncommitted().edited
+        return is_clean and self.is_here(tie, new, olds)
+
+    def _base(self) -> str | None:
+        """Return the commit at which this branch left the main one; None on the main branch."""
+        names = {
+            *_MAIN_NAMES,
+            *(ref.removeprefix("refs/remotes/origin/") for ref in self._main_tips),
+        }
+        if not (self._head and self._main_tips) or self._branch in names:
+            return None
+        return git.find(self._checkout.root, "merge-base", self._head, *self._main_tips.values())
+
+    def _has_shown(self, tip: str, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
+        """Return whether a commit has the code, or one between it and the branch's base had."""
+        if self._shows(self._at(tip), tie, new, olds):
+            return True
+        paths = {each.path for each in tie.words} or {pin.path or "" for pin in new.pins}
+        if not (self._knows(tie.base) and (known := sorted(filter(is_path, paths)))):
+            return False
+        asked = ("--literal-pathspecs", "rev-list", f"-{_VERSIONS}", tip, f"^{tie.base}", "--")
+        commits = git.read(self._checkout.root, *asked, *known).split()
+        return any(self._shows(self._at(commit), tie, new, olds) for commit in commits)
+
+    def _shows(self, read: _Reader, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
+        if tie.new_code:
+            written = self._written_on_branch(tie, new, olds)
+            return any(self._has(read, p) or self._has_most(read, p, tie.base) for p in written)
+        agreeing = [each for each in tie.words if _agrees(each, read(each.path))]
+        return 2 * len(agreeing) > len(tie.words)
+
+    def _written_on_branch(self, tie: Correction, new: Record, olds: Sequence[Record]) -> list[Pin]:
+        """Return the versions of the correction's pins whose code the base did not have."""
+        inherited = {_code_of(v) for old in olds for pin in old.pins for v in self._versions(pin)}
+        has_base, written = self._knows(tie.base), []
+        for pin in new.pins:
+            for age, version in enumerate(self._versions(pin)):
+                is_inherited = _code_of(version) in inherited
+                if not has_base:  # a shallow clone
+                    is_new = version.start_line is not None and not is_inherited
+                else:
+                    is_new = not ((age and is_inherited) or self._has(self._at(tie.base), version))
+                written += [version] if is_new else []
+        return written
+
+    def _versions(self, pin: Pin) -> tuple[Pin, ...]:
+        return self._references.completed(pin).versions if pin.path else ()
+
+    def _has(self, read: _Reader, pin: Pin) -> bool:
+        text = read(pin.path) if pin.path else None
+        if text is None or pin.start_line is None:
+            return text is not None
+        match = self._match(pin, text)
+        return bool(match and match.is_same)
+
+    def _has_most(self, read: _Reader, pin: Pin, base: str) -> bool:
+        """Return whether the anchored code, though changed, has most of the branch's new lines."""
+        text = read(pin.path) if pin.path and pin.code and self._knows(base) else None
+        if not (text and (match := self._match(pin, text))):
+            return False
+        added = _lines(pin.code or "") - _lines(self._history.text_at(base, pin.path or "") or "")
+        there = _lines("\n".join(text.split("\n")[match.first - 1 : match.last]))
+        return 2 * len(added & there) > len(added)
+
+    def _match(self, pin: Pin, text: str) -> CodeMatch | None:
+        source = self._source(pin.path or "", text)
+        return matcher.in_place(PinQuery(pin), source) if pin.trace else None
+
+    def _can_be_merged(self, pin: Pin) -> bool:
+        return not self._history.ignores(pin.path or "")
+
+    def _changed_words(self, base: str, old: Record, new: Record) -> Iterator[ChangedWord]:
+        """Yield the names and values that differ between the two lessons as the code does.
+
+        A file counts if a lesson is anchored to it, or has a name from one of its changed lines.
+        """
+        before, after = _code_words(old.text), _code_words(new.text)
+        names = sorted(filter(_NAME.search, before | after))
+        anchored = {pin.path for pin in (*old.pins, *new.pins) if pin.path}
+        for path in self._changed_among(base, anchored, names) if before != after else ():
+            then, now = self._history.text_at(base, path), self._on_disk(path)
+            lines = _lines(then or "") ^ _lines(now or "")
+            if then is None or (
+                path not in anchored and _words("\n".join(lines)).isdisjoint(names)
+            ):
+                continue
+            had, has = _words(then), _words(now or "")
+            for word in sorted((after - before) & (has - had)):
+                yield ChangedWord(path, digest(word), "added")
+            for word in sorted((before - after) & (had - has)):
+                yield ChangedWord(path, digest(word), "file removed" if now is None else "removed")
+
+    def _changed_among(self, base: str, anchored: set[str], names: Sequence[str]) -> list[str]:
+        """Return the files changed since `base` that are anchored, or hold one of `names`."""
+        if not (anchored or names):
+            return []
+        history = self._history
+        changed = {
+            *history.changes_since(base, history.uncommitted()),
+            *history.removed_since(base),
+        }
+        found = set(anchored)
+        for revision in ((base,), ()) if names and changed else ():
+            asked = ("grep", "-lzIwF", *(f"-e{name}" for name in names), *revision, "--")
+            listed = git.find(self._checkout.root, *asked) or ""
+            found |= {path.removeprefix(f"{base}:") for path in listed.split("\0")}
+        return sorted(filter(str.isprintable, found & (changed | set(self._buffers))))[:_FILES]
+
+    def _states(self, pins: Sequence[Pin]) -> set[str]:
+        return {each.anchor.state for each in self._checkout.locate(pins, self._buffers)}
+
+    def _on_disk(self, path: str) -> str | None:
+        return self._checkout.text(path, self._buffers)
+
+    def _at(self, commit: str) -> _Reader:
+        return functools.partial(self._history.text_at, commit)
+
+    @cached_property
+    def _knows(self) -> Callable[[str], bool]:
+        return functools.cache(lambda commit: is_commit(commit) and self._history.knows(commit))
+
+    @cached_property
+    def _head(self) -> str | None:
+        return self._history.resolve("HEAD")
+
+    @cached_property
+    def _branch(self) -> str | None:
+        ref = git.find(self._checkout.root, "symbolic-ref", "-q", "HEAD")
+        return ref and ref.removeprefix("refs/heads/")
+
+    @cached_property
+    def _site(self) -> str | None:
+        return self._history.head().site if self._branch else None
+
+    @cached_property
+    def _main_tips(self) -> dict[str, str]:
+        """The commits by ref. The ref `origin/HEAD` goes by the name of the one it points to."""
+        asked = ("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *MAIN_REFS)
+        rows = (line.split(" ") for line in git.read(self._checkout.root, *asked).splitlines())
+        found = {ref: (target or ref, commit) for ref, commit, target in rows}
+        return dict(found[ref] for ref in MAIN_REFS if ref in found)
+
+
+def _code_of(pin: Pin) -> object:
+    return pin.path, pin.trace and (pin.trace.shape, pin.trace.span)
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.splitlines() if _WORD.search(line)}
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
+
+
+def _code_words(text: str) -> set[str]:
+    """Return the words of a lesson that stand for code: names, numbers, and what it quotes."""
+    quoted = _words(" ".join(_QUOTED_OR_NUMBER.findall(text)))
+    return quoted | set(filter(_NAME.search, _words(text)))
+
+
+def _agrees(changed: ChangedWord, text: str | None) -> bool:
+    if text is None:
+        return changed.change == "file removed"
+    return (changed.digest in map(digest, _words(text))) == (changed.change == "added")

@@ -1,0 +1,50 @@
+"""What makes a memory active in one checkout and not in another."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+
+MAX_WORDS = 8
+
+_Short = Annotated[str, Meta(min_length=1, max_length=1024, pattern=r"^[^\x00-\x1f]*\Z")]
+
+
+class ChangedWord(Struct, frozen=True):
+    """A word of a lesson that a branch put into a file, or took out of it."""
+
+    path: _Short
+    digest: _Short
+    change: Literal["added", "removed", "file removed"]
+
+
+class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Says that a memory supersedes another only where the code of a branch is.
+
+    That code is recognised by its content, which a squash or a rebase keeps.
+    """
+
+    of: tuple[_Short, ...]  # the ids of the memories that it corrects
+    base: _Short  # the commit at which the branch left the main branch
+    site: _Short | None = None  # a digest of the checkout and the branch that it was made on
+    # What the branch did. The first that is set is the sign of its code.
+    new_code: bool = False  # it wrote code that the correction is anchored to
+    words: Annotated[tuple[ChangedWord, ...], Meta(max_length=MAX_WORDS)] = ()
+    old_code: Literal["changed", "lost"] | None = None  # what became of the old memory's code
+    # It was merged, or a person restored one of the two. The field is never cleared, so that its
+    # absence from a shared file can only mean that release 0.1.0 has dropped it.
+    settled: bool = False
+
+
+class LocalState(NamedTuple):
+    """The state, in one checkout, of a memory that is stored as active."""
+
+    state: Literal["retired", "superseded"]
+    retired_reason: str | None = None
+    superseded_by: str | None = None
+
+
+class LocalStates:
+    def __init__(self, by_key: dict[int, LocalState]) -> None:
+        self.by_key = by_key
+        self.retired = frozenset(key for key, each in by_key.items() if each.state == "retired")
+        self.superseded = frozenset(by_key) - self.retired

@@ -1,0 +1,67 @@
+"""Which checkouts have each rule of a file. The store holds the rules of all of them."""
+
+import ast
+from collections.abc import Iterable
+from pathlib import Path
+
+from superclawd_ls.model.rules import GONE, FollowedFile, Rule
+from superclawd_ls.service.core.rule_sources import checkout_of
+from superclawd_ls.service.core.session import Session
+
+
+class RuleCheckouts:
+    """The checkouts' copies of one file, as they were before this checkout's is read again."""
+
+    def __init__(self, session: Session, file: FollowedFile) -> None:
+        self._branches = session.store.branches
+        self._file = file
+        self._here = checkout_of(session, file.name)
+        self._absent = self._branches.absent_rules(file.key)
+        self._others = {key: seen for key, seen in file.sightings.items() if key != self._here}
+        self._holders = [
+            key
+            for key, seen in self._others.items()
+            if seen.version != GONE and (_root_of(key) / file.name).exists()
+        ]
+
+    def was_here(self, rule: Rule) -> bool:
+        return rule.present and rule.memory not in self._absent[self._here]
+
+    def is_elsewhere(self, rule: Rule) -> bool:
+        """Return whether another checkout, which still exists, has the rule."""
+        return any(rule.memory not in self._absent[key] for key in self._holders)
+
+    def needs_own_copy(self) -> bool:
+        """Return whether the file's rules stay out of a checkout that never had the file.
+
+        A file that is not committed cannot be in the other checkouts, so it speaks for them too,
+        unless it is a new one in a linked worktree.
+        """
+        file = self._file
+        if file.tracked or file.ignored or (file.given and file.given.personal):
+            return file.tracked
+        roots = [_root_of(key) for key, seen in file.sightings.items() if seen.version != GONE]
+        return bool(roots) and all((root / ".git").is_file() for root in roots)
+
+    def keep_from_others(self, memory: int) -> None:
+        """Record that a rule is new, so that the other checkouts lack it."""
+        for key, seen in self._others.items():
+            if seen.version != GONE or self._absent[key] or self.needs_own_copy():
+                self._branches.add_absent(self._file.key, key, [memory])
+
+    def set_absent_here(self, memories: Iterable[int]) -> None:
+        if (absent := set(memories)) != self._absent[self._here]:
+            self._branches.set_absent(self._file.key, self._here, absent)
+
+    def absent_in_same(self, version: str) -> set[int] | None:
+        """Return what another checkout with this version lacks, or None if there is none."""
+        is_agreed = len({seen.version for seen in self._others.values()}) == 1
+        for key, seen in self._others.items():
+            # Release 0.1.0 read no guards, and kept only the rules of the last version it read.
+            if seen.version == version and (is_agreed or seen.guard_problems is not None):
+                return self._absent[key]
+        return None
+
+
+def _root_of(checkout_key: str) -> Path:
+    return Path(ast.literal_eval(checkout_key or "''"))

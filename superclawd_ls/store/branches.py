@@ -1,0 +1,119 @@
+"""What differs between checkouts: the rules that their files lack, and the corrections' code."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from superclawd_ls.model.branches import LocalState
+from superclawd_ls.store.database import Table, as_json
+
+_HERE = "IN (SELECT value FROM json_each(:checkouts))"
+_UNSETTLED = """memories.correction != 'null' AND memories.state != 'retired'
+    AND iif(json_valid(memories.correction), memories.correction ->> 'settled' IS NULL, 0)"""
+# A memory that a person saved, locked or reworded no longer follows its file.
+_ABSENT_RULES = f"""
+    SELECT absent.memory, name FROM absent_rules AS absent
+    CROSS JOIN memories ON memories.key = absent.memory
+    CROSS JOIN rules ON rules.file = absent.file AND rules.digest = memories.digest
+    CROSS JOIN rule_files ON rule_files.key = absent.file
+    WHERE checkout {_HERE} AND state = 'active' AND owned AND present AND NOT locked
+        AND NOT EXISTS (SELECT 1 FROM rules AS other WHERE other.memory = absent.memory
+            AND other.present
+            AND (absent.checkout, other.memory, other.file) NOT IN absent_rules)"""
+_CORRECTIONS = f"""
+    SELECT memories.key, memories.id, memories.state = 'active', old.key,
+        EXISTS (SELECT 1 FROM branch_findings
+            WHERE memory = memories.key AND checkout {_HERE} AND has_code)
+    FROM memories INDEXED BY memories_with_corrections
+    CROSS JOIN json_each(memories.correction, '$.of') AS corrected
+    LEFT JOIN memories AS old ON old.id = corrected.value AND old.state = 'active'
+        AND old.key != memories.key AND (memories.tier = 'private' OR old.tier = memories.tier
+            AND coalesce(old.workspace, old.repo) = coalesce(memories.workspace, memories.repo))
+    WHERE {_UNSETTLED} ORDER BY memories.key"""
+_NOT_MERGED = "it is for a branch whose code is not in this checkout"
+
+
+class BranchFinding(NamedTuple):
+    """Whether a checkout has a correction's code, and the files on which that depends."""
+
+    has_code: bool
+    watched: list[str]
+    stamp: str
+
+
+class Branches(Table):
+    def local_states(self, checkouts: Iterable[str]) -> dict[int, LocalState]:
+        """Return, by key, the active memories that are not active in these checkouts."""
+        bindings = {"checkouts": as_json(list(checkouts))}
+        states: dict[int, LocalState] = {}
+        for key, its_id, is_active, old, has_code in self._database.rows(_CORRECTIONS, bindings):
+            if has_code and old:
+                states.setdefault(old, LocalState("superseded", superseded_by=its_id))
+            elif is_active and not has_code:
+                states[key] = LocalState("retired", _NOT_MERGED)
+        for key, name in self._database.rows(_ABSENT_RULES, bindings):
+            states[key] = LocalState("retired", f"not in this checkout's {name}")
+        return states
+
+    def absent_rules(self, file: int) -> defaultdict[str, set[int]]:
+        """Return, by checkout, the keys of the memories that its copy of the file lacks."""
+        absent = defaultdict[str, set[int]](set)
+        sql = "SELECT checkout, memory FROM absent_rules WHERE file = ?"
+        for checkout, memory in self._database.rows(sql, [file]):
+            absent[checkout].add(memory)
+        return absent
+
+    def set_absent(self, file: int, checkout: str, memories: Iterable[int]) -> None:
+        """Make these the only memories that a checkout's copy of the file lacks."""
+        sql = "DELETE FROM absent_rules WHERE file = ? AND checkout = ?"
+        self._database.rows(sql, [file, checkout])
+        self.add_absent(file, checkout, memories)
+
+    def add_absent(self, file: int, checkout: str, memories: Iterable[int]) -> None:
+        self._database.rows(
+            """INSERT OR IGNORE INTO absent_rules SELECT ?, key, ? FROM memories
+            WHERE key IN (SELECT value FROM json_each(?))""",
+            [checkout, file, as_json(list(memories))],
+        )
+        self._count_change()
+
+    def clear_absent(self, checkout: str, memory: int) -> None:
+        sql = "DELETE FROM absent_rules WHERE checkout = ? AND memory = ? RETURNING 1"
+        if self._database.rows(sql, [checkout, memory]):
+            self._count_change()
+
+    def unsettled(self, corrected_id: str) -> list[int]:
+        """Return the keys of the corrections of a memory that wait for a merge."""
+        return self._database.column(
+            f"""SELECT key FROM memories WHERE {_UNSETTLED}
+                AND ? IN (SELECT value FROM json_each(correction, '$.of'))""",
+            [corrected_id],
+        )
+
+    def findings(self, repo: str, checkout: str) -> dict[int, BranchFinding | None]:
+        """Return a repository's unsettled corrections. None if there is no current finding."""
+        rows = self._database.rows(
+            f"""SELECT key, has_code, watched, stamp
+            FROM memories INDEXED BY memories_with_corrections LEFT JOIN branch_findings AS found
+                ON memory = key AND checkout = ? AND found.change = memories.change
+            WHERE {_UNSETTLED} AND repo = ? ORDER BY key""",
+            [checkout, repo],
+        )
+        return {
+            key: watched and BranchFinding(bool(has_code), json.loads(watched), stamp)
+            for key, has_code, watched, stamp in rows
+        }
+
+    def put_finding(self, memory: int, checkout: str, finding: BranchFinding) -> None:
+        sql = "SELECT has_code FROM branch_findings WHERE memory = ? AND checkout = ?"
+        if bool(self._database.value(sql, [memory, checkout])) != finding.has_code:
+            self._count_change()
+        self._database.rows(
+            """INSERT OR REPLACE INTO branch_findings
+            SELECT key, ?, ?, change, ?, ? FROM memories WHERE key = ?""",
+            [checkout, finding.has_code, json.dumps(finding.watched), finding.stamp, memory],
+        )
+
+    def _count_change(self) -> None:
+        self._database.rows("UPDATE changes SET latest = latest + 1")
