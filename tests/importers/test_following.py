@@ -29,7 +29,9 @@ def stored(project):
 
 
 def active(project):
-    return {text for text, record in stored(project).items() if record.state == "active"}
+    records, session = stored(project), project.session()
+    keys = session.store.memories.keys(session.scope())
+    return {text for text, record in records.items() if record.key in keys}
 
 
 @pytest.fixture
