@@ -42,7 +42,7 @@ class BranchFinding(NamedTuple):
     stamp: str
 
 
-class Branches(Table):
+class BranchTable(Table):
     def local_states(self, checkouts: Iterable[str]) -> dict[int, LocalState]:
         """Return, by key, the active memories that are not active in these checkouts."""
         bindings = {"checkouts": as_json(list(checkouts))}

@@ -7,7 +7,7 @@ import apsw
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.store.backups import BackedUpDatabase
-from superclawd_ls.store.branches import Branches
+from superclawd_ls.store.branches import BranchTable
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import NeedsRestoring, as_json
 from superclawd_ls.store.guards import GuardTable
@@ -49,7 +49,7 @@ class Store(BackedUpDatabase):
         self.keywords = Keywords(self)
         self.triggers = TriggerTable(self)
         self.vectors = Vectors(self)
-        self.branches = Branches(self)
+        self.branches = BranchTable(self)
         self.channels = Channels(self)
         self.conflicts = Conflicts(self)
         self.former_ids = FormerIds(self)
