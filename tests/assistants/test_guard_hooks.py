@@ -85,6 +85,8 @@ def test_work_that_does_not_heed_the_time_limit_is_not_waited_for():
         deadline.wait_for(never.wait)
     never.set()
     assert deadline.wait_for(lambda: 7) == 7
+    with deadline.within(60):
+        assert deadline.wait_for(deadline.seconds_left) <= 60
     with pytest.raises(ZeroDivisionError):
         deadline.wait_for(lambda: 1 / 0)
 

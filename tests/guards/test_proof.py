@@ -51,6 +51,15 @@ def test_a_guard_that_fails_its_proof_is_refused_with_advice(on, pattern, bad, f
     assert SECRET not in str(refusal.value)
 
 
+def test_a_parsers_failure_is_a_refusal(monkeypatch):
+    def fail(*_):
+        raise RuntimeError
+
+    monkeypatch.setattr("superclawd_ls.guards.code_matcher.CodeMatcher.find", fail)
+    with pytest.raises(InvalidInput, match="cannot be run"):
+        prove(Guard(on="code", pattern="f($A)", bad="f(1)", **PYTHON))
+
+
 def test_a_proved_guard_is_redacted_and_proves_again():
     guard = prove(Guard(on="output", pattern="denied", bad=f"denied {SECRET}\r\n", level="block"))
     assert (guard.bad, guard.level) == ("denied [REDACTED]", "note")

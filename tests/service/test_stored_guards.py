@@ -13,6 +13,7 @@ from superclawd_ls.service.guards import (
     record_firing,
     remove_guards,
 )
+from superclawd_ls.service.guards.previews import search_checkout
 from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.store.restoration import restore
@@ -49,6 +50,13 @@ def test_a_preview_lists_the_places_and_saves_nothing(project):
     assert (preview.guard.language, preview.matches) == ("python", 1)
     assert [(each.path, each.start_line) for each in preview.places] == [("src/a.py", 1)]
     assert list_guards(session).guards == []
+
+
+def test_a_search_is_incomplete_if_its_guard_proves_too_slow(project, monkeypatch):
+    project.write("notes.txt", "TODO\n")
+    monkeypatch.setattr("superclawd_ls.guards.text_matcher.GUARD_SECONDS", -1)
+    found = search_checkout(project.session(), Guard(on="text", pattern="TODO", bad="TODO"))
+    assert (found.matches, found.complete) == (0, False)
 
 
 @pytest.mark.parametrize(

@@ -91,14 +91,14 @@ def _breaches(session: Session, call: ToolCall, part: _Part) -> list[Breach]:
     if not session.settings.enabled or session.settings.guards == "off":
         return []
     follow_edits(session)
-    # Each source has a `guard_set`, and the key of the memory behind each of its guards.
-    sources = filter(None, [guards_in_force(session)])
-    breaches = []
-    for source in sources:
-        for match, path, line in _matches(session, source.guard_set, call, part):
-            breaches.append(Breach(source.memory_keys[match.guard.id], match, path, line))
-        for guard in source.guard_set.problems:
-            log.info("guard %s is skipped, as it is malformed", guard.id)
+    if not (in_force := guards_in_force(session)):
+        return []
+    breaches = [
+        Breach(in_force.memory_keys[match.guard.id], match, path, line)
+        for match, path, line in _matches(session, in_force.guard_set, call, part)
+    ]
+    for guard in list(in_force.guard_set.problems):  # a server's other threads may add to it
+        log.info("guard %s is skipped, as it is malformed or too slow", guard.id)
     return breaches
 
 
