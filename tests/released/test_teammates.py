@@ -114,6 +114,7 @@ def test_anchors_follow_the_code_after_the_other_rewrites_their_file(pair):
 
     for member in pair:
         member.commit()
+    second.git("push", "--quiet", "origin", "HEAD")  # or the confirmed code would stay here
     second.json("confirm", ranged)
     sync(second, first)
     assert [anchor["state"] for anchor in agreed(first, second)[ranged]["anchors"]] == ["current"]
