@@ -148,6 +148,14 @@ def test_an_earlier_setup_is_reported_and_brought_up_to_date(project, client, fi
     path = Path.home() / file
     current = json.loads(path.read_text())
     earlier = json.loads(path.read_text().replace("; exit 0", ""))
+    if client == "gemini":
+        earlier["hooks"]["AfterTool"][0]["matcher"] = (
+            "read_file|write_file|replace|run_shell_command"
+        )
+    if client == "claude":
+        earlier["hooks"]["PostToolUse"][0]["matcher"] = (
+            "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
+        )
     for name in new_events:
         del earlier["hooks"][name]
     path.write_text(json.dumps(earlier))

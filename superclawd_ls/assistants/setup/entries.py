@@ -11,6 +11,11 @@ NEVER_FAILS = "; exit 0"  # ends a command, in a POSIX shell and in PowerShell
 _OUR_HOOK = re.compile(
     rf"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+( --project)?({NEVER_FAILS})?$"""
 )
+# Release 0.1.0 wrote these, which lack some tools. Any other is current, or the user's own.
+_OUTDATED_MATCHERS = (
+    "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
+    "read_file|write_file|replace|run_shell_command",
+)
 
 
 class SettingsEntry(Protocol):
@@ -79,6 +84,9 @@ class Hook(NamedTuple):
         ours = self._places(document)
         for place in ours:  # perhaps from another install
             document.put([*place, "command"], self.handler["command"])
+            matcher, is_alone = [*place[:-2], "matcher"], len(document.get(place[:-1])) == 1
+            if self.matcher and is_alone and document.get(matcher) in _OUTDATED_MATCHERS:
+                document.put(matcher, self.matcher)
         if not ours:
             matching = {"matcher": self.matcher} if self.matcher else {}
             document.append(self.container, matching | {"hooks": [self.handler]})
