@@ -55,6 +55,15 @@ def test_a_search_that_stops_early_says_so_even_if_nothing_seems_added(guarded):
     assert check(guarded.session(), "HEAD").fails("stale")
 
 
+def test_files_outside_a_sparse_checkout_are_reported_together(guarded):
+    for name in "abc":
+        guarded.write(f"far/{name}.py", "pass\n")
+    guarded.commit()
+    guarded.git("sparse-checkout", "set", "--no-cone", "/*", "!/far/")
+    [gap] = check(guarded.session()).unsearched
+    assert (gap.path, gap.reason) == ("far/a.py", "it and 2 more are outside the sparse checkout")
+
+
 def test_before_the_first_commit_everything_is_added(guarded):
     guarded.git("checkout", "--quiet", "--orphan", "fresh")
     guarded.write("new.py", "eval(x)\n")

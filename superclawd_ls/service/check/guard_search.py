@@ -41,8 +41,7 @@ class GuardSearch:
             if path not in left_out:
                 found += self._in_file(path)
             self.matches += ((path, match) for match in found)
-        for path in sorted(left_out.intersection(paths) if changed else left_out):
-            self._skip(path, "it is outside the sparse checkout")
+        self._skip_sparse(left_out.intersection(paths) if changed else left_out)
         for path, untried in guard_set.untried.items():
             self._skip(path, "its guards took too long", untried)
         self.gaps += (SearchGap(None, [guard], why) for guard, why in guard_set.problems.items())
@@ -85,6 +84,13 @@ class GuardSearch:
             *(match for match in added if match.guard in applied and not match.waived),
             *(match for match in found if match.guard not in applied),
         ]
+
+    def _skip_sparse(self, paths: Iterable[str]) -> None:
+        """Note one gap for all the guarded files that a sparse checkout leaves out."""
+        if missed := [path for path in paths if any(self._search.guards_for(path))]:
+            these = f"it and {len(missed) - 1:,} more are" if len(missed) > 1 else "it is"
+            guards = {guard for path in missed for guard in self._search.guards_for(path)}
+            self._skip(min(missed), f"{these} outside the sparse checkout", guards)
 
     def _skip(self, path: str, reason: str, guards: Iterable[Guard] | None = None) -> None:
         if missed := list(self._search.guards_for(path) if guards is None else guards):
