@@ -23,6 +23,7 @@ class Adapter:
     replays_context = True  # a resumed conversation still holds what it was sent
     takes_notes_before = True  # context that is added before a call arrives with its result
     replaces_all = False  # an edit replaces every occurrence without being asked to
+    mends_edits = False  # it guesses where an edit belongs if its old text is not in the file
     refuses_on_failure = False  # a hook that cannot start stops the prompt or the call
     readers: tuple[str, ...] = ("Read",)
     editors: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -122,6 +123,7 @@ class _Gemini(Adapter):
     replays_context = False
     takes_notes_before = False
     replaces_all = True
+    mends_edits = True
     refuses_on_failure = True
     readers = ("read_file",)
     editors = ("write_file", "replace")

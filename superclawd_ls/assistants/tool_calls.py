@@ -62,7 +62,7 @@ def _planned(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileW
             if isinstance(each, dict)
         )
         before = edits.current_text(path)
-        after = edits.replaced(before, replacements)
+        after = edits.replaced(before, replacements, guess=adapter.mends_edits)
         yield FileWrite(path) if after is None else FileWrite(path, before, after)
 
 
