@@ -21,6 +21,11 @@ class LocalGuard(NamedTuple):
     stored: StoredGuard | None  # None once it is removed
 
 
+def is_on_a_remote(store: Store, path: str) -> bool:
+    """Return whether any channel held this guard file at its last sync."""
+    return bool(store.rows("SELECT 1 FROM guard_copies WHERE path = ? AND blob NOT NULL", [path]))
+
+
 class GuardCopies:
     def __init__(self, store: Store, channel: Channel) -> None:
         self._store = store

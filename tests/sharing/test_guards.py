@@ -167,6 +167,17 @@ def test_an_assistants_guard_waits_and_is_then_a_note_until_approved(ann, bob):
     assert agreed(bob, ann) == YARN
 
 
+def test_an_assistant_under_review_cannot_remove_a_shared_guard(ann, bob):
+    guard_id = guard(ann, ann.save("Use pnpm"), actor=ASSISTANT)
+    ann.share(auto=True)
+    settle(ann, bob)
+    with pytest.raises(Refused, match="a person must remove it"):
+        remove_guards(bob.session(ASSISTANT), guard_id)
+    remove_guards(bob.session(ASSISTANT), guard(bob, bob.save("No ci"), "npm ci", ASSISTANT))
+    remove_guards(bob.session(), guard_id)
+    assert agreed(bob, ann) == {}
+
+
 def test_guards_on_a_tracked_rule_stay_here(team, ann):
     file = ann.write("AGENTS.md", "- Use pnpm, as yarn ignores our lock file.\n")
     ann.push()

@@ -3,14 +3,17 @@
 from msgspec import Struct
 
 from superclawd_ls.model.actor import may_change_guard
-from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.errors import InvalidInput, NotFound, Refused
 from superclawd_ls.model.guard import Guard, StoredGuard
 from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import require_changeable
 from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.sharing.guard_files import path_for
+from superclawd_ls.store.guard_copies import is_on_a_remote
 
 
 class Unguarded(Struct, frozen=True):
@@ -26,9 +29,21 @@ def remove_guards(session: Session, guard_or_memory_id: str) -> Unguarded:
         removed = [e for e in named if may_change_guard(session.actor, e.guard) and not e.file]
         if not removed:
             require_changeable(session, named[0])
-        write_guards(session, remove=removed)
         [record] = session.store.memories.by_keys([named[0].memory])
+        if not session.actor.is_person and session.settings.share_review:
+            _require_unshared(session, record, removed)
+        write_guards(session, remove=removed)
     return Unguarded(present_one(session, record), [each.guard for each in removed])
+
+
+def _require_unshared(session: Session, record: Record, guards: list[StoredGuard]) -> None:
+    """Raise if removing one would reach teammates, which needs a person's approval."""
+    for guard in (each.guard for each in guards if record.tier != "private"):
+        if is_on_a_remote(session.store, path_for(guard.id)):
+            raise Refused(
+                f"guard {guard.id} is shared with the team, so a person must remove it: "
+                f"`superclawd guard {guard.id} --remove`"
+            )
 
 
 def find_guard(session: Session, prefix: str) -> StoredGuard | None:
