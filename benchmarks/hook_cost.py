@@ -19,7 +19,8 @@ LESSONS = 1000
 
 
 def tool(event: str, name: str, **arguments: object) -> dict[str, object]:
-    return {"hook_event_name": event, "tool_name": name, "tool_input": arguments}
+    printed = {"tool_response": {"stdout": "12 passed in 0.4s\n" * 20}} if name == "Bash" else {}
+    return {"hook_event_name": event, "tool_name": name, "tool_input": arguments} | printed
 
 
 EVENTS = {
@@ -28,6 +29,7 @@ EVENTS = {
         "PostToolUse", "Edit", file_path="steps.py", old_string="+ 0\n", new_string="value + 1\n"
     ),
     "after a command": tool("PostToolUse", "Bash", command="make test && git status"),
+    "after a shell's read": tool("PostToolUse", "Bash", command="sed -n 1,2p steps.py"),
     "after a quoted command": tool("PostToolUse", "Bash", command="make deploy"),
     "before a command": tool("PreToolUse", "Bash", command="make deploy"),
 }

@@ -53,8 +53,10 @@ def shell_action(line: str, output: str = "") -> Action:
         return patch_action(line)
     from superclawd_ls.system import shell_reads
     from superclawd_ls.system.shell import commands_in
-    from superclawd_ls.system.shell_files import files_written
+    from superclawd_ls.system.shell_files import files_written, may_write
 
+    if not (shell_reads.may_read(line) or may_write(line)):
+        return Action(command=line, output=output)
     commands = commands_in(line)
     written = [
         Touch(path, new=dict(command.redirects).get("<<", ""), is_edit=True)

@@ -130,7 +130,8 @@ class _Hook:
             texts.append(context.text)
         if moment.kind == "tool":
             call = finished_call(self.adapter, self.event, self._directory)
-            texts.append(self._judged(session, call, is_before=False)[0])
+            if call.command or call.changes or call.output:
+                texts.append(self._judged(session, call, is_before=False)[0])
         return _joined([*texts, self._surfaced(session, moment)])
 
     def _needs_context(self, session: Session, moment: Activity, compaction: int) -> bool:

@@ -15,10 +15,15 @@ _IN_PLACE = re.compile(r"-[0-9Ealnprsuwz]*i|--in-place")
 _SCRIPT_OPTION = re.compile(r"-[a-zA-Z0-9]*e|-f|--expression|--file")
 
 
-def files_written_by(line: str) -> list[str]:
-    """Return the paths that a shell line writes. It is parsed only if it may write any."""
+def may_write(line: str) -> bool:
+    """Return False if nothing in the line can write a file, which spares parsing it."""
     writers = {*_CHANGERS, *_COPIERS, *_DOWNLOADERS, "dd", "gsed", "perl", "sed"}
-    if ">" not in line and writers.isdisjoint(re.findall(r"\w+", line)):
+    return ">" in line or not writers.isdisjoint(re.findall(r"\w+", line))
+
+
+def files_written_by(line: str) -> list[str]:
+    """Return the paths that a shell line writes."""
+    if not may_write(line):
         return []
     paths = (path for command in commands_in(line) for path in files_written(command))
     return list(dict.fromkeys(paths))

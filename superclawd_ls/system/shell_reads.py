@@ -23,6 +23,13 @@ _LINE_COUNT = re.compile(r"(?<!\S)(?:-n ?|--lines[= ]|-)(\+?\d{1,9})(?!\S)")
 _DEFAULT_COUNT = "10"
 
 
+def may_read(line: str) -> bool:
+    """Return False if no word of the line can start a read, which spares parsing it."""
+    words = set(re.findall(r"[\w-]+", line.lower()))
+    shows_history = "git" in words and not _GIT_VIEWERS.isdisjoint(words)
+    return shows_history or not (_VIEWERS.isdisjoint(words) and _SEARCHERS.isdisjoint(words))
+
+
 def reads_in(commands: Iterable[ShellCommand]) -> list[Touch]:
     """Return what the commands read. Some of the paths are globs, and some name no file."""
     reads: list[Touch] = []

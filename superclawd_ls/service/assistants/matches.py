@@ -24,7 +24,6 @@ from superclawd_ls.service.retrieval.for_action import (
     for_firings,
 )
 from superclawd_ls.service.retrieval.for_file import FileNote
-from superclawd_ls.service.retrieval.for_prompt import for_prompt
 from superclawd_ls.service.retrieval.selection import Scored, Selection
 from superclawd_ls.system.logs import log
 
@@ -49,6 +48,8 @@ def surface_prompt(
     """Deliver what is new to this conversation of a prompt's matches and of its attached files."""
     if not _is_switched_on(session, "prompt"):
         return NOTHING
+    from superclawd_ls.service.retrieval.for_prompt import for_prompt  # a tool's hook needs none
+
     # A hook on its own has no time to load a model.
     embedder = session.embedder() if session.runtime.role.keeps_model_loaded else None
     selection = for_prompt(session, prompt, embedder).best(MEMORIES)

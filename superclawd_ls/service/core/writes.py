@@ -10,8 +10,6 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system.logs import best_effort
 
-_BACKLOG_BATCH = 1000
-
 
 def put(store: Store, record: Record, events: Iterable[HistoryEvent]) -> Record:
     """Store a cleaned record as it is, with its keywords, triggers and steps of history."""
@@ -34,16 +32,6 @@ def put_own(session: Session, record: Record, events: Iterable[HistoryEvent]) ->
         if not record.key:
             session.store.saved_in.put(stored.key, session.clone)
     return stored
-
-
-def extract_some_triggers(store: Store) -> None:
-    """Extract the triggers that an upgrade or a restore left missing, unless the store is busy."""
-    if keys := store.triggers.backlog(_BACKLOG_BATCH):
-        from superclawd_ls.guards.quotes import triggers_in
-
-        with best_effort("extract triggers", StoreError), store.write_if_free():
-            for record in store.memories.by_keys(keys):
-                store.triggers.put(record.key, triggers_in(record.text))
 
 
 def mark_used(session: Session, keys: Iterable[int]) -> None:

@@ -8,13 +8,16 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from superclawd_ls.guards.prefilter import literals_of
+from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.guard import Guard, GuardKind, GuardMatch
 from superclawd_ls.model.limits import MATCHED_END_CHARS
 from superclawd_ls.model.tool_call import Action, Touch
 from superclawd_ls.model.trigger import Trigger, TriggerKind
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.writes import extract_some_triggers
+from superclawd_ls.store.profile import Store
 from superclawd_ls.system import deadline
+from superclawd_ls.system.logs import best_effort
 
 if TYPE_CHECKING:
     from superclawd_ls.guards.guard_set import GuardSet
@@ -27,6 +30,7 @@ GUARD_KIND: dict[TriggerKind, GuardKind] = {
     "error": "output",
 }
 
+_BACKLOG_BATCH = 1000
 _WORD = re.compile(r"\w+")
 _COMMENT_LINE = r"^\s*(?:#(?:\s|$)|//|/?\*|--\s|<!--)"
 _PROSE_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt")
@@ -40,7 +44,7 @@ class Firing(NamedTuple):
 
 def firings(session: Session, action: Action) -> list[Firing]:
     """Return the triggers that the action matches: errors first, then commands, then names."""
-    extract_some_triggers(session.store)
+    _extract_from_backlog(session.store)
     fired = partial(_fired, session)
     command, output, sought = action.command, action.output, action.sought
     found = [
@@ -54,6 +58,16 @@ def firings(session: Session, action: Action) -> list[Firing]:
     return [*found, *(each._replace(is_search=True) for each in searched)]
 
 
+def _extract_from_backlog(store: Store) -> None:
+    """Extract some of the triggers that an upgrade or a restore left out, if the store is free."""
+    if keys := store.triggers.backlog(_BACKLOG_BATCH):
+        from superclawd_ls.guards.quotes import triggers_in
+
+        with best_effort("extract triggers", StoreError), store.write_if_free():
+            for record in store.memories.by_keys(keys):
+                store.triggers.put(record.key, triggers_in(record.text))
+
+
 def _fired(
     session: Session,
     kinds: tuple[TriggerKind, ...],
@@ -64,11 +78,15 @@ def _fired(
     found = (
         session.store.triggers.with_words(session.scope(inner=()), kinds, words) if words else {}
     )
-    if not found:
+    guards = {
+        trigger: _as_guard(trigger)
+        for trigger in found
+        if literals_of(GUARD_KIND[trigger.kind], trigger.pattern).occur_in(text)
+    }
+    if not guards:
         return
     from superclawd_ls.guards.guard_set import GuardSet
 
-    guards = {trigger: _as_guard(trigger) for trigger in found}
     matched = {each.guard for each in matches(GuardSet(guards.values()))}
     yield from (Firing(each, found[each]) for each, guard in guards.items() if guard in matched)
 
