@@ -33,6 +33,8 @@ _NAME = re.compile(
     r"(?<![\w/\\.@:<{-])(?P<name>[A-Za-z_]\w{0,60}+(?:(?:\.|::)[A-Za-z_]\w{0,60}+){0,4}+)"
     r"(?![\w/\\@>}]|-\w|[*.]+\w)(?:(?P<call>\()|=(?P<value>True|False|None|true|false)\b)?"
 )
+# A plain word is a name only where it is called, imported, defined, or searched for by itself.
+_PLAIN_WORD = r"\b{0}\(|\b(?:def|fn|from|func|function|import|require|use)\b.*\b{0}\b|^{0}$"
 _FILE_SUFFIX = re.compile(
     r"(?i).*\.(?:[ch]|cc|cfg|com|conf|cpp|cs|css|csv|db|dev|env|go|html?|ini|io|java|[cm]?[jt]sx?"
     r"|jsonl?|kt|lock|log|lua|md|mod|net|org|php|pyi?|rb|rs|rst|sh|sql|swift|toml|txt|xml|ya?ml)"
@@ -150,8 +152,10 @@ def _names(prose: str, in_backticks: set[str]) -> Iterator[Trigger]:
             yield Trigger("name", own, rf"\b{own}\s*[=:]\s*{value}\b")
         elif len(identifier_words(own)) > 1 and could_be_named(own):
             yield Trigger("name", own, rf"\b{own}\b")
-        elif (own != name and len(own) > 2) or (is_code and own == name and could_be_named(own)):
+        elif own != name and len(own) > 2:
             yield Trigger("name", own, rf"\b{re.escape(name)}\b")
+        elif is_code and own == name and could_be_named(own):
+            yield Trigger("name", own, _PLAIN_WORD.format(own) if own.islower() else rf"\b{own}\b")
 
 
 def _has_arguments(quoted: str) -> bool:

@@ -1,9 +1,9 @@
 """The triggers that a lesson's own words give."""
 
 import pytest
-from support.hooks import Hooks
 
 from superclawd_ls.guards.quotes import triggers_in
+from support.hooks import Hooks
 
 
 def patterns(text, kind):
