@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ast_grep_py import SgNode, SgRoot
 
 _PIECE_CHARS = 2000
+# To place a node, ast-grep reads its line up to it. So a minified file is left in large pieces.
+_PLACING_CHARS = 200_000_000
 _SEQUENCE_KIND = re.compile(r"block|body|declaration_list|statements|statement_list|compound_st")
 
 
@@ -44,10 +46,14 @@ class SyntaxTree:
         self._pieces: list[PlacedNode] = []
         self._children: list[list[PlacedNode]] = []  # of each large node
         stack = [placed(self.root)]
+        placeable = _PLACING_CHARS // (1 + max(map(len, text.split("\n"))))
         while stack:
             each = stack.pop()
             is_large = each.end - each.start > _PIECE_CHARS
-            if is_large and (children := list(map(placed, each.node.children()))):
+            nodes = each.node.children() if is_large else []
+            if 0 < len(nodes) <= placeable:
+                placeable -= len(nodes)
+                children = list(map(placed, nodes))
                 self.large.append(each)
                 self._children.append(children)
                 stack += reversed(children)

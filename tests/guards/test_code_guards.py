@@ -3,6 +3,7 @@ import pytest
 from superclawd_ls.guards.guard_set import GuardSet
 from superclawd_ls.guards.languages import DIALECTS, language_of_file
 from superclawd_ls.guards.proof import prove
+from superclawd_ls.guards.syntax_tree import SyntaxTree
 from superclawd_ls.model.guard import Guard
 
 FILES = {
@@ -156,3 +157,11 @@ def test_a_match_may_be_longer_than_a_piece_of_the_tree():
     guard = Guard(on="code", pattern="f($$$A)", bad="f()")
     (match,) = GuardSet([guard]).in_file("a.py", "a\nf(\n" + "    argument,\n" * 500 + ")\n")
     assert (match.start_line, match.end_line) == (2, 503)
+
+
+@pytest.mark.parametrize("joint", [";", "+"])
+def test_a_minified_file_is_searched_without_placing_each_node(joint):
+    text = joint.join(["f(1)"] * 30_000 + ["eval(x)"])
+    assert len(SyntaxTree(text, "javascript").pieces_with((), 0, len(text))) < 2000
+    guards = GuardSet([Guard(on="code", pattern="eval($A)", language="javascript", bad="eval(x)")])
+    assert [match.text for match in guards.in_file("a.min.js", text)] == ["eval(x)"]
