@@ -110,7 +110,7 @@ function byId(name: "lock" | "unlock" | "restore" | "detach", done: string): Dee
 }
 
 /** The server refuses if one of them has changed since it was shown. */
-async function approve(server: Server, uri: string, rows: Subject["row"][]): Promise<void> {
+async function approve(server: Server, uri: Subject["uri"], rows: Subject["row"][]): Promise<void> {
   const revisions = Object.fromEntries(rows.map((row) => [row.id, row.revision]));
   await server.ask("approve", { uri, ids: Object.keys(revisions), revisions });
 }
