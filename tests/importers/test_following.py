@@ -8,6 +8,7 @@ from superclawd_ls.service.memories import edits, lifecycle
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.service.transfer.rule_lessons import Reconciler
+from superclawd_ls.service.transfer.rule_writes import write_edit, write_retirement
 from support.project import Project, eventually, stored_bytes
 
 CENTS = "Store money as integer cents, never as a float."
@@ -293,3 +294,30 @@ def test_two_processes_that_follow_one_edit_leave_the_lesson_following(project, 
         follow_edits(project.session())
     project.write("CLAUDE.md", rules(CENTS))
     assert {text: record.state for text, record in stored(project).items()} == {CENTS: "active"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("cp1252", "\n"), ("utf-8", "\r")]
+)
+def test_writing_a_rule_keeps_every_other_byte(project, encoding, newline):
+    def content(*lessons):
+        return newline.join(f"+   {lesson}" for lesson in lessons).encode(encoding)
+
+    cafe, file = "Never close the café before the last order.  ", project.root / "AGENTS.md"
+    file.write_bytes(content(CENTS, cafe, UTC))
+    import_files(project.session(), [])
+    before = stored(project)
+    write_edit(project.session(), before[UTC].id, edits.Changes(text="Use the café's clock."))
+    assert file.read_bytes() == content(CENTS, cafe, "Use the café's clock.")
+    write_retirement(project.session(), before[CENTS].id)
+    assert file.read_bytes() == content(cafe, "Use the café's clock.")
+    assert stored(project)["Use the café's clock."].id == before[UTC].id
+
+
+def test_the_requests_write_a_rule_too(project, before):
+    with project.server() as server:
+        asked = {"write": True, "origin": "human"}
+        server.request("superclawd/edit", asked | {"id": before[UTC].id, "text": FLAGS})
+        retired = server.request("superclawd/retire", asked | {"id": before[CENTS].id})
+    assert retired["notice"] == "Removed from AGENTS.md."
+    assert (project.root / "AGENTS.md").read_text() == rules(FLAGS)

@@ -6,6 +6,7 @@ from superclawd_ls.cli.invocation import Invocation, command, print_json
 from superclawd_ls.cli.output import check_github, check_markdown, check_sarif, check_text
 from superclawd_ls.cli.output.check_notices import notices, summary
 from superclawd_ls.cli.output.terminal import say
+from superclawd_ls.service import transfer
 from superclawd_ls.service.check import (
     DEFAULT_FAIL_ON,
     FAIL_ON,
@@ -14,7 +15,6 @@ from superclawd_ls.service.check import (
     check,
     differences,
 )
-from superclawd_ls.service.transfer import follow_edits
 
 
 @command("check")
@@ -48,7 +48,7 @@ def check_command(
         raise click.UsageError("Give either --json or --format.")
     session = invocation.session()
     for inner in session.inner:
-        follow_edits(inner)
+        transfer.follow_edits(inner)
 
     def render(checked: Checked) -> None:
         if output_format == "text":
@@ -59,7 +59,8 @@ def check_command(
         if output_format == "sarif":
             print_json(check_sarif.sarif_log(listed))
         elif output_format == "markdown":
-            say(check_markdown.document(listed, sentences))
+            lessons = [] if since is None else transfer.branch_lessons(session, since)
+            say(check_markdown.document(listed, sentences, lessons))
         else:
             say("\n".join([*check_github.annotations(listed), *sentences]))
 

@@ -11,11 +11,13 @@ from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.presentation import wording
+from superclawd_ls.service import transfer
 from superclawd_ls.service.core import find, find_all
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import (
     Memories,
     MemoryHistory,
+    Retired,
     Updated,
     confirm,
     history,
@@ -65,10 +67,12 @@ def unlock_command(invocation: Invocation, memory_id: str) -> None:
 @command("retire")
 @options.one_id
 @click.option("--reason", help="Why it no longer holds.")
+@click.option("--write", is_flag=True, help="Remove it from the rule file that it came from.")
 @options.whole_profile
-def retire_command(invocation: Invocation, memory_id: str, reason: str | None) -> None:
+def retire_command(invocation: Invocation, memory_id: str, reason: str | None, write: bool) -> None:
     """Take a memory out of recall. It can be restored."""
-    invocation.finish(retire(invocation.session(), memory_id, reason), _printer("Retired"))
+    apply = transfer.write_retirement if write else retire
+    invocation.finish(apply(invocation.session(), memory_id, reason), _render_retired)
 
 
 @command("restore")
@@ -129,6 +133,12 @@ def decay_command(invocation: Invocation) -> None:
         sharing_text.review(review)
 
     invocation.finish(decay_review(invocation.session()), render)
+
+
+def _render_retired(retired: Retired) -> None:
+    memory_text.outcome("Retired", retired.memory)
+    if retired.notice:
+        say(retired.notice, fg="yellow")
 
 
 def _printer(verb: str) -> Callable[[Updated], None]:

@@ -18,6 +18,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.presentation import wording
+from superclawd_ls.service import transfer
 from superclawd_ls.service.core import Session, find, matches_nothing
 from superclawd_ls.service.memories import (
     Captured,
@@ -84,6 +85,7 @@ def remember_command(
 @options.glob
 @click.option("--detach", is_flag=True, help="Remove all its anchors.")
 @click.option("--confirm", is_flag=True, help="Also say that it is true for its changed code.")
+@click.option("--write", is_flag=True, help="Change it in the rule file that it came from.")
 @options.whole_profile
 def edit_command(
     invocation: Invocation,
@@ -95,6 +97,7 @@ def edit_command(
     glob: str | None,
     detach: bool,
     confirm: bool,
+    write: bool,
     **fields: Any,
 ) -> None:
     """Change a memory; with no option, in $EDITOR.
@@ -104,7 +107,10 @@ def edit_command(
     session = invocation.session()
     targets = _targets(session, file, symbol, glob) or (() if detach else None)
     changes = Changes(text=text and _text_or_stdin(text), targets=targets, **fields)
-    if changes == Changes() and not invocation.actor.agent:
+    if write:
+        written = transfer.write_edit(session, memory_id, changes, confirms=confirm)
+        invocation.finish(written, _render_edited)
+    elif changes == Changes() and not invocation.actor.agent:
         invocation.finish(_edit_in_editor(session, memory_id, confirm), _render_edited)
     else:
         invocation.finish(edit(session, memory_id, changes, confirms=confirm), _render_edited)

@@ -19,6 +19,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, State, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import field_values
+from superclawd_ls.service import transfer
 from superclawd_ls.service.check import Checked, check
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.forget import forget
@@ -28,6 +29,7 @@ from superclawd_ls.service.memories import (
     Edited,
     Lesson,
     Memories,
+    Retired,
     attach,
     capture,
     confirm,
@@ -43,7 +45,6 @@ from superclawd_ls.service.memories import (
 )
 from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, recall, show
 from superclawd_ls.service.review import decay_review
-from superclawd_ls.service.transfer import follow_edits
 
 _FIELDS = ("text", "title", "kind", "tier", "tags")  # what both `capture` and `edit` set
 
@@ -86,6 +87,7 @@ class EditParams(IdParams, frozen=True, kw_only=True):
     tags: tuple[str, ...] | None = None
     revision: int | None = None
     confirm: bool = False
+    write: bool = False
 
 
 class ConfirmParams(IdsParams, frozen=True, kw_only=True):
@@ -106,6 +108,7 @@ class ForgetParams(IdParams, frozen=True, kw_only=True):
 
 class RetireParams(IdParams, frozen=True, kw_only=True):
     reason: str | None = None
+    write: bool = False
 
 
 class CheckParams(Params, frozen=True, kw_only=True):
@@ -127,7 +130,7 @@ def register(server: Server) -> None:
     add_method(server, "confirm", ConfirmParams, lambda s, p: confirm(s, p.ids, _places(s, p)))
     add_method(server, "lock", IdParams, lambda s, p: set_locked(s, p.id, True))
     add_method(server, "unlock", IdParams, lambda s, p: set_locked(s, p.id, False))
-    add_method(server, "retire", RetireParams, lambda s, p: retire(s, p.id, p.reason))
+    add_method(server, "retire", RetireParams, _retire)
     add_method(server, "restore", IdParams, lambda s, p: restore(s, p.id))
     add_method(server, "restoreUnused", Params, lambda s, _: restore_unused(s))
     add_method(server, "forget", ForgetParams, lambda s, p: forget(s, p.id, p.revision))
@@ -135,7 +138,7 @@ def register(server: Server) -> None:
 
 def _check(session: Session, params: CheckParams) -> Checked:
     for each in (session, *session.inner):
-        follow_edits(each)
+        transfer.follow_edits(each)
     return check(session, params.since)
 
 
@@ -165,7 +168,13 @@ def _list(session: Session, params: ListParams) -> Memories:
 
 def _edit(session: Session, params: EditParams) -> Edited:
     changes = Changes(**field_values(params, _FIELDS), revision=params.revision)
-    return edit(session, params.id, changes, confirms=params.confirm)
+    apply = transfer.write_edit if params.write else edit
+    return apply(session, params.id, changes, confirms=params.confirm)
+
+
+def _retire(session: Session, params: RetireParams) -> Retired:
+    apply = transfer.write_retirement if params.write else retire
+    return apply(session, params.id, params.reason)
 
 
 def _attach(session: Session, params: AttachParams) -> Edited:

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from superclawd_ls.model.record import Record, digest
 from superclawd_ls.model.rules import FollowedFile
+from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import git
 from superclawd_ls.system.file_stamps import stamp_of_files
+from superclawd_ls.system.folders import shown_name
 
 EVERYWHERE = ""
 
@@ -60,6 +63,24 @@ def already_loaded(
         whole = sorted(start for start in starts if start[0] <= cuts[file.name])[:-1]
         keys |= {key for _, key in whole} & {key for name, key in verbatim if name == file.name}
     return keys
+
+
+def old_rule_notice(session: Session, record: Record) -> str | None:
+    """Say which of this checkout's rule files still have a memory that was reworded or retired."""
+    rules, places = session.store.rules, []
+    for key, rule in rules.of_memory(record.key):
+        is_outdated = record.state == "retired" or rule.digest != digest(record.text)
+        if rule.present and is_outdated and not (file := rules.file(key)).restored:
+            absent = session.store.branches.absent_rules(key)[checkout_of(session, file.name)]
+            if record.key not in absent and stamp_of(session, file):
+                places.append(printable(shown_name(file.name)))
+    if not places:
+        return None
+    command, verb = ("retire", "removes") if record.state == "retired" else ("edit", "changes")
+    return (
+        f"{' and '.join(places)} still {'has' if len(places) == 1 else 'have'} the old rule. "
+        f"`superclawd {command} {record.id} --write` {verb} it there."
+    )
 
 
 def tracked_among(session: Session, names: Iterable[str]) -> set[str]:

@@ -7,6 +7,7 @@ from .anchor_edits import (
 from .captures import Captured as Captured, Lesson as Lesson, capture as capture
 from .edits import Changes as Changes, edit as edit
 from .lifecycle import (
+    Retired as Retired,
     Updated as Updated,
     restore as restore,
     restore_unused as restore_unused,

@@ -17,6 +17,7 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, same_owner, twin_of
 from superclawd_ls.service.core.pins import pin_all
 from superclawd_ls.service.core.presenter import present_one
+from superclawd_ls.service.core.rule_sources import old_rule_notice
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_one
 from superclawd_ls.service.guards.additions import require_guards_kept
@@ -84,7 +85,9 @@ def edit(
         erase_earlier_bytes(session, record)
     if (record.key, record.text, record.title) != (old.key, old.text, old.title):
         embed_one(session, record)
-    return Edited(present_one(session, record), secrets + secrets_in_code, _notice(old, record))
+    return Edited(
+        present_one(session, record), secrets + secrets_in_code, _notice(session, old, record)
+    )
 
 
 def _save_change(
@@ -121,9 +124,10 @@ def _save_copy(session: Session, record: Record) -> Record:
     return copy
 
 
-def _notice(old: Record, record: Record) -> str | None:
+def _notice(session: Session, old: Record, record: Record) -> str | None:
     if record.key == old.key:
-        return wording.out_of_recall(record)
+        is_reworded = record.text != old.text and record.state == "active"
+        return old_rule_notice(session, record) if is_reworded else wording.out_of_recall(record)
     return (
         f"{record.id} is your copy in the {record.tier} tier. {old.id} stays in the {old.tier} "
         "tier, as someone else wrote it and would lose it."

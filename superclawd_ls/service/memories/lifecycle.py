@@ -12,6 +12,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.presenter import present, present_one
+from superclawd_ls.service.core.rule_sources import old_rule_notice
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import untie
 from superclawd_ls.service.memories.reads import Memories
@@ -23,6 +24,11 @@ class Updated(Struct, frozen=True):
     memory: Memory
 
 
+class Retired(Struct, frozen=True):
+    memory: Memory
+    notice: str | None = None  # about the rule file that it came from
+
+
 def set_locked(session: Session, memory_id: str, locked: bool) -> Updated:
     require_person(session.actor, "lock or unlock a memory")
     with session.store.write():
@@ -31,7 +37,7 @@ def set_locked(session: Session, memory_id: str, locked: bool) -> Updated:
     return Updated(present_one(session, record))
 
 
-def retire(session: Session, memory_id: str, reason: str | None = None) -> Updated:
+def retire(session: Session, memory_id: str, reason: str | None = None) -> Retired:
     require_person(session.actor, "retire a memory; an assistant can supersede it")
     with session.store.write():
         record = find(session, memory_id)
@@ -40,7 +46,7 @@ def retire(session: Session, memory_id: str, reason: str | None = None) -> Updat
         retired = replace(record, state="retired", retired_reason=reason or record.retired_reason)
         if retired != record:
             record = save(session, retired, "retired")
-    return Updated(present_one(session, record))
+    return Retired(present_one(session, record), old_rule_notice(session, record))
 
 
 def restore(session: Session, memory_id: str) -> Updated:

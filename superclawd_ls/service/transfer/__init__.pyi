@@ -1,3 +1,4 @@
+from .branch_summary import BranchLesson as BranchLesson, branch_lessons as branch_lessons
 from .exports import active_by_tier as active_by_tier, export as export
 from .file_watch import follow_edits as follow_edits
 from .guard_writes import write_guard as write_guard
@@ -8,4 +9,5 @@ from .imports import (
 )
 from .offer import claim_offer as claim_offer
 from .report import Imported as Imported, SourceReport as SourceReport
+from .rule_writes import write_edit as write_edit, write_retirement as write_retirement
 from .undo import Undone as Undone, undo_import as undo_import

@@ -2,35 +2,25 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from superclawd_ls.importers.front_matter import read_front_matter
 from superclawd_ls.importers.guard_comments import GuardComment, comment_for, place_after
-from superclawd_ls.importers.includes import OpenedFile, open_files
-from superclawd_ls.importers.lessons import RuleLesson, guards_in, read_lessons
+from superclawd_ls.importers.includes import OpenedFile
+from superclawd_ls.importers.lessons import guards_in, read_lessons
 from superclawd_ls.model.actor import require_person
-from superclawd_ls.model.errors import InvalidInput, NotFound, Refused
-from superclawd_ls.model.file_syntax import unix_newlines
+from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.lookup import find
-from superclawd_ls.service.core.rule_sources import followed_files
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import Guarded, guard_to_replace, with_matches
 from superclawd_ls.service.guards.proofs import proved
 from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.service.guards.removals import guards_named
 from superclawd_ls.service.transfer.file_watch import follow_edits
-from superclawd_ls.service.transfer.rule_guards import RulesByText, follow_guards
+from superclawd_ls.service.transfer.rule_guards import follow_guards
+from superclawd_ls.service.transfer.rule_places import RulePlace, lines_of, places_of, with_text
 from superclawd_ls.system.folders import replace_file, shown_name
 from superclawd_ls.system.text_files import decode
-
-
-class _RulePlace(NamedTuple):
-    file: FollowedFile
-    opened: OpenedFile
-    lesson: RuleLesson
 
 
 def write_guard(session: Session, some_id: str, guard: Guard | None = None) -> Guarded:
@@ -53,7 +43,7 @@ def write_guard(session: Session, some_id: str, guard: Guard | None = None) -> G
 
 def _write(session: Session, record: Record, guard: Guard) -> Guard:
     earlier = guard_to_replace(session, record, guard)
-    place, root = _place_of(session, record), session.location.root
+    place, root = places_of(session, record, "its guard")[0], session.location.root
     path = root / place.file.name
     comments = [
         comment
@@ -61,9 +51,9 @@ def _write(session: Session, record: Record, guard: Guard) -> Guard:
         if earlier and earlier.file == place.file.key
         if (earlier.guard.source or "").endswith(f":{comment.line}")
     ]
-    content = _with_comment(path, place, guard, next(iter(comments), None))
+    content = _with_comment(session, place, guard, next(iter(comments), None))
 
-    edited = place.opened._replace(front=read_front_matter(unix_newlines(decode(content))))
+    edited = with_text(place.opened, decode(content))
     _require_same_lessons(place, edited, root, guard)
     replace_file(path, content)
     follow_guards(session, place.file, edited, dry_run=False)
@@ -71,31 +61,11 @@ def _write(session: Session, record: Record, guard: Guard) -> Guard:
     return next(e.guard for e in guards_of(session, record.key) if e.guard.target == guard.target)
 
 
-def _place_of(session: Session, record: Record) -> _RulePlace:
-    root = session.location.root
-    followed = {file.name: file for file in followed_files(session) if not file.restored}
-    for opened in open_files((file.given for file in followed.values() if file.given), root):
-        if isinstance(opened, OpenedFile) and (file := followed.get(opened.file.name)):
-            rules = RulesByText(session, file)
-            for lesson in read_lessons(opened, root):
-                rule = rules.rule_of(lesson)
-                if rule and rule.memory == record.key and lesson.entry.origin == "human":
-                    return _RulePlace(file, opened, lesson)
-    raise NotFound(
-        f"memory {record.id} is in no imported rule file of this checkout, so there is nowhere to "
-        "write its guard; leave out --write"
-    )
-
-
 def _with_comment(
-    path: Path, place: _RulePlace, guard: Guard, replaced: GuardComment | None
+    session: Session, place: RulePlace, guard: Guard, replaced: GuardComment | None
 ) -> bytes:
     """Return the file's bytes with the guard in them. No other line changes."""
-    content = path.read_bytes()
-    if b"\0" in content:
-        raise Refused(f"{shown_name(place.file.name)} is in UTF-16; save it as UTF-8 first")
-    lines = content.splitlines(keepends=True)
-    newline = lines[0][len(lines[0].rstrip(b"\r\n")) :] or b"\n"
+    lines, newline = lines_of(session, place.file)
     comment = comment_for(guard).encode() + newline
     if replaced:
         before = lines[replaced.line - 1].rpartition(b"<!--")[0]
@@ -110,7 +80,7 @@ def _with_comment(
     return b"".join(lines)
 
 
-def _require_same_lessons(place: _RulePlace, edited: OpenedFile, root: Path, guard: Guard) -> None:
+def _require_same_lessons(place: RulePlace, edited: OpenedFile, root: Path, guard: Guard) -> None:
     before, after = (
         [lesson.entry.text for lesson in read_lessons(each, root)]
         for each in (place.opened, edited)
@@ -123,7 +93,7 @@ def _require_same_lessons(place: _RulePlace, edited: OpenedFile, root: Path, gua
     raise _cannot_place(place, guard, "the end of its rule is unclear")
 
 
-def _cannot_place(place: _RulePlace, guard: Guard, reason: str) -> Refused:
+def _cannot_place(place: RulePlace, guard: Guard, reason: str) -> Refused:
     return Refused(
         f"{shown_name(place.file.name)} is unchanged, as {reason}. "
         f"This line can go after the rule by hand: {comment_for(guard)}"

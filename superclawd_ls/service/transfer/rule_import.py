@@ -1,6 +1,6 @@
 """Imports Markdown files, and imports again those that have changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -43,8 +43,15 @@ class RuleImport:
     included by those.
     """
 
-    def __init__(self, session: Session, asked: Sequence[RuleFile], tally: Tally) -> None:
+    def __init__(
+        self,
+        session: Session,
+        asked: Sequence[RuleFile],
+        tally: Tally,
+        reworded: Mapping[str, str] | None = None,
+    ) -> None:
         self._session = session
+        self._reworded = reworded or {}  # known edits: the earlier digest, by the new one
         self._root = session.location.root
         self._tally = tally
         self._known = {file.name: file for file in followed_files(session)}
@@ -131,7 +138,7 @@ class RuleImport:
                 file = self._put(file)
             try:
                 lessons = self._lessons(opened, file, trusts_unchanged=not is_asked)
-                Reconciler(self._session, file, self._tally).reconcile(lessons)
+                Reconciler(self._session, file, self._tally, self._reworded).reconcile(lessons)
             except Refused as error:  # its earlier lessons stay as they are
                 self._source(name).problem = str(error)
                 if known is None:
@@ -174,7 +181,7 @@ class RuleImport:
             return
         is_missed = not (seen or is_there) and RuleCheckouts(self._session, file).needs_own_copy()
         if is_missed or (seen and seen.version != GONE):
-            Reconciler(self._session, file, self._tally).reconcile([])
+            Reconciler(self._session, file, self._tally, {}).reconcile([])
         if not self._tally.dry_run:
             replace_guards(self._session, file, {})
         self._record_version(file, GONE, ())

@@ -6,7 +6,7 @@ there, so rewording it here makes a second memory.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -64,7 +64,10 @@ def as_lesson(draft: Draft, own_words: str, line: int) -> RuleDraft:
 
 
 class Reconciler:
-    def __init__(self, session: Session, file: FollowedFile, tally: Tally) -> None:
+    def __init__(
+        self, session: Session, file: FollowedFile, tally: Tally, known_edits: Mapping[str, str]
+    ) -> None:
+        self._known_edits = known_edits  # the earlier digest, by the new one
         self._session = session
         self._store = session.store
         self._has_warned = False
@@ -127,6 +130,10 @@ class Reconciler:
         left = self._with_memories(r for r in lacking if r.memory in had and r.memory not in has)
         arrived = self._with_memories(r for key, r in has.items() if left and key not in had)
         pairs = pair_up([each.text for _, each in left], [each.text for _, each in arrived])
+        places = {rule.digest: at for at, (rule, _) in enumerate(left)}
+        for at, (rule, _) in enumerate(arrived):
+            if (old_digest := self._known_edits.get(rule.digest)) in places:
+                pairs[at] = places[old_digest]
         with self._store.write():
             absent = (rule.memory for rule in rules if rule.memory not in has)
             self._checkouts.set_absent_here(filter(None, absent))
@@ -168,6 +175,13 @@ class Reconciler:
             return {}
         rules = [rule for rule in removed if rule.owned and not self._rules_in_other_files(rule)]
         new = [each for each in added if not twin_of(self._store, each.draft.record)]
+        by_digest = {rule.digest: rule for rule in removed}
+        if known := {
+            each.rule.digest: by_digest[earlier]
+            for each in new
+            if (earlier := self._known_edits.get(each.rule.digest)) in by_digest
+        }:
+            return known
         by_own_words: dict[str, list[Rule]] = defaultdict(list)
         for rule in rules:
             by_own_words[rule.own_words].append(rule)
