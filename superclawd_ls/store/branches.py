@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from superclawd_ls.model.branches import LocalState
@@ -82,6 +82,35 @@ class BranchTable(Table):
         sql = "DELETE FROM absent_rules WHERE checkout = ? AND memory = ? RETURNING 1"
         if self._database.rows(sql, [checkout, memory]):
             self._count_change()
+
+    def shifted_rules(self, file: int, checkout: str) -> dict[int, int]:
+        """Return, by memory key, the lines on which a checkout differs from the stored rules."""
+        sql = "SELECT memory, line FROM shifted_rules WHERE file = ? AND checkout = ?"
+        return dict(self._database.rows(sql, [file, checkout]))
+
+    def add_shifted(self, file: int, checkout: str, lines: Mapping[int, int]) -> None:
+        """Record rules' lines by memory key. One that is recorded already stays."""
+        self._database.rows(
+            """INSERT OR IGNORE INTO shifted_rules SELECT memories.key, ?, ?, value ->> 1
+            FROM json_each(?) CROSS JOIN memories ON memories.key = value ->> 0""",
+            [file, checkout, as_json(list(lines.items()))],
+        )
+
+    def clear_shifted(self, file: int, checkout: str) -> None:
+        sql = "DELETE FROM shifted_rules WHERE file = ? AND checkout = ?"
+        self._database.rows(sql, [file, checkout])
+
+    def shifted_sources(self, keys: Iterable[int], checkout: str) -> dict[int, str]:
+        """Return the `source` in this checkout of those memories for which it is another."""
+        rows = self._database.rows(
+            """SELECT memory, name || ':' || line FROM shifted_rules
+            CROSS JOIN rule_files ON rule_files.key = file
+            CROSS JOIN memories ON memories.key = memory
+            WHERE memory IN (SELECT value FROM json_each(?)) AND checkout = ?
+                AND rtrim(source, '0123456789') = name || ':'""",
+            [as_json(list(keys)), checkout],
+        )
+        return dict(rows)
 
     def unsettled(self, corrected_id: str) -> list[int]:
         """Return the keys of the corrections of a memory that wait for a merge."""

@@ -170,6 +170,19 @@ def test_worktrees_do_not_undo_each_other(project, before, tmp_path):
     assert (active(other), active(project)) == ({UTC}, {FLAGS, UTC})
 
 
+def test_each_worktree_has_a_rule_on_its_own_line(project, before, tmp_path):
+    def source(checkout):
+        return checkout.json("get", before[UTC].id)["memories"][0]["source"]
+
+    for name in ("other", "later"):
+        project.git("worktree", "add", "--quiet", str(tmp_path / name))
+    other, later = Project(tmp_path / "other"), Project(tmp_path / "later")
+    other.write("AGENTS.md", rules(FLAGS, CENTS, UTC))
+    assert list(map(source, (other, project, later))) == ["AGENTS.md:5", *["AGENTS.md:4"] * 2]
+    project.write("AGENTS.md", rules(UTC))
+    assert list(map(source, (project, later, other))) == [f"AGENTS.md:{n}" for n in (3, 4, 5)]
+
+
 def test_any_command_and_a_running_server_notice_an_edit(project, before):
     project.write("AGENTS.md", rules(FLAGS))
     assert project.texts() == [f"Rules:\n{FLAGS}"]

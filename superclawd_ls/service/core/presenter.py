@@ -36,11 +36,13 @@ def present_placed(
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
 
     local = session.local_states().by_key
+    sources = session.store.branches.shifted_sources((r.key for r in records), session.checkout_key)
 
     def memory_of(record: Record, placed: Sequence[Placement]) -> Memory:
         repository = repositories[record.repo]
         workspace = (repository and repository.workspace) or session.repository.workspace
         fields: dict[str, Any] = field_values(record) | {"title": wording.title_of(record)}
+        fields["source"] = sources.get(record.key, record.source)
         if decay.has_decayed(record, now):
             fields |= {"state": "retired", "retired_reason": decay.UNUSED}
         elif record.key in local:

@@ -53,13 +53,29 @@ class RuleCheckouts:
         if (absent := set(memories)) != self._absent[self._here]:
             self._branches.set_absent(self._file.key, self._here, absent)
 
-    def absent_in_same(self, version: str) -> set[int] | None:
-        """Return what another checkout with this version lacks, or None if there is none."""
+    def note_moves(self, before: Iterable[Rule], after: Iterable[Rule]) -> None:
+        """Keep for the other checkouts the lines that reading this one's file has overwritten."""
+        now = {rule.memory: rule.line for rule in after}
+        moved = {
+            r.memory: r.line for r in before if r.memory and r.line and now.get(r.memory) != r.line
+        }
+        self._branches.clear_shifted(self._file.key, self._here)
+        for key in self._holders if moved else ():
+            self._branches.add_shifted(self._file.key, key, moved)
+
+    def copy_from(self, other: str) -> None:
+        """Give this checkout the rules of another, on the same lines."""
+        self.set_absent_here(self._absent[other])
+        lines = self._branches.shifted_rules(self._file.key, other)
+        self._branches.add_shifted(self._file.key, self._here, lines)
+
+    def with_version(self, version: str) -> str | None:
+        """Return the key of another checkout whose rules are known to be this version's."""
         is_agreed = len({seen.version for seen in self._others.values()}) == 1
         for key, seen in self._others.items():
             # Release 0.1.0 read no guards, and kept only the rules of the last version it read.
             if seen.version == version and (is_agreed or seen.guard_problems is not None):
-                return self._absent[key]
+                return key
         return None
 
 

@@ -193,11 +193,11 @@ class RuleImport:
             versions = {each.version for each in file.sightings.values()} - {GONE}
             return seen.version != version or (seen.guard_problems is None and len(versions) > 1)
         checkouts = RuleCheckouts(self._session, file)
-        absent = checkouts.absent_in_same(version)
-        if absent and not self._tally.dry_run:
+        same = checkouts.with_version(version)
+        if same is not None and not self._tally.dry_run:
             with self._session.store.write():
-                checkouts.set_absent_here(absent)
-        return absent is None
+                checkouts.copy_from(same)
+        return same is None
 
     def _lessons(
         self, opened: OpenedFile, followed: FollowedFile, *, trusts_unchanged: bool

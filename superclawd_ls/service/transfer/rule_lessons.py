@@ -85,9 +85,9 @@ class Reconciler:
         for each in lessons:
             if in_file.setdefault(each.rule.digest, each) is not each:
                 self._source.skip(KNOWN)
+        before = {rule.digest: rule for rule in self._rules.of_file(self._file)}
         self._renumber([each for each in in_file.values() if isinstance(each, Unchanged)])
         unique = {key: each for key, each in in_file.items() if isinstance(each, RuleDraft)}
-        before = {rule.digest: rule for rule in self._rules.of_file(self._file)}
         self._present = {rule.memory for rule in before.values() if rule.present}
         lacking = [rule for rule in before.values() if rule.present and rule.digest not in in_file]
         removed = [rule for rule in lacking if not self._checkouts.is_elsewhere(rule)]
@@ -109,8 +109,7 @@ class Reconciler:
                     if rule.digest in current:
                         self._remove(current[rule.digest])
         if not self._tally.dry_run:
-            had = {rule.memory for rule in before.values() if self._checkouts.was_here(rule)}
-            self._record_own_rules(in_file.keys(), had, lacking)
+            self._record_own_rules(in_file.keys(), [r for r in before.values() if r.present])
 
     def _may_be_reworded(self, rule: Rule) -> bool:
         """Whether editing the rule's memory takes nothing from another checkout."""
@@ -121,13 +120,12 @@ class Reconciler:
             return self._checkouts.was_here(rule)
         return belongs_to_person(stored, rule) and self._checkouts.was_here(rule)
 
-    def _record_own_rules(
-        self, digests: Collection[str], had: set[int | None], lacking: Sequence[Rule]
-    ) -> None:
+    def _record_own_rules(self, digests: Collection[str], before: Sequence[Rule]) -> None:
         """Record which rules this checkout lacks, and carry over from those that it replaced."""
         rules = [rule for rule in self._rules.of_file(self._file) if rule.present]
         has = {rule.memory: rule for rule in rules if rule.digest in digests}
-        left = self._with_memories(r for r in lacking if r.memory in had and r.memory not in has)
+        had = {rule.memory for rule in before if self._checkouts.was_here(rule)}
+        left = self._with_memories(r for r in before if r.memory in had and r.memory not in has)
         arrived = self._with_memories(r for key, r in has.items() if left and key not in had)
         pairs = pair_up([each.text for _, each in left], [each.text for _, each in arrived])
         places = {rule.digest: at for at, (rule, _) in enumerate(left)}
@@ -137,6 +135,7 @@ class Reconciler:
         with self._store.write():
             absent = (rule.memory for rule in rules if rule.memory not in has)
             self._checkouts.set_absent_here(filter(None, absent))
+            self._checkouts.note_moves(before, rules)
             for new, old in pairs.items():
                 self._carry_over(*left[old], arrived[new][1].key)
 

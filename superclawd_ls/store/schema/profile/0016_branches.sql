@@ -8,6 +8,16 @@ CREATE TABLE absent_rules (
 CREATE INDEX absent_rules_by_memory ON absent_rules (memory);
 CREATE INDEX absent_rules_by_file ON absent_rules (file);
 
+-- A rule's line in this checkout, if the checkout that was read last has it on another.
+CREATE TABLE shifted_rules (
+    memory INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
+    file INTEGER NOT NULL REFERENCES rule_files ON DELETE CASCADE,
+    checkout TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    PRIMARY KEY (memory, checkout, file)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX shifted_rules_by_file ON shifted_rules (file, checkout);
+
 ALTER TABLE memories ADD COLUMN correction TEXT NOT NULL DEFAULT 'null';
 CREATE INDEX memories_with_corrections ON memories (key) WHERE correction != 'null';
 
