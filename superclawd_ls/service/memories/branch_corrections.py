@@ -98,8 +98,10 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
         is_home = code.was_made_here(tie)
         pins = (pin for each in (new, *olds) for pin in each.pins)
         paths = {*(pin.path for pin in pins if pin.path), *(each.path for each in tie.words)}
-        watched = [*head, *refs, *(() if is_home else sorted(paths))]
-        stamp = stamp_of_files(root, watched)  # first, so that a change meanwhile is noticed
+        own = [*head, *(() if is_home else sorted(paths))]
+        # Stamped first, so that a change meanwhile is noticed. Only code that is here can merge.
+        absent = BranchFinding(False, own, stamp_of_files(root, own))
+        here = BranchFinding(True, own + refs, stamp_of_files(root, own + refs))
         has_code = is_home or code.is_here(tie, new, olds)
         is_merged = has_code and code.is_merged(tie, new, olds)
         with store.write():
@@ -108,7 +110,7 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
             if is_merged:
                 _carry_out(session, new)
             else:
-                finding = BranchFinding(has_code, watched, stamp)
+                finding = here if has_code else absent
                 store.branches.put_finding(new.key, session.checkout_key, finding)
 
 

@@ -4,7 +4,7 @@ CREATE TABLE absent_rules (
     memory INTEGER NOT NULL REFERENCES memories ON DELETE CASCADE,
     file INTEGER NOT NULL REFERENCES rule_files ON DELETE CASCADE,
     PRIMARY KEY (checkout, memory, file)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 CREATE INDEX absent_rules_by_memory ON absent_rules (memory);
 CREATE INDEX absent_rules_by_file ON absent_rules (file);
 
@@ -15,7 +15,7 @@ CREATE TABLE shifted_rules (
     checkout TEXT NOT NULL,
     line INTEGER NOT NULL,
     PRIMARY KEY (memory, checkout, file)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 CREATE INDEX shifted_rules_by_file ON shifted_rules (file, checkout);
 
 ALTER TABLE memories ADD COLUMN correction TEXT NOT NULL DEFAULT 'null';
