@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode
 
-from superclawd_ls.guards.code_pattern import CodePattern, compile_pattern
+from superclawd_ls.guards.code_pattern import CodePattern, compile_pattern, imported_path
 from superclawd_ls.guards.languages import language_named
 from superclawd_ls.guards.prefilter import CODE_VARIABLE
 from superclawd_ls.guards.subject import Subject, TextSpan
@@ -40,9 +40,10 @@ class CodeMatcher:
             around = min(each.start for each in found), max(each.node_end for each in found)
             excuses = self._occurrences("unless", guard.unless, subject, around)
             found = _unexcused(found, excuses)
-        return [
-            TextSpan(each.start, each.end, _filled(guard.fix, each.variables)) for each in found
-        ]
+        fix = guard.fix
+        if fix and imported_path(guard.pattern, subject.language):  # only the path is matched
+            fix = fix.removeprefix("import ")
+        return [TextSpan(each.start, each.end, _filled(fix, each.variables)) for each in found]
 
     def _occurrences(
         self, field: str, source: str, subject: Subject, window: tuple[int, int]

@@ -26,6 +26,7 @@ _RUBY_CALL = re.compile(r"([\w$.:?!]++)\(([^()]++)\)")  # its brackets are optio
 _ONE_RUBY_ARGUMENT = {
     "not": {"kind": "argument_list", "any": [{"regex": r"^\("}, {"has": {"nthChild": 2}}]}
 }
+_GO_IMPORT = re.compile(r'import\s+("[\w./-]+")')
 _OTHER_QUOTES = str.maketrans("'\"", "\"'")
 _ONLY_VARIABLES = re.compile(r"(?:\s|_+[A-Z0-9_]*+)*+")
 
@@ -51,6 +52,9 @@ def compile_pattern(pattern: str, language: str, example: str = "") -> CodePatte
     source = pattern.strip().rstrip(";").rstrip()
     if not source or _is_comment(source, language):
         return None
+    if path := imported_path(source, language):  # alone, in a group or under another name
+        is_path = {"regex": f"^{path.replace('.', '[.]')}$", "inside": {"kind": "import_spec"}}
+        return CodePattern(path, {"all": [is_path]}, {}, frozenset(), (path,))
     (words,) = literals_of("code", source).choices
     if _NAME.fullmatch(source):  # as a variable, a field, a type or a keyword
         return CodePattern(source, {"regex": f"^{source}$"}, {}, frozenset(), words)
@@ -70,6 +74,12 @@ def compile_pattern(pattern: str, language: str, example: str = "") -> CodePatte
     if _is_accepted(source, language):  # ast-grep can match some unfinished code
         return CodePattern(source, {"pattern": source}, constraints, None, words)
     return None
+
+
+def imported_path(source: str, language: str | None) -> str | None:
+    """Return the quoted path of a Go import such as `import "log"`, or None for other code."""
+    found = _GO_IMPORT.fullmatch(source.strip()) if language == "go" else None
+    return found[1] if found else None
 
 
 def in_contexts(fragment: str, language: str) -> Iterator[tuple[str, int]]:

@@ -165,3 +165,11 @@ def test_a_minified_file_is_searched_without_placing_each_node(joint):
     assert len(SyntaxTree(text, "javascript").pieces_with((), 0, len(text))) < 2000
     guards = GuardSet([Guard(on="code", pattern="eval($A)", language="javascript", bad="eval(x)")])
     assert [match.text for match in guards.in_file("a.min.js", text)] == ["eval(x)"]
+
+
+@pytest.mark.parametrize("imports", ['import "log"', 'import (\n\t"log/slog"\n\tstd "log"\n)'])
+def test_a_go_import_is_found_however_it_is_written(imports):
+    written = {"pattern": 'import "log"', "bad": 'import "log"', "fix": 'import "a.b/log"'}
+    guards = GuardSet([prove(Guard(on="code", language="go", **written))])
+    found = guards.added_to_file("a.go", "package p\n", f'package p\n{imports}\nvar a = "log"\n')
+    assert [(match.text, match.fix) for match in found] == [('"log"', '"a.b/log"')]
