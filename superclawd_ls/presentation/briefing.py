@@ -43,6 +43,10 @@ BLOCKED = (
     "A person set this rule, and the same call will be refused every time. If the task cannot be "
     "done within the rule, the user may want to hear that."
 )
+PARTLY_BLOCKED = (
+    "A person set {0}, and a call that goes against that is refused every time. The rest is a "
+    "warning, which is given once."
+)
 OWN_WAIVER = "A waiver counts only if it was in the file before the edit."
 CUT = "… (get_memories has the rest)"
 
@@ -62,7 +66,7 @@ _PERSONS_STALE = (
 _FRAME = (
     *(INTRODUCTION, AS_AGENT, TEAM, CORE, INDEX, LEFT_OUT, UNUSED),
     *(FOR_PROMPT, FOR_FILE, MORE_FOR_FILE, MORE_ELSEWHERE, _OWN_STALE, _OWN_LOST, _PERSONS_STALE),
-    *(FOR_CALL, REFUSED, WARNED, MORE_GUARDS, BLOCKED, OWN_WAIVER),
+    *(FOR_CALL, REFUSED, WARNED, MORE_GUARDS, BLOCKED, PARTLY_BLOCKED, OWN_WAIVER),
 )
 _PLACES_NAMED = 2
 _OTHER_PLACES_NAMED = 3

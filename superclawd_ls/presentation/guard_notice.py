@@ -34,8 +34,10 @@ def place(guard: Guard, text: str, path: str | None, line: int | None) -> str:
 
 def refusal(notices: Sequence[Notice], *, is_complete: bool) -> ModelText:
     """`is_complete` is false if further guards would refuse the call."""
-    if any(each.guard.level == "block" for each in notices):
-        closing = [briefing.BLOCKED]
+    if blocking := dict.fromkeys(e.memory.id for e in notices if e.guard.level == "block"):
+        is_whole = all(each.memory.id in blocking for each in notices)
+        partly = briefing.PARTLY_BLOCKED.format(" and ".join(blocking))
+        closing = [briefing.BLOCKED if is_whole else partly]
         if any(each.has_new_waiver for each in notices):
             closing.append(briefing.OWN_WAIVER)
     else:
