@@ -127,6 +127,23 @@ def test_guards_move_with_their_memory(team, ann, bob, workspace, shared):
     assert (in_force(ann), in_force(bob), on_remote(team.origin)) == (YARN, {}, [])
 
 
+@pytest.mark.parametrize("is_sent", [False, True])
+def test_a_guard_that_misses_a_move_stays_with_its_author(ann, bob, workspace, shared, is_sent):
+    ann.join(workspace)
+    bob.join(workspace)
+    guard(bob, shared[0], "npm ci")
+    if is_sent:
+        bob.sync()
+    ann.edit(shared[0], tier="team")
+    assert agreed(ann, bob) == YARN
+    session = bob.session()
+    guards = session.store.guards.in_scope(session.id_scope(), "")
+    [key] = [each.memory for each in guards if each.guard.pattern == "npm ci"]
+    [kept] = session.store.memories.by_keys([key])
+    assert (kept.text, kept.state) == ("Use pnpm", "retired")
+    assert any(kept.id in (channel.notice or "") for channel in bob.sharing().channels)
+
+
 def test_private_and_agent_guards_follow_their_owner(team, ann, workspace):
     own, laptop = Remote.create(team.folder / "own.git"), team.member("laptop")
     for member in (ann, laptop):

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.record import (
     DETAIL_FIELDS,
     TEXT_FIELDS,
@@ -23,8 +24,9 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.guards.records import write_guards
 from superclawd_ls.service.sharing.routes import carries
-from superclawd_ls.service.sharing.tombstones import texts_of, texts_to_spare
+from superclawd_ls.service.sharing.tombstones import guards_to_spare, texts_of, texts_to_spare
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
@@ -174,6 +176,7 @@ class RemoteApplier:
 
     def _erase(self, record: Record, copy: RemoteCopy | None, tombstone: Tombstone) -> None:
         spared = texts_to_spare(self._session, record, copy, tombstone)
+        guards = guards_to_spare(self._session, record, copy, tombstone)
         self._store.memories.delete(record)
         self._departures.drop(record.id)
         self.changed += 1
@@ -182,16 +185,18 @@ class RemoteApplier:
             reason = f"{record.id} was moved to the {tombstone.moved_to} tier elsewhere"
         else:
             reason = f"{record.id} was forgotten or moved elsewhere"
-        for text in spared:
-            self._keep_retired(replace(record, **field_values(text, TEXT_FIELDS)), reason)
+        for text in spared or ([_losing_text(record)] if guards else []):
+            self._keep_retired(replace(record, **field_values(text, TEXT_FIELDS)), reason, guards)
 
-    def _keep_retired(self, record: Record, reason: str) -> None:
+    def _keep_retired(self, record: Record, reason: str, guards: list[StoredGuard]) -> None:
         """Keep a text as a new memory that is out of recall and not shared, and say so."""
         kept = replace(
             record, key=0, id=new_id(), state="retired", retired_reason=reason, superseded_by=None
         )
         kept = put(self._store, kept, [_conflict_event(_losing_text(kept))])
         Verdicts(self._store).put(kept.key, "declined")
+        copies = (replace(e, memory=kept.key, guard=replace(e.guard, id=new_id())) for e in guards)
+        write_guards(self._session, put=copies)
         self._spared.append(kept.id)
         self._channels.update(self._channel, notice=self.notice)
 
@@ -203,7 +208,7 @@ class RemoteApplier:
         ids = ", ".join(self._spared[:_IDS_NAMED]) + ", …" * (len(self._spared) > _IDS_NAMED)
         return (
             "Someone forgot or moved what you had written, perhaps without seeing it. "
-            f"Your text is kept here as {wording.count_memories(len(self._spared))}, "
+            f"It is kept here as {wording.count_memories(len(self._spared))}, "
             f"retired and not shared: {ids}. "
             "`superclawd restore ID` brings one back, and `forget ID` erases it"
         )

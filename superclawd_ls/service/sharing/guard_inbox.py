@@ -22,6 +22,7 @@ from superclawd_ls.sharing import guard_files
 from superclawd_ls.sharing.guard_files import REMOVED, GuardFile, digest_of, id_in, path_for
 from superclawd_ls.sharing.mirror import Mirror, TreeEntry
 from superclawd_ls.store.channels import Channels
+from superclawd_ls.store.departures import Departures
 from superclawd_ls.store.guard_copies import GuardCopies
 
 NO_MEMORY = "its memory is not on this ref"
@@ -171,6 +172,7 @@ class _GuardReceiver:
         record = _memory_of(self._session, self._channel, file.memory)
         seen = replace(copy, memory_id=file.memory, version=file.version)
         if record is None and file.guard:
+            self._note_if_moved(file.memory)
             return replace(seen, problem=NO_MEMORY)
         is_ours = local is not None and local.memory_id == file.memory
         if file.guard and not is_ours and self._session.store.guards.knows(guard_id):
@@ -185,6 +187,13 @@ class _GuardReceiver:
         if record and remote_wins and mine != theirs:
             self._take(record, file, ours)
         return replace(seen, base=theirs)
+
+    def _note_if_moved(self, memory_id: str) -> None:
+        """Have a moved memory's tombstone tell the guard's author that it came too late."""
+        store = self._session.store
+        copy = Channels(store).copy(self._channel, memory_id)
+        if copy and not copy.gone and store.memories.by_id(memory_id):
+            Departures(store, self._channel).note_unseen(memory_id, copy.version)
 
     def _take(self, record: Record, file: GuardFile, ours: StoredGuard | None) -> None:
         session, self._changed = self._session, self._changed + 1

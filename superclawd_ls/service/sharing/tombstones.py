@@ -2,14 +2,17 @@
 
 from msgspec.structs import replace
 
+from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.record import TEXT_FIELDS, Record, field_values
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.routes import channels_here
+from superclawd_ls.sharing.guard_files import path_for
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.departures import Departures
+from superclawd_ls.store.guard_copies import is_on_a_remote
 from superclawd_ls.store.reviews import Conflicts
 
 
@@ -48,6 +51,21 @@ def texts_to_spare(
         for each in (current, *Conflicts(session.store).of(record.key))
         if redact(each.text).text not in texts_of(base)
         or (is_at_risk and each.author == session.author)
+    ]
+
+
+def guards_to_spare(
+    session: Session, record: Record, copy: RemoteCopy | None, tombstone: Tombstone
+) -> list[StoredGuard]:
+    """Return this person's guards that may not have moved with the memory to another tier."""
+    if copy is None or tombstone.moved_to is None:
+        return []
+    is_at_risk = _may_be_unseen(session, record, copy, tombstone)
+    return [
+        each
+        for each in session.store.guards.of_memories([record.key], "")
+        if each.guard.author == session.author and not each.file
+        if is_at_risk or not is_on_a_remote(session.store, path_for(each.guard.id))
     ]
 
 
