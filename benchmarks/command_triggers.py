@@ -10,7 +10,7 @@ from benchmarks import data, stores
 from benchmarks.measuring import report
 from superclawd_ls.assistants.actions import shell_action
 from superclawd_ls.service.guards.implied import firings
-from superclawd_ls.service.retrieval.for_action import for_firings
+from superclawd_ls.service.retrieval.for_trigger import for_firings
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
         session = stores.warm_session(root)
         for line in lines:
             fired = firings(session, shell_action(line)._replace(touches=()))
-            for best, *_ in for_firings(session, fired).lessons:
+            for best, *_ in for_firings(session, fired, None, None).lessons:
                 trigger = next(each.trigger for each in fired if best.record.key in each.keys)
                 brought[trigger.pattern, best.memory.source or "", best.memory.title].append(line)
     for (pattern, source, title), matched in sorted(brought.items()):

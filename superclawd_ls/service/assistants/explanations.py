@@ -3,6 +3,8 @@
 Nothing is recorded: no use, no receipt and no injection.
 """
 
+from functools import partial
+
 from msgspec import Struct
 
 from superclawd_ls.model.errors import InvalidInput
@@ -35,10 +37,10 @@ def explain_prompt(session: Session, prompt: str, client: str | None = None) -> 
     """Explain a prompt as a running server would answer it: by meaning, if there is a model."""
     if not prompt.strip():
         raise InvalidInput("the prompt is empty")
-    selection = for_prompt(session, prompt, session.embedder()).best(MEMORIES)
-    attached = for_files(session, attached_files(session, prompt, None)).selection
-    selection = selection.followed_by(attached.best(MEMORIES))
-    return _explained(session, unknown_to_client(session, selection, client, None, nested=False))
+    unknown = partial(unknown_to_client, session, client=client, directory=None, nested=False)
+    matched = unknown(for_prompt(session, prompt, session.embedder()).best(MEMORIES))
+    attached = unknown(for_files(session, attached_files(session, prompt, None)).selection)
+    return _explained(session, matched.followed_by(attached.best(MEMORIES)))
 
 
 def explain_file(session: Session, read: Target, client: str | None = None) -> Explanation:

@@ -21,9 +21,9 @@ from superclawd_ls.service.retrieval.for_action import (
     ON_THESE_LINES,
     attached_files,
     for_files,
-    for_firings,
 )
 from superclawd_ls.service.retrieval.for_file import FileNote
+from superclawd_ls.service.retrieval.for_trigger import for_firings
 from superclawd_ls.service.retrieval.selection import Scored, Selection
 from superclawd_ls.system.logs import log
 
@@ -82,7 +82,8 @@ def surface_files(
     found, on_other_lines = for_files(session, touches)
     mark_used(session, (each.record.key for each in _leaders(found)))
     selection = unknown_to_client(session, found, conversation.client, directory, nested=nested)
-    if loaded := [lesson[0].memory for lesson in found.lessons if lesson not in selection.lessons]:
+    unknown = {each.record.key for each in _leaders(selection)}
+    if loaded := [each.memory for each in _leaders(found) if each.record.key not in unknown]:
         with delivery(session, conversation) as pending:  # so that a later `cat` does not send them
             pending.added = receipts_of(loaded) - pending.known
     paths = ", ".join(dict.fromkeys(touch.path for touch in touches))
@@ -98,7 +99,7 @@ def surface_firings(
     directory: Path | None = None,
 ) -> Surfaced:
     """Deliver the memories that quote what a tool call ran, printed, added or searched for."""
-    selection = for_firings(session, firings)
+    selection = for_firings(session, firings, conversation.client, directory)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
     return _deliver(session, conversation, selection, "action", briefing.FOR_CALL)

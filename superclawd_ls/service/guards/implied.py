@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from superclawd_ls.code.prose import COMMENT_LINE, is_document
 from superclawd_ls.guards.prefilter import literals_of
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.guard import Guard, GuardKind, GuardMatch
@@ -32,8 +33,6 @@ GUARD_KIND: dict[TriggerKind, GuardKind] = {
 
 _BACKLOG_BATCH = 1000
 _WORD = re.compile(r"\w+")
-_COMMENT_LINE = r"^\s*(?:#(?:\s|$)|//|/?\*|--\s|<!--)"
-_PROSE_SUFFIXES = (".md", ".mdc", ".mdx", ".rst", ".txt")
 
 
 class Firing(NamedTuple):
@@ -52,7 +51,7 @@ def firings(session: Session, action: Action) -> list[Firing]:
         *fired(("command", "step"), command, lambda guards: guards.in_command(command)),
     ]
     for touch in action.touches:
-        if not touch.path.endswith(_PROSE_SUFFIXES) and deadline.seconds_left():
+        if not is_document(touch.path) and deadline.seconds_left():
             found += fired(("name", "test"), touch.new, partial(_added, touch))
     searched = fired(("name",), sought, lambda guards: guards.in_file("", sought))
     return [*found, *(each._replace(is_search=True) for each in searched)]
@@ -97,5 +96,5 @@ def _added(touch: Touch, guards: "GuardSet") -> list[GuardMatch]:
 
 def _as_guard(trigger: Trigger) -> Guard:
     kind = GUARD_KIND[trigger.kind]
-    unless = _COMMENT_LINE if kind == "text" else None
+    unless = COMMENT_LINE if kind == "text" else None
     return Guard(on=kind, pattern=trigger.pattern, unless=unless, level="note", bad="")
