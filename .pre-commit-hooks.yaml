@@ -1,6 +1,6 @@
 - id: superclawd-check
   name: superclawd check
-  description: Find the guards that a commit breaks, and the memories that it makes stale.
+  description: Find the guards that a commit breaks, and the memories that it puts in doubt.
   entry: superclawd check --tracked-only
   args: [--since, HEAD]
   # Your own installation: a second one, of another version, could upgrade your store.

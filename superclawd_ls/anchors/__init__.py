@@ -7,6 +7,7 @@ Making a pin       pinner, symbol_lookup (which symbol is meant), traces (what i
 Finding it again   tracker (which files to try), matcher (which symbol), fragments (which lines),
                    verbatim (a shortcut for unchanged text), mid_edit (while a file does not parse),
                    prefilter (which pins to try in an open file), survey (the whole checkout)
-Judging it         branches (lost, or never on this branch), since (which changes made it stale)
+Judging it         branches (lost, or never on this branch), since (which changes made it stale),
+                   blocks (the `if`, `with` or lock around some lines)
 Without a pin      symbol_guess
 """

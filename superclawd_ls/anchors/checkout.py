@@ -40,8 +40,9 @@ class Checkout:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._worktree = Worktree(root)
+        self.worktree = Worktree(root)
         self._pinner: Pinner | None = None
+        self._head: tuple[object, str | None] = None, None
         self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
         self._shared: dict[int, _SharedSurvey] = {}  # by thread
 
@@ -56,27 +57,35 @@ class Checkout:
 
     def git_stamp(self) -> object:
         """Return a value that changes after a commit, a fetch or a switch of branches."""
-        return self._worktree.git_stamp()
+        return self.worktree.git_stamp()
+
+    def head(self) -> str | None:
+        """Return the commit that is checked out. Git is asked only when that may have changed."""
+        stamp, (seen, commit) = self.git_stamp(), self._head
+        if not stamp or stamp != seen:
+            commit = self.history.resolve("HEAD")
+            self._head = stamp, commit
+        return commit
 
     def files(self) -> Sequence[str]:
         """Return the files that git does not ignore. The list may be two seconds old."""
-        return self._worktree.files()
+        return self.worktree.files()
 
     def text(self, path: str, buffers: Buffers = NO_BUFFERS) -> str | None:
         """Return a file's text, or None if it is missing, binary or too large."""
-        return buffers[path] if path in buffers else self._worktree.read(path)
+        return buffers[path] if path in buffers else self.worktree.read(path)
 
     def files_now(self) -> Sequence[str]:
         """Return the files that git does not ignore, listed afresh."""
-        return self._worktree.list_now()
+        return self.worktree.list_now()
 
     def whole_text(self, path: str, buffers: Buffers = NO_BUFFERS) -> str | None:
         """Like `text`, but for large files too, and a failure raises. See `Worktree.read_whole`."""
-        return buffers[path] if path in buffers else self._worktree.read_whole(path)
+        return buffers[path] if path in buffers else self.worktree.read_whole(path)
 
     def outside_sparse_checkout(self) -> set[str]:
         """Return the tracked files that are missing because git was told to leave them out."""
-        return self._worktree.outside_sparse_checkout()
+        return self.worktree.outside_sparse_checkout()
 
     def symbols(self, path: str, buffers: Buffers = NO_BUFFERS) -> list[Definition]:
         """Return a file's definitions in order, or none if its language is not parsed."""
@@ -126,7 +135,7 @@ class Checkout:
         pins = list(map(self._completed, pins))
         with self._lock:
             candidates = self._candidates(path, pins, buffers)
-            snapshot, has = self._snapshot(buffers), self._worktree.has
+            snapshot, has = self._snapshot(buffers), self.worktree.has
             snapshot.survey.expect(
                 p for p in candidates.values() if p.path == path or not has(p.path or "")
             )
@@ -190,7 +199,7 @@ class Checkout:
     def _references(self) -> "References":
         from superclawd_ls.anchors.committed_pins import References
 
-        return References(self._worktree)
+        return References(self.worktree)
 
     @cached_property
     def history(self) -> "GitHistory":
@@ -202,7 +211,7 @@ class Checkout:
     def _files(self) -> "Files":
         from superclawd_ls.code.files import Files
 
-        return Files(self._worktree)
+        return Files(self.worktree)
 
     @cached_property
     def _tracker(self) -> "Tracker":

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from superclawd_ls.anchors import matcher, traces
+from superclawd_ls.anchors import blocks, matcher, traces
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.code import word_filters
 from superclawd_ls.code.ancestry import Ancestry
@@ -32,7 +32,7 @@ class ChangesSince:
 
     def made_stale(self, placed: Sequence[tuple[Pin, Placement]]) -> list[bool]:
         """Return whether each anchor is stale, and was not stale in the same way at the commit."""
-        doubted = {pin: at.anchor for pin, at in placed if at.anchor.is_stale or at.unverified}
+        doubted = {pin: at.anchor for pin, at in placed if at.needs_a_look or at.unverified}
         ancestry = Ancestry(self._files.worktree.root, self._commit)
         made = filter(None, (pin.provenance for pin in doubted))
         self._forks = ancestry.forks({each.commit for each in made if each.commit})
@@ -49,7 +49,7 @@ class ChangesSince:
     def _is_new(self, pin: Pin, anchor: Anchor) -> bool:
         if self._is_about_later_code(pin):
             return True
-        if anchor.state == "changed":
+        if anchor.state in ("changed", "current"):
             return anchor.path in self._changes and not self._was_the_same(anchor)
         if pin.start_line is None:
             names = pin.path, *self._later_names[pin.path or ""]
@@ -73,7 +73,9 @@ class ChangesSince:
             return False
         as_it_is = traces.record(now, anchor.start_line, anchor.end_line).pin
         match = _match(as_it_is, old, is_home=True)
-        return bool(match and match.is_same)
+        if not (match and match.is_same):
+            return False
+        return blocks.around(old, match.first) == blocks.around(now, anchor.start_line)
 
     def _was_there(self, pin: Pin) -> bool:
         clues, family = word_filters.clues_of(pin), family_of(pin.path or "")

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import fragments, verbatim
+from superclawd_ls.anchors import blocks, fragments, verbatim
 from superclawd_ls.anchors.fragments import Fragment
 from superclawd_ls.anchors.matcher import RIVAL, PinQuery
 from superclawd_ls.code import shapes, word_filters
@@ -40,6 +40,8 @@ def record(source: SourceFile, first: int, last: int) -> Pinned:
         trace=trace,
     )
     trace = _with_clues(trace, source, scope, first, last)
+    if trace.span and not trace.as_text and source.language:
+        trace = replace(trace, blocks=blocks.around(source, first))
     if scope:
         trace = _with_look_alikes(replace(pin, trace=trace), source, scope)
     if not source.has_secrets:  # a digest would let a weak password be guessed

@@ -2,7 +2,9 @@
 
 import functools
 
-from superclawd_ls.anchors import branches, matcher, mid_edit
+from msgspec.structs import replace
+
+from superclawd_ls.anchors import blocks, branches, matcher, mid_edit
 from superclawd_ls.anchors.branches import Branches
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.anchors.mid_edit import LastMatch
@@ -34,6 +36,7 @@ class Tracker:
         # Each cached result is stored with the version of the file that it is valid for.
         self._in_place = BoundedCache[Pin, tuple[object, CodeMatch | None]]()
         self._moves = BoundedCache[tuple[Pin, str], tuple[object, list[CodeMatch]]]()
+        self._blocks = BoundedCache[Pin, tuple[object, str]]()
         self._old_source = functools.lru_cache(maxsize=16)(history.source_at)
 
     def snapshot(self, buffers: Buffers) -> Snapshot:
@@ -50,7 +53,8 @@ class Tracker:
                 placements.append(self._place_unverified(version, snapshot, error))
             if placements[-1].anchor.state == "current":
                 break
-        return min(placements, key=lambda p: (_STATE_ORDER.index(p.anchor.state), not p.unverified))
+        best = min(placements, key=lambda p: (_STATE_ORDER.index(p.anchor.state), not p.unverified))
+        return self._with_blocks(pin, best, snapshot)
 
     def place_if_unchanged(self, pin: Pin, snapshot: Snapshot) -> Placement | None:
         """Place a pin whose code is the same and in its place, which needs no search and no git."""
@@ -62,7 +66,24 @@ class Tracker:
         query = PinQuery(pin)
         match = self._at_home(query, pin.path, snapshot)
         is_unchanged = match and match.is_same and matcher.is_settled(query, match)
-        return Placement(_anchor(match)) if match and is_unchanged else None
+        if not (match and is_unchanged):
+            return None
+        return self._with_blocks(pin, Placement(_anchor(match)), snapshot)
+
+    def _with_blocks(self, pin: Pin, placement: Placement, snapshot: Snapshot) -> Placement:
+        """Note whether the lines have left or entered a block, in every accepted version."""
+        path, first = placement.anchor.path, placement.anchor.start_line
+        then = pin.trace.blocks if pin.trace else None
+        if then is None or path is None or first is None:
+            return placement
+        version = path, first, self._files.version(path, snapshot.buffers)
+        seen, now = self._blocks.get(pin, (None, then))
+        if seen != version:
+            source = self._files.source(path, snapshot.buffers)
+            now = blocks.around(source, first) if source else then
+            self._blocks[pin] = version, now
+        accepted = (each.trace.blocks for each in (pin, *pin.earlier) if each.trace)
+        return placement if now in accepted else replace(placement, blocks=(then, now))
 
     def _place_unverified(self, pin: Pin, snapshot: Snapshot, error: Exception) -> Placement:
         """Place a pin by its own file alone, as the search or the history gave out."""

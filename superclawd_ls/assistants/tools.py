@@ -15,6 +15,7 @@ from superclawd_ls.assistants.guard_tool import (
     guard_reply,
     with_guard_nested,
 )
+from superclawd_ls.assistants.review_tool import REVIEW_DESCRIPTION, review_reply
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import InvalidInput, NotFound
@@ -85,6 +86,10 @@ class GuardArguments(Arguments, frozen=True, kw_only=True):
 class RecallArguments(Arguments, frozen=True, kw_only=True):
     query: str
     limit: Annotated[int, Meta(ge=1, le=50)] = 8
+
+
+class ReviewArguments(Arguments, frozen=True, kw_only=True):
+    limit: Annotated[int, Meta(ge=1, le=50)] = 10
 
 
 class IdsArguments(Arguments, frozen=True, kw_only=True):
@@ -254,7 +259,7 @@ def _memories_for_file(caller: Caller, given: FileArguments) -> list[str]:
     if not (notes or file.is_file()):
         raise InvalidInput(f"there is no file {path} in this repository")
     mark_used(session, notes)
-    memories = sorted(notes.values(), key=lambda memory: not memory.is_stale)
+    memories = sorted(notes.values(), key=lambda memory: not memory.is_doubted)
     lines = _listed(memories[:_FILE_ENTRIES], _ENTRY_BYTES) or [f"No memories about {path}."]
     if rest := memories[_FILE_ENTRIES:]:
         lines += [briefing.INDEX, *map(briefing.index_entry, rest[:_FILE_TITLES])]
@@ -273,6 +278,10 @@ def _confirm(caller: Caller, given: ConfirmArguments) -> list[str]:
         if anchor.is_stale
     ]
     return [f"Confirmed for the code as it is now: {', '.join(m.id for m in memories)}.", *left]
+
+
+def _review(caller: Caller, given: ReviewArguments) -> list[str]:
+    return review_reply(caller.session(given.agent), given.limit)
 
 
 def _guard(caller: Caller, given: GuardArguments) -> list[str]:
@@ -314,5 +323,6 @@ TOOLS = {
         _confirm,
         writes=True,
     ),
+    "review": Tool(REVIEW_DESCRIPTION, ReviewArguments, _review),
     "guard": Tool(GUARD_DESCRIPTION, GuardArguments, _guard, writes=True),
 }

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from superclawd_ls.model.branches import Correction
+from superclawd_ls.model.doubt import Doubt
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.origin import Origin as Origin
 
@@ -62,6 +63,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     retired_reason: str | None
     superseded_by: str | None
     revision: int
+    doubt: Doubt | None = None
     guards: tuple[Guard, ...] = ()
     correction: Correction | None = None  # if it was made on a branch, about that branch's code
     folder: str | None = None  # of its repository, if that lies inside the one that was asked
@@ -71,6 +73,11 @@ class Memory(Struct, frozen=True, kw_only=True):
     @property
     def is_stale(self) -> bool:
         return any(anchor.is_stale for anchor in self.anchors)
+
+    @property
+    def is_doubted(self) -> bool:
+        """Whether its doubt is high, which people and assistants are warned of."""
+        return self.doubt is not None and self.doubt.level == "high"
 
 
 class Hit(Struct, frozen=True):

@@ -50,6 +50,7 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     copy_fit: float | None = None  # the best context score of any other occurrence
     repeated: bool = False  # the file had these tokens more than once
     unique_in: str | None = None  # the outermost symbol that had them once, if not the scope
+    blocks: str | None = None  # those around some lines, as anchors/blocks.py gives them
 
 
 class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -135,3 +136,9 @@ class Placement(Struct, frozen=True):
     then: str | None = None  # for a changed or lost range, the code as it was recorded
     now: str | None = None  # for a changed range, the code as it is, redacted
     unverified: str | None = None  # why git could not tell what became of the code
+    blocks: tuple[str, str] | None = None  # those around the lines then and now, if they differ
+
+    @property
+    def needs_a_look(self) -> bool:
+        """Whether the code has changed, is gone, or runs in other blocks than it did."""
+        return self.anchor.is_stale or self.blocks is not None

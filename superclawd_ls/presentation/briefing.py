@@ -72,6 +72,7 @@ _PLACES_NAMED = 2
 _OTHER_PLACES_NAMED = 3
 _SYMBOL_CHARS = 40
 _PLACE_CHARS = 120
+_REASON_CHARS = 200
 
 
 def size_of(text: str) -> int:
@@ -91,7 +92,7 @@ def entry(memory: Memory, limit: int | None = None) -> ModelText:
 
 def index_entry(memory: Memory) -> ModelText:
     by = f" (by {wording.byline(memory)})" if memory.from_others else ""
-    stale = "(STALE) " if memory.is_stale else ""
+    stale = "(STALE) " if memory.is_doubted else ""
     where = f" ({wording.whereabouts(memory)[-_PLACE_CHARS:]})" if memory.folder else ""
     return model_text.line(f"- [{memory.id}] {stale}{memory.title}{where}{by}")
 
@@ -116,7 +117,7 @@ def the_rest(count: int, anchors: Sequence[Anchor]) -> ModelText:
 def stale_advice(memories: Sequence[Memory]) -> list[str]:
     """Return a line of advice for each kind of stale memory. Lost code cannot be confirmed."""
     advice: dict[str, list[str]] = {_OWN_STALE: [], _OWN_LOST: [], _PERSONS_STALE: []}
-    for memory in (each for each in memories if each.is_stale):
+    for memory in (each for each in memories if each.is_doubted):
         own = _OWN_LOST if any(each.state == "lost" for each in memory.anchors) else _OWN_STALE
         advice[_PERSONS_STALE if is_protected(memory) else own].append(memory.id)
     return [line.format(", ".join(ids)) for line, ids in advice.items() if ids]
@@ -143,7 +144,6 @@ def _labels(memory: Memory) -> str:
         labels.append(f"by {wording.byline(memory)}")
     if memory.state != "active":
         labels.append(wording.lifetime(memory) or memory.state)
-    if memory.is_stale:
-        has_changed = any(anchor.state == "changed" for anchor in here)
-        labels.append(f"STALE: its code {'has changed' if has_changed else 'is gone'}")
+    if memory.doubt and memory.is_doubted:
+        labels.append(f"STALE: {memory.doubt.reason[:_REASON_CHARS]}")
     return ", ".join(labels)

@@ -23,7 +23,8 @@ def card(
     *,
     details: Sequence[str | None] = (),
     places: Sequence[str] = (),
-    warnings: Sequence[str | None] = (),
+    warning: str | None = None,
+    remark: str | None = None,
     differences: Sequence[str | None] = (),
 ) -> str:
     """Return a memory in full as Markdown, for a hover or a preview. `details` are Markdown."""
@@ -33,7 +34,8 @@ def card(
         inert(body),
         *details,
         ", ".join(inert_line(f"`{place}`") for place in places),
-        *(f"⚠ **{inert_line(warning)}**" for warning in dict.fromkeys(warnings) if warning),
+        warning and f"⚠ **{inert_line(warning)}**",
+        remark and inert_line(remark),
         *(fenced(difference, "diff") for difference in differences if difference),
         f"*{inert_line(facts)}* · `{memory.id}`",
     ]

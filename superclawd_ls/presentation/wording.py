@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from itertools import islice
 
+from superclawd_ls.model.doubt import Doubt
 from superclawd_ls.model.memory import Anchor, Memory, Origin
 from superclawd_ls.model.record import Record
 
@@ -173,6 +174,13 @@ def whereabouts(memory: Memory) -> str:
 def facts(memory: Memory, now: datetime) -> str:
     parts = [tier_label(memory), memory.kind, byline(memory), age(memory.created_at, now)]
     return " · ".join(filter(None, [whereabouts(memory), *parts, lifetime(memory)]))
+
+
+def doubt_lines(doubt: Doubt | None) -> tuple[str | None, str | None]:
+    """Return a doubt's reason as a warning if it is high, or else as a remark."""
+    if doubt and doubt.level == "low":
+        return None, f"Probably still true. {doubt.reason}"
+    return (doubt.reason if doubt else None), None
 
 
 def staleness(anchor: Anchor) -> str | None:

@@ -5,6 +5,7 @@ A chore returns quickly when there is nothing to do.
 
 from collections.abc import Callable
 
+from superclawd_ls.service.check.doubted import follow_doubts
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import fill_vectors
 from superclawd_ls.service.graph.builds import keep_graph_current
@@ -20,6 +21,10 @@ def keep_vectors_current(session: Session) -> None:
         fill_vectors(session)
 
 
+def keep_doubts_current(session: Session) -> None:
+    follow_doubts(session)
+
+
 def keep_backups_current(session: Session) -> None:
     back_up_when_due(session.runtime)
 
@@ -28,6 +33,7 @@ CHORES: tuple[Chore, ...] = (
     follow_edits,
     keep_vectors_current,
     keep_graph_current,
+    keep_doubts_current,
     sync_when_due,
     keep_backups_current,
 )

@@ -10,6 +10,7 @@ from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.branches import BranchTable
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import NeedsRestoring, as_json
+from superclawd_ls.store.doubts import Doubts
 from superclawd_ls.store.guards import GuardTable
 from superclawd_ls.store.high_water_mark import HighWaterMark
 from superclawd_ls.store.keywords import Keywords
@@ -54,6 +55,7 @@ class Store(BackedUpDatabase):
         self.conflicts = Conflicts(self)
         self.former_ids = FormerIds(self)
         self.rules = Rules(self)
+        self.doubts = Doubts(self)
         self.saved_in = SavedIn(self)
         self.sittings = Sittings(self)
         self.verdicts = Verdicts(self)

@@ -85,7 +85,7 @@ def test_prompts_files_edits_and_the_end_of_a_turn_reach_the_model(client, proje
 
     assert [request.count("PROMPTED") for request in sent] == [1] * 8
     assert [request.count("ANCHORED") for request in sent] == [0, 1, 1, 2, 2, 2, 2, 2]
-    assert [request.count("STALE: its code has changed") for request in sent[2:5]] == [0, 1, 1]
+    assert [request.count("STALE: ") for request in sent[2:5]] == [0, 1, 1]
     assert [request.count(REMINDER) for request in sent[5:]] == [0, 1, 1]
     assert project.json("check")["memories"][0]["anchors"][0]["state"] == "current"
 

@@ -62,7 +62,7 @@ def take(scratch):
         window.widen_side_bar(130)
         window.open("src/auth.py", "11:5")
         window.run("Show or Focus Hover")
-        expect(window.hover).to_contain_text("The code has changed")
+        expect(window.hover).to_contain_text("margin = 30")
         window.page.mouse.move(1100, 60)
         window.page.screenshot(path=PICTURE)
 

@@ -1,4 +1,4 @@
-"""The `check` command: find broken guards, and memories whose code has changed or is gone."""
+"""The `check` command: find broken guards, and memories that changes to the code put in doubt."""
 
 import click
 
@@ -18,7 +18,9 @@ from superclawd_ls.service.check import (
 
 
 @command("check")
-@click.option("--since", metavar="REV", help="Only what the changes since REV broke or made stale.")
+@click.option(
+    "--since", metavar="REV", help="Only what the changes since REV broke or put in doubt."
+)
 @click.option(
     "--fail-on",
     type=click.Choice(FAIL_ON),
@@ -43,7 +45,7 @@ def check_command(
     tracked_only: bool,
     verbose: bool,
 ) -> None:
-    """Find broken guards, and memories whose code has changed or is gone."""
+    """Find broken guards, and memories that changes to the code put in doubt."""
     if invocation.as_json and output_format != "text":
         raise click.UsageError("Give either --json or --format.")
     session = invocation.session()
@@ -53,7 +55,7 @@ def check_command(
     def render(checked: Checked) -> None:
         if output_format == "text":
             changes = differences(session, checked.memories) if verbose else None
-            check_text.print_report(checked, since, session.location.root, changes)
+            check_text.print_report(checked, fail_on, since, session.location.root, changes)
             return
         listed, sentences = notices(checked, fail_on), summary(checked, since)
         if output_format == "sarif":

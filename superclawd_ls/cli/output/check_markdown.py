@@ -11,7 +11,7 @@ from superclawd_ls.presentation.wording import shorten
 if TYPE_CHECKING:  # it loads the Markdown parser, which the other formats do without
     from superclawd_ls.service.transfer import BranchLesson
 
-_HEADINGS = {"guard": "Broken guards", "stale": "Stale memories", "unchecked": "Not checked"}
+_HEADINGS = {"guard": "Broken guards", "stale": "Memories in doubt", "unchecked": "Not checked"}
 _LISTED = 100  # under each heading, as a comment's size is limited
 _LESSON_CHARS = 200
 # Outside code, GitHub makes links of addresses and issue numbers, and notifies whoever is named.

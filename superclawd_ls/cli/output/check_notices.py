@@ -11,13 +11,15 @@ from superclawd_ls.service.check import Checked, FailOn, memory_fails
 # Worst first. A memory is counted under the worst state among its anchors.
 _STATES: tuple[AnchorState, ...] = ("lost", "changed", "current", "elsewhere")
 
+_IN_DOUBT = "in doubt"
+
 Severity = Literal["error", "warning"]
 
 
 class CheckNotice(NamedTuple):
     topic: Literal["guard", "stale", "unchecked"]
     severity: Severity
-    label: str  # a guard's level, an anchor's state, or "not checked"
+    label: str  # a guard's level, an anchor's state, "in doubt" or "not checked"
     message: str
     memory: Memory | None
     path: str | None  # from the top of the checkout
@@ -26,7 +28,7 @@ class CheckNotice(NamedTuple):
 
 
 def notices(checked: Checked, fail_on: FailOn) -> list[CheckNotice]:
-    return [*broken_guards(checked), *_anchors(checked, fail_on), *unsearched(checked)]
+    return [*broken_guards(checked), *_lessons(checked, fail_on), *unsearched(checked)]
 
 
 def broken_guards(checked: Checked) -> Iterator[CheckNotice]:
@@ -44,19 +46,35 @@ def unsearched(checked: Checked) -> Iterator[CheckNotice]:
         yield CheckNotice("unchecked", severity, "not checked", each.reason, None, each.path)
 
 
-def _anchors(checked: Checked, fail_on: FailOn) -> Iterator[CheckNotice]:
-    reasons = {(each.id, each.path): each.reason for each in checked.unverified}
+def _lessons(checked: Checked, fail_on: FailOn) -> Iterator[CheckNotice]:
+    """Yield what fails the check, or would by default. Low doubt is only counted."""
     for memory in checked.memories:
-        for anchor in memory.anchors:
-            if anchor.is_stale:
-                severity = _severity(memory_fails(memory, fail_on))
-                message = f"{wording.staleness(anchor)}: {memory.title}"
-                yield CheckNotice("stale", severity, anchor.state, message, memory, *_place(anchor))
-            elif reason := reasons.get((memory.id, anchor.path)):
-                message = f"could not tell what became of the code of {memory.id}: {reason}"
-                yield CheckNotice(
-                    "unchecked", "error", "not checked", message, memory, *_place(anchor)
-                )
+        severity = _severity(memory_fails(memory, fail_on))
+        if memory.doubt and is_reported(memory, fail_on):
+            message = f"{memory.doubt.reason}: {memory.title}"
+            for label, anchor in doubted_places(checked, memory):
+                yield CheckNotice("stale", severity, label, message, memory, *_place(anchor))
+    memories = {memory.id: memory for memory in checked.memories}
+    for each in checked.unverified:
+        known = memories.get(each.id)
+        open_one = next((a for a in (known.anchors if known else ()) if a.path == each.path), None)
+        if not (known and open_one and open_one.is_stale and is_reported(known, fail_on)):
+            message = f"could not tell what became of the code of {each.id}: {each.reason}"
+            place = _place(open_one or Anchor())
+            yield CheckNotice("unchecked", "error", "not checked", message, known, *place)
+
+
+def is_reported(memory: Memory, fail_on: FailOn) -> bool:
+    return memory.is_doubted or memory_fails(memory, fail_on)
+
+
+def doubted_places(checked: Checked, memory: Memory) -> list[tuple[str, Anchor]]:
+    """Return where to report a memory, with a label: its rule's line, and its stale anchors."""
+    rules = (each for each in checked.rules if each.id == memory.id)
+    places = [(_IN_DOUBT, Anchor(path=rule.path, start_line=rule.line)) for rule in rules]
+    places += ((anchor.state, anchor) for anchor in memory.anchors if anchor.is_stale)
+    here = (each for each in memory.anchors if each.path and each.state == "current")
+    return places or [(_IN_DOUBT, next(here, Anchor(path=checked.last_seen.get(memory.id))))]
 
 
 def _place(anchor: Anchor) -> tuple[str | None, int, int]:
@@ -71,11 +89,12 @@ def anchor_states(checked: Checked) -> Counter[AnchorState]:
     return Counter(
         min((anchor.state for anchor in memory.anchors if anchor.path), key=_STATES.index)
         for memory in checked.memories
+        if any(anchor.path for anchor in memory.anchors)
     )
 
 
 def summary(checked: Checked, since: str | None) -> list[str]:
-    """Return a sentence about the guards and one about the anchors, where there are any."""
+    """Return a sentence each about the guards, anchors, names and doubts, where there are any."""
     against = "" if since is None else f" against the changes since {since}"
     sentences = []
     if checked.guards:
@@ -89,7 +108,15 @@ def summary(checked: Checked, since: str | None) -> list[str]:
         anchored = wording.count(checked.anchored, "anchored memory", "anchored memories")
         states = anchor_states(checked)
         counts = ", ".join(f"{states[state]:,} {state}" for state in _STATES if states[state])
-        sentences.append(f"Checked {anchored}{against}: {counts or 'none in doubt'}.")
+        none = "none changed" if checked.memories else "none in doubt"
+        sentences.append(f"Checked {anchored}{against}: {counts or none}.")
+    if checked.unanchored:
+        noun = "other " * bool(checked.anchored) + "memor"
+        others = wording.count(checked.unanchored, f"{noun}y", f"{noun}ies")
+        sentences.append(f"Checked the names in {others}{against}.")
+    if doubts := Counter(memory.doubt.level for memory in checked.memories if memory.doubt):
+        counts = ", ".join(f"{doubts[level]:,} {level}" for level in sorted(doubts))
+        sentences.append(f"Doubt: {counts}.")
     return sentences or [
         "Nothing to check: no memory is anchored to a file or range in this repository, "
         "and no guard applies."

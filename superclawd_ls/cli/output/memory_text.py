@@ -42,20 +42,23 @@ def memory_table(memories: Sequence[Memory], *, with_repo: bool = False) -> None
         echo(styled(memory.id, fg="cyan"), "  ", styled(memory.title))
         details = list(row[1:])
         details.remove(memory.title)
-        style = {"fg": "yellow"} if memory.is_stale and memory.state == "active" else {"dim": True}
+        style = (
+            {"fg": "yellow"} if memory.is_doubted and memory.state == "active" else {"dim": True}
+        )
         paragraphs(" · ".join(filter(None, details)), len(memory.id) + 2, **style)
 
 
 def _status(memory: Memory) -> str:
+    doubt = "in doubt" if memory.is_doubted and not memory.is_stale else None
     guards = wording.count(len(memory.guards), "guard") if memory.guards else None
-    return " · ".join(filter(None, [wording.lifetime(memory), guards]))
+    return " · ".join(filter(None, [wording.lifetime(memory), doubt, guards]))
 
 
 def _places(memory: Memory) -> str:
     if memory.state != "active":
         return ", ".join(map(wording.location, memory.anchors))
     places = ", ".join(map(place, memory.anchors))
-    return Highlighted(places) if memory.is_stale else places
+    return Highlighted(places) if memory.is_doubted else places
 
 
 def _fits_the_screen(rows: Sequence[Sequence[str]]) -> bool:
@@ -80,6 +83,9 @@ def card(
     for anchor, changes in zip_longest(memory.anchors, differences):
         say(f"  {place(anchor)}", fg="yellow" if anchor.is_stale else "blue")
         difference(changes)
+    warning, remark = wording.doubt_lines(memory.doubt if memory.state == "active" else None)
+    if warning or remark:
+        paragraphs(warning or remark or "", 2, **({"fg": "yellow"} if warning else {"dim": True}))
     for guard in memory.guards:
         paragraphs(guard_summary.described(guard), 2, fg="magenta")
     tags = "".join(f" #{tag}" for tag in memory.tags)

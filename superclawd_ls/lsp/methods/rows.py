@@ -81,6 +81,7 @@ def _row(session: Session, memory: Memory, pending: Decisions, changes: Differen
     where = [wording.location(anchor) for anchor in anchors[:1]]
     teammate = memory.author not in (None, session.author) and wording.byline(memory)
     state = [f"Code {anchor.state}" for anchor in anchors[:1] if anchor.state != "current"]
+    state = state or ["In doubt"] * memory.is_doubted
     lifetime = wording.lifetime(memory)
     detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
     rivals = pending.rivals.get(memory.id, ())
@@ -140,7 +141,7 @@ def _conflict_texts(memory: Memory, rivals: Sequence[LosingText]) -> list[Confli
 def _icon(memory: Memory) -> Icon:
     if memory.state != "active":
         return "retired"
-    if memory.is_stale:
+    if memory.is_doubted:
         return "stale"
     return "locked" if memory.locked else "memory"
 
@@ -151,11 +152,13 @@ def _badge(memory: Memory) -> str | None:
 
 
 def _preview(memory: Memory, changes: Sequence[str | None]) -> str:
+    warning, remark = wording.doubt_lines(memory.doubt)
     return markdown.card(
         memory,
         wording.facts(memory, datetime.now(UTC)),
         places=[wording.location(anchor) for anchor in memory.anchors],
-        warnings=[wording.staleness(anchor) for anchor in memory.anchors],
+        warning=warning,
+        remark=remark,
         differences=changes,
     )
 
@@ -173,4 +176,6 @@ def _actions(memory: Memory) -> list[str]:
         return ["restore", "forget"]
     states = {anchor.state for anchor in memory.anchors}
     repairs = [action for state, action in _REPAIRS.items() if state in states]
+    if memory.doubt and not repairs:
+        repairs = ["confirm"]
     return [*repairs, "unlock" if memory.locked else "lock", "move", "retire", "forget"]

@@ -28,7 +28,7 @@ def actions_for(
     # Any action shows a light bulb, so automatic requests get actions only for what is wrong.
     is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
     here = view.notes_on(span.start.line, span.end.line)[:_MEMORIES_OFFERED]
-    here.sort(key=lambda note: not note.anchor.is_stale)  # stale first, next to their repairs
+    here.sort(key=lambda note: not note.doubt)  # those in doubt first, next to their repairs
     found = [*_repairs(view, here, span)]
     found += [
         each for note in here if view.is_flagged(note) or not is_automatic for each in _edits(note)
@@ -57,6 +57,8 @@ def _repairs(view: FileView, here: list[FileNote], span: types.Range) -> Iterato
         argument = {"ids": ids, "anchors": _anchors(*changed)}
         yield f"Still true: all {what} in this file", "confirm", argument
     for note in here:
+        if note.doubt and not note.memory.is_stale:
+            yield f"Still true: {_short_title(note)}", "confirm", {"ids": [note.memory.id]}
         if note.anchor.state == "lost":
             detached = {"id": note.memory.id, "anchors": _anchors(note)}
             yield f"Keep without the lost code: {_title_and_place(note)}", "detach", detached

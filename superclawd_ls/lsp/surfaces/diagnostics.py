@@ -36,8 +36,8 @@ def _diagnostic(
 
 def _message(view: FileView, note: FileNote) -> str:
     matched = MATCHED if note.key in view.matched else None
-    stale = wording.staleness(note.anchor) if view.is_flagged(note) else None
-    return ": ".join(filter(None, [matched, stale, note.memory.title]))
+    reason = note.doubt.reason if note.doubt and view.is_flagged(note) else None
+    return ": ".join(filter(None, [matched, reason, note.memory.title]))
 
 
 def _severity(view: FileView, note: FileNote) -> types.DiagnosticSeverity:

@@ -9,7 +9,14 @@ from superclawd_ls.model.settings import Settings
 from superclawd_ls.service.assistants import with_matches
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.guards import Violation
-from superclawd_ls.service.retrieval import FileNote, Guessed, guess_symbols, notes_for
+from superclawd_ls.service.retrieval import (
+    FileNote,
+    Guessed,
+    doubted_rules,
+    guess_symbols,
+    notes_for,
+    rules_after_edit,
+)
 
 MATCHED = "Matches the prompt"
 
@@ -35,8 +42,9 @@ class FileView(Struct, frozen=True, kw_only=True):
     surfaces: frozenset[str] = frozenset()  # the enabled surfaces, by their settings' names
     groups: tuple[NoteGroup, ...] = ()
     file_level: tuple[FileNote, ...] = ()
-    # The keys of memories shown as stale. Keys are added on a save, never while the user types.
+    # The keys of memories shown in high doubt, and in any. A save adds keys, and typing does not.
     flagged: frozenset[int] = frozenset()
+    questioned: frozenset[int] = frozenset()
     matched: frozenset[int] = frozenset()  # the keys that match an assistant's latest prompt
     guesses: tuple[NoteGroup, ...] = ()  # file-level notes, repeated on their likeliest symbol
     guessed: Guessed = {}
@@ -48,7 +56,11 @@ class FileView(Struct, frozen=True, kw_only=True):
         return [*self.file_level, *(note for group in self.groups for note in group.notes)]
 
     def is_flagged(self, note: FileNote) -> bool:
-        return note.key in self.flagged and note.anchor.is_stale
+        return note.key in self.flagged and _is_doubted(note)
+
+    def is_questioned(self, note: FileNote) -> bool:
+        """Return whether the note gets the quiet mark of low doubt."""
+        return note.key in self.questioned and note.doubt is not None and not self.is_flagged(note)
 
     def notes_on(self, first: int, last: int) -> list[FileNote]:
         """Return one note per memory that overlaps these lines, the innermost range first."""
@@ -57,6 +69,10 @@ class FileView(Struct, frozen=True, kw_only=True):
         touched.sort(key=lambda group: group.last - group.first)
         notes = [note for group in touched for note in group.notes]
         return one_per_memory([*notes, *(self.file_level if first == 0 else ())])
+
+
+def _is_doubted(note: FileNote) -> bool:
+    return note.doubt is not None and note.doubt.level == "high"
 
 
 def one_per_memory(notes: list[FileNote]) -> list[FileNote]:
@@ -92,15 +108,21 @@ def build_view(
         session, path, text, notes, {} if is_saved else previous.guessed
     )
     notes, matched = with_matches(session, path, notes)
-    stale = frozenset(note.key for note in notes if note.anchor.is_stale)
-    if stale - previous.flagged and not (is_saved or _is_on_disk(file, text)):
-        stale &= previous.flagged
+    notes += (
+        doubted_rules(session, path, text) if is_saved else rules_after_edit(previous.notes, text)
+    )
+    flagged = frozenset(note.key for note in notes if _is_doubted(note))
+    questioned = frozenset(note.key for note in notes if note.doubt)
+    is_news = flagged - previous.flagged or questioned - previous.questioned
+    if is_news and not (is_saved or _is_on_disk(file, text)):
+        flagged, questioned = flagged & previous.flagged, questioned & previous.questioned
     return FileView(
         root=root,
         surfaces=_enabled_surfaces(session.settings, options),
         groups=_group_by_range(notes),
         file_level=tuple(one_per_memory([note for note in notes if not note.anchor.start_line])),
-        flagged=stale,
+        flagged=flagged,
+        questioned=questioned,
         matched=matched,
         guesses=_group_by_range(guesses),
         guessed=guessed,

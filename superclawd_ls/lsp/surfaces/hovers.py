@@ -1,4 +1,4 @@
-"""The hover: a memory in full, and for a stale one what has changed."""
+"""The hover: a memory in full, and for one in doubt what has changed."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
@@ -43,10 +43,19 @@ def _card(note: FileNote, as_markdown: bool) -> str:
     memory, facts = note.memory, wording.facts(note.memory, datetime.now(UTC))
     if note.relation == "guess":
         facts += " · about this file, placed by a guess"
-    warning, difference = wording.staleness(note.anchor), difference_of(note.placement)
+    warning, remark = wording.doubt_lines(note.doubt or memory.doubt)
+    difference = difference_of(note.placement)
     if as_markdown:
-        return markdown.card(memory, facts, warnings=[warning], differences=[difference])
-    parts = [*wording.heading_and_body(memory), warning, difference, f"{facts} · {memory.id}"]
+        return markdown.card(
+            memory, facts, warning=warning, remark=remark, differences=[difference]
+        )
+    parts = [
+        *wording.heading_and_body(memory),
+        warning,
+        remark,
+        difference,
+        f"{facts} · {memory.id}",
+    ]
     return wording.printable("\n".join(filter(None, parts)))
 
 

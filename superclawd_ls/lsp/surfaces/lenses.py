@@ -36,10 +36,10 @@ def _summary(view: FileView, own: list[FileNote]) -> str:
     if not own:
         return wording.count(len(view.related), "related memory", "related memories")
     parts = [f"{wording.count_memories(len(one_per_memory(own)))} in this file"]
-    for state in ("changed", "lost"):
+    for state, label in (("changed", "changed"), ("lost", "lost"), ("current", "in doubt")):
         notes = [n for n in own if n.anchor.state == state and view.is_flagged(n)]
         if notes:
-            parts.append(f"⚠ {len(one_per_memory(notes))} {state}")
+            parts.append(f"⚠ {len(one_per_memory(notes))} {label}")
     if view.related:
         parts.append(f"{len(view.related)} related")
     return " · ".join(parts)
@@ -50,13 +50,16 @@ def _titled_lens(
 ) -> types.CodeLens:
     lead = max(notes, key=lambda note: (note.key in view.matched, view.is_flagged(note)))
     is_stale = view.is_flagged(lead) and lead.relation != "guess"
-    prefix = "⚠ Code changed:" if is_stale else "◆"
+    prefix = "◆"
+    if is_stale:
+        prefix = "⚠ Code changed:" if lead.anchor.is_stale else "⚠ In doubt:"
     if lead.relation == "guess":
         prefix = "◇"
     elif lead.key in view.matched:
         prefix = f"★ {MATCHED}: {prefix}".removesuffix(" ◆")
     more = f" (+{len(notes) - 1} more)" if len(notes) > 1 else ""
-    title = f"{prefix} {wording.printable(lead.memory.title)}{more}"
+    edited = " · code edited" if view.is_questioned(lead) else ""
+    title = f"{prefix} {wording.printable(lead.memory.title)}{edited}{more}"
     return _lens(document, line, title, notes, is_stale)
 
 

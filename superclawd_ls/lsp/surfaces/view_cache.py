@@ -26,6 +26,7 @@ from superclawd_ls.lsp.surfaces.file_view import (
 from superclawd_ls.lsp.uris import is_cell
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
+from superclawd_ls.service.check import follow_doubts
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.guards import GuardedFile
 from superclawd_ls.service.retrieval import FileNote, related_stamp, related_to_file
@@ -225,7 +226,7 @@ class ViewCache:
                 self._related_finder = self._server.spawn(self._find_related())
 
     async def _find_related(self) -> None:
-        """Find related memories in the background, so that no view waits for the model."""
+        """Find related memories and doubts in the background. No view waits for a model or git."""
 
         def work(texts: dict[_OpenFile, str]) -> None:
             for file, text in texts.items():
@@ -234,10 +235,21 @@ class ViewCache:
 
         while self._needs_related:
             texts, self._needs_related = self._needs_related, {}
+            if await self._server.in_thread(partial(self._follow_doubts, list(texts))):
+                self.refresh_all()
             await self._server.in_thread(partial(work, texts))
             for file in texts:
                 if file.viewed_text is file.document.source and file.caught_up.is_set():
                     self._publish(file, file.document.source, file.view)
+
+    def _follow_doubts(self, files: Sequence[_OpenFile]) -> bool:
+        """Ask git about each checkout's doubts, and return whether any have changed."""
+        sessions = {file.session.location.root: file.session for file in files if file.session}
+        news = []
+        for session in sessions.values():
+            with best_effort("follow doubts", SuperclawdError):
+                news.append(follow_doubts(session))
+        return any(news)
 
     def _publish(self, file: _OpenFile, text: str, view: FileView) -> None:
         view = replace(view, related=file.related)

@@ -55,7 +55,7 @@ class Week(Struct, frozen=True):
 def receipt_of(memory: Memory) -> str:
     """Return the key that records a memory as sent. It changes with the text and staleness."""
     said = _text_receipt(memory)
-    return f"{said} stale {memory.revision}" if memory.is_stale else said
+    return f"{said} stale {memory.revision}" if memory.is_doubted else said
 
 
 def receipts_of(memories: Iterable[Memory]) -> set[str]:

@@ -177,7 +177,7 @@ def _text(
     if not sent:
         return ""
     memories = [each.memory for each in sent]
-    also_stale = [each.memory for each in counted if each.memory.is_stale][:_STALE_NAMED]
+    also_stale = [each.memory for each in counted if each.memory.is_doubted][:_STALE_NAMED]
     closing = briefing.stale_advice([*memories, *also_stale])
     if counted or others:
         anchors = [note.anchor for note in others]
@@ -191,6 +191,6 @@ def _reasons(sent: Sequence[Scored]) -> dict[str, str]:
 
     def reason(scored: Scored) -> str:
         kinds = dict.fromkeys(evidence.kind for evidence in scored.evidence)
-        return ", ".join([*kinds, *(["stale"] if scored.memory.is_stale else [])])
+        return ", ".join([*kinds, *(["stale"] if scored.memory.is_doubted else [])])
 
     return {each.memory.id: reason(each) for each in sent}

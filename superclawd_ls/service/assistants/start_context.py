@@ -165,7 +165,7 @@ def _core(
 
     def leading(need: Need, count: int, said: list[_Choice]) -> list[_Choice]:
         short = [each for each in learned if each.need == need and each.size <= _CORE_ENTRY]
-        short[: 2 * count] = sorted(short[: 2 * count], key=lambda each: each.memory.is_stale)
+        short[: 2 * count] = sorted(short[: 2 * count], key=lambda each: each.memory.is_doubted)
         return list(islice(_said_once(repeats, short, said), count))
 
     standing = leading(Need.STANDING, _STANDING_MEMORIES, team)
@@ -175,7 +175,7 @@ def _core(
 
 
 def _precedence(choice: _Choice) -> tuple[bool, bool, float]:
-    return choice.need == Need.PASSING, choice.memory.is_stale, -choice.score
+    return choice.need == Need.PASSING, choice.memory.is_doubted, -choice.score
 
 
 def _said_once(

@@ -1,4 +1,4 @@
-"""Findings about a checkout: which guards are broken, and which memories' code has changed."""
+"""Findings about a checkout: which guards are broken, and which memories are in doubt."""
 
 import lazy_loader
 

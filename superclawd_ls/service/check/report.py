@@ -7,23 +7,27 @@ from msgspec import Struct
 
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.service.check.broken_guards import BrokenGuards, GuardFinding, Unsearched
-from superclawd_ls.service.check.stale_anchors import Unverified, check_anchors
+from superclawd_ls.service.check.lessons import CheckedLessons, DoubtedRule, Unverified
 from superclawd_ls.service.core.session import Session
 
-FailOn = Literal["stale", "never"]
+FailOn = Literal["doubt", "stale", "never"]
 
 FAIL_ON: tuple[FailOn, ...] = get_args(FailOn)
-DEFAULT_FAIL_ON: FailOn = "stale"
+DEFAULT_FAIL_ON: FailOn = "doubt"
 
 _MEMORY_FAILS: dict[FailOn, Callable[[Memory], bool]] = {
+    "doubt": lambda memory: memory.is_doubted,
     "stale": lambda memory: memory.is_stale,
     "never": lambda memory: False,
 }
 
 
 class Checked(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    memories: list[Memory]  # the anchored ones, by path and line
+    memories: list[Memory]  # the anchored ones and any in doubt, by path and line
     anchored: int  # how many memories are anchored here, whether or not `since` left them out
+    unanchored: int = 0  # how many others name something that could go
+    rules: list[DoubtedRule] = []
+    last_seen: dict[str, str] = {}  # by memory id, the file that had a name which is gone
     unverified: list[Unverified] = []
     findings: list[GuardFinding]  # by path and line
     lessons: list[Memory] = []  # the memories that the findings name
@@ -49,16 +53,19 @@ def memory_fails(memory: Memory, fail_on: FailOn) -> bool:
 
 
 def check(session: Session, since: str | None = None, *, tracked_only: bool = False) -> Checked:
-    """Return the anchored memories and the broken guards; with `since`, only what is new.
+    """Return the checked memories and the broken guards; with `since`, only what is new.
 
     Guards in rule files are those last read, so call `follow_edits` first.
     """
-    anchors = check_anchors(session, since)
+    lessons = CheckedLessons(session, since)
     broken = BrokenGuards(session, since, tracked_only=tracked_only)
     return Checked(
-        memories=anchors.memories,
-        anchored=anchors.anchored,
-        unverified=anchors.unverified,
+        memories=lessons.memories,
+        anchored=lessons.anchored,
+        unanchored=lessons.unanchored,
+        rules=lessons.rules,
+        last_seen=lessons.last_seen,
+        unverified=lessons.unverified,
         findings=broken.findings,
         lessons=broken.lessons,
         guards=broken.guards_tried,

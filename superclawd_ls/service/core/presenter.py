@@ -1,30 +1,79 @@
 """Converting stored records to public memories, with anchors located and decay applied."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from superclawd_ls.model import decay
+from superclawd_ls.model.doubt import Inquiry
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record, field_values
 from superclawd_ls.model.scope import Repository
 from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiries
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.deadline import OutOfTime
+from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import best_effort
 
 
 def present(session: Session, records: Sequence[Record]) -> list[Memory]:
+    """Return the memories, with the doubts that are known without asking git."""
     return present_placed(session, records, place(session, records))
 
 
+def present_afresh(session: Session, records: Sequence[Record]) -> list[Memory]:
+    """Return the memories, after asking git what became of the things that they name."""
+    placed = place_by_key(session, records)
+    placements = [placed[record.key] for record in records]
+    return present_placed(session, records, placements, ask_git(session, records, placed))
+
+
+def ask_git(
+    session: Session,
+    records: Sequence[Record],
+    placed: Mapping[int, Sequence[Placement]],
+    *,
+    waits: bool = False,
+) -> dict[int, Inquiry]:
+    """Return fresh inquiries by memory key, or where git fails, the last ones."""
+    from superclawd_ls.service.core.inquiries import inquire  # late, as no hook needs it
+
+    inquiries = last_inquiries(session, records)
+    for holder, own in own_records(session, records):
+        with best_effort("ask git what puts memories in doubt", GitError, OutOfTime):
+            inquiries |= inquire(holder, own, placed, waits=waits)
+    return inquiries
+
+
+def own_records(
+    session: Session, records: Sequence[Record]
+) -> Iterator[tuple[Session, list[Record]]]:
+    """Yield this repository and those inside it, each with the memories about its code."""
+    here = session.repository.id
+    yield session, [r for r in records if r.repo == here or (r.repo is None and _has_path(r))]
+    for inner in session.inner:
+        if own := [record for record in records if record.repo == inner.repository.id]:
+            yield session.holding(own[0]), own
+
+
+def _has_path(record: Record) -> bool:
+    return any(pin.path for pin in record.pins)
+
+
 def present_placed(
-    session: Session, records: Sequence[Record], placements: Sequence[Sequence[Placement]]
+    session: Session,
+    records: Sequence[Record],
+    placements: Sequence[Sequence[Placement]],
+    inquiries: Mapping[int, Inquiry] | None = None,
 ) -> list[Memory]:
     now = time.time()
+    inquiries = last_inquiries(session, records) if inquiries is None else inquiries
     repositories: dict[str | None, Repository | None] = {None: None}
     repositories[session.repository.id] = session.repository
     for repo in {record.repo for record in records if record.repo} - repositories.keys():
@@ -47,6 +96,7 @@ def present_placed(
             fields |= {"state": "retired", "retired_reason": decay.UNUSED}
         elif record.key in local:
             fields |= local[record.key]._asdict()
+        inquiry = inquiries.get(record.key, NO_INQUIRY)
         return Memory(
             **fields,
             id=record.id,
@@ -59,6 +109,7 @@ def present_placed(
             anchors=tuple(placement.anchor for placement in placed),
             revision=record.revision,
             folder=session.folder_of(session.holding(record)) if session.inner else None,
+            doubt=doubt_of(session, record, zip(record.pins, placed, strict=True), inquiry),
             guards=guards.get(record.key, ()),
             from_others=has_shared and record.tier != "private" and record.author != session.author,
             declined=record.tier != "private" and record.key in declined,
@@ -81,6 +132,10 @@ def place(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
             for at, placements in zip(own, _place_here(holder, list(own.values())), strict=True):
                 placed[at] = [_under(f"{folder}/", each) for each in placements]
     return placed
+
+
+def place_by_key(session: Session, records: Sequence[Record]) -> dict[int, list[Placement]]:
+    return dict(zip((record.key for record in records), place(session, records), strict=True))
 
 
 def _under(prefix: str, placement: Placement) -> Placement:

@@ -26,6 +26,8 @@ class Profile:
         self.opened_at = time.time()
         # By model, the store's change count at which every memory last had a vector.
         self.vectors_complete_at: dict[str, int] = {}
+        # By checkout and kind of caller, what `follow_doubts` last went by and what it found.
+        self.doubts_followed: dict[Hashable, tuple[object, object]] = {}
         self._conversations: Conversations | None = None
         self._graph: GraphStore | None = None
         self._vector_caches: dict[str, VectorCache] = {}

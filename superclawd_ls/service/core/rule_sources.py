@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -17,9 +18,31 @@ from superclawd_ls.system.folders import shown_name
 EVERYWHERE = ""
 
 
+class RuleLine(NamedTuple):
+    memory: int  # its key
+    path: str
+    line: int
+
+
 def followed_files(session: Session) -> list[FollowedFile]:
     """Return the imported files of this repository, and the user's own."""
     return session.store.rules.files(_owners(session))
+
+
+def rule_lines(session: Session, path: str | None = None) -> list[RuleLine]:
+    """Return where this checkout's rule files, or one of them, have their lessons."""
+    branches, here = session.store.branches, session.checkout_key
+    lines: list[RuleLine] = []
+    for file in followed_files(session):
+        if path in (None, file.name) and not Path(file.name).is_absolute():
+            shifted = branches.shifted_rules(file.key, here)
+            absent = branches.absent_rules(file.key)[here]
+            lines += (
+                RuleLine(rule.memory, file.name, shifted.get(rule.memory, rule.line) or 1)
+                for rule in session.store.rules.of_file(file)
+                if rule.present and rule.memory and rule.memory not in absent
+            )
+    return lines
 
 
 def guard_problems(session: Session) -> list[str]:

@@ -11,10 +11,11 @@ from superclawd_ls.model.memory import Anchor, AnchorFields, AnchorState
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.bases import accept_checkout
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound
 from superclawd_ls.service.core.pins import pin_all
-from superclawd_ls.service.core.presenter import place, points_here, present, present_one
+from superclawd_ls.service.core.presenter import ask_git, place, points_here, present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import Edited, save
@@ -30,10 +31,13 @@ def confirm(session: Session, ids: Sequence[str], places: Places = None) -> Memo
     for record in records:
         require_change(session.actor, record)
     renewals = [renewed_pins(session, record, places) for record in records]
+    inquiries = ask_git(session, records, {})
+    lacks_names = {key for key, inquiry in inquiries.items() if inquiry.gone}
+    accept_checkout(session, records)
     with session.store.write():
         saved = [
             _save_pins(session, with_pins_renewed(record, renewed), "confirmed")
-            if renewed
+            if renewed or record.key in lacks_names
             else record
             for record, renewed in zip(records, renewals, strict=True)
         ]
@@ -48,7 +52,7 @@ def confirm_checked(session: Session, ids: Sequence[str], checked: Sequence[str]
     places, refusals = [], []
     for record in find_all(session, ids):
         require_change(session.actor, record)
-        changed = [a for a in _anchors_of(session, record).values() if a.state == "changed"]
+        changed = [a for a in _to_confirm(session, record).values() if a.state == "changed"]
         named = [a for a in changed if {wording.location(a), a.path, a.symbol} & set(checked)]
         if len(changed) > 1 and not named:
             locations = ", ".join(map(wording.location, changed))
@@ -101,7 +105,7 @@ def detach_lost(session: Session, memory_id: str, places: Places = None) -> Edit
 
 def renewed_pins(session: Session, record: Record, places: Places = None) -> dict[Pin, Pin]:
     """Map each pin whose code has changed to one that accepts the code as it is now."""
-    anchors = _anchors_of(session, record)
+    anchors = _to_confirm(session, record)
     changed = _chosen(record, anchors, "changed", places)
     if not changed and any(anchor.state == "lost" for anchor in anchors.values()):
         raise Refused(
@@ -134,6 +138,12 @@ def require_own_repository(session: Session, record: Record, pins: Sequence[Pin]
 def _anchors_of(session: Session, record: Record) -> _Anchors:
     placed = zip(record.pins, place(session, [record])[0], strict=True)
     return {pin: placement.anchor for pin, placement in placed}
+
+
+def _to_confirm(session: Session, record: Record) -> _Anchors:
+    """Return the anchors, counting lines that left or entered a block as changed."""
+    placed = zip(record.pins, place(session, [record])[0], strict=True)
+    return {p: replace(at.anchor, state="changed") if at.blocks else at.anchor for p, at in placed}
 
 
 def _chosen(record: Record, anchors: _Anchors, state: AnchorState, places: Places) -> list[Pin]:

@@ -16,6 +16,7 @@ from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.service.core.bases import accept_checkout
 from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, same_owner, twin_of
@@ -105,6 +106,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
             except Refused as error:
                 guard, guard_error = None, str(error)
         [record] = session.store.memories.by_keys([record.key])  # a guard can stop its decay
+    accept_checkout(session, [] if known else [record])
     similar = [] if known else similar_to(session, record, vector)
     memory, *alike = present(session, [record, *similar])
     outcome: Literal["created", "duplicate"] = "duplicate" if known else "created"

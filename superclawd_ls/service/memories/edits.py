@@ -13,6 +13,7 @@ from superclawd_ls.model.record import DETAIL_FIELDS, Action, Record, field_valu
 from superclawd_ls.model.redaction import PLACEHOLDER
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.bases import accept_checkout
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, same_owner, twin_of
 from superclawd_ls.service.core.pins import pin_all
@@ -81,6 +82,8 @@ def edit(
             has_leaked = redact_history(session, record, typed.text, old.text) or (
                 sitting is not None and record.text.count(PLACEHOLDER) > old.text.count(PLACEHOLDER)
             )
+    if confirms:
+        accept_checkout(session, [record])
     if has_leaked:
         erase_earlier_bytes(session, record)
     if (record.key, record.text, record.title) != (old.key, old.text, old.title):

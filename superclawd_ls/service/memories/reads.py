@@ -8,7 +8,7 @@ from msgspec import Struct
 from superclawd_ls.model.memory import Memory, Origin, State, Tier
 from superclawd_ls.model.record import Action
 from superclawd_ls.service.core.lookup import find, find_all
-from superclawd_ls.service.core.presenter import as_datetime, present, present_one
+from superclawd_ls.service.core.presenter import as_datetime, present_afresh, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.memories.usage_meter import meter
@@ -38,7 +38,7 @@ def get_memories(session: Session, ids: Sequence[str]) -> Memories:
     meter(session, records)
     keys = [record.key for record in records]
     mark_used(session, keys)
-    return Memories(present(session, session.store.memories.by_keys(keys)))
+    return Memories(present_afresh(session, session.store.memories.by_keys(keys)))
 
 
 def list_memories(
@@ -51,7 +51,7 @@ def list_memories(
 ) -> Memories:
     """Return the memories that match the filters, newest first."""
     scope = session.review_scope(tier, states=tuple(states), tags=tuple(tags))
-    return Memories(present(session, session.store.memories.newest(scope, limit)))
+    return Memories(present_afresh(session, session.store.memories.newest(scope, limit)))
 
 
 def history(session: Session, memory_id: str) -> MemoryHistory:

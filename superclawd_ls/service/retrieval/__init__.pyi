@@ -6,6 +6,7 @@ from .for_memory import (
     related_titles as related_titles,
 )
 from .for_query import RECALL_LIMIT as RECALL_LIMIT, Recalled as Recalled, recall as recall
+from .for_rule_file import doubted_rules as doubted_rules, rules_after_edit as rules_after_edit
 from .for_symbol import (
     Cursor as Cursor,
     Guessed as Guessed,

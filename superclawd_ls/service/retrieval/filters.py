@@ -51,7 +51,7 @@ def unknown_to_client(
     loaded = read_by_the_client(session, client, directory, nested=nested)
 
     def is_loaded(lesson: Wordings) -> bool:
-        return not lesson[0].memory.is_stale and any(each.record.key in loaded for each in lesson)
+        return not lesson[0].memory.is_doubted and any(each.record.key in loaded for each in lesson)
 
     return selection.without(CLIENT_HAS_IT, is_loaded)
 

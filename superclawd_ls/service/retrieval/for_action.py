@@ -135,7 +135,7 @@ def _ranked(session: Session, scored: Sequence[Scored]) -> list[Scored]:
     def weight(each: Scored) -> tuple[object, ...]:
         memory, key = each.memory, each.record.key
         states = {anchor.state for anchor in memory.anchors}
-        urgency = 1 if "changed" in states else -("lost" in states)
+        urgency = 1 if "changed" in states and memory.is_doubted else -("lost" in states)
         is_firm = memory.locked or memory.tier == "team"
         is_on_lines = ON_THESE_LINES in each.evidence
         return urgency, is_on_lines, is_firm, each.score, memory.kind == "gotcha", -turns[key], key

@@ -9,19 +9,22 @@ from msgspec.structs import replace
 
 from superclawd_ls.code import globs, mentions
 from superclawd_ls.model import decay
+from superclawd_ls.model.doubt import Doubt
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.terms import file_name_phrase
+from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiries
 from superclawd_ls.service.core.ownership import is_specific
 from superclawd_ls.service.core.presenter import points_here, present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.selection import Evidence
 
-Relation = Literal["range", "file", "glob", "mention", "symbol", "guess", "related"]
+Relation = Literal["range", "file", "glob", "mention", "symbol", "guess", "related", "rule"]
 
 _SCORES: dict[Relation, float] = {
     "range": 1.0,
+    "rule": 1.0,
     "file": 0.9,
     "mention": 0.7,
     "glob": 0.6,
@@ -39,6 +42,7 @@ class FileNote(Struct, frozen=True):
     memory: Memory
     relation: Relation
     placement: Placement
+    doubt: Doubt | None = None  # at this place; the memory may have more elsewhere
 
     @property
     def anchor(self) -> Anchor:
@@ -53,6 +57,7 @@ class FileNote(Struct, frozen=True):
         kinds = {
             "range": "anchored to a range",
             "file": "anchored to the file",
+            "rule": "a rule of the file",
             "glob": "glob",
             "mention": "names the file",
             "symbol": f"names {self.anchor.symbol}",
@@ -70,6 +75,7 @@ class _Spot(NamedTuple):
     key: int
     relation: Relation
     placement: Placement
+    pin: Pin | None = None  # if it is anchored to the file or a range
 
 
 def notes_for(session: Session, path: str, text: str | None = None) -> list[FileNote]:
@@ -82,11 +88,15 @@ def notes_for(session: Session, path: str, text: str | None = None) -> list[File
     records = session.store.memories.by_keys({spot.key for spot in spots})
     records = [record for record in records if decay.state_at(record, now) == "active"]
     memories = dict(zip((r.key for r in records), present(session, records), strict=True))
+    by_key = {record.key: record for record in records}
+    inquiries = last_inquiries(session, [each for each in records if memories[each.key].doubt])
     notes: list[FileNote] = []
     placed: set[int] = set()
-    for key, relation, placement in sorted(spots, key=lambda spot: -_SCORES[spot.relation]):
+    for key, relation, placement, pin in sorted(spots, key=lambda spot: -_SCORES[spot.relation]):
         if key in memories and (key not in placed or relation == "range"):
-            notes.append(FileNote(key, memories[key], relation, placement))
+            inquiry = inquiries.get(key, NO_INQUIRY)
+            doubt = doubt_of(session, by_key[key], [(pin, placement)], inquiry) if pin else None
+            notes.append(FileNote(key, memories[key], relation, placement, doubt))
             placed.add(key)
     return sorted(notes, key=lambda note: (note.anchor.start_line or 0, -note.score))
 
@@ -108,7 +118,7 @@ def _pinned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
     placements = session.checkout.locate_in(path, [pin for _, pin in on_paths], session.buffers)
     for (key, pin), placement in zip(on_paths, placements, strict=True):
         if placement and placement.anchor.state != "elsewhere":
-            yield _Spot(key, "file" if _is_on_file(pin, placement) else "range", placement)
+            yield _Spot(key, "file" if _is_on_file(pin, placement) else "range", placement, pin)
 
 
 def _is_on_file(pin: Pin, placement: Placement) -> bool:

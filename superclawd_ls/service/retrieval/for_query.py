@@ -12,7 +12,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.words import content_words
 from superclawd_ls.search import ranking
 from superclawd_ls.search.paraphrases import are_alike
-from superclawd_ls.service.core.presenter import present
+from superclawd_ls.service.core.presenter import present, present_afresh
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.graph.report import find_topic
@@ -79,9 +79,11 @@ def _best(session: Session, matches: Candidates, limit: int) -> list[_Found]:
     records = session.store.memories.by_keys(candidates)
     keywords = matched_terms(session, matches.terms, records)
     found = []
-    for record, memory, words in zip(records, present(session, records), keywords, strict=True):
+    # A server keeps doubts current in the background, and a command has to ask.
+    memories = (present if session.runtime.role.has_chores else present_afresh)(session, records)
+    for record, memory, words in zip(records, memories, keywords, strict=True):
         candidate = candidates[record.key]
-        score = max(candidate.score, 0.0) * (ranking.STALE_WEIGHT if memory.is_stale else 1)
+        score = max(candidate.score, 0.0) * (ranking.STALE_WEIGHT if memory.is_doubted else 1)
         needed = ranking.CLOSE_COSINE if candidate.bm25 else ranking.RELATED_COSINE
         by_meaning = candidate.cosine >= needed
         found.append(_Found(record, memory, score, by_meaning, words))
@@ -96,7 +98,7 @@ def _newer_twin_first(found: list[_Found]) -> list[_Found]:
             lower.record.created_at > upper.record.created_at
             and upper.score - lower.score < _TWIN_SCORE_GAP
             and upper.keywords == lower.keywords
-            and not lower.memory.is_stale
+            and not lower.memory.is_doubted
             and are_alike(content_words(upper.record.text), content_words(lower.record.text))
         ):
             found[high] = lower._replace(score=upper.score)

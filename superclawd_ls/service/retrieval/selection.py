@@ -81,7 +81,7 @@ def ungrouped(scored: Sequence[Scored], rejected: Sequence[Rejected] = ()) -> Se
 def comparable(selection: Selection) -> list[Record]:
     """Return the records that `grouped` needs gists of. A stale memory always stands alone."""
     leading = (lesson[0] for lesson in selection.lessons[:_COMPARED])
-    sound = [each.record for each in leading if not each.memory.is_stale]
+    sound = [each.record for each in leading if not each.memory.is_doubted]
     return sound if len(sound) > 1 else []
 
 

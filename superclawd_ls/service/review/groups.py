@@ -13,7 +13,8 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.memory import TIERS, Memory
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.core.presenter import place, present, present_one
+from superclawd_ls.service.check.doubted import in_doubt
+from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
@@ -156,9 +157,7 @@ def _of_topic(group: str, session: Session) -> list[int]:
 
 
 def _stale(session: Session) -> list[int]:
-    records = session.store.memories.anchored(session.review_scope())
-    placed = zip(records, place(session, records), strict=True)
-    return [record.key for record, places in placed if any(p.anchor.is_stale for p in places)]
+    return list(in_doubt(session))
 
 
 def _new(session: Session) -> list[int]:

@@ -40,6 +40,7 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
     memory = present_one(session, record)
     comments = [wording.facts(memory, datetime.now(UTC))]
     comments += _absence(session, record)
+    comments += filter(None, wording.doubt_lines(memory.doubt))
     for placement in place(session, [record])[0]:
         comments += _describe(placement)
     for rival in session.store.conflicts.of(record.key):

@@ -17,6 +17,7 @@ from superclawd_ls.importers.rule_files import source_name
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
 from superclawd_ls.model.rules import FollowedFile, Rule
+from superclawd_ls.service.core.bases import accept_commit
 from superclawd_ls.service.core.ownership import twin_of, with_owner_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
@@ -327,6 +328,8 @@ class Reconciler:
                 f"Lessons from {shown_name(self._file.name)} are private now, and the next sync "
                 "removes them for the others. To share them, import that file with --tier repo."
             )
+        if action in ("created", "edited"):
+            accept_commit(self._session, record)
         if record.origin == "assistant":  # an assistant edits its notes without review
             hold_for_approval(self._session, record, action)
         return record

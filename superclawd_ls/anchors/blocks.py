@@ -1,0 +1,51 @@
+"""The blocks that some lines of a function run in: an `if`, a `with` or a lock.
+
+They are read from indentation, so that placing unchanged code still needs no parser.
+"""
+
+import re
+
+from superclawd_ls.code.source import SourceFile
+
+_REACH = 300  # lines
+_NO_HEADING = re.compile(r"\s*(?:$|[#{)\]]|//|/?\*|\}\s*$)")
+_KINDS = {
+    **dict.fromkeys(("if", "elif", "elsif", "else", "unless"), "if"),
+    **dict.fromkeys(("with", "using"), "with"),
+    **dict.fromkeys(("lock", "synchronized"), "lock"),
+}
+_KEYWORD = re.compile(r"[\s}]*(?:async\s+)?(\w+)")
+_NAMES_A_LOCK = re.compile(r"(?<![A-Za-z])r?(?:lock|mutex)\b|Lock\b|Mutex\b|LOCK\b")
+_SYNCHRONIZE = re.compile(r"\.synchronize\b")
+_LOCK_CALL = re.compile(r"\s*[\w.>-]+[.>](?:(R?Lock|lock|acquire)|R?Unlock|unlock|release)\(\)")
+
+
+def around(source: SourceFile, first: int) -> str:
+    """Return the kinds of the blocks around a line, sorted and joined by spaces."""
+    if source.language is None or not 1 <= first <= len(source.lines):
+        return ""
+    kinds, depth = [], _indentation(source.lines[first - 1])
+    is_released = False
+    for line in reversed(source.lines[max(0, first - 1 - _REACH) : first - 1]):
+        if _NO_HEADING.match(line) or _indentation(line) > depth:
+            continue
+        if _indentation(line) < depth:
+            depth = _indentation(line)
+            kinds.append(_kind(line))
+        elif call := _LOCK_CALL.match(line):
+            kinds.append("lock" if call[1] and not is_released else "")
+            is_released = not call[1]
+        if not depth:
+            break
+    return " ".join(sorted(filter(None, kinds)))
+
+
+def _kind(heading: str) -> str:
+    keyword = _KEYWORD.match(heading)
+    kind = _KINDS.get(keyword[1], "") if keyword else ""
+    is_lock = _SYNCHRONIZE.search(heading) or (kind == "with" and _NAMES_A_LOCK.search(heading))
+    return "lock" if is_lock else kind
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,51 @@
+"""The reply of the MCP tool `review`: each lesson in doubt, with its change and commit."""
+
+from superclawd_ls.model.actor import is_protected
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.presentation import briefing, model_text, wording
+from superclawd_ls.service.check import Differences, differences, in_doubt
+from superclawd_ls.service.core import Session
+
+REVIEW_DESCRIPTION = (
+    "List the memories that changes to the code have put in doubt, each with the difference and "
+    "its commit, so that you can confirm or correct them."
+)
+
+_ENTRY_BYTES = 1500
+_DIFFERENCE_BYTES = 1500
+_DIFFERENCES_SHOWN = 3
+_OWN = (
+    "For {0}: the tool confirm keeps a memory that still holds, and capture with supersedes "
+    "corrects one that does not."
+)
+_PERSONS = "Only a person can update {0}, so the user may want to hear if it no longer holds."
+
+
+def review_reply(session: Session, limit: int) -> list[str]:
+    doubted = list(in_doubt(session).values())
+    if not doubted:
+        return ["No memory is in doubt."]
+    shown = doubted[:limit]
+    changes = differences(session, shown)
+    lines = [line for memory in shown for line in _entry(memory, changes[memory.id])]
+    for advice, is_persons in ((_OWN, False), (_PERSONS, True)):
+        if ids := [memory.id for memory in shown if is_protected(memory) == is_persons]:
+            lines.append(advice.format(", ".join(ids)))
+    if rest := len(doubted) - len(shown):
+        lines.append(f"{wording.count(rest, 'more is', 'more are')} in doubt.")
+    return lines
+
+
+def _entry(memory: Memory, changes: Differences) -> list[str]:
+    lines: list[str] = [briefing.entry(memory, _ENTRY_BYTES)]
+    if memory.doubt and not memory.is_doubted:  # the entry gives the reason for high doubt
+        lines.append(model_text.item("Low doubt:", memory.doubt.reason))
+    if memory.source:
+        lines.append(model_text.item("From:", memory.source))
+    changed = [(anchor, c) for anchor, c in zip(memory.anchors, changes, strict=False) if c]
+    for anchor, change in changed[:_DIFFERENCES_SHOWN]:
+        marked = "".join(f"\n| {line}" for line in change.split("\n"))
+        text = model_text.item("Difference in", f"{wording.location(anchor)}:{marked}")
+        is_long = briefing.size_of(text) > _DIFFERENCE_BYTES
+        lines.append(model_text.cut(text, _DIFFERENCE_BYTES, "…") if is_long else text)
+    return lines

@@ -1,0 +1,46 @@
+"""The tokens that decide what a piece of code does: no comments, docstrings or annotations."""
+
+import functools
+import re
+import textwrap
+from collections.abc import Iterator
+
+from tree_sitter import Node, Parser
+
+from superclawd_ls.code.languages import Language, grammar, language_of
+from superclawd_ls.code.text_tokens import comment_start
+
+_TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~?]+|[.\[]")  # formatters add and drop the other marks
+_ANNOTATIONS = {
+    "python": {"type", "->", "type_parameter", "ellipsis"},
+    "ecmascript": {"type_annotation", "type_parameters", "type_arguments"},
+}
+
+
+@functools.lru_cache(maxsize=256)
+def tokens_of(code: str, path: str) -> tuple[str, ...]:
+    """Return the words and operators of some lines, which need not parse by themselves."""
+    if language := language_of(path):
+        tree = Parser(grammar(language)).parse(textwrap.dedent(code).encode(errors="replace"))
+        code = b" ".join(_leaves(tree.root_node, language)).decode(errors="replace")
+    elif comment := comment_start(path):
+        code = re.sub(rf"(?<!\S){comment}.*", "", code)
+    return tuple(_TOKEN.findall(code))
+
+
+def _leaves(root: Node, language: Language) -> Iterator[bytes]:
+    skipped = language.comments.union(_ANNOTATIONS.get(language.family, ()))
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.type in skipped or _is_docstring(node, language):
+            continue
+        if node.type in language.strings or not node.child_count:
+            yield node.text or b""
+        else:
+            pending += reversed(node.children)
+
+
+def _is_docstring(node: Node, language: Language) -> bool:
+    is_statement = node.type == "expression_statement" and node.child_count == 1
+    return is_statement and language.family == "python" and node.children[0].type == "string"

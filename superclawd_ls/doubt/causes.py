@@ -1,0 +1,99 @@
+"""Finding the commit that made a change."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from superclawd_ls.code.history import is_path
+from superclawd_ls.doubt import patches, presence
+from superclawd_ls.doubt.patches import FilePatch, Patch
+from superclawd_ls.model.doubt import Cause, GoneName
+from superclawd_ls.model.pins import Pin, Placement
+from superclawd_ls.model.redaction import redact
+from superclawd_ls.system import git
+
+_COMMITS_READ = 200
+_PATHS_AT_ONCE = 200  # a command line has a limit
+_SUBJECT_CHARS = 72
+
+K = TypeVar("K")
+
+
+class Change(NamedTuple):
+    """Some lines or a name that left or entered a file. With none of them, the file is gone."""
+
+    path: str
+    removed: frozenset[str] = frozenset()
+    added: frozenset[str] = frozenset()
+    name: GoneName | None = None
+
+    def weight_in(self, file: FilePatch) -> int:
+        """Return how much of this change a patch makes."""
+        if self.name:
+            was_there = presence.is_in(self.name, file.removed)
+            return was_there and not presence.is_in(self.name, file.added)
+        if not (self.removed or self.added):
+            return file.takes_path_away and file.old_path == self.path
+        removed, added = _lines(file.removed), _lines(file.added)
+        return len(self.removed & (removed - added)) + len(self.added & (added - removed))
+
+
+def of_name(gone: GoneName) -> Change:
+    return Change(gone.path, name=None if gone.name.is_path else gone)
+
+
+def of_anchor(pin: Pin, placement: Placement, word: str | None) -> Change:
+    """Return an anchor's change, or only the part of it that took `word` away."""
+    path = placement.anchor.path or ""
+    if placement.blocks:  # the lines are the same, so only their indentation tells
+        return Change(path, frozenset((pin.code or "").split("\n")))
+    then, now = _stripped(placement.then or ""), _stripped(placement.now or "")
+    with_word = frozenset(line for line in then - now if word and word in line)
+    return Change(path, with_word) if with_word else Change(path, then - now, now - then)
+
+
+def find(root: Path, changes: Mapping[K, Change], uncommitted: Patch) -> dict[K, Cause | None]:
+    """Return the commit that made most of each change, or None if the working tree did."""
+    by_path = defaultdict(list)
+    for key, change in changes.items():
+        by_path[change.path].append(key)
+    best: dict[K, tuple[int, str | None]] = dict.fromkeys(changes, (0, None))
+    subjects: dict[str, str] = {}
+
+    def weigh(newest_first: Iterable[Patch]) -> None:
+        for patch in newest_first:
+            for file in patch.files:
+                for key in (
+                    k for path in {file.old_path, file.path} for k in by_path.get(path, ())
+                ):
+                    if (weight := changes[key].weight_in(file)) > best[key][0]:
+                        best[key] = weight, patch.commit
+
+    weigh([uncommitted])
+    paths = sorted({c.path for key, c in changes.items() if not best[key][0] and is_path(c.path)})
+    for start in range(0, len(paths), _PATHS_AT_ONCE):
+        some = paths[start : start + _PATHS_AT_ONCE]
+        asked = ("log", "--no-merges", f"-n{_COMMITS_READ}", "--format=%H %s", "HEAD", "--", *some)
+        listed = git.read(root, "--literal-pathspecs", *asked).split("\n")
+        commits = dict(line.partition(" ")[::2] for line in listed if line)
+        subjects |= commits
+        weigh(patches.of_commits(root, list(commits), some))
+    return {
+        key: Cause(commit, _clean(subjects[commit])) if commit else None
+        for key, (_, commit) in best.items()
+    }
+
+
+def _stripped(code: str) -> frozenset[str]:
+    return frozenset(filter(None, map(str.strip, code.split("\n"))))
+
+
+def _lines(code: str) -> frozenset[str]:
+    """Return each line both as it is and stripped, as a change may give either."""
+    return _stripped(code).union(filter(str.strip, code.split("\n")))
+
+
+def _clean(subject: str) -> str:
+    subject = redact(subject.encode(errors="replace").decode()).text
+    return subject if len(subject) <= _SUBJECT_CHARS else f"{subject[: _SUBJECT_CHARS - 1]}…"

@@ -1,0 +1,46 @@
+"""The files, symbols and distinctive literals that a lesson names."""
+
+import functools
+import re
+
+from superclawd_ls.code.mentions import could_be_named
+from superclawd_ls.model.doubt import Name
+
+_EXAMPLE = re.compile(r"(```|~~~).*?(?:\1|\Z)|\b[a-z]{2,16}://\S+", re.DOTALL)
+_SPAN = re.compile(r"`([^`\n]+)`")
+_QUOTED = re.compile(r"(?<!\w)[\"'“]([^\"'“”`\n]{8,120})[\"'”](?!\w)")
+_PATH_LIKE = re.compile(r"[\w.@/-]+")
+_IS_PATH = re.compile(r"/|\.[a-z]\w{0,7}$")
+_IDENTIFIER = re.compile(r"(?<![\w/-])([A-Za-z_]\w*+)(?![/-])(\()?", re.ASCII)
+_SEVERAL_PARTS = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_QUALIFIED = re.compile(r"@?\w+(?:(?:\.|::|#|->)\w+)*(?:\(.*\))?")
+_JOINED_WORDS = re.compile(r"(?<![\w/.-])(?:--\w{3,}|-{0,2}\w++(?:[:-]\w++)+)(?![\w/-]|\.\w)")
+_SHORTEST_LITERAL = 6
+_MOST = 60
+
+
+@functools.lru_cache(maxsize=16_384)
+def names_in(text: str) -> tuple[Name, ...]:
+    """Return what the text may name. Most of it never was in the checkout, which does no harm.
+
+    Code blocks and addresses are left out, as the names in them are examples.
+    """
+    text = _EXAMPLE.sub(" ", text)
+    spans = _SPAN.findall(text)
+    words = (word.removeprefix("@").rstrip(".") for word in _PATH_LIKE.findall(text))
+    paths = [word for word in words if _IS_PATH.search(word)]
+    paths += (span for span in spans if span.isalpha() and not span.islower())  # Makefile
+    paths = [path.removeprefix("./").lstrip("/") for path in paths]
+    as_code = {word for s in spans if _QUALIFIED.fullmatch(s) for word in re.findall(r"\w+", s)}
+    symbols = [
+        word
+        for word, call in _IDENTIFIER.findall(text)
+        if (call or word in as_code or _SEVERAL_PARTS.search(word)) and could_be_named(word)
+    ]
+    literals = [word for span in spans for word in _JOINED_WORDS.findall(span)]
+    literals += (span for span in spans if " " in span and not _QUALIFIED.fullmatch(span))
+    literals += (span for span in spans if span.startswith("/"))  # a route
+    literals += _QUOTED.findall(text)
+    literals = [each for each in literals if len(each) >= _SHORTEST_LITERAL]
+    names = [*(Name(path, True) for path in paths if path), *map(Name, (*symbols, *literals))]
+    return tuple(dict.fromkeys(names))[:_MOST]

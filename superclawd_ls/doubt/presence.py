@@ -1,0 +1,126 @@
+"""Whether a checkout's code still has a name. Documents and comments do not count."""
+
+import re
+from collections.abc import Collection, Container, Iterable, Iterator
+from functools import cached_property
+
+from superclawd_ls.code.word_filters import words_in
+from superclawd_ls.code.worktree import Worktree
+from superclawd_ls.model.doubt import GoneName, Name
+from superclawd_ls.system import deadline, git
+
+_DOCUMENTS = (".md", ".mdc", ".mdx", ".markdown", ".rst", ".adoc")
+_COMMENT = re.compile(r"\s*(?:#(?:\s|$)|//|/\*|\*(?:\s|$)|--\s|<!--)")
+_KEYWORD = r"\b(?:def|func|function|fn|class|interface|struct|trait|enum)\s+(?:\([^()]*\)\s*)?$"
+_DEFINES = re.compile(rf"{_KEYWORD}|^(?:export |pub )?(?:const|type) $")
+# Looser, so that a definition which only took another form is not missed.
+_MAY_DEFINE = re.compile(rf"{_KEYWORD}|\b(?:as|const|let|var|type|static)\s+$|[\"':]$")
+_MAY_BE_DEFINED = re.compile(r"\s*[:=](?!=)|\(.*\).*\{\s*$|\s+\w")
+_ASSIGNED = re.compile(r"\s*(?::[^=]+)?=(?!=)")
+_NEARBY_CHARS = 200  # of a line, on each side of a name
+_MOST_FOR_GREP = 12  # git takes one pass for each, so reading every file once is then quicker
+
+
+def is_document(path: str) -> bool:
+    return path.lower().endswith(_DOCUMENTS)
+
+
+def uses(name: str, text: str) -> Iterator[tuple[str, str]]:
+    """Yield what stands before and after each use of a name on its line."""
+    at = text.find(name)
+    while at >= 0:
+        end = at + len(name)
+        before = text[max(0, at - _NEARBY_CHARS) : at].rpartition("\n")[2]
+        after = text[end : end + _NEARBY_CHARS].partition("\n")[0]
+        is_part = _joins(before[-1:], name[0]) or _joins(name[-1], after[:1])
+        if not (is_part or _COMMENT.match(before + name)):
+            yield before, after
+        at = text.find(name, end)
+
+
+def _joins(left: str, right: str) -> bool:
+    return all(each.isalnum() or each == "_" for each in (left, right))
+
+
+def defines(name: str, text: str) -> bool:
+    """Return whether the text plainly defines a function, type or constant of this name."""
+    return name.isidentifier() and any(
+        _DEFINES.search(before) or (not before and _ASSIGNED.match(after))
+        for before, after in uses(name, text)
+    )
+
+
+def is_in(gone: GoneName, text: str) -> bool:
+    return any(
+        not gone.was_defined or _MAY_DEFINE.search(before) or _MAY_BE_DEFINED.match(after)
+        for before, after in uses(gone.name.text, text)
+    )
+
+
+def is_back(gone: GoneName, worktree: Worktree) -> bool:
+    """Return whether a name is where it last was. This reads one file, and runs no git."""
+    if gone.name.is_path:
+        return worktree.has(gone.path)
+    return is_in(gone, worktree.read(gone.path) or "")
+
+
+def is_path_of(name: str, path: str) -> bool:
+    """Return whether a name is the end of a path, or of one of its folders."""
+    return f"/{name.rstrip('/')}/" in f"/{path}/"
+
+
+class NameSearch:
+    """Looks for names all over a checkout, except in its rule files."""
+
+    def __init__(self, worktree: Worktree, rule_files: Container[str]) -> None:
+        self._worktree = worktree
+        self._rule_files = rule_files
+
+    def is_code(self, path: str) -> bool:
+        return not is_document(path) and path not in self._rule_files
+
+    def absent(self, names: Iterable[Name]) -> list[Name]:
+        return [each.name for each in self.missing([GoneName(name, "") for name in names])]
+
+    def missing(self, sought: Collection[GoneName]) -> list[GoneName]:
+        """Return those that no file has."""
+        left = {each for each in sought if not each.name.is_path}
+        words = {each: words_in(each.name.text) for each in left}
+        for path in filter(self.is_code, self._likely_files({each.name.text for each in left})):
+            deadline.check()
+            text = self._worktree.read(path) or ""
+            has = words_in(text).issuperset if len(left) > _MOST_FOR_GREP else lambda _: True
+            left -= {each for each in left if has(words[each]) and is_in(each, text)}
+            if not left:
+                break
+        return [
+            each
+            for each in sought
+            if each in left or (each.name.is_path and not self._has_path(each.name.text))
+        ]
+
+    def namesake(self, path: str) -> str | None:
+        """Return the only file that has this one's base name, as after a move."""
+        ending = f"/{path.rpartition('/')[2]}"
+        found = [each for each in self._files if f"/{each}".endswith(ending)]
+        return found[0] if len(found) == 1 else None
+
+    def _has_path(self, name: str) -> bool:
+        return f"/{name.rstrip('/')}/" in self._listing or self._worktree.stamp(name) is not None
+
+    def _likely_files(self, names: Collection[str]) -> Iterable[str]:
+        if not 0 < len(names) <= _MOST_FOR_GREP:
+            return self._files if names else ()
+        asked = ("grep", "--untracked", "-I", "-l", "-z", "-F", "-f", "-")
+        patterns = "\n".join(names).encode(errors="replace")
+        return filter(
+            None, (git.find(self._worktree.root, *asked, stdin=patterns) or "").split("\0")
+        )
+
+    @cached_property
+    def _files(self) -> Collection[str]:
+        return self._worktree.list_now()
+
+    @cached_property
+    def _listing(self) -> str:
+        return "".join(f"/{path}/\n" for path in self._files)

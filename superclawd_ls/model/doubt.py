@@ -1,0 +1,53 @@
+"""Why a lesson may no longer be true, and what is stored to work that out."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+DoubtLevel = Literal["high", "low"]
+
+
+class Doubt(Struct, frozen=True):
+    """High doubt is a warning. Low doubt is only shown to someone who looks."""
+
+    level: DoubtLevel
+    reason: str
+    commit: str | None = None  # the one that caused it; None if that is not committed or not known
+
+
+class Cause(Struct, frozen=True, array_like=True):
+    commit: str
+    subject: str
+
+
+class Name(Struct, frozen=True, array_like=True):
+    """A file or folder, or else a symbol or literal, as a lesson writes it."""
+
+    text: str
+    is_path: bool = False
+
+
+class GoneName(Struct, frozen=True, omit_defaults=True):
+    """A name that a change took out of the checkout."""
+
+    name: Name
+    path: str  # the file that last had it
+    was_defined: bool = False  # there; it is then gone even if some code still uses it
+    new_name: str | None = None
+    cause: Cause | None = None
+
+
+class Basis(Struct, frozen=True):
+    """The checkout as it was when a lesson was written or last confirmed."""
+
+    commit: str | None
+    absent: tuple[str, ...] = ()  # digests of its names that the checkout did not have
+
+
+class Inquiry(Struct, frozen=True, omit_defaults=True):
+    """What git last said about one memory in one checkout, kept for those who cannot wait."""
+
+    about: str = ""  # a digest of the lesson and its basis
+    through: str | None = None  # the newest commit that was read
+    gone: tuple[GoneName, ...] = ()
+    causes: dict[str, Cause | None] = {}  # by a digest of each doubted anchor's change

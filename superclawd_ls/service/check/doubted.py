@@ -1,0 +1,45 @@
+"""The memories that are in doubt, for a review; and keeping doubts current in a server."""
+
+from collections.abc import Sequence
+
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.core.presenter import ask_git, place_by_key, present_placed
+from superclawd_ls.service.core.session import Session
+
+
+def in_doubt(session: Session) -> dict[int, Memory]:
+    """Return the memories that are in doubt by key, those in high doubt first."""
+    records = active_records(session)
+    placed = place_by_key(session, records)
+    inquiries = ask_git(session, records, placed)
+    gone = {key for key, inquiry in inquiries.items() if inquiry.gone}
+    records = [r for r in records if r.key in gone or any(at.needs_a_look for at in placed[r.key])]
+    memories = present_placed(session, records, [placed[r.key] for r in records], inquiries)
+    doubted = [(r.key, memory) for r, memory in zip(records, memories, strict=True) if memory.doubt]
+    return dict(sorted(doubted, key=lambda pair: not pair[1].is_doubted))
+
+
+def follow_doubts(session: Session) -> bool:
+    """Ask git again if there was a commit, or an open file was saved. Return whether it found news.
+
+    Hooks and editors show what this has found, and never wait for it.
+    """
+    checkout, asked = session.checkout, session.profile.doubts_followed
+    asker = session.checkout_key, bool(session.buffers)
+    stamp = checkout.git_stamp(), {path: checkout.worktree.stamp(path) for path in session.buffers}
+    last_stamp, last = asked.get(asker, (None, {}))
+    if stamp == last_stamp or session.location.git_dir is None:
+        return False
+    records = active_records(session)
+    shown = [r for r in records if any(pin.path in session.buffers for pin in r.pins)]
+    inquiries = ask_git(session, records, place_by_key(session, shown), waits=True)
+    found = {
+        k: (i.gone, i.causes) for k, i in inquiries.items() if i.gone or any(i.causes.values())
+    }
+    asked[asker] = stamp, found
+    return found != last
+
+
+def active_records(session: Session) -> Sequence[Record]:
+    return list(session.store.memories.stream(session.review_scope()))

@@ -1,0 +1,225 @@
+"""Asking git which of the lessons' names are gone, and which commit caused each doubt."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from superclawd_ls.code.ancestry import Ancestry
+from superclawd_ls.code.history import is_commit
+from superclawd_ls.doubt import causes, patches, presence
+from superclawd_ls.doubt.gone_names import NameIndex
+from superclawd_ls.doubt.names import names_in
+from superclawd_ls.doubt.patches import Patch
+from superclawd_ls.model.doubt import Basis, Cause, GoneName, Inquiry, Name
+from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.pins import Placement
+from superclawd_ls.model.record import Record
+from superclawd_ls.model.redaction import redact
+from superclawd_ls.service.core.bases import name_digest, name_search
+from superclawd_ls.service.core.doubts import NO_INQUIRY, change_key, grade_of
+from superclawd_ls.service.core.rule_sources import rule_lines
+from superclawd_ls.service.core.session import Session
+from superclawd_ls.store.database import StoreBusy
+from superclawd_ls.system import git
+from superclawd_ls.system.logs import best_effort
+
+Placed = Mapping[int, Sequence[Placement]]  # by memory key
+
+_COMMITS_READ = 1000
+_NO_BASIS = Basis(None)
+
+
+def inquire(
+    session: Session,
+    records: Sequence[Record],
+    placed: Placed,
+    base: str | None = None,
+    *,
+    waits: bool = False,
+) -> dict[int, Inquiry]:
+    """Return what git says about one checkout's memories, and keep it for hooks and editors.
+
+    With `base`, the names are those that the checkout had at that commit, and nothing is kept.
+    Nor is it while the store is busy, unless the caller `waits`.
+    """
+    records = [
+        record
+        for record in records
+        if record.state == "active"
+        and (names_in(record.text) or any(at.needs_a_look for at in placed.get(record.key, ())))
+    ]
+    head = session.checkout.head() if records and session.location.git_dir else None
+    if head is None:
+        return {}
+    inquirer = _Inquirer(session, records, head)
+    found = inquirer.run(placed, base)
+    if base is None:
+        inquirer.keep(found, waits=waits)
+    return found
+
+
+class _Inquirer:
+    def __init__(self, session: Session, records: Sequence[Record], head: str) -> None:
+        self._session, self._head = session, head
+        self._root, self._worktree = session.location.root, session.checkout.worktree
+        self._records = {record.key: record for record in records}
+        self._store = session.store.doubts
+        self._bases = self._store.bases(self._records)
+        self._last = self._store.inquiries(session.checkout_key, self._records)
+        self._search = name_search(session)
+        self._names = {key: names for key in self._records if (names := self._watched(key))}
+        everything = (name for names in self._names.values() for name in names)
+        self._index = NameIndex(everything, self._search.is_code)
+        self._suspects: dict[int, dict[Name, GoneName]] = {key: {} for key in self._records}
+
+    def run(self, placed: Placed, base: str | None) -> dict[int, Inquiry]:
+        if self._names and base:
+            self._suspect(patches.of_working_tree(self._root, base), list(self._names))
+        elif self._names:
+            self._read_history()
+            self._suspect(self._uncommitted, list(self._names))
+        return self._with_causes(self._confirmed(), placed)
+
+    def keep(self, found: Mapping[int, Inquiry], *, waits: bool) -> None:
+        store = self._session.store
+        if changed := {key: each for key, each in found.items() if each != self._last.get(key)}:
+            writing = store.write() if waits else store.write_if_free()
+            with best_effort("keep doubts", StoreError), suppress(StoreBusy), writing:
+                self._store.put_inquiries(self._session.checkout_key, changed)
+
+    def _watched(self, key: int) -> list[Name]:
+        absent = self._bases.get(key, _NO_BASIS).absent
+        names = names_in(self._records[key].text)
+        return [name for name in names if not absent or name_digest(name) not in absent]
+
+    def _about(self, key: int) -> str:
+        return f"{zlib.crc32(ascii((self._records[key].text, self._bases.get(key))).encode()):x}"
+
+    def _read_history(self) -> None:
+        """Read the commits since each lesson was last looked into, or else written."""
+        last = {k: i for k in self._names if (i := self._last.get(k)) and i.about == self._about(k)}
+        starts: dict[int, int] = {}
+        for key, inquiry in last.items():
+            if (start := self._position(inquiry.through)) is not None:
+                starts[key] = start
+                self._suspects[key] = {gone.name: gone for gone in inquiry.gone}
+        starts |= self._first_starts([key for key in self._names if key not in starts])
+        if count := max(starts.values()):
+            steps = [" ".join(commits[:2]) for _, *commits in self._first_parents[:count]]
+            for patch in patches.of_commits(self._root, steps[::-1]):
+                age = self._positions[patch.commit or ""]
+                self._suspect(patch, [key for key, start in starts.items() if start > age])
+
+    def _first_starts(self, keys: Sequence[int]) -> dict[int, int]:
+        """Return how many commits came after each lesson: by its commit, or else by its date."""
+        written = {key: self._written_at(key) for key in keys}
+        aside = {c for c in written.values() if c and self._position(c) is None}
+        forks = Ancestry(self._root, self._head).forks(aside) if aside else {}
+        starts = {}
+        for key, commit in written.items():
+            start = self._position(forks.get(commit or "", commit))
+            starts[key] = self._commits_since(self._records[key]) if start is None else start
+        return starts
+
+    def _written_at(self, key: int) -> str | None:
+        made = (pin.provenance.commit for pin in self._records[key].pins if pin.provenance)
+        return next(filter(is_commit, (self._bases.get(key, _NO_BASIS).commit, *made)), None)
+
+    def _commits_since(self, record: Record) -> int:
+        times = (int(at) for at, *_ in self._first_parents)
+        older = (count for count, at in enumerate(times) if at < int(record.created_at))
+        return next(older, len(self._first_parents))
+
+    def _position(self, commit: str | None) -> int | None:
+        return 0 if commit == self._head else self._positions.get(commit) if commit else None
+
+    def _suspect(self, patch: Patch, keys: Sequence[int]) -> None:
+        """Note the names that a patch took out of a file, unless it also rewrote their rule."""
+        taken = self._index.taken_out(patch)
+        for key in keys if taken else ():
+            for name in filter(taken.__contains__, self._names[key]):
+                rule_file = self._rule_files.get(key)
+                if not any(f.path == rule_file and name.text in f.added for f in patch.files):
+                    earlier = self._suspects[key].get(name)
+                    if not (earlier and earlier.was_defined > taken[name].was_defined):
+                        self._suspects[key][name] = taken[name]
+
+    def _confirmed(self) -> dict[int, list[GoneName]]:
+        """Return the suspects that no file has now."""
+        suspects = {gone for each in self._suspects.values() for gone in each.values()}
+        back = {gone for gone in suspects if presence.is_back(gone, self._worktree)}
+        missing = set(self._search.missing(suspects - back))
+        if missing and self._worktree.outside_sparse_checkout():
+            missing.clear()  # they may have moved to a file that was left out
+        # One that is back only in the working tree is not shown, but may yet be gone again.
+        missing |= {gone for gone in back if gone.cause and gone.path in self._edited_paths}
+        return {
+            key: [self._finished(of[n]) for n in self._names.get(key, ()) if of.get(n) in missing]
+            for key, of in self._suspects.items()
+        }
+
+    def _finished(self, gone: GoneName) -> GoneName:
+        new_name = gone.new_name
+        if not new_name and gone.name.is_path and gone.path.endswith(gone.name.text):
+            new_name = self._search.namesake(gone.path)  # git sees no move that is not staged
+        return replace(gone, new_name=new_name and redact(new_name).text)
+
+    def _with_causes(
+        self, gone: Mapping[int, Sequence[GoneName]], placed: Placed
+    ) -> dict[int, Inquiry]:
+        changes: dict[tuple[int, str | Name], causes.Change] = {}
+        known: dict[int, dict[str, Cause | None]] = {}
+        for key, record in self._records.items():
+            last = self._last.get(key, NO_INQUIRY)
+            kept = known[key] = {c: by for c, by in last.causes.items() if by and key not in placed}
+            for each in gone[key]:
+                if not each.cause and (last.through != self._head or each not in last.gone):
+                    changes[key, each.name] = causes.of_name(each)
+            for pin, placement in zip(record.pins, placed.get(key, ()), strict=False):
+                if not placement.needs_a_look:
+                    continue
+                change = change_key(pin, placement)
+                if last.through == self._head and change in last.causes:
+                    kept[change] = last.causes[change]
+                else:
+                    word = grade_of(self._session, record, pin, placement).word
+                    changes[key, change] = causes.of_anchor(pin, placement, word)
+        found = causes.find(self._root, changes, self._uncommitted) if changes else {}
+        for (key, subject), cause in found.items():
+            if isinstance(subject, str):
+                known[key][subject] = cause
+        return {
+            key: Inquiry(
+                self._about(key),
+                self._head,
+                tuple(replace(g, cause=found.get((key, g.name), g.cause)) for g in gone[key]),
+                known[key],
+            )
+            for key in self._records
+        }
+
+    @cached_property
+    def _rule_files(self) -> dict[int, str]:
+        return {each.memory: each.path for each in rule_lines(self._session)}
+
+    @cached_property
+    def _uncommitted(self) -> Patch:
+        return patches.of_working_tree(self._root, self._head)
+
+    @cached_property
+    def _edited_paths(self) -> set[str]:
+        return {file.path for file in self._uncommitted.files}
+
+    @cached_property
+    def _first_parents(self) -> list[list[str]]:
+        """The time, hash and parents of the latest commits on this branch, newest first."""
+        options = ("--first-parent", "--parents", "--timestamp", f"-n{_COMMITS_READ}")
+        listed = git.read(self._root, "rev-list", *options, self._head, "--")
+        return [line.split() for line in listed.split("\n")]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {commit: at for at, (_, commit, *_) in enumerate(self._first_parents)}
