@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -62,9 +62,14 @@ class BranchCode:
             return replace(tie, old_code="lost" if "lost" in states else "changed")
         return None
 
-    def was_made_here(self, tie: Correction) -> bool:
-        """Return whether this is the correction's own branch, whose code may have moved on."""
-        return tie.site is not None and tie.site == self._site
+    def is_own_branch(self, tie: Correction, paths: Iterable[str]) -> bool:
+        """Return whether the correction was made on this branch, which still changes its files.
+
+        The code may have moved on. A branch that was reset, or begun again, does not count.
+        """
+        if tie.site is None or tie.site != self._site or not (base := self._base()):
+            return False
+        return any(self._on_disk(path) != self._history.text_at(base, path) for path in paths)
 
     def is_here(self, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
         if tie.old_code:

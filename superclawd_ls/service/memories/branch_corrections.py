@@ -90,15 +90,16 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
     store, root, code = session.store, session.location.root, _branch_code(session)
     shared = session.location.git_dir or root
     head = [str(own_git_dir(root) / name) for name in ("HEAD", "reftable/tables.list")]
+    reflog = str(own_git_dir(root) / "logs/HEAD")
     refs = [str(shared / name) for name in (*_SHARED_REFS, *MAIN_REFS)]
     for new in store.memories.by_keys(keys):
         if (tie := new.correction) is None:
             continue
         olds = _corrected_by(session, new)
-        is_home = code.was_made_here(tie)
         pins = (pin for each in (new, *olds) for pin in each.pins)
         paths = {*(pin.path for pin in pins if pin.path), *(each.path for each in tie.words)}
-        own = [*head, *(() if is_home else sorted(paths))]
+        is_home = code.is_own_branch(tie, paths)
+        own = [*head, *([reflog] if is_home else sorted(paths))]
         # Stamped first, so that a change meanwhile is noticed. Only code that is here can merge.
         absent = BranchFinding(False, own, stamp_of_files(root, own))
         here = BranchFinding(True, own + refs, stamp_of_files(root, own + refs))
