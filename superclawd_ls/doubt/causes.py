@@ -12,6 +12,7 @@ from superclawd_ls.model.doubt import Cause, GoneName
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.system import git
+from superclawd_ls.system.batches import batches
 
 _COMMITS_READ = 200
 _PATHS_AT_ONCE = 200  # a command line has a limit
@@ -72,8 +73,7 @@ def find(root: Path, changes: Mapping[K, Change], uncommitted: Patch) -> dict[K,
 
     weigh([uncommitted])
     paths = sorted({c.path for key, c in changes.items() if not best[key][0] and is_path(c.path)})
-    for start in range(0, len(paths), _PATHS_AT_ONCE):
-        some = paths[start : start + _PATHS_AT_ONCE]
+    for some in batches(paths, _PATHS_AT_ONCE):
         asked = ("log", "--no-merges", f"-n{_COMMITS_READ}", "--format=%H %s", "HEAD", "--", *some)
         listed = git.read(root, "--literal-pathspecs", *asked).split("\n")
         commits = dict(line.partition(" ")[::2] for line in listed if line)

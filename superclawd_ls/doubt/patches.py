@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.system import deadline, git
+from superclawd_ls.system.batches import batches
 
 _PATCH = ("-p", "-U0", "-M", "--no-prefix", "--no-color")
 _COMMITS_AT_ONCE = 50
@@ -61,8 +61,7 @@ def of_working_tree(root: Path, commit: str) -> Patch:
 
 def of_commits(root: Path, commits: Sequence[str], paths: Sequence[str] = ()) -> Iterator[Patch]:
     """Yield each commit's changes. A line of `commits` may name the parent to compare with."""
-    remaining = iter(commits)
-    while batch := list(islice(remaining, _COMMITS_AT_ONCE)):
+    for batch in batches(commits, _COMMITS_AT_ONCE):
         deadline.check()
         asked = ("--literal-pathspecs", "diff-tree", "--stdin", "-r", *_PATCH, "--", *paths)
         listed = git.read(root, *asked, stdin="".join(f"{each}\n" for each in batch).encode())

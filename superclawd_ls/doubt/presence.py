@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property
 
+from superclawd_ls.code.prose import COMMENT_LINE, is_document
 from superclawd_ls.code.word_filters import words_in
 from superclawd_ls.code.worktree import Worktree
 from superclawd_ls.model.doubt import GoneName, Name
 from superclawd_ls.system import deadline, git
 
-_DOCUMENTS = (".md", ".mdc", ".mdx", ".markdown", ".rst", ".adoc")
-_COMMENT = re.compile(r"\s*(?:#(?:\s|$)|//|/\*|\*(?:\s|$)|--\s|<!--)")
+_COMMENT = re.compile(COMMENT_LINE)
 _KEYWORD = r"\b(?:def|func|function|fn|class|interface|struct|trait|enum)\s+(?:\([^()]*\)\s*)?$"
 _DEFINES = re.compile(rf"{_KEYWORD}|^(?:export |pub )?(?:const|type) $")
 # Looser, so that a definition which only took another form is not missed.
@@ -19,10 +19,6 @@ _MAY_BE_DEFINED = re.compile(r"\s*[:=](?!=)|\(.*\).*\{\s*$|\s+\w")
 _ASSIGNED = re.compile(r"\s*(?::[^=]+)?=(?!=)")
 _NEARBY_CHARS = 200  # of a line, on each side of a name
 _MOST_FOR_GREP = 12  # git takes one pass for each, so reading every file once is then quicker
-
-
-def is_document(path: str) -> bool:
-    return path.lower().endswith(_DOCUMENTS)
 
 
 def uses(name: str, text: str) -> Iterator[tuple[str, str]]:
@@ -51,6 +47,7 @@ def defines(name: str, text: str) -> bool:
 
 
 def is_in(gone: GoneName, text: str) -> bool:
+    """Return whether the text has the name. If it was a definition, a mere use does not count."""
     return any(
         not gone.was_defined or _MAY_DEFINE.search(before) or _MAY_BE_DEFINED.match(after)
         for before, after in uses(gone.name.text, text)

@@ -15,7 +15,7 @@ from superclawd_ls.service.assistants.matches import MEMORIES
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.filters import unknown_to_client
-from superclawd_ls.service.retrieval.for_action import attached_files, for_files
+from superclawd_ls.service.retrieval.for_lines import attached_files, for_files
 from superclawd_ls.service.retrieval.for_prompt import for_prompt
 from superclawd_ls.service.retrieval.selection import Rejected, Selection
 

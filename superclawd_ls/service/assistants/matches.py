@@ -16,13 +16,13 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.guards.implied import Firing
 from superclawd_ls.service.retrieval.filters import unknown_to_client
-from superclawd_ls.service.retrieval.for_action import (
+from superclawd_ls.service.retrieval.for_file import FileNote
+from superclawd_ls.service.retrieval.for_lines import (
     IN_THIS_DEFINITION,
     ON_THESE_LINES,
     attached_files,
     for_files,
 )
-from superclawd_ls.service.retrieval.for_file import FileNote
 from superclawd_ls.service.retrieval.for_trigger import for_firings
 from superclawd_ls.service.retrieval.selection import Scored, Selection
 from superclawd_ls.system.logs import log

@@ -63,7 +63,9 @@ class CheckedLessons:
         listed = _doubted_since(holder, anchored, base) if base else anchored
         placed = place_by_key(self._session, listed)
         if self._since is not None and not base:  # with nothing to compare, all doubt counts
-            placed = {k: places for k, places in placed.items() if any(map(_is_open, places))}
+            placed = {
+                k: places for k, places in placed.items() if any(map(_is_in_question, places))
+            }
         inquiries = self._inquire(holder, records, placed, base)
         gone = {r.key: still_gone(holder, r, inquiries.get(r.key, NO_INQUIRY)) for r in records}
         others = [record for record in records if gone[record.key] and record.key not in placed]
@@ -109,7 +111,7 @@ def _is_anchored(session: Session, record: Record) -> bool:
     return any(pin.path and points_here(session, record, pin) for pin in record.pins)
 
 
-def _is_open(placement: Placement) -> bool:
+def _is_in_question(placement: Placement) -> bool:
     return placement.needs_a_look or placement.unverified is not None
 
 

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -22,7 +21,6 @@ from superclawd_ls.service.core.bases import name_digest, name_search
 from superclawd_ls.service.core.doubts import NO_INQUIRY, change_key, grade_of
 from superclawd_ls.service.core.rule_sources import rule_lines
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.database import StoreBusy
 from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
 
@@ -87,7 +85,7 @@ class _Inquirer:
         store = self._session.store
         if changed := {key: each for key, each in found.items() if each != self._last.get(key)}:
             writing = store.write() if waits else store.write_if_free()
-            with best_effort("keep doubts", StoreError), suppress(StoreBusy), writing:
+            with best_effort("keep doubts", StoreError), writing:
                 self._store.put_inquiries(self._session.checkout_key, changed)
 
     def _watched(self, key: int) -> list[Name]:

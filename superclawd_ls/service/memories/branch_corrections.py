@@ -38,11 +38,11 @@ def tie_to_branch(
     in_git = session.location.git_dir and git.is_installed()
     if in_git and new.repo == session.repository.id and _may_correct(new, old):
         with best_effort("compare a correction with its branch", git.GitError):
-            return _with_forerunners(_branch_code(session).correction(old, new), old, new)
+            return _with_earlier_ties(_branch_code(session).correction(old, new), old, new)
     return None
 
 
-def _with_forerunners(tie: Correction | None, old: Record, new: Record) -> Correction | None:
+def _with_earlier_ties(tie: Correction | None, old: Record, new: Record) -> Correction | None:
     """Let the correction of an unmerged correction stand in for it, as a squash may skip it."""
     earlier = old.correction if old.awaits_merge and same_owner(old, new) else None
     if earlier and (tie or earlier.words or earlier.old_code):
@@ -77,6 +77,7 @@ def untie(session: Session, record: Record) -> Record:
 
 
 def settled(session: Session, record: Record) -> Record:
+    """Store a correction as one that no longer waits for a merge, and return it."""
     if record.correction is None or record.correction.settled:
         return record
     tie = replace(record.correction, settled=True)

@@ -80,4 +80,5 @@ class RuleCheckouts:
 
 
 def _root_of(checkout_key: str) -> Path:
+    """Undo `Session.checkout_key`, which is the root as a Python literal."""
     return Path(ast.literal_eval(checkout_key or "''"))

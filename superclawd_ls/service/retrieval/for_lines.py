@@ -120,6 +120,7 @@ def _jaccard(one: range, other: range) -> float:
 
 
 def _pins_part_of_a_symbol(record: Record) -> bool:
+    """Return whether an anchor is on some lines, rather than on a whole definition."""
     return any(pin.trace is None or pin.trace.span for pin in record.pins)
 
 
