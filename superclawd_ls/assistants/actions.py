@@ -54,18 +54,14 @@ def shell_action(line: str, output: str = "") -> Action:
     from superclawd_ls.system import shell_reads
     from superclawd_ls.system.shell import commands_in
     from superclawd_ls.system.shell_files import files_written, may_write
+    from superclawd_ls.system.shell_lines import edit_by
 
     if not (shell_reads.may_read(line) or may_write(line)):
         return Action(command=line, output=output)
     commands = commands_in(line)
-    written = [
-        Touch(path, new=dict(command.redirects).get("<<", ""), is_edit=True)
-        for command in commands
-        for path in files_written(command)
-    ]
-    read = [
-        each._replace(sought=_unescaped(each.sought)) for each in shell_reads.reads_in(commands)
-    ]
+    written = [edit_by(command, path) for command in commands for path in files_written(command)]
+    reads = shell_reads.reads_in(commands, output)
+    read = [each._replace(sought=_unescaped(each.sought)) for each in reads]
     return Action(
         touches=tuple(dict.fromkeys(written + read)),
         command=line,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from superclawd_ls.model.tool_call import LAST_LINE, Touch
 from superclawd_ls.system.shell import ShellCommand
 from superclawd_ls.system.shell_files import files_written, operands_of, values_of
+from superclawd_ls.system.shell_lines import within_hunks
 
 Lines = tuple[int, int]
 
@@ -30,7 +31,7 @@ def may_read(line: str) -> bool:
     return shows_history or not (_VIEWERS.isdisjoint(words) and _SEARCHERS.isdisjoint(words))
 
 
-def reads_in(commands: Iterable[ShellCommand]) -> list[Touch]:
+def reads_in(commands: Iterable[ShellCommand], output: str = "") -> list[Touch]:
     """Return what the commands read. Some of the paths are globs, and some name no file."""
     reads: list[Touch] = []
     piped: list[Touch] = []  # what the command before printed, which `| head` narrows
@@ -42,6 +43,8 @@ def reads_in(commands: Iterable[ShellCommand]) -> list[Touch]:
         reads += piped
         whole = (Touch(command.resolve(path), sought=sought_by(command)) for path in paths)
         piped = [narrow for touch in whole for narrow in _narrowed(touch, spans)]
+        if _git_arguments(command)[:1] == ("diff",):  # `| head` counts the diff's lines
+            reads, piped = reads + within_hunks(piped, output), []
     return reads + piped
 
 

@@ -35,6 +35,8 @@ def _lines_of(touch: Touch, text: str, everything: range) -> list[range] | None:
         wanted = words[:_PLACES] if re.search("[|\n]", touch.sought) else [longest]
         return [lines for word in wanted for lines in _places(word, text)]
     old, new = (each.replace("\r\n", "\n").strip("\n") for each in (touch.old, touch.new))
+    if new and text.count(new) > _PLACES:  # too common to tell where
+        return None
     if places := list(_places(new, text)):
         return [_without_context(lines, old.split("\n"), new.split("\n")) for lines in places]
     # A deletion leaves nothing to find. Any other edit that is not found could be anywhere.
