@@ -27,6 +27,9 @@ class Doubts:
             "INSERT OR REPLACE INTO bases SELECT key, ? FROM memories WHERE key = ?",
             [as_json(basis), key],
         )
+        self.drop_inquiries(key)
+
+    def drop_inquiries(self, key: int) -> None:
         self._database.rows("DELETE FROM inquiries WHERE memory = ?", [key])
 
     def inquiries(self, checkout: str, keys: Iterable[int]) -> dict[int, Inquiry]:

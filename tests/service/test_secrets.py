@@ -7,6 +7,7 @@ import pytest
 from superclawd_ls.lsp.wire.frames import frame
 from superclawd_ls.model import limits
 from superclawd_ls.model.pins import Target
+from superclawd_ls.model.redaction import PLACEHOLDER
 from superclawd_ls.service.memories import anchor_edits, edits, lifecycle
 from superclawd_ls.service.memories.captures import Lesson, capture
 from support.buffer import Buffer, span
@@ -100,3 +101,15 @@ def test_the_server_and_its_log(project):
         client.notify("textDocument/didChange", {"textDocument": TOKEN})
         client.write(frame(json.dumps({"text": TOKEN}).encode()[:-1]))
         client.request("superclawd/recall", {"query": TOKEN})
+
+
+def test_a_secret_that_left_the_code_and_is_then_redacted_by_hand(project):
+    secret = f"open sesame {noise(12).lower()}"
+    project.write("door.py", f'PHRASE = "{secret}"\n')
+    project.commit()
+    memory_id = project.json("remember", f'The door opens to "{secret}"')["memory"]["id"]
+    project.write("door.py", "pass\n")
+    project.commit()
+    assert secret in project.json("list")["memories"][0]["doubt"]["reason"]
+    project.json("edit", memory_id, "--text", f'The door opens to "{PLACEHOLDER}"')
+    assert secret.encode() not in stored_bytes()

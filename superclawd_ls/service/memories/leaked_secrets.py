@@ -73,6 +73,8 @@ def _redacted(record: Record) -> Record:
 
 def erase_earlier_bytes(session: Session, record: Record) -> None:
     """Erase the texts that have left a memory's history from the files that still hold them."""
+    with session.store.write():
+        session.store.doubts.drop_inquiries(record.key)  # they quote the earlier text
     erased = [
         session.store.renew_backups_of(record),
         session.store.scrub(keep_set_aside=True),
