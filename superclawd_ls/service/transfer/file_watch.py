@@ -1,6 +1,7 @@
 """Detects edits to imported files and changes of branch, at the cost of one `stat` per file."""
 
 import time
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -8,10 +9,15 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.rule_sources import checkout_of, followed_files, stamp_of
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.store.database import StoreBusy
+from superclawd_ls.store.profile import Store
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
+
+_RETRIES = 10
+_RETRY_SECONDS = 0.02
 
 
 def follow_edits(session: Session) -> None:
@@ -34,8 +40,7 @@ def _follow_corrections(session: Session) -> None:
             if found is None or found.stamp != stamp_of_files(root, found.watched)
         ]
         if outdated and session.location.git_dir:
-            with store.write_if_free():
-                pass  # raises if the store is busy, before git is run
+            _require_free(store)
             from superclawd_ls.service.memories.branch_corrections import look_for_code
 
             look_for_code(replace(session, buffers={}), outdated)
@@ -45,12 +50,24 @@ def _follow_rule_files(session: Session) -> None:
     with best_effort("follow edits to imported files", StoreError, GitError):
         if not any(_may_differ(session, file) for file in followed_files(session)):
             return
-        with session.store.write_if_free():
-            pass  # raises if the store is busy, before any file is read
+        _require_free(session.store)
         from superclawd_ls.service.transfer.report import Tally
         from superclawd_ls.service.transfer.rule_import import RuleImport
 
         RuleImport(session, [], Tally(time.time())).run()
+
+
+def _require_free(store: Store) -> None:
+    """Raise if the store stays busy, before any file is read or git is run.
+
+    A server is often recording the same change. Giving up at once would answer for the last branch.
+    """
+    for _ in range(_RETRIES):
+        with suppress(StoreBusy), store.write_if_free():
+            return
+        time.sleep(_RETRY_SECONDS)
+    with store.write_if_free():
+        pass
 
 
 def _may_differ(session: Session, file: FollowedFile) -> bool:
