@@ -58,9 +58,9 @@ def ask(home: str, request: list[bytes], seconds: float) -> bytes | None:
 def new_socket() -> "socket":
     if sys.platform == "win32":
         raise OSError("Python has no Unix sockets on Windows")
-    from socket import AF_UNIX, socket
+    import socket
 
-    return socket(AF_UNIX)
+    return socket.socket(socket.AF_UNIX)
 
 
 def names_in(folder: str) -> list[str]:
