@@ -135,15 +135,24 @@ class _Inquirer:
         return 0 if commit == self._head else self._positions.get(commit) if commit else None
 
     def _suspect(self, patch: Patch, keys: Sequence[int]) -> None:
-        """Note the names that a patch took out of a file, unless it also rewrote their rule."""
+        """Note the names that a patch took out of a file, unless their lesson knows of that."""
         taken = self._index.taken_out(patch)
         for key in keys if taken else ():
             for name in filter(taken.__contains__, self._names[key]):
-                rule_file = self._rule_files.get(key)
-                if not any(f.path == rule_file and name.text in f.added for f in patch.files):
+                if not self._knows_of(key, taken[name], patch):
                     earlier = self._suspects[key].get(name)
                     if not (earlier and earlier.was_defined > taken[name].was_defined):
                         self._suspects[key][name] = taken[name]
+
+    def _knows_of(self, key: int, gone: GoneName, patch: Patch) -> bool:
+        """Return whether the patch rewrote the rule, or makes a rename that a correction gives.
+
+        A correction is written on its branch, so the merge seems to come after it.
+        """
+        record, rule_file = self._records[key], self._rule_files.get(key)
+        if record.correction and any(n.text == gone.new_name for n in names_in(record.text)):
+            return True
+        return any(f.path == rule_file and gone.name.text in f.added for f in patch.files)
 
     def _confirmed(self) -> dict[int, list[GoneName]]:
         """Return the suspects that no file has now."""
