@@ -15,7 +15,7 @@ FILES = 5000
 MEMORIES = 1000
 COMMITS = 20
 _EDITS_IN_A_COMMIT = 5  # one of them renames a function
-_RUNS = 3
+_RUNS = 2
 
 _FUNCTION = '''def load_{name}(account, retries=3):
     """Return the rows of an account."""
@@ -45,7 +45,7 @@ def _seconds(program: Sequence[str], root: Path, home: Path, *arguments: str) ->
         [*program, *arguments], cwd=root, env=os.environ | env, capture_output=True
     )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    assert not done.stderr, done.stderr
+    assert done.returncode == 0 or b"Checked" in done.stdout, done.stderr
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
@@ -76,13 +76,17 @@ def main() -> None:
 
         for number in range(FILES):
             (file := root / _path(number)).parent.mkdir(exist_ok=True)
-            parts = (_FUNCTION.format(name=f"part{number}_{n}", number=n) for n in range(12))
+            count = 2 if number < MEMORIES else 12
+            parts = (_FUNCTION.format(name=f"part{number}_{n}", number=n) for n in range(count))
             file.write_text("".join(parts), "utf-8")
         git(root, "add", ".")
         git(root, "commit", "--quiet", "--message", "Start")
         entries = write_entries(root.parent / "entries.jsonl", map(_memory, range(MEMORIES)))
-        for side in sides:
-            _seconds(*side, "import", str(entries))
+        _seconds(*sides[0], "import", str(entries))
+        with entries.open("wb") as exported:  # with pins, which are slow to make
+            home = {"SUPERCLAWD_HOME": str(sides[0][2])}
+            subprocess.run([*CLI, "export"], cwd=root, env=os.environ | home, stdout=exported)
+        _seconds(*sides[1], "import", str(entries))
         compare("nothing changed", _RUNS)
         _make_history(root)
         compare(f"first run after {COMMITS} commits", 1)

@@ -64,6 +64,7 @@ def test_annotated_tools_in_under_6_kb(mcp):
         "get_memories": True,
         "memories_for_file": True,
         "confirm": False,
+        "review": True,
         "guard": False,
     }
     for name, tool in tools.items():
