@@ -150,10 +150,10 @@ def test_forgetting_erases_the_bytes_while_a_server_has_the_store_open(project):
 
 
 @pytest.mark.usefixtures("model")
-def test_damage_that_is_met_after_the_save_costs_only_the_similar_memories(project):
+def test_a_damaged_vector_costs_neither_the_save_nor_the_similar_memories(project):
     session = project.session()
     learn(session, "The upload timeout is 30 seconds")
     session.store.rows("UPDATE vectors SET vector = x'00'")
-    done = project.run("remember", "The upload timeout is 60 seconds")
-    assert (done.returncode, "Saved, but" in done.stderr) == (0, True), done.stderr
+    similar = project.json("remember", "The upload timeout is 60 seconds")["similar"]
+    assert [memory["text"] for memory in similar] == ["The upload timeout is 30 seconds"]
     assert len(listed(session)) == 2
