@@ -17,6 +17,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.filters import unknown_to_client
 from superclawd_ls.service.retrieval.for_lines import attached_files, for_files
 from superclawd_ls.service.retrieval.for_prompt import for_prompt
+from superclawd_ls.service.retrieval.for_request import for_request
 from superclawd_ls.service.retrieval.selection import Rejected, Selection
 
 _NEAR = 5
@@ -38,7 +39,9 @@ def explain_prompt(session: Session, prompt: str, client: str | None = None) -> 
     if not prompt.strip():
         raise InvalidInput("the prompt is empty")
     unknown = partial(unknown_to_client, session, client=client, directory=None, nested=False)
-    matched = unknown(for_prompt(session, prompt, session.embedder()).best(MEMORIES))
+    ordered = for_request(session, prompt, client, None)
+    matched = for_prompt(session, prompt, session.embedder())
+    matched = unknown(ordered.followed_by(matched).best(MEMORIES))
     attached = unknown(for_files(session, attached_files(session, prompt, None)).selection)
     return _explained(session, matched.followed_by(attached.best(MEMORIES)))
 

@@ -49,10 +49,12 @@ def surface_prompt(
     if not _is_switched_on(session, "prompt"):
         return NOTHING
     from superclawd_ls.service.retrieval.for_prompt import for_prompt  # a tool's hook needs none
+    from superclawd_ls.service.retrieval.for_request import for_request
 
     # A hook on its own has no time to load a model.
     embedder = session.embedder() if session.runtime.role.keeps_model_loaded else None
-    selection = for_prompt(session, prompt, embedder).best(MEMORIES)
+    ordered = for_request(session, prompt, conversation.client, directory)
+    selection = ordered.followed_by(for_prompt(session, prompt, embedder)).best(MEMORIES)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     note_latest_match(session, [each.memory.id for each in _leaders(selection)])
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.

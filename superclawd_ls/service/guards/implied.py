@@ -33,6 +33,11 @@ GUARD_KIND: dict[TriggerKind, GuardKind] = {
 
 _BACKLOG_BATCH = 1000
 _WORD = re.compile(r"\w+")
+# A written guard does not look behind these, as "use `uv run`" may be the very lesson.
+_RUNNER = re.compile(
+    r"\b(?:(?:hatch|pdm|pipenv|poetry|uv) run|(?:bundle|npm|pnpm|yarn) exec) +"
+    r"(?:--(?:active|all-extras|frozen|locked|no-sync|offline|quiet)? +)*"
+)
 
 
 class Firing(NamedTuple):
@@ -50,6 +55,10 @@ def firings(session: Session, action: Action) -> list[Firing]:
         *fired(("error",), output, lambda guards: guards.in_output(output)),
         *fired(("command", "step"), command, lambda guards: guards.in_command(command)),
     ]
+    if (started := _RUNNER.sub("", command)) != command:
+        behind = fired(("command",), started, lambda guards: guards.in_command(started))
+        # A lesson that quotes a bare program is often about how to start it.
+        found += (each for each in behind if " " in each.trigger.pattern)
     for touch in action.touches:
         if not is_document(touch.path) and deadline.seconds_left():
             found += fired(("name", "test"), touch.new, partial(_added, touch))
