@@ -3,21 +3,20 @@
 They are read from indentation, so that placing unchanged code still needs no parser.
 """
 
-import re
-
 from superclawd_ls.code.source import SourceFile
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 
 _REACH = 300  # lines
-_NO_HEADING = re.compile(r"\s*(?:$|[#{)\]]|//|/?\*|\}\s*$)")
+_NO_HEADING = lazy_pattern(r"\s*(?:$|[#{)\]]|//|/?\*|\}\s*$)")
 _KINDS = {
     **dict.fromkeys(("if", "elif", "elsif", "else", "unless"), "if"),
     **dict.fromkeys(("with", "using"), "with"),
     **dict.fromkeys(("lock", "synchronized"), "lock"),
 }
-_KEYWORD = re.compile(r"[\s}]*(?:async\s+)?(\w+)")
-_NAMES_A_LOCK = re.compile(r"(?<![A-Za-z])r?(?:lock|mutex)\b|Lock\b|Mutex\b|LOCK\b")
-_SYNCHRONIZE = re.compile(r"\.synchronize\b")
-_LOCK_CALL = re.compile(r"\s*[\w.>-]+[.>](?:(R?Lock|lock|acquire)|R?Unlock|unlock|release)\(\)")
+_KEYWORD = lazy_pattern(r"[\s}]*(?:async\s+)?(\w+)")
+_NAMES_A_LOCK = lazy_pattern(r"(?<![A-Za-z])r?(?:lock|mutex)\b|Lock\b|Mutex\b|LOCK\b")
+_SYNCHRONIZE = lazy_pattern(r"\.synchronize\b")
+_LOCK_CALL = lazy_pattern(r"\s*[\w.>-]+[.>](?:(R?Lock|lock|acquire)|R?Unlock|unlock|release)\(\)")
 
 
 def around(source: SourceFile, first: int) -> str:

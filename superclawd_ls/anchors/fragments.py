@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, LCSseq, Levenshtein, Postfix, Prefix
-
-from superclawd_ls.code import shapes
+from superclawd_ls.code import distances, shapes
 from superclawd_ls.code.shapes import Tokens, likeness
 from superclawd_ls.model.pins import Trace
 
@@ -43,7 +41,7 @@ class Fragment(NamedTuple):
             (self.before[-_NEAR:], there.before[-_NEAR:]),
             (self.after[:_NEAR], there.after[:_NEAR]),
         )
-        return sum(Indel.normalized_similarity(*pair) for pair in pairs) / len(pairs)
+        return sum(distances.Indel.normalized_similarity(*pair) for pair in pairs) / len(pairs)
 
 
 class Span(NamedTuple):
@@ -153,9 +151,9 @@ def _gap(fragment: Fragment, shape: str) -> tuple[int, int, bool]:
     low, high = _stretch(old, shape)
     new = shape[low:high]
     # The common ends are taken first, so that a single edit is never read as several.
-    head = Prefix.similarity(old, new)
-    tail = Postfix.similarity(old[head:], new[head:])
-    middle = Levenshtein.opcodes(old[head : len(old) - tail], new[head : len(new) - tail])
+    head = distances.Prefix.similarity(old, new)
+    tail = distances.Postfix.similarity(old[head:], new[head:])
+    middle = distances.Levenshtein.opcodes(old[head : len(old) - tail], new[head : len(new) - tail])
     runs = [(0, 0, head)]
     runs += [(head + b.a, head + b.b, b.size) for b in middle.as_matching_blocks()]
     runs.append((len(old) - tail, len(new) - tail, tail))
@@ -180,7 +178,9 @@ def _stretch(old: str, shape: str) -> tuple[int, int]:
             votes[first - at] += 1
     if not votes:
         steps = range(0, len(shape), max(len(old) // 4, len(shape) // 200, 1))
-        votes[max(steps, key=lambda at: LCSseq.similarity(old, shape[at : at + len(old)]))] = 1
+        votes[
+            max(steps, key=lambda at: distances.LCSseq.similarity(old, shape[at : at + len(old)]))
+        ] = 1
     centre = votes.most_common(1)[0][0]
     near = [shift for shift in votes if abs(shift - centre) <= len(old) + CONTEXT]
     return max(0, min(near) - _NEAR), min(len(shape), max(near) + len(old) + _NEAR)

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
-
 from superclawd_ls.anchors import fragments
 from superclawd_ls.anchors.fragments import Fragment
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.code import distances
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Trace
 
@@ -26,7 +25,7 @@ def carried_over(last_match: LastMatch, source: SourceFile) -> CodeMatch | None:
     wanted = range(match.first - 1, match.last)
     kept = [
         block.b + line - block.a + 1
-        for block in Levenshtein.opcodes(old, source.lines).as_matching_blocks()
+        for block in distances.Levenshtein.opcodes(old, source.lines).as_matching_blocks()
         for line in range(max(block.a, wanted.start), min(block.a + block.size, wanted.stop))
         if old[line].strip()
     ]

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz.distance import Prefix
-
-from superclawd_ls.code import shapes, word_filters
+from superclawd_ls.code import distances, shapes, word_filters
 from superclawd_ls.code.ancestry import Ancestry, FileSpan
 from superclawd_ls.code.files import Files
 from superclawd_ls.code.history import ChangedPaths, GitHistory, Head, Uncommitted
@@ -349,5 +347,5 @@ def _commits_of(pin: Pin) -> list[str]:
 def _nearest(path: str, others: list[str], limit: int = _FILES_READ) -> list[str]:
     """Limit the paths, preferring those that share a prefix with `path`."""
     if len(others) > limit:
-        others = sorted(others, key=lambda other: -Prefix.similarity(path, other))
+        others = sorted(others, key=lambda other: -distances.Prefix.similarity(path, other))
     return others[:limit]

@@ -5,9 +5,10 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.redaction import PLACEHOLDER, redact, redact_by_first_rules
 
-_ESCAPE = re.compile(
+_ESCAPE = lazy_pattern(
     r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|u\{([0-9a-fA-F]{1,6})\}"
     r"|([0-7]{1,3})|N\{([^}]{1,100})\}|(.))",
     re.DOTALL,

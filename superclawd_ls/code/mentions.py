@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.words import identifier_words
 
-_INSIDE_A_NAME = re.compile(r"[A-Za-z0-9_./@-]")
-_NAME_GOES_ON = re.compile(r"[A-Za-z0-9_/-]|\.[A-Za-z0-9]")
-_IDENTIFIER = re.compile(r"[\w$]+")
-_OWNER = re.compile(r"(?<![\w$])([\w$]++)(?:\??\.|::|->|#)$")
+_INSIDE_A_NAME = lazy_pattern(r"[A-Za-z0-9_./@-]")
+_NAME_GOES_ON = lazy_pattern(r"[A-Za-z0-9_/-]|\.[A-Za-z0-9]")
+_IDENTIFIER = lazy_pattern(r"[\w$]+")
+_OWNER = lazy_pattern(r"(?<![\w$])([\w$]++)(?:\??\.|::|->|#)$")
 _SHORTEST = 5
 # Names that nearly any program has, or that are written in prose as they are in code.
 _COMMON = frozenset(

@@ -12,7 +12,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, LCSseq
+from superclawd_ls.code import distances
 
 # Delimiters for structure that source code expresses by layout or by optional punctuation.
 BEGIN, END = "\x01", "\x02"  # around a statement
@@ -67,13 +67,13 @@ def words(shape: str) -> str:
 
 
 def likeness(one: str, other: str) -> float:
-    return Indel.normalized_similarity(words(one) or one, words(other) or other)
+    return distances.Indel.normalized_similarity(words(one) or one, words(other) or other)
 
 
 def containment(part: str, whole: str) -> float:
     """Return the share of `part`'s words that occur in `whole` in the same order."""
     wanted = words(part)
-    return LCSseq.similarity(wanted, words(whole)) / len(wanted) if wanted else 0.0
+    return distances.LCSseq.similarity(wanted, words(whole)) / len(wanted) if wanted else 0.0
 
 
 def renamed(shape: str, old: str | None, new: str | None) -> str:

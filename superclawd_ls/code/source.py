@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
-from rapidfuzz.distance import Postfix, Prefix
 from tree_sitter import Parser, Tree
 
-from superclawd_ls.code import literals, shapes
+from superclawd_ls.code import distances, literals, shapes
 from superclawd_ls.code.code_tokens import Memo, TokenReader
 from superclawd_ls.code.languages import grammar, language_of
 from superclawd_ls.code.outline import Outline
@@ -138,8 +137,8 @@ class SourceFile:
 
     def words_edited_since(self, old: str) -> set[bytes]:
         """Return the words from the first to the last line that differs from an earlier text."""
-        start = Prefix.similarity(old, self.text)
-        end = len(self.text) - Postfix.similarity(old[start:], self.text[start:])
+        start = distances.Prefix.similarity(old, self.text)
+        end = len(self.text) - distances.Postfix.similarity(old[start:], self.text[start:])
         rest_of_line = self.text[end:].partition("\n")[0]
         return words_in(self.text[self.text.rfind("\n", 0, start) + 1 : end] + rest_of_line)
 
@@ -222,8 +221,8 @@ class SourceFile:
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
     """Return a copy of the tree that is told of the edit, for incremental parsing."""
-    start = Prefix.similarity(old, new)
-    kept = Postfix.similarity(old[start:], new[start:])
+    start = distances.Prefix.similarity(old, new)
+    kept = distances.Postfix.similarity(old[start:], new[start:])
     old_end, new_end = len(old) - kept, len(new) - kept
     edited = tree.copy()
     points = _point(old, start), _point(old, old_end), _point(new, new_end)

@@ -16,8 +16,8 @@ from superclawd_ls.model.pins import Pin, Trace
 _BLOOM_BITS = 8192
 _CLUES = 12
 _MINHASH_SIZE = 96
-_WORD = re.compile(r"[A-Za-z0-9_\x80-\U0010ffff]+")
-_SPACES = bytes(byte if _WORD.match(chr(byte)) else 32 for byte in range(256))
+_WORD_BYTE = re.compile(r"[A-Za-z0-9_\x80-\xff]")
+_SPACES = bytes(byte if _WORD_BYTE.match(chr(byte)) else 32 for byte in range(256))
 _FEWEST_CLUES = 3
 _MOST_CLUES = 0.6
 

@@ -5,8 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
+from superclawd_ls.code import distances
 from superclawd_ls.doubt.behaviour import tokens_of
 from superclawd_ls.doubt.names import names_in
 from superclawd_ls.model.doubt import DoubtLevel
@@ -56,7 +55,7 @@ def grade(lesson: str, pin: Pin, placement: Placement, *, is_rule: bool) -> Grad
         return Grade("low", "Only annotations or punctuation in the code have changed")
     if 0 < len(old) < _FEW_TOKENS:
         return Grade("high", "The code has changed")
-    if Indel.normalized_distance(old, new) > _MUCH:
+    if distances.Indel.normalized_distance(old, new) > _MUCH:
         return Grade("high", "Much of the code has changed")
     if _CONDITIONS.intersection(before - after) and _CONDITIONS.intersection(after - before):
         return Grade("high", "A condition in the code has changed")

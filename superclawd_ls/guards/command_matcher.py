@@ -7,22 +7,23 @@ from itertools import takewhile
 from superclawd_ls.guards.command_aliases import SUBCOMMAND_ALIASES, launched_words, option_aliases
 from superclawd_ls.guards.subject import Subject, TextSpan
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.system.shell import ShellCommand, commands_in
 
-_SUBCOMMAND = re.compile(r"[A-Za-z][\w:-]*")
-_OPTION = re.compile(r"(--?[^\s=]+)(?:=(.*))?", re.S)
-_SHORT_OPTIONS = re.compile(r"-([A-Za-z]+)(.*)", re.S)
-_SYSTEM_FOLDER = re.compile(r"(?:/usr|/usr/local|/opt/homebrew)?/s?bin/")
-_INSTALLED = re.compile(r"(?:.*/\.?bin/|.*/Scripts/)?")  # not `./`, a project's own build
-_LEADING_DOTS = re.compile(r"^(?:\.{0,2}/)+")
+_SUBCOMMAND = lazy_pattern(r"[A-Za-z][\w:-]*")
+_OPTION = lazy_pattern(r"(--?[^\s=]+)(?:=(.*))?", re.S)
+_SHORT_OPTIONS = lazy_pattern(r"-([A-Za-z]+)(.*)", re.S)
+_SYSTEM_FOLDER = lazy_pattern(r"(?:/usr|/usr/local|/opt/homebrew)?/s?bin/")
+_INSTALLED = lazy_pattern(r"(?:.*/\.?bin/|.*/Scripts/)?")  # not `./`, a project's own build
+_LEADING_DOTS = lazy_pattern(r"^(?:\.{0,2}/)+")
 _LONGEST_CLUSTER = 5
 # For these, `-name` is one option and not four.
-_ONE_DASH_PROGRAMS = re.compile(
+_ONE_DASH_PROGRAMS = lazy_pattern(
     r"find|go|gofmt|java|javac|terraform|tofu|gcc|g\+\+|clang|ffmpeg|openssl|xcodebuild"
 )
 # An option before a subcommand may or may not take the next word. These are known.
 _TAKES_A_VALUE = frozenset({"-C", "--git-dir", "--work-tree", "--namespace", "--prefix", "--cwd"})
-_TAKES_NO_VALUE = re.compile(
+_TAKES_NO_VALUE = lazy_pattern(
     r"--(?:no-.*|bare|debug|dry-run|force|global|offline|paginate|quiet|silent|verbose|yes)|-[qvy]"
 )
 

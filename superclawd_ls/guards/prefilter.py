@@ -4,21 +4,22 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from superclawd_ls.guards.command_aliases import SUBCOMMAND_ALIASES
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 
 if TYPE_CHECKING:  # it loads msgspec, which screening a command does without
     from superclawd_ls.model.guard import GuardKind
 
-CODE_VARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
+CODE_VARIABLE = lazy_pattern(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
 
-_WORD = re.compile(r"\w+")
-_GLOB_CHOICE = re.compile(r"\[(?:.*\]|.*)|\{(?:.*\}|.*)")
-_REGEX_TOKEN = re.compile(
+_WORD = lazy_pattern(r"\w+")
+_GLOB_CHOICE = lazy_pattern(r"\[(?:.*\]|.*)|\{(?:.*\}|.*)")
+_REGEX_TOKEN = lazy_pattern(
     r"\\[pPx]\{[^{}]*+\}|\\[pP].|\\x..|\\\d+|\\."  # an escape
     r"|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]?"  # a class
     r"|\{\d*+,?\d*+\}|.",
     re.S,
 )
-_IGNORES_CASE = re.compile(r"\(\?[a-zA-Z]*i")
+_IGNORES_CASE = lazy_pattern(r"\(\?[a-zA-Z]*i")
 
 
 class Literals(NamedTuple):

@@ -1,6 +1,5 @@
 """What the five matchers share: the text that they search, and the spans that they return."""
 
-import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -8,13 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from superclawd_ls.guards.prefilter import Literals
 from superclawd_ls.model.file_syntax import GUARD_COMMENT, GUARD_COMMENT_LINES
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.system.shell import ShellCommand, commands_in
 
 if TYPE_CHECKING:
     from superclawd_ls.guards.syntax_tree import SyntaxTree
 
-_RULE_START = re.compile(r"\s*(?:[-*+]|\d+[.)]|#+)\s")  # a list item or a heading
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_RULE_START = lazy_pattern(r"\s*(?:[-*+]|\d+[.)]|#+)\s")  # a list item or a heading
+_SURROGATE = lazy_pattern("[\ud800-\udfff]")
 
 
 class TextSpan(NamedTuple):

@@ -1,14 +1,13 @@
 """`superclawd: allow` comments, which waive the matches on their line and on the next."""
 
-import re
-
 from superclawd_ls.guards.changes import added_spans
 from superclawd_ls.guards.subject import Subject, TextSpan
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 
 WAIVER = "superclawd: allow"
 
-_WAIVER_AS_TYPED = re.compile(WAIVER.replace(" ", " ?") + r"\b")
-_STRING_OR_COMMENT = re.compile(
+_WAIVER_AS_TYPED = lazy_pattern(WAIVER.replace(" ", " ?") + r"\b")
+_STRING_OR_COMMENT = lazy_pattern(
     r"""(?P<comment>\#|//|/\*|<!--|--\s|\{-|\(\*|^\s*[;%*]|[;%]\s*superclawd:)"""
     r"""|(?<!\\)"(?:\\.|[^"\\])*+"|(?<!\\)'(?:\\.|[^'\\])*+'|`[^`]*+`"""
 )

@@ -6,6 +6,7 @@ Its pins hold hashes of code as these rules redact it, so they must not change. 
 
 import re
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.secret_rules import SecretRule
 
 _TOKENS = (
@@ -75,10 +76,12 @@ FIRST_RULES = (
         is_certain=False,
     ),
 )
-_DUMMY_VALUE = re.compile(r"\[REDACTED\]|\$[A-Za-z_]+$|\$?\{.*\}$|<.*>$|%\S*s$|[*.xX]+$")
+_DUMMY_VALUE = lazy_pattern(r"\[REDACTED\]|\$[A-Za-z_]+$|\$?\{.*\}$|<.*>$|%\S*s$|[*.xX]+$")
 # A variable, an attribute, a path or a URL points to a secret; it is not one.
-_REFERENCE = re.compile(r"[A-Za-z_]\w{0,30}(?:\.[A-Za-z_]\w{0,30})+\.?$|[~.]?/[a-z.]|\w+://|\$\w+$")
-_PLAIN_NAME = re.compile(
+_REFERENCE = lazy_pattern(
+    r"[A-Za-z_]\w{0,30}(?:\.[A-Za-z_]\w{0,30})+\.?$|[~.]?/[a-z.]|\w+://|\$\w+$"
+)
+_PLAIN_NAME = lazy_pattern(
     r"(?i)(?:[a-z]+\d{0,3}[_-])+[a-z]*\d{0,3}\.?$|(?:sha|base|utf|[hre]s)-?\d+"
 )
 

@@ -2,17 +2,19 @@
 
 import re
 
-_TEMPLATE = re.compile(
+from superclawd_ls.model.lazy_pattern import lazy_pattern
+
+_TEMPLATE = lazy_pattern(
     r"\[REDACTED\]|\$[A-Za-z_]++$|\$[A-Z_][A-Z\d_]*+(?![a-z])|\$\d$|\$env:|[$#%]?[{(]|<.*>$|\[.*\]$"
     r"|%\w++%$|%\S*s$|[*.xX…•_-]++$|!ref\b|ENC[\[(]"
 )
-_HOLE = re.compile(r"\$[{(]|\{\w*+\}|\{\{|%[sdvq]\b|\.\.\.|…|\[REDACTED\]")
-_POINTER = re.compile(
+_HOLE = lazy_pattern(r"\$[{(]|\{\w*+\}|\{\{|%[sdvq]\b|\.\.\.|…|\[REDACTED\]")
+_POINTER = lazy_pattern(
     r"[&*@:!]?[A-Za-z_]\w{0,40}+(?:(?:\??\.|::|->)[A-Za-z_]\w{0,40}+)++[!?]?$"
     r"|[~.]{0,2}/[a-z.]++[/_.-]|\w++://|[A-Za-z]:\\|arn:|[a-z_-]++(?:/[a-z_.-]++)++$"
 )
-_CALL = re.compile(r"[&*!]?[A-Za-z_$][\w.:$?]*+!?[(\[<{]")
-_PIECE = re.compile(r"[A-Z]?[a-z]++|[A-Z]++|\d++")
+_CALL = lazy_pattern(r"[&*!]?[A-Za-z_$][\w.:$?]*+!?[(\[<{]")
+_PIECE = lazy_pattern(r"[A-Z]?[a-z]++|[A-Z]++|\d++")
 _STAND_INS = frozenset(
     """a access admin api app auth client current database db dummy empty example false field here
     hidden input key master my name new nil no none null old optional pass passphrase passwd

@@ -4,14 +4,15 @@ The keyword index and the graph store what these functions return, so a change n
 """
 
 import functools
-import re
 from collections.abc import Callable, Iterator, Set
+
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 
 _UNSPACED = (
     "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3130-\u318f\u3400-\u9fff"
     "\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002fa1f"
 )
-UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+UNSPACED_RUN = lazy_pattern(f"[{_UNSPACED}]+")
 # Combining marks, such as vowel signs, which `\w` leaves out. For the scripts of South and
 # South-East Asia these are whole blocks, without their usual punctuation.
 MARKS = (
@@ -21,9 +22,9 @@ MARKS = (
     "\u1dc0-\u1dff\u2cef-\u2cf1\u2d7f\u2de0-\u2dff\ua66f-\ua6f1\ua802-\uabed\ufb1e"
     "\U00010a01-\U00011fff\U00016af0-\U00016ff1\U0001e000-\U0001e94a"
 )
-WORD = re.compile(rf"[^\W_]++(?:[{MARKS}]++[^\W_]*+)*+")
-_LETTERS = re.compile(rf"[^\W\d_]++(?:[{MARKS}]++[^\W\d_]*+)*+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+WORD = lazy_pattern(rf"[^\W_]++(?:[{MARKS}]++[^\W_]*+)*+")
+_LETTERS = lazy_pattern(rf"[^\W\d_]++(?:[{MARKS}]++[^\W\d_]*+)*+")
+_HUMP = lazy_pattern(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 STOP_WORDS = frozenset(
     """a about an and are as at be been but by can could did do does for from had has have how i

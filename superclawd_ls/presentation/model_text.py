@@ -6,26 +6,27 @@ cannot start another line, close the tag that a client wraps the reply in, or hi
 
 import re
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.presentation.wording import printable
 
 # Unicode's format and default-ignorable characters: a model reads them, and a person sees nothing.
-_INVISIBLE = re.compile(
+_INVISIBLE = lazy_pattern(
     "[\xad\u034f\u0600-\u0605\u061c\u06dd\u070f\u0890\u0891\u08e2\u115f\u1160\u17b4\u17b5"
     "\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0"
     "\ufff0-\ufffb\U000110bd\U000110cd\U00013430-\U0001343f\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]+"
 )
 _SPELLING = ("\u200c", "\u200d", "\ufe0f", "\ufe0f\u200d")  # in Persian, Indic scripts and emoji
-_TAG = re.compile(r"<(?=\s*+(/?)\s*+([^\W\d][\w:.-]*+)(\s*+>)?|\|\w++\|>)")
-_CLIENT_TAG = re.compile(
+_TAG = lazy_pattern(r"<(?=\s*+(/?)\s*+([^\W\d][\w:.-]*+)(\s*+>)?|\|\w++\|>)")
+_CLIENT_TAG = lazy_pattern(
     r"(?:system|assistant|human|developer|instructions|invoke|antml:.*"
     r"|(?:system|hook|session|environment)[_-](?:reminder|context|message|notification|prompt)"
     r"|(?:user|developer)[_-](?:instructions|query|prompt.*)|task-notification|state_snapshot"
     r"|(?:function|tool)[_-](?:call|use|result|response|output)s?)"
 )
-_OPEN_END = re.compile(r"<[\s/]*+[\w:.-]*+\Z")
+_OPEN_END = lazy_pattern(r"<[\s/]*+[\w:.-]*+\Z")
 # A later line that imitates one of our headings or entries is marked as a quotation.
-_LIKE_OURS = re.compile(
+_LIKE_OURS = lazy_pattern(
     r"\n  (?=[^\w\n\[]*+(?:(?:TEAM|CORE|INDEX), |Memories from superclawd|\[[\w.-]{4,64}\] \())"
 )
 

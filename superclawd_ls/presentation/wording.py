@@ -1,10 +1,10 @@
 """The phrases that every front end uses for a memory."""
 
-import re
 from datetime import datetime
 from itertools import islice
 
 from superclawd_ls.model.doubt import Doubt
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.memory import Anchor, Memory, Origin
 from superclawd_ls.model.record import Record
 
@@ -13,11 +13,11 @@ _LABEL_WORDS = 3  # a title this short is a label, even if the text has its word
 _SKIPPED_WORDS = 24  # outer headings, list numbers and link targets, which a title leaves out
 _HEADING_STEP = " > "  # between the headings that an imported lesson starts with
 _STOPS = tuple(".!?。！？")
-_WORD = re.compile(r"[^\W_]+")
-_MARKDOWN_LEAD = re.compile(r"^(?:#{1,6}|[-*>])\s+")
-_SENTENCE_END = re.compile(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
+_WORD = lazy_pattern(r"[^\W_]+")
+_MARKDOWN_LEAD = lazy_pattern(r"^(?:#{1,6}|[-*>])\s+")
+_SENTENCE_END = lazy_pattern(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
 # Escapes, direction overrides and tag characters could repaint a terminal or disguise a text.
-_UNPRINTABLE = re.compile(
+_UNPRINTABLE = lazy_pattern(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 )
 

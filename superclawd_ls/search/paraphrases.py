@@ -4,11 +4,11 @@ The answer affects only what is shown; nothing stored is ever merged. In doubt t
 different: a repeat wastes a line, but a hidden contradiction misleads.
 """
 
-import re
 from collections.abc import Sequence, Set
 from operator import mul
 from typing import NamedTuple
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.words import STOP_WORDS, WORD, content_words, jaccard, stem
 
 SIMILAR_COSINE = 0.75
@@ -17,13 +17,13 @@ SIMILAR_OVERLAP = 0.6
 _STEM_CHARS = 5  # so that "config" and "configuration" can contradict each other
 _COMPARED_CHARS = 2000
 
-_CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|\n|\s[-–—]+\s|\b(?:but|because|since|so)\b")
-_DOUBLE_NEGATIVE = re.compile(r"\b(?:do not|don['’]?t|never) (?:forget|fail)\b")
-_NEGATION = re.compile(
+_CLAUSE_END = lazy_pattern(r"[,;:.!?](?:\s|$)|\n|\s[-–—]+\s|\b(?:but|because|since|so)\b")
+_DOUBLE_NEGATIVE = lazy_pattern(r"\b(?:do not|don['’]?t|never) (?:forget|fail)\b")
+_NEGATION = lazy_pattern(
     r"\b(?:no|not|never|cannot|dont|avoid|stop|without|forbidden|instead of|rather than)\b"
     r"|n['’]t\b|[不没勿禁]|ない|않"
 )
-_VALUE = re.compile(r"(?<!\w)(?:\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d)")
+_VALUE = lazy_pattern(r"(?<!\w)(?:\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d)")
 _OPPOSITES = (  # as `_stems` spells them
     ("befor", "after"),
     ("enabl", "disab"),

@@ -5,26 +5,28 @@ Embedded together, a pasted log would drown out the question beside it.
 
 import re
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
+
 _WHOLE_CHARS = 300
 _PART_CHARS = 400
 _WORDS_IN_A_SENTENCE = 3
 _SCANNED_CHARS = 100_000  # at each end
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
-_MACHINE_MADE = re.compile(
+_SENTENCE_END = lazy_pattern(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])")
+_MACHINE_MADE = lazy_pattern(
     r"\s|[\[{<#$>|+\d`]|at \S+[ (]|(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|Traceback\b"
     r"|.*\d\d:\d\d:\d\d|.*[;{}]$"
 )
 _FAILURES = ("error", "exception", "fatal", "failed", "panic")
-_LOG_PREFIX = re.compile(r"^(?:[^\s\d]{0,100}+\d\S{0,100}+\s++|\[[^\]]*\]\s*)+")
+_LOG_PREFIX = lazy_pattern(r"^(?:[^\s\d]{0,100}+\d\S{0,100}+\s++|\[[^\]]*\]\s*)+")
 # What a client submits in the person's name: a whole notice, or a block beside their own words.
-_NOTICE = re.compile(
+_NOTICE = lazy_pattern(
     r"<(?:[a-z]++[_-]notification|(?:local-command|bash)-[a-z]++|teammate-message|hook_prompt"
     r"|turn_aborted|user_shell_command)[\s>]"
     r"|\[(?:SYSTEM NOTIFICATION|Request interrupted by user)|Stop hook feedback:"
     r"|This session is being continued from a previous conversation"
 )
-_ATTACHMENT = re.compile(
+_ATTACHMENT = lazy_pattern(
     r"^[ \t]*+<(system-reminder|ide_[a-z_]++|environment_context|(?:hook|session)_context"
     r"|command-(?:name|message))>.*?(?:</\1>|\Z)|</?command-args>",
     re.DOTALL | re.MULTILINE,

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.words import (
     MARKS,
@@ -24,11 +25,11 @@ _QUERY_TERMS = 64
 _FEW_TERMS = 4  # with fewer, too many texts tie
 _LITERAL_CHARS = 80
 
-_IDENTIFIER = re.compile(rf"\w[\w{MARKS}]*")
-_CHUNK = re.compile(r"[^\s\"'`,;()\[\]{}。、，‘’“”]+")
+_IDENTIFIER = lazy_pattern(rf"\w[\w{MARKS}]*")
+_CHUNK = lazy_pattern(r"[^\s\"'`,;()\[\]{}。、，‘’“”]+")
 # SQLite's stemmer keeps `expiry`, `delivery` and `recovery` apart from their verbs.
-_VERB_IN_NOUN = re.compile(r"\b([a-z]{3,}[ei]r)(?:y|ies)\b", re.IGNORECASE)
-_PUNCTUATION = re.compile(r"[\W_]")
+_VERB_IN_NOUN = lazy_pattern(r"\b([a-z]{3,}[ei]r)(?:y|ies)\b", re.IGNORECASE)
+_PUNCTUATION = lazy_pattern(r"[\W_]")
 
 
 def meaning_text(record: Record) -> str:

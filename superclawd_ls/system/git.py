@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.system import deadline
 
 OLDEST_VERSION = (2, 31)  # the first with --config-env
@@ -28,7 +29,7 @@ class Finished(NamedTuple):
 
 
 # Set by whoever started us, such as a git hook or Magit. They would redirect or reshape answers.
-_NOT_INHERITED = re.compile(
+_NOT_INHERITED = lazy_pattern(
     r"GIT_(DIR|(IMPLICIT_)?WORK_TREE|(INDEX|GRAFT|SHALLOW)_FILE|COMMON_DIR|(INTERNAL_SUPER_)?PREFIX"
     r"|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NAMESPACE|REFERENCE_BACKEND"
     r"|CONFIG|\w+_PATHSPECS|ATTR_SOURCE|EXTERNAL_DIFF|DIFF_OPTS|TRACE\w*|CURL_VERBOSE|REDIRECT_\w+)"

@@ -5,11 +5,12 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.scope import REMOTE
 from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
 
-_NETWORK_REMOTE = re.compile(
+_NETWORK_REMOTE = lazy_pattern(
     r"(?:\w[\w+]*://(?:[^/]*@)?+(?P<host>[^/:]+)(?::\d*)?/"
     r"|(?:[^@/]+@)?(?P<scp>[^/:\\]{2,}):(?!//))"
     r"(?P<path>.+)"

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from superclawd_ls.code import globs
 from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.decay import DAY
+from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.words import content_words
@@ -55,7 +56,7 @@ _WEIGHTS = {
 }
 _ANCHORED = -1.0  # its file may still bring it
 
-_PASSING_STATE = re.compile(
+_PASSING_STATE = lazy_pattern(
     r"\b(?:(?:currently|now|still|am|i'm|we're|we are) (?:working on|debugging|investigating)"
     r"|currently (?:waiting|blocked|fixing|implementing|refactoring|reviewing|in progress)"
     r"|(?:i|we) left off|(?:in|for) this (?:session|conversation))\b"
