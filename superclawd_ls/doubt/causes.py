@@ -1,5 +1,6 @@
 """Finding the commit that made a change."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -89,6 +90,7 @@ def _stripped(code: str) -> frozenset[str]:
     return frozenset(filter(None, map(str.strip, code.split("\n"))))
 
 
+@functools.lru_cache(maxsize=4)
 def _lines(code: str) -> frozenset[str]:
     """Return each line both as it is and stripped, as a change may give either."""
     return _stripped(code).union(filter(str.strip, code.split("\n")))

@@ -18,6 +18,8 @@ _JOINED_WORDS = re.compile(r"(?<![\w/.-])(?:--\w{3,}|-{0,2}\w++(?:[:-]\w++)+)(?!
 _SHORTEST_LITERAL = 6
 _MOST = 60
 
+_is_uncommon = functools.lru_cache(maxsize=4096)(could_be_named)
+
 
 @functools.lru_cache(maxsize=16_384)
 def names_in(text: str) -> tuple[Name, ...]:
@@ -35,7 +37,7 @@ def names_in(text: str) -> tuple[Name, ...]:
     symbols = [
         word
         for word, call in _IDENTIFIER.findall(text)
-        if (call or word in as_code or _SEVERAL_PARTS.search(word)) and could_be_named(word)
+        if (call or word in as_code or _SEVERAL_PARTS.search(word)) and _is_uncommon(word)
     ]
     literals = [word for span in spans for word in _JOINED_WORDS.findall(span)]
     literals += (span for span in spans if " " in span and not _QUALIFIED.fullmatch(span))

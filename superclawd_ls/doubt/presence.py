@@ -18,7 +18,7 @@ _MAY_DEFINE = re.compile(rf"{_KEYWORD}|\b(?:as|const|let|var|type|static)\s+$|[\
 _MAY_BE_DEFINED = re.compile(r"\s*[:=](?!=)|\(.*\).*\{\s*$|\s+\w")
 _ASSIGNED = re.compile(r"\s*(?::[^=]+)?=(?!=)")
 _NEARBY_CHARS = 200  # of a line, on each side of a name
-_MOST_FOR_GREP = 12  # git takes one pass for each, so reading every file once is then quicker
+_MOST_FOR_GREP = 100  # git takes one pass for each, so reading every file once is then quicker
 
 
 def uses(name: str, text: str) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """Asking git which of the lessons' names are gone, and which commit caused each doubt."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
@@ -67,10 +68,15 @@ class _Inquirer:
         self._store = session.store.doubts
         self._bases = self._store.bases(self._records)
         self._last = self._store.inquiries(session.checkout_key, self._records)
+        self._carried = {gone.name for inquiry in self._last.values() for gone in inquiry.gone}
+        self._added_again: set[Name] = set()
         self._search = name_search(session)
         self._names = {key: names for key in self._records if (names := self._watched(key))}
-        everything = (name for names in self._names.values() for name in names)
-        self._index = NameIndex(everything, self._search.is_code)
+        self._named_by: dict[Name, list[int]] = defaultdict(list)
+        for key, names in self._names.items():
+            for name in names:
+                self._named_by[name].append(key)
+        self._index = NameIndex(self._named_by, self._search.is_code)
         self._suspects: dict[int, dict[Name, GoneName]] = {key: {} for key in self._records}
 
     def run(self, placed: Placed, base: str | None) -> dict[int, Inquiry]:
@@ -137,7 +143,9 @@ class _Inquirer:
     def _suspect(self, patch: Patch, keys: Sequence[int]) -> None:
         """Note the names that a patch took out of a file, unless their lesson knows of that."""
         taken = self._index.taken_out(patch)
-        for key in keys if taken else ():
+        added = (file.added for file in patch.files)
+        self._added_again.update(n for text in added for n in self._carried if n.text in text)
+        for key in {key for name in taken for key in self._named_by[name]}.intersection(keys):
             for name in filter(taken.__contains__, self._names[key]):
                 if not self._knows_of(key, taken[name], patch):
                     earlier = self._suspects[key].get(name)
@@ -158,9 +166,16 @@ class _Inquirer:
         """Return the suspects that no file has now."""
         suspects = {gone for each in self._suspects.values() for gone in each.values()}
         back = {gone for gone in suspects if presence.is_back(gone, self._worktree)}
-        missing = set(self._search.missing(suspects - back))
+        # What an earlier inquiry traced to a commit needs no new search, unless a patch added it.
+        settled = {
+            gone
+            for gone in suspects - back
+            if gone.cause and not gone.name.is_path and gone.name not in self._added_again
+        }
+        missing = set(self._search.missing(suspects - back - settled))
         if missing and self._worktree.outside_sparse_checkout():
             missing.clear()  # they may have moved to a file that was left out
+        missing |= settled
         # One that is back only in the working tree is not shown, but may yet be gone again.
         missing |= {gone for gone in back if gone.cause and gone.path in self._edited_paths}
         return {
