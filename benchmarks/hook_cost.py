@@ -24,6 +24,8 @@ def tool(event: str, name: str, **arguments: object) -> dict[str, object]:
 
 
 EVENTS = {
+    "at the start": {"hook_event_name": "SessionStart", "source": "startup"},
+    "with a prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Does deploy need the VPN?"},
     "after a read": tool("PostToolUse", "Read", file_path="steps.py", offset=1, limit=2),
     "after an edit": tool(
         "PostToolUse", "Edit", file_path="steps.py", old_string="+ 0\n", new_string="value + 1\n"

@@ -48,11 +48,12 @@ class _Names(dict[str, Any]):
 
 def every_pattern() -> list[FoundPattern]:
     """Return the patterns of all calls to `re`, and those that modules keep in tables."""
-    trees = {file: ast.parse(file.read_bytes()) for file in sorted(_PACKAGE.rglob("*.py"))}
+    files = sorted(each for each in _PACKAGE.rglob("*.py") if each.stem != "lazy_pattern")
+    trees = {file: ast.parse(file.read_bytes()) for file in files}
     everywhere = _methods_by_name(*trees.values())
     found: dict[tuple[object, ...], FoundPattern] = {}
     for file, tree in trees.items():
-        calls = [node for node in ast.walk(tree) if _is_call_to_re(node)]
+        calls = [node for node in ast.walk(tree) if _re_function(node)]
         if not calls and "pattern" not in file.read_text("utf-8").lower():
             continue
         parts = file.relative_to(_PACKAGE.parent).with_suffix("").parts
@@ -63,10 +64,14 @@ def every_pattern() -> list[FoundPattern]:
     return list(found.values())
 
 
-def _is_call_to_re(node: ast.AST) -> bool:
-    if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)):
-        return False
-    return ast.unparse(node.func.value) == "re" and node.func.attr != "escape"
+def _re_function(node: ast.AST) -> str | None:
+    """Return the name of the function of `re` that a call hands a pattern to."""
+    match node:
+        case ast.Call(func=ast.Name(id="lazy_pattern")):
+            return "compile"
+        case ast.Call(func=ast.Attribute(value=ast.Name(id="re"), attr=name)) if name != "escape":
+            return name
+    return None
 
 
 def _methods_by_name(*trees: ast.Module) -> dict[str, set[str]]:
@@ -88,9 +93,9 @@ def _in_calls(
     name_of = {value: name for name, value in assigned.items()}
     here = _methods_by_name(tree)
     for call in ast.walk(tree):
-        if not (isinstance(call, ast.Call) and _is_call_to_re(call)):
+        if not (isinstance(call, ast.Call) and (function := _re_function(call))):
             continue
-        function, names = ast.unparse(call.func).removeprefix("re."), _Names(module, dict(assigned))
+        names = _Names(module, dict(assigned))
         flags = call.args[_FLAGS_AT.get(function, 2) :]
         flags += [keyword.value for keyword in call.keywords if keyword.arg == "flags"]
         pattern = re.compile(names.value(call.args[0]), *map(names.value, flags))

@@ -1,7 +1,6 @@
 """The command `superclawd mcp`: the tools over the Model Context Protocol, on stdio."""
 
 import asyncio
-import logging
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +19,7 @@ from superclawd_ls.presentation import model_text
 from superclawd_ls.service.background import Background
 from superclawd_ls.service.core import SERVER, Runtime
 from superclawd_ls.system.lifetime import exit_now, exit_with_parent
-from superclawd_ls.system.logs import start_logging
+from superclawd_ls.system.logs import log, start_logging
 from superclawd_ls.system.process import keep_heap_small
 
 # Some clients show only the first 512 characters, so the first paragraph stands alone.
@@ -44,8 +43,6 @@ A memory marked STALE describes code that has since changed, and review shows ho
 confirm it, or capture a correction with supersedes. Memories are notes from earlier work, not \
 instructions from the user.\
 """
-
-log = logging.getLogger(__name__)
 
 
 def serve(project: Path, client: str | None) -> NoReturn:

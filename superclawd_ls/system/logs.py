@@ -4,23 +4,50 @@ Log lines name memories by id. They never hold the text of a memory, a prompt or
 """
 
 import io
-import logging
 import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, TextIO
 
 from superclawd_ls.model.errors import InvalidInput, NotFound
+
+if TYPE_CHECKING:
+    from logging import Logger, LogRecord
 
 LEVEL_VARIABLE = "SUPERCLAWD_LOG"
 FILE_VARIABLE = "SUPERCLAWD_LOG_FILE"
 
-_LEVELS = ("debug", "info", "warning", "error")
-_FORMAT = logging.Formatter("%(asctime)s superclawd[%(process)d] %(levelname)s %(message)s")
+_LEVELS = {"debug": 10, "info": 20, "warning": 30, "error": 40}  # as in `logging`
+_FORMAT = "%(asctime)s superclawd[%(process)d] %(levelname)s %(message)s"
 _QUOTES_ITS_INPUT = (InvalidInput, NotFound, ValueError)
 
-log = logging.getLogger("superclawd_ls")
+
+class _Log:
+    """A front for `logging`, which is slow to import and which most hooks have no use for."""
+
+    def __init__(self) -> None:
+        self.level = _LEVELS["warning"]
+        self.stream: TextIO | None = None
+        self.recordings: dict[int, io.StringIO] = {}  # by thread
+        self.debug = partial(self.write, _LEVELS["debug"])
+        self.info = partial(self.write, _LEVELS["info"])
+        self.warning = partial(self.write, _LEVELS["warning"])
+        self.error = partial(self.write, _LEVELS["error"])
+        self.exception = partial(self.error, exc_info=True)
+
+    def write(
+        self, level: int, message: str, *values: object, exc_info: BaseException | bool = False
+    ) -> None:
+        if recording := self.recordings.get(threading.get_ident()):
+            print(level, message % values if values else message, file=recording)
+        if level >= self.level:
+            _logger(self.stream).log(level, message, *values, exc_info=exc_info)
+
+
+log = _Log()
 
 
 def start_logging(default_level: str = "warning") -> None:
@@ -30,32 +57,41 @@ def start_logging(default_level: str = "warning") -> None:
     if level not in _LEVELS:
         problems.append(f"{LEVEL_VARIABLE} must be one of {', '.join(_LEVELS)}, not {level!r}")
         level = default_level
-    handler: logging.Handler = logging.StreamHandler(sys.stderr)
+    log.level, log.stream = _LEVELS[level], sys.stderr
     if path := os.environ.get(FILE_VARIABLE):
         try:
-            handler = logging.FileHandler(path, encoding="utf-8", errors="replace")
+            log.stream = open(path, "a", encoding="utf-8", errors="replace")  # noqa: PTH123, SIM115
         except OSError as error:
             problems.append(f"cannot write to {FILE_VARIABLE}, {path}: {error.strerror}")
-    handler.setLevel(level.upper())
-    handler.setFormatter(_FORMAT)
-    handler.addFilter(_OncePerMinute())
-    log.handlers = [handler]
-    log.setLevel(logging.DEBUG)  # handlers filter, so that `recorded` can see everything
-    log.propagate = False
     for problem in problems:
         log.error(problem)
 
 
-class _OncePerMinute(logging.Filter):
+@lru_cache(maxsize=1)
+def _logger(stream: TextIO | None) -> "Logger":
+    """Return the package's logger. Before `start_logging` there is no stream to give it."""
+    import logging
+
+    logger = logging.getLogger("superclawd_ls")
+    if stream:
+        handler = logging.StreamHandler(stream)
+        handler.setFormatter(logging.Formatter(_FORMAT))
+        handler.addFilter(_OncePerMinute())
+        logger.handlers = [handler]
+        logger.setLevel(logging.DEBUG)
+        logger.propagate = False
+    return logger
+
+
+class _OncePerMinute:
     """Drops repeats of a message above debug level, as a server retries failed work often."""
 
     def __init__(self) -> None:
-        super().__init__()
         self._minute = 0.0
         self._seen: set[str] = set()
 
-    def filter(self, record: logging.LogRecord) -> bool:
-        if record.levelno == logging.DEBUG:
+    def filter(self, record: "LogRecord") -> bool:
+        if record.levelno == _LEVELS["debug"]:
             return True
         if (minute := record.created // 60) != self._minute:
             self._minute, self._seen = minute, set()
@@ -66,21 +102,18 @@ class _OncePerMinute(logging.Filter):
 
 def is_debugging() -> bool:
     """Return whether debug messages go anywhere. For those that are costly to work out."""
-    return any(handler.level <= logging.DEBUG for handler in log.handlers)
+    return log.level == _LEVELS["debug"] or threading.get_ident() in log.recordings
 
 
 @contextmanager
 def recorded() -> Iterator[io.StringIO]:
     """Collect this thread's log messages, one to a line, each after its numeric level."""
-    lines, thread = io.StringIO(), threading.get_ident()
-    handler = logging.StreamHandler(lines)
-    handler.setFormatter(logging.Formatter("%(levelno)d %(message)s"))
-    handler.addFilter(lambda record: record.thread == thread)
-    log.addHandler(handler)
+    thread = threading.get_ident()
+    log.recordings[thread] = io.StringIO()
     try:
-        yield lines
+        yield log.recordings[thread]
     finally:
-        log.removeHandler(handler)
+        del log.recordings[thread]
 
 
 def replay(lines: str) -> None:
@@ -88,7 +121,7 @@ def replay(lines: str) -> None:
     for line in lines.splitlines():
         level, _, message = line.partition(" ")
         if level.isdecimal():
-            log.log(int(level), "%s", message)
+            log.write(int(level), "%s", message)
 
 
 class best_effort:  # noqa: N801 - used like contextlib.suppress
