@@ -29,5 +29,9 @@ class StoreError(SuperclawdError):
     """A database cannot be read or written."""
 
 
+class StoreBusy(StoreError):
+    """Another process holds the write lock."""
+
+
 class ModelUnavailable(SuperclawdError):
     """The embedding model cannot be fetched or loaded."""

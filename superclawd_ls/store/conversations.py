@@ -11,7 +11,8 @@ import msgspec
 
 from superclawd_ls.model.conversation import Injection
 from superclawd_ls.model.decay import DAY
-from superclawd_ls.store.database import Database, NeedsRestoring, StoreBusy, as_json, delete
+from superclawd_ls.model.errors import StoreBusy
+from superclawd_ls.store.database import Database, NeedsRestoring, as_json, delete
 from superclawd_ls.system.logs import best_effort
 
 FILE_NAME = "conversations.db"

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import apsw
 import msgspec
 
-from superclawd_ls.model.errors import InvalidInput, StoreError
+from superclawd_ls.model.errors import InvalidInput, StoreBusy, StoreError
 from superclawd_ls.system import folders
 from superclawd_ls.system.logs import best_effort
 
@@ -31,10 +31,6 @@ _CAUSES: dict[type[apsw.Error], str] = {
     apsw.ReadOnlyError: _READ_ONLY,
     apsw.CantOpenError: "cannot be opened; check the permissions of the file and its folder",
 }
-
-
-class StoreBusy(StoreError):
-    """Another process holds the write lock."""
 
 
 class NeedsRestoring(StoreError):

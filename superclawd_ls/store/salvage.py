@@ -22,7 +22,10 @@ _ROWS_SKIPPED = 20_000  # consecutive unreadable rows, before the rest of a tabl
 
 
 class Salvage:
-    """Fills `target` from `damaged`, and any gaps from `backup`. All need the same schema."""
+    """Fills `target` from `damaged`, and any gaps from `backup`. All need the same schema.
+
+    Rows are read by rowid, so no table of a restorable database may be WITHOUT ROWID.
+    """
 
     def __init__(
         self,

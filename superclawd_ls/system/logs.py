@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TextIO
 
-from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.errors import InvalidInput, NotFound, StoreBusy
 
 if TYPE_CHECKING:
     from logging import Logger, LogRecord
@@ -141,5 +141,6 @@ class best_effort:  # noqa: N801 - used like contextlib.suppress
         if not isinstance(error, self._expected):
             return False
         detail = "" if isinstance(error, _QUOTES_ITS_INPUT) else f": {error}"
-        log.info("could not %s (%s%s)", self._task, type(error).__name__, detail)
+        write = log.debug if isinstance(error, StoreBusy) else log.info  # contention is routine
+        write("could not %s (%s%s)", self._task, type(error).__name__, detail)
         return True

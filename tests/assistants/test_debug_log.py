@@ -57,7 +57,7 @@ def test_the_log_can_go_to_a_file(project, tmp_path):
 def test_failed_optional_work_is_logged(project):
     project.remember(LESSON)
     with project.session().store.write():
-        done = project.run("recall", "quokka", env={"SUPERCLAWD_LOG": "info"})
+        done = project.run("recall", "quokka", env={"SUPERCLAWD_LOG": "debug"})
     assert LESSON in done.stdout
     assert "could not record use" in done.stderr
 

@@ -13,9 +13,9 @@ import apsw
 import pytest
 
 from superclawd_ls.assistants import actions
+from superclawd_ls.model.errors import StoreBusy
 from superclawd_ls.service.assistants.reminders import REMINDER
 from superclawd_ls.store.conversations import Conversations
-from superclawd_ls.store.database import StoreBusy
 from support.hooks import Hooks
 from support.project import CLI, Project
 

@@ -9,7 +9,6 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.model.errors import StoreError, SuperclawdError
-from superclawd_ls.service import chores
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.repair.backups import back_up
@@ -180,9 +179,7 @@ def test_a_damaged_backup_is_better_than_none(project, store):
 
 
 @pytest.mark.parametrize("backed_up", [True, False])
-def test_a_log_that_is_lost_after_a_crash_held_nothing_of_its_own(
-    project, tmp_path, monkeypatch, backed_up
-):
+def test_a_log_that_is_lost_after_a_crash_held_nothing_of_its_own(project, tmp_path, backed_up):
     session = project.session()
     learn(session, "Earlier")
     back_up(session.runtime, session.profile)
@@ -191,8 +188,7 @@ def test_a_log_that_is_lost_after_a_crash_held_nothing_of_its_own(
         back_up(session.runtime, session.profile)
     else:
         os.utime(companions(session.store.path)[0], (0, 0))
-        monkeypatch.setattr(chores, "back_up_when_due", lambda runtime: None)
-        chores.keep_backups_current(session)
+        session.store.empty_log(quiet_seconds=1)
     copy = tmp_path / "crashed.db"
     shutil.copyfile(session.store.path, copy)
     with opened(copy) as alone:

@@ -5,7 +5,8 @@ import math
 import apsw
 import pytest
 
-from superclawd_ls.store.database import StoreBusy, file_lock
+from superclawd_ls.model.errors import StoreBusy
+from superclawd_ls.store.database import file_lock
 
 
 def test_a_lock_has_one_holder_at_a_time(tmp_path):

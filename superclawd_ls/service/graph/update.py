@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from msgspec import Struct
 from msgspec.structs import replace
 
-from superclawd_ls.model.errors import InvalidInput, StoreError
+from superclawd_ls.model.errors import InvalidInput, StoreBusy, StoreError
 from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, GraphState, Phase
 from superclawd_ls.model.progress import Advance, Progress, no_progress
 from superclawd_ls.service.core.session import Session
@@ -22,7 +22,7 @@ from superclawd_ls.service.graph.storage import (
     usable_graph,
 )
 from superclawd_ls.store import graph as graph_files, graph_sources
-from superclawd_ls.store.database import StoreBusy, file_lock
+from superclawd_ls.store.database import file_lock
 from superclawd_ls.system.logs import best_effort
 
 _ONE_BY_ONE = 200  # beyond this many changes, a full build is faster

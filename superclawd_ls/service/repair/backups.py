@@ -8,11 +8,10 @@ import shutil
 import time
 from pathlib import Path
 
-from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.errors import StoreBusy, StoreError
 from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.backups import BackedUpDatabase
-from superclawd_ls.store.database import StoreBusy
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system.logs import best_effort
 

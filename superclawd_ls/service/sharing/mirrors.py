@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.errors import Refused, StoreBusy
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.sharing.clone_remotes import remotes_of
@@ -11,7 +11,7 @@ from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.store.channels import Channels
-from superclawd_ls.store.database import StoreBusy, file_lock
+from superclawd_ls.store.database import file_lock
 from superclawd_ls.system import folders
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort

@@ -5,11 +5,10 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.errors import StoreBusy, StoreError
 from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.rule_sources import checkout_of, followed_files, stamp_of
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.store.database import StoreBusy
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.file_stamps import stamp_of_files

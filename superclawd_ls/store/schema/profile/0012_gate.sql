@@ -13,7 +13,7 @@ CREATE TABLE unsent_writes (
     clone TEXT NOT NULL,
     remotes TEXT NOT NULL,
     PRIMARY KEY (memory, clone, remotes)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 -- For each version of a pin, the form in which a channel may carry it. Null while there is none.
 CREATE TABLE cleared_pins (

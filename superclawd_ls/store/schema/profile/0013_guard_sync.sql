@@ -16,4 +16,4 @@ CREATE TABLE guard_copies (
     problem TEXT,
     release TEXT NOT NULL,
     PRIMARY KEY (channel, in_flight, path)
-) STRICT, WITHOUT ROWID;
+) STRICT;

@@ -10,4 +10,4 @@ CREATE TABLE inquiries (
     checkout TEXT NOT NULL,
     inquiry TEXT NOT NULL,
     PRIMARY KEY (memory, checkout)
-) STRICT, WITHOUT ROWID;
+) STRICT;
