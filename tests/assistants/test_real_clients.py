@@ -21,7 +21,7 @@ def client(request, project):
 def fill_core(project):
     """So that what is saved next is not sent at the start."""
     names = "alder birch cedar elm fir hazel larch maple oak pine".split()  # noqa: SIM905
-    project.load({"text": f"{name} {name}s", "locked": True} for name in names)
+    project.load({"text": f"{name} {name}s " * 80, "kind": "convention"} for name in names)
 
 
 def edits(client):

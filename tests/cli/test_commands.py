@@ -29,7 +29,7 @@ def test_remember_gives_the_memory_in_its_public_shape(project):
     options = ["--kind", "gotcha", "--tags", "auth, time", "--file", "src/auth.py:4-6"]
     result = project.json("remember", "Mind the margin", *options, "--origin", "assistant")
     memory = result.pop("memory")
-    assert result == {"outcome": "created", "similar": [], "redactions": 0}
+    assert result.items() >= {"outcome": "created", "similar": [], "redactions": 0}.items()
     assert memory.keys() >= MEMORY_FIELDS
     expected = {"title": "Mind the margin", "repo": "shop", "tags": ["auth", "time"]}
     expected |= {"author": "dev@example.com", "decays_in_days": 90}

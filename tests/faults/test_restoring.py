@@ -138,7 +138,7 @@ def test_every_table_that_can_be_read_is_carried_over_as_it_is(tmp_path):
             table: sorted(database.rows(f"SELECT * FROM {table}"), key=repr)
             for database in (session.store, session.runtime.registry)
             for table in salvage.tables_of(database.connection)
-            if table != "changes"
+            if table not in ("changes", "triggers", "trigger_backlog")  # these are made anew
         }
 
     ann = Team(tmp_path).member("ann")
