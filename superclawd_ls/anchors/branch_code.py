@@ -8,7 +8,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import matcher
+from superclawd_ls.anchors import blocks, matcher
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.anchors.committed_pins import References
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
@@ -140,7 +140,10 @@ class BranchCode:
         if text is None or pin.start_line is None:
             return text is not None
         match = self._match(pin, text)
-        return bool(match and match.is_same)
+        if not (match and match.is_same):
+            return False
+        pinned = pin.trace.blocks if pin.trace else None
+        return pinned in (None, blocks.around(self._source(match.path, text), match.first))
 
     def _has_most(self, read: _Reader, pin: Pin, base: str) -> bool:
         """Return whether the anchored code, though changed, has most of the branch's new lines."""
@@ -231,7 +234,7 @@ class BranchCode:
 
 
 def _code_of(pin: Pin) -> object:
-    return pin.path, pin.trace and (pin.trace.shape, pin.trace.span)
+    return pin.path, pin.trace and (pin.trace.shape, pin.trace.span, pin.trace.blocks)
 
 
 def _lines(text: str) -> set[str]:

@@ -171,7 +171,7 @@ def _inherited_pins(session: Session, corrected: Record) -> tuple[Pin, ...]:
     """Return the corrected memory's pins for its successor: changed ones renewed, lost dropped."""
     placed = zip(corrected.pins, place(session, [corrected])[0], strict=True)
     return tuple(
-        session.checkout.confirm(pin, session.buffers) if now.anchor.state == "changed" else pin
+        session.checkout.confirm(pin, session.buffers) if now.needs_a_look else pin
         for pin, now in placed
         if now.anchor.state != "lost" and points_here(session, corrected, pin)
     )
