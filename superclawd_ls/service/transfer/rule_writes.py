@@ -20,10 +20,11 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.edits import Changes, edit
-from superclawd_ls.service.memories.lifecycle import Retired, retire
+from superclawd_ls.service.memories.lifecycle import Retired, restore, retire
 from superclawd_ls.service.memories.revisions import Edited
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.report import Tally
+from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_import import RuleImport
 from superclawd_ls.service.transfer.rule_places import RulePlace, lines_of, places_of, with_text
 from superclawd_ls.system.folders import replace_file, shown_name
@@ -51,7 +52,10 @@ def write_edit(
         replace(record, text=record.text if changes.text is None else changes.text)
     )
     rewrites = [_rewrite(session, place, _own_words(typed.text, places)) for place in places]
-    edit(session, record.id, replace(changes, text=None))
+    # An earlier edit applied everywhere. Written to the file, it is this checkout's alone.
+    kept = _kept_elsewhere(session, places)
+    old_text = redact(kept.lesson.entry.text).text if kept and not record.locked else None
+    edit(session, record.id, replace(changes, text=old_text))
     _write(session, rewrites)
     first = rewrites[0]
     rules = {rule.digest: rule for rule in session.store.rules.of_file(first.place.file)}
@@ -68,7 +72,10 @@ def write_edit(
 def write_retirement(session: Session, memory_id: str, reason: str | None = None) -> Retired:
     """Remove a rule and its guards from its files. It stays in the checkouts that still have it."""
     record, places = _rule(session, memory_id)
-    _write(session, [_rewrite(session, place, None) for place in places])
+    rewrites = [_rewrite(session, place, None) for place in places]
+    if record.state == "retired" and _kept_elsewhere(session, places):
+        restore(session, record.id)  # an earlier `retire` took it from every checkout
+    _write(session, rewrites)
     store = session.store
     with store.write():
         is_elsewhere = record.key in session.local_states().retired
@@ -90,6 +97,12 @@ def _rule(session: Session, memory_id: str) -> tuple[Record, list[RulePlace]]:
     if len({place.file.key for place in places}) < len(places):
         raise _refusal(places[0], "a file has the rule twice")
     return record, places
+
+
+def _kept_elsewhere(session: Session, places: list[RulePlace]) -> RulePlace | None:
+    """Return a place whose rule came from its file, and is still in another checkout's copy."""
+    owned = (place for place in places if place.rule.owned)
+    return next((p for p in owned if RuleCheckouts(session, p.file).is_elsewhere(p.rule)), None)
 
 
 def _write(session: Session, rewrites: list[_Rewrite]) -> None:
