@@ -14,6 +14,9 @@ from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Pin, Placement
+from superclawd_ls.system.batches import batches
+
+_FILES_AT_ONCE = 32
 
 
 class ChangesSince:
@@ -25,7 +28,8 @@ class ChangesSince:
         on_disk = history.changes_since(commit, history.uncommitted())
         self._changes: ChangedPaths = {path: path for path in buffers} | on_disk
         self._removed = history.removed_since(commit)
-        self._old = functools.lru_cache(maxsize=32)(functools.partial(history.source_at, commit))
+        self._old = functools.lru_cache(maxsize=32)(self._old_source)
+        self._old_texts: dict[str, str | None] = {}
         self._bloom_filter = functools.cache(self._build_bloom_filter)
         self._forks: dict[str, str | None] = {}
         self._later_names: dict[str, list[str]] = {}
@@ -38,7 +42,19 @@ class ChangesSince:
         self._forks = ancestry.forks({each.commit for each in made if each.commit})
         on_files = {pin.path or "" for pin in doubted if pin.start_line is None}
         self._later_names = ancestry.later_names(on_files)
-        return [pin in doubted and self._may_be_new(pin, doubted[pin]) for pin, _ in placed]
+        is_new = {}
+        for some in batches(doubted.items(), _FILES_AT_ONCE):
+            paths = {self._changes.get(at.path or "") for _, at in some if at.start_line}
+            wanted = list(filter(None, paths))
+            self._old_texts = self._history.texts_at(self._commit, wanted) if wanted else {}
+            is_new |= {pin: self._may_be_new(pin, anchor) for pin, anchor in some}
+        return [is_new.get(pin, False) for pin, _ in placed]
+
+    def _old_source(self, path: str) -> SourceFile | None:
+        if path not in self._old_texts:
+            return self._history.source_at(self._commit, path)
+        text = self._old_texts[path]
+        return None if text is None else SourceFile(path, text)
 
     def _may_be_new(self, pin: Pin, anchor: Anchor) -> bool:
         try:
@@ -50,7 +66,7 @@ class ChangesSince:
         if self._is_about_later_code(pin):
             return True
         if anchor.state in ("changed", "current"):
-            return anchor.path in self._changes and not self._was_the_same(anchor)
+            return anchor.path in self._changes and not self._was_the_same(pin, anchor)
         if pin.start_line is None:
             names = pin.path, *self._later_names[pin.path or ""]
             return any(name in self._removed for name in names)
@@ -65,12 +81,16 @@ class ChangesSince:
             return False  # it was there already, or was written on the main branch
         return self._forks.get(made.commit or "") == self._commit
 
-    def _was_the_same(self, anchor: Anchor) -> bool:
+    def _was_the_same(self, pin: Pin, anchor: Anchor) -> bool:
         old_path = self._changes[anchor.path or ""]
         old = self._old(old_path) if old_path else None
         now = self._files.source(anchor.path or "", self._buffers)
         if old is None or now is None or not (anchor.start_line and anchor.end_line):
             return False
+        if anchor.state == "changed" and old_path == pin.path:
+            as_pinned = matcher.in_place(PinQuery(pin), old)
+            if as_pinned and as_pinned.is_same:  # usually known from a digest, with no parsing
+                return False
         as_it_is = traces.record(now, anchor.start_line, anchor.end_line).pin
         match = _match(as_it_is, old, is_home=True)
         if not (match and match.is_same):

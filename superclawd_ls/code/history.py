@@ -1,9 +1,10 @@
 """Queries about a checkout's git history. Outside a repository, the answers are empty."""
 
 import functools
+import io
 import platform
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _NO_SUCH_PATH = re.compile(r"git cat-file failed: path '.*' does not exist in '\w+'")
+_OBJECT_HEADER = re.compile(rb"[0-9a-f]+ (?P<type>\w+) (?P<size>\d+)\n")
 _MAIN_BRANCHES = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *(f"refs/heads/{name}" for name in ("main", "master")),
@@ -139,6 +141,22 @@ class GitHistory:
 
         text = self.text_at(commit, path)
         return None if text is None else SourceFile(path, text)
+
+    def texts_at(self, commit: str, paths: Iterable[str]) -> dict[str, str | None]:
+        """Read many files with one git call. Any that is left out needs `text_at`."""
+        wanted = [path for path in paths if is_path(path) and path.isprintable()]
+        asked = "".join(f"{commit}:{path}\n" for path in wanted).encode()
+        try:
+            listed = git.run(self._root, "cat-file", "--batch", stdin=asked).stdout
+        except (git.GitFailed, git.NoRepository):  # as in a partial clone
+            return {}
+        output, texts = io.BytesIO(listed), {}
+        for path in wanted:
+            if header := _OBJECT_HEADER.fullmatch(output.readline()):
+                content = output.read(int(header["size"]) + 1)[:-1]
+                if header["type"] == b"blob":
+                    texts[path] = decoded(content, PARSED_FILE_BYTES)
+        return texts
 
     def _has(self, commit: str, path: str) -> bool:
         """Return whether a commit has a file. A partial clone may still lack its content."""

@@ -4,8 +4,9 @@ import pytest
 
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.pins import Target
-from superclawd_ls.service.check import check
+from superclawd_ls.service.check import check, follow_doubts
 from superclawd_ls.service.memories.anchor_edits import confirm
+from superclawd_ls.service.memories.lifecycle import restore, retire
 from support.anchoring import edit
 from support.lessons import found, learn
 from support.project import AUTH
@@ -74,3 +75,23 @@ def test_a_stale_memory_ranks_lower(project):
     assert found(project.session(), "tokens expire")[0] == "Tokens expire"
     edit(project, PATH, "30", "60")
     assert found(project.session(), "tokens expire")[0] == "Tokens expire after an hour"
+
+
+def test_a_server_looks_into_a_lesson_that_arrives_between_commits(project):
+    lesson = learn(project.session(), "Call `is_valid` first")
+    retire(project.session(), lesson.id)
+    edit(project, PATH, "is_valid", "is_fresh")
+    project.commit()
+    session = project.session()
+    assert not follow_doubts(session)
+    restore(session, lesson.id)
+    assert follow_doubts(session)
+
+
+def test_many_old_files_are_read_at_once(project):
+    project.write("with space.py", "one\n\ntwo")
+    project.commit()
+    history = project.session().checkout.history
+    paths = ["no such file", "src", "with space.py", PATH]
+    texts = history.texts_at(history.resolve("HEAD"), paths)
+    assert texts == {"with space.py": "one\n\ntwo", PATH: AUTH}

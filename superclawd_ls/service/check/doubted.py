@@ -21,13 +21,14 @@ def in_doubt(session: Session) -> dict[int, Memory]:
 
 
 def follow_doubts(session: Session) -> bool:
-    """Ask git again if there was a commit, or an open file was saved. Return whether it found news.
+    """Ask git again after a commit, a save or a change of memories. Return whether it found news.
 
     Hooks and editors show what this has found, and never wait for it.
     """
     checkout, asked = session.checkout, session.profile.doubts_followed
     asker = session.checkout_key, bool(session.buffers)
-    stamp = checkout.git_stamp(), {path: checkout.worktree.stamp(path) for path in session.buffers}
+    saved = {path: checkout.worktree.stamp(path) for path in session.buffers}
+    stamp = checkout.git_stamp(), saved, session.store.memories.latest_change()
     last_stamp, last = asked.get(asker, (None, {}))
     if stamp == last_stamp or session.location.git_dir is None:
         return False
