@@ -42,7 +42,7 @@ class ChangesSince:
         self._forks = ancestry.forks({each.commit for each in made if each.commit})
         on_files = {pin.path or "" for pin in doubted if pin.start_line is None}
         self._later_names = ancestry.later_names(on_files)
-        is_new = {}
+        is_new: dict[Pin, bool] = {}
         for some in batches(doubted.items(), _FILES_AT_ONCE):
             paths = {self._changes.get(at.path or "") for _, at in some if at.start_line}
             wanted = list(filter(None, paths))
