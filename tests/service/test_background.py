@@ -7,9 +7,7 @@ from superclawd_ls.service import background
 from superclawd_ls.service.core.runtime import Runtime
 
 
-def test_a_failure_that_lasts_is_reported_once_and_again_if_it_returns(
-    project, monkeypatch, caplog
-):
+def test_a_failure_that_lasts_is_reported_once_and_again_if_it_returns(project, monkeypatch):
     outcomes, done = ["full", "full", "full", None, "full", "locked"], threading.Event()
 
     def chore(session):
@@ -19,10 +17,12 @@ def test_a_failure_that_lasts_is_reported_once_and_again_if_it_returns(
         if trouble := outcomes.pop(0):
             raise StoreError(trouble)
 
+    warnings = []
+    monkeypatch.setattr(background.log, "warning", lambda form, *it: warnings.append(form % it))
     monkeypatch.setattr(background, "CHORES", [chore])
     monkeypatch.setattr(background, "INTERVALS", {chore: 0})
     chores = background.Background(Runtime(), lambda: [project.root])
     threading.Thread(target=chores._repeat, args=[chore], daemon=True).start()
 
     assert done.wait(60)
-    assert caplog.messages == ["chore: full", "chore: full", "chore: locked"]
+    assert warnings == ["chore: full", "chore: full", "chore: locked"]

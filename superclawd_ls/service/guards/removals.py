@@ -33,6 +33,7 @@ def remove_guards(session: Session, guard_or_memory_id: str) -> Unguarded:
         if not session.actor.is_person and session.settings.share_review:
             _require_unshared(session, record, removed)
         write_guards(session, remove=removed)
+        [record] = session.store.memories.by_keys([record.key])  # it may decay again now
     return Unguarded(present_one(session, record), [each.guard for each in removed])
 
 
