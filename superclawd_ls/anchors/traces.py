@@ -1,5 +1,7 @@
 """Recording enough about some lines to recognise them later."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import blocks, fragments, verbatim
@@ -10,7 +12,7 @@ from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Pinned, Trace
-from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.redaction import Redacted, redact
 
 _WORDS_BESIDE = 3  # such as `export default`, which are no part of the symbol
 _CLUE_REACH = 30  # lines
@@ -63,13 +65,19 @@ def of_whole_file(text: str) -> Trace:
 
 def redacted_lines(source: SourceFile, first: int, last: int) -> tuple[str, int]:
     """Return the lines with secrets redacted, and the number of secrets."""
-    code, secrets = redact(source.excerpt(first, last), keep_lines=True)
+    code, secrets = _redacted(source.excerpt(first, last))
     above = source.excerpt(first - _SECRET_REACH, first)
     reach = _SECRET_REACH if "PRIVATE KEY" in above or "kind: Secret" in above else _NAME_REACH
     top = max(1, first - reach)
-    around = redact(source.excerpt(top, last + reach), keep_lines=True).text
+    around = _redacted(source.excerpt(top, last + reach)).text
     wider = "\n".join(around.split("\n")[first - top : last - top + 1])
     return wider[:PINNED_CODE_CHARS], max(secrets, wider != code)
+
+
+@lru_cache(maxsize=256)
+def _redacted(code: str) -> Redacted:
+    """Cached, as each keystroke places every changed anchor in the file again."""
+    return redact(code, keep_lines=True)
 
 
 def _with_content(source: SourceFile, first: int, last: int) -> tuple[int, int]:

@@ -54,7 +54,8 @@ def test_minified_code_is_compared_when_it_is_saved_reloaded_or_its_lines_move(p
 
     line = "".join(f".é{n}{{margin:{n}px}}" for n in range(700))
     edited, file = line.replace(":5px", ":6em"), project.write("app.min.css", line)
-    learn(project.session(), "Generated", targets=(Target(path="app.min.css", start_line=1),))
+    place = Target(path="app.min.css", start_line=1)
+    learn(project.session(), "Keep the margin of `5px`", targets=(place,))
     with project.server() as client:
         buffer = Buffer(client, file)
         assert marks() == [(0, False)]

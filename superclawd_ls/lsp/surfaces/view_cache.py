@@ -36,6 +36,8 @@ from superclawd_ls.system.logs import best_effort, log
 Listener = Callable[[Document, FileView, bool], None]
 
 _IDLE_SHARE = 0.002  # of one core, for the sweeps that no known change has asked for
+_PAUSE_SECONDS = 0.2
+_PAUSES = 25  # so that steady typing delays background work by 5 seconds at most
 
 
 class _OpenFile:
@@ -70,6 +72,7 @@ class ViewCache:
         self._files: dict[str, _OpenFile] = {}
         self._build_numbers = itertools.count(1)
         self._sweeper: asyncio.Task[None] | None = None
+        self._views_built = 0
         self._needs_sweep = False
         self._idle_sweep_due = 0.0
         self._related_finder: asyncio.Task[None] | None = None
@@ -219,6 +222,7 @@ class ViewCache:
         file, text = build.file, build.text
         is_typing = text != build.saved_text and text is not file.viewed_text
         file.build_number = build.number
+        self._views_built += 1
         self._publish(file, text, view)
         if view.root and not is_typing:
             self._needs_related[file] = text
@@ -234,6 +238,7 @@ class ViewCache:
                     _update_related(file, text)
 
         while self._needs_related:
+            await self._pause_in_activity()
             texts, self._needs_related = self._needs_related, {}
             if await self._server.in_thread(partial(self._follow_doubts, list(texts))):
                 self.refresh_all()
@@ -241,6 +246,14 @@ class ViewCache:
             for file in texts:
                 if file.viewed_text is file.document.source and file.caught_up.is_set():
                     self._publish(file, file.document.source, file.view)
+
+    async def _pause_in_activity(self) -> None:
+        """Wait briefly until no view is being built, so as not to compete with one."""
+        for _ in range(_PAUSES):
+            built = self._views_built
+            await asyncio.sleep(_PAUSE_SECONDS)
+            if built == self._views_built:
+                return
 
     def _follow_doubts(self, files: Sequence[_OpenFile]) -> bool:
         """Ask git about each checkout's doubts, and return whether any have changed."""
