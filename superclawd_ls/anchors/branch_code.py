@@ -31,7 +31,7 @@ _VERSIONS = 30
 _FILES = 30
 _WORD = re.compile(r"\w+")
 _NAME = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
-_QUOTED_OR_NUMBER = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|\w*\d\w*")
+_QUOTED_OR_NUMBER = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|\b[^\W\d]*+\d\w*")
 
 _Reader = Callable[[str], str | None]  # gives a file's text in some version of the repository
 

@@ -15,7 +15,7 @@ _KEYWORD = r"\b(?:def|func|function|fn|class|interface|struct|trait|enum)\s+(?:\
 _DEFINES = re.compile(rf"{_KEYWORD}|^(?:export |pub )?(?:const|type) $")
 # Looser, so that a definition which only took another form is not missed.
 _MAY_DEFINE = re.compile(rf"{_KEYWORD}|\b(?:as|const|let|var|type|static)\s+$|[\"':]$")
-_MAY_BE_DEFINED = re.compile(r"\s*[:=](?!=)|\(.*\).*\{\s*$|\s+\w")
+_MAY_BE_DEFINED = re.compile(r"\s*[:=](?!=)|\([^)]*+\).*\{\s*+$|\s+\w")
 _ASSIGNED = re.compile(r"\s*(?::[^=]+)?=(?!=)")
 _NEARBY_CHARS = 200  # of a line, on each side of a name
 _MOST_FOR_GREP = 100  # git takes one pass for each, so reading every file once is then quicker

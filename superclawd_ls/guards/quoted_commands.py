@@ -7,7 +7,7 @@ from itertools import takewhile
 from superclawd_ls.model.trigger import Trigger
 
 _SEPARATOR = re.compile(r"&&|\|\||;|(?<= )\|(?= )")
-_PREFIX = re.compile(r"(?:(?:\$|sudo|env|time|\w++=\S*+) ++)*+")
+_PREFIX = re.compile(r"^(?:(?:\$|sudo|env|time|\w++=\S*+) ++)*+")
 _PROGRAM = re.compile(r"(?:[\w.-]++/)*+([a-z][\w.+-]*+)")
 _ARGUMENT = re.compile(r"[\w.,:=/@+~-]+")
 _STANDS_FOR_A_VALUE = re.compile(r"(?!HEAD$)[A-Z_]+|\.\.\.|.*path/to.*|.*=")

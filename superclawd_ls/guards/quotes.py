@@ -15,7 +15,7 @@ from superclawd_ls.model.words import identifier_words
 _TEXT_CHARS = 8000
 _TRIGGERS = 32
 _FENCE = re.compile(
-    r"^[ \t]*(?:```|~~~)+(\w*+)[^\n]*+\n(.*?)(?:^[ \t]*(?:```|~~~)|\Z)", re.M | re.S
+    r"^[ \t]*(?:```|~~~)++(\w*+)[^\n]*+\n(.*?)(?:^[ \t]*(?:```|~~~)|\Z)", re.M | re.S
 )
 _SHELLS = frozenset({"", "bash", "console", "sh", "shell", "zsh"})
 _QUOTE = re.compile(

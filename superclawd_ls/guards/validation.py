@@ -9,7 +9,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import GUARD_KINDS, GUARD_LEVELS, Guard
 from superclawd_ls.model.storable import require_storable
 
-_VARIABLE = re.compile(r"\$+[\w{]|\\[\dg]")
+_VARIABLE = re.compile(r"\$[\w{]|\\[\dg]")
 
 
 def require_well_formed(guard: Guard) -> None:

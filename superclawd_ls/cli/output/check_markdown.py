@@ -15,7 +15,9 @@ _HEADINGS = {"guard": "Broken guards", "stale": "Memories in doubt", "unchecked"
 _LISTED = 100  # under each heading, as a comment's size is limited
 _LESSON_CHARS = 200
 # Outside code, GitHub makes links of addresses and issue numbers, and notifies whoever is named.
-_CODE_OR_AUTOLINK = re.compile(r"\\[\\`]|(`+).+?\1|(?P<start>[@#](?=\w)|:(?=//)|\bwww(?=\.))")
+_CODE_OR_AUTOLINK = re.compile(
+    r"\\[\\`]|(?<!`)(`++).{1,400}?\1|(?P<start>[@#](?=\w)|:(?=//)|\bwww(?=\.))"
+)
 _WORD_JOINER = "&#8288;"
 
 
