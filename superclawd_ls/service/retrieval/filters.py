@@ -9,7 +9,6 @@ from superclawd_ls.search.paraphrases import Gist, gist_of
 from superclawd_ls.service.core.rule_sources import already_loaded
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.selection import Selection, Wordings, comparable, grouped
-from superclawd_ls.store.rules import Rules
 
 CLIENT_HAS_IT = "the client loads its rule file"
 
@@ -29,7 +28,7 @@ def turns_of(session: Session, records: Iterable[Record]) -> dict[int, int]:
     It settles ties: authors put their main rules first, and each file gets a turn.
     """
     turns = {record.key: 0 for record in records}
-    places = Rules(session.store).source_lines(turns)
+    places = session.store.rules.source_lines(turns)
     above = Counter[int]()
     for key, (_, file) in sorted(places.items(), key=lambda place: place[1]):
         turns[key] = above[file]

@@ -18,7 +18,6 @@ from superclawd_ls.service.core.kinship import existing
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.routes import is_on
 from superclawd_ls.sharing.clone_remotes import remotes_of
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.clearances import Agreements, UnsentWrites
 from superclawd_ls.store.guard_copies import GuardCopies
 from superclawd_ls.system.locations import at_main_folder
@@ -111,7 +110,7 @@ def agree(session: Session, channel: Channel, *, adopts_unknown: bool | None = N
         adopts_unknown = not _may_be_mixed(session, here)
     Agreements(store).put(channel, here, session.repository.id)
     writes = UnsentWrites(store)
-    for record in store.memories.by_keys(Channels(store).members(channel)):
+    for record in store.memories.by_keys(store.channels.members(channel)):
         clones = writes.of(record.key) or [UNKNOWN_CLONE] * (not is_on(session, channel, record.id))
         adopts = adopts_unknown and record.repo == session.repository.id
         own = [here if c.id == here.id or (adopts and c == UNKNOWN_CLONE) else c for c in clones]
@@ -132,7 +131,7 @@ def leave_address(session: Session, channel: Channel) -> None:
     is_only_project = channel.predates_agreements and not _has_other_projects(session, agreed.here)
     follows = was_member or is_only_project or agreed.cover(agreed.here)
     holder = agreed.here if follows else Clone("", (agreed.address,))
-    for record in store.memories.by_keys(Channels(store).members(channel)):
+    for record in store.memories.by_keys(store.channels.members(channel)):
         if is_on(session, channel, record.id):
             UnsentWrites(store).add(record.key, holder)
     Agreements(store).clear(channel)

@@ -31,10 +31,7 @@ from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
 from superclawd_ls.sharing.three_way_merge import merge
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.departures import Departures
-from superclawd_ls.store.memories import FormerIds
-from superclawd_ls.store.reviews import Conflicts, Verdicts
 
 _RECEIVED = "received"
 _IDS_NAMED = 5
@@ -60,7 +57,7 @@ class RemoteApplier:
         self._departures = Departures(session.store, channel)
         self._spared: list[str] = []
         self._channel = channel
-        self._channels = Channels(session.store)
+        self._channels = session.store.channels
         self._translator = Translator(session, channel)
 
     def apply(self, path: str, file: SharedFile, copy: RemoteCopy | None) -> None:
@@ -132,7 +129,7 @@ class RemoteApplier:
         )
         record = put(self._store, record, [created, *map(_conflict_event, shared.conflicts)])
         if shared.conflicts:
-            Conflicts(self._store).put(record.key, shared.conflicts)
+            self._store.conflicts.put(record.key, shared.conflicts)
         self.changed += 1
 
     def _can_adopt_id(self, twin: Record, arrived: Record) -> bool:
@@ -143,10 +140,10 @@ class RemoteApplier:
     def _renamed(self, twin: Record, memory_id: str) -> Record:
         for earlier in self._store.memories.superseded_by(EVERY_MEMORY, twin.id):
             self._store.memories.put(replace(earlier, superseded_by=memory_id))
-        verdicts = Verdicts(self._store)
+        verdicts = self._store.verdicts
         if verdicts.of(twin.key) == "declined":
             verdicts.put(twin.key, "waiting")
-        FormerIds(self._store).put(twin.id, twin.key)
+        self._store.former_ids.put(twin.id, twin.key)
         detail = f"was {twin.id}; someone else saved the same text"
         step = HistoryEvent(at=time.time(), action="moved", origin="human", detail=detail)
         self.changed += 1
@@ -171,7 +168,7 @@ class RemoteApplier:
         if any(step.action in ("edited", "restored", "unlocked") for step in steps):
             updated = replace(updated, clock_at=time.time())
         put(self._store, replace(updated, revision=record.revision + 1), steps)
-        Conflicts(self._store).put(record.key, merged.conflicts)
+        self._store.conflicts.put(record.key, merged.conflicts)
         self.changed += 1
 
     def _erase(self, record: Record, copy: RemoteCopy | None, tombstone: Tombstone) -> None:
@@ -194,7 +191,7 @@ class RemoteApplier:
             record, key=0, id=new_id(), state="retired", retired_reason=reason, superseded_by=None
         )
         kept = put(self._store, kept, [_conflict_event(_losing_text(kept))])
-        Verdicts(self._store).put(kept.key, "declined")
+        self._store.verdicts.put(kept.key, "declined")
         copies = (replace(e, memory=kept.key, guard=replace(e.guard, id=new_id())) for e in guards)
         write_guards(self._session, put=copies)
         self._spared.append(kept.id)

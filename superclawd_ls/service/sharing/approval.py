@@ -5,7 +5,6 @@ from superclawd_ls.model.sharing import Verdict
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.routes import channel_left_by, last_synced
-from superclawd_ls.store.reviews import Verdicts
 
 
 def update_approval(session: Session, old: Record | None, record: Record, action: Action) -> None:
@@ -27,19 +26,19 @@ def update_approval(session: Session, old: Record | None, record: Record, action
     if not is_person:
         hold_for_approval(session, record, action)
     elif is_moved or action == "moved" or (old and old.text != record.text):
-        Verdicts(session.store).put(record.key, "approved")
+        session.store.verdicts.put(record.key, "approved")
 
 
 def hold_for_approval(session: Session, record: Record, action: Action) -> None:
     """Make an assistant's change wait for approval, if `share_review` is on."""
-    verdicts = Verdicts(session.store)
+    verdicts = session.store.verdicts
     is_open = session.settings.share_review and verdicts.of(record.key) != "declined"
     if is_open and _needs_its_own_approval(session, record, action):
         verdicts.put(record.key, "waiting")
 
 
 def is_waiting(session: Session, record: Record) -> bool:
-    return Verdicts(session.store).of(record.key) == "waiting"
+    return session.store.verdicts.of(record.key) == "waiting"
 
 
 def verdict_on(session: Session, record: Record, *, is_shared: bool) -> Verdict:
@@ -47,7 +46,7 @@ def verdict_on(session: Session, record: Record, *, is_shared: bool) -> Verdict:
     if record.tier == "private":
         return "approved"
     unreviewed = session.settings.share_review and record.origin == "assistant" and not is_shared
-    return Verdicts(session.store).of(record.key) or ("waiting" if unreviewed else "approved")
+    return session.store.verdicts.of(record.key) or ("waiting" if unreviewed else "approved")
 
 
 def _needs_its_own_approval(session: Session, record: Record, action: Action) -> bool:

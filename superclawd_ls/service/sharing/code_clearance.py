@@ -18,7 +18,6 @@ from superclawd_ls.service.sharing.gate import SharingGate, held_by_remote, vers
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.sharing.transport import RemoteError, Transport
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.clearances import ClearedPins
 from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
@@ -39,7 +38,7 @@ def clear_code(session: Session, channel: Channel, transport: Transport, *, anew
 
     Unless `anew`, a search that failed is repeated only once the clone's refs have changed.
     """
-    store, channels = session.store, Channels(session.store)
+    store, channels = session.store, session.store.channels
     through, cases = store.memories.latest_change(), _cases(session, channel)
     own = [case for case in cases if case.record.repo == session.repository.id]
     wanted = {version for case in own for version, form in case.forms.items() if form is None}
@@ -71,7 +70,7 @@ def lines_held(
 
 
 def _cases(session: Session, channel: Channel) -> list[_Case]:
-    store, channels = session.store, Channels(session.store)
+    store, channels = session.store, session.store.channels
     table, gate = ClearedPins(store, channel), SharingGate(session, channel)
     waiting = set(table.waiting())
     touched = channels.touched(replace(channel, change=channel.cleared_through))

@@ -29,7 +29,6 @@ from superclawd_ls.sharing.guard_files import GuardFile, digest_of
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import trailer
 from superclawd_ls.sharing.shared_memory import Tombstone, base_of
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.guard_copies import GuardCopies
 
 
@@ -44,7 +43,7 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
     """Commit the outbox on top of the channel's tip, and record the commit as being pushed."""
     if not SharingGate(session, channel).may_push:
         return OutgoingCommit(None, 0, [])
-    channels, box = Channels(session.store), _deduplicated_outbox(session, channel)
+    channels, box = session.store.channels, _deduplicated_outbox(session, channel)
     unreadable = {file.path for file in channels.skipped(channel)}
     files: dict[str, bytes | None] = {}
     copies, contents, problems = [], [], []

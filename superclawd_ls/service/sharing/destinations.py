@@ -18,7 +18,6 @@ from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.clone_remotes import CloneRemotes, remotes_of
 from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.sharing.transport import RemoteError
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
 
@@ -29,7 +28,7 @@ def repository_url(session: Session, given: str | None, folder: Path, *, to_send
     `given` is a remote's name or an address. A path is relative to `folder`.
     """
     remotes = remotes_of(session.location)
-    known = Channels(session.store).find("repo", session.repository.id)
+    known = session.store.channels.find("repo", session.repository.id)
     if given is None and known and known.enabled:
         address = remotes.address(known.url)
         was_own = address in remotes.all_addresses or was_own_remote(session, address)
@@ -59,7 +58,7 @@ def url_of(session: Session, given: str, folder: Path, *, to_send: bool = True) 
 def with_ref(session: Session, channel: Channel, given: str | None, refs: RemoteRefs) -> Channel:
     """Return the channel with the given ref, or else the one that is in use on its remote."""
     known, remotes = (
-        Channels(session.store).find(channel.tier, channel.home),
+        session.store.channels.find(channel.tier, channel.home),
         remotes_of(session.location),
     )
     if known and remotes.address(known.url) != remotes.address(channel.url):
@@ -90,7 +89,7 @@ def remote_with_memories(
 
 def can_look_for_memories(session: Session) -> bool:
     """Return whether the clone has a remote, and sharing was never switched on for it."""
-    is_new = Channels(session.store).find("repo", session.repository.id) is None
+    is_new = session.store.channels.find("repo", session.repository.id) is None
     return is_new and bool(remotes_of(session.location).names)
 
 

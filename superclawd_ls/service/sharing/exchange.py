@@ -26,7 +26,6 @@ from superclawd_ls.sharing import addresses, clone_remotes
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import BRANCHES
 from superclawd_ls.sharing.transport import RemoteError, unasked
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.system.git import GitFailed
 from superclawd_ls.system.logs import best_effort
 
@@ -58,7 +57,7 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
         if resend:
             with session.store.write():
                 for channel in channels:
-                    Channels(session.store).resend_missing(channel)
+                    session.store.channels.resend_missing(channel)
         result = _sync_all(session, channels, _SyncOptions(may_prompt, is_asked_for=True))
     result.sharing = summarise(session)
     return result
@@ -78,7 +77,7 @@ def _sync_all(session: Session, channels: Sequence[Channel], options: _SyncOptio
     errors = {channel.key: _attempt(session, channel, result, options) for channel in channels}
     if len(channels) > 1 and (result.sent or result.received):
         # A memory that moves between tiers takes a step on each of two channels.
-        for channel in map(Channels(session.store).reread, channels):
+        for channel in map(session.store.channels.reread, channels):
             has_more = (
                 outbox(session, channel).has_news
                 or worth_rereading(session, channel)
@@ -94,7 +93,7 @@ def _attempt(
     session: Session, channel: Channel, result: Synced, options: _SyncOptions
 ) -> str | None:
     """Sync one channel, record the outcome, and return the error message, if any."""
-    channels = Channels(session.store)
+    channels = session.store.channels
     before, counts, error = channel, (result.sent, result.received), None
     try:
         prepare_channel(session, channel, options.may_prompt)
@@ -124,7 +123,7 @@ def _attempt(
 def _exchange(
     session: Session, channel: Channel, mirror: Mirror, result: Synced, options: _SyncOptions
 ) -> None:
-    channels = Channels(session.store)
+    channels = session.store.channels
     mirror.open()
     since = channels.reread(channel).tip
     channel = _catch_up(session, channel, mirror, result)
@@ -158,7 +157,7 @@ def _exchange(
 
 def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced) -> Channel:
     """Fetch and apply the remote's changes, and return the updated channel."""
-    channels = Channels(session.store)
+    channels = session.store.channels
     channel = channels.reread(channel)
     tip = mirror.fetch(channel.ref)
     if tip is None and channel.tier == "team":

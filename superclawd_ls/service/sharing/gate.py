@@ -23,8 +23,6 @@ from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.sharing.shared_memory import SharedMemory, base_of
 from superclawd_ls.store.clearances import ClearedPins, UnsentWrites, outside_imports
 from superclawd_ls.store.profile import Store
-from superclawd_ls.store.reviews import Conflicts, Verdicts
-from superclawd_ls.store.rules import Rules
 
 # These may not belong on the remote at all, so approving assistants' captures leaves them.
 DOUBTS: dict[HoldReason, str] = {
@@ -184,9 +182,9 @@ class Exclusions:
     """Finds the imported memories that are never synced, whatever a person approves."""
 
     def __init__(self, store: Store) -> None:
-        self._conflicts = Conflicts(store)
-        self._tracked = Rules(store).from_tracked_files()
-        self._untracked = Rules(store).from_untracked_files()
+        self._conflicts = store.conflicts
+        self._tracked = store.rules.from_tracked_files()
+        self._untracked = store.rules.from_untracked_files()
 
     def reason(self, record: Record) -> HoldReason | None:
         if record.key in self._tracked:
@@ -200,7 +198,7 @@ class Exclusions:
 
 def is_kept_here(session: Session, record: Record) -> bool:
     """Return whether a memory is private, declined, or held as another checkout's."""
-    if record.tier == "private" or Verdicts(session.store).of(record.key) == "declined":
+    if record.tier == "private" or session.store.verdicts.of(record.key) == "declined":
         return True
     channel = sending_channel(session, record)
     if channel is None:

@@ -21,7 +21,6 @@ from superclawd_ls.service.sharing.routes import carries, is_on
 from superclawd_ls.sharing import guard_files
 from superclawd_ls.sharing.guard_files import REMOVED, GuardFile, digest_of, id_in, path_for
 from superclawd_ls.sharing.mirror import Mirror, TreeEntry
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.departures import Departures
 from superclawd_ls.store.guard_copies import GuardCopies
 
@@ -119,7 +118,7 @@ class _GuardReceiver:
                     for entry, file in batch:
                         self._table.put([self._applied(entry, file)])
         with store.write():
-            Channels(store).update(channel, guard_tip=channel.tip)
+            store.channels.update(channel, guard_tip=channel.tip)
         return self._changed
 
     def _counts(self, copy: GuardCopy | None) -> bool:
@@ -191,7 +190,7 @@ class _GuardReceiver:
     def _note_if_moved(self, memory_id: str) -> None:
         """Have a moved memory's tombstone tell the guard's author that it came too late."""
         store = self._session.store
-        copy = Channels(store).copy(self._channel, memory_id)
+        copy = store.channels.copy(self._channel, memory_id)
         if copy and not copy.gone and store.memories.by_id(memory_id):
             Departures(store, self._channel).note_unseen(memory_id, copy.version)
 

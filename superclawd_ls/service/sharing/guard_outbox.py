@@ -18,7 +18,6 @@ from superclawd_ls.service.sharing.guard_inbox import NO_MEMORY
 from superclawd_ls.service.sharing.routes import is_on
 from superclawd_ls.sharing.guard_files import REMOVED, digest_of, id_in, path_for
 from superclawd_ls.sharing.shared_memory import SharedContent, Tombstone
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.guard_copies import GuardCopies
 
 
@@ -74,7 +73,7 @@ def discard_guard_changes(session: Session, channel: Channel, box: GuardOutbox) 
                 copy, base=digest_of(stored.guard if stored else None), blob=None, resend=False
             )
             GuardCopies(session.store, channel).put([again])
-            Channels(session.store).update(channel, guard_tip=None)
+            session.store.channels.update(channel, guard_tip=None)
         elif copy.resend:
             GuardCopies(session.store, channel).put([replace(copy, resend=False)])
         elif stored:
@@ -103,7 +102,7 @@ def _changes(
         if stored or copy.base is not None or (is_heir and is_shared):
             is_own = stored is not None and stored.clearance.written_in is not None
             yield GuardChange(copy, memory_id, stored, is_heir and not is_own)
-    skipped = Channels(session.store).skipped(channel) if copies else []
+    skipped = session.store.channels.skipped(channel) if copies else []
     unread = {name for file in skipped for name in (file.path, file.blocked_by)} - {None}
     for copy in copies.values():
         if copy.memory_id is None or copy.problem not in (None, NO_MEMORY):
@@ -113,7 +112,7 @@ def _changes(
         if copy.base == REMOVED and not copy.problem:
             is_due = copy.resend
         else:  # it goes when its memory does, whoever forgot or moved that
-            memory = Channels(session.store).copy(channel, copy.memory_id)
+            memory = session.store.channels.copy(channel, copy.memory_id)
             may_be_back = copy.memory_id in going or (memory and unread & {memory.path, memory.id})
             is_gone = bool(memory and memory.gone and not may_be_back)
             is_due = is_gone or isinstance(going.get(copy.memory_id), Tombstone)

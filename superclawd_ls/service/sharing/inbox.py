@@ -19,7 +19,6 @@ from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.mirror import Mirror, TreeEntry
 from superclawd_ls.sharing.shared_memory import SharedMemory
 from superclawd_ls.sharing.validation import validate
-from superclawd_ls.store.channels import Channels
 
 _BATCH = 200  # keeps the write lock short
 
@@ -36,7 +35,7 @@ def worth_rereading(session: Session, channel: Channel) -> set[str]:
     by_id = session.store.memories.by_id
     return {
         file.path
-        for file in Channels(session.store).skipped(channel)
+        for file in session.store.channels.skipped(channel)
         if file.release != __version__ or (file.blocked_by and not by_id(file.blocked_by))
     }
 
@@ -47,7 +46,7 @@ class _Receiver:
         self._channel = channel
         self._mirror = mirror
         self._tip = tip
-        self._channels = Channels(session.store)
+        self._channels = session.store.channels
         self._applier = RemoteApplier(session, channel)
         self._is_fast_forward = channel.tip is not None and mirror.contains(tip, channel.tip)
         self._entries = self._list()

@@ -10,7 +10,6 @@ from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.sharing.transport import Transport
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import file_lock
 from superclawd_ls.system import folders
 from superclawd_ls.system.git import GitError
@@ -53,7 +52,7 @@ def mirror_of(
 def erase_unsent(session: Session, memory_id: str) -> bool:
     """Erase a forgotten memory from commits that were never pushed. Return False on failure."""
     with best_effort("erase a memory from unsent commits", SyncBusy, GitError):
-        for channel in Channels(session.store).unconfirmed_pushes_with(memory_id):
+        for channel in session.store.channels.unconfirmed_pushes_with(memory_id):
             with sync_lock(session, _ERASE_WAIT_SECONDS):
                 mirror = mirror_of(session, channel)
                 if mirror.folder.exists():

@@ -46,9 +46,7 @@ from superclawd_ls.service.sharing.summary import (
 from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.sharing.remote_refs import RemoteRefs
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.guard_copies import GuardCopies
-from superclawd_ls.store.reviews import Verdicts
 
 
 class Preview(Struct, frozen=True, kw_only=True):
@@ -155,7 +153,7 @@ def accept(session: Session, offer: ShareOffer, *, auto: bool = False) -> Sessio
         session = replace(session, repository=replace(session.repository, workspace=workspace))
     with sync_lock(session), session.store.write():
         for channel in _switch_on(session, offer.channels, auto):
-            Channels(session.store).update(channel, notice=offer.notice)
+            session.store.channels.update(channel, notice=offer.notice)
             if channel.tip is None:  # it may hold another remote's history
                 mirror_of(session, channel).discard()
     return session
@@ -164,7 +162,7 @@ def accept(session: Session, offer: ShareOffer, *, auto: bool = False) -> Sessio
 def stop_sharing(session: Session, *, private: bool = False) -> Stopped:
     """Switch a channel off. Every memory stays, both here and on the remote."""
     require_person(session.actor, "stop sharing")
-    channels = Channels(session.store)
+    channels = session.store.channels
     tier: Tier = "private" if private else "repo"
     channel = channels.find(tier, PRIVATE_HOME if private else session.repository.id)
     if channel is None or not channel.enabled:
@@ -181,7 +179,7 @@ def leave_workspace(session: Session) -> Stopped:
     repository, registry, store = session.repository, session.runtime.registry, session.store
     if (workspace := repository.workspace) is None:
         raise Refused("this repository is in no workspace")
-    channels, remote, kept = Channels(store), workspace.name, 0
+    channels, remote, kept = store.channels, workspace.name, 0
     with registry.write(), store.write():
         registry.set_workspace(repository.id, None)
         for channel in filter(None, (channels.find(t, workspace.id) for t in WORKSPACE_TIERS)):
@@ -210,7 +208,7 @@ def _checked(
 
 def _switch_on(session: Session, offered: list[Channel], auto: bool) -> list[Channel]:
     """Store the channels with this clone's agreement, and return them as stored."""
-    store, channels = session.store, Channels(session.store)
+    store, channels = session.store, session.store.channels
     stored: list[Channel] = []
     address = remotes_of(session.location).address
     if offered[0].tier == "team" and not offered[0].receive_only:
@@ -234,9 +232,9 @@ def _switch_on(session: Session, offered: list[Channel], auto: bool) -> list[Cha
 
 
 def _approve_captures(session: Session, channel: Channel) -> None:
-    for record, reason in outbox(session, Channels(session.store).reread(channel)).held:
+    for record, reason in outbox(session, session.store.channels.reread(channel)).held:
         if reason == "unapproved":
-            Verdicts(session.store).put(record.key, "approved")
+            session.store.verdicts.put(record.key, "approved")
     local = (each.stored for each in GuardCopies(session.store, channel).local().values())
     waiting = [each for each in local if each and each.clearance.waits]
     # They stay unapproved, and so are notes for teammates.
@@ -245,7 +243,7 @@ def _approve_captures(session: Session, channel: Channel) -> None:
 
 
 def _members(session: Session, channel: Channel) -> list[Record]:
-    return session.store.memories.by_keys(Channels(session.store).members(channel))
+    return session.store.memories.by_keys(session.store.channels.members(channel))
 
 
 def _offer(
@@ -262,7 +260,7 @@ def _offer(
     reasons: Counter[HoldReason] = Counter(reason for _, reason in decided if reason)
     advice = [paused, notice, workspace_advice(session) if first.tier == "repo" else None]
     known, address = (
-        Channels(session.store).find(first.tier, first.home),
+        session.store.channels.find(first.tier, first.home),
         remotes_of(session.location).address,
     )
     if known and known.enabled and address(known.url) != address(first.url):

@@ -14,7 +14,6 @@ from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.service.sharing.tombstones import tombstone_for
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.shared_memory import SharedContent, base_of
-from superclawd_ls.store.channels import Channels
 
 _FINAL: tuple[HoldReason, ...] = ("tracked file", "declined")
 
@@ -48,7 +47,7 @@ class Outbox(Struct):
 
 
 def outbox(session: Session, channel: Channel) -> Outbox:
-    store, channels = session.store, Channels(session.store)
+    store, channels = session.store, session.store.channels
     with store.snapshot():
         box = Outbox(store.memories.latest_change())
         if channel.receive_only:

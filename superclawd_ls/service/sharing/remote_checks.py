@@ -9,7 +9,6 @@ from superclawd_ls.service.sharing.routes import REFS
 from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.sharing.remote_refs import BRANCHES, RemoteRefs
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.clearances import Agreements
 from superclawd_ls.system import git
 
@@ -27,7 +26,7 @@ def require_fit(session: Session, channel: Channel, refs: RemoteRefs) -> None:
     need = _NOT_PRIVATE if is_private else _NOT_A_WORKSPACE
     if channel.tier != "repo" and address in remotes.all_addresses:
         raise Refused(f"{remote} is this repository's remote, and {need}")
-    for other in Channels(session.store).enabled():
+    for other in session.store.channels.enabled():
         if (other.tier == "private") == is_private:
             continue
         if remotes.address(other.url) == address or other.tip in refs.tips.values():
@@ -64,7 +63,7 @@ def prepare_channel(session: Session, channel: Channel, may_prompt: bool) -> Non
     store = session.store
     if (url := without_copied_token(session, channel)) != channel.url:
         with store.write():
-            Channels(store).update(channel, url=url)
+            store.channels.update(channel, url=url)
         store.scrub()
     if channel.receive_only:
         return

@@ -5,7 +5,6 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.sharing.shared_memory import SharedMemory, base_of
-from superclawd_ls.store.channels import Channels
 
 # Outside refs/heads, so that they are neither cloned nor offered for a pull request.
 REFS: dict[Tier, str] = {
@@ -22,7 +21,7 @@ def channels_here(session: Session) -> list[Channel]:
     homes = {session.repository.id, workspace and workspace.id}
     if session.settings.private_memory:
         homes.add(PRIVATE_HOME)
-    return [channel for channel in Channels(session.store).enabled() if channel.home in homes]
+    return [channel for channel in session.store.channels.enabled() if channel.home in homes]
 
 
 def home_of(record: Record) -> str | None:
@@ -37,26 +36,26 @@ def carries(channel: Channel, record: Record) -> bool:
 
 def sending_channel(session: Session, record: Record) -> Channel | None:
     """Return the channel on which this memory's changes are sent, if any."""
-    channel = Channels(session.store).find(record.tier, home_of(record))
+    channel = session.store.channels.find(record.tier, home_of(record))
     return channel if channel and channel.enabled and not channel.receive_only else None
 
 
 def is_on(session: Session, channel: Channel, memory_id: str) -> bool:
     """Return whether the memory has been sent or received on the channel, and is still there."""
-    copy = Channels(session.store).copy(channel, memory_id)
+    copy = session.store.channels.copy(channel, memory_id)
     return copy is not None and not copy.gone
 
 
 def last_synced(session: Session, record: Record) -> SharedMemory | None:
     """Return the memory as its channel had it at the last sync."""
-    channels = Channels(session.store)
+    channels = session.store.channels
     channel = channels.find(record.tier, home_of(record))
     return base_of(channels.copy(channel, record.id)) if channel else None
 
 
 def channel_left_by(session: Session, record: Record) -> Channel | None:
     """Return the channel that still carries a memory which has moved to another tier."""
-    for channel in Channels(session.store).enabled():
+    for channel in session.store.channels.enabled():
         is_sent_to_others = channel.tier != "private" and not channel.receive_only
         has_left = not carries(channel, record) and is_on(session, channel, record.id)
         if is_sent_to_others and has_left:
@@ -66,7 +65,7 @@ def channel_left_by(session: Session, record: Record) -> Channel | None:
 
 def forget_warning(session: Session, record: Record) -> str | None:
     """Return the warning to show before a shared memory is forgotten, or None."""
-    channel = Channels(session.store).find(record.tier, home_of(record))
+    channel = session.store.channels.find(record.tier, home_of(record))
     if channel is None or not is_on(session, channel, record.id):
         return None
     if sending_channel(session, record) is None:

@@ -7,7 +7,6 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import channels_here
-from superclawd_ls.store.sittings import Sittings
 
 _INTERVAL_SECONDS = 30
 _TYPING_SECONDS = 60
@@ -19,7 +18,7 @@ def sync_when_due(session: Session) -> None:
     started_at = session.profile.opened_at
     due = [each for each in channels_here(session) if _is_due(session, each, started_at)]
     # A page that saves itself may hold half a secret, which cannot be recognised yet.
-    if due and not Sittings(session.store).any_saved_within(_TYPING_SECONDS, time.time()):
+    if due and not session.store.sittings.any_saved_within(_TYPING_SECONDS, time.time()):
         from superclawd_ls.service.sharing.exchange import sync_unless_busy
 
         sync_unless_busy(session, due)

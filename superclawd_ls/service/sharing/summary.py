@@ -24,10 +24,8 @@ from superclawd_ls.service.sharing.guard_inbox import NO_MEMORY
 from superclawd_ls.service.sharing.outbox import Outbox, outbox
 from superclawd_ls.service.sharing.routes import WORKSPACE_TIERS, channels_here, sending_channel
 from superclawd_ls.sharing import addresses
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.clearances import ClearedPins
 from superclawd_ls.store.guard_copies import GuardCopies
-from superclawd_ls.store.reviews import Conflicts
 
 _IDS_NAMED = 10
 NO_WORKSPACE = (
@@ -144,7 +142,7 @@ def waiting_keys(session: Session, reasons: Collection[HoldReason] = NEEDS_APPRO
 
 def conflict_keys(session: Session) -> list[int]:
     """Return the keys of the memories that have an unresolved conflict."""
-    return _in_view(session, Conflicts(session.store).keys())
+    return _in_view(session, session.store.conflicts.keys())
 
 
 def _in_view(session: Session, keys: tuple[int, ...]) -> list[int]:
@@ -162,7 +160,7 @@ def _with_ids(held: Held, box: Outbox) -> Held:
 
 
 def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
-    channels = Channels(session.store)
+    channels = session.store.channels
     skipped = [SkippedFile(file.path, file.reason) for file in channels.skipped(channel)]
     guards = GuardCopies(session.store, channel).by_path().values()
     for copy in guards:

@@ -10,10 +10,8 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.sharing.guard_files import path_for
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
-from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.departures import Departures
 from superclawd_ls.store.guard_copies import is_on_a_remote
-from superclawd_ls.store.reviews import Conflicts
 
 
 def tombstone_for(
@@ -48,7 +46,7 @@ def texts_to_spare(
     )
     return [
         each
-        for each in (current, *Conflicts(session.store).of(record.key))
+        for each in (current, *session.store.conflicts.of(record.key))
         if redact(each.text).text not in texts_of(base)
         or (is_at_risk and each.author == session.author)
     ]
@@ -85,7 +83,7 @@ def _may_be_unseen(
 
 def is_shared_by_others(session: Session, record: Record) -> bool:
     """Return whether the memory is shared, and someone else wrote one of its texts."""
-    if record.tier == "private" or not Channels(session.store).is_known(record.id):
+    if record.tier == "private" or not session.store.channels.is_known(record.id):
         return False
     earlier = {event.author for event in session.store.history.of(record.key) if event.text}
     return {record.author, *earlier} != {session.author}

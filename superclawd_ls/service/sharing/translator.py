@@ -21,7 +21,6 @@ from superclawd_ls.sharing.shared_memory import (
     base_of,
     redacted,
 )
-from superclawd_ls.store.reviews import Conflicts, Verdicts
 
 _VERBATIM = tuple(name for name in PORTABLE_FIELDS if name not in STATE_FIELDS)
 _BY_ID = "id:"  # starts the fingerprint of a folder that has no git history
@@ -87,7 +86,7 @@ class Translator:
             created=base.created if base else as_datetime(record.created_at),
             repository=self._shared_repository(record, base),
             anchors=tuple(dict.fromkeys(self.gate.anchors(record, on_remote).values())),
-            conflicts=Conflicts(self._session.store).of(record.key),
+            conflicts=self._session.store.conflicts.of(record.key),
             **fields,
         )
         return redacted(shared)
@@ -98,7 +97,7 @@ class Translator:
         if link is None or record.tier == "private" or (base and base.superseded_by == link):
             return own
         successor = self._session.store.memories.by_id(link)
-        if successor is None and not Verdicts(self._session.store).was_withheld(link):
+        if successor is None and not self._session.store.verdicts.was_withheld(link):
             return own | {"superseded_by": None}
         if successor and self._reaches_others(successor):
             return own
