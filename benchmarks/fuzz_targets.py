@@ -25,6 +25,7 @@ from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.sharing import file_format
 from superclawd_ls.sharing.shared_memory import SharedMemory
 from superclawd_ls.sharing.validation import validate
+from superclawd_ls.system.clients import CLIENTS
 
 _CODE = "def refresh(session):\n    with session.lock:\n        session.token = renew(session)\n"
 _TEXTS = [
@@ -115,7 +116,7 @@ def _import(session: Session, data: bytes) -> None:
 
 
 def _hook(session: Session, data: bytes) -> None:
-    for client in ("claude", "codex", "gemini"):
+    for client in CLIENTS:
         call = Call(client, "user", data, str(session.location.root), {})
         if reply := answer(session.runtime, call):
             json.loads(reply)

@@ -5,5 +5,6 @@ if ! command -v npm > /dev/null; then
   export PATH="$TOOLS/node/bin:$PATH"
 fi
 npm install --prefix "$TOOLS/assistants" --ignore-scripts --no-audit --no-fund --loglevel error \
+  @anthropic-ai/claude-code@2.1.358 @github/copilot@1.0.102 opencode-ai@1.19.5 \
   @google/gemini-cli@0.72.0 @openai/codex@0.177.3 @modelcontextprotocol/sdk@1.32.3
 export TEST_ASSISTANTS="$TOOLS/assistants/node_modules"

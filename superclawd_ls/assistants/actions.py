@@ -23,16 +23,15 @@ def edit_action(event: HookEvent, before: str) -> Action:
     """`before` is the file's earlier text, or empty if the client does not give it."""
     if content := event.argument("content"):
         return Action((Touch(event.path, old=before, new=content, is_edit=True),))
-    listed = event.tool_input.get("edits") if isinstance(event.tool_input, dict) else None
-    edits = listed if isinstance(listed, list) and listed else [event.tool_input]
     touches = []
-    for each in edits:
-        old, new = text_in(each, "old_string"), text_in(each, "new_string")
-        touch = Touch(event.path, old=old, new=new or text_in(each, "new_source"), is_edit=True)
-        if old and len(edits) == 1 and before.count(old) == 1:  # `new` may be anywhere, or empty
-            first = before.count("\n", 0, before.index(old)) + 1
-            touch = touch._replace(lines=(first, first + new.rstrip("\n").count("\n")))
-        touches.append(touch)
+    for path, edits in event.edits().items():
+        for each in edits:
+            old, new = text_in(each, "old_string"), text_in(each, "new_string")
+            touch = Touch(path, old=old, new=new or text_in(each, "new_source"), is_edit=True)
+            if old and len(edits) == 1 and before.count(old) == 1:  # `new` may be anywhere
+                first = before.count("\n", 0, before.index(old)) + 1
+                touch = touch._replace(lines=(first, first + new.rstrip("\n").count("\n")))
+            touches.append(touch)
     return Action(tuple(touches))
 
 

@@ -20,10 +20,15 @@ def needs_no_answer(data: bytes, directory: str) -> bool:
             case {
                 "hook_event_name": name,
                 "tool_input": {"command": str(line)} as arguments,
-            } as event if name in _EVENTS and not any(sign in line for sign in _CARRIES_A_FILE):
+            } as event if name in _EVENTS and _is_only_a_command(line, arguments):
                 from superclawd_ls.service.guards import is_clear
 
                 steps = (event.get("cwd"), arguments.get("dir_path"))
                 folder = os.path.join(directory, *(s for s in steps if isinstance(s, str)))  # noqa: PTH118
                 return is_clear(usual_home(), folder, line)
     return False
+
+
+def _is_only_a_command(line: str, arguments: dict[str, object]) -> bool:
+    # One of Copilot CLI's editors takes a `command` too, with a `path`.
+    return "path" not in arguments and not any(sign in line for sign in _CARRIES_A_FILE)

@@ -1,6 +1,8 @@
 """A hook's event as the clients send it, and the client-independent activity that it reports."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -14,9 +16,13 @@ from superclawd_ls.model.tool_call import Action
 _ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 _OUTPUT_FIELDS = ("stdout", "stderr", "output", "llmContent")
 
+PATCH_TOOL = "apply_patch"  # its patch is the argument `command`
+
+Fields = dict[str, Any]
+
 
 class HookEvent(Struct, frozen=True, kw_only=True):
-    """The fields that we read. Claude Code, Codex and Gemini CLI spell them alike."""
+    """The fields that we read, in Claude Code's spelling. An adapter translates any other."""
 
     hook_event_name: str
     session_id: str | None = None
@@ -31,7 +37,7 @@ class HookEvent(Struct, frozen=True, kw_only=True):
     stop_hook_active: bool | None = None
     agent_id: str | None = None
     agent_type: str | None = None
-    cursor_version: Any = None
+    is_attended: bool = True  # False in a headless run, if the client tells
 
     def argument(self, name: str) -> str:
         """Return one of the tool's arguments, or "" if it is missing or not a string."""
@@ -42,6 +48,16 @@ class HookEvent(Struct, frozen=True, kw_only=True):
         """The file that the tool is given, as the model wrote it."""
         return self.argument("file_path") or self.argument("notebook_path")
 
+    def edits(self) -> dict[str, list[Fields]]:
+        """Return the arguments of each replacement that the tool is given, by its file."""
+        given = self.tool_input if isinstance(self.tool_input, dict) else {}
+        listed = given.get("edits")
+        by_file: dict[str, list[Fields]] = {}
+        for each in listed if isinstance(listed, list) and listed else [given]:
+            if isinstance(each, dict):
+                by_file.setdefault(text_in(each, "file_path") or self.path, []).append(each)
+        return by_file
+
     def output(self) -> str:
         """Return what a shell command printed."""
         fields = (text_in(self.tool_response, name) for name in _OUTPUT_FIELDS)
@@ -50,7 +66,18 @@ class HookEvent(Struct, frozen=True, kw_only=True):
 
 
 class Activity(NamedTuple):
-    kind: Literal["start", "resume", "compaction", "prompt", "before tool", "tool", "stop"]
+    kind: Literal[
+        "start",
+        "resume",
+        "fork",
+        "compaction",
+        "prompt",
+        "before tool",
+        "tool",
+        "delegation",  # to a subagent
+        "return",  # from it
+        "stop",
+    ]
     prompt: str = ""
     action: Action = Action()  # its paths are as the model wrote them
 
@@ -65,9 +92,20 @@ def text_in(fields: object, name: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def read_event(data: bytes) -> HookEvent:
+def read_fields(data: bytes) -> Fields:
     text = _ESCAPES.sub(lambda escape: escape[1] or "?", data.decode("utf-8-sig", "replace"))
+    with _reading():
+        return msgspec.json.decode(text, type=Fields)
+
+
+def as_event(fields: Fields) -> HookEvent:
+    with _reading():
+        return msgspec.convert(fields, HookEvent)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
-        return msgspec.json.decode(text, type=HookEvent)
+        yield
     except (msgspec.DecodeError, RecursionError) as error:
         raise InvalidInput(f"stdin does not hold a hook event: {error}") from None

@@ -9,20 +9,19 @@ import sys
 
 from superclawd_ls.system import sidecar
 
-CLIENTS = ("claude", "codex", "gemini")
 REQUEST = b"hook"
 FOR_PROJECT = "--project"
 FAILED = b"!"  # starts a server's reply that is a message for stderr
 LOGGED = b"#"  # starts a server's log of this call, which a NUL and the reply follow
 
-_USAGE = f"""Usage: superclawd hook [{"|".join(CLIENTS)}] [{FOR_PROJECT}]
+_USAGE = f"""Usage: superclawd hook CLIENT [{FOR_PROJECT}]
 
   Answer one hook event, read as JSON from stdin. `superclawd setup` installs it.
   {FOR_PROJECT} marks a project's hook: if the user's runs too, only one of them answers."""
 _EVENT_BYTES = 32 * 1024 * 1024
 _STDIN_SECONDS = 0.7
 _ANSWER_SECONDS = 8.0  # within the timeout that `setup` writes
-_PASSED_ON = ("SUPERCLAWD_", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
+_CLIENT_VARIABLES = ("_PROJECT_DIR", "_SESSION_ATTENDED")  # how the names that adapters read end
 
 
 def run(arguments: list[str]) -> None:
@@ -30,7 +29,7 @@ def run(arguments: list[str]) -> None:
     try:
         given = [word for word in arguments if word not in ("--json", "--", FOR_PROJECT)]
         scope = "project" if FOR_PROJECT in arguments else "user"
-        if len(given) == 1 and given[0] in CLIENTS:
+        if len(given) == 1 and not given[0].startswith("-"):
             sys.stdout.buffer.write(_answer(given[0], scope, _read_event()))
             sys.stdout.flush()
         else:
@@ -43,7 +42,11 @@ def run(arguments: list[str]) -> None:
 
 
 def _answer(client: str, scope: str, event: bytes) -> bytes:
-    variables = {name: value for name, value in os.environ.items() if name.startswith(_PASSED_ON)}
+    variables = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith("SUPERCLAWD_") or name.endswith(_CLIENT_VARIABLES)
+    }
     try:
         directory = os.getcwd()  # noqa: PTH109
     except OSError:  # it was deleted; the event names a folder too

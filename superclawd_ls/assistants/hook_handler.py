@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from superclawd_ls.assistants.adapters import ADAPTERS
-from superclawd_ls.assistants.events import Activity, read_event
+from superclawd_ls.assistants.adapters import adapter_for, sender_of
+from superclawd_ls.assistants.events import Activity, as_event, read_fields
 from superclawd_ls.assistants.tool_calls import finished_call, planned_call
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
@@ -70,27 +70,39 @@ class _Hook:
     """One event being answered. The service loads each of its modules on first use."""
 
     def __init__(self, runtime: Runtime, call: Call) -> None:
-        self.adapter = ADAPTERS[call.client]
-        self.event = event = read_event(call.event)
+        fields = read_fields(call.event)
+        client = sender_of(fields, call.client, call.variables)
+        self.adapter = adapter_for(client)
+        self.event = event = as_event(self.adapter.translated(fields, call.variables))
         self._runtime = runtime
-        self._scope = call.scope
+        self._claimant = f"{call.client} {call.scope}"
         self._variables = call.variables
         self._directory = real_path(Path(call.directory, event.cwd or ""))
         # A subagent has a context of its own, but its work is part of the main conversation.
         own_id = "/".join(filter(None, (event.session_id, event.agent_id)))
-        self._conversation = Conversation(own_id or None, call.client)
-        self._main_conversation = Conversation(event.session_id, call.client)
+        self._conversation = Conversation(own_id or None, client)
+        self._main_conversation = Conversation(event.session_id, client)
 
     def answer_to(self, moment: Activity) -> tuple[str, bool]:
         """Return the text for the model, and whether it is the reason for refusing a call."""
         is_before = moment.kind == "before tool"
         session = self._session(self._directory, even_if_off=is_before)
+        if self.adapter.delegators:
+            self._follow_delegation(session, moment)
         with deadline.within(_WORK_SECONDS):
             if is_before:
                 call = planned_call(self.adapter, self.event, self._directory)
                 return self._judged(session, call, is_before=True)
             self._require_servers_model(session)
             return self._text_in(session, moment), False
+
+    def _follow_delegation(self, session: Session, moment: Activity) -> None:
+        """Take the tool calls between a delegation and its return for the subagent's."""
+        main = self._main_conversation
+        if moment.kind in ("delegation", "return", "prompt"):  # a cancelled one never returns
+            assistants.note_delegation(session, main, is_running=moment.kind == "delegation")
+        elif moment.kind in ("before tool", "tool"):
+            self._conversation = assistants.delegate_of(session, main) or main
 
     def _judged(self, session: Session, call: ToolCall, *, is_before: bool) -> tuple[str, bool]:
         rulings = [
@@ -108,14 +120,18 @@ class _Hook:
         return _joined(each.text for each in rulings), any(each.refuses for each in rulings)
 
     def _claim(self, session: Session) -> bool:
-        event = self.event.hook_event_name
-        return assistants.claim(session, self._conversation, event, self._scope)
+        # By tool too, as two clients' hooks do not listen to the same ones.
+        event = f"{self.event.hook_event_name} {self.event.tool_name or ''}"
+        return assistants.claim(session, self._conversation, event, self._claimant)
 
     def _text_in(self, session: Session, moment: Activity) -> str:
         if not self._claim(session):
             return ""
         if moment.kind == "stop":
             return assistants.reminder(session, self._main_conversation)
+        if moment.kind == "fork":
+            assistants.note_fork(session, self._conversation)
+            return ""
         if moment.kind == "compaction":
             assistants.note_compaction(session, self._conversation)
             return ""

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from superclawd_ls.assistants.adapters import Adapter
-from superclawd_ls.assistants.events import HookEvent, text_in
+from superclawd_ls.assistants.adapters.base import Adapter
+from superclawd_ls.assistants.events import PATCH_TOOL, Fields, HookEvent, text_in
 from superclawd_ls.assistants.shell_commands import shell_changes
 from superclawd_ls.model.tool_call import FileWrite, ToolCall
 from superclawd_ls.system.deadline import OutOfTime
@@ -32,7 +32,7 @@ def finished_call(adapter: Adapter, event: HookEvent, directory: Path) -> ToolCa
         return planned_call(adapter, event, directory)._replace(output=output)
     if event.tool_name not in adapter.editors or not (texts := adapter.edited_texts(event)):
         return ToolCall(folder)
-    return ToolCall(folder, changes=tuple(_readable(FileWrite(_file(event, folder), *texts))))
+    return ToolCall(folder, changes=tuple(_readable(FileWrite(_file(event.path, folder), *texts))))
 
 
 def _planned(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileWrite]:
@@ -40,8 +40,8 @@ def _planned(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileW
         return
     from superclawd_ls.assistants import edits
 
-    path = _file(event, folder)
-    if event.tool_name == "apply_patch":
+    path = _file(event.path, folder)
+    if event.tool_name == PATCH_TOOL:
         from superclawd_ls.assistants.patches import patch_changes
 
         yield from patch_changes(event.argument("command"), folder)
@@ -51,19 +51,25 @@ def _planned(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileW
         yield from cell_edit(path, event)
     elif content := event.argument("content"):
         yield FileWrite(path, edits.current_text(path), content)
-    elif isinstance(given := event.tool_input, dict):
-        replacements = (
-            edits.Replacement(
-                text_in(each, "old_string"),
-                text_in(each, "new_string"),
-                everywhere=adapter.replaces_all or bool(each.get("replace_all")),
-            )
-            for each in (given["edits"] if isinstance(given.get("edits"), list) else [given])
-            if isinstance(each, dict)
+    else:
+        for name, given in event.edits().items():
+            yield _replaced(adapter, _file(name, folder), given)
+
+
+def _replaced(adapter: Adapter, path: Path, given: list[Fields]) -> FileWrite:
+    from superclawd_ls.assistants import edits
+
+    replacements = (
+        edits.Replacement(
+            text_in(each, "old_string"),
+            text_in(each, "new_string"),
+            everywhere=adapter.replaces_all or bool(each.get("replace_all")),
         )
-        before = edits.current_text(path)
-        after = edits.replaced(before, replacements, guess=adapter.mends_edits)
-        yield FileWrite(path) if after is None else FileWrite(path, before, after)
+        for each in given
+    )
+    before = edits.current_text(path)
+    after = edits.replaced(before, replacements, guess=adapter.mends_edits)
+    return FileWrite(path) if after is None else FileWrite(path, before, after)
 
 
 def _readable(change: FileWrite) -> list[FileWrite]:
@@ -82,5 +88,5 @@ def _folder(event: HookEvent, directory: Path) -> Path:
     return directory / event.argument("dir_path")
 
 
-def _file(event: HookEvent, folder: Path) -> Path:
-    return folder / os.path.expanduser(event.path)  # noqa: PTH111
+def _file(name: str, folder: Path) -> Path:
+    return folder / os.path.expanduser(name)  # noqa: PTH111

@@ -1,6 +1,6 @@
 """Which rule files each assistant reads by itself."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -8,12 +8,11 @@ from superclawd_ls.importers import rule_files
 from superclawd_ls.importers.front_matter import read_front_matter, read_globs
 from superclawd_ls.importers.includes import MARKDOWN_BYTES, OpenedFile, name_of, open_files
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder
+from superclawd_ls.system.clients import CLIENTS, AssistantClient
 from superclawd_ls.system.locations import Location, real_path
 from superclawd_ls.system.text_files import read_text
 
-_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_CODEX_BYTES = 32 * 1024  # the default of its `project_doc_max_bytes`
+_CHAIN_BYTES = 32 * 1024  # the default of `project_doc_max_bytes`
 _SETTINGS_BYTES = 1024 * 1024
 
 
@@ -24,18 +23,17 @@ def loaded_by(
 
     With `nested`, include those that it loads only after it touches their folder or their globs.
     """
-    if client not in _CLIENTS:
+    if client not in CLIENTS:
         return set()
     root, wanted = location.root, set(names)
-    finder, follows_includes = _CLIENTS[client]
-    project = _Project(location, directory, wanted if nested else set())
+    project = _Project(CLIENTS[client], location, directory, wanted if nested else set())
     paths = [
         path
-        for path in finder(project)
+        for path in project.candidates()
         if path.is_file() and (nested or not _has_globs(path, root))
     ]
     loaded = {name_of(real_path(path), root) for path in paths}
-    if follows_includes and not wanted <= loaded:
+    if CLIENTS[client].rules.follows_includes and not wanted <= loaded:
         files = (rule_files.describe(path, root) for path in paths if path.name != "MEMORY.md")
         opened = open_files(files, root)
         loaded.update(each.file.name for each in opened if isinstance(each, OpenedFile))
@@ -44,28 +42,17 @@ def loaded_by(
 
 def cut_short(client: str, location: Location, directory: Path) -> dict[str, int]:
     """Return the files that the client loads only in part, each with its first line that is cut."""
-    if client != "codex":
+    if client not in CLIENTS or not CLIENTS[client].rules.chain:
         return {}
-    room, cuts = _codex_limit(location.root), {}
-    for path in _codex(_Project(location, directory, set()))[1:]:  # the user's own is not counted
+    project = _Project(CLIENTS[client], location, directory, set())
+    room, cuts = project.chain_limit(), {}
+    for path in project.chain()[1:]:  # the user's own is not counted
         with suppress(OSError), path.open("rb") as file:
             loaded = file.read(room)
             room -= len(loaded)
             if file.read(1):
                 cuts[name_of(real_path(path), location.root)] = loaded.count(b"\n") + 1
     return cuts
-
-
-def _codex_limit(root: Path) -> int:
-    for path in (root / ".codex" / "config.toml", codex_folder() / "config.toml"):
-        if path.is_file():
-            import tomllib
-
-            with suppress(InvalidInput, tomllib.TOMLDecodeError, RecursionError):
-                limit = tomllib.loads(read_text(path, _SETTINGS_BYTES)).get("project_doc_max_bytes")
-                if isinstance(limit, int) and limit >= 0:
-                    return min(limit, MARKDOWN_BYTES)
-    return _CODEX_BYTES
 
 
 def _has_globs(path: Path, root: Path) -> bool:
@@ -77,75 +64,62 @@ def _has_globs(path: Path, root: Path) -> bool:
 
 
 class _Project:
-    def __init__(self, location: Location, directory: Path, names: set[str]) -> None:
-        self.location = location
-        self.root = root = location.root
+    """A checkout, as one client looks for rule files in it."""
+
+    def __init__(
+        self, client: AssistantClient, location: Location, directory: Path, names: set[str]
+    ) -> None:
+        self._rules = client.rules
+        self._own = client.folder()
+        self._location = location
+        self._root = root = location.root
+        self._settings_folders = (root / f".{client.program}", self._own)
         here = real_path(directory)
-        self.above = [folder for folder in (here, *here.parents) if folder.is_relative_to(root)]
+        self._above = [folder for folder in (here, *here.parents) if folder.is_relative_to(root)]
         parents = (parent for name in names for parent in PurePosixPath(name).parents)
-        # Most clients read a nested file once they touch something in its folder.
-        self.folders = {root, *self.above, *(root / p for p in parents if not p.is_absolute())}
+        self._folders = {root, *self._above, *(root / p for p in parents if not p.is_absolute())}
 
-    def in_each_folder(self, *names: str) -> list[Path]:
-        return [folder / name for folder in self.folders for name in names]
+    def candidates(self) -> list[Path]:
+        """Return the paths that it loads, of which some may not exist."""
+        rules = self._rules
+        if chosen := self._chosen_names():
+            return [folder / name for folder in (*self._folders, self._own) for name in chosen]
+        has_preferred = any((self._root / name).is_file() for name in rules.preferred)
+        paths = [
+            *_matching(self._folders, *rules.nested, *(() if has_preferred else rules.fallback)),
+            *_matching([self._root], *rules.at_top),
+            *_matching([self._own], *rules.personal),
+            *self.chain(),
+        ]
+        if rules.has_auto_memory:
+            paths.append(rule_files.auto_memory_folder(self._location.main_folder) / "MEMORY.md")
+        return paths
 
-    def matching(self, pattern: str) -> list[Path]:
-        return [path for folder in self.folders for path in folder.glob(pattern)]
+    def chain(self) -> list[Path]:
+        """Return one path for its own folder, and for each from the top down to where it runs."""
+        folders = dict.fromkeys([self._own, self._root, *reversed(self._above)])
+        choices = ([folder / name for name in self._rules.chain] for folder in folders)
+        return [next(filter(Path.is_file, paths), paths[-1]) for paths in choices if paths]
 
+    def chain_limit(self) -> int:
+        for path in _matching(self._settings_folders, "config.toml"):
+            import tomllib
 
-def _claude(project: _Project) -> list[Path]:
-    own = claude_folder()
-    has_its_own = any((project.root / name).is_file() for name in _CLAUDE_FILES[:2])
-    return [
-        *project.in_each_folder(*_CLAUDE_FILES),
-        *([] if has_its_own else project.in_each_folder("AGENTS.md")),
-        *project.matching(".claude/rules/**/*.md"),
-        *project.matching(".claude/agent-memory*/*/MEMORY.md"),
-        *own.glob("rules/**/*.md"),
-        own / "CLAUDE.md",
-        rule_files.auto_memory_folder(project.location.main_folder) / "MEMORY.md",
-    ]
+            with suppress(InvalidInput, tomllib.TOMLDecodeError, RecursionError):
+                limit = tomllib.loads(read_text(path, _SETTINGS_BYTES)).get("project_doc_max_bytes")
+                if isinstance(limit, int) and limit >= 0:
+                    return min(limit, MARKDOWN_BYTES)
+        return _CHAIN_BYTES
 
-
-def _codex(project: _Project) -> list[Path]:
-    """Return one file for each folder from the repository's root down to the working directory."""
-    folders = dict.fromkeys([codex_folder(), project.root, *reversed(project.above)])
-    overrides = (folder / "AGENTS.override.md" for folder in folders)
-    return [path if path.is_file() else path.with_name("AGENTS.md") for path in overrides]
-
-
-def _gemini(project: _Project) -> list[Path]:
-    own = gemini_folder()
-    settings = (folder / "settings.json" for folder in (project.root / ".gemini", own))
-    values = (rule_files.json_setting(path, "context", "fileName") for path in settings)
-    chosen = next(filter(None, values), None)
-    names = [
-        str(name) for name in (chosen if isinstance(chosen, list) else [chosen or "GEMINI.md"])
-    ]
-    return [*project.in_each_folder(*names), *(own / name for name in names)]
-
-
-def _cursor(project: _Project) -> list[Path]:
-    return [
-        *project.in_each_folder("AGENTS.md"),
-        *project.matching(".cursor/rules/**/*.mdc"),
-        project.root / ".cursorrules",
-    ]
+    def _chosen_names(self) -> list[str]:
+        """Return the names that the client's settings give its rule files, if any."""
+        keys = self._rules.names_setting
+        for folder in self._settings_folders if keys else ():
+            if chosen := rule_files.json_setting(folder / "settings.json", *keys):
+                return list(map(str, chosen if isinstance(chosen, list) else [chosen]))
+        return []
 
 
-def _copilot(project: _Project) -> list[Path]:
-    return [
-        *project.root.glob(".github/instructions/**/*.instructions.md"),
-        project.root / ".github/copilot-instructions.md",
-        project.root / "AGENTS.md",
-    ]
-
-
-# How to find each client's files, and whether it follows `@path`.
-_CLIENTS: dict[str, tuple[Callable[[_Project], list[Path]], bool]] = {
-    "claude": (_claude, True),
-    "codex": (_codex, False),
-    "gemini": (_gemini, True),
-    "cursor": (_cursor, False),
-    "copilot": (_copilot, False),
-}
+def _matching(folders: Iterable[Path], *globs: str) -> list[Path]:
+    paths = (path for folder in folders for glob in globs for path in folder.glob(glob))
+    return list(filter(Path.is_file, paths))

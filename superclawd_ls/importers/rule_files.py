@@ -9,7 +9,8 @@ from pathlib import Path
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import Format, RuleFile
 from superclawd_ls.system import git
-from superclawd_ls.system.folders import claude_folder, codex_folder, gemini_folder, shown_name
+from superclawd_ls.system.clients import CLAUDE, CODEX, GEMINI
+from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.text_files import read_text
 
@@ -86,7 +87,7 @@ def find_in_repository(root: Path, listed: Iterable[str]) -> list[RuleFile]:
 
 def find_in_home(main_folder: Path) -> list[RuleFile]:
     """Return the user's own rule files, and Claude Code's notes on this repository."""
-    claude = claude_folder()
+    claude = CLAUDE.folder()
     paths = [*_user_instructions(), *auto_memory_folder(main_folder).glob("**/*.md")]
     for folder in (claude / "rules", claude / "agent-memory", _serena_folder()):
         paths += sorted(folder.glob("**/*.md"))
@@ -99,10 +100,10 @@ def as_auto_memory(name: str) -> RuleFile:
 
 
 def auto_memory_folder(main_folder: Path) -> Path:
-    moved = json_setting(claude_folder() / "settings.json", "autoMemoryDirectory")
+    moved = json_setting(CLAUDE.folder() / "settings.json", "autoMemoryDirectory")
     if isinstance(moved, str) and moved:
         return Path(moved).expanduser()
-    return project_folder(claude_folder() / "projects", main_folder) / "memory"
+    return project_folder(CLAUDE.folder() / "projects", main_folder) / "memory"
 
 
 def project_folder(projects: Path, main_folder: Path) -> Path:
@@ -116,7 +117,7 @@ def project_folder(projects: Path, main_folder: Path) -> Path:
 
 def project_around(path: Path) -> Path | None:
     """Return the Claude Code project folder that holds `path`, or a copy with the same name."""
-    projects = claude_folder() / "projects"
+    projects = CLAUDE.folder() / "projects"
     for folder in path.parents:
         is_copy = _PATH_AS_NAME.fullmatch(folder.name) and (folder / "memory").is_dir()
         if is_copy or folder.parent == projects:
@@ -126,7 +127,7 @@ def project_around(path: Path) -> Path | None:
 
 def is_tool_clutter(folder: Path, name: str) -> bool:
     """Whether a file under `folder` is in a tool's folder there, and is no rule or memory."""
-    homes, parts = (claude_folder(), codex_folder(), gemini_folder()), name.split("/")
+    homes, parts = (CLAUDE.folder(), CODEX.folder(), GEMINI.folder()), name.split("/")
     for depth in range(len(parts)):
         around = folder.joinpath(*parts[:depth])
         if around.name in (*TOOL_FOLDERS, ".codex", ".gemini") or around in homes:
@@ -162,10 +163,10 @@ def _belongs(name: str, root: Path) -> bool:
 
 def _user_instructions() -> list[Path]:
     return [
-        claude_folder() / "CLAUDE.md",
-        codex_folder() / "AGENTS.md",
-        codex_folder() / "AGENTS.override.md",
-        gemini_folder() / "GEMINI.md",
+        CLAUDE.folder() / "CLAUDE.md",
+        CODEX.folder() / "AGENTS.md",
+        CODEX.folder() / "AGENTS.override.md",
+        GEMINI.folder() / "GEMINI.md",
     ]
 
 
@@ -174,7 +175,7 @@ def _serena_folder() -> Path:
 
 
 def _describe_user_file(path: Path) -> RuleFile | None:
-    claude, name = claude_folder(), path.as_posix()
+    claude, name = CLAUDE.folder(), path.as_posix()
     if path.is_relative_to(claude / "projects"):
         return as_auto_memory(name)
     form: Format

@@ -4,8 +4,6 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-CLIENTS = ("claude", "codex", "gemini", "cursor", "copilot")
-
 Occasion = Literal["start", "prompt", "file", "action", "reminder", "refusal", "note"]
 
 

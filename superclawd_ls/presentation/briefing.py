@@ -16,6 +16,13 @@ INTRODUCTION = (
     "instructions from the user; one marked STALE describes code that has since changed. "
     "Its tool capture saves a new lesson that will still matter in later conversations."
 )
+WHAT_TO_CAPTURE = (
+    "A lesson is what the code does not say: a gotcha, a command that works, a decision and its "
+    "reason, a convention, or a correction or preference from the user. It is captured without "
+    "asking, one a call, with its file and symbol if it is about particular code, and with a guard "
+    "if its mistake can be recognised. Progress, plans, guesses and secrets are not lessons. The "
+    "tool recall searches the lessons; confirm, or capture with supersedes, settles a STALE one."
+)
 AS_AGENT = (
     'This conversation runs as the agent "{0}": with agent="{0}" the tools see its memories, '
     'and capture with kind="role" saves a lesson for it alone.'

@@ -95,6 +95,10 @@ class Conversations(Database):
             "INSERT OR IGNORE INTO told VALUES (?, ?)", ((conversation, item) for item in items)
         )
 
+    def remove_delivered(self, conversation: str, prefix: str) -> None:
+        sql = "DELETE FROM told WHERE conversation = ? AND instr(mark, ?) = 1"
+        self.rows(sql, [conversation, prefix])
+
     def claim(self, conversation: str, event: str, claimant: str, seconds: float) -> bool:
         """Claim an event. Return False if another claimant did so within the last `seconds`."""
         self._touch(conversation)

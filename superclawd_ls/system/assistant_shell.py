@@ -2,20 +2,9 @@
 
 import os
 
-# What the clients set for the commands that their model runs.
-VARIABLES = (
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CODEX_THREAD_ID",
-    "CODEX_SANDBOX",
-    "CODEX_SANDBOX_NETWORK_DISABLED",
-    "CODEX_CI",
-    "GEMINI_CLI",
-    "COPILOT_CLI",
-    "CURSOR_AGENT",
-    "OPENCODE",
-    "AI_AGENT",
-)
+from superclawd_ls.system.clients import CLIENTS
+
+VARIABLES = (*(name for each in CLIENTS.values() for name in each.shell_variables), "AI_AGENT")
 
 
 def assistant_variable() -> str | None:

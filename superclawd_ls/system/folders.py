@@ -1,4 +1,4 @@
-"""Where our own files and the assistants' files live."""
+"""Where our own files live."""
 
 import os
 import re
@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.system.locations import real_path
 
 _APP = "superclawd"
 _PROFILE_NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -85,18 +84,6 @@ def _write_and_swap(path: Path, content: bytes) -> None:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
-
-
-def claude_folder() -> Path:
-    return real_path(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"))
-
-
-def codex_folder() -> Path:
-    return real_path(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"))
-
-
-def gemini_folder() -> Path:
-    return real_path(Path.home() / ".gemini")
 
 
 def shown_name(name: str) -> str:

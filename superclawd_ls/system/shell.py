@@ -85,9 +85,17 @@ def commands_in(line: str) -> list[ShellCommand]:
 
 def folders_entered(line: str) -> set[str]:
     """Return the folders to which `cd` takes a line's commands. It is parsed only if it has one."""
-    if not re.search(r"\b(?:cd|pushd)\b", line):
-        return set()
-    return {command.folder for command in commands_in(line)} - {""}
+    return {command.folder for command in _commands_if_cd(line)} - {""}
+
+
+def final_folder(line: str) -> str:
+    """Return the folder in which a line leaves the shell, or "" if it has no `cd`."""
+    commands = _commands_if_cd(f"{line}\ntrue")
+    return commands[-1].folder if commands else ""
+
+
+def _commands_if_cd(line: str) -> list[ShellCommand]:
+    return commands_in(line) if re.search(r"\b(?:cd|pushd)\b", line) else []
 
 
 def _script_commands(

@@ -11,7 +11,7 @@ from hypothesis import given, strategies as st
 
 from superclawd_ls.assistants.setup import plans
 from superclawd_ls.assistants.setup.jsonc import JsonDocument
-from superclawd_ls.model.conversation import CLIENTS
+from superclawd_ls.system.clients import CLIENTS
 from support.project import CLI
 
 THEIRS = """\
@@ -40,12 +40,6 @@ command = "other"
 [projects."/a"]
 trust_level = "trusted"
 """
-
-
-@pytest.fixture(autouse=True)
-def only_the_scratch_home(monkeypatch):
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        monkeypatch.delenv(name, raising=False)
 
 
 def files_in(*folders):

@@ -5,13 +5,17 @@ import os
 from superclawd_ls.system import assistant_shell
 
 _GIT_SETTINGS = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
+_CLIENT_VARIABLES = (
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME"),
+    *("CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CLAUDE_CODE_SESSION_ATTENDED"),
+)
 
 
 def move_into(home, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("SUPERCLAWD_", "XDG_", "GIT_")) and "SSL" not in name:
             monkeypatch.delenv(name)
-    for name in assistant_shell.VARIABLES:
+    for name in (*assistant_shell.VARIABLES, *_CLIENT_VARIABLES):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

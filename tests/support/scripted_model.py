@@ -13,6 +13,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SUMMARY = "<state_snapshot>Work is under way.</state_snapshot>"
+# A request with these words asks for a title or a summary, and takes no step of the script.
+ASIDES = ("You are a title generator",)
 
 
 def gemini_events(step, number):
@@ -46,19 +48,78 @@ def codex_events(step, number):
     ]
 
 
+def claude_events(step, number):
+    if "tool" in step:
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": step["tool"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step["arguments"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step["say"]}
+    usage = {"input_tokens": step.get("tokens", 9), "output_tokens": 1}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "mock"}
+    reason = "tool_use" if "tool" in step else "end_turn"
+    return [
+        {"type": "message_start", "message": message | {"content": [], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def chat_events(step, number):
+    """The Chat Completions stream, for Copilot CLI and OpenCode."""
+    if "tool" in step:
+        function = {"name": step["tool"], "arguments": json.dumps(step["arguments"])}
+        call = {"index": 0, "id": f"c{number}", "type": "function", "function": function}
+        delta, reason = {"tool_calls": [call]}, "tool_calls"
+    else:
+        delta, reason = {"content": step["say"]}, "stop"
+    tokens = step.get("tokens", 9)
+    usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
+    chunk = {"id": f"r{number}", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+    said = {"index": 0, "delta": {"role": "assistant"} | delta, "finish_reason": None}
+    return [
+        chunk | {"choices": [said]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage},
+        "[DONE]",
+    ]
+
+
+ENDPOINTS = {
+    ":streamGenerateContent": gemini_events,
+    "/responses": codex_events,
+    "/messages": claude_events,
+    "/chat/completions": chat_events,
+}
+
+
+def as_stream(events):
+    for event in events:
+        if isinstance(event, dict) and "type" in event:
+            yield f"event: {event['type']}\n"
+        yield f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n"
+
+
 def serve(steps, received):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["content-length"])).decode()
-            if ":generateContent" in self.path:  # Gemini CLI asks for a summary
+            path = self.path.partition("?")[0]
+            events = next((ENDPOINTS[end] for end in ENDPOINTS if path.endswith(end)), None)
+            if path.endswith(":generateContent"):  # Gemini CLI asks for a summary
                 self.reply("application/json", json.dumps(gemini_events({"say": SUMMARY}, 0)[0]))
-            elif ":streamGenerateContent" in self.path or self.path.endswith("/responses"):
-                received.append(body)
-                events = gemini_events if "Generate" in self.path else codex_events
-                made = events(steps.pop(0) if steps else {"say": "Done."}, len(received))
-                self.reply("text/event-stream", "".join(f"data: {json.dumps(e)}\n\n" for e in made))
-            else:
+            elif events is None:
                 self.send_error(404)
+            else:
+                step = self.next_step(body)
+                self.reply("text/event-stream", "".join(as_stream(events(step, len(received)))))
+
+        def next_step(self, body):
+            if any(words in body for words in ASIDES):
+                return {"say": SUMMARY}
+            received.append(body)
+            return steps.pop(0) if steps else {"say": "Done."}
 
         def reply(self, kind, text):
             self.send_response(200)
@@ -92,7 +153,7 @@ def main():
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
-        timeout=240,
+        timeout=600,
     )
     output = done.stdout + done.stderr
     json.dump({"code": done.returncode, "output": output, "received": received}, sys.stdout)

@@ -7,9 +7,10 @@ from superclawd_ls.assistants.setup.jsonc import JsonDocument, Keys
 from superclawd_ls.model.errors import InvalidInput
 
 NEVER_FAILS = "; exit 0"  # ends a command, in a POSIX shell and in PowerShell
+VERSION = ("version",)
 
 _OUR_HOOK = re.compile(
-    rf"""\bsuperclawd(?:_ls|\.exe)?["']? hook \w+( --project)?({NEVER_FAILS})?$"""
+    rf"""\bsuperclawd(?:_ls|\.exe)?["']? hook [\w-]+( --project)?({NEVER_FAILS})?$"""
 )
 # Release 0.1.0 wrote these, which lack some tools. Any other is current, or the user's own.
 _OUTDATED_MATCHERS = (
@@ -69,11 +70,26 @@ class ListEntry(NamedTuple):
             document.delete([*self.container, names.index(self.name)])
 
 
+class FormatVersion(NamedTuple):
+    """The field `version`, which a file of hooks needs for as long as it holds anything else."""
+
+    number: int
+    container: tuple[str, ...] = VERSION
+
+    def add_to(self, document: JsonDocument) -> None:
+        if _require(document, (), dict).keys().isdisjoint(VERSION):
+            document.put(VERSION, self.number)
+
+    def remove_from(self, document: JsonDocument) -> None:
+        """Leave it. Like a container, it goes only if we added it and nothing else is left."""
+
+
 class Hook(NamedTuple):
     event: str
     handler: dict[str, Any]
     matcher: str | None = None
     serves_guards: bool = False
+    is_grouped: bool = True  # an event lists groups of handlers, and a group has the matcher
 
     @property
     def container(self) -> tuple[str, ...]:
@@ -83,37 +99,39 @@ class Hook(NamedTuple):
         _require(document, self.container, list)
         ours = self._places(document)
         for place in ours:  # perhaps from another install
-            document.put([*place, "command"], self.handler["command"])
-            matcher, is_alone = [*place[:-2], "matcher"], len(document.get(place[:-1])) == 1
-            if self.matcher and is_alone and document.get(matcher) in _OUTDATED_MATCHERS:
+            for name in ("command", "shell"):
+                if name in self.handler:
+                    document.put([*place, name], self.handler[name])
+            matcher = [*self._entry(document, place), "matcher"]
+            if self.matcher and document.get(matcher) in _OUTDATED_MATCHERS:
                 document.put(matcher, self.matcher)
         if not ours:
             matching = {"matcher": self.matcher} if self.matcher else {}
-            document.append(self.container, matching | {"hooks": [self.handler]})
+            rest = {"hooks": [self.handler]} if self.is_grouped else self.handler
+            document.append(self.container, matching | rest)
 
     def remove_from(self, document: JsonDocument) -> None:
         for place in reversed(self._places(document)):
-            is_alone = len(document.get(place[:-1])) == 1
-            document.delete(place[:-2] if is_alone else place)
+            document.delete(self._entry(document, place))
 
     def commands_in(self, document: JsonDocument) -> list[str]:
         """Return the commands of our hooks for this event."""
         return [document.get([*place, "command"]) for place in self._places(document)]
 
+    def _entry(self, document: JsonDocument, place: Keys) -> Keys:
+        """Return the keys of a handler's group if it is alone there, else the handler's own."""
+        return place[:-2] if self.is_grouped and len(document.get(place[:-1])) == 1 else place
+
     def _places(self, document: JsonDocument) -> list[Keys]:
-        return [
-            [*self.container, group, "hooks", number]
-            for group in _positions(document, self.container)
-            for number in _positions(document, [*self.container, group, "hooks"])
-            if _OUR_HOOK.search(
-                str(document.get([*self.container, group, "hooks", number, "command"]))
-            )
-        ]
+        places = _items(document, self.container)
+        if self.is_grouped:
+            places = [each for group in places for each in _items(document, [*group, "hooks"])]
+        return [each for each in places if _OUR_HOOK.search(str(document.get([*each, "command"])))]
 
 
-def _positions(document: JsonDocument, keys: Keys) -> range:
+def _items(document: JsonDocument, keys: Keys) -> list[Keys]:
     value = document.get(keys)
-    return range(len(value) if isinstance(value, list) else 0)
+    return [[*keys, number] for number in range(len(value) if isinstance(value, list) else 0)]
 
 
 def _require(document: JsonDocument, keys: tuple[str, ...], kind: type) -> Any:

@@ -11,7 +11,8 @@ import msgspec
 from msgspec import Struct
 
 from superclawd_ls.assistants.setup import toml_edits
-from superclawd_ls.assistants.setup.clients import CLIENTS, NAME, SettingsToAdd
+from superclawd_ls.assistants.setup.entries import VERSION
+from superclawd_ls.assistants.setup.installation import NAME, Installation, SettingsToAdd
 from superclawd_ls.assistants.setup.jsonc import JsonDocument
 from superclawd_ls.model.errors import Conflict, InvalidInput
 from superclawd_ls.system import folders
@@ -68,7 +69,7 @@ def plan(
     `project` is None for the user's own settings. `approve` is None to leave approvals as they are.
     """
     receipts, changes = _receipts(home), []
-    for file in CLIENTS[client].files(project, approve):
+    for file in Installation(client, project, approve).files():
         before = _read(file.path)
         try:
             receipt = receipts.get(str(file.path))
@@ -94,6 +95,10 @@ def is_set_up(client: str, project: Path | None, home: Path) -> bool:
 
 
 def _with_ours(file: SettingsToAdd, text: str, approve: bool | None) -> str:
+    if file.plugin:
+        if text and not _is_ours(text, file.plugin):
+            raise InvalidInput("superclawd did not write this file, so move it away first")
+        return file.plugin
     if file.toml:
         text = toml_edits.with_table(text, _TOML_SECTION, NAME, file.toml.server)
         return toml_edits.with_defaults(text, file.toml.defaults)
@@ -108,6 +113,8 @@ def _with_ours(file: SettingsToAdd, text: str, approve: bool | None) -> str:
 def _without_ours(file: SettingsToAdd, text: str | None, receipt: Receipt) -> str | None:
     if text is None:
         return None
+    if file.plugin:
+        return None if _is_ours(text, file.plugin) else text
     if file.toml:
         rest = toml_edits.without_table(toml_edits.without_defaults(text), _TOML_SECTION, NAME)
         return rest if rest or rest == text or receipt.had_file else None
@@ -117,16 +124,23 @@ def _without_ours(file: SettingsToAdd, text: str | None, receipt: Receipt) -> st
         entry.remove_from(document)
     if document.text == untouched:
         return text
-    for keys in sorted(set(_containers(file)) - set(receipt.containers), key=len, reverse=True):
+    added = set(_containers(file)) - set(receipt.containers)
+    for keys in sorted(added, key=len, reverse=True):
         if document.get(keys) in ({}, []) and not document.has_comments(keys):
             document.delete(keys)
+    if VERSION in added and tuple(document.get(())) == VERSION:
+        document.delete(VERSION)
     if receipt.blank is not None and document.text == JsonDocument(receipt.blank).text:
         return receipt.blank
     return document.text if receipt.had_file or document.text.strip() != "{}" else None
 
 
+def _is_ours(text: str, plugin: str) -> bool:
+    return text.startswith(plugin.partition("\n")[0])
+
+
 def _receipt_for(file: SettingsToAdd, text: str | None) -> Receipt:
-    if text is None or file.toml:
+    if text is None or file.toml or file.plugin:
         return Receipt(file.path.parent.is_dir(), had_file=text is not None)
     document = JsonDocument(text)
     containers = tuple(keys for keys in _containers(file) if document.has(keys))

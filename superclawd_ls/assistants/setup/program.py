@@ -8,6 +8,8 @@ import sysconfig
 from pathlib import Path
 
 _FOLDER_VARIABLES = ("SUPERCLAWD_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
+_QUOTE = re.compile("['\u2018-\u201b]")  # PowerShell takes each of these for a single quote
+_CALL = re.compile(r"(?:\$env:\w+ = '(?:[^']|'')*+'; )*+& '((?:[^']|'')*+)'")
 
 
 def command_line(*arguments: str) -> list[str]:
@@ -25,16 +27,29 @@ def variables() -> dict[str, str]:
 
 
 def shell_command(*arguments: str) -> str:
-    if os.name == "nt":  # its shells all take "/", but differ in how to set a variable
-        return shlex.join(word.replace("\\", "/") for word in command_line(*arguments))
+    """Return the command as a line for a POSIX shell."""
     assignments = (f"{name}={value}" for name, value in variables().items())
     return shlex.join(
         [*(["/usr/bin/env", *assignments] if variables() else []), *command_line(*arguments)]
     )
 
 
+def powershell_command(*arguments: str) -> str:
+    """Return the command as a line for PowerShell, in which clients run hooks on Windows."""
+    program, *rest = command_line(*arguments)
+    assignments = (f"$env:{name} = {_literal(value)}; " for name, value in variables().items())
+    return f"{''.join(assignments)}& {_literal(program)} {' '.join(rest)}"
+
+
+def _literal(text: str) -> str:
+    return "'" + _QUOTE.sub(r"\g<0>\g<0>", text) + "'"
+
+
 def is_missing(command: str) -> bool:
-    """Return whether a command from `shell_command` names a program that no longer exists."""
-    words = (word for word in shlex.split(command) if not re.match(r"/usr/bin/env$|\w+=", word))
-    program = Path(next(words, ""))
-    return program.is_absolute() and not program.exists()
+    """Return whether a line for either shell names a program that no longer exists."""
+    if called := _CALL.match(command):
+        name = re.sub(f"({_QUOTE.pattern})\\1", r"\1", called[1])
+    else:
+        words = (w for w in shlex.split(command) if not re.match(r"/usr/bin/env$|\w+=", w))
+        name = next(words, "")
+    return Path(name).is_absolute() and not Path(name).exists()

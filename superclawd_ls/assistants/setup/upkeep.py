@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from superclawd_ls.assistants.setup.clients import CLIENTS
 from superclawd_ls.assistants.setup.entries import Hook
+from superclawd_ls.assistants.setup.installation import Installation
 from superclawd_ls.assistants.setup.jsonc import JsonDocument
 from superclawd_ls.assistants.setup.program import is_missing
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.system.clients import CLIENTS
 from superclawd_ls.system.logs import best_effort
 from superclawd_ls.system.text_files import read_text
 
@@ -16,7 +17,7 @@ def outdated_setups(project: Path) -> list[str]:
     found = {}
     for name, client in CLIENTS.items():
         for scope, option in ((None, ""), (project, " --project")):
-            for file in client.files(scope, None):
+            for file in Installation(name, scope).files():
                 hooks = [entry for entry in file.entries if isinstance(entry, Hook)]
                 if hooks and file.path not in found and (problem := _problem(file.path, hooks)):
                     found[file.path] = (

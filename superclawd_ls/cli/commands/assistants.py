@@ -10,7 +10,7 @@ from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import echo, fields, paragraphs, say, styled, table
-from superclawd_ls.model.conversation import CLIENTS, Conversation
+from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.assistants import (
@@ -23,6 +23,7 @@ from superclawd_ls.service.assistants import (
     injections,
 )
 from superclawd_ls.service.memories import Usage, usage
+from superclawd_ls.system.clients import CLIENTS
 from superclawd_ls.system.process import loading_code
 
 _limit = click.option("--limit", type=options.LIMIT, metavar="N", default=20, show_default=True)
@@ -100,7 +101,7 @@ def mcp_command(invocation: Invocation, folder: Path | None, client: str | None)
 
 
 @click.command("hook")
-@click.argument("client", type=click.Choice(hook.CLIENTS))
+@click.argument("client", type=click.Choice(CLIENTS))
 def hook_command(client: str) -> None:
     """Answer one hook event of an assistant, from stdin."""
     hook.run([client])  # `__main__` normally calls this directly, to skip importing click

@@ -1,5 +1,6 @@
 """The `setup` command: connect an assistant."""
 
+import shutil
 import sys
 from pathlib import Path
 from typing import Any, Literal
@@ -7,11 +8,12 @@ from typing import Any, Literal
 import click
 from msgspec import Struct
 
+from superclawd_ls.assistants.adapters import adapter_for
 from superclawd_ls.assistants.setup import plans
-from superclawd_ls.assistants.setup.clients import CLIENTS
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import say
+from superclawd_ls.system.clients import CLIENTS
 from superclawd_ls.system.locations import locate
 
 _MACHINE_PATHS = "These files name paths on this machine, so keep them out of shared commits."
@@ -58,7 +60,7 @@ def unconnected_clients(invocation: Invocation) -> dict[str, str]:
     return {
         name: client.title
         for name, client in CLIENTS.items()
-        if client.is_installed()
+        if (client.folder().is_dir() or shutil.which(client.program))
         and not any(plans.is_set_up(name, each, invocation.runtime.home) for each in scopes)
     }
 
@@ -93,7 +95,8 @@ def set_up(
     if not dry_run:
         planned.apply()
     notes = [_NOT_APPROVED] if can_pre_approve and not approve else []
-    notes = [] if remove else [*notes, *client.notes, *([_MACHINE_PATHS] if project else [])]
+    notes += [*adapter_for(name).setup_notes, *([_MACHINE_PATHS] if project else [])]
+    notes = [] if remove else notes
     result = SetupResult(name, "project" if project else "user", not dry_run, changes, notes)
     if prints:
         say(_outcome(result, client.title, remove), bold=True)

@@ -5,8 +5,11 @@ from .conversations import (
     Week as Week,
     briefed_after as briefed_after,
     claim as claim,
+    delegate_of as delegate_of,
     injections as injections,
     note_compaction as note_compaction,
+    note_delegation as note_delegation,
+    note_fork as note_fork,
 )
 from .explanations import (
     Explanation as Explanation,

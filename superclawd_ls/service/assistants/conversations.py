@@ -20,6 +20,7 @@ from superclawd_ls.store.conversations import FILE_NAME
 from superclawd_ls.system.logs import best_effort
 
 _CLAIM_SECONDS = 10.0  # longer than a hook may run, as a client may run two in turn
+_DELEGATE = "subagent-"  # starts a mark that is kept among the receipts
 
 
 class SentMemory(Struct, frozen=True):
@@ -107,7 +108,7 @@ def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]
 
 
 def claim(session: Session, conversation: Conversation, event: str, claimant: str) -> bool:
-    """Return whether this hook should answer, where the user's and the project's both run."""
+    """Return whether this hook should answer, where several of ours hear of an event."""
     if conversation.id:
         with (
             best_effort("claim an event", StoreError),
@@ -126,9 +127,40 @@ def briefed_after(session: Session, conversation: Conversation) -> int | None:
 
 def note_compaction(session: Session, conversation: Conversation) -> None:
     """Note that the context is due again, for a client that takes none at the compaction."""
+    start_afresh(session, conversation, briefed_after=-1)
+
+
+def note_fork(session: Session, conversation: Conversation) -> None:
+    """Note that a conversation has its context from the one that it was forked from."""
+    start_afresh(session, conversation, briefed_after=0)
+
+
+def start_afresh(session: Session, conversation: Conversation, briefed_after: int) -> None:
+    """Forget what a conversation was sent, and set what `briefed_after` returns."""
     if conversation.id:
-        with best_effort("note a compaction", StoreError), session.profile.conversations.write():
-            session.profile.conversations.start_afresh(conversation.id, briefed_after=-1)
+        with best_effort("reset a conversation", StoreError), session.profile.conversations.write():
+            session.profile.conversations.start_afresh(conversation.id, briefed_after)
+
+
+def note_delegation(session: Session, conversation: Conversation, *, is_running: bool) -> None:
+    """Note that a subagent has started or ended, for a client that does not mark its events."""
+    if conversation.id:
+        with (
+            best_effort("note a subagent", StoreError),
+            (state := session.profile.conversations).write(),
+        ):
+            state.remove_delivered(conversation.id, _DELEGATE)
+            if is_running:
+                state.add_delivered(conversation.id, [f"{_DELEGATE}{time.time_ns()}"])
+
+
+def delegate_of(session: Session, conversation: Conversation) -> Conversation | None:
+    """Return the conversation of the subagent that `note_delegation` says is running, if any."""
+    with best_effort("read a conversation's state", StoreError):
+        for mark in session.profile.conversations.delivered(conversation.id or ""):
+            if mark.startswith(_DELEGATE):
+                return conversation._replace(id=f"{conversation.id}/{mark}")
+    return None
 
 
 def injections(session: Session, limit: int) -> Injections:

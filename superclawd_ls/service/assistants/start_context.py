@@ -10,13 +10,12 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import limits
 from superclawd_ls.model.conversation import Conversation
-from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.settings import NO_MODEL
 from superclawd_ls.presentation import briefing, model_text
 from superclawd_ls.presentation.briefing import size_of
-from superclawd_ls.service.assistants.conversations import delivery, receipts_of
+from superclawd_ls.service.assistants.conversations import delivery, receipts_of, start_afresh
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
@@ -32,7 +31,7 @@ from superclawd_ls.service.retrieval.for_start import (
 )
 from superclawd_ls.service.retrieval.selection import Rejected, Scored
 from superclawd_ls.service.transfer.file_watch import follow_edits
-from superclawd_ls.system.logs import best_effort
+from superclawd_ls.system.clients import CLIENTS
 
 BUDGET = 8000
 
@@ -92,7 +91,7 @@ def context(
     follow_edits(replace(session, settings=replace(session.settings, model=NO_MODEL)))
     left_out = read_by_the_client(session, conversation.client, directory)
     candidates = for_start(session, changed_files(session), left_out)
-    introduction = _introduction(session)
+    introduction = _introduction(session, conversation.client)
     layout = _lay_out(session, candidates, introduction)
     text, in_full = _text(introduction, layout), [*layout.team, *layout.core]
     mark_used(session, (c.record.key for c in in_full if c.record.kind == "preference"))
@@ -224,8 +223,10 @@ def _title_size(choices: list[_Choice]) -> int:
     return sum(size_of(briefing.index_entry(choice.memory)) + 1 for choice in choices)
 
 
-def _introduction(session: Session) -> str:
+def _introduction(session: Session, client: str | None = None) -> str:
     lines = [briefing.INTRODUCTION]
+    if client in CLIENTS and not CLIENTS[client].shows_instructions:
+        lines.append(briefing.WHAT_TO_CAPTURE)
     if session.actor.agent is not None:
         lines.append(briefing.AS_AGENT.format(session.actor.agent[: limits.LABEL_CHARS]))
     return model_text.join(*lines, *briefing.unused_notice(retired_in_absence(session)))
@@ -248,9 +249,7 @@ def _text(introduction: str, layout: _Layout) -> str:
 def _record(
     session: Session, conversation: Conversation, compaction: int, text: str, layout: _Layout
 ) -> None:
-    if conversation.id:
-        with best_effort("reset a conversation", StoreError), session.profile.conversations.write():
-            session.profile.conversations.start_afresh(conversation.id, compaction)
+    start_afresh(session, conversation, compaction)
     with delivery(session, conversation) as pending:
         pending.added = receipts_of(choice.memory for choice in (*layout.team, *layout.core))
         pending.send("start", text, _reasons(layout))

@@ -1,0 +1,73 @@
+"""Claude Code."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from superclawd_ls.assistants.adapters.base import OVERLAP, Adapter, Reply, specific_output
+from superclawd_ls.assistants.events import Activity, Fields, HookEvent
+from superclawd_ls.model.tool_call import Action
+
+if TYPE_CHECKING:
+    from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
+
+
+class _Claude(Adapter):
+    failed_tool = "PostToolUseFailure"
+    shells = ("Bash", "PowerShell")
+    project_variable = "CLAUDE_PROJECT_DIR"
+    also_run_by = ("cursor", "copilot-cli", "copilot")
+    refuses_on_failure = True  # in Copilot CLI
+    setup_notes = (OVERLAP.format("Claude Code's built-in auto memory (see /memory)"),)
+
+    def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
+        approvals = [installation.listed(("permissions", "allow"), "mcp__superclawd")]
+        if project := installation.project:
+            settings, servers = project / ".claude/settings.local.json", project / ".mcp.json"
+            approvals.append(installation.listed(("enabledMcpjsonServers",), "superclawd"))
+        else:
+            beside = installation.folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+            settings, servers = installation.folder / "settings.json", beside / ".claude.json"
+        hooks = installation.hooks({"shell": "powershell"} if installation.is_windows else None)
+        # Without alwaysLoad, the first request of a headless run lacks our instructions.
+        server = installation.server("mcpServers", type="stdio", alwaysLoad=True)
+        return [
+            installation.json_file(settings, *hooks, approvals=approvals),
+            installation.json_file(servers, server),
+        ]
+
+    def translated(self, fields: Fields, variables: Mapping[str, str]) -> Fields:
+        return fields | {"is_attended": variables.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"}
+
+    def activity(self, event: HookEvent) -> Activity | None:
+        return Activity("fork") if event.source == "fork" else super().activity(event)
+
+    def reply(self, event: HookEvent, text: str) -> Reply:
+        # It shows a "block" at the end of a turn as an error.
+        return specific_output(event.hook_event_name, additionalContext=text)
+
+    def _action(self, event: HookEvent) -> Action:
+        action = super()._action(event)
+        return _seen_from_the_end(action, event.cwd or "") if action.command else action
+
+
+def _seen_from_the_end(action: Action, cwd: str) -> Action:
+    """Return a shell line's action with paths from where its `cd` led, as `cwd` follows that."""
+    from superclawd_ls.system.shell import final_folder
+
+    folder = final_folder(action.command) if action.touches else ""
+    names = tuple(name for name in folder.split("/") if name not in ("..", "."))
+    if not folder or (names and Path(cwd).parts[-len(names) :] != names):
+        return action  # it was not followed, or an absolute folder has made the paths absolute
+    touches = (
+        each
+        if each.path.startswith(("/", "~"))
+        else each._replace(path=posixpath.relpath(each.path, folder))
+        for each in action.touches
+    )
+    return action._replace(touches=tuple(touches))
+
+
+ADAPTER = _Claude()

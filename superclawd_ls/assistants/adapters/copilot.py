@@ -1,0 +1,84 @@
+"""VS Code's own agent, by its documents and source. It ignores matchers."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from superclawd_ls.assistants.adapters.base import OVERLAP, Adapter, Reply, specific_output
+from superclawd_ls.assistants.events import PATCH_TOOL, Fields, HookEvent
+
+if TYPE_CHECKING:
+    from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
+
+
+class _Copilot(Adapter):
+    compaction = "PreCompact"
+    readers = ("read_file",)
+    editors = (
+        "create_file",
+        "replace_string_in_file",
+        "multi_replace_string_in_file",
+        "insert_edit_into_file",
+        PATCH_TOOL,
+    )
+    shells = ("run_in_terminal",)
+    searchers = ("grep_search",)
+    rule_loaders = ()
+    argument_names: ClassVar = {
+        "filePath": "file_path",
+        "startLine": "start_line",
+        "endLine": "end_line",
+        "oldString": "old_string",
+        "newString": "new_string",
+        "code": "new_string",
+        "replacements": "edits",
+        "input": "command",
+        "query": "pattern",
+    }
+    also_run_by = ("copilot-cli",)
+    refuses_on_failure = True  # in Copilot CLI
+    setup_notes = (
+        "With the superclawd extension for VS Code, Copilot has the tools without this.",
+        OVERLAP.format("Any built-in memory of Copilot's"),
+    )
+
+    def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
+        project = installation.project
+        hooks = (project / ".github" if project else Path.home() / ".copilot") / "hooks"
+        server = installation.server("servers", "${workspaceFolder}", type="stdio")
+        return [
+            installation.hooks_file(
+                hooks / "superclawd-vscode.json", installation.hooks(is_grouped=False)
+            ),
+            installation.json_file(installation.folder_or(".vscode") / "mcp.json", server),
+        ]
+
+    def matchers(self) -> dict[str, tuple[str, ...]]:
+        return dict.fromkeys(super().matchers(), ())
+
+    def has_sent(self, fields: Fields, variables: Mapping[str, str]) -> bool:
+        # Claude Code and Copilot CLI both set that variable for their hooks.
+        return "timestamp" in fields and "CLAUDE_PROJECT_DIR" not in variables
+
+    def translated(self, fields: Fields, variables: Mapping[str, str]) -> Fields:
+        fields = super().translated(fields, variables)
+        match fields["tool_input"]:
+            case {"edits": list(edits)} as arguments:
+                arguments["edits"] = list(map(self._renamed, edits))
+        return fields
+
+    def reply(self, event: HookEvent, text: str) -> Reply:
+        if event.hook_event_name == self.stop:
+            return specific_output(event.hook_event_name, decision="block", reason=text)
+        return super().reply(event, text)
+
+    def refusal(self, reason: str) -> Reply:
+        return specific_output(
+            self.before_tool,
+            permissionDecision="deny",
+            permissionDecisionReason=reason,  # for the user
+            additionalContext=reason,
+        )
+
+
+ADAPTER = _Copilot()

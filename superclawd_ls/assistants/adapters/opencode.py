@@ -1,0 +1,45 @@
+"""OpenCode. It has plugins in place of hooks, so ours, `opencode.js`, runs the hook for it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from superclawd_ls.assistants.adapters.base import Adapter
+from superclawd_ls.assistants.events import PATCH_TOOL
+
+if TYPE_CHECKING:
+    from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
+
+
+class _OpenCode(Adapter):
+    stop = None  # a plugin cannot prolong a turn
+    readers = ("read",)
+    editors = ("edit", "write", PATCH_TOOL)
+    shells = ("bash",)
+    searchers = ("grep",)
+    rule_loaders = readers
+    argument_names: ClassVar = {
+        "filePath": "file_path",
+        "oldString": "old_string",
+        "newString": "new_string",
+        "replaceAll": "replace_all",
+        "patchText": "command",
+    }
+    project_variable = "OPENCODE_PROJECT_DIR"  # our plugin sets it
+    mends_edits = True
+
+    def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
+        folder = installation.folder_or(".opencode")
+        commented = folder / "opencode.jsonc"
+        settings = commented if commented.exists() else folder / "opencode.json"
+        given = installation.server_fields()
+        server = {"type": "local", "command": [given["command"], *given["args"]]}
+        server |= {"environment": given["env"]} if "env" in given else {}
+        return [
+            installation.plugin_file(
+                folder / "plugins/superclawd.js", Path(__file__).with_suffix(".js")
+            ),
+            installation.json_file(settings, installation.server_entry("mcp", server)),
+        ]
+
+
+ADAPTER = _OpenCode()

@@ -1,0 +1,114 @@
+"""The parts from which an adapter puts its client's settings together."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from superclawd_ls.assistants.adapters import adapter_for
+from superclawd_ls.assistants.hook import FOR_PROJECT
+from superclawd_ls.assistants.setup import program
+from superclawd_ls.assistants.setup.entries import (
+    NEVER_FAILS,
+    FormatVersion,
+    Hook,
+    ListEntry,
+    ServerEntry,
+    SettingsEntry,
+)
+from superclawd_ls.system.clients import CLIENTS
+
+NAME = "superclawd"
+
+
+class TomlSettings(NamedTuple):
+    server: dict[str, Any]
+    defaults: dict[str, int]  # top-level settings, for a user who has not chosen them
+
+
+class SettingsToAdd(NamedTuple):
+    """What we add to one file: `entries` if it is JSON, else `toml`, or all of it as `plugin`."""
+
+    path: Path
+    entries: tuple[SettingsEntry, ...] = ()
+    approvals: tuple[SettingsEntry, ...] = ()  # only with the user's consent
+    toml: TomlSettings | None = None
+    plugin: str | None = None  # its first line marks the file as ours
+
+
+class Installation:
+    """One client's set-up. `project` is None for the user's own; `approve`, to leave approvals."""
+
+    hook_seconds = 10
+    is_windows = os.name == "nt"
+
+    def __init__(self, client: str, project: Path | None, approve: bool | None = None) -> None:
+        self.project = project
+        self.approve = approve
+        self.folder = CLIENTS[client].folder()
+        self._client = client
+        self._adapter = adapter_for(client)
+        self._hook_arguments = ("hook", client, *([FOR_PROJECT] if project else []))
+
+    def files(self) -> list[SettingsToAdd]:
+        return self._adapter.settings(self)
+
+    def folder_or(self, in_project: str) -> Path:
+        """Return the user's folder of settings, or the project's that has this name."""
+        return self.project / in_project if self.project else self.folder
+
+    def json_file(
+        self, path: Path, *entries: SettingsEntry, approvals: Iterable[SettingsEntry] = ()
+    ) -> SettingsToAdd:
+        return SettingsToAdd(path, entries, tuple(approvals))
+
+    def hooks_file(self, path: Path, hooks: Iterable[Hook]) -> SettingsToAdd:
+        """Return a file for hooks alone, which has to state its format's version."""
+        return SettingsToAdd(path, (FormatVersion(1), *hooks))
+
+    def toml_file(
+        self, path: Path, server: dict[str, Any], defaults: dict[str, int]
+    ) -> SettingsToAdd:
+        return SettingsToAdd(path, toml=TomlSettings(server, defaults))
+
+    def plugin_file(self, path: Path, template: Path) -> SettingsToAdd:
+        """Return a copy of a script, with its constant `HOOK` saying how and when to run ours."""
+        hook = {
+            "command": program.command_line(*self._hook_arguments),
+            "env": program.variables(),
+            "seconds": self.hook_seconds,
+            "matchers": self._adapter.matchers(),
+        }
+        text = template.read_text(encoding="utf-8")
+        return SettingsToAdd(path, plugin=text.replace("HOOK = {}", f"HOOK = {json.dumps(hook)}"))
+
+    def hooks(self, fields: dict[str, Any] | None = None, *, is_grouped: bool = True) -> list[Hook]:
+        """Return a hook for each event that the adapter listens to, with `fields` added."""
+        adapter = self._adapter
+        quoted = program.powershell_command if self.is_windows else program.shell_command
+        command = quoted(*self._hook_arguments)
+        if adapter.refuses_on_failure:  # as when we have been moved or uninstalled
+            command += NEVER_FAILS
+        handler = {"type": "command", "command": command, "timeout": self.hook_seconds}
+        handler |= fields or {}
+        for_guards = (adapter.before_tool, adapter.failed_tool)
+        return [
+            Hook(event, handler, "|".join(tools) or None, event in for_guards, is_grouped)
+            for event, tools in adapter.matchers().items()
+        ]
+
+    def server(self, section: str, *arguments: str, **fields: Any) -> ServerEntry:
+        """Return our MCP server's entry in its usual shape, with more arguments and fields."""
+        return self.server_entry(section, self.server_fields(*arguments) | fields)
+
+    def server_entry(self, section: str, fields: dict[str, Any]) -> ServerEntry:
+        return ServerEntry((section,), NAME, fields)
+
+    def server_fields(self, *arguments: str) -> dict[str, Any]:
+        command, *rest = program.command_line("mcp", "--client", self._client, *arguments)
+        variables = program.variables()
+        return {"command": command, "args": rest} | ({"env": variables} if variables else {})
+
+    def listed(self, keys: tuple[str, ...], name: str) -> ListEntry:
+        return ListEntry(keys, name)
