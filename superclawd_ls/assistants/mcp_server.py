@@ -84,7 +84,7 @@ def _described(name: str, tool: Tool) -> types.Tool:
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
             destructive_hint=tool.replaces,
-            idempotent_hint=True,
+            idempotent_hint=tool.writes or None,  # it means nothing for a tool that only reads
             open_world_hint=False,
         ),
         _meta={"anthropic/alwaysLoad": True},

@@ -7,8 +7,7 @@ from superclawd_ls.service.check import Differences, differences, in_doubt
 from superclawd_ls.service.core import Session
 
 REVIEW_DESCRIPTION = (
-    "List the memories that changes to the code have put in doubt, each with the difference and "
-    "its commit, so that you can confirm or correct them."
+    "List the memories that code changes have put in doubt, with each difference and commit."
 )
 
 _ENTRY_BYTES = 1500

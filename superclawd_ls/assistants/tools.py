@@ -15,6 +15,7 @@ from superclawd_ls.assistants.guard_tool import (
     guard_reply,
     with_guard_nested,
 )
+from superclawd_ls.assistants.learn_tool import LEARN_DESCRIPTION, accepted_reply, leads_reply
 from superclawd_ls.assistants.review_tool import REVIEW_DESCRIPTION, review_reply
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
@@ -28,6 +29,7 @@ from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.assistants import context
 from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_used, open_session
 from superclawd_ls.service.guards import add_guard, remove_guards
+from superclawd_ls.service.leads import accept_lead, dismiss_lead, list_leads, require_one_decision
 from superclawd_ls.service.memories import Captured, Lesson, capture, confirm_checked, get_memories
 from superclawd_ls.service.retrieval import notes_for, recall
 from superclawd_ls.service.transfer import follow_edits
@@ -59,7 +61,7 @@ class Caller(NamedTuple):
 
 
 class Arguments(Struct, frozen=True, kw_only=True):
-    agent: Annotated[str, Meta(description="Your agent name, if you were told one")] = ""
+    agent: Annotated[str, Meta(description="Only if you were told one")] = ""
 
 
 class CaptureArguments(Arguments, frozen=True, kw_only=True):
@@ -90,6 +92,12 @@ class RecallArguments(Arguments, frozen=True, kw_only=True):
 
 class ReviewArguments(Arguments, frozen=True, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=50)] = 10
+
+
+class LearnArguments(Arguments, frozen=True, kw_only=True):
+    accept: str = ""
+    text: str = ""
+    dismiss: str = ""
 
 
 class IdsArguments(Arguments, frozen=True, kw_only=True):
@@ -145,7 +153,8 @@ class Tool(NamedTuple):
             if not field.get("default"):
                 field.pop("default", None)
             properties[name] = {"type": "string"} | field
-        return {"type": "object", "properties": properties, "required": whole["required"]}
+        required = {"required": whole["required"]} if whole["required"] else {}
+        return {"type": "object", "properties": properties, **required}
 
 
 def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
@@ -292,6 +301,16 @@ def _guard(caller: Caller, given: GuardArguments) -> list[str]:
     return guard_reply(add_guard(session, some_id, read_guard(given.guard)))
 
 
+def _learn(caller: Caller, given: LearnArguments) -> list[str]:
+    session, text = caller.session(given.agent), given.text or None
+    require_one_decision(given.accept or None, text, given.dismiss or None)
+    if given.accept:
+        return accepted_reply(accept_lead(session, given.accept, text))
+    if given.dismiss:
+        return [f"Dismissed {dismiss_lead(session, given.dismiss).dismissed}."]
+    return leads_reply(list_leads(session, rules=False))
+
+
 def _listed(memories: list[Memory], limit: int | None = None) -> list[str]:
     entries = [briefing.entry(memory, limit) for memory in memories]
     return [*entries, *briefing.stale_advice(memories)]
@@ -325,4 +344,5 @@ TOOLS = {
     ),
     "review": Tool(REVIEW_DESCRIPTION, ReviewArguments, _review),
     "guard": Tool(GUARD_DESCRIPTION, GuardArguments, _guard, writes=True),
+    "learn": Tool(LEARN_DESCRIPTION, LearnArguments, _learn, writes=True),
 }

@@ -61,6 +61,7 @@ _SECTIONS = {
     },
     "Set up": {
         "init": "init",
+        "learn": "learn",
         "demo": "demo",
         "status": "status",
         "repository": "repository",

@@ -51,7 +51,12 @@ class Difference(NamedTuple):
     status: str  # A, D, M, R and so on
     old_path: str
     path: str
-    is_unread: bool  # git compared only the file's size and times, not its content
+    blob: str  # the hash of its new content
+
+    @property
+    def is_unread(self) -> bool:
+        """Whether git compared only the file's size and times, not its content."""
+        return not self.blob.strip("0")
 
 
 class GitHistory:
@@ -175,7 +180,7 @@ class GitHistory:
         except git.GitFailed as error:
             if _NO_SUCH_PATH.fullmatch(str(error)) or not self.has(commit, path):
                 return None
-            if _is_partial(self._root):
+            if is_partial(self._root):
                 raise MissingHistory(PARTIAL) from None
             raise
 
@@ -191,12 +196,12 @@ def read_with_renames(root: Path, command: str, *arguments: str, stdin: bytes = 
     try:
         return git.read(root, command, "-M", *arguments, stdin=stdin)
     except git.GitFailed:
-        if not _is_partial(root):
+        if not is_partial(root):
             raise
         return git.read(root, command, "-M100%", *arguments, stdin=stdin)
 
 
-def _is_partial(root: Path) -> bool:
+def is_partial(root: Path) -> bool:
     keys = r"^(remote\..*\.promisor|extensions\.partialclone)$"
     return git.find(root, "config", "--get-regexp", keys) is not None
 
@@ -221,4 +226,4 @@ def differences(listed: str) -> Iterator[Difference]:
         *_, new_hash, status = header.split(" ")
         old_path = next(fields)
         path = next(fields) if status[0] == "R" else old_path
-        yield Difference(commit, status[0], old_path, path, not new_hash.strip("0"))
+        yield Difference(commit, status[0], old_path, path, new_hash)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from superclawd_ls.code import patches
 from superclawd_ls.code.history import is_path
-from superclawd_ls.doubt import patches, presence
-from superclawd_ls.doubt.patches import FilePatch, Patch
+from superclawd_ls.code.patches import FilePatch, Patch
+from superclawd_ls.doubt import presence
 from superclawd_ls.model.doubt import Cause, GoneName
 from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.redaction import redact

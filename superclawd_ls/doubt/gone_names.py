@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from superclawd_ls.code.patches import FilePatch, Patch
 from superclawd_ls.code.word_filters import words_in
 from superclawd_ls.doubt import presence
-from superclawd_ls.doubt.patches import FilePatch, Patch
 from superclawd_ls.model.doubt import GoneName, Name
 
 _LONGEST_NEW_NAME = 120

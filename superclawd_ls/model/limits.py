@@ -21,3 +21,4 @@ FILE_GUARDS_SECONDS = 5.0  # for all guards on one file
 GUARDS_PER_MEMORY = 8
 GUARDS_PER_CHANNEL = 2000
 MATCHES_PER_GUARD = 1000  # in one file
+COMMITS_READ = 10_000  # the newest, for leads

@@ -14,6 +14,7 @@ from superclawd_ls.store.doubts import Doubts
 from superclawd_ls.store.guards import GuardTable
 from superclawd_ls.store.high_water_mark import HighWaterMark
 from superclawd_ls.store.keywords import Keywords
+from superclawd_ls.store.leads import ClosedLeads
 from superclawd_ls.store.memories import FormerIds, HistoryTable, MemoryTable, SavedIn
 from superclawd_ls.store.reviews import Conflicts, Verdicts
 from superclawd_ls.store.rules import Rules
@@ -52,6 +53,7 @@ class Store(BackedUpDatabase):
         self.vectors = Vectors(self)
         self.branches = BranchTable(self)
         self.channels = Channels(self)
+        self.closed_leads = ClosedLeads(self)
         self.conflicts = Conflicts(self)
         self.former_ids = FormerIds(self)
         self.rules = Rules(self)

@@ -66,6 +66,7 @@ def test_annotated_tools_in_under_6_kb(mcp):
         "confirm": False,
         "review": True,
         "guard": False,
+        "learn": False,
     }
     for name, tool in tools.items():
         assert tool["annotations"]["destructiveHint"] is (name == "capture")  # it can supersede

@@ -13,10 +13,13 @@ from msgspec import Struct
 from superclawd_ls.cli.commands import setup, sharing
 from superclawd_ls.cli.commands.transfer import print_summary
 from superclawd_ls.cli.invocation import Invocation, command
-from superclawd_ls.cli.output.terminal import echo, say, styled
+from superclawd_ls.cli.output import lead_text
+from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
+from superclawd_ls.cli.walkthrough import can_walk_through, walk_through
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session
+from superclawd_ls.service.leads import Overview, overview
 from superclawd_ls.service.setup import (
     HomeSource,
     Suggestion,
@@ -41,10 +44,11 @@ class FirstRun(Struct, frozen=True):
     imported: Imported
     offers: list[InitOffer]
     suggestions: list[Suggestion]
+    overview: Overview
 
 
 @command("init")
-@click.option("--yes", "-y", is_flag=True, help="Accept every offer.")
+@click.option("--yes", "-y", is_flag=True, help="Accept every offer, but no guard or lead.")
 def init_command(invocation: Invocation, yes: bool) -> None:
     """Get started: fetch the model, import, and connect your tools.
 
@@ -60,9 +64,12 @@ def init_command(invocation: Invocation, yes: bool) -> None:
     _join_teammates(guide, invocation, session)
     _connect_assistants(guide, invocation)
     _connect_editors(guide)
+    known = overview(session)
+    if guide.prints:
+        _show_known(guide, session, known, asks=can_walk_through(invocation) and not yes)
     build_first_graph(session)
     mode: Literal["hybrid", "keyword"] = "keyword" if problem else "hybrid"
-    result = FirstRun(mode, imported, guide.offers, suggestions(session))
+    result = FirstRun(mode, imported, guide.offers, suggestions(session), known)
     failed = any(offer.outcome == "failed" for offer in guide.offers)
     invocation.finish(result, partial(_suggest, guide), failed=failed)
 
@@ -165,6 +172,19 @@ def _connect_editors(guide: _Guide) -> None:
             guide.postpone(editor.label, editor.later)
         elif guide.offer(editor.label, editor.question, editor.later, editor.set_up):
             guide.say(f"{editor.label} is set up, from its next start.")
+
+
+def _show_known(guide: _Guide, session: Session, known: Overview, *, asks: bool) -> None:
+    guide.heading("What is known here")
+    lead_text.totals(known)
+    if asks:
+        left = walk_through(session, known.outdated, known.leads)
+    else:
+        left = len(known.leads)
+        lead_text.headlines(known)
+    if known.leads and (left or known.more):
+        say()
+        paragraphs("`superclawd learn` goes through the guards and leads that are left.", 0)
 
 
 def _suggest(guide: _Guide, result: FirstRun) -> None:

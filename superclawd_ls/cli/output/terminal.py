@@ -32,11 +32,11 @@ def styled(text: str, **style: Any) -> str:
     return click.style(printable(text), **style) if style else printable(text)
 
 
-def echo(*pieces: str) -> None:
+def echo(*pieces: str, newline: bool = True) -> None:
     """Print a line from pieces that `styled` has already made safe."""
     encoding = sys.stdout.encoding or "utf-8"
     text = "".join(pieces).encode(encoding, errors="replace").decode(encoding)
-    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+    click.echo(text, nl=newline, color=False if os.environ.get("NO_COLOR") else None)
 
 
 def paragraphs(text: str, indent: int, **style: Any) -> None:

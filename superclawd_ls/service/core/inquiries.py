@@ -7,12 +7,13 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from superclawd_ls.code import patches
 from superclawd_ls.code.ancestry import Ancestry
 from superclawd_ls.code.history import is_commit
-from superclawd_ls.doubt import causes, patches, presence
+from superclawd_ls.code.patches import Patch
+from superclawd_ls.doubt import causes, presence
 from superclawd_ls.doubt.gone_names import NameIndex
 from superclawd_ls.doubt.names import names_in
-from superclawd_ls.doubt.patches import Patch
 from superclawd_ls.model.doubt import Basis, Cause, GoneName, Inquiry, Name
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.pins import Placement

@@ -51,13 +51,15 @@ def preview_guard(
     return search_checkout(session, proved(session, guard, record, near))
 
 
-def search_checkout(session: Session, guard: Guard) -> GuardPreview:
-    """Return the places that a proved guard matches now, as far as a few seconds allow."""
+def search_checkout(
+    session: Session, guard: Guard, seconds: float = _SEARCH_SECONDS
+) -> GuardPreview:
+    """Return the places that a proved guard matches now, as far as `seconds` allow."""
     from superclawd_ls.guards.guard_set import GuardSet
 
     if guard.on in ("command", "output"):
         return GuardPreview(guard, 0, [], complete=True)
-    guard_set, ends_at = GuardSet([guard]), time.monotonic() + _SEARCH_SECONDS
+    guard_set, ends_at = GuardSet([guard]), time.monotonic() + seconds
     count, places = 0, list[MatchedPlace]()
     for path in session.checkout.files():
         if time.monotonic() > ends_at or guard_set.problems:  # a slow guard is set aside

@@ -1,0 +1,95 @@
+"""How leads, and the overview of a repository, look on the command line."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from superclawd_ls.cli.output.terminal import echo, paragraphs, say, screen_width, styled
+from superclawd_ls.model.lead import Lead
+from superclawd_ls.model.memory import Memory
+from superclawd_ls.presentation import guard_summary, lead_wording, wording
+from superclawd_ls.service.leads import Overview
+
+_PLACES_SHOWN = 3
+_LESSON_CHARS = 240
+
+
+def lead_card(lead: Lead) -> None:
+    subject, body = lead_wording.subject_and_body(lead)
+    paragraphs(subject, 2, bold=True)
+    paragraphs(body.replace("\n\n", "\n"), 2)
+    if lead.guard:
+        paragraphs(f"Guard: {guard_summary.summary(lead.guard)}", 2, fg="magenta")
+    paragraphs(lead_wording.matches_now(lead) or "", 2, dim=True)
+    for anchor in lead.anchors[:_PLACES_SHOWN]:
+        say(f"  {wording.location(anchor)}", fg="blue")
+    if lead.matches > _PLACES_SHOWN:
+        say(f"  and {lead.matches - _PLACES_SHOWN:,} more", dim=True)
+
+
+def lead_origin(lead: Lead) -> str:
+    kind = "A guard for" if lead.guard else "A lesson from"
+    return f"{kind} {lead_wording.provenance(lead, datetime.now(UTC))}"
+
+
+def lead_list(leads: Sequence[Lead]) -> None:
+    for lead in leads:
+        echo(styled(lead.id, fg="cyan"), styled(f"  {lead_origin(lead)}", dim=True))
+        lead_card(lead)
+        say()
+
+
+def outdated_card(memory: Memory) -> None:
+    paragraphs(memory.title, 2, bold=True)
+    paragraphs(wording.shorten(wording.beyond_title(memory), _LESSON_CHARS), 2)
+    paragraphs(memory.doubt.reason if memory.doubt else "", 2, fg="yellow")
+
+
+def totals(found: Overview) -> None:
+    """Print how much there is of each kind. What there is none of is left out."""
+    drafts = sum(lead.source == "rule" for lead in found.leads)
+    commits, outdated = len(found.leads) - drafts, len(found.outdated)
+    tied = f", {found.anchored:,} tied to the code" if found.anchored else ""
+    rows = [
+        (found.lessons, "lesson", tied, None),
+        (outdated, "lesson", " out of date", "yellow"),
+        (found.guards, "guard", " in force", None),
+        (drafts, "guard", " on offer, drafted from your rules", "magenta"),
+        (commits, "lead", " from the history", "blue"),
+    ]
+    width = max(len(f"{number:,}") for number, *_ in rows)
+    for number, noun, rest, colour in rows:
+        if number:
+            figure, _, counted = wording.count(number, noun).partition(" ")
+            echo(
+                "  ", styled(figure.rjust(width), bold=True, fg=colour), styled(f" {counted}{rest}")
+            )
+    if not any(number for number, *_ in rows):
+        say("Nothing yet: no lessons, and no commit that explains a constraint.")
+    paragraphs(found.notice or "", 0, dim=True)
+
+
+def headlines(found: Overview) -> None:
+    """Print one line for each outdated lesson and each lead."""
+    rows = [
+        *(
+            ("Out of date", f"{each.source or each.id}: {each.doubt.reason}", "yellow")
+            for each in found.outdated
+            if each.doubt
+        ),
+        *(
+            ("Guard", guard_summary.summary(lead.guard), "magenta")
+            if lead.guard
+            else ("Lead", lead_wording.subject_and_body(lead)[0], "blue")
+            for lead in found.leads
+        ),
+    ]
+    if rows:
+        say()
+    width = max((len(label) for label, *_ in rows), default=0) + 2
+    for label, line, colour in rows:
+        fitted = (
+            wording.shorten(line, max(columns - width - 2, 20))
+            if (columns := screen_width())
+            else line
+        )
+        echo("  ", styled(label.ljust(width), fg=colour), styled(fitted))

@@ -1,0 +1,39 @@
+"""Listing the commits whose messages explain something, the most promising first."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from superclawd_ls.leads.messages import FLOOR, CommitMessage, read_message
+from superclawd_ls.model.lead import lead_id
+from superclawd_ls.model.limits import COMMITS_READ
+from superclawd_ls.model.redaction import redact
+from superclawd_ls.system import git
+
+_REDACTED_CHARS = 20_000
+
+
+class Commit(NamedTuple):
+    hash: str
+    authored_at: int
+    message: CommitMessage
+
+    @property
+    def id(self) -> str:
+        """Its lead's id, from the message alone, so that a rebase or a cherry-pick keeps it."""
+        return lead_id(self.message.text)
+
+
+def explaining_commits(root: Path) -> list[Commit]:
+    """Return those in the history of HEAD. Of several with one message, only the newest."""
+    # The first commit explains no change, and in a shallow clone it seems to add every file.
+    options = ("-z", "--min-parents=1", "--no-merges", f"--max-count={COMMITS_READ}")
+    listed = git.run(root, "log", *options, "--format=%H %at %an%n%B", "HEAD", "--").stdout
+    found: dict[str, Commit] = {}
+    for entry in filter(None, listed.decode(errors="replace").split("\0")):
+        header, _, written = entry.partition("\n")
+        commit, seconds, author = header.split(" ", 2)
+        if not author.endswith("[bot]") and read_message(written).score >= FLOOR:
+            # A secret is recognised best as it was written, before lines are joined or cut.
+            message = read_message(redact(written[:_REDACTED_CHARS]).text)
+            found.setdefault(message.text, Commit(commit, int(seconds or 0), message))
+    return sorted(found.values(), key=lambda each: -each.message.score)

@@ -1,0 +1,5 @@
+"""Leads: guards drafted from rules, and lessons found in the history."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

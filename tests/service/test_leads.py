@@ -1,0 +1,185 @@
+"""Leads from rules and from history, on real repositories."""
+
+import pytest
+
+from superclawd_ls.assistants.tools import TOOLS, Caller
+from superclawd_ls.model.errors import InvalidInput, NotFound, Refused
+from superclawd_ls.service.check import in_doubt
+from superclawd_ls.service.core import Runtime
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.guards import guards_in_force
+from superclawd_ls.service.leads import accept_lead, dismiss_lead, list_leads, overview
+from superclawd_ls.service.memories import confirm
+from superclawd_ls.service.transfer import import_files
+from support.lessons import ASSISTANT, learn, listed
+from support.project import AUTH, Project, stored_bytes
+
+SUBJECT = "Renew tokens earlier"
+REASON = "The margin must be over a minute, because the provider's clock runs fast."
+
+
+def explain(project, message=f"{SUBJECT}\n\n{REASON}"):
+    project.write("src/auth.py", AUTH.replace("30", "90"))
+    project.commit(message)
+
+
+def leads(project, **options):
+    return list_leads(project.session(), **options).leads
+
+
+def places(lead):
+    return [(each.path, each.start_line) for each in lead.anchors]
+
+
+def test_an_explained_commit_is_a_lead_and_a_memory_only_once_accepted(project):
+    explain(project, f"{SUBJECT} (#12)\n\n{REASON}\n\nFixes #3\nSigned-off-by: A <a@example.com>")
+    project.write("src/cart.py", "ITEMS = []\n")
+    project.commit("Add a cart")
+    [lead] = leads(project)
+    assert (lead.text, places(lead)) == (f"{SUBJECT}\n\n{REASON}", [("src/auth.py", 5)])
+    assert listed(project.session()) == []
+
+    memory = accept_lead(project.session(), lead.id[:6], "The clock runs fast.").memory
+    assert (memory.text, memory.origin) == ("The clock runs fast.", "human")
+    assert (places(memory), memory.source) == (places(lead), f"commit {lead.commit[:12]}")
+    forget(project.session(), memory.id)
+    assert leads(project) == []
+    with pytest.raises(NotFound, match="already"):
+        accept_lead(project.session(), lead.id)
+
+
+def test_a_lead_follows_its_lines_and_goes_with_them(project):
+    explain(project)
+    project.git("mv", "src", "lib")
+    project.write("lib/auth.py", "# Tokens\n" + AUTH.replace(" = 30", "=90"))
+    assert places(*leads(project)) == [("lib/auth.py", 6)]
+    project.write("lib/auth.py", AUTH)
+    assert leads(project) == []
+
+
+def test_a_revert_counts_only_with_a_reason(project):
+    for reason in ("", "\n\nLogins timed out for everyone behind a proxy."):
+        assert leads(project) == []
+        project.write("src/auth.py", f"{AUTH}\nCACHE = TokenCache()\n")
+        project.commit("Cache tokens")
+        project.git("revert", "--no-edit", "HEAD")
+        project.git("commit", "--amend", "-m", project.git("log", "-1", "--format=%B") + reason)
+    [lead] = leads(project)
+    assert lead.text == f'Revert "Cache tokens"{reason}'
+    assert places(lead) == [("src/auth.py", None)]
+
+
+def test_a_dismissed_lead_stays_away_after_a_rebase_and_in_another_worktree(project, tmp_path):
+    explain(project)
+    [lead] = leads(project)
+    dismiss_lead(project.session(), lead.id)
+    project.git("worktree", "add", "-b", "other", str(tmp_path / "other"), "HEAD^")
+    other = Project(tmp_path / "other")
+    other.commit("Unrelated")
+    other.git("cherry-pick", "-x", lead.commit)
+    assert leads(project) == leads(other) == []
+
+
+def test_a_secret_in_a_message_is_never_shown_or_stored(project):
+    token = "ghp_" + "a1B2c3D4e5F6" * 3
+    explain(project, f"{SUBJECT}\n\n{REASON} Tried with {token}")
+    [lead] = leads(project)
+    assert token not in lead.text
+    accept_lead(project.session(), lead.id)
+    assert token.encode() not in stored_bytes()
+
+
+def test_a_history_that_cannot_be_read_says_why(project, tmp_path, monkeypatch):
+    def notice(root):
+        found = list_leads(Project(root).session())
+        assert found.leads == []
+        return found.notice
+
+    explain(project)
+    project.git("clone", "--depth=1", project.root.as_uri(), str(tmp_path / "shallow"))
+    project.git("init", str(tmp_path / "empty"))
+    (tmp_path / "plain").mkdir()
+    assert "git fetch --unshallow" in notice(tmp_path / "shallow")
+    assert "no commits" in notice(tmp_path / "empty")
+    assert "not in a git repository" in notice(tmp_path / "plain")
+    monkeypatch.setenv("PATH", str(tmp_path / "plain"))
+    assert "git is not installed" in notice(tmp_path / "plain")
+
+
+def test_a_blobless_clone_fetches_nothing_and_anchors_to_the_file(project, tmp_path):
+    explain(project)
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("clone", "--filter=blob:none", project.root.as_uri(), str(tmp_path / "partial"))
+    clone = Project(tmp_path / "partial")
+    before = clone.git("count-objects", "-v")
+    found = overview(clone.session())
+    assert places(*found.leads) == [("src/auth.py", None)]
+    assert "partial clone" in found.notice
+    assert clone.git("count-objects", "-v") == before
+
+
+def test_a_drafted_guard_is_in_force_only_once_a_person_accepts_it(project):
+    rule = learn(project.session(), "Use `clock.now()` instead of `time.time()`.")
+    [lead] = leads(project)
+    assert (lead.memory, lead.matches, places(lead)) == (rule.id, 1, [("src/auth.py", 6)])
+    for decide in (accept_lead, dismiss_lead):
+        with pytest.raises(Refused):
+            decide(project.session(ASSISTANT), lead.id)
+    with pytest.raises(InvalidInput):
+        accept_lead(project.session(), lead.id, "Other words")
+    assert not guards_in_force(project.session())
+
+    [guard] = accept_lead(project.session(), lead.id).memory.guards
+    assert (guard.origin, guard.level, guard.language) == ("human", "warn", "python")
+    assert leads(project) == []
+
+
+def test_no_draft_for_what_a_linter_or_a_guard_has_seen_to(project):
+    project.write("ruff.toml", 'lint.select = ["T20"]')
+    guard = {"on": "command", "pattern": "yarn", "bad": "yarn"}
+    learn(project.session(), "Never run `yarn add`.", guard=guard)
+    for text in ("Never use `print()`.", "Never use `eval()`.", "Do not call `eval()`."):
+        learn(project.session(), text)
+    assert [lead.guard.pattern for lead in leads(project)] == ["eval($$$ARGS)"]
+
+
+def test_many_drafts_do_not_crowd_out_the_history(project):
+    explain(project)
+    learn(project.session(), "Use pnpm, not npm, yarn or bun.")
+    found = list_leads(project.session(), 2)
+    assert ([lead.source for lead in found.leads], found.more) == (["rule", "commit"], True)
+
+
+def test_an_assistant_words_a_lead_and_it_is_its_own_capture(project):
+    def call(**arguments):
+        return TOOLS["learn"].call(Caller(Runtime(), project.root, None), arguments)
+
+    explain(project)
+    learn(project.session(), "Never run `yarn add`.")
+    draft, lead = leads(project)
+    listing = call()
+    assert f"{lead.id} (commit {lead.commit[:7]}, today; src/auth.py:5)" in listing
+    assert draft.id not in listing
+    assert "anchored to src/auth.py:5" in call(accept=lead.id, text="The clock runs fast.")
+    newest = project.session().store.memories.newest(project.session().scope())[0]
+    assert (newest.text, newest.origin) == ("The clock runs fast.", "assistant")
+    assert call() == "The history has no leads."
+
+
+def test_the_overview_finds_rules_that_were_out_of_date_before_the_import(project):
+    stale, aware = "Call `is_valid` before each request.", "We dropped `is_valid` for good."
+    rules = project.write("AGENTS.md", f"{stale}\n")
+    project.commit()
+    project.write("src/auth.py", AUTH.replace("is_valid", "is_fresh"))
+    project.commit("Name it better")
+    project.write("AGENTS.md", f"{stale}\n\n# History\n\n{aware}\n")
+    project.commit()
+    import_files(project.session(), [rules])
+
+    found = overview(project.session())
+    [memory] = found.outdated
+    assert (found.lessons, memory.text) == (2, stale)
+    assert "renamed to `is_fresh`" in memory.doubt.reason
+    assert len(in_doubt(project.session())) == 1
+    confirm(project.session(), [memory.id])
+    assert overview(project.session()).outdated == []
