@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.anchors.committed_pins import References
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.code.history import is_commit, is_path
+from superclawd_ls.code.names import is_path_of, names_in
 from superclawd_ls.code.shapes import digest
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers, Worktree
@@ -30,8 +31,7 @@ MAIN_REFS = (
 _VERSIONS = 30
 _FILES = 30
 _WORD = re.compile(r"\w+")
-_NAME = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
-_QUOTED_OR_NUMBER = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|\b[^\W\d]*+\d\w*")
+_VALUE = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|\b[^\W\d]*+\d\w*")
 
 _Reader = Callable[[str], str | None]  # gives a file's text in some version of the repository
 
@@ -48,13 +48,14 @@ class BranchCode:
 
     def correction(self, old: Record, new: Record) -> Correction | None:
         """Return what ties `new` to this branch, or None if the branch has no bearing on it."""
-        if not (base := self._base()):
+        if not (base := self.base()):
             return None
         tie = Correction(of=(old.id,), base=base, site=self._site)
         written = self._written_on_branch(tie, new, [old])
         if any(self._has(self._on_disk, pin) for pin in written if self._can_be_merged(pin)):
             return replace(tie, new_code=True)
-        if words := tuple(islice(self._changed_words(base, old, new), MAX_WORDS)):
+        changed = chain(self._removed_paths(base, old, new), self._changed_words(base, old, new))
+        if words := tuple(islice(changed, MAX_WORDS)):
             return replace(tie, words=words)
         stale = self._checkout.made_stale(old.pins, base, self._buffers) if old.pins else []
         states = self._states([pin for pin, is_new in zip(old.pins, stale, strict=True) if is_new])
@@ -67,7 +68,7 @@ class BranchCode:
 
         The code may have moved on. A branch that was reset, or begun again, does not count.
         """
-        if tie.site is None or tie.site != self._site or not (base := self._base()):
+        if tie.site is None or tie.site != self._site or not (base := self.base()):
             return False
         return any(self._on_disk(path) != self._history.text_at(base, path) for path in paths)
 
@@ -90,7 +91,7 @@ class BranchCode:
         is_clean = tip == self._head and not self._history.uncommitted().edited
         return is_clean and self.is_here(tie, new, olds)
 
-    def _base(self) -> str | None:
+    def base(self) -> str | None:
         """Return the commit at which this branch left the main one; None on the main branch."""
         names = {
             *_MAIN_NAMES,
@@ -161,20 +162,27 @@ class BranchCode:
     def _can_be_merged(self, pin: Pin) -> bool:
         return not self._history.ignores(pin.path or "")
 
+    def _removed_paths(self, base: str, old: Record, new: Record) -> Iterator[ChangedWord]:
+        """Yield, for each path that only the old lesson names, a file that the branch took away."""
+        dropped = [n.text for n in names_in(old.text) if n.is_path and n not in names_in(new.text)]
+        removed = sorted(self._history.removed_since(base)) if dropped else []
+        for name in dropped:
+            files = (path for path in removed if is_path_of(name, path) and path.isprintable())
+            for path in islice(files, 1):
+                yield ChangedWord(path, digest(name), "path removed")
+
     def _changed_words(self, base: str, old: Record, new: Record) -> Iterator[ChangedWord]:
         """Yield the names and values that differ between the two lessons as the code does.
 
         A file counts if a lesson is anchored to it, or has a name from one of its changed lines.
         """
         before, after = _code_words(old.text), _code_words(new.text)
-        names = sorted(filter(_NAME.search, before | after))
+        names = sorted({*_symbols_and_literals(old.text), *_symbols_and_literals(new.text)})
         anchored = {pin.path for pin in (*old.pins, *new.pins) if pin.path}
         for path in self._changed_among(base, anchored, names) if before != after else ():
             then, now = self._history.text_at(base, path), self._on_disk(path)
-            lines = _lines(then or "") ^ _lines(now or "")
-            if then is None or (
-                path not in anchored and _words("\n".join(lines)).isdisjoint(names)
-            ):
+            lines = "\n".join(_lines(then or "") ^ _lines(now or ""))
+            if then is None or not (path in anchored or any(name in lines for name in names)):
                 continue
             had, has = _words(then), _words(now or "")
             for word in sorted((after - before) & (has - had)):
@@ -245,13 +253,16 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(text))
 
 
+def _symbols_and_literals(text: str) -> list[str]:
+    return [name.text for name in names_in(text) if not name.is_path]
+
+
 def _code_words(text: str) -> set[str]:
     """Return the words of a lesson that stand for code: names, numbers, and what it quotes."""
-    quoted = _words(" ".join(_QUOTED_OR_NUMBER.findall(text)))
-    return quoted | set(filter(_NAME.search, _words(text)))
+    return _words(" ".join((*_symbols_and_literals(text), *_VALUE.findall(text))))
 
 
 def _agrees(changed: ChangedWord, text: str | None) -> bool:
-    if text is None:
-        return changed.change == "file removed"
+    if text is None or changed.change == "path removed":
+        return text is None and changed.change in ("file removed", "path removed")
     return (changed.digest in map(digest, _words(text))) == (changed.change == "added")

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from superclawd_ls.code.names import is_path_of
 from superclawd_ls.code.patches import FilePatch, Patch
 from superclawd_ls.code.word_filters import words_in
 from superclawd_ls.doubt import presence
@@ -34,7 +35,7 @@ class NameIndex:
     def _left(self, file: FilePatch) -> Iterator[GoneName]:
         for part in file.old_path.split("/") if file.takes_path_away else ():
             for name in self._paths.get(part, ()):
-                if presence.is_path_of(name.text, file.old_path):
+                if is_path_of(name.text, file.old_path):
                     yield GoneName(name, file.old_path, new_name=_new_path(name.text, file))
         if not self._is_code(file.old_path):
             return

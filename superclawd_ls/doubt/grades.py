@@ -6,16 +6,20 @@ from collections import Counter
 from typing import NamedTuple
 
 from superclawd_ls.code import distances
+from superclawd_ls.code.names import names_in
 from superclawd_ls.doubt.behaviour import tokens_of
-from superclawd_ls.doubt.names import names_in
 from superclawd_ls.model.doubt import DoubtLevel
 from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Placement
+from superclawd_ls.model.redaction import PLACEHOLDER, redact
 from superclawd_ls.model.words import STOP_WORDS
 
 _MUCH = 0.1  # the share of tokens that differ
+_MOST = 0.5
 _FEW_TOKENS = 40  # in less code than this, the lesson is about all of it
 _CONDITIONS = frozenset({"==", "!=", "===", "!==", "<", "<=", ">", ">=", "&&", "||", "and", "or"})
 _WORD = re.compile(r"\w{3,}|\d\d")
+_SPLIT_NUMBER = re.compile(r"(?<=\d) \. (?=\d)")
+_LIKE_FOR_LIKE = re.compile(r"\w[\w.]{0,39} \w[\w.]{0,39}|[^\w.\[ ]{1,3} [^\w.\[ ]{1,3}")
 _ALSO_ENGLISH = STOP_WORDS | {"not", "else", "return", "while", "try", "new", "let", "use"}
 _BLOCKS = {"if": "an `if`", "with": "a `with`", "lock": "a lock"}
 
@@ -24,6 +28,14 @@ class Grade(NamedTuple):
     level: DoubtLevel
     reason: str
     word: str | None = None  # of the lesson, which the code has lost
+
+
+class _Swap(NamedTuple):
+    old: str
+    new: str
+
+    def __str__(self) -> str:
+        return f"`{self.old}` became `{self.new}`"
 
 
 @functools.lru_cache(maxsize=1024)
@@ -42,29 +54,66 @@ def grade(lesson: str, pin: Pin, placement: Placement, *, is_rule: bool) -> Grad
         return Grade("high", "The code has changed")
     old, new = (tokens_of(code, anchor.path or "") for code in (placement.then, placement.now))
     before, after = Counter(old), Counter(new)
-    names = [name.text for name in names_in(lesson)]
+    word = _lost_by_rule(lesson, pin, before, after) if is_rule else _rarer(lesson, before, after)
+    swap = _only_swap(placement)
+    if word:
+        is_swapped = swap and word in swap.old.split(".")
+        return Grade("high", str(swap) if is_swapped else _removal(word, after), word)
     if is_rule:
-        own = (pin.symbol or "").split(".")
-        words = [w for w in (*names, *re.findall(r"\b\d{2,}\b", lesson)) if w not in own]
-        word = next((word for word in words if before[word] and not after[word]), None)
-        return _without(word, after) if word else Grade("low", "Code that it names was edited")
-    words = [word for word in _WORD.findall(lesson) if word.lower() not in _ALSO_ENGLISH]
-    if rarer := [word for word in (*names, *words) if after[word] < before[word]]:
-        return _without(min(rarer, key=lambda word: after[word] > 0), after)
+        return Grade("low", "Code that it names was edited")
     if old == new and len(placement.then) < PINNED_CODE_CHARS:
         return Grade("low", "Only annotations or punctuation in the code have changed")
-    if 0 < len(old) < _FEW_TOKENS:
-        return Grade("high", "The code has changed")
-    if distances.Indel.normalized_distance(old, new) > _MUCH:
-        return Grade("high", "Much of the code has changed")
+    distance = distances.Indel.normalized_distance(old, new)
+    if 0 < len(old) < _FEW_TOKENS or distance > _MUCH:
+        return Grade("high", str(swap or _extent(before, after, distance)))
     if _CONDITIONS.intersection(before - after) and _CONDITIONS.intersection(after - before):
-        return Grade("high", "A condition in the code has changed")
-    return Grade("low", "A small part of the code has changed")
+        return Grade("high", str(swap or "A condition in the code has changed"))
+    return Grade("low", str(swap or "A small part of the code has changed"))
 
 
-def _without(word: str, after: Counter[str]) -> Grade:
+def _lost_by_rule(rule: str, pin: Pin, before: Counter[str], after: Counter[str]) -> str | None:
+    """Return a name or number of the rule that the code has lost."""
+    words = (*(name.text for name in names_in(rule)), *re.findall(r"\b\d{2,}\b", rule))
+    own = (pin.symbol or "").split(".")
+    return next(
+        (word for word in words if word not in own and before[word] and not after[word]), None
+    )
+
+
+def _rarer(lesson: str, before: Counter[str], after: Counter[str]) -> str | None:
+    """Return a word of the lesson that is rarer in the code now; if possible, one that has left."""
+    words = [name.text for name in names_in(lesson)]
+    words += (word for word in _WORD.findall(lesson) if word.lower() not in _ALSO_ENGLISH)
+    rarer = (word for word in words if after[word] < before[word])
+    return min(rarer, key=lambda word: after[word] > 0, default=None)
+
+
+def _removal(word: str, after: Counter[str]) -> str:
     what = f"A use of `{word}`" if after[word] else f"`{word}`"
-    return Grade("high", f"{what} was removed from its code", word)
+    return f"{what} was removed from its code"
+
+
+def _only_swap(placement: Placement) -> _Swap | None:
+    """Return the change, if all that it does is put one value, name or operator for another."""
+    then, now, path = placement.then or "", placement.now or "", placement.anchor.path or ""
+    old, new = (_SPLIT_NUMBER.sub(".", " ".join(tokens_of(c, path))).split() for c in (then, now))
+    swaps = {_Swap(*pair) for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
+    if len(old) != len(new) or len(swaps) != 1:
+        return None
+    swap = swaps.pop()
+    is_readable = _LIKE_FOR_LIKE.fullmatch(" ".join(swap))
+    is_secret = any(redact(code).secrets or PLACEHOLDER in code for code in (then, now))
+    return swap if is_readable and not is_secret else None
+
+
+def _extent(before: Counter[str], after: Counter[str], distance: float) -> str:
+    if before == after:
+        return "The code was reordered" if distance else "The code has changed"
+    if before < after:
+        return "Code was added"
+    if after < before:
+        return "Part of the code was removed"
+    return f"{'Most' if distance > _MOST else 'Part'} of the code was rewritten"
 
 
 def _loss(pin: Pin, placement: Placement) -> str:

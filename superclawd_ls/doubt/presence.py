@@ -3,12 +3,15 @@
 import re
 from collections.abc import Collection, Container, Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 
+from superclawd_ls.code.names import is_path_of
 from superclawd_ls.code.prose import COMMENT_LINE, is_document
 from superclawd_ls.code.word_filters import words_in
 from superclawd_ls.code.worktree import Worktree
-from superclawd_ls.model.doubt import GoneName, Name
+from superclawd_ls.model.doubt import GoneName, Name, Witness
 from superclawd_ls.system import deadline, git
+from superclawd_ls.system.batches import batches
 
 _COMMENT = re.compile(COMMENT_LINE)
 _KEYWORD = r"\b(?:def|func|function|fn|class|interface|struct|trait|enum)\s+(?:\([^()]*\)\s*)?$"
@@ -61,9 +64,13 @@ def is_back(gone: GoneName, worktree: Worktree) -> bool:
     return is_in(gone, worktree.read(gone.path) or "")
 
 
-def is_path_of(name: str, path: str) -> bool:
-    """Return whether a name is the end of a path, or of one of its folders."""
-    return f"/{name.rstrip('/')}/" in f"/{path}/"
+def is_conclusive(witness: Witness) -> bool:
+    """Return whether a witness proves that its name is not gone. A use may outlive a definition."""
+    return witness.defines or witness.name.is_path or not witness.name.text.isidentifier()
+
+
+def still_holds(witness: Witness, worktree: Worktree) -> bool:
+    return is_back(GoneName(witness.name, witness.path, witness.defines), worktree)
 
 
 class NameSearch:
@@ -95,6 +102,36 @@ class NameSearch:
             for each in sought
             if each in left or (each.name.is_path and not self._has_path(each.name.text))
         ]
+
+    def witnesses(self, names: Collection[Name], likely: Iterable[str]) -> dict[Name, Witness]:
+        """Return a file for each name that some file has; if one defines it, that one.
+
+        Git is asked only about the names that the `likely` files do not settle.
+        """
+        found = {n: w for n in names if n.is_path and (w := self._witness_of_path(n))}
+        left = {name for name in names if not name.is_path}
+
+        def read(paths: Iterable[str]) -> None:
+            for path in takewhile(lambda _: left, filter(self.is_code, paths)):
+                deadline.check()
+                text = self._worktree.read(path) or ""
+                for name in [each for each in left if any(uses(each.text, text))]:
+                    witness = Witness(name, path, defines(name.text, text))
+                    if is_conclusive(witness):
+                        left.remove(name)
+                    if name not in left or name not in found:
+                        found[name] = witness
+
+        read(likely)
+        for some in batches([name.text for name in left], _MOST_FOR_GREP):
+            read(self._likely_files(some))
+        return found
+
+    def _witness_of_path(self, name: Name) -> Witness | None:
+        if self._worktree.stamp(name.text):
+            return Witness(name, name.text)
+        files = self._files if self._has_path(name.text) else ()
+        return next((Witness(name, path) for path in files if is_path_of(name.text, path)), None)
 
     def namesake(self, path: str) -> str | None:
         """Return the only file that has this one's base name, as after a move."""

@@ -13,6 +13,7 @@ from superclawd_ls.importers.json_stream import problem_at, read_values
 from superclawd_ls.importers.values import shown, to_boolean, to_tags, to_time
 from superclawd_ls.model import limits
 from superclawd_ls.model.branches import Correction
+from superclawd_ls.model.doubt import Absences
 from superclawd_ls.model.entry import ExportExtras, ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
@@ -128,7 +129,7 @@ def _guards(value: object) -> tuple[Guard, ...]:
     return tuple(map(read_guard, value if isinstance(value, list) else [value]))
 
 
-def _as_exported(value: object, shape: type[msgspec.Struct]) -> msgspec.Struct:
+def _as_exported(value: object, shape: object) -> object:
     try:
         return msgspec.json.decode(msgspec.json.encode(value), type=shape)
     except (msgspec.MsgspecError, UnicodeError, OverflowError, RecursionError) as error:
@@ -165,5 +166,6 @@ _ENTRY_FIELDS: dict[str, Callable[[object], object]] = {
     "anchors": _anchors,
     "guards": _guards,
     "correction": partial(_as_exported, shape=Correction),
+    "absent": partial(_as_exported, shape=Absences),
     "stored": partial(_as_exported, shape=ExportExtras),
 }

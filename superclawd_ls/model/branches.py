@@ -14,11 +14,12 @@ class ChangedWord(Struct, frozen=True):
 
     path: _Short
     digest: _Short
-    change: Literal["added", "removed", "file removed"]
+    # "path removed" is for a lesson that names the file itself, so the word does not matter.
+    change: Literal["added", "removed", "file removed", "path removed"]
 
 
 class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Says that a memory supersedes another only where the code of a branch is.
+    """Says that a memory supersedes another, or is retired, only where the code of a branch is.
 
     That code is recognised by its content, which a squash or a rebase keeps.
     """
@@ -26,6 +27,8 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     of: tuple[_Short, ...]  # the ids of the memories that it corrects
     base: _Short  # the commit at which the branch left the main branch
     site: _Short | None = None  # a digest of the checkout and the branch that it was made on
+    # The command that made it, unless that was a capture. A retirement is `of` the memory itself.
+    by: Literal["edit", "retire"] | None = None
     # What the branch did. The first that is set is the sign of its code.
     new_code: bool = False  # it wrote code that the correction is anchored to
     words: Annotated[tuple[ChangedWord, ...], Meta(max_length=MAX_WORDS)] = ()

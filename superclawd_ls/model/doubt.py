@@ -1,10 +1,16 @@
 """Why a lesson may no longer be true, and what is stored to work that out."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+
+MAX_ABSENCES = 200
 
 DoubtLevel = Literal["high", "low"]
+# Digests of the names that a lesson holds without. See doubt/absences.py.
+Absences = Annotated[
+    tuple[Annotated[str, Meta(pattern=r"^[0-9a-f-]{1,40}\Z")], ...], Meta(max_length=MAX_ABSENCES)
+]
 
 
 class Doubt(Struct, frozen=True):
@@ -37,11 +43,29 @@ class GoneName(Struct, frozen=True, omit_defaults=True):
     cause: Cause | None = None
 
 
+class Witness(Struct, frozen=True, array_like=True):
+    """A file that has a name. While it does, the name is not gone."""
+
+    name: Name
+    path: str
+    defines: bool = False
+
+
+class NameWatch(Struct, frozen=True, omit_defaults=True):
+    """Where one checkout had a lesson's names, so that a hook can tell without git that it does."""
+
+    about: str = ""  # a digest of the lesson
+    head: str = ""  # a stamp that changes with the commit
+    witnesses: tuple[Witness, ...] = ()
+    unfound: tuple[Name, ...] = ()  # not sought again before the next commit
+    has_gone: bool = False
+
+
 class Basis(Struct, frozen=True):
-    """The checkout as it was when a lesson was written or last confirmed."""
+    """The checkout as it was when a lesson was written on this machine."""
 
     commit: str | None
-    absent: tuple[str, ...] = ()  # digests of its names that the checkout did not have
+    site: str | None = None  # a digest of the checkout and branch
 
 
 class Inquiry(Struct, frozen=True, omit_defaults=True):

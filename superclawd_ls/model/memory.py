@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from superclawd_ls.model.branches import Correction
-from superclawd_ls.model.doubt import Doubt
+from superclawd_ls.model.doubt import Absences, Doubt
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.origin import Origin as Origin
 
@@ -66,6 +66,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     doubt: Doubt | None = None
     guards: tuple[Guard, ...] = ()
     correction: Correction | None = None  # if it was made on a branch, about that branch's code
+    absent: Absences = ()  # digests of the names whose absence does not put it in doubt
     folder: str | None = None  # of its repository, if that lies inside the one that was asked
     from_others: bool = False  # it is shared, and someone else wrote it
     declined: bool = False  # its tier is shared, but a person chose to keep it on this machine

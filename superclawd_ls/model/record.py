@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from superclawd_ls.model.branches import Correction
+from superclawd_ls.model.doubt import Absences
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Pin
 
@@ -35,10 +36,18 @@ class PortableFields(Struct, frozen=True, kw_only=True):
     retired_reason: str | None = None
     superseded_by: str | None = None
     correction: Correction | None = None
+    absent: Absences = ()
 
     @property
     def awaits_merge(self) -> bool:
-        return self.correction is not None and not self.correction.settled
+        """Whether it is a correction that applies only where its branch's code is."""
+        tie = self.correction
+        return tie is not None and not tie.settled and tie.by != "retire"
+
+    @property
+    def retires_on_merge(self) -> bool:
+        tie = self.correction
+        return tie is not None and not tie.settled and tie.by == "retire"
 
 
 PORTABLE_FIELDS = PortableFields.__struct_fields__
@@ -49,7 +58,8 @@ STATE_FIELDS = ("state", "retired_reason", "superseded_by")
 DETAIL_FIELDS = tuple(
     name
     for name in PORTABLE_FIELDS
-    if name not in (*TEXT_FIELDS, *STATE_FIELDS, "agent", "source", "locked", "correction")
+    if name not in (*TEXT_FIELDS, *STATE_FIELDS)
+    if name not in ("agent", "source", "locked", "correction", "absent")
 )
 
 

@@ -69,7 +69,7 @@ def age(then: datetime, now: datetime) -> str:
 
 def branch_only(memory: Memory) -> str | None:
     """Say where a correction applies, if its branch is not merged yet."""
-    if memory.correction is None or memory.correction.settled:
+    if memory.correction is None or memory.correction.settled or memory.correction.by == "retire":
         return None
     return (
         f"It supersedes {', '.join(memory.correction.of)} where this branch's code is, "

@@ -48,7 +48,7 @@ _FAULTY_FIELD = re.compile(r"at `\$\.(\w+)")
 # People write these files, so errors describe each field in plain words.
 _EXPECTED = {
     **dict.fromkeys(("format", "version", "unseen_from"), "a whole number such as 1"),
-    **dict.fromkeys(("repository", "conflicts", "correction"), "as superclawd writes it"),
+    **dict.fromkeys(("repository", "conflicts", "correction", "absent"), "as superclawd writes it"),
     "tier": f"one of {', '.join(TIERS)}",
     "kind": f"one of {', '.join(KINDS)}",
     "origin": f"one of {', '.join(ORIGINS)}",

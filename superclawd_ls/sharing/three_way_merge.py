@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from superclawd_ls.model import limits
+from superclawd_ls.model.doubt import MAX_ABSENCES
 from superclawd_ls.model.record import (
     PORTABLE_FIELDS,
     STATE_FIELDS,
@@ -21,10 +22,11 @@ from superclawd_ls.sharing.shared_memory import MAX_LOSING_TEXTS, SharedMemory
 
 T = TypeVar("T")
 
+_SETS = ("tags", "absent")
 _GROUPS = (
     TEXT_FIELDS,
     STATE_FIELDS,
-    *((name,) for name in PORTABLE_FIELDS if name not in (*TEXT_FIELDS, *STATE_FIELDS, "tags")),
+    *((name,) for name in PORTABLE_FIELDS if name not in (*TEXT_FIELDS, *STATE_FIELDS, *_SETS)),
     ("repository",),
 )
 
@@ -55,6 +57,7 @@ def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -
         theirs,
         **fields,
         tags=_merge_sets(base.tags, ours.tags, theirs.tags)[: limits.TAGS],
+        absent=_merge_sets(base.absent, ours.absent, theirs.absent)[-MAX_ABSENCES:],
         anchors=_merge_sets(base.anchors, ours.anchors, theirs.anchors),
         conflicts=losers[-MAX_LOSING_TEXTS:],
     )

@@ -23,6 +23,7 @@ _ABSENT_RULES = f"""
             AND (absent.checkout, other.memory, other.file) NOT IN absent_rules)"""
 _CORRECTIONS = f"""
     SELECT memories.key, memories.id, memories.state = 'active', old.key,
+        memories.correction ->> 'by' IS 'retire', memories.retired_reason,
         EXISTS (SELECT 1 FROM branch_findings
             WHERE memory = memories.key AND checkout {_HERE} AND has_code)
     FROM memories INDEXED BY memories_with_corrections
@@ -47,8 +48,12 @@ class BranchTable(Table):
         """Return, by key, the active memories that are not active in these checkouts."""
         bindings = {"checkouts": as_json(list(checkouts))}
         states: dict[int, LocalState] = {}
-        for key, its_id, is_active, old, has_code in self._database.rows(_CORRECTIONS, bindings):
-            if has_code and old:
+        corrections = self._database.rows(_CORRECTIONS, bindings)
+        for key, its_id, is_active, old, retires, reason, has_code in corrections:
+            if retires:
+                if is_active and has_code:
+                    states[key] = LocalState("retired", reason)
+            elif has_code and old:
                 states.setdefault(old, LocalState("superseded", superseded_by=its_id))
             elif is_active and not has_code:
                 states[key] = LocalState("retired", _NOT_MERGED)

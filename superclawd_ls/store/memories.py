@@ -34,6 +34,7 @@ JSON_COLUMNS: dict[str, Any] = {
     "tags": tuple[str, ...],
     "pins": tuple[Pin, ...],
     "correction": Correction | None,
+    "absent": tuple[str, ...],
 }
 _DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
     name: msgspec.json.Decoder(shape) for name, shape in JSON_COLUMNS.items()

@@ -157,3 +157,13 @@ def _linux_birth_time(folder: Path) -> int | None:
         return None
     seconds, nanoseconds = struct.unpack_from("qI", result, birth_offset)
     return int(seconds * 10**9 + nanoseconds)
+
+
+def key_of_checkout(root: Path) -> str:
+    """Return a checkout's path as the store keeps it: escaped, as a path need not be Unicode."""
+    return ascii(str(root))
+
+
+def root_of_checkout(key: str) -> Path:
+    """Return the path that `key_of_checkout` escaped."""
+    return Path(key[1:-1].encode().decode("unicode_escape"))

@@ -183,7 +183,7 @@ class TestInOneWindow:
         shop.write("src/rate.py", "def rate(order):\n    return order.total * 0.21\n")
         window.open("src/rate.py")
         window.lens("Typed").click()
-        expect(window.editor).to_contain_text("The code has changed")
+        expect(window.editor).to_contain_text("`0.19` became `0.21`")
         window.keys.press("End")  # the cursor starts in the text
         window.keys.type(" two")
         window.keys.press("Control+s")
@@ -191,7 +191,7 @@ class TestInOneWindow:
         assert stored(shop, "Typed").is_stale
         window.keys.type(" three ")
         window.page.locator(".editor-actions").get_by_label("Still True").click()
-        expect(window.editor).not_to_contain_text("The code has changed")
+        expect(window.editor).not_to_contain_text("`0.19` became `0.21`")
         window.run("View: Focus Active Editor Group")
         window.keys.type("four")
         window.keys.press("Control+s")

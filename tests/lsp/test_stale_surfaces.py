@@ -61,7 +61,7 @@ def test_typing_neither_flickers_nor_nags(project, buffer):
         buffer.type(key, span(4, 15 + column, 4, 15 + column))
         assert (buffer.lenses(), warnings(buffer)) == (calm, [])
     save(project, buffer, AUTH.replace("30", "60"))
-    assert warnings(buffer) == [(3, "The code has changed: Allow for clock drift")]
+    assert warnings(buffer) == [(3, "`30` became `60`: Allow for clock drift")]
     assert "-    margin = 30\n+    margin = 60" in buffer.hover(4)
     buffer.type(AUTH)
     assert warnings(buffer) == []

@@ -38,6 +38,7 @@ VALUES = {
     "retired_reason": ("outdated", "wrong"),
     "superseded_by": (SUCCESSOR, None),
     "correction": tuple(Correction(of=("old",), base=c * 40, settled=True) for c in "ab"),
+    "absent": (("12345678",), ("0e123456", "0badf00d-0e123456")),
     "id": ("everyfield00",),
     "tier": ("agent", "team"),
     "created_at": (THEN,),

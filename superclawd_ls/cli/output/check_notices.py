@@ -69,10 +69,10 @@ def is_reported(memory: Memory, fail_on: FailOn) -> bool:
 
 
 def doubted_places(checked: Checked, memory: Memory) -> list[tuple[str, Anchor]]:
-    """Return where to report a memory, with a label: its rule's line, and its stale anchors."""
+    """Return where to report a memory, with a label: its rule's line, or else stale anchors."""
     rules = (each for each in checked.rules if each.id == memory.id)
     places = [(_IN_DOUBT, Anchor(path=rule.path, start_line=rule.line)) for rule in rules]
-    places += ((anchor.state, anchor) for anchor in memory.anchors if anchor.is_stale)
+    places = places or [(anchor.state, anchor) for anchor in memory.anchors if anchor.is_stale]
     here = (each for each in memory.anchors if each.path and each.state == "current")
     return places or [(_IN_DOUBT, next(here, Anchor(path=checked.last_seen.get(memory.id))))]
 

@@ -73,10 +73,13 @@ def _print_place(memory: Memory, label: str, anchor: Anchor, root: Path) -> None
 
 
 def _print_advice(checked: Checked, fail_on: FailOn) -> None:
-    reported = (each for each in checked.memories if check_notices.is_reported(each, fail_on))
-    are_lost = {any(anchor.state == "lost" for anchor in each.anchors) for each in reported}
+    reported = [each for each in checked.memories if check_notices.is_reported(each, fail_on)]
+    rules = {each.id for each in checked.rules}
+    are_lost = {any(a.state == "lost" for a in m.anchors) for m in reported}
     if any(guard.on in ("code", "text") for each in checked.lessons for guard in each.guards):
         say("To allow a line, put `superclawd: allow` in a comment on it or above it.", dim=True)
+    if any(each.id in rules for each in reported):
+        say("To mend a rule, edit its file.", dim=True)
     if False in are_lost:
         say("If one still holds, `superclawd confirm ID`; else `edit ID` or `retire ID`.", dim=True)
     if True in are_lost:

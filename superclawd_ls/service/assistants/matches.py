@@ -12,6 +12,7 @@ from superclawd_ls.presentation import briefing, model_text, wording
 from superclawd_ls.service.assistants.conversations import delivery, receipt_of, receipts_of
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.assistants.highlights import note_latest_match
+from superclawd_ls.service.core.name_watches import rechecked
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.guards.implied import Firing
@@ -30,6 +31,7 @@ from superclawd_ls.system.logs import log
 MEMORIES = 3
 BUDGET = 2500
 _STALE_NAMED = 10
+_RECHECKED = 30  # more than are sent, as the conversation may have had the first ones
 _PATH_CHARS = 150
 _COUNTED = "counted "  # prefixes the receipt of a memory that was only counted in "N more"
 
@@ -126,6 +128,7 @@ def _deliver(
         log_rejected(session, occasion, selection.rejected)
         log_sent(occasion, {})
         return NOTHING
+    selection = _with_latest_doubts(session, selection)
     with delivery(session, conversation) as pending:
         known = pending.known
         fresh = _not_yet_sent(selection, known)
@@ -144,6 +147,15 @@ def _deliver(
     log_rejected(session, occasion, fresh.best(MEMORIES).rejected)
     log_sent(occasion, reasons)
     return Surfaced([each.hit for each in sent], text)
+
+
+def _with_latest_doubts(session: Session, selection: Selection) -> Selection:
+    news = rechecked(session, [(it.record, it.memory) for it in _leaders(selection)[:_RECHECKED]])
+    lessons = [
+        [each._replace(memory=news.get(each.record.key, each.memory)) for each in lesson]
+        for lesson in selection.lessons
+    ]
+    return selection._replace(lessons=lessons)
 
 
 def _leaders(selection: Selection) -> list[Scored]:

@@ -12,6 +12,7 @@ from superclawd_ls.presentation.guard_notice import Notice
 from superclawd_ls.service.assistants.breaches import Breach
 from superclawd_ls.service.assistants.conversations import delivery, receipts_of
 from superclawd_ls.service.assistants.decision_log import log_sent
+from superclawd_ls.service.core.name_watches import rechecked
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.in_force import record_firing
@@ -45,6 +46,7 @@ def rule_on(
     """
     records = session.store.memories.by_keys({each.memory_key for each in breaches})
     memories = dict(zip((each.key for each in records), present(session, records), strict=True))
+    memories |= rechecked(session, [(each, memories[each.key]) for each in records])
     breaches = [each for each in breaches if each.memory_key in memories]
     blocks = [each for each in breaches if can_refuse and each.match.guard.level == "block"]
     if is_repeat:

@@ -17,6 +17,7 @@ from superclawd_ls.presentation import briefing, model_text
 from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.service.assistants.conversations import delivery, receipts_of, start_afresh
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
+from superclawd_ls.service.core.name_watches import rechecked
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
@@ -90,9 +91,13 @@ def context(
     session = session.as_assistant()
     follow_edits(replace(session, settings=replace(session.settings, model=NO_MODEL)))
     left_out = read_by_the_client(session, conversation.client, directory)
-    candidates = for_start(session, changed_files(session), left_out)
-    introduction = _introduction(session, conversation.client)
+    changed, introduction = changed_files(session), _introduction(session, conversation.client)
+    candidates = for_start(session, changed, left_out)
     layout = _lay_out(session, candidates, introduction)
+    chosen = (*layout.team, *layout.core, *layout.index)
+    if rechecked(session, [(each.record, each.memory) for each in chosen]):
+        candidates = for_start(session, changed, left_out)  # a mark takes room
+        layout = _lay_out(session, candidates, introduction)
     text, in_full = _text(introduction, layout), [*layout.team, *layout.core]
     mark_used(session, (c.record.key for c in in_full if c.record.kind == "preference"))
     _log(session, candidates, layout)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from superclawd_ls.doubt.names import names_in
+from superclawd_ls.code.names import names_in
 from superclawd_ls.model.doubt import Inquiry
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.pins import Placement

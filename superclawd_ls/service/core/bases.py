@@ -2,40 +2,42 @@
 
 from collections.abc import Iterable
 
-from superclawd_ls.doubt.names import names_in
+from superclawd_ls.code.names import names_in
+from superclawd_ls.doubt import absences
 from superclawd_ls.doubt.presence import NameSearch
-from superclawd_ls.model.doubt import Basis, Name
-from superclawd_ls.model.record import Record, digest
+from superclawd_ls.model.doubt import Basis
+from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.rule_sources import followed_files
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
 
-_DIGEST_CHARS = 8
 
-
-def accept_checkout(session: Session, records: Iterable[Record]) -> None:
-    """Record the commit, and the names that are absent already, as a lesson may warn of those."""
-    for record in records:
-        holder, names = session.holding(record), names_in(record.text)
-        if names and holder.location.git_dir:
-            with best_effort("look for a lesson's names", GitError):
-                absent = tuple(map(name_digest, name_search(holder).absent(names)))
-                basis = Basis(holder.checkout.head(), absent)
-                with session.store.write():
-                    session.store.doubts.put_basis(record.key, basis)
+def already_absent(session: Session, text: str, earlier_text: str = "") -> list[str]:
+    """Return the absences of the names that a text adds, as a lesson may warn of what is gone."""
+    names = [name for name in names_in(text) if name not in names_in(earlier_text)]
+    if names and session.location.git_dir:
+        with best_effort("look for a lesson's names", GitError):
+            return [absences.of_name(name) for name in name_search(session).absent(names)]
+    return []
 
 
 def accept_commit(session: Session, record: Record) -> None:
-    """Record only the commit. That needs no search, so it suits an import of many rules."""
+    """Record the commit at which a lesson was written. It is quick enough for an import."""
     if session.location.git_dir and names_in(record.text):
         with best_effort("ask git for the commit", GitError):
             session.store.doubts.put_basis(record.key, Basis(session.checkout.head()))
 
 
+def accept_captures(session: Session, records: Iterable[Record]) -> None:
+    """Record the commit and the branch on which lessons were saved."""
+    for record in records if session.location.git_dir else ():
+        if record.repo or record.pins:
+            with best_effort("ask git for the commit", GitError):
+                head = session.checkout.history.head()
+                with session.store.write():
+                    session.store.doubts.put_basis(record.key, Basis(head.commit, head.site))
+
+
 def name_search(session: Session) -> NameSearch:
     return NameSearch(session.checkout.worktree, {file.name for file in followed_files(session)})
-
-
-def name_digest(name: Name) -> str:
-    return digest(f"{name.is_path} {name.text}")[:_DIGEST_CHARS]

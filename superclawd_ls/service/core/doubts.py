@@ -39,14 +39,16 @@ def doubt_of(
 
 
 def still_gone(session: Session, record: Record, inquiry: Inquiry) -> list[GoneName]:
-    """Return the gone names, less those that an edit of the lesson or a revert has mended."""
+    """Return the gone names, less those that an edit, a confirmation or a revert has mended."""
     if not inquiry.gone:
         return []
-    from superclawd_ls.doubt.names import names_in
+    from superclawd_ls.code.names import names_in
+    from superclawd_ls.doubt.absences import is_accepted
     from superclawd_ls.doubt.presence import is_back
 
     names, worktree = names_in(record.text), session.holding(record).checkout.worktree
-    return [gone for gone in inquiry.gone if gone.name in names and not is_back(gone, worktree)]
+    needed = (gone for gone in inquiry.gone if gone.name in names and not is_accepted(record, gone))
+    return [gone for gone in needed if not is_back(gone, worktree)]
 
 
 def grade_of(session: Session, record: Record, pin: Pin, placement: Placement) -> "Grade":
@@ -54,6 +56,12 @@ def grade_of(session: Session, record: Record, pin: Pin, placement: Placement) -
 
     rules = session.store.rules.of_memory(record.key) if record.source else []
     return grade(record.text, pin, placement, is_rule=any(rule.owned for _, rule in rules))
+
+
+def lesson_key(record: Record, written_at: str | None = None) -> str:
+    """Return a digest of what decides which of a lesson's names are followed, and from when."""
+    about = f"{record.text} {record.absent} {written_at}"
+    return f"{zlib.crc32(about.encode(errors='replace')):x}"
 
 
 def change_key(pin: Pin, placement: Placement) -> str:

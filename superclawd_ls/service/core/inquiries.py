@@ -1,6 +1,5 @@
 """Asking git which of the lessons' names are gone, and which commit caused each doubt."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -10,17 +9,17 @@ from msgspec.structs import replace
 from superclawd_ls.code import patches
 from superclawd_ls.code.ancestry import Ancestry
 from superclawd_ls.code.history import is_commit
+from superclawd_ls.code.names import names_in
 from superclawd_ls.code.patches import Patch
-from superclawd_ls.doubt import causes, presence
+from superclawd_ls.doubt import absences, causes, presence
 from superclawd_ls.doubt.gone_names import NameIndex
-from superclawd_ls.doubt.names import names_in
 from superclawd_ls.model.doubt import Basis, Cause, GoneName, Inquiry, Name
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.pins import Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
-from superclawd_ls.service.core.bases import name_digest, name_search
-from superclawd_ls.service.core.doubts import NO_INQUIRY, change_key, grade_of
+from superclawd_ls.service.core.bases import name_search
+from superclawd_ls.service.core.doubts import NO_INQUIRY, change_key, grade_of, lesson_key
 from superclawd_ls.service.core.rule_sources import rule_lines
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import git
@@ -72,7 +71,7 @@ class _Inquirer:
         self._carried = {gone.name for inquiry in self._last.values() for gone in inquiry.gone}
         self._added_again: set[Name] = set()
         self._search = name_search(session)
-        self._names = {key: names for key in self._records if (names := self._watched(key))}
+        self._names = {r.key: names for r in records if (names := absences.needed_names(r))}
         self._named_by: dict[Name, list[int]] = defaultdict(list)
         for key, names in self._names.items():
             for name in names:
@@ -95,13 +94,8 @@ class _Inquirer:
             with best_effort("keep doubts", StoreError), writing:
                 self._store.put_inquiries(self._session.checkout_key, changed)
 
-    def _watched(self, key: int) -> list[Name]:
-        absent = self._bases.get(key, _NO_BASIS).absent
-        names = names_in(self._records[key].text)
-        return [name for name in names if not absent or name_digest(name) not in absent]
-
     def _about(self, key: int) -> str:
-        return f"{zlib.crc32(ascii((self._records[key].text, self._bases.get(key))).encode()):x}"
+        return lesson_key(self._records[key], self._bases.get(key, _NO_BASIS).commit)
 
     def _read_history(self) -> None:
         """Read the commits since each lesson was last looked into, or else written."""
@@ -179,10 +173,11 @@ class _Inquirer:
         missing |= settled
         # One that is back only in the working tree is not shown, but may yet be gone again.
         missing |= {gone for gone in back if gone.cause and gone.path in self._edited_paths}
-        return {
-            key: [self._finished(of[n]) for n in self._names.get(key, ()) if of.get(n) in missing]
-            for key, of in self._suspects.items()
-        }
+        found: dict[int, list[GoneName]] = {}
+        for key, of in self._suspects.items():
+            own = (self._finished(of[n]) for n in self._names.get(key, ()) if of.get(n) in missing)
+            found[key] = [g for g in own if not absences.is_accepted(self._records[key], g)]
+        return found
 
     def _finished(self, gone: GoneName) -> GoneName:
         new_name = gone.new_name

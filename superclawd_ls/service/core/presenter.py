@@ -42,7 +42,7 @@ def ask_git(
     waits: bool = False,
 ) -> dict[int, Inquiry]:
     """Return fresh inquiries by memory key, or where git fails, the last ones."""
-    from superclawd_ls.service.core.inquiries import inquire  # late, as no hook needs it
+    from superclawd_ls.service.core.inquiries import inquire  # late, as few hooks need it
 
     inquiries = last_inquiries(session, records)
     for holder, own in own_records(session, records):

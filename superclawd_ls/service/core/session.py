@@ -23,7 +23,7 @@ from superclawd_ls.service.core.profile import Profile
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system import git
-from superclawd_ls.system.locations import Location
+from superclawd_ls.system.locations import Location, key_of_checkout
 from superclawd_ls.system.logs import best_effort
 from superclawd_ls.system.nested_checkouts import superprojects
 
@@ -58,7 +58,7 @@ class Session(Struct, frozen=True, kw_only=True):
     @property
     def checkout_key(self) -> str:
         """What the store calls this checkout."""
-        return ascii(str(self.location.root))
+        return key_of_checkout(self.location.root)
 
     @property
     def model(self) -> "EmbeddingModel | None":

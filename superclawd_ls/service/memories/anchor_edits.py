@@ -5,18 +5,19 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from superclawd_ls.doubt.absences import with_absences
 from superclawd_ls.model.actor import require_change
 from superclawd_ls.model.errors import Conflict, Refused
 from superclawd_ls.model.memory import Anchor, AnchorFields, AnchorState
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.core.bases import accept_checkout
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound
 from superclawd_ls.service.core.pins import pin_all
-from superclawd_ls.service.core.presenter import ask_git, place, points_here, present, present_one
+from superclawd_ls.service.core.presenter import place, points_here, present, present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.memories.branch_verdicts import confirmed_absences
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import Edited, save
 
@@ -31,13 +32,12 @@ def confirm(session: Session, ids: Sequence[str], places: Places = None) -> Memo
     for record in records:
         require_change(session.actor, record)
     renewals = [renewed_pins(session, record, places) for record in records]
-    inquiries = ask_git(session, records, {})
-    lacks_names = {key for key, inquiry in inquiries.items() if inquiry.gone}
-    accept_checkout(session, records)
+    accepted = confirmed_absences(session, records)
+    records = [with_absences(r, accepted[r.key]) if accepted[r.key] else r for r in records]
     with session.store.write():
         saved = [
             _save_pins(session, with_pins_renewed(record, renewed), "confirmed")
-            if renewed or record.key in lacks_names
+            if renewed or accepted[record.key]
             else record
             for record, renewed in zip(records, renewals, strict=True)
         ]
@@ -201,5 +201,5 @@ def _save_pins(session: Session, record: Record, action: Action) -> Record:
         latest = find(session, record.id)
         if latest.revision != record.revision:
             raise Conflict(f"memory {record.id} was changed elsewhere just now; try again")
-        updated = replace(latest, pins=record.pins, repo=record.repo, clock_at=time.time())
-        return save(session, updated, action)
+        updated = replace(latest, pins=record.pins, repo=record.repo, absent=record.absent)
+        return save(session, replace(updated, clock_at=time.time()), action)

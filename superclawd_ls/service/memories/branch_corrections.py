@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from superclawd_ls.model.actor import Actor
+from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.ownership import same_owner
@@ -38,7 +38,7 @@ def tie_to_branch(
     in_git = session.location.git_dir and git.is_installed()
     if in_git and new.repo == session.repository.id and _may_correct(new, old):
         with best_effort("compare a correction with its branch", git.GitError):
-            return _with_earlier_ties(_branch_code(session).correction(old, new), old, new)
+            return _with_earlier_ties(branch_code(session).correction(old, new), old, new)
     return None
 
 
@@ -52,13 +52,17 @@ def _with_earlier_ties(tie: Correction | None, old: Record, new: Record) -> Corr
 
 def supersede_on_branch(session: Session, new: Record, tie: Correction) -> Record:
     """Make `new` supersede in this checkout, and in any other that gets the branch's code."""
-    earlier = new.correction.of if new.correction and not new.correction.settled else ()
+    earlier = new.correction.of if new.correction and new.awaits_merge else ()
     tie = replace(tie, of=tuple(dict.fromkeys((*earlier, *tie.of))))
     if tie != new.correction:
         new = session.store.memories.put(replace(new, correction=tie))
-    # No file has this stamp, so the next `follow_edits` looks for itself.
-    session.store.branches.put_finding(new.key, session.checkout_key, BranchFinding(True, [], "?"))
+    note_code_is_here(session, new)
     return new
+
+
+def note_code_is_here(session: Session, tied: Record) -> None:
+    # No file has this stamp, so the next `follow_edits` looks for itself.
+    session.store.branches.put_finding(tied.key, session.checkout_key, BranchFinding(True, [], "?"))
 
 
 def untie(session: Session, record: Record) -> Record:
@@ -73,7 +77,8 @@ def untie(session: Session, record: Record) -> Record:
             others = tuple(old for old in tie.of if old != record.id)
             left = replace(tie, of=others) if others else replace(tie, settled=True)
             memories.put(replace(each, correction=left))
-    return settled(session, record)
+    is_kept = record.retires_on_merge and record.state == "active"
+    return settled(session, replace(record, retired_reason=None) if is_kept else record)
 
 
 def settled(session: Session, record: Record) -> Record:
@@ -88,7 +93,7 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
     """Record whether this checkout has each correction's code. Carry out those that are merged."""
     from superclawd_ls.anchors.branch_code import MAIN_REFS
 
-    store, root, code = session.store, session.location.root, _branch_code(session)
+    store, root, code = session.store, session.location.root, branch_code(session)
     shared = session.location.git_dir or root
     head = [str(own_git_dir(root) / name) for name in ("HEAD", "reftable/tables.list")]
     reflog = str(own_git_dir(root) / "logs/HEAD")
@@ -96,7 +101,7 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
     for new in store.memories.by_keys(keys):
         if (tie := new.correction) is None:
             continue
-        olds = _corrected_by(session, new)
+        olds = [new] if new.retires_on_merge else _corrected_by(session, new)
         pins = (pin for each in (new, *olds) for pin in each.pins)
         paths = {*(pin.path for pin in pins if pin.path), *(each.path for each in tie.words)}
         is_home = code.is_own_branch(tie, paths)
@@ -117,6 +122,12 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
 
 
 def _carry_out(session: Session, new: Record) -> None:
+    if new.retires_on_merge:
+        if new.state == "active":
+            as_person = replace(session, actor=PERSON)  # only a person can have retired it
+            new = save(as_person, replace(new, state="retired"), "retired", "its branch was merged")
+        settled(session, new)
+        return
     as_its_writer = replace(session, actor=Actor(new.origin, new.agent))
     for old in _corrected_by(session, new):
         if old.state == "active":
@@ -136,7 +147,7 @@ def _may_correct(new: Record, old: Record) -> bool:
     return new.tier == "private" or same_owner(old, new)
 
 
-def _branch_code(session: Session) -> "BranchCode":
+def branch_code(session: Session) -> "BranchCode":
     from superclawd_ls.anchors.branch_code import BranchCode  # it loads the parsers
 
     return BranchCode(session.checkout, session.buffers)

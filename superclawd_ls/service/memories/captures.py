@@ -16,7 +16,7 @@ from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.model.sanitizer import clean
-from superclawd_ls.service.core.bases import accept_checkout
+from superclawd_ls.service.core.bases import accept_captures, already_absent
 from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, same_owner, twin_of
@@ -87,6 +87,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     # Placing pins reads files, so it is done before the lock is taken.
     known = _repeated(session, draft)
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
+    draft = replace(draft, absent=() if known else tuple(already_absent(session, draft.text)))
     tie = tie_to_branch(session, corrected, draft, known) if corrected else None
     clone_here(session)  # this may run git, and the write needs its answer
     vector = None if known else embed_ahead(session, draft)
@@ -106,7 +107,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
             except Refused as error:
                 guard, guard_error = None, str(error)
         [record] = session.store.memories.by_keys([record.key])  # a guard can stop its decay
-    accept_checkout(session, [] if known else [record])
+    accept_captures(session, [] if known else [record])
     similar = [] if known else similar_to(session, record, vector)
     memory, *alike = present(session, [record, *similar])
     outcome: Literal["created", "duplicate"] = "duplicate" if known else "created"

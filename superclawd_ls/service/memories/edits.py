@@ -5,15 +5,16 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
+from superclawd_ls.doubt.absences import with_absences
 from superclawd_ls.model.actor import Actor, choose_tier, require_change
 from superclawd_ls.model.errors import Conflict, Refused
-from superclawd_ls.model.memory import Kind, Tier
+from superclawd_ls.model.memory import Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.record import DETAIL_FIELDS, Action, Record, field_values, new_id
+from superclawd_ls.model.record import DETAIL_FIELDS, Action, Record, digest, field_values, new_id
 from superclawd_ls.model.redaction import PLACEHOLDER
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.presentation import wording
-from superclawd_ls.service.core.bases import accept_checkout
+from superclawd_ls.service.core.bases import already_absent
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, same_owner, twin_of
 from superclawd_ls.service.core.pins import pin_all
@@ -27,6 +28,13 @@ from superclawd_ls.service.memories.anchor_edits import (
     require_own_repository,
     with_pins_renewed,
     with_stale_as_earlier,
+)
+from superclawd_ls.service.memories.branch_verdicts import (
+    confirmed_absences,
+    lost_mentions,
+    reword_on_branch,
+    reworded_here,
+    tie_of_edit,
 )
 from superclawd_ls.service.memories.leaked_secrets import erase_earlier_bytes, redact_history
 from superclawd_ls.service.memories.revisions import Edited, save, save_in_sitting
@@ -54,43 +62,56 @@ def edit(
     *,
     confirms: bool = False,
     sitting: str | None = None,
+    everywhere: bool = False,
 ) -> Edited:
     """Apply changes to a memory. A stale one stays stale, unless the edit also `confirms` it.
 
-    Successive edits that name the same `sitting` are one step in its history.
+    Successive edits that name the same `sitting` are one step in its history. A rewording that
+    this branch's code led to becomes a correction for the branch, unless it is for `everywhere`.
     """
     pins, secrets_in_code = pin_all(session, changes.targets or ())
     read = find(session, memory_id)
+    if changes.text is not None and changes.revision is None and not everywhere:
+        read = reworded_here(session, read)
+    require_change(session.actor, read)
     pins = with_stale_as_earlier(session, read, pins)
     renewed = renewed_pins(session, read) if confirms and changes.targets is None else {}
-    has_leaked = False
+    absent = confirmed_absences(session, [read])[read.key] if confirms else []
+    is_confirmed, has_leaked = bool(renewed or absent), False
+    draft, _ = clean(with_pins_renewed(_changed(session, read, changes, pins), renewed))
+    absent += already_absent(session.holding(read), draft.text, read.text)
+    tie = None if everywhere else tie_of_edit(session, read, draft)
+    lost = lost_mentions(session, read) if tie else []
     with session.store.write():
-        old = find(session, memory_id)
+        old = find(session, read.id)
         require_change(session.actor, old)
         if changes.revision not in (None, old.revision):
             raise Conflict(f"memory {old.id} was changed elsewhere since you opened it")
         typed = _changed(session, old, changes, pins)
         record, secrets = clean(with_pins_renewed(typed, renewed))
+        record = with_absences(record, absent) if absent or record.text != old.text else record
         if not same_owner(old, record):
             require_guards_kept(session, old, "move it")
         if _needs_a_copy(session, old, record):
             record = _save_copy(session, record)
+        elif tie:
+            _require_no_twin(session, old, record)
+            kept = tuple(pin for pin in record.pins if pin not in lost)
+            record = reword_on_branch(session, old, replace(record, pins=kept), tie)
         elif record != old:
             _require_no_twin(session, old, record)
-            record = _save_change(session, old, record, sitting, is_confirmed=bool(renewed))
+            record = _save_change(session, old, record, sitting, is_confirmed=is_confirmed)
         if record.text != old.text and record.key == old.key:
             has_leaked = redact_history(session, record, typed.text, old.text) or (
                 sitting is not None and record.text.count(PLACEHOLDER) > old.text.count(PLACEHOLDER)
             )
-    if confirms:
-        accept_checkout(session, [record])
     if has_leaked:
         erase_earlier_bytes(session, record)
     if (record.key, record.text, record.title) != (old.key, old.text, old.title):
         embed_one(session, record)
-    return Edited(
-        present_one(session, record), secrets + secrets_in_code, _notice(session, old, record)
-    )
+    memory = present_one(session, record)
+    notice = _branch_notice(session, old, memory) if tie else _notice(session, old, record)
+    return Edited(memory, secrets + secrets_in_code, notice)
 
 
 def _save_change(
@@ -127,6 +148,11 @@ def _save_copy(session: Session, record: Record) -> Record:
     return copy
 
 
+def _branch_notice(session: Session, old: Record, correction: Memory) -> str:
+    about_file = old_rule_notice(session, replace(old, text=correction.text))
+    return " ".join(filter(None, [wording.branch_only(correction), about_file]))
+
+
 def _notice(session: Session, old: Record, record: Record) -> str | None:
     if record.key == old.key:
         is_reworded = record.text != old.text and record.state == "active"
@@ -140,6 +166,8 @@ def _notice(session: Session, old: Record, record: Record) -> str | None:
 def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, ...]) -> Record:
     given = field_values(changes, set(Changes.__struct_fields__) - {"targets", "revision"})
     record = replace(old, **{name: value for name, value in given.items() if value is not None})
+    if changes.title is None and _outlives_its_words(session, old, record):
+        record = replace(record, title=None)
     if changes.targets is not None:
         require_own_repository(session, old, pins)
         record = replace(record, pins=pins)
@@ -155,6 +183,16 @@ def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, .
     if session.actor.is_person and record.text.strip() != old.text:
         record = replace(record, origin="human", author=session.author)
     return record
+
+
+def _outlives_its_words(session: Session, old: Record, record: Record) -> bool:
+    """Return whether a rule's title was taken from words that its new text lacks."""
+    title = (old.title or "").rstrip("…")
+    if title not in old.text or title in record.text:
+        return False
+    return any(
+        rule.title == digest(old.title or "") for _, rule in session.store.rules.of_memory(old.key)
+    )
 
 
 def _require_no_twin(session: Session, old: Record, record: Record) -> None:

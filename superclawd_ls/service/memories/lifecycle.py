@@ -15,9 +15,15 @@ from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.rule_sources import old_rule_notice
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import untie
+from superclawd_ls.service.memories.branch_verdicts import retire_on_branch, tie_of_retirement
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.store.unused import decayed_keys
+
+_ON_THIS_BRANCH = (
+    "This branch's code put it in doubt, so it is retired where that code is, "
+    "and everywhere once that is merged."
+)
 
 
 class Updated(Struct, frozen=True):
@@ -26,7 +32,7 @@ class Updated(Struct, frozen=True):
 
 class Retired(Struct, frozen=True):
     memory: Memory
-    notice: str | None = None  # about the rule file that it came from
+    notice: str | None = None  # about its branch, or the rule file that it came from
 
 
 def set_locked(session: Session, memory_id: str, locked: bool) -> Updated:
@@ -37,16 +43,24 @@ def set_locked(session: Session, memory_id: str, locked: bool) -> Updated:
     return Updated(present_one(session, record))
 
 
-def retire(session: Session, memory_id: str, reason: str | None = None) -> Retired:
+def retire(
+    session: Session, memory_id: str, reason: str | None = None, *, everywhere: bool = False
+) -> Retired:
+    """Retire a memory. If this branch's code put it in doubt, that holds only where the code is."""
     require_person(session.actor, "retire a memory; an assistant can supersede it")
+    tie = None if everywhere else tie_of_retirement(session, find(session, memory_id))
     with session.store.write():
         record = find(session, memory_id)
         if record.state == "superseded":
             raise Refused(f"memory {record.id} is superseded, so it has left recall already")
-        retired = replace(record, state="retired", retired_reason=reason or record.retired_reason)
-        if retired != record:
+        explained = replace(record, retired_reason=reason or record.retired_reason)
+        retired = replace(explained, state="retired")
+        if tie:
+            record = retire_on_branch(session, explained, tie)
+        elif retired != record:
             record = save(session, retired, "retired")
-    return Retired(present_one(session, record), old_rule_notice(session, record))
+    notices = _ON_THIS_BRANCH if tie else None, old_rule_notice(session, retired)
+    return Retired(present_one(session, record), " ".join(filter(None, notices)) or None)
 
 
 def restore(session: Session, memory_id: str) -> Updated:
@@ -55,7 +69,7 @@ def restore(session: Session, memory_id: str) -> Updated:
         require_change(session.actor, record)
         if record.state == "retired":
             require_person(session.actor, "restore a memory that a person retired")
-        if record.key in session.local_states().by_key:
+        if record.key in session.local_states().by_key or record.retires_on_merge:
             require_person(session.actor, "restore a memory that is for another branch")
             record = untie(session, record)
         twin = twin_of(session.store, record)

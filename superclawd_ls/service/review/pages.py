@@ -16,6 +16,7 @@ from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import place, present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.memories.branch_verdicts import reworded_here
 from superclawd_ls.service.memories.edits import Changes, edit
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
@@ -61,9 +62,9 @@ def write_page(
 
     Raises Conflict if someone else has since changed one of those fields, or taken the memory out
     of recall. Reading the page again gives a new `base`, with which the save goes through.
-    `sitting` tells one open page from another. The result is a copy's page, if a move made one.
+    `sitting` tells one open page from another. The result is a copy's page, if the edit made one.
     """
-    record = find(session, memory_id)
+    record = reworded_here(session, find(session, memory_id))
     stored = page.fields_of(record)
     opened = page.parse(base)
     page.require_header_in_place(text, base, page.render(stored, ()))

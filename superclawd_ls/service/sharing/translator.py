@@ -60,8 +60,9 @@ class Translator:
         fields = field_values(merged, _VERBATIM)
         if merged.source == ours.source:
             del fields["source"]
-        if merged.correction is None:  # release 0.1.0 drops it; it is sent again
-            del fields["correction"]
+        for name in ("correction", "absent"):
+            if not fields[name]:  # release 0.1.0 drops it; it is sent again
+                del fields[name]
         if merged.anchors != ours.anchors:
             whole_pins = {pin.outline(): pin for pin in record.pins}
             forms = self.gate.anchors(record, ours)

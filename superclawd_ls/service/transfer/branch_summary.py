@@ -2,17 +2,24 @@
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from superclawd_ls.code import globs
+from superclawd_ls.code import globs, patches
+from superclawd_ls.doubt import absences, presence
 from superclawd_ls.importers.edit_pairs import pair_up
+from superclawd_ls.importers.front_matter import read_front_matter
+from superclawd_ls.importers.includes import OpenedFile
 from superclawd_ls.importers.lessons import RuleLesson, read_lessons
+from superclawd_ls.importers.rule_files import describe_name
+from superclawd_ls.model.file_syntax import unix_newlines
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
+from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.check.baseline import base_commit
 from superclawd_ls.service.core.presenter import present
+from superclawd_ls.service.core.rule_sources import followed_files
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.rule_guards import RulesByText
 from superclawd_ls.service.transfer.rule_places import open_rule_files, with_text
@@ -37,7 +44,7 @@ def branch_lessons(session: Session, since: str) -> list[BranchLesson]:
     if not base:
         return []
     branch = _Branch(session, base)
-    rules = list(branch.rules())
+    rules = [*branch.rules(), *branch.rules_of_deleted_files(), *branch.retirements()]
     listed = {each.id for each in rules}
     return [*rules, *(each for each in branch.memories() if each.id not in listed)]
 
@@ -82,16 +89,41 @@ class _Branch:
             removed = (each for at, each in enumerate(gone) if at not in pairs.values())
             yield from (BranchLesson("removes", _text(each), path=file.name) for each in removed)
 
+    def rules_of_deleted_files(self) -> Iterator[BranchLesson]:
+        """Yield the rules that went with their file, unless another file has them now."""
+        session, root = self._session, self._session.location.root
+        deleted = sorted(self._paths.difference(self._changes, self._changes.values()))
+        followed = (f.given or RuleFile(name=f.name) for f in followed_files(session))
+        by_name = (file for file in map(describe_name, deleted) if file.format != "markdown")
+        known = {file.name: file for file in (*by_name, *followed)}
+        files = [known[path] for path in deleted if path in known]
+        files = [file for file in files if not (file.personal or file.tier == "private")]
+        opened = [each for _, each in open_rule_files(session)] if files else []
+        kept = {lesson.rule for each in opened for lesson in read_lessons(each, root)}
+        for file in files:
+            then = read_front_matter(
+                unix_newlines(self._history.text_at(self._base, file.name) or "")
+            )
+            lessons = read_lessons(OpenedFile(file, None, then, ()), root)
+            gone = (each for each in lessons if each.rule not in kept)
+            yield from (BranchLesson("removes", _text(each), path=file.name) for each in gone)
+
+    def retirements(self) -> Iterator[BranchLesson]:
+        session = self._session
+        for record in session.store.memories.by_keys(sorted(session.local_states().retired)):
+            if record.retires_on_merge and record.tier != "private":
+                yield BranchLesson("removes", record.text, record.id)
+
     def memories(self) -> Iterator[BranchLesson]:
         session = self._session
         scope = session.review_scope(tiers=("team", "repo", "agent"))
         stream = session.store.memories.stream(scope)
-        records = [each for each in stream if each.pins or each.awaits_merge]
+        records = [each for each in stream if each.pins or each.awaits_merge or self._is_new(each)]
         for record, memory in zip(records, present(session, records), strict=True):
             touched = next(filter(self._is_touched, memory.anchors), None)
             anchor = touched or next(iter(memory.anchors), Anchor())
             about = memory.text, memory.id, anchor.path or anchor.glob, anchor.start_line
-            is_new = self._was_saved_on_it(record)
+            is_new = self._is_new(record)
             if (record.awaits_merge or is_new) and (old := self._corrected_by(record)):
                 yield BranchLesson("corrects", *about, old.text)
             elif is_new:
@@ -107,12 +139,57 @@ class _Branch:
         shown = [old for old in olds if old.tier != "private"]
         return min(shown, key=lambda old: old.created_at, default=None)
 
-    def _was_saved_on_it(self, record: Record) -> bool:
-        """Return whether all its anchors were first made on this branch. A rule's are made anew."""
-        if self._session.store.rules.of_memory(record.key):
+    def _is_new(self, record: Record) -> bool:
+        """Return whether a memory was saved on this branch. A rule's anchors are made anew."""
+        if record.repo != self._session.repository.id or self._session.store.rules.of_memory(
+            record.key
+        ):
             return False
+        if any(pin.path for pin in record.pins):
+            return self._was_anchored_on_it(record)
+        basis = self._session.store.doubts.bases([record.key]).get(record.key)
+        if basis is None or basis.commit is None:  # a teammate's, or it came from an export
+            return record.created_at >= self._began and self._names_new_code(record)
+        if basis.commit in self._commits or basis.site != self._site:
+            return basis.commit in self._commits
+        # It was saved before the branch's first commit, or before a rebase.
+        return (
+            basis.commit == self._base
+            or self._history.fork(basis.commit, self._base) != basis.commit
+        )
+
+    def _names_new_code(self, record: Record) -> bool:
+        """Return whether it names a file, symbol or literal that the branch brings."""
+        for name in absences.needed_names(record):
+            if name.is_path:
+                if self._changes.get(name.text, name.text) != name.text:
+                    return True
+            elif any(presence.uses(name.text, self._added)):
+                asked = ("grep", "-lIwF", f"-e{name.text}", self._base, "--")
+                if not git.find(self._session.location.root, *asked):
+                    return True
+        return False
+
+    @cached_property
+    def _added(self) -> str:
+        patch = patches.of_working_tree(self._session.location.root, self._base)
+        return "\n".join(file.added for file in patch.files)
+
+    @cached_property
+    def _began(self) -> int:
+        return int(
+            git.read(
+                self._session.location.root, "rev-list", "-1", "--timestamp", self._base, "--"
+            ).split()[0]
+        )
+
+    @cached_property
+    def _site(self) -> str | None:
+        return self._history.head().site
+
+    def _was_anchored_on_it(self, record: Record) -> bool:
         firsts = [pin.versions[-1] for pin in record.pins if pin.path]
-        return bool(firsts) and all(
+        return all(
             made is not None
             and (
                 made.commit in self._commits

@@ -1,12 +1,11 @@
 """Which checkouts have each rule of a file. The store holds the rules of all of them."""
 
-import ast
 from collections.abc import Iterable
-from pathlib import Path
 
 from superclawd_ls.model.rules import GONE, FollowedFile, Rule
 from superclawd_ls.service.core.rule_sources import checkout_of
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.locations import root_of_checkout
 
 
 class RuleCheckouts:
@@ -21,7 +20,7 @@ class RuleCheckouts:
         self._holders = [
             key
             for key, seen in self._others.items()
-            if seen.version != GONE and (_root_of(key) / file.name).exists()
+            if seen.version != GONE and (root_of_checkout(key) / file.name).exists()
         ]
 
     def was_here(self, rule: Rule) -> bool:
@@ -40,7 +39,9 @@ class RuleCheckouts:
         file = self._file
         if file.tracked or file.ignored or (file.given and file.given.personal):
             return file.tracked
-        roots = [_root_of(key) for key, seen in file.sightings.items() if seen.version != GONE]
+        roots = [
+            root_of_checkout(key) for key, seen in file.sightings.items() if seen.version != GONE
+        ]
         return bool(roots) and all((root / ".git").is_file() for root in roots)
 
     def keep_from_others(self, memory: int) -> None:
@@ -77,8 +78,3 @@ class RuleCheckouts:
             if seen.version == version and (is_agreed or seen.guard_problems is not None):
                 return key
         return None
-
-
-def _root_of(checkout_key: str) -> Path:
-    """Undo `Session.checkout_key`, which is the root as a Python literal."""
-    return Path(ast.literal_eval(checkout_key or "''"))

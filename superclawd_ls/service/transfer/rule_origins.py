@@ -37,7 +37,8 @@ def origins_of(session: Session, record: Record) -> tuple[RuleOrigin, ...]:
 
 def is_absent_rule(session: Session, record: Record) -> bool:
     """Return whether only another checkout's rule files have the memory."""
-    return record.key in session.local_states().retired and not record.awaits_merge
+    is_tied = record.awaits_merge or record.retires_on_merge
+    return record.key in session.local_states().retired and not is_tied
 
 
 def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin, ...]) -> None:

@@ -19,6 +19,8 @@ from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.memories.branch_corrections import settled
+from superclawd_ls.service.memories.branch_verdicts import reworded_here
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.memories.lifecycle import Retired, restore, retire
 from superclawd_ls.service.memories.revisions import Edited
@@ -46,16 +48,24 @@ def write_edit(
 ) -> Edited:
     """Edit a rule in its files. With no new text, write the one that its memory has."""
     record, places = _rule(session, memory_id)
-    if changes.revision not in (None, record.revision):
-        raise Conflict(f"memory {record.id} was changed elsewhere since you opened it")
+    named = find(session, memory_id)
+    if changes.revision not in (None, named.revision):
+        raise Conflict(f"memory {named.id} was changed elsewhere since you opened it")
+    latest = reworded_here(session, named)
     typed, secrets = clean(
-        replace(record, text=record.text if changes.text is None else changes.text)
+        replace(latest, text=latest.text if changes.text is None else changes.text)
     )
     rewrites = [_rewrite(session, place, _own_words(typed.text, places)) for place in places]
+    if latest.key != record.key:
+        changes = replace(changes, text=rewrites[0].text, revision=None)
+        edit(session, latest.id, changes, confirms=confirms, everywhere=True)
+        _write_correction(session, latest.key, rewrites)
+        memory = present_one(session, find(session, latest.id))
+        return Edited(memory, secrets, f"Written to {_names(places)}.")
     # An earlier edit applied everywhere. Written to the file, it is this checkout's alone.
     kept = _kept_elsewhere(session, places)
     old_text = redact(kept.lesson.entry.text).text if kept and not record.locked else None
-    edit(session, record.id, replace(changes, text=old_text))
+    edit(session, record.id, replace(changes, text=old_text), everywhere=True)
     _write(session, rewrites)
     first = rewrites[0]
     rules = {rule.digest: rule for rule in session.store.rules.of_file(first.place.file)}
@@ -64,7 +74,8 @@ def write_edit(
     # A memory that a person has reworded or locked does not follow its file.
     has_old_title = digest(record.title or "") == first.place.rule.title
     title = first.lesson.entry.title if first.lesson and has_old_title else None
-    edited = edit(session, record.id, Changes(text=first.text, title=title), confirms=confirms)
+    changes = Changes(text=first.text, title=title)
+    edited = edit(session, record.id, changes, confirms=confirms, everywhere=True)
     notice = " ".join(filter(None, [f"Written to {_names(places)}.", edited.notice]))
     return Edited(edited.memory, secrets, notice)
 
@@ -73,15 +84,18 @@ def write_retirement(session: Session, memory_id: str, reason: str | None = None
     """Remove a rule and its guards from its files. It stays in the checkouts that still have it."""
     record, places = _rule(session, memory_id)
     rewrites = [_rewrite(session, place, None) for place in places]
-    if record.state == "retired" and _kept_elsewhere(session, places):
-        restore(session, record.id)  # an earlier `retire` took it from every checkout
+    if record.retires_on_merge or (record.state == "retired" and _kept_elsewhere(session, places)):
+        reason = reason or record.retired_reason
+        restore(session, record.id)  # from now on, each checkout's file decides
     _write(session, rewrites)
     store = session.store
     with store.write():
+        if (reworded := reworded_here(session, find(session, memory_id))).key != record.key:
+            retire(session, reworded.id, reason, everywhere=True)
         is_elsewhere = record.key in session.local_states().retired
         if not is_elsewhere and record.state != "superseded":
             causes = [(f, r) for f, r in store.rules.of_memory(record.key) if r.caused_retirement]
-            retire(session, record.id, reason)
+            retire(session, record.id, reason, everywhere=True)
             for file, rule in causes:  # so that it still returns with its line, on another branch
                 store.rules.put(store.rules.file(file), replace(rule, memory=record.key))
     return Retired(
@@ -90,9 +104,13 @@ def write_retirement(session: Session, memory_id: str, reason: str | None = None
 
 
 def _rule(session: Session, memory_id: str) -> tuple[Record, list[RulePlace]]:
+    """Return a rule and its places. An edit of it on a branch stands for it."""
     require_person(session.actor, "change a rule file")
     follow_edits(session)
     record = find(session, memory_id)
+    tie = record.correction
+    if tie and tie.by == "edit" and not session.store.rules.of_memory(record.key):
+        record = find(session, tie.of[0])
     places = places_of(session, record, "the change")
     if len({place.file.key for place in places}) < len(places):
         raise _refusal(places[0], "a file has the rule twice")
@@ -110,6 +128,17 @@ def _write(session: Session, rewrites: list[_Rewrite]) -> None:
         replace_file(session.location.root / each.place.file.name, each.content)
     reworded = {digest(each.text): each.place.rule.digest for each in rewrites if each.text}
     RuleImport(session, [], Tally(time.time()), reworded).run()
+
+
+def _write_correction(session: Session, key: int, rewrites: list[_Rewrite]) -> None:
+    """Write a rule that was edited on a branch. Its memory follows the file from then on."""
+    _write(session, rewrites)
+    rules = session.store.rules
+    with session.store.write():
+        for file, rule in rules.of_memory(key):
+            rules.put(rules.file(file), replace(rule, owned=True, is_source=True))
+        for record in session.store.memories.by_keys([key]):
+            settled(session, record)
 
 
 def _own_words(text: str, places: list[RulePlace]) -> str:

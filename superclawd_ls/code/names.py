@@ -46,3 +46,8 @@ def names_in(text: str) -> tuple[Name, ...]:
     literals = [each for each in literals if len(each) >= _SHORTEST_LITERAL]
     names = [*(Name(path, True) for path in paths if path), *map(Name, (*symbols, *literals))]
     return tuple(dict.fromkeys(names))[:_MOST]
+
+
+def is_path_of(name: str, path: str) -> bool:
+    """Return whether a name is the end of a path, or of one of its folders."""
+    return f"/{name.rstrip('/')}/" in f"/{path}/"
