@@ -31,7 +31,7 @@ def record(source: SourceFile, first: int, last: int) -> Pinned:
         raise InvalidInput(f"{source.path} has no {lines}: it ends at line {count}")
     first, last = _with_content(source, first, min(last, count))
     scope, trace = _trace(source, first, last)
-    code, secrets = redacted_lines(source, first - max(trace.lead, 0), last)
+    code, secrets = _with_secret_count(source, first - max(trace.lead, 0), last)
     named = source.around(first, last) if trace.as_text else scope
     pin = Pin(
         path=source.path,
@@ -63,15 +63,18 @@ def of_whole_file(text: str) -> Trace:
     return Trace(shape=shapes.pack(word_filters.minhash(redact(text).text)))
 
 
-def redacted_lines(source: SourceFile, first: int, last: int) -> tuple[str, int]:
-    """Return the lines with secrets redacted, and the number of secrets."""
-    code, secrets = _redacted(source.excerpt(first, last))
+def redacted_lines(source: SourceFile, first: int, last: int) -> str:
+    """Return the lines with secrets redacted, also those that only the lines around give away."""
     above = source.excerpt(first - _SECRET_REACH, first)
     reach = _SECRET_REACH if "PRIVATE KEY" in above or "kind: Secret" in above else _NAME_REACH
     top = max(1, first - reach)
     around = _redacted(source.excerpt(top, last + reach)).text
-    wider = "\n".join(around.split("\n")[first - top : last - top + 1])
-    return wider[:PINNED_CODE_CHARS], max(secrets, wider != code)
+    return "\n".join(around.split("\n")[first - top : last - top + 1])
+
+
+def _with_secret_count(source: SourceFile, first: int, last: int) -> tuple[str, int]:
+    code, alone = redacted_lines(source, first, last), _redacted(source.excerpt(first, last))
+    return code[:PINNED_CODE_CHARS], max(alone.secrets, code != alone.text)
 
 
 @lru_cache(maxsize=256)
@@ -168,7 +171,7 @@ def _with_clues(
 ) -> Trace:
     if scope:
         first, last = max(scope.first, first - _CLUE_REACH), min(scope.last, last + _CLUE_REACH)
-    code = redacted_lines(source, first, last)[0]
+    code = redacted_lines(source, first, last)[:PINNED_CODE_CHARS]
     rest = f"{source.excerpt(1, first - 1)}\n{source.excerpt(last + 1, len(source.lines))}"
     shape, name = shapes.unpack(trace.shape), scope.name if scope else ""
     clues, repeat = word_filters.rare_words(code, shape, name, rest)

@@ -17,7 +17,7 @@ from superclawd_ls.code.history import GitHistory, MissingHistory
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.memory import Anchor, AnchorState
-from superclawd_ls.model.pins import Pin, Placement
+from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Placement
 from superclawd_ls.system import deadline
 from superclawd_ls.system.git import GitError
 
@@ -128,7 +128,8 @@ class Tracker:
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="lost"), pin.code)
         named = source.named(match.symbol) if query.trace.span is None else []
         top = next((s.first for s in named if s.first <= match.first <= s.head), match.first)
-        return Placement(_anchor(match), pin.code, redacted_lines(source, top, match.last)[0])
+        now = redacted_lines(source, top, match.last)[:PINNED_CODE_CHARS]
+        return Placement(_anchor(match), pin.code, now)
 
     def _place_without_lines(self, pin: Pin, home: str | None, snapshot: Snapshot) -> Placement:
         """Place a pin on a whole file, or one that has no trace and so only its symbol to go by."""

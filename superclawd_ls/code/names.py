@@ -27,9 +27,10 @@ def names_in(text: str) -> tuple[Name, ...]:
 
     Code blocks and addresses are left out, as the names in them are examples.
     """
-    text = _EXAMPLE.sub(" ", text)
+    if "://" in text or "```" in text or "~~~" in text:
+        text = _EXAMPLE.sub(" ", text)
     spans = _SPAN.findall(text)
-    words = (word.removeprefix("@").rstrip(".") for word in _PATH_LIKE.findall(text))
+    words = (w.removeprefix("@").rstrip(".") for w in _PATH_LIKE.findall(text) if not w.isalpha())
     paths = [word for word in words if _IS_PATH.search(word)]
     paths += (span for span in spans if span.isalpha() and not span.islower())  # Makefile
     paths = [path.removeprefix("./").lstrip("/") for path in paths]
@@ -37,7 +38,8 @@ def names_in(text: str) -> tuple[Name, ...]:
     symbols = [
         word
         for word, call in _IDENTIFIER.findall(text)
-        if (call or word in as_code or _SEVERAL_PARTS.search(word)) and _is_uncommon(word)
+        if call or word in as_code or _SEVERAL_PARTS.search(word)
+        if _is_uncommon(word)
     ]
     literals = [word for span in spans for word in _JOINED_WORDS.findall(span)]
     literals += (span for span in spans if " " in span and not _QUALIFIED.fullmatch(span))

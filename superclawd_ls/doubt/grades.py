@@ -9,8 +9,8 @@ from superclawd_ls.code import distances
 from superclawd_ls.code.names import names_in
 from superclawd_ls.doubt.behaviour import tokens_of
 from superclawd_ls.model.doubt import DoubtLevel
-from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Placement
-from superclawd_ls.model.redaction import PLACEHOLDER, redact
+from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Placement, redacted_code
+from superclawd_ls.model.redaction import PLACEHOLDER
 from superclawd_ls.model.words import STOP_WORDS
 
 _MUCH = 0.1  # the share of tokens that differ
@@ -102,7 +102,7 @@ def _only_swap(placement: Placement) -> _Swap | None:
         return None
     swap = swaps.pop()
     is_readable = _LIKE_FOR_LIKE.fullmatch(" ".join(swap))
-    is_secret = any(redact(code).secrets or PLACEHOLDER in code for code in (then, now))
+    is_secret = PLACEHOLDER in redacted_code(then) + now
     return swap if is_readable and not is_secret else None
 
 

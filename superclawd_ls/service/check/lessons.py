@@ -56,9 +56,9 @@ class CheckedLessons:
 
     def _check(self, holder: Session, records: Sequence[Record]) -> None:
         anchored = [record for record in records if _is_anchored(holder, record)]
-        named = {record.key for record in records if names_in(record.text)}
+        keys = {record.key for record in anchored}
         self.anchored += len(anchored)
-        self.unanchored += len(named.difference(record.key for record in anchored))
+        self.unanchored += sum(1 for r in records if r.key not in keys and names_in(r.text))
         base = None if self._since is None else base_commit(self._session, holder, self._since)
         listed = _doubted_since(holder, anchored, base) if base else anchored
         placed = place_by_key(self._session, listed)

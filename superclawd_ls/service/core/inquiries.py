@@ -1,7 +1,7 @@
 """Asking git which of the lessons' names are gone, and which commit caused each doubt."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -44,13 +44,10 @@ def inquire(
     With `base`, the names are those that the checkout had at that commit, and nothing is kept.
     Nor is it while the store is busy, unless the caller `waits`.
     """
-    records = [
-        record
-        for record in records
-        if record.state == "active"
-        and (names_in(record.text) or any(at.needs_a_look for at in placed.get(record.key, ())))
-    ]
-    head = session.checkout.head() if records and session.location.git_dir else None
+    records = [record for record in records if record.state == "active"]
+    is_open = any(at.needs_a_look for record in records for at in placed.get(record.key, ()))
+    is_open = is_open or any(names_in(record.text) for record in records)
+    head = session.checkout.head() if is_open and session.location.git_dir else None
     if head is None:
         return {}
     inquirer = _Inquirer(session, records, head)
@@ -71,20 +68,18 @@ class _Inquirer:
         self._carried = {gone.name for inquiry in self._last.values() for gone in inquiry.gone}
         self._added_again: set[Name] = set()
         self._search = name_search(session)
-        self._names = {r.key: names for r in records if (names := absences.needed_names(r))}
-        self._named_by: dict[Name, list[int]] = defaultdict(list)
-        for key, names in self._names.items():
-            for name in names:
-                self._named_by[name].append(key)
-        self._index = NameIndex(self._named_by, self._search.is_code)
         self._suspects: dict[int, dict[Name, GoneName]] = {key: {} for key in self._records}
+        self._about = {
+            key: lesson_key(record, self._bases.get(key, _NO_BASIS).commit)
+            for key, record in self._records.items()
+        }
 
     def run(self, placed: Placed, base: str | None) -> dict[int, Inquiry]:
-        if self._names and base:
-            self._suspect(patches.of_working_tree(self._root, base), list(self._names))
-        elif self._names:
+        if base:
+            self._suspect(patches.of_working_tree(self._root, base), self._records)
+        else:
             self._read_history()
-            self._suspect(self._uncommitted, list(self._names))
+            self._suspect(self._uncommitted, self._records)
         return self._with_causes(self._confirmed(), placed)
 
     def keep(self, found: Mapping[int, Inquiry], *, waits: bool) -> None:
@@ -94,23 +89,26 @@ class _Inquirer:
             with best_effort("keep doubts", StoreError), writing:
                 self._store.put_inquiries(self._session.checkout_key, changed)
 
-    def _about(self, key: int) -> str:
-        return lesson_key(self._records[key], self._bases.get(key, _NO_BASIS).commit)
+    def _names(self, key: int) -> list[Name]:
+        return absences.needed_names(self._records[key])
 
     def _read_history(self) -> None:
         """Read the commits since each lesson was last looked into, or else written."""
-        last = {k: i for k in self._names if (i := self._last.get(k)) and i.about == self._about(k)}
         starts: dict[int, int] = {}
-        for key, inquiry in last.items():
-            if (start := self._position(inquiry.through)) is not None:
+        for key, inquiry in self._last.items():
+            is_same = inquiry.about == self._about[key]
+            if is_same and (start := self._position(inquiry.through)) is not None:
                 starts[key] = start
                 self._suspects[key] = {gone.name: gone for gone in inquiry.gone}
-        starts |= self._first_starts([key for key in self._names if key not in starts])
-        if count := max(starts.values()):
-            steps = [" ".join(commits[:2]) for _, *commits in self._first_parents[:count]]
+        starts |= self._first_starts(
+            [k for k in self._records if k not in starts and self._names(k)]
+        )
+        if count := max(starts.values(), default=0):
+            # A commit without a parent takes nothing away, and its patch is the largest.
+            steps = [" ".join(ids[:2]) for _, *ids in self._first_parents[:count] if ids[1:]]
             for patch in patches.of_commits(self._root, steps[::-1]):
                 age = self._positions[patch.commit or ""]
-                self._suspect(patch, [key for key, start in starts.items() if start > age])
+                self._suspect(patch, {key for key, start in starts.items() if start > age})
 
     def _first_starts(self, keys: Sequence[int]) -> dict[int, int]:
         """Return how many commits came after each lesson: by its commit, or else by its date."""
@@ -135,17 +133,17 @@ class _Inquirer:
     def _position(self, commit: str | None) -> int | None:
         return 0 if commit == self._head else self._positions.get(commit) if commit else None
 
-    def _suspect(self, patch: Patch, keys: Sequence[int]) -> None:
+    def _suspect(self, patch: Patch, keys: Container[int]) -> None:
         """Note the names that a patch took out of a file, unless their lesson knows of that."""
-        taken = self._index.taken_out(patch)
-        added = (file.added for file in patch.files)
-        self._added_again.update(n for text in added for n in self._carried if n.text in text)
-        for key in {key for name in taken for key in self._named_by[name]}.intersection(keys):
-            for name in filter(taken.__contains__, self._names[key]):
-                if not self._knows_of(key, taken[name], patch):
+        if not patch.files:
+            return
+        self._added_again.update(n for n in self._carried for f in patch.files if n.text in f.added)
+        for name, gone in self._index.taken_out(patch).items():
+            for key in self._named_by[name]:
+                if key in keys and not self._knows_of(key, gone, patch):
                     earlier = self._suspects[key].get(name)
-                    if not (earlier and earlier.was_defined > taken[name].was_defined):
-                        self._suspects[key][name] = taken[name]
+                    if not (earlier and earlier.was_defined > gone.was_defined):
+                        self._suspects[key][name] = gone
 
     def _knows_of(self, key: int, gone: GoneName, patch: Patch) -> bool:
         """Return whether the patch rewrote the rule, or makes a rename that a correction gives.
@@ -175,7 +173,11 @@ class _Inquirer:
         missing |= {gone for gone in back if gone.cause and gone.path in self._edited_paths}
         found: dict[int, list[GoneName]] = {}
         for key, of in self._suspects.items():
-            own = (self._finished(of[n]) for n in self._names.get(key, ()) if of.get(n) in missing)
+            own = (
+                self._finished(of[n])
+                for n in (self._names(key) if of else ())
+                if of.get(n) in missing
+            )
             found[key] = [g for g in own if not absences.is_accepted(self._records[key], g)]
         return found
 
@@ -211,13 +213,26 @@ class _Inquirer:
                 known[key][subject] = cause
         return {
             key: Inquiry(
-                self._about(key),
+                self._about[key],
                 self._head,
                 tuple(replace(g, cause=found.get((key, g.name), g.cause)) for g in gone[key]),
                 known[key],
             )
             for key in self._records
         }
+
+    @cached_property
+    def _named_by(self) -> dict[Name, list[int]]:
+        """The memories' keys by name. Finding names is slow, so it waits for a change to read."""
+        keys = defaultdict(list)
+        for key in self._records:
+            for name in self._names(key):
+                keys[name].append(key)
+        return keys
+
+    @cached_property
+    def _index(self) -> NameIndex:
+        return NameIndex(self._named_by, self._search.is_code)
 
     @cached_property
     def _rule_files(self) -> dict[int, str]:
