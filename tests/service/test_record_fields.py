@@ -104,6 +104,7 @@ def test_an_edit_changes_its_own_field_and_no_other(team):
         before, value = stored(ann), VALUES[name][1]
         edit(ann.session(), before.id, Changes(**{name: value}))
         also = {"text": {"origin": "human", "author": ann.email}, "tier": {"agent": None}}
+        also["text"]["absent"] = ()  # they were of names that the new text lacks
         expected = replace(before, revision=before.revision + 1, **also.get(name, {}))
         expected = replace(expected, **{name: value})
         assert without(stored(ann), {"clock_at"}) == without(expected, {"clock_at"})
