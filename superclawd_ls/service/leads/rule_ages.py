@@ -46,5 +46,5 @@ def _set_bases(session: Session, commits: dict[int, str]) -> None:
         bases = store.doubts.bases(commits)
         for record in store.memories.by_keys(bases):
             basis = Basis(commits[record.key])
-            if record.revision == 1 and not bases[record.key].absent and basis != bases[record.key]:
+            if record.revision == 1 and basis != bases[record.key]:
                 store.doubts.put_basis(record.key, basis)
