@@ -1,20 +1,24 @@
 """Pinning code in one checkout, and finding it again."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from superclawd_ls.anchors.waypoints import Waypoints
 from superclawd_ls.code.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
 from superclawd_ls.model.record import field_values
-from superclawd_ls.system.deadline import OutOfTime
+from superclawd_ls.model.waypoint import WaypointsByPin
+from superclawd_ls.system.deadline import OutOfTime, seconds_left
 from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import best_effort
 
 if TYPE_CHECKING:  # imported on first use, as most commands need no parser
     from superclawd_ls.anchors.committed_pins import References
@@ -45,6 +49,7 @@ class Checkout:
         self._head: tuple[object, str | None] = None, None
         self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
         self._shared: dict[int, _SharedSurvey] = {}  # by thread
+        self._waypoints = Waypoints()
 
     @contextmanager
     def one_survey(self) -> Iterator[None]:
@@ -105,8 +110,13 @@ class Checkout:
                 self._pinner = Pinner(self._files, self.history)
             return self._pinner.pin(target, buffers)
 
-    def locate(self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS) -> list[Placement]:
-        """Return where each pin's code is now. A lost anchor keeps its path and has no lines."""
+    def locate(
+        self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS, *, walks: bool = True
+    ) -> list[Placement]:
+        """Return where each pin's code is now. A lost anchor keeps its path and has no lines.
+
+        With `walks`, code that is hard to find is followed through the commits in between.
+        """
         placements = [Placement(Anchor(glob=pin.glob)) for pin in pins]
         on_paths = sorted((pin.path, at) for at, pin in enumerate(pins) if pin.path is not None)
         if on_paths:
@@ -119,19 +129,20 @@ class Checkout:
                         placements[at] = unchanged
                     else:
                         sought.append(at)
-            with self._lock:
-                snapshot.survey.expect([pins[at] for at in sought])
-            for at in sought:
-                with self._lock:
-                    placements[at] = self._tracker.place(self._completed(pins[at]), snapshot)
+            self._search(sought, pins, placements, snapshot)
+            stale = {at: pins[at] for at in sought if placements[at].anchor.state != "current"}
+            if walks and stale:
+                self._search(self._walk(stale), pins, placements, snapshot)
         return placements
 
     def locate_in(
-        self, path: str, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS
+        self, path: str, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS, *, walks: bool = False
     ) -> list[Placement | None]:
         """Locate the pins that are in one file now, or were lost from it. Others give None."""
         if not pins:
             return []
+        if walks:
+            self.follow_moved(pins, buffers)
         pins = list(map(self._completed, pins))
         with self._lock:
             candidates = self._candidates(path, pins, buffers)
@@ -149,6 +160,44 @@ class Checkout:
                     is_likely = False
                 placements[at] = self._tracker.place(pin, snapshot) if is_likely else None
         return [each if each and each.anchor.path == path else None for each in placements]
+
+    def follow_moved(self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS) -> None:
+        """Locate the code that is not plainly in its place, so that `locate_in` can find it."""
+        with self._lock:
+            snapshot, tracker = self._snapshot(buffers), self._tracker
+        moved = []
+        for pin in sorted(map(self._completed, pins), key=lambda pin: pin.path or ""):
+            with self._lock:
+                stays = tracker.prefilter.stays_at_home(pin, snapshot)
+                if pin.start_line and (tracker.trail.is_unsure(pin) or not stays):
+                    moved.append(pin)
+        self.locate(moved, buffers)
+
+    @property
+    def waypoints_revision(self) -> int:
+        return self._waypoints.revision
+
+    def load_waypoints(self, stored: WaypointsByPin) -> None:
+        with self._lock:
+            self._waypoints.load(stored)
+
+    def has_unstored_waypoints(self) -> bool:
+        with self._lock:
+            return bool(self._due() or self._waypoints.unstored())
+
+    def unstored_waypoints(self) -> WaypointsByPin:
+        """Make the waypoints that searches have called for, and return all that are not stored."""
+        with self._lock:
+            due = self._due()
+        for pin in takewhile(lambda _: seconds_left(), due):
+            with self._lock:
+                self._tracker.trail.make_waypoint(pin)
+        with self._lock:
+            return self._waypoints.unstored()
+
+    def mark_stored(self, stored: WaypointsByPin) -> None:
+        with self._lock:
+            self._waypoints.mark_stored(stored)
 
     def made_stale(
         self, pins: Sequence[Pin], commit: str, buffers: Buffers = NO_BUFFERS
@@ -168,6 +217,45 @@ class Checkout:
             raise InvalidInput(f"the code in {anchor.path} cannot be found, so cannot be confirmed")
         target = Target(**field_values(anchor, ("path", "glob", "start_line", "end_line")))
         return self.pin(target, buffers).pin.succeeding(pin)
+
+    def _search(
+        self, sought: list[int], pins: Sequence[Pin], into: list[Placement], snapshot: "Snapshot"
+    ) -> None:
+        """Place the pins at these positions."""
+        with self._lock:
+            first = [pins[at] for at in sought]
+            later = [each for pin in first for each in self._tracker.trail.later_pins(pin)]
+            snapshot.survey.expect([*first, *later])
+        for at in sought:
+            with self._lock:
+                into[at] = self._tracker.place(self._completed(pins[at]), snapshot)
+
+    def _due(self) -> list[Pin]:
+        return self._tracker.trail.due() if "_tracker" in vars(self) else []
+
+    def _walk(self, pins: Mapping[int, Pin]) -> list[int]:
+        """Walk the history for the pins that a search was unsure of. Return those that advanced.
+
+        The lock is not held meanwhile, so that typing goes on.
+        """
+        with self._lock:
+            is_unsure = self._tracker.trail.is_unsure
+            unsure = {
+                at: list(takewhile(is_unsure, self._completed(pin).versions))
+                for at, pin in pins.items()
+            }
+            known = {each: self._waypoints.of(each) for some in unsure.values() for each in some}
+        advanced = set[Pin]()
+        with best_effort("follow anchors through the history", GitError):
+            if known and (head := self.head()):
+                from superclawd_ls.anchors.history_walk import HistoryWalk
+
+                for walked in HistoryWalk(self.root, self.history, head).follow(known):
+                    with self._lock:
+                        self._waypoints.add(*walked)
+                        self._tracker.trail.drop_note(walked.pin)
+                    advanced.add(walked.pin)
+        return [at for at, versions in unsure.items() if advanced.intersection(versions)]
 
     def _candidates(self, path: str, pins: Sequence[Pin], buffers: Buffers) -> dict[int, Pin]:
         """Return the pins by position, less those that a shared survey rules out for this file."""
@@ -217,4 +305,4 @@ class Checkout:
     def _tracker(self) -> "Tracker":
         from superclawd_ls.anchors.tracker import Tracker
 
-        return Tracker(self._files, self.history)
+        return Tracker(self._files, self.history, self._waypoints)

@@ -31,6 +31,7 @@ _FEW_WORDS = 4
 _SOME_CLUES = 0.4
 _REFLOWED_LINES = 6
 _CLOSELY_EDITED = 0.75
+_BARELY_EDITED = 0.85
 
 
 class CodeMatch(NamedTuple):
@@ -133,6 +134,25 @@ def is_settled(query: PinQuery, match: CodeMatch | None) -> bool:
     return match is not None and (match.is_same or match.score >= enough)
 
 
+def is_close(match: CodeMatch) -> bool:
+    """Return whether a match in place is so like the pin that a newer pin would add nothing."""
+    return match.is_same or match.score >= _BARELY_EDITED
+
+
+def judged(pin: Pin, source: SourceFile, match: CodeMatch) -> CodeMatch:
+    """Compare a pin with the code that was found from a later version of it."""
+    query = PinQuery(pin)
+    for read in (source, source.by_first_rules) if query.may_hold_secret else (source,):
+        scopes = [s for s in read.named(match.symbol) if s.first <= match.last <= s.last]
+        scope = scopes[0] if scopes and query.name else None
+        found = [_within(query, read, scope)] if scope or query.trace.span else []
+        found += _extracted(query, read, scope) if query.trace.span else ()
+        for each in filter(None, found):
+            if each.is_same and each.first <= match.last and match.first <= each.last:
+                return each
+    return match._replace(is_same=False)
+
+
 def displaced(
     query: PinQuery, source: SourceFile, *, is_home: bool, has_baseline: bool = False
 ) -> Iterator[CodeMatch]:
@@ -219,7 +239,8 @@ def _in_other_symbols(
             is_plain = not has_baseline and "." not in name  # any file may have its own `main`
             floor = _FLOOR_SAME_SHORT_NAME if is_plain else _FLOOR_SAME_NAME
         elif size < _DISTINCTIVE_WORDS:
-            floor = 1.0 if is_home or (keeps_short_name and size >= _FEW_WORDS) else _NEVER
+            is_telling = (keeps_short_name or has_baseline) and size >= _FEW_WORDS
+            floor = 1.0 if is_home or is_telling else _NEVER
         elif not (has_baseline or is_home):  # it may always have been there
             floor = _FLOOR_NEW_NAME if keeps_short_name else 1.0
         else:

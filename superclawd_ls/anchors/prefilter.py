@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from superclawd_ls.anchors.survey import Snapshot
+from superclawd_ls.anchors.trail import Trail
 from superclawd_ls.code import word_filters
 from superclawd_ls.code.files import BoundedCache, Files
 from superclawd_ls.code.languages import family_of
@@ -27,8 +28,11 @@ class _RuledOut(NamedTuple):
 class Prefilter:
     """Tests words first, and calls `has_moved_to`, which parses, last. Not thread-safe."""
 
-    def __init__(self, files: Files, has_moved_to: Callable[[Pin, str, Snapshot], bool]) -> None:
+    def __init__(
+        self, files: Files, trail: Trail, has_moved_to: Callable[[Pin, str, Snapshot], bool]
+    ) -> None:
         self._files = files
+        self._trail = trail
         self._has_moved_to = has_moved_to
         self._plainly_at_home = BoundedCache[Pin, tuple[object, bool]]()  # with the file's version
         self._ruled_out: _RuledOut | None = None
@@ -54,8 +58,14 @@ class Prefilter:
             return False
 
         def may_be_here(pin: Pin) -> bool:
+            if pin.earlier and any(map(may_be_here, pin.earlier)):
+                return True
+            later = self._trail.later_pins(pin)
+            return may_hold(pin) or (bool(later) and any(map(may_hold, later)))
+
+        def may_hold(pin: Pin) -> bool:
             home = pin.path or ""
-            if home == path or (pin.earlier and any(map(may_be_here, pin.earlier))):
+            if home == path:
                 return True
             if pin.start_line is None or pin.trace is None:
                 return home not in snapshot.buffers and not self._files.worktree.has(home)
@@ -67,6 +77,8 @@ class Prefilter:
         """Return whether the pin is ruled out for every file but its own."""
         home = pin.path or ""
         if pin.earlier or not (home in snapshot.buffers or snapshot.survey.stamp(home)):
+            return False
+        if self._trail.later_pins(pin):
             return False
         is_on_lines = pin.start_line is not None and pin.trace is not None
         return not is_on_lines or self._is_plainly_at_home(pin, snapshot)

@@ -1,8 +1,8 @@
 """Searching a whole checkout for code that is no longer where it was pinned."""
 
 import time
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from superclawd_ls.code import distances, shapes, word_filters
@@ -139,7 +139,7 @@ class Survey:
 
     def baseline(self, pin: Pin) -> str | None:
         """Return a known commit that shows the checkout as it was when the pin was made."""
-        return next(filter(self._knows, _commits_of(pin)), None)
+        return next(filter(self._knows, commits_of(pin)), None)
 
     def changes(self, commit: str | None) -> ChangedPaths | None:
         """Compare the working tree with a known commit."""
@@ -164,14 +164,18 @@ class Survey:
 
     def fork(self, pin: Pin) -> str | None:
         """Return the newest commit that HEAD shares with the branch that the pin was made on."""
-        return next(
-            filter(None, (self._forks[c] for c in _commits_of(pin) if self._knows(c))), None
-        )
+        return next(filter(None, (self._forks[c] for c in commits_of(pin) if self._knows(c))), None)
 
     def descends_from(self, pin: Pin) -> bool:
         """Return whether HEAD descends from a commit that had the code as it was pinned."""
         made = pin.provenance
         return bool(made and made.committed and self.fork(pin) == made.commit)
+
+    def is_behind(self, commit: str | None) -> bool:
+        """Return whether HEAD is this commit or descends from it. None is before every commit."""
+        if commit is None or commit == self.head.commit:
+            return True
+        return self._knows(commit) and self._forks[commit] == commit
 
     def versions(self, pin: Pin) -> list[str]:
         """Return the latest commits since the `fork` that changed the pin's file."""
@@ -196,15 +200,15 @@ class Survey:
             self._stamps[path] = self._files.worktree.stamp(path)
         return self._stamps[path]
 
-    def likely_files(self, pin: Pin, clues: Clues, buffers: Buffers) -> list[str]:
+    def likely_files(self, pin: Pin, buffers: Buffers) -> list[str]:
         """Return the files that the pinned code may have moved to, likeliest first."""
-        family = family_of(pin.path or "")
+        family, rank = family_of(pin.path or ""), file_ranking(pin)
         if pin not in self._scores:
             filtered = self._with_bloom_filters(self.baseline(pin), family, pin.path or "")
-            scored = ((path, clues.score(bloom_filter)) for path, bloom_filter in filtered)
+            scored = ((path, rank(bloom_filter)) for path, bloom_filter in filtered)
             self._scores[pin] = {path: score for path, score in scored if score}
         scores = self._scores[pin] | {
-            path: clues.score(self._files.bloom_filter(path, buffers))
+            path: rank(self._files.bloom_filter(path, buffers))
             for path in buffers
             if family_of(path) == family
         }
@@ -218,7 +222,7 @@ class Survey:
             self.changes(self.baseline(pin)) or ()
         )
         paths = sorted(each for each in changed if family_of(each) == family_of(path))
-        for each in _nearest(path, paths, _LEFT_OUT_READ):
+        for each in nearest(path, paths, _LEFT_OUT_READ):
             self.check_time()
             text = self._history.text_at(self.head.commit or "", each)
             if text and clues.score(word_filters.bloom_filter(word_filters.words_in(text))):
@@ -252,7 +256,7 @@ class Survey:
         if self._ancestry is None:
             return False
         if commit not in self._forks and commit not in self._unknown_commits:
-            commits = {commit, *(each for pin in self._expected() for each in _commits_of(pin))}
+            commits = {commit, *(each for pin in self._expected() for each in commits_of(pin))}
             self._forks |= self._ancestry.forks(commits)
             self._unknown_commits |= commits - self._forks.keys()
         return commit in self._forks
@@ -279,7 +283,7 @@ class Survey:
         if self.head.commit and (latest := self._history.text_at(self.head.commit, path)):
             recorded.append(word_filters.minhash(latest))
         scores = []
-        for other in _nearest(path, [p for p in paths if family_of(p) == family_of(path)]):
+        for other in nearest(path, [p for p in paths if family_of(p) == family_of(path)]):
             if recorded[0]:
                 alike = max(
                     word_filters.minhash_similarity(each, self._minhash(other)) for each in recorded
@@ -306,7 +310,7 @@ class Survey:
         if (commit, family) not in self._bloom_filters:
             changes = self.changes(commit)
             among = self._all if changes is None else changes
-            paths = _nearest(near, [path for path in among if family_of(path) == family])
+            paths = nearest(near, [path for path in among if family_of(path) == family])
             for path in set(paths) - self._bloom_filter_of.keys():
                 self.check_time()
                 self._bloom_filter_of[path] = self._files.bloom_filter(path, {})
@@ -339,12 +343,29 @@ class Survey:
         return self._surveyor.changes_by_commit(state)
 
 
-def _commits_of(pin: Pin) -> list[str]:
+@lru_cache(maxsize=256)
+def file_ranking(pin: Pin) -> Callable[[int], float]:
+    """Return a score for a file's Bloom filter, which is 0 if the file is not worth parsing.
+
+    Among files with the same rare words, those that have more of the pin's other words win.
+    """
+    clues = word_filters.clues_of(pin)
+    words = word_filters.bloom_filter(word_filters.words_in(pin.code or ""))
+    weight = _MARGIN / (words.bit_count() or 1)
+
+    def rank(bits: int) -> float:
+        score = clues.score(bits)
+        return score and score + weight * (words & bits).bit_count()
+
+    return rank
+
+
+def commits_of(pin: Pin) -> list[str]:
     made = pin.provenance
     return [each for each in (made.commit, made.base) if each] if made else []
 
 
-def _nearest(path: str, others: list[str], limit: int = _FILES_READ) -> list[str]:
+def nearest(path: str, others: list[str], limit: int = _FILES_READ) -> list[str]:
     """Limit the paths, preferring those that share a prefix with `path`."""
     if len(others) > limit:
         others = sorted(others, key=lambda other: -distances.Prefix.similarity(path, other))

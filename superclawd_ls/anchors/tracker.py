@@ -1,10 +1,11 @@
 """Following pins through a checkout: in place first, then their file, then every likely file."""
 
 import functools
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import blocks, branches, matcher, mid_edit
+from superclawd_ls.anchors import blocks, branches, matcher, mid_edit, moves
 from superclawd_ls.anchors.branches import Branches
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.anchors.mid_edit import LastMatch
@@ -12,6 +13,8 @@ from superclawd_ls.anchors.prefilter import Prefilter
 from superclawd_ls.anchors.survey import Snapshot, Surveyor
 from superclawd_ls.anchors.symbol_lookup import symbols_called
 from superclawd_ls.anchors.traces import redacted_lines
+from superclawd_ls.anchors.trail import Trail
+from superclawd_ls.anchors.waypoints import Waypoints
 from superclawd_ls.code.files import BoundedCache, Files
 from superclawd_ls.code.history import GitHistory, MissingHistory
 from superclawd_ls.code.source import SourceFile
@@ -27,8 +30,9 @@ _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
 class Tracker:
     """Finds where pins are now, and caches results by file version. Not thread-safe."""
 
-    def __init__(self, files: Files, history: GitHistory) -> None:
-        self.prefilter = Prefilter(files, self._has_moved_to)
+    def __init__(self, files: Files, history: GitHistory, waypoints: Waypoints) -> None:
+        self.trail = Trail(files, waypoints, self._in_its_place, self._anywhere)
+        self.prefilter = Prefilter(files, self.trail, self._has_moved_to)
         self._files = files
         self._surveyor = Surveyor(files, history)
         self._branches = Branches(history)
@@ -63,6 +67,8 @@ class Tracker:
         if pin.start_line is None or pin.trace is None:
             is_on_file = pin.start_line is None and pin.symbol is None
             return Placement(Anchor(path=pin.path)) if is_on_file else None
+        if self.trail.later_pins(pin):  # it was reverted, which the trail has to learn
+            return None
         query = PinQuery(pin)
         match = self._at_home(query, pin.path, snapshot)
         is_unchanged = match and match.is_same and matcher.is_settled(query, match)
@@ -102,16 +108,14 @@ class Tracker:
         path = pin.path
         if path is None:
             return Placement(Anchor(glob=pin.glob))
-        home: str | None = path
-        if not self._files.exists(path, snapshot.buffers):
-            survey = snapshot.survey
-            home = path if survey.is_left_out(path) else survey.successor(pin)
-            if home and survey.is_left_out(home):
-                return Placement(Anchor(path=home, symbol=pin.symbol, state="elsewhere"))
+        home = self._home(pin, snapshot)
+        is_missing = home and not self._files.exists(home, snapshot.buffers)
+        if home and is_missing and snapshot.survey.is_left_out(home):
+            return Placement(Anchor(path=home, symbol=pin.symbol, state="elsewhere"))
         if pin.trace is None or pin.start_line is None:
             return self._place_without_lines(pin, home, snapshot)
         query = PinQuery(pin)
-        match = self._find(query, home, snapshot)
+        match = self.trail.find(pin, snapshot)
         if match and match.is_same:
             return Placement(_anchor(match))
         source = self._files.source(match.path if match else home or path, snapshot.buffers)
@@ -145,21 +149,28 @@ class Tracker:
         state: AnchorState = "lost" if had else "elsewhere"
         return Placement(Anchor(path=home or pin.path, symbol=pin.symbol, state=state))
 
-    def _find(self, query: PinQuery, home: str | None, snapshot: Snapshot) -> CodeMatch | None:
-        """Return the best match. A poor match in place loses only to identical code elsewhere."""
-        match = self._at_home(query, home, snapshot) if home else None
-        if matcher.is_settled(query, match):
-            return match
+    def _home(self, pin: Pin, snapshot: Snapshot) -> str | None:
+        """Return the present path of the pin's file, or None if it was deleted."""
+        path, survey = pin.path or "", snapshot.survey
+        is_there = self._files.exists(path, snapshot.buffers) or survey.is_left_out(path)
+        return path if is_there else survey.successor(pin)
+
+    def _in_its_place(self, query: PinQuery, snapshot: Snapshot) -> CodeMatch | None:
+        home = self._home(query.pin, snapshot)
+        return self._at_home(query, home, snapshot) if home else None
+
+    def _anywhere(self, query: PinQuery, snapshot: Snapshot) -> CodeMatch | None:
+        """Search the pin's file, and then every likely one."""
         deadline.check()
-        found = self._displaced(query, home, snapshot, is_home=True) if home else []
-        nearby = matcher.clear_winner(found)
-        if nearby and nearby.is_same:
-            return nearby
-        for path in snapshot.survey.likely_files(query.pin, query.clues, snapshot.buffers):
-            if path != home:
-                found = found + self._displaced(query, path, snapshot, is_home=False)
-        winner = matcher.clear_winner(found)
-        return winner if winner and (match is None or winner.is_same) else match
+        home = self._home(query.pin, snapshot)
+
+        def in_other_files() -> Iterator[CodeMatch]:
+            for path in snapshot.survey.likely_files(query.pin, snapshot.buffers):
+                if path != home:
+                    yield from self._displaced(query, path, snapshot, is_home=False)
+
+        at_home = self._displaced(query, home, snapshot, is_home=True) if home else []
+        return moves.destination(self._in_its_place(query, snapshot), at_home, in_other_files)
 
     def _outside_sparse_checkout(self, query: PinQuery, snapshot: Snapshot) -> CodeMatch | None:
         """Return the code's new place among the committed files that the checkout leaves out."""
@@ -230,17 +241,7 @@ class Tracker:
             old = self._old_source(baseline, old_path or "") if is_other else None
         except MissingHistory:
             return list(matcher.displaced(query, source, is_home=False))
-        if old is None:
-            return found
-        twins = matcher.displaced(query, old, is_home=False, has_baseline=True)
-        names = {twin.symbol for twin in twins}
-        if any(name and not source.named(name) for name in names):  # a twin has a new name
-            found = [match for match in found if match.symbol == query.name]
-        return [
-            match
-            for match in found
-            if match.symbol not in names and (query.trace.span or not old.named(match.symbol))
-        ]
+        return moves.arrivals(query, found, source, old)
 
 
 def _anchor(match: CodeMatch) -> Anchor:

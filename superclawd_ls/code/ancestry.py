@@ -1,7 +1,7 @@
 """What lies behind one commit. Each walk of the history answers for many anchors at once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +12,12 @@ from superclawd_ls.code.history import (
     is_path,
     read_with_renames,
 )
+from superclawd_ls.code.lineage import Edit, edits_in
 from superclawd_ls.system import git
 from superclawd_ls.system.batches import batches
 
 _VERSIONS = 30
+_EDITS = 5_000  # commits, of those that changed the files in question
 _RENAME_HOPS = 10
 _PATHS_AT_ONCE = 100  # a command line is short on Windows
 
@@ -33,6 +35,7 @@ class Ancestry:
         self._changes: dict[str, ChangedPaths] = {head: {}}
         self._next_names: dict[str, str | None] = {}
         self._versions: dict[FileSpan, list[str]] = {}
+        self._edits: dict[FileSpan, list[Edit]] = {}
 
     def forks(self, commits: Collection[str]) -> dict[str, str | None]:
         """Return each commit's merge base with the head. Commits that git lacks are left out."""
@@ -74,23 +77,43 @@ class Ancestry:
     def versions(self, spans: Collection[FileSpan]) -> dict[FileSpan, list[str]]:
         """Return the latest commits that wrote each file in its span, newest first."""
         if new := [span for span in spans if span not in self._versions]:
-            starts = {since for _, since in new}
-            forks = list(filter(None, starts))
-            floor = None if None in starts else self._merge_base("--octopus", *forks)
-            revisions = [self._head, f"^{floor}"] if floor else [self._head]
+            revisions, is_after = self._range({since for _, since in new})
             touching = self._touching({path for path, _ in new}, revisions, "--diff-filter=d")
-            reached = _reached_from(forks, self._parents(revisions)) if len(starts) > 1 else {}
-            bits = {fork: 1 << at for at, fork in enumerate(forks)}
             for path, since in new:
-                bit = bits[since] if since else 0
-                later = [commit for commit in touching[path] if not reached.get(commit, 0) & bit]
+                later = [commit for commit in touching[path] if is_after(commit, since)]
                 self._versions[path, since] = later[:_VERSIONS]
         return {span: self._versions[span] for span in spans}
+
+    def edits(self, spans: Collection[FileSpan]) -> dict[FileSpan, list[Edit]]:
+        """Return what the commits of each span did to its file, parents first."""
+        self._edits |= {span: [] for span in spans if not is_path(span[0])}
+        if new := [span for span in spans if span not in self._edits]:
+            revisions, is_after = self._range({since for _, since in new})
+            shape = ("-z", "--format=%x01%H %P", "-c", "--raw", "--no-abbrev", "--no-renames")
+            asked = ("log", *shape, "--no-relative", "--topo-order", "--reverse", f"-{_EDITS}")
+            listed = self._walk(*asked, revisions=[*revisions, "--", *{path for path, _ in new}])
+            found = defaultdict[str, list[Edit]](list)
+            for path, edit in edits_in(listed):
+                found[path].append(edit)
+            for path, since in new:
+                self._edits[path, since] = [e for e in found[path] if is_after(e.commit, since)]
+        return {span: self._edits[span] for span in spans}
 
     def versions_on_other_branches(self, paths: Collection[str]) -> dict[str, list[str]]:
         """Return the latest commits that changed each file and that the head lacks. Not cached."""
         touching = self._touching(paths, [f"^{self._head}"], "--branches", "--remotes")
         return {path: touching[path][:_VERSIONS] for path in paths}
+
+    def _range(
+        self, starts: set[str | None]
+    ) -> tuple[list[str], Callable[[str, str | None], bool]]:
+        """Return a range that covers every start, and a test that a commit of it is after one."""
+        forks = list(filter(None, starts))
+        floor = None if None in starts else self._merge_base("--octopus", *forks)
+        revisions = [self._head, f"^{floor}"] if floor else [self._head]
+        reached = _reached_from(forks, self._parents(revisions)) if len(starts) > 1 else {}
+        bits: dict[str | None, int] = {fork: 1 << at for at, fork in enumerate(forks)}
+        return revisions, lambda commit, start: not reached.get(commit, 0) & bits.get(start, 0)
 
     def _fork(self, commit: str, unmerged: dict[str, list[str]]) -> str | None:
         """Follow a commit's parents until they join the head's history."""

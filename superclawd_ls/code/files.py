@@ -83,15 +83,18 @@ class Files:
         return bloom_filter
 
     def any_unsaved(self, buffers: Buffers) -> bool:
-        known, self._unsaved = self._unsaved, {}
-        for path, text in buffers.items():
-            stamp = self.worktree.stamp(path)
-            if path in known and known[path][:2] == (stamp, text):
-                self._unsaved[path] = known[path]
-            else:
-                on_disk = normalised(self.worktree.read(path) or "")
-                self._unsaved[path] = stamp, text, on_disk != normalised(text)
-        return any(is_unsaved for _, _, is_unsaved in self._unsaved.values())
+        self._unsaved = {path: each for path, each in self._unsaved.items() if path in buffers}
+        return not all(self.is_saved(path, buffers) for path in buffers)
+
+    def is_saved(self, path: str, buffers: Buffers) -> bool:
+        """Return whether the file has no buffer, or one with the text that is on disk."""
+        if path not in buffers:
+            return True
+        stamp, text, known = self.worktree.stamp(path), buffers[path], self._unsaved.get(path)
+        if known is None or known[:2] != (stamp, text):
+            on_disk = normalised(self.worktree.read(path) or "")
+            known = self._unsaved[path] = stamp, text, on_disk != normalised(text)
+        return not known[2]
 
     def _evict(self, newest: str) -> None:
         """Evict the least recently used sources until the cache is within its limits."""

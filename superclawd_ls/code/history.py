@@ -4,7 +4,7 @@ import functools
 import io
 import platform
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -150,23 +150,41 @@ class GitHistory:
     def texts_at(self, commit: str, paths: Iterable[str]) -> dict[str, str | None]:
         """Read many files with one git call. Any that is left out needs `text_at`."""
         wanted = [path for path in paths if is_path(path) and path.isprintable()]
-        asked = "".join(f"{commit}:{path}\n" for path in wanted).encode()
+        texts = self._read_blobs([f"{commit}:{path}" for path in wanted])
+        return {name.removeprefix(f"{commit}:"): text for name, text in texts.items()}
+
+    def texts_of(self, blobs: Sequence[str]) -> dict[str, str | None]:
+        """Read files by git's hashes of them. Raise if a partial clone lacks one."""
+        texts = self._read_blobs(blobs) if blobs else {}
+        if texts.keys() != set(blobs) and _is_partial(self._root):
+            raise MissingHistory(PARTIAL)
+        return texts
+
+    def blob_at(self, commit: str, path: str) -> str:
+        """Return git's hash of a commit's file, or "" if it has no such file."""
+        listed = self._ask("ls-tree", "-z", commit, "--", path) if is_path(path) else ""
+        words = listed.partition("\t")[0].split(" ")
+        return words[2] if words[1:2] == ["blob"] else ""
+
+    def differences_between(self, old: str, new: str) -> list[Difference]:
+        return list(differences(read_with_renames(self._root, "diff-tree", "-r", "-z", old, new)))
+
+    def _read_blobs(self, names: Sequence[str]) -> dict[str, str | None]:
         try:
-            listed = git.run(self._root, "cat-file", "--batch", stdin=asked).stdout
+            listed = git.run(self._root, "cat-file", "--batch", stdin=git.as_lines(names)).stdout
         except (git.GitFailed, git.NoRepository):  # as in a partial clone
             return {}
         output, texts = io.BytesIO(listed), {}
-        for path in wanted:
+        for name in names:
             if header := _OBJECT_HEADER.fullmatch(output.readline()):
                 content = output.read(int(header["size"]) + 1)[:-1]
                 if header["type"] == b"blob":
-                    texts[path] = decoded(content, PARSED_FILE_BYTES)
+                    texts[name] = decoded(content, PARSED_FILE_BYTES)
         return texts
 
     def _has(self, commit: str, path: str) -> bool:
         """Return whether a commit has a file. A partial clone may still lack its content."""
-        listed = self._ask("ls-tree", "-z", commit, "--", path) if is_path(path) else ""
-        return listed.split(" ")[1:2] == ["blob"]
+        return bool(self.blob_at(commit, path))
 
     def _text_at(self, commit: str, path: str, limit: int = PARSED_FILE_BYTES) -> str | None:
         """Return None for a file that the commit does not have, or that is not text."""

@@ -6,6 +6,7 @@ A chore returns quickly when there is nothing to do.
 from collections.abc import Callable
 
 from superclawd_ls.service.check.doubted import follow_doubts
+from superclawd_ls.service.check.moved_code import follow_moves
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import fill_vectors
 from superclawd_ls.service.graph.builds import keep_graph_current
@@ -21,6 +22,10 @@ def keep_vectors_current(session: Session) -> None:
         fill_vectors(session)
 
 
+def keep_waypoints_current(session: Session) -> None:
+    follow_moves(session)
+
+
 def keep_doubts_current(session: Session) -> None:
     follow_doubts(session)
 
@@ -33,6 +38,7 @@ CHORES: tuple[Chore, ...] = (
     follow_edits,
     keep_vectors_current,
     keep_graph_current,
+    keep_waypoints_current,
     keep_doubts_current,
     sync_when_due,
     keep_backups_current,

@@ -22,6 +22,7 @@ from superclawd_ls.store.salvage import has_garbled_rows
 from superclawd_ls.store.sittings import Sittings
 from superclawd_ls.store.triggers import TriggerTable
 from superclawd_ls.store.vectors import Vectors
+from superclawd_ls.store.waypoints import WaypointTable
 from superclawd_ls.system.logs import best_effort
 
 FILE_NAME = "memories.db"
@@ -58,6 +59,7 @@ class Store(BackedUpDatabase):
         self.former_ids = FormerIds(self)
         self.rules = Rules(self)
         self.doubts = Doubts(self)
+        self.waypoints = WaypointTable(self)
         self.saved_in = SavedIn(self)
         self.sittings = Sittings(self)
         self.verdicts = Verdicts(self)

@@ -26,7 +26,7 @@ from superclawd_ls.lsp.surfaces.file_view import (
 from superclawd_ls.lsp.uris import is_cell
 from superclawd_ls.lsp.wire.documents import Document
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
-from superclawd_ls.service.check import follow_doubts
+from superclawd_ls.service.check import follow_doubts, follow_moves
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.guards import GuardedFile
 from superclawd_ls.service.retrieval import FileNote, related_stamp, related_to_file
@@ -256,10 +256,12 @@ class ViewCache:
                 return
 
     def _follow_doubts(self, files: Sequence[_OpenFile]) -> bool:
-        """Ask git about each checkout's doubts, and return whether any have changed."""
+        """Ask git about each checkout's moved code and doubts. Return whether there is news."""
         sessions = {file.session.location.root: file.session for file in files if file.session}
         news = []
         for session in sessions.values():
+            with best_effort("follow moved code", SuperclawdError):
+                news.append(follow_moves(session))
             with best_effort("follow doubts", SuperclawdError):
                 news.append(follow_doubts(session))
         return any(news)

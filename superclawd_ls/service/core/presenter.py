@@ -17,6 +17,7 @@ from superclawd_ls.model.scope import Repository
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiries
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.waypoints import stored_waypoints
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
@@ -122,20 +123,27 @@ def present_one(session: Session, record: Record) -> Memory:
     return present(session, [record])[0]
 
 
-def place(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
-    """Return the current placement of each record's pins, with paths from the session's root."""
-    placed = _place_here(session, records)
+def place(
+    session: Session, records: Sequence[Record], *, waits: bool = False
+) -> list[list[Placement]]:
+    """Return the current placement of each record's pins, with paths from the session's root.
+
+    A server reads the history of moved code only for a caller that `waits`.
+    """
+    placed = _place_here(session, records, waits)
     for inner in session.inner:
         own = {at: each for at, each in enumerate(records) if each.repo == inner.repository.id}
         if own:
             holder, folder = session.holding(records[min(own)]), session.folder_of(inner)
-            for at, placements in zip(own, _place_here(holder, list(own.values())), strict=True):
+            inside = _place_here(holder, list(own.values()), waits)
+            for at, placements in zip(own, inside, strict=True):
                 placed[at] = [_under(f"{folder}/", each) for each in placements]
     return placed
 
 
 def place_by_key(session: Session, records: Sequence[Record]) -> dict[int, list[Placement]]:
-    return dict(zip((record.key for record in records), place(session, records), strict=True))
+    placed = place(session, records, waits=True)
+    return dict(zip((record.key for record in records), placed, strict=True))
 
 
 def _under(prefix: str, placement: Placement) -> Placement:
@@ -143,9 +151,12 @@ def _under(prefix: str, placement: Placement) -> Placement:
     return replace(placement, anchor=replace(placement.anchor, path=path and prefix + path))
 
 
-def _place_here(session: Session, records: Sequence[Record]) -> list[list[Placement]]:
-    pins = [pin for record in records for pin in record.pins if points_here(session, record, pin)]
-    found = iter(session.checkout.locate(pins, session.buffers) if pins else ())
+def _place_here(session: Session, records: Sequence[Record], waits: bool) -> list[list[Placement]]:
+    owned = [(r.key, pin) for r in records for pin in r.pins if points_here(session, r, pin)]
+    found: Iterator[Placement] = iter(())
+    if pins := [pin for _, pin in owned]:
+        with stored_waypoints(session, owned, waits=waits) as walks:
+            found = iter(session.checkout.locate(pins, session.buffers, walks=walks))
     return [
         [
             next(found)

@@ -28,6 +28,8 @@ class Profile:
         self.vectors_complete_at: dict[str, int] = {}
         # By checkout and kind of caller, what `follow_doubts` last went by and what it found.
         self.doubts_followed: dict[Hashable, tuple[object, object]] = {}
+        self.moves_followed: dict[Hashable, tuple[object, int]] = {}  # likewise for `follow_moves`
+        self.waypoints_loaded: set[str] = set()  # the keys of checkouts
         self._conversations: Conversations | None = None
         self._graph: GraphStore | None = None
         self._vector_caches: dict[str, VectorCache] = {}

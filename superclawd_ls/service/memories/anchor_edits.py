@@ -136,13 +136,13 @@ def require_own_repository(session: Session, record: Record, pins: Sequence[Pin]
 
 
 def _anchors_of(session: Session, record: Record) -> _Anchors:
-    placed = zip(record.pins, place(session, [record])[0], strict=True)
+    placed = zip(record.pins, place(session, [record], waits=True)[0], strict=True)
     return {pin: placement.anchor for pin, placement in placed}
 
 
 def _to_confirm(session: Session, record: Record) -> _Anchors:
     """Return the anchors, counting lines that left or entered a block as changed."""
-    placed = zip(record.pins, place(session, [record])[0], strict=True)
+    placed = zip(record.pins, place(session, [record], waits=True)[0], strict=True)
     return {p: replace(at.anchor, state="changed") if at.blocks else at.anchor for p, at in placed}
 
 

@@ -18,6 +18,7 @@ from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiri
 from superclawd_ls.service.core.ownership import is_specific
 from superclawd_ls.service.core.presenter import points_here, present
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.waypoints import stored_waypoints
 from superclawd_ls.service.retrieval.selection import Evidence
 
 Relation = Literal["range", "file", "glob", "mention", "symbol", "guess", "related", "rule"]
@@ -115,7 +116,9 @@ def _pinned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
         if pin.path is None and pin.glob and globs.matches(pin.glob, path):
             yield _Spot(key, "glob", Placement(Anchor(glob=pin.glob)))
     on_paths = [(key, pin) for key, pin in owned if pin.path is not None]
-    placements = session.checkout.locate_in(path, [pin for _, pin in on_paths], session.buffers)
+    pins = [pin for _, pin in on_paths]
+    with stored_waypoints(session, on_paths, waits=False) as walks:
+        placements = session.checkout.locate_in(path, pins, session.buffers, walks=walks)
     for (key, pin), placement in zip(on_paths, placements, strict=True):
         if placement and placement.anchor.state != "elsewhere":
             yield _Spot(key, "file" if _is_on_file(pin, placement) else "range", placement, pin)

@@ -1,0 +1,203 @@
+"""Following code through the commits since it was pinned, where one jump is unsure."""
+
+import functools
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from superclawd_ls.anchors import matcher, moves, traces
+from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.survey import commits_of, file_ranking, nearest
+from superclawd_ls.code import lineage, word_filters
+from superclawd_ls.code.ancestry import Ancestry
+from superclawd_ls.code.history import Difference, GitHistory, MissingHistory
+from superclawd_ls.code.languages import family_of
+from superclawd_ls.code.lineage import NO_FILE, Step
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.model.pins import Pin, Provenance
+from superclawd_ls.model.waypoint import Fate, Waypoint
+from superclawd_ls.system.batches import batches
+from superclawd_ls.system.logs import best_effort
+
+_CPU_SECONDS = 20.0  # for all pins; the next walk goes on from there
+_FILES_READ = 200  # of those that one commit changed
+_FILES_PARSED = 12
+_FILES_KEPT = 64
+_VERSIONS_AT_ONCE = 16
+
+
+class Walked(NamedTuple):
+    pin: Pin
+    waypoint: Waypoint
+    replaced: Waypoint | None  # the earlier walk that this one went on from
+
+
+class _Sight(NamedTuple):
+    source: SourceFile
+    match: CodeMatch
+    commit: str
+
+
+class _Walker:
+    """One pin on its way through the history."""
+
+    def __init__(self, pin: Pin, commit: str, earlier: Waypoint | None) -> None:
+        self.pin = pin
+        self.earlier = earlier
+        self.commit = commit  # how far it has come
+        self.query = PinQuery((earlier and earlier.pin) or pin)
+        self.path = self.query.pin.path or ""
+        # Code that was pinned on a branch or before its commit may only arrive later.
+        made = pin.provenance or Provenance()
+        self.fate: Fate = "there" if made.committed and made.commit == commit else "unseen"
+        self.fate = earlier.fate if earlier else self.fate
+        self._sight: _Sight | None = None
+
+    def saw(self, source: SourceFile, match: CodeMatch, commit: str) -> None:
+        self._sight, self.path, self.fate = _Sight(source, match, commit), source.path, "there"
+
+    def repin(self) -> None:
+        """Go on from the code as it was last seen."""
+        if sight := self._sight:
+            pin = traces.record(sight.source, sight.match.first, sight.match.last).pin
+            made = Provenance(commit=sight.commit, committed=True)
+            self.query, self._sight = PinQuery(replace(pin, provenance=made)), None
+
+    def result(self) -> Walked:
+        sight = self._sight
+        if sight and not (sight.match.is_same and self.path == self.query.pin.path):
+            self.repin()
+        later = None if self.query.pin is self.pin else self.query.pin
+        waypoint = Waypoint(pin=later, head=self.commit, is_committed=True, fate=self.fate)
+        return Walked(self.pin, waypoint, self.earlier)
+
+
+class HistoryWalk:
+    """Reads only commits, so what it finds holds for every checkout of them. Not thread-safe."""
+
+    def __init__(self, root: Path, history: GitHistory, head: str) -> None:
+        self._history = history
+        self._head = head
+        self._ancestry = Ancestry(root, head)
+        self._ends_at = time.thread_time() + _CPU_SECONDS
+        self._blob = functools.cache(history.blob_at)
+        self._changed = functools.lru_cache(maxsize=64)(history.differences_between)
+        self._texts = functools.lru_cache(maxsize=8)(history.texts_of)
+        self._bloom_filters: dict[str, int] = {}  # by blob
+        self._source = functools.lru_cache(maxsize=_FILES_KEPT)(SourceFile)
+
+    def follow(self, pins: Mapping[Pin, Sequence[Waypoint]]) -> Iterator[Walked]:
+        """Yield a waypoint for each pin that could be taken further than those that it has."""
+        walkers = self._walkers(pins)
+        self._ancestry.edits({(each.path, each.commit) for each in walkers})
+        for walker in sorted(walkers, key=lambda each: (each.path, each.commit)):
+            start = walker.commit
+            with best_effort("follow an anchor through the history", MissingHistory):
+                while walker.commit != self._head and self._has_time():
+                    self._through_file(walker)
+            if walker.commit != start:
+                yield walker.result()
+
+    def _walkers(self, pins: Mapping[Pin, Sequence[Waypoint]]) -> list[_Walker]:
+        """Start each pin at its last walk that the head descends from, or else at its fork."""
+        heads = {each.head for known in pins.values() for each in known if each.head}
+        forks = self._ancestry.forks({*heads, *(each for pin in pins for each in commits_of(pin))})
+        walkers = []
+        for pin, known in pins.items():
+            walks = (each for each in known if each.is_committed and each.head)
+            earlier = next((w for w in walks if forks.get(w.head or "") == w.head), None)
+            fork = next(filter(None, map(forks.get, commits_of(pin))), None)
+            if (start := earlier.head if earlier else fork) and start != self._head:
+                walkers.append(_Walker(pin, start, earlier))
+        return walkers
+
+    def _through_file(self, walker: _Walker) -> None:
+        """Take the walker to the head, or to the commit in which its code leaves its file."""
+        span = path, start = walker.path, walker.commit
+        edits, chain = self._ancestry.edits({span})[span], list[Step]()
+        if edits:
+            chain = lineage.steps(edits, *(self._blob(at, path) for at in (start, self._head)))
+        for some in batches(chain, _VERSIONS_AT_ONCE):
+            texts = self._texts(tuple(step.blob for step in some if step.blob != NO_FILE))
+            for step in some:
+                text = texts.get(step.blob)
+                self._take(step, walker, None if text is None else self._source(path, text))
+                walker.commit = step.commit
+                if walker.path != path or not self._has_time():
+                    return
+        walker.commit = self._head
+
+    def _take(self, step: Step, walker: _Walker, source: SourceFile | None) -> None:
+        """Follow the code across one commit. `source` is what that left of its file."""
+        query, is_there = walker.query, walker.fate == "there"
+        if source and not (is_there or source.words.issuperset(query.clues.name)):
+            return
+        match = matcher.in_place(query, source) if source else None
+        if source and match and matcher.is_close(match):
+            walker.saw(source, match, step.commit)
+        elif is_there:
+            walker.repin()
+            if found := self._search(walker.query, step, source):
+                walker.saw(*found, step.commit)
+                walker.repin()
+            else:
+                walker.fate = "gone"
+
+    def _search(
+        self, query: PinQuery, step: Step, home: SourceFile | None
+    ) -> tuple[SourceFile, CodeMatch] | None:
+        if home is None:
+            home = self._renamed(query.pin.path or "", step)
+        match = matcher.in_place(query, home) if home else None
+        sources = {home.path: home} if home else {}
+
+        def in_other_files() -> Iterator[CodeMatch]:
+            for changed, source in self._likely_files(query, step):
+                if source.path not in sources:
+                    sources[source.path] = source
+                    found = list(matcher.displaced(query, source, is_home=False, has_baseline=True))
+                    is_old = found and changed.status != "A"
+                    old = self._source_at(step.parent, changed.old_path) if is_old else None
+                    yield from moves.arrivals(query, found, source, old)
+
+        if not matcher.is_settled(query, match):
+            at_home = list(matcher.displaced(query, home, is_home=True)) if home else []
+            match = moves.destination(match, at_home, in_other_files)
+        return (sources[match.path], match) if match else None
+
+    def _renamed(self, path: str, step: Step) -> SourceFile | None:
+        for each in self._changed(step.parent, step.commit):
+            if each.status == "R" and each.old_path == path:
+                return self._source_at(step.commit, each.path)
+        return None
+
+    def _likely_files(self, query: PinQuery, step: Step) -> list[tuple[Difference, SourceFile]]:
+        """Return the files of a commit that the code may have moved to, likeliest first."""
+        path = query.pin.path or ""
+        changed = {
+            each.path: each
+            for each in self._changed(step.parent, step.commit)
+            if each.status != "D" and family_of(each.path) == family_of(path)
+        }
+        near = [changed[each] for each in nearest(path, list(changed), _FILES_READ)]
+        texts, scored = self._texts(tuple(each.blob for each in near)), []
+        for each in near:
+            text = texts.get(each.blob) or ""
+            if each.blob not in self._bloom_filters:
+                words = word_filters.words_in(text)
+                self._bloom_filters[each.blob] = word_filters.bloom_filter(words)
+            if score := file_ranking(query.pin)(self._bloom_filters[each.blob]):
+                scored.append((-score, each.path, text))
+        return [
+            (changed[p], self._source(p, text)) for _, p, text in sorted(scored)[:_FILES_PARSED]
+        ]
+
+    def _source_at(self, commit: str, path: str) -> SourceFile | None:
+        text = self._history.text_at(commit, path)
+        return None if text is None else self._source(path, text)
+
+    def _has_time(self) -> bool:
+        return time.thread_time() < self._ends_at

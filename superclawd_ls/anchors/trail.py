@@ -1,0 +1,189 @@
+"""Following code one change at a time: each search starts where the code was last found."""
+
+from collections.abc import Callable
+from itertools import takewhile
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from superclawd_ls.anchors import matcher, traces
+from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.survey import Snapshot
+from superclawd_ls.anchors.waypoints import Origin, Waypoints
+from superclawd_ls.code.files import BoundedCache, Files
+from superclawd_ls.code.history import Head
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.model.pins import Pin, Provenance
+from superclawd_ls.model.waypoint import Waypoint, key_of
+
+Search = Callable[[PinQuery, Snapshot], CodeMatch | None]
+
+
+class _Found(NamedTuple):
+    match: CodeMatch  # compared with `start`
+    start: Pin  # the pin that the search started from
+    is_settled: bool  # it is in its place, and much as it was
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it is in its place but rewritten, as is the stub that moved code may leave."""
+        is_there = _place(self.match) == (self.start.path, self.start.symbol)
+        return is_there and not (self.is_settled or self.match.is_same)
+
+
+class _Note(NamedTuple):
+    """A match that is worth a waypoint. Making one is slow, so it waits until it is needed."""
+
+    pin: Pin
+    found: _Found
+    text: str
+    head: Head | None  # None for unsaved text
+
+
+class Trail:
+    """Finds a pin's code from its waypoints, and leaves new ones. Not thread-safe."""
+
+    def __init__(
+        self, files: Files, waypoints: Waypoints, in_place: Search, anywhere: Search
+    ) -> None:
+        self._files = files
+        self._waypoints = waypoints
+        self._in_place = in_place
+        self._anywhere = anywhere
+        self._notes = BoundedCache[tuple[str, bool], _Note]()  # by pin, and whether it is saved
+        self._unsaved = BoundedCache[str, tuple[object, Pin]]()  # with git's stamp
+        self._unsure = set[str]()
+
+    def find(self, pin: Pin, snapshot: Snapshot) -> CodeMatch | None:
+        """Return where the code is. Whether it is the same is judged by the pin alone."""
+        found = self._find(pin, snapshot)
+        if not (found and found.match.is_same):
+            place = found and _place(found.match)
+            notes = [note for note in self._notes_on(pin) if _place(note.found.match) != place]
+            for note in notes:
+                self._make_waypoint(note, snapshot.survey.git_stamp)
+            found = self._find(pin, snapshot) if notes else found
+        is_sure = found and (found.is_settled or found.match.is_same)
+        (self._unsure.discard if is_sure else self._unsure.add)(key_of(pin))
+        source = found and self._files.source(found.match.path, snapshot.buffers)
+        if found is None or source is None:
+            return None
+        self._take_note(pin, found, source, snapshot)
+        return found.match if found.start is pin else matcher.judged(pin, source, found.match)
+
+    def is_unsure(self, pin: Pin) -> bool:
+        """Return whether the last search found the code neither in its place nor unchanged."""
+        return bool(self._unsure) and key_of(pin) in self._unsure
+
+    def later_pins(self, pin: Pin) -> list[Pin]:
+        """Return the pins on later versions of the code, on any branch. It runs no git.
+
+        One that has no waypoint yet is only a path.
+        """
+        if not (self._waypoints.revision or self._notes or self._unsaved):
+            return []
+        pins = [each.pin for each in self._waypoints.of(pin) if each.pin]
+        pins += [Pin(path=note.found.match.path) for note in self._notes_on(pin)]
+        unsaved = self._unsaved.get(key_of(pin))
+        return [*pins, unsaved[1]] if unsaved else pins
+
+    def due(self) -> list[Pin]:
+        """Return the pins whose code was found in a saved file, and needs a new waypoint."""
+        return [note.pin for note in self._notes.values() if note.head]
+
+    def make_waypoint(self, pin: Pin) -> None:
+        if note := self._notes.get((key_of(pin), True)):
+            self._make_waypoint(note, None)
+
+    def drop_note(self, pin: Pin) -> None:
+        """Forget where the code was last found in a saved file, unless that has a waypoint."""
+        self._notes.pop((key_of(pin), True), None)
+
+    def _find(self, pin: Pin, snapshot: Snapshot) -> _Found | None:
+        origins = self._waypoints.origins(pin, snapshot.survey)
+        own = [each.pin for each in origins if each.is_own and not each.waypoint.is_guess]
+        stamp, unsaved = self._unsaved.get(key_of(pin), (None, None))
+        if unsaved and stamp == snapshot.survey.git_stamp and unsaved.path in snapshot.buffers:
+            own.insert(0, unsaved)
+        borrowed = [each.pin for each in origins if not (each.is_own or each.waypoint.is_guess)]
+        if placed := self._placed([pin, *own], borrowed, snapshot):
+            best = max(placed, key=lambda found: (found.match.is_same, found.match.score))
+            if origins and self._files.is_saved(best.match.path, snapshot.buffers):
+                self._disown_reverted(pin, origins, placed, best)
+            return best
+        guesses = [each.pin for each in origins if each.is_own and each.waypoint.is_guess]
+        removed = [each.pin for each in origins if each.waypoint.fate == "gone"]
+        for start in dict.fromkeys((*own, pin, *guesses)):
+            if (match := self._anywhere(PinQuery(start), snapshot)) is None:
+                continue
+            # Once the code is known to have moved on or gone, what resembles it is other code.
+            is_outdated = start in removed or (start is pin and bool(own))
+            if match.is_same or not is_outdated:
+                return _Found(match, start, False)
+        return None
+
+    def _placed(self, own: list[Pin], borrowed: list[Pin], snapshot: Snapshot) -> list[_Found]:
+        """Return the starts whose code is in its place. A borrowed one must be nearly the same."""
+        placed = []
+        for start in (*own, *borrowed):
+            query = PinQuery(start)
+            match = self._in_place(query, snapshot)
+            if match and (
+                matcher.is_close(match) or (start in own and matcher.is_settled(query, match))
+            ):
+                placed.append(_Found(match, start, True))
+        return placed
+
+    def _disown_reverted(
+        self, pin: Pin, origins: list[Origin], placed: list[_Found], best: _Found
+    ) -> None:
+        """Disown the waypoints from the disk whose code has given way to an older version."""
+        there = [found.start for found in placed]
+        for origin in takewhile(lambda origin: origin.pin is not best.start, origins):
+            if origin.is_own and not origin.waypoint.is_committed and origin.pin not in there:
+                self._waypoints.disown(pin, origin.waypoint)
+
+    def _take_note(self, pin: Pin, found: _Found, source: SourceFile, snapshot: Snapshot) -> None:
+        """Note a match, unless the next search will do as well with the waypoints that it has."""
+        match, key = found.match, key_of(pin)
+        origins = self._waypoints.origins(pin, snapshot.survey)
+        is_lasting = found.start is pin or any(o.pin is found.start and o.is_own for o in origins)
+        is_needless = is_lasting and found.is_settled and matcher.is_close(match)
+        if is_needless and not self.later_pins(pin):
+            return
+        if not self._files.is_saved(match.path, snapshot.buffers):
+            if match.is_same and not found.is_settled:  # half-typed code would lead astray
+                self._notes[key, False] = _Note(pin, found, source.text, None)
+            return
+        if match.path in snapshot.buffers:
+            self._notes.pop((key, False), None)
+        guesses = [o.pin for o in origins if o.is_own and o.waypoint.is_guess]
+        if is_needless or (found.is_guess and self._placed([], guesses, snapshot)):
+            self.drop_note(pin)
+        else:
+            self._notes[key, True] = _Note(pin, found, source.text, snapshot.survey.head)
+
+    def _notes_on(self, pin: Pin) -> list[_Note]:
+        found = (self._notes.get((key_of(pin), is_saved)) for is_saved in (True, False))
+        return [note for note in found if note]
+
+    def _make_waypoint(self, note: _Note, git_stamp: object) -> None:
+        key, match, head = key_of(note.pin), note.found.match, note.head
+        del self._notes[key, head is not None]
+        source = self._files.source(match.path, {})
+        if source is None or source.text != note.text:
+            source = SourceFile(match.path, note.text)
+        later = traces.record(source, match.first, match.last).pin
+        if head is None:
+            self._unsaved[key] = git_stamp, replace(later, provenance=note.pin.provenance)
+            return
+        self._unsaved.pop(key, None)
+        later = replace(later, provenance=Provenance(commit=head.commit))
+        waypoint = Waypoint(
+            pin=later, head=head.commit, site=head.site, is_guess=note.found.is_guess
+        )
+        self._waypoints.add(note.pin, waypoint)
+
+
+def _place(match: CodeMatch) -> tuple[str, str | None]:
+    return match.path, match.symbol
