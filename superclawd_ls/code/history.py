@@ -156,7 +156,7 @@ class GitHistory:
     def texts_of(self, blobs: Sequence[str]) -> dict[str, str | None]:
         """Read files by git's hashes of them. Raise if a partial clone lacks one."""
         texts = self._read_blobs(blobs) if blobs else {}
-        if texts.keys() != set(blobs) and _is_partial(self._root):
+        if texts.keys() != set(blobs) and is_partial(self._root):
             raise MissingHistory(PARTIAL)
         return texts
 
