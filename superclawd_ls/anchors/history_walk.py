@@ -15,7 +15,7 @@ from superclawd_ls.code import lineage, word_filters
 from superclawd_ls.code.ancestry import Ancestry
 from superclawd_ls.code.history import Difference, GitHistory, MissingHistory
 from superclawd_ls.code.languages import family_of
-from superclawd_ls.code.lineage import NO_FILE, Step
+from superclawd_ls.code.lineage import NO_FILE, FileStep
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Pin, Provenance
 from superclawd_ls.model.waypoint import Fate, Waypoint
@@ -117,7 +117,7 @@ class HistoryWalk:
     def _through_file(self, walker: _Walker) -> None:
         """Take the walker to the head, or to the commit in which its code leaves its file."""
         span = path, start = walker.path, walker.commit
-        edits, chain = self._ancestry.edits({span})[span], list[Step]()
+        edits, chain = self._ancestry.edits({span})[span], list[FileStep]()
         if edits:
             chain = lineage.steps(edits, *(self._blob(at, path) for at in (start, self._head)))
         for some in batches(chain, _VERSIONS_AT_ONCE):
@@ -130,7 +130,7 @@ class HistoryWalk:
                     return
         walker.commit = self._head
 
-    def _take(self, step: Step, walker: _Walker, source: SourceFile | None) -> None:
+    def _take(self, step: FileStep, walker: _Walker, source: SourceFile | None) -> None:
         """Follow the code across one commit. `source` is what that left of its file."""
         query, is_there = walker.query, walker.fate == "there"
         if source and not (is_there or source.words.issuperset(query.clues.name)):
@@ -147,7 +147,7 @@ class HistoryWalk:
                 walker.fate = "gone"
 
     def _search(
-        self, query: PinQuery, step: Step, home: SourceFile | None
+        self, query: PinQuery, step: FileStep, home: SourceFile | None
     ) -> tuple[SourceFile, CodeMatch] | None:
         if home is None:
             home = self._renamed(query.pin.path or "", step)
@@ -168,13 +168,13 @@ class HistoryWalk:
             match = moves.destination(match, at_home, in_other_files)
         return (sources[match.path], match) if match else None
 
-    def _renamed(self, path: str, step: Step) -> SourceFile | None:
+    def _renamed(self, path: str, step: FileStep) -> SourceFile | None:
         for each in self._changed(step.parent, step.commit):
             if each.status == "R" and each.old_path == path:
                 return self._source_at(step.commit, each.path)
         return None
 
-    def _likely_files(self, query: PinQuery, step: Step) -> list[tuple[Difference, SourceFile]]:
+    def _likely_files(self, query: PinQuery, step: FileStep) -> list[tuple[Difference, SourceFile]]:
         """Return the files of a commit that the code may have moved to, likeliest first."""
         path = query.pin.path or ""
         changed = {

@@ -19,7 +19,7 @@ from superclawd_ls.model.waypoint import Waypoint, key_of
 Search = Callable[[PinQuery, Snapshot], CodeMatch | None]
 
 
-class _Found(NamedTuple):
+class _Hit(NamedTuple):
     match: CodeMatch  # compared with `start`
     start: Pin  # the pin that the search started from
     is_settled: bool  # it is in its place, and much as it was
@@ -35,7 +35,7 @@ class _Note(NamedTuple):
     """A match that is worth a waypoint. Making one is slow, so it waits until it is needed."""
 
     pin: Pin
-    found: _Found
+    found: _Hit
     text: str
     head: Head | None  # None for unsaved text
 
@@ -99,7 +99,7 @@ class Trail:
         """Forget where the code was last found in a saved file, unless that has a waypoint."""
         self._notes.pop((key_of(pin), True), None)
 
-    def _find(self, pin: Pin, snapshot: Snapshot) -> _Found | None:
+    def _find(self, pin: Pin, snapshot: Snapshot) -> _Hit | None:
         origins = self._waypoints.origins(pin, snapshot.survey)
         own = [each.pin for each in origins if each.is_own and not each.waypoint.is_guess]
         stamp, unsaved = self._unsaved.get(key_of(pin), (None, None))
@@ -119,10 +119,10 @@ class Trail:
             # Once the code is known to have moved on or gone, what resembles it is other code.
             is_outdated = start in removed or (start is pin and bool(own))
             if match.is_same or not is_outdated:
-                return _Found(match, start, False)
+                return _Hit(match, start, False)
         return None
 
-    def _placed(self, own: list[Pin], borrowed: list[Pin], snapshot: Snapshot) -> list[_Found]:
+    def _placed(self, own: list[Pin], borrowed: list[Pin], snapshot: Snapshot) -> list[_Hit]:
         """Return the starts whose code is in its place. A borrowed one must be nearly the same."""
         placed = []
         for start in (*own, *borrowed):
@@ -131,11 +131,11 @@ class Trail:
             if match and (
                 matcher.is_close(match) or (start in own and matcher.is_settled(query, match))
             ):
-                placed.append(_Found(match, start, True))
+                placed.append(_Hit(match, start, True))
         return placed
 
     def _disown_reverted(
-        self, pin: Pin, origins: list[Origin], placed: list[_Found], best: _Found
+        self, pin: Pin, origins: list[Origin], placed: list[_Hit], best: _Hit
     ) -> None:
         """Disown the waypoints from the disk whose code has given way to an older version."""
         there = [found.start for found in placed]
@@ -143,7 +143,7 @@ class Trail:
             if origin.is_own and not origin.waypoint.is_committed and origin.pin not in there:
                 self._waypoints.disown(pin, origin.waypoint)
 
-    def _take_note(self, pin: Pin, found: _Found, source: SourceFile, snapshot: Snapshot) -> None:
+    def _take_note(self, pin: Pin, found: _Hit, source: SourceFile, snapshot: Snapshot) -> None:
         """Note a match, unless the next search will do as well with the waypoints that it has."""
         match, key = found.match, key_of(pin)
         origins = self._waypoints.origins(pin, snapshot.survey)

@@ -14,27 +14,27 @@ class Edit(NamedTuple):
     after: str
 
 
-class Step(NamedTuple):
+class FileStep(NamedTuple):
     parent: str
     commit: str
     blob: str
 
 
-def steps(edits: Sequence[Edit], first: str, last: str) -> list[Step]:
+def steps(edits: Sequence[Edit], first: str, last: str) -> list[FileStep]:
     """Return the longest chain of edits from one version to another, or none if there is none.
 
     `edits` come parents first. Of two branches that were merged, the chain follows one, so that
     it never goes back to code that it has left behind.
     """
     lengths, ends = {first: 0}, dict[str, int]()
-    chain: list[tuple[Step, int | None]] = []  # each with the position of the step before it
+    chain: list[tuple[FileStep, int | None]] = []  # each with the position of the step before it
     for edit in edits:
         reached = [(parent, old) for parent, old in edit.before.items() if old in lengths]
         if not reached:
             continue
         parent, old = max(reached, key=lambda pair: lengths[pair[1]])
         if lengths[old] >= lengths.get(edit.after, 0):
-            chain.append((Step(parent, edit.commit, edit.after), ends.get(old)))
+            chain.append((FileStep(parent, edit.commit, edit.after), ends.get(old)))
             lengths[edit.after], ends[edit.after] = lengths[old] + 1, len(chain) - 1
     found, at = [], ends.get(last)
     while at is not None:
