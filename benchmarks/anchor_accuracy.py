@@ -48,12 +48,12 @@ def main() -> None:
         for name, cases, before, after in _rounds(package, given.cache.absolute()):
             anchors = _check(cases, before, after, keep_history=not given.without_history)
             for case, anchor in zip(cases, anchors, strict=True):
-                verdicts = _judge(case, anchor)
+                verdicts = judge(case, anchor)
                 totals[f"{package.partition(':')[0]} {name}"].update(verdicts)
                 if given.misses and verdicts & {"wrong", "false alarm", "unnoticed"}:
                     print(package, name, sorted(verdicts), case, anchor, sep="\n  ")
     for name, counts in totals.items():
-        report(f"{name} ({counts['case']})", _rates(counts))
+        report(f"{name} ({counts['case']})", rates(counts))
 
 
 def _rounds(package: str, cache: Path) -> Iterator[tuple[str, list[Case], Path, Path]]:
@@ -94,7 +94,7 @@ def _check(cases: list[Case], before: Path, after: Path, *, keep_history: bool) 
     return [anchors[f"Note {number}"] for number in range(len(cases))]
 
 
-def _judge(case: Case, anchor: dict) -> set[str]:
+def judge(case: Case, anchor: dict) -> set[str]:
     line, is_current = anchor["start_line"], anchor["state"] == "current"
     if case.expected is None:
         is_right = anchor["state"] == "lost"
@@ -113,7 +113,7 @@ def _judge(case: Case, anchor: dict) -> set[str]:
     return {verdict for verdict, holds in verdicts.items() if holds}
 
 
-def _rates(counts: Counter[str]) -> str:
+def rates(counts: Counter[str]) -> str:
     rates = [
         f"right {1 - counts['wrong'] / counts['case']:.3f}",
         f"misplaced {counts['misplaced'] / counts['case']:.3f}",

@@ -6,8 +6,9 @@ A *pin* is what is stored about some code, and an *anchor* is where that code is
 Making a pin       pinner, symbol_lookup (which symbol is meant), traces (what is recorded)
 Finding it again   tracker (which files to try), matcher (which symbol), fragments (which lines),
                    verbatim (a shortcut for unchanged text), mid_edit (while a file does not parse),
-                   prefilter (which pins to try in an open file), survey (the whole checkout)
+                   prefilter (which pins to try in an open file), survey (the whole checkout),
+                   oversized (in a file too large to parse)
 Judging it         branches (lost, or never on this branch), since (which changes made it stale),
-                   blocks (the `if`, `with` or lock around some lines)
+                   blocks (the `if`, `with` or lock around some lines), parent_keys (in YAML)
 Without a pin      symbol_guess
 """

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from superclawd_ls.anchors import fragments, verbatim
+from superclawd_ls.anchors import fragments, parent_keys, verbatim
 from superclawd_ls.anchors.fragments import Fragment
-from superclawd_ls.code import shapes
+from superclawd_ls.code import layout, shapes
+from superclawd_ls.code.languages import first_reading_parses
 from superclawd_ls.code.shapes import letter, likeness, renamed
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.code.word_filters import Clues, clues_of, words_in
-from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Trace, redacted_code
+from superclawd_ls.model.pins import FIRST_READING, PINNED_CODE_CHARS, Pin, Trace, redacted_code
 from superclawd_ls.model.redaction import PLACEHOLDER
 
 RIVAL = 0.45  # symbols this alike are recorded as look-alikes; below every floor that follows
@@ -58,6 +59,17 @@ class PinQuery:
         return clues_of(self.pin)
 
     @cached_property
+    def is_unparsed(self) -> bool:
+        """Whether the pin's file had no grammar when the pin was made."""
+        return self.trace.reading == FIRST_READING and not first_reading_parses(self.pin.path or "")
+
+    def tokens(self, source: SourceFile, scope: Symbol | None = None) -> shapes.Tokens:
+        """Return the tokens of a symbol or a file, read in the way that the pin was."""
+        if self.trace.as_text:
+            return source.plain_tokens
+        return source.unparsed.tokens() if self.is_unparsed else source.tokens(scope)
+
+    @cached_property
     def may_hold_secret(self) -> bool:
         """Whether release 0.1.0, if it made the pin, may have read other tokens than we do."""
         code = self.pin.code or ""
@@ -102,6 +114,8 @@ class PinQuery:
 
 def in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
     """Find the code under its pinned name, in the file where it is expected."""
+    if source.language is None and query.pin.alternate:  # as when a script loses its shebang
+        query = PinQuery(query.pin.for_reading(FIRST_READING))
     match = _in_place(query, source)
     if not (match and match.is_same) and query.may_hold_secret:
         older = _in_place(query, source.by_first_rules)
@@ -118,7 +132,8 @@ def _in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
             source.path, pin.start_line, pin.start_line + query.height, pin.symbol, True
         )
     if (first := verbatim.start_of(pin, source)) is not None:
-        return CodeMatch(source.path, first, first + query.height, pin.symbol, True)
+        match = CodeMatch(source.path, first, first + query.height, pin.symbol, True)
+        return with_layout_checked(query, source, match)
     if query.name is None:
         return _within(query, source, None)
     namesakes = source.named(query.name)
@@ -126,6 +141,17 @@ def _in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
         return _within(query, source, namesakes[0])
     chosen = _among_namesakes(query, source, namesakes)
     return chosen and _within(query, source, chosen)
+
+
+def with_layout_checked(query: PinQuery, source: SourceFile, match: CodeMatch) -> CodeMatch:
+    """Return the match as an edit if its tokens are the same, but spaces change what they mean."""
+    pin, lines = query.pin, (match.first, match.last)
+    is_text = query.trace.as_text or query.is_unparsed
+    is_edited = match.is_same and (
+        parent_keys.differ(pin, source, *lines)
+        or (is_text and layout.differs(pin.code or "", source, *lines))
+    )
+    return match._replace(is_same=False) if is_edited else match
 
 
 def is_settled(query: PinQuery, match: CodeMatch | None) -> bool:
@@ -260,7 +286,7 @@ def _scopes_with_its_words(query: PinQuery, source: SourceFile) -> Sequence[Symb
     clues = query.clues
     if not source.words.issuperset(clues.literal):
         return []
-    if query.trace.as_text or not clues.literal:
+    if query.trace.as_text or query.is_unparsed or not clues.literal:
         return [None]
     reach = query.height * 2 + _REFLOWED_LINES
     scopes = {
@@ -274,14 +300,14 @@ def _scopes_with_its_words(query: PinQuery, source: SourceFile) -> Sequence[Symb
 def _extracted(query: PinQuery, source: SourceFile, within: Symbol | None) -> Iterator[CodeMatch]:
     """Yield exact copies of the pinned lines, such as after an extract-function refactoring."""
     fragment = query.fragment()
-    tokens = source.plain_tokens if query.trace.as_text else source.tokens(within)
+    tokens = query.tokens(source, within)
     for start in fragments.copies(fragment, tokens)[:2]:
         first, last = tokens.lines[start], tokens.lines[start + len(fragment.body) - 1]
         yield _on_lines(query, source, first, last, True)._replace(score=0.7)
 
 
 def _surroundings_came_along(query: PinQuery, source: SourceFile, match: CodeMatch) -> bool:
-    tokens = source.plain_tokens if query.trace.as_text else source.tokens()
+    tokens = query.tokens(source)
     fit = query.fragment().fit(tokens.shape, *tokens.on_lines(match.first, match.last))
     return fit >= _FLOOR_NEW_NAME and len(shapes.words(query.shape)) >= _DISTINCTIVE_WORDS
 
@@ -291,11 +317,12 @@ def _within(query: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMa
     if scope and query.trace.span is None:
         alike = query.likeness(scope, source)
         first = scope.head if query.trace.lead > 0 else scope.first
-        match = _on_lines(query, source, scope.first, scope.last, alike == 1)
+        is_renamed_key = source.language and source.language.is_data and scope.name != query.name
+        match = _on_lines(query, source, scope.first, scope.last, alike == 1 and not is_renamed_key)
         if (match.first, match.last) == (scope.first, scope.last):
             match = match._replace(first=first)
         return match._replace(symbol=scope.name, score=alike)
-    tokens = source.plain_tokens if query.trace.as_text else source.tokens(scope)
+    tokens = query.tokens(source, scope)
     if scope and scope.name != query.name:
         tokens = tokens._replace(shape=renamed(tokens.shape, query.name, scope.name))
     span = fragments.find(query.fragment(scope and scope.name), query.trace, tokens)
@@ -318,5 +345,7 @@ def _on_lines(
         first, last = first + lead, top + len(recorded) - 1
     elif lead < 0 and top >= 1 and there[:-lead] == recorded[:-lead]:
         first = top
-    around = source.around(first - min(lead, 0), last) or source.around(first, last)
-    return CodeMatch(source.path, first, max(first, last), around and around.name, is_same)
+    read = source.unparsed if query.is_unparsed else source
+    around = read.around(first - min(lead, 0), last) or read.around(first, last)
+    match = CodeMatch(source.path, first, max(first, last), around and around.name, is_same)
+    return with_layout_checked(query, source, match)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from superclawd_ls.anchors import fragments
 from superclawd_ls.anchors.fragments import Fragment
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
-from superclawd_ls.code import distances
+from superclawd_ls.anchors.matcher import CodeMatch, PinQuery, with_layout_checked
+from superclawd_ls.code import distances, layout
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Trace
 
@@ -52,6 +52,6 @@ def by_text(query: PinQuery, source: SourceFile) -> CodeMatch | None:
     name = (pin.symbol or "").rpartition(".")[2]
     if name in pin.code and name not in source.excerpt(first, last):
         return None  # similar code with another name
-    return CodeMatch(
-        source.path, min(first + max(trace.lead, 0), last), last, pin.symbol, span.is_same
-    )
+    is_same = span.is_same and not layout.differs(pin.code, source, first, last)
+    match = CodeMatch(source.path, min(first + max(trace.lead, 0), last), last, pin.symbol, is_same)
+    return with_layout_checked(query, source, match)

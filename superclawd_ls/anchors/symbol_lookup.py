@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from superclawd_ls.code import word_filters
 from superclawd_ls.code.files import Files
-from superclawd_ls.code.languages import language_of
+from superclawd_ls.code.languages import has_suffix, is_data, language_of
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.code.worktree import Buffers
@@ -18,14 +18,18 @@ _FILES_PARSED = 300
 def symbols_called(source: SourceFile, written: str) -> list[Symbol]:
     """Return the symbols whose name is or ends in `written`, such as `A::b`, `A#b` or `b()`."""
     name = _dotted(written)
-    return source.named(name) or [s for s in source.symbols if s.name.endswith(f".{name}")]
+    return (
+        source.named(name)
+        or source.named(written)
+        or [s for s in source.symbols if s.name.endswith(f".{name}")]
+    )
 
 
 def resolve(
     files: Files, path: str | None, written: str, buffers: Buffers
 ) -> tuple[SourceFile, Symbol]:
     """Find the one symbol with a name, in a file or else the whole checkout. Raise otherwise."""
-    if path and language_of(path) is None:
+    if path and language_of(path, files.text(path, buffers) or "") is None:
         raise InvalidInput(f"symbols are not known in a file such as {path}; give lines instead")
     paths = [path] if path else _files_with(files, _dotted(written).rpartition(".")[2], buffers)
     found: dict[tuple[str, str], tuple[SourceFile, Symbol]] = {}
@@ -33,6 +37,8 @@ def resolve(
         # Of overloads, or of a type and its `impl`, the longest is the one with the logic.
         for symbol in sorted(symbols_called(source, written), key=lambda s: s.last - s.first):
             found[source.path, symbol.name] = source, symbol
+    in_code = {key: each for key, each in found.items() if not is_data(key[0])}
+    found = in_code or found  # a key of some settings does not make a function's name ambiguous
     if not found:
         hint = _did_you_mean(files.source(path, buffers), written) if path else ""
         raise InvalidInput(f"there is no symbol {written} in {path or 'this repository'}{hint}")
@@ -51,7 +57,7 @@ def _did_you_mean(source: SourceFile | None, written: str) -> str:
 
 
 def _dotted(written: str) -> str:
-    return re.sub(r"::|->|(?<=\w)#", ".", written.strip().strip("`").removesuffix("()"))
+    return re.sub(r"::\$?|->|(?<=\w)[#:]\$?", ".", written.strip().strip("`").removesuffix("()"))
 
 
 def _files_with(files: Files, name: str, buffers: Buffers) -> list[str]:
@@ -60,7 +66,7 @@ def _files_with(files: Files, name: str, buffers: Buffers) -> list[str]:
     paths = [
         path
         for path in sorted({*files.worktree.list_now(), *buffers})
-        if language_of(path)
+        if (language_of(path) or not has_suffix(path))
         and files.bloom_filter(path, buffers) & bits == bits
         and name in (files.text(path, buffers) or "")
     ]

@@ -4,14 +4,14 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import blocks, fragments, verbatim
+from superclawd_ls.anchors import blocks, fragments, parent_keys, verbatim
 from superclawd_ls.anchors.fragments import Fragment
 from superclawd_ls.anchors.matcher import RIVAL, PinQuery
 from superclawd_ls.code import shapes, word_filters
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Pinned, Trace
+from superclawd_ls.model.pins import FIRST_READING, PINNED_CODE_CHARS, Alternate, Pin, Pinned, Trace
 from superclawd_ls.model.redaction import Redacted, redact
 
 _WORDS_BESIDE = 3  # such as `export default`, which are no part of the symbol
@@ -23,6 +23,15 @@ _SECRET_REACH = 120  # lines; a private key's first line may be this far above t
 
 
 def record(source: SourceFile, first: int, last: int) -> Pinned:
+    """Return a pin on some lines, which a release that lacks their grammar can follow too."""
+    pin, secrets = _record(source, first, last)
+    if pin.trace and pin.trace.reading > FIRST_READING and not pin.trace.as_text:
+        plain = _record(source.unparsed, first, last).pin
+        pin = replace(pin, alternate=plain.trace and Alternate(trace=plain.trace))
+    return Pinned(pin, secrets)
+
+
+def _record(source: SourceFile, first: int, last: int) -> Pinned:
     count = len(source.lines) - source.text.endswith("\n")
     if last < first:
         raise InvalidInput(f"lines {first}-{last} are in the wrong order")
@@ -31,6 +40,9 @@ def record(source: SourceFile, first: int, last: int) -> Pinned:
         raise InvalidInput(f"{source.path} has no {lines}: it ends at line {count}")
     first, last = _with_content(source, first, min(last, count))
     scope, trace = _trace(source, first, last)
+    if source.language:
+        parents = parent_keys.digest(source, first, last)
+        trace = replace(trace, reading=source.language.reading, parents=parents)
     code, secrets = _with_secret_count(source, first - max(trace.lead, 0), last)
     named = source.around(first, last) if trace.as_text else scope
     pin = Pin(
@@ -98,7 +110,11 @@ def _trace(source: SourceFile, first: int, last: int) -> tuple[Symbol | None, Tr
     """Return the enclosing symbol, if any, and the trace of a symbol, a fragment or plain text."""
     everything = source.tokens_near(range(first, last + 1))
     start, end = everything.on_lines(first, last)
-    if start == end or _is_in_syntax_error(source, first, last):
+    if (
+        start == end
+        or _is_in_syntax_error(source, first, last)
+        or source.has_markup_on(first, last)
+    ):
         return None, replace(_fragment(source, source.plain_tokens, first, last), as_text=True)
     top, bottom = everything.lines[start], everything.lines[end - 1]
     selected = len(shapes.words(everything.shape[start:end]))
@@ -111,6 +127,8 @@ def _trace(source: SourceFile, first: int, last: int) -> tuple[Symbol | None, Tr
         return span[0] < span[1] and selected - inside <= _WORDS_BESIDE
 
     around = [symbol for symbol in source.holders(top) if bottom <= symbol.last]
+    if source.language and source.language.is_data:  # each document of a file may have the key
+        around = [symbol for symbol in around if len(source.named(symbol.name)) == 1]
     for symbol in reversed(around):
         if top <= symbol.head and symbol.last <= last and has_all(symbol):
             shape = shapes.pack(source.tokens(symbol).shape)

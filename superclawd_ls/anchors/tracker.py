@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from superclawd_ls.anchors import blocks, branches, matcher, mid_edit, moves
+from superclawd_ls.anchors import blocks, branches, matcher, mid_edit, moves, oversized
 from superclawd_ls.anchors.branches import Branches
 from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.anchors.mid_edit import LastMatch
@@ -119,8 +119,8 @@ class Tracker:
         if match and match.is_same:
             return Placement(_anchor(match))
         source = self._files.source(match.path if match else home or path, snapshot.buffers)
-        if home and source is None:  # it has grown too large to be read
-            return Placement(Anchor(path=home))
+        if home and source is None:
+            return self._place_in_oversized(query, home, snapshot)
         version = branches.version(match, source) if match and source else None
         if not self._branches.had(pin, snapshot.survey, version):
             return Placement(Anchor(path=home or path, symbol=pin.symbol, state="elsewhere"))
@@ -134,6 +134,19 @@ class Tracker:
         top = next((s.first for s in named if s.first <= match.first <= s.head), match.first)
         now = redacted_lines(source, top, match.last)[:PINNED_CODE_CHARS]
         return Placement(_anchor(match), pin.code, now)
+
+    def _place_in_oversized(self, query: PinQuery, path: str, snapshot: Snapshot) -> Placement:
+        """Place a pin whose file has grown too large to be parsed, or can no longer be read."""
+        pin, source = query.pin, self._files.oversized(path, snapshot.buffers)
+        if source is None:
+            anchor = Anchor(path=path, symbol=pin.symbol, state="elsewhere")
+            return Placement(anchor, unverified=f"{path} cannot be read as text")
+        match = oversized.find(query, source)
+        if match is None:
+            return Placement(Anchor(path=path, symbol=pin.symbol, state="lost"), pin.code)
+        if match.is_same:
+            return Placement(_anchor(match))
+        return Placement(_anchor(match), pin.code, redacted_lines(source, *match[1:3])[0])
 
     def _place_without_lines(self, pin: Pin, home: str | None, snapshot: Snapshot) -> Placement:
         """Place a pin on a whole file, or one that has no trace and so only its symbol to go by."""
@@ -193,12 +206,12 @@ class Tracker:
     ) -> CodeMatch | None:
         """Correct a match in a file with syntax errors, where only an exact match is trusted."""
         key = query.pin, source.path
-        if not (match and match.is_same) and source.is_broken:
+        if not (match and match.is_same) and not query.is_unparsed and source.is_broken:
             if last_match := self._last_matches.get(key):
                 kept = mid_edit.carried_over(last_match, source)
                 # Macros keep some C files from ever parsing, far from the code in question.
                 if kept and (kept.is_same or source.has_error_on(kept.first, kept.last)):
-                    return kept
+                    return matcher.with_layout_checked(query, source, kept)
                 return match
             if match is None or source.has_error_on(match.first, match.last):
                 by_text = mid_edit.by_text(query, source)

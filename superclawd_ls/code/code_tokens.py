@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
 
-from superclawd_ls.code import literals
+from superclawd_ls.code import literals, text_blocks
 from superclawd_ls.code.languages import Language
+from superclawd_ls.code.languages.record import Lexer
 from superclawd_ls.code.shapes import BEGIN, CLOSE, END, OPEN, Tokens, letter
 
 _PUNCTUATION = frozenset("()[]{},.:=")
@@ -17,6 +18,7 @@ _CACHED_FROM_BYTES = 120
 _CACHED_DEPTH = 4  # down to the members of a class
 _DEPTH = 150  # past this, as in generated code, a node is read as plain words
 _PLAIN_TOKEN = re.compile(r"\w+|\S")
+_TOUCHING = letter("><")  # between two parts of one word of a shell
 
 # Maps source text to its tokens, with line numbers relative to the text's start.
 Memo = dict[bytes, tuple[str, list[int]]]
@@ -40,6 +42,7 @@ class TokenReader:
         self._is_python = language.family == "python"  # its formatters also rewrite structure
         self._ignored = language.comments | language.empty_statements
         self._with_fillers = language.optional_arguments | language.markup
+        self._texts = language.scalars | language.text_blocks
         self._data = data
         self._text_lines = lines
         self._shape: list[str] = []
@@ -51,8 +54,21 @@ class TokenReader:
         """Return the nodes' tokens. `only`, a sorted list of lines, skips statements elsewhere."""
         self._shape, self._lines, self._reached, self._wanted = [], [], 0, only
         for node in nodes:
-            self._visit_cached(node, 0)
+            if self._language.lexer:
+                self._lex(node, self._language.lexer)
+            else:
+                self._visit_cached(node, 0)
         return Tokens("".join(self._shape), self._lines)
+
+    def _lex(self, node: Node, lexer: Lexer) -> None:
+        """Add the tokens of a node's text, whatever the grammar made of it."""
+        text, line, reached = self._text(node), node.start_point[0] + 1, 0
+        for offset, token in lexer(text):
+            line += text.count("\n", reached, offset)
+            reached = offset
+            if token[0] in "'\"" and len(token) > 1:
+                token = f'"{token[0]}{self._without_secret(token[1:-1], line)}'
+            self._add(letter(token), line)
 
     def _visit_cached(self, node: Node, depth: int) -> None:
         """Visit a node, or copy its tokens from the memo if its text has been seen before."""
@@ -77,14 +93,40 @@ class TokenReader:
         kind = node.type
         if kind in self._language.strings and node.is_named:
             self._string(node, depth)
+        elif kind in self._texts:
+            self._lines_of_text(node, kind)
         elif not node.child_count or depth > _DEPTH:
             self._leaf(node, kind)
         elif kind in self._language.groups and not self._is_one_target(node, kind):
             self._add(OPEN, node.start_point[0] + 1)
             self._children(node, kind, depth + 1)
             self._add(CLOSE, self._reached)
+        elif kind in self._language.joined_words:
+            self._joined_word(node, depth + 1)
         else:
             self._children(node, kind, depth + 1)
+
+    def _joined_word(self, node: Node, depth: int) -> None:
+        for position, child in enumerate(node.children):
+            if position:
+                self._add(_TOUCHING, child.start_point[0] + 1)
+            self._visit(child, depth)
+
+    def _lines_of_text(self, node: Node, kind: str) -> None:
+        """Add a block of text or a scalar word by word, so that its lines can be anchored."""
+        is_scalar, text, top = kind in self._language.scalars, self._text(node), node.start_point[0]
+        if is_scalar:
+            lines = text_blocks.scalar_lines(node, text)
+        else:
+            lines = text_blocks.block_lines(node, text, self._text_lines)
+        lines = [self._without_secret(line, top + at) for at, line in enumerate(lines, 1)]
+        is_wrapped = is_scalar or text_blocks.is_folded(node)
+        for at, piece in text_blocks.pieces(lines, is_wrapped=is_wrapped):
+            self._add(letter(piece), top + at + 1)
+
+    def _without_secret(self, text: str, line: int) -> str:
+        whole = self._text_lines[min(line, len(self._text_lines)) - 1]
+        return literals.without_secret(text, whole, self._redacted)
 
     def _children(self, node: Node, kind: str, depth: int) -> None:
         ignored = self._language.comments if kind in self._language.loop_headers else self._ignored
@@ -185,6 +227,10 @@ class TokenReader:
         text, line = self._text(node), node.start_point[0] + 1
         if kind in self._language.numbers and node.is_named:
             self._add(letter(literals.number(text)), line)
+        elif kind in self._language.bare_words:
+            # In `2>log` the number is part of the redirection, and in `2 >log` an argument.
+            mark = ">" if kind == "file_descriptor" else ""
+            self._add(letter(self._without_secret(text, line) + mark), line)
         elif kind in self._language.free_text or node.child_count:
             for offset, part in enumerate(text.split("\n")):
                 for token in _PLAIN_TOKEN.findall(self._redacted(part)):
@@ -228,7 +274,10 @@ class TokenReader:
             text = literals.without_secret(text, line, self._redacted)
             if "f" in prefix:
                 text = text.replace("{{", "{").replace("}}", "}")
-            yield text if is_raw else literals.unescaped(text)
+            if node.type in self._language.quoting_strings:
+                yield literals.unquoted(text, quote)
+            else:
+                yield text if is_raw else literals.unescaped(text)
             if hole:
                 yield hole
                 start = hole.end_byte

@@ -1,11 +1,13 @@
 """Cached access to a checkout's files: their text, parsed source and Bloom filter."""
 
 from collections import OrderedDict
+from contextlib import suppress
 from typing import TypeVar
 
 from superclawd_ls.code import word_filters
 from superclawd_ls.code.source import SourceFile, normalised
 from superclawd_ls.code.worktree import Buffers, Stamp, Worktree
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
 
 _KEPT_FILES = 24
@@ -32,6 +34,7 @@ class Files:
         self.worktree = worktree
         self._sources: OrderedDict[str, tuple[Stamp | str, SourceFile]] = OrderedDict()
         self._peeked: tuple[Stamp | str | None, SourceFile] = None, SourceFile("", "")
+        self._oversized: tuple[object, SourceFile | None] = None, None
         self._bloom_filters = BoundedCache[str, tuple[Stamp | str, int]]()
         self._unsaved: dict[str, tuple[Stamp | None, str, bool]] = {}
 
@@ -61,6 +64,16 @@ class Files:
             self._evict(path)
         self._sources.move_to_end(path)
         return source
+
+    def oversized(self, path: str, buffers: Buffers) -> SourceFile | None:
+        """Return a file that is too large for `source`, or None if it cannot be read as text."""
+        version = path, self.version(path, buffers)
+        if self._oversized[0] != version:
+            text = buffers.get(path)
+            with suppress(OSError, InvalidInput):  # the caller says that it could not be read
+                text = text or self.worktree.read_whole(path)
+            self._oversized = version, SourceFile(path, text) if text and "\0" not in text else None
+        return self._oversized[1]
 
     def peek(self, path: str, version: Stamp | str | None, buffers: Buffers) -> SourceFile:
         """Return a file without evicting a parsed one from the cache. A missing file is empty."""

@@ -23,6 +23,17 @@ def unescaped(text: str) -> str:
     return _ESCAPE.sub(_character, text) if "\\" in text else text
 
 
+def unescaped_in_place(text: str) -> str:
+    """Like `unescaped`, but an escaped line break adds no line."""
+    return "\n".join(unescaped(line).replace("\n", "\r") for line in text.split("\n"))
+
+
+def unquoted(text: str, quote: str) -> str:
+    """Remove the backslashes that only keep a character from ending or expanding a string."""
+    escape = r"\\([\\'])" if quote == "'" else r'\\(?:\n|([\\"$`]))'
+    return re.sub(escape, lambda found: found[1] or "", text) if "\\" in text else text
+
+
 def number(text: str) -> str:
     plain = text.replace("_", "").lower()
     try:

@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
 from tree_sitter import Parser, Tree
 
-from superclawd_ls.code import distances, literals, shapes
+from superclawd_ls.code import distances, literals, shapes, text_blocks
 from superclawd_ls.code.code_tokens import Memo, TokenReader
 from superclawd_ls.code.languages import grammar, language_of
 from superclawd_ls.code.outline import Outline
@@ -18,6 +18,7 @@ from superclawd_ls.code.symbols import UNNAMED, Symbol
 from superclawd_ls.code.text_tokens import comment_start, tokenize_text
 from superclawd_ls.code.word_filters import words_in
 from superclawd_ls.model.file_syntax import unix_newlines
+from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.model.redaction import redact
 
 _LONG_CHARS = 200_000  # reading every token of this much takes some tenths of a second
@@ -35,7 +36,8 @@ class SourceFile:
         """Pass an earlier version as `before` to parse and tokenize only what has changed."""
         self.path = path
         self.text = normalised(text)
-        self.language = language_of(path)
+        self.language = language_of(path, self.text)
+        before = before if before and before.language is self.language else None
         self._parsed: tuple[bytes, Tree] | None = before._parsed if before else None
         self._memo: Memo = before._latest_memo() if before else {}
         self._line_memos: dict[str | None, dict[str, str]] = before._line_memos if before else {}
@@ -64,6 +66,18 @@ class SourceFile:
         """This file with the tokens that release 0.1.0 read, which knew fewer forms of secret."""
         twin = SourceFile(self.path, self.text)
         twin._parsed, twin._redacted = self._parsed, literals.redacted_by_first_rules
+        twin.language = self.language
+        return twin
+
+    @property
+    def unparsed(self) -> "SourceFile":
+        """This file as it is read without a grammar."""
+        return self._text_twin if self.language else self
+
+    @cached_property
+    def _text_twin(self) -> "SourceFile":
+        twin = SourceFile(self.path, self.text)
+        twin.language, twin._line_memos, twin._redacted = None, self._line_memos, self._redacted
         return twin
 
     @property
@@ -87,6 +101,25 @@ class SourceFile:
                     return True
                 pending += node.children
         return False
+
+    def has_markup_on(self, first: int, last: int) -> bool:
+        """Return whether some of the lines are outside the scripts of a component."""
+        if not (self.language and self.language.is_embedded):
+            return False
+        start = len(self.text[: self.offset_of(first)].encode(errors="replace"))
+        lines = self.excerpt(first, last).encode(errors="replace")
+        return not self._masked.startswith(lines, start)
+
+    def text_blocks_on(self, first: int, last: int) -> Iterator[tuple[range, bool]]:
+        """Yield the lines of each here-document or the like, and whether its margin counts."""
+        kinds = self.language.text_blocks if self.language else frozenset()
+        pending = [self._tree.root_node] if kinds and len(self.text) <= PARSED_FILE_BYTES else []
+        for node in pending:  # grows as it is walked
+            if node.start_point[0] < last and first <= node.end_point[0] + 1:
+                if node.type not in kinds:
+                    pending += node.children
+                elif not text_blocks.is_folded(node):
+                    yield text_blocks.body_of(node), text_blocks.keeps_margin(node)
 
     def named(self, name: str | None) -> list[Symbol]:
         """Return the symbols with this qualified name."""
@@ -200,6 +233,11 @@ class SourceFile:
         return self.text.encode(errors="replace")
 
     @cached_property
+    def _masked(self) -> bytes:
+        mask = self.language and self.language.mask
+        return mask(self._data) if mask else self._data
+
+    @cached_property
     def _reader(self) -> TokenReader:
         assert self.language is not None
         return TokenReader(self.language, self._data, self.lines, self._memo, self._redacted)
@@ -212,10 +250,10 @@ class SourceFile:
         assert self.language is not None
         parser = Parser(grammar(self.language))
         if self._parsed is None:
-            tree = parser.parse(self._data)
+            tree = parser.parse(self._masked)
         else:
-            tree = parser.parse(self._data, _edited(*self._parsed, self._data))
-        self._parsed = self._data, tree
+            tree = parser.parse(self._masked, _edited(*self._parsed, self._masked))
+        self._parsed = self._masked, tree
         return tree
 
 

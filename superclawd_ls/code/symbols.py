@@ -42,14 +42,21 @@ def symbols_in(
     """Return the symbols that start in a range of lines, in file order, outer before inner."""
     cursor = QueryCursor(symbol_query(language))
     cursor.set_point_range((section.start - 1, 0), (section.stop - 1, 0))
-    found = cursor.captures(tree.root_node).get("symbol", [])
-    captured = [node for node in found if node.start_point[0] + 1 in section]
+    marked: dict[Node, Node | None] = {}  # each definition, with the name that the query marks
+    for _, match in cursor.matches(tree.root_node):
+        if (node := match["symbol"][0]).start_point[0] + 1 in section:
+            marked.setdefault(node, match["name"][0] if "name" in match else None)
     symbols: list[Symbol] = []
     around: list[tuple[int, str]] = []
-    for node in sorted(set(captured), key=lambda node: (node.start_byte, -node.end_byte)):
+    hidden_until = 0
+    for node in sorted(marked, key=lambda node: (node.start_byte, -node.end_byte)):
+        if node.type in language.opaque:
+            hidden_until = max(hidden_until, node.end_byte)
+        if node.start_byte < hidden_until:
+            continue
         while around and around[-1][0] <= node.start_byte:
             around.pop()
-        name_node = _name_node(node, language)
+        name_node = marked[node] or _name_node(node, language)
         own = _spelling(node, name_node, language, data)
         name = f"{around[-1][1]}.{own}" if around else own
         around.append((node.end_byte, name))
@@ -87,6 +94,10 @@ def _spelling(node: Node, name_node: Node | None, language: Language, data: byte
     texts = [data[each.start_byte : each.end_byte].decode(errors="replace") for each in written]
     if len(texts) == 1 and texts[0].isidentifier():
         return texts[0]
+    if language.is_data:
+        return texts[0].strip("'\"") or UNNAMED
+    if language.family in ("lua", "sql"):  # `Cart:total`, and names in backticks
+        texts = [text.replace(":", ".").replace("`", "") for text in texts]
     parts = (
         "".join(part.split()).strip("'\"")
         for text in texts

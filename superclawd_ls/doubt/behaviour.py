@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node, Parser
 
-from superclawd_ls.code.languages import Language, grammar, language_of
+from superclawd_ls.code.languages import Language, first_reading_parses, grammar, language_of
 from superclawd_ls.code.text_tokens import comment_start
 
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~?]+|[.\[]")  # formatters add and drop the other marks
@@ -20,7 +20,8 @@ _ANNOTATIONS = {
 @functools.lru_cache(maxsize=256)
 def tokens_of(code: str, path: str) -> tuple[str, ...]:
     """Return the words and operators of some lines, which need not parse by themselves."""
-    if language := language_of(path):
+    # The later grammars need a whole file: to PHP's, lines without `<?php` are markup.
+    if first_reading_parses(path) and (language := language_of(path)):
         tree = Parser(grammar(language)).parse(textwrap.dedent(code).encode(errors="replace"))
         code = b" ".join(_leaves(tree.root_node, language)).decode(errors="replace")
     elif comment := comment_start(path):

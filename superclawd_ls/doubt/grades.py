@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from superclawd_ls.code import distances
+from superclawd_ls.code import distances, layout
 from superclawd_ls.code.names import names_in
 from superclawd_ls.doubt.behaviour import tokens_of
 from superclawd_ls.model.doubt import DoubtLevel
@@ -62,13 +62,19 @@ def grade(lesson: str, pin: Pin, placement: Placement, *, is_rule: bool) -> Grad
     if is_rule:
         return Grade("low", "Code that it names was edited")
     if old == new and len(placement.then) < PINNED_CODE_CHARS:
-        return Grade("low", "Only annotations or punctuation in the code have changed")
+        return _between_words(anchor.path or "")
     distance = distances.Indel.normalized_distance(old, new)
     if 0 < len(old) < _FEW_TOKENS or distance > _MUCH:
         return Grade("high", str(swap or _extent(before, after, distance)))
     if _CONDITIONS.intersection(before - after) and _CONDITIONS.intersection(after - before):
         return Grade("high", str(swap or "A condition in the code has changed"))
     return Grade("low", str(swap or "A small part of the code has changed"))
+
+
+def _between_words(path: str) -> Grade:
+    if layout.is_significant(path):
+        return Grade("high", "Its spaces, quotes or nesting have changed")
+    return Grade("low", "Only annotations or punctuation in the code have changed")
 
 
 def _lost_by_rule(rule: str, pin: Pin, before: Counter[str], after: Counter[str]) -> str | None:

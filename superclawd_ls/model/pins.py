@@ -10,6 +10,10 @@ from superclawd_ls.model.memory import Anchor, AnchorFields
 
 PINNED_CODE_CHARS = 16_000  # kept to show what changed; recognising the code does not depend on it
 
+# A *reading* is one release's choice of which files are parsed. Adding a language starts a new one.
+FIRST_READING = 1  # that of release 0.1.0
+LATEST_READING = 2
+
 _EARLIER_VERSIONS = 6
 
 
@@ -29,6 +33,7 @@ class Definition(NamedTuple):
 class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The data for finding anchored code again. Its *scope* is the enclosing symbol or file."""
 
+    reading: int = FIRST_READING  # the earliest that reads the file as it was read for `shape`
     shape: str = ""  # the scope's tokens as packed hashes; for a file anchor, a sample of its words
     span: tuple[int, int] | None = None  # the anchored part of `shape`; None for a whole symbol
     as_text: bool = False  # read as plain words, because the lines hold only a comment or a string
@@ -51,6 +56,14 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     repeated: bool = False  # the file had these tokens more than once
     unique_in: str | None = None  # the outermost symbol that had them once, if not the scope
     blocks: str | None = None  # those around some lines, as anchors/blocks.py gives them
+    parents: str | None = None  # a digest of the keys that some lines of YAML are under
+
+
+class Alternate(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A pin's symbol and trace in another reading."""
+
+    symbol: str | None = None
+    trace: Trace
 
 
 class Provenance(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -68,6 +81,7 @@ class Pin(AnchorFields, frozen=True, kw_only=True, omit_defaults=True, cache_has
     code: str | None = None  # the anchored lines, redacted
     untracked: bool = False  # git did not track the file, or whoever shared it left out the code
     trace: Trace | None = None
+    alternate: Alternate | None = None  # as plain text, for releases that lack the grammar
     provenance: Provenance | None = None
     earlier: tuple["Pin", ...] = ()  # what was accepted before each `confirm`, newest first
 
@@ -91,6 +105,25 @@ class Pin(AnchorFields, frozen=True, kw_only=True, omit_defaults=True, cache_has
         """Whether the pin lacks its code, but names a commit that has it on these lines."""
         return self.untracked and self.trace is None and self.provenance is not None
 
+    def for_reading(self, reading: int) -> "Pin":
+        """Return the pin with the latest trace that a reading understands as its main one."""
+        own, other = self.trace, self.alternate
+        earlier = tuple(each.for_reading(reading) for each in self.earlier)
+        pin = replace(self, earlier=earlier) if earlier else self
+        if not (own and other) or reading < other.trace.reading:
+            return pin
+        if other.trace.reading <= own.reading <= reading:
+            return pin
+        swapped = Alternate(symbol=self.symbol, trace=own)
+        return replace(pin, symbol=other.symbol, trace=other.trace, alternate=swapped)
+
+    def as_first_released(self) -> "Pin":
+        """Return what is left of the pin once release 0.1.0 has rewritten its shared file."""
+        pin = self.for_reading(FIRST_READING)
+        trace = pin.trace and replace(pin.trace, reading=FIRST_READING, blocks=None, parents=None)
+        earlier = tuple(each.as_first_released() for each in pin.earlier)
+        return replace(pin, trace=trace, alternate=None, earlier=earlier)
+
     def outline(self) -> "Pin":
         """Return only the pin's path and lines."""
         if self.path is None:
@@ -110,11 +143,18 @@ class Pin(AnchorFields, frozen=True, kw_only=True, omit_defaults=True, cache_has
 
 def redact_pin(pin: Pin) -> Pin:
     """Return the pin with secrets redacted from its code and that of its earlier versions."""
-    code, trace = pin.code and redacted_code(pin.code), pin.trace
-    if trace and pin.code and code and code != pin.code:  # a secret makes a rare word
-        clues = tuple(word for word in trace.clues if word in code or word not in pin.code)
-        trace = replace(trace, clues=clues, file_digest=None, scope_digest=None)
-    return replace(pin, code=code, trace=trace, earlier=tuple(map(redact_pin, pin.earlier)))
+    code, trace, other = pin.code and redacted_code(pin.code), pin.trace, pin.alternate
+    if pin.code and code and code != pin.code:
+        trace = trace and _without_secrets(trace, pin.code, code)
+        other = other and replace(other, trace=_without_secrets(other.trace, pin.code, code))
+    earlier = tuple(map(redact_pin, pin.earlier))
+    return replace(pin, code=code, trace=trace, alternate=other, earlier=earlier)
+
+
+def _without_secrets(trace: Trace, code: str, redacted: str) -> Trace:
+    """Remove the digests, and the rare words that were redacted: a secret makes a rare word."""
+    clues = tuple(word for word in trace.clues if word in redacted or word not in code)
+    return replace(trace, clues=clues, file_digest=None, scope_digest=None)
 
 
 @functools.lru_cache(maxsize=256)

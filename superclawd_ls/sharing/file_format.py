@@ -13,7 +13,7 @@ from superclawd_ls.code.globs import WINDOWS_SEPARATOR
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.file_syntax import BOOLEANS, split_front_matter, unix_newlines
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS, Tier
-from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.pins import FIRST_READING, LATEST_READING, Pin
 from superclawd_ls.model.sanitizer import is_valid_id
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.sharing.shared_memory import (
@@ -120,8 +120,16 @@ def mended(data: bytes, former: bytes, tier: Tier) -> bytes:
     return data if is_plain else written
 
 
+def _in(reading: int, content: SharedContent) -> SharedContent:
+    """Return the content with its pins in a reading. Files have the first, which all can read."""
+    if isinstance(content, Tombstone):
+        return content
+    anchors = tuple(pin.for_reading(reading) for pin in content.anchors)
+    return msgspec.structs.replace(content, anchors=anchors)
+
+
 def _fields_of(file: SharedFile) -> dict[str, Any]:
-    every_field = msgspec.json.decode(msgspec.json.encode(file.content))
+    every_field = msgspec.json.decode(msgspec.json.encode(_in(FIRST_READING, file.content)))
     in_order = dict.fromkeys(_LEADING_KEYS) | every_field
     fields = {name: value for name, value in in_order.items() if value or type(value) is int}
     return {"format": FORMAT, "version": file.version, **fields}
@@ -197,7 +205,7 @@ def read(data: bytes, tier: Tier, name: str) -> SharedFile:
         raise InvalidInput(f"it says `tier: {content.tier}`, but only {tier} memories belong here")
     if not is_valid_id(content.id):
         raise InvalidInput("its id must be at most 64 letters, digits, dots and dashes")
-    return SharedFile(content, version)
+    return SharedFile(_in(LATEST_READING, content), version)
 
 
 def _bad_value(fields: dict[str, Any], name: str) -> InvalidInput:

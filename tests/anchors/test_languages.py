@@ -69,6 +69,22 @@ IN_A_CLASS = Sample(
     "  void clear() {\n    count = 0;\n  }\n",
     "Cart.total",
 )
+COMPONENT = '<script lang="ts">\nclass Cart {\n@}\n</script>\n'
+
+
+def like_braces(frame, heading, keyword):
+    body = 'net = sum(items, "price")\n    audit(net, rate * 100)\n    return net + net * rate'
+    wrapped = body.replace("(net, ", "(\n      net, /* before tax */\n      ")
+    wrapped = wrapped.replace("net * rate", "(net * rate)")
+    return Sample(
+        frame,
+        f"  {heading} {{\n    {keyword} {body}\n  }}\n",
+        f"  // With tax.\n  {heading} {{\n\t{keyword} {wrapped}\n}}\n",
+        f"  {heading.split()[0]} clear() {{\n    lines.drop()\n  }}\n",
+        "Cart.total",
+    )
+
+
 SAMPLES = {
     "py": Sample(
         "class Cart:\n    size = 0\n\n@",
@@ -203,6 +219,109 @@ func (c *Cart) total(
         "  def clear\n    @lines = []\n  end\n",
         "Cart.total",
     ),
+    "vue": SCRIPT._replace(frame=COMPONENT + "<template>\n  <p>{{ sum }}</p>\n</template>\n"),
+    "svelte": SCRIPT._replace(frame=COMPONENT + "{#if sum < 1}<p>Nothing</p>{/if}\n"),
+    "kt": like_braces("class Cart {\n@}\n", "fun total(items: Items, rate: Double): Double", "val"),
+    "swift": like_braces(
+        "struct Cart {\n@}\n", "func total(items: Items, rate: Int) -> Int", "let"
+    ),
+    "php": Sample(
+        "<?php\nclass Cart {\n@}\n",
+        """\
+  function total($items, $rate) {
+    $net = sum($items, 'price');
+    audit($net, $rate * 100);
+    return $net + $net * $rate;
+  }
+""",
+        """\
+    /** With tax. */
+    function total($items, $rate,)
+    {
+        $net = sum($items, "price"); # before tax
+        audit(
+            $net,
+            $rate * 100,
+        );
+        return $net + ($net * $rate);
+    }
+""",
+        "  function clear() {\n    $this->lines = [];\n  }\n",
+        "Cart.total",
+    ),
+    "lua": Sample(
+        "local Cart = {}\n@return Cart\n",
+        """\
+local function total(items, rate)
+  local net = sum(items, 'price')
+  audit(net, rate * 100)
+  return net + net * rate
+end
+""",
+        """\
+--[[ With tax. ]]
+local function total(items, rate)
+    local net = sum( items, "price" );
+    audit(
+        net, -- before tax
+        rate * 100
+    )
+    return net + net * rate
+end
+""",
+        "function Cart:clear()\n  self.lines = {}\nend\n",
+        "total",
+    ),
+    "sh": Sample(
+        "set -eu\n@",
+        """\
+total() {
+  net=$(python -c 'sum(prices)' --items "$items" --column price)
+  log 'audit(net, rate * 100)' "$net" --level info
+  if [ -n "$net" ]; then echo "$net"; fi
+}
+""",
+        """\
+# With tax.
+total ()
+{
+    net=$( python -c "sum(prices)" --items "$items" --column price )
+    log "audit(net, rate * 100)" \\
+        "$net" --level info
+    if [ -n "$net" ]
+    then
+        echo "$net"
+    fi
+}
+""",
+        "clear() {\n  lines=()\n}\n",
+        "total",
+    ),
+    "sql": Sample(
+        "SET search_path TO shop;\n@",
+        """\
+CREATE FUNCTION total(items int, rate int) RETURNS int AS $$
+BEGIN
+  net := sum(items, 'price');
+  PERFORM audit(net, rate * 100);
+  RETURN net + net * rate;
+END $$ LANGUAGE plpgsql;
+""",
+        """\
+/* With tax. */
+create function total(items int, rate int)
+returns int as $$
+begin
+    net := sum( items, 'price' ); -- before tax
+    perform audit(
+        net, rate * 100);
+    return net + net * rate;
+end
+$$ language plpgsql;
+""",
+        "CREATE TABLE lines (id int);\n",
+        "total",
+    ),
 }
 
 
@@ -301,6 +420,15 @@ def test_a_file_that_does_not_parse(scene):
             "module M\n  class A::B\n    def self.c?; end\n  end\nend",
             ["M", "M.A.B", "M.A.B.c?"],
         ),
+        ("a.kt", "val n = 1\nobject A {\n  fun String.b() {}\n}", ["n", "A", "A.b"]),
+        ("a.swift", "extension A.B {\n  init() {}\n  var n = 1\n}", ["A.B", "A.B.init", "A.B.n"]),
+        ("a.php", "<?php trait A { const N = 1; public $b; }", ["A", "A.N", "A.b"]),
+        ("a.lua", "local M = {}\nfunction M:a() end\nM.b = function() end", ["M", "M.a", "M.b"]),
+        ("bin/deploy", "#!/usr/bin/env bash\nfunction a::b-c { :; }", ["a.b-c"]),
+        ("bin/php", "#!/usr/bin/env fish\nfunction a() { :; }", []),
+        ("a.sql", "create table s.t (n int);\nCREATE INDEX i ON s.t (n);", ["s.t", "i"]),
+        ("a.yml", "a:\n  'b c': 1\n  d:\n    - e: 2", ["a", "a.b c", "a.d"]),
+        ("a.vue", '<p>function x() {}</p>\n<script generic="A<B>">\nfunction f() {}', ["f"]),
     ],
 )
 def test_symbol_names(tmp_path, path, text, names):

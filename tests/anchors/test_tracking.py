@@ -298,7 +298,7 @@ def test_pinning_by_name(project):
 def test_a_file_too_large_to_parse_has_only_file_anchors(project):
     pinned = Pinned(project, PATH, symbol="refresh")
     project.write(PATH, AUTH + "#" * 2_200_000)
-    assert pinned.now() == ("current", PATH, None)
+    assert pinned.now()[:2] == ("current", PATH)
     with pytest.raises(InvalidInput, match="only be anchored to the whole file"):
         Pinned(project, PATH, "margin")
 

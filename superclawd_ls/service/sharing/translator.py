@@ -66,7 +66,8 @@ class Translator:
         if merged.anchors != ours.anchors:
             whole_pins = {pin.outline(): pin for pin in record.pins}
             forms = self.gate.anchors(record, ours)
-            whole_pins |= {redact_pin(form): pin for pin, form in forms.items()}
+            sent = {redact_pin(form): pin for pin, form in forms.items()}
+            whole_pins |= {form.as_first_released(): pin for form, pin in sent.items()} | sent
             fields["pins"] = tuple(dict.fromkeys(whole_pins.get(p, p) for p in merged.anchors))
         if field_values(merged, STATE_FIELDS) != field_values(ours, STATE_FIELDS):
             fields |= field_values(merged, STATE_FIELDS)

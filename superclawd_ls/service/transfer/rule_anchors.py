@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from superclawd_ls.code.languages import language_of
+from superclawd_ls.code.languages import is_data, language_of
 from superclawd_ls.code.worktree import Worktree
 from superclawd_ls.importers.named_code import FileIndex, files_to_parse, symbols_in
 from superclawd_ls.model.errors import InvalidInput
@@ -48,7 +48,7 @@ class NamedCode:
     def _definitions(self, name: str, paths: Sequence[str]) -> list[Target]:
         targets = (
             Target(path=path, symbol=defined.name)
-            for path in filter(language_of, paths)
+            for path in filter(_is_program, paths)
             for defined in self._defined_in(path)
             if f".{defined.name}".endswith(f".{name}")
         )
@@ -66,7 +66,7 @@ class NamedCode:
 
     def _sources(self) -> Iterator[tuple[str, str]]:
         worktree = Worktree(self._checkout.root)
-        for path in filter(language_of, self._checkout.files()):
+        for path in filter(_is_program, self._checkout.files()):
             yield path, worktree.read(path) or ""
 
     def _try_to_pin(self, target: Target) -> Pinned | None:
@@ -74,3 +74,7 @@ class NamedCode:
             return self._checkout.pin(target)
         except InvalidInput:
             return None
+
+
+def _is_program(path: str) -> bool:
+    return language_of(path) is not None and not is_data(path)

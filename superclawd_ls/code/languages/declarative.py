@@ -1,0 +1,69 @@
+"""The records of SQL and YAML."""
+
+import re
+from collections.abc import Iterator
+
+from superclawd_ls.code.languages.masks import blanked
+from superclawd_ls.code.languages.record import Language, names
+
+_SQL_COMMENT = r"--[^\n]*+|/\*(?![!+]).*?(?:\*/|\Z)"  # `/*!` and `/*+` are read by the database
+_SQL_STRING = r"'(?:[^']++|'')*+'"
+_SQL_TOKEN = rf"(?s){_SQL_COMMENT}|('(?:[^'\n]++|'')*+'|\"[^\"\n]*+\"|\w+|\S)"
+_SQL_PIECE = (rf"(?s){_SQL_COMMENT}|{_SQL_STRING}|(?P<quote>\$\w*+\$).*?(?:(?P=quote)|\Z)").encode()
+
+
+def _sql_tokens(text: str) -> Iterator[tuple[int, str]]:
+    """Yield the tokens, with those in capitals lowered. The grammar fails on most dialects."""
+    for found in re.finditer(_SQL_TOKEN, text):
+        if token := found[1]:
+            is_capitals = token.isupper() and token.isidentifier()
+            yield found.start(), token.lower() if is_capitals else token
+
+
+def _without_routine_bodies(script: bytes) -> bytes:
+    """Blank the bodies between dollar quotes, which are in other languages, such as PL/pgSQL."""
+
+    def emptied(piece: re.Match[bytes]) -> bytes:
+        return b"'" + blanked(piece[0][1:-1]) + b"'" if piece["quote"] else piece[0]
+
+    return re.sub(_SQL_PIECE, emptied, script)
+
+
+SQL = Language(
+    suffixes=names("sql"),
+    family="sql",
+    module="sql",
+    reading=2,
+    mask=_without_routine_bodies,
+    lexer=_sql_tokens,
+    symbols="""
+        (create_table (object_reference) @name)
+        (create_view (object_reference) @name)
+        (create_materialized_view (object_reference) @name)
+        (create_function (object_reference) @name)
+        (create_procedure (object_reference) @name)
+        (create_trigger (object_reference) @name)
+        (create_type (object_reference) @name)
+        (create_sequence (object_reference) @name)
+        (create_index column: (_) @name)
+    """,
+    comments=names("comment marginalia"),
+)
+
+YAML = Language(
+    suffixes=names("yaml yml"),
+    family="yaml",
+    module="yaml",
+    reading=2,
+    is_data=True,
+    symbols="""
+        (block_mapping_pair)
+        (block_sequence)
+    """,
+    comments=names("comment"),
+    blocks=names("block_mapping block_sequence"),
+    scalars=names("double_quote_scalar plain_scalar single_quote_scalar"),
+    text_blocks=names("block_scalar"),
+    opaque=names("block_sequence"),
+    open_ended=names("block_mapping_pair"),
+)

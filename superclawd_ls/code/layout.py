@@ -1,0 +1,173 @@
+"""Where spaces, quotes and indentation are code, though the tokens of plain text leave them out."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from superclawd_ls.code.languages import family_of, suffix_of
+from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.text_tokens import comment_start
+from superclawd_ls.model.lazy_pattern import lazy_pattern
+from superclawd_ls.model.pins import PINNED_CODE_CHARS, redacted_code
+
+_MAKE = frozenset({"makefile", "gnumakefile", "mk", "mak", "am"})
+_SHELL = _MAKE | {
+    *("bats", "zsh", "ksh", "fish", "bashrc", "zshrc", "profile", "env", "envrc", "bat", "cmd"),
+    *("dockerfile", "containerfile", "justfile", "procfile"),
+}
+_INDENTED = frozenset(
+    {"bzl", "coffee", "elm", "fs", "gd", "haml", "hs", "nim", "pug", "pyx", "sass", "slim", "star"}
+)
+_WITH_STRINGS = frozenset({"css", "json", "svelte", "vue"})  # besides those with line comments
+_EXPANDING = frozenset({"gradle", "groovy", "php", "pl", "ps1", "toml"})
+_SMALLEST_INDENT = 2
+
+_QUOTED = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_STRING = lazy_pattern(rf"(?<!\w){_QUOTED}")
+_SHELL_WORD = lazy_pattern(rf"(?<!\S)#.*|(\d[<>]|(?:{_QUOTED}|\\.|[^\s|&;<>])++|[|&;<>\n])")
+_SHELL_LAYOUT = lazy_pattern(r"""\\\n|(?<=[|&{])\n|\n(?=[ \t]*+[{}])|(?<=",) (?=")| ?\(\) ?""")
+_EXPANDS = lazy_pattern(r"""["'`\\]|\$.""")  # in double quotes only
+_MAKE_OPERATOR = lazy_pattern(r"(?m)^([^\s=:?+]++) *+([:?+]*+=|:++) *+")
+_YAML_WORD = lazy_pattern(r"[^\s,\[\]{}]+")
+_YAML_MARGIN = lazy_pattern(r" *+(?:- ++)*+")
+_YAML_KEY = lazy_pattern(rf"({_QUOTED}|[^\s#](?:[^:#]|:(?=\S))*+) *+:(?: |$)")
+
+
+def is_significant(path: str) -> bool:
+    """Return whether code in such a file can change by its spaces or indentation alone."""
+    return suffix_of(path) in _SHELL | _INDENTED or family_of(path) in ("shell", "yaml")
+
+
+def differs(then: str, source: SourceFile, first: int, last: int) -> bool:
+    """Return whether some lines have the tokens of a pin's recorded code, but not its meaning."""
+    now = source.excerpt(first, last)
+    if then == now:
+        return False
+    now = redacted_code(now)
+    if len(then) >= PINNED_CODE_CHARS:  # only the start was recorded
+        then = then.rpartition("\n")[0]
+        now = "\n".join(now.split("\n")[: then.count("\n") + 1])
+    old, new = (SourceFile(source.path, code).unparsed.tokens().shape for code in (then, now))
+    return old == new and _meaning_differs(then, now, source, first)
+
+
+def _meaning_differs(then: str, now: str, source: SourceFile, first: int) -> bool:
+    suffix, family = suffix_of(source.path), source.language and source.language.family
+    if _text_block_differs(then.split("\n"), now.split("\n"), source, first):
+        return True
+    if family == "shell" or suffix in _SHELL:
+        return _shell_words(then, suffix in _MAKE) != _shell_words(now, suffix in _MAKE)
+    comment = comment_start(source.path)
+    old, new = _without_comments(then, comment), _without_comments(now, comment)
+    if family == "yaml":
+        return _yaml_words(old) != _yaml_words(new) or _nesting_differs(old, new)
+    if suffix in _INDENTED and _nesting_differs(old, new):
+        return True
+    return bool(comment or suffix in _WITH_STRINGS) and _strings(old, suffix) != _strings(
+        new, suffix
+    )
+
+
+def parent_keys(lines: Sequence[str], first: int, last: int) -> list[str] | None:
+    """Return the keys above some lines of YAML, innermost first, or None for only comments."""
+    code = (at for at in range(first - 1, min(last, len(lines))) if _is_yaml_code(lines[at]))
+    start = next(code, None)
+    if start is None:
+        return None
+    keys, column = [], _column(lines[start])
+    for at in range(start - 1, -1, -1):
+        if not column:
+            break
+        line = lines[at]
+        is_outer = line[:column].strip(" -") and _is_yaml_code(line)
+        if is_outer and (key := _YAML_KEY.match(line, _column(line))):
+            keys.append(key[1].strip("\"' "))
+            column = _column(line)
+    return keys
+
+
+def fits_under(code: str, parents: Sequence[str]) -> bool:
+    """Return whether some YAML is indented far enough to be under these keys."""
+    column = next((_column(line) for line in code.split("\n") if _is_yaml_code(line)), None)
+    return column is None or column >= _SMALLEST_INDENT * len(parents)
+
+
+def _text_block_differs(old: list[str], new: list[str], source: SourceFile, first: int) -> bool:
+    """Return whether a here-document or the like among the new lines is not among the old ones."""
+    for block, keeps_margin in source.text_blocks_on(first, first + len(new) - 1):
+        lines = new[max(0, block.start - first) : max(0, block.stop - first)]
+        tidied = str if keeps_margin else textwrap.dedent
+        if not any(line.strip() for line in lines):
+            continue
+        starts = (at for at, line in enumerate(old) if line.strip() == lines[0].strip())
+        wanted = tidied("\n".join(lines))
+        if all(tidied("\n".join(old[at : at + len(lines)])) != wanted for at in starts):
+            return True
+    return False
+
+
+def _shell_words(code: str, is_make: bool) -> list[str]:
+    """Return the words and line ends. Quotes count only around something that could expand."""
+    if is_make:  # a tab starts a recipe's line
+        code = _MAKE_OPERATOR.sub(r"\1 \2 ", code.replace("\\\n", " "))
+        code = re.sub(r"(?m)^\t(?=[ \t]*+[^\s#])", "TAB ", code)
+    code = re.sub(_QUOTED, _requoted, _SHELL_LAYOUT.sub(_spacing, code))
+    words = ["\n", *filter(None, _SHELL_WORD.findall(code)), "\n"]
+    return [word for at, word in enumerate(words[1:]) if not word == words[at] == "\n"]
+
+
+def _requoted(string: re.Match[str]) -> str:
+    text = string[0][1:-1]
+    return string[0] if _EXPANDS.search(text) else f"'{text}'"
+
+
+def _spacing(found: re.Match[str]) -> str:
+    return "() " if "(" in found[0] else "" if found[0] == " " else " "
+
+
+def _without_comments(code: str, comment: str | None) -> str:
+    if comment is None:
+        return code
+    return re.sub(rf"({_QUOTED})|(?<!\S){comment}.*", lambda found: found[1] or "", code)
+
+
+def _strings(code: str, suffix: str) -> list[str]:
+    """Return the strings, with their quotes where the kind of quote matters."""
+    strings = _STRING.findall(code)
+    if suffix == "sql":  # double quotes make a name
+        return strings
+    if suffix in _EXPANDING:
+        return [re.sub(_QUOTED, _requoted, string) for string in strings]
+    return [string.replace('"', "'") for string in strings]
+
+
+def _yaml_words(code: str) -> list[str]:
+    return _YAML_WORD.findall(code.replace('"', "'").replace(" : ", ": "))
+
+
+def _nesting_differs(old: str, new: str) -> bool:
+    """Return whether the same lines are nested in another way. Rewrapped lines cannot tell."""
+    before, after = ([line for line in code.split("\n") if line.strip()] for code in (old, new))
+    return len(before) == len(after) and list(_steps(before)) != list(_steps(after))
+
+
+def _steps(lines: list[str]) -> Iterator[tuple[int, bool]]:
+    """Yield for each line how many levels of indentation it leaves, and whether it starts one."""
+    levels: list[int] = []
+    for column in (_column(line.expandtabs()) for line in lines):
+        depth = len(levels)
+        while levels and levels[-1] > column:
+            levels.pop()
+        is_new = not levels or levels[-1] < column
+        yield depth - len(levels), is_new
+        levels += [column] * is_new
+
+
+def _column(line: str) -> int:
+    """Return where a line's content starts, after its indentation and any dashes of a list."""
+    margin = _YAML_MARGIN.match(line)
+    return margin.end() if margin else 0
+
+
+def _is_yaml_code(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
