@@ -1,0 +1,174 @@
+"""What became of definitions and lines between two commits, by ctags, PyYAML and `git blame`."""
+
+import json
+import re
+import subprocess
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+from rapidfuzz.distance import Indel
+
+from benchmarks.anchor_truth.rounds import Case
+
+_KINDS = {"function", "func", "method", "singletonMethod", "member", "procedure", "table", "view"}
+_CTAGS_LANGUAGES = {"vue": "HTML", "svelte": "HTML"}
+# Ctags has no parser for Swift, so it is given one by its options.
+_SWIFT = (
+    *("--langdef=SwiftLite", "--map-SwiftLite=+.swift", "--kinddef-SwiftLite=f,function,functions"),
+    r"--regex-SwiftLite=/^[ \t]*([a-z@]+[ \t]+)*func[ \t]+([A-Za-z0-9_]+)/\2/f/",
+)
+_COMMENT = re.compile(r"\s*(?:#(?!\w)|//|/?\*|--|<!--)")
+_CLOSER = re.compile(r"(?i)\s*(?:[})\]]|end\b|\$\w*\$)")
+_CONTINUATION = re.compile(r"(?i)\s*(?:[{)]|(?:where|as|returns|language|declare|begin)\b)")
+_SHORTEST = 3  # lines of a definition
+_FEWEST_WORDS = 3  # of a line
+_NEAR = 8  # lines from an edit
+_HALF = 0.5
+
+Lines = list[str]
+
+
+class Tag(NamedTuple):
+    path: str
+    name: str  # with its scope, where ctags gives one
+    first: int
+    last: int
+    lines: Lines
+
+    @property
+    def words(self) -> list[str]:
+        return _words(self.lines)
+
+
+def tags(files: dict[str, Lines], ctags: str) -> list[Tag]:
+    """Return the functions of some files, or in YAML the keys."""
+    found: list[Tag] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for path, lines in files.items():
+            suffix = path.rpartition(".")[2]
+            if suffix in ("yml", "yaml"):
+                places = [place for place in _keys(lines) if "[]" not in place[0]]
+            else:
+                copy = Path(scratch) / f"copy.{suffix}"
+                copy.write_text("\n".join(lines))
+                places = list(_functions(copy, lines, ctags))
+            found += (Tag(path, name, a, b, lines[a - 1 : b]) for name, a, b in places)
+    return found
+
+
+def definitions(old: list[Tag], new: list[Tag], renames: dict[str, str]) -> Iterator[Case]:
+    """Follow each definition by a name that is unique in its file. Doubtful ones are left out."""
+    before = Counter((each.path, each.name) for each in old)
+    after = Counter((each.path, each.name) for each in new)
+    by_name = {(each.path, each.name): each for each in new}
+    short_names = {each.name.rpartition(".")[2] for each in new}
+    new_words = [each.words for each in new]
+    for then in old:
+        key, words = (renames.get(then.path, then.path), then.name), then.words
+        place = then.name, then.path, then.first, then.last
+        if len(then.lines) < _SHORTEST or before[then.path, then.name] > 1:
+            continue
+        if after[key] == 1 and _half_alike(words, (now := by_name[key]).words):
+            is_same = then.lines == now.lines
+            yield Case(*place, (now.path, now.first, now.first), is_same, words != now.words)
+        elif then.name.rpartition(".")[2] not in short_names and not any(
+            _half_alike(words, other) for other in new_words
+        ):
+            yield Case(*place, None, False, True)
+
+
+def lines(paths: tuple[str, str], old: Lines, new: Lines, kept: dict[int, int]) -> Iterator[Case]:
+    """Yield lines of code near an edit, and lines edited in place. `kept` is what blame maps."""
+    before, after = Counter(map(str.strip, old)), Counter(map(str.strip, new))
+    is_yaml = paths[0].endswith((".yml", ".yaml"))
+    old_keys, new_keys = (_key_of_lines(each) if is_yaml else {} for each in (old, new))
+    for number, line in enumerate(old, 1):
+        above, there, below = (kept.get(number + by) for by in (-1, 0, 1))
+        is_framed = above and below == above + 2
+        if len(_words([line])) < _FEWEST_WORDS:
+            continue
+        place = "line", paths[0], number, number
+        if there:
+            near = (n for n in range(number - _NEAR, number + _NEAR) if 0 < n <= len(old))
+            is_near_edit = any(kept.get(n) != there + n - number for n in near)
+            # Blame picks among equal lines by chance, unless their neighbours stayed too.
+            if is_near_edit and (is_framed or before[line.strip()] == 1 == after[line.strip()]):
+                is_same = old_keys.get(number) == new_keys.get(there)
+                yield Case(*place, (paths[1], there, there), is_same, False)
+        elif above and is_framed and not after[line.strip()]:
+            then, now = _words([line]), _words([new[above]])
+            if _half_alike(then, now):
+                yield Case(*place, (paths[1], above + 1, above + 1), False, then != now)
+
+
+def _functions(file: Path, lines: Lines, ctags: str) -> Iterator[tuple[str, int, int]]:
+    command = [ctags, "--options=NONE", *_SWIFT, "--output-format=json", "--fields=+ne"]
+    if language := _CTAGS_LANGUAGES.get(file.suffix[1:]):
+        command += [f"--language-force={language}", "--extras=+g"]
+    printed = subprocess.run([*command, "-f", "-", file], capture_output=True, text=True).stdout
+    for tag in map(json.loads, printed.splitlines()):
+        is_member = tag.get("kind") == "member" and file.suffix != ".py"  # elsewhere, a field
+        is_named = not re.search("anon", tag["name"], re.IGNORECASE)
+        if tag.get("kind") in _KINDS and is_named and not is_member:
+            name = f"{tag.get('scope', '')}.{tag['name']}"
+            yield name, tag["line"], tag.get("end") or _end_by_indentation(lines, tag["line"])
+
+
+def _end_by_indentation(lines: Lines, first: int) -> int:
+    """Return a definition's last line, for the languages in which ctags gives none."""
+    text = "\n".join(lines[first - 1 :])
+    if body := re.match(r"(?is)create[^;$]*(\$\w*\$).*?\1[^;]*;", text):
+        return first + body[0].count("\n")
+    depth, last = _indentation(lines[first - 1]), first
+    for number, line in enumerate(lines[first:], first + 1):
+        is_continued = _CONTINUATION.match(line) and not line.rstrip().endswith(";")
+        if line.strip() and _indentation(line) <= depth and not is_continued:
+            return number if _indentation(line) == depth and _CLOSER.match(line) else last
+        last = number if line.strip() else last
+    return last
+
+
+def _keys(lines: Lines) -> list[tuple[str, int, int]]:
+    """Return the path and the lines of each key, outer before inner. A list adds `[]`."""
+
+    def within(node: yaml.Node, path: str) -> Iterator[tuple[str, int, int]]:
+        if isinstance(node, yaml.SequenceNode) and not node.flow_style:
+            for item in node.value:
+                yield from within(item, f"{path}[]")
+        elif isinstance(node, yaml.MappingNode) and not node.flow_style:
+            for key, value in node.value:
+                first, end = key.start_mark.line + 1, value.end_mark
+                last = end.line + bool(
+                    "".join(lines[end.line : end.line + 1])[: end.column].strip()
+                )
+                while last > first and lines[last - 1].lstrip()[:1] in ("", "#"):
+                    last -= 1
+                yield f"{path}.{key.value}", first, max(first, last)
+                if value.start_mark.line >= key.start_mark.line:  # no alias
+                    yield from within(value, f"{path}.{key.value}")
+
+    try:
+        return [key for root in yaml.compose_all("\n".join(lines)) for key in within(root, "")]
+    except yaml.YAMLError:
+        return []
+
+
+def _key_of_lines(lines: Lines) -> dict[int, str]:
+    return {line: path for path, first, last in _keys(lines) for line in range(first, last + 1)}
+
+
+def _words(lines: Lines) -> list[str]:
+    code = (re.split(r"\s(?://|#|--) ", line)[0] for line in lines if not _COMMENT.match(line))
+    return re.findall(r"\w+", "\n".join(code))
+
+
+def _half_alike(one: list[str], other: list[str]) -> bool:
+    return Indel.normalized_similarity(one, other) >= _HALF
+
+
+def _indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
