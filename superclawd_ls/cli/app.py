@@ -28,7 +28,8 @@ _SECTIONS = {
         "retire": "review",
         "restore": "review",
         "forget": "review",
-        "history": "review",
+        "history": "history",
+        "log": "history",
         "decay": "review",
     },
     "Guards": {

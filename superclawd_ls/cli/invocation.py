@@ -28,7 +28,7 @@ class Invocation:
         """Take --json, --all, --origin and --agent out of `options`, so no command handles them."""
         self.as_json: bool = options.pop("as_json")
         self.whole_profile: bool = options.pop("whole_profile", False)
-        origin: Origin | None = options.pop("origin")
+        origin: Origin | None = options.pop("acting", None)
         self._assistant_variable = None if origin else assistant_variable()
         origin = origin or ("assistant" if self._assistant_variable else "human")
         self.actor = Actor(origin, options.pop("agent", None) or None)
@@ -113,7 +113,9 @@ def command(
 
         made: click.Command = (group or click).command(name)(run)
         who = "Who is acting; by default a person, except in an assistant's shell."
-        made.params.append(click.Option(["--origin"], type=click.Choice(ORIGINS), help=who))
+        if not any(each.name == "origin" for each in made.params):  # `list` filters by it
+            acting = click.Option(["--origin", "acting"], type=click.Choice(ORIGINS), help=who)
+            made.params.append(acting)
         made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
         return made
 

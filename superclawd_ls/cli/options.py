@@ -86,9 +86,6 @@ def _complete_file(ctx: click.Context, param: click.Parameter, typed: str) -> li
 
 
 one_id = click.argument("memory_id", metavar="ID", shell_complete=_complete_id)
-optional_id = click.argument(
-    "memory_id", metavar="[ID]", required=False, shell_complete=_complete_id
-)
 many_ids = click.argument(
     "ids", metavar="ID...", nargs=-1, required=True, shell_complete=_complete_id
 )
@@ -101,6 +98,9 @@ title = click.option("--title", help="A short title; by default the text's first
 glob = click.option("--glob", metavar="PATTERN", help="Anchor it to the files that match.")
 symbol = click.option(
     "--symbol", metavar="NAME", help="With --file: anchor it to this function or class."
+)
+until = click.option(
+    "--until", metavar="DATE", help="The last day on which it holds, such as 2027-01-31, or never."
 )
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 whole_profile = click.option(
@@ -116,6 +116,13 @@ def file_option(purpose: str) -> Callable[[Command], Command]:
         shell_complete=_complete_file,
         help=purpose,
     )
+
+
+def memory_details(command: Command) -> Command:
+    """Add the options that `remember` and `edit` have in common."""
+    for option in reversed((title, kind, tier, agent, tags, until, file, symbol, glob)):
+        command = option(command)
+    return command
 
 
 file: Callable[[Command], Command] = file_option("Anchor it to a file, or to some of its lines.")

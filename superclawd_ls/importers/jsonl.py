@@ -11,7 +11,7 @@ import msgspec
 
 from superclawd_ls.importers.json_stream import problem_at, read_values
 from superclawd_ls.importers.values import shown, to_boolean, to_tags, to_time
-from superclawd_ls.model import limits
+from superclawd_ls.model import decay, limits
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.doubt import Absences
 from superclawd_ls.model.entry import ExportExtras, ImportEntry
@@ -104,6 +104,10 @@ def _number(value: object, least: int = 1) -> int:
     return number
 
 
+def _day(value: object) -> str:
+    return decay.day_at(to_time(value, zone=None))
+
+
 def _tags(value: object) -> tuple[str, ...]:
     tags = tuple(_label(tag) for tag in to_tags(value))
     if len(tags) > limits.TAGS:
@@ -156,6 +160,8 @@ _ENTRY_FIELDS: dict[str, Callable[[object], object]] = {
     "author": _long_label,
     "source": _long_label,
     "locked": to_boolean,
+    "until": _day,
+    "approved_digest": _label,
     "state": partial(_choice, choices=STATES),
     "retired_reason": _long_label,
     "superseded_by": _label,

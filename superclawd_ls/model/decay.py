@@ -1,9 +1,12 @@
-"""When an unused memory retires.
+"""When a memory retires by itself: unused, or after its last day.
 
 Retirement is computed from the clock on every read, so no background job has to run.
 """
 
 import math
+from datetime import date, datetime, timedelta
+
+from msgspec.structs import replace
 
 from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.memory import State
@@ -26,8 +29,37 @@ def has_decayed(record: Record, now: float) -> bool:
     return record.state == "active" and expiry is not None and expiry <= now
 
 
+def day_at(now: float) -> str:
+    """Return the local date, in the form of `until`."""
+    return date.fromtimestamp(now).isoformat()
+
+
+def end_of(day: str) -> float:
+    """Return the local midnight that ends a day."""
+    return (datetime.fromisoformat(day) + timedelta(days=1)).timestamp()
+
+
+def is_past(until: str | None, now: float) -> bool:
+    return until is not None and until < day_at(now)
+
+
+def lapse(record: Record, now: float) -> str | None:
+    """Return why a memory that is stored as active has retired, or None if it has not."""
+    if record.state == "active" and is_past(record.until, now):
+        return f"ended on {record.until}"
+    return UNUSED if has_decayed(record, now) else None
+
+
 def state_at(record: Record, now: float) -> State:
-    return "retired" if has_decayed(record, now) else record.state
+    return "retired" if lapse(record, now) else record.state
+
+
+def revived(record: Record, now: float) -> Record:
+    """Return the record as active, with a new decay clock, and without a day that has passed."""
+    until = None if is_past(record.until, now) else record.until
+    return replace(
+        record, state="active", retired_reason=None, superseded_by=None, until=until, clock_at=now
+    )
 
 
 def days_left(record: Record, now: float) -> int | None:

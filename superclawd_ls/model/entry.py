@@ -18,7 +18,7 @@ class ExportExtras(Struct, frozen=True, kw_only=True, omit_defaults=True):
     clock_at: float | None = None
     uses: int = 0
     derived_title: bool = False
-    decayed: bool = False
+    decayed: bool = False  # it is retired only by the clock
     repo_bound: bool | None = field(default=None, name="tied")  # only for a private memory
     held: Literal["waiting", "declined"] | None = None  # why it is withheld from sharing
     pins: tuple[Pin, ...] = ()

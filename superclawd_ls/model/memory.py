@@ -63,6 +63,8 @@ class Memory(Struct, frozen=True, kw_only=True):
     retired_reason: str | None
     superseded_by: str | None
     revision: int
+    until: str | None = None  # the last day on which it holds, as YYYY-MM-DD
+    approved_digest: str | None = None  # of the assistant's words that a person approved
     doubt: Doubt | None = None
     guards: tuple[Guard, ...] = ()
     correction: Correction | None = None  # if it was made on a branch, about that branch's code

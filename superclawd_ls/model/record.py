@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -32,11 +32,27 @@ class PortableFields(Struct, frozen=True, kw_only=True):
     author: str | None = None
     source: str | None = None
     locked: bool = False
-    state: State = "active"  # decay is computed from the clock, never written here
+    until: str | None = None  # the last day on which it holds, as YYYY-MM-DD
+    state: State = "active"  # decay and `until` go by the clock, and are never written here
     retired_reason: str | None = None
     superseded_by: str | None = None
     correction: Correction | None = None
     absent: Absences = ()
+    # Set when a person approves an assistant's words. It counts only while they stay the same.
+    approved_digest: str | None = None
+
+    @property
+    def words_digest(self) -> str:
+        return digest(f"{self.title or ''}\0{self.text}")[:16]
+
+    @property
+    def is_approved(self) -> bool:
+        return self.approved_digest is not None and self.approved_digest == self.words_digest
+
+    @property
+    def lacks_approval(self) -> bool:
+        """Whether it is an assistant's, and no person has approved or locked these words."""
+        return self.origin == "assistant" and not (self.locked or self.is_approved)
 
     @property
     def awaits_merge(self) -> bool:
@@ -55,12 +71,7 @@ PORTABLE_FIELDS = PortableFields.__struct_fields__
 TEXT_FIELDS = ("text", "origin", "author")
 STATE_FIELDS = ("state", "retired_reason", "superseded_by")
 # A change to one of these is an edit in the memory's history, although its text is the same.
-DETAIL_FIELDS = tuple(
-    name
-    for name in PORTABLE_FIELDS
-    if name not in (*TEXT_FIELDS, *STATE_FIELDS)
-    if name not in ("agent", "source", "locked", "correction", "absent")
-)
+DETAIL_FIELDS = ("title", "kind", "tags", "until")
 
 
 def field_values(holder: Struct, names: Iterable[str] = PORTABLE_FIELDS) -> dict[str, Any]:
@@ -83,6 +94,11 @@ class Record(PortableFields, frozen=True, kw_only=True):
     pins: tuple[Pin, ...] = ()
     has_persons_guard: bool = False  # read from its guards, never written
 
+    @property
+    def owner(self) -> str | None:
+        """The id of its workspace or repository, or None if it applies everywhere."""
+        return self.workspace or self.repo
+
 
 Action = Literal[
     "created",
@@ -96,6 +112,11 @@ Action = Literal[
     "restored",
     "superseded",
     "conflict",
+    "approved",
+    # These are in the log alone, as they leave no memory, or leave it as it is.
+    "forgotten",
+    "guarded",
+    "unguarded",
 ]
 
 
@@ -108,6 +129,19 @@ class HistoryEvent(Struct, frozen=True, kw_only=True):
     author: str | None = None
     text: str | None = None  # the memory's text, on the steps that set it
     detail: str | None = None
+    commit: str | None = None  # on the remote, once the step was sent or received
+
+
+def actions_between(old: PortableFields, new: PortableFields) -> Iterator[Action]:
+    """Yield what was done to a memory to make the one into the other, apart from its anchors."""
+    if field_values(old, ("text", *DETAIL_FIELDS)) != field_values(new, ("text", *DETAIL_FIELDS)):
+        yield "edited"
+    elif new.is_approved and not old.is_approved:
+        yield "approved"
+    if old.locked != new.locked:
+        yield "locked" if new.locked else "unlocked"
+    if old.state != new.state:
+        yield "restored" if new.state == "active" else new.state
 
 
 def new_id() -> str:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -16,7 +18,7 @@ from superclawd_ls.model.storable import require_storable
 T = TypeVar("T", bound=PortableFields)
 
 # Every other string is cleaned as one line of free text, so a new field is redacted by default.
-_NOT_LINES = ("text", "kind", "origin", "state", "superseded_by")
+_NOT_LINES = ("text", "kind", "origin", "state", "superseded_by", "until")
 _LINE_LIMITS = {  # what messages call the field, and its greatest length
     "title": ("title", limits.TITLE_CHARS),
     "agent": ("agent's name", limits.LABEL_CHARS),
@@ -25,6 +27,7 @@ _LINE_LIMITS = {  # what messages call the field, and its greatest length
 }
 # Where the usual one would take a field past its limit, which would make the memory invalid.
 _SHORT_PLACEHOLDER = "*"
+_YEARS = range(1971, 3000)
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 
 
@@ -35,12 +38,22 @@ def is_valid_id(text: str) -> bool:
 def clean(memory: T) -> tuple[T, int]:
     """Return the memory checked and redacted, with its number of secrets. Every write uses this."""
     cleaner = _Cleaner()
-    cleaned: dict[str, Any] = {"text": cleaner.text(memory.text)}
+    cleaned: dict[str, Any] = {"text": cleaner.text(memory.text), "until": _day(memory.until)}
     for name, value in field_values(memory).items():
         if isinstance(value, str) and name not in _NOT_LINES:
             label, limit = _LINE_LIMITS.get(name, (name, limits.SOURCE_CHARS))
             cleaned[name] = cleaner.line(label, value, limit)
     return replace(memory, **cleaned, tags=cleaner.tags(memory.tags)), cleaner.secrets
+
+
+def _day(typed: str | None) -> str | None:
+    """Return a date as YYYY-MM-DD, or None for an empty one or "never"."""
+    if typed is None or typed.strip().lower() in ("", "never"):
+        return None
+    with suppress(ValueError):
+        if (day := date.fromisoformat(typed.strip())).year in _YEARS:
+            return day.isoformat()
+    raise InvalidInput(f"`until` must be a day such as 2027-01-31, or never, not {typed[:40]!r}")
 
 
 class _Cleaner:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct, field
 
-from superclawd_ls.model.memory import STATES, TIERS, State, Tier
+from superclawd_ls.model.memory import STATES, TIERS, Kind, Origin, State, Tier
 
 
 class Scope(Struct, frozen=True, kw_only=True):
@@ -24,6 +24,9 @@ class Scope(Struct, frozen=True, kw_only=True):
     retired_here: frozenset[int] = frozenset()
     superseded_here: frozenset[int] = frozenset()
     tags: tuple[str, ...] = ()  # a memory must have all of these
+    only_approved: bool = False  # leaves out what teammates' assistants wrote, until approved
+    kind: Kind | None = None
+    origin: Origin | None = None
     among: tuple[int, ...] | None = None  # only these keys, such as one topic's members
 
 

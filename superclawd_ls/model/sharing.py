@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from superclawd_ls.model.memory import Origin, Tier
+from superclawd_ls.model.record import HistoryEvent
 
 Verdict = Literal["waiting", "approved", "declined"]
 HoldReason = Literal[
@@ -77,6 +78,23 @@ class Skipped(Struct, frozen=True, kw_only=True):
     reason: str
     blocked_by: str | None = None  # the file's id, if another memory or file already has it
     release: str = ""  # the release that skipped it; any other release tries again
+
+
+class SharedStep(Struct, frozen=True):
+    """A step in the history of the memory with this id, as a commit's message gives it."""
+
+    id: str
+    event: HistoryEvent
+
+
+class Overrule(Struct, frozen=True, kw_only=True):
+    """A teammate's change to a lesson of this person's, or to a locked one. It holds no text."""
+
+    id: str
+    memory: int | None  # the key of the memory, or of the copy that was kept of a forgotten one
+    event: HistoryEvent
+    former_digest: str | None  # of the text that it had; None if it was forgotten
+    was_locked: bool
 
 
 class LosingText(Struct, frozen=True, kw_only=True):

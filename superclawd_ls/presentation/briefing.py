@@ -151,6 +151,8 @@ def _labels(memory: Memory) -> str:
         labels.append(f"by {wording.byline(memory)}")
     if memory.state != "active":
         labels.append(wording.lifetime(memory) or memory.state)
+    elif memory.until:
+        labels.append(f"until {memory.until}")
     if memory.doubt and memory.is_doubted:
         labels.append(f"STALE: {memory.doubt.reason[:_REASON_CHARS]}")
     return ", ".join(labels)

@@ -13,8 +13,9 @@ from superclawd_ls.model.record import Record
 Fields = dict[str, str]
 
 _RULE = "---"
-_HEADER = ("title", "kind", "tier", "agent", "tags")
-_OPTIONAL = ("title", "tags")
+_HEADER = ("title", "kind", "tier", "agent", "tags", "until")
+_OPTIONAL = ("title", "tags", "until")
+_ONLY_IF_SET = ("agent", "until")
 _CHOICES: Mapping[str, Sequence[str]] = {"kind": KINDS, "tier": TIERS}
 
 
@@ -25,12 +26,13 @@ def fields_of(record: Record) -> Fields:
         "tier": record.tier,
         "agent": record.agent or "",
         "tags": ", ".join(record.tags),
+        "until": record.until or "",
         "text": unix_newlines(record.text),
     }
 
 
 def render(fields: Fields, comments: Sequence[str]) -> str:
-    names = [name for name in _HEADER if name != "agent" or fields[name]]
+    names = [name for name in _HEADER if fields[name] or name not in _ONLY_IF_SET]
     header = [f"{name}: {fields[name]}".rstrip() for name in names]
     notes = [f"# {' '.join(comment.splitlines())}".rstrip() for comment in comments]
     return "\n".join([_RULE, *header, *notes, _RULE, "", fields["text"], ""])
@@ -39,7 +41,7 @@ def render(fields: Fields, comments: Sequence[str]) -> str:
 def parse(page: str) -> Fields:
     """Return the fields that the page gives. Without a header, the whole page is the text.
 
-    A header without its `title:` or `tags:` line gives them as empty.
+    A header without its `title:`, `tags:` or `until:` line gives that as empty.
     """
     has_opening, header, body = _split(page)
     if not has_opening:

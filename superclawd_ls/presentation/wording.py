@@ -6,13 +6,19 @@ from itertools import islice
 from superclawd_ls.model.doubt import Doubt
 from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.memory import Anchor, Memory, Origin
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import Action, Record
 
 _TITLE_CHARS = 72
 _LABEL_WORDS = 3  # a title this short is a label, even if the text has its words
 _SKIPPED_WORDS = 24  # outer headings, list numbers and link targets, which a title leaves out
 _HEADING_STEP = " > "  # between the headings that an imported lesson starts with
 _STOPS = tuple(".!?。！？")
+_VERBS: dict[Action, str] = {
+    "forgotten": "forgot",
+    "conflict": "had a conflict on",
+    "guarded": "set a guard on",
+    "unguarded": "removed a guard from",
+}
 _WORD = lazy_pattern(r"[^\W_]+")
 _MARKDOWN_LEAD = lazy_pattern(r"^(?:#{1,6}|[-*>])\s+")
 _SENTENCE_END = lazy_pattern(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
@@ -84,6 +90,7 @@ def lifetime(memory: Memory) -> str | None:
     if memory.state == "retired":
         return f"Retired ({memory.retired_reason})" if memory.retired_reason else "Retired"
     parts = ["Not shared"] if memory.declined else []
+    parts += [f"Until {memory.until}"] if memory.until else []
     if memory.locked:
         parts.append("Locked")
     elif memory.decays_in_days is not None:
@@ -96,13 +103,22 @@ def tier_label(memory: Memory) -> str:
 
 
 def byline(memory: Memory) -> str:
-    if memory.origin == "human":
-        return memory.author or "a person"
-    return f"assistant for {memory.author}" if memory.author else "assistant"
+    return who(memory.origin, memory.author)
 
 
 def who(origin: Origin, author: str | None) -> str:
-    return "an assistant" if origin == "assistant" else author or "a person"
+    if origin == "human":
+        return author or "a person"
+    return f"assistant for {author}" if author else "assistant"
+
+
+def deed(action: Action, origin: Origin, author: str | None) -> str:
+    """Return who did what, as the start of a sentence that a memory's id ends."""
+    return f"{who(origin, author)} {verb(action)}"
+
+
+def verb(action: Action) -> str:
+    return _VERBS.get(action, action)
 
 
 def location(anchor: Anchor) -> str:

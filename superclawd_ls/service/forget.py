@@ -1,6 +1,6 @@
 """Erasing a memory for good."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
@@ -8,6 +8,7 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import Conflict
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.graph.update import erase_from_graph
 from superclawd_ls.service.sharing.mirrors import erase_unsent
 
@@ -19,13 +20,23 @@ class Forgotten(Struct, frozen=True):
 
 def forget(session: Session, memory_id: str, revision: int | None = None) -> Forgotten:
     """Erase a memory, unless it has changed since the `revision` that the caller was shown."""
+    return forget_all(session, {memory_id: revision})[0]
+
+
+def forget_all(session: Session, revisions: Mapping[str, int | None]) -> list[Forgotten]:
+    """Erase these memories, or none if any has changed since the revision that was shown."""
     require_person(session.actor, "forget a memory")
+    step, ids = own_step(session, "forgotten"), []
     with session.store.write():
-        record = find(session, memory_id)
-        if revision not in (None, record.revision):
-            raise Conflict(f"memory {record.id} was changed just now, so it was not forgotten")
-        session.store.memories.delete(record)
-    return Forgotten(record.id, erase_traces(session, [record.id]))
+        for memory_id, revision in revisions.items():
+            record = find(session, memory_id)
+            if revision not in (None, record.revision):
+                raise Conflict(f"memory {record.id} was changed just now, so it was not forgotten")
+            session.store.memories.delete(record)
+            session.store.log.add(record, step)
+            ids.append(record.id)
+    erased = erase_traces(session, ids)
+    return [Forgotten(each, erased) for each in ids]
 
 
 def erase_traces(session: Session, deleted_ids: Iterable[str]) -> bool:

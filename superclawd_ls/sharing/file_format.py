@@ -21,6 +21,7 @@ from superclawd_ls.sharing.shared_memory import (
     SharedMemory,
     SharedRepository,
     Tombstone,
+    with_later_fields,
 )
 from superclawd_ls.system.text_files import decode
 
@@ -102,7 +103,7 @@ def write(file: SharedFile, former: bytes | None = None) -> bytes:
 def mended(data: bytes, former: bytes, tier: Tier) -> bytes:
     """Return a file that 0.1.0 wrote, with what it dropped from the `former` one put back.
 
-    That is comments, unknown fields, and the anchors of short forms other than `globs`.
+    That is comments, fields that it lacks, and the anchors of short forms other than `globs`.
     """
     try:
         file, old = read(data, tier, ""), read(former, tier, "")
@@ -114,7 +115,8 @@ def mended(data: bytes, former: bytes, tier: Tier) -> bytes:
     unknown = {name: fields[name] for name in fields.keys() & _ANCHOR_SHORTHANDS if name != "globs"}
     dropped = msgspec.convert(_expand_shorthand(unknown)["anchors"], tuple[Pin, ...])
     anchors = tuple(dict.fromkeys((*file.content.anchors, *dropped)))
-    whole = file._replace(content=msgspec.structs.replace(file.content, anchors=anchors))
+    content = with_later_fields(file.content, old.content)
+    whole = file._replace(content=msgspec.structs.replace(content, anchors=anchors))
     written = write(whole, former)
     is_plain = sorted(written.splitlines()) == sorted(write(file).splitlines())
     return data if is_plain else written

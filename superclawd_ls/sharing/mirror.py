@@ -5,7 +5,6 @@ loses nothing. The caller makes sure that one process at a time uses it.
 """
 
 import os
-import re
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
@@ -21,7 +20,6 @@ _FETCHED = "refs/fetched"
 _OUTGOING = "refs/outgoing"
 _BATCH_BYTES = 16 * 1024 * 1024
 _LOCAL_SECONDS = 600
-_FIRST_RELEASE = re.compile(r"Update [\d,]+ memor(?:y|ies)\n")  # its whole commit message
 _CONFIG = """\
 [core]
 \tlogAllRefUpdates = false
@@ -42,12 +40,12 @@ class TreeEntry(NamedTuple):
     is_regular: bool = True
 
 
-class FirstReleaseWrite(NamedTuple):
-    """One or more commits in a row in which release 0.1.0 wrote a file."""
-
-    author: str  # of the last one
-    before: str  # the blob that the first one replaced; all zeros if there was none
-    after: str
+class RemoteCommit(NamedTuple):
+    id: str
+    at: float
+    author: str
+    message: str
+    blobs: dict[str, tuple[str, str]]  # by path, before and after; all zeros where there is none
 
 
 class Mirror:
@@ -169,24 +167,22 @@ class Mirror:
                 authors.setdefault(field.removeprefix("\n"), author)
         return authors
 
-    def first_release_writes(self, old: str, new: str) -> dict[str, FirstReleaseWrite]:
-        """Return, by path, the files that 0.1.0 was the last to write between two commits."""
-        log = ("log", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature")
-        order = ("--first-parent", "--reverse", "--format=%x01%ae%n%B", f"{old}..{new}")
-        fields = iter(self._git(*log, *order, "--", FOLDER).decode(errors="replace").split("\0"))
-        writes: dict[str, FirstReleaseWrite] = {}
-        author = message = ""
-        for field in filter(None, fields):
+    def commits(self, since: str | None, tip: str) -> list[RemoteCommit]:
+        """Return the commits after `since`, oldest first, each with the memory files it changed."""
+        log = ("log", "-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-show-signature")
+        order = ("--first-parent", "--reverse", "--format=%x01%H %at %ae%n%B")
+        output = self._git(*log, *order, f"{since}..{tip}" if since else tip, "--")
+        fields = iter(output.decode(errors="replace").split("\0"))
+        commits: list[RemoteCommit] = []
+        for field in filter(str.strip, fields):
             if field.startswith("\x01"):
-                author, _, message = field[1:].partition("\n")
-                continue
-            path, (_, _, before, after, status) = next(fields), field.split()
-            earlier = writes.pop(path, None)
-            if status != "D" and _FIRST_RELEASE.fullmatch(message):
-                writes[path] = FirstReleaseWrite(
-                    author, earlier.before if earlier else before, after
-                )
-        return writes
+                heading, _, message = field[1:].partition("\n")
+                commit, at, author = heading.split(" ", 2)
+                commits.append(RemoteCommit(commit, float(at or 0), author, message, {}))
+            elif is_memory_path(path := next(fields)):
+                _, _, before, after, _ = field.split()
+                commits[-1].blobs[path] = (before, after)
+        return commits
 
     def commit(self, parent: str | None, files: Mapping[str, bytes | None], message: str) -> str:
         """Commit these files, deleting those that are None, and return the commit's id."""

@@ -58,6 +58,11 @@ def base_of(copy: RemoteCopy | None) -> SharedMemory | None:
     return redacted(_DECODER.decode(copy.base)) if copy and copy.base else None
 
 
+def with_later_fields(rewritten: SharedMemory, former: SharedMemory) -> SharedMemory:
+    """Return a memory that 0.1.0 rewrote, with the fields that it drops as they were before."""
+    return replace(rewritten, until=former.until, approved_digest=former.approved_digest)
+
+
 def redacted(shared: SharedMemory) -> SharedMemory:
     """Return a stored memory as it would arrive today.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from superclawd_ls.model import decay
 from superclawd_ls.model.graph import Creation
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database, as_json
@@ -64,8 +65,9 @@ def anchored_to(store: Database, scope: Scope, place: str) -> list[int]:
 
 
 def decayed(store: Database, now: float) -> int:
-    """Return how many memories have retired through disuse."""
-    return int(store.value("SELECT count(*) FROM memories WHERE expires_at <= ?", [now]))
+    """Return how many memories have retired by the clock."""
+    sql = "SELECT count(*) FROM memories WHERE expires_at <= ? OR until < ?"
+    return int(store.value(sql, [now, decay.day_at(now)]))
 
 
 def latest_vector(store: Database) -> int:

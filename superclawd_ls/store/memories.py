@@ -150,11 +150,13 @@ class MemoryTable(Table):
         return dict(self._database.rows("SELECT key, id FROM forgotten WHERE change > ?", [change]))
 
     def next_expiry(self, now: float) -> float | None:
-        """Return the next time at which a memory will decay."""
-        expiry: float | None = self._database.value(
-            "SELECT min(expires_at) FROM memories WHERE expires_at > ?", [now]
+        """Return the next time at which a memory will decay or end."""
+        [(expiry, last_day)] = self._database.rows(
+            """SELECT (SELECT min(expires_at) FROM memories WHERE expires_at > ?),
+                (SELECT min(until) FROM memories WHERE until >= ?)""",
+            [now, decay.day_at(now)],
         )
-        return expiry
+        return min(filter(None, [expiry, last_day and decay.end_of(last_day)]), default=None)
 
     def _select(self, scope: Scope, tail: str, **bindings: object) -> list[Record]:
         condition, scoped = in_scope(scope)

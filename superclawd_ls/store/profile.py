@@ -8,6 +8,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.store.backups import BackedUpDatabase
 from superclawd_ls.store.branches import BranchTable
+from superclawd_ls.store.change_log import LogTable, Overrules
 from superclawd_ls.store.channels import Channels
 from superclawd_ls.store.database import NeedsRestoring, as_json
 from superclawd_ls.store.doubts import Doubts
@@ -16,6 +17,7 @@ from superclawd_ls.store.high_water_mark import HighWaterMark
 from superclawd_ls.store.keywords import Keywords
 from superclawd_ls.store.leads import ClosedLeads
 from superclawd_ls.store.memories import FormerIds, HistoryTable, MemoryTable, SavedIn
+from superclawd_ls.store.policy import PolicyTable
 from superclawd_ls.store.reviews import Conflicts, Verdicts
 from superclawd_ls.store.rules import Rules
 from superclawd_ls.store.salvage import has_garbled_rows
@@ -48,6 +50,9 @@ class Store(BackedUpDatabase):
         self.memories = MemoryTable(self)
         super().__init__(path, "profile")
         self.history = HistoryTable(self)
+        self.log = LogTable(self)
+        self.overrules = Overrules(self)
+        self.policy = PolicyTable(self)
         self.guards = GuardTable(self)
         self.keywords = Keywords(self)
         self.triggers = TriggerTable(self)

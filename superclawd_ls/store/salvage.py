@@ -10,6 +10,7 @@ import msgspec
 
 from superclawd_ls.model.guard import Guard, GuardClearance
 from superclawd_ls.model.record import HistoryEvent, digest
+from superclawd_ls.model.sharing import Overrule
 from superclawd_ls.store.database import Database
 from superclawd_ls.store.memories import JSON_COLUMNS
 
@@ -111,6 +112,8 @@ def drop_orphans(connection: apsw.Connection) -> None:
 _JSON_BY_TABLE: dict[str, dict[str, type]] = {
     "memories": JSON_COLUMNS,
     "history": {"event": HistoryEvent},
+    "log_entries": {"event": HistoryEvent},
+    "overrules": {"overrule": Overrule},
     "guards": {"guard": Guard, "clearance": GuardClearance},
 }
 

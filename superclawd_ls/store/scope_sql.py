@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from superclawd_ls.model import decay
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import as_json
 
@@ -11,7 +12,9 @@ _HERE = """(
     (memories.workspace IS NULL AND memories.repo = :repo) OR memories.workspace = :workspace
     OR (memories.tier = 'private' AND memories.repo IS NULL))"""
 _OWNER = "coalesce(memories.workspace, memories.repo)"
-_STATE = """iif(memories.state = 'active' AND memories.expires_at <= :now,
+# A subquery, as `until` is stored behind the text, which may fill several pages.
+HAS_ENDED = "+memories.key IN (SELECT key FROM memories WHERE until < :today)"
+_STATE = f"""iif(memories.state = 'active' AND (memories.expires_at <= :now OR {HAS_ENDED}),
     'retired', memories.state)"""
 _STATE_HERE = f"""CASE
     WHEN +memories.key IN (SELECT value FROM json_each(:retired_here)) THEN 'retired'
@@ -24,7 +27,8 @@ _TAGGED = """NOT EXISTS (
 
 def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
     """Return a condition on the table `memories`, and its named bindings."""
-    bindings: dict[str, Any] = {"now": time.time()}
+    now = time.time()
+    bindings: dict[str, Any] = {"now": now, "today": decay.day_at(now)}
     state = _STATE
     if scope.retired_here or scope.superseded_here:
         state = _STATE_HERE
@@ -46,6 +50,18 @@ def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
     if not scope.every_agent:
         conditions.append("(memories.tier != 'agent' OR memories.agent = :agent)")
         bindings["agent"] = scope.agent
+    return " AND ".join([*conditions, *_narrowing(scope, bindings)]), bindings
+
+
+def _narrowing(scope: Scope, bindings: dict[str, Any]) -> list[str]:
+    """Return the conditions of the scope's optional filters, and add their bindings."""
+    conditions = []
+    for column, wanted in (("kind", scope.kind), ("origin", scope.origin)):
+        if wanted:
+            conditions.append(f"memories.{column} = :only_{column}")
+            bindings[f"only_{column}"] = wanted
+    if scope.only_approved:
+        conditions.append("+memories.key NOT IN (SELECT memory FROM unapproved_arrivals)")
     if scope.tags:
         conditions.append(_TAGGED)
         bindings["tags"] = as_json(scope.tags)
@@ -53,7 +69,15 @@ def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
         # The plus keeps the planner from running a full-text search once for each key.
         conditions.append("+memories.key IN (SELECT value FROM json_each(:among))")
         bindings["among"] = as_json(scope.among)
-    return " AND ".join(conditions), bindings
+    return conditions
+
+
+def owned_within(scope: Scope) -> tuple[str, dict[str, Any]]:
+    """Return a condition on the column `owner` of rows that have outlived their memory."""
+    if scope.repo is None:
+        return "true", {}
+    owners = as_json([scope.repo, scope.workspace, *scope.inner])
+    return "(owner IS NULL OR owner IN (SELECT value FROM json_each(:owners)))", {"owners": owners}
 
 
 def _placeholders(name: str, values: Iterable[str], bindings: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Database
-from superclawd_ls.store.scope_sql import in_scope
+from superclawd_ls.store.scope_sql import HAS_ENDED, in_scope
 
 
 def has_any_expired(store: Database, now: float) -> bool:
@@ -17,7 +17,7 @@ def decayed_keys(store: Database, scope: Scope) -> list[int]:
     condition, bindings = in_scope(replace(scope, states=("retired",)))
     return store.column(
         f"""SELECT key FROM memories INDEXED BY memories_by_expiry
-        WHERE expires_at <= :now AND state = 'active' AND {condition}""",
+        WHERE expires_at <= :now AND state = 'active' AND NOT {HAS_ENDED} AND {condition}""",
         bindings,
     )
 

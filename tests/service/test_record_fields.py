@@ -34,11 +34,13 @@ VALUES = {
     "author": ("one@example.com", "other@example.com"),
     "source": ("notes.md", "other.md"),
     "locked": (True, False),
+    "until": ("2999-01-31", "2999-02-28"),
     "state": ("superseded", "retired"),
     "retired_reason": ("outdated", "wrong"),
     "superseded_by": (SUCCESSOR, None),
     "correction": tuple(Correction(of=("old",), base=c * 40, settled=True) for c in "ab"),
     "absent": (("12345678",), ("0e123456", "0badf00d-0e123456")),
+    "approved_digest": ("a" * 16, "b" * 16),
     "id": ("everyfield00",),
     "tier": ("agent", "team"),
     "created_at": (THEN,),
@@ -112,8 +114,8 @@ def test_an_edit_changes_its_own_field_and_no_other(team):
 
 def test_every_shared_field_reaches_a_teammate_and_so_does_its_change(team):
     ann, bob = join(team, "ann"), join(team, "bob")
-    record = save_every_field(ann)
-    verdicts.approve(ann.session(), [record.id, SUCCESSOR])
+    verdicts.approve(ann.session(), [save_every_field(ann).id, SUCCESSOR])
+    record = stored(ann)
     settle(ann, bob)
     assert without(stored(bob), NOT_SHARED) == without(record, NOT_SHARED)
     assert (stored(bob).uses, stored(bob).last_used_at) == (0, None)
@@ -140,7 +142,7 @@ def test_every_field_of_free_text_is_redacted():
         for field in msgspec.structs.fields(Record)
         if field.type in (str, str | None) and field.name in PORTABLE_FIELDS
     ]
-    names.remove("superseded_by")  # an id
+    names = [name for name in names if name not in ("superseded_by", "until")]  # an id, a date
     cleaned, secrets = clean(Record(**FIRST | dict.fromkeys(names, secret) | {"tags": (secret,)}))
     assert secrets == len(names) + 1
     assert secret not in repr(cleaned)

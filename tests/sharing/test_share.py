@@ -30,7 +30,12 @@ def test_nothing_is_sent_without_consent(team):
     assert "--yes" in ann.fails("share")
     assert [m["text"] for m in ann.json("share", "--dry-run")["memories"]] == ["Not yet"]
     counts = dict.fromkeys(("sent", "received", "guards_sent", "guards_received"), 0)
-    assert ann.json("sync") == counts | {"errors": [], "sharing": None}
+    assert ann.json("sync") == counts | {
+        "changes": [],
+        "overruled": 0,
+        "errors": [],
+        "sharing": None,
+    }
     assert "Not yet" not in team.origin.everything()
 
 

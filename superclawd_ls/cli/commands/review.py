@@ -1,29 +1,29 @@
-"""The commands that review memories: confirm, lock, retire, forget, history and the like."""
+"""The commands that review memories: confirm, lock, retire, forget and the like."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 
 import click
 
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text, sharing_text
-from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
+from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.presentation import wording
 from superclawd_ls.service import transfer
-from superclawd_ls.service.core import find, find_all
-from superclawd_ls.service.forget import forget
+from superclawd_ls.service.core import find_all
+from superclawd_ls.service.forget import forget_all
 from superclawd_ls.service.memories import (
     Memories,
-    MemoryHistory,
     Retired,
     Updated,
+    change_all,
     confirm,
-    history,
     restore,
     restore_unused,
-    retire,
+    retire_all,
     set_locked,
 )
 from superclawd_ls.service.review import DecayReview, decay_review
@@ -49,42 +49,46 @@ def confirm_command(invocation: Invocation, ids: tuple[str, ...], places: tuple[
 
 
 @command("lock")
-@options.one_id
+@options.many_ids
 @options.whole_profile
-def lock_command(invocation: Invocation, memory_id: str) -> None:
-    """Keep a memory from decaying, and from assistants' changes."""
-    invocation.finish(set_locked(invocation.session(), memory_id, True), _printer("Locked"))
+def lock_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
+    """Keep memories from decaying, and from assistants' changes."""
+    locked = change_all(invocation.session(), ids, partial(set_locked, locked=True))
+    _finish_all(invocation, ids, "Locked", locked)
 
 
 @command("unlock")
-@options.one_id
+@options.many_ids
 @options.whole_profile
-def unlock_command(invocation: Invocation, memory_id: str) -> None:
+def unlock_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Undo a lock."""
-    invocation.finish(set_locked(invocation.session(), memory_id, False), _printer("Unlocked"))
+    unlocked = change_all(invocation.session(), ids, partial(set_locked, locked=False))
+    _finish_all(invocation, ids, "Unlocked", unlocked)
 
 
 @command("retire")
-@options.one_id
-@click.option("--reason", help="Why it no longer holds.")
-@click.option("--write", is_flag=True, help="Remove it from the rule file that it came from.")
+@options.many_ids
+@click.option("--reason", help="Why they no longer hold.")
+@click.option("--write", is_flag=True, help="Remove them from the rule files that they came from.")
 @options.whole_profile
-def retire_command(invocation: Invocation, memory_id: str, reason: str | None, write: bool) -> None:
-    """Take a memory out of recall. It can be restored."""
-    apply = transfer.write_retirement if write else retire
-    invocation.finish(apply(invocation.session(), memory_id, reason), _render_retired)
+def retire_command(
+    invocation: Invocation, ids: tuple[str, ...], reason: str | None, write: bool
+) -> None:
+    """Take memories out of recall. They can be restored."""
+    apply = transfer.write_retirements if write else retire_all
+    _finish_all(invocation, ids, "Retired", apply(invocation.session(), ids, reason))
 
 
 @command("restore")
-@options.optional_id
+@options.any_ids
 @click.option("--unused", is_flag=True, help="Bring back all that retired for lack of use.")
 @options.whole_profile
-def restore_command(invocation: Invocation, memory_id: str | None, unused: bool) -> None:
-    """Bring back a retired or superseded memory."""
-    if unused == (memory_id is not None):
+def restore_command(invocation: Invocation, ids: tuple[str, ...], unused: bool) -> None:
+    """Bring back retired or superseded memories."""
+    if unused == bool(ids):
         raise click.UsageError("Give either an ID or --unused.")
-    if memory_id is not None:
-        invocation.finish(restore(invocation.session(), memory_id), _printer("Restored"))
+    if ids:
+        _finish_all(invocation, ids, "Restored", change_all(invocation.session(), ids, restore))
         return
     invocation.finish(
         restore_unused(invocation.session()),
@@ -93,33 +97,28 @@ def restore_command(invocation: Invocation, memory_id: str | None, unused: bool)
 
 
 @command("forget")
-@options.one_id
+@options.many_ids
 @options.yes
 @options.whole_profile
-def forget_command(invocation: Invocation, memory_id: str, yes: bool) -> None:
-    """Erase a memory and its history for good."""
+def forget_command(invocation: Invocation, ids: tuple[str, ...], yes: bool) -> None:
+    """Erase memories and their history for good."""
     session = invocation.session()
     require_person(session.actor, "forget a memory")  # before it asks for --yes
-    record = find(session, memory_id)
-    if warning := forget_warning(session, record):
+    records = find_all(session, ids)
+    for warning in dict.fromkeys(filter(None, (forget_warning(session, r) for r in records))):
         warn(warning)
-    invocation.require_consent(f'Erase "{wording.title_of(record)}" for good?', yes=yes)
-    forgotten = forget(session, record.id, record.revision)
-    invocation.finish(forgotten, lambda done: say(f"Forgot {done.forgotten}."))
-
-
-@command("history")
-@options.one_id
-@options.whole_profile
-def history_command(invocation: Invocation, memory_id: str) -> None:
-    """Print what happened to a memory, with its earlier texts."""
-    invocation.finish(history(invocation.session(), memory_id), _render_history)
+    titles = ", ".join(f'"{wording.title_of(record)}"' for record in records)
+    invocation.require_consent(f"Erase {titles} for good?", yes=yes)
+    done = forget_all(session, {record.id: record.revision for record in records})
+    gone = [each.forgotten for each in done]
+    result = done[0] if len(ids) == 1 else {"forgotten": gone, "erased": done[0].erased}
+    invocation.finish(result, lambda _: say(f"Forgot {', '.join(gone)}."))
 
 
 @command("decay")
 @options.whole_profile
 def decay_command(invocation: Invocation) -> None:
-    """Review the memories that retire soon or have, await approval, or conflict."""
+    """Review the memories that retire soon or have, await approval, or are disputed."""
 
     def render(review: DecayReview) -> None:
         if review.expiring:
@@ -135,20 +134,16 @@ def decay_command(invocation: Invocation) -> None:
     invocation.finish(decay_review(invocation.session()), render)
 
 
-def _render_retired(retired: Retired) -> None:
-    memory_text.outcome("Retired", retired.memory)
-    if retired.notice:
-        say(retired.notice, fg="yellow")
+def _finish_all(
+    invocation: Invocation, ids: tuple[str, ...], verb: str, results: Sequence[Updated | Retired]
+) -> None:
+    """Print each result. The JSON has `memory` for one id, and `memories` for several."""
 
+    def render(_: object) -> None:
+        for result in results:
+            memory_text.outcome(verb, result.memory)
+            if notice := getattr(result, "notice", None):
+                say(notice, fg="yellow")
 
-def _printer(verb: str) -> Callable[[Updated], None]:
-    return lambda updated: memory_text.outcome(verb, updated.memory)
-
-
-def _render_history(history: MemoryHistory) -> None:
-    for step in history.history:
-        who = wording.who(step.origin, step.author)
-        detail = f" ({step.detail})" if step.detail else ""
-        when = styled(f"{step.at.astimezone():%Y-%m-%d %H:%M}  ", dim=True)
-        echo(when, styled(step.id, fg="cyan"), styled(f"  {step.action}{detail}, {who}"))
-        paragraphs(step.text or "", 4)
+    memories = Memories([result.memory for result in results])
+    invocation.finish(results[0] if len(ids) == 1 else memories, render)

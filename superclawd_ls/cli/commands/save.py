@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from functools import partial
 from typing import Any
 
@@ -12,8 +13,9 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.options import FileRange
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import say
-from superclawd_ls.model import limits
+from superclawd_ls.model import decay, limits
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
+from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
@@ -37,14 +39,7 @@ _STDIN_BYTES = 4 * limits.TEXT_BYTES  # enough for the longest text in any encod
 
 @command("remember")
 @click.argument("text")
-@options.title
-@options.kind
-@options.tier
-@options.agent
-@options.tags
-@options.file
-@options.symbol
-@options.glob
+@options.memory_details
 @click.option(
     "--lock", "locked", is_flag=True, help="Keep it from decaying, and from assistants' changes."
 )
@@ -75,14 +70,7 @@ def remember_command(
 @command("edit")
 @options.one_id
 @click.option("--text", help="The new text; - reads stdin.")
-@options.title
-@options.kind
-@options.tier
-@options.agent
-@options.tags
-@options.file
-@options.symbol
-@options.glob
+@options.memory_details
 @click.option("--detach", is_flag=True, help="Remove all its anchors.")
 @click.option("--confirm", is_flag=True, help="Also say that it is true for its changed code.")
 @click.option("--write", is_flag=True, help="Change it in the rule file that it came from.")
@@ -210,6 +198,7 @@ def _render_captured(captured: Captured, corrected: Record | None) -> None:
         say(f"  {notice}", dim=True)
     if captured.destination:
         say(f"  {captured.destination}", dim=True)
+    _render_last_day(memory)
     memory_text.redactions(captured.redactions)
     if captured.similar:
         say("\nSimilar memories. If this corrects one, repeat the command with --supersedes ID.")
@@ -219,12 +208,20 @@ def _render_captured(captured: Captured, corrected: Record | None) -> None:
 
 def _render_edited(edited: Edited) -> None:
     memory_text.outcome("Saved", edited.memory)
+    _render_last_day(edited.memory)
     memory_text.redactions(edited.redactions)
     if edited.notice:
         say(edited.notice, fg="yellow")
     elif any(anchor.state == "changed" for anchor in edited.memory.anchors):
         advice = f"`superclawd confirm {edited.memory.id}`"
         say(f"Its code has changed, so it is stale until you run {advice}.", fg="yellow")
+
+
+def _render_last_day(memory: Memory) -> None:
+    if decay.is_past(memory.until, time.time()):
+        say(f"{memory.until} has passed, so it is retired.", fg="yellow")
+    elif memory.until:
+        say(f"  holds until {memory.until}", dim=True)
 
 
 def _render_anchors(verb: str, edited: Edited) -> None:

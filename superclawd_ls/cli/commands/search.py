@@ -11,7 +11,7 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.memory import STATES, Tier
+from superclawd_ls.model.memory import ORIGINS, STATES
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.presentation import briefing
 from superclawd_ls.service.check import differences
@@ -53,6 +53,8 @@ def get_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
 
 @command("list")
 @options.tier
+@options.kind
+@click.option("--origin", type=click.Choice(ORIGINS), help="Who wrote it.")
 @options.agent
 @options.tags
 @click.option("--state", type=click.Choice([*STATES, "all"]), default="active", show_default=True)
@@ -60,23 +62,27 @@ def get_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
 @options.whole_profile
 def list_command(
     invocation: Invocation,
-    tier: Tier | None,
+    /,
     tags: tuple[str, ...] | None,
     state: str,
     limit: int | None,
+    **filters: Any,
 ) -> None:
     """List memories, newest first."""
     is_capped = limit is None and not invocation.as_json and sys.stdout.isatty()
     session = invocation.session()
     listed = list_memories(
         session,
-        tier=tier,
+        **filters,
         states=[each for each in STATES if state in (each, "all")],
         tags=tags or (),
         limit=_ROWS_AT_A_TERMINAL if is_capped else limit,
     )
 
     def render(result: Memories) -> None:
+        if not result.memories and (tags or any(filters.values())):
+            warn("No memory here matches.")
+            return
         if not result.memories:
             profile = session.settings.profile
             where = "here" if profile == Settings().profile else f"here in the profile {profile}"

@@ -12,9 +12,11 @@ from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text, sharing_text
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.model.errors import Refused
+from superclawd_ls.model.policy import POLICY_FILE
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session, fill_vectors, find_all, present
 from superclawd_ls.service.review import (
+    Answered,
     Decided,
     approve,
     decline,
@@ -35,6 +37,7 @@ from superclawd_ls.service.sharing import (
     offer_workspace,
     stop_sharing,
     sync,
+    with_committed_policy,
 )
 
 _SHARE_CAPTURES = "Share what assistants capture, now and later, without waiting for your approval?"
@@ -72,7 +75,7 @@ def share_command(
         raise click.UsageError("--private needs --remote URL, and cannot be --receive-only")
     if how.auto and (private or how.receive_only):
         raise click.UsageError("--auto goes with neither --private nor --receive-only")
-    session, folder = invocation.session(), invocation.directory
+    session, folder = _session_to_share(invocation, how), invocation.directory
     if off:
         stopped = stop_sharing(session, private=private)
         invocation.finish(stopped, lambda done: say(f"Stopped sharing with {done.remote}."))
@@ -103,7 +106,7 @@ def join_command(
     how = ShareOptions(**chosen, may_prompt=_at_terminal())
     if how.auto and how.receive_only:
         raise click.UsageError("--auto does not go with --receive-only")
-    session = invocation.session()
+    session = _session_to_share(invocation, how)
     offer = offer_workspace(session, url, invocation.directory, how)
     _confirm_and_share(invocation, session, offer, dry_run=dry_run, yes=yes, auto=how.auto)
 
@@ -162,10 +165,19 @@ def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
 @command("resolve")
 @options.one_id
 @click.option("--take", type=options.LIMIT, metavar="N", help="Take the Nth of the other texts.")
-def resolve_command(invocation: Invocation, memory_id: str, take: int | None) -> None:
-    """Settle a conflict: keep the current text, or take another."""
-    resolved = resolve(invocation.session(), memory_id, take)
-    invocation.finish(resolved, lambda done: memory_text.outcome("Resolved", done.memory))
+@click.option("--undo", is_flag=True, help="Take back a teammate's change, for everyone.")
+def resolve_command(invocation: Invocation, memory_id: str, take: int | None, undo: bool) -> None:
+    """Settle a conflict or a teammate's change; by default as it stands."""
+    if undo and take:
+        raise click.UsageError("give either --take or --undo")
+
+    def render(done: Answered) -> None:
+        if done.memory:
+            memory_text.outcome("Brought back" if undo else "Resolved", done.memory)
+        else:
+            say(f"Resolved {memory_id}.")
+
+    invocation.finish(resolve(invocation.session(), memory_id, take, undo=undo), render)
 
 
 def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> tuple[str, ...]:
@@ -196,12 +208,20 @@ def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> t
 def join_teammates(invocation: Invocation, session: Session, remote: str, *, asks: bool) -> None:
     """Share through a remote that has memories. Unless it `asks` a person, it only receives."""
     how = ShareOptions(receive_only=not asks, may_prompt=_at_terminal())
+    session = with_committed_policy(session)
     offer = offer_repository(session, remote, invocation.directory, how)
     synced = _sync(_agree(invocation, session, offer, yes=False, auto=False))
     if synced.errors:
         raise Refused(synced.errors[0])
     if not invocation.as_json:
         _say_shared(offer, synced)
+
+
+def _session_to_share(invocation: Invocation, how: ShareOptions) -> Session:
+    session = with_committed_policy(invocation.session())
+    if how.auto and session.policy.share_review:
+        raise Refused(f"{POLICY_FILE} has assistants' captures wait for approval; leave out --auto")
+    return session
 
 
 def _confirm_and_share(
@@ -234,7 +254,7 @@ def _agree(
         question = f"Share {what} with everyone who can read {preview.remote}?"
         invocation.require_consent(question, yes=yes)
         is_undecided = offer.is_first and channel.tier != "private" and not (yes or auto)
-        if is_undecided and session.settings.share_review:
+        if is_undecided and session.settings.share_review and not session.policy.share_review:
             auto = click.confirm(_SHARE_CAPTURES, default=False, err=True)
     session = accept(session, offer, auto=auto)
     if not auto:

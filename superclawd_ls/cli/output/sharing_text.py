@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from superclawd_ls.cli.invocation import warn
-from superclawd_ls.cli.output import memory_text
+from superclawd_ls.cli.output import history_text, memory_text
 from superclawd_ls.cli.output.terminal import cautions, fields, paragraphs, say
 from superclawd_ls.presentation import wording
 
 if TYPE_CHECKING:  # so that `status` and `decay` do not import the sync code
+    from superclawd_ls.service.core import LoggedChange
     from superclawd_ls.service.review import DecayReview
     from superclawd_ls.service.sharing import ChannelStatus, Held, Preview, Sharing, Synced
 
 _PREVIEWED = 30
 _SKIPPED_SHOWN = 10
+_CHANGES_SHOWN = 10
 
 
 def preview(preview: Preview, *, in_full: bool = False) -> None:
@@ -56,11 +58,25 @@ def synced(result: Synced, apart_from: Collection[str] = ()) -> None:
         say(
             f"Sent {wording.count(result.sent, 'change')}, received {result.received:,}{of_guards}."
         )
+        _received(result.changes)
     elif not (result.errors or any(channel.paused for channel in result.sharing.channels)):
         say("Up to date.")
+    if result.overruled:
+        lessons = wording.count(result.overruled, "lesson")
+        cautions([f"Teammates changed {lessons}, yours or locked; see `superclawd decay`"])
     warnings(result.sharing, with_errors=False, apart_from=apart_from)
     for error in result.errors:
         warn(f"Error: {error}")
+
+
+def _received(changes: Sequence[LoggedChange]) -> None:
+    """Print a few of the changes in their order. New memories give way to the others."""
+    shown = sorted(changes, key=lambda each: each.action == "created")[:_CHANGES_SHOWN]
+    for change in reversed(changes):
+        if change in shown:
+            history_text.change(change)
+    if len(shown) < len(changes):
+        say("  … and more; `superclawd log` lists them", dim=True)
 
 
 def status_fields(sharing: Sharing | None) -> list[tuple[str, str | None]]:
@@ -83,7 +99,8 @@ def warnings(
         lines += [f"Skipped the {channel.tier} file {f.path}: {f.reason}" for f in shown]
         lines += [f"Skipped {len(more):,} more; --json lists them"] if more else []
     held = (each for channel in sharing.channels for each in channel.held)
-    if captures := sum(each.count for each in held if each.reason == "unapproved"):
+    own = sum(each.count for each in held if each.reason == "unapproved")
+    if captures := own + sharing.arrivals_waiting:
         lines.append(f"{captures:,} waiting for approval; see `superclawd approve --all`")
     if sharing.conflicts:
         lines.append(f"{wording.count(sharing.conflicts, 'conflict')}; see `superclawd decay`")
@@ -92,8 +109,18 @@ def warnings(
 
 
 def review(due: DecayReview) -> None:
+    if due.overruled:
+        say("\nChanged by teammates (`resolve ID` accepts one; --undo takes it back)", bold=True)
+    for each in due.overruled:
+        history_text.change(each.change, "")
+        if each.former_text:
+            paragraphs(f"Before: {each.former_text}", 2, fg="yellow")
+        elif each.memory is None:
+            say("  Its text is gone.", dim=True)
+        if each.memory and (state := wording.lifetime(each.memory)):
+            say(f"  {state}", dim=True)
     if due.waiting:
-        say("\nWaiting to be shared (`approve ID`, `approve --all` or `decline ID`)", bold=True)
+        say("\nWaiting for approval (`approve ID`, `approve --all` or `decline ID`)", bold=True)
         memory_text.cards(due.waiting)
     if due.conflicts:
         say("\nEdited twice at once (`resolve ID` keeps the text; --take N another)", bold=True)

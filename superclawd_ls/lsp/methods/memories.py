@@ -16,12 +16,12 @@ from superclawd_ls.lsp.methods.params import (
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.memory import Kind, State, Tier
+from superclawd_ls.model.memory import Kind, Origin, State, Tier
 from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import field_values
 from superclawd_ls.service import transfer
 from superclawd_ls.service.check import Checked, check
-from superclawd_ls.service.core import Session
+from superclawd_ls.service.core import LOG_LIMIT, Session, change_log
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import (
     Captured,
@@ -46,7 +46,7 @@ from superclawd_ls.service.memories import (
 from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, recall, show
 from superclawd_ls.service.review import decay_review
 
-_FIELDS = ("text", "title", "kind", "tier", "tags")  # what both `capture` and `edit` set
+_FIELDS = ("text", "title", "kind", "tier", "tags", "until")  # what both `capture` and `edit` set
 
 
 class CaptureParams(Params, frozen=True, kw_only=True):
@@ -60,6 +60,7 @@ class CaptureParams(Params, frozen=True, kw_only=True):
     glob: str | None = None
     anchor: bool = True  # false: `uri` only names the repository
     lock: bool = False
+    until: str | None = None
     supersedes: str | None = None
     guard: Any = None
 
@@ -75,8 +76,14 @@ class RecallParams(Params, frozen=True, kw_only=True):
 
 class ListParams(Params, frozen=True, kw_only=True):
     tier: Tier | None = None
+    kind: Kind | None = None
+    written_by: Origin | None = None  # `origin` says who is asking
     states: tuple[State, ...] = ("active",)
     limit: Limit | None = None
+
+
+class LogParams(Params, frozen=True, kw_only=True):
+    limit: Limit = LOG_LIMIT
 
 
 class EditParams(IdParams, frozen=True, kw_only=True):
@@ -85,6 +92,7 @@ class EditParams(IdParams, frozen=True, kw_only=True):
     kind: Kind | None = None
     tier: Tier | None = None
     tags: tuple[str, ...] | None = None
+    until: str | None = None
     revision: int | None = None
     confirm: bool = False
     write: bool = False
@@ -122,6 +130,7 @@ def register(server: Server) -> None:
     add_method(server, "list", ListParams, _list)
     add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
     add_method(server, "history", IdParams, lambda s, p: history(s, p.id))
+    add_method(server, "log", LogParams, lambda s, p: change_log(s, p.limit))
     add_method(server, "decayReview", Params, lambda s, p: decay_review(s))
     add_method(server, "check", CheckParams, _check)
     add_method(server, "edit", EditParams, _edit)
@@ -163,7 +172,8 @@ def _recall(session: Session, params: RecallParams) -> Recalled:
 
 
 def _list(session: Session, params: ListParams) -> Memories:
-    return list_memories(session, tier=params.tier, states=params.states, limit=params.limit)
+    filters = field_values(params, ("tier", "kind", "states", "limit"))
+    return list_memories(session, origin=params.written_by, **filters)
 
 
 def _edit(session: Session, params: EditParams) -> Edited:

@@ -14,13 +14,14 @@ class ApproveParams(IdsParams, frozen=True, kw_only=True):
 
 class ResolveParams(IdParams, frozen=True, kw_only=True):
     take: int | None = None
+    undo: bool = False
 
 
 def register(server: Server) -> None:
     add_method(server, "sync", Params, lambda s, p: sharing.sync(s))
     add_method(server, "approve", ApproveParams, lambda s, p: approve(s, p.ids, p.revisions))
     add_method(server, "decline", IdsParams, lambda s, p: decline(s, p.ids))
-    add_method(server, "resolve", ResolveParams, lambda s, p: resolve(s, p.id, p.take))
+    add_method(server, "resolve", ResolveParams, lambda s, p: resolve(s, p.id, p.take, undo=p.undo))
     add_method(server, "forgetWarning", IdParams, _forget_warning)
 
 

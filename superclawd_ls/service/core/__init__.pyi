@@ -1,4 +1,10 @@
 from .embedding_model import EMBED_REQUEST as EMBED_REQUEST
+from .log import (
+    LOG_LIMIT as LOG_LIMIT,
+    ChangeLog as ChangeLog,
+    LoggedChange as LoggedChange,
+    change_log as change_log,
+)
 from .lookup import find as find, find_all as find_all
 from .nesting import find_location as find_location
 from .pins import BadAnchor as BadAnchor, matches_nothing as matches_nothing

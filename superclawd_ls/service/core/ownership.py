@@ -50,4 +50,4 @@ def twin_of(store: Store, record: Record) -> Record | None:
 
 
 def _owner(record: Record) -> tuple[str | None, ...]:
-    return record.tier, record.workspace or record.repo, record.agent
+    return record.tier, record.owner, record.agent

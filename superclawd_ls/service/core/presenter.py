@@ -93,8 +93,8 @@ def present_placed(
         workspace = (repository and repository.workspace) or session.repository.workspace
         fields: dict[str, Any] = field_values(record) | {"title": wording.title_of(record)}
         fields["source"] = sources.get(record.key, record.source)
-        if decay.has_decayed(record, now):
-            fields |= {"state": "retired", "retired_reason": decay.UNUSED}
+        if lapse := decay.lapse(record, now):
+            fields |= {"state": "retired", "retired_reason": lapse}
         elif record.key in local:
             fields |= local[record.key]._asdict()
         inquiry = inquiries.get(record.key, NO_INQUIRY)

@@ -54,7 +54,13 @@ class Runtime:
         self._checkouts: dict[Path, Checkout] = {}
         self._models: dict[str, EmbeddingModel | None] = {}
         self.git_users: dict[Path, str | None] = {}  # by checkout
+        self._warnings: set[str] = set()
         self._opening = threading.Lock()
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            self.warn(message)
 
     @property
     def registry(self) -> Registry:

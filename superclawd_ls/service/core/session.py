@@ -13,6 +13,7 @@ from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.branches import LocalStates
 from superclawd_ls.model.errors import InvalidInput, StoreError, SwitchedOff
 from superclawd_ls.model.memory import STATES, TIERS, Tier
+from superclawd_ls.model.policy import NO_POLICY, Policy
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Repository, Scope
 from superclawd_ls.model.settings import Settings
@@ -26,6 +27,7 @@ from superclawd_ls.system import git
 from superclawd_ls.system.locations import Location, key_of_checkout
 from superclawd_ls.system.logs import best_effort
 from superclawd_ls.system.nested_checkouts import superprojects
+from superclawd_ls.system.policy_file import read_policy
 
 if TYPE_CHECKING:  # the hook before a tool call needs none of them
     from superclawd_ls.anchors.checkout import Checkout
@@ -44,6 +46,7 @@ class Session(Struct, frozen=True, kw_only=True):
     actor: Actor
     buffers: "Buffers"
     whole_profile: bool
+    policy: Policy = NO_POLICY
     inner: tuple["Session", ...] = ()  # the repositories inside this one, such as its submodules
     outer: tuple["Session", ...] = ()  # its superprojects
 
@@ -127,6 +130,7 @@ class Session(Struct, frozen=True, kw_only=True):
             tiers=tuple(each for each in tiers if not (hides_private and each == "private")),
             agent=self.actor.agent,
             every_agent=asks_for_agents and self.actor == PERSON,
+            only_approved=any(s.policy.share_review for s in (self, *self.inner, *self.outer)),
             retired_here=local.retired,
             superseded_here=local.superseded,
         )
@@ -134,11 +138,16 @@ class Session(Struct, frozen=True, kw_only=True):
 
     def review_scope(self, tier: Tier | None = None, **narrowing: Any) -> Scope:
         """Return `scope`, widened to every agent's memories for a person who names no agent."""
-        return self.scope(tier, every_agent=self.actor == PERSON, **narrowing)
+        return self._widened(self.scope(tier, every_agent=self.actor == PERSON, **narrowing))
 
-    def id_scope(self) -> Scope:
+    def id_scope(self, **narrowing: Any) -> Scope:
         """Return what an id can name: a memory in any state, and for a person any agent's."""
-        return self.scope(states=STATES, every_agent=self.actor.is_person)
+        scope = self.scope(states=STATES, every_agent=self.actor.is_person)
+        return self._widened(replace(scope, **narrowing))
+
+    def _widened(self, scope: Scope) -> Scope:
+        """Let a person see what is held back for their approval."""
+        return replace(scope, only_approved=False) if self.actor.is_person else scope
 
 
 def open_session(
@@ -176,7 +185,19 @@ def open_session(
     )
     inner = _open_others(session, inner_locations(runtime, location), environment)
     outer = _open_others(session, superprojects(location), environment)
-    return replace(session, inner=inner, outer=outer)
+    return under_policy(replace(session, inner=inner, outer=outer))
+
+
+def under_policy(session: Session) -> Session:
+    """Return the session bound by its checkout's policy, and by the one last seen in commits."""
+    policy = read_policy(session.location.root)
+    if session.store.policy.asks_for_review(session.clone):
+        policy = replace(policy, share_review=True)
+    if policy.problem:
+        session.runtime.warn_once(policy.problem)
+    if policy.share_review:
+        session = replace(session, settings=replace(session.settings, share_review=True))
+    return replace(session, policy=policy)
 
 
 def _open_others(
@@ -198,7 +219,7 @@ def _open_others(
                     clone=clone,
                     settings=settings,
                 )
-    return tuple(opened.values())[1:]
+    return tuple(map(under_policy, list(opened.values())[1:]))
 
 
 def _owners(sessions: Iterable[Session]) -> tuple[str, ...]:

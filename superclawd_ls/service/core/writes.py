@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.record import HistoryEvent, Record
+from superclawd_ls.model.record import Action, HistoryEvent, Record
 from superclawd_ls.search.terms import index_columns
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.profile import Store
@@ -32,6 +32,12 @@ def put_own(session: Session, record: Record, events: Iterable[HistoryEvent]) ->
         if not record.key:
             session.store.saved_in.put(stored.key, session.clone)
     return stored
+
+
+def own_step(session: Session, action: Action, detail: str | None = None) -> HistoryEvent:
+    """Return a step that the caller takes now."""
+    origin, author = session.actor.origin, session.author
+    return HistoryEvent(at=time.time(), action=action, origin=origin, author=author, detail=detail)
 
 
 def mark_used(session: Session, keys: Iterable[int]) -> None:

@@ -16,6 +16,7 @@ from superclawd_ls.model.record import Record, new_id
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.previews import MatchedPlace, search_checkout
 from superclawd_ls.service.guards.proofs import proved
@@ -57,6 +58,7 @@ def save_guard(session: Session, record: Record, guard: Guard, clearance: GuardC
         require_changeable(session, earlier)
     guard = replace(guard, id=earlier.guard.id if earlier else new_id())
     write_guards(session, put=[StoredGuard(guard, record.key, clearance=clearance)])
+    session.store.log.add(record, own_step(session, "guarded"))
     return guard
 
 

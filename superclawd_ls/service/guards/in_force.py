@@ -9,13 +9,12 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.guard import Guard, GuardLevel, StoredGuard, level_in_force
+from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system.logs import best_effort
 
 if TYPE_CHECKING:
     from superclawd_ls.guards.guard_set import GuardSet
-
-_CACHED_SECONDS = 3600  # decay takes a guard out of force without any change to the store
 
 
 class GuardsInForce:
@@ -44,9 +43,17 @@ def guards_in_force(session: Session) -> GuardsInForce:
     if cap == "off":
         return _NONE
     return session.profile.until_changed(
-        ("guards", scope, checkout, cap, time.time() // _CACHED_SECONDS),
-        lambda: GuardsInForce(session.store.guards.in_scope(scope, checkout), cap),
+        ("guards", scope, checkout, cap, session.store.memories.next_expiry(time.time())),
+        lambda: GuardsInForce(_applying(session, scope), cap),
     )
+
+
+def _applying(session: Session, scope: Scope) -> list[StoredGuard]:
+    """Return the scope's guards, without teammates' unapproved ones if a policy asks for review."""
+    stored = session.store.guards.in_scope(scope, session.checkout_key)
+    if scope.only_approved:
+        return [each for each in stored if not (each.from_teammate and each.guard.awaits_approval)]
+    return stored
 
 
 def record_firing(session: Session, guards: Iterable[Guard]) -> None:

@@ -9,9 +9,11 @@ from .edits import Changes as Changes, edit as edit
 from .lifecycle import (
     Retired as Retired,
     Updated as Updated,
+    change_all as change_all,
     restore as restore,
     restore_unused as restore_unused,
     retire as retire,
+    retire_all as retire_all,
     set_locked as set_locked,
 )
 from .reads import (

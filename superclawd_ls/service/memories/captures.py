@@ -54,6 +54,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     tags: tuple[str, ...] = ()
     targets: tuple[Target, ...] = ()
     locked: bool = False
+    until: str | None = None
     supersedes: str | None = None
     source: str | None = None
     guard: object = None  # its JSON, unchecked: a bad guard does not cost the lesson
@@ -129,12 +130,14 @@ def _proved_guard(
 def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[Record, int]:
     kind, tier, tags, agent = lesson.kind, lesson.tier, lesson.tags, session.actor.agent
     pins, secrets_in_code = pin_all(session, lesson.targets)
+    until = lesson.until
     if corrected:
         tier = tier or (corrected.tier if kind in (None, corrected.kind) else None)
         agent = agent or corrected.agent
     if corrected and _may_inherit(session, corrected, kind, tier):
         kind, tags = kind or corrected.kind, tags or corrected.tags
         pins = pins or _inherited_pins(session, corrected)
+        until = decay.revived(corrected, time.time()).until if until is None else until
     actor, now = Actor(session.actor.origin, agent), time.time()
     draft = Record(
         id=new_id(),
@@ -150,6 +153,7 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
         author=session.author,
         source=lesson.source,
         locked=lesson.locked,
+        until=until,
         created_at=now,
         clock_at=now,
         pins=pins,
@@ -202,9 +206,8 @@ def _fold_in(
     record = replace(known, clock_at=draft.clock_at)
     # A person's verdict stands until a person overrules it.
     revives = session.actor.is_person or (known.state == "superseded" and corrects)
-    if decay.has_decayed(known, draft.clock_at) or (known.state != "active" and revives):
-        revived = replace(record, state="active", retired_reason=None, superseded_by=None)
-        record = save(session, revived, "restored", "saved again")
+    if decay.lapse(known, draft.clock_at) or (known.state != "active" and revives):
+        record = save(session, decay.revived(known, draft.clock_at), "restored", "saved again")
     if record.state != "active":
         return known
     pins = [p for p in new_pins if p not in record.pins and points_here(session, record, p)]
@@ -212,6 +215,8 @@ def _fold_in(
         record = save(session, replace(record, pins=(*record.pins, *pins)), "anchored")
     if tags := [tag for tag in draft.tags if tag not in record.tags]:
         record = save(session, replace(record, tags=(*record.tags, *tags)), "edited", "tags")
+    if draft.until not in (None, record.until):
+        record = save(session, replace(record, until=draft.until), "edited", "until")
     if draft.locked and not record.locked:
         record = save(session, replace(record, locked=True), "locked")
     mark_used(session, [record.key])

@@ -44,13 +44,14 @@ from superclawd_ls.store import reviews
 
 
 class Changes(Struct, frozen=True, kw_only=True):
-    """None leaves a field as it is. An empty title is derived from the text again."""
+    """None leaves a field as it is. An empty title is derived again; an empty `until` is none."""
 
     text: str | None = None
     title: str | None = None
     kind: Kind | None = None
     tier: Tier | None = None
     tags: tuple[str, ...] | None = None
+    until: str | None = None
     targets: tuple[Target, ...] | None = None  # these replace every anchor
     revision: int | None = None  # the one that the caller read; a newer one is not overwritten
 

@@ -1,17 +1,21 @@
 """Locking, retiring and restoring. Each can be undone."""
 
 import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_change, require_person
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.service.core.lookup import find
+from superclawd_ls.model.record import Record
+from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.ownership import twin_of
-from superclawd_ls.service.core.presenter import present, present_one
+from superclawd_ls.service.core.presenter import place, present, present_one
 from superclawd_ls.service.core.rule_sources import old_rule_notice
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import untie
@@ -24,6 +28,7 @@ _ON_THIS_BRANCH = (
     "This branch's code put it in doubt, so it is retired where that code is, "
     "and everywhere once that is merged."
 )
+T = TypeVar("T")
 
 
 class Updated(Struct, frozen=True):
@@ -33,6 +38,16 @@ class Updated(Struct, frozen=True):
 class Retired(Struct, frozen=True):
     memory: Memory
     notice: str | None = None  # about its branch, or the rule file that it came from
+
+
+def change_all(
+    session: Session, ids: Sequence[str], change: Callable[[Session, str], T]
+) -> list[T]:
+    """Lock, unlock or restore several memories. If any is refused, none is changed."""
+    records = find_all(session, ids)
+    place(session, records)  # reads their files now, so that the write finds them cached
+    with session.store.write():
+        return [change(session, record.id) for record in records]
 
 
 def set_locked(session: Session, memory_id: str, locked: bool) -> Updated:
@@ -47,20 +62,36 @@ def retire(
     session: Session, memory_id: str, reason: str | None = None, *, everywhere: bool = False
 ) -> Retired:
     """Retire a memory. If this branch's code put it in doubt, that holds only where the code is."""
+    return retire_all(session, [memory_id], reason, everywhere=everywhere)[0]
+
+
+def retire_all(
+    session: Session, ids: Sequence[str], reason: str | None = None, *, everywhere: bool = False
+) -> list[Retired]:
+    """Retire several memories as `retire` does. If any is refused, none is changed."""
     require_person(session.actor, "retire a memory; an assistant can supersede it")
-    tie = None if everywhere else tie_of_retirement(session, find(session, memory_id))
+    ties = {  # this may ask git, so it is done before the lock is taken
+        record.id: None if everywhere else tie_of_retirement(session, record)
+        for record in find_all(session, ids)
+    }
     with session.store.write():
-        record = find(session, memory_id)
-        if record.state == "superseded":
-            raise Refused(f"memory {record.id} is superseded, so it has left recall already")
-        explained = replace(record, retired_reason=reason or record.retired_reason)
-        retired = replace(explained, state="retired")
-        if tie:
-            record = retire_on_branch(session, explained, tie)
-        elif retired != record:
-            record = save(session, retired, "retired")
-    notices = _ON_THIS_BRANCH if tie else None, old_rule_notice(session, retired)
-    return Retired(present_one(session, record), " ".join(filter(None, notices)) or None)
+        records = [_retire(session, find(session, each), reason, ties[each]) for each in ties]
+    results = []
+    for record, memory in zip(records, present(session, records), strict=True):
+        on_branch = _ON_THIS_BRANCH if ties[record.id] else None
+        notices = on_branch, old_rule_notice(session, replace(record, state="retired"))
+        results.append(Retired(memory, " ".join(filter(None, notices)) or None))
+    return results
+
+
+def _retire(session: Session, record: Record, reason: str | None, tie: Correction | None) -> Record:
+    if record.state == "superseded":
+        raise Refused(f"memory {record.id} is superseded, so it has left recall already")
+    explained = replace(record, retired_reason=reason or record.retired_reason)
+    if tie:
+        return retire_on_branch(session, explained, tie)
+    retired = replace(explained, state="retired")
+    return record if retired == record else save(session, retired, "retired")
 
 
 def restore(session: Session, memory_id: str) -> Updated:
@@ -76,10 +107,7 @@ def restore(session: Session, memory_id: str) -> Updated:
         if record.state != "active" and twin and twin.state == "active":
             advice = "; restore that one" if decay.has_decayed(twin, time.time()) else ""
             raise Refused(f"memory {twin.id} already says exactly this{advice}")
-        restored = replace(
-            record, state="active", retired_reason=None, superseded_by=None, clock_at=time.time()
-        )
-        record = save(session, restored, "restored")
+        record = save(session, decay.revived(record, time.time()), "restored")
     return Updated(present_one(session, record))
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from superclawd_ls.model.memory import Memory, Origin, State, Tier
+from superclawd_ls.model.memory import Kind, Memory, Origin, State, Tier
 from superclawd_ls.model.record import Action
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.presenter import as_datetime, present_afresh, present_one
@@ -26,6 +26,7 @@ class Step(Struct, frozen=True):
     author: str | None
     text: str | None
     detail: str | None
+    commit: str | None
 
 
 class MemoryHistory(Struct, frozen=True):
@@ -45,12 +46,16 @@ def list_memories(
     session: Session,
     *,
     tier: Tier | None = None,
+    kind: Kind | None = None,
+    origin: Origin | None = None,
     states: Sequence[State] = ("active",),
     tags: Sequence[str] = (),
     limit: int | None = None,
 ) -> Memories:
     """Return the memories that match the filters, newest first."""
-    scope = session.review_scope(tier, states=tuple(states), tags=tuple(tags))
+    scope = session.review_scope(
+        tier, kind=kind, origin=origin, states=tuple(states), tags=tuple(tags)
+    )
     return Memories(present_afresh(session, session.store.memories.newest(scope, limit)))
 
 
@@ -63,7 +68,7 @@ def history(session: Session, memory_id: str) -> MemoryHistory:
         line += [each for each in earlier if each not in line]
     events = [(each.id, event) for each in line for event in session.store.history.of(each.key)]
     steps = [
-        Step(owner, as_datetime(e.at), e.action, e.origin, e.author, e.text, e.detail)
+        Step(owner, as_datetime(e.at), e.action, e.origin, e.author, e.text, e.detail, e.commit)
         for owner, e in sorted(events, key=lambda pair: pair[1].at)
     ]
     return MemoryHistory(present_one(session, record), steps)

@@ -6,11 +6,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.model.record import Action, HistoryEvent, Record
+from superclawd_ls.model.record import Action, Record
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.writes import put_own
-from superclawd_ls.service.sharing.approval import update_approval
+from superclawd_ls.service.core.writes import own_step, put_own
+from superclawd_ls.service.sharing.approval import update_approval, with_approval_kept
 from superclawd_ls.store import reviews
 
 
@@ -24,17 +24,11 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
     """Clean and store a record, add the action to its history, and hold it for review if due."""
     session = session.holding(record)  # its own repository's settings decide on a review
     record, _ = clean(replace(record, revision=record.revision + bool(record.key)))
-    event = HistoryEvent(
-        at=time.time(),
-        action=action,
-        origin=session.actor.origin,
-        author=session.author,
-        text=record.text if action in ("created", "edited") else None,
-        detail=detail,
-    )
+    text = record.text if action in ("created", "edited") else None
+    event = replace(own_step(session, action, detail), text=text)
     with session.store.write():
         old = session.store.memories.by_id(record.id)
-        record = put_own(session, record, [event])
+        record = put_own(session, with_approval_kept(session, old, record), [event])
         if session.actor.is_person and action == "edited":
             reviews.mark_seen(session.store, [record.key])
         update_approval(session, old, record, action)

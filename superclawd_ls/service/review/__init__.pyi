@@ -10,6 +10,7 @@ from .groups import (
     mark_seen as mark_seen,
     review_outline as review_outline,
 )
+from .overruled import Answered as Answered, Overruled as Overruled
 from .pages import read_page as read_page, write_page as write_page
 from .verdicts import (
     Decided as Decided,

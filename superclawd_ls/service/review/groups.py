@@ -17,6 +17,7 @@ from superclawd_ls.service.check.doubted import in_doubt
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
+from superclawd_ls.service.review.overruled import Overruled, overruled, overruled_keys
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.store import reviews
 
@@ -63,6 +64,7 @@ class DecayReview(Struct, frozen=True):
     retired: list[Memory]
     waiting: list[Memory]  # for a person to approve their sharing
     conflicts: list[Contested]
+    overruled: list[Overruled]
 
 
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
@@ -97,13 +99,14 @@ def group_page(session: Session, group: str, limit: int) -> GroupPage:
 
 def decay_review(session: Session) -> DecayReview:
     memories, rivals = session.store.memories, session.store.conflicts.of
-    scope = session.scope(every_agent=session.actor.is_person)
+    scope = session.id_scope(states=("active",))
     contested = memories.by_keys(conflict_keys(session))
     return DecayReview(
         present(session, memories.expiring(scope, _soon())),
         present(session, memories.newest(replace(scope, states=("retired",)))),
         present(session, memories.by_keys(waiting_keys(session))),
         [Contested(present_one(session, record), rivals(record.key)) for record in contested],
+        overruled(session),
     )
 
 
@@ -181,6 +184,7 @@ def _soon() -> float:
 
 
 _ATTENTION: dict[str, tuple[str, Members]] = {
+    "overruled": ("Changed by teammates", overruled_keys),
     "conflicts": ("In conflict", conflict_keys),
     "waiting": ("Waiting for approval", waiting_keys),
     "guards": ("Guards to approve", _with_new_guards),

@@ -19,11 +19,12 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import require_changeable
 from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.service.guards.removals import find_guard
-from superclawd_ls.service.memories.lifecycle import Updated
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.review.overruled import Answered, answer, find_overrule
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.apply_remote import RemoteApplier
+from superclawd_ls.service.sharing.approval import record_approval, unapproved_arrivals
 from superclawd_ls.service.sharing.gate import DOUBTS, EXPLANATIONS, Exclusions
 from superclawd_ls.service.sharing.guard_outbox import discard_guard_changes
 from superclawd_ls.service.sharing.outbox import outbox
@@ -69,7 +70,7 @@ def approve(session: Session, ids: Sequence[str], seen: Mapping[str, int] | None
             _require_shareable(session, record, reason)
             note_write(session, record, is_own_word=True)
             store.verdicts.put(record.key, "approved")
-            store.memories.put(record)  # counts as a change, which the next sync looks at
+            record_approval(session, record)
             sent.append(record.key)
         mark_seen(store, sent)
         approved = [replace(each, guard=replace(each.guard, approved=True)) for each in guards]
@@ -127,9 +128,18 @@ def discard_refused(session: Session) -> list[str]:
     return ids
 
 
-def resolve(session: Session, memory_id: str, take: int | None = None) -> Updated:
-    """Settle a conflict for everyone: keep the text, or take a rival, counted from 1."""
+def resolve(
+    session: Session, memory_id: str, take: int | None = None, *, undo: bool = False
+) -> Answered:
+    """Settle a dispute for everyone. By default the memory stays as it is.
+
+    `undo` takes back a teammate's change, and `take` is a conflict's rival text, counted from 1.
+    """
     require_person(session.actor, "resolve a conflict")
+    if take is None and (overrule := find_overrule(session, memory_id)):
+        return answer(session, overrule, undoes=undo)
+    if undo:
+        raise Refused(f"no teammate's change to {memory_id[:80]} is waiting to be undone")
     conflicts = session.store.conflicts
     with session.store.write():
         record = find(session, memory_id)
@@ -145,11 +155,14 @@ def resolve(session: Session, memory_id: str, take: int | None = None) -> Update
             rival = rivals[take - 1]
             chosen = replace(record, text=rival.text, author=rival.author, origin=rival.origin)
             record = save(session, chosen, "edited", "resolved a conflict")
-    return Updated(present_one(session, record))
+    return Answered(present_one(session, record))
 
 
 def _decline(session: Session, record: Record) -> None:
     channels, verdicts = session.store.channels, session.store.verdicts
+    if record.key in unapproved_arrivals(session):
+        save(session, replace(record, state="retired", retired_reason="declined"), "retired")
+        return
     if not last_synced(session, record) and (left := channel_left_by(session, record)):
         record = _move_back(session, record, left)
     channel = channels.find(record.tier, home_of(record))

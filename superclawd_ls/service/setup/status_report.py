@@ -82,4 +82,4 @@ def _model_note(session: Session) -> str | None:
 def _warnings(session: Session) -> list[str]:
     file = session.runtime.settings_file
     unknown = [f"{file.path} has an unknown setting, {key}" for key in file.unknown_keys()]
-    return [*unknown, *identity_warnings(session)]
+    return [*unknown, *filter(None, [session.policy.problem]), *identity_warnings(session)]

@@ -1,3 +1,4 @@
+from .committed_policy import with_committed_policy as with_committed_policy
 from .destinations import (
     can_look_for_memories as can_look_for_memories,
     remote_with_memories as remote_with_memories,

@@ -1,7 +1,8 @@
 """Applying a remote's files to the store. The caller holds the write transaction."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -9,9 +10,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.record import (
-    DETAIL_FIELDS,
     TEXT_FIELDS,
-    Action,
     HistoryEvent,
     PortableFields,
     Record,
@@ -23,23 +22,21 @@ from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.core.writes import own_step, put
 from superclawd_ls.service.guards.records import write_guards
+from superclawd_ls.service.sharing.approval import is_unapproved_arrival
+from superclawd_ls.service.sharing.attribution import Attribution, steps_between
+from superclawd_ls.service.sharing.overrules import overrule_by
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.service.sharing.tombstones import guards_to_spare, texts_of, texts_to_spare
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
 from superclawd_ls.sharing.three_way_merge import merge
+from superclawd_ls.store.change_log import LogRow
 from superclawd_ls.store.departures import Departures
 
-_RECEIVED = "received"
 _IDS_NAMED = 5
-_STATE_ACTIONS: dict[str, Action] = {
-    "active": "restored",
-    "retired": "retired",
-    "superseded": "superseded",
-}
 
 
 class IdTaken(InvalidInput):
@@ -49,10 +46,14 @@ class IdTaken(InvalidInput):
 class RemoteApplier:
     """Applies one channel's files to the store, and counts the memories that change."""
 
-    def __init__(self, session: Session, channel: Channel) -> None:
+    def __init__(
+        self, session: Session, channel: Channel, attribution: Attribution | None = None
+    ) -> None:
         self.changed = 0
+        self.steps: list[LogRow] = []
         self.erased = False
         self._session = session
+        self._attribution = attribution or Attribution()
         self._store = session.store
         self._departures = Departures(session.store, channel)
         self._spared: list[str] = []
@@ -66,10 +67,10 @@ class RemoteApplier:
         agreed = RemoteCopy(id=content.id, path=path, version=file.version)
         if isinstance(content, Tombstone):
             if record and carries(self._channel, record) and not (copy and copy.gone):
-                self._erase(record, copy, content)
+                self._erase(record, copy, content, path)
             agreed = replace(agreed, gone=True)
         else:
-            self._apply_memory(content, file.version, record, copy)
+            self._apply_memory(content, agreed, record, copy)
             agreed = replace(agreed, base=msgspec.json.encode(content))
         self._channels.put_copy(self._channel, agreed)
 
@@ -78,32 +79,47 @@ class RemoteApplier:
         record, base = self._store.memories.by_id(copy.id), base_of(copy)
         if record and base and carries(self._channel, record) and base.state == "active":
             retired = replace(base, state="retired", retired_reason="removed from the workspace")
-            self._merge_into(record, base, retired)
+            self._merge_into(record, base, retired, copy.path or "")
             copy = replace(copy, base=msgspec.json.encode(retired))
         self._channels.put_copy(self._channel, replace(copy, path=None))
 
     def revert(self, record: Record, base: SharedMemory) -> None:
         """Discard a memory's unsent changes. Its discarded texts stay in its history."""
-        self._merge_into(record, self._translator.to_shared(record, base), base, agreed=base)
+        ours = self._translator.to_shared(record, base)
+        reverted = self._translator.updated(record, ours, base)
+        if reverted != record or ours.conflicts != base.conflicts:
+            detail = "back to the shared version"
+            steps = steps_between(record, reverted, partial(own_step, self._session, detail=detail))
+            self._save(record, reverted, base, steps)
+
+    def log_guard_steps(self) -> None:
+        for step in self._attribution.guard_steps():
+            if (record := self._store.memories.by_id(step.id)) and carries(self._channel, record):
+                self._store.log.add(record, step.event)
+                self._note(record, [step.event])
 
     def _apply_memory(
-        self, shared: SharedMemory, version: int, record: Record | None, copy: RemoteCopy | None
+        self,
+        shared: SharedMemory,
+        arrived: RemoteCopy,
+        record: Record | None,
+        copy: RemoteCopy | None,
     ) -> None:
-        base = base_of(copy)
+        base, path = base_of(copy), arrived.path or ""
         if record and carries(self._channel, record):
             self._departures.drop(record.id)  # it may have been moved away and back
-            self._merge_into(record, base, shared)
+            self._merge_into(record, base, shared, path)
         elif copy and not copy.gone:  # a local forget or move wins, and is sent next
             if not self._was_seen(shared, base):
                 # An edit by hand leaves the version as it was.
-                self._departures.note_unseen(shared.id, min(version, copy.version + 1))
+                self._departures.note_unseen(shared.id, min(arrived.version, copy.version + 1))
             if record and shared.text not in (record.text, base and base.text):
                 self._store.history.add(record.key, _conflict_event(_losing_text(shared)))
         elif record:
             raise IdTaken(f"its id belongs to a {record.tier} memory here")
         else:
             self._departures.drop(shared.id)
-            self._add(shared)
+            self._add(shared, path)
 
     def _was_seen(self, shared: SharedMemory, base: SharedMemory | None) -> bool:
         """Return whether all its texts were here before the memory was forgotten or moved."""
@@ -111,23 +127,18 @@ class RemoteApplier:
             return texts_of(shared) <= texts_of(base)
         return all(self._departures.had_text(shared.id, text) for text in texts_of(shared))
 
-    def _add(self, shared: SharedMemory) -> None:
+    def _add(self, shared: SharedMemory, path: str) -> None:
         record = self._translator.new_record(shared)
         twin = twin_of(self._store, record)
         if twin and self._can_adopt_id(twin, record):
             self._merge_into(
-                self._renamed(replace(twin, repo=record.repo), shared.id), None, shared
+                self._renamed(replace(twin, repo=record.repo), shared.id), None, shared, path
             )
             return
-        created = HistoryEvent(
-            at=record.created_at,
-            action="created",
-            origin=shared.origin,
-            author=shared.author,
-            text=shared.text,
-            detail=_RECEIVED,
-        )
-        record = put(self._store, record, [created, *map(_conflict_event, shared.conflicts)])
+        steps = self._attribution.steps_of_arrival(record, path)
+        record = put(self._store, record, [*steps, *map(_conflict_event, shared.conflicts)])
+        self._store.policy.set_unapproved(record.key, is_unapproved_arrival(record))
+        self._note(record, steps)
         if shared.conflicts:
             self._store.conflicts.put(record.key, shared.conflicts)
         self.changed += 1
@@ -150,30 +161,46 @@ class RemoteApplier:
         return put(self._store, replace(twin, id=memory_id), [step])
 
     def _merge_into(
-        self,
-        record: Record,
-        base: SharedMemory | None,
-        theirs: SharedMemory,
-        agreed: SharedMemory | None = None,
+        self, record: Record, base: SharedMemory | None, theirs: SharedMemory, path: str
     ) -> None:
-        ours = self._translator.to_shared(record, agreed or base)
+        ours = self._translator.to_shared(record, base)
         merged = merge(base, ours, theirs)
         updated = self._translator.updated(record, ours, merged)
         if updated == record and merged.conflicts == ours.conflicts:
             return
-        steps = [*_history_events(record, updated)]
+        steps = self._attribution.steps_of_change(record, updated, path)
+        self._note(record, steps)
+        is_contested = any(loser.text == record.text for loser in merged.conflicts)
+        overrule = None if is_contested else overrule_by(self._session, record, updated, steps)
         steps += [
             _conflict_event(loser) for loser in merged.conflicts if loser not in ours.conflicts
         ]
+        self._save(record, updated, merged, steps)
+        if overrule:
+            self._store.overrules.put(overrule, record.owner)
+
+    def _save(
+        self, record: Record, updated: Record, shared: SharedMemory, steps: list[HistoryEvent]
+    ) -> None:
+        is_arrival = record.words_digest != updated.words_digest or record.locked != updated.locked
+        if is_arrival or not updated.lacks_approval:
+            self._store.policy.set_unapproved(record.key, is_unapproved_arrival(updated))
         if any(step.action in ("edited", "restored", "unlocked") for step in steps):
             updated = replace(updated, clock_at=time.time())
         put(self._store, replace(updated, revision=record.revision + 1), steps)
-        self._store.conflicts.put(record.key, merged.conflicts)
+        self._store.conflicts.put(record.key, shared.conflicts)
         self.changed += 1
 
-    def _erase(self, record: Record, copy: RemoteCopy | None, tombstone: Tombstone) -> None:
+    def _note(self, record: Record, steps: Iterable[HistoryEvent]) -> None:
+        self.steps += [LogRow(record.id, record.key, replace(step, text=None)) for step in steps]
+
+    def _erase(
+        self, record: Record, copy: RemoteCopy | None, tombstone: Tombstone, path: str
+    ) -> None:
         spared = texts_to_spare(self._session, record, copy, tombstone)
         guards = guards_to_spare(self._session, record, copy, tombstone)
+        step = self._attribution.step(record.id, path, "forgotten")
+        overrule = overrule_by(self._session, record, None, [step])
         self._store.memories.delete(record)
         self._departures.drop(record.id)
         self.changed += 1
@@ -182,11 +209,19 @@ class RemoteApplier:
             reason = f"{record.id} was moved to the {tombstone.moved_to} tier elsewhere"
         else:
             reason = f"{record.id} was forgotten or moved elsewhere"
-        for text in spared or ([_losing_text(record)] if guards else []):
+        kept = [
             self._keep_retired(replace(record, **field_values(text, TEXT_FIELDS)), reason, guards)
+            for text in spared or ([_losing_text(record)] if guards else [])
+        ]
+        if not tombstone.moved_to:
+            self._store.log.add(record, step)
+            self._note(record, [step])
+        if overrule and (kept or not tombstone.moved_to):
+            copy_key = next(iter(kept), None)
+            self._store.overrules.put(replace(overrule, memory=copy_key), record.owner)
 
-    def _keep_retired(self, record: Record, reason: str, guards: list[StoredGuard]) -> None:
-        """Keep a text as a new memory that is out of recall and not shared, and say so."""
+    def _keep_retired(self, record: Record, reason: str, guards: list[StoredGuard]) -> int:
+        """Keep a text as a new memory that is out of recall and not shared. Return its key."""
         kept = replace(
             record, key=0, id=new_id(), state="retired", retired_reason=reason, superseded_by=None
         )
@@ -196,6 +231,7 @@ class RemoteApplier:
         write_guards(self._session, put=copies)
         self._spared.append(kept.id)
         self._channels.update(self._channel, notice=self.notice)
+        return kept.key
 
     @property
     def notice(self) -> str | None:
@@ -209,22 +245,6 @@ class RemoteApplier:
             f"retired and not shared: {ids}. "
             "`superclawd restore ID` brings one back, and `forget ID` erases it"
         )
-
-
-def _history_events(old: Record, new: Record) -> Iterator[HistoryEvent]:
-    def step(action: Action) -> HistoryEvent:
-        return HistoryEvent(at=time.time(), action=action, origin="human", detail=_RECEIVED)
-
-    if old.text != new.text:
-        yield replace(step("edited"), origin=new.origin, author=new.author, text=new.text)
-    elif field_values(old, DETAIL_FIELDS) != field_values(new, DETAIL_FIELDS):
-        yield step("edited")
-    if old.pins != new.pins:
-        yield step("anchored")
-    if old.locked != new.locked:
-        yield step("locked" if new.locked else "unlocked")
-    if old.state != new.state:
-        yield step(_STATE_ACTIONS[new.state])
 
 
 def _losing_text(memory: PortableFields) -> LosingText:

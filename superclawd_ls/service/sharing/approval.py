@@ -1,10 +1,47 @@
 """Holding an assistant's changes back from sharing until a person approves (`share_review`)."""
 
+from msgspec.structs import replace
+
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.model.sharing import Verdict
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.routes import channel_left_by, last_synced
+
+
+def with_approval_kept(session: Session, old: Record | None, record: Record) -> Record:
+    """Return the record, approved if a person moves a capture or retitles an approved one."""
+    if not (session.actor.is_person and old and record.lacks_approval):
+        return record
+    is_moved = old.tier != record.tier and record.tier != "private"
+    return _approved(record) if is_moved or old.is_approved else record
+
+
+def record_approval(session: Session, record: Record) -> None:
+    """Store a person's approval of an assistant's words, which teammates are sent too."""
+    store = session.store
+    if record.origin == "assistant" and not record.is_approved:
+        record = _approved(record)
+        store.history.add(record.key, own_step(session, "approved"))
+    store.policy.set_unapproved(record.key, False)
+    store.memories.put(record)  # counts as a change, which the next sync looks at
+
+
+def _approved(record: Record) -> Record:
+    return replace(record, approved_digest=record.words_digest)
+
+
+def is_unapproved_arrival(record: Record) -> bool:
+    """Return whether a team's policy would hold back a memory that arrives like this."""
+    return record.lacks_approval and record.tier != "private"
+
+
+def unapproved_arrivals(session: Session) -> list[int]:
+    """Return the keys of the teammates' captures that the team's policy holds back here."""
+    keys = session.store.policy.unapproved() if session.policy.share_review else ()
+    scope = session.id_scope(states=("active",), among=keys)
+    return session.store.memories.keys(scope) if keys else []
 
 
 def update_approval(session: Session, old: Record | None, record: Record, action: Action) -> None:
@@ -13,6 +50,8 @@ def update_approval(session: Session, old: Record | None, record: Record, action
     This is decided when saving, because the process that syncs may have other settings.
     """
     is_person, is_moved = session.actor.is_person, old is not None and old.tier != record.tier
+    if not is_unapproved_arrival(record):
+        session.store.policy.set_unapproved(record.key, False)
     if action != "superseded":  # that adds no words, and the successor has its own record
         note_write(session, record, is_own_word=is_person and is_moved)
     if record.tier == "private":

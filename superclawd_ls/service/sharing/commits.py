@@ -12,22 +12,21 @@ from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import Channel, GuardCopy, RemoteCopy
-from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.ownership import same_owner
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.sharing.attribution import outgoing_steps
 from superclawd_ls.service.sharing.code_clearance import lines_held
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.guard_inbox import settle_guards
 from superclawd_ls.service.sharing.guard_outbox import GuardChange, guard_outbox
 from superclawd_ls.service.sharing.outbox import Outbox, OutgoingChange, outbox
 from superclawd_ls.service.sharing.routes import is_on
-from superclawd_ls.sharing import file_format, guard_files
+from superclawd_ls.sharing import commit_messages, file_format, guard_files
 from superclawd_ls.sharing.file_format import FILE_BYTES, LAST_VERSION, SharedFile
 from superclawd_ls.sharing.guard_files import GuardFile, digest_of
 from superclawd_ls.sharing.mirror import Mirror
-from superclawd_ls.sharing.remote_refs import trailer
 from superclawd_ls.sharing.shared_memory import Tombstone, base_of
 from superclawd_ls.store.guard_copies import GuardCopies
 
@@ -37,6 +36,7 @@ class OutgoingCommit(NamedTuple):
     size: int
     problems: list[str]  # one for each change that cannot go
     guards: int = 0  # how many of the changes are to guards
+    message: str = ""
 
 
 def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> OutgoingCommit:
@@ -46,7 +46,7 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
     channels, box = session.store.channels, _deduplicated_outbox(session, channel)
     unreadable = {file.path for file in channels.skipped(channel)}
     files: dict[str, bytes | None] = {}
-    copies, contents, problems = [], [], []
+    copies, going, problems = [], [], []
     replaced = {change.copy.path for change in box.ready if change.copy and change.copy.path}
     former_files = mirror.contents(channel.tip, replaced)
     for change in box.ready:
@@ -60,14 +60,13 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
             files |= {former_path: None} if former_path else {}
             files[copy.path or ""] = data
             copies.append(copy)
-            contents.append(change.content)
+            going.append(change)
+    contents = [change.content for change in going]
     guards = guard_outbox(session, channel, contents) if problems else box.guards
     guard_copies = dict(_serialize_guards(session, channel, mirror, guards.ready))
     files |= {copy.path: data for copy, data in guard_copies.items()}
-    # It names no memory, as one may be forgotten later.
-    what = [wording.count_memories(len(copies))] if copies else []
-    what += [wording.count(len(guard_copies), "guard")] if guard_copies else []
-    message = f"Update {' and '.join(what)}\n\n{trailer(channel.tier)}\n"
+    sent_guards = [each for each in guards.ready if each.copy.path in files]
+    message = commit_messages.write(outgoing_steps(session, going, sent_guards), channel.tier)
     commit = mirror.commit(channel.tip, files, message) if files else None
     entries = mirror.guard_files(commit) if commit and guard_copies else []
     blobs = {entry.path: entry.blob for entry in entries}
@@ -78,7 +77,9 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
                 channels.begin_push(channel, commit, copies)
                 in_flight = (replace(copy, blob=blobs[copy.path]) for copy in guard_copies)
                 GuardCopies(session.store, channel).put(in_flight, in_flight=True)
-    return OutgoingCommit(commit, len(copies) + len(guard_copies), problems, len(guard_copies))
+    return OutgoingCommit(
+        commit, len(copies) + len(guard_copies), problems, len(guard_copies), message
+    )
 
 
 def _deduplicated_outbox(session: Session, channel: Channel) -> Outbox:

@@ -2,6 +2,7 @@
 
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.sharing import file_format
+from superclawd_ls.sharing.first_release import first_release_writes
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import trailer
 from superclawd_ls.system.logs import log
@@ -16,7 +17,7 @@ def put_back(channel: Channel, pusher: Mirror, since: str | None) -> bool:
     tip = channel.tip
     if since is None or tip is None or tip == since or not pusher.contains(tip, since):
         return False
-    writes = pusher.first_release_writes(since, tip)
+    writes = first_release_writes(pusher.commits(since, tip))
     rewrites = {path: each for path, each in writes.items() if each.before.strip("0")}
     contents = pusher.read([blob for e in rewrites.values() for blob in (e.before, e.after)])
     files = {}

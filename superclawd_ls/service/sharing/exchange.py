@@ -10,9 +10,11 @@ from msgspec import Struct
 
 from superclawd_ls.model.errors import Refused, SuperclawdError
 from superclawd_ls.model.sharing import Channel
+from superclawd_ls.service.core.log import LoggedChange, with_titles
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.code_clearance import clear_code
 from superclawd_ls.service.sharing.commits import commit_outbox
+from superclawd_ls.service.sharing.committed_policy import with_committed_policy
 from superclawd_ls.service.sharing.dropped_lines import put_back
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.guard_inbox import awaited_paths, receive_guards
@@ -22,7 +24,7 @@ from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.remote_checks import prepare_channel
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.service.sharing.summary import Sharing, summarise
-from superclawd_ls.sharing import addresses, clone_remotes
+from superclawd_ls.sharing import addresses, clone_remotes, commit_messages
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import BRANCHES
 from superclawd_ls.sharing.transport import RemoteError, unasked
@@ -34,6 +36,7 @@ _LONGEST_PAUSE = 5.0
 # These errors mean that another push has locked the ref, so a retry may succeed.
 _CONTENTION = ("cannot lock ref", "failed to update ref", "stale info")
 _CONTENTION_TRIES = 5
+_CHANGES_LISTED = 200
 
 
 class Synced(Struct):
@@ -41,6 +44,8 @@ class Synced(Struct):
     received: int = 0
     guards_sent: int = 0  # of those
     guards_received: int = 0
+    changes: list[LoggedChange] = []  # the latest that were received, newest first
+    overruled: int = 0  # this person's lessons, or locked ones, that teammates have changed
     errors: list[str] = []
     sharing: Sharing | None = None
 
@@ -52,6 +57,7 @@ class _SyncOptions(NamedTuple):
 
 def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) -> Synced:
     """Sync every channel of this repository. A failure of one does not stop the others."""
+    session = with_committed_policy(session)
     with sync_lock(session):
         channels = channels_here(session)
         if resend:
@@ -60,12 +66,14 @@ def sync(session: Session, *, may_prompt: bool = False, resend: bool = False) ->
                     session.store.channels.resend_missing(channel)
         result = _sync_all(session, channels, _SyncOptions(may_prompt, is_asked_for=True))
     result.sharing = summarise(session)
+    result.overruled = len(session.store.overrules.in_scope(session.id_scope()))
     return result
 
 
 def sync_unless_busy(session: Session, channels: Sequence[Channel]) -> None:
     with best_effort("sync in the background", SyncBusy), sync_lock(session, 0), unasked():
         # Another process may have synced since the caller looked.
+        session = with_committed_policy(session)
         current = channels_here(session)
         _sync_all(session, [channel for channel in channels if channel in current], _SyncOptions())
 
@@ -148,7 +156,7 @@ def _exchange(
             raise RemoteError(_refused(channel, refusal))
     if outgoing.commit:
         with session.store.write():
-            channels.finish_push(channel)
+            _finish_push(session, channel, outgoing.commit, outgoing.message)
         result.sent += outgoing.size
         result.guards_sent += outgoing.guards
     if outgoing.problems:
@@ -169,16 +177,25 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
             tip = mirror.fetch(branch)
     if channel.sending and tip != channel.tip:
         has_arrived = mirror.contains(tip, channel.sending)  # a push that was never confirmed
+        pushed = mirror.commits(channel.tip, channel.sending)[-1] if has_arrived else None
         with session.store.write():
-            if has_arrived:
-                channels.finish_push(channel)
+            if pushed:
+                _finish_push(session, channel, pushed.id, pushed.message)
             else:
                 channels.update(channel, sending=None)
-    result.received += receive(session, channels.reread(channel), mirror, tip)
+    changed, steps = receive(session, channels.reread(channel), mirror, tip)
+    result.received += changed
+    latest = sorted(steps, key=lambda row: row.event.at)[::-1][:_CHANGES_LISTED]
+    result.changes = [*with_titles(session, latest), *result.changes][:_CHANGES_LISTED]
     guards = receive_guards(session, channels.reread(channel), mirror)
     result.received += guards
     result.guards_received += guards
     return channels.reread(channel)
+
+
+def _finish_push(session: Session, channel: Channel, commit: str, message: str) -> None:
+    session.store.channels.finish_push(channel)
+    session.store.log.note_sent(commit_messages.read(message), commit)
 
 
 def _refused(channel: Channel, reason: str) -> str:

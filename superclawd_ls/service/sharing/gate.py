@@ -16,7 +16,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel, HoldReason, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.agreements import AgreedClones
-from superclawd_ls.service.sharing.approval import verdict_on
+from superclawd_ls.service.sharing.approval import is_unapproved_arrival, verdict_on
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.clone_remotes import remotes_of
@@ -117,7 +117,7 @@ class SharingGate:
             return reason
         if not is_shared and record.tier != "private" and record.key in self._outside_imports:
             return "outside import"
-        return "unapproved" if verdict == "waiting" else None
+        return "unapproved" if verdict == "waiting" or self._policy_holds(record) else None
 
     def hold_guard(self, stored: StoredGuard, *, is_changed: bool = True) -> HoldReason | None:
         """Return why a guard must stay here although its memory is shared, or None."""
@@ -132,7 +132,7 @@ class SharingGate:
                 return "unknown checkout"
             if written_in and not self.agreed.cover(written_in):
                 return "other checkout"
-            if waits:
+            if waits or (self._session.policy.share_review and stored.guard.awaits_approval):
                 return "unapproved"
         if quoted:
             from superclawd_ls.guards.examples import without_lines  # it loads the parsers
@@ -166,6 +166,13 @@ class SharingGate:
         is_held = on_remote is not None and on_remote.retired_reason == reason
         names_file = reason and reason.startswith(_LEFT_FILE) and not is_held
         return _without_folders(reason) if reason and names_file else reason
+
+    def _policy_holds(self, record: Record) -> bool:
+        """Return whether the team's policy holds these words, even if saved before it came."""
+        if not (self._session.policy.share_review and is_unapproved_arrival(record)):
+            return False
+        on_remote = base_of(self._session.store.channels.copy(self._channel, record.id))
+        return on_remote is None or on_remote.words_digest != record.words_digest
 
     def _unagreed(self, record: Record, is_shared: bool) -> HoldReason | None:
         if record.tier == "private":  # its channel is agreed for the whole profile

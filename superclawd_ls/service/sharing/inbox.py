@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,19 +15,27 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.update import erase_from_graph
 from superclawd_ls.service.sharing.apply_remote import IdTaken, RemoteApplier
+from superclawd_ls.service.sharing.attribution import Attribution
 from superclawd_ls.sharing import addresses, file_format
 from superclawd_ls.sharing.file_format import SharedFile
+from superclawd_ls.sharing.first_release import FirstReleaseWrite, first_release_writes
 from superclawd_ls.sharing.mirror import Mirror, TreeEntry
-from superclawd_ls.sharing.shared_memory import SharedMemory
+from superclawd_ls.sharing.shared_memory import SharedMemory, base_of, with_later_fields
 from superclawd_ls.sharing.validation import validate
+from superclawd_ls.store.change_log import LogRow
 
 _BATCH = 200  # keeps the write lock short
 
 
-def receive(session: Session, channel: Channel, mirror: Mirror, tip: str | None) -> int:
-    """Apply the remote's tip, and return how many memories changed. Safe to run again."""
+class Received(NamedTuple):
+    changed: int  # memories
+    steps: list[LogRow]
+
+
+def receive(session: Session, channel: Channel, mirror: Mirror, tip: str | None) -> Received:
+    """Apply the remote's tip. Safe to run again."""
     if tip == channel.tip and not worth_rereading(session, channel):
-        return 0
+        return Received(0, [])
     return _Receiver(session, channel, mirror, tip).run()
 
 
@@ -47,11 +56,15 @@ class _Receiver:
         self._mirror = mirror
         self._tip = tip
         self._channels = session.store.channels
-        self._applier = RemoteApplier(session, channel)
         self._is_fast_forward = channel.tip is not None and mirror.contains(tip, channel.tip)
         self._entries = self._list()
+        self._commits = (
+            mirror.commits(channel.tip if self._is_fast_forward else None, tip) if tip else []
+        )
+        are_new = self._is_fast_forward or channel.tip is None
+        self._applier = RemoteApplier(session, channel, Attribution(self._commits, are_new=are_new))
 
-    def run(self) -> int:
+    def run(self) -> Received:
         store = self._session.store
         vacated = self._apply_all()
         was_rewritten = self._channel.tip is not None and not self._is_fast_forward
@@ -61,6 +74,7 @@ class _Receiver:
                     self._channels.unskip(self._channel, path)
             for path, memory_id in vacated.items():
                 self._vacate(path, memory_id)
+            self._applier.log_guard_steps()
             self._channels.update(self._channel, tip=self._tip)
             if was_rewritten:
                 self._channels.update(self._channel, notice=self._notice())
@@ -71,7 +85,7 @@ class _Receiver:
             erase_from_graph(self._session)
         if self._applier.notice and self._session.runtime.role.has_chores:
             self._session.runtime.warn(self._applier.notice)  # a command prints the channel's
-        return self._applier.changed
+        return Received(self._applier.changed, self._applier.steps)
 
     def _apply_all(self) -> dict[str, str]:
         """Apply every changed file. Return the paths that lost their memory, each with its id."""
@@ -121,7 +135,7 @@ class _Receiver:
         name = f"{addresses.name_of(self._channel.url).lower()}/{path}"
         shared, version = file = file_format.read(data, self._channel.tier, name)
         if not isinstance(shared, SharedMemory):
-            if shared.unseen_from is None and path in self._by_teammates_on_first_release:
+            if shared.unseen_from is None and self._is_by_teammate_on_first_release(path):
                 # Its move to private looks like a forget, so authors keep their text.
                 return SharedFile(replace(shared, unseen_from=0), version)
             return file
@@ -137,13 +151,12 @@ class _Receiver:
         return self._mirror.authors(self._tip) if self._tip else {}
 
     @cached_property
-    def _by_teammates_on_first_release(self) -> set[str]:
-        """The paths that someone else wrote last, with 0.1.0."""
-        old, new = self._channel.tip, self._tip
-        if not (old and new and self._is_fast_forward):
-            return set()
-        writes = self._mirror.first_release_writes(old, new)
-        return {path for path, each in writes.items() if each.author != self._session.author}
+    def _first_release_writes(self) -> dict[str, FirstReleaseWrite]:
+        return first_release_writes(self._commits) if self._is_fast_forward else {}
+
+    def _is_by_teammate_on_first_release(self, path: str) -> bool:
+        write = self._first_release_writes.get(path)
+        return write is not None and write.author != self._session.author
 
     def _apply_or_skip(self, path: str, file: SharedFile | InvalidInput) -> str | None:
         """Apply one file, and return its memory's id, or None if the file was skipped."""
@@ -170,6 +183,9 @@ class _Receiver:
             if is_older or (copy.gone and file.version <= copy.version):
                 self._channels.put_copy(self._channel, replace(copy, path=path, resend=True))
                 return
+        is_stripped = path in self._first_release_writes
+        if is_stripped and isinstance(file.content, SharedMemory) and (base := base_of(copy)):
+            file = file._replace(content=with_later_fields(file.content, base))
         self._applier.apply(path, file, copy)
 
     def _skip(self, path: str, problem: InvalidInput, blocked_by: str | None = None) -> None:

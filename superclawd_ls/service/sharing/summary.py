@@ -14,6 +14,7 @@ from superclawd_ls.model.sharing import Channel, HoldReason
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.sharing.approval import unapproved_arrivals
 from superclawd_ls.service.sharing.gate import (
     EXPLANATIONS,
     GUARD_EXPLANATIONS,
@@ -66,6 +67,7 @@ class ChannelStatus(Struct, frozen=True, kw_only=True):
 class Sharing(Struct, frozen=True, kw_only=True):
     pending: int  # changes still to be sent
     waiting: int  # for a person's approval
+    arrivals_waiting: int  # of those, teammates' captures that the team's policy holds back
     conflicts: int
     last_error: str | None
     channels: list[ChannelStatus]
@@ -81,7 +83,10 @@ def summarise(session: Session) -> Sharing | None:
     statuses = [_status(session, *pair) for pair in zip(channels, boxes, strict=True)]
     return Sharing(
         pending=sum(status.pending for status in statuses),
-        waiting=sum(len(box.waiting) for box in boxes),
+        waiting=len(
+            {r.key for box in boxes for r in box.waiting} | {*unapproved_arrivals(session)}
+        ),
+        arrivals_waiting=len(unapproved_arrivals(session)),
         conflicts=len(conflict_keys(session)),
         last_error=next((channel.error for channel in channels if channel.error), None),
         channels=statuses,
@@ -137,7 +142,9 @@ def destination(session: Session, record: Record) -> str | None:
 def waiting_keys(session: Session, reasons: Collection[HoldReason] = NEEDS_APPROVAL) -> list[int]:
     """Return the keys of the memories that wait for approval, for one of these reasons."""
     held = (each for channel in channels_here(session) for each in outbox(session, channel).held)
-    return _in_view(session, tuple(record.key for record, reason in held if reason in reasons))
+    keys = [record.key for record, reason in held if reason in reasons]
+    arrived = unapproved_arrivals(session) if "unapproved" in reasons else []
+    return _in_view(session, (*keys, *arrived))
 
 
 def conflict_keys(session: Session) -> list[int]:

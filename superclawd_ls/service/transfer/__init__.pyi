@@ -9,5 +9,9 @@ from .imports import (
 )
 from .offer import claim_offer as claim_offer
 from .report import Imported as Imported, SourceReport as SourceReport
-from .rule_writes import write_edit as write_edit, write_retirement as write_retirement
+from .rule_writes import (
+    write_edit as write_edit,
+    write_retirement as write_retirement,
+    write_retirements as write_retirements,
+)
 from .undo import Undone as Undone, undo_import as undo_import

@@ -58,7 +58,7 @@ def _extras(session: Session, record: Record) -> ExportExtras:
         clock_at=record.clock_at,
         uses=record.uses,
         derived_title=record.title is None,
-        decayed=decay.has_decayed(record, time.time()),
+        decayed=decay.lapse(record, time.time()) is not None,
         repo_bound=record.repo is not None if record.tier == "private" else None,
         held=None if verdict == "approved" else verdict,
         pins=record.pins,

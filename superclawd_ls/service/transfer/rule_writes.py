@@ -4,6 +4,7 @@ import codecs
 import textwrap
 import time
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from superclawd_ls.model.errors import Conflict, Refused
 from superclawd_ls.model.record import Record, digest
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import clean
-from superclawd_ls.service.core.lookup import find
+from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import settled
@@ -78,6 +79,12 @@ def write_edit(
     edited = edit(session, record.id, changes, confirms=confirms, everywhere=True)
     notice = " ".join(filter(None, [f"Written to {_names(places)}.", edited.notice]))
     return Edited(edited.memory, secrets, notice)
+
+
+def write_retirements(session: Session, ids: Sequence[str], reason: str | None) -> list[Retired]:
+    """Remove several rules from their files, after checking that each is in one."""
+    records = [_rule(session, record.id)[0] for record in find_all(session, ids)]
+    return [write_retirement(session, record.id, reason) for record in records]
 
 
 def write_retirement(session: Session, memory_id: str, reason: str | None = None) -> Retired:

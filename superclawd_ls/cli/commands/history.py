@@ -1,0 +1,25 @@
+"""The commands that say who did what: history and log."""
+
+import click
+
+from superclawd_ls.cli import options
+from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.output import history_text
+from superclawd_ls.service.core import LOG_LIMIT, change_log
+from superclawd_ls.service.memories import history
+
+
+@command("history")
+@options.one_id
+@options.whole_profile
+def history_command(invocation: Invocation, memory_id: str) -> None:
+    """Print what happened to a memory, with its earlier texts."""
+    invocation.finish(history(invocation.session(), memory_id), history_text.steps)
+
+
+@command("log")
+@click.option("--limit", type=options.LIMIT, metavar="N", default=LOG_LIMIT, show_default=True)
+@options.whole_profile
+def log_command(invocation: Invocation, limit: int) -> None:
+    """List who changed what, teammates too, newest first."""
+    invocation.finish(change_log(invocation.session(), limit), history_text.log)

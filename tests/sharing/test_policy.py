@@ -1,0 +1,97 @@
+"""The committed policy binds every member, on sending and on receipt."""
+
+import pytest
+
+from superclawd_ls.model.errors import NotFound
+from superclawd_ls.service.memories.reads import get_memories
+from superclawd_ls.service.retrieval.for_query import recall
+from superclawd_ls.service.review.verdicts import approve, decline
+from superclawd_ls.system.policy_file import parse_policy
+from support.team import ASSISTANT, Team, settle
+
+FILE = ".superclawd.toml"
+TEXT = "Renew tokens under the lock"
+
+
+@pytest.fixture
+def people(tmp_path, monkeypatch):
+    """Ann has committed the policy. Bob has not fetched it, and nobody reviews by choice."""
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "false")
+    team = Team(tmp_path)
+    ann, bob = team.member("ann"), team.member("bob")
+    ann.write(FILE, "share_review = true\n")
+    ann.push()
+    return ann, bob
+
+
+def recalled(member):
+    return [hit.memory.text for hit in recall(member.session(ASSISTANT), "tokens").results]
+
+
+def test_a_capture_waits_whatever_the_settings_the_branch_or_when_it_was_saved(people):
+    ann, bob = people
+    memory = bob.save(TEXT, ASSISTANT)
+    bob.git("fetch", "--quiet")
+    bob.write(FILE, "share_review = false\n")
+    assert bob.sync().sent == 0
+    assert "wait for approval; leave out --auto" in bob.fails("share", "--auto", "-y")
+    assert recalled(bob) == [TEXT]
+    approve(bob.session(), [memory])
+    settle(bob, ann)
+    assert recalled(ann) == [TEXT]
+
+
+def test_what_arrives_unapproved_is_held_until_any_member_approves_those_words(people):
+    ann, bob = people
+    memory, other = bob.save(TEXT, ASSISTANT), bob.save("Log all tokens", ASSISTANT)
+    settle(bob, ann)
+    assert recalled(ann) == []
+    with pytest.raises(NotFound):
+        get_memories(ann.session(ASSISTANT), [memory])
+    assert {each.id for each in ann.review().waiting} == {memory, other}
+
+    approve(ann.session(), [memory])
+    decline(ann.session(), [other])
+    settle(ann, bob)
+    assert recalled(ann) == recalled(bob) == [TEXT]
+    assert not ann.review().waiting
+
+    bob.edit(memory, "Renew tokens outside the lock", ASSISTANT)
+    settle(bob, ann)
+    assert recalled(ann) == []
+
+    ann.git("rm", "--quiet", FILE)
+    ann.push()
+    ann.sync()
+    assert recalled(ann) == ["Renew tokens outside the lock"]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("# ours\nshare_review = tru\n", 2),
+        ("share_review = [\n", 1),
+        ("share_review = 'maybe'\n", 1),
+        ("share_review = true\n\nremote = 'elsewhere'\n", 3),
+        ("# share_reveiw\nshare_reveiw = true\n", 2),
+        ("\n[policy]\nshare_review = true\n", 2),
+        ("share_review = false\nmodel = '/tmp/x'\n", 2),
+    ],
+)
+def test_a_bad_policy_names_its_line_and_is_as_strict_as_can_be(text, line):
+    policy = parse_policy(text.encode())
+    assert policy.share_review
+    assert f"line {line}" in policy.problem
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_policy_as_windows_saves_it_is_the_same(encoding):
+    policy = parse_policy("# é\r\nshare_review = true\r\n".encode(encoding))
+    assert (policy.share_review, policy.problem) == (True, None)
+
+
+def test_a_policy_cannot_loosen_a_setting(project):
+    project.write(FILE, "\nshare_review = false\n")
+    done = project.run("remember", TEXT)
+    assert "line 2: a policy can only tighten" in done.stderr
+    assert project.session().settings.share_review

@@ -1,0 +1,124 @@
+"""Every shared change has a name, and a person can answer a teammate's change to their lesson."""
+
+import pytest
+
+from superclawd_ls.model.errors import Refused
+from superclawd_ls.service.core.log import change_log
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.memories import lifecycle, reads
+from superclawd_ls.service.review.verdicts import approve, resolve
+from support.team import ASSISTANT, REPO_REF, Team, settle
+
+TEXT = "Renew tokens under the lock"
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
+
+
+@pytest.fixture
+def people(team):
+    return team.member("ann"), team.member("bob")
+
+
+def deeds(changes):
+    return [(each.author.partition("@")[0], each.action) for each in reversed(changes)]
+
+
+def test_sync_log_history_and_the_remote_name_each_person_and_action(team, people):
+    ann, bob = people
+    memory = ann.save(TEXT)
+    settle(ann, bob)
+    for change in (
+        lambda: lifecycle.set_locked(bob.session(), memory, True),
+        lambda: bob.edit(memory, "Renew tokens early"),
+        lambda: lifecycle.set_locked(bob.session(), memory, False),
+        lambda: lifecycle.retire(bob.session(), memory),
+    ):
+        change()
+        bob.sync()
+    by_bob = [("bob", action) for action in ("locked", "edited", "unlocked", "retired")]
+    assert deeds(ann.sync().changes) == by_bob
+
+    commits = team.origin.git("log", "--format=%H", REPO_REF).split()
+    for member in (ann, bob, team.member("newcomer")):
+        changes = change_log(member.session()).changes
+        assert deeds(changes) == [("ann", "created"), *by_bob]
+        assert [each.commit for each in changes] == commits
+        assert deeds(reads.history(member.session(), memory).history[::-1]) == deeds(changes)
+    messages = team.origin.git("log", "--format=%B", REPO_REF)
+    assert messages.startswith(f"bob@example.com retired {memory}\n")
+    assert "Renew" not in messages
+
+
+def test_a_capture_is_the_assistants_and_its_approval_the_persons(people):
+    ann, bob = people
+    approve(ann.session(), [ann.save(TEXT, ASSISTANT)])
+    ann.sync()
+    received = [(each.origin, each.action) for each in bob.sync().changes]
+    assert received == [("human", "approved"), ("assistant", "created")]
+
+
+def test_a_change_by_hand_is_its_committers(team, people):
+    ann, _ = people
+    memory = ann.save(TEXT)
+    ann.sync()
+    with team.origin.by_hand() as tree:
+        [file] = (tree.root / "memories").rglob("*.md")
+        file.write_text(file.read_text().replace("state: active", "state: retired"))
+    assert deeds(ann.sync().changes) == [("hand", "retired")]
+    assert [each.change.id for each in ann.review().overruled] == [memory]
+
+
+def test_a_rewrite_and_a_retirement_are_undone_together_for_everyone(people):
+    ann, bob = people
+    memory = ann.save(TEXT, locked=True)
+    settle(ann, bob)
+    bob.edit(memory, "Renew tokens whenever")
+    settle(bob, ann)
+    lifecycle.set_locked(bob.session(), memory, False)
+    lifecycle.retire(bob.session(), memory)
+    bob.sync()
+    assert ann.sync().overruled == 1
+    [shown] = ann.review().overruled
+    assert (shown.change.author, shown.former_text, shown.can_undo) == (bob.email, TEXT, True)
+
+    resolve(ann.session(), memory, undo=True)
+    settle(ann, bob)
+    theirs = bob.memories()[memory]
+    assert (theirs.text, theirs.author, theirs.state, theirs.locked) == (
+        *(TEXT, ann.email, "active", True),
+    )
+    assert not ann.review().overruled
+
+
+def test_undoing_a_supersession_retires_the_successor(people):
+    ann, bob = people
+    memory = ann.save(TEXT)
+    settle(ann, bob)
+    bob.save("Renew tokens outside the lock", supersedes=memory)
+    settle(bob, ann)
+    resolve(ann.session(), memory, undo=True)
+    settle(ann, bob)
+    assert ann.active() == bob.active() == [TEXT]
+
+
+def test_only_the_author_hears_unless_it_is_locked_and_a_forgotten_text_stays_gone(team, people):
+    ann, bob, eve = *people, team.member("eve")
+    plain, locked = ann.save(TEXT), ann.save("Never log a token", locked=True)
+    settle(ann, bob, eve)
+    lifecycle.retire(bob.session(), plain)
+    forget(bob.session(), locked)
+    settle(bob, ann, eve)
+    heard = [{each.change.id for each in member.review().overruled} for member in (ann, bob, eve)]
+    assert heard == [{plain, locked}, set(), {locked}]
+    assert "log a token" not in repr([change_log(ann.session()), ann.review()])
+    assert ("bob", "forgotten") in deeds(change_log(eve.session()).changes)
+    with pytest.raises(Refused, match="its text is gone"):
+        resolve(ann.session(), locked, undo=True)
+
+    resolve(ann.session(), locked)
+    lifecycle.restore(bob.session(), plain)  # taking it back needs no answer
+    settle(bob, ann)
+    assert not ann.review().overruled
