@@ -1,4 +1,8 @@
-"""The files, symbols and distinctive literals that a lesson names."""
+"""The files, symbols and distinctive literals that a lesson names.
+
+This is generous, as a name that the code never had does no harm. A trigger interrupts whenever it
+matches, so guards/quotes.py chooses those by stricter rules.
+"""
 
 import functools
 import re
@@ -23,10 +27,7 @@ _is_uncommon = functools.lru_cache(maxsize=4096)(could_be_named)
 
 @functools.lru_cache(maxsize=16_384)
 def names_in(text: str) -> tuple[Name, ...]:
-    """Return what the text may name. Most of it never was in the checkout, which does no harm.
-
-    Code blocks and addresses are left out, as the names in them are examples.
-    """
+    """Return what the text may name, apart from the examples in code blocks and addresses."""
     if "://" in text or "```" in text or "~~~" in text:
         text = _EXAMPLE.sub(" ", text)
     spans = _SPAN.findall(text)

@@ -59,11 +59,14 @@ def of_working_tree(root: Path, commit: str) -> Patch:
     return Patch(None, _files(git.read(root, "diff-index", *_PATCH, commit, "--")))
 
 
-def of_commits(root: Path, commits: Sequence[str], paths: Sequence[str] = ()) -> Iterator[Patch]:
+def of_commits(
+    root: Path, commits: Sequence[str], paths: Sequence[str] = (), *, new_files: bool = True
+) -> Iterator[Patch]:
     """Yield each commit's changes. A line of `commits` may name the parent to compare with."""
+    options = _PATCH if new_files else (*_PATCH, "--diff-filter=a")
     for batch in batches(commits, _COMMITS_AT_ONCE):
         deadline.check()
-        asked = ("--literal-pathspecs", "diff-tree", "--stdin", "-r", *_PATCH, "--", *paths)
+        asked = ("--literal-pathspecs", "diff-tree", "--stdin", "-r", *options, "--", *paths)
         listed = git.read(root, *asked, stdin="".join(f"{each}\n" for each in batch).encode())
         parts = _COMMIT_START.split(listed)
         yield from map(Patch, parts[1::2], map(_files, parts[2::2]))

@@ -7,7 +7,7 @@ Its pins hold hashes of code as these rules redact it, so they must not change. 
 import re
 
 from superclawd_ls.model.lazy_pattern import lazy_pattern
-from superclawd_ls.model.secret_rules import SecretRule
+from superclawd_ls.model.secret_rules import NAMED_KEY_HINT, SecretRule
 
 _TOKENS = (
     r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",  # AWS
@@ -27,7 +27,7 @@ _SECRET_NAME = (
     r"|(?:api|access|account|private|secret|signing|encryption)[_ -]?key(?:_base)?)"
 )
 _PEM_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_SECRET_NAME_HINTS = "pass pwd secret token credent key"
+_SECRET_NAME_HINTS = f"pass pwd secret token credent {NAMED_KEY_HINT}"
 
 
 def _rule(hints: str, pattern: str, *, is_certain: bool = True) -> SecretRule:

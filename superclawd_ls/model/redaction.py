@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from superclawd_ls.model.first_secret_rules import FIRST_RULES
-from superclawd_ls.model.secret_rules import RULES, SecretRule
+from superclawd_ls.model.secret_rules import NAMED_KEY, NAMED_KEY_HINT, RULES, SecretRule
 
 PLACEHOLDER = "[REDACTED]"
 
@@ -46,6 +46,8 @@ def redact_by_first_rules(text: str) -> str:
 
 def _apply(rules: Sequence[SecretRule], text: str, keep_lines: bool) -> Redacted:
     found, folded = 0, text.casefold()
+    if "key" in folded and _compiled(f"(?i)(?=[acemlpsw]){NAMED_KEY}").search(text):
+        folded += NAMED_KEY_HINT
     for hints, pattern, accepts in rules:
         if not any(map(folded.__contains__, hints)):
             continue

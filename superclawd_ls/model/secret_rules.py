@@ -52,14 +52,16 @@ _SHAPES = (
 _WORD_START = r"(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))"
 _SUFFIX = r"(?:[_-]?(?:base|data|value|prod|production|live|staging|test|dev|v?\d{1,2}))?"
 _PASSWORD = rf"(?=p)(?:pass(?:word|wd|phrase|code)|(?<=[\w-]){_WORD_START}p(?:ass|wd?)){_SUFFIX}"
-_KEY = (
-    r"(?=[acemlpstw])(?:secret|token|credentials?|(?:api|access|account|app|auth|client|consumer"
-    r"|encryption|licen[cs]e|master|private|secret|service|signing|subscription|write)[_ .-]?key)"
-    rf"{_SUFFIX}"
+NAMED_KEY = (
+    r"(?:api|access|account|app|auth|client|consumer|encryption|licen[cs]e|master|private|secret"
+    r"|service|signing|subscription|write)[_ .-]?key"
 )
+# Stands for any `NAMED_KEY`. Most code has "key" alone, which would set off many slow rules.
+NAMED_KEY_HINT = "api_key"
+_KEY = rf"(?=[acemlpstw])(?:secret|token|credentials?|{NAMED_KEY}){_SUFFIX}"
 _VAGUE = rf"{_WORD_START}(?:key|auth|authorization|salt|pepper|pass|pwd?|creds|psk|pat){_SUFFIX}"
 _PASSWORD_HINTS = "pass|pw"
-_KEY_HINTS = "secret|token|credent|key"
+_KEY_HINTS = f"secret|token|credent|{NAMED_KEY_HINT}"
 _NAME_HINTS = f"{_PASSWORD_HINTS}|{_KEY_HINTS}"
 _VAGUE_HINTS = "key|auth|salt|pepper|pass|pw|creds|psk|pat"
 
@@ -191,7 +193,7 @@ RULES = (
         is_password,
     ),
     rule(
-        _KEY_HINTS,
+        f"{_KEY_HINTS}|_key",
         rf"(?i)(?:{_KEY}|_key)[\"']?,?\s{{1,60}}+[\"']?value[\"']? ?[:=] ?{_VALUE}",
         is_quoted_key,
     ),

@@ -106,7 +106,9 @@ class _Inquirer:
         if count := max(starts.values(), default=0):
             # A commit without a parent takes nothing away, and its patch is the largest.
             steps = [" ".join(ids[:2]) for _, *ids in self._first_parents[:count] if ids[1:]]
-            for patch in patches.of_commits(self._root, steps[::-1]):
+            # A new file, often large, matters only if it brings a name back or holds a rule.
+            new_files = bool(self._carried) or any(starts.get(key) for key in self._rule_files)
+            for patch in patches.of_commits(self._root, steps[::-1], new_files=new_files):
                 age = self._positions[patch.commit or ""]
                 self._suspect(patch, {key for key, start in starts.items() if start > age})
 
