@@ -37,7 +37,8 @@ _FILLER = (
 )
 _NOUN = (
     r"(?: (?:commands?|calls?|statements?|functions?|methods?|macros?|flag|types?|casts?|comments?"
-    r"|keyword|syntax|files?|folders?|director(?:y|ies)|(?P<library>package|module|library)))?"
+    r"|keyword|syntax|helper|files?|folders?|director(?:y|ies)"
+    r"|(?P<library>package|module|library)))?"
 )
 _LIST = rf"{_FILLER}(?P<banned>{QUOTE}(?:(?:,? (?:or|and|nor) |, | ?/ ?){QUOTE})*+){_NOUN}"
 _PLACE = (
@@ -49,9 +50,10 @@ _SCOPE = r"(?:in|inside|within|for|on|to|from|outside|with|as)"
 # A clause ends with its sentence, or where a reason or an alternative starts.
 _END = (
     rf"(?: {_BY_HAND})?{_PLACE}(?: {_BY_HAND})?(?P<end>[.!:]*+$"
-    rf"|(?: ?[—–;:(]| --? | ?→)(?! ?(?:{_CONDITION}|{_SCOPE}|e\.g|at least)\b)"
+    rf"|(?: ?[—–;:]| --? | ?→| ?\((?=[^()]*+\)(?:[.!:;]|$| [—–-])))"
+    rf"(?! ?(?:{_CONDITION}|{_SCOPE}|e\.g|at least)\b)"
     r"|,? (?:because|since|as it|as they|which|so)\b"
-    r"|, (?:always|use|prefer|run|it|they|instead)\b)"
+    r"|, (?:always|just|simply|use|prefer|run|it|they|instead)\b)"
 )
 _BREAK = r"(?:^|[,;:—–(] ?| --? |,? and )"
 _FORMS = [

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+import re2
+
 from superclawd_ls.presentation.wording import shorten
 
 FLOOR = 3.5  # a lower score is more often noise than not
@@ -14,15 +16,16 @@ _TRAILER = re.compile(
     r"(?i:[a-z]++(?:-[a-z]++)++: |(?:cc|bugs?|tested|tests?|refs?|link|reviewers|issue): )"
     rf"|(?i:(?:clos|fix|resolv|relat|refs?|see|issue|part of)\w*+(?: to| also)?){_LINKS}++$"
     r"|\((?:cherry picked|mirrored) from |\W{0,4}Generated with |-{3,}$|\[\w++\]:? https?:|BUG="
+    r"|https://[\w.-]++(?:/\w++){0,3}/(?:session|task)s?[_/]"  # an assistant's conversation
 )
 _REVERTS = re.compile(r"This reverts commit [0-9a-f]{7,64}[.,]?")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _PULL_REQUEST = re.compile(r" \((?:GH-|[#!])\d++\)")
 _LIST_ITEM = re.compile(r"[-*] |\d{1,2}\. ")
 
-# Each kind of word counts once, by its weight.
+# Each kind of word counts once, by its weight. RE2 is several times quicker at such long lists.
 _SIGNS = [
-    (weight, re.compile(rf"\b(?:{words})\b", re.I))
+    (weight, re2.compile(rf"(?i)\b(?:{words})\b".encode()))
     for weight, words in (
         (
             3,  # a constraint
@@ -33,7 +36,8 @@ _SIGNS = [
         ),
         (
             2,
-            r"because|otherwise|since (?![\d.v]+\b)|due to|so that|or else|reason|would",
+            r"because|otherwise|since \W?[a-z]{2}\w*|since [ai]|due to|so that|or else"
+            r"|reason|would",
         ),
         (2, r"on purpose|intentional(?:ly)?|deliberate(?:ly)?|work.?arounds?|turns out"),
         (
@@ -88,7 +92,8 @@ def read_message(message: str) -> CommitMessage:
 
 
 def _strength(text: str) -> float:
-    return sum(weight for weight, words in _SIGNS if words.search(text))
+    encoded = text.encode()
+    return sum(weight for weight, words in _SIGNS if words.search(encoded))
 
 
 def _explanation(subject: str, body: list[str]) -> str:

@@ -23,6 +23,7 @@ def drafts(text, globs=()):
         ("Use pnpm, not npm or yarn.", ["command npm", "command yarn"]),
         ("Use `uv` for all package management, never `pip`.", ["command pip"]),
         ("Never use git push --force because others pull.", ["command git push --force"]),
+        ("Never run `pnpm test` (it takes an hour).", ["command pnpm test"]),
         ("Never use `--no-verify`", ["command git commit --no-verify"]),
         ("Caddy serves the site — never run `rails server`.", ["command rails server"]),
         ("Never:\n- Run `make deploy`\n- Edit `gen/`", ["command make deploy", "path gen/**"]),
@@ -46,6 +47,7 @@ def test_an_outright_ban_is_drafted(rule, expected):
     [
         "Never run `git push --force` on main.",
         "Never run `terraform apply` without asking.",
+        "Do not call `sorted()` (or the like) to pick the newest version.",
         "Do not run `make e2e` unless the API changed.",
         "Never use `print()`. It is fine in scripts.",
         "Never use `print()`.\n\nException: the command line's own output.",

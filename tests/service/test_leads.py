@@ -11,6 +11,7 @@ from superclawd_ls.service.guards import guards_in_force
 from superclawd_ls.service.leads import accept_lead, dismiss_lead, list_leads, overview
 from superclawd_ls.service.memories import confirm
 from superclawd_ls.service.transfer import import_files
+from support.gits import wrap_git
 from support.lessons import ASSISTANT, learn, listed
 from support.project import AUTH, Project, stored_bytes
 
@@ -32,7 +33,11 @@ def places(lead):
 
 
 def test_an_explained_commit_is_a_lead_and_a_memory_only_once_accepted(project):
-    explain(project, f"{SUBJECT} (#12)\n\n{REASON}\n\nFixes #3\nSigned-off-by: A <a@example.com>")
+    explain(
+        project,
+        f"{SUBJECT} (#12)\n\n{REASON}\n\nFixes #3\nSigned-off-by: A <a@example.com>\n"
+        "https://example.com/code/session_01",
+    )
     project.write("src/cart.py", "ITEMS = []\n")
     project.commit("Add a cart")
     [lead] = leads(project)
@@ -183,3 +188,17 @@ def test_the_overview_finds_rules_that_were_out_of_date_before_the_import(projec
     assert len(in_doubt(project.session())) == 1
     confirm(project.session(), [memory.id])
     assert overview(project.session()).outdated == []
+
+
+def test_rules_keep_their_basis_if_the_older_history_cannot_be_read(project, monkeypatch, tmp_path):
+    rules = project.write("AGENTS.md", "Call `is_valid` before each request.\n")
+    project.commit()
+    project.write("src/auth.py", AUTH.replace("is_valid", "is_fresh"))
+    project.commit()
+    import_files(project.session(), [rules])
+    warnings = []
+    with monkeypatch.context() as patched:
+        wrap_git(patched, tmp_path, 'case "$*" in *diff-tree*) exit 128;; esac')
+        assert overview(project.session(warn=warnings.append)).outdated == []
+    assert "not checked against older commits" in warnings[0]
+    assert in_doubt(project.session()) == {}

@@ -4,27 +4,34 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
+from superclawd_ls.code.history import is_partial
 from superclawd_ls.model.doubt import Basis
+from superclawd_ls.service.core.inquiries import inquire
 from superclawd_ls.service.core.rule_sources import RuleLine, rule_lines, tracked_among
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.system import git
-from superclawd_ls.system.logs import best_effort
+from superclawd_ls.system import deadline, git
 
+_SECONDS = 20.0
 _BLAMED_LINE = re.compile(r"^([0-9a-f]{40,64}) \d++ .*\n(?:[^\t].*\n)*?committer-time (\d++)", re.M)
 
 
 def backdate_rules(session: Session) -> None:
-    """Make each rule's basis the commit that last changed its lines.
+    """Make each rule's basis the commit that last changed its lines, and read the history since.
 
     An import takes every rule to be true at that moment. One that a person has since confirmed or
-    edited keeps its basis.
+    edited keeps its basis, and so do all if that history cannot be read in time.
     """
     by_file: dict[str, list[RuleLine]] = defaultdict(list)
     for rule in rule_lines(session):
         by_file[rule.path].append(rule)
-    for path in tracked_among(session, by_file):
-        with best_effort("ask git how old the rules are", git.GitError):
-            _set_bases(session, _last_changes(session, path, by_file[path]))
+    try:
+        paths = tracked_among(session, by_file)
+        if paths and session.checkout.head() and not is_partial(session.location.root):
+            with deadline.within(_SECONDS):
+                dated = (_last_changes(session, path, by_file[path]) for path in paths)
+                _move_bases(session, {key: at for each in dated for key, at in each.items()})
+    except (git.GitError, deadline.OutOfTime) as error:
+        session.runtime.warn(f"The rules were not checked against older commits: {error}")
 
 
 def _last_changes(session: Session, path: str, rules: list[RuleLine]) -> dict[int, str]:
@@ -40,11 +47,22 @@ def _last_changes(session: Session, path: str, rules: list[RuleLine]) -> dict[in
     }
 
 
-def _set_bases(session: Session, commits: dict[int, str]) -> None:
-    store = session.store
-    with store.write():
-        bases = store.doubts.bases(commits)
-        for record in store.memories.by_keys(bases):
-            basis = Basis(commits[record.key])
-            if record.revision == 1 and basis != bases[record.key]:
-                store.doubts.put_basis(record.key, basis)
+def _move_bases(session: Session, commits: dict[int, str]) -> None:
+    bases = session.store.doubts.bases(commits)
+    records = [
+        record
+        for record in session.store.memories.by_keys(bases)
+        if record.revision == 1 and bases[record.key].commit != commits[record.key]
+    ]
+    _put_bases(session, {record.key: Basis(commits[record.key]) for record in records})
+    try:
+        inquire(session, records, {}, waits=True)
+    except BaseException:  # or every later command would try to read that history
+        _put_bases(session, {record.key: bases[record.key] for record in records})
+        raise
+
+
+def _put_bases(session: Session, bases: dict[int, Basis]) -> None:
+    with session.store.write():
+        for key, basis in bases.items():
+            session.store.doubts.put_basis(key, basis)
