@@ -130,9 +130,9 @@ class Checkout:
                     else:
                         sought.append(at)
             self._search(sought, pins, placements, snapshot)
-            stale = {at: pins[at] for at in sought if placements[at].anchor.state != "current"}
-            if walks and stale:
-                self._search(self._walk(stale), pins, placements, snapshot)
+            if walks and sought:
+                advanced = self._walk({at: pins[at] for at in sought})
+                self._search(advanced, pins, placements, snapshot)
         return placements
 
     def locate_in(

@@ -1,9 +1,11 @@
 """Finding a few lines again within their scope, by their tokens and those around them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import product
 from typing import NamedTuple
 
+from superclawd_ls.anchors import frames
 from superclawd_ls.code import distances, shapes
 from superclawd_ls.code.shapes import Tokens, likeness
 from superclawd_ls.model.pins import Trace
@@ -16,6 +18,11 @@ _SEED = 5  # the fewest equal tokens that count as evidence of a position
 _SOLID_RUN = 3  # shorter runs of equal tokens are chance
 _EDITED = 0.5
 _EDITED_IN_PLACE = 0.25  # with both neighbours intact, less of the fragment itself has to remain
+_DISTINCTIVE_WORDS = 6
+_FEW_WORDS = 3  # with so few, one edited string leaves too little of the tokens to go by
+_KEYWORDS = frozenset(
+    map(shapes.letter, ("if", "else", "for", "while", "return", "try", "catch", "new", "end"))
+)
 _SEPARATORS = ",)]}>" + shapes.DELIMITERS
 _BRACKETS = ("()", "[]", "{}", shapes.BEGIN + shapes.END)
 
@@ -49,6 +56,11 @@ class Span(NamedTuple):
     end: int
     is_same: bool
     likeness: float = 1.0
+    is_framed: bool = False  # it was edited, between neighbours that are intact
+
+
+# Scores from 0 to 1 how much the text of some lines resembles that of the fragment.
+TextLikeness = Callable[[int, int], float]
 
 
 def copies(fragment: Fragment, tokens: Tokens) -> list[int]:
@@ -65,17 +77,21 @@ def rival_fit(fragment: Fragment, tokens: Tokens, starts: list[int], own: int) -
     return max(fits, default=None)
 
 
-def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
+def find(
+    fragment: Fragment, trace: Trace, tokens: Tokens, as_text: TextLikeness | None = None
+) -> Span | None:
     """Locate a fragment, trying the most reliable evidence first.
 
     That is: its only copy, a copy with the same surroundings, a copy between its old neighbours,
-    and edited code between them.
+    edited code between them, and the block under its first line.
     """
     starts, size = copies(fragment, tokens), len(fragment.body)
     if len(starts) == 1 == trace.copies and _is_convincing(fragment, tokens.shape, starts[0]):
         return Span(starts[0], starts[0] + size, True)
     if (start := _by_exact_surroundings(fragment, trace, tokens.shape, starts)) is not None:
         return Span(start, start + size, True)
+    if starts and trace.copies == 1 and (span := _among_new_copies(fragment, tokens, starts)):
+        return span
     low, high, is_framed = _gap(fragment, tokens.shape)
     in_gap = [start for start in starts if low - size < start < high]
     if len(in_gap) == 1 and (is_framed or _beats_rivals(fragment, trace, tokens, in_gap[0])):
@@ -85,7 +101,52 @@ def find(fragment: Fragment, trace: Trace, tokens: Tokens) -> Span | None:
         return edited
     if (start := _by_best_surroundings(fragment, trace, tokens, starts)) is not None:
         return Span(start, start + size, True)
-    return edited
+    if edited or len(starts) >= trace.copies:
+        return edited
+    if is_framed and as_text and (span := _reworded(fragment, tokens, low, high, as_text)):
+        return span
+    return _edited_in_frame(fragment, tokens) or _under_first_line(fragment, tokens)
+
+
+def _among_new_copies(fragment: Fragment, tokens: Tokens, starts: list[int]) -> Span | None:
+    """Locate a fragment that was unique, though a copy may be new and the fragment edited."""
+    before, body, after = fragment
+    edited = _edited_in_frame(fragment, tokens)
+    if edited and not any(edited.start - len(body) < start < edited.end for start in starts):
+        return edited
+    if len(starts) > 1:
+        start = frames.best_attached(before, after, tokens.shape, starts, len(body))
+    else:
+        start = starts[0] if len(shapes.words(body)) >= _DISTINCTIVE_WORDS else None
+    return None if start is None else Span(start, start + len(body), True)
+
+
+def _edited_in_frame(fragment: Fragment, tokens: Tokens) -> Span | None:
+    before, body, after = fragment
+    frame = frames.between(before, after, tokens.shape, len(body) * 3 + _NEAR)
+    if frame is None or body in tokens.shape[slice(*frame)]:
+        return None
+    return _edited(fragment, tokens, *frame, framed=True)
+
+
+def _under_first_line(fragment: Fragment, tokens: Tokens) -> Span | None:
+    if (block := frames.under_first_line(*fragment, tokens)) is None:
+        return None
+    start, end = tokens.trimmed(*block)
+    return Span(start, end, False, likeness(fragment.body, tokens.shape[start:end]))
+
+
+def _reworded(
+    fragment: Fragment, tokens: Tokens, low: int, high: int, as_text: TextLikeness
+) -> Span | None:
+    """Return the line in the gap whose text is most like a short fragment's, such as a string."""
+    if len(shapes.words(fragment.body)) > _FEW_WORDS:
+        return None
+    lines = sorted(set(tokens.lines[slice(*tokens.trimmed(low, high))]))[:_NEAR]
+    score, line = max(((as_text(line, line), line) for line in lines), default=(0.0, 0))
+    span = Span(*tokens.on_lines(line, line), False, min(score, _EDITED), True)
+    is_new = span.start < span.end and not _is_a_neighbour(fragment, tokens.shape, span)
+    return span if score > _EDITED and is_new else None
 
 
 def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
@@ -104,7 +165,21 @@ def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
         and body[-1] not in "([{:" + shapes.END
         and shape[end] not in _SEPARATORS + fragment.after[:1]
     )
-    return not (grew_in_front or grew_behind)
+    return not (grew_in_front or grew_behind or _has_new_item(fragment, tokens, start))
+
+
+def _has_new_item(fragment: Fragment, tokens: Tokens, start: int) -> bool:
+    """Return whether a copy's line has gained an item, as in `return text, extra`."""
+    shape, lines = tokens
+    end = start + len(fragment.body)
+    if "," not in (shape[max(0, start - 1) : start], shape[end : end + 1]):
+        return False
+    low, high = tokens.on_lines(lines[start], lines[end - 1])
+    ahead, behind = shapes.words(shape[low:start]), shapes.words(shape[end:high])
+    if ahead and behind:  # the list was wrapped anew
+        return False
+    was_ahead, was_behind = shapes.words(fragment.before), shapes.words(fragment.after)
+    return not (was_ahead.endswith(ahead[-1:]) and was_behind.startswith(behind[:1]))
 
 
 def _is_convincing(fragment: Fragment, shape: str, start: int) -> bool:
@@ -197,9 +272,22 @@ def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: boo
     best = max(runs, key=lambda run: run.likeness, default=None)
     if best is None or _is_a_neighbour(fragment, tokens.shape, best):
         return None
-    whole = _widened(fragment, tokens.shape, best, runs) if framed else best
+    if best.likeness <= _EDITED and _is_a_replacement(
+        fragment, tokens.shape[best.start : best.end]
+    ):
+        return None
+    may_widen = framed and len(fragment.body) <= CONTEXT
+    whole = _widened(fragment, tokens.shape, best, runs) if may_widen else best
     start, end = _balanced(fragment.body, tokens.shape, whole, low, high)
-    return best._replace(start=start, end=end)
+    return best._replace(start=start, end=end, is_framed=framed)
+
+
+def _is_a_replacement(fragment: Fragment, found: str) -> bool:
+    """Return whether a block shares with the code only keywords and its neighbours' words."""
+    if not (fragment.body.count(shapes.BEGIN) > 1 or "{" in fragment.body[:-1]):
+        return False
+    own = set(shapes.words(fragment.body)) - {*fragment.before, *fragment.after, *_KEYWORDS}
+    return len(own) > 1 and own.isdisjoint(found)
 
 
 def _is_a_neighbour(fragment: Fragment, shape: str, run: Span) -> bool:
@@ -246,6 +334,16 @@ def _left_open(pair: str, shape: str) -> int:
     return depth
 
 
+def _likely_extents(body: str, tokens: Tokens, lines: list[int]) -> Iterator[tuple[int, int]]:
+    """Yield the ranges that a long fragment may fill, if code was added beside it."""
+    low, high = tokens.on_lines(lines[0], lines[-1])
+    extent = frames.extent_of(body, tokens.shape[low:high])
+    if extent and extent[0] < extent[1]:
+        first, last = (lines.index(tokens.lines[low + at]) for at in (extent[0], extent[1] - 1))
+        firsts = [*lines[first : first + 2], *lines[max(0, first - 1) : first]]
+        yield from product(firsts, lines[max(0, last - 1) : last + 3])
+
+
 def _runs(fragment: Fragment, tokens: Tokens, lines: list[int]) -> Iterator[tuple[int, int]]:
     """Yield the line ranges that are worth comparing. Of equally good ones, the first wins."""
 
@@ -256,8 +354,9 @@ def _runs(fragment: Fragment, tokens: Tokens, lines: list[int]) -> Iterator[tupl
     firsts = [line for line in lines[:_COPIES_COMPARED] if has_words(line)]
     if not (firsts and shapes.words(fragment.body)):
         firsts = lines[:_COPIES_COMPARED]
-    if len(fragment.body) > CONTEXT:  # it fills its gap, and each comparison is costly
+    if len(fragment.body) > CONTEXT:  # each comparison is costly
         yield firsts[0], lines[-1]
+        yield from _likely_extents(fragment.body, tokens, lines)
         return
     reach = len(fragment.body) * 3 + _NEAR
     for first in firsts:

@@ -31,7 +31,9 @@ _DISTINCTIVE_WORDS = 8  # with fewer, a piece of code could have been written tw
 _FEW_WORDS = 4
 _SOME_CLUES = 0.4
 _REFLOWED_LINES = 6
+_WITH_PREPROCESSOR = ("c", "c#")
 _CLOSELY_EDITED = 0.75
+_NEARLY_ALL = 0.85  # of a scope's words, for one that has grown
 _BARELY_EDITED = 0.85
 
 
@@ -42,6 +44,7 @@ class CodeMatch(NamedTuple):
     symbol: str | None
     is_same: bool
     score: float = 1.0  # only for choosing between matches
+    has_neighbours: bool = False  # some lines were found with the code that was around them
 
 
 class PinQuery:
@@ -201,7 +204,9 @@ def _displaced(
     elif not is_home and query.clues.share_of(source.words) >= _SOME_CLUES:
         moved = _within(query, source, None)
         if moved and _surroundings_came_along(query, source, moved):
-            yield moved._replace(score=moved.score + _MARGIN * 2)
+            yield moved._replace(score=moved.score + _MARGIN * 2, has_neighbours=True)
+        elif moved and has_baseline and not moved.is_same and _is_much_alike(query, moved):
+            yield moved._replace(score=moved.score * _FLOOR_NEW_NAME)  # below an exact copy
     if query.trace.span is None:
         return
     size = len(shapes.words(query.fragment().body))
@@ -236,6 +241,10 @@ def _among_namesakes(query: PinQuery, source: SourceFile, symbols: list[Symbol])
         # One of several identical ones was edited or removed; only its position can say which.
         return symbols[rank] if len(now) == len(then) and own else None
     free = [symbol for symbol, digest in zip(symbols, now, strict=True) if digest not in others]
+    signature = _signature(query.shape, query.name)
+    alike = [each for each in free if _signature(source.tokens(each).shape, each.name) == signature]
+    if signature and len(alike) == 1 and query.likeness(alike[0], source) >= _FLOOR_SAME_NAME:
+        return alike[0]
     scores = sorted(
         ((query.likeness(each, source), each.first, each) for each in free),
         key=lambda scored: -scored[0],
@@ -246,6 +255,13 @@ def _among_namesakes(query: PinQuery, source: SourceFile, symbols: list[Symbol])
     if len(scores) > 1 and (best == scores[1][0] or (best < 1 and best - scores[1][0] < _MARGIN)):
         return symbols[rank] if own and len(now) == len(then) else None
     return symbol if len(now) >= len(then) or best >= _FLOOR_NEW_NAME else None
+
+
+def _signature(shape: str, name: str | None) -> str:
+    """Return a definition's tokens from its name to its body, or "" if it has no body."""
+    start = shape.find(letter((name or "").rpartition(".")[2]))
+    ends = [at for opener in ("{", shapes.BEGIN) if (at := shape.find(opener, start)) > start]
+    return shape[start : min(ends)] if ends and start >= 0 else ""
 
 
 def _in_other_symbols(
@@ -271,14 +287,52 @@ def _in_other_symbols(
             floor = _FLOOR_NEW_NAME if keeps_short_name else 1.0
         else:
             floor = _FLOOR_SAME_SHORT_NAME if keeps_short_name else _FLOOR_NEW_NAME
+        alike = query.likeness(symbol, source)
         if is_home and query.trace.crowded:
             floor = 1.0
-        alike = query.likeness(symbol, source)
+        elif is_home and alike < floor and not source.named(name):
+            floor = min(floor, _floor_of_successor(query, source, symbol, alike))
         if alike >= floor and (match := _within(query, source, symbol)):
             is_sibling = is_home and symbol.name.rpartition(".")[0] == name.rpartition(".")[0]
             bonus = _BONUS_SAME_NAME if keeps_name else _BONUS_SAME_SHORT_NAME * keeps_short_name
             exactness = _MARGIN * 1.5 * (alike == 1)
-            yield match._replace(score=alike + bonus + exactness + _MARGIN * 1.1 * is_sibling)
+            score = alike + bonus + exactness + _MARGIN * 1.1 * is_sibling
+            yield match._replace(score=score, has_neighbours=True)
+
+
+def _floor_of_successor(query: PinQuery, source: SourceFile, symbol: Symbol, alike: float) -> float:
+    """Return the least likeness for a symbol that stands where the pin's name has gone from."""
+    name = query.name or ""
+    shorter, longer = sorted((name, symbol.name), key=len)
+    owner, _, short_name = name.rpartition(".")
+    if owner and symbol.short_name == short_name and not source.named(owner):
+        is_nested = "." in shorter and longer.endswith(f".{shorter}")
+        return _FLOOR_SAME_NAME if is_nested else _REWRITTEN  # its class was nested or renamed
+    if query.trace.span and len(shapes.words(query.shape)) >= _DISTINCTIVE_WORDS:
+        old, new = renamed(query.shape, name, symbol.name), source.tokens(symbol).shape
+        has_lines = not query.trace.repeated and query.fragment(symbol.name).body in new
+        if has_lines and shapes.containment(old, new) >= _NEARLY_ALL:
+            return _FLOOR_SAME_NAME  # it has only grown
+    if alike >= _FLOOR_SAME_SHORT_NAME and query.trace.neighbours and not source.is_long:
+        is_between = query.trace.neighbours == neighbours_of(symbol, source)
+        return _FLOOR_SAME_SHORT_NAME if is_between else _NEVER
+    return _NEVER
+
+
+def neighbours_of(symbol: Symbol, source: SourceFile) -> str | None:
+    """Return the packed hashes of the names before and after a symbol, if it has any beside it."""
+    owner = symbol.name.rpartition(".")[0]
+    siblings = [each for each in source.symbols if each.name.rpartition(".")[0] == owner]
+    if len(siblings) < 2 or symbol not in siblings:
+        return None
+    names = ["-", *(letter(each.short_name) for each in siblings), "-"]
+    at = siblings.index(symbol)
+    return shapes.pack(names[at] + names[at + 2])
+
+
+def _is_much_alike(query: PinQuery, match: CodeMatch) -> bool:
+    size = len(shapes.words(query.fragment().body))
+    return match.score >= _FLOOR_NEW_NAME and size >= _DISTINCTIVE_WORDS * 2
 
 
 def _scopes_with_its_words(query: PinQuery, source: SourceFile) -> Sequence[Symbol | None]:
@@ -325,12 +379,29 @@ def _within(query: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMa
     tokens = query.tokens(source, scope)
     if scope and scope.name != query.name:
         tokens = tokens._replace(shape=renamed(tokens.shape, query.name, scope.name))
-    span = fragments.find(query.fragment(scope and scope.name), query.trace, tokens)
+
+    def as_text(first: int, last: int) -> float:
+        texts = query.pin.code or "", source.excerpt(first, last)
+        return likeness(*(SourceFile("", text).plain_tokens.shape for text in texts))
+
+    span = fragments.find(query.fragment(scope and scope.name), query.trace, tokens, as_text)
     if span is None:
         return None
     first, last = tokens.lines[span.start], tokens.lines[span.end - 1]
-    match = _on_lines(query, source, first, last, span.is_same)
-    return match._replace(symbol=scope.name if scope else match.symbol, score=span.likeness)
+    is_same = span.is_same or _is_only_wrapped(query, source, first, last)
+    match = _on_lines(query, source, first, last, is_same)
+    symbol = scope.name if scope else match.symbol
+    return match._replace(symbol=symbol, score=span.likeness, has_neighbours=span.is_framed)
+
+
+def _is_only_wrapped(query: PinQuery, source: SourceFile, first: int, last: int) -> bool:
+    """Return whether the lines have their old text, though an `#if` changes how they parse."""
+    has_directives = source.language and source.language.family in _WITH_PREPROCESSOR
+    if not has_directives or PLACEHOLDER in (code := query.pin.code or ""):
+        return False
+    texts = (text.split("\n") for text in (code, source.excerpt(first, last)))
+    old, new = ([line.strip() for line in lines] for lines in texts)
+    return old == new
 
 
 def _on_lines(

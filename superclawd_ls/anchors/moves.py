@@ -14,10 +14,13 @@ def destination(
 ) -> CodeMatch | None:
     """Return the best match. A poor match in place loses only to identical code elsewhere."""
     nearby = matcher.clear_winner(at_home)
-    if nearby and nearby.is_same:
-        return nearby
-    winner = matcher.clear_winner([*at_home, *in_other_files()])
-    return winner if winner and (in_place is None or winner.is_same) else in_place
+    is_nearby = nearby and nearby.is_same
+    winner = nearby if is_nearby else matcher.clear_winner([*at_home, *in_other_files()])
+    if winner is None or in_place is None:
+        return winner or in_place
+    # Lines that have their old neighbours in both places were copied, and then edited at home.
+    is_a_copy = in_place.has_neighbours and winner.has_neighbours
+    return winner if winner.is_same and not is_a_copy else in_place
 
 
 def arrivals(

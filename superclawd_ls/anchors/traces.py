@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.anchors import blocks, fragments, parent_keys, verbatim
 from superclawd_ls.anchors.fragments import Fragment
-from superclawd_ls.anchors.matcher import RIVAL, PinQuery
+from superclawd_ls.anchors.matcher import RIVAL, PinQuery, neighbours_of
 from superclawd_ls.code import shapes, word_filters
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
@@ -209,6 +209,8 @@ def _with_look_alikes(pin: Pin, source: SourceFile, scope: Symbol) -> Trace:
         if symbol.name != scope.name and (in_doubt or query.likeness(symbol, source) >= RIVAL)
     }
     trace = replace(query.trace, rivals=shapes.pack("".join(sorted(rivals))))
+    if not source.is_long:
+        trace = replace(trace, neighbours=neighbours_of(scope, source))
     if len(namesakes) == 1:
         return trace
     digests = tuple(shapes.digest(source.tokens(symbol).shape) for symbol in namesakes)

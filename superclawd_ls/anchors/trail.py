@@ -25,6 +25,11 @@ class _Hit(NamedTuple):
     is_settled: bool  # it is in its place, and much as it was
 
     @property
+    def is_sure(self) -> bool:
+        """Whether the commits in between could tell no more. A copy may pass for a moved file."""
+        return self.is_settled and (self.match.is_same or self.match.path == self.start.path)
+
+    @property
     def is_guess(self) -> bool:
         """Whether it is in its place but rewritten, as is the stub that moved code may leave."""
         is_there = _place(self.match) == (self.start.path, self.start.symbol)
@@ -63,8 +68,7 @@ class Trail:
             for note in notes:
                 self._make_waypoint(note, snapshot.survey.git_stamp)
             found = self._find(pin, snapshot) if notes else found
-        is_sure = found and (found.is_settled or found.match.is_same)
-        (self._unsure.discard if is_sure else self._unsure.add)(key_of(pin))
+        (self._unsure.discard if found and found.is_sure else self._unsure.add)(key_of(pin))
         source = found and self._files.source(found.match.path, snapshot.buffers)
         if found is None or source is None:
             return None
@@ -72,7 +76,7 @@ class Trail:
         return found.match if found.start is pin else matcher.judged(pin, source, found.match)
 
     def is_unsure(self, pin: Pin) -> bool:
-        """Return whether the last search found the code neither in its place nor unchanged."""
+        """Return whether the last search had to guess, or found nothing."""
         return bool(self._unsure) and key_of(pin) in self._unsure
 
     def later_pins(self, pin: Pin) -> list[Pin]:

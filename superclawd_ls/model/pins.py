@@ -48,6 +48,7 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Similar code that existed when the pin was made, which must not be mistaken for it.
     rivals: str = ""  # packed hashes of the names of similar symbols
     crowded: bool = False  # too many rivals to list, so a rename needs identical code
+    neighbours: str | None = None  # packed hashes of the names of the symbols on either side
     namesakes: tuple[str, ...] = ()  # a digest for each symbol of this name, if there were several
     rank: int = 0  # the anchored symbol's index in `namesakes`
     copies: int = 1  # how often the anchored tokens occur in the scope
