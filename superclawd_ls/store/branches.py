@@ -32,6 +32,7 @@ _CORRECTIONS = f"""
         AND old.key != memories.key AND (memories.tier = 'private' OR old.tier = memories.tier
             AND coalesce(old.workspace, old.repo) = coalesce(memories.workspace, memories.repo))
     WHERE {_UNSETTLED} ORDER BY memories.key"""
+_RETIRED_ON_BRANCH = "only where this branch's code is, until it is merged"
 _NOT_MERGED = "it is for a branch whose code is not in this checkout"
 
 
@@ -52,7 +53,7 @@ class BranchTable(Table):
         for key, its_id, is_active, old, retires, reason, has_code in corrections:
             if retires:
                 if is_active and has_code:
-                    states[key] = LocalState("retired", reason)
+                    states[key] = LocalState("retired", reason or _RETIRED_ON_BRANCH)
             elif has_code and old:
                 states.setdefault(old, LocalState("superseded", superseded_by=its_id))
             elif is_active and not has_code:

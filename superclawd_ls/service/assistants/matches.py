@@ -59,6 +59,7 @@ def surface_prompt(
     selection = ordered.followed_by(for_prompt(session, prompt, embedder)).best(MEMORIES)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     note_latest_match(session, [each.memory.id for each in _leaders(selection)])
+    selection = _with_latest_doubts(session, selection)
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
     matched = _deliver(session, conversation, selection, "prompt", briefing.FOR_PROMPT)
@@ -84,6 +85,7 @@ def surface_files(
     if not _is_switched_on(session, "file"):
         return NOTHING
     found, on_other_lines = for_files(session, touches)
+    found = _with_latest_doubts(session, found)
     mark_used(session, (each.record.key for each in _leaders(found)))
     selection = unknown_to_client(session, found, conversation.client, directory, nested=nested)
     unknown = {each.record.key for each in _leaders(selection)}
@@ -103,7 +105,8 @@ def surface_firings(
     directory: Path | None = None,
 ) -> Surfaced:
     """Deliver the memories that quote what a tool call ran, printed, added or searched for."""
-    selection = for_firings(session, firings, conversation.client, directory)
+    fired = for_firings(session, firings, conversation.client, directory)
+    selection = _with_latest_doubts(session, fired)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
     return _deliver(session, conversation, selection, "action", briefing.FOR_CALL)
@@ -128,7 +131,6 @@ def _deliver(
         log_rejected(session, occasion, selection.rejected)
         log_sent(occasion, {})
         return NOTHING
-    selection = _with_latest_doubts(session, selection)
     with delivery(session, conversation) as pending:
         known = pending.known
         fresh = _not_yet_sent(selection, known)

@@ -52,7 +52,8 @@ class CheckedLessons:
         self.anchored = self.unanchored = 0
         for holder, records in own_records(session, active_records(session)):
             self._check(holder, records)
-        self.memories.sort(key=_position)
+        lines = {each.id: (each.path, each.line) for each in reversed(self.rules)}
+        self.memories.sort(key=lambda each: (lines.get(each.id) or self._position(each), each.id))
 
     def _check(self, holder: Session, records: Sequence[Record]) -> None:
         anchored = [record for record in records if _is_anchored(holder, record)]
@@ -89,6 +90,11 @@ class CheckedLessons:
             if each.memory in doubted
         )
 
+    def _position(self, memory: Memory) -> tuple[str, int]:
+        anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.path is None))
+        path, line = (anchors[0].path, anchors[0].start_line) if anchors else (None, None)
+        return path or self.last_seen.get(memory.id, ""), line or 0
+
     def _folder(self, holder: Session) -> str:
         return f"{self._session.folder_of(holder)}/"
 
@@ -121,9 +127,3 @@ def _doubted_since(session: Session, records: Sequence[Record], base: str) -> li
     verdicts = session.checkout.made_stale(pins, base, session.buffers) if pins else []
     keys = {key for (key, _), is_doubted in zip(owned, verdicts, strict=True) if is_doubted}
     return [record for record in records if record.key in keys]
-
-
-def _position(memory: Memory) -> tuple[str, int, str]:
-    anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.path is None))
-    path, line = (anchors[0].path, anchors[0].start_line) if anchors else (None, None)
-    return path or "", line or 0, memory.id

@@ -28,7 +28,7 @@ def doubt_of(
 ) -> Doubt | None:
     """Return the gravest doubt. A name that is gone comes first, as it says the most."""
     if gone := still_gone(session, record, inquiry):
-        return _doubt("high", _fate(gone[0]), gone[0].cause, others=len(gone) - 1)
+        return _doubt("high", _fate(gone[0], placed), gone[0].cause, others=len(gone) - 1)
     doubts = [
         _doubt(grade.level, grade.reason, inquiry.causes.get(change_key(pin, placement)))
         for pin, placement in placed
@@ -69,8 +69,12 @@ def change_key(pin: Pin, placement: Placement) -> str:
     return f"{zlib.crc32(ascii(change).encode()):x}"
 
 
-def _fate(gone: GoneName) -> str:
-    fate = f"renamed to `{gone.new_name}`" if gone.new_name else "removed"
+def _fate(gone: GoneName, placed: Iterable[tuple[Pin, Placement]]) -> str:
+    """Say what became of a name. An anchor may have followed a rename that no patch shows."""
+    symbols = ((pin.symbol or "", at.anchor.symbol or "") for pin, at in placed)
+    now_called = {then.rpartition(".")[2]: now.rpartition(".")[2] for then, now in symbols}
+    new_name = gone.new_name or now_called.get(gone.name.text)
+    fate = f"renamed to `{new_name}`" if new_name and new_name != gone.name.text else "removed"
     return f"`{gone.name.text}` was {fate}"
 
 
