@@ -17,7 +17,10 @@ _OWN = (
     "For {0}: the tool confirm keeps a memory that still holds, and capture with supersedes "
     "corrects one that does not."
 )
-_PERSONS = "Only a person can update {0}, so the user may want to hear if it no longer holds."
+_PERSONS = (
+    "Only a person can update {0}. If it no longer holds, capture with supersedes proposes a "
+    "correction."
+)
 
 
 def review_reply(session: Session, limit: int) -> list[str]:

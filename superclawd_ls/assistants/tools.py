@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple, get_args
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import astuple
 
 from superclawd_ls.assistants.guard_tool import (
     BRIEF_GUARD_SCHEMA,
@@ -23,14 +24,21 @@ from superclawd_ls.model.errors import InvalidInput, NotFound
 from superclawd_ls.model.guard_json import read_guard
 from superclawd_ls.model.memory import Kind, Memory
 from superclawd_ls.model.pins import Target
-from superclawd_ls.presentation import briefing, model_text, wording
+from superclawd_ls.presentation import briefing, model_text, proposal_notice, wording
 from superclawd_ls.presentation.guard_summary import summary
 from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.assistants import context
 from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_used, open_session
 from superclawd_ls.service.guards import add_guard, remove_guards
 from superclawd_ls.service.leads import accept_lead, dismiss_lead, list_leads, require_one_decision
-from superclawd_ls.service.memories import Captured, Lesson, capture, confirm_checked, get_memories
+from superclawd_ls.service.memories import (
+    Captured,
+    Lesson,
+    capture,
+    confirm_checked,
+    get_memories,
+    withdraw,
+)
 from superclawd_ls.service.retrieval import notes_for, recall
 from superclawd_ls.service.transfer import follow_edits
 
@@ -83,6 +91,10 @@ class GuardArguments(Arguments, frozen=True, kw_only=True):
     id: Annotated[str, Meta(description="The memory's id; or a guard's, to remove it")]
     guard: Annotated[Any, Meta(extra_json_schema=GUARD_SCHEMA)] = None
     remove: bool = False
+
+
+class WithdrawArguments(Arguments, frozen=True, kw_only=True):
+    id: str
 
 
 class RecallArguments(Arguments, frozen=True, kw_only=True):
@@ -189,6 +201,8 @@ def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
             f"Mend the guard, and pass it to the tool guard with id {captured.memory.id}."
         )
     old = find(session, given.supersedes) if given.supersedes else None
+    if captured.memory.proposal:
+        return reply
     if old and old.superseded_by == captured.memory.id:
         reply.append(f"It supersedes {old.id}, which has left recall.")
     elif old and (notice := wording.branch_only(captured.memory)):
@@ -217,6 +231,8 @@ def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple
 
 def _capture_reply(captured: Captured) -> list[str]:
     memory = captured.memory
+    if captured.outcome == "proposed":
+        return _proposal_reply(captured)
     if captured.outcome == "duplicate":
         unsaved = "no new lesson" if captured.guard else "nothing new"
         return [f"Already known, so {unsaved} was saved:", briefing.entry(memory, _ENTRY_BYTES)]
@@ -232,6 +248,26 @@ def _capture_reply(captured: Captured) -> list[str]:
         )
         lines += [briefing.entry(each, _ENTRY_BYTES) for each in captured.similar]
     return lines
+
+
+def _proposal_reply(captured: Captured) -> list[str]:
+    memory, beside = captured.memory, captured.beside
+    lines: list[str] = list(map(model_text.line, proposal_notice.sentences(memory, beside)))
+    if captured.redactions:
+        lines.append(f"{wording.count(captured.redactions, 'secret')} redacted.")
+    is_addition = memory.proposal is not None and memory.proposal.action == "add"
+    if is_addition and beside and beside.state == "active":
+        lines.append(
+            f"If yours corrects it, capture the same text again with supersedes {beside.id}. "
+            "If yours only repeats it, the tool withdraw takes yours back."
+        )
+    return [*lines, f"The user can answer with `superclawd approve {memory.id}` or `decline`."]
+
+
+def _withdraw(caller: Caller, given: WithdrawArguments) -> list[str]:
+    memory, restored = astuple(withdraw(caller.session(given.agent), given.id.strip("[] ")))
+    lines = [f"{memory.id} is out of recall: {wording.lifetime(memory)}."]
+    return [*lines, *(f"{each.id}, which it had superseded, applies again." for each in restored)]
 
 
 def _recall(caller: Caller, given: RecallArguments) -> list[str]:
@@ -341,6 +377,13 @@ TOOLS = {
         ConfirmArguments,
         _confirm,
         writes=True,
+    ),
+    "withdraw": Tool(
+        "Take back a capture or proposal of yours that is wrong.",
+        WithdrawArguments,
+        _withdraw,
+        writes=True,
+        replaces=True,
     ),
     "review": Tool(REVIEW_DESCRIPTION, ReviewArguments, _review),
     "guard": Tool(GUARD_DESCRIPTION, GuardArguments, _guard, writes=True),

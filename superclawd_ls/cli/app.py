@@ -18,6 +18,7 @@ _SECTIONS = {
         "show": "search",
     },
     "Review": {
+        "review": "review",
         "check": "check",
         "edit": "save",
         "confirm": "review",
@@ -26,6 +27,7 @@ _SECTIONS = {
         "lock": "review",
         "unlock": "review",
         "retire": "review",
+        "withdraw": "review",
         "restore": "review",
         "forget": "review",
         "history": "history",

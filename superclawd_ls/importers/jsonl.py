@@ -20,6 +20,7 @@ from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.guard_json import read_guard
 from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS
 from superclawd_ls.model.pins import Target
+from superclawd_ls.model.proposal import Proposal
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LARGEST_NUMBER = 2**31
@@ -41,6 +42,10 @@ def to_entry(value: object) -> ImportEntry:
     if "text" not in fields:
         keys = f" (its keys are {reprlib.repr(list(value))})" if "text" not in value else ""
         raise InvalidInput(f'"text" is missing or empty{keys}')
+    if fields.get("state") == "proposed" and "proposal" not in fields:
+        raise InvalidInput('"state" is "proposed", but "proposal" is missing')
+    if "proposal" in fields and fields.get("state") != "superseded":
+        fields["state"] = "retired"  # as every proposal is stored
     return ImportEntry(**fields)
 
 
@@ -173,5 +178,6 @@ _ENTRY_FIELDS: dict[str, Callable[[object], object]] = {
     "guards": _guards,
     "correction": partial(_as_exported, shape=Correction),
     "absent": partial(_as_exported, shape=Absences),
+    "proposal": partial(_as_exported, shape=Proposal),
     "stored": partial(_as_exported, shape=ExportExtras),
 }

@@ -5,6 +5,7 @@ from msgspec import Struct
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Kind, Memory, Origin, Tier
+from superclawd_ls.model.proposal import DECLINED, WITHDRAWN
 from superclawd_ls.model.record import Record
 
 
@@ -39,6 +40,14 @@ def choose_tier(kind: Kind, tier: Tier | None, actor: Actor, *, private_memory: 
 def is_protected(memory: Record | Memory) -> bool:
     """Return whether only a person may change the memory. Such a memory never decays."""
     return memory.locked or memory.origin == "human" or memory.tier == "team"
+
+
+def is_retired_by_a_person(record: Record) -> bool:
+    """Return whether a person retired the memory, or declined it as a proposal."""
+    if record.proposal:
+        return record.retired_reason == DECLINED
+    is_withdrawn = record.retired_reason == WITHDRAWN and not is_protected(record)
+    return record.state == "retired" and not is_withdrawn
 
 
 def may_change(actor: Actor, record: Record) -> bool:

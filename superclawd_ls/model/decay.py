@@ -26,7 +26,7 @@ def expires_at(record: Record) -> float | None:
 
 def has_decayed(record: Record, now: float) -> bool:
     expiry = expires_at(record)
-    return record.state == "active" and expiry is not None and expiry <= now
+    return (record.state == "active" or record.is_proposed) and expiry is not None and expiry <= now
 
 
 def day_at(now: float) -> str:
@@ -51,7 +51,9 @@ def lapse(record: Record, now: float) -> str | None:
 
 
 def state_at(record: Record, now: float) -> State:
-    return "retired" if lapse(record, now) else record.state
+    if lapse(record, now):
+        return "retired"
+    return "proposed" if record.is_proposed else record.state
 
 
 def revived(record: Record, now: float) -> Record:
@@ -66,6 +68,6 @@ def days_left(record: Record, now: float) -> int | None:
     expiry = expires_at(record)
     if expiry is None:
         return None
-    if state_at(record, now) != "active":
+    if state_at(record, now) not in ("active", "proposed"):
         return 0
     return min(LIFETIME_DAYS, math.ceil((expiry - now) / DAY))

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.model.proposal import Proposal
 from superclawd_ls.model.record import HistoryEvent, PortableFields
 from superclawd_ls.model.rules import RuleOrigin
 from superclawd_ls.model.scope import Repository
@@ -39,4 +40,5 @@ class ImportEntry(PortableFields, frozen=True, kw_only=True):
     decays_in_days: int | None = None
     anchors: tuple[Target, ...] = ()
     guards: tuple[Guard, ...] = ()
+    proposal: Proposal | None = None
     stored: ExportExtras | None = None

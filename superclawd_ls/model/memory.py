@@ -9,16 +9,19 @@ from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.doubt import Absences, Doubt
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.origin import Origin as Origin
+from superclawd_ls.model.proposal import Proposal
 
 Tier = Literal["team", "repo", "agent", "private"]
 Kind = Literal["fact", "command", "gotcha", "decision", "convention", "preference", "role"]
-State = Literal["active", "retired", "superseded"]
+StoredState = Literal["active", "retired", "superseded"]
+State = Literal[StoredState, "proposed"]
 AnchorState = Literal["current", "changed", "lost", "elsewhere"]
 
 TIERS: tuple[Tier, ...] = get_args(Tier)
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
 STATES: tuple[State, ...] = get_args(State)
+STORED_STATES: tuple[StoredState, ...] = get_args(StoredState)
 
 
 class AnchorFields(Struct, frozen=True, kw_only=True):
@@ -69,6 +72,8 @@ class Memory(Struct, frozen=True, kw_only=True):
     guards: tuple[Guard, ...] = ()
     correction: Correction | None = None  # if it was made on a branch, about that branch's code
     absent: Absences = ()  # digests of the names whose absence does not put it in doubt
+    proposal: Proposal | None = None  # if it is an assistant's proposal, open or closed
+    disputed_by: tuple[str, ...] = ()  # the ids of open proposals to supersede or retire it
     folder: str | None = None  # of its repository, if that lies inside the one that was asked
     from_others: bool = False  # it is shared, and someone else wrote it
     declined: bool = False  # its tier is shared, but a person chose to keep it on this machine

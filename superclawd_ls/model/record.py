@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.doubt import Absences
-from superclawd_ls.model.memory import Kind, Origin, State, Tier
+from superclawd_ls.model.memory import Kind, Origin, StoredState, Tier
 from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.proposal import Proposal
 
 _ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _ID_LENGTH = 12
@@ -33,7 +34,7 @@ class PortableFields(Struct, frozen=True, kw_only=True):
     source: str | None = None
     locked: bool = False
     until: str | None = None  # the last day on which it holds, as YYYY-MM-DD
-    state: State = "active"  # decay and `until` go by the clock, and are never written here
+    state: StoredState = "active"  # decay and `until` go by the clock, and are never written here
     retired_reason: str | None = None
     superseded_by: str | None = None
     correction: Correction | None = None
@@ -93,6 +94,12 @@ class Record(PortableFields, frozen=True, kw_only=True):
     revision: int = 1
     pins: tuple[Pin, ...] = ()
     has_persons_guard: bool = False  # read from its guards, never written
+    proposal: Proposal | None = None
+
+    @property
+    def is_proposed(self) -> bool:
+        """Whether it is a proposal that nobody has answered. It may have decayed."""
+        return self.proposal is not None and self.state == "retired" and not self.retired_reason
 
     @property
     def owner(self) -> str | None:

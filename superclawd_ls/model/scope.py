@@ -27,6 +27,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     only_approved: bool = False  # leaves out what teammates' assistants wrote, until approved
     kind: Kind | None = None
     origin: Origin | None = None
+    protected: bool = False  # only those that `is_protected` holds for
     among: tuple[int, ...] | None = None  # only these keys, such as one topic's members
 
 

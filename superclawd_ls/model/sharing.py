@@ -10,6 +10,7 @@ from superclawd_ls.model.record import HistoryEvent
 Verdict = Literal["waiting", "approved", "declined"]
 HoldReason = Literal[
     "other tier",
+    "proposal",
     "tracked file",
     "untracked code",
     "declined",

@@ -67,8 +67,8 @@ _OWN_LOST = (
     "moves it. Until then people see a warning."
 )
 _PERSONS_STALE = (
-    "The code of {0} has changed. Only a person can update that, so the user may want to hear if "
-    "it no longer holds."
+    "The code of {0} has changed. Only a person can update that. If it no longer holds, capture "
+    "with supersedes proposes a correction."
 )
 _FRAME = (
     *(INTRODUCTION, AS_AGENT, TEAM, CORE, INDEX, LEFT_OUT, UNUSED),
@@ -153,6 +153,8 @@ def _labels(memory: Memory) -> str:
         labels.append(wording.lifetime(memory) or memory.state)
     elif memory.until:
         labels.append(f"until {memory.until}")
+    if memory.disputed_by:
+        labels.append("a correction awaits review")
     if memory.doubt and memory.is_doubted:
         labels.append(f"STALE: {memory.doubt.reason[:_REASON_CHARS]}")
     return ", ".join(labels)

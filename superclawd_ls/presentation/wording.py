@@ -89,7 +89,7 @@ def lifetime(memory: Memory) -> str | None:
         return f"Superseded by {memory.superseded_by}" if memory.superseded_by else "Superseded"
     if memory.state == "retired":
         return f"Retired ({memory.retired_reason})" if memory.retired_reason else "Retired"
-    parts = ["Not shared"] if memory.declined else []
+    parts = ["Proposed"] if memory.state == "proposed" else ["Not shared"] * memory.declined
     parts += [f"Until {memory.until}"] if memory.until else []
     if memory.locked:
         parts.append("Locked")
@@ -138,6 +138,8 @@ def out_of_recall(memory: Memory | Record) -> str | None:
     """Say why a memory is not recalled, whatever its text. Return None for an active one."""
     if memory.state == "active":
         return None
+    if memory.proposal:
+        return "It is a proposal, so it is not recalled unless it is approved."
     successor = f" by {memory.superseded_by}" if memory.superseded_by else ""
     return f"It is {memory.state}{successor}, so it is not recalled until it is restored."
 

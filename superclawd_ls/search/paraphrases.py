@@ -1,7 +1,7 @@
-"""Deciding whether two texts are the same lesson in different words.
+"""Deciding whether two texts are on the same point, and whether they say the same about it.
 
-The answer affects only what is shown; nothing stored is ever merged. In doubt two texts are
-different: a repeat wastes a line, but a hidden contradiction misleads.
+Nothing stored is ever merged. In doubt two texts are different: a repeat wastes a line, but a
+hidden contradiction misleads.
 """
 
 from collections.abc import Sequence, Set
@@ -14,9 +14,18 @@ from superclawd_ls.model.words import STOP_WORDS, WORD, content_words, jaccard, 
 SIMILAR_COSINE = 0.75
 SIMILAR_OVERLAP = 0.6
 
+# For `on_the_same_point`, chosen with benchmarks/holds.py.
+_POINT_WITH_MEANING, _LEAD_WITH_MEANING = 0.9, 0.3
+_POINT_BY_WORDS, _LEAD_BY_WORDS = 0.55, 0.35
+_WORDS_BESIDE_MEANING = 0.5  # the weight of shared stems, where the cosine has 1
+_DENIAL = 0.1  # is added if one text denies a word that the other asserts
+_FEWEST_STEMS = 4  # a shorter text is contained in too many others
+_CROWD = 3  # the rank of the text that a close one must lead
+
 _STEM_CHARS = 5  # so that "config" and "configuration" can contradict each other
 _COMPARED_CHARS = 2000
 
+_HEADING_TRAIL = lazy_pattern(r"\A(?=[^\n]* > )[^\n]*:\n")  # of an imported rule
 _CLAUSE_END = lazy_pattern(r"[,;:.!?](?:\s|$)|\n|\s[-–—]+\s|\b(?:but|because|since|so)\b")
 _DOUBLE_NEGATIVE = lazy_pattern(r"\b(?:do not|don['’]?t|never) (?:forget|fail)\b")
 _NEGATION = lazy_pattern(
@@ -42,6 +51,7 @@ class Gist(NamedTuple):
     """The features by which a text is compared."""
 
     words: frozenset[str]
+    stems: frozenset[str]  # of its own words, without the headings that it was imported under
     vector: bytes | None
     asserted: frozenset[str]
     denied: frozenset[str]
@@ -60,8 +70,9 @@ def gist_of(text: str, vector: bytes | None = None) -> Gist:
         denied |= rest or (_stems(before) if after else set())
     is_negated, values = bool(_NEGATION.search(text)), frozenset(_VALUE.findall(text))
     words = frozenset(content_words(text))
+    stems = frozenset(map(_short_stem, content_words(_HEADING_TRAIL.sub("", text))))
     return Gist(
-        words, vector, frozenset(asserted), frozenset(denied - asserted), is_negated, values
+        words, stems, vector, frozenset(asserted), frozenset(denied - asserted), is_negated, values
     )
 
 
@@ -75,6 +86,18 @@ def say_the_same(one: Gist, other: Gist) -> bool:
     if not _can_agree(one, other):
         return False
     return are_alike(one.words, other.words, _cosine(one, other))
+
+
+def on_the_same_point(gist: Gist, others: Sequence[Gist]) -> list[int]:
+    """Return the positions of the others that it rewords or contradicts, the closest first.
+
+    A text that is about as close to many of them shares only their subject.
+    """
+    margins = [_margin(gist, other) for other in others]
+    ranked = sorted(range(len(others)), key=lambda at: -margins[at])
+    lead = _LEAD_WITH_MEANING if gist.vector else _LEAD_BY_WORDS
+    needed = max(0, margins[ranked[_CROWD - 1]] + lead) if len(ranked) >= _CROWD else 0
+    return [at for at in ranked if margins[at] >= needed or are_alike(gist.stems, others[at].stems)]
 
 
 def by_lesson(gists: Sequence[Gist]) -> list[list[int]]:
@@ -93,6 +116,16 @@ def by_lesson(gists: Sequence[Gist]) -> list[list[int]]:
 
 def _can_agree(one: Gist, other: Gist) -> bool:
     return not _disagree(one, other) and not _disagree(other, one)
+
+
+def _margin(one: Gist, other: Gist) -> float:
+    """Return how much closer two texts are than being on one point requires. It may be negative."""
+    shorter = max(_FEWEST_STEMS, min(len(one.stems), len(other.stems)))
+    shared = len(one.stems & other.stems) / shorter
+    denial = _DENIAL if one.denied & other.asserted or other.denied & one.asserted else 0
+    if (cosine := _cosine(one, other)) is None:
+        return shared + denial - _POINT_BY_WORDS
+    return cosine + _WORDS_BESIDE_MEANING * shared + denial - _POINT_WITH_MEANING
 
 
 def _cosine(one: Gist, other: Gist) -> float | None:
@@ -114,4 +147,8 @@ def _disagree(one: Gist, other: Gist) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    return {stem(word)[:_STEM_CHARS] for word in WORD.findall(text) if word not in STOP_WORDS}
+    return {_short_stem(word) for word in WORD.findall(text) if word not in STOP_WORDS}
+
+
+def _short_stem(word: str) -> str:
+    return stem(word)[:_STEM_CHARS]

@@ -88,8 +88,12 @@ def prefix_filter_terms(words: set[str], least_overlap: float) -> list[str]:
     taken, as they tend to be rare, and rare words are quick to look up.
     """
     enough = max(_FEW_TERMS, int(len(words) * (1 - least_overlap)) + 1)
+    return longest_terms(words, min(enough, _QUERY_TERMS))
+
+
+def longest_terms(words: set[str], count: int) -> list[str]:
     longest = sorted(words, key=lambda word: (-len(word), word))
-    return [_normalised(word) for word in longest[: min(enough, _QUERY_TERMS)]]
+    return [_normalised(word) for word in longest[:count]]
 
 
 def _normalised(text: str) -> str:

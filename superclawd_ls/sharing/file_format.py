@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from superclawd_ls.code.globs import WINDOWS_SEPARATOR
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.file_syntax import BOOLEANS, split_front_matter, unix_newlines
-from superclawd_ls.model.memory import KINDS, ORIGINS, STATES, TIERS, Tier
+from superclawd_ls.model.memory import KINDS, ORIGINS, STORED_STATES, TIERS, Tier
 from superclawd_ls.model.pins import FIRST_READING, LATEST_READING, Pin
 from superclawd_ls.model.sanitizer import is_valid_id
 from superclawd_ls.model.sharing import LosingText
@@ -53,7 +53,7 @@ _EXPECTED = {
     "tier": f"one of {', '.join(TIERS)}",
     "kind": f"one of {', '.join(KINDS)}",
     "origin": f"one of {', '.join(ORIGINS)}",
-    "state": f"one of {', '.join(STATES)}",
+    "state": f"one of {', '.join(STORED_STATES)}",
     "locked": "true or false",
     "created": "a date such as 2026-01-31",
     "tags": "a list of words",

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from superclawd_ls.model import decay
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.proposal import Proposal
 from superclawd_ls.model.record import HistoryEvent, PortableFields, Record, digest, field_values
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.store.database import Table, as_json
@@ -35,6 +36,7 @@ JSON_COLUMNS: dict[str, Any] = {
     "pins": tuple[Pin, ...],
     "correction": Correction | None,
     "absent": tuple[str, ...],
+    "proposal": Proposal | None,
 }
 _DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
     name: msgspec.json.Decoder(shape) for name, shape in JSON_COLUMNS.items()
@@ -111,6 +113,9 @@ class MemoryTable(Table):
     def anchored(self, scope: Scope) -> list[Record]:
         return self._select(scope, "AND pins != '[]' ORDER BY key")
 
+    def proposals(self, scope: Scope) -> list[Record]:
+        return self._select(scope, "AND proposal != 'null' ORDER BY key")
+
     def expiring(self, scope: Scope, before: float) -> list[Record]:
         return self._select(scope, "AND expires_at <= :before ORDER BY expires_at", before=before)
 
@@ -138,6 +143,9 @@ class MemoryTable(Table):
         condition, bindings = in_scope(scope)
         sql = f"SELECT count(*) FROM memories WHERE {condition}"
         return int(self._database.value(sql, bindings))
+
+    def any_in(self, scope: Scope) -> bool:
+        return bool(self._select(scope, "LIMIT 1"))
 
     def latest_change(self) -> int:
         return int(self._database.value("SELECT latest FROM changes"))

@@ -54,6 +54,9 @@ class Verdicts(Table):
     def put(self, key: int, verdict: Verdict) -> None:
         self._database.rows("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", [key, verdict])
 
+    def drop_waiting(self, key: int) -> None:
+        self._database.rows("DELETE FROM verdicts WHERE memory = ? AND verdict = 'waiting'", [key])
+
 
 class Conflicts(Table):
     def keys(self) -> tuple[int, ...]:

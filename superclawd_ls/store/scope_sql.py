@@ -14,8 +14,13 @@ _HERE = """(
 _OWNER = "coalesce(memories.workspace, memories.repo)"
 # A subquery, as `until` is stored behind the text, which may fill several pages.
 HAS_ENDED = "+memories.key IN (SELECT key FROM memories WHERE until < :today)"
-_STATE = f"""iif(memories.state = 'active' AND (memories.expires_at <= :now OR {HAS_ENDED}),
-    'retired', memories.state)"""
+_STATE = f"""CASE
+    WHEN memories.expires_at <= :now AND memories.state != 'superseded' THEN 'retired'
+    WHEN memories.state = 'active' AND {HAS_ENDED} THEN 'retired'
+    WHEN memories.state = 'retired' AND memories.retired_reason IS NULL
+        AND memories.proposal != 'null' THEN 'proposed'
+    ELSE memories.state END"""
+_PROTECTED = "(memories.locked OR memories.origin = 'human' OR memories.tier = 'team')"
 _STATE_HERE = f"""CASE
     WHEN +memories.key IN (SELECT value FROM json_each(:retired_here)) THEN 'retired'
     WHEN +memories.key IN (SELECT value FROM json_each(:superseded_here)) THEN 'superseded'
@@ -62,6 +67,8 @@ def _narrowing(scope: Scope, bindings: dict[str, Any]) -> list[str]:
             bindings[f"only_{column}"] = wanted
     if scope.only_approved:
         conditions.append("+memories.key NOT IN (SELECT memory FROM unapproved_arrivals)")
+    if scope.protected:
+        conditions.append(_PROTECTED)
     if scope.tags:
         conditions.append(_TAGGED)
         bindings["tags"] = as_json(scope.tags)

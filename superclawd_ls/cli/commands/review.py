@@ -19,12 +19,14 @@ from superclawd_ls.service.memories import (
     Memories,
     Retired,
     Updated,
+    Withdrawn,
     change_all,
     confirm,
     restore,
     restore_unused,
     retire_all,
     set_locked,
+    withdraw,
 )
 from superclawd_ls.service.review import DecayReview, decay_review
 from superclawd_ls.service.sharing import forget_warning
@@ -79,6 +81,19 @@ def retire_command(
     _finish_all(invocation, ids, "Retired", apply(invocation.session(), ids, reason))
 
 
+@command("withdraw")
+@options.one_id
+def withdraw_command(invocation: Invocation, memory_id: str) -> None:
+    """Take back a capture or proposal that your assistant made."""
+
+    def render(withdrawn: Withdrawn) -> None:
+        memory_text.outcome("Withdrew", withdrawn.memory)
+        for memory in withdrawn.restored:
+            memory_text.outcome("Restored", memory)
+
+    invocation.finish(withdraw(invocation.session(), memory_id), render)
+
+
 @command("restore")
 @options.any_ids
 @click.option("--unused", is_flag=True, help="Bring back all that retired for lack of use.")
@@ -113,6 +128,19 @@ def forget_command(invocation: Invocation, ids: tuple[str, ...], yes: bool) -> N
     gone = [each.forgotten for each in done]
     result = done[0] if len(ids) == 1 else {"forgotten": gone, "erased": done[0].erased}
     invocation.finish(result, lambda _: say(f"Forgot {', '.join(gone)}."))
+
+
+@command("review")
+@options.whole_profile
+def review_command(invocation: Invocation) -> None:
+    """Show what awaits your verdict: proposals, captures to share, and teammates' changes."""
+
+    def render(review: DecayReview) -> None:
+        if not (review.proposals or review.overruled or review.waiting or review.conflicts):
+            say("Nothing awaits your verdict.")
+        sharing_text.review(review)
+
+    invocation.finish(decay_review(invocation.session()), render)
 
 
 @command("decay")

@@ -19,7 +19,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.pins import Target
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
-from superclawd_ls.presentation import wording
+from superclawd_ls.presentation import proposal_notice, wording
 from superclawd_ls.service import transfer
 from superclawd_ls.service.core import Session, find, matches_nothing
 from superclawd_ls.service.memories import (
@@ -187,6 +187,11 @@ def _targets(
 
 def _render_captured(captured: Captured, corrected: Record | None) -> None:
     memory = captured.memory
+    if memory.proposal:
+        for sentence in proposal_notice.sentences(memory, captured.beside):
+            say(sentence)
+        memory_text.redactions(captured.redactions)
+        return
     memory_text.outcome(
         "Remembered" if captured.outcome == "created" else "Already known as", memory
     )

@@ -21,6 +21,7 @@ from superclawd_ls.service.review import (
     approve,
     decline,
     discard_refused,
+    list_proposals,
     resolve,
     waiting,
 )
@@ -143,13 +144,17 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
 def approve_command(
     invocation: Invocation, ids: tuple[str, ...], everything: bool, yes: bool
 ) -> None:
-    """Let an assistant's captures be shared, or approve its guards."""
+    """Take an assistant's proposals or guards, or let its captures be shared.
+
+    With --yes, a proposal also replaces a text that is newer than it.
+    """
     if everything == bool(ids):
         raise click.UsageError("give either ids or --all")
     session = invocation.session()
     if everything:
         ids = _all_to_approve(invocation, session, yes=yes)
-    invocation.finish(approve(session, ids), _printer("Approved", ids))
+    seen = _beside_proposals(session, ids) if yes and not everything else None
+    invocation.finish(approve(session, ids, seen), _printer("Approved", ids))
 
 
 @command("decline")
@@ -157,7 +162,7 @@ def approve_command(
 def decline_command(invocation: Invocation, ids: tuple[str, ...]) -> None:
     """Keep captures on this machine, or undo their unsent changes.
 
-    The id of an assistant's guard removes that guard.
+    The id of an assistant's proposal or guard drops that.
     """
     invocation.finish(decline(invocation.session(), ids), _printer("Declined", ids))
 
@@ -178,6 +183,12 @@ def resolve_command(invocation: Invocation, memory_id: str, take: int | None, un
             say(f"Resolved {memory_id}.")
 
     invocation.finish(resolve(invocation.session(), memory_id, take, undo=undo), render)
+
+
+def _beside_proposals(session: Session, ids: tuple[str, ...]) -> dict[str, int]:
+    """Return the present revision of each memory that a named proposal is about."""
+    named = (it for it in list_proposals(session).proposals if it.memory.id.startswith(ids))
+    return {it.beside.id: it.beside.revision for it in named if it.beside}
 
 
 def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> tuple[str, ...]:

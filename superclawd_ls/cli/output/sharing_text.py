@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from superclawd_ls.cli.invocation import warn
 from superclawd_ls.cli.output import history_text, memory_text
 from superclawd_ls.cli.output.terminal import cautions, fields, paragraphs, say
-from superclawd_ls.presentation import wording
+from superclawd_ls.presentation import proposal_notice, wording
 
 if TYPE_CHECKING:  # so that `status` and `decay` do not import the sync code
     from superclawd_ls.service.core import LoggedChange
-    from superclawd_ls.service.review import DecayReview
+    from superclawd_ls.service.review import DecayReview, Proposed
     from superclawd_ls.service.sharing import ChannelStatus, Held, Preview, Sharing, Synced
 
 _PREVIEWED = 30
@@ -119,6 +120,7 @@ def review(due: DecayReview) -> None:
             say("  Its text is gone.", dim=True)
         if each.memory and (state := wording.lifetime(each.memory)):
             say(f"  {state}", dim=True)
+    _proposals(due.proposals)
     if due.waiting:
         say("\nWaiting for approval (`approve ID`, `approve --all` or `decline ID`)", bold=True)
         memory_text.cards(due.waiting)
@@ -130,6 +132,24 @@ def review(due: DecayReview) -> None:
             who = wording.who(rival.origin, rival.author)
             say(f"  Text {number}, by {who}:", fg="yellow")
             paragraphs(rival.text, 4)
+
+
+def _proposals(proposals: Sequence[Proposed]) -> None:
+    if proposals:
+        say("\nProposed by an assistant (`approve ID` or `decline ID`)", bold=True)
+    for proposed in proposals:
+        _proposal(proposed)
+
+
+def _proposal(proposed: Proposed) -> None:
+    memory_text.card(proposed.memory)
+    if proposed.beside is None:
+        say("  The memory that it is about was forgotten.\n", fg="yellow")
+        return
+    since = ", which now reads" if proposed.outdated else ""
+    say(f"  Proposed {proposal_notice.request(proposed.memory)}{since}:", fg="yellow")
+    paragraphs(proposed.beside.text, 4)
+    say(f"    {wording.facts(proposed.beside, datetime.now(UTC))}\n", dim=True)
 
 
 def _held(held: Held) -> str:

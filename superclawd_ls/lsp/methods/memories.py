@@ -42,6 +42,7 @@ from superclawd_ls.service.memories import (
     restore_unused,
     retire,
     set_locked,
+    withdraw,
 )
 from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, recall, show
 from superclawd_ls.service.review import decay_review
@@ -140,6 +141,7 @@ def register(server: Server) -> None:
     add_method(server, "lock", IdParams, lambda s, p: set_locked(s, p.id, True))
     add_method(server, "unlock", IdParams, lambda s, p: set_locked(s, p.id, False))
     add_method(server, "retire", RetireParams, _retire)
+    add_method(server, "withdraw", IdParams, lambda s, p: withdraw(s, p.id))
     add_method(server, "restore", IdParams, lambda s, p: restore(s, p.id))
     add_method(server, "restoreUnused", Params, lambda s, _: restore_unused(s))
     add_method(server, "forget", ForgetParams, lambda s, p: forget(s, p.id, p.revision))

@@ -172,10 +172,12 @@ def _place(session: Session, anchor: Anchor) -> Place | None:
 
 
 def _actions(memory: Memory) -> list[str]:
+    if memory.state == "proposed":
+        return ["approve", "decline", "forget"]
     if memory.state != "active":
         return ["restore", "forget"]
     states = {anchor.state for anchor in memory.anchors}
     repairs = [action for state, action in _REPAIRS.items() if state in states]
-    if memory.doubt and not repairs:
+    if memory.doubt and not repairs and (memory.is_doubted or not memory.disputed_by):
         repairs = ["confirm"]
     return [*repairs, "unlock" if memory.locked else "lock", "move", "retire", "forget"]

@@ -101,10 +101,14 @@ def delivery(session: Session, conversation: Conversation) -> Iterator[Delivery]
                 state.log(session.repository.id, _injection(session, conversation, *pending.sent))
         pending.is_recorded = True
     if pending is None:
-        known: set[str] = set()
-        with best_effort("read what was sent", StoreError):
-            known = session.profile.conversations.delivered(conversation.id or "")
-        yield Delivery(known)
+        yield Delivery(receipts_so_far(session, conversation))
+
+
+def receipts_so_far(session: Session, conversation: Conversation) -> set[str]:
+    """Return a conversation's receipts, without taking the lock."""
+    with best_effort("read what was sent", StoreError):
+        return session.profile.conversations.delivered(conversation.id or "")
+    return set()
 
 
 def claim(session: Session, conversation: Conversation, event: str, claimant: str) -> bool:

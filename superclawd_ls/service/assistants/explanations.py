@@ -18,6 +18,7 @@ from superclawd_ls.service.retrieval.filters import unknown_to_client
 from superclawd_ls.service.retrieval.for_lines import attached_files, for_files
 from superclawd_ls.service.retrieval.for_prompt import for_prompt
 from superclawd_ls.service.retrieval.for_request import for_request
+from superclawd_ls.service.retrieval.persons_word import PersonsWord
 from superclawd_ls.service.retrieval.selection import Rejected, Selection
 
 _NEAR = 5
@@ -41,9 +42,9 @@ def explain_prompt(session: Session, prompt: str, client: str | None = None) -> 
     unknown = partial(unknown_to_client, session, client=client, directory=None, nested=False)
     ordered = for_request(session, prompt, client, None)
     matched = for_prompt(session, prompt, session.embedder())
-    matched = unknown(ordered.followed_by(matched).best(MEMORIES))
+    matched = _best(session, unknown(ordered.followed_by(matched).best(MEMORIES)))
     attached = unknown(for_files(session, attached_files(session, prompt, None)).selection)
-    return _explained(session, matched.followed_by(attached.best(MEMORIES)))
+    return _explained(session, matched.followed_by(_best(session, attached)))
 
 
 def explain_file(session: Session, read: Target, client: str | None = None) -> Explanation:
@@ -57,7 +58,11 @@ def explain_file(session: Session, read: Target, client: str | None = None) -> E
     if not (selection.lessons or (session.location.root / read.path).is_file()):
         raise InvalidInput(f"there is no file {read.path}")
     selection = unknown_to_client(session, selection, client, None, nested=True)
-    return _explained(session, selection.best(MEMORIES))
+    return _explained(session, _best(session, selection))
+
+
+def _best(session: Session, selection: Selection) -> Selection:
+    return PersonsWord(session).first_in(selection, MEMORIES).best(MEMORIES)
 
 
 def _explained(session: Session, selection: Selection) -> Explanation:

@@ -5,11 +5,17 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.conversation import Conversation, Occasion
 from superclawd_ls.model.memory import Hit
 from superclawd_ls.model.tool_call import Touch
 from superclawd_ls.presentation import briefing, model_text, wording
-from superclawd_ls.service.assistants.conversations import delivery, receipt_of, receipts_of
+from superclawd_ls.service.assistants.conversations import (
+    delivery,
+    receipt_of,
+    receipts_of,
+    receipts_so_far,
+)
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
 from superclawd_ls.service.assistants.highlights import note_latest_match
 from superclawd_ls.service.core.name_watches import rechecked
@@ -25,6 +31,7 @@ from superclawd_ls.service.retrieval.for_lines import (
     for_files,
 )
 from superclawd_ls.service.retrieval.for_trigger import for_firings
+from superclawd_ls.service.retrieval.persons_word import PersonsWord
 from superclawd_ls.service.retrieval.selection import Scored, Selection
 from superclawd_ls.system.logs import log
 
@@ -59,7 +66,6 @@ def surface_prompt(
     selection = ordered.followed_by(for_prompt(session, prompt, embedder)).best(MEMORIES)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     note_latest_match(session, [each.memory.id for each in _leaders(selection)])
-    selection = _with_latest_doubts(session, selection)
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
     matched = _deliver(session, conversation, selection, "prompt", briefing.FOR_PROMPT)
@@ -131,13 +137,16 @@ def _deliver(
         log_rejected(session, occasion, selection.rejected)
         log_sent(occasion, {})
         return NOTHING
+    # Looking for a person's word takes a search, so it is done before the lock is taken.
+    had = receipts_so_far(session, conversation)
+    fresh = _still_to_send(session, selection, had, occasion)
     with delivery(session, conversation) as pending:
         known = pending.known
-        fresh = _not_yet_sent(selection, known)
-        if occasion == "file":
-            fresh = _not_yet_counted(fresh, known)
+        if known != had:  # a parallel hook has sent some meanwhile
+            fresh = _still_to_send(session, selection, known, occasion)
         sent, surplus = _leaders(fresh)[:MEMORIES], _leaders(fresh)[MEMORIES:]
-        others = [note for note in on_other_lines if receipt_of(note.memory) not in known]
+        said = known | receipts_of(each.memory for each in sent)
+        others = [note for note in on_other_lines if receipt_of(note.memory) not in said]
         text = _text(heading, sent, surplus if occasion == "file" else [], others)
         reasons = _reasons(sent)
         if sent:
@@ -165,10 +174,24 @@ def _leaders(selection: Selection) -> list[Scored]:
     return [lesson[0] for lesson in selection.lessons]
 
 
+def _still_to_send(
+    session: Session, selection: Selection, receipts: Collection[str], occasion: Occasion
+) -> Selection:
+    fresh = _not_yet_sent(selection, receipts)
+    if occasion == "file":
+        fresh = _not_yet_counted(fresh, receipts)
+    return PersonsWord(session).first_in(fresh, MEMORIES, lambda it: receipt_of(it) in receipts)
+
+
 def _not_yet_sent(selection: Selection, receipts: Collection[str]) -> Selection:
+    """Drop the lessons that were sent in any wording. An assistant's is not a person's, though."""
     return selection.without(
         "this conversation has had it",
-        lambda lesson: any(receipt_of(each.memory) in receipts for each in lesson),
+        lambda lesson: any(
+            receipt_of(each.memory) in receipts
+            for each in lesson
+            if is_protected(each.record) or not is_protected(lesson[0].record)
+        ),
     )
 
 

@@ -1,6 +1,7 @@
 """What an assistant is given at the start of a conversation: TEAM, CORE and INDEX."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.retrieval.absence import retired_in_absence
-from superclawd_ls.service.retrieval.filters import read_by_the_client
+from superclawd_ls.service.retrieval.filters import CLIENT_HAS_IT, read_by_the_client
 from superclawd_ls.service.retrieval.for_start import (
     Need,
     Repeats,
@@ -30,6 +31,7 @@ from superclawd_ls.service.retrieval.for_start import (
     changed_files,
     for_start,
 )
+from superclawd_ls.service.retrieval.persons_word import PersonsWord
 from superclawd_ls.service.retrieval.selection import Rejected, Scored
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.system.clients import CLIENTS
@@ -74,6 +76,36 @@ class _Layout(Struct, frozen=True):
     core: list[_Choice]
     index: list[_Choice]
     omitted: int
+
+
+class _PersonsFirst:
+    """Puts a person's lesson ahead of an assistant's on its point, which never goes without it."""
+
+    def __init__(self, session: Session, candidates: StartCandidates) -> None:
+        self._before = cache(PersonsWord(session).before)
+        self._loaded = {each.key for each in candidates.rejected if each.why_not == CLIENT_HAS_IT}
+
+    def __call__(
+        self,
+        choices: list[_Choice],
+        said_before: list[_Choice],
+        room: int,
+        size: Callable[[list[_Choice]], int],
+    ) -> list[_Choice]:
+        """Return the choices in their new order, as far as they fit."""
+        said = self._loaded | {each.record.key for each in said_before}
+        own, placed = {each.record.key: each for each in choices}, []
+        for choice in choices:
+            persons = self._before(choice.record)
+            ahead = _choices([persons], {persons.record.key: choice.need}) if persons else []
+            for each in (own.get(it.record.key, it) for it in (*ahead, choice)):
+                if each.record.key not in said:
+                    if size([each]) > room:
+                        break
+                    placed.append(each)
+                    said.add(each.record.key)
+                    room -= size([each])
+        return placed
 
 
 def context(
@@ -130,21 +162,25 @@ def _lay_out(session: Session, candidates: StartCandidates, introduction: str) -
         _choices(each, candidates.needs) for each in (candidates.team, candidates.learned)
     )
     room = BUDGET - _FRAME - size_of(introduction)
+    persons_first = _PersonsFirst(session, candidates)
     everything = [*all_team, *learned]
     if len(everything) >= candidates.total and _full_size(everything) <= room:
         repeats = Repeats(session, by_meaning=False)  # there is room for a paraphrase
         core = list(_said_once(repeats, sorted(learned, key=_precedence), all_team))
+        core = persons_first(core, all_team, room - _full_size(all_team), _full_size)
         return _Layout(all_team, core, _without(learned, core), 0)
     repeats = Repeats(session, by_meaning=True)
     core = _core(repeats, learned, _CORE_SHARE, all_team)
     rest = _without(everything, core)
     kept_for_index = min(_INDEX_SHARE, _title_size(rest))
     team = _that_fit(all_team, room - _full_size(core) - kept_for_index)
-    core = _core(repeats, learned, room - _full_size(team) - kept_for_index, team)
+    core_room = room - _full_size(team) - kept_for_index
+    core = persons_first(_core(repeats, learned, core_room, team), team, core_room, _full_size)
     room -= _full_size([*team, *core])
     unplaced_team = _without(all_team, team)
     room = min(room, _INDEX_SHARE + _title_size(unplaced_team))
     index = _index(unplaced_team, _without(learned, core), room)
+    index = persons_first(index, [*team, *core], room, _title_size)
     return _Layout(team, core, index, max(0, candidates.total - len(team) - len(core) - len(index)))
 
 

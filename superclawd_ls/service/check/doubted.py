@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
+from superclawd_ls.service.core.disputes import disputes
 from superclawd_ls.service.core.presenter import ask_git, place_by_key, present_placed
 from superclawd_ls.service.core.session import Session
 
@@ -13,8 +14,8 @@ def in_doubt(session: Session) -> dict[int, Memory]:
     records = active_records(session)
     placed = place_by_key(session, records)
     inquiries = ask_git(session, records, placed)
-    gone = {key for key, inquiry in inquiries.items() if inquiry.gone}
-    records = [r for r in records if r.key in gone or any(at.needs_a_look for at in placed[r.key])]
+    keys = {key for key, inquiry in inquiries.items() if inquiry.gone} | disputes(session).keys()
+    records = [r for r in records if r.key in keys or any(at.needs_a_look for at in placed[r.key])]
     memories = present_placed(session, records, [placed[r.key] for r in records], inquiries)
     doubted = [(r.key, memory) for r, memory in zip(records, memories, strict=True) if memory.doubt]
     return dict(sorted(doubted, key=lambda pair: not pair[1].is_doubted))

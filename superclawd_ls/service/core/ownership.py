@@ -44,8 +44,11 @@ def same_owner(one: Record, other: Record) -> bool:
 
 
 def twin_of(store: Store, record: Record) -> Record | None:
-    """Return another memory with the same text and owner, preferring an active one."""
-    twins = store.memories.with_text(EVERY_MEMORY, record.text)
+    """Return another memory with the same text and owner, preferring an active one.
+
+    A proposal is nobody's twin, so that no lesson is ever merged into one.
+    """
+    twins = (t for t in store.memories.with_text(EVERY_MEMORY, record.text) if not t.proposal)
     return next((t for t in twins if t.key != record.key and same_owner(t, record)), None)
 
 

@@ -15,6 +15,7 @@ from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record, field_values
 from superclawd_ls.model.scope import Repository
 from superclawd_ls.presentation import wording
+from superclawd_ls.service.core.disputes import DISPUTED, disputes
 from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiries
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.waypoints import stored_waypoints
@@ -85,7 +86,7 @@ def present_placed(
     for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
 
-    local = session.local_states().by_key
+    local, disputed = session.local_states().by_key, disputes(session) if records else {}
     sources = session.store.branches.shifted_sources((r.key for r in records), session.checkout_key)
 
     def memory_of(record: Record, placed: Sequence[Placement]) -> Memory:
@@ -95,9 +96,12 @@ def present_placed(
         fields["source"] = sources.get(record.key, record.source)
         if lapse := decay.lapse(record, now):
             fields |= {"state": "retired", "retired_reason": lapse}
+        elif record.is_proposed:
+            fields["state"] = "proposed"
         elif record.key in local:
             fields |= local[record.key]._asdict()
         inquiry = inquiries.get(record.key, NO_INQUIRY)
+        doubt = doubt_of(session, record, zip(record.pins, placed, strict=True), inquiry)
         return Memory(
             **fields,
             id=record.id,
@@ -110,7 +114,9 @@ def present_placed(
             anchors=tuple(placement.anchor for placement in placed),
             revision=record.revision,
             folder=session.folder_of(session.holding(record)) if session.inner else None,
-            doubt=doubt_of(session, record, zip(record.pins, placed, strict=True), inquiry),
+            doubt=doubt or (DISPUTED if record.key in disputed else None),
+            proposal=record.proposal,
+            disputed_by=tuple(disputed.get(record.key, ())),
             guards=guards.get(record.key, ()),
             from_others=has_shared and record.tier != "private" and record.author != session.author,
             declined=record.tier != "private" and record.key in declined,

@@ -64,7 +64,7 @@ def save_guard(session: Session, record: Record, guard: Guard, clearance: GuardC
 
 def guard_to_replace(session: Session, record: Record, guard: Guard) -> StoredGuard | None:
     """Return the memory's guard with the same target. Raise if the memory cannot take this one."""
-    if (state := decay.state_at(record, time.time())) != "active":
+    if (state := decay.state_at(record, time.time())) not in ("active", "proposed"):
         raise Refused(f"memory {record.id} is {state}, so a guard on it would do nothing")
     others = guards_of(session, record.key)
     earlier = next((each for each in others if each.guard.target == guard.target), None)

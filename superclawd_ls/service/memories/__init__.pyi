@@ -16,6 +16,7 @@ from .lifecycle import (
     retire_all as retire_all,
     set_locked as set_locked,
 )
+from .objections import Withdrawn as Withdrawn, withdraw as withdraw
 from .reads import (
     Memories as Memories,
     MemoryHistory as MemoryHistory,

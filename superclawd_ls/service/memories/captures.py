@@ -7,15 +7,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model import decay
-from superclawd_ls.model.actor import Actor, choose_tier, may_change, require_change, require_person
-from superclawd_ls.model.branches import Correction
+from superclawd_ls.model.actor import (
+    Actor,
+    choose_tier,
+    is_retired_by_a_person,
+    may_change,
+    require_person,
+)
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.guard_json import read_guard
 from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.record import Record, new_id
+from superclawd_ls.model.proposal import CARRIED_OUT
+from superclawd_ls.model.record import Record, digest, new_id
 from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.presentation import proposal_notice
 from superclawd_ls.service.core.bases import accept_captures, already_absent
 from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find
@@ -25,23 +32,23 @@ from superclawd_ls.service.core.presenter import place, points_here, present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_ahead
 from superclawd_ls.service.core.writes import mark_used
-from superclawd_ls.service.guards.additions import require_guards_kept, save_guard
+from superclawd_ls.service.guards.additions import save_guard
 from superclawd_ls.service.guards.clearance import clearance_for
-from superclawd_ls.service.guards.inheritance import inherit_guards
 from superclawd_ls.service.guards.previews import GuardPreview, search_checkout
 from superclawd_ls.service.guards.proofs import proved
+from superclawd_ls.service.memories import proposals
 from superclawd_ls.service.memories.branch_corrections import (
-    settled,
-    supersede_on_branch,
     tie_to_branch,
     untie,
 )
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.leaked_markup import refuse_leaked_markup
 from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.memories.supersessions import may_inherit, supersede
 from superclawd_ls.service.retrieval.for_capture import similar_to
-from superclawd_ls.service.sharing.gate import Exclusions, is_kept_here
 from superclawd_ls.service.sharing.summary import destination
+
+Outcome = Literal["created", "duplicate", "proposed"]
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
@@ -61,60 +68,86 @@ class Lesson(Struct, frozen=True, kw_only=True):
 
 
 class Captured(Struct, frozen=True):
-    outcome: Literal["created", "duplicate"]
+    outcome: Outcome
     memory: Memory
     similar: list[Memory]
     redactions: int
     guard: GuardPreview | None = None  # the guard that was saved, with its matches
     guard_error: str | None = None  # why the guard was refused
     destination: str | None = None  # a sentence on whether, and with whom, it is shared
+    beside: Memory | None = None  # what a proposal corrects or resembles
 
 
 def capture(session: Session, lesson: Lesson) -> Captured:
-    """Save a lesson, or merge it into the memory that already has its text."""
-    if not session.actor.is_person:
-        for text in (lesson.text, lesson.title or ""):
-            refuse_leaked_markup(text)
-    if lesson.locked:
-        require_person(session.actor, "lock a memory")
-    corrected = find(session, lesson.supersedes) if lesson.supersedes else None
-    if corrected:
-        require_change(session.actor, corrected)
-    if corrected and not lesson.targets and (holder := session.holding(corrected)) is not session:
+    """Save a lesson, or merge it into the memory that already has its text.
+
+    An assistant's is kept as a proposal if it corrects or resembles a person's word.
+    """
+    _require_acceptable(session, lesson)
+    named = find(session, lesson.supersedes) if lesson.supersedes else None
+    if named and not lesson.targets and (holder := session.holding(named)) is not session:
         captured = capture(holder, lesson)  # a correction stays in the repository of the original
         shown = present(session, [find(holder, captured.memory.id)])[0]
         return replace(captured, memory=shown)
+    disputed = proposals.disputed_by_correcting(session, named) if named else None
+    corrected = disputed or named
     draft, redactions = _draft(session, lesson, corrected)
+    if disputed and digest(disputed.text) == digest(draft.text):
+        corrected = disputed = None  # a repeat
     # Placing pins reads files, so it is done before the lock is taken.
     known = _repeated(session, draft)
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
     draft = replace(draft, absent=() if known else tuple(already_absent(session, draft.text)))
-    tie = tie_to_branch(session, corrected, draft, known) if corrected else None
+    if disputed:
+        tie = tie_to_branch(session, disputed, proposals.as_successor(draft, disputed), None)
+    else:
+        tie = tie_to_branch(session, corrected, draft, known) if corrected else None
     clone_here(session)  # this may run git, and the write needs its answer
     vector = None if known else embed_ahead(session, draft)
     guard, guard_error = _proved_guard(session, lesson, draft)
     clearance = guard and clearance_for(session, draft, guard)
     with session.store.write():
-        known = _repeated(session, draft)
-        if known:
-            record = _fold_in(session, known, draft, new_pins, corrects=corrected is not None)
+        if disputed:
+            record = proposals.propose(session, draft, "supersede", disputed, tie, instead_of=named)
         else:
-            record = save(session, draft, "created")
+            record = _store(session, draft, new_pins, corrects=corrected is not None)
         if corrected and corrected.key != record.key and record.state == "active":
-            _supersede(session, corrected.id, record, tie, replaces_guards=guard is not None)
+            supersede(session, corrected.id, record, tie, replaces_guards=guard is not None)
         if guard and clearance:
             try:
                 guard = save_guard(session, record, guard, clearance)
             except Refused as error:
                 guard, guard_error = None, str(error)
         [record] = session.store.memories.by_keys([record.key])  # a guard can stop its decay
-    accept_captures(session, [] if known else [record])
-    similar = [] if known else similar_to(session, record, vector)
+    is_new, similar = record.id == draft.id, []
+    if is_new:
+        accept_captures(session, [record])
+        similar = similar_to(session, record, vector)
+        record = proposals.hold_or_release(session, record)
     memory, *alike = present(session, [record, *similar])
-    outcome: Literal["created", "duplicate"] = "duplicate" if known else "created"
+    outcome: Outcome = "proposed" if record.is_proposed else "created" if is_new else "duplicate"
     preview = search_checkout(session, guard) if guard else None
-    where = destination(session, record)
-    return Captured(outcome, memory, alike, redactions, preview, guard_error, where)
+    where = proposal_notice.HELD if record.proposal else destination(session, record)
+    beside = proposals.shown_beside(session, record.proposal) if record.proposal else None
+    return Captured(outcome, memory, alike, redactions, preview, guard_error, where, beside)
+
+
+def _require_acceptable(session: Session, lesson: Lesson) -> None:
+    if not session.actor.is_person:
+        for text in (lesson.text, lesson.title or ""):
+            refuse_leaked_markup(text)
+    if lesson.locked:
+        require_person(session.actor, "lock a memory")
+
+
+def _store(session: Session, draft: Record, new_pins: tuple[Pin, ...], *, corrects: bool) -> Record:
+    """Save the draft, or return what it repeats. Call it in a transaction."""
+    known = _repeated(session, draft)
+    if known is None:
+        return proposals.save_unshared(session, draft)
+    if known.proposal:
+        return proposals.renewed(session, known)
+    return _fold_in(session, known, draft, new_pins, corrects=corrects)
 
 
 def _proved_guard(
@@ -133,8 +166,10 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
     until = lesson.until
     if corrected:
         tier = tier or (corrected.tier if kind in (None, corrected.kind) else None)
+        if tier == corrected.tier == "team" and not session.actor.is_person:
+            tier = "repo"  # until a person approves it
         agent = agent or corrected.agent
-    if corrected and _may_inherit(session, corrected, kind, tier):
+    if corrected and may_inherit(session, corrected, kind, tier):
         kind, tags = kind or corrected.kind, tags or corrected.tags
         pins = pins or _inherited_pins(session, corrected)
         until = decay.revived(corrected, time.time()).until if until is None else until
@@ -166,12 +201,6 @@ def _draft(session: Session, lesson: Lesson, corrected: Record | None) -> tuple[
     return draft, secrets + secrets_in_code
 
 
-def _may_inherit(session: Session, corrected: Record, kind: Kind | None, tier: Tier | None) -> bool:
-    """Return False if a successor that can be shared would take from a memory that cannot."""
-    is_private = tier == "private" or (tier is None and kind == "preference")
-    return is_private or not is_kept_here(session, corrected)
-
-
 def _inherited_pins(session: Session, corrected: Record) -> tuple[Pin, ...]:
     """Return the corrected memory's pins for its successor: changed ones renewed, lost dropped."""
     placed = zip(corrected.pins, place(session, [corrected])[0], strict=True)
@@ -189,7 +218,10 @@ def _repeated(session: Session, draft: Record) -> Record | None:
         return twin
     # An assistant's echo of its own context would otherwise be copied into every tier.
     seen = session.store.memories.with_text(session.scope(states=STATES), draft.text)
-    return next(iter(seen), twin) or echoed(session, draft.text)
+    seen.sort(key=lambda each: (each.state != "active", not each.is_proposed))
+    return next((each for each in seen if each.retired_reason != CARRIED_OUT), twin) or echoed(
+        session, draft.text
+    )
 
 
 def _fold_in(
@@ -205,7 +237,8 @@ def _fold_in(
             known = untie(session, known)
     record = replace(known, clock_at=draft.clock_at)
     # A person's verdict stands until a person overrules it.
-    revives = session.actor.is_person or (known.state == "superseded" and corrects)
+    is_withdrawn = known.state == "retired" and not is_retired_by_a_person(known)
+    revives = session.actor.is_person or is_withdrawn or (known.state == "superseded" and corrects)
     if decay.lapse(known, draft.clock_at) or (known.state != "active" and revives):
         record = save(session, decay.revived(known, draft.clock_at), "restored", "saved again")
     if record.state != "active":
@@ -221,30 +254,3 @@ def _fold_in(
         record = save(session, replace(record, locked=True), "locked")
     mark_used(session, [record.key])
     return record
-
-
-def _supersede(
-    session: Session,
-    old_id: str,
-    successor: Record,
-    tie: Correction | None,
-    *,
-    replaces_guards: bool,
-) -> None:
-    """Supersede a memory everywhere, or with a `tie` where that branch's code is."""
-    old = find(session, old_id)  # as it is now that the lock is ours
-    require_change(session.actor, old)
-    if old.superseded_by != successor.id:
-        inherits = _may_inherit(session, old, successor.kind, successor.tier)
-        if not (inherits and same_owner(old, successor)):
-            require_guards_kept(session, old, "supersede it with one that applies elsewhere")
-        if tie and old.state == "active":
-            supersede_on_branch(session, successor, tie)
-        else:
-            superseded = replace(old, state="superseded", superseded_by=successor.id)
-            save(session, superseded, "superseded", f"by {successor.id}")
-            if successor.key in session.local_states().retired:
-                settled(session, successor)
-        if inherits:
-            is_own = Exclusions(session.store).reason(old) is not None
-            inherit_guards(session, old, successor, replaced=replaces_guards, stay_here=is_own)

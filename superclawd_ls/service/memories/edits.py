@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.doubt.absences import with_absences
-from superclawd_ls.model.actor import Actor, choose_tier, require_change
+from superclawd_ls.model.actor import Actor, choose_tier, is_protected, require_change
 from superclawd_ls.model.errors import Conflict, Refused
 from superclawd_ls.model.memory import Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
@@ -36,8 +36,11 @@ from superclawd_ls.service.memories.branch_verdicts import (
     reworded_here,
     tie_of_edit,
 )
+from superclawd_ls.service.memories.captures import Lesson
 from superclawd_ls.service.memories.leaked_secrets import erase_earlier_bytes, redact_history
+from superclawd_ls.service.memories.objections import refuse_edit
 from superclawd_ls.service.memories.revisions import Edited, save, save_in_sitting
+from superclawd_ls.service.retrieval.persons_word import ruling_on
 from superclawd_ls.service.sharing.routes import sending_channel
 from superclawd_ls.service.sharing.tombstones import is_shared_by_others
 from superclawd_ls.store import reviews
@@ -74,7 +77,7 @@ def edit(
     read = find(session, memory_id)
     if changes.text is not None and changes.revision is None and not everywhere:
         read = reworded_here(session, read)
-    require_change(session.actor, read)
+    _require_right(session, read, changes)
     pins = with_stale_as_earlier(session, read, pins)
     renewed = renewed_pins(session, read) if confirms and changes.targets is None else {}
     absent = confirmed_absences(session, [read])[read.key] if confirms else []
@@ -113,6 +116,25 @@ def edit(
     memory = present_one(session, record)
     notice = _branch_notice(session, old, memory) if tie else _notice(session, old, record)
     return Edited(memory, secrets + secrets_in_code, notice)
+
+
+def _require_right(session: Session, old: Record, changes: Changes) -> None:
+    """Raise if the caller may not make the change. A refused text is kept as a proposal."""
+    if changes.text and _needs_a_person(session, old, changes.text):
+        given = field_values(changes, ("text", "title", "kind", "tags", "until", "targets"))
+        fields = {name: value for name, value in given.items() if value}
+        refuse_edit(session, Lesson(**fields, supersedes=old.id))
+    require_change(session.actor, old)
+
+
+def _needs_a_person(session: Session, old: Record, text: str) -> bool:
+    """Return whether an assistant's new text would change a person's word, or come to rival it."""
+    if session.actor.is_person or digest(text) == digest(old.text):
+        return False
+    if is_protected(old):
+        return True
+    reworded, _ = clean(replace(old, key=0, text=text))
+    return old.state == "active" and ruling_on(session, reworded) is not None
 
 
 def _save_change(

@@ -12,6 +12,7 @@ from superclawd_ls.model.actor import require_change, require_person
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.proposal import DECLINED
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.ownership import twin_of
@@ -20,8 +21,9 @@ from superclawd_ls.service.core.rule_sources import old_rule_notice
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import untie
 from superclawd_ls.service.memories.branch_verdicts import retire_on_branch, tie_of_retirement
+from superclawd_ls.service.memories.objections import refuse_retirement
 from superclawd_ls.service.memories.reads import Memories
-from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.memories.revisions import close_proposal, save
 from superclawd_ls.store.unused import decayed_keys
 
 _ON_THIS_BRANCH = (
@@ -69,7 +71,8 @@ def retire_all(
     session: Session, ids: Sequence[str], reason: str | None = None, *, everywhere: bool = False
 ) -> list[Retired]:
     """Retire several memories as `retire` does. If any is refused, none is changed."""
-    require_person(session.actor, "retire a memory; an assistant can supersede it")
+    if not session.actor.is_person:
+        refuse_retirement(session, ids, reason)
     ties = {  # this may ask git, so it is done before the lock is taken
         record.id: None if everywhere else tie_of_retirement(session, record)
         for record in find_all(session, ids)
@@ -87,6 +90,8 @@ def retire_all(
 def _retire(session: Session, record: Record, reason: str | None, tie: Correction | None) -> Record:
     if record.state == "superseded":
         raise Refused(f"memory {record.id} is superseded, so it has left recall already")
+    if record.proposal:
+        return close_proposal(session, record, DECLINED) if record.is_proposed else record
     explained = replace(record, retired_reason=reason or record.retired_reason)
     if tie:
         return retire_on_branch(session, explained, tie)
@@ -100,6 +105,8 @@ def restore(session: Session, memory_id: str) -> Updated:
         require_change(session.actor, record)
         if record.state == "retired":
             require_person(session.actor, "restore a memory that a person retired")
+        if record.proposal:
+            return Updated(present_one(session, _reopened(session, record)))
         if record.key in session.local_states().by_key or record.retires_on_merge:
             require_person(session.actor, "restore a memory that is for another branch")
             record = untie(session, record)
@@ -121,3 +128,12 @@ def restore_unused(session: Session) -> Memories:
             for record in store.memories.by_keys(decayed_keys(store, scope))
         ]
     return Memories(present(session, restored))
+
+
+def _reopened(session: Session, record: Record) -> Record:
+    """Put a proposal back in the review. Only approval makes it a lesson."""
+    require_person(session.actor, "restore a proposal")
+    reopened = replace(
+        record, state="retired", retired_reason=None, superseded_by=None, clock_at=time.time()
+    )
+    return save(session, reopened, "restored", "as a proposal")

@@ -6,8 +6,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.proposal import CARRIED_OUT
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.model.sanitizer import clean
+from superclawd_ls.service.core.disputes import counterpart, open_proposals
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step, put_own
 from superclawd_ls.service.sharing.approval import update_approval, with_approval_kept
@@ -32,7 +34,13 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
         if session.actor.is_person and action == "edited":
             reviews.mark_seen(session.store, [record.key])
         update_approval(session, old, record, action)
+        if session.actor.is_person and record.state == "active":
+            _close_granted(session, record)
     return record
+
+
+def close_proposal(session: Session, record: Record, reason: str) -> Record:
+    return save(session, replace(record, retired_reason=reason), "retired", reason)
 
 
 def save_in_sitting(session: Session, record: Record, sitting: str, detail: str | None) -> Record:
@@ -46,3 +54,12 @@ def save_in_sitting(session: Session, record: Record, sitting: str, detail: str 
         record = save(session, record, "edited", detail)
         sittings.note_save(record, sitting, now)
     return record
+
+
+def _close_granted(session: Session, lesson: Record) -> None:
+    """Close the proposals that ask for no more than this lesson, which a person has saved."""
+    for each in open_proposals(session):
+        if each.proposal and each.proposal.action != "retire" and each.text == lesson.text:
+            other = counterpart(session, each.proposal)
+            if each.proposal.action == "add" or other is None or other.key == lesson.key:
+                close_proposal(session, each, CARRIED_OUT)

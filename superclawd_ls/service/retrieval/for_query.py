@@ -25,6 +25,8 @@ from superclawd_ls.service.retrieval.candidates import (
     matched_terms,
 )
 from superclawd_ls.service.retrieval.graph_expansion import Route, expand, explain
+from superclawd_ls.service.retrieval.persons_word import PersonsWord
+from superclawd_ls.service.retrieval.selection import Evidence, Scored, ungrouped
 
 RECALL_LIMIT = 10
 
@@ -68,10 +70,11 @@ def recall(
     candidates, routes = expand(session, scope, matches.candidates)
     matches = matches._replace(candidates=candidates)
     found = _newer_twin_first(_best(session, matches, limit + _RESERVES))[:limit]
+    selection = ungrouped([_scored(session, each, routes) for each in found])
+    best = [it[0] for it in PersonsWord(session, scope).first_in(selection, limit).lessons[:limit]]
     if counts_as_use:
-        mark_used(session, (each.record.key for each in found[:_USED_HITS]))
-    hits = [_hit(session, each, routes) for each in found]
-    return Recalled(matches.mode, hits, retired_in_absence(session))
+        mark_used(session, (each.record.key for each in best[:_USED_HITS]))
+    return Recalled(matches.mode, [each.hit for each in best], retired_in_absence(session))
 
 
 def _best(session: Session, matches: Candidates, limit: int) -> list[_Found]:
@@ -106,8 +109,8 @@ def _newer_twin_first(found: list[_Found]) -> list[_Found]:
     return found
 
 
-def _hit(session: Session, found: _Found, routes: dict[int, Route]) -> Hit:
-    why = list(map(str, match_evidence(found.by_meaning, found.keywords)))
+def _scored(session: Session, found: _Found, routes: dict[int, Route]) -> Scored:
+    why = list(match_evidence(found.by_meaning, found.keywords))
     if route := routes.get(found.record.key):
-        why.append(explain(session, found.record, route))
-    return Hit(found.memory, round(found.score, 4), tuple(why))
+        why.append(Evidence(explain(session, found.record, route)))
+    return Scored(found.record, found.memory, found.score, tuple(why))

@@ -7,6 +7,7 @@ lesson. None of that writes anything: recording what was sent is delivery's job.
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.memory import Hit, Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.search import paraphrases
@@ -86,11 +87,15 @@ def comparable(selection: Selection) -> list[Record]:
 
 
 def grouped(selection: Selection, gists: Mapping[int, Gist]) -> Selection:
-    """Join the lessons whose gists say the same. Each group takes its best member's place."""
+    """Join the lessons whose gists say the same. Each group takes its best member's place.
+
+    A person's wording leads its group.
+    """
     lessons = selection.lessons
     compared = [at for at, lesson in enumerate(lessons) if lesson[0].record.key in gists]
     alike = paraphrases.by_lesson([gists[lessons[at][0].record.key] for at in compared])
     groups = [[compared[member] for member in group] for group in alike]
     groups += [[at] for at, lesson in enumerate(lessons) if lesson[0].record.key not in gists]
     joined = [[each for at in group for each in lessons[at]] for group in sorted(groups)]
-    return Selection(joined, selection.rejected)
+    led = [sorted(group, key=lambda each: not is_protected(each.record)) for group in joined]
+    return Selection(led, selection.rejected)

@@ -12,6 +12,7 @@ from .groups import (
 )
 from .overruled import Answered as Answered, Overruled as Overruled
 from .pages import read_page as read_page, write_page as write_page
+from .proposals import Proposed as Proposed, list_proposals as list_proposals
 from .verdicts import (
     Decided as Decided,
     approve as approve,

@@ -14,10 +14,12 @@ from superclawd_ls.model.memory import TIERS, Memory
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.check.doubted import in_doubt
+from superclawd_ls.service.core.disputes import DISPUTED, open_proposals
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
 from superclawd_ls.service.review.overruled import Overruled, overruled, overruled_keys
+from superclawd_ls.service.review.proposals import Proposed, list_proposals
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.store import reviews
 
@@ -65,6 +67,7 @@ class DecayReview(Struct, frozen=True):
     waiting: list[Memory]  # for a person to approve their sharing
     conflicts: list[Contested]
     overruled: list[Overruled]
+    proposals: list[Proposed]
 
 
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
@@ -107,6 +110,7 @@ def decay_review(session: Session) -> DecayReview:
         present(session, memories.by_keys(waiting_keys(session))),
         [Contested(present_one(session, record), rivals(record.key)) for record in contested],
         overruled(session),
+        list_proposals(session).proposals,
     )
 
 
@@ -160,7 +164,7 @@ def _of_topic(group: str, session: Session) -> list[int]:
 
 
 def _stale(session: Session) -> list[int]:
-    return list(in_doubt(session))
+    return [key for key, memory in in_doubt(session).items() if memory.doubt != DISPUTED]
 
 
 def _new(session: Session) -> list[int]:
@@ -186,6 +190,7 @@ def _soon() -> float:
 _ATTENTION: dict[str, tuple[str, Members]] = {
     "overruled": ("Changed by teammates", overruled_keys),
     "conflicts": ("In conflict", conflict_keys),
+    "proposals": ("Proposals", lambda session: [each.key for each in open_proposals(session)]),
     "waiting": ("Waiting for approval", waiting_keys),
     "guards": ("Guards to approve", _with_new_guards),
     "stale": ("Stale", _stale),

@@ -13,6 +13,7 @@ from superclawd_ls.model.pins import Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.presentation import guard_summary, page, wording
 from superclawd_ls.presentation.difference import difference_of
+from superclawd_ls.service.core.disputes import counterpart
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import place, present_one
 from superclawd_ls.service.core.session import Session
@@ -93,6 +94,8 @@ def write_page(
 def _absence(session: Session, record: Record) -> list[str]:
     """Return the comments that say why a memory is out of recall, with its successor's text."""
     lines = list(filter(None, [wording.out_of_recall(record)]))
+    if record.proposal and (other := counterpart(session, record.proposal)):
+        lines += [f"It is about {other.id}:", *(f"  {line}" for line in other.text.splitlines())]
     with suppress(NotFound):  # it was forgotten, or is not this caller's to see
         if record.superseded_by:
             successor = find(session, record.superseded_by)

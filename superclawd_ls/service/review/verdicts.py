@@ -9,6 +9,7 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import Conflict, InvalidInput, Refused
 from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.proposal import DECLINED
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel, HoldReason, Skipped
 from superclawd_ls.service.core.clones import clone_here
@@ -19,9 +20,11 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import require_changeable
 from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.service.guards.removals import find_guard
+from superclawd_ls.service.memories.branch_corrections import look_for_code
 from superclawd_ls.service.memories.reads import Memories
-from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.memories.revisions import close_proposal, save
 from superclawd_ls.service.review.overruled import Answered, answer, find_overrule
+from superclawd_ls.service.review.proposals import carry_out
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.apply_remote import RemoteApplier
 from superclawd_ls.service.sharing.approval import record_approval, unapproved_arrivals
@@ -38,6 +41,8 @@ from superclawd_ls.service.sharing.summary import waiting_keys
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.shared_memory import base_of
 from superclawd_ls.store.reviews import mark_seen
+from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import best_effort
 
 
 class Decided(Memories, frozen=True):
@@ -50,7 +55,7 @@ class Waiting(Struct, frozen=True):
 
 
 def approve(session: Session, ids: Sequence[str], seen: Mapping[str, int] | None = None) -> Decided:
-    """Approve guards, and memories together with their guards.
+    """Approve guards, and memories together with their guards. A proposal is carried out.
 
     A memory is then shared as it is now, with the remotes that this clone has agreed to. `seen` has
     the revisions that the person was shown, by id. If one has changed since, nothing is approved.
@@ -59,14 +64,17 @@ def approve(session: Session, ids: Sequence[str], seen: Mapping[str, int] | None
     store, sent = session.store, []
     with store.write():
         (guards, records), exclusions = _named(session, ids), Exclusions(store)
-        for record in records:
-            if seen and seen.get(record.id, record.revision) != record.revision:
-                raise Conflict(f"memory {record.id} has changed since it was shown; read it again")
+        for named in records:
+            if seen and seen.get(named.id, named.revision) != named.revision:
+                raise Conflict(f"memory {named.id} has changed since it was shown; read it again")
+            record = carry_out(session, named, seen or {}) if named.proposal else named
+            if record is None:
+                continue
             its_own = [each for each in guards_of(session, record.key) if each.awaits_verdict]
             guards += its_own
             reason = exclusions.reason(record)
-            if its_own and (record.tier == "private" or reason):
-                continue  # only its guards are meant
+            if (its_own or named.proposal) and (record.tier == "private" or reason):
+                continue  # only its guards are meant, or the proposal
             _require_shareable(session, record, reason)
             note_write(session, record, is_own_word=True)
             store.verdicts.put(record.key, "approved")
@@ -79,6 +87,10 @@ def approve(session: Session, ids: Sequence[str], seen: Mapping[str, int] | None
         others = [each for key in sent for each in guards_of(session, key) if not each.file]
         held = [e for e in others if e.clearance.written_in not in (None, clone_here(session))]
         write_guards(session, put=[_released(session, each) for each in held])
+    for record in records:
+        if record.proposal and record.proposal.correction:  # it may be from another branch
+            with best_effort("look for a correction's code", GitError):
+                look_for_code(session.holding(record), [record.key])
     return _decided(session, records, guards)
 
 
@@ -93,14 +105,17 @@ def waiting(session: Session) -> Waiting:
 
 
 def decline(session: Session, ids: Sequence[str]) -> Decided:
-    """Remove the named guards, keep new memories here, and revert shared ones' unsent changes."""
+    """Drop guards and proposals, keep new memories here, and revert shared ones' unsent changes."""
     require_person(session.actor, "decline a memory or a guard")
     with session.store.write():
         guards, records = _named(session, ids)
         write_guards(session, remove=guards)
         for record in records:
-            _require_shareable(session, record)
-            _decline(session, record)
+            if record.is_proposed:
+                close_proposal(session, record, DECLINED)
+            elif not record.proposal:
+                _require_shareable(session, record)
+                _decline(session, record)
         mark_seen(session.store, (record.key for record in records))
     return _decided(session, records, guards)
 

@@ -32,6 +32,7 @@ DOUBTS: dict[HoldReason, str] = {
 NEEDS_APPROVAL: tuple[HoldReason, ...] = ("unapproved", *DOUBTS)
 EXPLANATIONS: dict[HoldReason, str] = {
     "other tier": "not of the tier that this remote carries",
+    "proposal": "that an assistant proposed, until you approve each",
     "tracked file": "from rule files that git tracks, which every clone has",
     "untracked code": "with code from files that git does not track; commit the file instead",
     "declined": "marked Not shared",
@@ -186,7 +187,7 @@ class SharingGate:
 
 
 class Exclusions:
-    """Finds the imported memories that are never synced, whatever a person approves."""
+    """Finds what is never synced, whatever the settings: proposals, and some imported rules."""
 
     def __init__(self, store: Store) -> None:
         self._conflicts = store.conflicts
@@ -194,6 +195,8 @@ class Exclusions:
         self._untracked = store.rules.from_untracked_files()
 
     def reason(self, record: Record) -> HoldReason | None:
+        if record.proposal:
+            return "proposal"
         if record.key in self._tracked:
             return "tracked file"
         if record.key in self._untracked:

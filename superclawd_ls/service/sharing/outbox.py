@@ -15,7 +15,7 @@ from superclawd_ls.service.sharing.tombstones import tombstone_for
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.shared_memory import SharedContent, base_of
 
-_FINAL: tuple[HoldReason, ...] = ("tracked file", "declined")
+_FINAL: tuple[HoldReason, ...] = ("proposal", "tracked file", "declined")
 
 
 class OutgoingChange(NamedTuple):

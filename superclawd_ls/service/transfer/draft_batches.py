@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Iterable
 from contextlib import nullcontext
+from functools import partial
 
 from msgspec.structs import replace
 
 from superclawd_ls.model import decay
+from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.ownership import same_owner, twin_of
@@ -52,18 +54,16 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
         session.runtime.warn(problem)
         source.guard_problems.append(problem)
     free_id = record.id if draft.is_known_in_any_tier else _free_id(session, record, record.id)
-    known = session.store.memories.by_id(free_id) or twin_of(session.store, record)
-    if known or tally.repeats(source.profile, record):
+    known = session.store.memories.by_id(free_id)
+    if not record.proposal:  # which may well have the text of a lesson
+        known = known or twin_of(session.store, record)
+    if known or (not record.proposal and tally.repeats(source.profile, record)):
         source.skip(KNOWN)
         if known and not tally.dry_run and decay.state_at(known, tally.now) == "active":
             add_imported(session, known, draft.guards, is_new=False)
         return known if known and known.id != free_id else None
     if not tally.dry_run:
-        successor = record.superseded_by and _free_id(session, record, record.superseded_by)
-        record = replace(record, id=free_id, superseded_by=successor)
-        if tie := record.correction:
-            corrected = tuple(_free_id(session, record, each) for each in tie.of)
-            record = replace(record, correction=replace(tie, of=corrected))
+        record = replace(_with_links_renamed(session, record), id=free_id)
         record = put_own(session, record, draft.history)
         note_write(session, record)
         add_imported(session, record, draft.guards, is_new=True)
@@ -72,6 +72,29 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
             session.store.verdicts.put(record.key, draft.extras.held)
     source.add(record, draft.secrets)
     return None
+
+
+def _with_links_renamed(session: Session, record: Record) -> Record:
+    """Return the record, naming other memories by the ids that they get in this import."""
+    renamed = partial(_free_id, session, record)
+
+    def retied(tie: Correction | None) -> Correction | None:
+        return tie and replace(tie, of=tuple(map(renamed, tie.of)))
+
+    if proposal := record.proposal:
+        is_here = session.store.memories.by_id_prefix(session.id_scope(), proposal.of, 1)
+        proposal = replace(
+            proposal,
+            of=proposal.of if is_here else renamed(proposal.of),  # it may be in another tier
+            replaces=tuple(map(renamed, proposal.replaces)),
+            correction=retied(proposal.correction),
+        )
+    return replace(
+        record,
+        superseded_by=record.superseded_by and renamed(record.superseded_by),
+        correction=retied(record.correction),
+        proposal=proposal,
+    )
 
 
 def _add_anchors(session: Session, known: Record, repeat: Record) -> None:

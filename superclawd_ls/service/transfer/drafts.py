@@ -65,7 +65,7 @@ def draft(
         "agent": importer.agent,
         "author": entry.author or (None if entry.stored else session.author),
     }
-    if extras.decayed:
+    if extras.decayed and not entry.proposal:
         fields |= {"state": "active", "retired_reason": None}
     record = Record(
         **fields,
@@ -77,6 +77,7 @@ def draft(
         uses=extras.uses,
         revision=entry.revision,
         pins=pins,
+        proposal=entry.proposal,
     )
     repository = session.repository
     if extras.repository:

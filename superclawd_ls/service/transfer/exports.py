@@ -29,6 +29,8 @@ def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any
         fields = asdict(memory) | {"stored": _extras(session, record)}
         if record.key in local and not is_absent_rule(session, record):
             fields |= field_values(record, STATE_FIELDS)  # the correction says where each applies
+        if record.proposal:  # as stored, so that no reader takes it for a lesson
+            fields |= field_values(record, STATE_FIELDS)
         yield fields
 
 
@@ -58,7 +60,7 @@ def _extras(session: Session, record: Record) -> ExportExtras:
         clock_at=record.clock_at,
         uses=record.uses,
         derived_title=record.title is None,
-        decayed=decay.lapse(record, time.time()) is not None,
+        decayed=record.state == "active" and decay.lapse(record, time.time()) is not None,
         repo_bound=record.repo is not None if record.tier == "private" else None,
         held=None if verdict == "approved" else verdict,
         pins=record.pins,
