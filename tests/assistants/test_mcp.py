@@ -64,6 +64,7 @@ def test_annotated_tools_in_under_6_kb(mcp):
         "get_memories": True,
         "memories_for_file": True,
         "confirm": False,
+        "withdraw": False,
         "review": True,
         "guard": False,
         "learn": False,

@@ -114,13 +114,13 @@ def test_an_assistant_cannot_change_what_is_protected(project, protection):
         lifecycle.set_locked(person, memory.id, True)
     for attempt in (
         lambda: edit(assistant, memory.id, Changes(text="Deploy on Fridays")),
-        lambda: learn(assistant, "Deploy on Fridays", supersedes=memory.id),
         lambda: lifecycle.set_locked(assistant, memory.id, False),
         lambda: lifecycle.retire(assistant, memory.id),
         lambda: forget(assistant, memory.id),
     ):
         with pytest.raises(Refused):
             attempt()
+    assert learn(assistant, "Deploy on Fridays", supersedes=memory.id).state == "proposed"
     assert listed(person) == ["Deploy on Tuesdays"]
 
 
