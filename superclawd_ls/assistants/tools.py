@@ -69,10 +69,11 @@ class Caller(NamedTuple):
 
 
 class Arguments(Struct, frozen=True, kw_only=True):
-    agent: Annotated[str, Meta(description="Only if you were told one")] = ""
+    agent: str = ""
 
 
 class CaptureArguments(Arguments, frozen=True, kw_only=True):
+    agent: Annotated[str, Meta(description="Only if you were told one")] = ""
     text: Annotated[str, Meta(description="One lesson that stands alone, with its reason")]
     kind: Annotated[
         Kind | None,
@@ -363,7 +364,7 @@ TOOLS = {
     ),
     "recall": Tool(
         "Search this repository's memories by meaning and keyword. "
-        f'The query "{OVERVIEW}" gives an overview of the most relevant ones.',
+        f'The query "{OVERVIEW}" gives an overview.',
         RecallArguments,
         _recall,
     ),
@@ -379,7 +380,7 @@ TOOLS = {
         writes=True,
     ),
     "withdraw": Tool(
-        "Take back a capture or proposal of yours that is wrong.",
+        "Take back a wrong capture of yours.",
         WithdrawArguments,
         _withdraw,
         writes=True,

@@ -70,7 +70,7 @@ def test_annotated_tools_in_under_6_kb(mcp):
         "learn": False,
     }
     for name, tool in tools.items():
-        assert tool["annotations"]["destructiveHint"] is (name == "capture")  # it can supersede
+        assert tool["annotations"]["destructiveHint"] is (name in ("capture", "withdraw"))
         assert tool["annotations"]["openWorldHint"] is False
         assert "agent" in tool["inputSchema"]["properties"]
     assert len(mcp.ask("getInstructions").split("\n\n")[0]) <= 512
