@@ -14,6 +14,7 @@ from superclawd_ls.lsp.methods import (
     guards,
     leads,
     memories,
+    outline,
     review,
     setup,
     sharing,
@@ -32,6 +33,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
     surfaces = Surfaces(server)
     surfaces.register()
     review.register(server, surfaces.views)
+    fallback_commands.register(server, surfaces.undos)
     for subject in (
         graph,
         guards,
@@ -39,8 +41,8 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
         leads,
         transfer,
         memories,
+        outline,
         assistants,
-        fallback_commands,
         setup,
         sharing,
     ):

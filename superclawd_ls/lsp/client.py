@@ -17,7 +17,12 @@ from superclawd_ls.model.errors import SuperclawdError
 Message = dict[str, Any]
 
 SERVER = (sys.executable, "-P", "-m", "superclawd_ls.lsp.main")
-_CAPABILITIES = {"textDocument": {"hover": {"contentFormat": ["markdown"]}}}
+CAPABILITIES = {
+    "textDocument": {
+        "hover": {"contentFormat": ["markdown"]},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
+    }
+}
 _WAIT_SECONDS = 60
 
 
@@ -54,7 +59,7 @@ class LspClient:
 
     def initialize(self, **params: Any) -> Any:
         folders = [{"uri": self.folder.as_uri(), "name": self.folder.name}]
-        defaults = {"processId": None, "capabilities": _CAPABILITIES, "workspaceFolders": folders}
+        defaults = {"processId": None, "capabilities": CAPABILITIES, "workspaceFolders": folders}
         result = self.request("initialize", defaults | params)
         self.notify("initialized", {})
         return result

@@ -42,6 +42,7 @@ class Server(LanguageServer):
             role=SERVER, progress=partial(editor_progress, self, loop), warn=self.warn_once
         )
         self.options: dict[str, Any] = {}  # the client's own settings
+        self.offered_imports: set[Path] = set()
         self._workers = ThreadPoolExecutor(_WORKERS, "request")
         self._tasks: set[asyncio.Task[None]] = set()
         self._warned: set[str] = set()
@@ -61,9 +62,18 @@ class Server(LanguageServer):
         return cast(list[Document], list(self.workspace.text_documents.values()))
 
     def folders(self) -> list[Path]:
+        return [real_path(path) for path in self._named_folders()]
+
+    def uri_of(self, file: Path) -> str:
+        """Return a file's URI as the editor spells it, which may be through a symbolic link."""
+        for folder in self._named_folders():
+            if file.is_relative_to(real := real_path(folder)):
+                return (folder / file.relative_to(real)).as_uri()
+        return file.as_uri()
+
+    def _named_folders(self) -> list[Path]:
         uris = [folder.uri for folder in list(self.workspace.folders.values())]
-        paths = map(path_of, uris or [self.workspace.root_uri or ""])
-        return [real_path(path) for path in paths if path]
+        return list(filter(None, map(path_of, uris or [self.workspace.root_uri or ""])))
 
     def session(self, uri: str | None, actor: Actor = PERSON, **options: bool) -> Session:
         """Open a session in the repository that holds `uri`, with its open files' unsaved text."""

@@ -24,6 +24,10 @@ def summary(guard: Guard) -> str:
     return printable(" ".join(" ".join(filter(None, words)).split()))
 
 
+def pattern_line(guard: Guard) -> str:
+    return printable(_quoted(guard.pattern)[1:-1])
+
+
 def standing(guard: Guard) -> str | None:
     """Say where a guard lives, or that it is an assistant's. Return None for a person's own."""
     if guard.origin == "assistant":

@@ -21,6 +21,7 @@ _VERBS: dict[Action, str] = {
 }
 _WORD = lazy_pattern(r"[^\W_]+")
 _MARKDOWN_LEAD = lazy_pattern(r"^(?:#{1,6}|[-*>])\s+")
+_MARKED = lazy_pattern(r"``?([^`]++)``?|(?<![\w/*])\*\*([^\s*/][^*]*+)(?<![\s/])\*\*(?!\w)")
 _SENTENCE_END = lazy_pattern(r"(?<=\w\w[.!?])\s|(?<=[。！？])")
 # Escapes, direction overrides and tag characters could repaint a terminal or disguise a text.
 _UNPRINTABLE = lazy_pattern(
@@ -52,6 +53,11 @@ def shorten(text: str, limit: int) -> str:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def label(text: str) -> str:
+    """Return a line for a place that shows no Markdown: without marks for code and bold."""
+    return printable(_MARKED.sub(lambda found: found[1] or found[2].replace("`", ""), text))
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

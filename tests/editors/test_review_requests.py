@@ -4,45 +4,20 @@ import pytest
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.store import reviews
-from support.project import AUTH, days_ago
+from support.plugin import Plugin
+from support.project import AUTH, Project, days_ago
 from support.shop import (
     CENTS,
     CHANGED_AUTH,
     EXPIRING,
     MARGIN,
     RETIRED,
+    by_assistant,
     edit_at_once,
     lines,
     share,
     stored,
 )
-
-
-class Editor:
-    def __init__(self, client):
-        self.client = client
-
-    def ask(self, name, **params):
-        return self.client.request(f"superclawd/{name}", {"origin": "human", **params})
-
-    def rows(self, group, **params):
-        return self.ask("reviewGroup", group=group, **params)["rows"]
-
-    def titles(self, group):
-        return [row["title"] for row in self.rows(group)]
-
-    def outline(self):
-        return {
-            group["id"]: {inner["id"]: inner["count"] for inner in group["groups"]}
-            or group["count"]
-            for group in self.ask("review")["groups"]
-        }
-
-
-@pytest.fixture
-def editor(shop):
-    with shop.server() as client:
-        yield Editor(client)
 
 
 def test_the_review_hides_nothing_and_counts_each_memory_once(editor, shop):
@@ -186,3 +161,70 @@ def test_rivals_are_listed_from_where_they_part_and_whole_on_the_page(editor, sh
     page = editor.ask("readPage", id=memory)["text"]
     assert f"{start}Ours" in page
     assert f"{start}Theirs" in page
+
+
+def test_rows_and_lenses_are_plain_and_say_first_why_they_need_attention(editor, shop):
+    title = "Pass `**kwargs` to **every** hook in src/** and lib/**"
+    shop.load([by_assistant(title, 78) | {"anchors": lines(5, 5)}, by_assistant("Fresh", 0)])
+    editor.client.open(file := shop.write("src/auth.py", CHANGED_AUTH))
+    soon, later = editor.rows("expiring")
+    assert (soon["title"], soon["badge"], later["badge"]) == (EXPIRING, "5d", "2w")
+    assert later["title"] == "Pass **kwargs to every hook in src/** and lib/**"
+    assert later["detail"].startswith("Code changed · Decays in 12 days · fact")
+    assert editor.rows("new")[0]["detail"] == "fact · Decays in 90 days"
+    lenses = editor.client.request(
+        "textDocument/codeLens", {"textDocument": {"uri": file.as_uri()}}
+    )
+    assert any(lens["command"]["title"].endswith(later["title"]) for lens in lenses)
+
+
+def test_the_overview_has_one_count_and_the_most_urgent_folder_first(shop, tmp_path):
+    blog = Project.create(tmp_path / "blog")
+    blog.load([by_assistant("Drafts are not built", 88)])
+    blog.remember("Short replies", "--tier", "private", "--origin", "assistant")
+    (link := tmp_path / "link").symlink_to(shop.root)
+    folders = [{"uri": each.as_uri(), "name": each.name} for each in (link, blog.root)]
+    with shop.server(workspaceFolders=folders) as client:
+        editor = Plugin(client)
+        overview = editor.ask("reviewFolders")
+        place = editor.ask("search", query="margin")["rows"][0]["place"]
+    assert [review["status"]["text"] for review in overview["reviews"]] == [
+        "5 memories · 3 to review",
+        "2 memories · 3 to review",
+    ]
+    here, there = shop.root.as_uri(), blog.root.as_uri()
+    assert overview["decay"] == [[there, "expiring"], [here, "expiring"], [here, "retired"]]
+    assert place["uri"] == (link / "src/auth.py").as_uri()
+
+
+def test_a_search_says_when_it_had_only_keywords_and_follows_a_moved_file(shop, monkeypatch):
+    monkeypatch.delenv("SUPERCLAWD_MODEL")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    with shop.server() as client:
+        editor = Plugin(client)
+        assert editor.ask("search", query="currency")["note"] == (
+            "No memory was found. Only keywords were searched, as the model is not ready"
+        )
+        client.open(shop.root / "src/auth.py")
+        editor.ask("search", query="margin")
+        shop.git("mv", "src/auth.py", "src/tokens.py")
+        (row,) = editor.ask("search", query="margin")["rows"]
+    assert row["place"]["uri"].endswith("src/tokens.py")
+    assert "src/tokens.py:4-6" in row["detail"]
+
+
+def test_a_client_gets_only_what_it_declared_and_may_declare_unknown_values(shop):
+    newer = {
+        "general": {"positionEncodings": ["utf-7", "utf-16"]},
+        "workspace": {"symbol": {"symbolKind": {"valueSet": [1, 99]}}},
+        "textDocument": {"hover": {"contentFormat": ["asciidoc"]}},
+    }
+    for capabilities in (newer, {}):
+        with shop.server(capabilities=capabilities, trace="loud") as client:
+            client.open(file := shop.root / "src/auth.py")
+            document, at = {"textDocument": {"uri": file.as_uri()}}, {"line": 4, "character": 4}
+            hover = client.request("textDocument/hover", document | {"position": at})
+            asked = {"range": {"start": at, "end": at}, "context": {"diagnostics": []}}
+            actions = client.request("textDocument/codeAction", document | asked)
+        assert hover["contents"]["kind"] == "plaintext"
+        assert {type(action["command"]) for action in actions} == {str}

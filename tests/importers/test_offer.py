@@ -1,9 +1,10 @@
-"""The server offers the import once, to an editor that can ask a person."""
+"""The server offers the import to an editor that can ask a person, until they answer."""
 
 import pytest
 
 from superclawd_ls.lsp.client import LspClient, ServerError
-from superclawd_ls.service.transfer.offer import claim_offer
+from superclawd_ls.service.transfer.offer import files_to_offer
+from support.project import eventually
 
 EDITOR = {"window": {"showMessage": {}}}
 
@@ -16,7 +17,7 @@ class Editor(LspClient):
 
     def _send(self, message):
         if "result" in message:
-            message = message | {"result": {"title": self._answer}}
+            message = message | {"result": self._answer and {"title": self._answer}}
         super()._send(message)
 
     def next(self, method):
@@ -38,20 +39,26 @@ def test_accepting_imports(project):
 def test_declining_imports_nothing_and_is_final(project):
     with Editor(project, "No") as editor:
         editor.next("window/showMessageRequest")
-        editor.request("superclawd/status")
+        eventually(lambda: not files_to_offer(project.session()))
     assert project.texts() == []
-    assert claim_offer(project.session()) == []
+
+
+def test_an_offer_that_is_left_unanswered_returns(project):
+    with Editor(project, None) as editor:
+        editor.next("window/showMessageRequest")
+        editor.request("superclawd/status")
+    assert files_to_offer(project.session()) == ["AGENTS.md"]
 
 
 def test_a_client_without_a_person_does_not_use_up_the_offer(project):
     with project.server() as server, pytest.raises(ServerError, match="only a person"):
         server.request("superclawd/import")
-    assert claim_offer(project.session()) == ["AGENTS.md"]
+    assert files_to_offer(project.session()) == ["AGENTS.md"]
 
 
 def test_a_repository_with_memories_gets_no_offer(project):
     project.remember("Deploy on Tuesdays.")
-    assert claim_offer(project.session()) == []
+    assert files_to_offer(project.session()) == []
 
 
 def test_the_request_sums_up_in_a_sentence(project):
@@ -65,3 +72,5 @@ def test_the_request_sums_up_in_a_sentence(project):
         assert summary() == "Nothing new to import."
         project.write("AGENTS.md", "Deploys are frozen on Fridays, for all services.\n")
         assert summary() == "1 memory imported, 1 retired."
+        project.write("CLAUDE.md", f"Staging is at postgres://app:{'x9' * 6}@db/shop always.\n")
+        assert summary() == "1 memory imported, with secrets taken out."

@@ -4,6 +4,7 @@ import re
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import pynvim
 
 from support.project import eventually
@@ -86,6 +87,10 @@ class Neovim:
         return self.lua(
             "return vim.tbl_map(function(c) return c.name end, vim.lsp.get_clients({bufnr = 0}))"
         )
+
+    def servers(self):
+        children = psutil.Process(self.api.funcs.getpid()).children()
+        return [child for child in children if "superclawd-ls" in child.name()]
 
     def until(self, look):
         try:

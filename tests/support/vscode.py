@@ -173,6 +173,24 @@ class Window:
         self._quick_open(f"{path}:{line}", Path(path).name)
         expect(self.tab()).to_contain_text(Path(path).name)
 
+    def replace_line(self, number, text):
+        expect(self.editor).to_contain_text("kind:")
+        self.keys.press("Control+Home")
+        for _ in range(number - 1):
+            self.keys.press("ArrowDown")
+        self.keys.press("Shift+End")
+        self.keys.insert_text(text)
+
+    def reload(self):
+        with self.page.expect_navigation():
+            self.run("Developer: Reload Window")
+        self.wait_until_started()
+
+    def menu(self, title):
+        """Choose from the context menu that is open."""
+        self.page.get_by_role("menuitem", name=title).hover()
+        self.keys.press("Enter")
+
     def choices(self):
         return self.picker.locator(".monaco-list-row")
 

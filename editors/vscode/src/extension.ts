@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import { registerActions } from "./actions";
+import { conclude, registerActions } from "./actions";
 import { registerGraph } from "./graph";
 import { registerGuards } from "./guards";
 import { registerHousekeeping } from "./housekeeping";
@@ -22,13 +22,13 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     server.log,
     ...reviews.listen(),
-    ...registerPages(server),
+    ...registerPages(server, context.workspaceState, conclude),
     ...registerMarks(server, context.extensionUri),
     ...registerLensReminder(server),
     ...registerRecall(server),
     ...registerRemember(server),
     ...registerGuards(server),
-    ...registerActions(server),
+    ...registerActions(server, context.extension.packageJSON),
     ...registerTree(server, reviews),
     ...registerStatus(server, reviews),
     ...registerGraph(server, reviews),

@@ -5,8 +5,9 @@ import * as vscode from "vscode";
 import { here, openPage } from "./places";
 import type { Reviews } from "./reviews";
 import type { Server } from "./server";
-import { attempt, command, count, kindOf } from "./ui";
+import { attempt, command, debounced, kindOf } from "./ui";
 
+const REDRAW_PAUSE_MS = 500;
 // The page brings its own content policy, which allows its one script and nothing from outside.
 const WEBVIEW = {
   enableScripts: true,
@@ -17,18 +18,35 @@ const WEBVIEW = {
 
 export function registerGraph(server: Server, reviews: Reviews): vscode.Disposable[] {
   let panel: vscode.WebviewPanel | undefined;
+  const nonce = randomUUID();
   let shownUri: string | undefined;
 
   /** The server reports its own progress. */
   async function build(uri: string | undefined): Promise<string> {
-    const { nodes, clusters } = await server.ask("buildGraph", { uri, clustering: true });
+    const { summary } = await server.ask("buildGraph", { uri, clustering: true });
     reviews.refresh();
-    const entities = count(nodes, "entity", "entities");
-    return `Graph built: ${entities} and ${count(clusters.length, "topic")}.`;
+    redraw();
+    return summary;
   }
 
+  /** The picture follows the store, so that it never shows a forgotten memory or another profile. */
+  const redraw = debounced(REDRAW_PAUSE_MS, async () => {
+    const [shown, uri] = [panel, shownUri];
+    if (shown && server.state === "running") {
+      const html = await draw(uri).catch(() => undefined);
+      if (shown !== panel || uri !== shownUri) {
+        return;
+      }
+      if (html === undefined) {
+        shown.dispose();
+      } else if (html !== shown.webview.html) {
+        shown.webview.html = html;
+      }
+    }
+  });
+
   async function draw(uri: string | undefined): Promise<string> {
-    const ask = () => server.ask("graphPage", { uri, private: true, nonce: randomUUID() });
+    const ask = () => server.ask("graphPage", { uri, private: true, nonce });
     const page = await ask().catch((error) =>
       kindOf(error) === "NotFound" ? build(uri).then(ask) : Promise.reject(error),
     );
@@ -54,6 +72,7 @@ export function registerGraph(server: Server, reviews: Reviews): vscode.Disposab
   }
 
   return [
+    server.onDidChange(redraw),
     command("showGraph", () => show(here())),
     command("buildGraph", async () => {
       const uri = here();

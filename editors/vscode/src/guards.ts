@@ -1,8 +1,8 @@
-/** "Guard against this", and what a person can do to a guard in the review list. */
+/** "Guard against this": a form to adjust and try a guard before it is saved. */
 
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
-import type { FormField, GuardForm, GuardSubject, Place } from "./protocol";
+import type { FormField, GuardForm, Place } from "./protocol";
 import { selected } from "./remember";
 import { pickRow } from "./rows";
 import type { Server } from "./server";
@@ -13,24 +13,7 @@ type Entry = vscode.QuickPickItem & { save?: "new" | "existing"; field?: FormFie
 
 export function registerGuards(server: Server): vscode.Disposable[] {
   server.takeOver("guardSelection", (target: Target) => guardAgainst(server, target));
-  return [
-    command("guardSelection", () => guardAgainst(server, selected())),
-    command("approveGuard", async ({ uri, guard }: GuardSubject) => {
-      await server.ask("approve", { uri, ids: [guard.id] });
-      flash("Guard approved");
-    }),
-    command("declineGuard", async ({ uri, guard }: GuardSubject) => {
-      await server.ask("decline", { uri, ids: [guard.id] });
-      flash("Guard declined");
-    }),
-    command("removeGuard", async ({ uri, guard }: GuardSubject) => {
-      const options = { modal: true, detail: `${guard.summary}\nIts memory stays.` };
-      if (await vscode.window.showWarningMessage("Remove this guard?", options, "Remove")) {
-        await server.ask("guard", { uri, id: guard.id, remove: true });
-        flash("Guard removed");
-      }
-    }),
-  ];
+  return [command("guardSelection", () => guardAgainst(server, selected()))];
 }
 
 /** Backing out of any step returns to the form, and only leaving the form drops the draft. */
@@ -117,8 +100,8 @@ async function askForMemory(server: Server, uri: string): Promise<{ id: string }
     ignoreFocusOut: true,
   });
   if (query !== undefined) {
-    const { rows } = await server.ask("search", { uri, query });
-    const row = await pickRow(rows, rows.length ? "Guard which memory?" : "No memory was found");
+    const { rows, note } = await server.ask("search", { uri, query });
+    const row = await pickRow(rows, note ?? "Guard which memory?");
     return row && { id: row.id };
   }
 }

@@ -1,20 +1,18 @@
 /** The commands about the store and the server as a whole. */
 
 import * as vscode from "vscode";
+import { act } from "./actions";
 import { here } from "./places";
 import type { Server } from "./server";
-import { command, flash, inert } from "./ui";
-
-const NEW_PROFILE = "$(add) New profile…";
+import { command } from "./ui";
 
 export function registerHousekeeping(server: Server): vscode.Disposable[] {
+  const run = (action: string) => act(server, { uri: here(), action });
+  const syncing = { location: vscode.ProgressLocation.Window, title: "Syncing memories" };
   return [
-    command("switchProfile", () => switchProfile(server)),
-    command("sync", () => sync(server)),
-    command("import", async () => {
-      const { summary } = await server.ask("import", { uri: here() });
-      void vscode.window.showInformationMessage(inert(summary));
-    }),
+    command("switchProfile", () => run("switchProfile")),
+    command("sync", () => vscode.window.withProgress(syncing, () => run("sync"))),
+    command("import", () => run("import")),
     command("restart", () => server.restart()),
     command("showLog", () => server.log.show()),
     command("settings", () =>
@@ -28,34 +26,4 @@ export function registerHousekeeping(server: Server): vscode.Disposable[] {
       }
     }),
   ];
-}
-
-async function switchProfile(server: Server): Promise<void> {
-  const uri = here();
-  const { profile, profiles } = await server.ask("switchProfile", { uri });
-  const items = [...profiles, NEW_PROFILE].map((label) => ({
-    label,
-    description: label === profile ? "current" : undefined,
-  }));
-  let name = (await vscode.window.showQuickPick(items, { title: "Switch profile" }))?.label;
-  if (name === NEW_PROFILE) {
-    name = await vscode.window.showInputBox({ title: "The new profile's name" });
-  }
-  if (name) {
-    flash(`Profile ${(await server.ask("switchProfile", { uri, name })).profile}`);
-  }
-}
-
-async function sync(server: Server): Promise<void> {
-  const { sent, received, errors, sharing } = await vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Window, title: "Syncing memories" },
-    () => server.ask("sync", { uri: here() }),
-  );
-  if (!sharing) {
-    throw new Error("nothing is shared here. To start, run “superclawd share” in a terminal.");
-  }
-  if (errors.length) {
-    throw new Error(errors.join(" "));
-  }
-  flash(`Sent ${sent}, received ${received}`);
 }

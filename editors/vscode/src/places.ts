@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import type { Subject } from "./protocol";
 import { isServed } from "./schemes";
+import type { Server } from "./server";
 
 export const PAGE_SCHEME = "superclawd";
 
@@ -11,7 +12,7 @@ const HEADER = /^---\n(?:.*\n)*?---\n+/;
 
 /** The file name is only the tab's label; the query says which memory it is. */
 export function pageUri(uri: string | undefined, id: string, title: string): vscode.Uri {
-  const letters = [...title.replace(/[\\/]/g, " ").replace(/`|\*\*/g, "")];
+  const letters = [...title.replace(/[\\/]/g, " ")];
   const start = letters.slice(0, NAME_CHARS).join("");
   const name = letters.length > NAME_CHARS ? start.replace(/ \S*$/, "") : start;
   return vscode.Uri.from({
@@ -60,14 +61,35 @@ export async function openPage(
   const page =
     openPageOf(memory.id) ??
     (await vscode.workspace.openTextDocument(pageUri(uri, memory.id, memory.title)));
-  const selection = tabsOf(page.uri).length ? undefined : startOfText(page);
+  const selection = pageTabs().some((each) => each.id === memory.id)
+    ? undefined
+    : startOfText(page);
   await vscode.window.showTextDocument(page, { selection, ...options });
 }
 
-export function tabsOf(uri: vscode.Uri): vscode.Tab[] {
+/** The first where `options` say, and each further one beside the one before. */
+export async function openPages(
+  server: Server,
+  uri: string | undefined,
+  ids: string[],
+  options: vscode.TextDocumentShowOptions,
+): Promise<void> {
+  for (const [index, id] of ids.entries()) {
+    const beside = { ...options, viewColumn: vscode.ViewColumn.Beside };
+    await openPage(uri, await server.ask("readPage", { uri, id }), index ? beside : options);
+  }
+}
+
+/** The tabs that show a memory, in the background and in comparisons too. */
+export function pageTabs(): { tab: vscode.Tab; uri: string | undefined; id: string }[] {
   return vscode.window.tabGroups.all
     .flatMap((group) => group.tabs)
-    .filter(({ input }) => input instanceof vscode.TabInputText && `${input.uri}` === `${uri}`);
+    .flatMap((tab) => {
+      const { input } = tab;
+      const isDiff = input instanceof vscode.TabInputTextDiff;
+      const page = isDiff ? input.modified : input instanceof vscode.TabInputText && input.uri;
+      return page && page.scheme === PAGE_SCHEME ? [{ tab, ...memoryOf(page) }] : [];
+    });
 }
 
 function startOfText(page: vscode.TextDocument): vscode.Range {

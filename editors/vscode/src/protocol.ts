@@ -2,34 +2,35 @@
 
 import type { Range } from "vscode-languageclient";
 
-export type Action =
-  | "confirm"
-  | "detach"
-  | "approve"
-  | "decline"
-  | "resolve"
-  | "restore"
-  | "lock"
-  | "unlock"
-  | "move"
-  | "retire"
-  | "forget";
-
-/** Where a memory's code is. It is only passed back, to name that anchor in an action. */
-export type Anchor = object;
-
-export type Place = { uri: string; line: number };
-
-export interface GuardLine {
-  id: string;
-  summary: string;
-  pattern: string;
-  standing: string | null;
-  preview: string;
-  actions: ("approve" | "decline" | "remove")[];
+/** An action to run. The server adds fields of its own, which are only passed back. */
+export interface Call {
+  uri: string | undefined;
+  action?: string;
+  ids?: string[];
+  group?: string;
+  shown?: Record<string, string>;
+  range?: Range;
+  answer?: string;
 }
 
-export type GuardSubject = { uri: string; guard: GuardLine };
+export interface Question {
+  kind: "text" | "choice" | "confirm" | "save";
+  prompt: string;
+  detail: string;
+  options: { value: string; label: string; detail: string }[];
+  value: string;
+  is_optional: boolean;
+}
+
+export interface Outcome {
+  message: string;
+  buttons: { title: string; call: Call }[];
+  is_notable: boolean;
+  pages: string[];
+  forgotten: string[];
+}
+
+export type Place = { uri: string; line: number };
 
 export interface FormField {
   name: string;
@@ -50,20 +51,18 @@ export interface GuardForm {
 
 export interface Row {
   id: string;
+  stamp: string;
   revision: number;
   title: string;
-  mark: "memory" | "locked" | "stale" | "retired";
-  tier: string;
+  mark: string;
   detail: string;
   badge: string | null;
   excerpt: string;
   preview: string;
   place: Place | null;
-  stale: { label: string; anchor: Anchor }[];
-  actions: Action[];
-  /** In a conflict: the text in force, then its rivals. */
-  versions: { text: string; by: string }[];
-  guards: GuardLine[];
+  actions: string[];
+  pages: string[];
+  children: Row[];
 }
 
 /** A row, and the repository that it was found in. */
@@ -77,77 +76,55 @@ export interface Group {
   label: string;
   count: number;
   groups: Group[];
+  is_folded: boolean;
+  tracks_seen: boolean;
+  action: { name: string } | null;
 }
 
 export interface Review {
   uri: string;
   repository: string;
-  profile: string;
   enabled: boolean;
-  memories: number;
-  waiting: number;
-  pending: number;
   through: number;
   groups: Group[];
   notes: string[];
   problems: string[];
+  status: { text: string; details: string };
 }
 
-export interface Captured {
-  outcome: "created" | "duplicate";
-  memory: Memory;
-  similar: Memory[];
-  redactions: number;
+export interface Overview {
+  reviews: Review[];
+  here: string | null;
+  waiting: number;
+  decay: [uri: string, group: string][];
+  failure: string | null;
 }
 
-type Memory = { id: string; title: string; text: string; tier: string };
 export interface Page {
   id: string;
   title: string;
   text: string;
-  needs_confirming: boolean;
   redactions: number;
-  notice: string | null;
 }
 
 type Id = { id: string };
 type Ids = { ids: string[] };
-type Rows = { rows: Row[]; more: number };
+type Rows = { rows: Row[]; more: number; note: string | null };
 
 /** Params, then result. */
 export interface Requests {
-  review: [{ topics: boolean }, Review];
+  act: [Call, Outcome | { question: Question; call: Call }];
+  reviewFolders: [{ topics: boolean }, Overview];
   reviewGroup: [{ group: string; limit: number }, Rows];
   markSeen: [{ through: number } | { shown: Record<string, number> }, null];
   rows: [Ids, Rows];
   search: [{ query: string }, Rows];
   marks: [object, { marks: { line: number; stale: boolean }[] }];
   readPage: [Id, Page];
-  writePage: [Id & { text: string; base: string; sitting: string }, Page];
-  capture: [
-    { text: string; range?: Range; anchor?: boolean; tier?: string; supersedes?: string },
-    Captured,
-  ];
+  writePage: [Id & { text: string; base: string; sitting: string }, Page & { outcome: Outcome }];
   draftGuard: [{ range: Range } | { guard: object; field: string; value: string }, GuardForm];
   saveGuard: [{ guard: object } & (Id | { text: string }), { message: string }];
-  guard: [Id & { remove: true }, unknown];
   getMemories: [Ids, unknown];
-  confirm: [Ids, unknown];
-  attach: [Id & { range: Range; anchors?: Anchor[] }, unknown];
-  import: [object, { summary: string }];
-  detach: [Id, unknown];
-  approve: [Ids & { revisions?: Record<string, number> }, unknown];
-  decline: [Ids, unknown];
-  resolve: [Id & { take?: number }, unknown];
-  lock: [Id, unknown];
-  unlock: [Id, unknown];
-  restore: [Id, unknown];
-  retire: [Id & { reason: string }, unknown];
-  forgetWarning: [Id, { warning: string | null }];
-  forget: [Id & { revision?: number }, unknown];
-  edit: [Id & { tier: string; agent?: string }, { notice: string | null }];
-  sync: [object, { sent: number; received: number; errors: string[]; sharing: object | null }];
-  switchProfile: [{ name?: string }, { profile: string; profiles: string[] }];
-  buildGraph: [{ clustering: boolean }, { nodes: number; clusters: unknown[] }];
+  buildGraph: [{ clustering: boolean }, { summary: string }];
   graphPage: [{ private: boolean; nonce: string }, { html: string }];
 }

@@ -26,6 +26,7 @@ class Recall {
   private readonly uri = here();
   private readonly origin = vscode.window.activeTextEditor;
   private readonly selection = this.origin?.selection;
+  private readonly scrolledTo = this.origin?.visibleRanges[0];
   private readonly tabs = new Set(vscode.window.tabGroups.activeTabGroup.tabs);
   private answered: string | undefined;
   private previewed: Promise<void> | undefined;
@@ -54,12 +55,12 @@ class Recall {
     const { picker, uri } = this;
     const query = picker.value;
     picker.busy = true;
-    const { rows } = await this.server.ask("search", { uri, query });
+    const { rows, note } = await this.server.ask("search", { uri, query });
     if (query === picker.value && !this.isOver) {
       picker.busy = false;
       if (query !== this.answered) {
         this.answered = query;
-        picker.title = rows.length ? undefined : "No memory was found";
+        picker.title = note ?? undefined;
         picker.items = rows.map((row) => ({ ...itemOf(row), alwaysShow: true, buttons: [EDIT] }));
       }
     }
@@ -103,7 +104,11 @@ class Recall {
         tabs.filter((tab) => tab.isPreview && !this.tabs.has(tab)),
       );
       if (this.origin) {
-        await vscode.window.showTextDocument(this.origin.document, { selection: this.selection });
+        const { selection } = this;
+        const editor = await vscode.window.showTextDocument(this.origin.document, { selection });
+        if (this.scrolledTo) {
+          editor.revealRange(this.scrolledTo, vscode.TextEditorRevealType.InCenter);
+        }
       }
     }
   }

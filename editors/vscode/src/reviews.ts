@@ -3,15 +3,15 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { here } from "./places";
-import type { Review } from "./protocol";
+import type { Overview, Review } from "./protocol";
 import type { Server } from "./server";
 import { debounced, messageOf } from "./ui";
 
 const PAUSE_MS = 150;
+const NOTHING: Overview = { reviews: [], here: null, waiting: 0, decay: [], failure: null };
 
 export class Reviews {
-  all: Review[] = [];
-  failure: string | undefined;
+  overview = NOTHING;
   /** Whether the list is in view. The status item alone needs less from the server. */
   isListed = false;
 
@@ -25,6 +25,10 @@ export class Reviews {
   readonly refresh = debounced(PAUSE_MS, () => this.load());
 
   constructor(private readonly server: Server) {}
+
+  get all(): Review[] {
+    return this.overview.reviews;
+  }
 
   get current(): Review | undefined {
     const uri = this.place && this.repositories.get(this.keyOf(this.place));
@@ -42,24 +46,18 @@ export class Reviews {
 
   async load(): Promise<void> {
     const round = ++this.round;
-    const found = new Map<string, Review>();
-    const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => `${uri}`);
-    const places = this.server.state === "running" ? [...folders, this.place ?? folders[0]] : [];
-    let failure: string | undefined;
-    for (const place of places) {
-      const key = place ? this.keyOf(place) : "";
-      if (!found.has(this.repositories.get(key) ?? "")) {
-        try {
-          const review = await this.server.ask("review", { uri: place, topics: this.isListed });
-          this.repositories.set(key, review.uri);
-          found.set(review.uri, review);
-        } catch (error) {
-          failure = messageOf(error);
-        }
-      }
+    const { place } = this;
+    let overview = NOTHING;
+    if (this.server.state === "running") {
+      overview = await this.server
+        .ask("reviewFolders", { uri: place, topics: this.isListed })
+        .catch((error) => ({ ...NOTHING, failure: messageOf(error) }));
+    }
+    if (place && overview.here) {
+      this.repositories.set(this.keyOf(place), overview.here);
     }
     if (round === this.round) {
-      [this.all, this.failure] = [[...found.values()], failure];
+      this.overview = overview;
       this.changed.fire();
     }
   }

@@ -6,11 +6,13 @@ import { inert } from "./ui";
 
 export type Item = vscode.QuickPickItem & { row: Row };
 
-export const ICONS: Record<Row["mark"], vscode.ThemeIcon> = {
+export const ICONS: Record<string, vscode.ThemeIcon> = {
   memory: new vscode.ThemeIcon("debug-breakpoint-log", new vscode.ThemeColor("charts.blue")),
   locked: new vscode.ThemeIcon("lock"),
   stale: new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground")),
   retired: new vscode.ThemeIcon("archive", new vscode.ThemeColor("disabledForeground")),
+  guard: new vscode.ThemeIcon("shield", new vscode.ThemeColor("charts.blue")),
+  pending: new vscode.ThemeIcon("question", new vscode.ThemeColor("list.warningForeground")),
 };
 
 export function itemOf(row: Row): Item {

@@ -101,6 +101,15 @@ export class Server {
             const ours = this.takenOver.get(name);
             return ours ? attempt(() => ours(args[0] as never)) : next(name, args);
           },
+          provideCodeLenses: async (document, token, next) => {
+            const lenses = await next(document, token);
+            for (const { command } of lenses ?? []) {
+              if (command) {
+                command.title = inert(command.title);
+              }
+            }
+            return lenses;
+          },
           // The server publishes diagnostics whenever what a file shows has changed.
           handleDiagnostics: (uri, diagnostics, next) => {
             next(uri, diagnostics);

@@ -1,10 +1,8 @@
 /** The status item. */
 
 import * as vscode from "vscode";
-import type { Review } from "./protocol";
 import type { Reviews } from "./reviews";
 import type { Server } from "./server";
-import { count } from "./ui";
 
 const MARK = "$(debug-breakpoint-log)";
 
@@ -18,7 +16,8 @@ export function registerStatus(server: Server, reviews: Reviews): vscode.Disposa
   }
 
   function redraw(): void {
-    const { current, failure } = reviews;
+    const { current } = reviews;
+    const { failure } = reviews.overview;
     if (server.state === "missing" || server.state === "stopped") {
       show(
         "$(warning) Superclawd",
@@ -26,7 +25,7 @@ export function registerStatus(server: Server, reviews: Reviews): vscode.Disposa
         "restart",
       );
     } else if (current) {
-      show(summary(current), details(current), "review");
+      show(`${MARK} ${current.status.text}`, current.status.details, "review");
     } else if (failure) {
       show("$(warning) Superclawd", failure, "review");
     } else {
@@ -35,20 +34,4 @@ export function registerStatus(server: Server, reviews: Reviews): vscode.Disposa
   }
 
   return [item, reviews.onDidChange(redraw)];
-}
-
-function summary(review: Review): string {
-  const parts = [
-    `${MARK} ${review.enabled ? count(review.memories, "memory", "memories") : "off"}`,
-    review.profile !== "default" && review.profile,
-    review.waiting && `${review.waiting} to review`,
-    review.pending && `$(arrow-up)${review.pending}`,
-    review.problems.length && "$(warning)",
-  ];
-  return parts.filter(Boolean).join(" · ");
-}
-
-function details(review: Review): string {
-  const heading = `Superclawd: ${review.repository}, profile ${review.profile}`;
-  return [heading, ...review.notes, ...review.problems].join("\n");
 }

@@ -2,27 +2,25 @@
 
 import * as vscode from "vscode";
 import { contextOf } from "./actions";
-import { openPage } from "./places";
-import type { Group, GuardLine, GuardSubject, Requests, Review, Subject } from "./protocol";
+import { openPages } from "./places";
+import type { Group, Overview, Requests, Review, Row, Subject } from "./protocol";
 import type { Reviews } from "./reviews";
 import { ICONS } from "./rows";
 import type { Server } from "./server";
 import { command, flash, setContext } from "./ui";
 
 const PAGE_ROWS = 100;
-// Listed rows count as seen, and VS Code does not tell which of them are on the screen.
-const NEW_ROWS = 20;
-const FOLDED = /^(topic|retired|superseded)/;
-const BADGE_SCHEME = "superclawd-badge";
+const ROW_SCHEME = "superclawd-row";
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
 type Revisions = Record<string, number>;
+/** What a row's URI carries. */
+type Rendered = { badge?: string | null; uri?: string; seen?: Revisions };
 
 type Node = { id: string; uri: string; parent?: Node } & (
   | { review: Review }
   | { group: Group }
   | Subject
-  | GuardSubject
   | { more: number }
 );
 
@@ -35,8 +33,8 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
   reviews.isListed = view.visible;
 
   function redraw(): void {
-    const waiting = reviews.all.reduce((sum, review) => sum + review.waiting, 0);
-    const { current, failure } = reviews;
+    const { current } = reviews;
+    const { waiting, failure } = reviews.overview;
     const isOff = current?.enabled === false;
     view.badge = { value: waiting, tooltip: `${waiting} to review` };
     view.message = failure ?? (isOff ? current.notes[0] : current?.problems.join("\n"));
@@ -51,8 +49,8 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
 
   async function reviewDecay(): Promise<void> {
     await reviews.load();
-    const nodes = await tree.groupsAt("attention", ["retired", "expiring"]);
-    for (const node of nodes) {
+    const nodes = await tree.groupsAt(reviews.overview.decay);
+    for (const node of [...nodes].reverse()) {
       await view.reveal(node, { expand: true, focus: true });
     }
     if (!nodes.length) {
@@ -65,10 +63,7 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
   return [
     view,
     reviews.onDidChange(redraw),
-    // A narrow side bar cuts a row's description short, but never its badge.
-    vscode.window.registerFileDecorationProvider({
-      provideFileDecoration: (uri) => (uri.scheme === BADGE_SCHEME ? { badge: uri.path } : null),
-    }),
+    vscode.window.registerFileDecorationProvider(tree),
     // What was in front of the user stays under "Newly learned" until they leave the view.
     view.onDidChangeVisibility(({ visible }) => {
       reviews.isListed = visible;
@@ -85,12 +80,14 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
       await markSeen(enabled.map(({ uri, through }) => ({ uri, through })));
       flash("Marked as seen");
     }),
-    command("read", ({ uri, row }: Subject) => openPage(uri, row, { preserveFocus: true })),
+    command("read", ({ uri, row }: Subject) =>
+      openPages(server, uri, row.pages, { preserveFocus: true }),
+    ),
     command("showMore", (group: string) => tree.showMore(group)),
   ];
 }
 
-class Tree implements vscode.TreeDataProvider<Node> {
+class Tree implements vscode.TreeDataProvider<Node>, vscode.FileDecorationProvider {
   private readonly changed = new vscode.EventEmitter<undefined>();
   private readonly limits = new Map<string, number>();
   private readonly shown = new Map<string, Revisions>();
@@ -110,22 +107,33 @@ class Tree implements vscode.TreeDataProvider<Node> {
     this.redraw();
   }
 
-  /** For each repository, the new memories that have been listed since the last call. */
+  /**
+   * A narrow side bar cuts a row's description short, but never its badge. VS Code asks for a
+   * badge when it first puts the row on the screen, which is the only way to learn of that.
+   */
+  provideFileDecoration({ scheme, query }: vscode.Uri): vscode.FileDecoration | undefined {
+    const { badge, uri, seen }: Rendered = scheme === ROW_SCHEME ? JSON.parse(query) : {};
+    if (uri && seen) {
+      this.shown.set(uri, { ...this.shown.get(uri), ...seen });
+    }
+    return badge ? { badge } : undefined;
+  }
+
+  /** For each repository, the new memories that have been on the screen since the last call. */
   takeShown(): { uri: string; shown: Revisions }[] {
     const taken = [...this.shown].map(([uri, shown]) => ({ uri, shown }));
     this.shown.clear();
     return taken;
   }
 
-  async groupsAt(outer: string, ids: string[]): Promise<Node[]> {
-    const roots = await this.getChildren();
-    const repository = roots.find(
-      (node) => "review" in node && node.review === this.reviews.current,
-    );
-    const top = repository ? await this.getChildren(repository) : roots;
-    const parent = top.find((node) => "group" in node && node.group.id === outer);
-    const inner = parent ? await this.getChildren(parent) : [];
-    return ids.flatMap((id) => inner.filter((node) => "group" in node && node.group.id === id));
+  async groupsAt(wanted: Overview["decay"]): Promise<Node[]> {
+    const nodes = await this.getChildren();
+    for (const node of nodes) {
+      if ("review" in node || ("group" in node && node.group.groups.length)) {
+        nodes.push(...(await this.getChildren(node)));
+      }
+    }
+    return wanted.flatMap(([uri, group]) => nodes.filter(({ id }) => id === `${uri} ${group}`));
   }
 
   getParent(node: Node): Node | undefined {
@@ -143,8 +151,7 @@ class Tree implements vscode.TreeDataProvider<Node> {
       return groupNodes(parent.uri, parent.review.groups, parent);
     }
     if ("row" in parent) {
-      const { id, uri } = parent;
-      return parent.row.guards.map((guard) => ({ id: `${id} ${guard.id}`, uri, parent, guard }));
+      return rowNodes(parent, parent.row.children);
     }
     if (!("group" in parent)) {
       return [];
@@ -160,13 +167,12 @@ class Tree implements vscode.TreeDataProvider<Node> {
       return { id, label: node.review.repository, iconPath, collapsibleState: Expanded };
     }
     if ("group" in node) {
-      const isFolded = FOLDED.test(node.group.id);
       return {
         id,
         label: node.group.label,
         description: node.group.count.toLocaleString("en"),
-        collapsibleState: isFolded ? Collapsed : Expanded,
-        contextValue: node.group.id === "waiting" ? "approve" : undefined,
+        collapsibleState: node.group.is_folded ? Collapsed : Expanded,
+        contextValue: node.group.action?.name,
       };
     }
     if ("more" in node) {
@@ -177,18 +183,18 @@ class Tree implements vscode.TreeDataProvider<Node> {
       };
       return { id, label: `${node.more.toLocaleString("en")} more…`, command };
     }
-    if ("guard" in node) {
-      return { id, ...guardItem(node.guard) };
-    }
-    const { uri, row } = node;
+    const { uri, row, parent } = node;
+    const isNew = parent && "group" in parent && parent.group.tracks_seen;
+    const seen = isNew ? { [row.id]: row.revision } : undefined;
+    const query = JSON.stringify({ badge: row.badge, uri, seen } satisfies Rendered);
     return {
       id,
       label: row.title,
       description: row.detail,
-      resourceUri: row.badge ? vscode.Uri.parse(`${BADGE_SCHEME}:${row.badge}`) : undefined,
+      resourceUri: vscode.Uri.from({ scheme: ROW_SCHEME, path: `/${row.id}`, query }),
       tooltip: new vscode.MarkdownString(row.preview),
-      iconPath: ICONS[row.mark],
-      collapsibleState: row.guards.length ? Expanded : None,
+      iconPath: ICONS[row.mark] ?? ICONS.memory,
+      collapsibleState: row.children.length ? Expanded : None,
       contextValue: contextOf(row),
       command: { title: "Read", command: "superclawd.ui.read", arguments: [{ uri, row }] },
     };
@@ -196,29 +202,16 @@ class Tree implements vscode.TreeDataProvider<Node> {
 
   private async rows(parent: Node, group: Group): Promise<Node[]> {
     const { id, uri } = parent;
-    const limit = this.limits.get(id) ?? (group.id === "new" ? NEW_ROWS : PAGE_ROWS);
-    this.limits.set(id, limit);
     const { rows, more } = await this.server
-      .ask("reviewGroup", { uri, group: group.id, limit })
+      .ask("reviewGroup", { uri, group: group.id, limit: this.limits.get(id) ?? PAGE_ROWS })
       .catch(() => ({ rows: [], more: 0 })); // the view's message says why
-    if (group.id === "new" && this.reviews.isListed) {
-      const revisions = Object.fromEntries(rows.map((row) => [row.id, row.revision]));
-      this.shown.set(uri, { ...this.shown.get(uri), ...revisions });
-    }
-    const nodes: Node[] = rows.map((row) => ({ id: `${id} ${row.id}`, uri, parent, row }));
+    const nodes = rowNodes(parent, rows);
     return more ? [...nodes, { id: `${id} more`, uri, parent, more }] : nodes;
   }
 }
 
-function guardItem({ summary, pattern, standing, preview, actions }: GuardLine): vscode.TreeItem {
-  const color = actions.includes("approve") ? "list.warningForeground" : "charts.blue";
-  return {
-    label: pattern,
-    description: standing ? `${summary} · ${standing}` : summary,
-    tooltip: new vscode.MarkdownString(preview),
-    iconPath: new vscode.ThemeIcon("shield", new vscode.ThemeColor(color)),
-    contextValue: actions.map((action) => `${action}Guard`).join(" "),
-  };
+function rowNodes(parent: Node, rows: Row[]): Node[] {
+  return rows.map((row) => ({ id: `${parent.id} ${row.id}`, uri: parent.uri, parent, row }));
 }
 
 function groupNodes(uri: string, groups: Group[], parent?: Node): Node[] {

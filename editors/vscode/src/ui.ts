@@ -50,10 +50,6 @@ export function setContext(name: string, value: unknown): void {
   void vscode.commands.executeCommand("setContext", `superclawd.${name}`, value);
 }
 
-export function count(number: number, noun: string, plural = `${noun}s`): string {
-  return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
-}
-
 /** A function that runs `work` once calls to it have paused. */
 export function debounced(milliseconds: number, work: () => unknown): () => void {
   let timer: NodeJS.Timeout | undefined;

@@ -201,8 +201,8 @@ def _render_captured(captured: Captured, corrected: Record | None) -> None:
         say(f"  supersedes {corrected.id}", dim=True)
     elif corrected and (notice := wording.branch_only(memory)):
         say(f"  {notice}", dim=True)
-    if captured.destination:
-        say(f"  {captured.destination}", dim=True)
+    for remark in filter(None, [captured.notice, captured.destination]):
+        say(f"  {remark}", dim=True)
     _render_last_day(memory)
     memory_text.redactions(captured.redactions)
     if captured.similar:

@@ -2,6 +2,10 @@
 
 import textwrap
 
+from msgspec.structs import replace
+
+from superclawd_ls.lsp.actions.catalogue import Asked, act
+from superclawd_ls.lsp.actions.dialogue import UNDO, ActionCall, Button, Outcome
 from superclawd_ls.lsp.methods.params import IdsParams, Params, Range, target_of
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
@@ -18,7 +22,24 @@ class SelectionParams(Params, frozen=True, kw_only=True):
     text: str | None = None
 
 
-def register(server: Server) -> None:
+def register(server: Server, undos: dict[str, Button]) -> None:
+    """`undos` gets each file's last undo, which its code actions then offer."""
+
+    def perform(session: Session, call: ActionCall) -> Outcome:
+        """Run an action, and skip its optional questions, since LSP cannot prompt for input."""
+        undos.pop(call.uri or "", None)
+        reply = act(server, session, call)
+        while isinstance(reply, Asked):
+            if not reply.question.is_optional:
+                raise InvalidInput(f"this needs an answer: {reply.question.prompt}")
+            reply = act(server, session, replace(reply.call, answer=""))
+        message = reply.message
+        if undo := next((each for each in reply.buttons if each.title == UNDO), None):
+            undos[call.uri or ""] = Button(f"{UNDO}: {message}", undo.call)
+            message += " The code actions have an undo."
+        server.show_message(message)
+        return reply
+
     def open_memories(session: Session, params: IdsParams) -> Memories:
         memories = present(session, find_all(session, params.ids))
         texts = [f"{wording.shorten(m.text, _TEXT_CHARS)} ({m.id})" for m in memories]
@@ -37,5 +58,6 @@ def register(server: Server) -> None:
         server.show_message(f"Remembered. To reword it, run: superclawd edit {captured.memory.id}")
         return captured
 
+    add_method(server, "perform", ActionCall, perform)
     add_method(server, "open", IdsParams, open_memories)
     add_method(server, "rememberSelection", SelectionParams, remember_selection)

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Annotated, Any
 
+import msgspec
 from lsprotocol import types
 from msgspec import Meta
 
@@ -12,6 +13,7 @@ from superclawd_ls.lsp.progress import ProgressBar
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.graph import DEFAULT_CHUNK_SIZE, BuildOptions
 from superclawd_ls.model.record import field_values
+from superclawd_ls.presentation import wording
 from superclawd_ls.service import graph
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.retrieval import RELATED_LIMIT, related
@@ -50,7 +52,10 @@ async def _build(server: Server, params: BuildParams) -> Any:
     chosen = field_values(params, ("force", "clustering", "min_similarity", "chunk_size"))
 
     def build(session: Session, _: BuildParams) -> object:
-        return graph.build_graph(session, BuildOptions(**chosen), bar.track)
+        built = graph.build_graph(session, BuildOptions(**chosen), bar.track)
+        entities = wording.count(built.nodes, "entity", "entities")
+        summary = f"Graph built: {entities} and {wording.count(len(built.clusters), 'topic')}."
+        return msgspec.to_builtins(built) | {"summary": summary}
 
     begin = types.WorkDoneProgressBegin("Building the graph", cancellable=True)
     with ProgressBar(server, server.loop, begin, params.work_done_token) as bar:

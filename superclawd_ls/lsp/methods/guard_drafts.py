@@ -106,12 +106,12 @@ def register(server: Server) -> None:
         path = file_in(session, params.uri)
         if params.field:
             fields = _changed(fields, params.field, params.value, path)
-        return _form(session, fields, path)
+        return _form(server, session, fields, path)
 
     def describe(session: Session, params: DraftParams) -> GuardForm:
         """Without a plugin there is no form, so show the command that would save the draft."""
         fields = first_draft(session, params.uri, params.range)
-        form = _form(session, fields, file_in(session, params.uri))
+        form = _form(server, session, fields, file_in(session, params.uri))
         command = f"superclawd guard ID {_as_options(form.guard)}"
         server.show_message(f"{form.verdict} To add it to a memory, run: {command}")
         return form
@@ -134,7 +134,7 @@ def _changed(fields: dict[str, Any], name: str, value: str, path: str) -> dict[s
     return fields | {name: value.replace(_LINE_BREAK, "\n")}
 
 
-def _form(session: Session, fields: dict[str, Any], path: str) -> GuardForm:
+def _form(server: Server, session: Session, fields: dict[str, Any], path: str) -> GuardForm:
     try:
         preview = preview_guard(session, read_guard(fields), near=[path])
     except InvalidInput as error:
@@ -146,7 +146,7 @@ def _form(session: Session, fields: dict[str, Any], path: str) -> GuardForm:
         MatchRow(
             wording.printable(f"{each.path}:{each.start_line}"),
             wording.printable(each.text),
-            Place((root / each.path).as_uri(), each.start_line - 1),
+            Place(server.uri_of(root / each.path), each.start_line - 1),
         )
         for each in preview.places
     ]

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from msgspec.structs import replace
-
 from superclawd_ls.lsp.methods.params import (
     IdParams,
     IdsParams,
@@ -11,6 +9,7 @@ from superclawd_ls.lsp.methods.params import (
     Params,
     Range,
     file_in,
+    places_of,
     target_of,
 )
 from superclawd_ls.lsp.methods.register import add_method
@@ -136,8 +135,18 @@ def register(server: Server) -> None:
     add_method(server, "check", CheckParams, _check)
     add_method(server, "edit", EditParams, _edit)
     add_method(server, "attach", AttachParams, _attach)
-    add_method(server, "detach", DetachParams, lambda s, p: detach_lost(s, p.id, _places(s, p)))
-    add_method(server, "confirm", ConfirmParams, lambda s, p: confirm(s, p.ids, _places(s, p)))
+    add_method(
+        server,
+        "detach",
+        DetachParams,
+        lambda s, p: detach_lost(s, p.id, places_of(s, p.uri, p.anchors)),
+    )
+    add_method(
+        server,
+        "confirm",
+        ConfirmParams,
+        lambda s, p: confirm(s, p.ids, places_of(s, p.uri, p.anchors)),
+    )
     add_method(server, "lock", IdParams, lambda s, p: set_locked(s, p.id, True))
     add_method(server, "unlock", IdParams, lambda s, p: set_locked(s, p.id, False))
     add_method(server, "retire", RetireParams, _retire)
@@ -193,14 +202,4 @@ def _attach(session: Session, params: AttachParams) -> Edited:
     target = target_of(session, params.uri, params.range)
     if target is None:
         raise InvalidInput("`uri` must name the file to attach the memory to")
-    return attach(session, params.id, target, _places(session, params))
-
-
-def _places(session: Session, params: ConfirmParams | DetachParams) -> list[Target] | None:
-    """Return the anchors that a request names. One without a path is in the file at `uri`."""
-    if params.anchors is None:
-        return None
-    return [
-        each if each.path or each.glob else replace(each, path=file_in(session, params.uri))
-        for each in params.anchors
-    ]
+    return attach(session, params.id, target, places_of(session, params.uri, params.anchors))

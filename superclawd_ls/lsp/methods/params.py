@@ -1,10 +1,12 @@
 """The params that many methods share, and their conversion to the service's types."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypeVar
 
 import msgspec
 from lsprotocol import types
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from superclawd_ls.lsp.uris import is_cell, path_of
 from superclawd_ls.model.errors import InvalidInput
@@ -84,3 +86,15 @@ def target_of(
     # A selection of whole lines ends at the start of the next one.
     last = end.line - 1 if end.character == 0 and end.line > start.line else end.line
     return Target(path=file_in(session, uri), start_line=start.line + 1, end_line=last + 1)
+
+
+def places_of(
+    session: Session, uri: str | None, anchors: Sequence[Target] | None
+) -> list[Target] | None:
+    """Return the anchors that a request names. One without a path is in the file at `uri`."""
+    if anchors is None:
+        return None
+    return [
+        each if each.path or each.glob else replace(each, path=file_in(session, uri))
+        for each in anchors
+    ]

@@ -1,28 +1,33 @@
-"""Memories as rows of a list or picker. The server words them, so that all editors agree."""
+"""The rows of a list or picker. The server words them, so that all editors agree."""
 
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import takewhile
 from typing import Literal
 
 from msgspec import Struct, field
 
+from superclawd_ls.lsp.actions import guard_actions
+from superclawd_ls.lsp.actions.dialogue import Item
+from superclawd_ls.lsp.actions.memory_actions import (
+    ConflictText,
+    Reviewed,
+    conflict_texts,
+    items_of,
+)
+from superclawd_ls.lsp.server import Server
 from superclawd_ls.model import decay
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Anchor, Memory
-from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import guard_summary, markdown, wording
 from superclawd_ls.service.check import Differences, differences
 from superclawd_ls.service.core import Session
-from superclawd_ls.service.review import Decisions, decisions
 
-Icon = Literal["memory", "locked", "stale", "retired"]
+Icon = Literal["memory", "locked", "stale", "retired", "guard", "pending"]
 
 _EXCERPT_CHARS = 160
-_VERSION_CHARS = 400
-_SHARED_WORDS = 3
-_REPAIRS = {"changed": "confirm", "lost": "detach"}  # by an anchor's state
+_DAYS_IN_A_BADGE = 9  # a badge holds two characters
 
 
 class Place(Struct, frozen=True):
@@ -30,112 +35,93 @@ class Place(Struct, frozen=True):
     line: int  # zero-based
 
 
-class ConflictText(Struct, frozen=True):
-    text: str
-    by: str
-
-
-class StaleAnchor(Struct, frozen=True):
-    label: str
-    anchor: Anchor
-
-
-class GuardLine(Struct, frozen=True):
-    id: str  # for `approve` and `decline`, and for `guard` with `remove`
-    summary: str
-    pattern: str  # on one line, for a list too narrow for the summary
-    standing: str | None
-    preview: str  # Markdown, with its examples
-    actions: list[str]
-
-
 class Row(Struct, frozen=True, kw_only=True):
+    """Anything in the review list. The plugins draw it without knowing its kind."""
+
     id: str
-    revision: int
+    stamp: str  # for `act`
     title: str
     icon: Icon = field(name="mark")  # installed plugins read it by this name
-    tier: str
     detail: str
-    badge: str | None  # the days until it decays, in two characters, if that is soon
-    excerpt: str  # the text beyond the title, on one line
     preview: str  # Markdown with no live command link, image or HTML
-    place: Place | None
-    stale: list[StaleAnchor]
     actions: list[str]
-    versions: list[ConflictText]  # in a conflict: the current text, then the others
-    guards: list[GuardLine]
+    pages: list[str]  # the memories that it opens, side by side
+    place: Place | None = None
+    badge: str | None = None  # the time until it decays, if that is soon
+    excerpt: str = ""  # the text beyond the title, on one line
+    children: list["Row"] = []
+    revision: int = 0  # for `markSeen`
+    tier: str | None = None
+    versions: list[ConflictText] = []  # in a conflict: the current text, then the others
 
 
 class Rows(Struct, frozen=True):
     rows: list[Row]
     more: int = 0
+    note: str | None = None  # what to know about a search
 
 
-def rows_of(session: Session, memories: Sequence[Memory], more: int = 0) -> Rows:
-    pending, changes = decisions(session), differences(session, memories)
-    return Rows([_row(session, each, pending, changes[each.id]) for each in memories], more)
+def memory_rows(server: Server, session: Session, memories: Sequence[Memory]) -> list[Row]:
+    changes = differences(session, memories)
+    return [_row(server, session, each, changes[each.id]) for each in items_of(session, memories)]
 
 
-def _row(session: Session, memory: Memory, pending: Decisions, changes: Differences) -> Row:
+def _row(server: Server, session: Session, item: Item[Reviewed], changes: Differences) -> Row:
+    memory = item.value.memory
     anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.state != "current"))
-    where = [wording.location(anchor) for anchor in anchors[:1]]
-    teammate = memory.author not in (None, session.author) and wording.byline(memory)
-    state = [f"Code {anchor.state}" for anchor in anchors[:1] if anchor.state != "current"]
-    state = state or ["In doubt"] * memory.is_doubted
-    lifetime = wording.lifetime(memory)
-    detail = [lifetime, *state, memory.kind, *where, memory.agent, teammate or None]
-    rivals = pending.rivals.get(memory.id, ())
+    detail = " · ".join(filter(None, _details(session, item.value, anchors[:1])))
     return Row(
-        id=memory.id,
-        revision=memory.revision,
-        title=wording.printable(memory.title),
+        id=item.id,
+        stamp=item.stamp,
+        title=item.title,
         icon=_icon(memory),
-        tier=memory.tier,
-        detail=wording.printable(" · ".join(filter(None, detail)).replace("\n", " ")),
-        badge=_badge(memory),
-        excerpt=wording.printable(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
+        detail=wording.printable(detail.replace("\n", " ")),
         preview=_preview(memory, changes),
-        place=next(filter(None, (_place(session, anchor) for anchor in anchors)), None),
-        stale=[
-            StaleAnchor(wording.printable(f"{wording.anchor_name(each)}, {each.state}"), each)
-            for each in anchors
-            if each.is_stale
-        ],
-        actions=[
-            *(["resolve"] if rivals else []),
-            *(["approve", "decline"] if memory.id in pending.waiting else []),
-            *_actions(memory),
-        ],
-        versions=_conflict_texts(memory, rivals) if rivals else [],
-        guards=[_guard_line(guard) for guard in memory.guards],
+        actions=[action.name for action in item.listed],
+        pages=[memory.id, *filter(None, [memory.superseded_by])],
+        place=next(filter(None, (_place(server, session, anchor) for anchor in anchors)), None),
+        badge=_badge(memory),
+        excerpt=wording.label(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
+        children=[_guard_row(guard, memory) for guard in memory.guards],
+        revision=memory.revision,
+        tier=memory.tier,
+        versions=conflict_texts(item.value) if item.value.rivals else [],
     )
 
 
-def _guard_line(guard: Guard) -> GuardLine:
-    actions = ["approve", "decline"] if guard.awaits_approval else ["remove"]
-    summary, standing = guard_summary.summary(guard), guard_summary.standing(guard)
+def _details(session: Session, reviewed: Reviewed, anchors: list[Anchor]) -> Iterator[str | None]:
+    """Yield why the memory needs attention, then what it is. A distant decay comes last."""
+    memory, lifetime = reviewed.memory, wording.lifetime(reviewed.memory)
+    is_routine = (memory.decays_in_days or 0) > decay.REVIEW_DAYS and not memory.declined
+    yield "In conflict" if reviewed.rivals else None
+    yield "Waiting for approval" if reviewed.is_waiting else None
+    states = [f"Code {anchor.state}" for anchor in anchors if anchor.state != "current"]
+    yield from states or ["In doubt"] * memory.is_doubted
+    yield None if is_routine else lifetime
+    yield memory.kind
+    yield from map(wording.location, anchors)
+    yield memory.agent
+    yield None if memory.author in (None, session.author) else wording.byline(memory)
+    yield lifetime if is_routine else None
+
+
+def _guard_row(guard: Guard, memory: Memory) -> Row:
+    item, summary = guard_actions.item_of(guard), guard_summary.summary(guard)
     parts = [markdown.inert_line(f"Guard: {summary}")]
     for label, code in (("Matches", guard.bad), ("Spares", guard.good), ("Quick fix", guard.fix)):
         if code:
             parts.append(markdown.labelled_code(f"{label}:", code, guard.language))
-    preview = "\n\n".join(parts)
-    pattern = wording.printable(wording.shorten(" ".join(guard.pattern.split()), _EXCERPT_CHARS))
-    return GuardLine(guard.id, summary, pattern, standing, preview, [] if guard.source else actions)
-
-
-def _conflict_texts(memory: Memory, rivals: Sequence[LosingText]) -> list[ConflictText]:
-    """Return the competing texts without most of their common prefix, to fit a picker's line."""
-    texts = [memory.text.split(), *(rival.text.split() for rival in rivals)]
-    shared = takewhile(lambda words: len(set(words)) == 1, zip(*texts, strict=False))
-    skipped = max(0, len(list(shared)) - _SHARED_WORDS)
-    authors = ["in force", *(f"by {rival.author or rival.origin}" for rival in rivals)]
-    lines = ("…" * bool(skipped) + " ".join(words[skipped:]) for words in texts)
-    return [
-        ConflictText(
-            wording.printable(wording.shorten(line, _VERSION_CHARS)), wording.printable(by)
-        )
-        for line, by in zip(lines, authors, strict=True)
-    ]
+    reach = wording.label(summary.replace(f" `{item.title}`", "", 1))
+    return Row(
+        id=item.id,
+        stamp=item.stamp,
+        title=item.title,
+        icon="pending" if guard.awaits_approval else "guard",
+        detail=" · ".join(filter(None, [reach, guard_summary.standing(guard)])),
+        preview="\n\n".join(parts),
+        actions=[action.name for action in item.listed],
+        pages=[memory.id],
+    )
 
 
 def _icon(memory: Memory) -> Icon:
@@ -148,7 +134,9 @@ def _icon(memory: Memory) -> Icon:
 
 def _badge(memory: Memory) -> str | None:
     days = memory.decays_in_days
-    return f"{days}d"[:2] if days and days <= decay.REVIEW_DAYS else None
+    if not days or days > decay.REVIEW_DAYS:
+        return None
+    return f"{days}d" if days <= _DAYS_IN_A_BADGE else f"{math.ceil(days / 7)}w"
 
 
 def _preview(memory: Memory, changes: Sequence[str | None]) -> str:
@@ -163,21 +151,9 @@ def _preview(memory: Memory, changes: Sequence[str | None]) -> str:
     )
 
 
-def _place(session: Session, anchor: Anchor) -> Place | None:
+def _place(server: Server, session: Session, anchor: Anchor) -> Place | None:
     if anchor.path is None or anchor.state == "elsewhere":
         return None
     file = session.location.root / anchor.path
     exists = os.path.isfile(file)  # noqa: PTH113  Path.is_file can raise
-    return Place(file.as_uri(), (anchor.start_line or 1) - 1) if exists else None
-
-
-def _actions(memory: Memory) -> list[str]:
-    if memory.state == "proposed":
-        return ["approve", "decline", "forget"]
-    if memory.state != "active":
-        return ["restore", "forget"]
-    states = {anchor.state for anchor in memory.anchors}
-    repairs = [action for state, action in _REPAIRS.items() if state in states]
-    if memory.doubt and not repairs and (memory.is_doubted or not memory.disputed_by):
-        repairs = ["confirm"]
-    return [*repairs, "unlock" if memory.locked else "lock", "move", "retire", "forget"]
+    return Place(server.uri_of(file), (anchor.start_line or 1) - 1) if exists else None

@@ -1,4 +1,4 @@
-"""The `import` request, and the one-time offer to import a repository's rule files."""
+"""The `import` request, and the offer to import a repository's rule files."""
 
 from pathlib import Path
 
@@ -31,50 +31,54 @@ def register(server: Server) -> None:
 
 
 def offer_import(server: Server) -> None:
-    """Offer to import rule files. It is made once, so only to a client that can show it."""
+    """Offer to import rule files. The offer returns at each start, until it is answered."""
     window = server.client_capabilities.window
     if window and window.show_message and server.options.get("offerImport", True):
-        for folder in server.folders():
+        for folder in set(server.folders()) - server.offered_imports:
+            server.offered_imports.add(folder)
             server.spawn(_offer(server, folder))
 
 
 async def _offer(server: Server, folder: Path) -> None:
     uri, names = folder.as_uri(), []
     with best_effort("look for rule files to offer", SuperclawdError):
-        names = await server.in_thread(lambda: transfer.claim_offer(server.session(uri)))
+        names = await server.in_thread(lambda: transfer.files_to_offer(server.session(uri)))
     if not names:
         return
     rest = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
     listed = (", " if rest else " and ").join(names[:_FILES_NAMED]) + rest
     question = f"superclawd: import the lessons in {listed}, to see them beside the code?"
-    if await server.ask(question, _ACCEPT, "No") != _ACCEPT:
+    if answer := await server.ask(question, _ACCEPT, "No"):
+        await server.in_thread(lambda: transfer.close_offer(server.session(uri)))
+    if answer != _ACCEPT:
         return
     try:
         report = await server.in_thread(lambda: _import(server.session(uri), ImportParams()))
     except SuperclawdError as error:
         server.show_message(f"superclawd: {error}", types.MessageType.Error)
         return
-    server.show_message(f"superclawd: {_summary(report)}")
+    server.show_message(f"superclawd: {summary_of(report)}")
 
 
 def _import_with_summary(session: Session, params: ImportParams) -> dict[str, object]:
     report = _import(session, params)
-    return {**msgspec.structs.asdict(report), "summary": _summary(report, params.dry_run)}
+    return {**msgspec.structs.asdict(report), "summary": summary_of(report, params.dry_run)}
 
 
-def _summary(report: Imported, dry_run: bool = False) -> str:
+def summary_of(report: Imported, dry_run: bool = False) -> str:
     if not report.sources:
         return "Found no rule files, such as AGENTS.md."
     counts = {"updated": report.updated, "retired": report.retired}
     changes = [f"{number:,} {outcome}" for outcome, number in counts.items() if number]
     if report.imported:
         changes.insert(0, f"{wording.count_memories(report.imported)} imported")
+    if report.redactions:
+        changes.append("with secrets taken out")
     outcomes = ", ".join(changes) or "Nothing new to import"
     problems = (f" Skipped {each.name}: {each.problem}." for each in report.sources if each.problem)
     return wording.printable(f"{outcomes}{' (a dry run)' * dry_run}.{''.join(problems)}")
 
 
 def _import(session: Session, params: ImportParams) -> Imported:
-
     paths = [session.location.root / path for path in params.paths]
     return transfer.import_files(session, paths, tier=params.tier, dry_run=params.dry_run)

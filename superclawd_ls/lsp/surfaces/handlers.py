@@ -1,12 +1,14 @@
 """The LSP handlers for open files: hover, lenses, code actions and diagnostics."""
 
 import time
+from collections.abc import Sequence
 
 from lsprotocol import types
 
+from superclawd_ls.lsp.actions.dialogue import Button
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import hovers, violations
-from superclawd_ls.lsp.surfaces.actions import actions_for
+from superclawd_ls.lsp.surfaces.code_actions import actions_for
 from superclawd_ls.lsp.surfaces.diagnostics import diagnostics_for
 from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
 from superclawd_ls.lsp.surfaces.lenses import lenses_for
@@ -25,6 +27,7 @@ _USE_SECONDS = 60  # repeated hovers within this time count as one use
 class Surfaces:
     def __init__(self, server: Server) -> None:
         self.views = ViewCache(server, self._publish)
+        self.undos: dict[str, Button] = {}  # by URI, for editors without our plugin
         self._server = server
         self._used_at: dict[str, float] = {}
         self._is_lens_refresh_due = False
@@ -47,6 +50,7 @@ class Surfaces:
         @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
         def did_close(params: types.DidCloseTextDocumentParams) -> None:
             views.closed(params.text_document.uri)
+            self.undos.pop(params.text_document.uri, None)
             cleared = types.PublishDiagnosticsParams(uri=params.text_document.uri, diagnostics=[])
             server.text_document_publish_diagnostics(cleared)
 
@@ -61,24 +65,31 @@ class Surfaces:
             return lenses_for(*current) if current else []
 
         @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
-        async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
+        async def code_action(
+            params: types.CodeActionParams,
+        ) -> Sequence[types.CodeAction | types.Command]:
             current = await views.current(params.text_document.uri)
-            return await self._actions(*current, params) if current else []
+            actions = await self._actions(*current, params) if current else []
+            if self._takes_action_literals():
+                return actions
+            return [action.command for action in actions if action.command]
 
     async def _actions(
         self, document: Document, view: FileView, params: types.CodeActionParams
     ) -> list[types.CodeAction]:
         here = violations.violations_on(document, view.violations, params.range)
+        undo = self.undos.get(document.uri)
         path, text = view.root and document.name_in(view.root), document.source
         if not (here and path and "code_actions" in view.surfaces):
-            return actions_for(document, view, params, ())
+            return actions_for(document, view, params, (), undo)
         by_line = {violation.match.start_line: violation for violation in here}
         waivers = await self._server.in_thread(
             lambda: {line: waiver_for(path, text, each) for line, each in by_line.items()}
         )
         if document.source is not text:  # the ranges are out of date, and the editor asks again
             return []
-        return actions_for(document, view, params, violations.quick_fixes(document, here, waivers))
+        fixes = violations.quick_fixes(document, here, waivers)
+        return actions_for(document, view, params, fixes, undo)
 
     async def _hover(
         self, document: Document, view: FileView, at: types.Position
@@ -148,7 +159,12 @@ class Surfaces:
     def _shows_markdown(self) -> bool:
         documents = self._server.client_capabilities.text_document
         formats = documents and documents.hover and documents.hover.content_format
-        return not formats or types.MarkupKind.Markdown in formats
+        return types.MarkupKind.Markdown in (formats or ())
+
+    def _takes_action_literals(self) -> bool:
+        documents = self._server.client_capabilities.text_document
+        actions = documents and documents.code_action
+        return bool(actions and actions.code_action_literal_support)
 
     def _record_use(self, document: Document, notes: list[FileNote]) -> None:
         now = time.monotonic()

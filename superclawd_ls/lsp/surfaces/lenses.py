@@ -59,7 +59,7 @@ def _titled_lens(
         prefix = f"★ {MATCHED}: {prefix}".removesuffix(" ◆")
     more = f" (+{len(notes) - 1} more)" if len(notes) > 1 else ""
     edited = " · code edited" if view.is_questioned(lead) else ""
-    title = f"{prefix} {wording.printable(lead.memory.title)}{edited}{more}"
+    title = f"{prefix} {wording.label(lead.memory.title)}{edited}{more}"
     return _lens(document, line, title, notes, is_stale)
 
 

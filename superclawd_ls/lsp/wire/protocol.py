@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from concurrent.futures import Future
+from enum import EnumType
 from typing import Any
 
 from cattrs import Converter, transform_error
@@ -25,6 +26,9 @@ _ID_IN_BAD_JSON = re.compile(rb'"id"\s*:\s*(\d{1,15}|"[\w.-]*")\s*[,}]')
 def plain_converter() -> Converter:
     """Return a converter that leaves our own methods' params and results as plain JSON."""
     converter = converters.get_converter()
+    for kind in vars(types).values():
+        if isinstance(kind, EnumType):
+            converter.register_structure_hook(kind, _member_or_value)
     for shape, fields in (
         (JsonRPCRequestMessage, ("id", "method", "jsonrpc", "params")),
         (JsonRPCNotification, ("method", "jsonrpc", "params")),
@@ -37,6 +41,12 @@ def plain_converter() -> Converter:
         JsonRPCResponseMessage, lambda m: {"jsonrpc": m.jsonrpc, "id": m.id, "result": m.result}
     )
     return converter
+
+
+def _member_or_value(value: object, kind: EnumType) -> object:
+    """Keep a value that the enumeration lacks: LSP lets a newer client send such values."""
+    members: list[Any] = list(kind)
+    return next((member for member in members if member.value == value), value)
 
 
 class Protocol(LanguageServerProtocol):

@@ -86,6 +86,8 @@ def present_placed(
     for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
 
+    has_successor = any(record.superseded_by for record in records)
+    forgotten = set(session.store.memories.forgotten_since(0).values() if has_successor else ())
     local, disputed = session.local_states().by_key, disputes(session) if records else {}
     sources = session.store.branches.shifted_sources((r.key for r in records), session.checkout_key)
 
@@ -100,6 +102,8 @@ def present_placed(
             fields["state"] = "proposed"
         elif record.key in local:
             fields |= local[record.key]._asdict()
+        if record.superseded_by in forgotten:
+            fields["superseded_by"] = None
         inquiry = inquiries.get(record.key, NO_INQUIRY)
         doubt = doubt_of(session, record, zip(record.pins, placed, strict=True), inquiry)
         return Memory(

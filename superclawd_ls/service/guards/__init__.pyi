@@ -12,5 +12,9 @@ from .previews import (
     guard_against as guard_against,
     preview_guard as preview_guard,
 )
-from .removals import Unguarded as Unguarded, remove_guards as remove_guards
+from .removals import (
+    Unguarded as Unguarded,
+    find_guard as find_guard,
+    remove_guards as remove_guards,
+)
 from .screen import is_clear as is_clear

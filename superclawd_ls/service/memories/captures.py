@@ -76,6 +76,7 @@ class Captured(Struct, frozen=True):
     guard_error: str | None = None  # why the guard was refused
     destination: str | None = None  # a sentence on whether, and with whom, it is shared
     beside: Memory | None = None  # what a proposal corrects or resembles
+    notice: str | None = None  # what a repeat did to the memory that has its text
 
 
 def capture(session: Session, lesson: Lesson) -> Captured:
@@ -129,7 +130,8 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     preview = search_checkout(session, guard) if guard else None
     where = proposal_notice.HELD if record.proposal else destination(session, record)
     beside = proposals.shown_beside(session, record.proposal) if record.proposal else None
-    return Captured(outcome, memory, alike, redactions, preview, guard_error, where, beside)
+    notice = _repeat_notice(known, record) if known else None
+    return Captured(outcome, memory, alike, redactions, preview, guard_error, where, beside, notice)
 
 
 def _require_acceptable(session: Session, lesson: Lesson) -> None:
@@ -148,6 +150,15 @@ def _store(session: Session, draft: Record, new_pins: tuple[Pin, ...], *, correc
     if known.proposal:
         return proposals.renewed(session, known)
     return _fold_in(session, known, draft, new_pins, corrects=corrects)
+
+
+def _repeat_notice(known: Record, record: Record) -> str | None:
+    now, said = time.time(), []
+    if (state := decay.state_at(known, now)) != decay.state_at(record, now):
+        said.append(f"It was {state}, and is active again.")
+    if len(record.pins) > len(known.pins):
+        said.append("It is now anchored here too.")
+    return " ".join(said) or None
 
 
 def _proved_guard(

@@ -177,6 +177,8 @@ def _branch_notice(session: Session, old: Record, correction: Memory) -> str:
 
 
 def _notice(session: Session, old: Record, record: Record) -> str | None:
+    if record.key == old.key and old.repo and record.repo is None:
+        return "It now shows in all your projects, as it is private and not anchored to code."
     if record.key == old.key:
         is_reworded = record.text != old.text and record.state == "active"
         return old_rule_notice(session, record) if is_reworded else wording.out_of_recall(record)

@@ -1,3 +1,4 @@
+from .absence import retired_in_absence as retired_in_absence
 from .for_editor import show as show
 from .for_file import FileNote as FileNote, notes_for as notes_for
 from .for_memory import (

@@ -18,6 +18,7 @@ from .verdicts import (
     approve as approve,
     decline as decline,
     discard_refused as discard_refused,
+    reopen as reopen,
     resolve as resolve,
     waiting as waiting,
 )

@@ -36,10 +36,11 @@ class ReviewGroup(Struct, frozen=True):
 
 
 class ReviewOutline(Struct, frozen=True, kw_only=True):
-    groups: list[ReviewGroup]
-    memories: int
-    waiting: int  # those that need attention and are not retired yet
-    through: int  # the store's latest change, for `mark_all_seen`
+    groups: list[ReviewGroup] = []
+    memories: int = 0
+    waiting: set[int] = set()  # the keys of those that need attention and are not retired yet
+    oldest_clock: float | None = None  # when the first to expire was last used
+    through: int = 0  # the store's latest change, for `mark_all_seen`
 
 
 class GroupPage(Struct, frozen=True):
@@ -85,17 +86,21 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     topics = tuple(_topic_groups(session)) if with_topics else ()
     superseded = ReviewGroup("superseded", "Superseded", len(_members("superseded")(session)))
     groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), superseded]
+    soonest = session.store.memories.by_keys([*flagged["expiring"]][:1])
     return ReviewOutline(
         groups=[group for group in groups if group.count],
         memories=sum(tier.count for tier in tiers),
-        waiting=_distinct(*(keys for name, keys in flagged.items() if name != "retired")),
+        waiting={key for name, keys in flagged.items() if name != "retired" for key in keys},
+        oldest_clock=min((record.clock_at for record in soonest), default=None),
         through=through,
     )
 
 
 def group_page(session: Session, group: str, limit: int) -> GroupPage:
-    """Return a group's first memories, newest first. A group that no longer exists is empty."""
-    keys = sorted(_members(group)(session), reverse=True)
+    """Return a group's newest memories, or those that expire first. An unknown one is empty."""
+    keys = list(_members(group)(session))
+    if group != "expiring":
+        keys.sort(reverse=True)
     records = session.store.memories.by_keys(keys[:limit])
     return GroupPage(present(session, records), max(0, len(keys) - limit))
 

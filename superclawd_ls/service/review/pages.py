@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound
+from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.pins import Placement
-from superclawd_ls.model.record import Record
 from superclawd_ls.presentation import guard_summary, page, wording
 from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.core.disputes import counterpart
@@ -32,6 +32,7 @@ class MemoryPage(Struct, frozen=True):
     title: str
     text: str
     needs_confirming: bool  # some of its code has changed
+    is_restorable: bool
     redactions: int = 0
     notice: str | None = None
 
@@ -41,7 +42,7 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
     record = find(session, memory_id)
     memory = present_one(session, record)
     comments = [wording.facts(memory, datetime.now(UTC))]
-    comments += _absence(session, record)
+    comments += _absence(session, memory)
     comments += filter(None, wording.doubt_lines(memory.doubt))
     for placement in place(session, [record])[0]:
         comments += _describe(placement)
@@ -53,7 +54,13 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
         comments.append(f"From {memory.source}")
     text = page.render(page.fields_of(record), [wording.printable(line) for line in comments])
     is_changed = any(anchor.state == "changed" for anchor in memory.anchors)
-    return MemoryPage(memory.id, wording.printable(memory.title), text, is_changed)
+    return MemoryPage(
+        memory.id,
+        wording.label(memory.title),
+        text,
+        is_changed,
+        memory.state in ("retired", "superseded"),
+    )
 
 
 def write_page(
@@ -76,7 +83,7 @@ def write_page(
     }
     if clashes := [name for name in edited if opened.get(name, "") != stored[name]]:
         raise Conflict(f"this memory's {' and '.join(clashes)} changed since you opened it")
-    absence = wording.out_of_recall(record)
+    absence = record.state != "active" and wording.out_of_recall(present_one(session, record))
     if edited and absence and f"# {absence}" not in page.header_lines(base):
         raise Conflict(f"this memory was {record.state} since you opened it")
     agent = edited.pop("agent", None)
@@ -91,14 +98,14 @@ def write_page(
     return replace(latest, redactions=saved.redactions, notice=saved.notice)
 
 
-def _absence(session: Session, record: Record) -> list[str]:
+def _absence(session: Session, memory: Memory) -> list[str]:
     """Return the comments that say why a memory is out of recall, with its successor's text."""
-    lines = list(filter(None, [wording.out_of_recall(record)]))
-    if record.proposal and (other := counterpart(session, record.proposal)):
+    lines = list(filter(None, [wording.out_of_recall(memory)]))
+    if memory.proposal and (other := counterpart(session, memory.proposal)):
         lines += [f"It is about {other.id}:", *(f"  {line}" for line in other.text.splitlines())]
     with suppress(NotFound):  # it was forgotten, or is not this caller's to see
-        if record.superseded_by:
-            successor = find(session, record.superseded_by)
+        if memory.superseded_by:
+            successor = find(session, memory.superseded_by)
             lines += ["In its place:", *(f"  {line}" for line in successor.text.splitlines())]
     return lines
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import Conflict, InvalidInput, Refused
-from superclawd_ls.model.guard import StoredGuard
+from superclawd_ls.model.guard import Guard, StoredGuard
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.proposal import DECLINED
 from superclawd_ls.model.record import Record
@@ -54,11 +54,17 @@ class Waiting(Struct, frozen=True):
     doubtful: dict[str, list[Memory]]  # by why they may not belong on the remote
 
 
-def approve(session: Session, ids: Sequence[str], seen: Mapping[str, int] | None = None) -> Decided:
+def approve(
+    session: Session,
+    ids: Sequence[str],
+    seen: Mapping[str, int] | None = None,
+    seen_guards: Sequence[Guard] | None = None,
+) -> Decided:
     """Approve guards, and memories together with their guards. A proposal is carried out.
 
     A memory is then shared as it is now, with the remotes that this clone has agreed to. `seen` has
-    the revisions that the person was shown, by id. If one has changed since, nothing is approved.
+    the revisions that the person was shown, by id, and `seen_guards` the guards. If one has
+    changed since, nothing is approved.
     """
     require_person(session.actor, "approve a memory or a guard")
     store, sent = session.store, []
@@ -80,6 +86,8 @@ def approve(session: Session, ids: Sequence[str], seen: Mapping[str, int] | None
             store.verdicts.put(record.key, "approved")
             record_approval(session, record)
             sent.append(record.key)
+        if seen_guards is not None and any(each.guard not in seen_guards for each in guards):
+            raise Conflict("a guard has changed since it was shown; read it again")
         mark_seen(store, sent)
         approved = [replace(each, guard=replace(each.guard, approved=True)) for each in guards]
         write_guards(session, put=[_released(session, each) for each in approved])
@@ -118,6 +126,16 @@ def decline(session: Session, ids: Sequence[str]) -> Decided:
                 _decline(session, record)
         mark_seen(session.store, (record.key for record in records))
     return _decided(session, records, guards)
+
+
+def reopen(session: Session, ids: Sequence[str]) -> None:
+    """Let declined memories wait for approval again."""
+    require_person(session.actor, "undo a decision")
+    with session.store.write():
+        for record in find_all(session, ids):
+            if session.store.verdicts.of(record.key) == "declined":
+                session.store.verdicts.put(record.key, "waiting")
+        session.store.channels.notify_servers()
 
 
 def discard_refused(session: Session) -> list[str]:

@@ -1,9 +1,9 @@
 """An editor: a language server, the open buffers, and what the server has published."""
 
+from superclawd_ls.lsp.client import CAPABILITIES
 from superclawd_ls.lsp.wire.frames import frame, read_bodies
 from support.scenario.rpc import Peer
 
-_CAPABILITIES = {"textDocument": {"hover": {"contentFormat": ["markdown"]}}}
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _POP_UPS = {1: "error", 2: "warning", 3: "info", 4: "log"}
 
@@ -16,7 +16,7 @@ class Editor:
         process, folder = world.start(["superclawd-ls"]), world.person.folder
         self.peer = Peer(process, frame, read_bodies(process.stdout.read1), self._on_message)
         folders = [{"uri": folder.as_uri(), "name": folder.name}]
-        usual = {"processId": None, "capabilities": _CAPABILITIES, "workspaceFolders": folders}
+        usual = {"processId": None, "capabilities": CAPABILITIES, "workspaceFolders": folders}
         self.answers += params.pop("answers", [])
         agreed = self.peer.request("initialize", usual | params)["capabilities"]
         self._codec, self._unit_bytes = _UNITS[agreed.get("positionEncoding", "utf-16")]

@@ -4,9 +4,9 @@ local guard_form = require("superclawd.guard_form")
 local marks = require("superclawd.marks")
 local pages = require("superclawd.pages")
 local recall = require("superclawd.recall")
-local remember = require("superclawd.remember")
 local review = require("superclawd.review")
 local rows = require("superclawd.rows")
+local selection = require("superclawd.selection")
 local server = require("superclawd.server")
 local status = require("superclawd.status")
 local task = require("superclawd.task")
@@ -31,21 +31,17 @@ local function ids_at_hand()
   return ids, { { start_line = vim.fn.line(".") } }
 end
 
-local function stale()
-  return server.ask("reviewGroup", { group = "stale", limit = STALE_ROWS })
+--- Run an action at a place. Words after the command answer its first question.
+local function act(action, place, words)
+  place.action, place.answer = action, words ~= "" and words or nil
+  actions.run(place)
 end
 
 local function switch_profile(name)
-  local uri, new = server.here(), "New profile…"
   if name == "" then
-    local known = server.ask("switchProfile", { uri = uri })
-    name =
-      task.select(vim.list_extend(known.profiles, { new }), "Profile (now " .. known.profile .. ")")
-    name = name == new and task.input("Name: ") or name
+    return actions.run({ action = "switchProfile" })
   end
-  if name and name ~= new then
-    task.notify("profile " .. server.ask("switchProfile", { uri = uri, name = name }).profile)
-  end
+  task.notify("profile " .. server.ask("switchProfile", { name = name }).profile)
 end
 
 local function configure(words)
@@ -64,56 +60,7 @@ end
 local function build_graph(_, call)
   local graph = server.ask("buildGraph", { clustering = true, force = call.bang })
   review.refresh()
-  task.notify(("graph built: %d entities, %d topics"):format(graph.nodes, #graph.clusters))
-end
-
-local function sync()
-  local synced = server.ask("sync")
-  if #synced.errors > 0 then
-    task.fail(table.concat(synced.errors, "\n"))
-  end
-  task.notify(("sent %d, received %d"):format(synced.sent, synced.received))
-end
-
---- Lost ones before changed ones, and of each, those of this file first.
-local function likeliest_first(found)
-  local ranks = {}
-  for index, row in ipairs(found) do
-    local is_here = row.place and vim.uri_to_fname(row.place.uri) == vim.api.nvim_buf_get_name(0)
-    local class = (actions.applies("detach", row) and 0 or 2) + (is_here and 0 or 1)
-    ranks[row] = class * #found + index
-  end
-  table.sort(found, function(one, other)
-    return ranks[one] < ranks[other]
-  end)
-  return found
-end
-
-local function attach(id, call)
-  local target = remember.selection(call.line1, call.line2)
-  local found = id ~= "" and server.ask("rows", { ids = { id } }).rows
-    or likeliest_first(stale().rows)
-  if #found == 0 then
-    task.fail("no memory is stale")
-  end
-  local row = id ~= "" and found[1] or task.select(found, "Attach which memory here?", rows.label)
-  if not row then
-    return
-  end
-  target.id = row.id
-  if #row.stale > 1 then
-    local replaced = task.select(row.stale, "In place of which code?", function(each)
-      return each.label
-    end)
-    if not replaced then
-      return
-    end
-    target.anchors = { replaced.anchor }
-  elseif id == "" then
-    target.anchors = { row.stale[1].anchor }
-  end
-  server.ask("attach", target)
-  task.notify("attached: " .. row.title)
+  task.notify(graph.summary)
 end
 
 local subcommands = {
@@ -126,19 +73,28 @@ local subcommands = {
   end,
   remember = function(text, call)
     if call.range > 0 then
-      remember.save(remember.selection(call.line1, call.line2), text)
+      act("remember", selection.lines(call.line1, call.line2), text)
     else
-      remember.note(text)
+      act("rememberNote", {}, text)
     end
   end,
-  ["remember-file"] = remember.file,
-  undo = remember.undo,
-  attach = attach,
+  ["remember-file"] = function(text)
+    act("remember", selection.file(), text)
+  end,
+  undo = actions.undo,
+  attach = function(id, call)
+    local place = selection.lines(call.line1, call.line2)
+    place.ids = id ~= "" and { id } or nil
+    act("attach", place)
+  end,
   guard = function(_, call)
     guard_form.open_for(call)
   end,
-  import = function()
-    task.notify(server.ask("import").summary)
+  import = function(_, call)
+    act(call.bang and "declineImport" or "import", {})
+  end,
+  ["restore-unused"] = function()
+    act("restoreUnused", {})
   end,
   open = function(id)
     local ids = id ~= "" and { id } or marks.ids_of_lenses()
@@ -152,11 +108,14 @@ local subcommands = {
   end,
   quickfix = function(query)
     local uri = server.here()
-    local found = query ~= "" and server.ask("search", { query = query }) or stale()
+    local found = query ~= "" and server.ask("search", { query = query })
+      or server.ask("reviewGroup", { group = "stale", limit = STALE_ROWS })
     rows.to_quickfix(uri, found.rows, query ~= "" and "Recall: " .. query or "Stale memories")
   end,
   ["build-graph"] = build_graph,
-  sync = sync,
+  sync = function()
+    act("sync", {})
+  end,
   profile = switch_profile,
   config = configure,
   status = function()
@@ -165,25 +124,26 @@ local subcommands = {
   restart = server.restart,
 }
 
-for name, action in pairs(actions.by_name) do
-  subcommands[name] = function(id)
-    local uri = server.here()
-    local ids, anchors = { id }, nil
-    if id == "" then
-      ids, anchors = ids_at_hand()
-    end
-    local found = server.ask("rows", { ids = ids }).rows
-    found = vim.tbl_filter(function(row)
-      return actions.applies(name, row)
-    end, found)
-    if #found == 0 then
-      task.fail(name .. " does not apply to any memory here")
-    end
-    local row = rows.choose(found, action.label)
-    if row then
-      actions.run(name, uri, row, anchors)
-    end
+--- The names of the actions on rows, which only the server knows.
+local function action_names()
+  return vim.tbl_map(function(action)
+    return action.name
+  end, server.ask_now("actions"))
+end
+
+local function act_on_memory(name, id)
+  if id ~= "" then
+    return actions.run({ action = name, ids = { id } })
   end
+  local uri, ids, anchors = server.here(), ids_at_hand()
+  local found = vim.tbl_filter(function(row)
+    return vim.list_contains(row.actions, name)
+  end, server.ask("rows", { uri = uri, ids = ids }).rows)
+  if #found == 0 then
+    task.fail(name .. " does not apply to any memory here")
+  end
+  local row = rows.choose(found, name .. " which memory?")
+  return row and actions.run_on({ row }, { uri = uri, action = name, anchors = anchors })
 end
 
 local argument_choices = {
@@ -199,12 +159,13 @@ local function complete(lead, line, column)
   local words = vim.split(line:sub(1, column):match("Sup%a*!?%s+(.*)") or "", "%s+")
   local choices = {}
   if #words == 1 then
-    choices = vim.tbl_keys(subcommands)
+    local answered, names = pcall(action_names)
+    choices = vim.list_extend(vim.tbl_keys(subcommands), answered and names or {})
   elseif #words == 2 and argument_choices[words[1]] then
     local answered, found = pcall(argument_choices[words[1]])
     choices = answered and found or {}
   end
-  table.sort(choices)
+  choices = vim.fn.uniq(vim.fn.sort(choices))
   return vim.tbl_filter(function(choice)
     return vim.startswith(choice, lead)
   end, choices)
@@ -213,9 +174,13 @@ end
 local function run(call)
   local name, rest = call.args:match("^(%S*)%s*(.-)%s*$")
   name = name ~= "" and name or (call.range > 0 and "remember" or "review")
-  local subcommand = subcommands[name]
-    or task.fail(("there is no command %q; see :help :Superclawd"):format(name))
-  subcommand(rest, call)
+  if subcommands[name] then
+    subcommands[name](rest, call)
+  elseif vim.list_contains(action_names(), name) then
+    act_on_memory(name, rest)
+  else
+    task.fail(("there is no command %q; see :help :Superclawd"):format(name))
+  end
 end
 
 function M.create()

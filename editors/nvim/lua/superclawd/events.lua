@@ -4,7 +4,6 @@ local diagnostics = require("superclawd.diagnostics")
 local guard_form = require("superclawd.guard_form")
 local marks = require("superclawd.marks")
 local pages = require("superclawd.pages")
-local remember = require("superclawd.remember")
 local review = require("superclawd.review")
 local rows = require("superclawd.rows")
 local server = require("superclawd.server")
@@ -18,12 +17,6 @@ local LEFT_DRAG = vim.keycode("<LeftDrag>")
 
 local function open_lens(command)
   task.run(rows.open_one_of, command.arguments[1].uri, command.arguments[1].ids)
-end
-
-local function offered(name)
-  return function(command)
-    task.run(actions.run_offered, name, command.arguments[1])
-  end
 end
 
 local function on_diagnostics(problem, published, context)
@@ -62,7 +55,7 @@ local function on_question(problem, question, context)
   if vim.tbl_get(question, "actions", 1, "title") ~= "Import" then
     return vim.lsp.handlers["window/showMessageRequest"](problem, question, context)
   end
-  task.notify("found rule files; :Superclawd import reads them")
+  task.notify("found rule files; :Superclawd import reads them, and with ! declines")
   return vim.NIL
 end
 
@@ -122,15 +115,17 @@ function M.listen(on_colorscheme)
     },
     commands = {
       ["superclawd.open"] = open_lens,
-      ["superclawd.confirm"] = offered("confirm"),
-      ["superclawd.lock"] = offered("lock"),
-      ["superclawd.unlock"] = offered("unlock"),
-      ["superclawd.retire"] = offered("retire"),
+      ["superclawd.perform"] = function(command)
+        task.run(actions.run, command.arguments[1])
+      end,
       ["superclawd.guardSelection"] = function(command)
         task.run(guard_form.open, command.arguments[1])
       end,
       ["superclawd.rememberSelection"] = function(command)
-        task.run(remember.save, command.arguments[1])
+        task.run(
+          actions.run,
+          vim.tbl_extend("error", command.arguments[1], { action = "remember" })
+        )
       end,
     },
   })

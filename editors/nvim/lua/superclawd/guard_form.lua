@@ -1,6 +1,6 @@
 -- "Guard against this": a draft in a buffer of its own, to adjust before it is saved.
-local remember = require("superclawd.remember")
 local rows = require("superclawd.rows")
+local selection = require("superclawd.selection")
 local server = require("superclawd.server")
 local task = require("superclawd.task")
 
@@ -110,7 +110,7 @@ end
 
 --- For the command's lines, or just the characters if they were selected so.
 function M.open_for(call)
-  local target = remember.selection(call.line1, call.line2)
+  local target = selection.lines(call.line1, call.line2)
   local is_visual = call.line1 == vim.fn.line("'<") and call.line2 == vim.fn.line("'>")
   if call.range == 2 and is_visual and vim.fn.visualmode() == "v" then
     target.range = vim.lsp.util.make_given_range_params(nil, nil, 0, "utf-16").range

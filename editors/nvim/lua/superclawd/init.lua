@@ -25,7 +25,7 @@ function M.setup(options)
   require("superclawd.events").listen(link_highlights)
 end
 
---- For a status line, such as "◆ 42 · 3 to review".
+--- For a status line, such as "◆ 42 memories · 3 to review".
 function M.status()
   return require("superclawd.status").text()
 end

@@ -57,7 +57,7 @@ local function spare_window()
   end)
 end
 
-function M.open(uri, id)
+local function open_first(uri, id)
   local name = M.name_for(uri, id)
   local window = vim.fn.bufwinid(vim.fn.bufadd(name))
   if window ~= -1 then
@@ -73,6 +73,23 @@ function M.open(uri, id)
   show_text()
 end
 
+--- Open these memories side by side, and end in the first.
+function M.open(uri, first, ...)
+  if not first then
+    return
+  end
+  open_first(uri, first)
+  local window = vim.api.nvim_get_current_win()
+  for _, id in ipairs({ ... }) do
+    local name = M.name_for(uri, id)
+    if vim.fn.bufwinid(vim.fn.bufadd(name)) == -1 then
+      vim.cmd.vsplit({ args = { name }, magic = { file = false }, mods = { split = "belowright" } })
+      show_text()
+    end
+  end
+  vim.api.nvim_set_current_win(window)
+end
+
 function M.read(buf)
   vim.b[buf].superclawd_uri = repositories[vim.api.nvim_buf_get_name(buf)] or server.here()
   local options = vim.bo[buf]
@@ -85,13 +102,6 @@ function M.read(buf)
   options.undolevels = -1
   fill(buf, page)
   options.undolevels, options.filetype = levels, "markdown"
-end
-
-local function report(page)
-  local saved = page.redactions > 0 and "saved, with a secret taken out" or "saved"
-  local stale = page.needs_confirming and "It is stale until you run :Superclawd confirm" or nil
-  local notice = page.notice or stale
-  task.notify(notice and ("%s. %s"):format(saved, notice) or saved)
 end
 
 --- A move made a copy. What is typed next belongs there, and not in the memory that is shared.
@@ -128,15 +138,31 @@ local function save(buf, overwrite)
 end
 
 function M.write(buf, overwrite)
-  report(save(buf, overwrite))
+  local outcome = save(buf, overwrite).outcome
+  local step = outcome.buttons[1]
+  task.notify(outcome.message .. (step and (" (:Superclawd %s)"):format(step.call.action) or ""))
 end
 
---- Save the memory's page if it has unsaved edits, and return whether it had.
-function M.save_edits(id)
-  local buf = vim.iter(vim.tbl_keys(bases)):find(function(each)
-    return vim.api.nvim_buf_is_loaded(each) and vim.bo[each].modified and M.id_of(each) == id
-  end)
-  return buf ~= nil and save(buf) ~= nil
+local function buffers_of(ids)
+  return vim.tbl_filter(function(buf)
+    return vim.api.nvim_buf_is_loaded(buf) and vim.list_contains(ids, M.id_of(buf))
+  end, vim.tbl_keys(bases))
+end
+
+--- Save these memories' pages that have unsaved edits, and return whether any had.
+function M.save_edits(ids)
+  local was_edited = false
+  for _, buf in ipairs(buffers_of(ids)) do
+    was_edited = vim.bo[buf].modified and save(buf) ~= nil or was_edited
+  end
+  return was_edited
+end
+
+--- Close these memories' pages, and drop their unsaved edits.
+function M.close(ids)
+  for _, buf in ipairs(buffers_of(ids)) do
+    vim.api.nvim_buf_delete(buf, { force = true })
+  end
 end
 
 local function is_untouched(buf)

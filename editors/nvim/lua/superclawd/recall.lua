@@ -63,7 +63,8 @@ end
 
 function M.live()
   local uri, origin = server.here(), vim.api.nvim_get_current_win()
-  local found = server.ask("search", { uri = uri }).rows
+  local first = server.ask("search", { uri = uri })
+  local found, note = first.rows, first.note
   local prompt, list, preview = open_panes()
   local selected, answered, closed = 1, "", false
 
@@ -82,17 +83,18 @@ function M.live()
     local lines = vim.tbl_map(function(row)
       return rows.chunks(row, " ")
     end, found)
-    rows.draw(list.buf, #lines > 0 and lines or { { { " No memories", "SuperclawdDetail" } } })
     vim.wo[list.win].cursorline = #lines > 0
+    table.insert(lines, note and { { " " .. note, "SuperclawdDetail" } })
+    rows.draw(list.buf, lines)
     highlight(1)
   end
 
   local function search()
     local asked = not closed and query()
     if asked and asked ~= answered then
-      local results = server.ask("search", { uri = uri, query = asked }).rows
+      local results = server.ask("search", { uri = uri, query = asked })
       if not closed and asked == query() and asked ~= answered then
-        found, answered = results, asked
+        found, note, answered = results.rows, results.note, asked
         show()
       end
     end
@@ -168,11 +170,11 @@ end
 
 function M.select(query)
   local uri = server.here()
-  local found = server.ask("search", { uri = uri, query = query, limit = CHOICES }).rows
-  if #found == 0 then
-    return task.notify("no memory matches")
+  local found = server.ask("search", { uri = uri, query = query, limit = CHOICES })
+  if #found.rows == 0 then
+    return task.notify(found.note)
   end
-  local row = task.select(found, "Recall: " .. query, rows.label)
+  local row = task.select(found.rows, found.note or "Recall: " .. query, rows.label)
   if row then
     go(uri, row, rows.jump)
   end

@@ -9,16 +9,7 @@ local M = {}
 
 local PAGE_ROWS = 25
 local PREVIEW_WIDTH, BORDER = 100, 2
-local FOLDED = { topics = true, superseded = true }
 local HELP = "Enter open · o code · K preview · c confirm · a actions · q close · g? all keys"
-local ACTION_KEYS = {
-  c = { "confirm" },
-  L = { "lock", "unlock" },
-  r = { "restore" },
-  m = { "move" },
-  x = { "retire" },
-  D = { "forget" },
-}
 
 local list -- the open one: buf, uri, keys, limits (rows, by group), entries (by line), through,
 -- and seen: the revision of each new memory that has been on the screen, by id
@@ -28,27 +19,31 @@ local function add(sheet, chunks, entry)
   sheet.entries[#sheet.lines] = entry
 end
 
-local function add_group(sheet, shown, group, indent, is_open_at_first)
-  local limit = shown.limits[group.id] or (is_open_at_first and PAGE_ROWS or 0)
+local function add_row(sheet, group, row, indent)
+  add(sheet, rows.chunks(row, indent), { group = group, row = row })
+  for _, child in ipairs(row.children) do
+    add_row(sheet, group, child, indent .. "  ")
+  end
+end
+
+local function add_group(sheet, shown, group, indent)
+  local limit = shown.limits[group.id] or (group.is_folded and 0 or PAGE_ROWS)
   local heading = ("%s%s %s"):format(indent, limit > 0 and "▾" or "▸", group.label)
   add(sheet, {
     { heading, "SuperclawdGroup" },
     { ("  %d"):format(group.count), "SuperclawdDetail" },
+    group.action and { "  A: " .. group.action.title, "SuperclawdDetail" },
   }, { group = group, next_limit = limit > 0 and 0 or PAGE_ROWS })
   if limit == 0 then
     return
   end
   for _, inner in ipairs(group.groups) do
-    add_group(sheet, shown, inner, indent .. "  ", group.id == "attention")
+    add_group(sheet, shown, inner, indent .. "  ")
   end
   if #group.groups == 0 and shown.latest == sheet then -- else a later drawing has begun
     local page = server.ask("reviewGroup", { uri = shown.uri, group = group.id, limit = limit })
     for _, row in ipairs(page.rows) do
-      add(sheet, rows.chunks(row, indent .. "  "), { group = group, row = row })
-      for _, guard in ipairs(row.guards) do
-        local entry = { group = group, guard = guard, memory_id = row.id }
-        add(sheet, rows.guard_chunks(guard, indent .. "    "), entry)
-      end
+      add_row(sheet, group, row, indent .. "  ")
     end
     if page.more > 0 then
       local more = { ("%s  … %d more"):format(indent, page.more), "SuperclawdDetail" }
@@ -58,15 +53,14 @@ local function add_group(sheet, shown, group, indent, is_open_at_first)
 end
 
 local function name_of(entry)
-  local subject = entry and (entry.row or entry.guard)
-  return subject and entry.group.id .. " " .. subject.id
+  return entry and entry.row and entry.group.id .. " " .. entry.row.id
 end
 
 local function note_seen(shown)
   for _, window in ipairs(vim.fn.win_findbuf(shown.buf)) do
     for line = vim.fn.line("w0", window), vim.fn.line("w$", window) do
       local entry = shown.entries[line]
-      if entry and entry.row and entry.group.id == "new" then
+      if entry and entry.row and entry.group.tracks_seen then
         shown.seen[entry.row.id] = entry.row.revision
       end
     end
@@ -104,10 +98,11 @@ local function redraw(shown, review)
   end
   add(sheet, {})
   for _, group in ipairs(review.groups) do
-    add_group(sheet, shown, group, "", not FOLDED[group.id])
+    add_group(sheet, shown, group, "")
   end
   if #review.groups == 0 and review.enabled then
     add(sheet, { { "Nothing yet. Select some code and run :Superclawd remember" } })
+    add(sheet, { { "To read rule files such as AGENTS.md, run :Superclawd import" } })
   end
   if list == shown and shown.latest == sheet then
     shown.through = review.through
@@ -133,22 +128,39 @@ local function float(lines, syntax)
   end
 end
 
---- `needs` is what the line must have: a "group", a "row", or a "subject": a row or a guard.
+--- `needs` is what the line must have: a "group" or a "row".
 local function map(key, description, needs, work)
   table.insert(list.keys, ("%-5s %s"):format(key, description))
   vim.keymap.set("n", key, function()
     local entry = list.entries[vim.fn.line(".")] or {}
-    if not needs or entry[needs] or needs == "subject" and name_of(entry) then
+    if not needs or entry[needs] then
       task.run(work, list, entry)
     end
   end, { buffer = list.buf, nowait = true, desc = description })
 end
 
-local function map_keys()
+--- Map a key that acts on the cursor's row, or on those selected. With "a" the server asks how.
+local function map_action(key, description)
+  table.insert(list.keys, ("%-5s %s"):format(key, description))
+  vim.keymap.set({ "n", "x" }, key, function()
+    local chosen, one, other = {}, vim.fn.line("v"), vim.fn.line(".")
+    for line = math.min(one, other), math.max(one, other) do
+      table.insert(chosen, (list.entries[line] or {}).row)
+    end
+    if vim.fn.mode() ~= "n" then
+      vim.cmd("normal! \27")
+    end
+    if #chosen > 0 then
+      task.run(actions.run_on, chosen, { uri = list.uri, key = key ~= "a" and key or nil })
+    end
+  end, { buffer = list.buf, nowait = true, desc = description })
+end
+
+local function map_keys(row_actions)
   list.keys = {}
   map("<CR>", "Open the memory, or fold the group", "group", function(shown, entry)
-    if entry.row or entry.guard then
-      return pages.open(shown.uri, entry.memory_id or entry.row.id)
+    if entry.row then
+      return pages.open(shown.uri, unpack(entry.row.pages))
     end
     shown.limits[entry.group.id] = entry.next_limit
     redraw(shown)
@@ -161,15 +173,10 @@ local function map_keys()
     end
     rows.jump(shown.uri, entry.row)
   end)
-  map("K", "Preview; again to scroll it", "subject", function(_, entry)
-    float(vim.split((entry.row or entry.guard).preview, "\n"), "markdown")
+  map("K", "Preview; again to scroll it", "row", function(_, entry)
+    float(vim.split(entry.row.preview, "\n"), "markdown")
   end)
-  map("a", "Choose an action", "subject", function(shown, entry)
-    if entry.guard then
-      return actions.choose_for_guard(shown.uri, entry.guard)
-    end
-    actions.choose(shown.uri, entry.row)
-  end)
+  map_action("a", "Choose an action")
   map("s", "Mark all that is new as seen", nil, function(shown)
     mark_seen({ uri = shown.uri, through = shown.through })
     redraw(shown)
@@ -178,32 +185,17 @@ local function map_keys()
     local params = { uri = shown.uri, group = entry.group.id, limit = entry.group.count }
     rows.to_quickfix(shown.uri, server.ask("reviewGroup", params).rows, entry.group.label)
   end)
-  map("A", "Approve all that wait, for sharing", "group", function(shown, entry)
-    if entry.group.id ~= "waiting" then
-      task.fail("go to the group Waiting for approval first")
-    end
-    local params = { uri = shown.uri, group = "waiting", limit = entry.group.count }
-    local revisions = vim.empty_dict()
-    for _, row in ipairs(server.ask("reviewGroup", params).rows) do
-      revisions[row.id] = row.revision
-    end
-    local ids = vim.tbl_keys(revisions)
-    if task.select({ "Share", "Cancel" }, ("Share all %d?"):format(#ids)) == "Share" then
-      server.ask("approve", { uri = shown.uri, ids = ids, revisions = revisions })
-      task.notify(("approved %d"):format(#ids))
-    end
+  map("A", "Do what the group's heading offers", "group", function(shown, entry)
+    local action = entry.group.action or task.fail("this group offers nothing for all its rows")
+    actions.run({ uri = shown.uri, action = action.name, group = entry.group.id })
   end)
-  for key, names in vim.spairs(ACTION_KEYS) do
-    map(key, actions.by_name[names[1]].label, "row", function(shown, entry)
-      local name = vim.iter(names):find(function(each)
-        return actions.applies(each, entry.row)
-      end)
-      actions.run(
-        name or task.fail(names[1] .. " does not apply to this memory; press a for what does"),
-        shown.uri,
-        entry.row
-      )
-    end)
+  map("u", "Undo the last action", nil, actions.undo)
+  local titles = vim.defaulttable()
+  for _, action in ipairs(row_actions) do
+    table.insert(action.key and titles[action.key] or {}, action.title)
+  end
+  for key, each in vim.spairs(titles) do
+    map_action(key, table.concat(each, " / "))
   end
   map("g?", "Show these keys", nil, function(shown)
     float(shown.keys, "")
@@ -214,7 +206,7 @@ local function create(uri)
   local shown = { uri = uri, origin = vim.fn.win_getid(), entries = {}, through = 0, seen = {} }
   local buf = rows.open_list("superclawd://review", "superclawd-review", uri)
   shown.buf, list = buf, shown
-  map_keys()
+  map_keys(server.ask_now("actions"))
   local watcher = vim.api.nvim_create_autocmd("WinScrolled", {
     callback = function()
       note_seen(shown)

@@ -20,27 +20,17 @@ local MARKS = {
   locked = { "◆", "SuperclawdMemory" },
   stale = { "⚠", "SuperclawdStale" },
   retired = { "◇", "SuperclawdDetail" },
+  guard = { "└", "SuperclawdDetail" },
+  pending = { "?", "SuperclawdStale" },
 }
 
 --- A line as a list of { text, highlight }.
 function M.chunks(row, indent)
-  local symbol, highlight = unpack(MARKS[row.mark])
+  local symbol, highlight = unpack(MARKS[row.mark] or MARKS.memory)
   return {
     { indent .. symbol .. " ", highlight },
     { row.title },
     { "  " .. row.detail, "SuperclawdDetail" },
-  }
-end
-
-function M.guard_chunks(guard, indent)
-  local detail = guard.standing and "  " .. guard.standing or ""
-  return {
-    { indent .. "└ guard: ", "SuperclawdDetail" },
-    { guard.summary },
-    {
-      detail,
-      vim.list_contains(guard.actions, "approve") and "SuperclawdStale" or "SuperclawdDetail",
-    },
   }
 end
 

@@ -9,29 +9,10 @@ local PAUSE_MS = 300
 local text = ""
 local is_wanted = false
 
-local function summary(review)
-  if not review.enabled then
-    return ""
-  end
-  local parts = { "◆ " .. review.memories }
-  if review.profile ~= "default" then
-    table.insert(parts, review.profile)
-  end
-  if review.waiting > 0 then
-    table.insert(parts, review.waiting .. " to review")
-  end
-  if review.pending > 0 then
-    table.insert(parts, "↑" .. review.pending)
-  end
-  if #review.problems > 0 then
-    table.insert(parts, "⚠")
-  end
-  return table.concat(parts, " · ")
-end
-
 local function update()
   local client = server.client()
-  text = client and client.initialized and summary(server.ask("review", { topics = false })) or ""
+  local review = client and client.initialized and server.ask("review", { topics = false })
+  text = review and review.enabled and "◆ " .. review.status.text or ""
   vim.cmd.redrawstatus({ bang = true })
 end
 
@@ -50,14 +31,8 @@ function M.text()
 end
 
 function M.describe()
-  local review = server.ask("review", { topics = false })
-  local counts = ("%s, profile %s: %d in all, %d to review"):format(
-    review.repository,
-    review.profile,
-    review.memories,
-    review.waiting
-  )
-  return vim.iter({ { counts }, review.notes, review.problems }):flatten():join("\n")
+  local status = server.ask("review", { topics = false }).status
+  return status.text .. "\n" .. status.details
 end
 
 return M

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
 from lsprotocol import types
 from msgspec.structs import asdict
 
+from superclawd_ls.lsp.actions.dialogue import Button
 from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
 from superclawd_ls.lsp.uris import is_cell
 from superclawd_ls.lsp.wire.documents import Document
@@ -14,6 +16,7 @@ from superclawd_ls.service.retrieval import FileNote
 
 _MEMORIES_OFFERED = 5
 _TITLE_CHARS = 44
+_COMMANDS = ("open", "perform", "rememberSelection", "guardSelection")  # other names are actions
 
 
 def actions_for(
@@ -21,6 +24,7 @@ def actions_for(
     view: FileView,
     params: types.CodeActionParams,
     quick_fixes: Iterable[types.CodeAction],
+    undo: Button | None,
 ) -> list[types.CodeAction]:
     if "code_actions" not in view.surfaces:
         return []
@@ -33,6 +37,8 @@ def actions_for(
     found += [
         each for note in here if view.is_flagged(note) or not is_automatic for each in _edits(note)
     ]
+    if undo and not is_automatic:
+        found.insert(0, (undo.title, "perform", msgspec.to_builtins(undo.call)))
     if not is_automatic:
         found.append(_remember(span))
         if span.start != span.end and not is_cell(document.uri):
@@ -41,7 +47,7 @@ def actions_for(
     return [action for action in actions if not wanted or action.kind in wanted]
 
 
-_Action = tuple[str, str, dict[str, Any]]  # a title, a command and its argument
+_Action = tuple[str, str, dict[str, Any]]  # a title, a command or action, and its argument
 
 
 def _repairs(view: FileView, here: list[FileNote], span: types.Range) -> Iterator[_Action]:
@@ -60,11 +66,11 @@ def _repairs(view: FileView, here: list[FileNote], span: types.Range) -> Iterato
         if note.doubt and not note.memory.is_stale:
             yield f"Still true: {_short_title(note)}", "confirm", {"ids": [note.memory.id]}
         if note.anchor.state == "lost":
-            detached = {"id": note.memory.id, "anchors": _anchors(note)}
+            detached = {"ids": [note.memory.id], "anchors": _anchors(note)}
             yield f"Keep without the lost code: {_title_and_place(note)}", "detach", detached
     if span.start != span.end:
         for note in _attachable(view, span)[:_MEMORIES_OFFERED]:
-            attached = {"id": note.memory.id, "range": span, "anchors": _anchors(note)}
+            attached = {"ids": [note.memory.id], "range": span, "anchors": _anchors(note)}
             title = _title_and_place(note, "in place of ")
             yield f"Attach to the selection: {title}", "attach", attached
 
@@ -101,10 +107,10 @@ def _edits(note: FileNote) -> Iterator[_Action]:
     memory, name = note.memory, _short_title(note)
     yield f"Edit memory: {name}", "open", {"ids": [memory.id]}
     if memory.locked:
-        yield f"Unlock memory: {name}", "unlock", {"id": memory.id}
+        yield f"Unlock memory: {name}", "unlock", {"ids": [memory.id]}
     else:
-        yield f"Lock memory: {name}", "lock", {"id": memory.id}
-    yield f"Retire memory: {name}", "retire", {"id": memory.id}
+        yield f"Lock memory: {name}", "lock", {"ids": [memory.id]}
+    yield f"Retire memory: {name}", "retire", {"ids": [memory.id]}
 
 
 def _remember(span: types.Range) -> _Action:
@@ -113,12 +119,14 @@ def _remember(span: types.Range) -> _Action:
 
 
 def _short_title(note: FileNote) -> str:
-    return wording.printable(wording.shorten(note.memory.title, _TITLE_CHARS))
+    return wording.shorten(wording.label(note.memory.title), _TITLE_CHARS)
 
 
 def _code_action(
     document: Document, title: str, name: str, argument: dict[str, Any]
 ) -> types.CodeAction:
+    if name not in _COMMANDS:
+        name, argument = "perform", {"action": name, **argument}
     arguments = [{"uri": document.uri, **argument}]
     command = types.Command(title=title, command=f"superclawd.{name}", arguments=arguments)
     return types.CodeAction(title=title, kind=types.CodeActionKind.QuickFix, command=command)
