@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from superclawd_ls.anchors import blocks, matcher
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.anchors.committed_pins import References
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.code.history import is_commit, is_path
 from superclawd_ls.code.names import is_path_of, names_in
 from superclawd_ls.code.shapes import digest

@@ -3,7 +3,7 @@
 import functools
 
 from superclawd_ls.anchors import matcher
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.anchors.survey import Survey
 from superclawd_ls.code.history import SHALLOW, GitHistory, MissingHistory
 from superclawd_ls.code.source import SourceFile

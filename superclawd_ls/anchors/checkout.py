@@ -9,6 +9,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from superclawd_ls.anchors.waypoints import Waypoints
 from superclawd_ls.code.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
@@ -131,7 +133,7 @@ class Checkout:
                         sought.append(at)
             self._search(sought, pins, placements, snapshot)
             if walks and sought:
-                advanced = self._walk({at: pins[at] for at in sought})
+                advanced = self._walk({at: pins[at] for at in sought}, placements)
                 self._search(advanced, pins, placements, snapshot)
         return placements
 
@@ -206,8 +208,14 @@ class Checkout:
         from superclawd_ls.anchors.since import ChangesSince
 
         pins = list(map(self._completed, pins))
-        placed = list(zip(pins, self.locate(pins, buffers), strict=True))
+        placements = self.locate(pins, buffers)
         with self._lock:
+            # At the commit, code that is lost now may have been as it was last found.
+            later = ([p for p in self._tracker.trail.later_pins(pin) if p.trace] for pin in pins)
+            placed = [
+                (replace(pin, earlier=(*pin.earlier, *others)), placement)
+                for pin, others, placement in zip(pins, later, placements, strict=True)
+            ]
             return ChangesSince(self._files, self.history, commit, buffers).made_stale(placed)
 
     def confirm(self, pin: Pin, buffers: Buffers = NO_BUFFERS) -> Pin:
@@ -233,7 +241,7 @@ class Checkout:
     def _due(self) -> list[Pin]:
         return self._tracker.trail.due() if "_tracker" in vars(self) else []
 
-    def _walk(self, pins: Mapping[int, Pin]) -> list[int]:
+    def _walk(self, pins: Mapping[int, Pin], placed: Sequence[Placement]) -> list[int]:
         """Walk the history for the pins that a search was unsure of. Return those that advanced.
 
         The lock is not held meanwhile, so that typing goes on.
@@ -245,12 +253,13 @@ class Checkout:
                 for at, pin in pins.items()
             }
             known = {each: self._waypoints.of(each) for some in unsure.values() for each in some}
-        advanced = set[Pin]()
+        current = (some for at, some in unsure.items() if placed[at].anchor.state == "current")
+        with_copy, advanced = {each for some in current for each in some}, set[Pin]()
         with best_effort("follow anchors through the history", GitError):
             if known and (head := self.head()):
                 from superclawd_ls.anchors.history_walk import HistoryWalk
 
-                for walked in HistoryWalk(self.root, self.history, head).follow(known):
+                for walked in HistoryWalk(self.root, self.history, head).follow(known, with_copy):
                     with self._lock:
                         self._waypoints.add(*walked)
                         self._tracker.trail.drop_note(walked.pin)

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import matcher, traces
-from superclawd_ls.anchors.matcher import PinQuery
+from superclawd_ls.anchors.queries import PinQuery
 from superclawd_ls.code.files import BoundedCache
 from superclawd_ls.code.history import is_commit
 from superclawd_ls.code.source import SourceFile

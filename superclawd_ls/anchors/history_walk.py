@@ -2,14 +2,14 @@
 
 import functools
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import matcher, moves, traces
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.anchors.survey import commits_of, file_ranking, nearest
 from superclawd_ls.code import lineage, word_filters
 from superclawd_ls.code.ancestry import Ancestry
@@ -20,6 +20,7 @@ from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Pin, Provenance
 from superclawd_ls.model.waypoint import Fate, Waypoint
 from superclawd_ls.system.batches import batches
+from superclawd_ls.system.git import GitFailed
 from superclawd_ls.system.logs import best_effort
 
 _CPU_SECONDS = 20.0  # for all pins; the next walk goes on from there
@@ -89,8 +90,13 @@ class HistoryWalk:
         self._bloom_filters: dict[str, int] = {}  # by blob
         self._source = functools.lru_cache(maxsize=_FILES_KEPT)(SourceFile)
 
-    def follow(self, pins: Mapping[Pin, Sequence[Waypoint]]) -> Iterator[Walked]:
-        """Yield a waypoint for each pin that could be taken further than those that it has."""
+    def follow(
+        self, pins: Mapping[Pin, Sequence[Waypoint]], with_copy: Container[Pin]
+    ) -> Iterator[Walked]:
+        """Yield a waypoint for each pin that could be taken further than those that it has.
+
+        `with_copy` are the pins whose code the checkout has, unchanged, in some other place.
+        """
         walkers = self._walkers(pins)
         self._ancestry.edits({(each.path, each.commit) for each in walkers})
         for walker in sorted(walkers, key=lambda each: (each.path, each.commit)):
@@ -98,6 +104,8 @@ class HistoryWalk:
             with best_effort("follow an anchor through the history", MissingHistory):
                 while walker.commit != self._head and self._has_time():
                     self._through_file(walker)
+                if walker.fate == "gone" and walker.pin in with_copy and self._had_twin(walker.pin):
+                    walker.fate = "gone with twin"
             if walker.commit != start:
                 yield walker.result()
 
@@ -194,6 +202,24 @@ class HistoryWalk:
         return [
             (changed[p], self._source(p, text)) for _, p, text in sorted(scored)[:_FILES_PARSED]
         ]
+
+    def _had_twin(self, pin: Pin) -> bool:
+        """Return whether another file had the same code when the pin was made."""
+        query, path = PinQuery(pin), pin.path or ""
+        commit = next(iter(self._ancestry.forks(commits_of(pin))), None)
+        words = [word.decode() for word in query.clues.literal or query.clues.rare]
+        if not (commit and words):
+            return False
+        paths: list[str] = []
+        with best_effort("look for a twin of removed code", GitFailed):  # as in a partial clone
+            paths = self._history.files_with(commit, words)
+        others = [each for each in paths if each != path and family_of(each) == family_of(path)]
+        sources = (self._source_at(commit, each) for each in nearest(path, others, _FILES_PARSED))
+        return any(
+            match.is_same
+            for source in filter(None, sources)
+            for match in matcher.displaced(query, source, is_home=False, has_baseline=True)
+        )
 
     def _source_at(self, commit: str, path: str) -> SourceFile | None:
         text = self._history.text_at(commit, path)

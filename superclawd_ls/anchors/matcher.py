@@ -1,118 +1,33 @@
 """Recognising a pin's code in one file."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
 
 from superclawd_ls.anchors import fragments, parent_keys, verbatim
-from superclawd_ls.anchors.fragments import Fragment
+from superclawd_ls.anchors.queries import SOME_CLUES, CodeMatch, PinQuery
+from superclawd_ls.anchors.successors import (
+    DISTINCTIVE_WORDS,
+    FEW_WORDS,
+    FLOOR_NEW_NAME,
+    MARGIN,
+    REWRITTEN,
+    among_namesakes,
+    floor_for,
+)
 from superclawd_ls.code import layout, shapes
-from superclawd_ls.code.languages import first_reading_parses
 from superclawd_ls.code.shapes import letter, likeness, renamed
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
-from superclawd_ls.code.word_filters import Clues, clues_of, words_in
-from superclawd_ls.model.pins import FIRST_READING, PINNED_CODE_CHARS, Pin, Trace, redacted_code
+from superclawd_ls.code.word_filters import words_in
+from superclawd_ls.model.pins import FIRST_READING, Pin
 from superclawd_ls.model.redaction import PLACEHOLDER
 
-RIVAL = 0.45  # symbols this alike are recorded as look-alikes; below every floor that follows
-
-_MARGIN = 0.08
-_REWRITTEN = 0.5  # below this, the name may now belong to different code
-# The least likeness that is accepted. The more the name has changed, the higher it is.
-_FLOOR_SAME_NAME = 0.3
-_FLOOR_SAME_SHORT_NAME = 0.6
-_FLOOR_NEW_NAME = 0.72
-_NEVER = 2.0  # a floor that nothing reaches
 # Added to a symbol's likeness, for choosing between several.
 _BONUS_SAME_NAME = 0.3
 _BONUS_SAME_SHORT_NAME = 0.15
-_DISTINCTIVE_WORDS = 8  # with fewer, a piece of code could have been written twice by chance
-_FEW_WORDS = 4
-_SOME_CLUES = 0.4
 _REFLOWED_LINES = 6
 _WITH_PREPROCESSOR = ("c", "c#")
 _CLOSELY_EDITED = 0.75
-_NEARLY_ALL = 0.85  # of a scope's words, for one that has grown
 _BARELY_EDITED = 0.85
-
-
-class CodeMatch(NamedTuple):
-    path: str
-    first: int
-    last: int
-    symbol: str | None
-    is_same: bool
-    score: float = 1.0  # only for choosing between matches
-    has_neighbours: bool = False  # some lines were found with the code that was around them
-
-
-class PinQuery:
-    """A pin on lines, unpacked for comparing with code."""
-
-    def __init__(self, pin: Pin) -> None:
-        self.pin = pin
-        self.trace = pin.trace or Trace()
-        self.shape = shapes.unpack(self.trace.shape)
-        self.name = None if self.trace.as_text else pin.symbol
-        self.height = (pin.end_line or 0) - (pin.start_line or 0)
-
-    @cached_property
-    def clues(self) -> Clues:
-        return clues_of(self.pin)
-
-    @cached_property
-    def is_unparsed(self) -> bool:
-        """Whether the pin's file had no grammar when the pin was made."""
-        return self.trace.reading == FIRST_READING and not first_reading_parses(self.pin.path or "")
-
-    def tokens(self, source: SourceFile, scope: Symbol | None = None) -> shapes.Tokens:
-        """Return the tokens of a symbol or a file, read in the way that the pin was."""
-        if self.trace.as_text:
-            return source.plain_tokens
-        return source.unparsed.tokens() if self.is_unparsed else source.tokens(scope)
-
-    @cached_property
-    def may_hold_secret(self) -> bool:
-        """Whether release 0.1.0, if it made the pin, may have read other tokens than we do."""
-        code = self.pin.code or ""
-        return len(code) >= PINNED_CODE_CHARS or PLACEHOLDER in redacted_code(code)
-
-    def candidates(self, source: SourceFile) -> list[Symbol]:
-        """Return the symbols that have the pin's name or enough of its rare words."""
-        rare = self.clues.rare
-        name = (self.name or "").rpartition(".")[2]
-        if not rare:
-            return source.symbols
-        if self.clues.share_of(source.words) < _SOME_CLUES:
-            return source.called(name)
-        present = [word.decode() for word in source.words.intersection(rare)]
-        if self.trace.crowded and source.is_long:  # an exact copy is needed
-            found = source.having([min(present, key=source.text.count)])
-        else:
-            found = source.having(present, _SOME_CLUES * len(rare))
-        return sorted({*found, *source.called(name)}, key=lambda symbol: symbol.first)
-
-    def is_commonplace(self, source: SourceFile, times: int) -> bool:
-        """Return whether many of the pin's rare words each occur more than `times` times."""
-        common = sum(source.text.count(word) > times for word in self.trace.clues)
-        return common >= _SOME_CLUES * len(self.trace.clues)
-
-    def fragment(self, scope_name: str | None = None) -> Fragment:
-        """Return the pinned tokens, with their symbol's name changed to `scope_name`."""
-        start, end = self.trace.span or (0, len(self.shape))
-        return Fragment.cut(renamed(self.shape, self.name, scope_name), start, end)
-
-    def likeness(self, symbol: Symbol, source: SourceFile) -> float:
-        """Score a symbol from 0 to 1, ignoring a rename. Only identical code scores 1."""
-        old = renamed(self.shape, self.name, symbol.name)
-        new = renamed(source.tokens(symbol).shape, self.name, symbol.name)
-        if old == new:
-            return 1.0
-        span = self.trace.span
-        if span and fragments.CONTEXT in (span[0], len(old) - span[1]) and len(new) > len(old):
-            return min(0.99, shapes.containment(old, new))  # only a part of the scope was recorded
-        return min(0.99, likeness(old, new))
 
 
 def in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
@@ -142,7 +57,7 @@ def _in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
     namesakes = source.named(query.name)
     if len(namesakes) == 1 and not trace.namesakes:
         return _within(query, source, namesakes[0])
-    chosen = _among_namesakes(query, source, namesakes)
+    chosen = among_namesakes(query, source, namesakes)
     return chosen and _within(query, source, chosen)
 
 
@@ -159,7 +74,7 @@ def with_layout_checked(query: PinQuery, source: SourceFile, match: CodeMatch) -
 
 def is_settled(query: PinQuery, match: CodeMatch | None) -> bool:
     """Return whether a match in place is good enough to end the search."""
-    enough = _CLOSELY_EDITED if query.trace.span else _REWRITTEN
+    enough = _CLOSELY_EDITED if query.trace.span else REWRITTEN
     return match is not None and (match.is_same or match.score >= enough)
 
 
@@ -201,16 +116,16 @@ def _displaced(
 ) -> Iterator[CodeMatch]:
     if query.name is not None:
         yield from _in_other_symbols(query, source, is_home, has_baseline)
-    elif not is_home and query.clues.share_of(source.words) >= _SOME_CLUES:
+    elif not is_home and query.clues.share_of(source.words) >= SOME_CLUES:
         moved = _within(query, source, None)
         if moved and _surroundings_came_along(query, source, moved):
-            yield moved._replace(score=moved.score + _MARGIN * 2, has_neighbours=True)
+            yield moved._replace(score=moved.score + MARGIN * 2, has_neighbours=True)
         elif moved and has_baseline and not moved.is_same and _is_much_alike(query, moved):
-            yield moved._replace(score=moved.score * _FLOOR_NEW_NAME)  # below an exact copy
+            yield moved._replace(score=moved.score * FLOOR_NEW_NAME)  # below an exact copy
     if query.trace.span is None:
         return
     size = len(shapes.words(query.fragment().body))
-    if not query.trace.repeated and size >= (_FEW_WORDS if is_home else _DISTINCTIVE_WORDS):
+    if not query.trace.repeated and size >= (FEW_WORDS if is_home else DISTINCTIVE_WORDS):
         for scope in _scopes_with_its_words(query, source):
             yield from _extracted(query, source, scope)
     elif is_home:
@@ -224,44 +139,9 @@ def clear_winner(matches: list[CodeMatch]) -> CodeMatch | None:
     for match in sorted(matches, key=lambda match: -match.score):
         places.setdefault((match.path, match.first), match)
     ranked = list(places.values())
-    if len(ranked) > 1 and ranked[0].score - ranked[1].score < _MARGIN:
+    if len(ranked) > 1 and ranked[0].score - ranked[1].score < MARGIN:
         return None
     return ranked[0] if ranked else None
-
-
-def _among_namesakes(query: PinQuery, source: SourceFile, symbols: list[Symbol]) -> Symbol | None:
-    """Choose among symbols that share a name, such as overloads or a getter and its setter."""
-    then, rank = query.trace.namesakes, query.trace.rank
-    now = [shapes.digest(source.tokens(symbol).shape) for symbol in symbols]
-    own = then[rank] if 0 <= rank < len(then) else None
-    if own and len(now) == len(then) and now[rank] == own:
-        return symbols[rank]
-    others = [*then[:rank], *then[rank + 1 :]]
-    if own in others and now.count(own) != then.count(own):
-        # One of several identical ones was edited or removed; only its position can say which.
-        return symbols[rank] if len(now) == len(then) and own else None
-    free = [symbol for symbol, digest in zip(symbols, now, strict=True) if digest not in others]
-    signature = _signature(query.shape, query.name)
-    alike = [each for each in free if _signature(source.tokens(each).shape, each.name) == signature]
-    if signature and len(alike) == 1 and query.likeness(alike[0], source) >= _FLOOR_SAME_NAME:
-        return alike[0]
-    scores = sorted(
-        ((query.likeness(each, source), each.first, each) for each in free),
-        key=lambda scored: -scored[0],
-    )
-    if not scores:
-        return None
-    best, _, symbol = scores[0]
-    if len(scores) > 1 and (best == scores[1][0] or (best < 1 and best - scores[1][0] < _MARGIN)):
-        return symbols[rank] if own and len(now) == len(then) else None
-    return symbol if len(now) >= len(then) or best >= _FLOOR_NEW_NAME else None
-
-
-def _signature(shape: str, name: str | None) -> str:
-    """Return a definition's tokens from its name to its body, or "" if it has no body."""
-    start = shape.find(letter((name or "").rpartition(".")[2]))
-    ends = [at for opener in ("{", shapes.BEGIN) if (at := shape.find(opener, start)) > start]
-    return shape[start : min(ends)] if ends and start >= 0 else ""
 
 
 def _in_other_symbols(
@@ -269,7 +149,6 @@ def _in_other_symbols(
 ) -> Iterator[CodeMatch]:
     """Yield matches for the pin's symbol under another name, class or file."""
     name, rivals = query.name or "", shapes.unpack(query.trace.rivals)
-    size = len(shapes.words(query.shape))
     for symbol in query.candidates(source):
         if symbol.name == name and is_home:
             continue
@@ -277,62 +156,19 @@ def _in_other_symbols(
             continue
         keeps_name = symbol.name == name
         keeps_short_name = symbol.short_name == name.rpartition(".")[2]
-        if keeps_name:
-            is_plain = not has_baseline and "." not in name  # any file may have its own `main`
-            floor = _FLOOR_SAME_SHORT_NAME if is_plain else _FLOOR_SAME_NAME
-        elif size < _DISTINCTIVE_WORDS:
-            is_telling = (keeps_short_name or has_baseline) and size >= _FEW_WORDS
-            floor = 1.0 if is_home or is_telling else _NEVER
-        elif not (has_baseline or is_home):  # it may always have been there
-            floor = _FLOOR_NEW_NAME if keeps_short_name else 1.0
-        else:
-            floor = _FLOOR_SAME_SHORT_NAME if keeps_short_name else _FLOOR_NEW_NAME
         alike = query.likeness(symbol, source)
-        if is_home and query.trace.crowded:
-            floor = 1.0
-        elif is_home and alike < floor and not source.named(name):
-            floor = min(floor, _floor_of_successor(query, source, symbol, alike))
+        floor = floor_for(query, source, symbol, alike, is_home, has_baseline)
         if alike >= floor and (match := _within(query, source, symbol)):
             is_sibling = is_home and symbol.name.rpartition(".")[0] == name.rpartition(".")[0]
             bonus = _BONUS_SAME_NAME if keeps_name else _BONUS_SAME_SHORT_NAME * keeps_short_name
-            exactness = _MARGIN * 1.5 * (alike == 1)
-            score = alike + bonus + exactness + _MARGIN * 1.1 * is_sibling
+            exactness = MARGIN * 1.5 * (alike == 1)
+            score = alike + bonus + exactness + MARGIN * 1.1 * is_sibling
             yield match._replace(score=score, has_neighbours=True)
-
-
-def _floor_of_successor(query: PinQuery, source: SourceFile, symbol: Symbol, alike: float) -> float:
-    """Return the least likeness for a symbol that stands where the pin's name has gone from."""
-    name = query.name or ""
-    shorter, longer = sorted((name, symbol.name), key=len)
-    owner, _, short_name = name.rpartition(".")
-    if owner and symbol.short_name == short_name and not source.named(owner):
-        is_nested = "." in shorter and longer.endswith(f".{shorter}")
-        return _FLOOR_SAME_NAME if is_nested else _REWRITTEN  # its class was nested or renamed
-    if query.trace.span and len(shapes.words(query.shape)) >= _DISTINCTIVE_WORDS:
-        old, new = renamed(query.shape, name, symbol.name), source.tokens(symbol).shape
-        has_lines = not query.trace.repeated and query.fragment(symbol.name).body in new
-        if has_lines and shapes.containment(old, new) >= _NEARLY_ALL:
-            return _FLOOR_SAME_NAME  # it has only grown
-    if alike >= _FLOOR_SAME_SHORT_NAME and query.trace.neighbours and not source.is_long:
-        is_between = query.trace.neighbours == neighbours_of(symbol, source)
-        return _FLOOR_SAME_SHORT_NAME if is_between else _NEVER
-    return _NEVER
-
-
-def neighbours_of(symbol: Symbol, source: SourceFile) -> str | None:
-    """Return the packed hashes of the names before and after a symbol, if it has any beside it."""
-    owner = symbol.name.rpartition(".")[0]
-    siblings = [each for each in source.symbols if each.name.rpartition(".")[0] == owner]
-    if len(siblings) < 2 or symbol not in siblings:
-        return None
-    names = ["-", *(letter(each.short_name) for each in siblings), "-"]
-    at = siblings.index(symbol)
-    return shapes.pack(names[at] + names[at + 2])
 
 
 def _is_much_alike(query: PinQuery, match: CodeMatch) -> bool:
     size = len(shapes.words(query.fragment().body))
-    return match.score >= _FLOOR_NEW_NAME and size >= _DISTINCTIVE_WORDS * 2
+    return match.score >= FLOOR_NEW_NAME and size >= DISTINCTIVE_WORDS * 2
 
 
 def _scopes_with_its_words(query: PinQuery, source: SourceFile) -> Sequence[Symbol | None]:
@@ -363,7 +199,7 @@ def _extracted(query: PinQuery, source: SourceFile, within: Symbol | None) -> It
 def _surroundings_came_along(query: PinQuery, source: SourceFile, match: CodeMatch) -> bool:
     tokens = query.tokens(source)
     fit = query.fragment().fit(tokens.shape, *tokens.on_lines(match.first, match.last))
-    return fit >= _FLOOR_NEW_NAME and len(shapes.words(query.shape)) >= _DISTINCTIVE_WORDS
+    return fit >= FLOOR_NEW_NAME and len(shapes.words(query.shape)) >= DISTINCTIVE_WORDS
 
 
 def _within(query: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMatch | None:

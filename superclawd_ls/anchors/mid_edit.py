@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from superclawd_ls.anchors import fragments
 from superclawd_ls.anchors.fragments import Fragment
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery, with_layout_checked
+from superclawd_ls.anchors.matcher import with_layout_checked
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.code import distances, layout
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Trace

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from superclawd_ls.anchors import matcher
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.code.source import SourceFile
 
 

@@ -1,7 +1,7 @@
 """Finding a pin's code in a file that has grown too large to be parsed."""
 
 from superclawd_ls.anchors import matcher, mid_edit, verbatim
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.code import layout
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import PINNED_CODE_CHARS

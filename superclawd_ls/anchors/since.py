@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from superclawd_ls.anchors import blocks, matcher, traces
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.code import word_filters
 from superclawd_ls.code.ancestry import Ancestry
 from superclawd_ls.code.files import Files

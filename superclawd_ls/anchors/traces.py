@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from superclawd_ls.anchors import blocks, fragments, parent_keys, verbatim
 from superclawd_ls.anchors.fragments import Fragment
-from superclawd_ls.anchors.matcher import RIVAL, PinQuery, neighbours_of
+from superclawd_ls.anchors.queries import PinQuery
+from superclawd_ls.anchors.successors import RIVAL, neighbours_of
 from superclawd_ls.code import shapes, word_filters
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from superclawd_ls.anchors import blocks, branches, matcher, mid_edit, moves, oversized
 from superclawd_ls.anchors.branches import Branches
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
 from superclawd_ls.anchors.mid_edit import LastMatch
 from superclawd_ls.anchors.prefilter import Prefilter
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.anchors.survey import Snapshot, Surveyor
 from superclawd_ls.anchors.symbol_lookup import symbols_called
 from superclawd_ls.anchors.traces import redacted_lines
@@ -129,7 +129,8 @@ class Tracker:
                 return Placement(
                     Anchor(path=outside.path, symbol=outside.symbol, state="elsewhere")
                 )
-            return Placement(Anchor(path=home or path, symbol=pin.symbol, state="lost"), pin.code)
+            path = self.trail.last_home(pin, snapshot) or home or path
+            return Placement(Anchor(path=path, symbol=pin.symbol, state="lost"), pin.code)
         named = source.named(match.symbol) if query.trace.span is None else []
         top = next((s.first for s in named if s.first <= match.first <= s.head), match.first)
         now = redacted_lines(source, top, match.last)[:PINNED_CODE_CHARS]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from superclawd_ls.anchors import matcher, traces
-from superclawd_ls.anchors.matcher import CodeMatch, PinQuery
+from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.anchors.survey import Snapshot
 from superclawd_ls.anchors.waypoints import Origin, Waypoints
 from superclawd_ls.code.files import BoundedCache, Files
@@ -91,6 +91,12 @@ class Trail:
         unsaved = self._unsaved.get(key_of(pin))
         return [*pins, unsaved[1]] if unsaved else pins
 
+    def last_home(self, pin: Pin, snapshot: Snapshot) -> str | None:
+        """Return the file of the pin's latest waypoint on this branch, if it still exists."""
+        origins = self._waypoints.origins(pin, snapshot.survey)
+        path = next((each.pin.path for each in origins if each.is_own), None)
+        return path if path and self._files.exists(path, snapshot.buffers) else None
+
     def due(self) -> list[Pin]:
         """Return the pins whose code was found in a saved file, and needs a new waypoint."""
         return [note.pin for note in self._notes.values() if note.head]
@@ -116,13 +122,14 @@ class Trail:
                 self._disown_reverted(pin, origins, placed, best)
             return best
         guesses = [each.pin for each in origins if each.is_own and each.waypoint.is_guess]
-        removed = [each.pin for each in origins if each.waypoint.fate == "gone"]
+        removed = [each.pin for each in origins if each.waypoint.is_gone]
+        has_twin = any(each.waypoint.fate == "gone with twin" for each in origins)
         for start in dict.fromkeys((*own, pin, *guesses)):
             if (match := self._anywhere(PinQuery(start), snapshot)) is None:
                 continue
             # Once the code is known to have moved on or gone, what resembles it is other code.
             is_outdated = start in removed or (start is pin and bool(own))
-            if match.is_same or not is_outdated:
+            if (match.is_same and not has_twin) or not is_outdated:
                 return _Hit(match, start, False)
         return None
 

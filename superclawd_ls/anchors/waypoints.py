@@ -50,7 +50,7 @@ class Waypoints:
             origins = [
                 Origin(each.pin or pin, each, each.is_committed or each.site == head.site)
                 for each in kept
-                if each.pin or each.fate == "gone"
+                if each.pin or each.is_gone
             ]
             self._origins[key_of(pin)] = survey.git_stamp, origins
         return origins

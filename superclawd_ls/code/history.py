@@ -166,6 +166,13 @@ class GitHistory:
         words = listed.partition("\t")[0].split(" ")
         return words[2] if words[1:2] == ["blob"] else ""
 
+    def files_with(self, commit: str, words: Sequence[str]) -> list[str]:
+        """Return the paths of a commit's text files that have all of these words."""
+        patterns = (part for word in words for part in ("-e", word))
+        asked = ("grep", "-lzFI", "--all-match", *patterns, commit, "--")
+        listed = self._ask(*asked, read=git.find)
+        return [each.removeprefix(f"{commit}:") for each in listed.split("\0") if each]
+
     def differences_between(self, old: str, new: str) -> list[Difference]:
         return list(differences(read_with_renames(self._root, "diff-tree", "-r", "-z", old, new)))
 

@@ -121,7 +121,8 @@ class Pin(AnchorFields, frozen=True, kw_only=True, omit_defaults=True, cache_has
     def as_first_released(self) -> "Pin":
         """Return what is left of the pin once release 0.1.0 has rewritten its shared file."""
         pin = self.for_reading(FIRST_READING)
-        trace = pin.trace and replace(pin.trace, reading=FIRST_READING, blocks=None, parents=None)
+        later = dict.fromkeys(("blocks", "parents", "neighbours"))
+        trace = pin.trace and replace(pin.trace, reading=FIRST_READING, **later)
         earlier = tuple(each.as_first_released() for each in pin.earlier)
         return replace(pin, trace=trace, alternate=None, earlier=earlier)
 

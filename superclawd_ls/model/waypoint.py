@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from superclawd_ls.model.pins import Pin
 
-Fate = Literal["there", "gone", "unseen"]
+# A commit has the code, never had it, removed it, or removed it and left an older twin.
+Fate = Literal["there", "unseen", "gone", "gone with twin"]
 
 
 class Waypoint(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -18,9 +19,13 @@ class Waypoint(Struct, frozen=True, kw_only=True, omit_defaults=True):
     pin: Pin | None = None  # on the code as it was found; None if the confirmed pin is as good
     head: str | None = None  # it holds for this commit and its descendants
     is_committed: bool = False  # it was read from the commits up to `head`, not from the disk
-    fate: Fate = "there"  # whether `head` has the code, has removed it, or never had it
+    fate: Fate = "there"  # at `head`
     is_guess: bool = False  # only its place spoke for it, so it is tried last
     site: str | None = None  # the branch whose files had it; None once they were reverted
+
+    @property
+    def is_gone(self) -> bool:
+        return self.fate in ("gone", "gone with twin")
 
 
 # By the `key_of` a pin, newest first.

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from superclawd_ls.anchors import matcher, traces
-from superclawd_ls.anchors.matcher import PinQuery
+from superclawd_ls.anchors.queries import PinQuery
 from superclawd_ls.code.source import SourceFile
 
 # Few and alike, so that look-alikes are everywhere.

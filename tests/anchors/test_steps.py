@@ -197,6 +197,24 @@ def test_deleted_code_stays_lost_when_a_look_alike_comes_later(shop):
     assert pinned.state() == "lost"
 
 
+@pytest.mark.parametrize(("is_older", "state"), [(True, "lost"), (False, "current")])
+def test_a_copy_takes_over_only_if_it_is_younger_than_the_anchor(shop, is_older, state):
+    history(shop, {"old.py": TOTAL * is_older})
+    pinned = Pinned(shop, PATH, symbol="total")
+    history(shop, {"old.py": TOTAL}, {PATH: OTHER}, {"old.py": "", "new.py": TOTAL})
+    assert pinned.state() == state
+
+
+def test_code_is_lost_from_its_last_file_and_by_the_change_that_removed_it(shop):
+    pin = Pinned(shop, PATH, symbol="total").pin
+    history(shop, {PATH: OTHER, "due.py": RENAMED}, {"due.py": REWRITTEN})
+    before = shop.git("rev-parse", "HEAD")
+    history(shop, {"due.py": "import ledger\n"})
+    checkout = Checkout(shop.root)
+    assert checkout.made_stale([pin], before) == [True]
+    assert checkout.locate_in("due.py", [pin])[0].anchor.state == "lost"
+
+
 @pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none", "--filter=tree:0"])
 def test_nothing_is_fetched_for_a_walk(shop, option):
     pinned = Pinned(shop, PATH, symbol="total")
@@ -231,6 +249,7 @@ def test_typing_reads_no_history_and_a_walk_is_not_repeated(shop, monkeypatch, t
 SHORT = {
     "py": "def {}(user):\n    return user.age >= 18\n",
     "js": "const {} = (n) => n * 2\n",
+    "sh": '{}() {{\n  rm -rf "$BUILD_DIR"/cache\n}}\n',
     "php": "<?php\nfunction {}($user) {{\n    return $user->age >= 18;\n}}\n",
 }
 
