@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from superclawd_ls.anchors.waypoints import Waypoints
+from superclawd_ls.code.globs import with_literal_names
 from superclawd_ls.code.worktree import Buffers, Worktree
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Anchor
@@ -104,7 +105,8 @@ class Checkout:
     def pin(self, target: Target, buffers: Buffers = NO_BUFFERS) -> Pinned:
         """Record a glob, a file, some lines or a named symbol as it is now."""
         if target.glob and target.path is None:
-            return Pinned(Pin(glob=target.glob))
+            paths = self.files() if "[" in target.glob else ()
+            return Pinned(Pin(glob=with_literal_names(target.glob, paths)))
         from superclawd_ls.anchors.pinner import Pinner
 
         with self._lock:

@@ -35,7 +35,7 @@ def loaded_by(
     loaded = {name_of(real_path(path), root) for path in paths}
     if CLIENTS[client].rules.follows_includes and not wanted <= loaded:
         files = (rule_files.describe(path, root) for path in paths if path.name != "MEMORY.md")
-        opened = open_files(files, root)
+        opened = open_files(files, root, follows_text_links=False)
         loaded.update(each.file.name for each in opened if isinstance(each, OpenedFile))
     return wanted & loaded
 

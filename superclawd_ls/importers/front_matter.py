@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from superclawd_ls.code.globs import CATCH_ALL, WINDOWS_SEPARATOR
+from superclawd_ls.code.globs import CATCH_ALL, EXCEPT, WINDOWS_SEPARATOR
 from superclawd_ls.model.file_syntax import split_front_matter
+from superclawd_ls.model.rules import Delivery
 
 _FIELD = re.compile(r"(?P<indent>[ \t]*)[\"']?(?P<key>[A-Za-z_][\w-]*)[\"']?[ \t]*:(?P<value>.*)")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$", re.DOTALL)
@@ -13,8 +14,12 @@ _BLOCK_SCALAR = re.compile(r"[|>][+-]?")
 # A block with no opening `---` counts as front matter only if it has one of these keys.
 _RULE_KEYS = {"applyto", "globs", "paths", "alwaysapply"}
 _NESTING_KEY = "metadata"
-_GLOB_KEYS = ("paths", "globs", "applyto")
+_BLOCKS = 4
+_TERMINAL_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_GLOB_KEYS = ("paths", "globs", "applyto", "filematchpattern")
 _GLUED_GLOBSTAR = re.compile(r"(?<![^/])\*\*(?=[^/*])")  # `**.cs`
+_FOR_ONE_MODE = re.compile(r"(?:^|/)\.roo/rules-(?!code/)")
+_WORK_IN_PROGRESS = re.compile(r"(?i)(?:^|/)memory-bank/(?:activeContext|progress)\.md$")
 _SPECIAL = re.compile(r"[\\*?\[\]{}]")
 
 
@@ -36,11 +41,24 @@ class FrontMatter(NamedTuple):
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    has_opening, header, body = split_front_matter(text, closing=r"---+|\.\.\.")
-    fields = None if header is None else _read_fields(header)
-    if fields is None or not (has_opening or fields.keys() & _RULE_KEYS):
-        return FrontMatter({}, text)
-    return FrontMatter(fields, "\n" * (text.count("\n") - body.count("\n")) + body)
+    """Split off the front matter, of which tools sometimes stack several blocks. The first wins."""
+    body = text = _TERMINAL_ESCAPE.sub("", text)
+    merged: dict[str, list[str]] = {}
+    for count in range(_BLOCKS):
+        has_opening, header, rest = split_front_matter(body, closing=r"---+|\.\.\.")
+        fields = None if header is None else _read_fields(header)
+        if fields is None or not (has_opening or (fields.keys() & _RULE_KEYS and not count)):
+            break
+        if count and not _is_only_yaml(header or ""):
+            break
+        merged |= {key: value for key, value in fields.items() if not merged.get(key)}
+        body = rest
+    return FrontMatter(merged, "\n" * (text.count("\n") - body.count("\n")) + body)
+
+
+def _is_only_yaml(block: str) -> bool:
+    """Whether a later block has only keys as programs write them, unlike "Note: be brief"."""
+    return all(line[0].islower() or line[0] in " \t-" for line in block.split("\n") if line)
 
 
 def _read_fields(block: str) -> dict[str, list[str]] | None:
@@ -84,13 +102,40 @@ def read_globs(front: FrontMatter, folder: str, *, rooted: bool) -> tuple[str, .
 
     With `rooted`, `*.md` does not match in subfolders.
     """
-    if front.text("alwaysapply").lower().startswith("true"):
+    if _always_applies(front):
         return ()
     listed: Sequence[str] = next(filter(None, map(front.items, _GLOB_KEYS)), [])
     patterns = [_tidy(pattern) for pattern in listed if not pattern.startswith("!")]
-    if {*CATCH_ALL, "."}.intersection(patterns):
-        return ()
-    return tuple(dict.fromkeys(_under(folder, pattern, rooted) for pattern in patterns))
+    left_out = [_under(folder, _tidy(each[1:]), rooted) for each in listed if each.startswith("!")]
+    if not patterns or {*CATCH_ALL, "."}.intersection(patterns):
+        wanted = list(folder_globs(folder) or ["**"]) if left_out else []
+    else:
+        wanted = [_under(folder, pattern, rooted) for pattern in patterns]
+    return tuple(dict.fromkeys(EXCEPT.join([pattern, *left_out]) for pattern in wanted))
+
+
+def read_delivery(front: FrontMatter, name: str) -> Delivery:
+    """Return when the tool that the file was written for would give it to a model."""
+    mode = _mode(front)
+    if mode == "manual" or front.items("excludeagent") or _FOR_ONE_MODE.search(name):
+        return "on request"
+    if _always_applies(front) or any(map(front.items, _GLOB_KEYS)):
+        return "always"
+    if mode in ("auto", "model_decision") or _WORK_IN_PROGRESS.search(name):
+        return "when relevant"
+    if front.text("alwaysapply") or (front.fields and name.endswith((".mdc", ".instructions.md"))):
+        return "when relevant" if front.text("description") else "on request"
+    return "always"
+
+
+def _mode(front: FrontMatter) -> str:
+    """Return Kiro's `inclusion` or Windsurf's `trigger`."""
+    return next(iter(front.items("inclusion") or front.items("trigger")), "").lower()
+
+
+def _always_applies(front: FrontMatter) -> bool:
+    is_set = front.text("alwaysapply").lower().startswith("true")
+    return is_set or _mode(front) in ("always", "always_on")
 
 
 def folder_globs(folder: str) -> tuple[str, ...]:

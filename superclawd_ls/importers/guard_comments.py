@@ -69,11 +69,10 @@ def rule_of(comment: GuardComment, starts: Sequence[int], texts: Sequence[str]) 
     """
     following = bisect_right(starts, comment.line)
     nearest = [following] if _HEADING.match(comment.above) else [following - 1, following]
-    above = _words(comment.above)
-    return next(
-        (at for at in nearest if above and 0 <= at < len(texts) and above in _words(texts[at])),
-        None,
-    )
+    nearest = [at for at in nearest if 0 <= at < len(texts)]
+    # A long lead-in's first sentences are a lesson of their own.
+    wordings = filter(None, map(_words, [comment.above, *cues.sentences(comment.above)[:1]]))
+    return next((at for above in wordings for at in nearest if above in _words(texts[at])), None)
 
 
 def comment_for(guard: Guard) -> str:

@@ -15,9 +15,9 @@ from superclawd_ls.importers.front_matter import (
     read_front_matter,
     read_globs,
 )
-from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES
+from superclawd_ls.importers.rule_files import MARKDOWN_SUFFIXES, RULE_DOTFILES
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.rules import RuleFile
+from superclawd_ls.model.rules import Bounds, RuleFile
 from superclawd_ls.model.storable import require_storable
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import real_path
@@ -29,6 +29,7 @@ _NOT_PROSE = re.compile(
     r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL
 )
 _INCLUDE = re.compile(r"(?<![\w/@.])@((?:\\ |[\w./~+-])+)")
+_PATH = re.compile(r"[\w./+-]{1,1024}")
 _CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |$)", re.MULTILINE)
 _INDEX_LINK = re.compile(r"\]\(([^()\s:#]+\.md)\)")
 _DATA_IN_TEXT = re.compile(r"(?i)requirements|constraints|cmakelists|robots|licen[cs]e")
@@ -40,6 +41,8 @@ class OpenedFile(NamedTuple):
     given: RuleFile | None  # as the user named it; None if another file includes it
     front: FrontMatter
     globs: tuple[str, ...]
+    link: str = ""  # its target, if it is a symlink that git checked out as a text file
+    kept_bounds: tuple[Bounds, ...] = ()  # lessons of an earlier release that must stay as they are
 
 
 class UnreadableFile(NamedTuple):
@@ -48,7 +51,9 @@ class UnreadableFile(NamedTuple):
     given: bool
 
 
-def open_files(files: Iterable[RuleFile], root: Path) -> Iterator[OpenedFile | UnreadableFile]:
+def open_files(
+    files: Iterable[RuleFile], root: Path, *, follows_text_links: bool = True
+) -> Iterator[OpenedFile | UnreadableFile]:
     """Open each file and its includes, once per real path.
 
     Shared files go first, so a file that a personal one also includes stays shared.
@@ -72,7 +77,7 @@ def open_files(files: Iterable[RuleFile], root: Path) -> Iterator[OpenedFile | U
                 yield UnreadableFile(file.name, str(error), given=not depth)
                 continue
             yield opened
-            if depth < _MAX_DEPTH:
+            if depth < _MAX_DEPTH and (follows_text_links or not opened.link):
                 queue += ((each, depth + 1) for each in _included(opened, file, root))
 
 
@@ -81,10 +86,15 @@ def _open(file: RuleFile, path: Path, root: Path) -> OpenedFile:
     text = read_text(path, MARKDOWN_BYTES)
     if _has_conflict(text, path):
         raise InvalidInput("it has a merge conflict that is not resolved")
-    front = read_front_matter(text)
+    link = text.strip() if _is_only_a_path(text) else ""
+    front = read_front_matter("" if link else text)
     own = read_globs(front, file.folder, rooted=file.format == "claude-rule")
     globs = own or file.globs or folder_globs(file.folder)
-    return OpenedFile(replace(file, name=name_of(path, root)), file, front, globs)
+    return OpenedFile(replace(file, name=name_of(path, root)), file, front, globs, link)
+
+
+def _is_only_a_path(text: str) -> bool:
+    return bool(_PATH.fullmatch(text.strip())) and _holds_prose(Path(text.strip()))
 
 
 def _has_conflict(text: str, path: Path) -> bool:
@@ -134,6 +144,9 @@ def _require_within(path: Path, bounds: tuple[Path, ...], root: Path) -> None:
 def _included(opened: OpenedFile, asked: RuleFile, root: Path) -> Iterator[RuleFile]:
     file, prose = opened.file, _NOT_PROSE.sub("", opened.front.body)
     here = (root / file.name).parent
+    if opened.link:
+        yield replace(file, name=name_of(real_path(here / opened.link), root))
+        return
     if file.format == "claude-memory":
         # The index lists every note, so following it picks up new ones.
         index = Path(file.name).name == "MEMORY.md"
@@ -162,4 +175,4 @@ def _holds_prose(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix == ".txt":
         return not _DATA_IN_TEXT.search(path.name)
-    return suffix in MARKDOWN_SUFFIXES or path.name in ("README", ".cursorrules")
+    return suffix in MARKDOWN_SUFFIXES or path.name in ("README", *RULE_DOTFILES)

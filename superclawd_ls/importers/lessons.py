@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from superclawd_ls.importers import cues
+from superclawd_ls.importers.decision_records import is_decision_record, read_decision
+from superclawd_ls.importers.earlier_bounds import split_around
 from superclawd_ls.importers.guard_comments import GuardComment, rule_of, take_out_guards
+from superclawd_ls.importers.headings import guess_kind
 from superclawd_ls.importers.includes import OpenedFile
+from superclawd_ls.importers.passages import Passage
 from superclawd_ls.importers.rule_files import source_name
-from superclawd_ls.importers.splitter import Passage, split_lessons
+from superclawd_ls.importers.titles import title
 from superclawd_ls.importers.values import to_time
 from superclawd_ls.model import limits
 from superclawd_ls.model.entry import ImportEntry
@@ -22,6 +25,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation.wording import shorten
 
 _SLUG = re.compile(r"[a-z0-9_-]+")  # a name such as feedback_tests makes a poor title
+_SUBJECT_CHARS = 60
 _NOTE_CHARS = 4000  # a longer note is a whole topic, and is split like any other file
 _PERSONAL_NOTES = ("user", "feedback")
 _INDEX_LINE = re.compile(r"(?m)^[ \t]*[-*] \[[^\]\n]*\]\(([^()\s:#]+\.md)\).*$")
@@ -66,27 +70,32 @@ def _lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
     if file.format == "claude-memory":
         yield from _read_note(opened, root, common)
         return
-    for lesson in split_lessons(opened.front.body, _subject(opened)):
+    if is_decision_record(file.name) and not opened.kept_bounds:
+        for lesson, point in read_decision(opened.front, _topic(file.name)):
+            entry = replace(common, text=lesson.text, title=point, kind="decision")
+            yield RuleLesson(entry, lesson.rule, lesson.line)
+        return
+    for lesson in split_around(opened.front.body, _subject(opened), opened.kept_bounds):
         kind = "preference" if file.everywhere else _kind(lesson)
         yield _from_passage(lesson, replace(common, kind=kind))
 
 
 def _from_passage(lesson: Passage, common: ImportEntry) -> RuleLesson:
-    title = cues.title(lesson.headings, lesson.gist) or None
-    entry = replace(common, text=lesson.text, title=title)
+    point = title(lesson.headings, lesson.lead, lesson.rule)
+    entry = replace(common, text=lesson.text, title=point or None)
     return RuleLesson(entry, lesson.rule, lesson.line)
 
 
 def _kind(lesson: Passage) -> Kind:
-    return cues.guess_kind(lesson.headings, f"{lesson.lead}\n{lesson.rule}")
+    return guess_kind(lesson.headings, f"{lesson.lead}\n{lesson.rule}")
 
 
 def _subject(opened: OpenedFile) -> str:
     """Return the heading to use for text that has none."""
     if opened.file.format == "serena":
         return _topic(opened.file.name)
-    title = opened.front.text("title") or opened.front.text("name")
-    return shorten(title or opened.front.text("description"), limits.TITLE_CHARS)
+    name = opened.front.text("title") or opened.front.text("name")
+    return shorten(name or opened.front.text("description"), _SUBJECT_CHARS)
 
 
 def _topic(name: str) -> str:
@@ -108,14 +117,15 @@ def _read_note(opened: OpenedFile, root: Path, common: ImportEntry) -> Iterator[
     if front.fields and len(body) <= _NOTE_CHARS:
         text = body if description in body else f"{description}\n\n{body}".strip()
         name = front.text("name")
-        title = shorten(description if _SLUG.fullmatch(name) else name, limits.TITLE_CHARS) or None
+        name = shorten(description if _SLUG.fullmatch(name) else name, limits.TITLE_CHARS)
         if text:
-            yield RuleLesson(replace(common, text=text, title=title), body)
+            yield RuleLesson(replace(common, text=text, title=name or None), body)
         return
     folder = (root / file.name).parent
     index = PurePosixPath(file.name).name == "MEMORY.md"
     body = _INDEX_LINE.sub(
         lambda line: "" if index and (folder / line[1]).is_file() else line[0], front.body
     )
-    for lesson in split_lessons(body, "" if index else front.text("name") or _topic(file.name)):
+    subject = "" if index else front.text("name") or _topic(file.name)
+    for lesson in split_around(body, subject, opened.kept_bounds):
         yield _from_passage(lesson, common)

@@ -9,7 +9,11 @@ from typing import Literal, NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-BlockKind = Literal["heading", "prose", "code", "bullets", "steps", "table", "break"]
+from superclawd_ls.importers.cues import SNIPPET
+from superclawd_ls.importers.markup import without_markup
+
+# A preface is a lead-in that the splitter has moved below the heading that it introduces.
+BlockKind = Literal["heading", "prose", "preface", "code", "bullets", "steps", "table", "break"]
 
 _KINDS: dict[str, BlockKind] = {
     "heading_open": "heading",
@@ -20,19 +24,10 @@ _KINDS: dict[str, BlockKind] = {
     "table_open": "table",
     "hr": "break",
 }
-_TAG_LINE = re.compile(r"\s*<(?P<closing>/?)(?P<name>[A-Za-z][\w-]*)(?:\s[^<>]*|/)?>\s*")
-_COMPONENT = re.compile(r"<([A-Z][a-z]\w*)(?:\s[^<>]*)?>\s*")
-_COMPONENT_LINES = 80
+_SNIPPET_LINES = 200
 _CODE_INDENT = 4
 _STAND_IN_FENCE = "~" * 20
 _WRAPPED = re.compile(r"(\s*)(`{3,})(?:markdown|mdc?|instructions)[ \t]*(\n.*\n)\2\s*", re.DOTALL)
-_LAYOUT_TAG = re.compile(
-    r"a|br|center|details|div|hr|img|ol|p|picture|source|summary|t[dhr]|table|ul"
-)
-_SUMMARY = re.compile(r"\s*(?:<details>\s*)?<summary>(.+)</summary>\s*")
-_TYPED_BULLET = re.compile(r"^(\s*)[•●▪◦‣・][ \t]*")
-_INCLUDE_LINE = re.compile(r"\s*(?:[-*]\s+)?@\S+\.(?:mdc?|markdown|txt)\s*")
-_CONTENTS_LINE = re.compile(r"\s*(?:[-*+]|\d+\.)\s+\[[^\]]+\]\(#[^)]*\)\s*")
 
 
 class Block(NamedTuple):
@@ -71,6 +66,11 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
             found = found._replace(parts=tuple(block("prose", row, row + 1) for row in rows))
         blocks.append(found)
     return blocks
+
+
+def prose_lines(text: str) -> list[str]:
+    """Return the text's lines, with those that hold no lesson left blank."""
+    return _prepare(textwrap.dedent(_unwrapped(text.replace("\xa0", " "))).split("\n"))[0]
 
 
 def code_lines(text: str) -> set[int]:
@@ -124,46 +124,18 @@ def _unwrapped(text: str) -> str:
 
 
 def _prepare(lines: list[str]) -> tuple[list[str], list[str]]:
-    """Return the lines to keep and the lines to parse. In the latter, MDX components are fenced."""
+    """Return the lines to keep and the lines to parse. In the latter, snippets are fenced."""
     text = "\n".join(lines)
     tokens = _parser().parse(text) if "```" in text or "~~~" in text else []
     fences = (token.map for token in tokens if token.type == "fence")
     code = {number for fence in fences if fence for number in range(*fence)}
     stand_ins: dict[int, str] = {}
     for number, line in enumerate(lines):
-        if number not in code and (component := _COMPONENT.fullmatch(line)):
-            ahead = [later.rstrip() for later in lines[number : number + _COMPONENT_LINES]]
-            if (closing := f"</{component[1]}>") in ahead:
+        if number not in code and (snippet := SNIPPET.fullmatch(line)):
+            ahead = [later.rstrip() for later in lines[number : number + _SNIPPET_LINES]]
+            if (closing := f"</{snippet[1]}>") in ahead:
                 end = number + ahead.index(closing)
                 code.update(range(number, end + 1))
                 stand_ins |= {number: _STAND_IN_FENCE, end: _STAND_IN_FENCE}
-    kept = _without_markup(lines, code)
+    kept = without_markup(lines, code)
     return kept, [stand_ins.get(number, line) for number, line in enumerate(kept)]
-
-
-def _without_markup(lines: list[str], code: set[int]) -> list[str]:
-    """Blank out comments, layout tags, includes and tables of contents."""
-    last_comment_end = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
-    plain, in_comment = [], False
-    for number, line in enumerate(lines):
-        opens = number not in code and line.lstrip().startswith("<!--")
-        if in_comment or (opens and number <= last_comment_end):
-            _, closed, rest = line.partition("-->")
-            in_comment = not closed
-            plain.append(rest.strip())
-        else:
-            plain.append(line if number in code else _plain_line(line))
-    return plain
-
-
-def _plain_line(line: str) -> str:
-    indent = line[: len(line) - len(line.lstrip())]
-    if _INCLUDE_LINE.fullmatch(line) or _CONTENTS_LINE.fullmatch(line):
-        return ""
-    if summary := _SUMMARY.fullmatch(line):
-        return f"{indent}{summary[1].strip()}:"
-    tag = _TAG_LINE.fullmatch(line)
-    if not tag:
-        return _TYPED_BULLET.sub(r"\1- ", line)
-    # Keep custom tags such as <bad-example>: they change the meaning of what follows.
-    return "" if tag["closing"] or _LAYOUT_TAG.fullmatch(tag["name"]) else line

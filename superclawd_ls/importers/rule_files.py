@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from superclawd_ls.importers.decision_records import is_decision_record
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import Format, RuleFile
 from superclawd_ls.system import git
@@ -15,7 +16,11 @@ from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.text_files import read_text
 
 MARKDOWN_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown")
-TOOL_FOLDERS = (".claude", ".cursor", ".github", ".serena")
+RULE_DOTFILES = (".cursorrules", ".clinerules", ".roorules", ".windsurfrules")
+TOOL_FOLDERS = (
+    *(".amazonq", ".claude", ".cline", ".clinerules", ".continue", ".cursor", ".gemini"),
+    *(".github", ".junie", ".kiro", ".roo", ".serena", ".windsurf"),
+)
 
 _PLACES: tuple[tuple[Format, re.Pattern[str]], ...] = tuple(
     (form, re.compile(rf"\A(?:(?P<folder>.{{0,1024}}?)/)??(?:{place})", re.IGNORECASE))  # type: ignore[misc]
@@ -25,10 +30,15 @@ _PLACES: tuple[tuple[Format, re.Pattern[str]], ...] = tuple(
         ("rule", r"\.cursor/rules/.+\.mdc?"),
         ("rule", r"\.github/instructions/.+\.instructions\.md"),
         ("serena", r"\.serena/memories/.+\.md"),
-        ("rule", r"\.cursorrules|\.github/copilot-instructions\.md"),
+        ("rule", r"\.(?:cursor|cline|roo|windsurf)rules|\.github/copilot-instructions\.md"),
+        ("rule", r"\.(?:amazonq|cline|continue|windsurf)/rules/.+\.md|\.kiro/steering/.+\.md"),
+        ("rule", r"\.clinerules/(?!workflows/|hooks/|skills/).+\.(?:md|txt)"),
+        ("rule", r"\.roo/rules(?:-[\w-]+)?/.+\.(?:md|txt)"),
+        ("rule", r"\.junie/guidelines\.md|memory-bank/.+\.md"),
         (
             "instructions",
-            r"(?:\.claude/)?(?-i:(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?)\.md",
+            r"(?:\.(?:claude|codex|gemini|junie)/)?"
+            r"(?-i:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?\.md",
         ),
         ("instructions", r"\A(?:agents|claude)(?:\.local)?\.md"),
     )
@@ -39,9 +49,11 @@ _VENDORED = re.compile(
 )
 # Within a tool's folder. Its plans, skills, plugins, commands and logs are not lessons.
 _RULES_AND_MEMORIES = re.compile(
-    r"(?i)(?:(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?|copilot-instructions)\.md|memory\.jsonl?"
-    r"|(?:rules|instructions|memory|memories|agent-memory(?:-local)?|projects/[^/]+/memory)/.+"
+    r"(?i)(?:(?:AGENTS|CLAUDE|GEMINI)(?:\.local|\.override)?|copilot-instructions|guidelines)\.md"
+    r"|memory\.jsonl?|(?:rules(?:-[\w-]+)?|steering|instructions)/.+"
+    r"|(?:memory|memories|agent-memory(?:-local)?|projects/[^/]+/memory)/.+"
 )
+_CONTRIBUTING = re.compile(r"(?i)(?:\.github/|docs/)?contributing\.md")
 _PATH_AS_NAME = re.compile(r"(?:[A-Za-z]-)?-[A-Za-z0-9-]+")
 _SERENA_BOILERPLATE = ".serena/memories/memory_maintenance.md"
 _SETTINGS_BYTES = 4 * 1024 * 1024
@@ -75,7 +87,7 @@ def find_in_repository(root: Path, listed: Iterable[str]) -> list[RuleFile]:
     names = {*listed, *_ignored(root), *(entry.name for entry in root.iterdir())}
     for name in [name for name in names if _is_tool_folder(name)]:
         names.update(f"{name}/{inner}" for inner in _walk_inside(root / name, root))
-    likely = (name for name in names if name.lower().endswith((".md", ".mdc", ".cursorrules")))
+    likely = (name for name in names if name.lower().endswith((".md", ".mdc", ".txt", "rules")))
     wanted = (
         name
         for name in likely
@@ -83,6 +95,12 @@ def find_in_repository(root: Path, listed: Iterable[str]) -> list[RuleFile]:
     )
     found = (describe_name(name) for name in sorted(wanted, key=lambda n: (n.count("/"), n)))
     return [file for file in found if file.format != "markdown" and _belongs(file.name, root)]
+
+
+def find_documents(listed: Iterable[str]) -> list[str]:
+    """Return the guides for contributors and the decision records, which are only offered."""
+    found = (name for name in listed if _CONTRIBUTING.fullmatch(name) or is_decision_record(name))
+    return sorted(name for name in found if not _VENDORED.search(name))
 
 
 def find_in_home(main_folder: Path) -> list[RuleFile]:
@@ -130,7 +148,9 @@ def is_tool_clutter(folder: Path, name: str) -> bool:
     homes, parts = (CLAUDE.folder(), CODEX.folder(), GEMINI.folder()), name.split("/")
     for depth in range(len(parts)):
         around = folder.joinpath(*parts[:depth])
-        if around.name in (*TOOL_FOLDERS, ".codex", ".gemini") or around in homes:
+        if around.name == ".clinerules":
+            return describe_name("/".join([around.name, *parts[depth:]])).format == "markdown"
+        if around.name in (*TOOL_FOLDERS, ".codex") or around in homes:
             return not _RULES_AND_MEMORIES.fullmatch("/".join(parts[depth:]))
     return False
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from superclawd_ls.importers import mcp_memory, rule_files, superlocalmemory
+from superclawd_ls.importers.decision_records import only_accompanies_records
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.system.locations import Location, real_path
@@ -40,7 +41,9 @@ def in_folder(folder: Path, location: Location) -> FolderContents:
     bounds = root if folder.is_relative_to(root) else folder
     for name in rule_files.walk(folder):
         path = folder / name
-        if not (_is_markdown(path) or _holds_memories(path)):
+        if not (_is_markdown(path) or _holds_memories(path)) or only_accompanies_records(
+            path.as_posix()
+        ):
             continue
         if rule_files.is_tool_clutter(folder, name) and not path.is_relative_to(notes):
             found.clutter.append(path)
@@ -76,7 +79,8 @@ def of_file(path: Path, root: Path) -> Readable:
 
 
 def _is_markdown(path: Path) -> bool:
-    return path.suffix.lower() in rule_files.MARKDOWN_SUFFIXES or path.name == ".cursorrules"
+    is_rule = rule_files.describe_name(path.as_posix()).format != "markdown"
+    return is_rule or path.suffix.lower() in rule_files.MARKDOWN_SUFFIXES
 
 
 def _holds_memories(path: Path) -> bool:

@@ -1,60 +1,50 @@
 """Splits Markdown into lessons that each make sense alone.
 
-A paragraph, a list item or a table row is one lesson. It keeps its headings, its lead-in, and the
-code and remarks that follow it. A list of mere names, or of steps, stays whole.
+A paragraph, a list item or a table row is one lesson. It keeps its subject, its lead-in, and the
+code and remarks that follow it. lists.py says which lists stay whole.
 """
 
 import re
-import statistics
-import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from superclawd_ls.importers import cues
+from superclawd_ls.importers import cues, lists
+from superclawd_ls.importers.headings import heading_name, subject_of
 from superclawd_ls.importers.markdown_blocks import Block, read_blocks
-from superclawd_ls.model.limits import TEXT_BYTES
+from superclawd_ls.importers.passages import Passage, within_limit
 from superclawd_ls.presentation.wording import shorten
 
-_GROUP_CHARS = 1500  # a list or table that is longer is split, however terse its parts
 _ITEM_CHARS = 4000  # an item that is longer is split at its own sub-points
-_LEAD_CHARS = 300  # of a longer lead-in, only the last sentence is repeated
+_TOPIC_CHARS = 300  # and so is one of this length that opens with only a label
+_REPEATED_CHARS = 120  # of a longer lead-in, only the last sentence is repeated
+_LEAD_CHARS = 300
 _HEADING_CHARS = 200
-_PHRASE_WORDS = 6
-_NAME_WORDS = 2
-_TERSE_ROW_WORDS = 8
-_PIECE_CHARS = TEXT_BYTES // 8  # fits with its context, even at four bytes a character
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
-_STARTS_BLOCK = re.compile(r"[|>]|```|~~~|\d+[.)]\s")
-
-
-class Passage(NamedTuple):
-    line: int
-    headings: tuple[str, ...]
-    lead: str  # shared with its neighbours: the lead-in, and a table's header
-    rule: str  # its own words
-    gist: str  # what its title is made from
-
-    @property
-    def text(self) -> str:
-        trail = f"{' > '.join(self.headings)}:" if self.headings else ""
-        body = f"{self.lead}\n{self.rule}" if self.lead else self.rule
-        return (trail + ("\n\n" if _STARTS_BLOCK.match(body) else "\n") + body).strip()
+_SECOND_ITEM = re.compile(r"\n[-*+] ")
+_NUMBERED = re.compile(r"(?i)\W*(?:step )?\d")
 
 
 def split_lessons(text: str, subject: str = "") -> Iterator[Passage]:
     """Yield the lessons in `text`. `subject` is the heading for text that has none."""
-    for headings, blocks in _sections(read_blocks(text)):
-        trail = cues.heading_trail([heading.text for heading in headings] or [subject])
+    blocks = read_blocks(text)
+    all_headings = [block for block in blocks if block.kind == "heading"]
+    counts = Counter(heading_name(heading.text) for heading in all_headings)
+    repeated = {name for name, count in counts.items() if count > 1}
+    title_line = all_headings[0].line if all_headings and all_headings[0].level == 1 else None
+    for headings, body in _sections(blocks):
+        names = [heading.name for heading in headings] or [heading_name(subject)]
+        titled = bool(headings) and headings[0].line == title_line
         context = "\n".join(heading.lead for heading in headings if heading.lead)
-        for lesson in _Section(trail, context).split(blocks):
+        for lesson in _Section(subject_of(names, repeated, titled=titled), context).split(body):
             if any(character.isalnum() for character in lesson.rule):
-                yield from _within_limit(lesson)
+                yield from within_limit(lesson)
 
 
 class _Heading(NamedTuple):
     level: int
-    text: str
-    lead: str  # the words above it that introduce it and its siblings
+    line: int
+    name: str
+    lead: str  # the words above it that say when it and its siblings apply
 
 
 def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[_Heading], list[Block]]]:
@@ -70,16 +60,21 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[_Heading], list[Bl
             body = [block._replace(kind="prose")]
             continue
         lead = next((heading.lead for heading in headings if heading.level == block.level), "")
+        carried = []
         if headings and headings[-1].level < block.level and body and _is_lead_in(body[-1]):
-            lead = body.pop().text
+            if cues.limits_what_follows(body[-1].text) or _NUMBERED.match(block.text):
+                lead = body.pop().text if following else ""
+            else:  # it may have nothing to do with later headings
+                carried = [body.pop()._replace(kind="preface")]
         yield headings, body
         outer = (heading for heading in headings if heading.level < block.level)
-        headings, body = [*outer, _Heading(block.level, block.text, lead)], []
+        headings = [*outer, _Heading(block.level, block.line, heading_name(block.text), lead)]
+        body = carried
     yield headings, body
 
 
 def _is_lead_in(block: Block) -> bool:
-    short = block.kind == "prose" and len(block.text) <= _LEAD_CHARS
+    short = block.kind in ("prose", "preface") and len(block.text) <= _LEAD_CHARS
     return short and block.text.endswith((":", "："))
 
 
@@ -100,23 +95,37 @@ class _Section:
         self._last: Block | None = None  # the last block of a lesson that can still grow
 
     def split(self, blocks: Sequence[Block]) -> list[Passage]:
+        if blocks and blocks[0].kind == "preface":
+            return self._split_after(blocks[0], blocks[1:])
         for block, following in zip(blocks, [*blocks[1:], None], strict=False):
             if block.kind == "break":
                 self._flush()
                 self._last = None
             elif block.kind == "prose":
                 self._take_prose(block, following.kind if following else None)
-            elif block.kind == "code" or _belongs_together(block, introduced=bool(self._waiting)):
+            elif block.kind == "code" or self._is_one_lesson(block):
                 self._add(block)
             else:
                 self._add_parts(block)
         self._flush()
         return self._lessons
 
+    def _split_after(self, preface: Block, blocks: Sequence[Block]) -> list[Passage]:
+        """Split the blocks, and put a lead-in from above their heading before the first lesson."""
+        if not (lessons := self.split(blocks)):
+            return [Passage(preface.line, self._headings, self._context, preface.text)]
+        lead = f"{preface.text}\n{lessons[0].lead}".strip()
+        return [lessons[0]._replace(lead=lead), *lessons[1:]]
+
+    def _is_one_lesson(self, block: Block) -> bool:
+        lead = self._waiting[-1].text if self._waiting else ""
+        return lists.belongs_together(block, lead, " ".join(self._headings))
+
     def _take_prose(self, block: Block, following: str | None) -> None:
-        if rules := _one_rule_a_line(block):
+        opens_with_link = following == "prose" and not self._lessons and cues.is_pointer(block.text)
+        if rules := lists.one_rule_a_line(block):
             self._add_parts(rules)
-        elif following == "code" or cues.introduces(block.text):
+        elif following == "code" or cues.introduces(block.text) or opens_with_link:
             self._waiting.append(block)
         else:
             self._add(block, remark=following not in ("bullets", "steps", "table"))
@@ -136,7 +145,7 @@ class _Section:
             previous = self._lessons[-1]
             self._lessons[-1] = previous._replace(rule=f"{previous.rule}\n\n{text}")
         else:
-            self._append(blocks[0].line, "", text, _gist(blocks))
+            self._append(blocks[0].line, "", text)
         self._waiting, self._last = [], block
 
     def _joins_previous(self, first: Block, length: int, remark: bool) -> bool:
@@ -145,140 +154,65 @@ class _Section:
         length += len(self._lessons[-1].rule)
         if first.kind == "code":
             return length <= _ITEM_CHARS
-        explains_code = remark and not self._waiting and self._last.kind == "code"
-        depends_on_previous = first.kind == "prose" and (
-            cues.continues(first.text)
-            or (explains_code and not cues.is_rule(first.text))
-            or (remark and not self._waiting and cues.is_label(first.text))
-        )
-        return depends_on_previous and length <= _GROUP_CHARS
+        if first.kind != "prose" or length > lists.GROUP_CHARS:
+            return False
+        if cues.continues(first.text) or lists.goes_on_with_a_story(first.text):
+            return True
+        if self._waiting or not remark:
+            return False
+        needs_explaining = self._last.kind == "code" or cues.is_bold(self._last.text)
+        explains = needs_explaining and not cues.is_rule(first.text)
+        return explains or cues.is_label(first.text) or cues.is_pointer(first.text)
 
     def _add_parts(self, block: Block) -> None:
         lead = self._take_lead()
         if block.kind == "table":
             header = "\n".join(block.text.split("\n")[:2])
             lead = f"{lead}\n\n{header}".lstrip()
-        for part in block.parts:
-            if len(part.text) > _ITEM_CHARS and block.kind != "table":
-                self._add_long_item(part, lead)
-            else:
-                alone = not (lead or self._context) and block.kind == "bullets"
-                rule = _without_marker(part.text) if alone else part.text
-                self._append(part.line, lead, rule, _part_gist(part, block, lead))
+        for part in block.parts if block.kind == "table" else lists.standing_items(block):
+            if block.kind == "table" or not self._add_sub_points(part, lead):
+                is_single = not _SECOND_ITEM.search(part.text)
+                alone = not (lead or self._context) and block.kind == "bullets" and is_single
+                self._append(
+                    part.line, lead, cues.without_marker(part.text) if alone else part.text
+                )
         # An example after a list is about its last item; a remark is about all of it.
         self._last = block.parts[-1] if block.kind != "table" and block.parts else None
 
     def _take_lead(self) -> str:
+        """Return what to repeat before each item. The rest of a long lead-in is said only once."""
         lead = "\n\n".join(block.text for block in self._waiting)
-        if len(lead) > _LEAD_CHARS:
-            self._flush()
-            lead = shorten(cues.last_sentence(lead), _LEAD_CHARS)
+        if len(lead) > _REPEATED_CHARS:
+            *before, last = self._waiting
+            lead = cues.last_sentence(last.text)
+            opening = last.text.removesuffix(lead).rstrip()
+            if len(lead) > _LEAD_CHARS or opening.count("**") % 2:
+                lead, opening = shorten(lead, _LEAD_CHARS), last.text
+            self._waiting = [*before, last._replace(text=opening)] if opening else before
+            if all(cues.is_label(block.text) for block in self._waiting) and opening != last.text:
+                lead = "\n\n".join(block.text for block in (*before, last))
+            else:
+                self._flush()
         self._waiting = []
         return lead
 
-    def _add_long_item(self, item: Block, lead: str) -> None:
-        text = _without_marker(item.text)
+    def _add_sub_points(self, item: Block, lead: str) -> bool:
+        """Add a long item's sub-points as lessons, and return whether it had any."""
+        text = cues.without_marker(item.text)
+        is_topic = len(text) > _TOPIC_CHARS and cues.is_label(text.partition("\n")[0])
+        if not (is_topic or len(text) > _ITEM_CHARS) or _SECOND_ITEM.search(item.text):
+            return False
         has_room = text != item.text and len(self._context) <= _LEAD_CHARS
         blocks = read_blocks(text, item.line) if has_room else []
         if len(blocks) < 2 or blocks[0].kind != "prose" or len(blocks[0].text) > _LEAD_CHARS:
-            self._append(item.line, lead, item.text, item.text)
-            return
+            return False
+        is_whole = blocks[1].kind != "bullets" or lists.belongs_together(blocks[1], blocks[0].text)
+        if is_whole and len(text) <= _ITEM_CHARS:
+            return False
         context = "\n".join(filter(None, [self._context, lead, blocks[0].text]))
         self._lessons += _Section(self._headings, context).split(blocks[1:])
+        return True
 
-    def _append(self, line: int, lead: str, rule: str, gist: str) -> None:
+    def _append(self, line: int, lead: str, rule: str) -> None:
         lead = "\n".join(filter(None, [self._context, lead]))
-        self._lessons.append(Passage(line, self._headings, lead, rule, gist))
-
-
-def _belongs_together(block: Block, *, introduced: bool) -> bool:
-    if len(block.text) > _GROUP_CHARS and block.parts:
-        return False
-    if len(block.parts) < 2:
-        return introduced or block.kind != "bullets"
-    if block.kind == "steps":
-        return not _are_separate_rules(block.parts)
-    words = statistics.median(
-        cues.count_words(part.text.replace("|", " ") if block.kind == "table" else part.text)
-        for part in block.parts
-    )
-    if block.kind == "table":
-        return words <= _TERSE_ROW_WORDS
-    statements = sum(cues.is_statement(part.text) for part in block.parts)
-    terse = words <= (_PHRASE_WORDS if introduced else _NAME_WORDS)
-    return terse and statements * 2 < len(block.parts)
-
-
-def _are_separate_rules(items: Sequence[Block]) -> bool:
-    """Whether numbered items are separate topics or rules, rather than steps of a procedure."""
-    standing = sum(
-        cues.is_standing_rule(item.text)
-        or any(cues.LIST_MARKER.match(line) for line in item.text.split("\n")[1:] if line)
-        for item in items
-    )
-    return standing * 2 >= len(items)
-
-
-def _one_rule_a_line(block: Block) -> Block | None:
-    """Return the paragraph as a list if it has one rule on each line, else None."""
-    lines = block.text.split("\n")
-    if len(lines) < 3 or not all(line[:1].isupper() for line in lines):
-        return None
-    if any(line.endswith(":") for line in lines):
-        return None
-    if sum(map(cues.is_rule, lines)) * 2 <= len(lines) or any(map(cues.continues, lines)):
-        return None
-    parts = (Block("prose", block.line + index, line) for index, line in enumerate(lines))
-    return block._replace(kind="bullets", parts=tuple(parts))
-
-
-def _without_marker(item: str) -> str:
-    marker = cues.LIST_MARKER.match(item)
-    if not marker:
-        return item
-    first, _, rest = item[marker.end() :].partition("\n")
-    return f"{first}\n{textwrap.dedent(rest)}".strip()
-
-
-def _gist(blocks: Sequence[Block]) -> str:
-    untagged = [block for block in blocks if not cues.is_tag(block.text)]
-    if not untagged or untagged[0].kind != "prose":
-        return ""
-    if len(untagged) > 1 and untagged[1].kind == "prose" and cues.is_label(untagged[0].text):
-        return f"{untagged[0].text} {untagged[1].text}"
-    return untagged[0].text
-
-
-def _part_gist(part: Block, whole: Block, lead: str) -> str:
-    if whole.kind == "table":
-        cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", part.text))
-        return " — ".join(filter(None, cells))
-    # "Never:" above "Push to main" must not become the title "Push to main".
-    label = cues.plain(cues.last_sentence(lead)).rstrip(":：") if lead else ""
-    if label and (cues.is_negative(label) or _is_brief_subject(label)):
-        return f"{label}: {cues.plain(part.text)}"
-    return part.text
-
-
-def _is_brief_subject(label: str) -> bool:
-    return cues.count_words(label) <= 4 and cues.names_a_subject(label)
-
-
-def _within_limit(lesson: Passage) -> Iterator[Passage]:
-    """Cut a lesson that is too large for one memory between lines, keeping code fenced."""
-    if len(lesson.text.encode()) <= TEXT_BYTES:
-        yield lesson
-        return
-    if len(lesson.lead) > _PIECE_CHARS // 2:
-        lesson = lesson._replace(lead="", rule=f"{lesson.lead}\n{lesson.rule}")
-    piece, fence, start = "", "", 0
-    for number, whole_line in enumerate(lesson.rule.split("\n")):
-        long = len(whole_line) > _PIECE_CHARS
-        for line in textwrap.wrap(whole_line, _PIECE_CHARS) if long else [whole_line]:
-            if piece and len(piece) + len(line) > _PIECE_CHARS:
-                yield lesson._replace(line=lesson.line + start, rule=(piece + fence).rstrip())
-                piece, start = f"{fence}\n" if fence else "", number
-            piece += f"{line}\n"
-        if marker := _FENCE.match(whole_line):
-            fence = "" if fence and marker[1].startswith(fence) else fence or marker[1]
-    yield lesson._replace(line=lesson.line + start, rule=piece.rstrip())
+        self._lessons.append(Passage(line, self._headings, lead, rule))

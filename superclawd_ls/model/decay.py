@@ -19,7 +19,7 @@ UNUSED = "unused"
 
 
 def expires_at(record: Record) -> float | None:
-    if is_protected(record) or record.has_persons_guard:
+    if is_protected(record) or record.has_persons_guard or record.is_note_in_a_file:
         return None
     return record.clock_at + LIFETIME_DAYS * DAY
 

@@ -94,6 +94,7 @@ class Record(PortableFields, frozen=True, kw_only=True):
     revision: int = 1
     pins: tuple[Pin, ...] = ()
     has_persons_guard: bool = False  # read from its guards, never written
+    is_note_in_a_file: bool = False  # an assistant's, which an imported file holds; never written
     proposal: Proposal | None = None
 
     @property
@@ -105,6 +106,11 @@ class Record(PortableFields, frozen=True, kw_only=True):
     def owner(self) -> str | None:
         """The id of its workspace or repository, or None if it applies everywhere."""
         return self.workspace or self.repo
+
+    @property
+    def is_by_its_file(self) -> bool:
+        """Whether its author is the tracked rule file that it was imported from."""
+        return bool(self.source) and f"{self.source}:".startswith(f"{self.author}:")
 
 
 Action = Literal[

@@ -1,6 +1,6 @@
 """Imported Markdown rule files, and what is stored to follow their later edits."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -9,6 +9,10 @@ from superclawd_ls.model.pins import Target
 
 Format = Literal["markdown", "instructions", "claude-rule", "rule", "serena", "claude-memory"]
 
+# When assistants get a rule: also at the start, only with a prompt or file, or only by asking.
+Delivery = Literal["always", "when relevant", "on request"]
+
+EDITION = 1  # of how files are split and lessons are worded; release 0.1.0 had 0
 GONE = ""  # the version of a file that a checkout does not have
 
 
@@ -31,6 +35,13 @@ class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def applies_everywhere(self) -> bool:
         return self.everywhere and self.tier in (None, "private")
+
+
+class Bounds(NamedTuple):
+    """Where a stored lesson begins and ends in its file."""
+
+    own_words: str  # their digest
+    line: int  # where they last began
 
 
 class FileVersion(Struct, frozen=True, array_like=True):
@@ -73,6 +84,9 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # The memory was retired because this lesson left its file. The store clears this whenever
     # the memory's state or reason changes, so that a person's verdict stands.
     caused_retirement: bool = False
+    named_globs: tuple[str, ...] = ()  # those of `targets` that its text names, not its file
+    delivery: Delivery = "always"
+    edition: int = 0  # an earlier one for as long as the lesson keeps that edition's bounds
 
 
 class RuleOrigin(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -18,7 +18,9 @@ from superclawd_ls.store.scope_sql import in_scope
 _FIELDS = Record.__struct_fields__
 _COMPUTED = {
     "has_persons_guard": """EXISTS (SELECT 1 FROM guards WHERE memory = memories.key
-        AND iif(json_valid(guard), guard ->> 'origin', NULL) = 'human')"""
+        AND iif(json_valid(guard), guard ->> 'origin', NULL) = 'human')""",
+    "is_note_in_a_file": """(memories.origin = 'assistant'
+        AND EXISTS (SELECT 1 FROM rules WHERE memory = memories.key AND present))""",
 }
 _SELECT = f"SELECT {', '.join(_COMPUTED.get(field, field) for field in _FIELDS)} FROM memories"
 _STORED = [field for field in _FIELDS if field != "key" and field not in _COMPUTED]
@@ -26,9 +28,9 @@ _WRITTEN = [*_STORED, "change", "digest", "expires_at"]
 _INSERT = (
     f"INSERT INTO memories ({', '.join(_WRITTEN)}) VALUES (:{', :'.join(_WRITTEN)}) RETURNING key"
 )
-# The record may have been read before a person added a guard, which stops its decay.
+# The record may have been read before it got a guard or a file, which stops its decay.
 _NEW_VALUES = {field: f":{field}" for field in _WRITTEN} | {
-    "expires_at": f"iif({_COMPUTED['has_persons_guard']}, NULL, :expires_at)"
+    "expires_at": f"iif({' OR '.join(_COMPUTED.values())}, NULL, :expires_at)"
 }
 _UPDATE = f"UPDATE memories SET {', '.join(map(' = '.join, _NEW_VALUES.items()))} WHERE key = :key"
 JSON_COLUMNS: dict[str, Any] = {
@@ -59,6 +61,13 @@ class MemoryTable(Table):
             return replace(record, key=self._database.value(_INSERT, row))
         self._database.rows(_UPDATE, row)
         return record
+
+    def renew_expiry(self, key: int | None, now: float) -> None:
+        """Stop a note's decay now that a file holds it, or start it afresh now that none does."""
+        sql = "SELECT 1 FROM memories WHERE key = ? AND expires_at NOT NULL"
+        record = self.by_key(key)
+        if record and bool(self._database.rows(sql, [key])) != bool(decay.expires_at(record)):
+            self.put(replace(record, clock_at=now))
 
     def delete(self, record: Record) -> None:
         """Delete a memory and every row that refers to it, and record it as forgotten."""

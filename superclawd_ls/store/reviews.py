@@ -19,7 +19,9 @@ def unseen_keys(database: Database, scope: Scope, repo: str, owner: str | None) 
     condition, bindings = in_scope(scope)
     return database.column(
         f"""SELECT key FROM memories WHERE {condition}
-            AND (origin = 'assistant' OR author != coalesce(:owner, ''))
+            AND (origin = 'assistant' OR (author != coalesce(:owner, '') AND NOT EXISTS (
+                SELECT 1 FROM rules JOIN rule_files ON rule_files.key = rules.file
+                WHERE memory = memories.key AND name = memories.author)))
             AND NOT coalesce((SELECT is_seen FROM sightings WHERE memory = key),
                 key <= coalesce((SELECT through FROM reviews WHERE repo = :reviewed), 0)
                 OR key IN (SELECT memory FROM verdicts WHERE verdict != 'waiting'))""",

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
-from superclawd_ls.model.rules import FollowedFile, Rule
+from superclawd_ls.model.rules import EDITION, Delivery, FollowedFile, Rule
 from superclawd_ls.store.database import Table, as_json
 
 _FOLLOWED = msgspec.json.Decoder(FollowedFile)
@@ -59,6 +59,28 @@ class Rules(Table):
     def of_file(self, file: FollowedFile) -> list[Rule]:
         rows = self._database.rows("SELECT memory, rule FROM rules WHERE file = ?", [file.key])
         return [replace(_RULE.decode(rule), memory=memory) for memory, rule in rows]
+
+    def of_earlier_editions(self, file: FollowedFile) -> list[Rule]:
+        rows = self._database.rows(
+            """SELECT memory, rule FROM rules
+            WHERE file = ? AND present AND coalesce(rule ->> 'edition', 0) < ?""",
+            [file.key, EDITION],
+        )
+        return [replace(_RULE.decode(rule), memory=memory) for memory, rule in rows]
+
+    def delivered_only(
+        self, ways: Iterable[Delivery], keys: Iterable[int] | None = None
+    ) -> set[int]:
+        """Return the keys of the memories, of all or of `keys`, that no file delivers otherwise."""
+        among = "NOT NULL" if keys is None else "IN (SELECT value FROM json_each(:keys))"
+        return set(
+            self._database.column(
+                f"""SELECT memory FROM rules WHERE memory {among} AND present GROUP BY memory
+                HAVING min(owned AND coalesce(rule ->> 'delivery', '')
+                    IN (SELECT value FROM json_each(:ways)))""",
+                {"ways": as_json(list(ways)), "keys": as_json(list(keys or ()))},
+            )
+        )
 
     def of_memory(self, key: int) -> list[tuple[int, Rule]]:
         """Return the rules behind a memory, each with the key of its file."""

@@ -39,7 +39,7 @@ def test_only_rules_and_memories_leave_a_tools_folder(
         folder.write(name, f"Never take {name} for a lesson.")
     folder.write("history.jsonl", '{"text": "A prompt"}')
     folder.write(rules, "Answer briefly.")
-    is_entered = tool == ".claude" or not names_home  # most hidden folders are not
+    is_entered = tool != ".codex" or not names_home  # most hidden folders are not
     expected = {"Answer briefly.": ("private", False)} if is_entered else {}
     import_files(
         project.session(warn=warnings.append), [scratch_home if names_home else folder.root]

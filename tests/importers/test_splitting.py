@@ -4,8 +4,9 @@ from textwrap import dedent
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from superclawd_ls.importers import cues
+from superclawd_ls.importers.headings import guess_kind
 from superclawd_ls.importers.splitter import split_lessons
+from superclawd_ls.importers.titles import title
 from superclawd_ls.model.limits import TEXT_BYTES
 
 
@@ -111,22 +112,22 @@ def test_lessons_know_their_line():
 def test_a_title_never_turns_a_prohibition_into_an_order():
     markdown = "On a shared branch you must never do this:\n- Push with force.\n- Amend commits."
     first, _ = split_lessons(markdown)
-    assert "never" in cues.title(first.headings, first.gist)
+    assert "never" in title(first.headings, first.lead, first.rule)
 
 
 @pytest.mark.parametrize(
-    ("markdown", "kind", "title"),
+    ("markdown", "kind", "point"),
     [
         ("## Gotchas\n**CRLF** breaks it. Really.", "gotcha", "Gotchas: CRLF breaks it"),
-        ("## Build\nBuild it:\n```sh\nmake\n```", "command", "Build it"),
+        ("## Build\nBuild it:\n```sh\nmake\n```", "command", "Build it: `make`"),
         ("# Rules\nUse [uv](https://example.com).", "convention", "Use uv"),
         ("## Data\nOrders are in Postgres.", "fact", "Data: Orders are in Postgres"),
     ],
 )
-def test_kind_and_title(markdown, kind, title):
+def test_kind_and_title(markdown, kind, point):
     (lesson,) = split_lessons(markdown)
-    assert cues.guess_kind(lesson.headings, lesson.rule) == kind
-    assert cues.title(lesson.headings, lesson.gist) == title
+    assert guess_kind(lesson.headings, lesson.rule) == kind
+    assert title(lesson.headings, lesson.lead, lesson.rule) == point
 
 
 def test_a_long_item_is_split_at_its_sub_points():
@@ -187,3 +188,113 @@ def test_indented_code_is_fenced_wherever_it_stands(markdown, lesson):
     first, after = split_lessons(f"{markdown}\n\n# Next\nNever push to main.\n")
     assert first.text == lesson
     assert after.line == markdown.count("\n") + 4
+
+
+RULE = "Never push to main."
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        "This file provides guidance to Claude Code (claude.ai/code) when working\nwith this code.",
+        "<shop-guidelines>\n=== core rules ===",
+        "(house-rules)=",
+        "## Contents\n\n1. [Git](git.md)\n   - AGENTS.md\n2. **[Tests](#tests)**\n\n# AGENTS.md",
+        "```{toctree}\n:hidden:\n\ngit\n```\n\n[[_TOC_]]",
+        "<claude-mem-context>\n# Recent Activity\n\n| 1 | Fixed it |\n</claude-mem-context>",
+        "[![CI](https://example.com/ci.svg)](https://example.com)\n*Last updated: 2026-01-02*",
+    ],
+)
+def test_what_is_no_lesson_is_left_out(clutter):
+    (lesson,) = split_lessons(f"{clutter}\n\n{RULE}")
+    assert (lesson.text, lesson.line) == (RULE, clutter.count("\n") + 3)
+
+
+def test_prose_beside_clutter_stays():
+    assert split(f"This file provides guidance for AI agents. {RULE}") == [RULE]
+    assert split("## Contents\n\n- Billing code") == ["Contents:\nBilling code"]
+    assert RULE in split(f"<claude-mem-context>\n\n{RULE}")[0]
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        'Use enums.\n\n<code-snippet name="a -> b">\nenum A {\n\n# one\n\n- 1 }\n</code-snippet>',
+        "- **Cause:** the cache is keyed by path alone.\n- **Solution:** always add the hash.",
+        "**Moved branches:**\n\n- A rebase changes the base commit of the branch\n"
+        "- Detection: the old base is no longer an ancestor\n- Action: the branch is renamed\n"
+        "- The session goes on with its checkpoints",
+        "- `QUIET=1` turns off every progress bar\n- Users can set this in their shell profile",
+        "**Do not call `reset()`.**\n\nThe library has a bug that deletes ignored folders.",
+    ],
+)
+def test_an_example_or_a_story_is_one_lesson(whole):
+    assert split(whole) == [whole]
+
+
+def test_each_problem_keeps_its_own_solution():
+    stories = [
+        f"- Problem: the {name} job hangs.\n- Cause: a lock.\n- Fix: restart {name}."
+        for name in ("mail", "export")
+    ]
+    assert split("\n".join(stories)) == stories
+
+
+def test_a_lead_in_stays_off_later_headings():
+    lead = "We use the library for most things, with exceptions:"
+    assert split(f"## Git\n{lead}\n### Resets\nUse the CLI.\n### Paths\nStart at the root.") == [
+        f"Git > Resets:\n{lead}\nUse the CLI.",
+        "Git > Paths:\nStart at the root.",
+    ]
+
+
+def test_a_long_lead_in_is_said_once():
+    about = "The importer reads files of many tools, and each has its own ideas about globs."
+    assert split(f"{about} Whoever changes it has two duties:\n- Add a test.\n- Keep ids.") == [
+        about,
+        "Whoever changes it has two duties:\n- Add a test.",
+        "Whoever changes it has two duties:\n- Keep ids.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("headings", "opening"),
+    [
+        (
+            ["Acme web shop", "Code patterns", "Payment gateways", "Refunds"],
+            "Payment gateways > Refunds",
+        ),
+        (["Acme web shop", "Refunds"], "Refunds"),
+        (["Acme", "Gateways (`src/pay/`)", "Reference", "Key files"], "Gateways > Key files"),
+        (["Never", "Shared branches", "History"], "Never > Shared branches > History"),
+    ],
+)
+def test_a_lesson_opens_with_only_the_headings_that_it_needs(headings, opening):
+    above = "".join(f"{'#' * level} {name}\n" for level, name in enumerate(headings, 1))
+    assert split(f"{above}Rewrite it.") == [f"{opening}:\nRewrite it."]
+
+
+LONG = "Keep each sum of money that our shop stores, sends or compares as a whole number of cents"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "point"),
+    [
+        (f"## Money\n{LONG}, because floats lose whole cents in long sums.", LONG),
+        (f"{LONG} (see the ledger for the whole story of why we do).", LONG),
+        (
+            f"{LONG}; store no floats unless it is a tax rate.",
+            f"{LONG}; store no floats unless it is a tax rate",
+        ),
+        ("## Lint\n```sh\n# all of it\nmake lint  # slow\n```", "Lint: `make lint`"),
+        ("## Queues\n- mail\n- exports", "Queues: mail; exports"),
+        (
+            "## Anti-patterns\n- Use a global for the session.",
+            "Anti-patterns: Use a global for the session",
+        ),
+        ("**Important:** never edit `gen/`.", "never edit `gen/`"),
+    ],
+)
+def test_a_title_states_the_point(markdown, point):
+    (lesson,) = split_lessons(markdown)
+    assert title(lesson.headings, lesson.lead, lesson.rule) == point

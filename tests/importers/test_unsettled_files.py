@@ -7,7 +7,7 @@ import pytest
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.core.runtime import SERVER
 from superclawd_ls.service.memories import edits
-from superclawd_ls.service.transfer import rule_import
+from superclawd_ls.service.transfer import rule_drafts
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.service.transfer.undo import undo_import
@@ -85,9 +85,9 @@ def test_undoing_keeps_a_lesson_that_a_person_added_to(project, change):
 def test_an_edit_drafts_and_writes_only_the_lessons_that_changed(project, monkeypatch):
     rules = "".join(f"- Never skip step number {n} of the release.\n" for n in range(50))
     import_files(project.session(), [project.write("AGENTS.md", rules)])
-    drafted, draft = [], rule_import.draft
+    drafted, draft = [], rule_drafts.draft
     monkeypatch.setattr(
-        rule_import, "draft", lambda *given, **named: drafted.append(1) or draft(*given, **named)
+        rule_drafts, "draft", lambda *given, **named: drafted.append(1) or draft(*given, **named)
     )
     memories = project.session().store.memories
     change = memories.latest_change()

@@ -50,7 +50,7 @@ VALUES = {
     "revision": (4,),
     "pins": ((Pin(glob="src/**"),), (Pin(glob="docs/**"),)),
 }
-ASSIGNED_BY_THE_STORE = {"key", "repo", "workspace", "has_persons_guard"}
+ASSIGNED_BY_THE_STORE = {"key", "repo", "workspace", "has_persons_guard", "is_note_in_a_file"}
 ASSIGNED_BY_THE_STORE |= {"proposal"}  # it keeps a memory from being shared; see test_proposals.py
 NOT_SHARED = {"key", "clock_at", "last_used_at", "uses", "revision"}
 FIRST = {name: values[0] for name, values in VALUES.items()}

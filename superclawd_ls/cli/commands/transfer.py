@@ -1,5 +1,7 @@
 """The `import` and `export` commands."""
 
+import os
+import shlex
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -66,6 +68,10 @@ def import_command(
         else:
             say("There are no rule files here, such as AGENTS.md or .cursor/rules.")
             say("Name any Markdown file or folder to import it.", dim=True)
+        if report.offered:
+            here = (os.path.relpath(session.location.root / name) for name in report.offered)
+            say("These were written for people, and may hold lessons too:")
+            say(f"  superclawd import {shlex.join(here)}")
 
     with _stdin_as_file(paths) as files:
         report = import_files(session, files, tier=tier, dry_run=dry_run)

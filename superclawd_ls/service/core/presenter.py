@@ -122,7 +122,7 @@ def present_placed(
             proposal=record.proposal,
             disputed_by=tuple(disputed.get(record.key, ())),
             guards=guards.get(record.key, ()),
-            from_others=has_shared and record.tier != "private" and record.author != session.author,
+            from_others=has_shared and record.tier != "private" and not session.has_written(record),
             declined=record.tier != "private" and record.key in declined,
         )
 

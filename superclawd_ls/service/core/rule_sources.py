@@ -1,19 +1,22 @@
 """Queries about imported rule files: which there are, what git makes of them, who loads them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from superclawd_ls.code import globs
 from superclawd_ls.model.record import Record, digest
-from superclawd_ls.model.rules import FollowedFile
+from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import git
 from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.folders import shown_name
+from superclawd_ls.system.logs import best_effort
 
 EVERYWHERE = ""
 
@@ -88,6 +91,30 @@ def already_loaded(
     return keys
 
 
+def belongs_to_person(stored: Record, rule: Rule) -> bool:
+    """Whether a person wrote, locked or reworded the memory, so its file may not change it."""
+    return not rule.owned or stored.locked or digest(stored.text) != rule.digest
+
+
+def has_derived_title(record: Record, rules: Sequence[Rule]) -> bool:
+    """Whether the memory of these rules has a title that was made from its words, not chosen."""
+    if any(digest(record.title or "") == rule.title for rule in rules):
+        return True
+    from superclawd_ls.importers.titles import title_of_text
+
+    return bool(rules) and record.title == title_of_text(record.text)
+
+
+def with_title_following(session: Session, old: Record, reworded: Record) -> Record:
+    """Return a reworded rule with a title from its new text, unless a person chose the title."""
+    rules = [rule for _, rule in session.store.rules.of_memory(old.key)]
+    if not old.title or reworded.title != old.title or not has_derived_title(old, rules):
+        return reworded
+    from superclawd_ls.importers.titles import title_of_text
+
+    return replace(reworded, title=title_of_text(reworded.text) or None)
+
+
 def old_rule_notice(session: Session, record: Record) -> str | None:
     """Say which of this checkout's rule files still have a memory that was reworded or retired."""
     rules, places = session.store.rules, []
@@ -129,6 +156,26 @@ def ignored_among(session: Session, names: Iterable[str]) -> set[str]:
     answer = git.find(session.location.root, *asked, stdin=listed) or ""
     matched = {name.removeprefix("./") for name in answer.split("\0") if name}
     return matched - tracked_among(session, matched)
+
+
+def without_accidental_globs(
+    session: Session, path: str, matching: list[tuple[int, str]]
+) -> list[tuple[int, str]]:
+    """Return the (memory key, glob) pairs, less those of rules that do not mean an ignored `path`.
+
+    `**/*.ts` does not mean a build's output, but `dist/**` and `.env*` mean what they name.
+    """
+    names = ((key, glob.partition(globs.EXCEPT)[0].rpartition("/")[2]) for key, glob in matching)
+    wide = {key for key, name in names if name.startswith("*")}
+    rules = {key for key in wide if session.store.rules.of_memory(key)}
+    with best_effort("ask git whether a file is ignored", git.GitError):
+        if rules and git.is_installed() and ignored_among(session, [path]):
+            files = session.checkout.files()
+            has_others = cache(lambda glob: any(globs.matches(glob, each) for each in files))
+            return [
+                (key, glob) for key, glob in matching if not (key in rules and has_others(glob))
+            ]
+    return matching
 
 
 def _owners(session: Session) -> list[str]:

@@ -75,6 +75,10 @@ class Session(Struct, frozen=True, kw_only=True):
                 users[root] = _git_user(root)
         return self.settings.author or users.get(root)
 
+    def has_written(self, record: Record) -> bool:
+        """Return whether the memory is the user's own, as one imported from a tracked file is."""
+        return record.author == self.author or record.is_by_its_file
+
     def embedder(self) -> "Embedder | None":
         """Return the embedder, or None. A command waits for its download; a server does not."""
         model = self.model

@@ -19,7 +19,7 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, same_owner, twin_of
 from superclawd_ls.service.core.pins import pin_all
 from superclawd_ls.service.core.presenter import present_one
-from superclawd_ls.service.core.rule_sources import old_rule_notice
+from superclawd_ls.service.core.rule_sources import old_rule_notice, with_title_following
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_one
 from superclawd_ls.service.guards.additions import require_guards_kept
@@ -164,7 +164,7 @@ def _save_copy(session: Session, record: Record) -> Record:
         return twin
     now = time.time()
     copy = replace(record, key=0, id=new_id(), revision=1, created_at=now, clock_at=now)
-    copy = replace(copy, has_persons_guard=False)  # the guards stay with the original
+    copy = replace(copy, has_persons_guard=False, is_note_in_a_file=False)  # those stay behind
     copy = save(session, copy, "created", f"a copy of {record.id}")
     if session.actor.is_person:
         reviews.mark_seen(session.store, [copy.key])
@@ -205,6 +205,8 @@ def _changed(session: Session, old: Record, changes: Changes, pins: tuple[Pin, .
         stays_put = old.repo is not None and (old.workspace is None or record.tier == old.tier)
         own = session.runtime.registry.repository(old.repo or "") if stays_put else None
         record = assign_owner(record, own or session.repository, repo_bound=is_repo_bound(old))
+    if record.text.strip() != old.text:
+        record = with_title_following(session, old, record)
     if session.actor.is_person and record.text.strip() != old.text:
         record = replace(record, origin="human", author=session.author)
     return record

@@ -11,6 +11,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.selection import Selection, Wordings, comparable, grouped
 
 CLIENT_HAS_IT = "the client loads its rule file"
+ON_REQUEST = "its rule file asks that it be sent only on request"
 
 
 def read_by_the_client(
@@ -65,6 +66,15 @@ def on_this_branch(session: Session, selection: Selection) -> Selection:
         return is_from_here and states == {"elsewhere"}
 
     return selection.without("its code is on another branch", is_elsewhere)
+
+
+def without_manual_rules(session: Session, selection: Selection) -> Selection:
+    """Drop the rules that their files mark as manual, or keep from some assistants."""
+    keys = [
+        each.record.key for lesson in selection.lessons for each in lesson if each.record.source
+    ]
+    manual = session.store.rules.delivered_only(["on request"], keys) if keys else set()
+    return selection.without(ON_REQUEST, lambda lesson: lesson[0].record.key in manual)
 
 
 def by_lesson(session: Session, selection: Selection) -> Selection:

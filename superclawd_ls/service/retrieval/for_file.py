@@ -17,6 +17,7 @@ from superclawd_ls.search.terms import file_name_phrase
 from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiries
 from superclawd_ls.service.core.ownership import is_specific
 from superclawd_ls.service.core.presenter import points_here, present
+from superclawd_ls.service.core.rule_sources import without_accidental_globs
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.waypoints import stored_waypoints
 from superclawd_ls.service.retrieval.selection import Evidence
@@ -112,9 +113,11 @@ def _pinned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
         ]
 
     owned = session.profile.until_changed(("pins", scope), pins_in_scope)
-    for key, pin in owned:
-        if pin.path is None and pin.glob and globs.matches(pin.glob, path):
-            yield _Spot(key, "glob", Placement(Anchor(glob=pin.glob)))
+    matching = [
+        (k, p.glob) for k, p in owned if p.glob and not p.path and globs.matches(p.glob, path)
+    ]
+    for key, glob in without_accidental_globs(session, path, matching):
+        yield _Spot(key, "glob", Placement(Anchor(glob=glob)))
     on_paths = [(key, pin) for key, pin in owned if pin.path is not None]
     pins = [pin for _, pin in on_paths]
     with stored_waypoints(session, on_paths, waits=False) as walks:

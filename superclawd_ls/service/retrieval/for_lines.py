@@ -11,7 +11,7 @@ from superclawd_ls.model.pins import Definition
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.tool_call import Touch
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.retrieval.filters import by_lesson, turns_of
+from superclawd_ls.service.retrieval.filters import by_lesson, turns_of, without_manual_rules
 from superclawd_ls.service.retrieval.for_file import FileNote, notes_for
 from superclawd_ls.service.retrieval.selection import (
     Evidence,
@@ -74,7 +74,9 @@ def for_files(session: Session, touches: Sequence[Touch]) -> FileSelection:
     rest = [note for key, note in others.items() if key not in scored]
     rejected = [Rejected(note.key, 0, ON_OTHER_LINES) for note in rest]
     ranked = _ranked(session, list(scored.values()))
-    return FileSelection(by_lesson(session, ungrouped(ranked, rejected)), rest)
+    return FileSelection(
+        by_lesson(session, without_manual_rules(session, ungrouped(ranked, rejected))), rest
+    )
 
 
 def _fits(

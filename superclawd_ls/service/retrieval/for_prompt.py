@@ -13,7 +13,7 @@ from superclawd_ls.search.ranking import Candidate
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.retrieval.candidates import find_candidates, match_evidence
-from superclawd_ls.service.retrieval.filters import by_lesson, on_this_branch
+from superclawd_ls.service.retrieval.filters import by_lesson, on_this_branch, without_manual_rules
 from superclawd_ls.service.retrieval.selection import (
     Evidence,
     Rejected,
@@ -50,7 +50,9 @@ def for_prompt(session: Session, prompt: str, embedder: Embedder | None) -> Sele
         for candidate, why_not, _ in judged
         if why_not and candidate.is_direct
     ]
-    return by_lesson(session, on_this_branch(session, ungrouped(scored, weak)))
+    return by_lesson(
+        session, on_this_branch(session, without_manual_rules(session, ungrouped(scored, weak)))
+    )
 
 
 def _judge_part(session: Session, text: str, embedder: Embedder | None) -> list[_Judged]:

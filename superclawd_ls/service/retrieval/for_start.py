@@ -116,6 +116,7 @@ def for_start(
     learned_tiers = tuple(tier for tier in scope.tiers if tier != "team")
     skipped = memories.keys(replace(scope, among=tuple(left_out))) if left_out else []
     total = memories.count(scope) - len(skipped)
+    left_out = {*left_out, *session.store.rules.delivered_only(["when relevant", "on request"])}
     learned_size = _POOL if total <= _POOL else _SMALL_POOL
     (all_team, team_needs), (all_learned, learned_needs) = (
         _ranked(session, replace(scope, tiers=tiers), changed, left_out, size)

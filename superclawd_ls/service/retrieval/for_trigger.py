@@ -10,7 +10,12 @@ from superclawd_ls.model.trigger import TriggerKind
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.implied import GUARD_KIND, Firing
-from superclawd_ls.service.retrieval.filters import by_lesson, on_this_branch, read_by_the_client
+from superclawd_ls.service.retrieval.filters import (
+    by_lesson,
+    on_this_branch,
+    read_by_the_client,
+    without_manual_rules,
+)
 from superclawd_ls.service.retrieval.selection import (
     Evidence,
     Rejected,
@@ -67,7 +72,9 @@ def for_firings(
         for (record, evidence), memory in zip(chosen.values(), memories, strict=True)
     ]
     dropped = [Rejected(key, 0, why_not) for key, why_not in rejected.items() if key not in chosen]
-    return by_lesson(session, on_this_branch(session, ungrouped(scored, dropped)))
+    return by_lesson(
+        session, on_this_branch(session, without_manual_rules(session, ungrouped(scored, dropped)))
+    )
 
 
 def _guarded(session: Session, keys: Iterable[int], kind: TriggerKind) -> set[int]:

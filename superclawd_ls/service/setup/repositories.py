@@ -196,7 +196,7 @@ def _require_sharing_stays(
 def _is_only_about(session: Session, record: Record, others: list[KnownFolder]) -> bool:
     """Return whether the user's own memory is anchored to code that only this checkout has."""
     pins = [pin for pin in record.pins if pin.path]
-    if not pins or record.author != session.author:
+    if not pins or not session.has_written(record):
         return False
 
     def states(root: Path) -> set[str]:

@@ -1,4 +1,8 @@
 from .branch_summary import BranchLesson as BranchLesson, branch_lessons as branch_lessons
+from .documents import (
+    OfferedDocuments as OfferedDocuments,
+    documents_on_offer as documents_on_offer,
+)
 from .exports import active_by_tier as active_by_tier, export as export
 from .file_watch import follow_edits as follow_edits
 from .guard_writes import write_guard as write_guard

@@ -22,6 +22,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import fill_vectors
 from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.transfer.data_drafts import RoutedDraft, read_drafts
+from superclawd_ls.service.transfer.documents import documents_on_offer
 from superclawd_ls.service.transfer.draft_batches import preview_drafts, write_drafts
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import Imported, SourceReport, Tally
@@ -57,7 +58,8 @@ def import_files(
     found = [file for path in paths if path.is_dir() for file in _in_folder(session, path)]
     if not paths:
         found += found_in_repository(session)
-    return import_sources(session, found, named=named, tier=tier, dry_run=dry_run)
+    report = import_sources(session, found, named=named, tier=tier, dry_run=dry_run)
+    return report if paths else replace(report, offered=documents_on_offer(session).paths)
 
 
 def _in_folder(session: Session, folder: Path) -> list[Readable]:

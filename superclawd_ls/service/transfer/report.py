@@ -52,6 +52,7 @@ class Imported(Struct, frozen=True):
     retired: int
     redactions: int
     sources: list[SourceReport]
+    offered: list[str] = []  # documents that were left alone, and can be named
 
 
 class Tally:

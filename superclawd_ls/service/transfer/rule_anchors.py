@@ -1,4 +1,4 @@
-"""Anchors a lesson to the existing files and symbols that it mentions."""
+"""Anchors a lesson to the existing files, folders and symbols that it mentions."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -6,13 +6,15 @@ from functools import cache, cached_property
 
 from superclawd_ls.code.languages import is_data, language_of
 from superclawd_ls.code.worktree import Worktree
-from superclawd_ls.importers.named_code import FileIndex, files_to_parse, symbols_in
+from superclawd_ls.importers.named_code import files_to_parse, symbols_in
+from superclawd_ls.importers.named_places import FileIndex
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pinned, Target
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.core.session import Session
 
 _MAX_MENTIONS = 12  # a lesson that mentions more files is an overview, and gets no anchors
+_MAX_GLOBS = 3  # and one that mentions more folders gets none on those
 
 
 class NamedCode:
@@ -42,8 +44,15 @@ class NamedCode:
             if len(found) == 1 and (pinned := self._pin(found[0])):
                 symbols.append(pinned)
         narrowed = {pinned.pin.path for pinned in symbols}
-        files = (self._pin(Target(path=path)) for path in paths if path not in narrowed)
-        return [*filter(None, files), *symbols]
+        subjects = [t for t in self._files.subjects_of(text, folders) if t.path != file.name]
+        if sum(bool(each.glob) for each in subjects) > _MAX_GLOBS:
+            subjects = [each for each in subjects if each.path]
+        places = (
+            self._pin(each) or self._pin(Target(path=each.path))  # its lines may be gone
+            for each in subjects
+            if each.start_line or each.glob or each.path not in narrowed
+        )
+        return [*filter(None, places), *symbols]
 
     def _definitions(self, name: str, paths: Sequence[str]) -> list[Target]:
         targets = (

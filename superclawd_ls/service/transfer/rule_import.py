@@ -5,15 +5,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from superclawd_ls.code import globs
 from superclawd_ls.importers.includes import OpenedFile, UnreadableFile, open_files, real_name
-from superclawd_ls.importers.lessons import read_lessons
 from superclawd_ls.importers.rule_files import find_in_repository
-from superclawd_ls.model.actor import Actor, choose_tier
-from superclawd_ls.model.entry import ImportEntry
-from superclawd_ls.model.errors import InvalidInput, Refused
+from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.record import digest
-from superclawd_ls.model.rules import GONE, FileVersion, FollowedFile, Rule, RuleFile
+from superclawd_ls.model.rules import EDITION, GONE, FileVersion, FollowedFile, RuleFile
 from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.rule_sources import (
     EVERYWHERE,
@@ -24,12 +20,13 @@ from superclawd_ls.service.core.rule_sources import (
     tracked_among,
 )
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.transfer.drafts import draft
+from superclawd_ls.service.transfer.earlier_rules import with_kept_bounds
 from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
 from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
+from superclawd_ls.service.transfer.rule_drafts import RuleDrafts
 from superclawd_ls.service.transfer.rule_guards import follow_guards, replace_guards
-from superclawd_ls.service.transfer.rule_lessons import Reconciler, RuleDraft, Unchanged, as_lesson
+from superclawd_ls.service.transfer.rule_lessons import Reconciler
 from superclawd_ls.system.folders import shown_name
 
 _FOLLOWED_BY_COMMANDS_CHARS = 1_000_000  # splitting this much takes about three seconds
@@ -137,7 +134,10 @@ class RuleImport:
             if not (file.key or self._tally.dry_run):
                 file = self._put(file)
             try:
-                lessons = self._lessons(opened, file, trusts_unchanged=not is_asked)
+                bounded = with_kept_bounds(self._session, file, opened)
+                lessons = RuleDrafts(self._session, bounded, file, self._code).read(
+                    self._source(name), self._tally.now, trusts_unchanged=not is_asked
+                )
                 Reconciler(self._session, file, self._tally, self._reworded).reconcile(lessons)
             except Refused as error:  # its earlier lessons stay as they are
                 self._source(name).problem = str(error)
@@ -163,6 +163,7 @@ class RuleImport:
         is_same = seen and seen.stamp == self._stamps[file.name] and seen.version != GONE
         if seen and is_same and seen.guard_problems is not None and not is_asked:
             return seen.guard_problems
+        opened = with_kept_bounds(self._session, file, opened)
         problems = follow_guards(self._session, file, opened, dry_run=self._tally.dry_run)
         for problem in problems:
             self._session.runtime.warn(problem)
@@ -199,45 +200,6 @@ class RuleImport:
                 checkouts.copy_from(same)
         return same is None
 
-    def _lessons(
-        self, opened: OpenedFile, followed: FollowedFile, *, trusts_unchanged: bool
-    ) -> Iterator[RuleDraft | Unchanged]:
-        before = {rule.digest: rule for rule in self._session.store.rules.of_file(followed)}
-        file, now = opened.file, self._tally.now
-        is_about_the_user = not file.is_inside and file.format == "markdown"
-        is_about_the_user &= file.personal or file.tier == "private"
-        repo_bound = not (file.applies_everywhere or is_about_the_user)
-        source = self._source(file.name)
-        usable = opened._replace(globs=tuple(filter(self._is_usable, opened.globs)))
-        for entry, own_words, line in read_lessons(usable, self._root):
-            old = before.get(digest(entry.text)) if trusts_unchanged else None
-            if old and _is_unchanged(old, entry, file):
-                yield Unchanged(old, line, entry.source)
-                continue
-            entry = replace(entry, agent=entry.agent or file.agent)
-            try:
-                made = draft(self._session, entry, file.tier, now, repo_bound=repo_bound)
-            except InvalidInput as error:
-                source.skip(str(error))
-                continue
-            if made.record.repo and digest(made.record.text) not in before:
-                named = self._code.pins(made.record.text, file)
-                pins = dict.fromkeys((*made.record.pins, *(each.pin for each in named)))
-                made = made._replace(
-                    record=replace(made.record, pins=tuple(pins)),
-                    secrets=made.secrets + sum(each.secrets for each in named),
-                )
-            yield as_lesson(made.with_clock_at(now), own_words, line)
-
-    def _is_usable(self, glob: str) -> bool:
-        """Whether a glob is valid. A bad one gets a warning, and its lessons are still imported."""
-        try:
-            globs.require_valid(glob)
-        except InvalidInput as error:
-            self._session.runtime.warn(f"Imported without an anchor, as {error}")
-            return False
-        return True
-
     def _record_version(
         self, file: FollowedFile, version: str, guard_problems: tuple[str, ...]
     ) -> None:
@@ -264,18 +226,9 @@ class RuleImport:
         return self._tally.source(shown_name(name), self._session.profile.name)
 
 
-def _is_unchanged(rule: Rule, entry: ImportEntry, file: RuleFile) -> bool:
-    """Whether an entry with the rule's text has all its other fields too, but for its line."""
-    importer = Actor("human", entry.agent or file.agent)
-    tier = choose_tier(entry.kind, file.tier or entry.tier, importer, private_memory=True)
-    scope = tuple(target for target in rule.targets if target.glob)
-    then = rule.present, rule.title, rule.kind, rule.tier, scope
-    return then == (True, digest(entry.title or ""), entry.kind, tier, entry.anchors)
-
-
 def _version(opened: OpenedFile) -> str:
     """Return a digest of the file. It is stored, and depends on these classes' names and fields."""
-    return digest(repr((opened.file, opened.front, opened.globs)))
+    return digest(repr((opened.file, opened.front, opened.globs, EDITION)))
 
 
 def _as_personal(opened: OpenedFile) -> OpenedFile:

@@ -5,20 +5,20 @@ A person's changes in the store are kept. A lesson that another checkout still h
 there, so rewording it here makes a second memory.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from superclawd_ls.importers.edit_pairs import pair_up
 from superclawd_ls.importers.rule_files import source_name
-from superclawd_ls.model.pins import Pin, Target
+from superclawd_ls.importers.titles import title_of_text
+from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
-from superclawd_ls.model.rules import FollowedFile, Rule
+from superclawd_ls.model.rules import EDITION, FollowedFile, Rule
 from superclawd_ls.service.core.bases import accept_commit
 from superclawd_ls.service.core.ownership import twin_of, with_owner_of
+from superclawd_ls.service.core.rule_sources import belongs_to_person, has_derived_title
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.guards.inheritance import pass_on_guards
@@ -27,41 +27,17 @@ from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import hold_for_approval
 from superclawd_ls.service.sharing.routes import channel_left_by
 from superclawd_ls.service.transfer.draft_batches import BATCH
-from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
 from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
+from superclawd_ls.service.transfer.rule_drafts import RuleDraft, Unchanged
+from superclawd_ls.service.transfer.rule_edits import in_other_files, reworded_rules
+from superclawd_ls.service.transfer.rule_ids import CommonIds
 from superclawd_ls.service.transfer.rule_origins import infer_fields, removal_reason
+from superclawd_ls.service.transfer.rule_pins import merged, scope_of, target_of
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 
 AS_IN = "as in "  # opens the detail of a step in history that followed the file
-
-
-class RuleDraft(NamedTuple):
-    draft: Draft
-    rule: Rule
-
-
-class Unchanged(NamedTuple):
-    """A lesson that is as it was last imported, though it may be on another line."""
-
-    rule: Rule
-    line: int
-    source: str | None
-
-
-def as_lesson(draft: Draft, own_words: str, line: int) -> RuleDraft:
-    record = draft.record
-    rule = Rule(
-        digest=digest(record.text),
-        own_words=digest(own_words),
-        title=digest(record.title or ""),
-        kind=record.kind,
-        tier=record.tier,
-        targets=tuple(map(_target_of, record.pins)),
-        line=line,
-    )
-    return RuleDraft(draft, rule)
 
 
 class Reconciler:
@@ -79,6 +55,7 @@ class Reconciler:
         self._source = tally.source(self._name, session.profile.name)
         self._transaction = nullcontext if tally.dry_run else self._store.write
         self._checkouts = RuleCheckouts(session, file)
+        self._ids = CommonIds(session.store)
         self._present: set[int | None] = set()  # the memories that any checkout's file has
 
     def reconcile(self, lessons: Iterable[RuleDraft | Unchanged]) -> None:
@@ -93,7 +70,10 @@ class Reconciler:
         lacking = [rule for rule in before.values() if rule.present and rule.digest not in in_file]
         removed = [rule for rule in lacking if not self._checkouts.is_elsewhere(rule)]
         added = [lesson for text_digest, lesson in unique.items() if text_digest not in before]
-        earlier = before | self._reworded(list(filter(self._may_be_reworded, lacking)), added)
+        editable = list(filter(self._may_be_reworded, lacking))
+        earlier = before | reworded_rules(
+            self._store, self._file, editable, added, self._known_edits
+        )
         for batch in batches(unique.values(), BATCH):
             with self._transaction():
                 for lesson in batch:
@@ -151,10 +131,10 @@ class Reconciler:
             return
         record = replace(
             new,
-            title=new.title if digest(old.title or "") == rule.title else old.title,
+            title=new.title if has_derived_title(old, [rule]) else old.title,
             kind=new.kind if old.kind == rule.kind else old.kind,
             tags=new.tags or old.tags,
-            pins=_merged(new.pins, (), _merged(old.pins, rule.targets, ())),
+            pins=merged(new.pins, (), merged(old.pins, rule.targets, ())),
         )
         if old.tier != rule.tier and not twin_of(self._store, with_owner_of(old, record)):
             record = with_owner_of(old, record)
@@ -169,33 +149,6 @@ class Reconciler:
             with self._transaction():
                 self._rules.renumber(self._file, moved)
 
-    def _reworded(self, removed: Sequence[Rule], added: Sequence[RuleDraft]) -> dict[str, Rule]:
-        """Return the earlier rule of each lesson that was edited, keyed by its new digest."""
-        if not removed:
-            return {}
-        rules = [rule for rule in removed if rule.owned and not self._rules_in_other_files(rule)]
-        new = [each for each in added if not twin_of(self._store, each.draft.record)]
-        by_digest = {rule.digest: rule for rule in removed}
-        if known := {
-            each.rule.digest: by_digest[earlier]
-            for each in new
-            if (earlier := self._known_edits.get(each.rule.digest)) in by_digest
-        }:
-            return known
-        by_own_words: dict[str, list[Rule]] = defaultdict(list)
-        for rule in rules:
-            by_own_words[rule.own_words].append(rule)
-        pairs: dict[str, Rule] = {}
-        for lesson in new:  # only a heading or a lead-in changed
-            if same := by_own_words[lesson.rule.own_words]:
-                pairs[lesson.rule.digest] = same.pop(0)
-        rules = [rule for unpaired in by_own_words.values() for rule in unpaired]
-        new = [lesson for lesson in new if lesson.rule.digest not in pairs]
-        by_key = self._store.memories.by_key
-        old = [(rule, record.text) for rule in rules if (record := by_key(rule.memory))]
-        alike = pair_up([text for _, text in old], [each.draft.record.text for each in new])
-        return pairs | {new[j].rule.digest: old[i][0] for j, i in alike.items()}
-
     def _add(self, lesson: RuleDraft) -> None:
         record = lesson.draft.record
         if twin := twin_of(self._store, record):
@@ -204,6 +157,8 @@ class Reconciler:
             self._source.skip(KNOWN)
         else:
             if not self._tally.dry_run:
+                if self._file.tracked:
+                    record = replace(record, id=self._ids.new_id(record))
                 record = self._put(record, lesson.draft.history, "created")
             self._put_rule(replace(lesson.rule, memory=record.key, is_source=True))
             self._source.add(record, lesson.draft.secrets)
@@ -222,7 +177,7 @@ class Reconciler:
         self._put_rule(
             replace(lesson.rule, memory=twin.key, owned=owned, is_source=is_source or was_removed)
         )
-        pins = self._without_narrowing(twin, _merged(twin.pins, (), lesson.draft.record.pins))
+        pins = self._without_narrowing(twin, merged(twin.pins, (), lesson.draft.record.pins))
         record = twin if twin.locked else replace(twin, pins=pins)
         if was_removed:
             record = replace(_restored(record), source=lesson.draft.record.source)
@@ -231,15 +186,12 @@ class Reconciler:
     def _update(self, old: Rule, lesson: RuleDraft) -> None:
         stored, new = self._store.memories.by_key(old.memory), lesson.draft.record
         reworded = old.digest != lesson.rule.digest
-        # Mentioned code is looked up only once. After that, its anchors track it.
-        named = () if reworded else tuple(target for target in old.targets if target.path)
-        targets = tuple(dict.fromkeys((*lesson.rule.targets, *named)))
+        targets = lesson.rule.targets
         was_removed = any(r.caused_retirement for _, r in self._rules.of_memory(old.memory or 0))
         rule = replace(
             lesson.rule,
             memory=stored and stored.key,
             owned=old.owned,
-            targets=targets,
             is_source=old.is_source,
             caused_retirement=was_removed,
         )
@@ -249,22 +201,31 @@ class Reconciler:
             self._source.skip(FORGOTTEN)
         elif belongs_to_person(stored, old):
             self._source.skip(KEPT if reworded else KNOWN)
+            self._mend_title(stored, old)
         else:
-            others = self._rules_in_other_files(old)
+            others = in_other_files(self._store, self._file, old)
             wanted = [*targets, *(target for other in others for target in other.targets)]
             dropped = [target for target in old.targets if target not in wanted]
-            added = [pin for pin in new.pins if _target_of(pin) not in old.targets]
+            added = [pin for pin in new.pins if target_of(pin) not in old.targets]
             record = replace(
                 _restored(stored) if was_removed else stored,
                 text=new.text if reworded else stored.text,
-                title=new.title if digest(stored.title or "") == old.title else stored.title,
+                title=new.title if has_derived_title(stored, [old]) else stored.title,
+                author=new.author if old.is_source and self._file.tracked else stored.author,
                 kind=new.kind if stored.kind == old.kind else stored.kind,
                 source=new.source if old.is_source else stored.source,
-                pins=self._without_narrowing(stored, _merged(stored.pins, dropped, added)),
+                pins=self._without_narrowing(stored, merged(stored.pins, dropped, added)),
             )
             if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
                 record = with_owner_of(new, record)
             self._save(stored, record, lesson.draft.secrets)
+
+    def _mend_title(self, stored: Record, old: Rule) -> None:
+        """Give a title of its own to a memory that 0.1.0 let a person reword under the old one."""
+        is_reworded = old.edition < EDITION and digest(stored.text) != old.digest
+        is_outdated = is_reworded and not stored.locked and digest(stored.title or "") == old.title
+        if is_outdated and (title := title_of_text(stored.text) or None) != stored.title:
+            self._write(replace(stored, title=title), "edited", "title")
 
     def _remove(self, rule: Rule) -> None:
         stored = self._store.memories.by_key(rule.memory)
@@ -272,10 +233,10 @@ class Reconciler:
         self._put_rule(rule)
         if stored is None or stored.state != "active":
             return
-        if others := self._rules_in_other_files(rule):
-            if not (_globs(rule) or belongs_to_person(stored, rule)):  # restore their globs
-                globs = dict.fromkeys(Pin(glob=t.glob) for other in others for t in _globs(other))
-                pins = self._without_narrowing(stored, _merged(stored.pins, (), list(globs)))
+        if others := in_other_files(self._store, self._file, rule):
+            if not (scope_of(rule) or belongs_to_person(stored, rule)):  # restore their globs
+                globs = dict.fromkeys(Pin(glob=t.glob) for other in others for t in scope_of(other))
+                pins = self._without_narrowing(stored, merged(stored.pins, (), list(globs)))
                 self._save(stored, replace(stored, pins=pins))
             return
         if belongs_to_person(stored, rule):
@@ -290,9 +251,9 @@ class Reconciler:
         """Return `pins`, less the files' globs if the lesson also applies repository-wide."""
         rules = [rule for _, rule in self._rules.of_memory(stored.key) if rule.present]
         is_general_by_hand = not (stored.pins or any(rule.owned for rule in rules))
-        if all(map(_globs, rules)) and not is_general_by_hand:
+        if all(map(scope_of, rules)) and not is_general_by_hand:
             return pins
-        return _merged(pins, [target for rule in rules for target in _globs(rule)], ())
+        return merged(pins, [target for rule in rules for target in scope_of(rule)], ())
 
     def _save(self, stored: Record, record: Record, secrets: int = 0) -> None:
         if replace(record, source=stored.source) == stored:
@@ -339,37 +300,15 @@ class Reconciler:
             if instead_of:
                 self._rules.delete(self._file, instead_of)
             self._rules.put(self._file, rule)
+            self._store.memories.renew_expiry(rule.memory, self._tally.now)
+            if self._file.tracked and rule.present and rule.memory:
+                self._ids.add_alias(rule)
             if rule.present and rule.memory and rule.memory not in self._present:
                 self._checkouts.keep_from_others(rule.memory)
 
     def _name_in(self, record: Record) -> str:
         return source_name(self._file.name, is_users_own=record.repo is None)
 
-    def _rules_in_other_files(self, rule: Rule) -> list[Rule]:
-        rules = self._rules.of_memory(rule.memory or 0)
-        return [other for file, other in rules if other.present and file != self._file.key]
-
-
-def belongs_to_person(stored: Record, rule: Rule) -> bool:
-    """Whether a person wrote, locked or reworded the memory, so its file may not change it."""
-    return not rule.owned or stored.locked or digest(stored.text) != rule.digest
-
-
-def _globs(rule: Rule) -> list[Target]:
-    return [target for target in rule.targets if target.glob]
-
 
 def _restored(record: Record) -> Record:
     return replace(record, state="active", retired_reason=None)
-
-
-def _merged(
-    pins: Sequence[Pin], dropped: Sequence[Target], added: Sequence[Pin]
-) -> tuple[Pin, ...]:
-    kept = [pin for pin in pins if _target_of(pin) not in dropped]
-    taken = set(map(_target_of, kept))
-    return (*kept, *(pin for pin in added if _target_of(pin) not in taken))
-
-
-def _target_of(pin: Pin) -> Target:
-    return Target(path=pin.path, glob=pin.glob, symbol=pin.symbol)

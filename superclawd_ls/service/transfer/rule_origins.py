@@ -54,6 +54,7 @@ def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin,
         if rule.line is None:
             rule = infer_fields(rule, shown_name(origin.name), record)
         rules.put_if_new(file, replace(rule, memory=record.key))
+        session.store.memories.renew_expiry(record.key, record.clock_at)
 
 
 def removal_reason(name: str) -> str:

@@ -12,6 +12,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import FollowedFile, Rule
 from superclawd_ls.service.core.rule_sources import followed_files
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.transfer.earlier_rules import with_kept_bounds
 from superclawd_ls.service.transfer.rule_guards import RulesByText
 from superclawd_ls.system.folders import shown_name
 
@@ -28,7 +29,7 @@ def open_rule_files(session: Session) -> Iterator[tuple[FollowedFile, OpenedFile
     given = (file.given for file in followed.values() if file.given)
     for opened in open_files(given, session.location.root):
         if isinstance(opened, OpenedFile) and (file := followed.get(opened.file.name)):
-            yield file, opened
+            yield file, with_kept_bounds(session, file, opened)
 
 
 def places_of(session: Session, record: Record, what: str) -> list[RulePlace]:

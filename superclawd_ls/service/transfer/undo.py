@@ -1,5 +1,6 @@
 """Undoes the import of Markdown files. The files themselves are never touched."""
 
+import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -12,13 +13,13 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import NotFound, Refused
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.rules import FollowedFile, Rule
-from superclawd_ls.service.core.rule_sources import EVERYWHERE, followed_files
+from superclawd_ls.service.core.rule_sources import EVERYWHERE, belongs_to_person, followed_files
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.forget import erase_traces
 from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.guards.records import write_guards
 from superclawd_ls.service.transfer.draft_batches import BATCH
-from superclawd_ls.service.transfer.rule_lessons import AS_IN, belongs_to_person
+from superclawd_ls.service.transfer.rule_lessons import AS_IN
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
@@ -85,7 +86,10 @@ def _stop_following(session: Session, file: FollowedFile) -> None:
         and _is_kept(session, record, rule)
     ]
     write_guards(session, remove=session.store.guards.of_file(file.key))
+    memories = [rule.memory for rule in rules.of_file(file)]
     rules.delete_file(file)
+    for key in memories:
+        session.store.memories.renew_expiry(key, time.time())
     if kept:
         origin = FollowedFile(repo=file.repo, name=file.name, tracked=file.tracked, restored=True)
         origin = rules.put_file(origin)
