@@ -25,19 +25,25 @@ class Keywords(Table):
         )
 
     def search(self, scope: Scope, phrases: Iterable[str], limit: int) -> dict[int, float]:
-        """Return BM25 scores by key, best first, for memories with any of the phrases.
-
-        The phrases are quoted, so none of them can act as a query operator.
-        """
-        query = " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)
-        if not query:
+        """Return BM25 scores by key, best first, for memories with any of the phrases."""
+        if not (query := _any_of(phrases)):
             return {}
-        query = query.replace("\0", " ")
         # Keeping only the best few halves the cost of ranking, and they are usually enough.
         found = self._best_in_scope(scope, query, limit, head=_HEAD * limit)
         if len(found) < limit and self._count(query) > _HEAD * limit:
             found = self._best_in_scope(scope, query, limit, head=_ALL)
         return found
+
+    def search_among(self, keys: Sequence[int], phrases: Iterable[str], limit: int) -> list[int]:
+        """Return the best of these keys. Only they are ranked, which is quick if they are few."""
+        if not (keys and (query := _any_of(phrases))):
+            return []
+        return self._database.column(
+            """SELECT rowid FROM keywords
+            WHERE keywords MATCH ? AND +rowid IN (SELECT value FROM json_each(?))
+            ORDER BY bm25(keywords), rowid DESC LIMIT ?""",
+            [query, as_json(keys), limit],
+        )
 
     def _best_in_scope(self, scope: Scope, query: str, limit: int, head: int) -> dict[int, float]:
         condition, bindings = in_scope(scope)
@@ -97,3 +103,8 @@ class Keywords(Table):
             f"""DROP TABLE keywords; {schema};
             INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 1)"""
         )
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    """Return a query in which each phrase is quoted, so that none can act as an operator."""
+    return " OR ".join('"' + each.replace('"', '""') + '"' for each in phrases).replace("\0", " ")

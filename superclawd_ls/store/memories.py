@@ -153,9 +153,6 @@ class MemoryTable(Table):
         sql = f"SELECT count(*) FROM memories WHERE {condition}"
         return int(self._database.value(sql, bindings))
 
-    def any_in(self, scope: Scope) -> bool:
-        return bool(self._select(scope, "LIMIT 1"))
-
     def latest_change(self) -> int:
         return int(self._database.value("SELECT latest FROM changes"))
 

@@ -120,21 +120,23 @@ def edit(
 
 def _require_right(session: Session, old: Record, changes: Changes) -> None:
     """Raise if the caller may not make the change. A refused text is kept as a proposal."""
-    if changes.text and _needs_a_person(session, old, changes.text):
+    if changes.text and _needs_a_person(session, old, changes.text, changes.title):
         given = field_values(changes, ("text", "title", "kind", "tags", "until", "targets"))
         fields = {name: value for name, value in given.items() if value}
         refuse_edit(session, Lesson(**fields, supersedes=old.id))
     require_change(session.actor, old)
 
 
-def _needs_a_person(session: Session, old: Record, text: str) -> bool:
+def _needs_a_person(session: Session, old: Record, text: str, title: str | None) -> bool:
     """Return whether an assistant's new text would change a person's word, or come to rival it."""
     if session.actor.is_person or digest(text) == digest(old.text):
         return False
     if is_protected(old):
         return True
-    reworded, _ = clean(replace(old, key=0, text=text))
-    return old.state == "active" and ruling_on(session, reworded) is not None
+    reworded, _ = clean(replace(old, key=0, text=text, title=title))
+    if old.state != "active" or twin_of(session.store, reworded):
+        return False
+    return ruling_on(session, reworded) is not None
 
 
 def _save_change(

@@ -150,7 +150,7 @@ def _hold(session: Session, record: Record, proposal: Proposal) -> Record:
         replaces += tie.of
         proposal = replace(proposal, correction=proposal.correction or tie)
     proposal = replace(proposal, replaces=replaces)
-    # For a release that knows no proposals, and imports it as a retired memory.
+    # An export carries this, so that release 0.1.0 does not share it as a retired memory.
     session.store.verdicts.put(record.key, "waiting")
     return session.store.memories.put(
         replace(record, state="retired", correction=None, proposal=proposal)

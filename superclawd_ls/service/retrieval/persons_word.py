@@ -1,10 +1,12 @@
 """What a person has said on the point of an assistant's lesson."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from superclawd_ls.model.actor import is_protected, is_retired_by_a_person
+from superclawd_ls.model.decay import day_at
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
@@ -84,10 +86,12 @@ class PersonsWord:
 
 def _sharing_words(session: Session, scope: Scope, record: Record) -> list[Record]:
     """Return the other memories in the scope that share most words with the record."""
-    store = session.store
-    if not session.profile.until_changed(("any", scope), lambda: store.memories.any_in(scope)):
-        return []
-    keys = store.keywords.search(scope, longest_terms(content_words(record.text), _TERMS), _POOL)
+    store, today = session.store, day_at(time.time())  # a memory's last day may have passed
+    among = session.profile.until_changed(
+        ("keys", scope, today), lambda: store.memories.keys(scope)
+    )
+    terms = longest_terms(content_words(record.text), _TERMS)
+    keys = store.keywords.search_among(among, terms, _POOL)
     return store.memories.by_keys(key for key in keys if key != record.key)
 
 
