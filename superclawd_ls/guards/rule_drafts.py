@@ -31,11 +31,12 @@ _CALL = re.compile(rf"(?P<dot>\.)?(?P<name>(?:new )?{_NAME}!?)(?P<call>\((?:\.\.
 _MODULE = re.compile(r"@?[a-z][\w./-]*+")
 _RUST_METHODS = ("unwrap", "expect")
 _FUNCTIONS = ("print", "eval", "exec", "panic", "alert", "var_dump", "breakpoint")
+_METHOD_OWNERS = ("String.", "Array.")  # prose writes `String.trim()` for `text.trim()`
 _SCRIPTS = ("*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}",)
 _ANY = Guard(on="code", pattern="any", language="typescript", bad="let value: any")
 # Mistakes that are not a call or a name, by the way that rules quote them.
 _IDIOMS = {
-    "any": _ANY,
+    "any": replace(_ANY, unless="$A.any", good="expect.any(String)"),
     "as any": replace(_ANY, pattern="$A as any", bad="value as any"),
     "var": Guard(on="code", pattern="var $A = $B", language="javascript", bad="var count = 1"),
     "export default": Guard(
@@ -153,6 +154,8 @@ def _is_command(words: str, verb: str) -> bool:
 def _code_guards(code: re.Match[str], ban: Ban) -> Iterator[Guard]:
     """Yield a guard on any call, and then on one without arguments, or else one on the name."""
     name = code["name"]
+    if name.startswith(_METHOD_OWNERS):
+        return
     is_macro, is_rust = name.endswith("!"), name in _RUST_METHODS and not code["dot"]
     pattern, example = (f"$A.{name}", f"a.{name}") if code["dot"] or is_rust else (name, name)
     language = "rust" if is_macro or is_rust else None

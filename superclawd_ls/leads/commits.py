@@ -1,5 +1,6 @@
 """Listing the commits whose messages explain something, the most promising first."""
 
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class Commit(NamedTuple):
     @property
     def id(self) -> str:
         """Its lead's id, from the message alone, so that a rebase or a cherry-pick keeps it."""
-        return lead_id(self.message.text)
+        return lead_id(self.message.whole)
 
 
 def explaining_commits(root: Path) -> list[Commit]:
@@ -35,5 +36,6 @@ def explaining_commits(root: Path) -> list[Commit]:
         if not author.endswith("[bot]") and read_message(written).score >= FLOOR:
             # A secret is recognised best as it was written, before lines are joined or cut.
             message = read_message(redact(written[:_REDACTED_CHARS]).text)
-            found.setdefault(message.text, Commit(commit, int(seconds or 0), message))
+            authored_at = min(int(seconds or 0), int(time.time()))  # a clock may be far out
+            found.setdefault(message.whole, Commit(commit, authored_at, message))
     return sorted(found.values(), key=lambda each: -each.message.score)

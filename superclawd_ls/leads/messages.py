@@ -66,6 +66,7 @@ _FULL_REASON_WORDS = 20
 
 class CommitMessage(NamedTuple):
     text: str  # the subject and the paragraphs that explain most, without trailers
+    whole: str  # with every paragraph
     score: float
     is_revert: bool
 
@@ -88,7 +89,7 @@ def read_message(message: str) -> CommitMessage:
     # A long message, or a squashed list of them, has such words by chance.
     items = sum(bool(_LIST_ITEM.match(each)) for each in body)
     score -= min(items / 2, 3) + min(max(sum(map(len, body)) / _TEXT_CHARS - 1, 0), 2)
-    return CommitMessage(text, score, is_revert)
+    return CommitMessage(text, "\n".join([subject, *body]), score, is_revert)
 
 
 def _strength(text: str) -> float:

@@ -32,7 +32,8 @@ _LAYOUT = re.compile(r"""[\s"',;]+""")  # what a formatter changes
 _WORD = re.compile(r"\w\w")
 _BOOKKEEPING = re.compile(
     r"(?i)(?:^|/)(?:(?:change(?:s|log)|history|news|authors|readme|license)(?:\.(?:txt|rdoc))?$"
-    r"|(?:docs?|examples?|samples?|vendor|node_modules|third_party|\.changeset)/)|(?:\.lock|-lock\.\w+|\.sum|\.snap)$"
+    r"|(?:docs?|examples?|samples?|vendor|node_modules|third_party|\.changeset)/)"
+    r"|(?:\.lock|-lock\.\w+|\.sum|\.snap)$"
 )
 
 
@@ -79,9 +80,9 @@ class SurvivorSearch:
     def _search(
         self, commits: dict[str, Commit], changed: dict[str, list[Difference]]
     ) -> Iterator[Survivor]:
-        narrow = {key: _code_among(files) for key, files in changed.items()}
-        paths = {each.path for files in narrow.values() for each in files}
-        wanted = [key for key, files in narrow.items() if files]
+        code = {key: _code_among(files) for key, files in changed.items()}
+        paths = {each.path for files in code.values() for each in files}
+        wanted = [key for key, files in code.items() if files]
         for patch in patches.of_commits(self._root, wanted, sorted(paths)):
             commit = commits[patch.commit or ""]
             remains = [self._remains(file, commit) for file in patch.files]
@@ -94,7 +95,7 @@ class SurvivorSearch:
 
     def _remains(self, file: FilePatch, commit: Commit) -> _Remains:
         old, new = _telling(file.removed), _telling(file.added)
-        added = new - old or (new if new and _is_reordered(file) else set())
+        added = new if _is_reordered(file) else new - old
         if (path := self._present_path(file.path)) is None:
             return _Remains(None, len(added), 0)
         lines = self._lines(path)

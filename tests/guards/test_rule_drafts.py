@@ -89,6 +89,11 @@ def test_a_draft_holds_only_where_its_rule_does(rule, globs, caught):
     ] == caught
 
 
+def test_the_type_any_is_not_the_method():
+    found = GuardSet(drafts("No `any`.")).in_file("a.ts", "let a: any\nPromise.any(all)\n")
+    assert [match.start_line for match in found] == [1]
+
+
 def test_a_command_that_one_folder_forbids_is_not_refused_everywhere():
     assert drafts("Never run `npm install`.", ("web/**",)) == []
 
