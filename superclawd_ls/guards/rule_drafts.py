@@ -30,7 +30,10 @@ _NAME = r"[A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)*+"
 _CALL = re.compile(rf"(?P<dot>\.)?(?P<name>(?:new )?{_NAME}!?)(?P<call>\((?:\.\.\.|…)?\))?")
 _MODULE = re.compile(r"@?[a-z][\w./-]*+")
 _RUST_METHODS = ("unwrap", "expect")
-_FUNCTIONS = ("print", "eval", "exec", "panic", "alert", "var_dump", "breakpoint")
+_BUILT_IN = re.compile(
+    r"alert|breakpoint|console\.\w+|dd|eval|exec|exit|fetch|gets|panic|print(?:f|ln)?|puts|sprintf"
+    r"|strcpy|var_dump"
+)
 _METHOD_OWNERS = ("String.", "Array.")  # prose writes `String.trim()` for `text.trim()`
 _SCRIPTS = ("*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}",)
 _ANY = Guard(on="code", pattern="any", language="typescript", bad="let value: any")
@@ -91,7 +94,7 @@ class RuleDrafter:
         elif ban.verb == "import":
             yield from self._imports(quoted)
         elif quoted in _IDIOMS:
-            if quoted != "var" or {"let", "const"} & set(ban.others):  # other languages have one
+            if _means_the_idiom(ban):
                 yield _IDIOMS[quoted]
         elif _is_command(words := _PLACEHOLDER.sub("", quoted), ban.verb):
             yield Guard(on="command", pattern=words, bad=words)
@@ -144,6 +147,12 @@ class RuleDrafter:
         }
 
 
+def _means_the_idiom(ban: Ban) -> bool:
+    if ban.quoted == "var":  # other languages have one too
+        return bool({"let", "const"} & set(ban.others))
+    return ban.quoted != "export default" or ban.opens_paragraph
+
+
 def _is_command(words: str, verb: str) -> bool:
     if not _COMMAND.fullmatch(words) or words.startswith("sudo "):
         return False
@@ -159,13 +168,21 @@ def _code_guards(code: re.Match[str], ban: Ban) -> Iterator[Guard]:
     is_macro, is_rust = name.endswith("!"), name in _RUST_METHODS and not code["dot"]
     pattern, example = (f"$A.{name}", f"a.{name}") if code["dot"] or is_rust else (name, name)
     language = "rust" if is_macro or is_rust else None
-    is_function = ban.verb == "call" or name in _FUNCTIONS or name.startswith("console.")
-    if code["call"] or is_macro or is_function:
+    is_known = is_macro or is_rust or _BUILT_IN.fullmatch(name)
+    if not (is_known or code["dot"] or _is_clearly_meant(name.removeprefix("new "), ban)):
+        return
+    if code["call"] or is_known or (ban.verb == "call" and not code["dot"]):
         for arguments in ("$$$ARGS", ""):
             call = f"{pattern}({arguments})"
             yield Guard(on="code", pattern=call, language=language, bad=f"{example}()")
     elif ban.opens_paragraph and not code["dot"] and _is_distinctive(name):
         yield Guard(on="code", pattern=name, bad=name)
+
+
+def _is_clearly_meant(name: str, ban: Ban) -> bool:
+    """Return False for a word such as `data()`, which may well be a method or a stand-in."""
+    is_whole_point = ban.opens_paragraph and (ban.verb == "call" or bool(ban.others))
+    return is_whole_point or len(identifier_words(name)) > 1
 
 
 def _is_distinctive(name: str) -> bool:
