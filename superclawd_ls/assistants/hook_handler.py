@@ -52,6 +52,8 @@ def answer(runtime: Runtime, call: Call) -> bytes:
     """Return what the hook prints."""
     runtime.limit_lock_wait(_LOCK_SECONDS)
     hook = _Hook(runtime, call)
+    if redirection := hook.adapter.redirection(hook.event, hook.project):
+        return msgspec.json.encode(redirection) + b"\n"
     moment = hook.adapter.activity(hook.event)
     try:
         text, refuses = hook.answer_to(moment) if moment else ("", False)
@@ -78,6 +80,8 @@ class _Hook:
         self._claimant = f"{call.client} {call.scope}"
         self._variables = call.variables
         self._directory = real_path(Path(call.directory, event.cwd or ""))
+        launched_in = call.variables.get(self.adapter.project_variable)
+        self.project = real_path(Path(launched_in)) if launched_in else self._directory
         # A subagent has a context of its own, but its work is part of the main conversation.
         own_id = "/".join(filter(None, (event.session_id, event.agent_id)))
         self._conversation = Conversation(own_id or None, client)
@@ -219,13 +223,12 @@ class _Hook:
             yield from filter(os.path.isfile, files)
 
     def _session(self, path: Path, *, even_if_off: bool = False) -> Session:
-        launched_in = self._variables.get(self.adapter.project_variable)
-        project = real_path(Path(launched_in)) if launched_in else self._directory
+        is_inside = self._directory.is_relative_to(self.project)
         return open_session(
             self._runtime,
             path,
             Actor("assistant", self.event.agent_type or None),
-            fallback=project if self._directory.is_relative_to(project) else self._directory,
+            fallback=self.project if is_inside else self._directory,
             even_if_off=even_if_off,
             environment=self._variables,
         )

@@ -229,6 +229,7 @@ def test_a_hook_on_its_own_imports_nothing_heavy(project):
     assert KEYS in done.stdout
     assert "apsw" in imported
     assert imported.isdisjoint({"click", "numpy", "mcp", "pygls", "onnxruntime", "rich"})
+    assert "superclawd_ls.assistants.setup" not in imported
 
 
 @pytest.mark.parametrize(

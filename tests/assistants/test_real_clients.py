@@ -1,165 +1,265 @@
-"""The whole loop, through real Gemini CLI and Codex, with a scripted model."""
+"""The whole loop, through each real client as `setup` leaves it, with a scripted model.
 
-from itertools import pairwise
+Starting a client is dear, so each plays three conversations once, and the tests read what its
+model was sent.
+"""
+
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import tomlkit
 
-from support.real_clients import Codex, Gemini
+from superclawd_ls.assistants.setup.program import command_line
+from support.home import move_into
+from support.project import Project
+from support.real_clients import Claude, Codex, CopilotCli, Gemini, OpenCode, tool
 
-FACT = "The staging database is reset every Monday"
+INTRODUCTION = "superclawd holds lessons from earlier work"
 REMINDER = "nothing has been saved from this stretch of work"
+FACT = "The staging database is reset every Monday"
+PADDING = " and so on" * 10  # the INDEX shows only the start of a text
+AUTH = "src/auth.py"
+FULL = {"tokens": 990_000}  # makes the client compact the conversation
 
 
-@pytest.fixture(params=[Gemini, Codex])
-def client(request, project):
-    client = request.param(project)
-    project.json("config", "model", "none")  # the client passes none of the test's variables on
-    return client
+def set_up(client, *options, name=None):
+    """Returns the files that were changed."""
+    arguments = ("setup", name or client.name, "--approve", *options)
+    changes = client.project.json(*arguments, env=client.variables)["changes"]
+    return [Path(change["path"]) for change in changes]
 
 
-def fill_core(project):
-    """So that what is saved next is not sent at the start."""
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    """A home with a project, and lessons that wait for a trigger. Each has a word of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        home = move_into(tmp_path_factory.mktemp("taught"), patch)
+        teach(Project.create(home / "shop"))
+    return home
+
+
+def teach(project):
+    project.json("config", "model", "none")  # a client passes on no variable of ours
+    project.write("src/cart.py", "TOTAL = 0\n")
+    project.commit()
     names = "alder birch cedar elm fir hazel larch maple oak pine".split()  # noqa: SIM905
     project.load({"text": f"{name} {name}s " * 80, "kind": "convention"} for name in names)
+    for text, place in {
+        f"Rotate the signing keys with keyctl{PADDING} PROMPTED": "README.md",
+        f"The margin covers clock skew{PADDING} ON_MARGIN": f"{AUTH}:4-6",
+        f"Renewals are serialised{PADDING} ON_REFRESH": f"{AUTH}:9-11",
+        f"Totals need numpy<2{PADDING} ON_CART": "src/cart.py",
+    }.items():
+        project.remember(text, "--file", place)
+    for lesson, on, pattern, bad, level in (
+        ("Sleeping stalls the loop BLOCKED", "text", "sleep", "sleep(1)", "block"),
+        ("Sixty is too long WARNED", "text", "= 60", "a = 60", "warn"),
+        ("Ninety needs a review NOTED", "text", "= 90", "a = 90", "note"),
+        ("Stamps are set by CI ON_PATH", "path", "*.stamp", "a.stamp", "warn"),
+        ("Mounts go missing ON_FAILURE", "output", "No such", "No such", "note"),
+    ):
+        memory = project.remember(f"{PADDING} ".join(lesson.rsplit(" ", 1)))
+        options = ("--on", on, "--pattern", pattern, "--bad", bad, "--level", level)
+        project.json("guard", memory["id"], *options)
 
 
-def edits(client):
-    lines = [f"    margin = {seconds}" for seconds in (30, 60, 90, 99)]
-    return [client.edit("src/auth.py", old, new) for old, new in pairwise(lines)]
+def margin(client, old, new):
+    return client.edit(AUTH, f"    margin = {old}", f"    margin = {new}")
 
 
-def test_a_fact_captured_in_one_conversation_reaches_the_model_in_the_next(client, project):
-    project.json("setup", client.name, "--approve")
-
-    first = client.converse("Look at staging", client.call("capture", text=FACT, kind="gotcha"))
-    assert "superclawd is this repository's long-term memory" in first[0]
-    assert FACT not in first[0]
-    assert "Saved as" in first[1]
-    (memory,) = project.json("list")["memories"]
-    assert (memory["text"], memory["tier"], memory["origin"]) == (FACT, "repo", "assistant")
-
-    assert client.converse("Carry on")[0].count(FACT) == 1
-    assert project.git("status", "--porcelain") == ""
-
-
-@pytest.mark.parametrize("scope", ["--user", "--project"])
-def test_codex_waits_for_a_slow_server_and_starts_without_a_missing_one(project, scope):
-    codex = Codex(project)
-    project.json("config", "model", "none")
-    project.json("setup", "codex", scope)
-    file = (project.root if scope == "--project" else codex.home) / ".codex/config.toml"
-    settings = tomlkit.parse(file.read_text())
-    server = settings["mcp_servers"]["superclawd"]
-
-    server["args"] = ["-c", 'sleep 1.5; exec "$@"', "sh", server["command"], *server["args"]]
-    for program, has_tools in (("/bin/sh", True), (str(codex.home / "uninstalled"), False)):
-        server["command"] = program
-        file.write_text(tomlkit.dumps(settings))
-        assert ("long-term memory" in codex.converse("Carry on")[0]) == has_tools
-
-
-def test_set_up_for_both_the_user_and_the_project_it_is_briefed_once(client, project):
-    project.json("setup", client.name, "--approve")
-    project.json("setup", client.name, "--project", "--approve")
-    project.remember(FACT)
-    assert client.converse("Carry on")[0].count(FACT) == 1
-
-
-def test_prompts_files_edits_and_the_end_of_a_turn_reach_the_model(client, project):
-    project.json("setup", client.name, "--project", "--approve")
-    fill_core(project)
-    padding = " and so on" * 10  # the INDEX shows only the start of a text
-    project.remember(f"Rotate the signing keys with keyctl{padding} PROMPTED")
-    anchor = ("--file", "src/auth.py:4-6", "--origin", "assistant")
-    on_file = project.remember(f"The margin covers clock skew{padding} ANCHORED", *anchor)
-
-    sent = client.converse(
-        "Rotate the signing keys with keyctl",
-        client.read("src/auth.py"),
-        client.read("src/auth.py"),
-        *edits(client),
-        {"say": "Changed."},
-        client.call("confirm", ids=[on_file["id"]]),
-    )
-
-    assert [request.count("PROMPTED") for request in sent] == [1] * 8
-    assert [request.count("ANCHORED") for request in sent] == [0, 1, 1, 2, 2, 2, 2, 2]
-    assert [request.count("STALE: ") for request in sent[2:5]] == [0, 1, 1]
-    assert [request.count(REMINDER) for request in sent[5:]] == [0, 1, 1]
-    assert project.json("check")["memories"][0]["anchors"][0]["state"] == "current"
-
-
-def test_the_context_is_sent_again_after_compaction(client, project):
-    project.json("setup", client.name, "--approve")
-    project.remember(FACT)
-    # Gemini CLI compacts only whole turns, so the reminder after the edits starts a second one.
-    sent = client.converse(
-        "Widen the margin",
-        *edits(client),
-        {"say": "Changed.", "tokens": 900_000},
-        client.read("README.md") | {"tokens": 900_000},  # and Codex only between tool calls
-    )
-
-    starts = [
-        each for each in project.json("injections")["injections"] if each["occasion"] == "start"
-    ]
-    assert len(starts) > 1
-    assert FACT in sent[-1]
-
-
-def arrivals(sent, text):
-    """How often the text reached the model with each tool's result."""
-    return [later.count(text) - earlier.count(text) for earlier, later in pairwise(sent)]
-
-
-def guard(project, lesson, *options):
-    memory = project.remember(lesson)
-    project.json("guard", memory["id"], *options)
-
-
-def test_a_mistake_is_refused_with_its_lesson_and_the_file_is_untouched(client, project):
-    project.json("setup", client.name, "--approve")
-    code = ("--on", "code", "--language", "python", "--pattern", "time.sleep($A)")
-    guard(project, "Sleeping stalls the loop", *code, "--bad", "time.sleep(1)", "--level", "block")
-    guard(
-        project, "Stamps are set by CI", "--on", "path", "--pattern", "*.stamp", "--bad", "a.stamp"
-    )
-    mistake = client.edit("src/auth.py", "    margin = 30", "    margin = time.sleep(30)")
-
-    sent = client.converse("Carry on", mistake, mistake, client.shell("touch built.stamp"))
-
-    assert arrivals(sent, "Sleeping stalls") == [1, 1, 0]
-    assert arrivals(sent, "Stamps are set") == [0, 0, 1]
-    assert project.git("status", "--porcelain") == ""
-
-
-def test_a_warning_passes_the_second_time_and_notes_come_with_the_result(client, project):
-    project.json("setup", client.name, "--approve")
-    guard(project, "Sixty is too long", "--on", "text", "--pattern", "= 60", "--bad", "a = 60")
-    note = ("--on", "text", "--level", "note")
-    guard(project, "Ninety needs a review", *note, "--pattern", "= 90", "--bad", "a = 90")
-    guard(
-        project, "Mounts go missing", "--on", "output", "--pattern", "No such", "--bad", "No such"
-    )
-    to_60, to_90, _ = edits(client)
+def day_of_work(client):
+    to_60 = margin(client, 30, 60)
     if client.name == "codex":  # which then reports the patch twice
         to_60 = client.shell(f"apply_patch <<'EOF'\n{to_60['patch']}EOF")
+    steps = {
+        "capture": tool(f"{client.prefix}capture", text=FACT, kind="convention"),
+        "read": client.read(AUTH, 4, 6),
+        "read again": client.read(AUTH, 5, 6),
+        "fail": client.shell("ls absent"),
+        "sleep": margin(client, 30, "sleep(30)"),
+        "sleep again": margin(client, 30, "sleep(30)"),
+        "stamp": client.shell("touch built.stamp"),
+        "60": to_60,
+        "60 again": to_60,
+        "90": margin(client, 60, 90),
+        "cd": client.shell("cd src && cat cart.py"),
+    }
+    return client.converse("Rotate the signing keys with keyctl", steps)
 
-    sent = client.converse("Carry on", to_60, to_60, to_90, client.shell("ls absent"))[:5]
 
-    assert arrivals(sent, "Sixty is too long") == [1, 0, 0, 0]
-    assert arrivals(sent, "Ninety needs") == [0, 0, 1, 0]
-    assert arrivals(sent, "Mounts go missing") == [0, 0, 0, 1]
-    assert "margin = 90" in (project.root / "src/auth.py").read_text()
+def long_day(client):
+    read = client.read(AUTH, 9, 11)
+    steps = client.delegation() | {
+        "read": read | {"waits": True},
+        **{f"edit {old}": margin(client, old, old + 1) for old in (90, 91, 92)},
+        "fill": client.shell("true") | FULL,
+        "wait": client.shell("sleep 1"),  # Copilot CLI compacts in the background
+        "go on": client.shell("true"),
+        # Gemini CLI compacts only between turns, and the reminder starts a second one.
+        "answer": {"say": "Changed."} | (FULL if client.name == "gemini" else {}),
+        "reminded": client.shell("true"),
+    }
+    return client.converse("Carry on", steps, subagent={"read": read})
 
 
-def test_gemini_goes_on_when_our_program_is_gone(project):
-    gemini = Gemini(project)
-    project.json("setup", "gemini", "--project")
-    settings = project.root / ".gemini/settings.json"
-    settings.write_text(settings.read_text().replace("superclawd hook", "uninstalled hook"))
+def day_without_us(client, files):
+    program = command_line()[0]
+    for file in files:
+        file.write_text(file.read_text().replace(program, f"/uninstalled{program}"))
+    return client.converse("Tidy up", {"touch": client.shell("touch late.stamp")})
 
-    gemini.converse("Carry on", edits(gemini)[0])
 
-    assert "margin = 60" in (project.root / "src/auth.py").read_text()
+def start(kind, taught):
+    shutil.copytree(taught, Path.home(), dirs_exist_ok=True)
+    return kind(Project(Path.home() / "shop"))
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(kind, id=kind.name, marks=pytest.mark.xdist_group(kind.name))
+        for kind in (Claude, Codex, Gemini, CopilotCli, OpenCode)
+    ],
+)
+def played(request, taught, tmp_path_factory):
+    """The first conversation is set up for the user, and the others for the project."""
+    with pytest.MonkeyPatch.context() as patch:
+        move_into(tmp_path_factory.mktemp(request.param.name), patch)
+        client = start(request.param, taught)
+        project, played = client.project, SimpleNamespace(name=client.name)
+
+        set_up(client)
+        played.first = day_of_work(client)
+        played.changes = project.git("diff", "--unified=0").splitlines()[5:]
+        played.new_files = project.git("ls-files", "--others").split()
+
+        set_up(client, "--remove")
+        files = set_up(client, "--project")
+        if client.name == "copilot-cli":  # which runs these too
+            hooks, servers = set_up(client, "--project", name="claude")
+            servers.unlink()
+            files.append(hooks)
+        project.commit()
+        played.second = long_day(client)
+        played.injections = project.json("injections", "--limit", 100)["injections"]
+
+        played.third = day_without_us(client, files)
+        played.has_late_stamp = (project.root / "late.stamp").exists()
+    return played
+
+
+def test_the_context_comes_once_at_the_start(played):
+    assert played.first.arrivals(INTRODUCTION) == {"start": 1}
+    assert {each["client"] for each in played.injections} == {played.name}
+
+
+@pytest.mark.parametrize("scope", ["first", "second"], ids=["user", "project"])
+def test_the_first_request_has_the_tools_and_says_once_what_to_capture(played, scope):
+    request = getattr(played, scope).after["start"]
+    assert request.count("a command that works, a decision") == 1
+    assert ("mcp__superclawd" if played.name == "codex" else "memories_for_file") in request
+
+
+def test_a_prompt_brings_its_memory(played):
+    assert played.first.arrivals("PROMPTED") == {"start": 1}
+    assert played.first.arrivals("match this prompt") == {"start": 1}
+    assert "PROMPTED" not in played.second.after["start"]
+
+
+def test_a_read_brings_the_memories_of_its_lines_and_an_edit_says_that_they_are_stale(played):
+    assert played.first.arrivals("ON_MARGIN") == {"read": 1, "60 again": 1}
+    assert played.first.arrivals("STALE: ") == {"60 again": 1}
+    assert played.first.arrivals("ON_REFRESH") == {}
+
+
+def test_a_read_after_cd_brings_the_files_memory_in_a_form_that_can_be_read(played):
+    assert played.first.arrivals("ON_CART") == {"cd": 1}
+    request = played.first.after["cd"]
+    assert "numpy<2" in request or ("numpy&lt;2" in request and "&lt; and &gt; stand" in request)
+
+
+def test_a_failed_command_brings_the_lesson_about_its_output(played):
+    assert played.first.arrivals("ON_FAILURE") == {"fail": 1}
+
+
+def test_a_block_refuses_every_time_and_a_warning_once(played):
+    assert played.first.arrivals("BLOCKED") == {"sleep": 1, "sleep again": 1}
+    assert played.first.arrivals("WARNED") == {"60": 1}
+    assert played.first.arrivals("ON_PATH") == {"stamp": 1}
+    assert played.changes == ["-    margin = 30", "+    margin = 90"]
+    assert played.new_files == []
+
+
+def test_a_note_comes_with_the_result(played):
+    assert played.first.arrivals("NOTED") == {"90": 1}
+
+
+def test_a_capture_reaches_the_next_conversation(played):
+    assert played.first.arrivals("Saved as") == {"capture": 1}
+    assert played.second.after["start"].count(FACT) == 1
+
+
+def test_a_subagent_and_its_parent_each_get_a_files_memory(played):
+    subagent = played.second.subagent
+    assert subagent.arrivals("ON_REFRESH") == {"read": 1}
+    assert played.second.arrivals("ON_REFRESH").get("read") == 1
+    assert subagent.last.count(FACT) == (0 if played.name == "gemini" else 1)
+    assert "match this prompt" not in subagent.last
+    assert REMINDER not in subagent.last
+
+
+def test_the_context_is_there_once_after_compaction(played):
+    assert "Work is under way" in played.second.last
+    assert played.second.last.count(FACT) == 1
+
+
+def test_the_reminder_comes_unless_the_client_says_that_nobody_attends(played):
+    is_due = played.name in ("gemini", "copilot-cli")  # OpenCode cannot take one
+    assert played.second.last.count(REMINDER) == is_due
+
+
+def test_the_client_goes_on_when_our_program_is_gone(played):
+    assert INTRODUCTION not in played.third.last
+    assert played.has_late_stamp
+
+
+def test_claude_in_a_fork_and_in_a_worktree(taught):
+    claude = start(Claude, taught)
+    project = claude.project
+    set_up(claude)
+    project.git("worktree", "add", ".claude/worktrees/tax")
+    project.write(".claude/worktrees/tax/src/tax.py", "RATE = 20\n")
+    steps = {
+        "enter": claude.shell("cd .claude/worktrees/tax"),
+        "capture": tool(f"{claude.prefix}capture", text="Rates are percentages", file="src/tax.py"),
+    }
+    claude.converse("Carry on")
+
+    forked = claude.converse("Add tax", steps, options=("--continue", "--fork-session"))
+
+    assert forked.last.count(INTRODUCTION) == 1
+    assert forked.arrivals("anchored to src/tax.py") == {"capture": 1}
+
+
+def test_copilot_cli_is_served_by_claudes_setup_alone(taught):
+    copilot = start(CopilotCli, taught)
+    set_up(copilot, "--project", name="claude")
+
+    sent = copilot.converse("Carry on", {"read": copilot.read(AUTH, 4, 6)})
+
+    assert sent.arrivals(INTRODUCTION) == {"start": 1}
+    assert sent.arrivals("ON_MARGIN") == {"read": 1}
+
+
+def test_codex_waits_for_a_slow_server(taught):
+    codex = start(Codex, taught)
+    _, file = set_up(codex, "--project")
+    settings = tomlkit.parse(file.read_text())
+    server = settings["mcp_servers"]["superclawd"]
+    server["args"] = ["-c", 'sleep 1.5; exec "$@"', "sh", server["command"], *server["args"]]
+    server["command"] = "/bin/sh"
+    file.write_text(tomlkit.dumps(settings))
+
+    assert "long-term memory" in codex.converse("Carry on").last

@@ -90,8 +90,11 @@ def test_twice_then_removal_leaves_nothing(project, scratch_home, client, is_for
         ("codex", ".codex/config.toml", 'model = "o9" # no newline'),
         ("codex", ".codex/config.toml", ""),
         ("codex", ".codex/config.toml", "\ufeff#:schema codex.json\n" + THEIR_TOML),
+        ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "a"}]}}'),
+        ("cursor", ".cursor/hooks.json", "{}"),
+        ("opencode", ".config/opencode/opencode.jsonc", THEIRS),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_the_users_entries_and_comments_stay(scratch_home, client, name, text):
     file = write(scratch_home / name, text)

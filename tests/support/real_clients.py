@@ -1,11 +1,13 @@
-"""Gemini CLI and Codex from npm, with the test's scratch HOME and no credential."""
+"""The assistants' clients from npm, with the test's scratch HOME and no credential."""
 
 import functools
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -19,7 +21,7 @@ GEMINI_SETTINGS = {
     "telemetry": {"enabled": False},
     "tools": {
         "useRipgrep": False,
-        "allowed": ["run_shell_command(touch)", "run_shell_command(ls)"],
+        "allowed": ["run_shell_command", "invoke_agent"],
     },
     "advanced": {"ignoreLocalEnv": True},
     "security": {"auth": {"selectedType": "gemini-api-key"}},
@@ -43,6 +45,22 @@ env_key = "MOCK_KEY"
 request_max_retries = 0
 stream_max_retries = 0
 """
+OPENCODE_SETTINGS = {
+    "autoupdate": False,
+    "share": "disabled",
+    "snapshot": False,
+    "model": "mock/mock",
+    "enabled_providers": ["mock"],
+    "provider": {
+        "mock": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": "{env:MOCK_URL}", "apiKey": "dummy"},
+            "models": {"mock": {"limit": {"context": 100_000, "output": 1000}}},
+        }
+    },
+}
+PLATFORM = f"{sys.platform}-{'x64' if platform.machine() == 'x86_64' else 'arm64'}"
+ERRAND = "Look into the errand"  # a subagent's prompt
 
 
 def node_modules():
@@ -62,6 +80,23 @@ def _without_network():
     return []
 
 
+class Requests:
+    """What one agent's model was sent: at the start, and after each named step."""
+
+    def __init__(self, steps, bodies):
+        self.after = dict(zip(["start", *steps], bodies, strict=False))
+        self.last = bodies[-1] if bodies else ""
+
+    def arrivals(self, text):
+        """How often the text arrived after each step, where it did."""
+        counts = pairwise([0, *(body.count(text) for body in self.after.values())])
+        return {name: b - a for name, (a, b) in zip(self.after, counts, strict=True) if b > a}
+
+
+def tool(name, /, **arguments):
+    return {"tool": name, "arguments": arguments}
+
+
 class _Client:
     def __init__(self, project):
         self.project = project
@@ -69,18 +104,23 @@ class _Client:
         self.node = required("node")
         self.modules = node_modules()
 
-    def converse(self, prompt, *steps):
-        """One conversation. Gives each request that the model received, as text."""
+    def write_settings(self, name, text):
+        (self.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / name).write_text(text)
+
+    def converse(self, prompt, steps=(), *, subagent=(), options=()):
+        """One conversation, in which the model takes the named steps and then says "Done."."""
         (self.home / "tmp").mkdir(exist_ok=True)
         env = {
             "HOME": str(self.home),
             "TMPDIR": str(self.home / "tmp"),
             "PATH": f"{Path(self.node).parent}:/usr/bin:/bin",  # without our programs
         }
+        steps, subagent = dict(steps), dict(subagent)
         job = {
-            "command": [self.node, *map(str, self.arguments), prompt],
+            "command": [*map(str, self.command), prompt, *options],
             "env": env | self.variables,
-            "steps": steps,
+            "scripts": {prompt: list(steps.values()), ERRAND: list(subagent.values())},
             "has_own_network": bool(_without_network()),
         }
         done = subprocess.run(
@@ -92,65 +132,160 @@ class _Client:
         )
         assert done.returncode == 0, done.stderr
         result = json.loads(done.stdout)
-        (self.home / "conversation.json").write_text(done.stdout)  # to look at after a failure
-        assert result["code"] == 0, result["output"]
-        return result["received"]
+        with (self.home / "conversations.jsonl").open("a") as file:  # to look at after a failure
+            print(done.stdout, file=file)
+        assert result["code"] == 0, result["answer"] + result["errors"]
+        requests = Requests(steps, result["received"][prompt])
+        requests.subagent = Requests(subagent, result["received"].get(ERRAND, []))
+        return requests
 
 
-class Gemini(_Client):
-    name = "gemini"
+class Claude(_Client):
+    name = "claude"
+    prefix = "mcp__superclawd__"
 
     def __init__(self, project):
         super().__init__(project)
-        (self.home / ".gemini").mkdir()
-        (self.home / ".gemini/settings.json").write_text(json.dumps(GEMINI_SETTINGS, indent=2))
-        program = self.modules / "@google/gemini-cli/bundle/gemini.js"
-        self.arguments = [program, "-m", "gemini-2.5-flash", "--approval-mode", "auto_edit", "-p"]
+        program = self.modules / f"@anthropic-ai/claude-code-{PLATFORM}/claude"
+        self.command = [program, "--allowedTools", "Bash", "--permission-mode", "acceptEdits", "-p"]
         self.variables = {
-            "GEMINI_API_KEY": "dummy",
-            "GOOGLE_GEMINI_BASE_URL": "{url}",
-            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "ANTHROPIC_BASE_URL": "{url}",
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_TELEMETRY": "1",
+            "MCP_CONNECT_TIMEOUT_MS": "60000",  # five seconds are few on a busy machine
         }
 
-    def call(self, tool, **arguments):
-        return {"tool": f"mcp_superclawd_{tool}", "arguments": arguments}
-
-    def read(self, path):
-        return {"tool": "read_file", "arguments": {"file_path": path}}
+    def read(self, path, first, last):
+        return tool("Read", file_path=path, offset=first, limit=last - first + 1)
 
     def shell(self, line):
-        return {"tool": "run_shell_command", "arguments": {"command": line}}
+        return tool("Bash", command=line)
 
     def edit(self, path, old, new):
-        arguments = {"file_path": path, "instruction": "Edit", "old_string": old, "new_string": new}
-        return {"tool": "replace", "arguments": arguments}
+        return tool("Edit", file_path=path, old_string=old, new_string=new)
+
+    def delegation(self):
+        given = {"description": "Errand", "prompt": ERRAND, "subagent_type": "general-purpose"}
+        return {"delegate": tool("Agent", **given, run_in_background=False)}
 
 
 class Codex(_Client):
     name = "codex"
+    prefix = "mcp__superclawd."
 
     def __init__(self, project):
         super().__init__(project)
         trust = f'\n[projects."{project.root}"]\ntrust_level = "trusted"\n'
-        (self.home / ".codex").mkdir()
-        (self.home / ".codex/config.toml").write_text(CODEX_SETTINGS + trust)
-        self.arguments = [
-            *(self.modules / "@openai/codex/bin/codex.js", "exec", "-s", "workspace-write"),
-            *("-c", 'model_providers.mock.base_url="{url}/v1"'),
+        self.write_settings(".codex/config.toml", CODEX_SETTINGS + trust)
+        self.command = [
+            *(self.node, self.modules / "@openai/codex/bin/codex.js", "exec"),
+            *("-s", "workspace-write", "-c", 'model_providers.mock.base_url="{url}/v1"'),
             *("-c", 'chatgpt_base_url="{url}/backend-api/"'),
             "--dangerously-bypass-hook-trust",  # Codex's switch for automating one's own hooks
         ]
         self.variables = {"CODEX_HOME": str(self.home / ".codex"), "MOCK_KEY": "dummy"}
 
-    def call(self, tool, **arguments):
-        return {"tool": f"mcp__superclawd.{tool}", "arguments": arguments}
-
-    def read(self, path):
-        return {"tool": "exec_command", "arguments": {"cmd": f"sed -n 1,80p {path}"}}
+    def read(self, path, first, last):
+        return self.shell(f"sed -n {first},{last}p {path}")
 
     def shell(self, line):
-        return {"tool": "exec_command", "arguments": {"cmd": line}}
+        return tool("exec_command", cmd=line)
 
     def edit(self, path, old, new):
         change = f"*** Update File: {path}\n@@\n-{old}\n+{new}"
         return {"patch": f"*** Begin Patch\n{change}\n*** End Patch\n"}
+
+    def delegation(self):
+        return {"delegate": tool("multi_agent_v1.spawn_agent", message=ERRAND)}
+
+
+class Gemini(_Client):
+    name = "gemini"
+    prefix = "mcp_superclawd_"
+
+    def __init__(self, project):
+        super().__init__(project)
+        self.write_settings("moved/.gemini/settings.json", json.dumps(GEMINI_SETTINGS, indent=2))
+        program = self.modules / "@google/gemini-cli/bundle/gemini.js"
+        options = ("-m", "gemini-2.5-flash", "--approval-mode", "auto_edit")
+        self.command = [self.node, program, *options, "-p"]
+        self.variables = {
+            "GEMINI_API_KEY": "dummy",
+            "GOOGLE_GEMINI_BASE_URL": "{url}",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+            "GEMINI_CLI_HOME": str(self.home / "moved"),
+            "GEMINI_CLI_NO_RELAUNCH": "true",  # or it starts twice
+        }
+
+    def read(self, path, first, last):
+        return tool("read_file", file_path=path, start_line=first, end_line=last)
+
+    def shell(self, line):
+        return tool("run_shell_command", command=line)
+
+    def edit(self, path, old, new):
+        return tool("replace", file_path=path, instruction="Edit", old_string=old, new_string=new)
+
+    def delegation(self):
+        return {"delegate": tool("invoke_agent", agent_name="generalist", prompt=ERRAND)}
+
+
+class CopilotCli(_Client):
+    name = "copilot-cli"
+    prefix = "superclawd-"
+
+    def __init__(self, project):
+        super().__init__(project)
+        program = self.modules / f"@github/copilot-{PLATFORM}/copilot"
+        self.command = [program, "--allow-all-tools", "-p"]
+        self.variables = {
+            "COPILOT_PROVIDER_BASE_URL": "{url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "mock",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",  # which trusts the scratch project, and so its hooks
+        }
+
+    def read(self, path, first, last):
+        return tool("view", path=path, view_range=[first, last])
+
+    def shell(self, line):
+        return tool("bash", command=line, description="Run")
+
+    def edit(self, path, old, new):
+        return tool("edit", path=path, old_str=old, new_str=new)
+
+    def delegation(self):
+        given = {"name": "errand", "description": "Errand", "prompt": ERRAND, "mode": "sync"}
+        return {"delegate": tool("task", **given, agent_type="general-purpose")}
+
+
+class OpenCode(_Client):
+    name = "opencode"
+    prefix = "superclawd_"
+
+    def __init__(self, project):
+        super().__init__(project)
+        self.write_settings(".config/opencode/opencode.json", json.dumps(OPENCODE_SETTINGS))
+        self.command = [self.modules / f"opencode-{PLATFORM}/bin/opencode", "run"]
+        unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        self.variables = {f"OPENCODE_DISABLE_{name}": "1" for name in unwanted} | {
+            "MOCK_URL": "{url}/v1",
+            "npm_config_offline": "true",  # or it waits a minute to install its plugins' library
+        }
+
+    def read(self, path, first, last):
+        return tool("read", filePath=path, offset=first, limit=last - first + 1)
+
+    def shell(self, line):
+        return tool("bash", command=line)
+
+    def edit(self, path, old, new):
+        return tool("edit", filePath=path, oldString=old, newString=new)
+
+    def delegation(self):
+        given = {"description": "Errand", "prompt": ERRAND, "subagent_type": "general"}
+        return {"delegate": tool("task", **given)}

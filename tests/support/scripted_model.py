@@ -1,20 +1,28 @@
 """A program: it serves a scripted model on loopback, and runs a real client against it.
 
 It reads a job as JSON on stdin, and prints what the client did and what the model was sent.
+A job has a script for each agent. A request is for the first agent whose prompt it holds.
 """
 
 import fcntl
+import itertools
 import json
 import socket
 import struct
 import subprocess
 import sys
 import threading
+from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SUMMARY = "<state_snapshot>Work is under way.</state_snapshot>"
 # A request with these words asks for a title or a summary, and takes no step of the script.
-ASIDES = ("You are a title generator",)
+ASIDES = (
+    "You are a title generator",
+    "create a detailed summary of the conversation",
+    "You are a context summarization agent",
+    "CONTEXT CHECKPOINT COMPACTION",
+)
 
 
 def gemini_events(step, number):
@@ -101,7 +109,10 @@ def as_stream(events):
         yield f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n"
 
 
-def serve(steps, received):
+def serve(scripts, received):
+    numbers = itertools.count(1)
+    one_has_ended = threading.Event()
+
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["content-length"])).decode()
@@ -112,14 +123,22 @@ def serve(steps, received):
             elif events is None:
                 self.send_error(404)
             else:
-                step = self.next_step(body)
-                self.reply("text/event-stream", "".join(as_stream(events(step, len(received)))))
+                made = events(self.next_step(body), next(numbers))
+                self.reply("text/event-stream", "".join(as_stream(made)))
 
         def next_step(self, body):
             if any(words in body for words in ASIDES):
+                received["asides"].append(body)
                 return {"say": SUMMARY}
-            received.append(body)
-            return steps.pop(0) if steps else {"say": "Done."}
+            prompt = next((each for each in scripts if each in body), next(iter(scripts)))
+            received[prompt].append(body)
+            steps = scripts[prompt]
+            if not steps:
+                one_has_ended.set()
+                return {"say": "Done."}
+            if steps[0].get("waits"):  # for a subagent, which may run in the background
+                one_has_ended.wait(300)
+            return steps.pop(0)
 
         def reply(self, kind, text):
             self.send_response(200)
@@ -143,10 +162,10 @@ def bring_loopback_up():
 
 
 def main():
-    job, received = json.load(sys.stdin), []
+    job, received = json.load(sys.stdin), defaultdict(list)
     if job["has_own_network"]:
         bring_loopback_up()
-    url = serve(job["steps"], received)
+    url = serve(job["scripts"], received)
     done = subprocess.run(
         [word.replace("{url}", url) for word in job["command"]],
         env={name: value.replace("{url}", url) for name, value in job["env"].items()},
@@ -155,8 +174,8 @@ def main():
         text=True,
         timeout=600,
     )
-    output = done.stdout + done.stderr
-    json.dump({"code": done.returncode, "output": output, "received": received}, sys.stdout)
+    result = {"code": done.returncode, "answer": done.stdout, "errors": done.stderr}
+    json.dump(result | {"received": received}, sys.stdout)
 
 
 if __name__ == "__main__":

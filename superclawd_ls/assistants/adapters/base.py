@@ -1,6 +1,7 @@
 """What the adapters share. The defaults are Claude Code's contract, which the others imitate."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from superclawd_ls.assistants import actions
@@ -102,6 +103,10 @@ class Adapter:
         return specific_output(
             self.before_tool, permissionDecision="deny", permissionDecisionReason=reason
         )
+
+    def redirection(self, event: HookEvent, project: Path) -> Reply | None:
+        """Return a reply that corrects the arguments of a call to one of our own tools, if due."""
+        return None
 
     def edited_texts(self, event: HookEvent) -> tuple[str, str] | None:
         """Return a file's text before and after a finished edit, if the event holds them."""

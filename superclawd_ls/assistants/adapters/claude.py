@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING
 from superclawd_ls.assistants.adapters.base import OVERLAP, Adapter, Reply, specific_output
 from superclawd_ls.assistants.events import Activity, Fields, HookEvent
 from superclawd_ls.model.tool_call import Action
+from superclawd_ls.system.locations import locate
 
 if TYPE_CHECKING:
     from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
+
+_OUR_FILE_TOOLS = ("mcp__superclawd__capture", "mcp__superclawd__memories_for_file")
 
 
 class _Claude(Adapter):
@@ -38,6 +41,10 @@ class _Claude(Adapter):
             installation.json_file(servers, server),
         ]
 
+    def matchers(self) -> dict[str, tuple[str, ...]]:
+        usual = super().matchers()
+        return usual | {self.before_tool: (*usual[self.before_tool], *_OUR_FILE_TOOLS)}
+
     def translated(self, fields: Fields, variables: Mapping[str, str]) -> Fields:
         return fields | {"is_attended": variables.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"}
 
@@ -47,6 +54,19 @@ class _Claude(Adapter):
     def reply(self, event: HookEvent, text: str) -> Reply:
         # It shows a "block" at the end of a turn as an error.
         return specific_output(event.hook_event_name, additionalContext=text)
+
+    def redirection(self, event: HookEvent, project: Path) -> Reply | None:
+        """Point a relative `file` at the worktree that it has entered, as our server stays put."""
+        name = event.argument("file")
+        if event.tool_name not in _OUR_FILE_TOOLS or not name or Path(name).is_absolute():
+            return None
+        first, now = locate(project), locate(Path(event.cwd or project))
+        if first.root == now.root or first.main_folder != now.main_folder:
+            return None
+        file = now.root / project.relative_to(first.root) / name
+        return specific_output(
+            self.before_tool, updatedInput=event.tool_input | {"file": str(file)}
+        )
 
     def _action(self, event: HookEvent) -> Action:
         action = super()._action(event)

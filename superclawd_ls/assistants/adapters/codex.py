@@ -1,13 +1,19 @@
 """Codex."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from superclawd_ls.assistants.adapters.base import OVERLAP, Adapter
-from superclawd_ls.assistants.events import PATCH_TOOL
+from superclawd_ls.assistants.events import PATCH_TOOL, Fields, text_in
 from superclawd_ls.model.settings import Settings
 
 if TYPE_CHECKING:
     from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
+
+_HEADLESS = b'"originator":"codex_exec"'  # in the first line of a transcript
+_HEADER_BYTES = 8192
 
 
 class _Codex(Adapter):
@@ -35,6 +41,13 @@ class _Codex(Adapter):
             installation.json_file(folder / "hooks.json", *installation.hooks()),
             installation.toml_file(folder / "config.toml", server, defaults),
         ]
+
+    def translated(self, fields: Fields, variables: Mapping[str, str]) -> Fields:
+        transcript = Path(text_in(fields, "transcript_path"))
+        if fields.get("hook_event_name") == self.stop and transcript.is_file():
+            with suppress(OSError), transcript.open("rb") as file:
+                return fields | {"is_attended": _HEADLESS not in file.readline(_HEADER_BYTES)}
+        return fields
 
 
 ADAPTER = _Codex()

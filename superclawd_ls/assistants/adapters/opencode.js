@@ -4,6 +4,7 @@ import { execFile } from "node:child_process";
 import { resolve } from "node:path";
 
 const HOOK = {};
+const ASIDE = /^You are a (title generator|context summarization agent)/; // it needs no context
 
 export const Superclawd = async ({ directory }) => {
   const subagents = new Map(); // by session: the fields that tell its parent and its name
@@ -56,8 +57,7 @@ export const Superclawd = async ({ directory }) => {
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
-      const isForTitle = system[0]?.startsWith("You are a title generator");
-      const context = sessionID && !isForTitle && (await contextOf(sessionID));
+      const context = sessionID && !ASIDE.test(system[0]) && (await contextOf(sessionID));
       // Some models' servers take only one system message.
       if (context) system.push([system.pop(), context].filter(Boolean).join("\n\n"));
     },
