@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from superclawd_ls import __version__
+from superclawd_ls.assistants.mcp_streams import run_with_discovery_apart
 from superclawd_ls.assistants.sidecar_handlers import lend
 from superclawd_ls.assistants.tools import OVERVIEW, TOOLS, Caller, Tool
 from superclawd_ls.model.errors import SuperclawdError
@@ -72,7 +73,7 @@ async def _serve(caller: Caller) -> NoReturn:
         lend(caller.runtime)
         Background(caller.runtime, lambda: [caller.project]).start()  # it loads the model
         with suppress(BrokenPipeError):
-            await server.run(reader, writer, server.create_initialization_options())
+            await run_with_discovery_apart(server, reader, writer)
     exit_now(0)  # every acknowledged write is on disk
 
 

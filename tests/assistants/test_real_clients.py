@@ -4,6 +4,7 @@ Starting a client is dear, so each plays three conversations once, and the tests
 model was sent.
 """
 
+import json
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -111,9 +112,9 @@ def day_without_us(client, files):
     return client.converse("Tidy up", {"touch": client.shell("touch late.stamp")})
 
 
-def start(kind, taught):
+def start(kind, taught, **options):
     shutil.copytree(taught, Path.home(), dirs_exist_ok=True)
-    return kind(Project(Path.home() / "shop"))
+    return kind(Project(Path.home() / "shop"), **options)
 
 
 @pytest.fixture(
@@ -158,7 +159,7 @@ def test_the_context_comes_once_at_the_start(played):
 @pytest.mark.parametrize("scope", ["first", "second"], ids=["user", "project"])
 def test_the_first_request_has_the_tools_and_says_once_what_to_capture(played, scope):
     request = getattr(played, scope).after["start"]
-    assert request.count("a command that works, a decision") == 1
+    assert request.count("a gotcha, a command that works") == 1
     assert ("mcp__superclawd" if played.name == "codex" else "memories_for_file") in request
 
 
@@ -243,23 +244,31 @@ def test_claude_in_a_fork_and_in_a_worktree(taught):
     assert forked.arrivals("anchored to src/tax.py") == {"capture": 1}
 
 
-def test_copilot_cli_is_served_by_claudes_setup_alone(taught):
+def delay(server, seconds):
+    line = f'sleep {seconds}; exec "$@"'
+    server["args"] = ["-c", line, "sh", server["command"], *server["args"]]
+    server["command"] = "/bin/sh"
+
+
+def test_copilot_cli_is_served_by_claudes_setup_alone_and_by_a_slow_server(taught):
     copilot = start(CopilotCli, taught)
-    set_up(copilot, "--project", name="claude")
+    _, file = set_up(copilot, "--project", name="claude")
+    settings = json.loads(file.read_text())
+    delay(settings["mcpServers"]["superclawd"], 10)  # so that it gives up on server/discover
+    file.write_text(json.dumps(settings))
 
     sent = copilot.converse("Carry on", {"read": copilot.read(AUTH, 4, 6)})
 
     assert sent.arrivals(INTRODUCTION) == {"start": 1}
     assert sent.arrivals("ON_MARGIN") == {"read": 1}
+    assert "superclawd-capture" in sent.last
 
 
 def test_codex_waits_for_a_slow_server(taught):
-    codex = start(Codex, taught)
+    codex = start(Codex, taught, is_patient=False)
     _, file = set_up(codex, "--project")
     settings = tomlkit.parse(file.read_text())
-    server = settings["mcp_servers"]["superclawd"]
-    server["args"] = ["-c", 'sleep 1.5; exec "$@"', "sh", server["command"], *server["args"]]
-    server["command"] = "/bin/sh"
+    delay(settings["mcp_servers"]["superclawd"], 1.5)
     file.write_text(tomlkit.dumps(settings))
 
     assert "long-term memory" in codex.converse("Carry on").last

@@ -175,7 +175,8 @@ class Codex(_Client):
     name = "codex"
     prefix = "mcp__superclawd."
 
-    def __init__(self, project):
+    def __init__(self, project, *, is_patient=True):
+        """`is_patient` lengthens the wait for our server that `setup` sets, for a busy machine."""
         super().__init__(project)
         trust = f'\n[projects."{project.root}"]\ntrust_level = "trusted"\n'
         self.write_settings(".codex/config.toml", CODEX_SETTINGS + trust)
@@ -184,6 +185,7 @@ class Codex(_Client):
             *("-s", "workspace-write", "-c", 'model_providers.mock.base_url="{url}/v1"'),
             *("-c", 'chatgpt_base_url="{url}/backend-api/"'),
             "--dangerously-bypass-hook-trust",  # Codex's switch for automating one's own hooks
+            *(("-c", "mcp_optional_startup_grace_ms=60000") if is_patient else ()),
         ]
         self.variables = {"CODEX_HOME": str(self.home / ".codex"), "MOCK_KEY": "dummy"}
 
