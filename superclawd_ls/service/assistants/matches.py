@@ -66,6 +66,7 @@ def surface_prompt(
     selection = ordered.followed_by(for_prompt(session, prompt, embedder)).best(MEMORIES)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     note_latest_match(session, [each.memory.id for each in _leaders(selection)])
+    selection = _with_latest_doubts(session, selection)
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
     matched = _deliver(session, conversation, selection, "prompt", briefing.FOR_PROMPT)
