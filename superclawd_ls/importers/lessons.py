@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from superclawd_ls.importers.decision_records import is_decision_record, read_decision
+from superclawd_ls.importers.decision_records import is_decision_record, is_in_force, read_decision
 from superclawd_ls.importers.earlier_bounds import split_around
 from superclawd_ls.importers.guard_comments import GuardComment, rule_of, take_out_guards
-from superclawd_ls.importers.headings import guess_kind
+from superclawd_ls.importers.headings import guess_kind, names_a_subject
 from superclawd_ls.importers.includes import OpenedFile
 from superclawd_ls.importers.passages import Passage
 from superclawd_ls.importers.rule_files import source_name
@@ -70,7 +70,8 @@ def _lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
     if file.format == "claude-memory":
         yield from _read_note(opened, root, common)
         return
-    if is_decision_record(file.name) and not opened.kept_bounds:
+    # A record that a person has changed in parts stays in parts, while it is in force.
+    if is_decision_record(file.name) and not (opened.kept_bounds and is_in_force(opened.front)):
         for lesson, point in read_decision(opened.front, _topic(file.name)):
             entry = replace(common, text=lesson.text, title=point, kind="decision")
             yield RuleLesson(entry, lesson.rule, lesson.line)
@@ -94,12 +95,14 @@ def _subject(opened: OpenedFile) -> str:
     """Return the heading to use for text that has none."""
     if opened.file.format == "serena":
         return _topic(opened.file.name)
-    name = opened.front.text("title") or opened.front.text("name")
-    return shorten(name or opened.front.text("description"), _SUBJECT_CHARS)
+    name = next(filter(None, map(opened.front.text, ("title", "name", "description"))), "")
+    if len(name) > _SUBJECT_CHARS:  # a whole sentence would open every lesson
+        name = " ".join(filter(names_a_subject, _topic(opened.file.name).split()))
+    return shorten(name, _SUBJECT_CHARS)
 
 
 def _topic(name: str) -> str:
-    return re.sub(r"[_-]+", " ", PurePosixPath(name).stem).capitalize()
+    return re.sub(r"[._-]+", " ", PurePosixPath(name).stem).capitalize()
 
 
 def _read_note(opened: OpenedFile, root: Path, common: ImportEntry) -> Iterator[RuleLesson]:

@@ -28,9 +28,10 @@ _NO_LESSON = re.compile(
     re.VERBOSE,
 )
 _PREAMBLE = re.compile(
-    r"(?i)(?:> ?)?This (?:file|document|guide) (?:provides|gives|contains|offers) (?:\w+ ){0,3}"
-    r"(?:guidance|guidelines|instructions|context) (?:to|for) (?:\S+ ){0,3}"
-    r"(?:claude|gemini|codex|copilot|cursor|warp|ai|llms?|agents?|assistants?)\b"
+    r"(?i)(?:> ?)?This (?:file|document|guide) "
+    r"(?:contains|defines|describes|gives|offers|outlines|provides) (?:[\w-]+ ){0,3}"
+    r"(?:guidance|guidelines|instructions|context|conventions|[\w-]{0,10}rules) (?:to|for) "
+    r"(?:\S+ ){0,3}(?:claude|gemini|codex|copilot|cursor|warp|ai|llms?|agents?|assistants?)\b"
     r"(?:[^.:;]|\.(?=\S)){0,160}(?:\.\s*|\Z)"
 )
 

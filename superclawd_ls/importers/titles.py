@@ -208,10 +208,16 @@ def _fitted(sentence: str, room: int) -> str:
     if cues.opens_with_condition(sentence[start:]):  # the point comes after it
         start = sentence.find(", ", start) + 1 or room
     ends = [found.start() for found in _CLAUSE.finditer(sentence, start + _LEAST_CHARS)]
-    ends = [end for end in ends if not sentence.count("`", 0, end) % 2]
-    harmless = [end for end in ends if not _EXCEPTION.search(sentence, end)]
+    harmless = [end for end in ends if _can_end_at(sentence, start, end)]
     end = max((end for end in harmless if end <= room), default=min([*harmless, len(sentence)]))
     return sentence[:end].rstrip(",") if end <= room + _SPARE_CHARS else shorten(sentence, room)
+
+
+def _can_end_at(sentence: str, start: int, end: int) -> bool:
+    """Whether a cut is outside code and any enumeration, and leaves no exception behind."""
+    is_in_a_series = sentence.startswith((", and ", ", or "), end) and ", " in sentence[start:end]
+    is_in_code = sentence.count("`", 0, end) % 2
+    return not (is_in_a_series or is_in_code or _EXCEPTION.search(sentence, end))
 
 
 def _parts(text: str) -> list[_Piece]:

@@ -176,3 +176,10 @@ def test_an_assistants_note_lasts_as_long_as_its_file(project, tmp_path, monkeyp
     undo_import(project.session(), [folder])
     (kept,) = records(project)
     assert project.session().store.memories.next_expiry(later) == decay.expires_at(kept) > later
+
+
+def test_a_long_description_does_not_open_every_lesson(project):
+    about = "Rules for everyone who writes or reviews code that charges or refunds a customer"
+    rule = f"---\ndescription: {about}\n---\n{CENTS}"
+    (lesson,) = imported(project, {".cursor/rules/billing-rules.mdc": rule})
+    assert lesson.text == f"Billing:\n{CENTS}"

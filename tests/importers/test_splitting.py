@@ -250,10 +250,11 @@ def test_a_lead_in_stays_off_later_headings():
 
 def test_a_long_lead_in_is_said_once():
     about = "The importer reads files of many tools, and each has its own ideas about globs."
-    assert split(f"{about} Whoever changes it has two duties:\n- Add a test.\n- Keep ids.") == [
+    lead = "Whoever changes one of its readers has two duties:"
+    assert split(f"{about} {lead}\n- Add a test.\n- Keep ids.") == [
         about,
-        "Whoever changes it has two duties:\n- Add a test.",
-        "Whoever changes it has two duties:\n- Keep ids.",
+        f"{lead}\n- Add a test.",
+        f"{lead}\n- Keep ids.",
     ]
 
 
@@ -287,6 +288,7 @@ LONG = "Keep each sum of money that our shop stores, sends or compares as a whol
             f"{LONG}; store no floats unless it is a tax rate",
         ),
         ("## Lint\n```sh\n# all of it\nmake lint  # slow\n```", "Lint: `make lint`"),
+        (f"{LONG}, pence, or other minor units.", f"{LONG}, pence, or other minor units"),
         ("## Queues\n- mail\n- exports", "Queues: mail; exports"),
         (
             "## Anti-patterns\n- Use a global for the session.",
