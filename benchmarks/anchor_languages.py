@@ -4,9 +4,11 @@ A source is written `CLONE:SUFFIX[,SUFFIX]`, such as `../cobra:go`. The clone is
 """
 
 import argparse
+import io
 import random
 import re
 import subprocess
+import tarfile
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -23,8 +25,9 @@ from benchmarks.stores import git
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.pins import Target
 
-_FILES = 12  # sampled from those that a pair of commits changed
-_LARGEST_FILE = 150_000
+_FILES = 4  # sampled from those that a pair of commits changed
+_LARGEST_FILE = 60_000  # characters
+_MOST_CHANGED_FILES = 60
 # How many of each are taken from a pair of commits, by whether they are lines and were edited.
 _QUOTAS = {(False, True): 14, (False, False): 4, (True, True): 6, (True, False): 10}
 _BLAMED = re.compile(r"(?m)^([0-9a-f]{40}) (\d+) (\d+)")
@@ -53,6 +56,8 @@ def main() -> None:
                 str(Path(clone).resolve()),
                 ".",
             )
+            (root / ".git/info").mkdir(exist_ok=True)  # for `git archive` to give files as they are
+            (root / ".git/info/attributes").write_text("* -export-ignore -export-subst\n")
             sampler = Sampler(root, suffixes.split(","), given.ctags, random.Random(given.seed))
             for old, new in sampler.pairs(given.span):
                 for case, anchor in _followed(root, sampler.cases(old, new), old, new):
@@ -80,6 +85,8 @@ class Sampler:
     def cases(self, old: str, new: str) -> list[Case]:
         listed = git(self._root, "diff", "--name-status", "-M", old, new, *self._patterns)
         changes = [line.split("\t") for line in listed.splitlines()]
+        if len(changes) > _MOST_CHANGED_FILES:
+            return []
         renames = {change[1]: change[-1] for change in changes if change[0][0] in "MR"}
         paths = [change[1] for change in changes if change[0] != "A"]
         before = self._files(old, self._chance.sample(paths, min(len(paths), _FILES)))
@@ -99,14 +106,14 @@ class Sampler:
         return chosen
 
     def _files(self, commit: str, paths: list[str]) -> dict[str, list[str]]:
-        files = {}
-        for path in paths:
-            shown = subprocess.run(
-                ["git", "show", f"{commit}:{path}"], cwd=self._root, capture_output=True
-            )
-            if shown.returncode == 0:
-                files[path] = re.split(r"\r?\n", shown.stdout.decode(errors="replace"))
-        return files
+        if not paths:
+            return {}
+        asked = ["git", "--literal-pathspecs", "archive", commit, "--", *paths]
+        packed = subprocess.run(asked, cwd=self._root, capture_output=True, check=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            files = {each.name: archive.extractfile(each) for each in archive if each.isfile()}
+            texts = {path: file.read().decode(errors="replace") for path, file in files.items()}
+        return {path: re.split(r"\r?\n", text) for path, text in texts.items()}
 
     def _kept(self, old: str, new: str, path: str) -> dict[int, int]:
         """Return the new number of each line that is older than the commits in between."""

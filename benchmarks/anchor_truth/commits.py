@@ -15,9 +15,9 @@ from rapidfuzz.distance import Indel
 from benchmarks.anchor_truth.rounds import Case
 
 _KINDS = {"function", "func", "method", "singletonMethod", "member", "procedure", "table", "view"}
-_CTAGS_LANGUAGES = {"vue": "HTML", "svelte": "HTML"}
-# Ctags has no parser for Swift, so it is given one by its options.
-_SWIFT = (
+# Ctags reads components as HTML with scripts. It has no parser for Swift, so these define one.
+_OTHER_LANGUAGES = (
+    *("--map-HTML=+.vue", "--map-HTML=+.svelte", "--extras=+g"),
     *("--langdef=SwiftLite", "--map-SwiftLite=+.swift", "--kinddef-SwiftLite=f,function,functions"),
     r"--regex-SwiftLite=/^[ \t]*([a-z@]+[ \t]+)*func[ \t]+([A-Za-z0-9_]+)/\2/f/",
 )
@@ -46,18 +46,14 @@ class Tag(NamedTuple):
 
 def tags(files: dict[str, Lines], ctags: str) -> list[Tag]:
     """Return the functions of some files, or in YAML the keys."""
-    found: list[Tag] = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for path, lines in files.items():
-            suffix = path.rpartition(".")[2]
-            if suffix in ("yml", "yaml"):
-                places = [place for place in _keys(lines) if "[]" not in place[0]]
-            else:
-                copy = Path(scratch) / f"copy.{suffix}"
-                copy.write_text("\n".join(lines))
-                places = list(_functions(copy, lines, ctags))
-            found += (Tag(path, name, a, b, lines[a - 1 : b]) for name, a, b in places)
-    return found
+    places = [
+        (path, *key)
+        for path in filter(_is_yaml, files)
+        for key in _keys(files[path])
+        if "[]" not in key[0]
+    ]
+    places += _functions({path: files[path] for path in files if not _is_yaml(path)}, ctags)
+    return [Tag(path, name, a, b, files[path][a - 1 : b]) for path, name, a, b in places]
 
 
 def definitions(old: list[Tag], new: list[Tag], renames: dict[str, str]) -> Iterator[Case]:
@@ -84,8 +80,7 @@ def definitions(old: list[Tag], new: list[Tag], renames: dict[str, str]) -> Iter
 def lines(paths: tuple[str, str], old: Lines, new: Lines, kept: dict[int, int]) -> Iterator[Case]:
     """Yield lines of code near an edit, and lines edited in place. `kept` is what blame maps."""
     before, after = Counter(map(str.strip, old)), Counter(map(str.strip, new))
-    is_yaml = paths[0].endswith((".yml", ".yaml"))
-    old_keys, new_keys = (_key_of_lines(each) if is_yaml else {} for each in (old, new))
+    old_keys, new_keys = (_key_of_lines(each) if _is_yaml(paths[0]) else {} for each in (old, new))
     for number, line in enumerate(old, 1):
         above, there, below = (kept.get(number + by) for by in (-1, 0, 1))
         is_framed = above and below == above + 2
@@ -105,17 +100,23 @@ def lines(paths: tuple[str, str], old: Lines, new: Lines, kept: dict[int, int]) 
                 yield Case(*place, (paths[1], above + 1, above + 1), False, then != now)
 
 
-def _functions(file: Path, lines: Lines, ctags: str) -> Iterator[tuple[str, int, int]]:
-    command = [ctags, "--options=NONE", *_SWIFT, "--output-format=json", "--fields=+ne"]
-    if language := _CTAGS_LANGUAGES.get(file.suffix[1:]):
-        command += [f"--language-force={language}", "--extras=+g"]
-    printed = subprocess.run([*command, "-f", "-", file], capture_output=True, text=True).stdout
-    for tag in map(json.loads, printed.splitlines()):
-        is_member = tag.get("kind") == "member" and file.suffix != ".py"  # elsewhere, a field
-        is_named = not re.search("anon", tag["name"], re.IGNORECASE)
-        if tag.get("kind") in _KINDS and is_named and not is_member:
-            name = f"{tag.get('scope', '')}.{tag['name']}"
-            yield name, tag["line"], tag.get("end") or _end_by_indentation(lines, tag["line"])
+def _functions(files: dict[str, Lines], ctags: str) -> Iterator[tuple[str, str, int, int]]:
+    copies = {f"{at}{Path(path).suffix}": path for at, path in enumerate(files)}
+    command = [ctags, "--options=NONE", *_OTHER_LANGUAGES, "--output-format=json", "--fields=+ne"]
+    with tempfile.TemporaryDirectory() as scratch:
+        for copy, path in copies.items():
+            Path(scratch, copy).write_text("\n".join(files[path]))
+        done = subprocess.run([*command, "-R", "-f", "-"], cwd=scratch, capture_output=True)
+    for tag in map(json.loads, done.stdout.splitlines()):
+        path, first = copies[tag["path"]], tag["line"]
+        is_field = tag["kind"] == "member" and not path.endswith(".py")
+        if tag["kind"] in _KINDS and "anon" not in tag["name"].lower() and not is_field:
+            last = tag.get("end") or _end_by_indentation(files[path], first)
+            yield path, f"{tag.get('scope', '')}.{tag['name']}", first, last
+
+
+def _is_yaml(path: str) -> bool:
+    return path.endswith((".yml", ".yaml"))
 
 
 def _end_by_indentation(lines: Lines, first: int) -> int:

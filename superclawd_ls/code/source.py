@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from tree_sitter import Parser, Tree
@@ -59,7 +59,7 @@ class SourceFile:
 
     @cached_property
     def has_secrets(self) -> bool:
-        return redact(self.text).secrets > 0
+        return _has_secrets(self.text)
 
     @cached_property
     def by_first_rules(self) -> "SourceFile":
@@ -255,6 +255,11 @@ class SourceFile:
             tree = parser.parse(self._masked, _edited(*self._parsed, self._masked))
         self._parsed = self._masked, tree
         return tree
+
+
+@lru_cache(maxsize=1)  # a file and its `unparsed` twin ask in turn
+def _has_secrets(text: str) -> bool:
+    return redact(text).secrets > 0
 
 
 def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
