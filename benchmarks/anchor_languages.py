@@ -95,7 +95,7 @@ class Sampler:
         }
         after = self._files(new, [change[-1] for change in changes if change[0] != "D"])
         tags = (commits.tags(files, self._ctags) for files in (before, after))
-        cases = list(commits.definitions(*tags, renames))
+        cases = list(commits.definitions(*tags, renames, after))
         for path in (path for path in before if renames.get(path) in after):
             now = renames[path]
             cases += commits.lines((path, now), before[path], after[now], self._kept(old, new, now))

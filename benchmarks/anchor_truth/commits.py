@@ -56,8 +56,13 @@ def tags(files: dict[str, Lines], ctags: str) -> list[Tag]:
     return [Tag(path, name, a, b, files[path][a - 1 : b]) for path, name, a, b in places]
 
 
-def definitions(old: list[Tag], new: list[Tag], renames: dict[str, str]) -> Iterator[Case]:
-    """Follow each definition by a name that is unique in its file. Doubtful ones are left out."""
+def definitions(
+    old: list[Tag], new: list[Tag], renames: dict[str, str], files: dict[str, Lines]
+) -> Iterator[Case]:
+    """Follow each definition by a name that is unique in its file. Doubtful ones are left out.
+
+    `files` are the new ones. A name that is still in its file is not gone, as ctags may miss it.
+    """
     before = Counter((each.path, each.name) for each in old)
     after = Counter((each.path, each.name) for each in new)
     by_name = {(each.path, each.name): each for each in new}
@@ -71,9 +76,10 @@ def definitions(old: list[Tag], new: list[Tag], renames: dict[str, str]) -> Iter
         if after[key] == 1 and _half_alike(words, (now := by_name[key]).words):
             is_same = then.lines == now.lines
             yield Case(*place, (now.path, now.first, now.first), is_same, words != now.words)
-        elif then.name.rpartition(".")[2] not in short_names and not any(
-            _half_alike(words, other) for other in new_words
-        ):
+            continue
+        name = then.name.rpartition(".")[2]
+        is_named = name in short_names or any(name in line for line in files.get(key[0], ()))
+        if not is_named and not any(_half_alike(words, other) for other in new_words):
             yield Case(*place, None, False, True)
 
 

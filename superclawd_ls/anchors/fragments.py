@@ -169,10 +169,10 @@ def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
 
 
 def _has_new_item(fragment: Fragment, tokens: Tokens, start: int) -> bool:
-    """Return whether a copy's line has gained an item, as in `return text, extra`."""
+    """Return whether a copy's line has gained an item or a call, as in `return text, extra`."""
     shape, lines = tokens
     end = start + len(fragment.body)
-    if "," not in (shape[max(0, start - 1) : start], shape[end : end + 1]):
+    if shape[max(0, start - 1) : start] not in (",", "(") and shape[end : end + 1] != ",":
         return False
     low, high = tokens.on_lines(lines[start], lines[end - 1])
     ahead, behind = shapes.words(shape[low:start]), shapes.words(shape[end:high])

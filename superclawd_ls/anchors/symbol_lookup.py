@@ -17,12 +17,8 @@ _FILES_PARSED = 300
 
 def symbols_called(source: SourceFile, written: str) -> list[Symbol]:
     """Return the symbols whose name is or ends in `written`, such as `A::b`, `A#b` or `b()`."""
-    name = _dotted(written)
-    return (
-        source.named(name)
-        or source.named(written)
-        or [s for s in source.symbols if s.name.endswith(f".{name}")]
-    )
+    name = written.strip() if is_data(source.path) else _unspaced(written)
+    return source.named(name) or [s for s in source.symbols if s.name.endswith(f".{name}")]
 
 
 def resolve(
@@ -58,6 +54,10 @@ def _did_you_mean(source: SourceFile | None, written: str) -> str:
 
 def _dotted(written: str) -> str:
     return re.sub(r"::\$?|->|(?<=\w)[#:]\$?", ".", written.strip().strip("`").removesuffix("()"))
+
+
+def _unspaced(written: str) -> str:
+    return "".join(_dotted(written).split())
 
 
 def _files_with(files: Files, name: str, buffers: Buffers) -> list[str]:

@@ -183,7 +183,9 @@ class TokenReader:
             return following in _CLOSERS or parent in self._language.member_lists
         if kind in "()":
             is_listed = parent in self._language.optional_parentheses
-            return is_listed or self._wraps_generator(siblings, parent)
+            is_sole_argument = parent == "arguments" and len(siblings) == 3
+            is_bare = is_sole_argument and siblings[1].type in self._language.bare_arguments
+            return is_listed or is_bare or self._wraps_generator(siblings, parent)
         if kind == ";":
             return not (self._language.keeps_semicolons or parent in self._language.loop_headers)
         return kind == "|" and position == 0

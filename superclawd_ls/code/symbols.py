@@ -57,6 +57,8 @@ def symbols_in(
         while around and around[-1][0] <= node.start_byte:
             around.pop()
         name_node = marked[node] or _name_node(node, language)
+        if language.lexer and name_node and b";" in data[node.start_byte : name_node.start_byte]:
+            continue  # the grammar ran statements together that it could not read
         own = _spelling(node, name_node, language, data)
         name = f"{around[-1][1]}.{own}" if around else own
         around.append((node.end_byte, name))
@@ -96,7 +98,7 @@ def _spelling(node: Node, name_node: Node | None, language: Language, data: byte
         return texts[0]
     if language.is_data:
         return texts[0].strip("'\"") or UNNAMED
-    if language.family in ("lua", "sql"):  # `Cart:total`, and names in backticks
+    if language.family in ("kotlin", "lua", "sql", "swift"):  # `Cart:total`, and names in backticks
         texts = [text.replace(":", ".").replace("`", "") for text in texts]
     parts = (
         "".join(part.split()).strip("'\"")

@@ -90,6 +90,9 @@ EDITS = [
     ("a.kt", KOTLIN, ("fun", "}"), "      b", "    b"),
     ("a.toml", 'glue = ", "\n', ("glue",), '", "', '","'),
     ("a.php", "<?php\nsay('$name');\n", ("say",), "'$name'", '"$name"'),
+    ("a.sql", "SELECT 'id' FROM t;\n", ("SELECT",), "'id'", '"id"'),
+    ("a.lua", "local at = os.time()\n", ("local",), "time()", "time"),
+    ("a.php", "<?php\ngo(\n  $a,\n  $b->url()\n);\n", ("url",), "$b->url()", "new Url($b->url())"),
     ("a.nim", "if ready:\n  ship()\n  log()\n", ("if", "log"), "  log", "log"),
     ("a.vue", COMPONENT, ("count", "Total"), "Total", "Sum"),
 ]
@@ -155,6 +158,11 @@ def test_a_moved_space_puts_a_memory_in_high_doubt(project):
 def test_a_secret_without_quotes_is_not_hashed(path, line):
     one, other = (SourceFile(path, line.format(noise(size))) for size in (20, 21))
     assert one.tokens() == other.tokens()
+
+
+def test_a_name_in_backticks_is_given_as_it_is_written(project):
+    project.write("a.kt", "fun `adds the tax`() {\n  check()\n}\n")
+    assert Pinned(project, "a.kt", symbol="adds the tax").pin.end_line == 3
 
 
 def test_a_key_does_not_make_a_function_ambiguous(project):

@@ -33,6 +33,7 @@ class Language(NamedTuple):
     groups: Names = _NONE  # an operator with its operands, or a tuple
     optional_parentheses: Names = _NONE  # their own parentheses are dropped
     optional_arguments: Names = _NONE  # `class A()` equals `class A`
+    bare_arguments: Names = _NONE  # `f"a"` equals `f("a")`
     tuple_patterns: Names = _NONE  # with one member, they are no group
     member_lists: Names = _NONE  # `,` and `;` mean the same in them
     loop_headers: Names = _NONE  # `;` matters in them

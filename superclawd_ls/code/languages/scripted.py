@@ -199,7 +199,8 @@ LUA = Language(
     empty_statements=names("empty_statement"),
     blocks=names("block chunk"),
     groups=names("binary_expression unary_expression"),
-    optional_parentheses=names("arguments"),  # others cut a call's results down to one
+    # No parentheses are listed, as those around a call cut its results down to one.
+    bare_arguments=names("string table_constructor"),
     strings=names("string"),
     wrappers=names("variable_declaration"),
 )
