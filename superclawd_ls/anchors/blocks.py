@@ -9,7 +9,7 @@ from superclawd_ls.model.lazy_pattern import lazy_pattern
 _REACH = 300  # lines
 _NO_HEADING = lazy_pattern(r"\s*(?:$|[#{)\]]|//|/?\*|\}\s*$)")
 _KINDS = {
-    **dict.fromkeys(("if", "elif", "elsif", "else", "unless"), "if"),
+    **dict.fromkeys(("if", "elif", "elsif", "elseif", "then", "else", "unless"), "if"),
     **dict.fromkeys(("with", "using"), "with"),
     **dict.fromkeys(("lock", "synchronized"), "lock"),
 }

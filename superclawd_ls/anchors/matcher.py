@@ -248,8 +248,12 @@ def _on_lines(
     top = first + min(lead, 0)
     recorded = [line.strip() for line in (query.pin.code or "").split("\n")]
     there = [line.strip() for line in source.lines[max(top, 1) - 1 : top - 1 + len(recorded)]]
-    if is_same and there == recorded and top + len(recorded) > last:
-        first, last = first + lead, top + len(recorded) - 1
+    bottom = top + len(recorded) - 1
+    if not is_same and query.trace.span and source.excerpt(top, bottom) == query.pin.code:
+        is_same = source.ends_in_string(bottom)  # its token covers lines that were not pinned
+        last = bottom if is_same else last
+    if is_same and there == recorded and bottom >= last:
+        first, last = first + lead, bottom
     elif lead < 0 and top >= 1 and there[:-lead] == recorded[:-lead]:
         first = top
     read = source.unparsed if query.is_unparsed else source

@@ -102,6 +102,16 @@ class SourceFile:
                 pending += node.children
         return False
 
+    def ends_in_string(self, line: int) -> bool:
+        """Return whether a string that is read as one token continues below a line."""
+        if self.language is None or line >= len(self.lines):
+            return False
+        node = self._tree.root_node.descendant_for_point_range((line - 1, 0), (line, 0))
+        while node and node.type not in self.language.strings:
+            across = (c for c in node.children if c.start_point[0] < line <= c.end_point[0])
+            node = next(across, None)
+        return node is not None
+
     def has_markup_on(self, first: int, last: int) -> bool:
         """Return whether some of the lines are outside the scripts of a component."""
         if not (self.language and self.language.is_embedded):

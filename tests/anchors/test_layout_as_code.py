@@ -160,6 +160,16 @@ def test_a_secret_without_quotes_is_not_hashed(path, line):
     assert one.tokens() == other.tokens()
 
 
+def test_the_first_line_of_a_long_string_is_judged_alone(project):
+    text = "package a\nvar c = Command{\n\tLong: wrap(`Makes the app\nand its tests`),\n}\n"
+    project.write("a.go", text)
+    pinned = Pinned(project, "a.go", "Long")
+    project.write("a.go", text.replace("tests", "docs"))
+    assert pinned.state() == "current"
+    project.write("a.go", text.replace("app", "site"))
+    assert pinned.state() == "changed"
+
+
 def test_a_name_in_backticks_is_given_as_it_is_written(project):
     project.write("a.kt", "fun `adds the tax`() {\n  check()\n}\n")
     assert Pinned(project, "a.kt", symbol="adds the tax").pin.end_line == 3

@@ -31,11 +31,9 @@ def has_suffix(path: str) -> bool:
 
 def language_of(path: str, text: str = "") -> Language | None:
     """Return the language of a file. Its text tells a shell script that has no suffix."""
-    if not has_suffix(path) and _SHELL_SHEBANG.match(text):
-        return scripted.BASH
-    language = _BY_SUFFIX.get(suffix_of(path))
-    # A program may be called `php` or `sql`.
-    return language if has_suffix(path) or first_reading_parses(path) else None
+    if has_suffix(path) or first_reading_parses(path):  # which takes a file called `go` for Go
+        return _BY_SUFFIX.get(suffix_of(path))
+    return scripted.BASH if _SHELL_SHEBANG.match(text) else None
 
 
 def is_data(path: str) -> bool:
@@ -45,6 +43,7 @@ def is_data(path: str) -> bool:
 
 
 def first_reading_parses(path: str) -> bool:
+    """Return whether release 0.1.0 had a grammar for the file."""
     language = _BY_SUFFIX.get(suffix_of(path))
     return language is not None and language.reading == FIRST_READING
 
