@@ -103,12 +103,20 @@ class Recall {
       await vscode.window.tabGroups.close(
         tabs.filter((tab) => tab.isPreview && !this.tabs.has(tab)),
       );
-      if (this.origin) {
-        const { selection } = this;
-        const editor = await vscode.window.showTextDocument(this.origin.document, { selection });
-        if (this.scrolledTo) {
-          editor.revealRange(this.scrolledTo, vscode.TextEditorRevealType.InCenter);
-        }
+      await this.returnToOrigin();
+    }
+  }
+
+  /** VS Code restores the scroll position itself, unless a preview was in the same file. */
+  private async returnToOrigin(): Promise<void> {
+    const { origin, selection, scrolledTo } = this;
+    if (origin && selection && scrolledTo) {
+      const editor = await vscode.window.showTextDocument(origin.document);
+      editor.selection = selection;
+      if (editor.visibleRanges[0]?.start.line !== scrolledTo.start.line) {
+        const middle = Math.round((scrolledTo.start.line + scrolledTo.end.line) / 2);
+        const { InCenter } = vscode.TextEditorRevealType;
+        editor.revealRange(new vscode.Range(middle, 0, middle, 0), InCenter);
       }
     }
   }

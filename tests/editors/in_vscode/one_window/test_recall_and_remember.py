@@ -18,9 +18,10 @@ pytestmark = pytest.mark.xdist_group("vscode")
 def test_recall_follows_the_typing_previews_and_jumps(window, shop):
     shop.write("long.txt", "".join(f"Line {number}.\n" for number in range(1, 300)))
     window.open("long.txt")
-    window.editor.hover()
-    while "Line 1." in window.editor.inner_text().replace("\xa0", " "):
-        window.page.mouse.wheel(0, 500)
+    expect(window.editor).to_contain_text("Line 1.")
+    window.run("View: Focus Active Editor Group")
+    window.keys.press("Alt+PageDown")  # scrolls, and leaves the cursor behind
+    expect(window.editor).to_contain_text("Line 60.")
     window.run("Superclawd: Recall")
     expect(window.choices().filter(has_text=CENTS)).to_be_visible()
     window.keys.type("renewing under a lock")
@@ -29,7 +30,7 @@ def test_recall_follows_the_typing_previews_and_jumps(window, shop):
     expect(window.tab()).to_contain_text("auth.py")
     window.keys.press("Escape")
     expect(window.tab()).to_contain_text("long.txt")
-    expect(window.editor).to_contain_text("Line 30.")
+    expect(window.editor).to_contain_text("Line 60.")
     expect(window.editor).not_to_contain_text("Line 1.")
     assert stored(shop, LOCK).last_used_at is None
 
