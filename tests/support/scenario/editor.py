@@ -16,9 +16,10 @@ class Editor:
         process, folder = world.start(["superclawd-ls"]), world.person.folder
         self.peer = Peer(process, frame, read_bodies(process.stdout.read1), self._on_message)
         folders = [{"uri": folder.as_uri(), "name": folder.name}]
-        usual = {"processId": None, "capabilities": CAPABILITIES, "workspaceFolders": folders}
+        usual = {"processId": None, "workspaceFolders": folders}
         self.answers += params.pop("answers", [])
-        agreed = self.peer.request("initialize", usual | params)["capabilities"]
+        able = {"capabilities": CAPABILITIES | params.get("capabilities", {})}
+        agreed = self.peer.request("initialize", usual | params | able)["capabilities"]
         self._codec, self._unit_bytes = _UNITS[agreed.get("positionEncoding", "utf-16")]
         self.peer.notify("initialized", {})
 
