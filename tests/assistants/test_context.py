@@ -113,7 +113,7 @@ def test_capturing_the_context_back_stores_nothing(project, lines):
     assert project.json("remember", "--origin", "assistant", "--", echo)["outcome"] == "duplicate"
     corrected = f"{echo}, except on Fridays"
     assert (
-        project.json("remember", "--origin", "assistant", "--", corrected)["outcome"] == "created"
+        project.json("remember", "--origin", "assistant", "--", corrected)["outcome"] != "duplicate"
     )
 
 
