@@ -127,6 +127,12 @@ def test_a_client_that_loads_others_hooks_is_answered_once_in_its_form(
     assert [each["client"] for each in project.json("injections")["injections"]] == [hooks[-1]]
 
 
+def test_copilot_cli_is_briefed_again_on_resuming_as_it_keeps_no_starting_context(project):
+    copilot = from_copilot_cli(project)
+    for source in ("new", "resume"):
+        assert "superclawd" in copilot.send("SessionStart", source=source)["additionalContext"]
+
+
 def test_claude_that_was_started_inside_copilot_cli_is_still_claude(project):
     assert Hooks(project, in_process=True, env=from_copilot_cli(project).env).start()
 

@@ -26,7 +26,7 @@ FULL = {"tokens": 990_000}  # makes the client compact the conversation
 
 
 def set_up(client, *options, name=None):
-    """Returns the files that were changed."""
+    """Run `setup`, and return the files that it changed."""
     arguments = ("setup", name or client.name, "--approve", *options)
     changes = client.project.json(*arguments, env=client.variables)["changes"]
     return [Path(change["path"]) for change in changes]

@@ -109,7 +109,7 @@ class _Client:
         (self.home / name).write_text(text)
 
     def converse(self, prompt, steps=(), *, subagent=(), options=()):
-        """One conversation, in which the model takes the named steps and then says "Done."."""
+        """One conversation, in which the model takes the named steps and then ends its turn."""
         (self.home / "tmp").mkdir(exist_ok=True)
         env = {
             "HOME": str(self.home),

@@ -26,6 +26,7 @@ class _CopilotCli(Adapter):
     }
     project_variable = "COPILOT_PROJECT_DIR"
     also_run_by = ("copilot",)
+    replays_context = False
     refuses_on_failure = True
     setup_notes = (
         "Copilot CLI asks before it uses a tool, unless you start it with --allow-tool superclawd.",
