@@ -171,11 +171,12 @@ def _code_guards(code: re.Match[str], ban: Ban) -> Iterator[Guard]:
     is_known = is_macro or is_rust or _BUILT_IN.fullmatch(name)
     if not (is_known or code["dot"] or _is_clearly_meant(name.removeprefix("new "), ban)):
         return
-    if code["call"] or is_known or (ban.verb == "call" and not code["dot"]):
+    is_called_word = ban.verb == "call" and not code["dot"] and not _is_distinctive(name)
+    if code["call"] or is_known or is_called_word:
         for arguments in ("$$$ARGS", ""):
             call = f"{pattern}({arguments})"
             yield Guard(on="code", pattern=call, language=language, bad=f"{example}()")
-    elif ban.opens_paragraph and not code["dot"] and _is_distinctive(name):
+    elif (ban.opens_paragraph or ban.verb == "call") and not code["dot"] and _is_distinctive(name):
         yield Guard(on="code", pattern=name, bad=name)
 
 

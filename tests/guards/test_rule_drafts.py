@@ -34,6 +34,7 @@ def drafts(text, globs=()):
         ("Use `clock.now()` instead of\n`datetime.now()`.", ["code datetime.now($$$ARGS)"]),
         ("Use `datetime.now(UTC)` instead of `datetime.now()`", ["code datetime.now()"]),
         ("- **Types**: No `any`. Use `unknown`.", ["code any"]),
+        ("Never call `localStorage` directly.", ["code localStorage"]),
         ("Avoid `.then()`", ["code $A.then($$$ARGS)"]),
         ("Never call `fetch` directly, use `api.get`.", ["code fetch($$$ARGS)"]),
     ],
