@@ -124,15 +124,22 @@ class Sampler:
 
 
 def _followed(root: Path, cases: list[Case], old: str, new: str) -> Iterator[tuple[Case, dict]]:
-    if not cases:
+    if not (cases and _check_out(root, old)):
         return
-    git(root, "checkout", "--quiet", "--force", old)
     checkout = Checkout(root)
     targets = (Target(path=c.path, start_line=c.first, end_line=c.last) for c in cases)
     pins = [checkout.pin(target).pin for target in targets]
-    git(root, "checkout", "--quiet", "--force", new)
+    if not _check_out(root, new):
+        return
     for case, placement in zip(cases, Checkout(root).locate(pins), strict=True):
         yield case, msgspec.structs.asdict(placement.anchor)
+
+
+def _check_out(root: Path, commit: str) -> bool:
+    """Return whether it worked. A partial clone may lack some of a commit's files."""
+    asked = ["git", "checkout", "--quiet", "--force", commit]
+    done = subprocess.run(asked, cwd=root, capture_output=True)
+    return not (done.returncode or done.stderr)
 
 
 def _at_expected_line(case: Case, anchor: dict) -> dict:
