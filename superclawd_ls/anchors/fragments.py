@@ -165,7 +165,19 @@ def _stands_alone(fragment: Fragment, tokens: Tokens, start: int) -> bool:
         and body[-1] not in "([{:" + shapes.END
         and shape[end] not in _SEPARATORS + fragment.after[:1]
     )
-    return not (grew_in_front or grew_behind or _has_new_item(fragment, tokens, start))
+    has_grown = grew_in_front or grew_behind or _is_new_operand(fragment, tokens, end)
+    return not (has_grown or _has_new_item(fragment, tokens, start))
+
+
+def _is_new_operand(fragment: Fragment, tokens: Tokens, end: int) -> bool:
+    """Return whether an operator now follows a copy on its line, as in `run || true`."""
+    shape, lines = tokens
+    closers, ahead = shapes.END + shapes.CLOSE, shape[end : end + _NEAR]
+    at = end + len(ahead) - len(ahead.lstrip(closers))
+    if (at == end and fragment.body[-1] != shapes.END) or at == len(shape):
+        return False
+    allowed = _SEPARATORS + ";" + fragment.after.lstrip(shapes.DELIMITERS)[:1]
+    return lines[at] == lines[end - 1] and shape[at] not in allowed
 
 
 def _has_new_item(fragment: Fragment, tokens: Tokens, start: int) -> bool:

@@ -93,6 +93,8 @@ EDITS = [
     ("a.sql", "SELECT 'id' FROM t;\n", ("SELECT",), "'id'", '"id"'),
     ("a.lua", "local at = os.time()\n", ("local",), "time()", "time"),
     ("a.php", "<?php\ngo(\n  $a,\n  $b->url()\n);\n", ("url",), "$b->url()", "new Url($b->url())"),
+    ("a.sh", SCRIPT, ("purge",), "errors", "errors || true"),
+    ("a.lua", "go({\n  a and b,\n})\n", ("and",), "and b", "and b or nil"),
     ("a.nim", "if ready:\n  ship()\n  log()\n", ("if", "log"), "  log", "log"),
     ("a.vue", COMPONENT, ("count", "Total"), "Total", "Sum"),
 ]
