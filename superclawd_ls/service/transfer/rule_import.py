@@ -228,7 +228,10 @@ class RuleImport:
 
 def _version(opened: OpenedFile) -> str:
     """Return a digest of the file. It is stored, and depends on these classes' names and fields."""
-    return digest(repr((opened.file, opened.front, opened.globs, EDITION)))
+    file = opened.file
+    # Reading an outside file again can make its lessons private, which an upgrade alone must not.
+    edition = (EDITION,) if file.is_inside or file.format == "claude-memory" else ()
+    return digest(repr((file, opened.front, opened.globs, *edition)))
 
 
 def _as_personal(opened: OpenedFile) -> OpenedFile:

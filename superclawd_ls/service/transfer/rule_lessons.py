@@ -211,7 +211,6 @@ class Reconciler:
                 _restored(stored) if was_removed else stored,
                 text=new.text if reworded else stored.text,
                 title=new.title if has_derived_title(stored, [old]) else stored.title,
-                author=new.author if old.is_source and self._file.tracked else stored.author,
                 kind=new.kind if stored.kind == old.kind else stored.kind,
                 source=new.source if old.is_source else stored.source,
                 pins=self._without_narrowing(stored, merged(stored.pins, dropped, added)),
