@@ -86,9 +86,13 @@ class Trail:
         """
         if not (self._waypoints.revision or self._notes or self._unsaved):
             return []
+        key, notes = key_of(pin), self._notes
+        has_note = (key, True) in notes or (key, False) in notes
+        if not (has_note or key in self._waypoints or key in self._unsaved):
+            return []  # this runs for every pin on every keystroke
         pins = [each.pin for each in self._waypoints.of(pin) if each.pin]
         pins += [Pin(path=note.found.match.path) for note in self._notes_on(pin)]
-        unsaved = self._unsaved.get(key_of(pin))
+        unsaved = self._unsaved.get(key)
         return [*pins, unsaved[1]] if unsaved else pins
 
     def last_home(self, pin: Pin, snapshot: Snapshot) -> str | None:

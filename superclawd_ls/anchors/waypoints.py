@@ -30,6 +30,9 @@ class Waypoints:
         self._unstored: set[str] = set()
         self._origins: dict[str, tuple[object, list[Origin]]] = {}  # with git's stamp
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._all
+
     def of(self, pin: Pin) -> tuple[Waypoint, ...]:
         return self._all.get(key_of(pin), ()) if self._all else ()
 
