@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 
 import msgspec
 
 from superclawd_ls.model import limits
-from superclawd_ls.model.memory import Origin, Tier
+from superclawd_ls.model.memory import TIERS, Origin, Tier
 from superclawd_ls.model.record import Action, HistoryEvent
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sharing import SharedStep
@@ -34,8 +35,9 @@ def write(steps: Sequence[SharedStep], tier: Tier) -> str:
 
 def read(message: str) -> Iterator[SharedStep]:
     """Yield the steps that a message lists, skipping any that this release cannot read."""
-    for action, memory_id, at, origin, author in _STEP.findall(message):
-        with suppress(msgspec.ValidationError, OverflowError):
+    for found in islice(_STEP.finditer(message), _MOST_STEPS):
+        action, memory_id, at, origin, author = found.groups("")
+        with suppress(ValueError, OverflowError, OSError):  # a date may be out of range
             event = HistoryEvent(
                 at=msgspec.convert(at, datetime).timestamp(),
                 action=msgspec.convert(action, Action),
@@ -43,6 +45,12 @@ def read(message: str) -> Iterator[SharedStep]:
                 author=as_author(author),
             )
             yield SharedStep(memory_id, event)
+
+
+def lists_every_step(message: str) -> bool:
+    """Return False for a commit that was made by hand or by 0.1.0, or whose list was cut short."""
+    is_ours = any(f"\n{trailer(tier)}\n" in message for tier in TIERS)
+    return is_ours and message.count(_KEY) < _MOST_STEPS
 
 
 def as_author(name: str) -> str | None:

@@ -9,13 +9,17 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Tier
 from superclawd_ls.model.pins import Pin, redact_pin
-from superclawd_ls.model.record import PortableFields
+from superclawd_ls.model.record import PortableFields, field_values
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.sharing import LosingText, RemoteCopy
 
 MAX_FINGERPRINTS = 8
 MAX_LOSING_TEXTS = 5
+# Release 0.1.0 drops these fields when it rewrites a file. We never clear the first kind, so an
+# empty one is always a loss. The second kind is put back only where 0.1.0 wrote the file.
+NEVER_CLEARED = ("correction", "absent")
+_CLEARABLE = ("until", "approved_digest")
 
 _Name = Annotated[str, Meta(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*\Z")]
 _Fingerprints = Annotated[tuple[_Name, ...], Meta(min_length=1, max_length=MAX_FINGERPRINTS)]
@@ -59,8 +63,8 @@ def base_of(copy: RemoteCopy | None) -> SharedMemory | None:
 
 
 def with_later_fields(rewritten: SharedMemory, former: SharedMemory) -> SharedMemory:
-    """Return a memory that 0.1.0 rewrote, with the fields that it drops as they were before."""
-    return replace(rewritten, until=former.until, approved_digest=former.approved_digest)
+    """Return a memory that 0.1.0 rewrote, with the clearable fields that it had before."""
+    return replace(rewritten, **field_values(former, _CLEARABLE))
 
 
 def redacted(shared: SharedMemory) -> SharedMemory:

@@ -70,6 +70,19 @@ class LogTable(Table):
                 {"commit": commit, "id": step.id, "action": step.event.action, "at": step.event.at},
             )
 
+    def has_owner(self, owner: str) -> bool:
+        return bool(
+            self._database.rows("SELECT 1 FROM log_entries WHERE owner = ? LIMIT 1", [owner])
+        )
+
+    def change_owner(self, old: str, new: str) -> None:
+        """Give another repository the steps and overrules that have outlived their memories."""
+        self._database.rows(
+            """UPDATE log_entries SET owner = :new WHERE owner = :old;
+            UPDATE overrules SET owner = :new WHERE owner = :old""",
+            {"old": old, "new": new},
+        )
+
 
 class Overrules(Table):
     def put(self, overrule: Overrule, owner: str | None) -> None:

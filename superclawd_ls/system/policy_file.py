@@ -10,7 +10,7 @@ from superclawd_ls.model.policy import NO_POLICY, POLICY_FILE, Policy
 from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.text_files import decode, read_text
 
-LARGEST_BYTES = 64 * 1024
+_LARGEST_BYTES = 64 * 1024
 _KEY = "share_review"
 
 
@@ -25,14 +25,17 @@ def _read(path: Path, stamp: str) -> Policy:
     if path.is_symlink():
         return _faulty("it is a link, and must be the file itself")
     try:
-        return _parse(read_text(path, LARGEST_BYTES))
+        return _parse(read_text(path, _LARGEST_BYTES))
     except InvalidInput as error:
         return _faulty(str(error).rstrip("."))
 
 
 def parse_policy(data: bytes) -> Policy:
+    """Return the policy in a committed copy of the file."""
+    if len(data) > _LARGEST_BYTES:
+        return _faulty("it is too large")
     try:
-        return _parse(unix_newlines(decode(data[:LARGEST_BYTES])))
+        return _parse(unix_newlines(decode(data)))
     except UnicodeError:
         return _faulty("it is not text")
 

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from superclawd_ls.service.core.log import change_log
+from superclawd_ls.service.forget import forget
+from superclawd_ls.service.setup import repositories
 from support.lessons import learn, listed
 from support.project import Project
 
@@ -267,3 +270,12 @@ def test_a_notebook_cell_has_the_notebooks_memories_and_repository(project, tmp_
     ]
     assert [hit["memory"]["anchors"][0]["state"] for hit in shown] == ["current"] * 2
     assert (lab.texts(), project.texts()) == (["Keep the seed", "Slow"], [])
+
+
+def test_joining_repositories_keeps_a_forget_in_the_log(tmp_path):
+    one, other = (plain_folder(tmp_path / name) for name in ("one", "other"))
+    learn(other.session(), LESSON)
+    gone = forget(one.session(), learn(one.session(), "Of the first").id).forgotten
+    repositories.join(one.session(), other.session().repository)
+    latest = change_log(other.session()).changes[0]
+    assert (latest.action, latest.id) == ("forgotten", gone)

@@ -22,6 +22,7 @@ from superclawd_ls.service.memories import (
     proposals as holding,
     restore,
     retire,
+    set_locked,
     withdraw,
 )
 from superclawd_ls.service.retrieval import recall
@@ -234,3 +235,20 @@ def test_an_assistants_lesson_never_goes_without_the_persons(project, person, as
     assert texts(read) == [RULE, RIVAL]
     start = context(assistant, Conversation()).text
     assert start.index(RULE) < start.index(RIVAL)
+
+
+def test_approving_a_proposal_together_with_what_it_replaces_carries_it_out(person, assistant):
+    old = learn(assistant, RULE)
+    set_locked(person, old.id, True)
+    proposal = learn(assistant, OTHER, supersedes=old.id)
+    approve(person, [proposal.id, old.id])
+    assert listed(person) == [OTHER]
+
+
+def test_a_reply_does_not_quote_a_successor_that_is_hidden_from_assistants(
+    project, rule, monkeypatch
+):
+    learn(project.session(), "Ask Finance about my own card", supersedes=rule.id, tier="private")
+    monkeypatch.setenv("SUPERCLAWD_PRIVATE_MEMORY", "false")
+    held = capture(project.session(ASSISTANT), Lesson(text=OTHER, tier="repo", supersedes=rule.id))
+    assert (held.outcome, held.beside.text) == ("proposed", RULE)

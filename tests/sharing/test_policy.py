@@ -95,3 +95,7 @@ def test_a_policy_cannot_loosen_a_setting(project):
     done = project.run("remember", TEXT)
     assert "line 2: a policy can only tighten" in done.stderr
     assert project.session().settings.share_review
+
+
+def test_a_policy_that_is_too_large_to_read_loosens_nothing():
+    assert parse_policy(b"#\n" * 40_000 + b"share_review = true\n").share_review

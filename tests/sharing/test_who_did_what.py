@@ -4,17 +4,15 @@ import pytest
 
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.service.core.log import change_log
+from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle, reads
 from superclawd_ls.service.review.verdicts import approve, resolve
-from support.team import ASSISTANT, REPO_REF, Team, settle
+from superclawd_ls.sharing import commit_messages
+from support.released import ReleasedMember
+from support.team import ASSISTANT, REPO_REF, settle
 
 TEXT = "Renew tokens under the lock"
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path)
 
 
 @pytest.fixture
@@ -122,3 +120,50 @@ def test_only_the_author_hears_unless_it_is_locked_and_a_forgotten_text_stays_go
     lifecycle.restore(bob.session(), plain)  # taking it back needs no answer
     settle(bob, ann)
     assert not ann.review().overruled
+
+
+@pytest.mark.parametrize("at", ["0001-01-01T00:00:00", "9999-12-31T23:59:59", "2026-02-30", "soon"])
+def test_a_step_with_an_impossible_time_costs_no_other(at):
+    lines = (f"Superclawd-Change: edited a {at} human", "Superclawd-Change: locked b {} human x")
+    *_, last = commit_messages.read("\n".join(lines).format("1970-01-01T00:01:00Z"))
+    assert (last.id, last.event.at, last.event.author) == ("b", 60, "x")
+
+
+def test_an_address_from_when_a_memory_was_private_stays_here(team, ann):
+    ann.git("config", "user.email", "moonlighter@example.org")
+    memory = ann.save("Renew tokens early", tier="private")
+    lifecycle.set_locked(ann.session(), memory, True)
+    ann.git("config", "user.email", ann.email)
+    ann.runtime = Runtime(home=ann.home)
+    ann.edit(memory, TEXT, tier="repo")
+    assert ann.sync().sent == 1
+    assert "moonlighter" not in team.origin.everything()
+
+
+def test_steps_beyond_those_that_a_message_lists_get_their_commit(ann, monkeypatch):
+    monkeypatch.setattr(commit_messages, "_MOST_STEPS", 1)
+    for text in (TEXT, "Never log a token"):
+        ann.save(text)
+    ann.sync()
+    first, second = change_log(ann.session()).changes
+    assert first.commit == second.commit is not None
+
+
+def test_what_0_1_0_does_after_a_teammate_is_its_own_and_brings_no_cleared_day_back(team, people):
+    ann, bob = people
+    old = ReleasedMember.join(team, "old")
+    cleared, mended = (ann.save(text, until="2999-01-01") for text in (TEXT, "Never log a token"))
+    settle(ann, bob)
+    bob.edit(cleared, until="")
+    bob.sync()
+    old.sync()
+    old.json("edit", cleared, "--text", "Renew tokens early")
+    old.json("retire", mended)
+    old.sync()
+    bob.sync()  # this restores the day that 0.1.0 dropped
+    ann.sync()
+    assert {each.id: each.until for each in ann.memories().values()} == {
+        cleared: None,
+        mended: "2999-01-01",
+    }
+    assert [each.change.author for each in ann.review().overruled] == [old.email] * 2

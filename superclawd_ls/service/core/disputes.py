@@ -46,8 +46,13 @@ def latest_version(session: Session, record: Record | None) -> Record | None:
 
 
 def by_any_id(session: Session, memory_id: str) -> Record | None:
-    """Return the memory that has this id, or had it before a sync."""
-    store = session.store
-    return store.memories.by_id(memory_id) or store.memories.by_key(
-        next(iter(store.former_ids.keys(memory_id)), None)
-    )
+    """Return the memory that has this id, or had it before a sync.
+
+    None if it is hidden from the assistant that asks, as a reply would quote it.
+    """
+    memories, former_keys = session.store.memories, session.store.former_ids.keys
+    record = memories.by_id(memory_id) or memories.by_key(next(iter(former_keys(memory_id)), None))
+    if record is None or session.actor.is_person:
+        return record
+    visible = memories.by_id_prefix(session.id_scope(), record.id, 1)
+    return next((each for each in visible if each.key == record.key), None)

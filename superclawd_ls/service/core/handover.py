@@ -15,6 +15,10 @@ def hand_over(registry: Registry, profile: Profile, repository: str) -> None:
     store = profile.store
     for old in registry.merged_into(repository):
         _move_found(profile, old, repository, partial(store.memories.keys_of_repository, old))
+        if profile.until_changed(("log to hand over", old), partial(store.log.has_owner, old)):
+            with store.write():
+                store.log.change_owner(old, repository)
+                store.channels.notify_servers()
     for folder in registry.parted_folders(repository):
         if old_id := folder.parted_from:
             own = partial(store.saved_in.unshared, folder.id, old_id)

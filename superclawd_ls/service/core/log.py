@@ -37,7 +37,7 @@ def change_log(session: Session, limit: int = LOG_LIMIT) -> ChangeLog:
 def with_titles(session: Session, rows: Sequence[LogRow]) -> list[LoggedChange]:
     """Return the steps with their memories' titles, where the caller may see those."""
     keys = tuple({row.memory for row in rows if row.memory})
-    visible = session.store.memories.newest(session.id_scope(among=keys))
+    visible = session.store.memories.newest(session.id_scope(among=keys)) if keys else []
     titles: dict[int | None, str] = {record.key: wording.title_of(record) for record in visible}
     return [
         LoggedChange(

@@ -17,7 +17,6 @@ from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.records import guards_of, write_guards
-from superclawd_ls.service.memories.lifecycle import retire
 from superclawd_ls.service.memories.proposals import as_successor
 from superclawd_ls.service.memories.revisions import close_proposal, save
 from superclawd_ls.service.memories.supersessions import supersede
@@ -63,7 +62,7 @@ def carry_out(session: Session, record: Record, seen: Mapping[str, int]) -> Reco
     old = other if other and other.state == "active" and proposal.action != "add" else None
     if proposal.action == "retire":
         if old:
-            retire(session, old.id, record.text, everywhere=True)
+            save(session, replace(old, state="retired", retired_reason=record.text), "retired")
         close_proposal(session, record, CARRIED_OUT)
         return None
     lesson = _take(session, record, old)

@@ -1,10 +1,12 @@
 """A person's decisions: approving memories and guards, refused changes and conflicts."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import Conflict, InvalidInput, Refused
 from superclawd_ls.model.guard import Guard, StoredGuard
@@ -27,7 +29,7 @@ from superclawd_ls.service.review.overruled import Answered, answer, find_overru
 from superclawd_ls.service.review.proposals import carry_out
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.apply_remote import RemoteApplier
-from superclawd_ls.service.sharing.approval import record_approval, unapproved_arrivals
+from superclawd_ls.service.sharing.approval import record_approval
 from superclawd_ls.service.sharing.gate import DOUBTS, EXPLANATIONS, Exclusions
 from superclawd_ls.service.sharing.guard_outbox import discard_guard_changes
 from superclawd_ls.service.sharing.outbox import outbox
@@ -73,8 +75,7 @@ def approve(
         for named in records:
             if seen and seen.get(named.id, named.revision) != named.revision:
                 raise Conflict(f"memory {named.id} has changed since it was shown; read it again")
-            record = carry_out(session, named, seen or {}) if named.proposal else named
-            if record is None:
+            if (record := _to_approve(session, named, seen or {})) is None:
                 continue
             its_own = [each for each in guards_of(session, record.key) if each.awaits_verdict]
             guards += its_own
@@ -100,6 +101,14 @@ def approve(
             with best_effort("look for a correction's code", GitError):
                 look_for_code(session.holding(record), [record.key])
     return _decided(session, records, guards)
+
+
+def _to_approve(session: Session, named: Record, seen: Mapping[str, int]) -> Record | None:
+    """Return the lesson that approving this memory shares, if any. A proposal is carried out."""
+    [record] = session.store.memories.by_keys([named.key])  # an earlier id may have changed it
+    if named.is_proposed and not record.is_proposed:
+        return None
+    return carry_out(session, record, seen) if record.proposal else record
 
 
 def waiting(session: Session) -> Waiting:
@@ -193,8 +202,9 @@ def resolve(
 
 def _decline(session: Session, record: Record) -> None:
     channels, verdicts = session.store.channels, session.store.verdicts
-    if record.key in unapproved_arrivals(session):
-        save(session, replace(record, state="retired", retired_reason="declined"), "retired")
+    is_withheld = session.policy.share_review and session.store.policy.is_unapproved(record.key)
+    if is_withheld and decay.state_at(record, time.time()) == "active":
+        save(session, replace(record, state="retired", retired_reason=DECLINED), "retired")
         return
     if not last_synced(session, record) and (left := channel_left_by(session, record)):
         record = _move_back(session, record, left)

@@ -11,7 +11,7 @@ from superclawd_ls.model import limits
 from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.model.sharing import Channel, GuardCopy, RemoteCopy
+from superclawd_ls.model.sharing import Channel, GuardCopy, RemoteCopy, SharedStep
 from superclawd_ls.service.core.ownership import same_owner
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
@@ -36,7 +36,7 @@ class OutgoingCommit(NamedTuple):
     size: int
     problems: list[str]  # one for each change that cannot go
     guards: int = 0  # how many of the changes are to guards
-    message: str = ""
+    steps: Sequence[SharedStep] = ()
 
 
 def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> OutgoingCommit:
@@ -66,7 +66,8 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
     guard_copies = dict(_serialize_guards(session, channel, mirror, guards.ready))
     files |= {copy.path: data for copy, data in guard_copies.items()}
     sent_guards = [each for each in guards.ready if each.copy.path in files]
-    message = commit_messages.write(outgoing_steps(session, going, sent_guards), channel.tier)
+    steps = outgoing_steps(session, going, sent_guards)
+    message = commit_messages.write(steps, channel.tier)
     commit = mirror.commit(channel.tip, files, message) if files else None
     entries = mirror.guard_files(commit) if commit and guard_copies else []
     blobs = {entry.path: entry.blob for entry in entries}
@@ -78,7 +79,7 @@ def commit_outbox(session: Session, channel: Channel, mirror: Mirror) -> Outgoin
                 in_flight = (replace(copy, blob=blobs[copy.path]) for copy in guard_copies)
                 GuardCopies(session.store, channel).put(in_flight, in_flight=True)
     return OutgoingCommit(
-        commit, len(copies) + len(guard_copies), problems, len(guard_copies), message
+        commit, len(copies) + len(guard_copies), problems, len(guard_copies), steps
     )
 
 

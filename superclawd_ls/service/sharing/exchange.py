@@ -3,13 +3,13 @@
 import itertools
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from superclawd_ls.model.errors import Refused, SuperclawdError
-from superclawd_ls.model.sharing import Channel
+from superclawd_ls.model.sharing import Channel, SharedStep
 from superclawd_ls.service.core.log import LoggedChange, with_titles
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.code_clearance import clear_code
@@ -156,7 +156,7 @@ def _exchange(
             raise RemoteError(_refused(channel, refusal))
     if outgoing.commit:
         with session.store.write():
-            _finish_push(session, channel, outgoing.commit, outgoing.message)
+            _finish_push(session, channel, outgoing.commit, outgoing.steps)
         result.sent += outgoing.size
         result.guards_sent += outgoing.guards
     if outgoing.problems:
@@ -180,7 +180,7 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
         pushed = mirror.commits(channel.tip, channel.sending)[-1] if has_arrived else None
         with session.store.write():
             if pushed:
-                _finish_push(session, channel, pushed.id, pushed.message)
+                _finish_push(session, channel, pushed.id, commit_messages.read(pushed.message))
             else:
                 channels.update(channel, sending=None)
     changed, steps = receive(session, channels.reread(channel), mirror, tip)
@@ -193,9 +193,11 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
     return channels.reread(channel)
 
 
-def _finish_push(session: Session, channel: Channel, commit: str, message: str) -> None:
+def _finish_push(
+    session: Session, channel: Channel, commit: str, steps: Iterable[SharedStep]
+) -> None:
     session.store.channels.finish_push(channel)
-    session.store.log.note_sent(commit_messages.read(message), commit)
+    session.store.log.note_sent(steps, commit)
 
 
 def _refused(channel: Channel, reason: str) -> str:

@@ -1,6 +1,7 @@
 """Bringing the store up to a remote's tip. Only the files that changed are read."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -91,8 +92,11 @@ class _Receiver:
         """Apply every changed file. Return the paths that lost their memory, each with its id."""
         copies = {path: self._channels.copy_at(self._channel, path) for path in self._entries}
         vacated = {path: copy.id for path, copy in copies.items() if copy}
-        files = self._read()
-        while batch := list(islice(files, _BATCH)):
+        files, overwritten = self._read(), self._overwritten_unseen()
+        while batch := [
+            (path, self._with_dropped_fields(path, file, overwritten.get(path)))
+            for path, file in islice(files, _BATCH)
+        ]:
             with self._session.store.write():
                 for path, file in batch:
                     if self._apply_or_skip(path, file) in (None, vacated.get(path)):
@@ -154,6 +158,31 @@ class _Receiver:
     def _first_release_writes(self) -> dict[str, FirstReleaseWrite]:
         return first_release_writes(self._commits) if self._is_fast_forward else {}
 
+    def _overwritten_unseen(self) -> dict[str, SharedMemory]:
+        """Return, by path, the versions that 0.1.0 replaced before this store had received them."""
+        blobs = {
+            path: write.before
+            for path, write in self._first_release_writes.items()
+            if write.follows_other_write and write.before.strip("0")
+        }
+        versions = {}
+        for path, data in zip(blobs, self._mirror.read([*blobs.values()]), strict=True):
+            with suppress(InvalidInput):
+                if isinstance(content := self._parse(path, data).content, SharedMemory):
+                    versions[path] = content
+        return versions
+
+    def _with_dropped_fields(
+        self, path: str, file: SharedFile | InvalidInput, overwritten: SharedMemory | None
+    ) -> SharedFile | InvalidInput:
+        """Return a file that 0.1.0 rewrote with the later fields of the version before that."""
+        if path not in self._first_release_writes or isinstance(file, InvalidInput):
+            return file
+        former = overwritten or base_of(self._channels.copy(self._channel, file.content.id))
+        if former is None or not isinstance(file.content, SharedMemory):
+            return file
+        return file._replace(content=with_later_fields(file.content, former))
+
     def _is_by_teammate_on_first_release(self, path: str) -> bool:
         write = self._first_release_writes.get(path)
         return write is not None and write.author != self._session.author
@@ -183,9 +212,6 @@ class _Receiver:
             if is_older or (copy.gone and file.version <= copy.version):
                 self._channels.put_copy(self._channel, replace(copy, path=path, resend=True))
                 return
-        is_stripped = path in self._first_release_writes
-        if is_stripped and isinstance(file.content, SharedMemory) and (base := base_of(copy)):
-            file = file._replace(content=with_later_fields(file.content, base))
         self._applier.apply(path, file, copy)
 
     def _skip(self, path: str, problem: InvalidInput, blocked_by: str | None = None) -> None:

@@ -12,16 +12,16 @@ from superclawd_ls.service.core.session import Session
 def overrule_by(
     session: Session, old: Record, new: Record | None, steps: Sequence[HistoryEvent]
 ) -> Overrule | None:
-    """Return what a person should hear of these steps, if anything. `new` is None for a forget.
+    """Return the overrule that these steps amount to, if any. `new` is None for a forget.
 
-    Ask before the memory is changed, as that clears an earlier overrule, which this one extends.
+    Call it before saving `new`, as that deletes an earlier overrule, which this one extends.
     """
     earlier = session.store.overrules.of(old.id)
     former_digest = earlier.former_digest if earlier else digest(old.text)
     if new and new.state == "active" and digest(new.text) == former_digest:
         return None
-    kinds = ("forgotten", "retired", "superseded")
-    step = next((s for s in reversed(steps) if s.action in kinds or s.text), None)
+    ending = "forgotten" if new is None else new.state
+    step = next((s for s in reversed(steps) if s.action == ending or s.text), None)
     is_news = step and (earlier or (old.state == "active" and _matters(session, old, step)))
     if step is None or not is_news:
         return earlier if new else None

@@ -16,6 +16,7 @@ from superclawd_ls.service.sharing.gate import SharingGate, held_by_remote
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
 from superclawd_ls.sharing.shared_memory import (
     MAX_FINGERPRINTS,
+    NEVER_CLEARED,
     SharedMemory,
     SharedRepository,
     base_of,
@@ -60,7 +61,7 @@ class Translator:
         fields = field_values(merged, _VERBATIM)
         if merged.source == ours.source:
             del fields["source"]
-        for name in ("correction", "absent"):
+        for name in NEVER_CLEARED:
             if not fields[name]:  # release 0.1.0 drops it; it is sent again
                 del fields[name]
         if merged.anchors != ours.anchors:
