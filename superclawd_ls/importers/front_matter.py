@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from superclawd_ls.code.globs import CATCH_ALL, EXCEPT, WINDOWS_SEPARATOR
+from superclawd_ls.model.block_syntax import without_block
 from superclawd_ls.model.file_syntax import split_front_matter
 from superclawd_ls.model.rules import Delivery
 
@@ -41,8 +42,11 @@ class FrontMatter(NamedTuple):
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    """Split off the front matter, of which tools sometimes stack several blocks. The first wins."""
-    body = text = _TERMINAL_ESCAPE.sub("", text)
+    """Split off the front matter, of which tools sometimes stack several blocks. The first wins.
+
+    The lessons that we exported to the file are left blank, so that none is imported back.
+    """
+    body = text = without_block(_TERMINAL_ESCAPE.sub("", text))
     merged: dict[str, list[str]] = {}
     for count in range(_BLOCKS):
         has_opening, header, rest = split_front_matter(body, closing=r"---+|\.\.\.")

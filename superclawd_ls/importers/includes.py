@@ -30,7 +30,7 @@ _NOT_PROSE = re.compile(
 )
 _INCLUDE = re.compile(r"(?<![\w/@.])@((?:\\ |[\w./~+-])+)")
 _PATH = re.compile(r"[\w./+-]{1,1024}")
-_CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |$)", re.MULTILINE)
+CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |$)", re.MULTILINE)
 _INDEX_LINK = re.compile(r"\]\(([^()\s:#]+\.md)\)")
 _DATA_IN_TEXT = re.compile(r"(?i)requirements|constraints|cmakelists|robots|licen[cs]e")
 _is_file = os.path.isfile  # unlike Path.is_file, it never raises
@@ -86,22 +86,22 @@ def _open(file: RuleFile, path: Path, root: Path) -> OpenedFile:
     text = read_text(path, MARKDOWN_BYTES)
     if _has_conflict(text, path):
         raise InvalidInput("it has a merge conflict that is not resolved")
-    link = text.strip() if _is_only_a_path(text) else ""
+    link = text.strip() if is_only_a_path(text) else ""
     front = read_front_matter("" if link else text)
     own = read_globs(front, file.folder, rooted=file.format == "claude-rule")
     globs = own or file.globs or folder_globs(file.folder)
     return OpenedFile(replace(file, name=name_of(path, root)), file, front, globs, link)
 
 
-def _is_only_a_path(text: str) -> bool:
+def is_only_a_path(text: str) -> bool:
     return bool(_PATH.fullmatch(text.strip())) and _holds_prose(Path(text.strip()))
 
 
 def _has_conflict(text: str, path: Path) -> bool:
     """Whether a file has conflict markers. In a code block they may be an example, so git says."""
-    if not _CONFLICT_MARKER.search(text):
+    if not CONFLICT_MARKER.search(text):
         return False
-    if _CONFLICT_MARKER.search(_NOT_PROSE.sub("", text)):
+    if CONFLICT_MARKER.search(_NOT_PROSE.sub("", text)):
         return True
     try:
         return bool(git.read(path.parent, "ls-files", "--unmerged", "--", f"./{path.name}"))

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from superclawd_ls.cli import options
-from superclawd_ls.cli.invocation import Invocation, command, print_json
+from superclawd_ls.cli.invocation import Invocation, command, print_json, warn
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.markdown_export import export_markdown
 from superclawd_ls.cli.output.terminal import Highlighted, echo, say, styled, table
@@ -21,10 +21,12 @@ from superclawd_ls.model.memory import Tier
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.transfer import (
+    AgentsBlock,
     Imported,
     SourceReport,
     Undone,
     export,
+    export_agents,
     import_files,
     undo_import,
 )
@@ -32,6 +34,7 @@ from superclawd_ls.system.folders import shown_name
 
 _STDIN = Path("-")
 _CHUNK_BYTES = 2**20
+_IDS_NAMED = 10
 
 
 @command("import")
@@ -88,14 +91,20 @@ def import_command(
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["jsonl", "markdown"]),
+    type=click.Choice(["jsonl", "markdown", "agents"]),
     default="jsonl",
-    help="jsonl loses nothing; markdown is for reading.",
+    help="jsonl loses nothing; markdown is for reading; agents is a block for AGENTS.md.",
 )
-def export_command(invocation: Invocation, tier: Tier | None, form: str) -> None:
+@click.option("--write", is_flag=True, help="With --format agents, keep the block in AGENTS.md.")
+def export_command(invocation: Invocation, tier: Tier | None, form: str, write: bool) -> None:
     """Write memories to stdout, as JSON Lines or Markdown."""
+    if write and form != "agents":
+        raise InvalidInput("--write needs --format agents")
     session = invocation.session()
-    if form == "jsonl":
+    if form == "agents":
+        exported = export_agents(session, tier, write=write)
+        invocation.finish(exported, lambda result: _print_block(result, write))
+    elif form == "jsonl":
         for line in export(session, tier):
             print_json(line)
     elif invocation.as_json:
@@ -103,6 +112,21 @@ def export_command(invocation: Invocation, tier: Tier | None, form: str) -> None
     else:
         for piece in export_markdown(session, tier):
             sys.stdout.buffer.write(piece.encode())
+
+
+def _print_block(exported: AgentsBlock, write: bool) -> None:
+    lessons = wording.count(len(exported.lessons), "lesson")
+    if not write:
+        sys.stdout.buffer.write(exported.block.encode())
+    elif exported.written:
+        say(f"Wrote {lessons} to AGENTS.md.")
+    else:
+        say(f"AGENTS.md is up to date, with {lessons} of superclawd's.")
+    if omitted := exported.omitted:
+        some = ", ".join(omitted[:_IDS_NAMED]) + ", …" * (len(omitted) > _IDS_NAMED)
+        warn(f"Left out for lack of room: {len(omitted):,} ({some}). Locked lessons go first.")
+    if exported.unapproved:
+        warn(f"Left out, as no person has approved them: {exported.unapproved:,} by assistants.")
 
 
 def print_summary(report: Imported, profile: str, *, dry_run: bool = False) -> None:

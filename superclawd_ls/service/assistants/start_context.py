@@ -23,6 +23,7 @@ from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.retrieval.absence import retired_in_absence
+from superclawd_ls.service.retrieval.exported_lessons import in_loaded_block
 from superclawd_ls.service.retrieval.filters import CLIENT_HAS_IT, read_by_the_client
 from superclawd_ls.service.retrieval.for_start import (
     Need,
@@ -123,6 +124,7 @@ def context(
     session = session.as_assistant()
     follow_edits(replace(session, settings=replace(session.settings, model=NO_MODEL)))
     left_out = read_by_the_client(session, conversation.client, directory)
+    left_out |= in_loaded_block(session, conversation.client, directory)
     changed, introduction = changed_files(session), _introduction(session, conversation.client)
     candidates = for_start(session, changed, left_out)
     layout = _lay_out(session, candidates, introduction)

@@ -5,7 +5,8 @@ and `code_clearance` what code its remote holds.
 """
 
 import re
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cache, cached_property
 
 from msgspec.structs import astuple, replace
 
@@ -215,6 +216,25 @@ def is_kept_here(session: Session, record: Record) -> bool:
         return False
     gate = SharingGate(session, channel)
     return not gate.why_closed and gate.hold(record) == "other checkout"
+
+
+def fit_to_publish(session: Session, records: Iterable[Record]) -> list[Record]:
+    """Return the team and repo memories that may go into a file which everyone reads.
+
+    They are approved, and nothing holds them back, or would if sharing were switched on.
+    """
+    store, gate_of = session.store, cache(lambda channel: SharingGate(session, channel))
+    exclusions, outside = Exclusions(store), outside_imports(store)
+
+    def is_held(record: Record) -> bool:
+        if channel := sending_channel(session, record):
+            return gate_of(channel).hold(record) is not None
+        if store.verdicts.of(record.key) in ("declined", "waiting"):
+            return True
+        return record.key in outside or exclusions.reason(record) is not None
+
+    shared = (each for each in records if each.tier in ("team", "repo"))
+    return [each for each in shared if not (each.lacks_approval or is_held(each))]
 
 
 def held_by_remote(copy: RemoteCopy | None) -> SharedMemory | None:

@@ -1,3 +1,4 @@
+from .agents_export import AgentsBlock as AgentsBlock, export_agents as export_agents
 from .branch_summary import BranchLesson as BranchLesson, branch_lessons as branch_lessons
 from .documents import (
     OfferedDocuments as OfferedDocuments,
