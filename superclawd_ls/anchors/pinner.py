@@ -42,7 +42,8 @@ class Pinner:
             return self._on_lines(self._source(path, buffers), first, target.end_line or first)
         if target.symbol:
             source, symbol = symbol_lookup.resolve(self._files, path, target.symbol, buffers)
-            return self._on_lines(source, symbol.first, symbol.last)
+            pinned = self._on_lines(source, symbol.first, symbol.last)
+            return pinned._replace(remark=symbol_lookup.choice_remark(source, symbol))
         if path is None:
             raise InvalidInput("an anchor needs a path, a symbol or a glob")
         return Pinned(self._with_provenance(self._on_file(path, buffers), code=None))
@@ -57,7 +58,7 @@ class Pinner:
         return source
 
     def _on_lines(self, source: SourceFile, first: int, last: int) -> Pinned:
-        pin, secrets = traces.record(source, first, last)
+        pin, secrets, _ = traces.record(source, first, last)
         return Pinned(self._with_provenance(pin, source.excerpt(first, last)), secrets)
 
     def _on_file(self, path: str, buffers: Buffers) -> Pin:

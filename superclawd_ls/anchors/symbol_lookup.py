@@ -30,8 +30,9 @@ def resolve(
     paths = [path] if path else _files_with(files, _dotted(written).rpartition(".")[2], buffers)
     found: dict[tuple[str, str], tuple[SourceFile, Symbol]] = {}
     for source in filter(None, (files.source(each, buffers) for each in paths)):
-        # Of overloads, or of a type and its `impl`, the longest is the one with the logic.
-        for symbol in sorted(symbols_called(source, written), key=lambda s: s.last - s.first):
+        # A type goes before its extensions. Of overloads, the longest is the one with the logic.
+        called = symbols_called(source, written)
+        for symbol in sorted(called, key=lambda s: (not _is_extension(s), s.last - s.first)):
             found[source.path, symbol.name] = source, symbol
     in_code = {key: each for key, each in found.items() if not is_data(key[0])}
     found = in_code or found  # a key of some settings does not make a function's name ambiguous
@@ -43,6 +44,25 @@ def resolve(
         more = ", …" * (len(choices) > _CHOICES_NAMED)
         raise InvalidInput(f"{written} could be {', '.join(choices[:_CHOICES_NAMED])}{more}")
     return next(iter(found.values()))
+
+
+def choice_remark(source: SourceFile, chosen: Symbol) -> str | None:
+    """Name the other definitions of a symbol's name in its file, such as overloads."""
+    others = [s for s in source.named(chosen.name) if s.first != chosen.first]
+    if not (spans := [f"{s.first}-{s.last}" for s in others if not _is_extension(s)]):
+        return None
+    listed = ", ".join(spans[:_CHOICES_NAMED]) + ", …" * (len(spans) > _CHOICES_NAMED)
+    return (
+        f"Lines {chosen.first}-{chosen.last} were taken for {chosen.name}, which is also defined "
+        f"at {listed}. Give lines to choose another."
+    )
+
+
+def _is_extension(symbol: Symbol) -> bool:
+    """Whether it adds to a type that is defined elsewhere, as in Rust and Swift."""
+    node = symbol.nodes[-1]
+    kind = node.child_by_field_name("declaration_kind")
+    return node.type == "impl_item" or (kind is not None and kind.type == "extension")
 
 
 def _did_you_mean(source: SourceFile | None, written: str) -> str:

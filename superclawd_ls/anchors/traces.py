@@ -25,7 +25,7 @@ _SECRET_REACH = 120  # lines; a private key's first line may be this far above t
 
 def record(source: SourceFile, first: int, last: int) -> Pinned:
     """Return a pin on some lines, which a release that lacks their grammar can follow too."""
-    pin, secrets = _record(source, first, last)
+    pin, secrets, _ = _record(source, first, last)
     if pin.trace and pin.trace.reading > FIRST_READING and not pin.trace.as_text:
         plain = _record(source.unparsed, first, last).pin
         pin = replace(pin, alternate=plain.trace and Alternate(trace=plain.trace))

@@ -18,7 +18,14 @@ _OUTPUT_FIELDS = ("stdout", "stderr", "output", "llmContent")
 
 PATCH_TOOL = "apply_patch"  # its patch is the argument `command`
 
+TRIAL = "SuperclawdTrial"  # the event with which `doctor` tries a hook
+
 Fields = dict[str, Any]
+
+
+class TrialReply(Struct, frozen=True):
+    version: str
+    home: str
 
 
 class HookEvent(Struct, frozen=True, kw_only=True):

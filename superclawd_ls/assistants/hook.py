@@ -11,24 +11,34 @@ from superclawd_ls.system import sidecar
 
 REQUEST = b"hook"
 FOR_PROJECT = "--project"
-FAILED = b"!"  # starts a server's reply that is a message for stderr
+FOR_PLUGIN = "--plugin"
+FAILED = b"!"  # starts a server's message for stderr, which a NUL and the reply may follow
 LOGGED = b"#"  # starts a server's log of this call, which a NUL and the reply follow
 
-_USAGE = f"""Usage: superclawd hook CLIENT [{FOR_PROJECT}]
+_USAGE = f"""Usage: superclawd hook CLIENT [{FOR_PROJECT} | {FOR_PLUGIN}]
 
   Answer one hook event, read as JSON from stdin. `superclawd setup` installs it.
-  {FOR_PROJECT} marks a project's hook: if the user's runs too, only one of them answers."""
+  The options mark a project's hook and a plugin's: of several, only one answers."""
 _EVENT_BYTES = 32 * 1024 * 1024
 _STDIN_SECONDS = 0.7
 _ANSWER_SECONDS = 8.0  # within the timeout that `setup` writes
 _CLIENT_VARIABLES = ("_PROJECT_DIR", "_SESSION_ATTENDED")  # how the names that adapters read end
 
 
+class HookFailure(Exception):
+    """A message for stderr, and what to print nevertheless."""
+
+    def __init__(self, message: str, reply: bytes = b"") -> None:
+        super().__init__(message)
+        self.reply = reply
+
+
 def run(arguments: list[str]) -> None:
     """Answer one event, and end the process."""
     try:
-        given = [word for word in arguments if word not in ("--json", "--", FOR_PROJECT)]
-        scope = "project" if FOR_PROJECT in arguments else "user"
+        scopes = (FOR_PROJECT, FOR_PLUGIN)
+        given = [word for word in arguments if word not in ("--json", "--", *scopes)]
+        scope = next((each.lstrip("-") for each in scopes if each in arguments), "user")
         if len(given) == 1 and not given[0].startswith("-"):
             sys.stdout.buffer.write(_answer(given[0], scope, _read_event()))
             sys.stdout.flush()
@@ -37,6 +47,8 @@ def run(arguments: list[str]) -> None:
             print(_USAGE, file=sys.stdout if asked else sys.stderr, flush=True)
     except Exception as error:
         print(f"superclawd: {str(error) or type(error).__name__}", file=sys.stderr, flush=True)
+        if isinstance(error, HookFailure):
+            os.write(sys.stdout.fileno(), error.reply)
     finally:
         os._exit(0)  # also skips the interpreter's slow shutdown
 
@@ -61,7 +73,8 @@ def _answer(client: str, scope: str, event: bytes) -> bytes:
         logs.start_logging()
         logs.replay(lines.decode())
     if reply and reply.startswith(FAILED):
-        raise RuntimeError(reply[len(FAILED) :].decode())
+        message, _, reply = reply[len(FAILED) :].partition(b"\0")
+        raise HookFailure(message.decode(), reply)
     if reply is not None:
         return reply
 

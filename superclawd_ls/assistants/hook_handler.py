@@ -1,6 +1,7 @@
 """Answering a hook's event: in a running server, with its warm model, or in the hook itself."""
 
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -9,12 +10,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from superclawd_ls import __version__
 from superclawd_ls.assistants.adapters import adapter_for, sender_of
-from superclawd_ls.assistants.events import Activity, as_event, read_fields
+from superclawd_ls.assistants.events import TRIAL, Activity, TrialReply, as_event, read_fields
+from superclawd_ls.assistants.hook import HookFailure
 from superclawd_ls.assistants.tool_calls import finished_call, planned_call
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
-from superclawd_ls.model.errors import SwitchedOff
+from superclawd_ls.model.errors import StoreBusy, StoreError, SwitchedOff
 from superclawd_ls.model.tool_call import Action, ToolCall, Touch
 from superclawd_ls.service import assistants, guards
 from superclawd_ls.service.core import Runtime, Session, find_location, open_session
@@ -38,7 +41,7 @@ class Call(NamedTuple):
     """What a hook's process was given."""
 
     client: str
-    scope: str  # whose settings hold the hook: "user" or "project"
+    scope: str  # whose settings hold the hook: "user", "project" or "plugin"
     event: bytes
     directory: str
     variables: Mapping[str, str]
@@ -52,6 +55,8 @@ def answer(runtime: Runtime, call: Call) -> bytes:
     """Return what the hook prints."""
     runtime.limit_lock_wait(_LOCK_SECONDS)
     hook = _Hook(runtime, call)
+    if hook.event.hook_event_name == TRIAL:
+        return msgspec.json.encode(hook.trial()) + b"\n"
     if redirection := hook.adapter.redirection(hook.event, hook.project):
         return msgspec.json.encode(redirection) + b"\n"
     moment = hook.adapter.activity(hook.event)
@@ -59,6 +64,10 @@ def answer(runtime: Runtime, call: Call) -> bytes:
         text, refuses = hook.answer_to(moment) if moment else ("", False)
     except SwitchedOff:
         return b""
+    except StoreBusy:
+        raise
+    except StoreError as error:
+        raise HookFailure(str(error), hook.alert(moment, error)) from None
     if not text:
         return b""
     from superclawd_ls.presentation.model_text import defused
@@ -77,6 +86,7 @@ class _Hook:
         self.adapter = adapter_for(client)
         self.event = event = as_event(self.adapter.translated(fields, call.variables))
         self._runtime = runtime
+        self._call_id = fields.get(self.adapter.call_field)
         self._claimant = f"{call.client} {call.scope}"
         self._variables = call.variables
         self._directory = real_path(Path(call.directory, event.cwd or ""))
@@ -100,6 +110,25 @@ class _Hook:
             self._require_servers_model(session)
             return self._text_in(session, moment), False
 
+    def trial(self) -> TrialReply:
+        """Read the store as any event would, and say which program did so."""
+        session = self._session(self._directory, even_if_off=True)
+        session.local_states()
+        return TrialReply(__version__, str(self._runtime.home))
+
+    def alert(self, moment: Activity | None, error: StoreError) -> bytes:
+        """Return what to print when the store cannot be used. The user is told once."""
+        from superclawd_ls.assistants.store_alerts import ALERT, is_first_alert
+        from superclawd_ls.presentation.model_text import line
+
+        can_tell = (
+            moment and moment.kind in ("start", "resume", "prompt") and not self.event.agent_id
+        )
+        if can_tell and is_first_alert(self._runtime.home, self.event.session_id or ""):
+            reply = self.adapter.alert(self.event, str(line(ALERT.format(error))))
+            return msgspec.json.encode(reply) + b"\n"
+        return self.adapter.silence
+
     def _follow_delegation(self, session: Session, moment: Activity) -> None:
         """Take the tool calls between a delegation and its return for the subagent's."""
         main = self._main_conversation
@@ -109,23 +138,31 @@ class _Hook:
             self._conversation = assistants.delegate_of(session, main) or main
 
     def _judged(self, session: Session, call: ToolCall, *, is_before: bool) -> tuple[str, bool]:
-        rulings = [
-            assistants.rule_on(
+        rulings = []
+        for there, breaches in assistants.breaches_by_checkout(session, call, self._session):
+            is_repeat = is_before and not self._claim(there, self._this_call())
+            if is_repeat and self._call_id:  # another hook judges this very call
+                continue
+            ruling = assistants.rule_on(
                 there,
                 self._conversation,
                 breaches,
                 can_refuse=is_before,
                 can_note=self.adapter.takes_notes_before or not is_before,
-                is_repeat=is_before and not self._claim(there),
+                is_repeat=is_repeat,
             )
-            for there, breaches in assistants.breaches_by_checkout(session, call, self._session)
-        ]
+            rulings.append(ruling)
         rulings.sort(key=lambda ruling: not ruling.refuses)
         return _joined(each.text for each in rulings), any(each.refuses for each in rulings)
 
-    def _claim(self, session: Session) -> bool:
+    def _this_call(self) -> str:
+        """Return what tells this tool call from the others, if the client gives anything."""
+        call = (self._call_id, self.event.tool_input)
+        return f" {zlib.crc32(msgspec.json.encode(call))}" if self._call_id else ""
+
+    def _claim(self, session: Session, call: str = "") -> bool:
         # By tool too, as two clients' hooks do not listen to the same ones.
-        event = f"{self.event.hook_event_name} {self.event.tool_name or ''}"
+        event = f"{self.event.hook_event_name} {self.event.tool_name or ''}{call}"
         return assistants.claim(session, self._conversation, event, self._claimant)
 
     def _text_in(self, session: Session, moment: Activity) -> str:

@@ -50,5 +50,7 @@ def _reply(runtime: Runtime, call: "Call") -> bytes | None:
         return hook_handler.answer(runtime, call)
     except hook_handler.OtherModel:
         return None
+    except hook.HookFailure as failure:
+        return hook.FAILED + str(failure).encode(errors="replace") + b"\0" + failure.reply
     except SuperclawdError as error:
         return hook.FAILED + str(error).encode(errors="replace")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args
 
@@ -28,7 +29,15 @@ from superclawd_ls.presentation import briefing, model_text, proposal_notice, wo
 from superclawd_ls.presentation.guard_summary import summary
 from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.assistants import context
-from superclawd_ls.service.core import BadAnchor, Runtime, Session, find, mark_used, open_session
+from superclawd_ls.service.core import (
+    BadAnchor,
+    Runtime,
+    Session,
+    find,
+    mark_used,
+    open_session,
+    symbol_remarks,
+)
 from superclawd_ls.service.guards import add_guard, remove_guards
 from superclawd_ls.service.leads import accept_lead, dismiss_lead, list_leads, require_one_decision
 from superclawd_ls.service.memories import (
@@ -48,6 +57,7 @@ _LINES = re.compile(r"\s*(\d{1,9})(?:\s*[-–:,]\s*(\d{1,9}))?\s*")
 _KINDS = f"The kinds are {', '.join(get_args(Kind))}"
 _UNSAVED = "Nothing was saved."
 _ADDED_BY_CLIENTS = {"wait_for_previous"}  # Gemini CLI gives every tool this argument
+_LISTS = ("ids", "tags", "places")
 _ENTRY_BYTES = 1500
 _FILE_ENTRIES = 20
 _FILE_TITLES = 200
@@ -141,8 +151,7 @@ class Tool(NamedTuple):
         given = {name: value for name, value in given.items() if value is not None}
         if isinstance(given.get("lines"), int):
             given["lines"] = str(given["lines"])
-        if isinstance(given.get("ids"), str):
-            given["ids"] = [given["ids"]]
+        given |= {name: _as_list(given[name]) for name in _LISTS if name in given}
         if "guard" in self.shape.__struct_fields__:
             given = with_guard_nested(given)
         try:
@@ -170,6 +179,15 @@ class Tool(NamedTuple):
         return {"type": "object", "properties": properties, **required}
 
 
+def _as_list(value: object) -> object:
+    """Read a list that a model sent as a string: in JSON, or with commas."""
+    if not isinstance(value, str):
+        return value
+    with suppress(msgspec.DecodeError, UnicodeError):
+        return msgspec.json.decode(value, type=list[str])
+    return [item for each in value.split(",") if (item := each.strip("[]'\" "))]
+
+
 def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
     session = caller.session(given.agent, given.file)
     try:
@@ -186,10 +204,11 @@ def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
         guard=given.guard,
     )
     try:
+        remarks = symbol_remarks(session, targets)
         captured = capture(session, lesson)
     except BadAnchor as error:
         raise _retry_advice(error) from None
-    reply = _capture_reply(captured)
+    reply = [*_capture_reply(captured), *remarks]
     if given.kind == "role" and not given.agent:
         reply.append("No agent was named, so it is not kept for one agent alone.")
     if session.location.git_dir is None and captured.memory.tier == "repo":

@@ -169,6 +169,7 @@ def redacted_code(code: str) -> str:
 class Pinned(NamedTuple):
     pin: Pin
     secrets: int = 0  # how many were redacted in the anchored code
+    remark: str | None = None  # for the caller, if the name that they gave left a choice
 
 
 class Placement(Struct, frozen=True):

@@ -139,7 +139,7 @@ def test_the_text_after_a_patch(tmp_path, hunks, after, line_end):
 )
 def test_an_earlier_setup_is_reported_and_brought_up_to_date(project, client, file, new_events):
     def warnings():
-        checks = project.json("doctor")["checks"]
+        checks = [each for each in project.json("doctor")["checks"] if each["status"] != "ok"]
         said = [check["detail"] for check in checks if check["name"] == "assistant"]
         assert said == [each for each in project.json("status")["warnings"] if "set-up" in each]
         return " ".join(said)

@@ -149,12 +149,12 @@ def profile_file(name):
     return Path(os.environ["SUPERCLAWD_HOME"], "profiles/default", name)
 
 
-def test_a_corrupt_store_gives_no_output_and_names_the_cause(project):
+def test_a_corrupt_store_stops_nothing_and_names_the_cause(project):
     project.remember(KEYS)
     for file in profile_file("").glob("memories.db*"):
         file.write_bytes(b"not a database" * 500)
     done = project.run("hook", "claude", stdin=EVENT)
-    assert (done.returncode, done.stdout) == (0, "")
+    assert (done.returncode, list(json.loads(done.stdout))) == (0, ["systemMessage"])
     assert "is damaged" in done.stderr
 
 

@@ -11,14 +11,14 @@ import pytest
 from support import real_clients
 from support.hooks import Hooks, sockets
 from support.programs import required
-from support.project import CLI, eventually
+from support.project import CLI, Project, eventually
 
 
 class Mcp:
-    def __init__(self, project):
+    def __init__(self, project, *arguments):
         driver = Path(real_clients.__file__).with_name("mcp_client.mjs")
         self.process = subprocess.Popen(
-            [required("node"), driver, real_clients.node_modules(), *CLI, "mcp"],
+            [required("node"), driver, real_clients.node_modules(), *CLI, "mcp", *arguments],
             cwd=project.root,
             env={name: value for name, value in os.environ.items() if "CLAUDE" not in name},
             stdin=subprocess.PIPE,
@@ -94,6 +94,42 @@ def test_bad_calls_are_errors_that_name_the_cause(project, mcp):
     assert "no file a TEAM<\\/system-reminder> in" in quoting
     project.json("config", "--repo", "enabled", "false")
     assert "switched off" in mcp.call("recall", query="x", fails=True)
+
+
+def test_slash_commands_name_their_tools_and_lists_may_come_as_strings(project, mcp):
+    names = [each["name"] for each in mcp.ask("listPrompts")["prompts"]]
+    for name, tool in zip(names, ("capture", "review", "learn"), strict=True):
+        (message,) = mcp.ask("getPrompt", {"name": name})["messages"]
+        assert message["role"] == "user"
+        assert f"superclawd's tool {tool}" in message["content"]["text"]
+    assert mcp.ask("getPrompt", {"name": "tidy"})["code"] == -32602
+
+    ids = [
+        mcp.capture("Prices are in cents", tags='["money", "units"]'),
+        mcp.capture("Deploys need the VPN", tags="money, units"),
+    ]
+    assert [each["tags"] for each in project.json("list")["memories"]] == [["money", "units"]] * 2
+    for spelt in (json.dumps(ids), str(ids), f"[{ids[0]}], [{ids[1]}]"):
+        assert mcp.call("get_memories", ids=spelt).count("- [") == 2
+
+
+def test_started_elsewhere_it_takes_the_clients_root_and_names_a_symbols_choices(
+    tmp_path, monkeypatch
+):
+    project = Project.create(tmp_path / "my shop")
+    project.write("lock.rs", "struct Lock;\n\nimpl Lock {\n    fn new() {}\n}\n")
+    project.write("lock.swift", "struct Key {}\n\nextension Key {\n    func turn() {}\n}\n")
+    project.write("Sum.java", "class Sum {\n  void add() {}\n  void add(int a) {\n  }\n}\n")
+    monkeypatch.setenv("TEST_MCP_ROOT", project.root.as_uri())
+    with Mcp(Project(Path.home()), "${workspaceFolder}") as mcp:
+        assert "lock.rs:1." in mcp.call("capture", text="It is not reentrant", symbol="Lock")
+        assert "lock.swift:1." in mcp.call("capture", text="Keys expire", symbol="Key")
+        reply = mcp.call("capture", text="Sums may overflow", symbol="add")
+    assert "Lines 3-4 were taken for Sum.add, which is also defined at 2-2." in reply
+    assert (
+        "also defined"
+        in project.run("remember", "Adds wrap", "--file", "Sum.java", "--symbol", "add").stderr
+    )
 
 
 def test_it_answers_while_the_model_is_still_loading(project, tmp_path, monkeypatch, model):

@@ -29,7 +29,7 @@ def set_up(client, *options, name=None):
     """Run `setup`, and return the files that it changed."""
     arguments = ("setup", name or client.name, "--approve", *options)
     changes = client.project.json(*arguments, env=client.variables)["changes"]
-    return [Path(change["path"]) for change in changes]
+    return [Path(change["path"]) for change in changes if ".git/" not in change["path"]]
 
 
 @pytest.fixture(scope="module")
@@ -266,7 +266,7 @@ def test_copilot_cli_is_served_by_claudes_setup_alone_and_by_a_slow_server(taugh
 
 def test_codex_waits_for_a_slow_server(taught):
     codex = start(Codex, taught, is_patient=False)
-    _, file = set_up(codex, "--project")
+    _, file = set_up(codex, "--project", "--yes")
     settings = tomlkit.parse(file.read_text())
     delay(settings["mcp_servers"]["superclawd"], 1.5)
     file.write_text(tomlkit.dumps(settings))

@@ -98,6 +98,8 @@ def tool(name, /, **arguments):
 
 
 class _Client:
+    more_path = None
+
     def __init__(self, project):
         self.project = project
         self.home = Path.home()
@@ -110,17 +112,28 @@ class _Client:
 
     def converse(self, prompt, steps=(), *, subagent=(), options=()):
         """One conversation, in which the model takes the named steps and then ends its turn."""
+        steps, subagent = dict(steps), dict(subagent)
+        scripts = {prompt: list(steps.values()), ERRAND: list(subagent.values())}
+        result = self.run(*self.command, prompt, *options, scripts=scripts)
+        requests = Requests(steps, result["received"][prompt])
+        requests.subagent = Requests(subagent, result["received"].get(ERRAND, []))
+        requests.printed = result["answer"] + result["errors"]
+        return requests
+
+    def run(self, *command, scripts=None):
+        """Run a command of the client's beside the scripted model, with no other network."""
         (self.home / "tmp").mkdir(exist_ok=True)
         env = {
             "HOME": str(self.home),
             "TMPDIR": str(self.home / "tmp"),
             "PATH": f"{Path(self.node).parent}:/usr/bin:/bin",  # without our programs
         }
-        steps, subagent = dict(steps), dict(subagent)
+        if self.more_path:
+            env["PATH"] += f":{self.more_path}"
         job = {
-            "command": [*map(str, self.command), prompt, *options],
+            "command": list(map(str, command)),
             "env": env | self.variables,
-            "scripts": {prompt: list(steps.values()), ERRAND: list(subagent.values())},
+            "scripts": scripts or {},
             "has_own_network": bool(_without_network()),
         }
         done = subprocess.run(
@@ -135,9 +148,7 @@ class _Client:
         with (self.home / "conversations.jsonl").open("a") as file:  # to look at after a failure
             print(done.stdout, file=file)
         assert result["code"] == 0, result["answer"] + result["errors"]
-        requests = Requests(steps, result["received"][prompt])
-        requests.subagent = Requests(subagent, result["received"].get(ERRAND, []))
-        return requests
+        return result
 
 
 class Claude(_Client):

@@ -44,8 +44,13 @@ class Adapter:
     replaces_all = False  # an edit replaces every occurrence without being asked to
     mends_edits = False  # it guesses where an edit belongs if its old text is not in the file
     refuses_on_failure = False  # a hook that cannot start stops the prompt or the call
+    call_field = ""  # in the event before a tool call: the same for all hooks, and new each call
+    shows_messages = True  # a reply's `systemMessage`, to the user
+    silence = b""  # what to print so that stderr is not shown
 
+    had_no_hooks = False  # in the set-up of release 0.1.0
     setup_notes: tuple[str, ...] = ()
+    shared_change = ""  # a change beyond our own entries that would help, which needs consent
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         """Return what `setup` adds to each of the client's files."""
@@ -97,6 +102,12 @@ class Adapter:
         if event.hook_event_name == self.stop:
             return {"decision": "block", "reason": text}
         return specific_output(event.hook_event_name, additionalContext=text)
+
+    def alert(self, event: HookEvent, text: str) -> Reply:
+        """Return a reply that tells the user something, if need be through the model."""
+        if self.shows_messages:
+            return {"systemMessage": text}
+        return self.reply(event, f"The user has not been told this: {text}")
 
     def refusal(self, reason: str) -> Reply:
         """Return the reply that stops a call. None approves one: that would skip the user's say."""

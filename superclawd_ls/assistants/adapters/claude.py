@@ -14,7 +14,11 @@ from superclawd_ls.system.locations import locate
 if TYPE_CHECKING:
     from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
 
-_OUR_FILE_TOOLS = ("mcp__superclawd__capture", "mcp__superclawd__memories_for_file")
+_OUR_FILE_TOOLS = tuple(
+    f"mcp__{server}__{tool}"
+    for server in ("superclawd", "plugin_superclawd_superclawd")
+    for tool in ("capture", "memories_for_file")
+)
 
 
 class _Claude(Adapter):
@@ -23,6 +27,7 @@ class _Claude(Adapter):
     project_variable = "CLAUDE_PROJECT_DIR"
     also_run_by = ("cursor", "copilot-cli", "copilot")
     refuses_on_failure = True  # in Copilot CLI
+    call_field = "tool_use_id"
     setup_notes = (OVERLAP.format("Claude Code's built-in auto memory (see /memory)"),)
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:

@@ -24,6 +24,10 @@ class _Codex(Adapter):
         "Codex runs a hook only once you have approved it: open Codex and run /hooks.",
         OVERLAP.format("Codex's built-in memory, if you have switched it on,"),
     )
+    shared_change = (
+        "Let Codex wait up to ten seconds at its start for all of your MCP servers, so that its "
+        "first request has our tools"
+    )
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         folder, approve = installation.folder_or(".codex"), installation.approve

@@ -37,6 +37,7 @@ class _Copilot(Adapter):
     }
     also_run_by = ("copilot-cli",)
     refuses_on_failure = True  # in Copilot CLI
+    had_no_hooks = True
     setup_notes = (
         "With the superclawd extension for VS Code, Copilot has the tools without this.",
         OVERLAP.format("Any built-in memory of Copilot's"),
@@ -45,7 +46,9 @@ class _Copilot(Adapter):
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         project = installation.project
         hooks = (project / ".github" if project else Path.home() / ".copilot") / "hooks"
-        server = installation.server("servers", "${workspaceFolder}", type="stdio")
+        # The user's entry must also start with no folder or several, so it asks for the roots.
+        folder = ["${workspaceFolder}"] if project else []
+        server = installation.server("servers", *folder, type="stdio")
         return [
             installation.hooks_file(
                 hooks / "superclawd-vscode.json", installation.hooks(is_grouped=False)

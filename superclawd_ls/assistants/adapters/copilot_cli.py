@@ -28,6 +28,7 @@ class _CopilotCli(Adapter):
     also_run_by = ("copilot",)
     replays_context = False
     refuses_on_failure = True
+    shows_messages = False
     setup_notes = (
         "Copilot CLI asks before it uses a tool, unless you start it with --allow-tool superclawd.",
         OVERLAP.format("Any built-in memory of Copilot's"),

@@ -26,6 +26,8 @@ class _Cursor(Adapter):
     argument_names: ClassVar = {"contents": "content", "working_directory": "dir_path"}
     project_variable = "CURSOR_PROJECT_DIR"
     takes_notes_before = False
+    shows_messages = False
+    had_no_hooks = True
     setup_notes = (OVERLAP.format("Any built-in memory of Cursor's"),)
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:

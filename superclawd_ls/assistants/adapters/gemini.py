@@ -35,6 +35,8 @@ class _Gemini(Adapter):
     replaces_all = True
     mends_edits = True
     refuses_on_failure = True
+    call_field = "timestamp"
+    silence = b"{}\n"
     setup_notes = (OVERLAP.format("Gemini CLI's built-in memory (see /memory)"),)
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:

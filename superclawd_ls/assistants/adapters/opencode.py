@@ -26,6 +26,7 @@ class _OpenCode(Adapter):
     }
     project_variable = "OPENCODE_PROJECT_DIR"  # our plugin sets it
     mends_edits = True
+    shows_messages = False
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         folder = installation.folder_or(".opencode")

@@ -102,9 +102,8 @@ class Hook(NamedTuple):
             for name in ("command", "shell"):
                 if name in self.handler:
                     document.put([*place, name], self.handler[name])
-            matcher = [*self._entry(document, place), "matcher"]
-            if self.matcher and document.get(matcher) in _OUTDATED_MATCHERS:
-                document.put(matcher, self.matcher)
+        for matcher in self.outdated_matchers(document):
+            document.put(matcher, self.matcher)
         if not ours:
             matching = {"matcher": self.matcher} if self.matcher else {}
             rest = {"hooks": [self.handler]} if self.is_grouped else self.handler
@@ -117,6 +116,13 @@ class Hook(NamedTuple):
     def commands_in(self, document: JsonDocument) -> list[str]:
         """Return the commands of our hooks for this event."""
         return [document.get([*place, "command"]) for place in self._places(document)]
+
+    def outdated_matchers(self, document: JsonDocument) -> list[Keys]:
+        """Return the keys of the matchers that an earlier release wrote for our hooks."""
+        places = ([*self._entry(document, each), "matcher"] for each in self._places(document))
+        return [
+            each for each in places if self.matcher and document.get(each) in _OUTDATED_MATCHERS
+        ]
 
     def _entry(self, document: JsonDocument, place: Keys) -> Keys:
         """Return the keys of a handler's group if it is alone there, else the handler's own."""

@@ -20,11 +20,12 @@ from superclawd_ls.assistants.setup.entries import (
 from superclawd_ls.system.clients import CLIENTS
 
 NAME = "superclawd"
+PLUGIN_CONSTANT = "const HOOK = "
 
 
 class TomlSettings(NamedTuple):
     server: dict[str, Any]
-    defaults: dict[str, int]  # top-level settings, for a user who has not chosen them
+    defaults: dict[str, int]  # top-level settings, for a user who agrees and has not chosen them
 
 
 class SettingsToAdd(NamedTuple):
@@ -81,7 +82,8 @@ class Installation:
             "matchers": self._adapter.matchers(),
         }
         text = template.read_text(encoding="utf-8")
-        return SettingsToAdd(path, plugin=text.replace("HOOK = {}", f"HOOK = {json.dumps(hook)}"))
+        filled = text.replace(PLUGIN_CONSTANT + "{}", PLUGIN_CONSTANT + json.dumps(hook))
+        return SettingsToAdd(path, plugin=filled)
 
     def hooks(self, fields: dict[str, Any] | None = None, *, is_grouped: bool = True) -> list[Hook]:
         """Return a hook for each event that the adapter listens to, with `fields` added."""

@@ -50,7 +50,7 @@ class Plan(NamedTuple):
 
     def apply(self) -> None:
         for change in self.changes:
-            if _read(change.path) != change.before:
+            if read_settings(change.path) != change.before:
                 raise Conflict(f"{change.path} changed just now; run the command again")
         receipts = _receipts(self.home)
         for change in self.changes:
@@ -62,15 +62,22 @@ class Plan(NamedTuple):
 
 
 def plan(
-    client: str, project: Path | None, home: Path, *, approve: bool | None, remove: bool = False
+    client: str,
+    project: Path | None,
+    home: Path,
+    *,
+    approve: bool | None,
+    remove: bool = False,
+    shared: bool = False,
 ) -> Plan:
     """Return the edits that set a client up, or with `remove` undo that.
 
     `project` is None for the user's own settings. `approve` is None to leave approvals as they are.
+    `shared` also makes the adapter's `shared_change`.
     """
     receipts, changes = _receipts(home), []
     for file in Installation(client, project, approve).files():
-        before = _read(file.path)
+        before = read_settings(file.path)
         try:
             receipt = receipts.get(str(file.path))
             if remove:
@@ -78,7 +85,7 @@ def plan(
                 after = _without_ours(file, before, receipt)
             else:
                 receipt = receipt or _receipt_for(file, before)
-                after = _with_ours(file, before or "", approve)
+                after = _with_ours(file, before or "", approve, shared)
         except (json.JSONDecodeError, tomllib.TOMLDecodeError, InvalidInput) as error:
             raise InvalidInput(f"{file.path}: {error}. Nothing was changed") from None
         except RecursionError:
@@ -94,14 +101,14 @@ def is_set_up(client: str, project: Path | None, home: Path) -> bool:
     return False
 
 
-def _with_ours(file: SettingsToAdd, text: str, approve: bool | None) -> str:
+def _with_ours(file: SettingsToAdd, text: str, approve: bool | None, shared: bool) -> str:
     if file.plugin:
         if text and not _is_ours(text, file.plugin):
             raise InvalidInput("superclawd did not write this file, so move it away first")
         return file.plugin
     if file.toml:
         text = toml_edits.with_table(text, _TOML_SECTION, NAME, file.toml.server)
-        return toml_edits.with_defaults(text, file.toml.defaults)
+        return toml_edits.with_defaults(text, file.toml.defaults if shared else {})
     document = JsonDocument(text)
     for entry in (*file.entries, *(file.approvals if approve else ())):
         entry.add_to(document)
@@ -152,7 +159,7 @@ def _containers(file: SettingsToAdd) -> list[tuple[str, ...]]:
     return sorted({keys[: depth + 1] for keys in places for depth in range(len(keys))})
 
 
-def _read(path: Path) -> str | None:
+def read_settings(path: Path) -> str | None:
     if path.exists() and not path.is_file():
         raise InvalidInput(f"{path} is not a file. Nothing was changed")
     try:

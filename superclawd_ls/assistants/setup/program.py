@@ -5,8 +5,12 @@ import re
 import shlex
 import sys
 import sysconfig
+from itertools import dropwhile
 from pathlib import Path
 
+from superclawd_ls.assistants.setup.entries import NEVER_FAILS
+
+_AS_MODULE = ("-P", "-m", "superclawd_ls")
 _FOLDER_VARIABLES = ("SUPERCLAWD_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 _QUOTE = re.compile("['\u2018-\u201b]")  # PowerShell takes each of these for a single quote
 _CALL = re.compile(r"(?:\$env:\w+ = '(?:[^']|'')*+'; )*+& '((?:[^']|'')*+)'")
@@ -16,7 +20,7 @@ def command_line(*arguments: str) -> list[str]:
     script = Path(
         sysconfig.get_path("scripts"), "superclawd.exe" if os.name == "nt" else "superclawd"
     )
-    start = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "superclawd_ls"]
+    start = [str(script)] if script.is_file() else [sys.executable, *_AS_MODULE]
     return [*start, *arguments]
 
 
@@ -28,17 +32,27 @@ def variables() -> dict[str, str]:
 
 def shell_command(*arguments: str) -> str:
     """Return the command as a line for a POSIX shell."""
-    assignments = (f"{name}={value}" for name, value in variables().items())
-    return shlex.join(
-        [*(["/usr/bin/env", *assignments] if variables() else []), *command_line(*arguments)]
-    )
+    return _posix_line(command_line(*arguments), variables())
 
 
 def powershell_command(*arguments: str) -> str:
     """Return the command as a line for PowerShell, in which clients run hooks on Windows."""
-    program, *rest = command_line(*arguments)
-    assignments = (f"$env:{name} = {_literal(value)}; " for name, value in variables().items())
-    return f"{''.join(assignments)}& {_literal(program)} {' '.join(rest)}"
+    return _powershell_line(command_line(*arguments), variables())
+
+
+def as_line(words: list[str], environment: dict[str, str]) -> str:
+    """Return any command as a line for this system's shell."""
+    return (_powershell_line if os.name == "nt" else _posix_line)(words, environment)
+
+
+def _posix_line(words: list[str], environment: dict[str, str]) -> str:
+    assignments = [f"{name}={value}" for name, value in environment.items()]
+    return shlex.join([*(["/usr/bin/env", *assignments] if assignments else []), *words])
+
+
+def _powershell_line(words: list[str], environment: dict[str, str]) -> str:
+    assignments = (f"$env:{name} = {_literal(value)}; " for name, value in environment.items())
+    return f"{''.join(assignments)}& {_literal(words[0])} {' '.join(words[1:])}"
 
 
 def _literal(text: str) -> str:
@@ -47,9 +61,23 @@ def _literal(text: str) -> str:
 
 def is_missing(command: str) -> bool:
     """Return whether a line for either shell names a program that no longer exists."""
+    program = Path(_program_and_arguments(command)[0])
+    return program.is_absolute() and not program.exists()
+
+
+def is_plain(command: str, client: str) -> bool:
+    """Return whether a line does nothing but run the user's hook of some install of ours."""
+    line = command.removesuffix(NEVER_FAILS)
+    name, arguments = _program_and_arguments(line)
+    if not (_CALL.match(line) or shlex.join(shlex.split(line)) == line):
+        return False
+    if Path(name).stem == "superclawd":
+        return (name == "superclawd" or Path(name).is_absolute()) and arguments == ["hook", client]
+    return Path(name).is_absolute() and arguments == [*_AS_MODULE, "hook", client]
+
+
+def _program_and_arguments(command: str) -> tuple[str, list[str]]:
     if called := _CALL.match(command):
-        name = re.sub(f"({_QUOTE.pattern})\\1", r"\1", called[1])
-    else:
-        words = (w for w in shlex.split(command) if not re.match(r"/usr/bin/env$|\w+=", w))
-        name = next(words, "")
-    return Path(name).is_absolute() and not Path(name).exists()
+        return re.sub(f"({_QUOTE.pattern})\\1", r"\1", called[1]), command[called.end() :].split()
+    words = dropwhile(re.compile(r"/usr/bin/env$|\w+=").match, shlex.split(command))
+    return next(words, ""), list(words)

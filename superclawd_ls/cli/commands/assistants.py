@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -86,18 +87,31 @@ def usage_command(invocation: Invocation, limit: int) -> None:
     invocation.finish(usage(invocation.session(even_if_off=True), limit), _render_usage)
 
 
+class _Folder(click.Path):
+    """A folder, or None for a variable that the client did not fill in."""
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return None if value in ("", "${workspaceFolder}") else super().convert(value, param, ctx)
+
+
 @command("mcp")
 @click.argument(
-    "folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+    "folder", required=False, type=_Folder(exists=True, file_okay=False, path_type=Path)
 )
 @_client
-def mcp_command(invocation: Invocation, folder: Path | None, client: str | None) -> None:
+@click.option("--plugin", is_flag=True, help="Offer nothing if `setup` has installed a server too.")
+def mcp_command(
+    invocation: Invocation, folder: Path | None, client: str | None, plugin: bool
+) -> None:
     """Serve the tools to an assistant, over MCP on stdio."""
     with loading_code():
-        from superclawd_ls.assistants.mcp_server import serve
+        from superclawd_ls.assistants.mcp_server import serve, serve_nothing
+        from superclawd_ls.assistants.setup.upkeep import has_users_server
 
-    project = folder or Path(os.environ.get("CLAUDE_PROJECT_DIR") or invocation.directory)
-    serve(project.absolute(), client)
+    if plugin and client and has_users_server(client):
+        serve_nothing()
+    named = folder or os.environ.get("CLAUDE_PROJECT_DIR")
+    serve(Path(named or invocation.directory).absolute(), client, asks_for_roots=not named)
 
 
 @click.command("hook")

@@ -2,10 +2,10 @@
 
 import click
 
-from superclawd_ls.assistants.setup.upkeep import outdated_setups
+from superclawd_ls.assistants.setup.hook_trials import try_hooks
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import echo, styled
-from superclawd_ls.service.repair import Finding, Report, examine
+from superclawd_ls.service.repair import Report, examine
 from superclawd_ls.system.locations import locate
 
 _COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "red"}
@@ -17,8 +17,7 @@ _COLOURS = {"ok": "green", "repaired": "green", "warning": "yellow", "failed": "
 def doctor_command(invocation: Invocation, rebuild: bool, redact: bool) -> None:
     """Check the set-up and the store, and repair or restore what is damaged."""
     report = examine(invocation.runtime, invocation.directory, rebuild=rebuild, redact=redact)
-    outdated = outdated_setups(locate(invocation.directory).root)
-    report.checks.extend(Finding("assistant", "warning", detail) for detail in outdated)
+    report.checks.extend(try_hooks(locate(invocation.directory).root, invocation.runtime.home))
     invocation.finish(report, _render, failed=not report.ok)
 
 

@@ -9,14 +9,15 @@ import click
 from msgspec import Struct
 
 from superclawd_ls.assistants.adapters import adapter_for
-from superclawd_ls.assistants.setup import plans
+from superclawd_ls.assistants.setup import exclusions, plans
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.system.clients import CLIENTS
 from superclawd_ls.system.locations import locate
 
-_MACHINE_PATHS = "These files name paths on this machine, so keep them out of shared commits."
+_TRACKED = "Git tracks {}, which now names paths on this machine. Keep that out of shared commits."
+_NOT_SHARED = "--yes would also do this: {}."
 _NOT_APPROVED = "The tools are not pre-approved, so a capture may ask first; --approve does that."
 
 
@@ -48,7 +49,7 @@ class SetupResult(Struct, frozen=True):
 def setup_command(invocation: Invocation, /, client: str, in_project: bool, **how: Any) -> None:
     """Connect an assistant: install its hooks and the MCP server.
 
-    At a terminal it shows the changes and asks first. --yes also agrees to --approve.
+    At a terminal it shows the changes and asks first. --yes agrees to all, --approve too.
     """
     project = locate(invocation.directory).root if in_project else None
     invocation.finish(set_up(invocation, client, project, **how), lambda result: None)
@@ -78,15 +79,26 @@ def set_up(
     """Install or remove an assistant's entries, printing the changes unless --json is given."""
     client, prints = CLIENTS[name], not invocation.as_json
     asks = prints and sys.stdin.isatty() and not (yes or dry_run)
+    adapter, home, location = (
+        adapter_for(name),
+        invocation.runtime.home,
+        project and locate(project),
+    )
 
-    def plan(approve: bool | None) -> plans.Plan:
-        return plans.plan(name, project, invocation.runtime.home, approve=approve, remove=remove)
+    def plan(approve: bool | None, shared: bool = False) -> plans.Plan:
+        return plans.plan(name, project, home, approve=approve, remove=remove, shared=shared)
+
+    def agrees(question: str, default: bool) -> bool:
+        return yes or (asks and click.confirm(question, default=default, err=True))
 
     can_pre_approve = plan(True).changes != plan(None).changes
     if can_pre_approve and approve is None:
         question = f"Let {client.title} use superclawd's own tools without asking each time?"
-        approve = yes or (asks and click.confirm(question, default=True, err=True)) or None
-    planned = plan(approve)
+        approve = agrees(question, default=True) or None
+    can_share = bool(adapter.shared_change) and plan(None, True).changes != plan(None).changes
+    shared = can_share and agrees(f"{adapter.shared_change}?", default=False)
+    planned = plan(approve, shared)
+    planned.changes.extend(exclusions.exclusion(name, location, remove=remove) if location else ())
     changes = list(map(_file_change, planned.changes))
     if prints:
         _print_changes(changes)
@@ -95,7 +107,9 @@ def set_up(
     if not dry_run:
         planned.apply()
     notes = [_NOT_APPROVED] if can_pre_approve and not approve else []
-    notes += [*adapter_for(name).setup_notes, *([_MACHINE_PATHS] if project else [])]
+    notes += [_NOT_SHARED.format(adapter.shared_change)] if can_share and not shared else []
+    notes += adapter.setup_notes
+    notes += map(_TRACKED.format, exclusions.tracked_files(name, location) if location else ())
     notes = [] if remove else notes
     result = SetupResult(name, "project" if project else "user", not dry_run, changes, notes)
     if prints:

@@ -7,7 +7,11 @@ from .log import (
 )
 from .lookup import find as find, find_all as find_all
 from .nesting import find_location as find_location
-from .pins import BadAnchor as BadAnchor, matches_nothing as matches_nothing
+from .pins import (
+    BadAnchor as BadAnchor,
+    matches_nothing as matches_nothing,
+    symbol_remarks as symbol_remarks,
+)
 from .presenter import present as present
 from .runtime import SERVER as SERVER, Runtime as Runtime
 from .session import Session as Session, open_session as open_session

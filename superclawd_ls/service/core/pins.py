@@ -19,7 +19,15 @@ class BadAnchor(InvalidInput):
 def pin_all(session: Session, targets: Sequence[Target]) -> tuple[tuple[Pin, ...], int]:
     """Return a pin for each target, and how many secrets were taken out of their code."""
     pinned = [_pin(session, target) for target in dict.fromkeys(targets)]
+    for remark in filter(None, (each.remark for each in pinned)):
+        session.runtime.warn(remark)
     return tuple(each.pin for each in pinned), sum(each.secrets for each in pinned)
+
+
+def symbol_remarks(session: Session, targets: Sequence[Target]) -> list[str]:
+    """Return what `pin_all` warns of, for a caller that sees no warnings."""
+    remarks = (_pin(session, target).remark for target in targets if target.symbol)
+    return list(filter(None, remarks))
 
 
 def _pin(session: Session, target: Target) -> Pinned:
