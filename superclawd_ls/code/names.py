@@ -13,6 +13,7 @@ from superclawd_ls.model.doubt import Name
 _EXAMPLE = re.compile(r"(```|~~~).*?(?:\1|\Z)|\b[a-z]{2,16}://\S+", re.DOTALL)
 _SPAN = re.compile(r"`([^`\n]+)`")
 _QUOTED = re.compile(r"(?<!\w)[\"'“]([^\"'“”`\n]{8,120})[\"'”](?!\w)")
+_FOR_EXAMPLE = re.compile(r"\((?:e\.g\.|for example|such as)[^()]{1,200}\)")
 _PATH_LIKE = re.compile(r"[\w.@/-]+")
 _IS_PATH = re.compile(r"/|\.[a-z]\w{0,7}$")
 _IDENTIFIER = re.compile(r"(?<![\w/-])([A-Za-z_]\w*+)(?![/-])(\()?", re.ASCII)
@@ -45,7 +46,7 @@ def names_in(text: str) -> tuple[Name, ...]:
     literals = [word for span in spans for word in _JOINED_WORDS.findall(span)]
     literals += (span for span in spans if " " in span and not _QUALIFIED.fullmatch(span))
     literals += (span for span in spans if span.startswith("/"))  # a route
-    literals += _QUOTED.findall(text)
+    literals += _QUOTED.findall(_FOR_EXAMPLE.sub(" ", text))
     literals = [each for each in literals if len(each) >= _SHORTEST_LITERAL]
     names = [*(Name(path, True) for path in paths if path), *map(Name, (*symbols, *literals))]
     return tuple(dict.fromkeys(names))[:_MOST]

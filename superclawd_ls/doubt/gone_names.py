@@ -42,7 +42,7 @@ class NameIndex:
         for word in words_in(file.removed).intersection(self._others):
             for name in self._others[word]:
                 gone = GoneName(name, file.path, presence.defines(name.text, file.removed))
-                if presence.is_in(gone, file.removed) and not presence.is_in(gone, file.added):
+                if presence.is_in_code(gone, file.removed) and not presence.is_in(gone, file.added):
                     yield GoneName(name, file.path, gone.was_defined, _new_name(name.text, file))
 
 

@@ -14,6 +14,7 @@ from superclawd_ls.system import deadline, git
 from superclawd_ls.system.batches import batches
 
 _COMMENT = re.compile(COMMENT_LINE)
+_TRAILING_COMMENT = re.compile(r"\s(?://|/\*|#\s)")
 _KEYWORD = r"\b(?:def|func|function|fn|class|interface|struct|trait|enum)\s+(?:\([^()]*\)\s*)?$"
 _DEFINES = re.compile(rf"{_KEYWORD}|^(?:export |pub )?(?:const|type) $")
 # Looser, so that a definition which only took another form is not missed.
@@ -54,6 +55,17 @@ def is_in(gone: GoneName, text: str) -> bool:
     return any(
         not gone.was_defined or _MAY_DEFINE.search(before) or _MAY_BE_DEFINED.match(after)
         for before, after in uses(gone.name.text, text)
+    )
+
+
+def is_in_code(gone: GoneName, text: str) -> bool:
+    """Like `is_in`, but without what may be a comment after the code, such as `// nolint:dupl`.
+
+    That is a guess, so ask it only of removed lines, where a wrong one raises no false doubt.
+    """
+    name = gone.name.text
+    return is_in(gone, text) and any(
+        not _TRAILING_COMMENT.search(before + name[:2]) for before, _ in uses(name, text)
     )
 
 
