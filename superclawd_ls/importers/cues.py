@@ -57,13 +57,19 @@ _POINTS_BACK = re.compile(
     r"|e\.g|if (?:so|not|needed))\b"
     r"|(?:why|reason|rationale|how to apply|note|exceptions?|usage|output)\W{0,2}:"
     r"|(?:(?:good|bad|correct|incorrect|wrong|right|do|don['’]t|before|after)\W*$)"
+    r"|(?:(?:in)?correct|good|bad|wrong|better|alternative)(?: \w+)?(?::| \().{0,80}\*\*$"
     r"|(?:\w+[ _-])?examples?\b|示例|例如|例[:：])"
+)
+_RATING = re.compile(
+    r"(?i)(?:impact|priority|severity|importance): (?:critical|high|medium|low|-)+(?: \([^()]*\))?"
 )
 _COUNTEREXAMPLE = re.compile(r"[*_ ]{0,3}[❌✅]")
 # Further into its first sentence: "Users can set this in…", "Use the other one instead".
 _LEANS_BACK = re.compile(
     r"(?i)[^,.:;]{0,70}?\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|to|tool|way"
-    r"|with)\b|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$)"
+    r"|with)\b|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$"
+    r"|(?:is|are) still \w+\W*$)"
+    r"|[^\n]{0,120}?\b(?:documents|shows|covers|demonstrates|illustrates) this\b"
 )
 
 
@@ -138,6 +144,11 @@ def is_statement(text: str) -> bool:
     return is_rule(text) or words.endswith((".", "!", "。")) or bool(_VERB.search(words))
 
 
+def is_rating(text: str) -> bool:
+    """Whether a line only rates what follows, as "Impact: HIGH" does."""
+    return bool(_RATING.fullmatch(plain(text)))
+
+
 def is_tag(text: str) -> bool:
     return bool(_TAG.fullmatch(text.strip()))
 
@@ -161,6 +172,11 @@ def continues(text: str) -> bool:
     if _COUNTEREXAMPLE.match(line) and is_label(line):
         return True
     return bool(_POINTS_BACK.match(line) or (not is_lead_in and _LEANS_BACK.match(line)))
+
+
+def is_one_sentence(first: str, second: str) -> bool:
+    """Whether two paragraphs are a sentence that a stray blank line has broken."""
+    return (first[-1:].islower() or first.endswith(",")) and second[:1].islower()
 
 
 def is_bold(text: str) -> bool:

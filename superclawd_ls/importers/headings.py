@@ -16,7 +16,7 @@ _BOILERPLATE = (
 )
 # With these too, a heading could stand in any section, so it needs an outer one.
 _GENERIC = (
-    "a actionable additional advanced and available background basics? best common commands? "
+    "a actionable additional advanced and available background basics? benefits best common commands? "
     "concepts configuration considerations context conventions core critical deeper description "
     "details dive examples? expanded features files guidance how implementation important "
     "introduction it key main mandatory matters misc more note options other overview parameters "

@@ -15,7 +15,10 @@ _GENERATED_TAG = re.compile(
 _SUMMARY = re.compile(r"\s*(?:<details>\s*)?<summary>(.+)</summary>\s*")
 _TYPED_BULLET = re.compile(r"^(\s*)[•●▪◦‣・][ \t]*")
 _CONTENTS_HEADING = re.compile(r"(?i)[^\w<]*(?:table of contents|contents|toc|目录|目次)\W*")
-_CONTENTS_ITEM = re.compile(r"\s*(?:[-*+]|\d[\d.]*)\s+(?:\[[^\]]+\]\([^)]*\)|(?P<name>[^\s\[].*))")
+_CONTENTS_ITEM = re.compile(
+    r"\s*(?:[-*+]|\d[\d.]*)\s+"
+    r"(?:(?:\d[\d.]* )?\[[^\]]+\]\([^)]*\)(?: [-–—] \S{1,20})?|(?P<name>[^\s\[].*))"
+)
 _CONTENTS_DIRECTIVE = re.compile(r"(`{3,}|:{3,})\{(?:toctree|contents)\}.*")
 _NO_LESSON = re.compile(
     r"""(?:[-*]\s+)?@\S+\.(?:mdc?|markdown|txt)  # an include

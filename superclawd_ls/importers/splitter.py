@@ -141,7 +141,9 @@ class _Section:
     def _add(self, block: Block, *, remark: bool = False) -> None:
         blocks = [*self._waiting, block]
         text = "\n\n".join(each.text for each in blocks)
-        if self._joins_previous(blocks[0], len(text), remark):
+        is_example = block.kind == "code" and len(blocks) == 2 and cues.is_bold(blocks[0].text)
+        first = block if is_example and cues.continues(blocks[0].text) else blocks[0]
+        if self._joins_previous(first, len(text), remark):
             previous = self._lessons[-1]
             self._lessons[-1] = previous._replace(rule=f"{previous.rule}\n\n{text}")
         else:
@@ -157,6 +159,8 @@ class _Section:
         if first.kind != "prose" or length > lists.GROUP_CHARS:
             return False
         if cues.continues(first.text) or lists.goes_on_with_a_story(first.text):
+            return True
+        if cues.is_one_sentence(self._last.text, first.text) and self._last.kind == "prose":
             return True
         if self._waiting or not remark:
             return False

@@ -20,7 +20,9 @@ _LEAST_CHARS = 28  # a sentence is not cut to less than this
 _SENTENCE_WORDS = 7  # a lead-in this long can be a title by itself
 _EXAMINED_CHARS = 2000
 
-_ASIDE = re.compile(r"(`[^`]*`)| ?(?<=\s)\((?:[^()`]|`[^`]*`){1,200}\)|（[^（）]*）")
+_ASIDE = re.compile(
+    r"(`[^`]*`)| ?(?<=\s)\((?:[^()`]|`[^`]*`){1,200}\)|（[^（）]*）| — [^—.]{1,200} —(?= )"
+)
 _ESCAPE = re.compile(r"(`[^`]*`)|\\(?=[*_\[\]<>])")
 # Where a sentence can end early, as what follows gives a reason, an example or a second point.
 _CLAUSE = re.compile(
@@ -30,10 +32,13 @@ _CLAUSE = re.compile(
     r"|,? (?=(?:because|due to|since|so that|such as|in order to|including"
     r"|(?<!practice )(?<!sure )(?<!best )(?<!how )to (?:avoid|ensure|keep|make|prevent|reduce))\b)"
 )
+_SERIES_GOES_ON = re.compile(r", (?:and |or |[^,]{1,40}, (?:[^,]{1,40}, ){0,6}(?:and|or) )")
+_NEEDS_AN_OBJECT = re.compile(r"\b(?:are|has|includes?|is|offers|provides|supports|to|uses?|with)$")
 _EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but|only (?:if|when))\b")
 _NAMED_ITEM = re.compile(r"((?:`[^`]*`|[^`:：]){1,48}?)(?:[:：] ?| [-–—→] )(?!//)")
 _LACKS_A_SUBJECT = re.compile(
     r"(?i)(?:can|contains|follows|has|includes?|may|must|optionally|provides|should|supports|uses)\b"
+    r"|[a-z]{3,20}[^s\W]s (?:an?|the)\b"
 )
 _URL = re.compile(r"\[https?://[^\]\s]{1,300}\] ")
 _LEAD_BREAK = re.compile(r"\n\n|(?<=:)\n|(?<=:\*\*)\n")
@@ -58,6 +63,12 @@ def title(headings: Sequence[str], lead: str, rule: str, *, keeps_subject: bool 
     """Return the title of a lesson with these headings, this lead-in and these words of its own."""
     # Redacted first, as a secret that is cut or taken from its context is not recognised.
     parts = _parts(redact(rule[:_EXAMINED_CHARS], keep_lines=True).text)
+    if len(parts) > 1 and parts[0].kind == "prose" and cues.is_rating(" ".join(parts[0].lines)):
+        del parts[0]
+    if headings and not lead and _is_only_an_example(parts) and _states_a_rule(headings[-1]):
+        return shorten(
+            ": ".join([*filter(cues.limits_what_follows, headings[:-1]), headings[-1]]), TITLE_CHARS
+        )
     subject, is_needed = _subject(headings, lead)
     if not is_needed and (not parts or parts[0].kind != "prose"):  # no sentence says what it is
         both = ", ".join(map(_without_asides, headings))
@@ -66,6 +77,7 @@ def title(headings: Sequence[str], lead: str, rule: str, *, keeps_subject: bool 
             True,
         )
     is_needed |= keeps_subject or cues.continues(rule) or goes_on_with_a_story(rule)
+    is_needed |= subject in headings and _states_a_rule(subject) and not cues.is_rule(rule)
     is_needed |= bool(_LACKS_A_SUBJECT.match(cues.plain(rule)))
     point = _point(parts, _USUAL_CHARS - (min(len(subject), _SUBJECT_CHARS) if is_needed else 0))
     if not (point and subject):
@@ -80,6 +92,22 @@ def title_of_text(text: str) -> str:
     if first.endswith(":") and rest.strip():
         return title(first[:-1].split(STEP), "", rest)
     return title((), "", text)
+
+
+def _is_only_an_example(parts: Sequence[_Piece]) -> bool:
+    """Whether there is nothing but code, other than commands, and labels for it."""
+    code = [part for part in parts if part.kind == "code"]
+    prose = (" ".join(part.lines) for part in parts if part.kind != "code")
+    has_commands = any(_language(part.lines) in cues.SHELLS for part in code)
+    return bool(code) and not has_commands and all(map(cues.is_bold, prose))
+
+
+def _states_a_rule(heading: str) -> bool:
+    return cues.is_rule(heading) and cues.count_words(heading) > 3
+
+
+def _language(code: Sequence[str]) -> str:
+    return next(iter(code[0].strip("`~ \t").split()), "")
 
 
 def _subject(headings: Sequence[str], lead: str) -> tuple[str, bool]:
@@ -125,6 +153,7 @@ def _point(parts: Sequence[_Piece], room: int) -> str:
     completion = _point(rest, left) if left >= _LEAST_CHARS else ""
     is_poor = completion.endswith("…") or (rest[0].kind == "code" and completion[:1] != "`")
     is_enough = is_poor and (is_long or cues.is_statement(sentence)) and "follow" not in sentence
+    is_enough |= completion.startswith("example in ")
     return f"{opening}: {completion}" if completion and not is_enough else opening
 
 
@@ -141,7 +170,7 @@ def _of_list(items: Sequence[str], room: int) -> str:
     points = [_point(_parts(item), room) for item in items]
     if len(whole := "; ".join(filter(None, points))) <= room:
         return whole
-    openings = (_words(item.partition("\n")[0]) for item in items)
+    openings = (_without_asides(_words(item.partition("\n")[0])) for item in items)
     names = [_NAMED_ITEM.match(f"{each}: " if len(each) <= 40 else each) for each in openings]
     if all(names) and not any(map(goes_on_with_a_story, items)):
         return _listed([name[1] for name in names if name], room)
@@ -156,6 +185,8 @@ def _of_table(rows: Sequence[str], room: int) -> str:
         header, *pairs = (" → ".join(cells) for cells in table)
         if len(header + "; ".join(pairs[:2])) + len(" (+10 more): ") <= room:
             return f"{header}: {_listed(pairs, room - len(header) - 2, '; ')}"
+    if len(table) > 2 and table[0][0].lower() == "step":
+        return f"the {len(table) - 1} steps"
     if len(table) != 1:
         return _listed([cells[0] for cells in table[1:]], room)
     name, *others = table[0]
@@ -167,14 +198,14 @@ def _of_table(rows: Sequence[str], room: int) -> str:
 
 def _of_code(lines: Sequence[str], room: int) -> str:
     """Return the commands, the folders of a tree, or what else the code says about itself."""
-    language = next(iter(lines[0].strip("`~ \t").split()), "")
+    language = _language(lines)
     code = [line.strip() for line in lines[1:] if line.strip()]
     if not code:
         return ""
     if language[1:2].isupper() and language.startswith("<"):
         return f"how to write `{language}`"
     if any(map(_TREE_BRANCH.search, code)) or code[0].endswith("/"):
-        return _listed([found[1] for line in code if (found := _TREE_ENTRY.match(line))], room)
+        return _listed(_top_entries(lines[1:]), room)
     commands = [line.partition(" #")[0].removeprefix("$ ").strip("\\ ") for line in code]
     commands = [each for each in commands if each and each[0] not in "#-"]
     if commands and (language in cues.SHELLS or len(code) == 1):
@@ -184,6 +215,15 @@ def _of_code(lines: Sequence[str], room: int) -> str:
     if calls := _CALL.findall("\n".join(line for line in code if not _IMPORT.match(line))):
         return f"example with {_listed([f'`{name}`' for name in dict.fromkeys(calls)][:3], room)}"
     return f"example in {language}" if language.isalpha() else _fitted(code[0], room)
+
+
+def _top_entries(tree: Sequence[str]) -> list[str]:
+    """Return the entries on the outermost level of a drawn tree that has several."""
+    levels: dict[int, list[str]] = {}
+    for found in filter(None, map(_TREE_ENTRY.match, tree)):
+        levels.setdefault(found.start(1), []).append(found[1])
+    several = (levels[indent] for indent in sorted(levels) if len(levels[indent]) > 1)
+    return next(several, [name for names in levels.values() for name in names])
 
 
 def _listed(names: Sequence[str], room: int, separator: str = ", ") -> str:
@@ -215,9 +255,10 @@ def _fitted(sentence: str, room: int) -> str:
 
 def _can_end_at(sentence: str, start: int, end: int) -> bool:
     """Whether a cut is outside code and any enumeration, and leaves no exception behind."""
-    is_in_a_series = sentence.startswith((", and ", ", or "), end) and ", " in sentence[start:end]
+    is_in_a_series = _SERIES_GOES_ON.match(sentence, end) and ", " in sentence[start:end]
     is_in_code = sentence.count("`", 0, end) % 2
-    return not (is_in_a_series or is_in_code or _EXCEPTION.search(sentence, end))
+    is_unfinished = _NEEDS_AN_OBJECT.search(sentence[max(0, end - 12) : end])
+    return not (is_in_a_series or is_in_code or is_unfinished or _EXCEPTION.search(sentence, end))
 
 
 def _parts(text: str) -> list[_Piece]:

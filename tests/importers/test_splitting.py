@@ -130,6 +130,19 @@ def test_kind_and_title(markdown, kind, point):
     assert title(lesson.headings, lesson.lead, lesson.rule) == point
 
 
+def test_labelled_examples_stay_with_their_rule():
+    examples = "**Incorrect (twice):**\n\n```\na()\n```\n\n**Correct: once**\n\n```\nb()\n```"
+    assert len(split(f"Read the file only once.\n\n{examples}")) == 1
+
+
+def test_a_stray_blank_line_does_not_cut_a_sentence():
+    assert len(split("Never add a flag to a widget to change\n\nhow it draws its own border.")) == 1
+
+
+def test_a_numbered_table_of_contents_is_left_out():
+    assert split("## Contents\n1. [Money](#money) — **HIGH**\n   - 1.1 [Cents](#cents)") == []
+
+
 def test_a_long_item_is_split_at_its_sub_points():
     points = [f"  - Always check the case with the number {number} twice." for number in range(100)]
     lessons = split("\n".join(["- In the parser:", *points, "- Never guess."]))
@@ -295,6 +308,9 @@ LONG = "Keep each sum of money that our shop stores, sends or compares as a whol
             "Anti-patterns: Use a global for the session",
         ),
         ("**Important:** never edit `gen/`.", "never edit `gen/`"),
+        ("## Loads\n**Impact: HIGH (less to send)**\n\nLoad it late.", "Loads: Load it late"),
+        ("## Keep handlers free of state\n```js\nrun(a)\n```", "Keep handlers free of state"),
+        ("## Layout\n```\nshop/\n├── src/\n│   └── a.py\n└── docs/\n```", "Layout: src/, docs/"),
     ],
 )
 def test_a_title_states_the_point(markdown, point):
