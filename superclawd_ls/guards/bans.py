@@ -19,14 +19,17 @@ class Ban(NamedTuple):
     folder: str | None = None  # the only one in which it holds
     in_tests: bool = False  # it holds only there
     opens_paragraph: bool = True  # else an earlier sentence may have set its topic
+    is_replaced: bool = False  # the rule says what to use instead
+    onward: tuple[str, ...] = ()  # what is quoted from its sentence on, such as the remedy's folder
 
 
 _VERBS = {
     "run": "run|running|execute|executing",
-    "edit": "(?:hand[- ])?edit(?:ing|ed)?|modify(?:ing)?|modified|touch(?:ing)?|change|write to",
+    "edit": "(?:hand[- ])?edit(?:ing|ed)?|modify(?:ing)?|modified|touch(?:ing|ed)?"
+    "|changed?|write to|make (?:any )?(?:changes|edits) (?:to|in)",
     "import": "import(?:ing)?(?: from)?",
-    "call": "call|calling",
-    "use": "use|using|add|adding|introduce|leave|the use of|usage of",
+    "call": "call|calling|called",
+    "use": "use|using|used|add|adding|introduce|leave|the use of|usage of",
 }
 _VERB = "|".join(f"(?P<{name}>{forms})" for name, forms in _VERBS.items())
 _NOT = r"(?:never|do not|don't|must not|must never|should never|should not|avoid)"
@@ -37,7 +40,7 @@ _FILLER = (
 )
 _NOUN = (
     r"(?: (?:commands?|calls?|statements?|functions?|methods?|macros?|flag|types?|casts?|comments?"
-    r"|keyword|syntax|helper|files?|folders?|director(?:y|ies)"
+    r"|keyword|syntax|helper|files?|(?P<directory>folders?|director(?:y|ies))"
     r"|(?P<library>package|module|library)))?"
 )
 _LIST = rf"{_FILLER}(?P<banned>{QUOTE}(?:(?:,? (?:or|and|nor) |, | ?/ ?){QUOTE})*+){_NOUN}"
@@ -62,9 +65,14 @@ _FORMS = [
         rf"{_BREAK}(?!^never {QUOTE})(?:(?:you|we|please) )?{_NOT}(?: {_BY_HAND})?"
         rf"(?: (?:{_VERB}))? {_LIST}",
         rf"^(?:no|forbidden:|banned:) {_LIST}",
-        rf"(?: instead of| rather than|(?:,| ?[—–]| --?| \(| and) ?not)(?: using)? {_LIST}\)?",
+        r"(?: instead of| rather than| in place of|(?:,| ?[—–]| --?| \(| and) ?not)"
+        rf"(?: using| (?P<call>calling)| (?P<run>running))? {_LIST}\)?",
         rf"(?<=^always prefer .) over {_LIST}",
         rf"^{_LIST} (?:is|are) (?:banned|forbidden|prohibited|not allowed)",
+        rf"^{_LIST} (?:must|should) (?:not|never) be(?: {_BY_HAND})? (?:{_VERB})",
+        rf"^instead of(?: using| (?P<call>calling))? {_LIST}(?=, (?:always )?use {QUOTE}[.!]?$)",
+        # "Do not edit generated code (`gen/`)"
+        rf"^{_NOT}(?: {_BY_HAND})? (?P<edit>{_VERBS['edit']}) {_FILLER}(?:code|files) \({_LIST}\)",
         # "`dist/` is generated: do not edit it"
         rf"^{_LIST}(?: is| are| ?[—–:(]| --?) ?(?:auto-?)?generated(?: [^,;:—–]{{1,80}}?)?"
         rf"(?:[,;:.]| ?[—–]| --?| and|,? so) ?{_NOT}(?: {_BY_HAND})?(?: be)? "
@@ -135,11 +143,17 @@ def _stands_alone(clause: re.Match[str], sentence: RuleSentence) -> bool:
 def _bans_of(clause: re.Match[str], sentence: RuleSentence) -> Iterator[Ban]:
     parts = clause.groupdict()
     verb = next((name for name in _VERBS if parts.get(name)), "use")
-    verb = "import" if verb == "use" and parts["library"] else verb
     banned = sentence.quotes_in(parts["banned"])
     folder = sentence.quotes_in(parts["folder"] or "")
     nearby = sentence.quotes_in(" ".join([sentence.words, *sentence.before, *sentence.after]))
     others = tuple(each for each in nearby if each not in (*banned, *folder))
     in_tests = bool(parts["tests"]) or any(map(_ABOUT_TESTS.search, sentence.headings))
     where = next(iter(folder), None), in_tests, not sentence.before
-    return (Ban(quoted, verb, sentence.written, others, *where) for quoted in banned)
+    is_replaced = clause.re in _NEEDS_AN_ALTERNATIVE
+    onward = tuple(sentence.quotes_in(" ".join([sentence.words, *sentence.after])))
+    for quoted in banned:
+        is_module = verb == "use" and parts["library"] and "(" not in quoted
+        if verb == "edit" and parts["directory"] and not re.search(r"[/*]", quoted):
+            quoted += "/"
+        action = "import" if is_module else verb
+        yield Ban(quoted, action, sentence.written, others, *where, is_replaced, onward)

@@ -29,6 +29,8 @@ _FILE_NAME = re.compile(r".*\.(?:[a-z]{1,5}|\*)")
 _NAME = r"[A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)*+"
 _CALL = re.compile(rf"(?P<dot>\.)?(?P<name>(?:new )?{_NAME}!?)(?P<call>\((?:\.\.\.|…)?\))?")
 _MODULE = re.compile(r"@?[a-z][\w./-]*+")
+_SCOPED_PACKAGE = re.compile(r"@[\w-]*+/")
+_SUFFIX = re.compile(r"(?:\.\w++)++")
 _RUST_METHODS = ("unwrap", "expect")
 _BUILT_IN = re.compile(
     r"alert|breakpoint|console\.\w+|dd|eval|exec|exit|fetch|gets|panic|print(?:f|ln)?|puts|sprintf"
@@ -57,6 +59,15 @@ _IDIOMS = {
         ("import *", "from module import *", "from x import *"),
         Guard(on="text", pattern=r"^\s*from \S+ import \*", globs=("*.py",), bad="from a import *"),
     ),
+    **{
+        f"typing.{name}": Guard(
+            on="text",
+            pattern=rf"\btyping\.{name}\b|^\s*from typing import .*\b{name}\b",
+            globs=("*.py",),
+            bad=f"from typing import {name}",
+        )
+        for name in ("Any", "Dict", "List", "Optional", "Set", "Tuple", "Type", "Union")
+    },
     "--no-verify": Guard(
         on="command", pattern="git commit --no-verify", bad="git commit --no-verify -m wip"
     ),
@@ -69,12 +80,12 @@ class RuleDrafter:
     def __init__(self, files: Sequence[str]) -> None:
         self._files = files
 
-    def draft(self, ban: Ban, globs: Sequence[str] = ()) -> Guard | None:
+    def draft(self, ban: Ban, globs: Sequence[str] = (), folder: str = "") -> Guard | None:
         """Return a guard that spares all else that the rule quotes, or None if none can be proved.
 
-        `globs` are the files to which the rule applies, if not to all.
+        `globs` are the files to which the rule applies, if not to all. `folder` has its file.
         """
-        for guard in self._candidates(ban):
+        for guard in self._candidates(ban, folder):
             with suppress(InvalidInput):
                 if narrowed := _narrowed(guard, ban, globs):
                     return self._proved(narrowed, ban)
@@ -87,12 +98,12 @@ class RuleDrafter:
                 prove(replace(guard, good=_PLACEHOLDER.sub("", other)))
         return guard
 
-    def _candidates(self, ban: Ban) -> Iterator[Guard]:
+    def _candidates(self, ban: Ban, folder: str) -> Iterator[Guard]:
         quoted = ban.quoted
         if ban.verb == "edit":
-            yield from self._paths(quoted.removeprefix("./"))
+            yield from self._paths(self._from_root(quoted.removeprefix("./"), folder))
         elif ban.verb == "import":
-            yield from self._imports(quoted)
+            yield from self._imports(ban)
         elif quoted in _IDIOMS:
             if _means_the_idiom(ban):
                 yield _IDIOMS[quoted]
@@ -100,6 +111,17 @@ class RuleDrafter:
             yield Guard(on="command", pattern=words, bad=words)
         elif quoted not in self._names and (code := _CALL.fullmatch(quoted)):
             yield from _code_guards(code, ban)
+
+    def _from_root(self, path: str, folder: str) -> str:
+        """Return the path that a rule in `folder` means. A bare `.snap` is a suffix."""
+        may_be_suffix = _SUFFIX.fullmatch(path) and path not in self._names
+        if may_be_suffix and any(name.endswith(path) for name in self._names):
+            return f"*{path}"
+        top, is_nested, _ = path.partition("/")
+        if not (folder and is_nested) or top == "**":
+            return path
+        is_local = self._has_folder(f"{folder}/{top}/") or not self._has_folder(f"{top}/")
+        return f"{folder}/{path}" if is_local else path
 
     def _paths(self, path: str) -> Iterator[Guard]:
         # Old migrations must not be edited, but new ones are written beside them.
@@ -116,8 +138,8 @@ class RuleDrafter:
             example = re.sub(r"\*+", "example", re.sub(r"\{([^{},]*+)[^{}]*+\}", r"\1", pattern))
             yield Guard(on="path", pattern=pattern, bad=example.lstrip("/"))
 
-    def _imports(self, module: str) -> Iterator[Guard]:
-        if not _MODULE.fullmatch(module):
+    def _imports(self, ban: Ban) -> Iterator[Guard]:
+        if not _MODULE.fullmatch(module := ban.quoted):
             return
         name = module.replace(".", r"\.")
         pattern = (
@@ -126,6 +148,8 @@ class RuleDrafter:
         )
         suffixes = sorted({path.rpartition(".")[2] for path in self._samples.values()})
         globs = tuple(f"*.{suffix}" for suffix in suffixes)
+        if any(map(_SCOPED_PACKAGE.match, (module, *ban.others))):  # Python has a `uuid` too
+            globs = _SCRIPTS
         yield Guard(on="text", pattern=pattern, globs=globs, bad=f'import "{module}"')
 
     def _has_folder(self, path: str) -> bool:
@@ -182,7 +206,9 @@ def _code_guards(code: re.Match[str], ban: Ban) -> Iterator[Guard]:
 
 def _is_clearly_meant(name: str, ban: Ban) -> bool:
     """Return False for a word such as `data()`, which may well be a method or a stand-in."""
-    is_whole_point = ban.opens_paragraph and (ban.verb == "call" or bool(ban.others))
+    is_whole_point = ban.opens_paragraph and (
+        ban.verb == "call" or ban.is_replaced or bool(ban.others)
+    )
     return is_whole_point or len(identifier_words(name)) > 1
 
 

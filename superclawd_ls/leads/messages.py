@@ -57,6 +57,12 @@ _CHORE = re.compile(
     r"|\b(?:typos?|readme|changelog|documentation|lint\w*|refactor\w*|clean ?up|renam\w+|warnings?"
     r"|unused|unneeded|unnecessary|dead code|simplif\w+)\b"
 )
+# The subject of a squashed commit that only tidied up after the others.
+_AFTERTHOUGHT = re.compile(
+    r"(?i)\* (?=.{1,72}$)(?:(?:chore|ci|docs?|style|tests?)\b"
+    r"|(?:add|address|apply|fix|update)\w*+ (?:\w++ )?(?:changes(?:et)?|changelog|comments?"
+    r"|feedback|format\w*|lint\w*|review|tests?|typos?)\W*$)"
+)
 _FEATURE = re.compile(r"(?i)(?:.{1,30}[:\]] )?(?:feat|add|implement|introduc|initial|enable)")
 _TIDIED_AWAY = re.compile(r"(?i)\b(?:no longer|any ?more|no need|now that|(?:not|n't) needs?)\b")
 _REVERT_WEIGHT = 2
@@ -76,7 +82,7 @@ def read_message(message: str) -> CommitMessage:
     subject = _PULL_REQUEST.sub("", subject)
     # A squashed commit repeats its subject, and often its paragraphs.
     body = [each for each in dict.fromkeys(body) if each.removeprefix("* ") != subject]
-    text = _explanation(subject, body)
+    text = _explanation(subject, [each for each in body if not _AFTERTHOUGHT.match(each)])
     is_revert = subject.lower().startswith("revert")
     reason = text.partition("\n")[2] if is_revert else text  # its subject is the other commit's
     score = _strength(reason)

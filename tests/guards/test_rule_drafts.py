@@ -7,7 +7,7 @@ from superclawd_ls.guards.guard_set import GuardSet
 from superclawd_ls.guards.linters import Linters
 from superclawd_ls.guards.rule_drafts import RuleDrafter
 
-FILES = ["src/app.py", "web/app.ts", "gen/api.py", "Makefile", "tests/test_app.py"]
+FILES = ["src/app.py", "web/app.ts", "gen/api.py", "Makefile", "tests/test_app.py", "tests/a.snap"]
 
 
 def drafts(text, globs=()):
@@ -36,6 +36,14 @@ def drafts(text, globs=()):
         ("- **Types**: No `any`. Use `unknown`.", ["code any"]),
         ("Never call `localStorage` directly.", ["code localStorage"]),
         ("Avoid `.then()`", ["code $A.then($$$ARGS)"]),
+        ("`yarn add` must never be run.", ["command yarn add"]),
+        ("Files in `gen/` must not be edited by hand.", ["path gen/**"]),
+        ("Do not make changes to the `gen` folder.", ["path gen/**"]),
+        ("Do not edit generated code (`gen/`).", ["path gen/**"]),
+        ("Do not edit `.snap` files.", ["path *.snap"]),
+        ("Use our clock instead of `utcnow()`.", ["code utcnow($$$ARGS)"]),
+        ("Use `db()` instead of calling `Session()` directly.", ["code Session($$$ARGS)"]),
+        ("Instead of `Session()`, use `db()`.", ["code Session($$$ARGS)"]),
         ("Never call `fetch` directly, use `api.get`.", ["code fetch($$$ARGS)"]),
     ],
 )
@@ -59,6 +67,8 @@ def test_an_outright_ban_is_drafted(rule, expected):
         "In components:\n- Do not call `fetch()`",
         "Don't:\n- Use `a.old()` instead of `a.new()`",
         "Prefer `map()` over `a.each()`.",
+        "Instead of `Session()`, use `db()` in handlers.",
+        "`gen/` must not be edited during a release.",
         "Do not forget to run `make gen`.",
         "Never use the Options API. No `data()`.",
         "Components are scripts. No `export default`.",
@@ -97,6 +107,18 @@ def test_a_draft_holds_only_where_its_rule_does(rule, globs, caught):
 def test_the_type_any_is_not_the_method():
     found = GuardSet(drafts("No `any`.")).in_file("a.ts", "let a: any\nPromise.any(all)\n")
     assert [match.start_line for match in found] == [1]
+
+
+def test_a_name_from_typing_is_caught_where_it_is_imported():
+    guards = GuardSet(drafts("Use `list` instead of `typing.List`."))
+    assert guards.in_file("a.py", "from typing import Any, List\n")
+    assert not guards.in_file("a.py", "from typing import Any\nfrom ast import List\n")
+
+
+def test_a_banned_npm_package_is_not_the_python_module_of_that_name():
+    guards = GuardSet(drafts("Never use `a.randomUUID()` or `uuid` package. Use `@shop/ids`."))
+    assert len(guards.in_file("a.ts", "import { v4 } from 'uuid'\na.randomUUID()\n")) == 2
+    assert not guards.in_file("a.py", "import uuid\n")
 
 
 def test_a_command_that_one_folder_forbids_is_not_refused_everywhere():

@@ -148,6 +148,31 @@ def test_no_draft_for_what_a_linter_or_a_guard_has_seen_to(project):
     assert [lead.guard.pattern for lead in leads(project)] == ["eval($$$ARGS)"]
 
 
+def test_a_draft_is_for_the_folder_of_its_rule_and_not_that_of_the_remedy(project):
+    project.write("clock/now.py", "NOW = 0\n")
+    project.write("AGENTS.md", "Never call `time.time()`. Use the helpers in `clock/`.")
+    project.write("web/AGENTS.md", "Do not edit `dist/*`.")
+    import_files(project.session(), [])
+    drafted = {(lead.guard.pattern, lead.guard.globs) for lead in leads(project)}
+    assert drafted == {("time.time($$$ARGS)", ()), ("web/dist/*", ())}
+
+
+def test_a_lead_leaves_out_the_squashed_commits_that_only_tidied_up(project):
+    explain(project, f"{SUBJECT}\n\n{REASON}\n\n* Add tests")
+    assert [lead.text for lead in leads(project)] == [f"{SUBJECT}\n\n{REASON}"]
+
+
+def test_a_rule_is_not_outdated_by_a_comment_or_an_example_that_went(project):
+    rules = '- Mark copies with `//nolint:dupl`.\n- Set the model to use (e.g., "large-model-3").\n'
+    project.write("AGENTS.md", rules)
+    project.write("a.go", 'func a() { //nolint:dupl\n\tuse("large-model-3")\n}\n')
+    project.commit()
+    project.write("a.go", "//nolint:dupl\nfunc a() {\n}\n")
+    project.commit()
+    import_files(project.session(), [])
+    assert overview(project.session()).outdated == []
+
+
 def test_many_drafts_do_not_crowd_out_the_history(project):
     explain(project)
     learn(project.session(), "Use pnpm, not npm, yarn or bun.")

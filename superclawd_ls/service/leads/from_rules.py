@@ -1,5 +1,6 @@
 """Leads from rules: a drafted guard for each mistake that a memory forbids outright."""
 
+import posixpath
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 
@@ -73,8 +74,13 @@ def _drafts(
     if len(own) >= GUARDS_PER_MEMORY:
         return
     globs = [pin.glob for pin in record.pins if pin.glob and not is_catch_all(pin.glob)]
+    named = {g for _, rule in session.store.rules.of_memory(record.key) for g in rule.named_globs}
+    folder = posixpath.dirname(record.source or "")
     for ban in bans:
-        guard = drafter.draft(ban, globs)
+        # "Use the helpers in `clock/`" says where the remedy is, not where the ban holds.
+        remedies = {glob for glob in named if any(each in glob for each in ban.onward)}
+        scope = [glob for glob in globs if glob not in remedies]
+        guard = drafter.draft(ban, scope, folder if f"{folder}/**" in globs else "")
         is_linted = guard and guard.on in ("code", "text") and linters.forbid(ban.quoted)
         if guard and not is_linted and not _is_caught(guard, own):
             yield ban.sentence, guard
