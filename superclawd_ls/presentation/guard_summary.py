@@ -45,7 +45,7 @@ def matches_now(guard: Guard, matches: int, *, complete: bool) -> str | None:
         return None
     noun = "file" if guard.on == "path" else "place"
     if not complete:
-        return f"It matches {count(matches, noun)} in the files that there was time to search."
+        return f"It matches at least {count(matches, noun)}; the search ran out of time."
     return f"It matches {count(matches, noun) if matches else f'no {noun}'} in this checkout now."
 
 

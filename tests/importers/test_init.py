@@ -39,6 +39,22 @@ def test_with_nobody_to_ask_it_imports_the_repository_and_lists_the_rest(project
         assert "cents" in project.run(*shlex.split(suggestion["command"])[1:]).stdout
 
 
+def test_it_offers_the_guide_and_the_decisions_that_stand(project):
+    project.write("CONTRIBUTING.md", "Sign every commit that you send us.")
+    for name, status in (("0001-queue", "Superseded"), ("0002-table", "Accepted")):
+        record = f"# Use a {name[5:]}\n\n## Status\n\n{status}\n\n## Decision\n\nJobs wait there."
+        project.write(f"docs/adr/{name}.md", record)
+    assert outcomes(project.json("init")).items() >= {
+        ("CONTRIBUTING.md", "left"),
+        ("docs/adr", "left"),
+    }
+    assert project.texts() == [CENTS]
+    project.json("init --yes")
+    stored = " ".join(project.texts())
+    assert ("Sign every" in stored, "table" in stored, "queue" in stored) == (True, True, False)
+    assert project.json("init")["offers"] == []
+
+
 def test_it_suggests_a_question_that_the_rules_answer(project):
     project.write("AGENTS.md", f"# Working on the shop\n\n- {CENTS}\n- Run the tests with tox.")
     command = project.json("init")["suggestions"][0]["command"]

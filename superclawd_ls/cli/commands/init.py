@@ -1,5 +1,6 @@
 """The `init` command: the guided first run."""
 
+import os
 import shlex
 import sys
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from superclawd_ls.cli.output import lead_text
 from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.cli.walkthrough import can_walk_through, walk_through
 from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.leads import Overview, overview
@@ -30,7 +32,12 @@ from superclawd_ls.service.setup import (
     unconnected_editors,
 )
 from superclawd_ls.service.sharing import can_look_for_memories, remote_with_memories
-from superclawd_ls.service.transfer import Imported, found_in_repository, import_sources
+from superclawd_ls.service.transfer import (
+    Imported,
+    documents_on_offer,
+    found_in_repository,
+    import_sources,
+)
 
 
 class InitOffer(Struct, frozen=True):
@@ -118,12 +125,14 @@ def _import(guide: _Guide, session: Session) -> Imported:
         guide.postpone("Rule files", "to import them, a person runs `superclawd init`")
         return Imported(imported=0, skipped=0, updated=0, retired=0, redactions=0, sources=[])
     files = found_in_repository(session)
+    documents = _offer_documents(guide, session)
     accepted: list[HomeSource] = []
     for each in new_in_home(session):
         question = f"Import {wording.count_memories(each.memories)} from {each.name}?"
         later = f"to import it, run `superclawd import {_quoted(each.name)}`"
         guide.offer(each.name, question, later, partial(accepted.append, each))
-    report = import_sources(session, [*files, *(file for each in accepted for file in each.files)])
+    personal = (file for each in accepted for file in each.files)
+    report = import_sources(session, [*files, *documents, *personal])
     if report.sources and guide.prints:
         print_summary(report, session.profile.name)
     if not files and session.location.git_dir:
@@ -131,6 +140,19 @@ def _import(guide: _Guide, session: Session) -> Imported:
     elif not files:
         guide.say("This folder is not in a git repository, and has no rule files.")
     return report
+
+
+def _offer_documents(guide: _Guide, session: Session) -> list[RuleFile]:
+    """Offer the contributors' guides and the decision records, and return those accepted."""
+    offered, root = documents_on_offer(session), session.location.root
+    accepted: list[RuleFile] = []
+    for path in offered.paths:
+        files = offered.files_in(path)
+        records = "" if path in offered.guides else wording.count(len(files), "decision record")
+        question = f"Import {records} from {path}?" if records else f"Import {path}?"
+        later = f"to import it, run `superclawd import {shlex.quote(os.path.relpath(root / path))}`"
+        guide.offer(path, question, later, partial(accepted.extend, files))
+    return accepted
 
 
 def _join_teammates(guide: _Guide, invocation: Invocation, session: Session) -> None:

@@ -39,9 +39,14 @@ def lead_list(leads: Sequence[Lead]) -> None:
 
 
 def outdated_card(memory: Memory) -> None:
+    """Print a lesson's title, the line that names what is gone, and why it is in doubt."""
+    reason = memory.doubt.reason if memory.doubt else ""
+    gone = reason.partition("`")[2].partition("`")[0]
+    naming = (line.strip() for line in memory.text.splitlines() if gone and gone in line)
     paragraphs(memory.title, 2, bold=True)
-    paragraphs(wording.shorten(wording.beyond_title(memory), _LESSON_CHARS), 2)
-    paragraphs(memory.doubt.reason if memory.doubt else "", 2, fg="yellow")
+    if not gone or gone not in memory.title:
+        paragraphs(wording.shorten(next(naming, wording.beyond_title(memory)), _LESSON_CHARS), 2)
+    paragraphs(reason, 2, fg="yellow")
 
 
 def totals(found: Overview) -> None:

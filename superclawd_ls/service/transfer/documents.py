@@ -7,6 +7,7 @@ from msgspec import Struct
 from superclawd_ls.importers import rule_files
 from superclawd_ls.importers.decision_records import is_decision_record, is_in_force
 from superclawd_ls.importers.includes import OpenedFile, open_files
+from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.service.core.rule_sources import followed_files
 from superclawd_ls.service.core.session import Session
 
@@ -21,6 +22,11 @@ class OfferedDocuments(Struct, frozen=True):
     def paths(self) -> list[str]:
         """The guides, and the folders of the decision records."""
         return [*self.guides, *dict.fromkeys(map(posixpath.dirname, self.decisions))]
+
+    def files_in(self, path: str) -> list[RuleFile]:
+        """Return the guide, or the folder's records, that one of `paths` stands for."""
+        records = [name for name in self.decisions if posixpath.dirname(name) == path]
+        return list(map(rule_files.describe_name, records or [path]))
 
 
 def documents_on_offer(session: Session) -> OfferedDocuments:
