@@ -53,6 +53,7 @@ _VERB = re.compile(r"(?i)\b(?:is|are|has|have|uses|needs?|goes|lives?|runs|can|w
 _POINTS_AHEAD = re.compile(r"(?i)\b(?:following|follows|below|these)\b|以下|如下")
 _POINTS_BACK = re.compile(
     r"(?i)\W*(?:(?:this|that|these|those)\b(?! (?:file|document|project|repo|guide))"
+    r"|(?:if|once|since|when|while) (?:that|these|those|this happens)\b"
     r"|(?:it|its|they|also|but|however|otherwise|instead|then|or|and|so|because|for example"
     r"|e\.g|if (?:so|not|needed))\b"
     r"|(?:why|reason|rationale|how to apply|note|exceptions?|usage|output)\W{0,2}:"
@@ -66,8 +67,9 @@ _RATING = re.compile(
 _COUNTEREXAMPLE = re.compile(r"[*_ ]{0,3}[❌✅]")
 # Further into its first sentence: "Users can set this in…", "Use the other one instead".
 _LEANS_BACK = re.compile(
-    r"(?i)[^,.:;]{0,70}?\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|to|tool|way"
-    r"|with)\b|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$"
+    r"(?i)(?:[^,.:;`]|`[^`]{1,60}`){0,70}?"
+    r"\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|to|tool|way|with)\b"
+    r"|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$"
     r"|(?:is|are) still \w+\W*$)"
     r"|[^\n]{0,120}?\b(?:documents|shows|covers|demonstrates|illustrates) this\b"
 )

@@ -16,13 +16,13 @@ _BOILERPLATE = (
 )
 # With these too, a heading could stand in any section, so it needs an outer one.
 _GENERIC = (
-    "a actionable additional advanced and available background basics? benefits best common commands? "
-    "concepts configuration considerations context conventions core critical deeper description "
-    "details dive examples? expanded features files guidance how implementation important "
-    "introduction it key main mandatory matters misc more note options other overview parameters "
-    "patterns points practices principles? quick reference required requirements setup specific "
-    "standards steps structure style summary the this tips to usage use warning what when why "
-    "works"
+    "a actionable additional advanced and available background basics? benefits best common "
+    "commands? concepts configuration considerations context conventions core critical deeper "
+    "description details dive examples? expanded features files guidance how implementation "
+    "important introduction it key main mandatory matters misc more note options other overview "
+    "parameters patterns points practices principles? quick reference required requirements setup "
+    "specific standards steps structure style summary the this tips to usage use warning what "
+    "when why works"
 )
 _NO_SUBJECT = re.compile(rf"(?i)(?:\W|\d|\b(?:{'|'.join(_BOILERPLATE.split())})\b)*")
 _ANY_SUBJECT = re.compile(
@@ -51,7 +51,7 @@ def names_a_subject(heading: str) -> bool:
 
 def is_generic(heading: str) -> bool:
     """Whether a heading or a label, such as "Key files", says nothing without an outer one."""
-    return bool(_ANY_SUBJECT.fullmatch(heading))
+    return "*." not in heading and bool(_ANY_SUBJECT.fullmatch(heading))
 
 
 def subject_of(names: Sequence[str], repeated: Collection[str], *, titled: bool) -> tuple[str, ...]:

@@ -118,6 +118,8 @@ def _are_separate_rules(items: Sequence[Block], context: str) -> bool:
         return True
     if _PROCEDURE.search(context) or any(map(_SEQUENCE.search, texts)):
         return False
+    if sum(map(len, texts)) <= _ACCOUNT_CHARS and not _most(texts, cues.is_rule):
+        return False
     return _most(texts, cues.is_statement) and _median_words(texts) > _TERSE_ROW_WORDS
 
 

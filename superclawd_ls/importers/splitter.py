@@ -17,6 +17,7 @@ from superclawd_ls.presentation.wording import shorten
 
 _ITEM_CHARS = 4000  # an item that is longer is split at its own sub-points
 _TOPIC_CHARS = 300  # and so is one of this length that opens with only a label
+_AFTERWORD_CHARS = 600  # a paragraph this short that refers back joins even a long lesson
 _REPEATED_CHARS = 120  # of a longer lead-in, only the last sentence is repeated
 _LEAD_CHARS = 300
 _HEADING_CHARS = 200
@@ -153,8 +154,9 @@ class _Section:
     def _joins_previous(self, first: Block, length: int, remark: bool) -> bool:
         if self._last is None:
             return False
+        is_afterword = first.kind == "prose" and length <= _AFTERWORD_CHARS
         length += len(self._lessons[-1].rule)
-        if first.kind == "code":
+        if first.kind == "code" or (is_afterword and cues.continues(first.text)):
             return length <= _ITEM_CHARS
         if first.kind != "prose" or length > lists.GROUP_CHARS:
             return False

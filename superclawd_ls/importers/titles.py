@@ -32,12 +32,13 @@ _CLAUSE = re.compile(
     r"|,? (?=(?:because|due to|since|so that|such as|in order to|including"
     r"|(?<!practice )(?<!sure )(?<!best )(?<!how )to (?:avoid|ensure|keep|make|prevent|reduce))\b)"
 )
-_SERIES_GOES_ON = re.compile(r", (?:and |or |[^,]{1,40}, (?:[^,]{1,40}, ){0,6}(?:and|or) )")
+_SERIES_GOES_ON = re.compile(r", (?:and |or |[^,]{1,30}, )")
 _NEEDS_AN_OBJECT = re.compile(r"\b(?:are|has|includes?|is|offers|provides|supports|to|uses?|with)$")
 _EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but|only (?:if|when))\b")
 _NAMED_ITEM = re.compile(r"((?:`[^`]*`|[^`:：]){1,48}?)(?:[:：] ?| [-–—→] )(?!//)")
 _LACKS_A_SUBJECT = re.compile(
-    r"(?i)(?:can|contains|follows|has|includes?|may|must|optionally|provides|should|supports|uses)\b"
+    r"(?i)(?:can|contains|creates|follows|handles|has|includes?|may|must|optionally|provides"
+    r"|recommended|returns|should|stores|supports|uses)\b"
     r"|[a-z]{3,20}[^s\W]s (?:an?|the)\b"
 )
 _URL = re.compile(r"\[https?://[^\]\s]{1,300}\] ")
@@ -172,7 +173,8 @@ def _of_list(items: Sequence[str], room: int) -> str:
         return whole
     openings = (_without_asides(_words(item.partition("\n")[0])) for item in items)
     names = [_NAMED_ITEM.match(f"{each}: " if len(each) <= 40 else each) for each in openings]
-    if all(names) and not any(map(goes_on_with_a_story, items)):
+    are_telling = all(name and not is_generic(name[1]) for name in names)
+    if are_telling and not any(map(goes_on_with_a_story, items)):
         return _listed([name[1] for name in names if name], room)
     return _listed(points, room, "; ")
 
@@ -257,7 +259,8 @@ def _can_end_at(sentence: str, start: int, end: int) -> bool:
     """Whether a cut is outside code and any enumeration, and leaves no exception behind."""
     is_in_a_series = _SERIES_GOES_ON.match(sentence, end) and ", " in sentence[start:end]
     is_in_code = sentence.count("`", 0, end) % 2
-    is_unfinished = _NEEDS_AN_OBJECT.search(sentence[max(0, end - 12) : end])
+    kept = sentence[:end]
+    is_unfinished = _NEEDS_AN_OBJECT.search(kept[-12:]) or _CODE_SPAN.fullmatch(kept)
     return not (is_in_a_series or is_in_code or is_unfinished or _EXCEPTION.search(sentence, end))
 
 

@@ -139,6 +139,13 @@ def test_a_stray_blank_line_does_not_cut_a_sentence():
     assert len(split("Never add a flag to a widget to change\n\nhow it draws its own border.")) == 1
 
 
+@pytest.mark.parametrize(
+    "remark", ["When that signal appears, stop.", "Tests in `a_test.go` verify this behavior."]
+)
+def test_a_remark_that_refers_back_stays_with_a_long_lesson(remark):
+    assert len(split(f"{'Watch the queue for a second timeout. ' * 45}\n\n{remark}")) == 1
+
+
 def test_a_numbered_table_of_contents_is_left_out():
     assert split("## Contents\n1. [Money](#money) — **HIGH**\n   - 1.1 [Cents](#cents)") == []
 
