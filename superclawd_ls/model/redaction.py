@@ -15,8 +15,8 @@ from superclawd_ls.model.secret_rules import NAMED_KEY, NAMED_KEY_HINT, RULES, S
 PLACEHOLDER = "[REDACTED]"
 
 _EVERY_RULE = (*RULES, *FIRST_RULES)
-_UNHINTED = tuple(each for each in _EVERY_RULE if "" in each.hints)
-_HINTS = {hint for each in _EVERY_RULE for hint in each.hints} - {""}
+_HINTS = {hint for each in _EVERY_RULE for hint in each.hints}
+_NAMED_KEY = f"(?i)(?=[acemlpsw]){NAMED_KEY}"  # the lookahead only saves time
 _PASSES = 4
 _SEARCHED_INSIDE = 100  # characters; a rule skips the inside of a longer value that it let pass
 _compiled = functools.cache(re.compile)
@@ -30,9 +30,8 @@ class Redacted(NamedTuple):
 def redact(text: str, *, keep_lines: bool = False) -> Redacted:
     """Replace each secret with a placeholder. With `keep_lines`, line numbers do not change."""
     found = 0
-    rules = _EVERY_RULE if any(map(text.casefold().__contains__, _HINTS)) else _UNHINTED
     for _ in range(_PASSES):  # taking one secret out can lay the next one bare
-        text, more = _apply(rules, text, keep_lines)
+        text, more = _apply(_EVERY_RULE, text, keep_lines)
         found += more
         if not more:
             break
@@ -44,12 +43,18 @@ def redact_by_first_rules(text: str) -> str:
     return _apply(FIRST_RULES, text, keep_lines=False).text
 
 
+def _hints_in(text: str) -> set[str]:
+    folded = text.casefold()
+    hints = set(filter(folded.__contains__, _HINTS))
+    if "key" in folded and _compiled(_NAMED_KEY).search(text):
+        hints.add(NAMED_KEY_HINT)
+    return hints
+
+
 def _apply(rules: Sequence[SecretRule], text: str, keep_lines: bool) -> Redacted:
-    found, folded = 0, text.casefold()
-    if "key" in folded and _compiled(f"(?i)(?=[acemlpsw]){NAMED_KEY}").search(text):
-        folded += NAMED_KEY_HINT
+    found, present = 0, _hints_in(text)
     for hints, pattern, accepts in rules:
-        if not any(map(folded.__contains__, hints)):
+        if present.isdisjoint(hints):
             continue
         pieces, position, judged = [], 0, 0
         for match in _compiled(pattern).finditer(text):

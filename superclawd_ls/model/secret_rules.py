@@ -15,9 +15,8 @@ from superclawd_ls.model.secret_values import (
 
 
 class SecretRule(NamedTuple):
-    hints: tuple[
-        str, ...
-    ]  # lower-case substrings, one of which the text must have; "" for any text
+    # Lower-case substrings, one of which the text must have; "" for any text.
+    hints: tuple[str, ...]
     pattern: str  # its group `secret` is redacted; compiled only if a hint is found
     accepts: Callable[[str], bool]
 

@@ -162,6 +162,8 @@ WITH_A_PASSWORD = [
     "postgres://app:{}@db/shop",
     "app:{}@tcp(db:3306)/shop",
 ]
+KINDS_OF_KEY = """api access account app auth client consumer encryption licence license master
+    private service signing subscription write"""
 AWKWARD = [f"{PASSWORD[:5]}{sign}{PASSWORD[5:]}" for sign in ";(/#$&"]
 PREFIXES = "dapi lin_api_ PMAK- pul- glsa_ sntryu_ ATATT3 dp.pt. gsk_ tskey-auth- sq0atp- sgp_ key-"
 TOKENS = [
@@ -217,3 +219,10 @@ def test_a_services_token_needs_no_name(token):
 def test_redacting_again_changes_nothing(forms):
     once = redact("".join(form.format(KEY) for form in forms)).text
     assert redact(once).text == once
+
+
+@pytest.mark.parametrize("kind", KINDS_OF_KEY.split())
+def test_a_named_key_needs_no_other_hint(kind):
+    short = KEY[:6] + "7" + KEY[6:11]  # too short for the rule on a mere "key"
+    for name in (f"{kind}_key", f"{kind} key", f"{kind}.key", f"{kind}Key", f"{kind}-KEY"):
+        assert redact(f'{name} = "{short}"').text == f'{name} = "{PLACEHOLDER}"'
