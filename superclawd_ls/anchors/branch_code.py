@@ -17,8 +17,8 @@ from superclawd_ls.code.names import is_path_of, names_in
 from superclawd_ls.code.shapes import digest
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers, Worktree
-from superclawd_ls.model.branches import MAX_WORDS, ChangedWord, Correction
-from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.branches import MAX_SIGNS, Correction, Sign
+from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.system import git
 
@@ -55,13 +55,17 @@ class BranchCode:
         if any(self._has(self._on_disk, pin) for pin in written if self._can_be_merged(pin)):
             return replace(tie, new_code=True)
         changed = chain(self._removed_paths(base, old, new), self._changed_words(base, old, new))
-        if words := tuple(islice(changed, MAX_WORDS)):
+        if words := tuple(islice(changed, MAX_SIGNS)):
             return replace(tie, words=words)
         stale = self._checkout.made_stale(old.pins, base, self._buffers) if old.pins else []
-        states = self._states([pin for pin, is_new in zip(old.pins, stale, strict=True) if is_new])
-        if states & {"lost", "changed"}:
-            return replace(tie, old_code="lost" if "lost" in states else "changed")
-        return None
+        pins = [pin for pin, is_new in zip(old.pins, stale, strict=True) if is_new]
+        placements = self._checkout.locate(pins, self._buffers)
+        states = {each.anchor.state for each in placements}
+        if "lost" in states:
+            return replace(tie, old_code="lost")
+        if lines := tuple(islice(self._changed_lines(base, placements), MAX_SIGNS)):
+            return replace(tie, lines=lines)
+        return replace(tie, old_code="changed") if "changed" in states else None
 
     def is_own_branch(self, tie: Correction, paths: Iterable[str]) -> bool:
         """Return whether the correction was made on this branch, which still changes its files.
@@ -73,6 +77,7 @@ class BranchCode:
         return any(self._on_disk(path) != self._history.text_at(base, path) for path in paths)
 
     def is_here(self, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
+        """Return whether the checkout has the branch's change, or one of its commits had."""
         if tie.old_code:
             return tie.old_code in self._states([pin for old in olds for pin in old.pins])
         head = self._head
@@ -105,7 +110,7 @@ class BranchCode:
         """Return whether a commit has the code, or one between it and the branch's base had."""
         if self._shows(self._at(tip), tie, new, olds):
             return True
-        paths = {each.path for each in tie.words} or {pin.path or "" for pin in new.pins}
+        paths = {each.path for each in tie.signs} or {pin.path or "" for pin in new.pins}
         if not (self._knows(tie.base) and (known := sorted(filter(is_path, paths)))):
             return False
         asked = ("--literal-pathspecs", "rev-list", f"-{_VERSIONS}", tip, f"^{tie.base}", "--")
@@ -116,8 +121,8 @@ class BranchCode:
         if tie.new_code:
             written = self._written_on_branch(tie, new, olds)
             return any(self._has(read, p) or self._has_most(read, p, tie.base) for p in written)
-        agreeing = [each for each in tie.words if _agrees(each, read(each.path))]
-        return 2 * len(agreeing) > len(tie.words)
+        agreeing = [each for each in tie.signs if _agrees(each, read(each.path))]
+        return 2 * len(agreeing) > len(tie.signs)
 
     def _written_on_branch(self, tie: Correction, new: Record, olds: Sequence[Record]) -> list[Pin]:
         """Return the versions of the correction's pins whose code the base did not have."""
@@ -162,16 +167,16 @@ class BranchCode:
     def _can_be_merged(self, pin: Pin) -> bool:
         return not self._history.ignores(pin.path or "")
 
-    def _removed_paths(self, base: str, old: Record, new: Record) -> Iterator[ChangedWord]:
+    def _removed_paths(self, base: str, old: Record, new: Record) -> Iterator[Sign]:
         """Yield, for each path that only the old lesson names, a file that the branch took away."""
         dropped = [n.text for n in names_in(old.text) if n.is_path and n not in names_in(new.text)]
         removed = sorted(self._history.removed_since(base)) if dropped else []
         for name in dropped:
             files = (path for path in removed if is_path_of(name, path) and path.isprintable())
             for path in islice(files, 1):
-                yield ChangedWord(path, digest(name), "path removed")
+                yield Sign(path, digest(name), "path removed")
 
-    def _changed_words(self, base: str, old: Record, new: Record) -> Iterator[ChangedWord]:
+    def _changed_words(self, base: str, old: Record, new: Record) -> Iterator[Sign]:
         """Yield the names and values that differ between the two lessons as the code does.
 
         A file counts if a lesson is anchored to it, or has a name from one of its changed lines.
@@ -186,9 +191,24 @@ class BranchCode:
                 continue
             had, has = _words(then), _words(now or "")
             for word in sorted((after - before) & (has - had)):
-                yield ChangedWord(path, digest(word), "added")
+                yield Sign(path, digest(word), "added")
             for word in sorted((before - after) & (had - has)):
-                yield ChangedWord(path, digest(word), "file removed" if now is None else "removed")
+                yield Sign(path, digest(word), "file removed" if now is None else "removed")
+
+    def _changed_lines(self, base: str, placements: Iterable[Placement]) -> Iterator[Sign]:
+        """Yield the lines that the branch put into anchored code, and then those that it took out.
+
+        They tell its change from any other change to the same code.
+        """
+        for each in placements:
+            path = each.anchor.path
+            if each.anchor.state == "changed" and path and path.isprintable():
+                had = _line_digests(self._history.text_at(base, path) or "")
+                has = _line_digests(self._on_disk(path) or "")
+                for line in sorted(_line_digests(each.now or "") & (has - had)):
+                    yield Sign(path, line, "line added")
+                for line in sorted(_line_digests(each.then or "") & (had - has)):
+                    yield Sign(path, line, "line removed")
 
     def _changed_among(self, base: str, anchored: set[str], names: Sequence[str]) -> list[str]:
         """Return the files changed since `base` that are anchored, or hold one of `names`."""
@@ -249,6 +269,11 @@ def _lines(text: str) -> set[str]:
     return {line.strip() for line in text.splitlines() if _WORD.search(line)}
 
 
+@functools.lru_cache(maxsize=4)
+def _line_digests(text: str) -> frozenset[str]:
+    return frozenset(digest("".join(line.split())) for line in _lines(text))
+
+
 def _words(text: str) -> set[str]:
     return set(_WORD.findall(text))
 
@@ -262,7 +287,9 @@ def _code_words(text: str) -> set[str]:
     return _words(" ".join((*_symbols_and_literals(text), *_VALUE.findall(text))))
 
 
-def _agrees(changed: ChangedWord, text: str | None) -> bool:
-    if text is None or changed.change == "path removed":
-        return text is None and changed.change in ("file removed", "path removed")
-    return (changed.digest in map(digest, _words(text))) == (changed.change == "added")
+def _agrees(sign: Sign, text: str | None) -> bool:
+    """Return whether a file, or its absence, is as the branch left it."""
+    if text is None or sign.change == "path removed":
+        return text is None and sign.change in ("file removed", "path removed")
+    digests = _line_digests(text) if sign.change.startswith("line") else map(digest, _words(text))
+    return (sign.digest in digests) == sign.change.endswith("added")

@@ -4,18 +4,20 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
-MAX_WORDS = 8
+MAX_SIGNS = 8
 
 _Short = Annotated[str, Meta(min_length=1, max_length=1024, pattern=r"^[^\x00-\x1f]*\Z")]
 
 
-class ChangedWord(Struct, frozen=True):
-    """A word of a lesson that a branch put into a file, or took out of it."""
+class Sign(Struct, frozen=True):
+    """A word of a lesson, or a line of its code, that a branch put into a file or took out."""
 
     path: _Short
     digest: _Short
     # "path removed" is for a lesson that names the file itself, so the word does not matter.
-    change: Literal["added", "removed", "file removed", "path removed"]
+    change: Literal[
+        "added", "removed", "file removed", "path removed", "line added", "line removed"
+    ]
 
 
 class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -29,13 +31,18 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     site: _Short | None = None  # a digest of the checkout and the branch that it was made on
     # The command that made it, unless that was a capture. A retirement is `of` the memory itself.
     by: Literal["edit", "retire"] | None = None
-    # What the branch did. The first that is set is the sign of its code.
+    # What the branch did. Its code is recognised by the first that is set.
     new_code: bool = False  # it wrote code that the correction is anchored to
-    words: Annotated[tuple[ChangedWord, ...], Meta(max_length=MAX_WORDS)] = ()
+    words: Annotated[tuple[Sign, ...], Meta(max_length=MAX_SIGNS)] = ()  # of the lessons
+    lines: Annotated[tuple[Sign, ...], Meta(max_length=MAX_SIGNS)] = ()  # of the old memory's code
     old_code: Literal["changed", "lost"] | None = None  # what became of the old memory's code
     # It was merged, or a person restored one of the two. The field is never cleared, so that its
     # absence from a shared file can only mean that release 0.1.0 has dropped it.
     settled: bool = False
+
+    @property
+    def signs(self) -> tuple[Sign, ...]:
+        return self.words or self.lines
 
 
 class LocalState(NamedTuple):

@@ -45,7 +45,7 @@ def tie_to_branch(
 def _with_earlier_ties(tie: Correction | None, old: Record, new: Record) -> Correction | None:
     """Let the correction of an unmerged correction stand in for it, as a squash may skip it."""
     earlier = old.correction if old.awaits_merge and same_owner(old, new) else None
-    if earlier and (tie or earlier.words or earlier.old_code):
+    if earlier and (tie or earlier.signs or earlier.old_code):
         return replace(tie or earlier, of=(old.id, *earlier.of))
     return tie
 
@@ -103,7 +103,7 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
             continue
         olds = [new] if new.retires_on_merge else _corrected_by(session, new)
         pins = (pin for each in (new, *olds) for pin in each.pins)
-        paths = {*(pin.path for pin in pins if pin.path), *(each.path for each in tie.words)}
+        paths = {*(pin.path for pin in pins if pin.path), *(each.path for each in tie.signs)}
         is_home = code.is_own_branch(tie, paths)
         own = [*head, *([reflog] if is_home else sorted(paths))]
         # Stamped first, so that a change meanwhile is noticed. Only code that is here can merge.
