@@ -60,22 +60,17 @@ def set_locked(session: Session, memory_id: str, locked: bool) -> Updated:
     return Updated(present_one(session, record))
 
 
-def retire(
-    session: Session, memory_id: str, reason: str | None = None, *, everywhere: bool = False
-) -> Retired:
+def retire(session: Session, memory_id: str, reason: str | None = None) -> Retired:
     """Retire a memory. If this branch's code put it in doubt, that holds only where the code is."""
-    return retire_all(session, [memory_id], reason, everywhere=everywhere)[0]
+    return retire_all(session, [memory_id], reason)[0]
 
 
-def retire_all(
-    session: Session, ids: Sequence[str], reason: str | None = None, *, everywhere: bool = False
-) -> list[Retired]:
+def retire_all(session: Session, ids: Sequence[str], reason: str | None = None) -> list[Retired]:
     """Retire several memories as `retire` does. If any is refused, none is changed."""
     if not session.actor.is_person:
         refuse_retirement(session, ids, reason)
     ties = {  # this may ask git, so it is done before the lock is taken
-        record.id: None if everywhere else tie_of_retirement(session, record)
-        for record in find_all(session, ids)
+        record.id: tie_of_retirement(session, record) for record in find_all(session, ids)
     }
     with session.store.write():
         records = [_retire(session, find(session, each), reason, ties[each]) for each in ties]
@@ -85,6 +80,12 @@ def retire_all(
         notices = on_branch, old_rule_notice(session, replace(record, state="retired"))
         results.append(Retired(memory, " ".join(filter(None, notices)) or None))
     return results
+
+
+def retire_everywhere(session: Session, memory_id: str, reason: str | None) -> None:
+    """Retire a memory on every branch, without reading the checkout. Call it in a transaction."""
+    require_person(session.actor, "retire a memory")
+    _retire(session, find(session, memory_id), reason, None)
 
 
 def _retire(session: Session, record: Record, reason: str | None, tie: Correction | None) -> Record:

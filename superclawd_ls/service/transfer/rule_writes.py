@@ -23,7 +23,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import settled
 from superclawd_ls.service.memories.branch_verdicts import reworded_here
 from superclawd_ls.service.memories.edits import Changes, edit
-from superclawd_ls.service.memories.lifecycle import Retired, restore, retire
+from superclawd_ls.service.memories.lifecycle import Retired, restore, retire_everywhere
 from superclawd_ls.service.memories.revisions import Edited
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.report import Tally
@@ -98,11 +98,11 @@ def write_retirement(session: Session, memory_id: str, reason: str | None = None
     store = session.store
     with store.write():
         if (reworded := reworded_here(session, find(session, memory_id))).key != record.key:
-            retire(session, reworded.id, reason, everywhere=True)
+            retire_everywhere(session, reworded.id, reason)
         is_elsewhere = record.key in session.local_states().retired
         if not is_elsewhere and record.state != "superseded":
             causes = [(f, r) for f, r in store.rules.of_memory(record.key) if r.caused_retirement]
-            retire(session, record.id, reason, everywhere=True)
+            retire_everywhere(session, record.id, reason)
             for file, rule in causes:  # so that it still returns with its line, on another branch
                 store.rules.put(store.rules.file(file), replace(rule, memory=record.key))
     return Retired(
