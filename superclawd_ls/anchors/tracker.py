@@ -62,11 +62,12 @@ class Tracker:
 
     def place_if_unchanged(self, pin: Pin, snapshot: Snapshot) -> Placement | None:
         """Place a pin whose code is the same and in its place, which needs no search and no git."""
-        if pin.path is None or not self._files.exists(pin.path, snapshot.buffers):
+        if pin.path is None:
             return None
         if pin.start_line is None or pin.trace is None:
             is_on_file = pin.start_line is None and pin.symbol is None
-            return Placement(Anchor(path=pin.path)) if is_on_file else None
+            is_there = is_on_file and self._files.exists(pin.path, snapshot.buffers)
+            return Placement(Anchor(path=pin.path)) if is_there else None
         if self.trail.later_pins(pin):  # it was reverted, which the trail has to learn
             return None
         query = PinQuery(pin)
@@ -131,7 +132,8 @@ class Tracker:
                 )
             path = self.trail.last_home(pin, snapshot) or home or path
             return Placement(Anchor(path=path, symbol=pin.symbol, state="lost"), pin.code)
-        named = source.named(match.symbol) if query.trace.span is None else []
+        starts_below_top = query.trace.span is None and query.trace.lead > 0  # as after a decorator
+        named = source.named(match.symbol) if starts_below_top else []
         top = next((s.first for s in named if s.first <= match.first <= s.head), match.first)
         now = redacted_lines(source, top, match.last)[:PINNED_CODE_CHARS]
         return Placement(_anchor(match), pin.code, now)

@@ -33,6 +33,7 @@ class Files:
     def __init__(self, worktree: Worktree) -> None:
         self.worktree = worktree
         self._sources: OrderedDict[str, tuple[Stamp | str, SourceFile]] = OrderedDict()
+        self._chars = 0  # in all of `_sources`
         self._peeked: tuple[Stamp | str | None, SourceFile] = None, SourceFile("", "")
         self._oversized: tuple[object, SourceFile | None] = None, None
         self._bloom_filters = BoundedCache[str, tuple[Stamp | str, int]]()
@@ -58,11 +59,13 @@ class Files:
             text = self.text(path, buffers)
             if version is None or text is None:
                 return None
+            self._chars -= len(source.text) if source else 0
             if source is None or source.text != text:
                 source = SourceFile(path, text, source)
             self._sources[path] = version, source
-            self._evict(path)
+            self._chars += len(source.text)
         self._sources.move_to_end(path)
+        self._evict()
         return source
 
     def oversized(self, path: str, buffers: Buffers) -> SourceFile | None:
@@ -109,10 +112,8 @@ class Files:
             known = self._unsaved[path] = stamp, text, on_disk != normalised(text)
         return not known[2]
 
-    def _evict(self, newest: str) -> None:
-        """Evict the least recently used sources until the cache is within its limits."""
-        size = sum(len(source.text) for _, source in self._sources.values())
-        for path in [path for path in self._sources if path != newest]:
-            if size <= _KEPT_CHARS and len(self._sources) <= _KEPT_FILES:
-                return
-            size -= len(self._sources.pop(path)[1].text)
+    def _evict(self) -> None:
+        """Evict the least recently used sources, but never the last, until within the limits."""
+        while len(self._sources) > (1 if self._chars > _KEPT_CHARS else _KEPT_FILES):
+            _, (_, source) = self._sources.popitem(last=False)
+            self._chars -= len(source.text)

@@ -87,7 +87,8 @@ def names_symbol(text: str, name: str) -> bool:
 
 
 def _is_uncommon(name: str) -> bool:
-    letters = "".join(identifier_words(name))
+    is_simple = name.isascii()  # the same letters, found far more quickly
+    letters = "".join(filter(str.isalpha, name.lower()) if is_simple else identifier_words(name))
     return len(letters) >= _SHORTEST and letters not in _COMMON
 
 

@@ -31,17 +31,17 @@ def tokens_of(code: str, path: str) -> tuple[str, ...]:
 
 def _leaves(root: Node, language: Language) -> Iterator[bytes]:
     skipped = language.comments.union(_ANNOTATIONS.get(language.family, ()))
-    pending = [root]
+    pending, strings = [root], language.strings
     while pending:
         node = pending.pop()
-        if node.type in skipped or _is_docstring(node, language):
+        kind = node.type
+        if kind in skipped:
             continue
-        if node.type in language.strings or not node.child_count:
+        if kind in strings or not (children := node.children):
             yield node.text or b""
-        else:
-            pending += reversed(node.children)
+        elif kind != "expression_statement" or not _is_docstring(children, language):
+            pending += reversed(children)
 
 
-def _is_docstring(node: Node, language: Language) -> bool:
-    is_statement = node.type == "expression_statement" and node.child_count == 1
-    return is_statement and language.family == "python" and node.children[0].type == "string"
+def _is_docstring(statement: list[Node], language: Language) -> bool:
+    return language.family == "python" and len(statement) == 1 and statement[0].type == "string"

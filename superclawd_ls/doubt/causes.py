@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -31,6 +31,10 @@ class Change(NamedTuple):
     added: frozenset[str] = frozenset()
     name: GoneName | None = None
 
+    @property
+    def weight(self) -> int:
+        return max(1, len(self.removed) + len(self.added))
+
     def weight_in(self, file: FilePatch) -> int:
         """Return how much of this change a patch makes."""
         if self.name:
@@ -56,35 +60,45 @@ def of_anchor(pin: Pin, placement: Placement, word: str | None) -> Change:
     return Change(path, with_word) if with_word else Change(path, then - now, now - then)
 
 
-def find(root: Path, changes: Mapping[K, Change], uncommitted: Patch) -> dict[K, Cause | None]:
-    """Return the commit that made most of each change, or None if the working tree did."""
-    by_path = defaultdict(list)
-    for key, change in changes.items():
-        by_path[change.path].append(key)
-    best: dict[K, tuple[int, str | None]] = dict.fromkeys(changes, (0, None))
-    subjects: dict[str, str] = {}
+def find(
+    root: Path, changes: Mapping[K, Change], uncommitted: Patch, latest: Sequence[Patch]
+) -> dict[K, Cause | None]:
+    """Return the commit that made most of each change, or None if the working tree made any of it.
 
-    def weigh(newest_first: Iterable[Patch]) -> None:
+    `latest` are the newest commits, already read. Git is asked about what they do not explain.
+    """
+    best: dict[K, tuple[int, str | None]] = dict.fromkeys(changes, (0, None))
+
+    def weigh(keys: Iterable[K], newest_first: Iterable[Patch]) -> None:
+        by_path = defaultdict(list)
+        for key in keys:
+            by_path[changes[key].path].append(key)
         for patch in newest_first:
             for file in patch.files:
-                for key in (
-                    k for path in {file.old_path, file.path} for k in by_path.get(path, ())
-                ):
+                for key in {*by_path[file.old_path], *by_path[file.path]}:
                     if (weight := changes[key].weight_in(file)) > best[key][0]:
                         best[key] = weight, patch.commit
 
-    weigh([uncommitted])
-    paths = sorted({c.path for key, c in changes.items() if not best[key][0] and is_path(c.path)})
+    weigh(changes, [uncommitted])
+    committed = [key for key in changes if not best[key][0]]
+    weigh(committed, latest)
+    unexplained = [key for key in committed if best[key][0] < changes[key].weight]
+    paths = sorted(filter(is_path, {changes[key].path for key in unexplained}))
     for some in batches(paths, _PATHS_AT_ONCE):
-        asked = ("log", "--no-merges", f"-n{_COMMITS_READ}", "--format=%H %s", "HEAD", "--", *some)
-        listed = git.read(root, "--literal-pathspecs", *asked).split("\n")
-        commits = dict(line.partition(" ")[::2] for line in listed if line)
-        subjects |= commits
-        weigh(patches.of_commits(root, list(commits), some))
-    return {
-        key: Cause(commit, _clean(subjects[commit])) if commit else None
-        for key, (_, commit) in best.items()
-    }
+        asked = ("rev-list", "--no-merges", f"-n{_COMMITS_READ}", "HEAD", "--", *some)
+        commits = git.read(root, "--literal-pathspecs", *asked).split()
+        weigh(unexplained, patches.of_commits(root, commits, some))
+    found = _described(root, {commit for _, commit in best.values() if commit})
+    return {key: found[commit] if commit else None for key, (_, commit) in best.items()}
+
+
+def _described(root: Path, commits: set[str]) -> dict[str, Cause]:
+    if not commits:
+        return {}
+    asked = ("log", "--no-walk", "--format=%H %s", "--stdin")
+    lines = git.read(root, *asked, stdin=git.as_lines(commits)).split("\n")
+    subjects = (line.partition(" ") for line in lines)
+    return {commit: Cause(commit, _clean(subject)) for commit, _, subject in subjects}
 
 
 def _stripped(code: str) -> frozenset[str]:

@@ -22,7 +22,7 @@ _MAY_DEFINE = re.compile(rf"{_KEYWORD}|\b(?:as|const|let|var|type|static)\s+$|[\
 _MAY_BE_DEFINED = re.compile(r"\s*[:=](?!=)|\([^)]*+\).*\{\s*+$|\s+\w")
 _ASSIGNED = re.compile(r"\s*(?::[^=]+)?=(?!=)")
 _NEARBY_CHARS = 200  # of a line, on each side of a name
-_MOST_FOR_GREP = 100  # git takes one pass for each, so reading every file once is then quicker
+_MOST_FOR_GREP = 100  # names; for more, reading every file once is quicker
 
 
 def uses(name: str, text: str) -> Iterator[tuple[str, str]]:
@@ -96,24 +96,27 @@ class NameSearch:
         return not is_document(path) and path not in self._rule_files
 
     def absent(self, names: Iterable[Name]) -> list[Name]:
-        return [each.name for each in self.missing([GoneName(name, "") for name in names])]
+        sought = [GoneName(name, "") for name in names]
+        places = self.places(sought)
+        return [each.name for each in sought if each not in places]
 
-    def missing(self, sought: Collection[GoneName]) -> list[GoneName]:
-        """Return those that no file has."""
+    def places(
+        self, sought: Collection[GoneName], among: Iterable[str] | None = None
+    ) -> dict[GoneName, str]:
+        """Return a file for each name that some file has. `among` limits the files to be read."""
+        paths = (each for each in sought if each.name.is_path)
+        found = {each: w.path for each in paths if (w := self._witness_of_path(each.name))}
         left = {each for each in sought if not each.name.is_path}
         words = {each: words_in(each.name.text) for each in left}
-        for path in filter(self.is_code, self._likely_files({each.name.text for each in left})):
+        files = self._likely_files({each.name.text for each in left}) if among is None else among
+        for path in takewhile(lambda _: left, filter(self.is_code, files)):
             deadline.check()
             text = self._worktree.read(path) or ""
             has = words_in(text).issuperset if len(left) > _MOST_FOR_GREP else lambda _: True
-            left -= {each for each in left if has(words[each]) and is_in(each, text)}
-            if not left:
-                break
-        return [
-            each
-            for each in sought
-            if each in left or (each.name.is_path and not self._has_path(each.name.text))
-        ]
+            for each in [each for each in left if has(words[each]) and is_in(each, text)]:
+                found[each] = path
+                left.remove(each)
+        return found
 
     def witnesses(self, names: Collection[Name], likely: Iterable[str]) -> dict[Name, Witness]:
         """Return a file for each name that some file has; if one defines it, that one.
@@ -142,7 +145,7 @@ class NameSearch:
     def _witness_of_path(self, name: Name) -> Witness | None:
         if self._worktree.stamp(name.text):
             return Witness(name, name.text)
-        files = self._files if self._has_path(name.text) else ()
+        files = self._files if f"/{name.text.rstrip('/')}/" in self._listing else ()
         return next((Witness(name, path) for path in files if is_path_of(name.text, path)), None)
 
     def namesake(self, path: str) -> str | None:
@@ -151,17 +154,18 @@ class NameSearch:
         found = [each for each in self._files if f"/{each}".endswith(ending)]
         return found[0] if len(found) == 1 else None
 
-    def _has_path(self, name: str) -> bool:
-        return f"/{name.rstrip('/')}/" in self._listing or self._worktree.stamp(name) is not None
-
     def _likely_files(self, names: Collection[str]) -> Iterable[str]:
         if not 0 < len(names) <= _MOST_FOR_GREP:
             return self._files if names else ()
-        asked = ("grep", "--untracked", "-I", "-l", "-z", "-F", "-f", "-")
-        patterns = "\n".join(names).encode(errors="replace")
-        return filter(
-            None, (git.find(self._worktree.root, *asked, stdin=patterns) or "").split("\0")
-        )
+        try:  # one pass for all the names, where -F takes one for each
+            listed = self._grep("-P", "|".join(map(re.escape, names)))
+        except git.GitFailed:  # git can be built without PCRE
+            listed = self._grep("-F", "\n".join(names))
+        return filter(None, listed.split("\0"))
+
+    def _grep(self, syntax: str, patterns: str) -> str:
+        asked = ("grep", "--untracked", "-I", "-l", "-z", syntax, "-f", "-")
+        return git.find(self._worktree.root, *asked, stdin=patterns.encode(errors="replace")) or ""
 
     @cached_property
     def _files(self) -> Collection[str]:

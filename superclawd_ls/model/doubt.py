@@ -74,4 +74,5 @@ class Inquiry(Struct, frozen=True, omit_defaults=True):
     about: str = ""  # a digest of the lesson and its basis
     through: str | None = None  # the newest commit that was read
     gone: tuple[GoneName, ...] = ()
+    uncommitted: tuple[GoneName, ...] = ()  # not gone, but found in a file that is not committed
     causes: dict[str, Cause | None] = {}  # by a digest of each doubted anchor's change

@@ -48,9 +48,8 @@ def print_report(
             say(f"  {''.join(filter(None, wording.doubt_lines(memory.doubt)))}", dim=True)
     for sentence in check_notices.summary(checked, since):
         say(sentence)
-    for (reason, is_anchor), count in Counter(
-        (e.reason, bool(e.path)) for e in checked.unverified
-    ).items():
+    gaps = Counter((each.reason, bool(each.path)) for each in checked.unverified)
+    for (reason, is_anchor), count in gaps.items():
         names = f"the names in {wording.count_memories(count)}"
         what = wording.count(count, "anchor") if is_anchor else names
         say(f"Could not tell what became of {what}: {reason}.")

@@ -18,6 +18,7 @@ from superclawd_ls.presentation import briefing, model_text
 from superclawd_ls.presentation.briefing import size_of
 from superclawd_ls.service.assistants.conversations import delivery, receipts_of, start_afresh
 from superclawd_ls.service.assistants.decision_log import log_rejected, log_sent
+from superclawd_ls.service.core.doubts import with_gone_names
 from superclawd_ls.service.core.name_watches import rechecked
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.session import Session
@@ -123,8 +124,9 @@ def context(
     """
     session = session.as_assistant()
     follow_edits(replace(session, settings=replace(session.settings, model=NO_MODEL)))
-    left_out = read_by_the_client(session, conversation.client, directory)
-    left_out |= in_loaded_block(session, conversation.client, directory)
+    loaded = read_by_the_client(session, conversation.client, directory)
+    loaded |= in_loaded_block(session, conversation.client, directory)
+    left_out = loaded - with_gone_names(session, loaded)  # the client's copy does not say so
     changed, introduction = changed_files(session), _introduction(session, conversation.client)
     candidates = for_start(session, changed, left_out)
     layout = _lay_out(session, candidates, introduction)

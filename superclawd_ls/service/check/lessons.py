@@ -64,9 +64,7 @@ class CheckedLessons:
         listed = _doubted_since(holder, anchored, base) if base else anchored
         placed = place_by_key(self._session, listed)
         if self._since is not None and not base:  # with nothing to compare, all doubt counts
-            placed = {
-                k: places for k, places in placed.items() if any(map(_is_in_question, places))
-            }
+            placed = {key: own for key, own in placed.items() if any(map(_is_in_question, own))}
         inquiries = self._inquire(holder, records, placed, base)
         gone = {r.key: still_gone(holder, r, inquiries.get(r.key, NO_INQUIRY)) for r in records}
         others = [record for record in records if gone[record.key] and record.key not in placed]

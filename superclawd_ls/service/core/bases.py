@@ -1,7 +1,5 @@
 """Recording the checkout that a lesson is true for, so that only later changes put it in doubt."""
 
-from collections.abc import Iterable
-
 from superclawd_ls.code.names import names_in
 from superclawd_ls.doubt import absences
 from superclawd_ls.doubt.presence import NameSearch
@@ -22,21 +20,20 @@ def already_absent(session: Session, text: str, earlier_text: str = "") -> list[
     return []
 
 
-def accept_commit(session: Session, record: Record) -> None:
-    """Record the commit at which a lesson was written. It is quick enough for an import."""
+def note_import_basis(session: Session, record: Record) -> None:
+    """Store the commit at which a rule was read. Git is asked once for a whole import."""
     if session.location.git_dir and names_in(record.text):
         with best_effort("ask git for the commit", GitError):
             session.store.doubts.put_basis(record.key, Basis(session.checkout.head()))
 
 
-def accept_captures(session: Session, records: Iterable[Record]) -> None:
-    """Record the commit and the branch on which lessons were saved."""
-    for record in records if session.location.git_dir else ():
-        if record.repo or record.pins:
-            with best_effort("ask git for the commit", GitError):
-                head = session.checkout.history.head()
-                with session.store.write():
-                    session.store.doubts.put_basis(record.key, Basis(head.commit, head.site))
+def note_capture_basis(session: Session, record: Record) -> None:
+    """Store the commit and the branch on which a lesson was saved."""
+    if session.location.git_dir and (record.repo or record.pins):
+        with best_effort("ask git for the commit", GitError):
+            head = session.checkout.history.head()
+            with session.store.write():
+                session.store.doubts.put_basis(record.key, Basis(head.commit, head.site))
 
 
 def name_search(session: Session) -> NameSearch:

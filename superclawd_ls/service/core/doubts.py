@@ -1,7 +1,7 @@
 """A memory's doubt, from its anchors and from what git last said. Nothing here runs git."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from superclawd_ls.model.doubt import Cause, Doubt, DoubtLevel, GoneName, Inquiry
@@ -18,7 +18,18 @@ _HASH_CHARS = 7
 
 
 def last_inquiries(session: Session, records: Sequence[Record]) -> dict[int, Inquiry]:
-    doubts, keys = session.store.doubts, [record.key for record in records]
+    return _stored_inquiries(session, [record.key for record in records])
+
+
+def with_gone_names(session: Session, keys: Collection[int]) -> set[int]:
+    """Return the keys of those memories that are known to name something which is gone."""
+    inquiries = {key: each for key, each in _stored_inquiries(session, keys).items() if each.gone}
+    records = session.store.memories.by_keys(inquiries) if inquiries else ()
+    return {record.key for record in records if still_gone(session, record, inquiries[record.key])}
+
+
+def _stored_inquiries(session: Session, keys: Collection[int]) -> dict[int, Inquiry]:
+    doubts = session.store.doubts
     holders = (session, *session.inner) if keys else ()
     return {k: v for each in holders for k, v in doubts.inquiries(each.checkout_key, keys).items()}
 

@@ -23,7 +23,7 @@ from superclawd_ls.model.proposal import CARRIED_OUT
 from superclawd_ls.model.record import Record, digest, new_id
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.presentation import proposal_notice
-from superclawd_ls.service.core.bases import accept_captures, already_absent
+from superclawd_ls.service.core.bases import already_absent, note_capture_basis
 from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner, same_owner, twin_of
@@ -122,7 +122,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
         [record] = session.store.memories.by_keys([record.key])  # a guard can stop its decay
     is_new, similar = record.id == draft.id, []
     if is_new:
-        accept_captures(session, [record])
+        note_capture_basis(session, record)
         similar = similar_to(session, record, vector)
         record = proposals.hold_or_release(session, record)
     memory, *alike = present(session, [record, *similar])

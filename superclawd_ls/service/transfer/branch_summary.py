@@ -77,10 +77,8 @@ class _Branch:
             pairs = pair_up([e.entry.text for e in gone], [e.entry.text for e in new])
             stored = RulesByText(self._session, file)
             for at, lesson in enumerate(new):
-                record, was = (
-                    stored.memory_of(lesson),
-                    _text(gone[pairs[at]]) if at in pairs else None,
-                )
+                record = stored.memory_of(lesson)
+                was = _text(gone[pairs[at]]) if at in pairs else None
                 effect: Effect = "corrects" if was else "adds"
                 place = file.name, lesson.line or None
                 yield BranchLesson(
@@ -141,13 +139,12 @@ class _Branch:
 
     def _is_new(self, record: Record) -> bool:
         """Return whether a memory was saved on this branch. A rule's anchors are made anew."""
-        if record.repo != self._session.repository.id or self._session.store.rules.of_memory(
-            record.key
-        ):
+        store = self._session.store
+        if record.repo != self._session.repository.id or store.rules.of_memory(record.key):
             return False
         if any(pin.path for pin in record.pins):
             return self._was_anchored_on_it(record)
-        basis = self._session.store.doubts.bases([record.key]).get(record.key)
+        basis = store.doubts.bases([record.key]).get(record.key)
         if basis is None or basis.commit is None:  # a teammate's, or it came from an export
             return record.created_at >= self._began and self._names_new_code(record)
         if basis.commit in self._commits or basis.site != self._site:
@@ -177,11 +174,9 @@ class _Branch:
 
     @cached_property
     def _began(self) -> int:
-        return int(
-            git.read(
-                self._session.location.root, "rev-list", "-1", "--timestamp", self._base, "--"
-            ).split()[0]
-        )
+        """The time of the commit at which the branch began."""
+        asked = ("rev-list", "-1", "--timestamp", self._base, "--")
+        return int(git.read(self._session.location.root, *asked).split()[0])
 
     @cached_property
     def _site(self) -> str | None:

@@ -16,7 +16,7 @@ from superclawd_ls.importers.titles import title_of_text
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
 from superclawd_ls.model.rules import EDITION, FollowedFile, Rule
-from superclawd_ls.service.core.bases import accept_commit
+from superclawd_ls.service.core.bases import note_import_basis
 from superclawd_ls.service.core.ownership import twin_of, with_owner_of
 from superclawd_ls.service.core.rule_sources import belongs_to_person, has_derived_title
 from superclawd_ls.service.core.session import Session
@@ -289,7 +289,7 @@ class Reconciler:
                 "removes them for the others. To share them, import that file with --tier repo."
             )
         if action in ("created", "edited"):
-            accept_commit(self._session, record)
+            note_import_basis(self._session, record)
         if record.origin == "assistant":  # an assistant edits its notes without review
             hold_for_approval(self._session, record, action)
         return record
