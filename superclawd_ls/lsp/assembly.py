@@ -19,6 +19,7 @@ from superclawd_ls.lsp.methods import (
     setup,
     sharing,
     transfer,
+    walkthrough,
 )
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces.handlers import Surfaces
@@ -45,6 +46,7 @@ def assemble(loop: asyncio.AbstractEventLoop) -> Server:
         assistants,
         setup,
         sharing,
+        walkthrough,
     ):
         subject.register(server)
     _register_lifecycle(server, surfaces)

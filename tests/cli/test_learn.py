@@ -9,26 +9,15 @@ import termios
 import pyte
 import pytest
 
+from support.decisions import add_history
 from support.gits import program
 from support.lessons import listed
-from support.project import AUTH, CLI, eventually
-
-RULES = """\
-- Never run `yarn add`: it ignores our lock file.
-- Use `clock.now()` instead of `time.time()`.
-- Call `is_valid` before each request to the provider.
-"""
+from support.project import CLI, eventually
 
 
 @pytest.fixture
 def shop(project):
-    """It has one outdated rule, two that can be guarded, and one commit with a lesson."""
-    project.write("AGENTS.md", RULES)
-    project.commit()
-    project.write("src/auth.py", AUTH.replace("is_valid", "is_fresh"))
-    project.commit("Name it better")
-    project.write("src/auth.py", AUTH.replace("is_valid", "is_fresh").replace("30", "90"))
-    project.commit("Renew earlier\n\nThe margin must be long, because their clock runs fast.")
+    add_history(project)
     return project
 
 

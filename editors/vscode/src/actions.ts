@@ -2,10 +2,10 @@
 
 import * as vscode from "vscode";
 import { closePages, savePages } from "./pages";
-import { goTo, here, memoryOf, openPages, PAGE_SCHEME } from "./places";
+import { goTo, here, memoryOf, openPageOf, openPages, PAGE_SCHEME } from "./places";
 import type { Call, Outcome, Question, Row, Subject } from "./protocol";
 import type { Server } from "./server";
-import { command, flash, inert, setContext } from "./ui";
+import { attempt, command, flash, inert, setContext } from "./ui";
 
 type Given = Subject | { uri: string; group: { id: string } } | vscode.Uri | undefined;
 type Manifest = { contributes: { menus: Record<string, { command: string }[]> } };
@@ -14,6 +14,12 @@ type Manifest = { contributes: { menus: Record<string, { command: string }[]> } 
 const refused = new Map<string, string>();
 
 export async function act(server: Server, call: Call): Promise<void> {
+  const outcome = await converse(server, call);
+  return outcome && conclude(server, call.uri, outcome);
+}
+
+/** Asks an action's questions. Gives its outcome, or nothing if the user backs out. */
+export async function converse(server: Server, call: Call): Promise<Outcome | undefined> {
   let reply = await server.ask("act", call);
   while ("question" in reply) {
     const { question, call: next } = reply;
@@ -25,13 +31,17 @@ export async function act(server: Server, call: Call): Promise<void> {
     reply = await server.ask("act", { ...next, answer });
     refused.delete(question.detail);
   }
-  await conclude(server, call.uri, reply);
+  return reply;
 }
 
 /** Shows an outcome, and runs the button that is pressed on it. */
 export async function conclude(server: Server, uri: Call["uri"], outcome: Outcome): Promise<void> {
   const { message, buttons } = outcome;
-  await closePages(outcome.forgotten);
+  const unedited = outcome.settled.filter((id) => !openPageOf(id)?.isDirty);
+  await closePages([...outcome.forgotten, ...unedited]);
+  if (outcome.opens_walkthrough) {
+    await vscode.commands.executeCommand("superclawd.ui.learn", uri);
+  }
   await openPages(server, uri, outcome.pages, { viewColumn: vscode.ViewColumn.Beside });
   if (outcome.is_notable || buttons.length) {
     const pressed = await vscode.window.showInformationMessage(inert(message), ...buttons);
@@ -64,6 +74,15 @@ async function answerTo(question: Question, call: Call): Promise<string | undefi
     description: inert(detail),
   }));
   return (await vscode.window.showQuickPick(items, { title, matchOnDescription: true }))?.value;
+}
+
+/** Runs an action, given by name or by key, on these rows as they were shown. */
+export async function actOn(
+  server: Server,
+  subjects: Subject[],
+  which: Pick<Call, "action" | "key">,
+): Promise<void> {
+  await Promise.all(callsFor(subjects).map((call) => act(server, { ...call, ...which })));
 }
 
 /** The manifest's menus match against this. */
@@ -101,9 +120,8 @@ export function registerActions(server: Server, manifest: Manifest): vscode.Disp
     }
     if (given && "row" in given) {
       const subjects: Subject[] = Array.isArray(selection) ? selection : [given];
-      const calls = callsFor(subjects.filter((node) => "row" in node));
-      await Promise.all(calls.map((call) => act(server, { ...call, action })));
-      return;
+      const rows = subjects.filter((node) => "row" in node);
+      return actOn(server, rows, { action });
     }
     const isActive = !given || `${given}` === `${vscode.window.activeTextEditor?.document.uri}`;
     const [call] = callsFor(isActive && onPage.length ? onPage : await openMemory(given));
@@ -115,6 +133,7 @@ export function registerActions(server: Server, manifest: Manifest): vscode.Disp
   names.delete("goToCode");
   server.takeOver("perform", (call: Call) => act(server, call));
   return [
+    server.onDidReport(({ uri, outcome }) => attempt(() => conclude(server, uri, outcome))),
     server.onDidChange(updateMenus),
     vscode.window.onDidChangeActiveTextEditor(() => {
       onPage = [];

@@ -1,5 +1,6 @@
 import type * as vscode from "vscode";
 import { conclude, registerActions } from "./actions";
+import { registerComparison } from "./comparison";
 import { registerGraph } from "./graph";
 import { registerGuards } from "./guards";
 import { registerHousekeeping } from "./housekeeping";
@@ -13,6 +14,7 @@ import { Reviews } from "./reviews";
 import { Server } from "./server";
 import { registerStatus } from "./status";
 import { registerTree } from "./tree";
+import { registerWalkthrough } from "./walkthrough";
 
 let server: Server | undefined;
 
@@ -29,9 +31,11 @@ export function activate(context: vscode.ExtensionContext): void {
     ...registerRemember(server),
     ...registerGuards(server),
     ...registerActions(server, context.extension.packageJSON),
+    ...registerComparison(server),
     ...registerTree(server, reviews),
     ...registerStatus(server, reviews),
     ...registerGraph(server, reviews),
+    ...registerWalkthrough(server, reviews, context.extensionUri),
     ...registerHousekeeping(server),
     ...registerMcp(),
   );

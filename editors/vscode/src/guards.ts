@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
+import { showPlace } from "./places";
 import type { FormField, GuardForm, Place } from "./protocol";
 import { selected } from "./remember";
 import { pickRow } from "./rows";
@@ -106,8 +107,6 @@ async function askForMemory(server: Server, uri: string): Promise<{ id: string }
   }
 }
 
-async function preview({ uri, line }: Place): Promise<void> {
-  const selection = new vscode.Range(line, 0, line, 0);
-  const options = { preview: true, preserveFocus: true, selection };
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri), options);
+function preview(place: Place): Promise<void> {
+  return showPlace(place, { preview: true, preserveFocus: true });
 }

@@ -13,6 +13,7 @@ export function registerHousekeeping(server: Server): vscode.Disposable[] {
     command("switchProfile", () => run("switchProfile")),
     command("sync", () => vscode.window.withProgress(syncing, () => run("sync"))),
     command("import", () => run("import")),
+    command("log", () => run("log")),
     command("restart", () => server.restart()),
     command("showLog", () => server.log.show()),
     command("settings", () =>

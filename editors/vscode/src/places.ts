@@ -1,7 +1,7 @@
 /** Which repository the user is in, and where a row leads. */
 
 import * as vscode from "vscode";
-import type { Subject } from "./protocol";
+import type { Place, Subject } from "./protocol";
 import { isServed } from "./schemes";
 import type { Server } from "./server";
 
@@ -67,7 +67,7 @@ export async function openPage(
   await vscode.window.showTextDocument(page, { selection, ...options });
 }
 
-/** The first where `options` say, and each further one beside the one before. */
+/** One page opens where `options` say, and several side by side. */
 export async function openPages(
   server: Server,
   uri: string | undefined,
@@ -75,8 +75,9 @@ export async function openPages(
   options: vscode.TextDocumentShowOptions,
 ): Promise<void> {
   for (const [index, id] of ids.entries()) {
-    const beside = { ...options, viewColumn: vscode.ViewColumn.Beside };
-    await openPage(uri, await server.ask("readPage", { uri, id }), index ? beside : options);
+    // Fixed columns, or each comparison would open one further to the right.
+    const viewColumn = ids.length > 1 ? vscode.ViewColumn.One + index : options.viewColumn;
+    await openPage(uri, await server.ask("readPage", { uri, id }), { ...options, viewColumn });
   }
 }
 
@@ -105,6 +106,13 @@ export async function goTo(
   if (!row.place) {
     return openPage(uri, row, options);
   }
-  const selection = new vscode.Range(row.place.line, 0, row.place.line, 0);
-  await vscode.window.showTextDocument(vscode.Uri.parse(row.place.uri), { ...options, selection });
+  await showPlace(row.place, options);
+}
+
+export async function showPlace(
+  { uri, line }: Place,
+  options: vscode.TextDocumentShowOptions,
+): Promise<void> {
+  const selection = new vscode.Range(line, 0, line, 0);
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { ...options, selection });
 }

@@ -6,6 +6,7 @@ import type { Range } from "vscode-languageclient";
 export interface Call {
   uri: string | undefined;
   action?: string;
+  key?: string;
   ids?: string[];
   group?: string;
   shown?: Record<string, string>;
@@ -28,6 +29,8 @@ export interface Outcome {
   is_notable: boolean;
   pages: string[];
   forgotten: string[];
+  settled: string[];
+  opens_walkthrough: boolean;
 }
 
 export type Place = { uri: string; line: number };
@@ -62,6 +65,7 @@ export interface Row {
   place: Place | null;
   actions: string[];
   pages: string[];
+  is_proposal: boolean;
   children: Row[];
 }
 
@@ -124,6 +128,8 @@ export interface Requests {
   writePage: [Id & { text: string; base: string; sitting: string }, Page & { outcome: Outcome }];
   draftGuard: [{ range: Range } | { guard: object; field: string; value: string }, GuardForm];
   saveGuard: [{ guard: object } & (Id | { text: string }), { message: string }];
+  /** Only passed on, to media/walkthrough.js. */
+  walkthrough: [object, object];
   getMemories: [Ids, unknown];
   buildGraph: [{ clustering: boolean }, { summary: string }];
   graphPage: [{ private: boolean; nonce: string }, { html: string }];

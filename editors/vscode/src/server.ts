@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
 import { configuredPath, findServer, INSTALL_COMMAND } from "./program";
-import type { Requests } from "./protocol";
+import type { Outcome, Requests } from "./protocol";
 import { SERVED } from "./schemes";
 import { attempt, inert, messageOf, setContext } from "./ui";
 
@@ -15,6 +15,7 @@ export class Server {
 
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly redrawn = new vscode.EventEmitter<vscode.Uri>();
+  private readonly reported = new vscode.EventEmitter<{ uri: string; outcome: Outcome }>();
   private readonly takenOver = new Map<string, (argument: never) => unknown>();
   private readonly staleCounts = new Map<string, number>();
   private client: LanguageClient | undefined;
@@ -24,6 +25,8 @@ export class Server {
   readonly onDidChange = this.changed.event;
   /** What one file shows has changed. */
   readonly onDidRedraw = this.redrawn.event;
+  /** The server has an outcome to show that no request is waiting for. */
+  readonly onDidReport = this.reported.event;
 
   /** Does one of the server's own commands here, where there is a user interface for it. */
   takeOver(name: string, work: (argument: never) => unknown): void {
@@ -76,6 +79,7 @@ export class Server {
     const client = this.createClient(program);
     this.client = client;
     client.onNotification("superclawd/changed", () => this.changed.fire());
+    client.onNotification("superclawd/outcome", (news) => this.reported.fire(news));
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) {
         const isStarting = newState === State.Starting;
@@ -93,7 +97,11 @@ export class Server {
       { command: program },
       {
         documentSelector: SERVED,
-        initializationOptions: () => ({ notifyChanges: true, ...surfaceSettings() }),
+        initializationOptions: () => ({
+          notifyChanges: true,
+          showsOutcomes: true,
+          ...surfaceSettings(),
+        }),
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         middleware: {

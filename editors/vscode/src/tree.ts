@@ -1,7 +1,7 @@
 /** The review list. */
 
 import * as vscode from "vscode";
-import { contextOf } from "./actions";
+import { actOn, contextOf } from "./actions";
 import { openPages } from "./places";
 import type { Group, Overview, Requests, Review, Row, Subject } from "./protocol";
 import type { Reviews } from "./reviews";
@@ -60,8 +60,19 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
     }
   }
 
+  /** The selection if the focus is in it, or else the focused row. */
+  async function rowsAtHand(): Promise<Subject[]> {
+    // The arrow keys move only the focus, which the API hides. Toggling its selection reveals it.
+    const before = view.selection;
+    await vscode.commands.executeCommand("list.toggleSelection");
+    const added = view.selection.filter((node) => !before.some(({ id }) => id === node.id));
+    await vscode.commands.executeCommand("list.toggleSelection");
+    return (added.length ? added : before).filter((node) => "row" in node);
+  }
+
   return [
     view,
+    command("pressKey", async (key: string) => actOn(server, await rowsAtHand(), { key })),
     reviews.onDidChange(redraw),
     vscode.window.registerFileDecorationProvider(tree),
     // What was in front of the user stays under "Newly learned" until they leave the view.

@@ -11,6 +11,7 @@ from superclawd_ls.service.leads import Overview
 
 _PLACES_SHOWN = 3
 _LESSON_CHARS = 240
+_COLOURS = {"outdated": "yellow", "drafts": "magenta", "commits": "blue"}
 
 
 def lead_card(lead: Lead) -> None:
@@ -27,8 +28,7 @@ def lead_card(lead: Lead) -> None:
 
 
 def lead_origin(lead: Lead) -> str:
-    kind = "A guard for" if lead.guard else "A lesson from"
-    return f"{kind} {lead_wording.provenance(lead, datetime.now(UTC))}"
+    return lead_wording.origin(lead, datetime.now(UTC))
 
 
 def lead_list(leads: Sequence[Lead]) -> None:
@@ -51,25 +51,16 @@ def outdated_card(memory: Memory) -> None:
 
 def totals(found: Overview) -> None:
     """Print how much there is of each kind. What there is none of is left out."""
-    drafts = sum(lead.source == "rule" for lead in found.leads)
-    commits, outdated = len(found.leads) - drafts, len(found.outdated)
-    tied = f", {found.anchored:,} tied to the code" if found.anchored else ""
-    rows = [
-        (found.lessons, "lesson", tied, None),
-        (outdated, "lesson", " out of date", "yellow"),
-        (found.guards, "guard", " in force", None),
-        (drafts, "guard", " on offer, drafted from your rules", "magenta"),
-        (commits, "lead", " from the history", "blue"),
-    ]
-    width = max(len(f"{number:,}") for number, *_ in rows)
-    for number, noun, rest, colour in rows:
-        if number:
-            figure, _, counted = wording.count(number, noun).partition(" ")
-            echo(
-                "  ", styled(figure.rjust(width), bold=True, fg=colour), styled(f" {counted}{rest}")
-            )
-    if not any(number for number, *_ in rows):
-        say("Nothing yet: no lessons, and no commit that explains a constraint.")
+    phrases = lead_wording.totals(
+        found.lessons, found.anchored, len(found.outdated), found.guards, found.leads
+    )
+    width = max((phrase.index(" ") for phrase in phrases.values()), default=0)
+    for kind, phrase in phrases.items():
+        figure, _, counted = phrase.partition(" ")
+        number = styled(figure.rjust(width), bold=True, fg=_COLOURS.get(kind))
+        echo("  ", number, styled(f" {counted}"))
+    if not phrases:
+        say(lead_wording.NOTHING_YET)
     paragraphs(found.notice or "", 0, dim=True)
 
 

@@ -12,7 +12,9 @@ from msgspec.structs import replace
 
 from superclawd_ls.lsp.actions import (
     guard_actions,
+    lead_actions,
     memory_actions,
+    overrule_actions,
     repository_actions,
     selection_actions,
 )
@@ -36,7 +38,7 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.review import group_page
 
-_ROW_KINDS = (memory_actions, guard_actions)
+_ROW_KINDS = (memory_actions, guard_actions, overrule_actions)
 _WITHOUT_ROWS: dict[str, Callable[[Dialogue], Outcome]] = {
     "remember": selection_actions.remember,
     "rememberNote": selection_actions.remember_note,
@@ -45,6 +47,11 @@ _WITHOUT_ROWS: dict[str, Callable[[Dialogue], Outcome]] = {
     "restoreUnused": repository_actions.restore_unused,
     "import": repository_actions.import_rules,
     "declineImport": repository_actions.decline_import,
+    "learn": lambda dialogue: Outcome(opens_walkthrough=True),
+    "acceptLead": lead_actions.accept,
+    "rewordLead": lead_actions.reword,
+    "dismissLead": lead_actions.dismiss,
+    "log": repository_actions.browse_log,
     "sync": repository_actions.sync,
     "switchProfile": repository_actions.switch_profile,
 }
@@ -84,7 +91,8 @@ def _act_on_rows(dialogue: Dialogue) -> Outcome:
     session, call = dialogue.session, dialogue.call
     ids = call.ids
     if call.group and not ids:
-        ids = tuple(each.id for each in group_page(session, call.group, _WHOLE_GROUP).memories)
+        page = group_page(session, call.group, _WHOLE_GROUP)
+        ids = (*(each.id for each in page.memories), *(each.change.id for each in page.forgotten))
     items = _find_items(session, ids)
     # From the first question on, the call stands for these rows as they are now.
     stamps = {item.id: item.stamp for item in items}

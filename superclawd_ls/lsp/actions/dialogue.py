@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 UNDO = "Undo"
 YES = "yes"
+SAVED = "saved"  # the answer to a `save` question, if a page had edits
 
 _TITLES_NAMED = 5
 
@@ -36,6 +37,7 @@ class ActionCall(Params, frozen=True, kw_only=True, omit_defaults=True):
     anchors: tuple[Target, ...] | None = None
     range: Range | None = None
     version: int | None = None  # of the document that `range` was taken from
+    text: str | None = None  # what the person is to reword
     answers: tuple[str, ...] = ()  # to the earlier questions
     answer: str | None = None  # to the last one
 
@@ -68,6 +70,8 @@ class Outcome(Struct, frozen=True):
     is_notable: bool = False  # it says more than that the action was done
     pages: Sequence[str] = ()  # the memories to open, side by side
     forgotten: Sequence[str] = ()  # those whose pages must close, saved or not
+    settled: Sequence[str] = ()  # those whose pages close unless they have unsaved edits
+    opens_walkthrough: bool = False
 
 
 class Unanswered(Exception):

@@ -6,7 +6,9 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from superclawd_ls.lsp.actions import overrule_actions
 from superclawd_ls.lsp.actions.dialogue import (
+    SAVED,
     UNDO,
     Button,
     Dialogue,
@@ -26,7 +28,7 @@ from superclawd_ls.lsp.actions.dialogue import (
 from superclawd_ls.lsp.methods.params import places_of
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import Actor
-from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound
 from superclawd_ls.model.memory import Memory, Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import LosingText
@@ -34,6 +36,7 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service import memories, review
 from superclawd_ls.service.core import Session, find, present
 from superclawd_ls.service.forget import forget
+from superclawd_ls.service.review import Overruled, Proposed
 from superclawd_ls.service.sharing import forget_warning
 
 _VERSION_CHARS = 400
@@ -52,6 +55,13 @@ class Reviewed(Struct, frozen=True):
     memory: Memory
     is_waiting: bool
     rivals: tuple[LosingText, ...]
+    proposed: Proposed | None
+    overruled: Overruled | None
+
+    @property
+    def beside(self) -> Memory | None:
+        """Return the lesson that an open proposal is about."""
+        return self.proposed.beside if self.proposed else None
 
 
 class ConflictText(Struct, frozen=True):
@@ -70,11 +80,18 @@ def find_items(session: Session, ids: Sequence[str]) -> dict[str, Item[Reviewed]
 
 def items_of(session: Session, shown: Sequence[Memory]) -> list[Item[Reviewed]]:
     pending = review.decisions(session)
-    reviewed = (Reviewed(m, m.id in pending.waiting, pending.rivals.get(m.id, ())) for m in shown)
-    return [
-        Item(m.id, wording.label(m.title), stamp_of(m), [*_applicable(each)], each)
-        for m, each in zip(shown, reviewed, strict=True)
-    ]
+    open_ids = [memory.id for memory in shown if memory.state == "proposed"]
+    proposals = review.list_proposals(session, open_ids).proposals if open_ids else []
+    proposed = {each.memory.id: each for each in proposals}
+    changes = review.list_overruled(session, [memory.id for memory in shown])
+    overruled = {each.memory.id: each for each in changes if each.memory}
+    items = []
+    for m in shown:
+        rivals = pending.rivals.get(m.id, ())
+        each = Reviewed(m, m.id in pending.waiting, rivals, proposed.get(m.id), overruled.get(m.id))
+        stamp = stamp_for(stamp_of(m), each.beside.revision) if each.beside else stamp_of(m)
+        items.append(Item(m.id, wording.label(m.title), stamp, [*_applicable(each)], each))
+    return items
 
 
 def stamp_of(memory: Memory) -> str:
@@ -106,6 +123,8 @@ def _found(session: Session, memory_id: str | None) -> Record | None:
 def _applicable(reviewed: Reviewed) -> Iterator[EditorAction]:
     memory = reviewed.memory
     states = {anchor.state for anchor in memory.anchors}
+    if reviewed.overruled:
+        yield from overrule_actions.applicable(reviewed.overruled)
     if reviewed.rivals:
         yield RESOLVE
     if memory.state == "proposed":
@@ -144,6 +163,7 @@ def _detach(dialogue: Dialogue, items: _Items) -> Outcome:
 def _approve(dialogue: Dialogue, items: _Items) -> Outcome:
     shown = [item.value.memory for item in items]
     guards = [guard for memory in shown for guard in memory.guards]
+    shown += filter(None, (item.value.beside for item in items))
     review.approve(dialogue.session, ids_of(items), {m.id: m.revision for m in shown}, guards)
     return report("Approved", items)
 
@@ -157,9 +177,27 @@ def _decline(dialogue: Dialogue, items: _Items) -> Outcome:
     return report("Declined to share", items, notice, *undo)
 
 
+def _approve_proposal(dialogue: Dialogue, items: _Items) -> Outcome:
+    # Unsaved words on the proposal's page are what is being approved, so that change is expected.
+    if dialogue.has_changed and dialogue.call.answers != (SAVED,):
+        raise Conflict(f"{named(items, 'rows')} changed just now; look again first")
+    dialogue.ask(Question("save", "Save the pages", is_optional=True))
+    for item in items:
+        if (proposed := item.value.proposed) and proposed.outdated and proposed.beside:
+            now = wording.shorten(" ".join(proposed.beside.text.split()), _VERSION_CHARS)
+            detail = sentences("The lesson has changed since this was proposed. It now reads:", now)
+            dialogue.confirm(f"Approve {named([item])}?", detail, "Approve")
+    return replace(_approve(dialogue, items), settled=_compared(items))
+
+
 def _decline_proposal(dialogue: Dialogue, items: _Items) -> Outcome:
     review.decline(dialogue.session, ids_of(items))
-    return report("Declined", items, noun="proposals")
+    undo = dialogue.button(UNDO, RESTORE.name, ids_of(items))
+    return replace(report("Declined", items, "", undo, noun="proposals"), settled=_compared(items))
+
+
+def _compared(items: _Items) -> list[str]:
+    return [*ids_of(items), *(item.value.beside.id for item in items if item.value.beside)]
 
 
 def _reopen(dialogue: Dialogue, items: _Items) -> Outcome:
@@ -285,9 +323,7 @@ def _open(dialogue: Dialogue, items: _Items) -> Outcome:
 
 APPROVE = EditorAction("approve", "Approve for sharing", _approve, "y", needs_same_stamp=True)
 DECLINE = EditorAction("decline", "Do not share", _decline, "d", needs_same_stamp=True)
-APPROVE_PROPOSAL = EditorAction(
-    "approve", "Approve the proposal", _approve, "y", needs_same_stamp=True
-)
+APPROVE_PROPOSAL = EditorAction("approve", "Approve the proposal", _approve_proposal, "y")
 DECLINE_PROPOSAL = EditorAction(
     "decline", "Decline the proposal", _decline_proposal, "d", needs_same_stamp=True
 )

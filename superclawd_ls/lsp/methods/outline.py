@@ -18,6 +18,7 @@ from superclawd_ls.service.setup import Status, status
 
 _FOLDED = ("topic", "retired", "superseded")
 _HEADING_ACTIONS = {
+    "overruled": ActionName("accept", "Accept all the changes"),
     "waiting": ActionName("approve", "Approve all for sharing"),
     "retired": ActionName("restoreUnused", "Restore all that went unused"),
 }

@@ -12,7 +12,7 @@ from superclawd_ls.lsp.actions.memory_actions import CONFIRM, RESTORE
 from superclawd_ls.lsp.methods.outline import absence_note
 from superclawd_ls.lsp.methods.params import IdParams, IdsParams, Limit, Params, read_params
 from superclawd_ls.lsp.methods.register import add_method
-from superclawd_ls.lsp.methods.rows import Rows, memory_rows
+from superclawd_ls.lsp.methods.rows import Rows, memory_rows, overruled_rows
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces.file_view import FileView
 from superclawd_ls.lsp.surfaces.view_cache import ViewCache
@@ -73,6 +73,8 @@ def _mark_seen(session: Session, params: SeenParams) -> None:
 
 def _group(server: Server, session: Session, params: GroupParams) -> Rows:
     page = group_page(session, params.group, params.limit)
+    if params.group == "overruled":
+        return Rows(overruled_rows(server, session, page), page.more)
     return Rows(memory_rows(server, session, page.memories), page.more)
 
 

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from superclawd_ls.lsp.actions import guard_actions
+from superclawd_ls.lsp.actions import guard_actions, overrule_actions
 from superclawd_ls.lsp.actions.dialogue import Item
 from superclawd_ls.lsp.actions.memory_actions import (
     ConflictText,
@@ -20,14 +21,21 @@ from superclawd_ls.lsp.server import Server
 from superclawd_ls.model import decay
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Anchor, Memory
+from superclawd_ls.model.proposal import ProposedAction
 from superclawd_ls.presentation import guard_summary, markdown, wording
 from superclawd_ls.service.check import Differences, differences
 from superclawd_ls.service.core import Session
+from superclawd_ls.service.review import GroupPage, Overruled, Proposed
 
 Icon = Literal["memory", "locked", "stale", "retired", "guard", "pending"]
 
 _EXCERPT_CHARS = 160
 _DAYS_IN_A_BADGE = 9  # a badge holds two characters
+_EFFECTS: dict[ProposedAction, str] = {
+    "add": "Would be added beside",
+    "supersede": "Would replace",
+    "retire": "Would retire",
+}
 
 
 class Place(Struct, frozen=True):
@@ -46,6 +54,7 @@ class Row(Struct, frozen=True, kw_only=True):
     preview: str  # Markdown with no live command link, image or HTML
     actions: list[str]
     pages: list[str]  # the memories that it opens, side by side
+    is_proposal: bool = False  # its pages are a comparison, in which keys approve or decline
     place: Place | None = None
     badge: str | None = None  # the time until it decays, if that is soon
     excerpt: str = ""  # the text beyond the title, on one line
@@ -66,8 +75,32 @@ def memory_rows(server: Server, session: Session, memories: Sequence[Memory]) ->
     return [_row(server, session, each, changes[each.id]) for each in items_of(session, memories)]
 
 
+def overruled_rows(server: Server, session: Session, page: GroupPage) -> list[Row]:
+    """Return rows whose titles say who did what, as a narrow list shows little of the detail."""
+    rows, changes = [], differences(session, page.memories)
+    for item in items_of(session, page.memories):
+        if overruled := item.value.overruled:
+            row = _row(server, session, item, changes[item.id])
+            rows.append(replace(row, title=f"{_deed(overruled)} “{item.title}”"))
+    return [*rows, *map(_forgotten_row, page.forgotten)]
+
+
+def _forgotten_row(forgotten: Overruled) -> Row:
+    item, deed = overrule_actions.item_of(forgotten), _deed(forgotten)
+    return Row(
+        id=item.id,
+        stamp=item.stamp,
+        title=f"{deed} a {'locked lesson' if forgotten.was_locked else 'lesson of yours'}",
+        icon="retired",
+        detail=f"Its text is gone · {item.id}",
+        preview=f"{_overrule_preview(forgotten)} Its text is gone, so this cannot be undone.",
+        actions=[action.name for action in item.listed],
+        pages=[],
+    )
+
+
 def _row(server: Server, session: Session, item: Item[Reviewed], changes: Differences) -> Row:
-    memory = item.value.memory
+    memory, beside = item.value.memory, item.value.beside
     anchors = sorted(memory.anchors, key=lambda each: (not each.is_stale, each.state != "current"))
     detail = " · ".join(filter(None, _details(session, item.value, anchors[:1])))
     return Row(
@@ -76,10 +109,11 @@ def _row(server: Server, session: Session, item: Item[Reviewed], changes: Differ
         title=item.title,
         icon=_icon(memory),
         detail=wording.printable(detail.replace("\n", " ")),
-        preview=_preview(memory, changes),
+        preview="\n\n---\n\n".join([_preview(memory, changes), *_background(item.value)]),
         actions=[action.name for action in item.listed],
-        pages=[memory.id, *filter(None, [memory.superseded_by])],
-        place=next(filter(None, (_place(server, session, anchor) for anchor in anchors)), None),
+        pages=[memory.id, *filter(None, [beside.id if beside else memory.superseded_by])],
+        is_proposal=item.value.proposed is not None,
+        place=next(filter(None, (place_of(server, session, anchor) for anchor in anchors)), None),
         badge=_badge(memory),
         excerpt=wording.label(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
         children=[_guard_row(guard, memory) for guard in memory.guards],
@@ -93,6 +127,7 @@ def _details(session: Session, reviewed: Reviewed, anchors: list[Anchor]) -> Ite
     """Yield why the memory needs attention, then what it is. A distant decay comes last."""
     memory, lifetime = reviewed.memory, wording.lifetime(reviewed.memory)
     is_routine = (memory.decays_in_days or 0) > decay.REVIEW_DAYS and not memory.declined
+    yield _effect(reviewed.proposed) if reviewed.proposed else None
     yield "In conflict" if reviewed.rivals else None
     yield "Waiting for approval" if reviewed.is_waiting else None
     states = [f"Code {anchor.state}" for anchor in anchors if anchor.state != "current"]
@@ -103,6 +138,39 @@ def _details(session: Session, reviewed: Reviewed, anchors: list[Anchor]) -> Ite
     yield memory.agent
     yield None if memory.author in (None, session.author) else wording.byline(memory)
     yield lifetime if is_routine else None
+
+
+def _effect(proposed: Proposed) -> str:
+    """Say what approving a proposal would do."""
+    proposal, beside = proposed.memory.proposal, proposed.beside
+    if proposal is None or beside is None:
+        return "About a lesson that was forgotten"
+    state = "" if beside.state == "active" else f", which is {beside.state}"
+    since = ", which has changed since" if proposed.outdated else ""
+    return f"{_EFFECTS[proposal.action]} “{wording.label(beside.title)}”{state}{since}"
+
+
+def _deed(overruled: Overruled) -> str:
+    """Return who did what, with an address cut to the name before its @."""
+    change = overruled.change
+    name = (change.author or "").partition("@")[0]
+    return wording.label(wording.deed(change.action, change.origin, name))
+
+
+def _background(reviewed: Reviewed) -> Iterator[str]:
+    """Yield the Markdown that a person needs beside the memory's own, to decide on it."""
+    if reviewed.proposed and reviewed.beside:
+        effect = markdown.inert_line(_effect(reviewed.proposed))
+        yield f"{effect}:\n\n{_preview(reviewed.beside, ())}"
+    if reviewed.overruled:
+        yield _overrule_preview(reviewed.overruled)
+
+
+def _overrule_preview(overruled: Overruled) -> str:
+    change, former = overruled.change, overruled.former_text
+    deed = wording.deed(change.action, change.origin, change.author)
+    said = markdown.inert_line(f"{deed} it {wording.age(change.at, datetime.now(UTC))}.")
+    return f"{said} Before, it said:\n\n{markdown.inert(former)}" if former else said
 
 
 def _guard_row(guard: Guard, memory: Memory) -> Row:
@@ -126,7 +194,7 @@ def _guard_row(guard: Guard, memory: Memory) -> Row:
 
 def _icon(memory: Memory) -> Icon:
     if memory.state != "active":
-        return "retired"
+        return "pending" if memory.state == "proposed" else "retired"
     if memory.is_doubted:
         return "stale"
     return "locked" if memory.locked else "memory"
@@ -151,7 +219,7 @@ def _preview(memory: Memory, changes: Sequence[str | None]) -> str:
     )
 
 
-def _place(server: Server, session: Session, anchor: Anchor) -> Place | None:
+def place_of(server: Server, session: Session, anchor: Anchor) -> Place | None:
     if anchor.path is None or anchor.state == "elsewhere":
         return None
     file = session.location.root / anchor.path

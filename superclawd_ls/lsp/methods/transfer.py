@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 from lsprotocol import types
 
+from superclawd_ls.lsp.actions.dialogue import ActionCall, Button, Outcome
 from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
@@ -31,7 +32,7 @@ def register(server: Server) -> None:
 
 
 def offer_import(server: Server) -> None:
-    """Offer to import rule files. The offer returns at each start, until it is answered."""
+    """Offer to import rule files, at each start until that is answered, or else once to learn."""
     window = server.client_capabilities.window
     if window and window.show_message and server.options.get("offerImport", True):
         for folder in set(server.folders()) - server.offered_imports:
@@ -41,8 +42,10 @@ def offer_import(server: Server) -> None:
 
 async def _offer(server: Server, folder: Path) -> None:
     uri, names = folder.as_uri(), []
-    with best_effort("look for rule files to offer", SuperclawdError):
+    with best_effort("look for something to offer", SuperclawdError, OSError):
         names = await server.in_thread(lambda: transfer.files_to_offer(server.session(uri)))
+        if not names and _has_plugin(server):
+            await _offer_history(server, folder)
     if not names:
         return
     rest = f" and {len(names) - _FILES_NAMED} more" if len(names) > _FILES_NAMED else ""
@@ -57,7 +60,32 @@ async def _offer(server: Server, folder: Path) -> None:
     except SuperclawdError as error:
         server.show_message(f"superclawd: {error}", types.MessageType.Error)
         return
-    server.show_message(f"superclawd: {summary_of(report)}")
+    if _has_plugin(server):
+        _send_outcome(server, uri, outcome_of(report))
+    else:
+        server.show_message(f"superclawd: {summary_of(report)}")
+
+
+async def _offer_history(server: Server, folder: Path) -> None:
+    uri = folder.as_uri()
+    if await server.in_thread(lambda: transfer.claim_history_offer(server.session(uri))):
+        message = wording.printable(f"The history of {folder.name} may hold lessons.")
+        look = Button("Look for Them", ActionCall(uri=uri, action="learn"))
+        _send_outcome(server, uri, Outcome(message, [look]))
+
+
+def _has_plugin(server: Server) -> bool:
+    return bool(server.options.get("showsOutcomes"))
+
+
+def _send_outcome(server: Server, uri: str, outcome: Outcome) -> None:
+    server.protocol.notify(
+        "superclawd/outcome", {"uri": uri, "outcome": msgspec.to_builtins(outcome)}
+    )
+
+
+def outcome_of(report: Imported) -> Outcome:
+    return Outcome(summary_of(report), is_notable=True, opens_walkthrough=report.imported > 0)
 
 
 def _import_with_summary(session: Session, params: ImportParams) -> dict[str, object]:

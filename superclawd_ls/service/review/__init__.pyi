@@ -1,6 +1,7 @@
 from .groups import (
     DecayReview as DecayReview,
     Decisions as Decisions,
+    GroupPage as GroupPage,
     ReviewGroup as ReviewGroup,
     ReviewOutline as ReviewOutline,
     decay_review as decay_review,
@@ -10,7 +11,11 @@ from .groups import (
     mark_seen as mark_seen,
     review_outline as review_outline,
 )
-from .overruled import Answered as Answered, Overruled as Overruled
+from .overruled import (
+    Answered as Answered,
+    Overruled as Overruled,
+    list_overruled as list_overruled,
+)
 from .pages import read_page as read_page, write_page as write_page
 from .proposals import Proposed as Proposed, list_proposals as list_proposals
 from .verdicts import (

@@ -18,7 +18,12 @@ from superclawd_ls.service.core.disputes import DISPUTED, open_proposals
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
-from superclawd_ls.service.review.overruled import Overruled, overruled, overruled_keys
+from superclawd_ls.service.review.overruled import (
+    Overruled,
+    forgotten_ids,
+    list_overruled,
+    overruled_keys,
+)
 from superclawd_ls.service.review.proposals import Proposed, list_proposals
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.store import reviews
@@ -38,7 +43,8 @@ class ReviewGroup(Struct, frozen=True):
 class ReviewOutline(Struct, frozen=True, kw_only=True):
     groups: list[ReviewGroup] = []
     memories: int = 0
-    waiting: set[int] = set()  # the keys of those that need attention and are not retired yet
+    # Those that need attention and are not retired yet: by key, or by id if they were forgotten.
+    waiting: set[int | str] = set()
     oldest_clock: float | None = None  # when the first to expire was last used
     through: int = 0  # the store's latest change, for `mark_all_seen`
 
@@ -46,6 +52,7 @@ class ReviewOutline(Struct, frozen=True, kw_only=True):
 class GroupPage(Struct, frozen=True):
     memories: list[Memory]
     more: int
+    forgotten: list[Overruled]  # by teammates, so they are listed with no memory
 
 
 class Decisions(Struct, frozen=True):
@@ -74,7 +81,9 @@ class DecayReview(Struct, frozen=True):
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     """Return the non-empty groups with their counts. Topics are optional, as they are slow."""
     through = session.store.memories.latest_change()
-    flagged = {name: members(session) for name, (_, members) in _ATTENTION.items()}
+    members = {name: found(session) for name, (_, found) in _ATTENTION.items()}
+    flagged: dict[str, Collection[int | str]] = {**members}
+    flagged["overruled"] = [*members["overruled"], *forgotten_ids(session)]
     reasons = [
         ReviewGroup(name, _ATTENTION[name][0], len(keys)) for name, keys in flagged.items() if keys
     ]
@@ -86,7 +95,7 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     topics = tuple(_topic_groups(session)) if with_topics else ()
     superseded = ReviewGroup("superseded", "Superseded", len(_members("superseded")(session)))
     groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), superseded]
-    soonest = session.store.memories.by_keys([*flagged["expiring"]][:1])
+    soonest = session.store.memories.by_keys([*members["expiring"]][:1])
     return ReviewOutline(
         groups=[group for group in groups if group.count],
         memories=sum(tier.count for tier in tiers),
@@ -102,7 +111,10 @@ def group_page(session: Session, group: str, limit: int) -> GroupPage:
     if group != "expiring":
         keys.sort(reverse=True)
     records = session.store.memories.by_keys(keys[:limit])
-    return GroupPage(present(session, records), max(0, len(keys) - limit))
+    gone = forgotten_ids(session) if group == "overruled" else []
+    shown = gone[: limit - len(records)]
+    forgotten = list_overruled(session, shown) if shown else []
+    return GroupPage(present(session, records), max(0, len(keys) + len(gone) - limit), forgotten)
 
 
 def decay_review(session: Session) -> DecayReview:
@@ -114,7 +126,7 @@ def decay_review(session: Session) -> DecayReview:
         present(session, memories.newest(replace(scope, states=("retired",)))),
         present(session, memories.by_keys(waiting_keys(session))),
         [Contested(present_one(session, record), rivals(record.key)) for record in contested],
-        overruled(session),
+        list_overruled(session),
         list_proposals(session).proposals,
     )
 
@@ -151,7 +163,7 @@ def _members(group: str) -> Members:
     return members.get(group, partial(_of_topic, group))
 
 
-def _distinct(*groups: Collection[int]) -> int:
+def _distinct(*groups: Collection[int | str]) -> int:
     return len(set().union(*groups))
 
 
@@ -173,8 +185,9 @@ def _stale(session: Session) -> list[int]:
 
 
 def _new(session: Session) -> list[int]:
-    """Return the unseen memories, except those that are listed for an approval or a conflict."""
-    scope, listed = session.review_scope(), {*waiting_keys(session), *conflict_keys(session)}
+    """Return the unseen memories, except those that are listed for some other decision."""
+    scope = session.review_scope()
+    listed = {*waiting_keys(session), *conflict_keys(session), *overruled_keys(session)}
     unseen = reviews.unseen_keys(session.store, scope, session.repository.id, session.author)
     return [key for key in unseen if key not in listed]
 

@@ -1,6 +1,7 @@
 """Answering a teammate's change to a lesson of this person's, or to a locked one."""
 
 import time
+from collections.abc import Collection
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_one
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.store.change_log import LogRow
+from superclawd_ls.store.reviews import mark_seen
 
 
 class Overruled(Struct, frozen=True, kw_only=True):
@@ -32,9 +34,13 @@ class Answered(Struct, frozen=True):
     memory: Memory | None
 
 
-def overruled(session: Session) -> list[Overruled]:
-    """Return the changes that this person has not answered, newest first."""
+def list_overruled(session: Session, ids: Collection[str] | None = None) -> list[Overruled]:
+    """Return the changes that this person has not answered, newest first, or those to `ids`."""
     overrules = session.store.overrules.in_scope(session.id_scope())
+    if ids is not None and overrules:
+        wanted = set(ids)
+        keys = {record.key for record in map(session.store.memories.by_id, wanted) if record}
+        overrules = [each for each in overrules if each.memory in keys or each.id in wanted]
     changes = with_titles(session, [LogRow(each.id, each.memory, each.event) for each in overrules])
     listed = []
     for overrule, change in zip(overrules, changes, strict=True):
@@ -54,6 +60,11 @@ def overruled(session: Session) -> list[Overruled]:
 
 def overruled_keys(session: Session) -> list[int]:
     return [e.memory for e in session.store.overrules.in_scope(session.id_scope()) if e.memory]
+
+
+def forgotten_ids(session: Session) -> list[str]:
+    """Return the ids of the overruled memories of which nothing is left."""
+    return [e.id for e in session.store.overrules.in_scope(session.id_scope()) if not e.memory]
 
 
 def find_overrule(session: Session, prefix: str) -> Overrule | None:
@@ -79,6 +90,7 @@ def answer(session: Session, overrule: Overrule, *, undoes: bool) -> Answered:
         session.store.channels.notify_servers()
         if undoes and record:
             record = _undo(session, record, overrule)
+        mark_seen(session.store, [record.key] if record else [])
     if undoes and record:
         embed_one(session, record)
     return Answered(present_one(session, record) if record else None)

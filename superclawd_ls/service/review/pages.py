@@ -11,7 +11,7 @@ from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.pins import Placement
-from superclawd_ls.presentation import guard_summary, page, wording
+from superclawd_ls.presentation import guard_summary, page, proposal_notice, wording
 from superclawd_ls.presentation.difference import difference_of
 from superclawd_ls.service.core.disputes import counterpart
 from superclawd_ls.service.core.lookup import find
@@ -19,6 +19,7 @@ from superclawd_ls.service.core.presenter import place, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_verdicts import reworded_here
 from superclawd_ls.service.memories.edits import Changes, edit
+from superclawd_ls.service.review.overruled import list_overruled
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {
@@ -42,6 +43,11 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
     record = find(session, memory_id)
     memory = present_one(session, record)
     comments = [wording.facts(memory, datetime.now(UTC))]
+    for each in list_overruled(session, [memory.id]):
+        change, former = each.change, (each.former_text or "").splitlines()
+        deed = wording.deed(change.action, change.origin, change.author)
+        comments.append(f"{deed} it.{' Before, it said:' * bool(former)}")
+        comments += [f"  {line}" for line in former]
     comments += _absence(session, memory)
     comments += filter(None, wording.doubt_lines(memory.doubt))
     for placement in place(session, [record])[0]:
@@ -102,7 +108,8 @@ def _absence(session: Session, memory: Memory) -> list[str]:
     """Return the comments that say why a memory is out of recall, with its successor's text."""
     lines = list(filter(None, [wording.out_of_recall(memory)]))
     if memory.proposal and (other := counterpart(session, memory.proposal)):
-        lines += [f"It is about {other.id}:", *(f"  {line}" for line in other.text.splitlines())]
+        lines.append(f"It asks {proposal_notice.request(memory)}, which now reads:")
+        lines += [f"  {line}" for line in other.text.splitlines()]
     with suppress(NotFound):  # it was forgotten, or is not this caller's to see
         if memory.superseded_by:
             successor = find(session, memory.superseded_by)

@@ -12,7 +12,11 @@ from .imports import (
     import_files as import_files,
     import_sources as import_sources,
 )
-from .offer import close_offer as close_offer, files_to_offer as files_to_offer
+from .offer import (
+    claim_history_offer as claim_history_offer,
+    close_offer as close_offer,
+    files_to_offer as files_to_offer,
+)
 from .report import Imported as Imported, SourceReport as SourceReport
 from .rule_writes import (
     write_edit as write_edit,

@@ -1,4 +1,4 @@
-"""The offer to import the rule files of a repository that has no memories."""
+"""The offer to a repository that has no memories: to import its rules, or to read its history."""
 
 from pathlib import Path
 
@@ -10,15 +10,24 @@ from superclawd_ls.system.logs import best_effort
 
 def files_to_offer(session: Session) -> list[str]:
     """Return the names of the files to offer, or none once the offer has been answered."""
-    if _marker(session).exists() or session.store.memories.keys_of_repository(
-        session.repository.id
-    ):
-        return []
-    if any(file.repo != EVERYWHERE for file in followed_files(session)):
+    if not _is_untouched(session):
         return []
     from superclawd_ls.service.transfer.imports import found_in_repository
 
     return [file.name for file in found_in_repository(session)]
+
+
+def claim_history_offer(session: Session) -> bool:
+    """Return whether to offer a look at the history, which is true at most once.
+
+    It leaves the offer to import open, for a rule file that is added later.
+    """
+    marker = _marker(session).with_name(f"{session.repository.id}.history")
+    if marker.exists() or not _is_untouched(session) or not session.checkout.head():
+        return False
+    folders.make_private(marker.parent)
+    marker.touch()
+    return True
 
 
 def close_offer(session: Session) -> None:
@@ -26,6 +35,14 @@ def close_offer(session: Session) -> None:
     with best_effort("record the answer to the offer to import", OSError):
         folders.make_private(_marker(session).parent)
         _marker(session).touch()
+
+
+def _is_untouched(session: Session) -> bool:
+    return not (
+        _marker(session).exists()
+        or session.store.memories.keys_of_repository(session.repository.id)
+        or any(file.repo != EVERYWHERE for file in followed_files(session))
+    )
 
 
 def _marker(session: Session) -> Path:

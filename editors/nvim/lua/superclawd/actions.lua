@@ -27,9 +27,10 @@ local function answer_to(question, call)
   return chosen and chosen.value
 end
 
-local function conclude(uri, outcome)
+function M.conclude(uri, outcome)
   local message = outcome.message
   pages.close(outcome.forgotten)
+  pages.close(outcome.settled, { keeps_edits = true })
   pages.open(uri, unpack(outcome.pages))
   undo = nil
   for _, button in ipairs(outcome.buttons) do
@@ -37,12 +38,16 @@ local function conclude(uri, outcome)
       undo, message = button.call, message .. " (:Superclawd undo)"
     end
   end
-  return message ~= "" and task.notify(message)
+  if message ~= "" then
+    task.notify(message)
+  end
+  if outcome.opens_walkthrough then
+    require("superclawd.walkthrough").open(uri)
+  end
 end
 
---- `call` has the params of the request `act`.
-function M.run(call)
-  call.uri = call.uri or server.here()
+--- Ask an action's questions, and return its outcome, or nothing if the user backs out.
+function M.converse(call)
   local reply = server.ask("act", call)
   while reply.question do
     reply.call.answer = answer_to(reply.question, reply.call)
@@ -51,7 +56,14 @@ function M.run(call)
     end
     reply = server.ask("act", reply.call)
   end
-  conclude(call.uri, reply)
+  return reply
+end
+
+--- `call` has the params of the request `act`.
+function M.run(call)
+  call.uri = call.uri or server.here()
+  local outcome = M.converse(call)
+  return outcome and M.conclude(call.uri, outcome)
 end
 
 --- Run it on these rows, as they were shown.

@@ -93,6 +93,12 @@ local subcommands = {
   import = function(_, call)
     act(call.bang and "declineImport" or "import", {})
   end,
+  learn = function()
+    act("learn", {})
+  end,
+  log = function()
+    act("log", {})
+  end,
   ["restore-unused"] = function()
     act("restoreUnused", {})
   end,

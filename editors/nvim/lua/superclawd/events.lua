@@ -59,6 +59,13 @@ local function on_question(problem, question, context)
   return vim.NIL
 end
 
+--- It comes unasked, so it only names the command that its button would run.
+local function on_outcome(_, news)
+  local step = news.outcome.buttons[1]
+  local command = step and (" (:Superclawd %s)"):format(step.call.action) or ""
+  task.notify(news.outcome.message .. command)
+end
+
 local function on_start(client)
   client.server_capabilities.codeLensProvider = nil -- or Neovim would draw them a second time
   local namespace = vim.lsp.diagnostic.get_namespace(client.id)
@@ -107,6 +114,7 @@ function M.listen(on_colorscheme)
     end,
     handlers = {
       ["superclawd/changed"] = on_change,
+      ["superclawd/outcome"] = on_outcome,
       ["textDocument/publishDiagnostics"] = on_diagnostics,
       ["window/showMessageRequest"] = on_question,
       ["workspace/codeLens/refresh"] = function()

@@ -22,6 +22,12 @@ function M.name_for(uri, id)
   return name
 end
 
+function M.window_of(id)
+  return vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(function(window)
+    return M.id_of(vim.api.nvim_win_get_buf(window)) == id
+  end)
+end
+
 local function subject(buf)
   return { uri = vim.b[buf].superclawd_uri, id = M.id_of(buf) or "" }
 end
@@ -158,10 +164,12 @@ function M.save_edits(ids)
   return was_edited
 end
 
---- Close these memories' pages, and drop their unsaved edits.
-function M.close(ids)
+--- Close these memories' pages, and drop their unsaved edits. With `keeps_edits`, edited ones stay.
+function M.close(ids, options)
   for _, buf in ipairs(buffers_of(ids)) do
-    vim.api.nvim_buf_delete(buf, { force = true })
+    if not (options and options.keeps_edits and vim.bo[buf].modified) then
+      vim.api.nvim_buf_delete(buf, { force = true })
+    end
   end
 end
 

@@ -1,6 +1,6 @@
 -- The review list, in a buffer of its own.
 local actions = require("superclawd.actions")
-local pages = require("superclawd.pages")
+local comparison = require("superclawd.comparison")
 local rows = require("superclawd.rows")
 local server = require("superclawd.server")
 local task = require("superclawd.task")
@@ -9,7 +9,8 @@ local M = {}
 
 local PAGE_ROWS = 25
 local PREVIEW_WIDTH, BORDER = 100, 2
-local HELP = "Enter open · o code · K preview · c confirm · a actions · q close · g? all keys"
+local HELP =
+  "Enter open · o code · K preview · y approve · d decline · c confirm · a actions · g? all keys"
 
 local list -- the open one: buf, uri, keys, limits (rows, by group), entries (by line), through,
 -- and seen: the revision of each new memory that has been on the screen, by id
@@ -103,6 +104,7 @@ local function redraw(shown, review)
   if #review.groups == 0 and review.enabled then
     add(sheet, { { "Nothing yet. Select some code and run :Superclawd remember" } })
     add(sheet, { { "To read rule files such as AGENTS.md, run :Superclawd import" } })
+    add(sheet, { { "To find lessons in the history, run :Superclawd learn" } })
   end
   if list == shown and shown.latest == sheet then
     shown.through = review.through
@@ -126,6 +128,10 @@ local function float(lines, syntax)
     local place = { relative = "editor", anchor = "NW", row = room - height, col = 0 }
     vim.api.nvim_win_set_config(window, vim.tbl_extend("error", place, { height = height }))
   end
+end
+
+local function preview(row)
+  float(vim.split(row.preview, "\n"), "markdown")
 end
 
 --- `needs` is what the line must have: a "group" or a "row".
@@ -159,8 +165,10 @@ end
 local function map_keys(row_actions)
   list.keys = {}
   map("<CR>", "Open the memory, or fold the group", "group", function(shown, entry)
-    if entry.row then
-      return pages.open(shown.uri, unpack(entry.row.pages))
+    if entry.row and #entry.row.pages == 0 then
+      return preview(entry.row)
+    elseif entry.row then
+      return comparison.open(shown.uri, entry.row)
     end
     shown.limits[entry.group.id] = entry.next_limit
     redraw(shown)
@@ -174,7 +182,7 @@ local function map_keys(row_actions)
     rows.jump(shown.uri, entry.row)
   end)
   map("K", "Preview; again to scroll it", "row", function(_, entry)
-    float(vim.split(entry.row.preview, "\n"), "markdown")
+    preview(entry.row)
   end)
   map_action("a", "Choose an action")
   map("s", "Mark all that is new as seen", nil, function(shown)

@@ -77,6 +77,7 @@ local function start()
     capabilities = capabilities,
     init_options = {
       notifyChanges = true,
+      showsOutcomes = true,
       hover = options.hover,
       codeLens = options.lenses,
       diagnostics = options.diagnostics,
