@@ -14,6 +14,7 @@ Delivery = Literal["always", "when relevant", "on request"]
 
 EDITION = 1  # of how files are split and lessons are worded; release 0.1.0 had 0
 GONE = ""  # the version of a file that a checkout does not have
+LEFT_FILE = "no longer in "  # with a file's name, why a lesson that left that file is retired
 
 
 class RuleFile(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -9,7 +9,7 @@ from superclawd_ls.model.actor import PERSON, Actor
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.service.guards import add_guard, guards_in_force, remove_guards
-from superclawd_ls.service.review import verdicts
+from superclawd_ls.service.review import discard_refused, verdicts
 from superclawd_ls.service.sharing import offers
 from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.sharing.guard_files import path_for
@@ -168,7 +168,7 @@ def test_a_refused_change_can_be_discarded(ann, bob, workspace):
     remove_guards(bob.session(), memory_id)
     guard(bob, memory_id, "npm ci")
     bob.sync(fails=True)
-    verdicts.discard_refused(bob.session())
+    discard_refused(bob.session())
     settle(bob, ann)
     assert (in_force(ann), in_force(bob)) == (YARN, YARN | {"npm ci": "warn"})
 

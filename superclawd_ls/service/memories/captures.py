@@ -1,4 +1,4 @@
-"""Saving a lesson: routing it, folding in a repeat, and superseding what it corrects."""
+"""Saving a lesson: drafting its record, and superseding what it corrects."""
 
 import time
 from typing import Literal
@@ -10,28 +10,24 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.actor import (
     Actor,
     choose_tier,
-    is_retired_by_a_person,
-    may_change,
     require_person,
 )
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.guard_json import read_guard
-from superclawd_ls.model.memory import STATES, Kind, Memory, Tier
+from superclawd_ls.model.memory import Kind, Memory, Tier
 from superclawd_ls.model.pins import Pin, Target
-from superclawd_ls.model.proposal import CARRIED_OUT
 from superclawd_ls.model.record import Record, digest, new_id
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.presentation import proposal_notice
 from superclawd_ls.service.core.bases import already_absent, note_capture_basis
 from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find
-from superclawd_ls.service.core.ownership import assign_owner, same_owner, twin_of
+from superclawd_ls.service.core.ownership import assign_owner
 from superclawd_ls.service.core.pins import pin_all, unseen_pins
 from superclawd_ls.service.core.presenter import place, points_here, present
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_ahead
-from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.guards.additions import save_guard
 from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.previews import GuardPreview, search_checkout
@@ -39,11 +35,9 @@ from superclawd_ls.service.guards.proofs import proved
 from superclawd_ls.service.memories import proposals
 from superclawd_ls.service.memories.branch_corrections import (
     tie_to_branch,
-    untie,
 )
-from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.leaked_markup import refuse_leaked_markup
-from superclawd_ls.service.memories.revisions import save
+from superclawd_ls.service.memories.repeats import repeat_notice, repeated_by, save_or_fold
 from superclawd_ls.service.memories.supersessions import may_inherit, supersede
 from superclawd_ls.service.retrieval.for_capture import similar_to
 from superclawd_ls.service.sharing.summary import destination
@@ -96,7 +90,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     if disputed and digest(disputed.text) == digest(draft.text):
         corrected = disputed = None  # a repeat
     # Placing pins reads files, so it is done before the lock is taken.
-    known = _repeated(session, draft)
+    known = repeated_by(session, draft)
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
     draft = replace(draft, absent=() if known else tuple(already_absent(session, draft.text)))
     if disputed:
@@ -111,7 +105,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
         if disputed:
             record = proposals.propose(session, draft, "supersede", disputed, tie, instead_of=named)
         else:
-            record = _store(session, draft, new_pins, corrects=corrected is not None)
+            record = save_or_fold(session, draft, new_pins, corrects=corrected is not None)
         if corrected and corrected.key != record.key and record.state == "active":
             supersede(session, corrected.id, record, tie, replaces_guards=guard is not None)
         if guard and clearance:
@@ -130,7 +124,7 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     preview = search_checkout(session, guard) if guard else None
     where = proposal_notice.HELD if record.proposal else destination(session, record)
     beside = proposals.shown_beside(session, record.proposal) if record.proposal else None
-    notice = _repeat_notice(known, record) if known else None
+    notice = repeat_notice(known, record) if known else None
     return Captured(outcome, memory, alike, redactions, preview, guard_error, where, beside, notice)
 
 
@@ -140,25 +134,6 @@ def _require_acceptable(session: Session, lesson: Lesson) -> None:
             refuse_leaked_markup(text)
     if lesson.locked:
         require_person(session.actor, "lock a memory")
-
-
-def _store(session: Session, draft: Record, new_pins: tuple[Pin, ...], *, corrects: bool) -> Record:
-    """Save the draft, or return what it repeats. Call it in a transaction."""
-    known = _repeated(session, draft)
-    if known is None:
-        return proposals.save_unshared(session, draft)
-    if known.proposal:
-        return proposals.renewed(session, known)
-    return _fold_in(session, known, draft, new_pins, corrects=corrects)
-
-
-def _repeat_notice(known: Record, record: Record) -> str | None:
-    now, said = time.time(), []
-    if (state := decay.state_at(known, now)) != decay.state_at(record, now):
-        said.append(f"It was {state}, and is active again.")
-    if len(record.pins) > len(known.pins):
-        said.append("It is now anchored here too.")
-    return " ".join(said) or None
 
 
 def _proved_guard(
@@ -220,48 +195,3 @@ def _inherited_pins(session: Session, corrected: Record) -> tuple[Pin, ...]:
         for pin, now in placed
         if now.anchor.state != "lost" and points_here(session, corrected, pin)
     )
-
-
-def _repeated(session: Session, draft: Record) -> Record | None:
-    """Return the memory that the draft repeats, if any."""
-    twin = twin_of(session.store, draft)
-    if session.actor.is_person or (twin and twin.state == "active"):
-        return twin
-    # An assistant's echo of its own context would otherwise be copied into every tier.
-    seen = session.store.memories.with_text(session.scope(states=STATES), draft.text)
-    seen.sort(key=lambda each: (each.state != "active", not each.is_proposed))
-    return next((each for each in seen if each.retired_reason != CARRIED_OUT), twin) or echoed(
-        session, draft.text
-    )
-
-
-def _fold_in(
-    session: Session, known: Record, draft: Record, new_pins: tuple[Pin, ...], *, corrects: bool
-) -> Record:
-    """Add a repeat's anchors, tags and lock to the known memory, and revive it if allowed."""
-    if not (same_owner(known, draft) and may_change(session.actor, known)):
-        mark_used(session, [known.key])
-        return known
-    if session.actor.is_person:
-        session.store.rules.disown(known.key)
-        if not corrects and known.key in session.local_states().by_key:
-            known = untie(session, known)
-    record = replace(known, clock_at=draft.clock_at)
-    # A person's verdict stands until a person overrules it.
-    is_withdrawn = known.state == "retired" and not is_retired_by_a_person(known)
-    revives = session.actor.is_person or is_withdrawn or (known.state == "superseded" and corrects)
-    if decay.lapse(known, draft.clock_at) or (known.state != "active" and revives):
-        record = save(session, decay.revived(known, draft.clock_at), "restored", "saved again")
-    if record.state != "active":
-        return known
-    pins = [p for p in new_pins if p not in record.pins and points_here(session, record, p)]
-    if pins:
-        record = save(session, replace(record, pins=(*record.pins, *pins)), "anchored")
-    if tags := [tag for tag in draft.tags if tag not in record.tags]:
-        record = save(session, replace(record, tags=(*record.tags, *tags)), "edited", "tags")
-    if draft.until not in (None, record.until):
-        record = save(session, replace(record, until=draft.until), "edited", "until")
-    if draft.locked and not record.locked:
-        record = save(session, replace(record, locked=True), "locked")
-    mark_used(session, [record.key])
-    return record

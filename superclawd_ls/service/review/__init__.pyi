@@ -18,11 +18,11 @@ from .overruled import (
 )
 from .pages import read_page as read_page, write_page as write_page
 from .proposals import Proposed as Proposed, list_proposals as list_proposals
+from .unsent_changes import discard_refused as discard_refused
 from .verdicts import (
     Decided as Decided,
     approve as approve,
     decline as decline,
-    discard_refused as discard_refused,
     reopen as reopen,
     resolve as resolve,
     waiting as waiting,

@@ -1,4 +1,4 @@
-"""A person's decisions: approving memories and guards, refused changes and conflicts."""
+"""A person's verdicts: approving, declining and resolving."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -13,10 +13,9 @@ from superclawd_ls.model.guard import Guard, StoredGuard
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.proposal import DECLINED
 from superclawd_ls.model.record import Record
-from superclawd_ls.model.sharing import Channel, HoldReason, Skipped
+from superclawd_ls.model.sharing import HoldReason
 from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find, find_all
-from superclawd_ls.service.core.ownership import with_owner_of
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import require_changeable
@@ -27,21 +26,14 @@ from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import close_proposal, save
 from superclawd_ls.service.review.overruled import Answered, answer, find_overrule
 from superclawd_ls.service.review.proposals import carry_out
+from superclawd_ls.service.review.unsent_changes import discard_unsent
 from superclawd_ls.service.sharing.agreements import note_write
-from superclawd_ls.service.sharing.apply_remote import RemoteApplier
 from superclawd_ls.service.sharing.approval import record_approval
 from superclawd_ls.service.sharing.gate import DOUBTS, EXPLANATIONS, Exclusions
-from superclawd_ls.service.sharing.guard_outbox import discard_guard_changes
-from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import (
     channel_left_by,
-    channels_here,
-    home_of,
-    last_synced,
 )
 from superclawd_ls.service.sharing.summary import waiting_keys
-from superclawd_ls.service.sharing.translator import Translator
-from superclawd_ls.sharing.shared_memory import base_of
 from superclawd_ls.store.reviews import mark_seen
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
@@ -147,33 +139,10 @@ def reopen(session: Session, ids: Sequence[str]) -> None:
         session.store.channels.notify_servers()
 
 
-def discard_refused(session: Session) -> list[str]:
-    """Stop offering the changes that the team branch does not accept, and return their ids."""
-    require_person(session.actor, "discard changes")
-    channels, ids = session.store.channels, []
-    with session.store.write():
-        for channel in channels_here(session):
-            if channel.tier != "team":
-                continue
-            box = outbox(session, channel)
-            ids += discard_guard_changes(session, channel, box.guards)
-            for content, copy, record in box.ready:
-                ids.append(content.id)
-                if record:
-                    _decline(session, record)
-                if copy and (copy.resend or not record):
-                    channels.drop_copy(channel, copy.id)
-                    if copy.path:  # a file that is skipped like this is read again by the next sync
-                        channels.skip(channel, Skipped(path=copy.path, reason="to be read again"))
-                    elif record:
-                        session.store.verdicts.put(record.key, "declined")
-    return ids
-
-
 def resolve(
     session: Session, memory_id: str, take: int | None = None, *, undo: bool = False
 ) -> Answered:
-    """Settle a dispute for everyone. By default the memory stays as it is.
+    """Settle a conflict or an overrule for everyone. By default the memory stays as it is.
 
     `undo` takes back a teammate's change, and `take` is a conflict's rival text, counted from 1.
     """
@@ -201,29 +170,12 @@ def resolve(
 
 
 def _decline(session: Session, record: Record) -> None:
-    channels, verdicts = session.store.channels, session.store.verdicts
+    """Retire a teammate's capture that the policy withholds, or else discard what is unsent."""
     is_withheld = session.policy.share_review and session.store.policy.is_unapproved(record.key)
     if is_withheld and decay.state_at(record, time.time()) == "active":
         save(session, replace(record, state="retired", retired_reason=DECLINED), "retired")
-        return
-    if not last_synced(session, record) and (left := channel_left_by(session, record)):
-        record = _move_back(session, record, left)
-    channel = channels.find(record.tier, home_of(record))
-    if channel and (base := last_synced(session, record)):
-        RemoteApplier(session, channel).revert(record, base)
-        verdicts.put(record.key, "approved")
     else:
-        verdicts.put(record.key, "declined")
-    channels.notify_servers()
-
-
-def _move_back(session: Session, record: Record, channel: Channel) -> Record:
-    agreed = base_of(session.store.channels.copy(channel, record.id))
-    if agreed is None:
-        return record
-    there = Translator(session, channel).new_record(agreed)
-
-    return save(session, with_owner_of(there, record), "moved", f"back to {channel.tier}")
+        discard_unsent(session, record)
 
 
 def _released(session: Session, stored: StoredGuard) -> StoredGuard:

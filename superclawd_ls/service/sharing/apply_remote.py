@@ -8,26 +8,20 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.record import (
-    TEXT_FIELDS,
     HistoryEvent,
-    PortableFields,
     Record,
-    field_values,
-    new_id,
 )
 from superclawd_ls.model.scope import EVERY_MEMORY
-from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
-from superclawd_ls.presentation import wording
+from superclawd_ls.model.sharing import Channel, RemoteCopy
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step, put
-from superclawd_ls.service.guards.records import write_guards
-from superclawd_ls.service.sharing.approval import is_unapproved_arrival
+from superclawd_ls.service.sharing.approval import policy_would_hold
 from superclawd_ls.service.sharing.attribution import Attribution, steps_between
 from superclawd_ls.service.sharing.overrules import overrule_by
 from superclawd_ls.service.sharing.routes import carries
+from superclawd_ls.service.sharing.spared_texts import SparedTexts, conflict_event, losing_text
 from superclawd_ls.service.sharing.tombstones import guards_to_spare, texts_of, texts_to_spare
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.file_format import SharedFile
@@ -35,8 +29,6 @@ from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
 from superclawd_ls.sharing.three_way_merge import merge
 from superclawd_ls.store.change_log import LogRow
 from superclawd_ls.store.departures import Departures
-
-_IDS_NAMED = 5
 
 
 class IdTaken(InvalidInput):
@@ -50,13 +42,13 @@ class RemoteApplier:
         self, session: Session, channel: Channel, attribution: Attribution | None = None
     ) -> None:
         self.changed = 0
-        self.steps: list[LogRow] = []
+        self.steps: list[LogRow] = []  # to report as the sync's result
         self.erased = False
+        self.spared = SparedTexts(session, channel)
         self._session = session
         self._attribution = attribution or Attribution()
         self._store = session.store
         self._departures = Departures(session.store, channel)
-        self._spared: list[str] = []
         self._channel = channel
         self._channels = session.store.channels
         self._translator = Translator(session, channel)
@@ -96,7 +88,7 @@ class RemoteApplier:
         for step in self._attribution.guard_steps():
             if (record := self._store.memories.by_id(step.id)) and carries(self._channel, record):
                 self._store.log.add(record, step.event)
-                self._note(record, [step.event])
+                self._report(record, [step.event])
 
     def _apply_memory(
         self,
@@ -114,7 +106,7 @@ class RemoteApplier:
                 # An edit by hand leaves the version as it was.
                 self._departures.note_unseen(shared.id, min(arrived.version, copy.version + 1))
             if record and shared.text not in (record.text, base and base.text):
-                self._store.history.add(record.key, _conflict_event(_losing_text(shared)))
+                self._store.history.add(record.key, conflict_event(losing_text(shared)))
         elif record:
             raise IdTaken(f"its id belongs to a {record.tier} memory here")
         else:
@@ -136,9 +128,9 @@ class RemoteApplier:
             )
             return
         steps = self._attribution.steps_of_arrival(record, path)
-        record = put(self._store, record, [*steps, *map(_conflict_event, shared.conflicts)])
-        self._store.policy.set_unapproved(record.key, is_unapproved_arrival(record))
-        self._note(record, steps)
+        record = put(self._store, record, [*steps, *map(conflict_event, shared.conflicts)])
+        self._store.policy.set_unapproved(record.key, policy_would_hold(record))
+        self._report(record, steps)
         if shared.conflicts:
             self._store.conflicts.put(record.key, shared.conflicts)
         self.changed += 1
@@ -169,11 +161,11 @@ class RemoteApplier:
         if updated == record and merged.conflicts == ours.conflicts:
             return
         steps = self._attribution.steps_of_change(record, updated, path)
-        self._note(record, steps)
+        self._report(record, steps)
         is_contested = any(loser.text == record.text for loser in merged.conflicts)
         overrule = None if is_contested else overrule_by(self._session, record, updated, steps)
         steps += [
-            _conflict_event(loser) for loser in merged.conflicts if loser not in ours.conflicts
+            conflict_event(loser) for loser in merged.conflicts if loser not in ours.conflicts
         ]
         self._save(record, updated, merged, steps)
         if overrule:
@@ -182,22 +174,22 @@ class RemoteApplier:
     def _save(
         self, record: Record, updated: Record, shared: SharedMemory, steps: list[HistoryEvent]
     ) -> None:
-        is_arrival = record.words_digest != updated.words_digest or record.locked != updated.locked
-        if is_arrival or not updated.lacks_approval:
-            self._store.policy.set_unapproved(record.key, is_unapproved_arrival(updated))
+        is_same = (record.words_digest, record.locked) == (updated.words_digest, updated.locked)
+        if not is_same or not updated.lacks_approval:
+            self._store.policy.set_unapproved(record.key, policy_would_hold(updated))
         if any(step.action in ("edited", "restored", "unlocked") for step in steps):
             updated = replace(updated, clock_at=time.time())
         put(self._store, replace(updated, revision=record.revision + 1), steps)
         self._store.conflicts.put(record.key, shared.conflicts)
         self.changed += 1
 
-    def _note(self, record: Record, steps: Iterable[HistoryEvent]) -> None:
+    def _report(self, record: Record, steps: Iterable[HistoryEvent]) -> None:
         self.steps += [LogRow(record.id, record.key, replace(step, text=None)) for step in steps]
 
     def _erase(
         self, record: Record, copy: RemoteCopy | None, tombstone: Tombstone, path: str
     ) -> None:
-        spared = texts_to_spare(self._session, record, copy, tombstone)
+        texts = texts_to_spare(self._session, record, copy, tombstone)
         guards = guards_to_spare(self._session, record, copy, tombstone)
         step = self._attribution.step(record.id, path, "forgotten")
         overrule = overrule_by(self._session, record, None, [step])
@@ -205,58 +197,10 @@ class RemoteApplier:
         self._departures.drop(record.id)
         self.changed += 1
         self.erased = True
-        if tombstone.moved_to:
-            reason = f"{record.id} was moved to the {tombstone.moved_to} tier elsewhere"
-        else:
-            reason = f"{record.id} was forgotten or moved elsewhere"
-        kept = [
-            self._keep_retired(replace(record, **field_values(text, TEXT_FIELDS)), reason, guards)
-            for text in spared or ([_losing_text(record)] if guards else [])
-        ]
+        kept = self.spared.keep(record, tombstone, texts, guards)
         if not tombstone.moved_to:
             self._store.log.add(record, step)
-            self._note(record, [step])
+            self._report(record, [step])
         if overrule and (kept or not tombstone.moved_to):
             copy_key = next(iter(kept), None)
             self._store.overrules.put(replace(overrule, memory=copy_key), record.owner)
-
-    def _keep_retired(self, record: Record, reason: str, guards: list[StoredGuard]) -> int:
-        """Keep a text as a new memory that is out of recall and not shared. Return its key."""
-        kept = replace(
-            record, key=0, id=new_id(), state="retired", retired_reason=reason, superseded_by=None
-        )
-        kept = put(self._store, kept, [_conflict_event(_losing_text(kept))])
-        self._store.verdicts.put(kept.key, "declined")
-        copies = (replace(e, memory=kept.key, guard=replace(e.guard, id=new_id())) for e in guards)
-        write_guards(self._session, put=copies)
-        self._spared.append(kept.id)
-        self._channels.update(self._channel, notice=self.notice)
-        return kept.key
-
-    @property
-    def notice(self) -> str | None:
-        """What to tell the person about their texts that were kept from a tombstone."""
-        if not self._spared:
-            return None
-        ids = ", ".join(self._spared[:_IDS_NAMED]) + ", …" * (len(self._spared) > _IDS_NAMED)
-        return (
-            "Someone forgot or moved what you had written, perhaps without seeing it. "
-            f"It is kept here as {wording.count_memories(len(self._spared))}, "
-            f"retired and not shared: {ids}. "
-            "`superclawd restore ID` brings one back, and `forget ID` erases it"
-        )
-
-
-def _losing_text(memory: PortableFields) -> LosingText:
-    return LosingText(**field_values(memory, TEXT_FIELDS))
-
-
-def _conflict_event(loser: LosingText) -> HistoryEvent:
-    return HistoryEvent(
-        at=time.time(),
-        action="conflict",
-        origin=loser.origin,
-        author=loser.author,
-        text=loser.text,
-        detail="this text lost to a concurrent change",
-    )

@@ -32,8 +32,8 @@ def _approved(record: Record) -> Record:
     return replace(record, approved_digest=record.words_digest)
 
 
-def is_unapproved_arrival(record: Record) -> bool:
-    """Return whether a team's policy would hold back a memory that arrives like this."""
+def policy_would_hold(record: Record) -> bool:
+    """Return whether a team's policy would hold this memory back, on sending or on receipt."""
     return record.lacks_approval and record.tier != "private"
 
 
@@ -50,7 +50,7 @@ def update_approval(session: Session, old: Record | None, record: Record, action
     This is decided when saving, because the process that syncs may have other settings.
     """
     is_person, is_moved = session.actor.is_person, old is not None and old.tier != record.tier
-    if not is_unapproved_arrival(record):
+    if not policy_would_hold(record):
         session.store.policy.set_unapproved(record.key, False)
     if action != "superseded":  # that adds no words, and the successor has its own record
         note_write(session, record, is_own_word=is_person and is_moved)

@@ -14,10 +14,11 @@ from superclawd_ls.model.clones import UNKNOWN_CLONE
 from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.rules import LEFT_FILE
 from superclawd_ls.model.sharing import Channel, HoldReason, RemoteCopy
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.agreements import AgreedClones
-from superclawd_ls.service.sharing.approval import is_unapproved_arrival, verdict_on
+from superclawd_ls.service.sharing.approval import policy_would_hold, verdict_on
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
 from superclawd_ls.sharing import addresses
 from superclawd_ls.sharing.clone_remotes import remotes_of
@@ -52,7 +53,6 @@ GUARD_EXPLANATIONS: dict[HoldReason, str] = EXPLANATIONS | {
 # Fenced, indented or in HTML. A deeply indented paragraph matches too, which is the safe mistake.
 _CODE_BLOCK = re.compile(r"```|~~~|\n\n(?: {4}|\t)|<pre\b")
 _OUTSIDE_PATH = re.compile(r"(?<![^\s(])(?:file:|~\w{0,32}|\.\.|[A-Za-z]:)?[/\\]")
-_LEFT_FILE = "no longer in "  # starts the reason of a lesson whose rule file has dropped it
 
 
 class SharingGate:
@@ -164,14 +164,18 @@ class SharingGate:
         return record.source if is_held else record.source and _without_folders(record.source)
 
     def retired_reason(self, record: Record, on_remote: SharedMemory | None) -> str | None:
+        """Return the reason, with a rule file outside the checkout reduced to its name.
+
+        It goes by the wording, as an imported memory may lack the link to its file.
+        """
         reason = record.retired_reason
         is_held = on_remote is not None and on_remote.retired_reason == reason
-        names_file = reason and reason.startswith(_LEFT_FILE) and not is_held
+        names_file = reason and reason.startswith(LEFT_FILE) and not is_held
         return _without_folders(reason) if reason and names_file else reason
 
     def _policy_holds(self, record: Record) -> bool:
         """Return whether the team's policy holds these words, even if saved before it came."""
-        if not (self._session.policy.share_review and is_unapproved_arrival(record)):
+        if not (self._session.policy.share_review and policy_would_hold(record)):
             return False
         on_remote = base_of(self._session.store.channels.copy(self._channel, record.id))
         return on_remote is None or on_remote.words_digest != record.words_digest

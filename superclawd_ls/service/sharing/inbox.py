@@ -84,8 +84,10 @@ class _Receiver:
         if self._applier.erased:
             store.scrub()
             erase_from_graph(self._session)
-        if self._applier.notice and self._session.runtime.role.has_chores:
-            self._session.runtime.warn(self._applier.notice)  # a command prints the channel's
+        if (notice := self._applier.spared.notice) and self._session.runtime.role.has_chores:
+            self._session.runtime.warn(
+                self._applier.spared.notice
+            )  # a command prints the channel's
         return Received(self._applier.changed, self._applier.steps)
 
     def _apply_all(self) -> dict[str, str]:

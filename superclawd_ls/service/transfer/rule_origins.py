@@ -9,7 +9,7 @@ import re
 from msgspec.structs import replace
 
 from superclawd_ls.model.record import Record, field_values
-from superclawd_ls.model.rules import FollowedFile, Rule, RuleOrigin
+from superclawd_ls.model.rules import LEFT_FILE, FollowedFile, Rule, RuleOrigin
 from superclawd_ls.service.core.fingerprints import recognise
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system.folders import shown_name
@@ -58,7 +58,7 @@ def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin,
 
 
 def removal_reason(name: str) -> str:
-    return f"no longer in {name}"
+    return LEFT_FILE + name
 
 
 def infer_fields(rule: Rule, name: str, record: Record) -> Rule:
