@@ -43,6 +43,10 @@ def is_past(until: str | None, now: float) -> bool:
     return until is not None and until < day_at(now)
 
 
+def ends_sooner(until: str | None, than: str | None) -> bool:
+    return until is not None and (than is None or until < than)
+
+
 def lapse(record: Record, now: float) -> str | None:
     """Return why a memory that is stored as active has retired, or None if it has not."""
     if record.state == "active" and is_past(record.until, now):

@@ -96,6 +96,7 @@ class Overrule(Struct, frozen=True, kw_only=True):
     event: HistoryEvent
     former_digest: str | None  # of the text that it had; None if it was forgotten
     was_locked: bool
+    former_until: str | None = None
 
 
 class LosingText(Struct, frozen=True, kw_only=True):

@@ -167,3 +167,20 @@ def test_what_0_1_0_does_after_a_teammate_is_its_own_and_brings_no_cleared_day_b
         mended: "2999-01-01",
     }
     assert [each.change.author for each in ann.review().overruled] == [old.email] * 2
+
+
+def test_an_earlier_last_day_is_heard_of_and_can_be_undone(people):
+    ann, bob = people
+    ended, shortened = (ann.save(text, until="2999-01-01") for text in (TEXT, "Never log a token"))
+    settle(ann, bob)
+    bob.edit(ended, until="2001-01-01")
+    bob.edit(shortened, until="2998-01-01")
+    bob.sync()
+    assert ann.sync().overruled == 2
+    assert all(each.can_undo for each in ann.review().overruled)
+
+    memory = resolve(ann.session(), ended, undo=True).memory
+    assert (memory.state, memory.until) == ("active", "2999-01-01")
+    bob.edit(shortened, until="")
+    bob.sync()
+    assert ann.sync().overruled == 0

@@ -52,7 +52,7 @@ def list_overruled(session: Session, ids: Collection[str] | None = None) -> list
                 memory=present_one(session, record) if record else None,
                 former_text=former.text if former else None,
                 was_locked=overrule.was_locked,
-                can_undo=record is not None and (record.state != "active" or former is not None),
+                can_undo=record is not None and (former is not None or _is_ended(record, overrule)),
             )
         )
     return listed
@@ -106,6 +106,8 @@ def _undo(session: Session, record: Record, overrule: Overrule) -> Record:
         origin, author = former.origin, former.author
         reworded = replace(record, text=former.text or "", origin=origin, author=author)
         record = save(session, reworded, "edited", detail)
+    if decay.ends_sooner(record.until, overrule.former_until):
+        record = save(session, replace(record, until=overrule.former_until), "edited", detail)
     if record.state != "active":
         record = save(session, decay.revived(record, time.time()), "restored", detail)
     if overrule.was_locked and not record.locked:
@@ -115,6 +117,10 @@ def _undo(session: Session, record: Record, overrule: Overrule) -> Record:
     if record.id != overrule.id:  # the copy of a forgotten memory, which was kept unshared
         session.store.verdicts.put(record.key, "approved")
     return record
+
+
+def _is_ended(record: Record, overrule: Overrule) -> bool:
+    return record.state != "active" or decay.ends_sooner(record.until, overrule.former_until)
 
 
 def _former_wording(session: Session, record: Record, overrule: Overrule) -> HistoryEvent | None:

@@ -170,6 +170,8 @@ class RemoteApplier:
         self._save(record, updated, merged, steps)
         if overrule:
             self._store.overrules.put(overrule, record.owner)
+        elif not is_contested:
+            self._store.overrules.drop(record.id)  # the teammate took it back
 
     def _save(
         self, record: Record, updated: Record, shared: SharedMemory, steps: list[HistoryEvent]

@@ -85,9 +85,7 @@ class _Receiver:
             store.scrub()
             erase_from_graph(self._session)
         if (notice := self._applier.spared.notice) and self._session.runtime.role.has_chores:
-            self._session.runtime.warn(
-                self._applier.spared.notice
-            )  # a command prints the channel's
+            self._session.runtime.warn(notice)  # a command prints the channel's
         return Received(self._applier.changed, self._applier.steps)
 
     def _apply_all(self) -> dict[str, str]:

@@ -1,9 +1,10 @@
-"""Noticing that a teammate has retired, rewritten or forgotten a lesson that matters here."""
+"""Noticing that a teammate has retired, rewritten, cut short or forgotten a lesson."""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from superclawd_ls.model.decay import ends_sooner
 from superclawd_ls.model.record import HistoryEvent, Record, digest
 from superclawd_ls.model.sharing import Overrule
 from superclawd_ls.service.core.session import Session
@@ -14,14 +15,18 @@ def overrule_by(
 ) -> Overrule | None:
     """Return the overrule that these steps amount to, if any. `new` is None for a forget.
 
-    Call it before saving `new`, as that deletes an earlier overrule, which this one extends.
+    Call it before saving `new`. The result extends and replaces any earlier overrule.
     """
     earlier = session.store.overrules.of(old.id)
     former_digest = earlier.former_digest if earlier else digest(old.text)
-    if new and new.state == "active" and digest(new.text) == former_digest:
+    former_until = earlier.former_until if earlier else old.until
+    is_cut_short = new is not None and ends_sooner(new.until, former_until)
+    if new and new.state == "active" and digest(new.text) == former_digest and not is_cut_short:
         return None
-    ending = "forgotten" if new is None else new.state
-    step = next((s for s in reversed(steps) if s.action == ending or s.text), None)
+    actions: list[str] = ["forgotten" if new is None else new.state]
+    if new and ends_sooner(new.until, old.until):
+        actions.append("edited")
+    step = next((s for s in reversed(steps) if s.action in actions or s.text), None)
     is_news = step and (earlier or (old.state == "active" and _matters(session, old, step)))
     if step is None or not is_news:
         return earlier if new else None
@@ -31,6 +36,7 @@ def overrule_by(
         event=replace(step, text=None),
         former_digest=former_digest if new else None,
         was_locked=earlier.was_locked if earlier else old.locked,
+        former_until=former_until,
     )
 
 
