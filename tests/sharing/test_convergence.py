@@ -1,18 +1,16 @@
 """Whatever members do at the same time, they end up alike and no text is lost."""
 
-import random
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import pytest
 
-from superclawd_ls.model.errors import NotFound, Refused
+from superclawd_ls.model.errors import NotFound
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
-from superclawd_ls.service.review import verdicts
+from support.random_play import FullPlay, Play
 from support.team import ASSISTANT, REPO_REF, Team, settle
 
 
@@ -73,7 +71,7 @@ def test_resolving_a_conflict_settles_it_for_everyone(ann, bob, choice, text):
     ann.edit(memory, "Ann's")
     bob.edit(memory, "Bob's")
     settle(ann, bob)
-    assert "Bob's" in ann.run("decay").stdout
+    assert "Bob's" in ann.run("review").stdout
     ann.json("resolve", memory, *choice)
     settle(ann, bob)
     assert bob.active() == [text]
@@ -124,88 +122,25 @@ def test_members_who_push_at_once_all_get_through(team):
         assert len(member.active()) == 4
 
 
-class Play:
-    """Three members acting at random, with a record of what must and must not survive."""
-
-    def __init__(self, team, seed):
-        self.chance = random.Random(seed)
-        self.origin = team.origin
-        self.members = [team.member(name) for name in ("ann", "bob", "cat")]
-        self.written = []  # (member, id, text)
-        self.forgotten = set()
-
-    def step(self, number):
-        member = self.chance.choice(self.members)
-        ids = [m.id for m in member.memories().values() if m.tier == "repo"][:4]
-        deeds = [self.add, self.add_private, self.sync, self.sync, self.sync, self.sync_offline]
-        if ids:
-            deeds += [self.edit] * 4 + [self.supersede, self.adjust, self.adjust, self.forget]
-        with suppress(Refused):
-            self.chance.choice(deeds)(member, ids and self.chance.choice(ids), f"Text {number}.")
-
-    def add(self, member, _, text):
-        text = self.chance.choice([text, "A common thought."])
-        self.written.append((member, member.save(text), text))
-
-    def add_private(self, member, memory, text):
-        member.save(f"Confidential {text}", kind="preference")
-
-    def edit(self, member, memory, text):
-        member.edit(memory, text)
-        self.written.append((member, memory, text))
-
-    def supersede(self, member, memory, text):
-        self.written.append((member, member.save(text, ASSISTANT), text))
-        self.written.append((member, member.save(f"{text}!", supersedes=memory), f"{text}!"))
-
-    def adjust(self, member, memory, text):
-        session = member.session()
-        self.chance.choice(
-            [
-                lambda: lifecycle.set_locked(session, memory, self.chance.random() < 0.5),
-                lambda: lifecycle.retire(session, memory, text),
-                lambda: lifecycle.restore(session, memory),
-                lambda: verdicts.resolve(session, memory),
-                lambda: member.edit(memory, tags=tuple(self.chance.sample("abcd", 2))),
-                lambda: member.edit(memory, targets=(Target(glob=f"{text}*"),)),
-            ]
-        )()
-
-    def forget(self, member, memory, text):
-        self.forgotten |= member.past_texts(memory) | {memory}
-        forget(member.session(), memory)
-
-    def sync(self, member, *_):
-        member.sync()
-
-    def sync_offline(self, member, *_):
-        with self.origin.offline():
-            member.sync(fails=True)
-
-
 def shared_view(member):
     """A rewrite that was rescued from a forget is its author's own."""
     return {
-        m.id: (m.text, m.author, m.state, m.locked, m.tags, m.anchors, m.retired_reason)
+        m.id: (
+            *(m.text, m.author, m.state, m.locked, m.tags, m.anchors, m.retired_reason, m.until),
+            {(guard.pattern, guard.level) for guard in m.guards},
+        )
         for m in member.memories().values()
         if m.tier == "repo" and member.is_shared(m.id)
     }
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_three_clones_acting_at_random_converge_and_lose_no_text(team, seed, monkeypatch):
-    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "off")
-    play = Play(team, seed)
-    for number in range(70):
-        play.step(number)
-    settle(*play.members)
+def assert_converged(team, play):
+    """Return the view that all have."""
     tip = team.origin.git("rev-parse", REPO_REF)
-
     again = [member.sync() for member in play.members]
     assert [(s.sent, s.received, s.sharing.pending) for s in again] == [(0, 0, 0)] * 3
     assert team.origin.git("rev-parse", REPO_REF) == tip
-    newcomer = team.member("dan")
-    view = shared_view(newcomer)
+    view = shared_view(team.member("dan"))
     assert view
     assert [shared_view(member) for member in play.members] == [view] * 3
     assert not play.forgotten & view.keys()
@@ -215,6 +150,40 @@ def test_three_clones_acting_at_random_converge_and_lose_no_text(team, seed, mon
         for member, memory, text in play.written:
             if member is author and not play.forgotten & {memory, text}:
                 assert text in kept
+    return view
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_clones_acting_at_random_converge_and_lose_no_text(team, seed, monkeypatch):
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "off")
+    play = Play(team, seed)
+    for number in range(70):
+        play.step(number)
+    settle(*play.members)
+    assert_converged(team, play)
+
+
+@pytest.mark.parametrize("seed", [0])  # each costs several seconds
+def test_so_do_they_with_proposals_guards_branches_and_a_member_on_0_1_0(team, seed, monkeypatch):
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "off")
+    play = FullPlay(team, seed)
+    for number in range(90):
+        play.step(number)
+    play.finish()
+    view = assert_converged(team, play)
+
+    assert play.proposed
+    everything = team.origin.everything()
+    assert not [text for text in play.proposed - play.approved if text in everything]
+    theirs = play.old_memories()
+    for memory in play.members[0].memories().values():
+        if memory.id in view:
+            assert theirs[memory.id]["text"] == memory.text
+            if not (memory.until or memory.correction):  # 0.1.0 knows of neither
+                assert theirs[memory.id]["state"] == memory.state
+    for member, memory, text in play.written:
+        if member is play.old and not play.forgotten & {memory, text}:
+            assert text in everything
 
 
 def test_the_graph_outlives_a_new_id_for_the_first_memory(ann, bob):
