@@ -21,6 +21,7 @@ _PERSONS = (
     "Only a person can update {0}. If it no longer holds, capture with supersedes proposes a "
     "correction."
 )
+_DISPUTED = "A correction of {0} waits for the user, who can see it with `superclawd review`."
 
 
 def review_reply(session: Session, limit: int) -> list[str]:
@@ -31,8 +32,10 @@ def review_reply(session: Session, limit: int) -> list[str]:
     changes = differences(session, shown)
     lines = [line for memory in shown for line in _entry(memory, changes[memory.id])]
     for advice, is_persons in ((_OWN, False), (_PERSONS, True)):
-        if ids := [memory.id for memory in shown if is_protected(memory) == is_persons]:
+        if ids := [it.id for it in shown if is_protected(it) == is_persons and not it.disputed_by]:
             lines.append(advice.format(", ".join(ids)))
+    if ids := [memory.id for memory in shown if memory.disputed_by]:
+        lines.append(_DISPUTED.format(", ".join(ids)))
     if rest := len(doubted) - len(shown):
         lines.append(f"{wording.count(rest, 'more is', 'more are')} in doubt.")
     return lines

@@ -48,7 +48,7 @@ from superclawd_ls.service.memories import (
     get_memories,
     withdraw,
 )
-from superclawd_ls.service.retrieval import notes_for, recall
+from superclawd_ls.service.retrieval import notes_for, recall, with_persons_word
 from superclawd_ls.service.transfer import follow_edits
 
 OVERVIEW = "*"
@@ -93,6 +93,7 @@ class CaptureArguments(Arguments, frozen=True, kw_only=True):
     symbol: Annotated[str, Meta(description="Its function or class, as in Session.refresh")] = ""
     lines: Annotated[str, Meta(description="Or its lines, as in 10-24")] = ""
     supersedes: Annotated[str, Meta(description="The id of a memory that this corrects")] = ""
+    until: Annotated[str, Meta(description="Its last day, as YYYY-MM-DD")] = ""
     title: str = ""
     tags: list[str] = []
     guard: Annotated[Any, Meta(extra_json_schema=BRIEF_GUARD_SCHEMA)] = None
@@ -200,6 +201,7 @@ def _capture(caller: Caller, given: CaptureArguments) -> list[str]:
         kind=given.kind,
         tags=tuple(given.tags),
         targets=targets,
+        until=given.until or None,
         supersedes=given.supersedes or None,
         guard=given.guard,
     )
@@ -251,14 +253,15 @@ def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple
 
 def _capture_reply(captured: Captured) -> list[str]:
     memory = captured.memory
-    if captured.outcome == "proposed":
+    if memory.proposal:
         return _proposal_reply(captured)
     if captured.outcome == "duplicate":
-        unsaved = "no new lesson" if captured.guard else "nothing new"
-        return [f"Already known, so {unsaved} was saved:", briefing.entry(memory, _ENTRY_BYTES)]
+        unsaved = "no new lesson" if captured.guard or captured.notice else "nothing new"
+        known = [f"Already known, so {unsaved} was saved:", briefing.entry(memory, _ENTRY_BYTES)]
+        return [*known, *filter(None, [captured.notice])]
     places = "".join(f", anchored to {wording.location(anchor)}" for anchor in memory.anchors)
     lines = [f"Saved as {memory.id} in the {memory.tier} tier{places}."]
-    lines += filter(None, [captured.destination])
+    lines += filter(None, [captured.destination, _last_day(memory)])
     if captured.redactions:
         lines.append(f"{wording.count(captured.redactions, 'secret')} redacted.")
     if captured.similar:
@@ -270,11 +273,19 @@ def _capture_reply(captured: Captured) -> list[str]:
     return lines
 
 
+def _last_day(memory: Memory) -> str | None:
+    if memory.until and memory.state == "retired":
+        return f"{memory.until} has passed, so it is not recalled. Capture it with a later until."
+    return memory.until and f"It holds until {memory.until}."
+
+
 def _proposal_reply(captured: Captured) -> list[str]:
     memory, beside = captured.memory, captured.beside
     lines: list[str] = list(map(model_text.line, proposal_notice.sentences(memory, beside)))
     if captured.redactions:
         lines.append(f"{wording.count(captured.redactions, 'secret')} redacted.")
+    if memory.state != "proposed":  # it has been answered
+        return lines
     is_addition = memory.proposal is not None and memory.proposal.action == "add"
     if is_addition and beside and beside.state == "active":
         lines.append(
@@ -324,7 +335,8 @@ def _memories_for_file(caller: Caller, given: FileArguments) -> list[str]:
     if not (notes or file.is_file()):
         raise InvalidInput(f"there is no file {path} in this repository")
     mark_used(session, notes)
-    memories = sorted(notes.values(), key=lambda memory: not memory.is_doubted)
+    doubted_first = dict(sorted(notes.items(), key=lambda note: not note[1].is_doubted))
+    memories = with_persons_word(session, doubted_first, _FILE_ENTRIES + _FILE_TITLES)
     lines = _listed(memories[:_FILE_ENTRIES], _ENTRY_BYTES) or [f"No memories about {path}."]
     if rest := memories[_FILE_ENTRIES:]:
         lines += [briefing.INDEX, *map(briefing.index_entry, rest[:_FILE_TITLES])]
@@ -382,8 +394,7 @@ TOOLS = {
         replaces=True,
     ),
     "recall": Tool(
-        "Search this repository's memories by meaning and keyword. "
-        f'The query "{OVERVIEW}" gives an overview.',
+        f'Search the memories by meaning and keyword. The query "{OVERVIEW}" gives an overview.',
         RecallArguments,
         _recall,
     ),
@@ -392,8 +403,7 @@ TOOLS = {
         "List the memories about one file, with their lines.", FileArguments, _memories_for_file
     ),
     "confirm": Tool(
-        "Say that STALE memories still hold for the code as it is now, after checking them. "
-        "Only for those that an assistant wrote.",
+        "Say that an assistant's STALE memories still hold, after checking their code.",
         ConfirmArguments,
         _confirm,
         writes=True,

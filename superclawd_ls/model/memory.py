@@ -77,6 +77,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     folder: str | None = None  # of its repository, if that lies inside the one that was asked
     from_others: bool = False  # it is shared, and someone else wrote it
     declined: bool = False  # its tier is shared, but a person chose to keep it on this machine
+    held_by_policy: bool = False  # a teammate's capture, which no assistant gets until approved
 
     @property
     def is_stale(self) -> bool:

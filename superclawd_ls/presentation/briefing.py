@@ -40,6 +40,7 @@ FOR_CALL = "Memories from superclawd that match this tool call:"
 REFUSED = "superclawd refused this call, so none of it was carried out. It goes against:"
 MATCHED = "Matched:"
 FIX = "Instead:"
+OUTRANKS = "Not matched, but a person's word, which outranks:"
 GOOD_EXAMPLE = "Good example:"
 WARNED = (
     "This warning is given once. If the lesson does not apply here, the same call will pass when "
@@ -122,9 +123,12 @@ def the_rest(count: int, anchors: Sequence[Anchor]) -> ModelText:
 
 
 def stale_advice(memories: Sequence[Memory]) -> list[str]:
-    """Return a line of advice for each kind of stale memory. Lost code cannot be confirmed."""
+    """Return a line of advice for each kind of stale memory. Lost code cannot be confirmed.
+
+    There is none for a memory whose correction has been proposed already.
+    """
     advice: dict[str, list[str]] = {_OWN_STALE: [], _OWN_LOST: [], _PERSONS_STALE: []}
-    for memory in (each for each in memories if each.is_doubted):
+    for memory in (each for each in memories if each.is_doubted and not each.disputed_by):
         own = _OWN_LOST if any(each.state == "lost" for each in memory.anchors) else _OWN_STALE
         advice[_PERSONS_STALE if is_protected(memory) else own].append(memory.id)
     return [line.format(", ".join(ids)) for line, ids in advice.items() if ids]
@@ -153,6 +157,8 @@ def _labels(memory: Memory) -> str:
         labels.append(wording.lifetime(memory) or memory.state)
     elif memory.until:
         labels.append(f"until {memory.until}")
+    if memory.held_by_policy:
+        labels.append("not recalled until a person approves it")
     if memory.disputed_by:
         labels.append("a correction awaits review")
     if memory.doubt and memory.is_doubted:

@@ -20,6 +20,7 @@ class Notice(NamedTuple):
     places: Sequence[str]  # each from `place`
     fix: str | None = None
     has_new_waiver: bool = False
+    persons_word: Memory | None = None  # on the point of an assistant's lesson; it goes first
 
 
 def place(guard: Guard, text: str, path: str | None, line: int | None) -> str:
@@ -50,11 +51,14 @@ def note(notices: Sequence[Notice]) -> ModelText:
 
 
 def _entries(notices: Sequence[Notice]) -> list[ModelText]:
-    memories = list({each.memory.id: each.memory for each in notices}.values())
+    lessons = (it for each in notices for it in (each.persons_word, each.memory) if it)
+    memories = list({each.id: each for each in lessons}.values())
     entries = briefing.entries_within(memories, _LESSONS_BYTES)
     lines = []
     for memory, entry in zip(memories, entries, strict=True):
         lines.append(entry)
+        if ids := [each.memory.id for each in notices if each.persons_word == memory]:
+            lines.append(model_text.item(briefing.OUTRANKS, ", ".join(dict.fromkeys(ids))))
         for each in (each for each in notices if each.memory.id == memory.id):
             details = {
                 briefing.MATCHED: "; ".join(each.places),

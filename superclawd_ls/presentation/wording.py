@@ -96,6 +96,7 @@ def lifetime(memory: Memory) -> str | None:
     if memory.state == "retired":
         return f"Retired ({memory.retired_reason})" if memory.retired_reason else "Retired"
     parts = ["Proposed"] if memory.state == "proposed" else ["Not shared"] * memory.declined
+    parts += ["Held until approved"] * memory.held_by_policy
     parts += [f"Until {memory.until}"] if memory.until else []
     if memory.locked:
         parts.append("Locked")

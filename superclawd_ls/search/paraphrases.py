@@ -19,6 +19,7 @@ _POINT_WITH_MEANING, _LEAD_WITH_MEANING = 0.9, 0.3
 _POINT_BY_WORDS, _LEAD_BY_WORDS = 0.55, 0.35
 _WORDS_BESIDE_MEANING = 0.5  # the weight of shared stems, where the cosine has 1
 _DENIAL = 0.1  # is added if one text denies a word that the other asserts
+_OTHER_CODE = 0.2  # is taken off if each names code that the other does not, which a model blurs
 _FEWEST_STEMS = 4  # a shorter text is contained in too many others
 _CROWD = 3  # the rank of the text that a close one must lead
 
@@ -33,6 +34,8 @@ _NEGATION = lazy_pattern(
     r"|n['’]t\b|[不没勿禁]|ない|않"
 )
 _VALUE = lazy_pattern(r"(?<!\w)(?:\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d)")
+_NAME = lazy_pattern(r"[\w./]+")
+_CODE_STYLE = lazy_pattern(r"[^\W_][_./]++[^\W_]|[a-z][A-Z]")
 _OPPOSITES = (  # as `_stems` spells them
     ("befor", "after"),
     ("enabl", "disab"),
@@ -57,10 +60,14 @@ class Gist(NamedTuple):
     denied: frozenset[str]
     is_negated: bool
     values: frozenset[str]  # numbers, paths and identifiers
+    names: frozenset[str]  # its own words that are spelled as code, such as `SetErr` or `hooks.go`
 
 
 def gist_of(text: str, vector: bytes | None = None) -> Gist:
-    text = _DOUBLE_NEGATIVE.sub("", text[:_COMPARED_CHARS].lower())
+    text = text[:_COMPARED_CHARS]
+    as_code = filter(_CODE_STYLE.search, _NAME.findall(_HEADING_TRAIL.sub("", text)))
+    names = frozenset(name.strip("./").lower() for name in as_code)
+    text = _DOUBLE_NEGATIVE.sub("", text.lower())
     asserted: set[str] = set()
     denied: set[str] = set()
     for clause in _CLAUSE_END.split(text):
@@ -71,9 +78,8 @@ def gist_of(text: str, vector: bytes | None = None) -> Gist:
     is_negated, values = bool(_NEGATION.search(text)), frozenset(_VALUE.findall(text))
     words = frozenset(content_words(text))
     stems = frozenset(map(_short_stem, content_words(_HEADING_TRAIL.sub("", text))))
-    return Gist(
-        words, stems, vector, frozenset(asserted), frozenset(denied - asserted), is_negated, values
-    )
+    only_denied = frozenset(denied - asserted)
+    return Gist(words, stems, vector, frozenset(asserted), only_denied, is_negated, values, names)
 
 
 def are_alike(words: Set[str], other_words: Set[str], cosine: float | None = None) -> bool:
@@ -125,7 +131,8 @@ def _margin(one: Gist, other: Gist) -> float:
     denial = _DENIAL if one.denied & other.asserted or other.denied & one.asserted else 0
     if (cosine := _cosine(one, other)) is None:
         return shared + denial - _POINT_BY_WORDS
-    return cosine + _WORDS_BESIDE_MEANING * shared + denial - _POINT_WITH_MEANING
+    apart = _OTHER_CODE if one.names - other.names and other.names - one.names else 0
+    return cosine + _WORDS_BESIDE_MEANING * shared + denial - apart - _POINT_WITH_MEANING
 
 
 def _cosine(one: Gist, other: Gist) -> float | None:

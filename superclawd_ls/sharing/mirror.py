@@ -46,6 +46,7 @@ class RemoteCommit(NamedTuple):
     author: str
     message: str
     blobs: dict[str, tuple[str, str]]  # by path, before and after; all zeros where there is none
+    is_first: bool  # it has no parent
 
 
 class Mirror:
@@ -170,15 +171,17 @@ class Mirror:
     def commits(self, since: str | None, tip: str) -> list[RemoteCommit]:
         """Return the commits after `since`, oldest first, each with the memory files it changed."""
         log = ("log", "-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-show-signature")
-        order = ("--first-parent", "--reverse", "--format=%x01%H %at %ae%n%B")
+        order = ("--first-parent", "--reverse", "--format=%x01%H %at %ae%n%P%n%B")
         output = self._git(*log, *order, f"{since}..{tip}" if since else tip, "--")
         fields = iter(output.decode(errors="replace").split("\0"))
         commits: list[RemoteCommit] = []
         for field in filter(str.strip, fields):
             if field.startswith("\x01"):
-                heading, _, message = field[1:].partition("\n")
+                heading, parents, message = field[1:].split("\n", 2)
                 commit, at, author = heading.split(" ", 2)
-                commits.append(RemoteCommit(commit, float(at or 0), author, message, {}))
+                commits.append(
+                    RemoteCommit(commit, float(at or 0), author, message, {}, not parents)
+                )
             elif is_memory_path(path := next(fields)):
                 _, _, before, after, _ = field.split()
                 commits[-1].blobs[path] = (before, after)

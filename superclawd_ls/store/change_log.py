@@ -26,8 +26,8 @@ class LogRow(NamedTuple):
 
 class LogTable(Table):
     def add(self, record: Record, event: HistoryEvent) -> None:
-        """Log a forget, or a change to a memory's guards."""
-        key = None if event.action == "forgotten" else record.key
+        """Log a change to a memory's guards, or the forget or move that has taken its row away."""
+        key = None if event.action in ("forgotten", "moved") else record.key
         self._database.rows(
             "INSERT INTO log_entries (id, memory, owner, event) VALUES (?, ?, ?, ?)",
             [record.id, key, record.owner, as_json(event)],

@@ -6,14 +6,14 @@ from datetime import date, timedelta
 import msgspec
 import pytest
 
-from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.service.guards.additions import add_guard
 from superclawd_ls.service.guards.in_force import guards_in_force
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.transfer.exports import export
 from support.released import ReleasedMember
-from support.team import Team, settle
+from support.team import ASSISTANT, Team, settle
 
 FREEZE = "Release freeze: do not push to main"
 
@@ -25,6 +25,20 @@ def day(offset):
 @pytest.fixture
 def team(tmp_path):
     return Team(tmp_path)
+
+
+def test_an_assistant_cannot_end_a_persons_guard_with_a_last_day(team):
+    ann = team.member("ann", sharing=False)
+    memory = ann.save(FREEZE, ASSISTANT)
+    add_guard(ann.session(), memory, Guard(on="command", pattern="git push", bad="git push"))
+    for attempt in (
+        lambda: ann.edit(memory, actor=ASSISTANT, until=day(-1)),
+        lambda: ann.save(FREEZE, ASSISTANT, until=day(-1)),
+        lambda: ann.save("The freeze is nearly over", ASSISTANT, supersedes=memory, until=day(-1)),
+    ):
+        with pytest.raises(Refused, match="has a person's guard"):
+            attempt()
+    assert ann.active() == [FREEZE]
 
 
 def test_it_holds_through_its_last_day_and_then_retires_with_its_guard(team):

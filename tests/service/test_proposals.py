@@ -252,3 +252,25 @@ def test_a_reply_does_not_quote_a_successor_that_is_hidden_from_assistants(
     monkeypatch.setenv("SUPERCLAWD_PRIVATE_MEMORY", "false")
     held = capture(project.session(ASSISTANT), Lesson(text=OTHER, tier="repo", supersedes=rule.id))
     assert (held.outcome, held.beside.text) == ("proposed", RULE)
+
+
+def test_lessons_that_name_different_code_are_not_held_for_their_subject(model, project):
+    person, assistant = project.session(), project.session(ASSISTANT)
+    learn(person, "export_orders writes the report as CSV to the reports bucket every night")
+    other = learn(assistant, "export_refunds needs read access to the reports bucket, or it fails")
+    rival = learn(assistant, "export_orders writes the report as JSON to the reports bucket")
+    assert (other.state, rival.state) == ("active", "proposed")
+
+
+def test_the_pairs_follow_a_change_to_either_lesson(person, assistant):
+    def recalled():
+        return [hit.memory.text for hit in recall(assistant, "backoff").results]
+
+    rival = learn(assistant, RIVAL)
+    assert recalled() == [RIVAL]
+    rule = learn(person, RULE)
+    assert recalled() == recalled() == [RULE, RIVAL]
+    edit(person, rule.id, Changes(text="Invoices are numbered without gaps"))
+    assert recalled() == [RIVAL]
+    edit(assistant, rival.id, Changes(text="Use backoff"))
+    assert recalled() == ["Use backoff"]

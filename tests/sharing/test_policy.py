@@ -3,6 +3,8 @@
 import pytest
 
 from superclawd_ls.model.errors import NotFound
+from superclawd_ls.presentation import wording
+from superclawd_ls.service.guards import guards_in_force
 from superclawd_ls.service.memories.reads import get_memories
 from superclawd_ls.service.retrieval.for_query import recall
 from superclawd_ls.service.review.verdicts import approve, decline
@@ -64,6 +66,37 @@ def test_what_arrives_unapproved_is_held_until_any_member_approves_those_words(p
     ann.push()
     ann.sync()
     assert recalled(ann) == ["Renew tokens outside the lock"]
+
+
+@pytest.mark.parametrize("by", ["edit", "supersession"])
+def test_declining_an_arrival_brings_back_the_approved_lesson_that_it_replaced(people, by):
+    ann, bob = people
+    memory = arrival = bob.save(TEXT, ASSISTANT)
+    settle(bob, ann)
+    approve(ann.session(), [memory])
+    settle(ann, bob)
+    if by == "edit":
+        bob.edit(memory, "Let tokens expire", ASSISTANT)
+    else:
+        arrival = bob.save("Let tokens expire", ASSISTANT, supersedes=memory)
+    settle(bob, ann)
+    assert wording.lifetime(ann.memories()[arrival]).startswith("Held until approved")
+    assert recalled(ann) == []
+
+    decline(ann.session(), [arrival])
+    settle(ann, bob)
+    assert recalled(ann) == recalled(bob) == [TEXT]
+    assert not ann.review().waiting
+
+
+def test_a_guard_that_arrives_unapproved_is_in_force_only_after_approval(people):
+    ann, bob = people
+    guard = {"on": "command", "pattern": "yarn add", "bad": "yarn add x"}
+    memory = bob.save("Install with pnpm", ASSISTANT, guard=guard)
+    settle(bob, ann)
+    assert not guards_in_force(ann.session(ASSISTANT))
+    approve(ann.session(), [memory])
+    assert [each.level for each in guards_in_force(ann.session(ASSISTANT)).guards] == ["warn"]
 
 
 @pytest.mark.parametrize(

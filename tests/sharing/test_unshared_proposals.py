@@ -1,5 +1,7 @@
 """A proposal reaches nobody until a person approves it."""
 
+from superclawd_ls.model.conversation import Conversation
+from superclawd_ls.service.assistants.matches import surface_prompt
 from superclawd_ls.service.memories import proposals
 from superclawd_ls.service.review import approve
 from support.lessons import ASSISTANT
@@ -31,6 +33,18 @@ def test_a_proposal_stays_here_even_unreviewed_and_in_the_middle_of_a_capture(
     ann.sync()
     old.sync()
     assert set(old.texts()) == {RIVAL, "Invoices are numbered without gaps"}
+
+
+def test_a_contradiction_from_0_1_0_never_goes_without_the_persons_lesson(team, ann):
+    old = ReleasedMember.join(team, "old")
+    ann.save(RULE)
+    old.json("approve", old.remember(RIVAL, "--origin", "assistant")["id"])
+    old.sync()
+    ann.sync()
+    sent = surface_prompt(
+        ann.session(ASSISTANT), "make it three times with backoff", Conversation()
+    )
+    assert [hit.memory.text for hit in sent.results] == [RULE, RIVAL]
 
 
 def test_a_teammates_lesson_is_not_merged_into_a_proposal_with_its_text(ann, bob):

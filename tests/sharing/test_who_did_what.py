@@ -69,6 +69,29 @@ def test_a_change_by_hand_is_its_committers(team, people):
     assert [each.change.id for each in ann.review().overruled] == [memory]
 
 
+def test_a_purge_is_not_taken_for_the_changes_that_it_holds(team, people):
+    ann, bob = people
+    memory = ann.save(TEXT)
+    settle(ann, bob)
+    lifecycle.retire(bob.session(), memory)
+    bob.sync()
+    purge = ("-m", "Purge", "-m", "Superclawd-Tier: repo", f"{REPO_REF}^{{tree}}")
+    team.origin.git("update-ref", REPO_REF, team.origin.git("commit-tree", *purge))
+    changes = change_log(team.member("newcomer").session()).changes
+    assert [(e.author, e.action) for e in changes] == [(None, "retired"), (ann.email, "created")]
+
+
+def test_a_move_between_tiers_is_logged_as_one(team, people, workspace):
+    ann, bob = people
+    memory = ann.save(TEXT)
+    for member in people:
+        member.join(workspace)
+    ann.edit(memory, tier="team")
+    settle(ann, bob)
+    assert deeds(change_log(bob.session()).changes) == [("ann", "created"), ("ann", "moved")]
+    assert not bob.review().overruled
+
+
 def test_a_rewrite_and_a_retirement_are_undone_together_for_everyone(people):
     ann, bob = people
     memory = ann.save(TEXT, locked=True)

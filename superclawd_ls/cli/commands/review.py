@@ -136,7 +136,7 @@ def review_command(invocation: Invocation) -> None:
     """Show what awaits your verdict: proposals, captures to share, and teammates' changes."""
 
     def render(review: DecayReview) -> None:
-        if not (review.proposals or review.overruled or review.waiting or review.conflicts):
+        if not _awaiting_verdict(review):
             say("Nothing awaits your verdict.")
         sharing_text.review(review)
 
@@ -146,7 +146,7 @@ def review_command(invocation: Invocation) -> None:
 @command("decay")
 @options.whole_profile
 def decay_command(invocation: Invocation) -> None:
-    """Review the memories that retire soon or have, await approval, or are disputed."""
+    """Show the memories that retire soon, and those that have."""
 
     def render(review: DecayReview) -> None:
         if review.expiring:
@@ -157,9 +157,14 @@ def decay_command(invocation: Invocation) -> None:
         if review.retired:
             say("\nRetired (`restore ID` brings one back)", bold=True)
             memory_text.memory_table(review.retired, with_repo=invocation.whole_profile)
-        sharing_text.review(review)
+        if due := _awaiting_verdict(review):
+            say(f"\nAwaiting your verdict: {due:,}; see `superclawd review`.")
 
     invocation.finish(decay_review(invocation.session()), render)
+
+
+def _awaiting_verdict(review: DecayReview) -> int:
+    return len([*review.proposals, *review.overruled, *review.waiting, *review.conflicts])
 
 
 def _finish_all(

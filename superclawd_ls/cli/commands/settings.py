@@ -7,6 +7,7 @@ from click.shell_completion import get_completion_class
 
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output.terminal import say, table
+from superclawd_ls.model.policy import POLICY_FILE
 from superclawd_ls.model.settings import Settings
 from superclawd_ls.service import setup
 from superclawd_ls.system import folders
@@ -37,6 +38,9 @@ def config_command(
     else:
         setting = setup.set_setting(*where, invocation.actor, key, value, for_repository=repo)
         invocation.finish(setting, lambda s: say(f"{s.key} = {_format_value(s.value)}"))
+        is_loosened = (setting.key, setting.value) == ("share_review", False)
+        if is_loosened and invocation.session(even_if_off=True).policy.share_review:
+            warn(f"In this repository, {POLICY_FILE} still has captures wait for approval.")
 
 
 @command("switch-profile")

@@ -196,7 +196,10 @@ def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> t
     captures, doubtful = astuple(waiting(session))
     asks = _at_terminal() and not (yes or invocation.as_json)
     if not (captures or doubtful or invocation.as_json):
-        say("Nothing waits for approval.")
+        say("No capture waits for approval.")
+    if not invocation.as_json and (proposed := len(list_proposals(session).proposals)):
+        left = wording.count(proposed, "proposal")
+        warn(f"Left out: {left}, to approve by id; see `superclawd review`.")
     if captures and asks:
         memory_text.cards(captures)
         invocation.require_consent(f"Share {wording.count_memories(len(captures))}?", yes=False)
@@ -207,7 +210,7 @@ def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> t
             memory_text.cards(memories)
             chosen += memories if click.confirm(f"Share {what}?", err=True) else []
         else:
-            warn(f"Not approved: {what}. `superclawd decay` lists the ids to `approve`.")
+            warn(f"Not approved: {what}. `superclawd review` lists the ids to `approve`.")
     shown = {(each.id, each.revision, each.guards) for each in chosen}
     now = present(session, find_all(session, [each.id for each in chosen])) if asks else chosen
     ids = tuple(each.id for each in now if (each.id, each.revision, each.guards) in shown)

@@ -18,10 +18,10 @@ def status_command(invocation: Invocation, verbose: bool) -> None:
     session = invocation.session(even_if_off=True)
     summary = status(session)
     summary.warnings.extend(outdated_setups(session.location.root))
-    invocation.finish(summary, lambda result: _render(result, verbose))
+    invocation.finish(summary, lambda result: _render(result, verbose, session.policy.problem))
 
 
-def _render(summary: Status, verbose: bool) -> None:
+def _render(summary: Status, verbose: bool, said_already: str | None) -> None:
     switch = "" if summary.enabled else ", switched off"
     fields(
         [
@@ -31,6 +31,7 @@ def _render(summary: Status, verbose: bool) -> None:
             ("Memories", _memories(summary)),
             ("Search", _search(summary)),
             ("This week", _week(summary.week)),
+            ("To review", _to_review(summary)),
             *sharing_text.status_fields(summary.sharing),
             ("Knowledge Graph", graph_text.one_line(summary.graph)),
             ("Store", summary.store if verbose else None),
@@ -42,13 +43,20 @@ def _render(summary: Status, verbose: bool) -> None:
         say()
         say("Topic Clusters:", bold=True)
         graph_text.topic_list(summary.graph.clusters, with_entities=True)
-    cautions(summary.warnings)
+    cautions([each for each in summary.warnings if each != said_already])
 
 
 def _memories(summary: Status) -> str:
     tiers = ", ".join(f"{number:,} {tier}" for tier, number in summary.tiers.items() if number)
     retired = f", and {summary.retired:,} retired" if summary.retired else ""
     return f"{summary.memories:,}{tiers and f' ({tiers})'}{retired}"
+
+
+def _to_review(summary: Status) -> str | None:
+    due = [wording.count(summary.proposals, "proposal")] if summary.proposals else []
+    if summary.overruled:
+        due.append(f"{wording.count(summary.overruled, 'lesson')} that teammates changed")
+    return f"{' and '.join(due)}; see `superclawd review`" if due else None
 
 
 def _week(week: Week | None) -> str | None:

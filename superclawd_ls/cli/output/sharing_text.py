@@ -13,7 +13,7 @@ from superclawd_ls.presentation import proposal_notice, wording
 
 if TYPE_CHECKING:  # so that `status` and `decay` do not import the sync code
     from superclawd_ls.service.core import LoggedChange
-    from superclawd_ls.service.review import DecayReview, Proposed
+    from superclawd_ls.service.review import DecayReview, Overruled, Proposed
     from superclawd_ls.service.sharing import ChannelStatus, Held, Preview, Sharing, Synced
 
 _PREVIEWED = 30
@@ -64,7 +64,7 @@ def synced(result: Synced, apart_from: Collection[str] = ()) -> None:
         say("Up to date.")
     if result.overruled:
         lessons = wording.count(result.overruled, "lesson")
-        cautions([f"Teammates changed {lessons}, yours or locked; see `superclawd decay`"])
+        cautions([f"Teammates changed {lessons}, yours or locked; see `superclawd review`"])
     warnings(result.sharing, with_errors=False, apart_from=apart_from)
     for error in result.errors:
         warn(f"Error: {error}")
@@ -102,9 +102,9 @@ def warnings(
     held = (each for channel in sharing.channels for each in channel.held)
     own = sum(each.count for each in held if each.reason == "unapproved")
     if captures := own + sharing.arrivals_waiting:
-        lines.append(f"{captures:,} waiting for approval; see `superclawd approve --all`")
+        lines.append(f"{captures:,} waiting for approval; see `superclawd review`")
     if sharing.conflicts:
-        lines.append(f"{wording.count(sharing.conflicts, 'conflict')}; see `superclawd decay`")
+        lines.append(f"{wording.count(sharing.conflicts, 'conflict')}; see `superclawd review`")
     lines += filter(None, [sharing.advice])
     cautions([line for line in lines if line not in apart_from])
 
@@ -113,13 +113,7 @@ def review(due: DecayReview) -> None:
     if due.overruled:
         say("\nChanged by teammates (`resolve ID` accepts one; --undo takes it back)", bold=True)
     for each in due.overruled:
-        history_text.change(each.change, "")
-        if each.former_text:
-            paragraphs(f"Before: {each.former_text}", 2, fg="yellow")
-        elif each.memory is None:
-            say("  Its text is gone.", dim=True)
-        if each.memory and (state := wording.lifetime(each.memory)):
-            say(f"  {state}", dim=True)
+        _overruled(each)
     _proposals(due.proposals)
     if due.waiting:
         say("\nWaiting for approval (`approve ID`, `approve --all` or `decline ID`)", bold=True)
@@ -132,6 +126,20 @@ def review(due: DecayReview) -> None:
             who = wording.who(rival.origin, rival.author)
             say(f"  Text {number}, by {who}:", fg="yellow")
             paragraphs(rival.text, 4)
+
+
+def _overruled(each: Overruled) -> None:
+    history_text.change(each.change, "")
+    if each.former_text:
+        paragraphs(f"Before: {each.former_text}", 2, fg="yellow")
+    elif each.memory is None:
+        say("  Its text is gone.", dim=True)
+    if each.memory and (state := wording.lifetime(each.memory)):
+        say(f"  {state}", dim=True)
+    if each.successor:
+        paragraphs(f"Now: {each.successor.text}", 2, fg="yellow")
+    elif each.memory and each.former_text and each.memory.text != each.memory.title:
+        paragraphs(f"Now: {each.memory.text}", 2)
 
 
 def _proposals(proposals: Sequence[Proposed]) -> None:

@@ -1,12 +1,14 @@
 """What follows from the guards that a tool call breaks: a refusal, a note, or nothing."""
 
 import zlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.conversation import Conversation, Occasion
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Memory
+from superclawd_ls.model.record import Record
 from superclawd_ls.presentation import guard_notice
 from superclawd_ls.presentation.guard_notice import Notice
 from superclawd_ls.service.assistants.breaches import Breach
@@ -48,17 +50,18 @@ def rule_on(
     memories = dict(zip((each.key for each in records), present(session, records), strict=True))
     memories |= rechecked(session, [(each, memories[each.key]) for each in records])
     breaches = [each for each in breaches if each.memory_key in memories]
+    persons = _persons_words(session, records)
     blocks = [each for each in breaches if can_refuse and each.match.guard.level == "block"]
     if is_repeat:
-        return _message(blocks, memories, refuses=True).ruling
+        return _message(blocks, memories, persons, refuses=True).ruling
 
     def decided(known: Collection[str], *, can_warn: bool) -> _Message:
         fresh = [each for each in breaches if _receipt(each, "refusal") not in known]
         warnings = [each for each in fresh if can_warn and each.match.guard.level == "warn"]
         if blocks or warnings:
-            return _message([*blocks, *warnings], memories, refuses=True)
+            return _message([*blocks, *warnings], memories, persons, refuses=True)
         notes = [each for each in fresh if can_note and _receipt(each, "note") not in known]
-        return _message(notes, memories, refuses=False)
+        return _message(notes, memories, persons, refuses=False)
 
     with delivery(session, conversation) as pending:
         ruling, told = decided(pending.known, can_warn=can_refuse and bool(conversation.id))
@@ -66,12 +69,23 @@ def rule_on(
         if told:
             pending.added = {_receipt(each, occasion) for each in told}
             pending.added |= receipts_of(memories[each.memory_key] for each in told)
+            pending.added |= receipts_of(filter(None, (persons.get(e.memory_key) for e in told)))
             pending.send(occasion, ruling.text, _reasons(told, memories), told[0].path)
     if not pending.is_recorded:  # a warning would refuse every retry, so give a note
         ruling, told = decided(pending.known, can_warn=False)
     record_firing(session, _guards(told))
     log_sent("refusal" if ruling.refuses else "note", _reasons(told, memories))
     return ruling
+
+
+def _persons_words(session: Session, records: Sequence[Record]) -> dict[int, Memory]:
+    """Return the person's lesson on the point of each assistant's that has one, by the latter."""
+    if all(map(is_protected, records)):
+        return {}
+    from superclawd_ls.service.retrieval.persons_word import PersonsWord  # few hooks need it
+
+    before = PersonsWord(session).before
+    return {each.key: found.memory for each in records if (found := before(each))}
 
 
 def _receipt(breach: Breach, occasion: Occasion) -> str:
@@ -84,12 +98,18 @@ def _guards(breaches: Iterable[Breach]) -> list[Guard]:
     return list(dict.fromkeys(each.match.guard for each in breaches))
 
 
-def _message(breaches: Sequence[Breach], memories: dict[int, Memory], *, refuses: bool) -> _Message:
+def _message(
+    breaches: Sequence[Breach],
+    memories: Mapping[int, Memory],
+    persons: Mapping[int, Memory],
+    *,
+    refuses: bool,
+) -> _Message:
     if not breaches:
         return _Message(Ruling(), [])
     guards = _guards(breaches)
     groups = [[b for b in breaches if b.match.guard == guard] for guard in guards[:_GUARDS_NAMED]]
-    notices = [_notice(group, memories[group[0].memory_key]) for group in groups]
+    notices = [_notice(group, memories, persons) for group in groups]
     if refuses:
         text = guard_notice.refusal(notices, is_complete=len(guards) == len(notices))
     else:
@@ -97,8 +117,10 @@ def _message(breaches: Sequence[Breach], memories: dict[int, Memory], *, refuses
     return _Message(Ruling(str(text), refuses), [each for group in groups for each in group])
 
 
-def _notice(group: Sequence[Breach], memory: Memory) -> Notice:
-    first = group[0].match
+def _notice(
+    group: Sequence[Breach], memories: Mapping[int, Memory], persons: Mapping[int, Memory]
+) -> Notice:
+    key, first = group[0].memory_key, group[0].match
     places = [
         guard_notice.place(first.guard, each.match.text, each.path, each.line)
         for each in group[:_PLACES_NAMED]
@@ -106,7 +128,8 @@ def _notice(group: Sequence[Breach], memory: Memory) -> Notice:
     if len(group) > len(places):
         places.append(f"{len(group) - len(places)} more")
     has_new_waiver = any(each.match.waiver_is_new for each in group)
-    return Notice(memory, first.guard, list(dict.fromkeys(places)), first.fix, has_new_waiver)
+    places = list(dict.fromkeys(places))
+    return Notice(memories[key], first.guard, places, first.fix, has_new_waiver, persons.get(key))
 
 
 def _reasons(told: Sequence[Breach], memories: dict[int, Memory]) -> dict[str, str]:

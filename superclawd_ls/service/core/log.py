@@ -21,7 +21,7 @@ class LoggedChange(Struct, frozen=True, kw_only=True):
     origin: Origin
     action: Action
     id: str
-    title: str | None  # None for a memory that was forgotten
+    title: str | None  # None for a memory that was forgotten, or for its move to another tier
     commit: str | None  # on the remote; None until it is shared
 
 

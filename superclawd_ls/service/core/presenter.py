@@ -82,6 +82,7 @@ def present_placed(
         repositories[repo] = session.runtime.registry.repository(repo or "")
     has_shared = session.store.channels.were_ever_used()  # if not, git is not asked who we are
     declined = session.store.verdicts.declined() if has_shared else ()
+    held = set(session.store.policy.unapproved() if session.asks_for_review else ())
     guards: dict[int, tuple[Guard, ...]] = {}
     for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
@@ -124,6 +125,7 @@ def present_placed(
             guards=guards.get(record.key, ()),
             from_others=has_shared and record.tier != "private" and not session.has_written(record),
             declined=record.tier != "private" and record.key in declined,
+            held_by_policy=record.key in held and fields["state"] == "active",
         )
 
     return [memory_of(*pair) for pair in zip(records, placements, strict=True)]

@@ -30,6 +30,7 @@ class Profile:
         self.doubts_followed: dict[Hashable, tuple[object, object]] = {}
         self.moves_followed: dict[Hashable, tuple[object, int]] = {}  # likewise for `follow_moves`
         self.waypoints_loaded: set[str] = set()  # the keys of checkouts
+        self.persons_pairs: Any = None  # what `PersonsWord` last found, which outlives most changes
         self._conversations: Conversations | None = None
         self._graph: GraphStore | None = None
         self._vector_caches: dict[str, VectorCache] = {}

@@ -75,6 +75,11 @@ class Session(Struct, frozen=True, kw_only=True):
                 users[root] = _git_user(root)
         return self.settings.author or users.get(root)
 
+    @property
+    def asks_for_review(self) -> bool:
+        """Whether a team's policy holds back teammates' unapproved captures here."""
+        return any(each.policy.share_review for each in (self, *self.inner, *self.outer))
+
     def has_written(self, record: Record) -> bool:
         """Return whether the memory is the user's own, as one imported from a tracked file is."""
         return record.author == self.author or record.is_by_its_file
@@ -134,7 +139,7 @@ class Session(Struct, frozen=True, kw_only=True):
             tiers=tuple(each for each in tiers if not (hides_private and each == "private")),
             agent=self.actor.agent,
             every_agent=asks_for_agents and self.actor == PERSON,
-            only_approved=any(s.policy.share_review for s in (self, *self.inner, *self.outer)),
+            only_approved=self.asks_for_review,
             retired_here=local.retired,
             superseded_here=local.superseded,
         )

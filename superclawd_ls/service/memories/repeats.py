@@ -89,4 +89,6 @@ def repeat_notice(known: Record, record: Record) -> str | None:
         said.append(f"It was {state}, and is active again.")
     if len(record.pins) > len(known.pins):
         said.append("It is now anchored here too.")
+    if record.until not in (None, known.until):
+        said.append(f"Its last day is now {record.until}.")
     return " ".join(said) or None

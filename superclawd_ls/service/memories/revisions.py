@@ -12,6 +12,7 @@ from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.service.core.disputes import counterpart, open_proposals
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step, put_own
+from superclawd_ls.service.guards.additions import require_guards_kept
 from superclawd_ls.service.sharing.approval import update_approval, with_approval_kept
 from superclawd_ls.store import reviews
 
@@ -30,6 +31,8 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
     event = replace(own_step(session, action, detail), text=text)
     with session.store.write():
         old = session.store.memories.by_id(record.id)
+        if old and record.until not in (None, old.until):
+            require_guards_kept(session, old, "give it a last day")
         record = put_own(session, with_approval_kept(session, old, record), [event])
         if session.actor.is_person and action == "edited":
             reviews.mark_seen(session.store, [record.key])

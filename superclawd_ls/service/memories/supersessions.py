@@ -31,6 +31,8 @@ def supersede(
         inherits = may_inherit(session, old, successor.kind, successor.tier)
         if not (inherits and same_owner(old, successor)):
             require_guards_kept(session, old, "supersede it with one that applies elsewhere")
+        if successor.until not in (None, old.until):
+            require_guards_kept(session, old, "supersede it with one that has a last day")
         if tie and old.state == "active":
             supersede_on_branch(session, successor, tie)
         else:

@@ -16,3 +16,4 @@ from .for_symbol import (
     related_stamp as related_stamp,
     related_to_file as related_to_file,
 )
+from .persons_word import with_persons_word as with_persons_word

@@ -1,7 +1,8 @@
 """What a person has said on the point of an assistant's lesson."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -32,13 +33,52 @@ def ruling_on(session: Session, record: Record) -> Record | None:
 
     It waits for the model. A record with no key is compared without storing its vector.
     """
-    standing = _sharing_words(session, session.scope(protected=True), record)
-    retired = _sharing_words(session, session.scope(states=("retired",)), record)
-    for others in filter(None, (standing, list(filter(is_retired_by_a_person, retired)))):
+    memories = session.store.memories
+    standing = _sharing_words(session, memories.keys(session.scope(protected=True)), record)
+    retired = _sharing_words(session, memories.keys(session.scope(states=("retired",))), record)
+    by_people = list(filter(is_retired_by_a_person, memories.by_keys(retired)))
+    for others in filter(None, (memories.by_keys(standing), by_people)):
         gists = {it.key: gist_of(it.text, embed_one(session, it)) for it in (record, *others)}
-        if found := _on_its_point(session, record, others, gists):
-            return found[0]
+        if found := _on_its_point(session, record, [each.key for each in others], gists):
+            return memories.by_key(found[0])
     return None
+
+
+class _Pairs:
+    """Which of people's lessons are on the point of each assistant's, as far as it was asked."""
+
+    def __init__(self, session: Session, scope: Scope) -> None:
+        """Keep the profile's earlier answers, unless a person's lesson has changed since."""
+        memories, earlier = session.store.memories, session.profile.persons_pairs
+        self._change: int = memories.latest_change()
+        self._persons: list[int] = memories.keys(scope)
+        self._model: str = session.settings.model
+        self._gists: dict[int, Gist] = {}
+        self._found: dict[int, list[int]] = {}
+        if earlier and (earlier._persons, earlier._model) == (self._persons, self._model):
+            changed = set(memories.changed_since(earlier._change))
+            if changed.isdisjoint(self._persons):
+                self._gists = earlier._gists
+                self._found = {k: it for k, it in earlier._found.copy().items() if k not in changed}
+        session.profile.persons_pairs = self
+
+    def of(self, session: Session, record: Record) -> list[int]:
+        """Return the keys of the people's lessons on the record's point, the closest first."""
+        if record.key in self._found:
+            return self._found[record.key]
+        found, is_final = [], True
+        if others := _sharing_words(session, self._persons, record):
+            unread = session.store.memories.by_keys(k for k in others if k not in self._gists)
+            gists = gists_of(session, [record, *unread])
+            # Storing a vector is no change, so an answer for which one is missing is not kept.
+            final = {key: it for key, it in gists.items() if it.vector or session.model is None}
+            is_final = len(final) == len(gists)
+            self._gists |= {key: gist for key, gist in final.items() if key != record.key}
+            gists |= {key: self._gists[key] for key in others if key in self._gists}
+            found = _on_its_point(session, record, [k for k in others if k in gists], gists)
+        if is_final:
+            self._found[record.key] = found
+        return found
 
 
 class PersonsWord:
@@ -46,21 +86,28 @@ class PersonsWord:
 
     def __init__(self, session: Session, scope: Scope | None = None) -> None:
         self._session = session
-        self._scope = replace(scope or session.scope(), protected=True)
-        self._gists: dict[int, Gist] = {}
+        self._scope = scope
+        self._presented: dict[int, Scored] = {}
+
+    @cached_property
+    def _pairs(self) -> _Pairs:
+        session, model = self._session, self._session.settings.model
+        scope = replace(self._scope or session.scope(), protected=True)
+        return session.profile.until_changed(
+            ("persons' word", scope, model, day_at(time.time())),  # a lesson may have ended
+            lambda: _Pairs(session, scope),
+        )
 
     def before(self, record: Record) -> Scored | None:
         """Return that lesson, if there is one."""
-        session = self._session
-        if is_protected(record):
+        session, presented = self._session, self._presented
+        if is_protected(record) or not (keys := self._pairs.of(session, record)):
             return None
-        others = _sharing_words(session, self._scope, record)
-        found = _on_its_point(session, record, others, self._gists)
-        persons = [
-            Scored(each, memory, 0, (PERSONS_WORD,))
-            for each, memory in zip(found, present(session, found) if found else (), strict=True)
-        ]
-        return next((it[0] for it in on_this_branch(session, ungrouped(persons)).lessons), None)
+        if new := session.store.memories.by_keys(key for key in keys if key not in presented):
+            for each, memory in zip(new, present(session, new), strict=True):
+                presented[each.key] = Scored(each, memory, 0, (PERSONS_WORD,))
+        persons = ungrouped([presented[key] for key in keys if key in presented])
+        return next((lesson[0] for lesson in on_this_branch(session, persons).lessons), None)
 
     def first_in(
         self, selection: Selection, count: int, is_known: Callable[[Memory], bool] = lambda _: False
@@ -84,25 +131,27 @@ class PersonsWord:
         return Selection(lessons).followed_by(Selection([], selection.rejected))
 
 
-def _sharing_words(session: Session, scope: Scope, record: Record) -> list[Record]:
-    """Return the other memories in the scope that share most words with the record."""
-    store, today = session.store, day_at(time.time())  # a memory's last day may have passed
-    among = session.profile.until_changed(
-        ("keys", scope, today), lambda: store.memories.keys(scope)
-    )
+def with_persons_word(session: Session, memories: Mapping[int, Memory], count: int) -> list[Memory]:
+    """Return the memories, given by key, as `PersonsWord.first_in` orders them."""
+    records = session.store.memories.by_keys(memories)
+    selection = ungrouped([Scored(each, memories[each.key], 0, ()) for each in records])
+    return [lesson[0].memory for lesson in PersonsWord(session).first_in(selection, count).lessons]
+
+
+def _sharing_words(session: Session, among: Sequence[int], record: Record) -> list[int]:
+    """Return those of the keys whose memories share most words with the record."""
+    if not among:
+        return []
     terms = longest_terms(content_words(record.text), _TERMS)
-    keys = store.keywords.search_among(among, terms, _POOL)
-    return store.memories.by_keys(key for key in keys if key != record.key)
+    keys = session.store.keywords.search_among(among, terms, _POOL)
+    return [key for key in keys if key != record.key]
 
 
 def _on_its_point(
-    session: Session, record: Record, others: Sequence[Record], gists: dict[int, Gist]
-) -> list[Record]:
-    """Return those of the others that are on the record's point. `gists` is a cache, by key."""
-    if not others:
-        return []
-    gists |= gists_of(session, [each for each in (record, *others) if each.key not in gists])
+    session: Session, record: Record, others: Sequence[int], gists: Mapping[int, Gist]
+) -> list[int]:
+    """Return those of the other keys whose memories are on the record's point."""
     gist = gists[record.key]
     if session.settings.model == DEFAULT_MODEL and is_in_another_script(record.text):
         gist = gist._replace(vector=None)  # an English model finds all such texts alike
-    return [others[at] for at in on_the_same_point(gist, [gists[each.key] for each in others])]
+    return [others[at] for at in on_the_same_point(gist, [gists[key] for key in others])]

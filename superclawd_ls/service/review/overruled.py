@@ -26,6 +26,7 @@ class Overruled(Struct, frozen=True, kw_only=True):
     change: LoggedChange
     memory: Memory | None  # as it is now, or the copy that was kept; None if nothing is left
     former_text: str | None  # if the text is now another
+    successor: Memory | None  # if it was superseded
     was_locked: bool
     can_undo: bool
 
@@ -46,11 +47,13 @@ def list_overruled(session: Session, ids: Collection[str] | None = None) -> list
     for overrule, change in zip(overrules, changes, strict=True):
         record = session.store.memories.by_key(overrule.memory)
         former = record and _former_wording(session, record, overrule)
+        successor = record and session.store.memories.by_id(record.superseded_by or "")
         listed.append(
             Overruled(
                 change=change,
                 memory=present_one(session, record) if record else None,
                 former_text=former.text if former else None,
+                successor=present_one(session, successor) if successor else None,
                 was_locked=overrule.was_locked,
                 can_undo=record is not None and (former is not None or _is_ended(record, overrule)),
             )

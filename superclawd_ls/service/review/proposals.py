@@ -91,7 +91,9 @@ def _take(session: Session, record: Record, old: Record | None) -> Record:
         if not is_protected(lesson) or is_protected(twin):
             return twin
         lesson = replace(twin, origin="human", author=session.author, locked=lesson.locked)
-    return save(session, lesson, "confirmed", "an assistant's proposal, approved")
+    if lesson.origin == "assistant":
+        lesson = replace(lesson, approved_digest=lesson.words_digest)
+    return save(session, lesson, "approved", "an assistant's proposal")
 
 
 def _supersede(session: Session, old: Record, lesson: Record, proposal: Proposal) -> None:

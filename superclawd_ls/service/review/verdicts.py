@@ -24,6 +24,7 @@ from superclawd_ls.service.guards.removals import find_guard
 from superclawd_ls.service.memories.branch_corrections import look_for_code
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import close_proposal, save
+from superclawd_ls.service.memories.supersessions import reinstate_predecessors
 from superclawd_ls.service.review.overruled import Answered, answer, find_overrule
 from superclawd_ls.service.review.proposals import carry_out
 from superclawd_ls.service.review.unsent_changes import discard_unsent
@@ -170,12 +171,23 @@ def resolve(
 
 
 def _decline(session: Session, record: Record) -> None:
-    """Retire a teammate's capture that the policy withholds, or else discard what is unsent."""
+    """Take back a teammate's capture that the policy withholds, or else discard what is unsent."""
     is_withheld = session.policy.share_review and session.store.policy.is_unapproved(record.key)
     if is_withheld and decay.state_at(record, time.time()) == "active":
-        save(session, replace(record, state="retired", retired_reason=DECLINED), "retired")
+        _decline_arrival(session, record)
     else:
         discard_unsent(session, record)
+
+
+def _decline_arrival(session: Session, record: Record) -> None:
+    """Bring back the approved text, or else retire the memory and restore what it superseded."""
+    earlier = (e.text for e in session.store.history.of(record.key) if e.text)
+    wordings = (replace(record, text=text) for text in earlier)
+    if approved := next((each for each in wordings if each.is_approved), None):
+        save(session, approved, "edited", "back to the approved text")
+    else:
+        declined = replace(record, state="retired", retired_reason=DECLINED)
+        reinstate_predecessors(session, save(session, declined, "retired", DECLINED))
 
 
 def _released(session: Session, stored: StoredGuard) -> StoredGuard:

@@ -28,6 +28,8 @@ class Status(Struct, frozen=True, kw_only=True):
     workspace: str | None
     tiers: dict[Tier, int]
     retired: int
+    proposals: int  # the open ones
+    overruled: int  # this person's lessons, or locked ones, that teammates have changed
     model: str | None
     model_note: str | None  # why search is by keyword only
     vectors_pending: int
@@ -54,6 +56,8 @@ def status(session: Session, *, with_graph: bool = True) -> Status:
         workspace=workspace.name if workspace else None,
         tiers=tiers,
         retired=memories.count(session.review_scope(states=("retired",))),
+        proposals=memories.count(session.review_scope(states=("proposed",))),
+        overruled=len(session.store.overrules.in_scope(session.id_scope())),
         model=model.name if model else None,
         model_note=note,
         vectors_pending=len(missing_vectors(session)),

@@ -200,9 +200,10 @@ class RemoteApplier:
         self.changed += 1
         self.erased = True
         kept = self.spared.keep(record, tombstone, texts, guards)
-        if not tombstone.moved_to:
-            self._store.log.add(record, step)
-            self._report(record, [step])
+        if tombstone.moved_to:
+            step = self._attribution.step(record.id, path, "moved")
+        self._store.log.add(record, step)
+        self._report(record, [step])
         if overrule and (kept or not tombstone.moved_to):
             copy_key = next(iter(kept), None)
             self._store.overrules.put(replace(overrule, memory=copy_key), record.owner)

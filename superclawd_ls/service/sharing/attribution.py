@@ -118,7 +118,8 @@ class Attribution:
     def _unlisted_step(self, path: str, action: Action) -> HistoryEvent:
         event = HistoryEvent(at=time.time(), action=action, origin="human", detail=_RECEIVED)
         if commit := self._answerable.get(path):
-            author = commit_messages.as_author(commit.author)
+            # A first commit may be a purge, which holds what everyone had done.
+            author = None if commit.is_first else commit_messages.as_author(commit.author)
             at = min(commit.at + 1, event.at)  # git rounds down to the second
             event = replace(event, at=at, author=author, commit=commit.id)
         return event
