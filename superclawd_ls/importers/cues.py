@@ -67,7 +67,7 @@ _RATING = re.compile(
 _COUNTEREXAMPLE = re.compile(r"[*_ ]{0,3}[❌✅]")
 # Further into its first sentence: "Users can set this in…", "Use the other one instead".
 _LEANS_BACK = re.compile(
-    r"(?i)(?:[^,.:;`]|`[^`]{1,60}`){0,70}?"
+    r"(?i)[^,.:;]{0,70}?"
     r"\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|to|tool|way|with)\b"
     r"|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$"
     r"|(?:is|are) still \w+\W*$)"

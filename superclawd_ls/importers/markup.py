@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 _TAG_LINE = re.compile(r"\s*<(?P<closing>/?)(?P<name>[A-Za-z][\w-]*)(?:\s[^<>]*|/)?>\s*")
 _LAYOUT_TAG = re.compile(
@@ -20,6 +21,7 @@ _CONTENTS_ITEM = re.compile(
     r"(?:(?:\d[\d.]* )?\[[^\]]+\]\([^)]*\)(?: [-–—] \S{1,20})?|(?P<name>[^\s\[].*))"
 )
 _CONTENTS_DIRECTIVE = re.compile(r"(`{3,}|:{3,})\{(?:toctree|contents)\}.*")
+_SETTING = re.compile(r"(?:alwaysApply|applyTo|description|globs|paths):.*")
 _NO_LESSON = re.compile(
     r"""(?:[-*]\s+)?@\S+\.(?:mdc?|markdown|txt)  # an include
     |(?:[-*+]|\d[\d.]*)\s+(?:\*\*)?\[[^\]]+\]\(\#[^)]*\)(?:\*\*)?  # a link to one of its headings
@@ -41,7 +43,7 @@ _PREAMBLE = re.compile(
 
 def without_markup(lines: Sequence[str], code: Collection[int]) -> list[str]:
     """Return as many lines, with only their prose. `code` numbers those to leave as they are."""
-    skipped = {*_generated(lines, code), *_contents(lines, code)}
+    skipped = {*_generated(lines, code), *_contents(lines, code), *_settings(lines, code)}
     last_comment_end = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
     plain, in_comment = [], False
     for number, line in enumerate(lines):
@@ -84,6 +86,14 @@ def _generated(lines: Sequence[str], code: Collection[int]) -> Iterator[int]:
                 yield from range(opened.pop(tag["name"]), number + 1)
             elif not (tag["closing"] or number in code):
                 opened[tag["name"]] = number
+
+
+def _settings(lines: Sequence[str], code: Collection[int]) -> Iterator[int]:
+    """Yield the numbers of the lines in the front matter of a rule file that was pasted in."""
+    rules = [n for n, line in enumerate(lines) if line.rstrip() == "---" and n not in code]
+    for start, end in pairwise(rules):
+        if all(map(_SETTING.fullmatch, lines[start + 1 : end])):
+            yield from range(start + 1, end)
 
 
 def _contents(lines: Sequence[str], code: Collection[int]) -> Iterator[int]:

@@ -35,7 +35,7 @@ _CLAUSE = re.compile(
 _SERIES_GOES_ON = re.compile(r", (?:and |or |[^,]{1,30}, )")
 _NEEDS_AN_OBJECT = re.compile(r"\b(?:are|has|includes?|is|offers|provides|supports|to|uses?|with)$")
 _EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but|only (?:if|when))\b")
-_NAMED_ITEM = re.compile(r"((?:`[^`]*`|[^`:：]){1,48}?)(?:[:：] ?| [-–—→] )(?!//)")
+_NAMED_ITEM = re.compile(r"((?:`[^`]*`|\([^()]{0,99}\)|[^`:：(]){1,48}?)(?:[:：] ?| [-–—→] )(?!//)")
 _LACKS_A_SUBJECT = re.compile(
     r"(?i)(?:can|contains|creates|follows|handles|has|includes?|may|must|optionally|provides"
     r"|recommended|returns|should|stores|supports|uses)\b"
@@ -171,7 +171,7 @@ def _of_list(items: Sequence[str], room: int) -> str:
     points = [_point(_parts(item), room) for item in items]
     if len(whole := "; ".join(filter(None, points))) <= room:
         return whole
-    openings = (_without_asides(_words(item.partition("\n")[0])) for item in items)
+    openings = (_words(item.partition("\n")[0]) for item in items)
     names = [_NAMED_ITEM.match(f"{each}: " if len(each) <= 40 else each) for each in openings]
     are_telling = all(name and not is_generic(name[1]) for name in names)
     if are_telling and not any(map(goes_on_with_a_story, items)):

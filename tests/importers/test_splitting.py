@@ -140,10 +140,18 @@ def test_a_stray_blank_line_does_not_cut_a_sentence():
 
 
 @pytest.mark.parametrize(
-    "remark", ["When that signal appears, stop.", "Tests in `a_test.go` verify this behavior."]
+    "remark", ["When that signal appears, stop.", "`a_test.go` documents this bug."]
 )
 def test_a_remark_that_refers_back_stays_with_a_long_lesson(remark):
     assert len(split(f"{'Watch the queue for a second timeout. ' * 45}\n\n{remark}")) == 1
+
+
+def test_the_front_matter_of_a_pasted_file_is_left_out():
+    pasted = "---\ndescription: 'C# rules'\napplyTo: '**/*.cs'\n---"
+    assert split(f"Keep it short.\n\n{pasted}\n\nSeal classes.") == [
+        "Keep it short.",
+        "Seal classes.",
+    ]
 
 
 def test_a_numbered_table_of_contents_is_left_out():
