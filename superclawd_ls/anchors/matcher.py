@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from superclawd_ls.anchors import fragments, parent_keys, verbatim
+from superclawd_ls.anchors import fragments, own_names, parent_keys, verbatim
 from superclawd_ls.anchors.queries import SOME_CLUES, CodeMatch, PinQuery
 from superclawd_ls.anchors.successors import (
     DISTINCTIVE_WORDS,
@@ -13,7 +13,7 @@ from superclawd_ls.anchors.successors import (
     among_namesakes,
     floor_for,
 )
-from superclawd_ls.code import layout, shapes
+from superclawd_ls.code import distances, layout, shapes
 from superclawd_ls.code.shapes import letter, likeness, renamed
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
@@ -25,6 +25,7 @@ from superclawd_ls.model.redaction import PLACEHOLDER
 _BONUS_SAME_NAME = 0.3
 _BONUS_SAME_SHORT_NAME = 0.15
 _REFLOWED_LINES = 6
+_SHORT_LINE = 200  # characters
 _WITH_PREPROCESSOR = ("c", "c#")
 _CLOSELY_EDITED = 0.75
 _BARELY_EDITED = 0.85
@@ -123,6 +124,7 @@ def _displaced(
         elif moved and has_baseline and not moved.is_same and _is_much_alike(query, moved):
             yield moved._replace(score=moved.score * FLOOR_NEW_NAME)  # below an exact copy
     if query.trace.span is None:
+        yield from _destructured(query, source) if is_home else ()
         return
     size = len(shapes.words(query.fragment().body))
     if not query.trace.repeated and size >= (FEW_WORDS if is_home else DISTINCTIVE_WORDS):
@@ -166,6 +168,20 @@ def _in_other_symbols(
             yield match._replace(score=score, has_neighbours=True)
 
 
+def _destructured(query: PinQuery, source: SourceFile) -> Iterator[CodeMatch]:
+    """Yield the statement that gives a variable its old value, now as one name in a pattern."""
+    name = (query.name or "").rpartition(".")[2]
+    _, equals, value = query.shape.rstrip(shapes.END).partition("=")
+    if not (equals and words_in(name) <= source.words) or source.is_long or source.called(name):
+        return
+    shape, lines = source.tokens()
+    for at in shapes.occurrences(equals + value + shapes.END, shape):
+        start = shape.rfind(shapes.BEGIN, 0, at) + 1
+        if shape[at - 1] in "}])" and letter(name) in shape[start:at]:
+            match = _on_lines(query, source, lines[start], lines[at + len(value)], False)
+            yield match._replace(score=FLOOR_NEW_NAME)
+
+
 def _is_much_alike(query: PinQuery, match: CodeMatch) -> bool:
     size = len(shapes.words(query.fragment().body))
     return match.score >= FLOOR_NEW_NAME and size >= DISTINCTIVE_WORDS * 2
@@ -207,8 +223,8 @@ def _within(query: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMa
     if scope and query.trace.span is None:
         alike = query.likeness(scope, source)
         first = scope.head if query.trace.lead > 0 else scope.first
-        is_renamed_key = source.language and source.language.is_data and scope.name != query.name
-        match = _on_lines(query, source, scope.first, scope.last, alike == 1 and not is_renamed_key)
+        is_same = alike == 1 and _is_same_after_rename(query, source, scope, 0)
+        match = _on_lines(query, source, scope.first, scope.last, is_same)
         if (match.first, match.last) == (scope.first, scope.last):
             match = match._replace(first=first)
         return match._replace(symbol=scope.name, score=alike)
@@ -218,16 +234,31 @@ def _within(query: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMa
 
     def as_text(first: int, last: int) -> float:
         texts = query.pin.code or "", source.excerpt(first, last)
-        return likeness(*(SourceFile("", text).plain_tokens.shape for text in texts))
+        by_letter = distances.Indel.normalized_similarity(*(t.strip()[:_SHORT_LINE] for t in texts))
+        by_word = likeness(*(SourceFile("", text).plain_tokens.shape for text in texts))
+        return max(by_word, by_letter * (by_letter >= _CLOSELY_EDITED))
 
     span = fragments.find(query.fragment(scope and scope.name), query.trace, tokens, as_text)
     if span is None:
         return None
     first, last = tokens.lines[span.start], tokens.lines[span.end - 1]
-    is_same = span.is_same or _is_only_wrapped(query, source, first, last)
+    is_same = span.is_same and _is_same_after_rename(query, source, scope, span.start)
+    is_same = is_same or _is_only_wrapped(query, source, first, last)
     match = _on_lines(query, source, first, last, is_same)
     symbol = scope.name if scope else match.symbol
     return match._replace(symbol=symbol, score=span.likeness, has_neighbours=span.is_framed)
+
+
+def _is_same_after_rename(
+    query: PinQuery, source: SourceFile, scope: Symbol | None, start: int
+) -> bool:
+    """Check tokens that are equal if the scope's old name is read as its new one everywhere."""
+    if scope is None or scope.name == query.name:
+        return True
+    if source.language and source.language.is_data:  # a key's name is its meaning
+        return False
+    old, new = query.fragment().body, query.tokens(source, scope).shape
+    return own_names.is_only_renamed(old, new, start, scope.name)
 
 
 def _is_only_wrapped(query: PinQuery, source: SourceFile, first: int, last: int) -> bool:

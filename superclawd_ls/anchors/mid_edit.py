@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from superclawd_ls.anchors import fragments
+from superclawd_ls.anchors import fragments, verbatim
 from superclawd_ls.anchors.fragments import Fragment
 from superclawd_ls.anchors.matcher import with_layout_checked
 from superclawd_ls.anchors.queries import CodeMatch, PinQuery
@@ -18,6 +18,13 @@ class LastMatch(NamedTuple):
 
     match: CodeMatch
     lines: list[str]
+
+
+def may_be_a_twin(query: PinQuery, source: SourceFile) -> bool:
+    """Return whether only the syntax tree told the pinned lines from their copies in the file."""
+    if not query.trace.repeated or query.trace.file_digest == source.digest:
+        return False
+    return verbatim.start_of(query.pin, source) is None
 
 
 def carried_over(last_match: LastMatch, source: SourceFile) -> CodeMatch | None:

@@ -18,6 +18,7 @@ _NEVER = 2.0  # a floor that nothing reaches
 DISTINCTIVE_WORDS = 8  # with fewer, a piece of code could have been written twice by chance
 FEW_WORDS = 4
 _NEARLY_ALL = 0.85  # of a scope's words, for one that has grown
+_CUSTOMARY = frozenset(("default", "handler", "init", "main", "setup", "teardown", "usage"))
 
 
 def among_namesakes(query: PinQuery, source: SourceFile, symbols: list[Symbol]) -> Symbol | None:
@@ -61,8 +62,10 @@ def floor_for(
     keeps_short_name = symbol.short_name == name.rpartition(".")[2]
     if is_home and query.trace.crowded:
         return 1.0
+    if symbol.name == name and _is_customary(name):
+        return FLOOR_NEW_NAME
     if symbol.name == name:
-        is_plain = not has_baseline and "." not in name  # any file may have its own `main`
+        is_plain = not has_baseline and "." not in name  # it may always have had a namesake
         return _FLOOR_SAME_SHORT_NAME if is_plain else _FLOOR_SAME_NAME
     if size < DISTINCTIVE_WORDS:
         is_telling = (keeps_short_name or has_baseline) and size >= FEW_WORDS
@@ -85,6 +88,11 @@ def neighbours_of(symbol: Symbol, source: SourceFile) -> str | None:
     names = ["-", *(letter(each.short_name) for each in siblings), "-"]
     at = siblings.index(symbol)
     return shapes.pack(names[at] + names[at + 2])
+
+
+def _is_customary(name: str) -> bool:
+    """Return whether any file may have its own symbol of this name, so that it is no evidence."""
+    return name.lower() in _CUSTOMARY or (name.startswith("__") and name.endswith("__"))
 
 
 def _floor_of_successor(query: PinQuery, source: SourceFile, symbol: Symbol, alike: float) -> float:

@@ -23,6 +23,7 @@ from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Placement
 from superclawd_ls.system import deadline
 from superclawd_ls.system.git import GitError
+from superclawd_ls.system.logs import best_effort
 
 _STATE_ORDER = ("current", "changed", "lost", "elsewhere")
 
@@ -209,7 +210,10 @@ class Tracker:
     ) -> CodeMatch | None:
         """Correct a match in a file with syntax errors, where only an exact match is trusted."""
         key = query.pin, source.path
-        if not (match and match.is_same) and not query.is_unparsed and source.is_broken:
+        is_trusted = match and match.is_same and not mid_edit.may_be_a_twin(query, source)
+        if not is_trusted and not query.is_unparsed and source.is_broken:
+            if key not in self._last_matches and (match is None or query.trace.span):
+                self._start_from_head(query, source.path, snapshot)
             if last_match := self._last_matches.get(key):
                 kept = mid_edit.carried_over(last_match, source)
                 # Macros keep some C files from ever parsing, far from the code in question.
@@ -224,6 +228,14 @@ class Tracker:
         else:
             self._last_matches.pop(key, None)
         return match
+
+    def _start_from_head(self, query: PinQuery, path: str, snapshot: Snapshot) -> None:
+        """Take the last match from the committed file, if that one parses."""
+        with best_effort("read the committed file", GitError, deadline.OutOfTime):
+            commit = snapshot.survey.head.commit
+            old = self._old_source(commit, path) if commit else None
+            if old and not old.is_broken and (match := matcher.in_place(query, old)):
+                self._last_matches[query.pin, path] = LastMatch(match, old.lines)
 
     def _displaced(
         self, query: PinQuery, path: str, snapshot: Snapshot, *, is_home: bool

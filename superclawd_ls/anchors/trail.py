@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.anchors import matcher, traces
 from superclawd_ls.anchors.queries import CodeMatch, PinQuery
-from superclawd_ls.anchors.survey import Snapshot
+from superclawd_ls.anchors.survey import Snapshot, commits_of
 from superclawd_ls.anchors.waypoints import Origin, Waypoints
 from superclawd_ls.code.files import BoundedCache, Files
 from superclawd_ls.code.history import Head
@@ -43,6 +43,7 @@ class _Note(NamedTuple):
     found: _Hit
     text: str
     head: Head | None  # None for unsaved text
+    is_guess: bool = False
 
 
 class Trail:
@@ -173,10 +174,20 @@ class Trail:
         if match.path in snapshot.buffers:
             self._notes.pop((key, False), None)
         guesses = [o.pin for o in origins if o.is_own and o.waypoint.is_guess]
-        if is_needless or (found.is_guess and self._placed([], guesses, snapshot)):
+        is_guess = found.is_guess or self._awaits_walk(pin, found, guesses, snapshot)
+        if is_needless or (is_guess and self._placed([], guesses, snapshot)):
             self.drop_note(pin)
         else:
-            self._notes[key, True] = _Note(pin, found, source.text, snapshot.survey.head)
+            self._notes[key, True] = _Note(pin, found, source.text, snapshot.survey.head, is_guess)
+
+    def _awaits_walk(self, pin: Pin, found: _Hit, guesses: list[Pin], snapshot: Snapshot) -> bool:
+        """Return whether edited code was found by a jump over commits that may tell otherwise."""
+        is_from_guess = found.start in guesses
+        if found.is_settled or (found.match.is_same and not is_from_guess):
+            return False
+        known = commits_of(pin if is_from_guess else found.start)[:1]
+        walked = [each.head for each in self._waypoints.of(pin) if each.is_committed]
+        return bool(known) and snapshot.survey.head.commit not in (*known, *walked)
 
     def _notes_on(self, pin: Pin) -> list[_Note]:
         found = (self._notes.get((key_of(pin), is_saved)) for is_saved in (True, False))
@@ -194,9 +205,7 @@ class Trail:
             return
         self._unsaved.pop(key, None)
         later = replace(later, provenance=Provenance(commit=head.commit))
-        waypoint = Waypoint(
-            pin=later, head=head.commit, site=head.site, is_guess=note.found.is_guess
-        )
+        waypoint = Waypoint(pin=later, head=head.commit, site=head.site, is_guess=note.is_guess)
         self._waypoints.add(note.pin, waypoint)
 
 

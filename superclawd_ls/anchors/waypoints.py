@@ -92,5 +92,5 @@ class Waypoints:
 def _yields(old: Waypoint, new: Waypoint) -> bool:
     """Return whether a new waypoint makes one from the disk needless."""
     if new.is_committed:
-        return old.is_guess and new.pin is not None
+        return old.is_guess and (new.pin is not None or new.is_gone)
     return not old.is_committed and old.site == new.site and (old.is_guess or not new.is_guess)

@@ -62,7 +62,11 @@ class TokenReader:
 
     def _lex(self, node: Node, lexer: Lexer) -> None:
         """Add the tokens of a node's text, whatever the grammar made of it."""
-        text, line, reached = self._text(node), node.start_point[0] + 1, 0
+        start, end = node.start_byte, node.end_byte
+        if self._language.statement_end:
+            end = self._language.statement_end(self._data, start, end)
+        text = self._data[start:end].decode(errors="replace")
+        line, reached = node.start_point[0] + 1, 0
         for offset, token in lexer(text):
             line += text.count("\n", reached, offset)
             reached = offset

@@ -65,6 +65,9 @@ def symbols_in(
         nodes = _extent(node, language)
         first, head = nodes[0].start_point[0] + 1, (name_node or node).start_point[0] + 1
         last = _last_line(nodes[-1], language, lines)
+        if language.statement_end:
+            end = language.statement_end(data, node.start_byte, node.end_byte)
+            last = max(last, first + data.count(b"\n", node.start_byte, end - 1))
         symbols.append(Symbol(name, first, head, last, nodes))
     return symbols
 

@@ -426,6 +426,7 @@ def test_a_file_that_does_not_parse(scene):
         ("a.lua", "local M = {}\nfunction M:a() end\nM.b = function() end", ["M", "M.a", "M.b"]),
         ("bin/deploy", "#!/usr/bin/env bash\nfunction a::b-c { :; }", ["a.b-c"]),
         ("bin/php", "#!/usr/bin/env fish\nfunction a() { :; }", []),
+        ("a.sql", "CREATE TABLE a (n int) ENGINE = Log\n\nCREATE TABLE b (n int)", ["a", "b"]),
         ("a.sql", "create table s.t (n int);\nCREATE INDEX i ON s.t (n);", ["s.t", "i"]),
         ("a.yml", "a:\n  'b c': 1\n  d:\n    - e: 2", ["a", "a.b c", "a.d"]),
         ("a.vue", '<p>function x() {}</p>\n<script generic="A<B>">\nfunction f() {}', ["f"]),

@@ -197,6 +197,19 @@ def test_deleted_code_stays_lost_when_a_look_alike_comes_later(shop):
     assert pinned.state() == "lost"
 
 
+def test_what_a_search_without_the_history_guessed_is_corrected_by_the_next_walk(shop):
+    pin, hook = Pinned(shop, PATH, symbol="total").pin, Checkout(shop.root)
+    later = TOTAL.replace("def total", "def refund").replace("net + tax", "-net")
+    history(shop, {PATH: OTHER}, {"refunds.py": later})
+    for text in (later, later.replace("2)", "3)")):
+        shop.write("refunds.py", text)
+        assert hook.locate([pin], walks=False)[0].anchor.symbol == "refund"
+        stored = hook.unstored_waypoints()
+    command = Checkout(shop.root)
+    command.load_waypoints(stored)
+    assert command.locate([pin])[0].anchor.state == "lost"
+
+
 @pytest.mark.parametrize(("is_older", "state"), [(True, "lost"), (False, "current")])
 def test_a_copy_takes_over_only_if_it_is_younger_than_the_anchor(shop, is_older, state):
     history(shop, {"old.py": TOTAL * is_older})

@@ -10,6 +10,9 @@ _SQL_COMMENT = r"--[^\n]*+|/\*(?![!+]).*?(?:\*/|\Z)"  # `/*!` and `/*+` are read
 _SQL_STRING = r"'(?:[^']++|'')*+'"
 _SQL_TOKEN = rf"(?s){_SQL_COMMENT}|('(?:[^'\n]++|'')*+'|\"[^\"\n]*+\"|\w+|\S)"
 _SQL_PIECE = (rf"(?s){_SQL_COMMENT}|{_SQL_STRING}|(?P<quote>\$\w*+\$).*?(?:(?P=quote)|\Z)").encode()
+_SQL_STEP = (
+    b"(?ims)" + _SQL_PIECE[4:] + rb"|(?P<next>^create\b|;)|(?P<gap>\n[ \t]*+\n|^go$)|\w++|\S"
+)
 
 
 def _sql_tokens(text: str) -> Iterator[tuple[int, str]]:
@@ -18,6 +21,18 @@ def _sql_tokens(text: str) -> Iterator[tuple[int, str]]:
         if token := found[1]:
             is_capitals = token.isupper() and token.isidentifier()
             yield found.start(), token.lower() if is_capitals else token
+
+
+def _statement_end(script: bytes, start: int, parsed_end: int) -> int:
+    """Return where a statement ends, which in a dialect is often past where the grammar gave up."""
+    end, depth = parsed_end, 0
+    for step in re.compile(_SQL_STEP).finditer(script, start):
+        if step.start() >= parsed_end and (step["next"] or (step["gap"] and depth <= 0)):
+            break
+        depth += (step[0] == b"(") - (step[0] == b")")
+        if not (step["gap"] or step[0].startswith((b"--", b"/*"))):
+            end = max(end, step.end())
+    return end
 
 
 def _without_routine_bodies(script: bytes) -> bytes:
@@ -36,6 +51,7 @@ SQL = Language(
     reading=2,
     mask=_without_routine_bodies,
     lexer=_sql_tokens,
+    statement_end=_statement_end,
     symbols="""
         (create_table (object_reference) @name)
         (create_view (object_reference) @name)

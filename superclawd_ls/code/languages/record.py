@@ -25,6 +25,7 @@ class Language(NamedTuple):
     mask: Callable[[bytes], bytes] | None = None  # blanks what the grammar must not see
     is_embedded: bool = False  # what `mask` blanks is markup, which is followed as text
     lexer: Lexer | None = None  # gives the tokens, where the tree is reliable only for symbols
+    statement_end: Callable[[bytes, int, int], int] | None = None  # extends a node's byte range
 
     # Node types for code_tokens.py. Pins store the tokens, so an edit here can make anchors stale.
     comments: Names = _NONE
