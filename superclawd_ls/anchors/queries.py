@@ -55,6 +55,8 @@ class PinQuery:
     @cached_property
     def may_hold_secret(self) -> bool:
         """Whether release 0.1.0, if it made the pin, may have read other tokens than we do."""
+        if (self.trace.neighbours, self.trace.blocks) != (None, None):  # it recorded neither
+            return False
         code = self.pin.code or ""
         return len(code) >= PINNED_CODE_CHARS or PLACEHOLDER in redacted_code(code)
 

@@ -23,7 +23,9 @@ _JOINED_WORDS = re.compile(r"(?<![\w/.-])(?:--\w{3,}|-{0,2}\w++(?:[:-]\w++)+)(?!
 _SHORTEST_LITERAL = 6
 _MOST = 60
 
+# Most words recur from lesson to lesson.
 _is_uncommon = functools.lru_cache(maxsize=4096)(could_be_named)
+_has_several_parts = functools.lru_cache(maxsize=4096)(_SEVERAL_PARTS.search)
 
 
 @functools.lru_cache(maxsize=16_384)
@@ -40,7 +42,7 @@ def names_in(text: str) -> tuple[Name, ...]:
     symbols = [
         word
         for word, call in _IDENTIFIER.findall(text)
-        if call or word in as_code or _SEVERAL_PARTS.search(word)
+        if call or word in as_code or _has_several_parts(word)
         if _is_uncommon(word)
     ]
     literals = [word for span in spans for word in _JOINED_WORDS.findall(span)]
