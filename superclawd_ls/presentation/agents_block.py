@@ -1,15 +1,14 @@
 """The wording of the block in AGENTS.md. A lesson's text cannot act as markup there."""
 
-import re
 from collections.abc import Sequence
 
 from superclawd_ls.model import block_syntax
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation import model_text, wording
 from superclawd_ls.presentation.markdown import inert
+from superclawd_ls.presentation.mentions import without_includes
 
 _PLACES_NAMED = 2
-_MENTION = re.compile(r"(?<![^\W_])(?<!\\)(\\*+)@(?=\S)")
 
 
 def block(entries: Sequence[str], omitted: int) -> str:
@@ -44,21 +43,4 @@ def said(memory: Memory) -> str:
 
 def _quoted(text: str) -> str:
     text = inert(model_text.defused("\n".join(text.splitlines())))
-    return _without_includes(text.replace("<!--", "<\\!--"))  # in code too
-
-
-def _without_includes(text: str) -> str:
-    """Escape each `@path`, for which clients load the file.
-
-    They disagree on what counts as code, so only an `@` that plainly opens a code span stays.
-    """
-    is_plain = "``" not in text and "\\`" not in text
-    is_plain = is_plain and not any(line.count("`") % 2 for line in text.split("\n"))
-
-    def escaped(piece: str, is_code: bool) -> str:
-        return _MENTION.sub(
-            lambda found: "@" if is_code and found.end() == 1 else f"{found[1] * 2}\\@", piece
-        )
-
-    pieces = text.split("`") if is_plain else [text]
-    return "`".join(escaped(piece, at % 2 == 1) for at, piece in enumerate(pieces))
+    return without_includes(text.replace("<!--", "<\\!--"))  # in code too

@@ -10,7 +10,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation.wording import heading_and_body, printable
 
 _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)\s*+([\w+#-]*+)[^`]*+")
-_CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
+CODE_SPAN = re.compile(r"(?<![`\\])(`+)(?!`)(.{1,400}?)(?<!`)\1(?!`)")
 # A renderer that ends the code span elsewhere would turn these into links or HTML.
 _RISKY_IN_CODE = re.compile(r"\]\(|<\w+:|<\w+\s[^>]{0,400}=")
 _TABLE_RULE = re.compile(r"^[ \t>:|]*-[ \t:|-]*$", re.MULTILINE)
@@ -55,7 +55,7 @@ def inert(text: str) -> str:
                     break
                 code.append(inner)
             pieces.append(fenced("\n".join(code), opening[2]))
-        elif has_table and any("|" in span[2] for span in _CODE_SPAN.finditer(line)):
+        elif has_table and any("|" in span[2] for span in CODE_SPAN.finditer(line)):
             pieces.append(_escaped(line))  # a table's cell would end inside the span
         else:
             pieces.append(inert_line(line))
@@ -65,7 +65,7 @@ def inert(text: str) -> str:
 def inert_line(line: str) -> str:
     line = printable(line)
     pieces, position = [], 0
-    for span in _CODE_SPAN.finditer(line):
+    for span in CODE_SPAN.finditer(line):
         if not _RISKY_IN_CODE.search(span[2]):
             pieces += [_escaped(line[position : span.start()]), span[0]]
             position = span.end()

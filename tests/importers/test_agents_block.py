@@ -1,7 +1,5 @@
 """The block of lessons that `export --format agents` keeps in AGENTS.md."""
 
-import re
-
 import pytest
 
 from superclawd_ls.model.actor import Actor
@@ -10,6 +8,8 @@ from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.pins import Target
 from superclawd_ls.presentation import agents_block
+from superclawd_ls.presentation.markdown import inert
+from superclawd_ls.presentation.mentions import without_includes
 from superclawd_ls.service.assistants import context
 from superclawd_ls.service.memories import Lesson, capture
 from superclawd_ls.service.memories.lifecycle import retire
@@ -17,7 +17,7 @@ from superclawd_ls.service.transfer import export_agents, follow_edits, import_f
 from superclawd_ls.service.transfer.agents_export import BUDGET
 from superclawd_ls.service.transfer.agents_file import write_block
 from support.project import AUTH
-from support.team import ASSISTANT, Team, settle
+from support.team import ASSISTANT, Remote, Team, settle
 
 CENTS = "Prices are stored in cents"
 OLD = agents_block.block(["- [aaaa] (fact) Old\n\n  and more"], 2)
@@ -110,7 +110,7 @@ def test_it_is_never_imported_and_a_client_that_loads_it_is_not_sent_it(project)
     assert not export_agents(session, write=True).written
     written = file.read_text()
     assert written.count("<!--") == 2
-    assert re.findall(r"(?<!\\)(?:\\\\)*@\w+", written) == ["@cache"]
+    assert "See `@secret.md`, `\\@a`, **`@b`** and `@cache`" in written
 
     def start(client):
         return context(session, Conversation(client=client), is_preview=True).text
@@ -121,6 +121,31 @@ def test_it_is_never_imported_and_a_client_that_loads_it_is_not_sent_it(project)
     assert CENTS in start("codex")
     file.write_text("<!-- padding -->\n" * 2000 + written)  # past what Codex reads
     assert CENTS in start("codex")
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Use `@cache`, `npm i @scope/ui`. Ask ana@example.com @ noon", None),
+        ("So:\n```py\n@cache\ndef f(): return a @b\n```\nor ``a `b` c``", None),
+        ("Not (@Inject) in lib/@types.", "Not (`@Inject`) in `lib/@types`."),
+        ("`curl -d @body.json URL`", "`curl -d` `@body.json URL`"),
+        ("`a @.env#`, ` @b c`", "`a` `@.env#`, `@b c`"),
+        ("A ` and\n`a`@b", "A &#96; and\n`a` `@b`"),
+    ],
+)
+def test_an_at_sign_reads_the_same_and_includes_no_file(text, written):
+    assert without_includes(inert(text)) == (written or text)
+
+
+def test_lessons_from_a_workspace_are_counted(tmp_path):
+    ana = Team(tmp_path).member("ana")
+    ana.join(Remote.create(tmp_path / "memory.git"))
+    ana.save("Releases leave on Tuesdays", tier="team")
+    own = ana.save(CENTS)
+    assert export_agents(ana.session()).from_workspace == 1
+    narrowed = export_agents(ana.session(), "repo")
+    assert (narrowed.lessons, narrowed.from_workspace) == ([own], 0)
 
 
 @pytest.mark.parametrize(

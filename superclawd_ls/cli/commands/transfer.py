@@ -122,6 +122,11 @@ def _print_block(exported: AgentsBlock, write: bool) -> None:
         say(f"Wrote {lessons} to AGENTS.md.")
     else:
         say(f"AGENTS.md is up to date, with {lessons} of superclawd's.")
+    if exported.from_workspace:
+        warn(
+            "From the workspace, for all who can read this repository: "
+            f"{wording.count(exported.from_workspace, 'lesson')}. --tier repo leaves them out."
+        )
     if omitted := exported.omitted:
         some = ", ".join(omitted[:_IDS_NAMED]) + ", …" * (len(omitted) > _IDS_NAMED)
         warn(f"Left out for lack of room: {len(omitted):,} ({some}). Locked lessons go first.")

@@ -33,6 +33,7 @@ class AgentsBlock(Struct, frozen=True):
     lessons: list[str]  # ids, in the block's order
     omitted: list[str]  # those that did not fit
     unapproved: int  # assistants' lessons that a person has yet to approve
+    from_workspace: int  # of `lessons`; the repository may have readers who are not in it
     written: bool  # whether the file changed
 
 
@@ -58,7 +59,8 @@ def export_agents(
     block = agents_block.block(list(fitting.values()), len(omitted))
     written = write and write_block(session.location.root, block, is_empty=not entries)
     unapproved = sum(record.lacks_approval for record in records)
-    return AgentsBlock(f"{block}\n", list(fitting), omitted, unapproved, written)
+    from_workspace = sum(bool(each.workspace) for each in records if each.id in fitting)
+    return AgentsBlock(f"{block}\n", list(fitting), omitted, unapproved, from_workspace, written)
 
 
 def _precedence(record: Record) -> tuple[object, ...]:
