@@ -231,17 +231,18 @@ def test_claude_in_a_fork_and_in_a_worktree(taught):
     project = claude.project
     set_up(claude)
     project.git("worktree", "add", ".claude/worktrees/tax")
-    project.write(".claude/worktrees/tax/src/tax.py", "RATE = 20\n")
+    project.write(".claude/worktrees/tax/src/tax.py", "def rate():\n    return 20\n")
     steps = {
         "enter": claude.shell("cd .claude/worktrees/tax"),
         "capture": tool(f"{claude.prefix}capture", text="Rates are percentages", file="src/tax.py"),
+        "symbol": tool(f"{claude.prefix}capture", text="Food is exempt", symbol="rate"),
     }
     claude.converse("Carry on")
 
     forked = claude.converse("Add tax", steps, options=("--continue", "--fork-session"))
 
     assert forked.last.count(INTRODUCTION) == 1
-    assert forked.arrivals("anchored to src/tax.py") == {"capture": 1}
+    assert forked.arrivals("anchored to src/tax.py") == {"capture": 1, "symbol": 1}
 
 
 def delay(server, seconds):

@@ -61,14 +61,18 @@ class _Claude(Adapter):
         return specific_output(event.hook_event_name, additionalContext=text)
 
     def redirection(self, event: HookEvent, project: Path) -> Reply | None:
-        """Point a relative `file` at the worktree that it has entered, as our server stays put."""
+        """Point `file` at the worktree that it has entered, as our server stays put.
+
+        A symbol without a file gets the worktree's top, in which it is then looked for.
+        """
         name = event.argument("file")
-        if event.tool_name not in _OUR_FILE_TOOLS or not name or Path(name).is_absolute():
+        is_relative = not Path(name).is_absolute() if name else bool(event.argument("symbol"))
+        if event.tool_name not in _OUR_FILE_TOOLS or not is_relative:
             return None
         first, now = locate(project), locate(Path(event.cwd or project))
         if first.root == now.root or first.main_folder != now.main_folder:
             return None
-        file = now.root / project.relative_to(first.root) / name
+        file = now.root / project.relative_to(first.root) / name if name else now.root
         return specific_output(
             self.before_tool, updatedInput=event.tool_input | {"file": str(file)}
         )
