@@ -49,9 +49,9 @@ _SECTIONS = {
         "share": "sharing",
         "workspace": "sharing",
         "sync": "sharing",
-        "approve": "sharing",
-        "decline": "sharing",
-        "resolve": "sharing",
+        "approve": "verdicts",
+        "decline": "verdicts",
+        "resolve": "verdicts",
     },
     "Assistants": {
         "setup": "setup",

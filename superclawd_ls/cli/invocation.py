@@ -85,7 +85,7 @@ class Invocation:
         """Ask for confirmation unless --yes was given. Raise on a no, or without a terminal."""
         if yes:
             return
-        if not sys.stdin.isatty():
+        if not at_terminal():
             raise InvalidInput(f"{question} There is no terminal to ask at; pass --yes")
         click.confirm(wording.printable(question), abort=True, err=True)
 
@@ -146,3 +146,7 @@ def _fail(error: SuperclawdError | OSError, as_json: bool) -> None:
         print_json({"error": message})
     warn(f"Error: {message}")
     sys.exit(1)
+
+
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
