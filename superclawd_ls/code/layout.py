@@ -43,7 +43,7 @@ def differs(then: str, source: SourceFile, first: int, last: int) -> bool:
     now = source.excerpt(first, last)
     if then == now:
         return False
-    now = redacted_code(now)
+    then, now = redacted_code(then), redacted_code(now)  # 0.1.0 recorded some secrets
     if len(then) >= PINNED_CODE_CHARS:  # only the start was recorded
         then = then.rpartition("\n")[0]
         now = "\n".join(now.split("\n")[: then.count("\n") + 1])
