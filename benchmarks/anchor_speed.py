@@ -1,4 +1,8 @@
-"""How quickly a large file with many anchors is shown and kept up to date, and `check` is run."""
+"""How quickly a large file with many anchors is shown and kept up to date, and `check` is run.
+
+With `--beside`, another release gets its own store of the same anchors, and the two take turns.
+Background work waits while files are opened and keys pressed. With `--pause` it runs in between.
+"""
 
 import argparse
 import json
@@ -6,14 +10,20 @@ import os
 import random
 import subprocess
 import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import psutil
+from msgspec import to_builtins
 
-from benchmarks.measuring import milliseconds, report, spread
-from benchmarks.stores import CLI, fill, git, scratch_repository
+from benchmarks.guard_matching import guard_on, names_in
+from benchmarks.measuring import milliseconds, percentile, report, spread
+from benchmarks.stores import CLI, git, scratch_repository, write_entries
 from superclawd_ls.anchors.checkout import Checkout
-from superclawd_ls.lsp.client import LspClient
+from superclawd_ls.lsp.client import SERVER, LspClient
 from superclawd_ls.model.pins import Target
 
 _WORDS = """account address amount balance basket batch buyer carrier channel charge coupon credit
@@ -23,29 +33,62 @@ tariff ticket total vendor voucher wallet weight""".split()  # noqa: SIM905
 _HEIGHT = 15  # lines of a function, with the blank ones after it
 _LARGE_FILES = 10
 _KEYSTROKES = "checked = verify(order, {'limit': [1, 2]})"
+_GUARDS_PRESENT = 20  # of 200, those that name something in the file that is typed in
+
+
+class Release(NamedTuple):
+    name: str
+    cli: Sequence[str]
+    server: Sequence[str]
+    env: dict[str, str]
+
+
+class Timing(NamedTuple):
+    """In milliseconds. CPU time is the server's and its children's, with background work."""
+
+    wall: float
+    cpu: float
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    os.environ["SUPERCLAWD_MODEL"] = "none"
-    chance = random.Random(0)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--beside", type=Path, help="the program `superclawd` of another release")
+    parser.add_argument("--rounds", type=int, default=4, help="servers started for each release")
+    parser.add_argument("--pause", type=float, default=0, help="seconds before each open and key")
+    arguments = parser.parse_args()
     with scratch_repository() as root:
+        releases = _releases(root, arguments.beside)
+        chance = random.Random(0)
         small = [root / f"pkg{number % 50}/module{number}.py" for number in range(5000)]
         large = [root / f"large{number}.py" for number in range(_LARGE_FILES)]
         for file in (*small, *large):
             file.parent.mkdir(exist_ok=True)
             file.write_text("".join(_function(chance) for _ in range(200 if file in large else 10)))
         _commit(root)
-        _anchor(root, [(file, chance.randrange(10)) for file in small[::5]])
-        _time_check("check, 1,000 anchors, nothing edited", root)
+        _anchor(root, releases, [(file, chance.randrange(10)) for file in small[::5]])
+        _time_check("check, 1,000 anchors, nothing edited", root, releases)
         _develop(small[::5], chance)
         _commit(root)
-        _time_check("check, every anchored file edited", root)
-        _anchor(root, [(file, position) for file in large for position in range(0, 200, 4)])
+        _time_check("check, every anchored file edited", root, releases)
+        _anchor(root, releases, [(file, at) for file in large for at in range(0, 200, 4)])
         for file in large:  # so that no anchor is where it was pinned, and some are changed
             file.write_text("import os\n" + file.read_text().replace("> 7:", ">= 7:"))
-        _time_editor(root, large, small[1])
+        files = [small[1], *large]
+        _time_editors(root, releases, files, arguments.rounds, arguments.pause)
+        _add_guards(root, releases[0], large[-1])
+        _time_editors(root, [releases[0]._replace(name="200 guards")], files, 2, arguments.pause)
         _time_pinning(root)
+
+
+def _releases(root: Path, other: Path | None) -> list[Release]:
+    env = os.environ | {"SUPERCLAWD_MODEL": "none"}
+    releases = [Release("this release", CLI, SERVER, env)]
+    if other:
+        program = other.absolute()
+        server = program.with_stem("superclawd-ls")
+        own = {"SUPERCLAWD_HOME": str(root.parent / "other-home"), "PYTHONPATH": ""}
+        releases.append(Release("the other", [str(program)], [str(server)], env | own))
+    return releases
 
 
 def _function(chance: random.Random) -> str:
@@ -69,14 +112,28 @@ def {chance.choice(_WORDS)}_{a}({b}, {c}=None):
 '''
 
 
-def _anchor(root: Path, functions: list[tuple[Path, int]]) -> None:
+def _anchor(root: Path, releases: list[Release], functions: list[tuple[Path, int]]) -> None:
     """Every other anchor is on a whole function, the rest on two lines inside one."""
     entries = []
     for number, (file, position) in enumerate(functions):
         first, last = (position * _HEIGHT + line for line in ((1, 13), (4, 5))[number % 2])
         anchor = {"path": file.relative_to(root).as_posix(), "start_line": first, "end_line": last}
         entries.append({"text": f"Note {number} on {file.stem}", "anchors": [anchor]})
-    fill(root, entries)
+    for release in releases:
+        _import(root, release, entries)
+
+
+def _add_guards(root: Path, release: Release, file: Path) -> None:
+    entries = [
+        {"text": f"Never call {name}", "guards": [to_builtins(guard_on(index, name))]}
+        for index, name in enumerate(names_in(file.read_text(), _GUARDS_PRESENT))
+    ]
+    _import(root, release, entries)
+
+
+def _import(root: Path, release: Release, entries: list[dict]) -> None:
+    command = [*release.cli, "import", str(write_entries(root.parent / "entries.jsonl", entries))]
+    subprocess.run(command, cwd=root, env=release.env, check=True, stdout=subprocess.DEVNULL)
 
 
 def _develop(files: list[Path], chance: random.Random) -> None:
@@ -95,14 +152,17 @@ def _commit(root: Path) -> None:
     git(root, "-c", "gc.auto=0", "commit", "-m", "Work")
 
 
-def _time_check(what: str, root: Path) -> None:
-    started, before = time.perf_counter(), os.times()
-    printed = subprocess.run([*CLI, "check", "--json"], cwd=root, stdout=subprocess.PIPE).stdout
-    seconds, after = time.perf_counter() - started, os.times()
-    cpu = sum(after[2:4]) - sum(before[2:4])
-    states = [memory["anchors"][0]["state"] for memory in json.loads(printed)["memories"]]
-    counts = ", ".join(f"{states.count(state)} {state}" for state in sorted(set(states)))
-    report(what, f"{seconds:.2f} s ({cpu:.2f} s CPU); {counts}")
+def _time_check(what: str, root: Path, releases: list[Release]) -> None:
+    print(what)
+    for release in releases:
+        command = [*release.cli, "check", "--json"]
+        started, before = time.perf_counter(), os.times()
+        printed = subprocess.run(command, cwd=root, env=release.env, stdout=subprocess.PIPE).stdout
+        seconds, after = time.perf_counter() - started, os.times()
+        cpu = sum(after[2:4]) - sum(before[2:4])
+        states = [memory["anchors"][0]["state"] for memory in json.loads(printed)["memories"]]
+        counts = ", ".join(f"{states.count(state)} {state}" for state in sorted(set(states)))
+        report(f"  {release.name}", f"{seconds:.2f} s ({cpu:.2f} s CPU); {counts}")
 
 
 def _time_pinning(root: Path) -> None:
@@ -113,8 +173,31 @@ def _time_pinning(root: Path) -> None:
     report("pin, 2 MB of look-alike functions", f"{time.process_time() - started:.2f} s CPU")
 
 
-def _time_editor(root: Path, files: list[Path], warm_up: Path) -> None:
-    with LspClient(root) as client:
+def _time_editors(
+    root: Path, releases: list[Release], files: list[Path], rounds: int, pause: float
+) -> None:
+    """Start each release's server `rounds` times. They take turns at going first."""
+    timings: dict[str, dict[str, list[Timing]]] = defaultdict(lambda: defaultdict(list))
+    for number in range(rounds):
+        for release in releases[:: -1 if number % 2 else 1]:
+            for what, measured in _time_editor(root, release, files, pause).items():
+                timings[what][release.name] += measured
+    for what, by_release in timings.items():
+        print(what)
+        walls = [[each.wall for each in measured] for measured in by_release.values()]
+        cpus = [fmean(each.cpu for each in measured) for measured in by_release.values()]
+        for name, wall, cpu in zip(by_release, walls, cpus, strict=True):
+            report(f"  {name}", f"{spread(wall)}; mean CPU {cpu:.0f} ms")
+        if len(releases) > 1:
+            p50, p95 = (percentile(walls[0], at) / percentile(walls[1], at) for at in (50, 95))
+            report("  ratio", f"p50 {p50:.2f}, p95 {p95:.2f}; mean CPU {cpus[0] / cpus[1]:.2f}")
+
+
+def _time_editor(
+    root: Path, release: Release, files: list[Path], pause: float
+) -> dict[str, list[Timing]]:
+    """Open a small file in a new server, then the large ones, and type in the last."""
+    with LspClient(root, release.env, release.server) as client:
         client.initialize()
         server = psutil.Process(client.process.pid)
 
@@ -123,7 +206,7 @@ def _time_editor(root: Path, files: list[Path], warm_up: Path) -> None:
 
         def open_file(file: Path) -> None:
             client.open(file)
-            assert len(lenses(file)) == 51
+            assert len(lenses(file)) == (0 if file == files[0] else 51)
 
         def press(position: int) -> None:
             at = {"line": 1503, "character": 4 + position}
@@ -131,20 +214,23 @@ def _time_editor(root: Path, files: list[Path], warm_up: Path) -> None:
             _change(client, files[-1], change)
             assert len(lenses(files[-1])) == 51
 
-        def measure(what: str, work, inputs) -> None:
-            before = sum(server.cpu_times()[:4])
-            times = [milliseconds(work, each) for each in inputs]
-            cpu = (sum(server.cpu_times()[:4]) - before) * 1000 / len(times)
-            report(what, f"{spread(times)} ({cpu:.0f} ms CPU)")
+        def measure(work: Callable, inputs: Iterable) -> list[Timing]:
+            timings = []
+            for each in inputs:
+                before = sum(server.cpu_times()[:4])
+                time.sleep(pause)
+                wall = milliseconds(work, each)
+                timings.append(Timing(wall, (sum(server.cpu_times()[:4]) - before) * 1000))
+            return timings
 
-        report(
-            "first file of a server",
-            f"{milliseconds(lambda: (client.open(warm_up), lenses(warm_up))):.0f} ms",
-        )
-        measure("didOpen to lenses, 3,000 lines, 50 anchors", open_file, files)
+        first, opened = measure(open_file, files[:1]), measure(open_file, files[1:])
         start = {"line": 1503, "character": 0}
         _change(client, files[-1], {"range": {"start": start, "end": start}, "text": "    \n"})
-        measure("keystroke to lenses, inside an anchor", press, range(len(_KEYSTROKES)))
+        return {
+            "first file of a server": first,
+            "didOpen to lenses, 3,000 lines, 50 anchors": opened,
+            "keystroke to lenses, inside an anchor": measure(press, range(len(_KEYSTROKES))),
+        }
 
 
 def _change(client: LspClient, file: Path, change: dict) -> None:

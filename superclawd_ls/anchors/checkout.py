@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -19,9 +19,10 @@ from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Pin, Pinned, Placement, Target
 from superclawd_ls.model.record import field_values
 from superclawd_ls.model.waypoint import WaypointsByPin
-from superclawd_ls.system.deadline import OutOfTime, seconds_left
+from superclawd_ls.system.deadline import seconds_left
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
+from superclawd_ls.system.priority import give_way
 
 if TYPE_CHECKING:  # imported on first use, as most commands need no parser
     from superclawd_ls.anchors.committed_pins import References
@@ -128,7 +129,7 @@ class Checkout:
                 snapshot = self._snapshot(buffers)
             sought = []
             for _, at in on_paths:  # file by file, so that each is parsed once
-                with self._lock:
+                with self._turn():
                     if unchanged := self._tracker.place_if_unchanged(pins[at], snapshot):
                         placements[at] = unchanged
                     else:
@@ -147,23 +148,20 @@ class Checkout:
             return []
         if walks:
             self.follow_moved(pins, buffers)
-        pins = list(map(self._completed, pins))
+        pins = [self._completed(pin) if pin.untracked or pin.earlier else pin for pin in pins]
         with self._lock:
             candidates = self._candidates(path, pins, buffers)
             snapshot, has = self._snapshot(buffers), self.worktree.has
             snapshot.survey.expect(
                 p for p in candidates.values() if p.path == path or not has(p.path or "")
             )
-            may_be_here = self._tracker.prefilter.for_file(path, snapshot)
+            tracker = self._tracker
             placements: list[Placement | None] = [None] * len(pins)
-            for at, pin in candidates.items():
-                try:
-                    is_likely = may_be_here(pin)
-                except (GitError, OutOfTime) as error:
-                    snapshot.survey.note_failure(error)
-                    is_likely = False
-                placements[at] = self._tracker.place(pin, snapshot) if is_likely else None
-        return [each if each and each.anchor.path == path else None for each in placements]
+            for at in tracker.prefilter.likely_in(path, candidates, snapshot):
+                pin = pins[at]
+                found = tracker.place_if_unchanged(pin, snapshot) or tracker.place(pin, snapshot)
+                placements[at] = found if found.anchor.path == path else None
+        return placements
 
     def follow_moved(self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS) -> None:
         """Locate the code that is not plainly in its place, so that `locate_in` can find it."""
@@ -171,7 +169,7 @@ class Checkout:
             snapshot, tracker = self._snapshot(buffers), self._tracker
         moved = []
         for pin in sorted(map(self._completed, pins), key=lambda pin: pin.path or ""):
-            with self._lock:
+            with self._turn():
                 stays = tracker.prefilter.stays_at_home(pin, snapshot)
                 if pin.start_line and (tracker.trail.is_unsure(pin) or not stays):
                     moved.append(pin)
@@ -194,7 +192,7 @@ class Checkout:
         with self._lock:
             due = self._due()
         for pin in takewhile(lambda _: seconds_left(), due):
-            with self._lock:
+            with self._turn():
                 self._tracker.trail.make_waypoint(pin)
         with self._lock:
             return self._waypoints.unstored()
@@ -228,6 +226,11 @@ class Checkout:
         target = Target(**field_values(anchor, ("path", "glob", "start_line", "end_line")))
         return self.pin(target, buffers).pin.succeeding(pin)
 
+    def _turn(self) -> AbstractContextManager[object]:
+        """Return the lock for one pin's search. Background work first lets urgent work finish."""
+        give_way()
+        return self._lock
+
     def _search(
         self, sought: list[int], pins: Sequence[Pin], into: list[Placement], snapshot: "Snapshot"
     ) -> None:
@@ -237,7 +240,7 @@ class Checkout:
             later = [each for pin in first for each in self._tracker.trail.later_pins(pin)]
             snapshot.survey.expect([*first, *later])
         for at in sought:
-            with self._lock:
+            with self._turn():
                 into[at] = self._tracker.place(self._completed(pins[at]), snapshot)
 
     def _due(self) -> list[Pin]:

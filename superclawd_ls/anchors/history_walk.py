@@ -22,6 +22,7 @@ from superclawd_ls.model.waypoint import Fate, Waypoint
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.git import GitFailed
 from superclawd_ls.system.logs import best_effort
+from superclawd_ls.system.priority import give_way
 
 _CPU_SECONDS = 20.0  # for all pins; the next walk goes on from there
 _FILES_READ = 200  # of those that one commit changed
@@ -131,6 +132,7 @@ class HistoryWalk:
         for some in batches(chain, _VERSIONS_AT_ONCE):
             texts = self._texts(tuple(step.blob for step in some if step.blob != NO_FILE))
             for step in some:
+                give_way()
                 text = texts.get(step.blob)
                 self._take(step, walker, None if text is None else self._source(path, text))
                 walker.commit = step.commit

@@ -1,6 +1,6 @@
 """Ruling out the pins that cannot be in a file. It runs for every pin on every edit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from superclawd_ls.anchors.survey import Snapshot
@@ -11,10 +11,15 @@ from superclawd_ls.code.languages import family_of
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.word_filters import Clues
 from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.waypoint import key_of
+from superclawd_ls.system.deadline import OutOfTime
+from superclawd_ls.system.git import GitError
 
 # Shares of a pin's rare words.
 _HALF = 0.5
 _NEARLY_ALL = 0.75
+
+_Absent = dict[Pin, frozenset[bytes]]  # each with the words that an edit needs to bring it in
 
 
 class _RuledOut(NamedTuple):
@@ -22,7 +27,7 @@ class _RuledOut(NamedTuple):
 
     around: tuple[str, Snapshot]  # the file's path, and the snapshot without its buffer
     text: str
-    absent: set[Pin]
+    absent: _Absent
 
 
 class Prefilter:
@@ -37,41 +42,29 @@ class Prefilter:
         self._plainly_at_home = BoundedCache[Pin, tuple[object, bool]]()  # with the file's version
         self._ruled_out: _RuledOut | None = None
 
-    def for_file(self, path: str, snapshot: Snapshot) -> Callable[[Pin], bool]:
-        """Return a test of whether a pin may be in the file."""
-        source, family = self._files.source(path, snapshot.buffers), family_of(path)
-        around = path, snapshot._replace(buffers={**snapshot.buffers, path: ""})
-        before, absent = self._ruled_out, set[Pin]()
-        self._ruled_out = _RuledOut(around, source.text, absent) if source else None
-        if source and before and before.around == around:
-            # A pin that was ruled out stays so, unless the edit has some of its words.
-            was_absent, edited = before.absent, source.words_edited_since(before.text)
-        else:
-            was_absent, edited = set(), set()
-
-        def may_have_come(pin: Pin) -> bool:
-            clues = word_filters.clues_of(pin)
-            is_untouched = pin in was_absent and clues.words and edited.isdisjoint(clues.words)
-            if source and not is_untouched and self._may_have_come(pin, clues, source, snapshot):
-                return True
-            absent.add(pin)
-            return False
+    def likely_in(self, path: str, pins: Mapping[int, Pin], snapshot: Snapshot) -> list[int]:
+        """Return the positions of the pins that may be in the file."""
+        source = self._files.source(path, snapshot.buffers)
+        absent = self._still_absent(source, snapshot) if source else {}
+        followed = self._trail.keys_with_later_pins()
 
         def may_be_here(pin: Pin) -> bool:
             if pin.earlier and any(map(may_be_here, pin.earlier)):
                 return True
-            later = self._trail.later_pins(pin)
-            return may_hold(pin) or (bool(later) and any(map(may_hold, later)))
+            later = self._trail.later_pins(pin) if followed and key_of(pin) in followed else ()
+            for each in (pin, *later):
+                if each not in absent and self._may_be_in(each, path, source, snapshot, absent):
+                    return True
+            return False
 
-        def may_hold(pin: Pin) -> bool:
-            home = pin.path or ""
-            if home == path:
-                return True
-            if pin.start_line is None or pin.trace is None:
-                return home not in snapshot.buffers and not self._files.worktree.has(home)
-            return family_of(home) == family and may_have_come(pin)
-
-        return may_be_here
+        likely = []
+        for at, pin in pins.items():
+            try:
+                if may_be_here(pin):
+                    likely.append(at)
+            except (GitError, OutOfTime) as error:
+                snapshot.survey.note_failure(error)
+        return likely
 
     def stays_at_home(self, pin: Pin, snapshot: Snapshot) -> bool:
         """Return whether the pin is ruled out for every file but its own."""
@@ -83,21 +76,47 @@ class Prefilter:
         is_on_lines = pin.start_line is not None and pin.trace is not None
         return not is_on_lines or self._is_plainly_at_home(pin, snapshot)
 
+    def _still_absent(self, source: SourceFile, snapshot: Snapshot) -> _Absent:
+        """Return the pins ruled out before the latest edit, unless that has some of their words.
+
+        What the caller adds to the result is kept for the next edit.
+        """
+        around = source.path, snapshot._replace(buffers={**snapshot.buffers, source.path: ""})
+        before, absent = self._ruled_out, {}
+        if before and before.around == around:
+            edited = source.words_edited_since(before.text)
+            absent = {p: words for p, words in before.absent.items() if edited.isdisjoint(words)}
+        self._ruled_out = _RuledOut(around, source.text, absent)
+        return absent
+
+    def _may_be_in(
+        self, pin: Pin, path: str, source: SourceFile | None, snapshot: Snapshot, absent: _Absent
+    ) -> bool:
+        """Test one version of a pin. If the file's words rule it out, add it to `absent`."""
+        home = pin.path or ""
+        if home == path:
+            return True
+        if pin.start_line is None or pin.trace is None:
+            return home not in snapshot.buffers and not self._files.worktree.has(home)
+        if source is None or family_of(home) != family_of(path):
+            return False
+        clues = word_filters.clues_of(pin)
+        if self._may_have_come(pin, clues, source, snapshot):
+            return True
+        if clues.words:
+            absent[pin] = clues.words
+        return False
+
     def _may_have_come(
         self, pin: Pin, clues: Clues, source: SourceFile, snapshot: Snapshot
     ) -> bool:
         home, share = pin.path or "", clues.share_of(source.words)
         has_its_words = clues.are_among(source.words, share)
-        is_alike = has_its_words or share >= _HALF
-        is_namesake = home.rpartition("/")[2] == source.path.rpartition("/")[2]
-        if (
-            (is_alike or is_namesake)
-            and home not in snapshot.buffers
-            and not snapshot.survey.stamp(home)
-        ):
-            # Asking git about a rename is slow, so check the names first.
-            has_its_name = source.words.issuperset(clues.name)
-            if (is_namesake or has_its_name) and snapshot.survey.successor(pin) == source.path:
+        is_alike = (has_its_words or share >= _HALF) and source.words.issuperset(clues.name)
+        if is_alike or home.rpartition("/")[2] == source.path.rpartition("/")[2]:
+            # Asking git about a rename is slow, so it comes after the words and names.
+            is_missing = home not in snapshot.buffers and not snapshot.survey.stamp(home)
+            if is_missing and snapshot.survey.successor(pin) == source.path:
                 return True
         if not has_its_words or self._is_plainly_at_home(pin, snapshot):
             return False

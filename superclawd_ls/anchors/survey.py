@@ -256,7 +256,9 @@ class Survey:
         if self._ancestry is None:
             return False
         if commit not in self._forks and commit not in self._unknown_commits:
-            commits = {commit, *(each for pin in self._expected() for each in commits_of(pin))}
+            self.check_time()
+            others = [] if self._ancestry.has_fork_of(commit) else self._expected()
+            commits = {commit, *(each for pin in others for each in commits_of(pin))}
             self._forks |= self._ancestry.forks(commits)
             self._unknown_commits |= commits - self._forks.keys()
         return commit in self._forks

@@ -87,14 +87,14 @@ class Trail:
         """
         if not (self._waypoints.revision or self._notes or self._unsaved):
             return []
-        key, notes = key_of(pin), self._notes
-        has_note = (key, True) in notes or (key, False) in notes
-        if not (has_note or key in self._waypoints or key in self._unsaved):
-            return []  # this runs for every pin on every keystroke
         pins = [each.pin for each in self._waypoints.of(pin) if each.pin]
         pins += [Pin(path=note.found.match.path) for note in self._notes_on(pin)]
-        unsaved = self._unsaved.get(key)
+        unsaved = self._unsaved.get(key_of(pin))
         return [*pins, unsaved[1]] if unsaved else pins
+
+    def keys_with_later_pins(self) -> set[str]:
+        """Return the `key_of` each pin for which `later_pins` may give any."""
+        return {*self._waypoints.pin_keys(), *self._unsaved, *(key for key, _ in self._notes)}
 
     def last_home(self, pin: Pin, snapshot: Snapshot) -> str | None:
         """Return the file of the pin's latest waypoint on this branch, if it still exists."""

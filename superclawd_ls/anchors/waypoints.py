@@ -1,5 +1,6 @@
 """One checkout's record of where each pin's code was last found."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -30,8 +31,8 @@ class Waypoints:
         self._unstored: set[str] = set()
         self._origins: dict[str, tuple[object, list[Origin]]] = {}  # with git's stamp
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._all
+    def pin_keys(self) -> Iterable[str]:
+        return self._all.keys()
 
     def of(self, pin: Pin) -> tuple[Waypoint, ...]:
         return self._all.get(key_of(pin), ()) if self._all else ()

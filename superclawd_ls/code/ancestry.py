@@ -46,6 +46,10 @@ class Ancestry:
             self._forks |= {commit: self._fork(commit, unmerged) for commit in known}
         return {commit: self._forks[commit] for commit in commits if commit in self._forks}
 
+    def has_fork_of(self, commit: str) -> bool:
+        """Return whether `forks` can answer for a commit without running git."""
+        return commit in self._forks
+
     def changes(self, commit: str, upcoming: Iterable[str]) -> ChangedPaths:
         """Compare the head with a commit, and in the same run with some that may be asked next."""
         if commit not in self._changes:

@@ -29,11 +29,19 @@ class Symbol(NamedTuple):
 def section_starts(tree: Tree, language: Language) -> list[int]:
     """Return the lines at which a file can be split without cutting through a symbol."""
     starts, reached, is_prefixed = [1], 0, False
-    for node in tree.root_node.children:
+    for node in _top_level(tree.root_node):
         if node.start_point[0] > reached and not is_prefixed:
             starts.append(node.start_point[0] + 1)
-        reached, is_prefixed = node.end_point[0], node.type in language.prefixes
+        reached = node.end_point[0]
+        is_prefixed = node.type in language.prefixes if node.is_named else is_prefixed
     return starts
+
+
+def _top_level(root: Node) -> list[Node]:
+    """Return the root's children. An unclosed bracket can put most of them in one error node."""
+    return [
+        node for child in root.children for node in (child.children if child.is_error else [child])
+    ]
 
 
 def symbols_in(

@@ -8,7 +8,6 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from superclawd_ls.code import shapes
 from superclawd_ls.model.pins import Pin, Trace
@@ -20,6 +19,8 @@ _WORD_BYTE = re.compile(r"[A-Za-z0-9_\x80-\xff]")
 _SPACES = bytes(byte if _WORD_BYTE.match(chr(byte)) else 32 for byte in range(256))
 _FEWEST_CLUES = 3
 _MOST_CLUES = 0.6
+
+Words = tuple[bytes, ...]
 
 
 def words_in(text: str) -> set[bytes]:
@@ -34,18 +35,23 @@ def bloom_filter(words: Iterable[bytes]) -> int:
     return int(bits, 2)
 
 
-class Clues(NamedTuple):
+class Clues:
     """The words that a file must have to be worth searching for a pin's code."""
 
-    rare: tuple[bytes, ...]  # from the enclosing symbol; some survive an edit
-    literal: tuple[bytes, ...]  # from a fragment, longest first; all survive a move
-    name: tuple[bytes, ...]
-    bloom_filters: tuple[int, ...]  # a Bloom filter for each of the three above
-    words: frozenset[bytes]  # the union of the three
+    def __init__(self, rare: Words, literal: Words, name: Words) -> None:
+        self.rare = rare  # from the enclosing symbol; some survive an edit
+        self.literal = literal  # from a fragment, longest first; all survive a move
+        self.name = name
+        self.words = frozenset((*rare, *literal, *name))
+
+    @functools.cached_property
+    def _bloom_filters(self) -> list[int]:
+        """Made late, as only a search of the whole checkout needs them."""
+        return [bloom_filter(words) for words in (self.rare, self.literal, self.name)]
 
     def score(self, bits: int) -> float:
         """Score a file by its Bloom filter. 0 means that it is not worth parsing."""
-        rare, literal, name = self.bloom_filters
+        rare, literal, name = self._bloom_filters
         share = (rare & bits).bit_count() / (len(self.rare) or 1)
         return self._score(share, literal & bits == literal, name & bits == name)
 
@@ -72,8 +78,7 @@ def clues_of(pin: Pin) -> Clues:
         body = shapes.unpack(trace.shape)[slice(*trace.span)]
         literal = sorted(tokens_in(pin.code or "", body), key=lambda word: (-len(word), word))
     rare = tuple(word.encode(errors="replace") for word in trace.clues)
-    groups = rare, tuple(literal[:_CLUES]), tuple(words_in(pin.symbol or ""))
-    return Clues(*groups, tuple(map(bloom_filter, groups)), frozenset().union(*groups))
+    return Clues(rare, tuple(literal[:_CLUES]), tuple(words_in(pin.symbol or "")))
 
 
 def rare_words(code: str, shape: str, name: str, rest: str) -> tuple[tuple[str, ...], bool]:

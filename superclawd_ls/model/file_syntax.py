@@ -29,4 +29,4 @@ def split_front_matter(text: str, closing: str = "---") -> SplitText:
 
 
 def unix_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

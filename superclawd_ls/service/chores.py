@@ -13,6 +13,7 @@ from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.repair.backups import back_up_when_due
 from superclawd_ls.service.sharing.schedule import sync_when_due
 from superclawd_ls.service.transfer.file_watch import follow_edits
+from superclawd_ls.system import priority
 
 Chore = Callable[[Session], None]
 
@@ -22,10 +23,12 @@ def keep_vectors_current(session: Session) -> None:
         fill_vectors(session)
 
 
+@priority.background()
 def keep_waypoints_current(session: Session) -> None:
     follow_moves(session)
 
 
+@priority.background()
 def keep_doubts_current(session: Session) -> None:
     follow_doubts(session)
 

@@ -1,5 +1,7 @@
 """The same refactorings in every language with known structure."""
 
+import subprocess
+import sys
 from typing import NamedTuple
 
 import pytest
@@ -442,6 +444,28 @@ def test_a_language_names_only_node_types_that_its_grammar_has(language):
     names = frozenset().union(*sets)
     assert names
     assert [name for name in names if grammar(language).id_for_node_kind(name, True) is None] == []
+
+
+def test_a_grammar_is_loaded_only_when_its_language_is_met(tmp_path):
+    for language in LANGUAGES:
+        (tmp_path / f"other.{min(language.suffixes)}").write_text("total(items)\n")
+    script = """
+import sys
+from pathlib import Path
+import superclawd_ls.lsp.assembly
+from superclawd_ls.anchors.checkout import Checkout
+from superclawd_ls.model.pins import Target
+
+def grammars():
+    return {name.partition(".")[0] for name in sys.modules if name.startswith("tree_sitter_")}
+
+checkout, text = Checkout(Path(sys.argv[1])), "function total(items) return #items end"
+print(grammars())
+pin = checkout.pin(Target(path="a.lua", symbol="total"), {"a.lua": text}).pin
+print(checkout.locate([pin])[0].anchor.state, grammars())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert printed.splitlines() == ["set()", "lost {'tree_sitter_lua'}"]
 
 
 def test_a_symbol_whose_name_is_written_with_a_space_is_pinned_and_followed(tmp_path):

@@ -8,7 +8,7 @@ import asyncio
 import itertools
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,7 @@ from superclawd_ls.service.check import follow_doubts, follow_moves
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.guards import GuardedFile
 from superclawd_ls.service.retrieval import FileNote, related_stamp, related_to_file
+from superclawd_ls.system import priority
 from superclawd_ls.system.logs import best_effort, log
 
 # Called with the document, its new view, and whether its text is unchanged since the last call.
@@ -139,7 +140,7 @@ class ViewCache:
             while file.is_outdated:
                 file.is_outdated = False
                 if not await self._keep_view(file):
-                    await self._rebuild([file])
+                    await self._rebuild([file], priority.urgent())
         finally:
             file.caught_up.set()
 
@@ -158,17 +159,20 @@ class ViewCache:
     async def _sweep(self) -> None:
         while self._needs_sweep:
             self._needs_sweep = False
-            seconds = await self._rebuild(list(self._files.values()))
+            seconds = await self._rebuild(list(self._files.values()), priority.background())
             self._idle_sweep_due = time.monotonic() + seconds / _IDLE_SHARE
 
-    async def _rebuild(self, files: Sequence[_OpenFile]) -> float:
+    async def _rebuild(
+        self, files: Sequence[_OpenFile], urgency: AbstractContextManager[None]
+    ) -> float:
         """Build the files' views, publish them together, and return the CPU time that it took."""
         number = next(self._build_numbers)
         builds = [_Build(f, f.document.source, f.document.saved_text, number) for f in files]
 
         def work() -> tuple[list[tuple[_Build, FileView]], float]:
             started = time.thread_time()
-            return self._build_views(builds), time.thread_time() - started
+            with urgency:
+                return self._build_views(builds), time.thread_time() - started
 
         views, seconds = await self._server.in_thread(work)
         for build, view in views:
@@ -197,6 +201,7 @@ class ViewCache:
 
         with ExitStack() as surveys:
             for build in builds:
+                priority.give_way()
                 view = FileView()
                 try:
                     view = view_of(build.file, build.text, build.text == build.saved_text)
@@ -255,6 +260,7 @@ class ViewCache:
             if built == self._views_built:
                 return
 
+    @priority.background()
     def _follow_doubts(self, files: Sequence[_OpenFile]) -> bool:
         """Ask git about each checkout's moved code and doubts. Return whether there is news."""
         sessions = {file.session.location.root: file.session for file in files if file.session}

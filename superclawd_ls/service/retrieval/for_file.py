@@ -12,11 +12,12 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.doubt import Doubt
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.model.pins import Pin, Placement
+from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search.terms import file_name_phrase
 from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiries
 from superclawd_ls.service.core.ownership import is_specific
-from superclawd_ls.service.core.presenter import points_here, present
+from superclawd_ls.service.core.presenter import place, points_here, present_placed
 from superclawd_ls.service.core.rule_sources import without_accidental_globs
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.waypoints import stored_waypoints
@@ -89,7 +90,8 @@ def notes_for(session: Session, path: str, text: str | None = None) -> list[File
     now = time.time()
     records = session.store.memories.by_keys({spot.key for spot in spots})
     records = [record for record in records if decay.state_at(record, now) == "active"]
-    memories = dict(zip((r.key for r in records), present(session, records), strict=True))
+    presented = present_placed(session, records, _placements(session, records, spots))
+    memories = dict(zip((r.key for r in records), presented, strict=True))
     by_key = {record.key: record for record in records}
     inquiries = last_inquiries(session, [each for each in records if memories[each.key].doubt])
     notes: list[FileNote] = []
@@ -103,22 +105,32 @@ def notes_for(session: Session, path: str, text: str | None = None) -> list[File
     return sorted(notes, key=lambda note: (note.anchor.start_line or 0, -note.score))
 
 
+def _placements(
+    session: Session, records: list[Record], spots: list[_Spot]
+) -> list[list[Placement]]:
+    """Return where each record's pins are. Only records with a pin elsewhere need a search."""
+    here = {(spot.key, spot.pin): spot.placement for spot in spots}
+    others = [r for r in records if any((r.key, pin) not in here for pin in r.pins)]
+    placed = dict(zip((r.key for r in others), place(session, others), strict=True))
+    return [placed.get(r.key) or [here[r.key, pin] for pin in r.pins] for r in records]
+
+
 def _pinned(session: Session, scope: Scope, path: str) -> Iterator[_Spot]:
-    def pins_in_scope() -> list[tuple[int, Pin]]:
-        return [
+    def pins_in_scope() -> tuple[list[tuple[int, str]], list[tuple[int, Pin]]]:
+        """Return the globs, and the pins on paths, each with its memory's key."""
+        owned = [
             (record.key, pin)
             for record in session.store.memories.anchored(scope)
             for pin in record.pins
             if is_specific(pin) and points_here(session, record, pin)
         ]
+        patterns = [(key, pin.glob) for key, pin in owned if pin.glob and not pin.path]
+        return patterns, [(key, pin) for key, pin in owned if pin.path is not None]
 
-    owned = session.profile.until_changed(("pins", scope), pins_in_scope)
-    matching = [
-        (k, p.glob) for k, p in owned if p.glob and not p.path and globs.matches(p.glob, path)
-    ]
+    patterns, on_paths = session.profile.until_changed(("pins", scope), pins_in_scope)
+    matching = [(key, glob) for key, glob in patterns if globs.matches(glob, path)]
     for key, glob in without_accidental_globs(session, path, matching):
         yield _Spot(key, "glob", Placement(Anchor(glob=glob)))
-    on_paths = [(key, pin) for key, pin in owned if pin.path is not None]
     pins = [pin for _, pin in on_paths]
     with stored_waypoints(session, on_paths, waits=False) as walks:
         placements = session.checkout.locate_in(path, pins, session.buffers, walks=walks)
