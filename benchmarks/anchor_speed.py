@@ -76,7 +76,8 @@ def main() -> None:
         files = [small[1], *large]
         _time_editors(root, releases, files, arguments.rounds, arguments.pause)
         _add_guards(root, releases[0], large[-1])
-        _time_editors(root, [releases[0]._replace(name="200 guards")], files, 2, arguments.pause)
+        guarded = releases[0]._replace(name="this release, with 200 guards")
+        _time_editors(root, [guarded], files, arguments.rounds, arguments.pause)
         _time_pinning(root)
 
 

@@ -6,8 +6,8 @@ A *pin* is what is stored about some code, and an *anchor* is where that code is
 Making a pin       pinner, symbol_lookup (which symbol is meant), traces (what is recorded)
 Finding it again   tracker (which files to try), queries (the pin, unpacked), matcher (in one file),
                    successors (which symbol), fragments and frames (which lines),
-                   moves (which file),
-                   verbatim (a shortcut for unchanged text), mid_edit (while a file does not parse),
+                   moves (which file), verbatim (a shortcut for unchanged text),
+                   mid_edit (while a file does not parse),
                    prefilter (which pins to try in an open file), survey (the whole checkout),
                    oversized (in a file too large to parse)
 Step by step       trail (starts where the code was last found), waypoints (those places),

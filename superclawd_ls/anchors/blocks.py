@@ -3,7 +3,7 @@
 They are read from indentation, so that placing unchanged code still needs no parser.
 """
 
-from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.source import SourceFile, indentation
 from superclawd_ls.model.lazy_pattern import lazy_pattern
 
 _REACH = 300  # lines
@@ -23,13 +23,13 @@ def around(source: SourceFile, first: int) -> str:
     """Return the kinds of the blocks around a line, sorted and joined by spaces."""
     if source.language is None or not 1 <= first <= len(source.lines):
         return ""
-    kinds, depth = [], _indentation(source.lines[first - 1])
+    kinds, depth = [], indentation(source.lines[first - 1])
     is_released = False
     for line in reversed(source.lines[max(0, first - 1 - _REACH) : first - 1]):
-        if _NO_HEADING.match(line) or _indentation(line) > depth:
+        if _NO_HEADING.match(line) or indentation(line) > depth:
             continue
-        if _indentation(line) < depth:
-            depth = _indentation(line)
+        if indentation(line) < depth:
+            depth = indentation(line)
             kinds.append(_kind(line))
         elif call := _LOCK_CALL.match(line):
             kinds.append("lock" if call[1] and not is_released else "")
@@ -44,7 +44,3 @@ def _kind(heading: str) -> str:
     kind = _KINDS.get(keyword[1], "") if keyword else ""
     is_lock = _SYNCHRONIZE.search(heading) or (kind == "with" and _NAMES_A_LOCK.search(heading))
     return "lock" if is_lock else kind
-
-
-def _indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())

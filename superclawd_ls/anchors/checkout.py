@@ -267,7 +267,7 @@ class Checkout:
                 for walked in HistoryWalk(self.root, self.history, head).follow(known, with_copy):
                     with self._lock:
                         self._waypoints.add(*walked)
-                        self._tracker.trail.drop_note(walked.pin)
+                        self._tracker.trail.drop_sighting(walked.pin)
                     advanced.add(walked.pin)
         return [at for at, versions in unsure.items() if advanced.intersection(versions)]
 

@@ -27,7 +27,7 @@ from superclawd_ls.system.priority import give_way
 _CPU_SECONDS = 20.0  # for all pins; the next walk goes on from there
 _FILES_READ = 200  # of those that one commit changed
 _FILES_PARSED = 12
-_FILES_KEPT = 64
+_KEPT_CHARS = 3_000_000  # of parsed files, so that the pins of one file share its versions
 _VERSIONS_AT_ONCE = 16
 
 
@@ -54,8 +54,8 @@ class _Walker:
         self.path = self.query.pin.path or ""
         # Code that was pinned on a branch or before its commit may only arrive later.
         made = pin.provenance or Provenance()
-        self.fate: Fate = "there" if made.committed and made.commit == commit else "unseen"
-        self.fate = earlier.fate if earlier else self.fate
+        is_there = made.committed and made.commit == commit
+        self.fate: Fate = earlier.fate if earlier else "there" if is_there else "unseen"
         self._sight: _Sight | None = None
 
     def saw(self, source: SourceFile, match: CodeMatch, commit: str) -> None:
@@ -89,7 +89,8 @@ class HistoryWalk:
         self._changed = functools.lru_cache(maxsize=64)(history.differences_between)
         self._texts = functools.lru_cache(maxsize=8)(history.texts_of)
         self._bloom_filters: dict[str, int] = {}  # by blob
-        self._source = functools.lru_cache(maxsize=_FILES_KEPT)(SourceFile)
+        self._sources: dict[tuple[str, str], SourceFile] = {}  # by path and text
+        self._kept_chars = 0
 
     def follow(
         self, pins: Mapping[Pin, Sequence[Waypoint]], with_copy: Container[Pin]
@@ -226,6 +227,14 @@ class HistoryWalk:
     def _source_at(self, commit: str, path: str) -> SourceFile | None:
         text = self._history.text_at(commit, path)
         return None if text is None else self._source(path, text)
+
+    def _source(self, path: str, text: str) -> SourceFile:
+        if (path, text) not in self._sources:
+            if self._kept_chars + len(text) > _KEPT_CHARS:
+                self._sources, self._kept_chars = {}, 0
+            self._sources[path, text] = SourceFile(path, text)
+            self._kept_chars += len(text)
+        return self._sources[path, text]
 
     def _has_time(self) -> bool:
         return time.thread_time() < self._ends_at

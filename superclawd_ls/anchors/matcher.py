@@ -26,7 +26,6 @@ _BONUS_SAME_NAME = 0.3
 _BONUS_SAME_SHORT_NAME = 0.15
 _REFLOWED_LINES = 6
 _SHORT_LINE = 200  # characters
-_WITH_PREPROCESSOR = ("c", "c#")
 _CLOSELY_EDITED = 0.75
 _BARELY_EDITED = 0.85
 
@@ -263,7 +262,7 @@ def _is_same_after_rename(
 
 def _is_only_wrapped(query: PinQuery, source: SourceFile, first: int, last: int) -> bool:
     """Return whether the lines have their old text, though an `#if` changes how they parse."""
-    has_directives = source.language and source.language.family in _WITH_PREPROCESSOR
+    has_directives = source.language and source.language.has_directives
     if not has_directives or PLACEHOLDER in (code := query.pin.code or ""):
         return False
     texts = (text.split("\n") for text in (code, source.excerpt(first, last)))

@@ -3,7 +3,7 @@
 from superclawd_ls.anchors import matcher, mid_edit, verbatim
 from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.code import layout
-from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.source import SourceFile, indentation
 from superclawd_ls.model.pins import PINNED_CODE_CHARS
 
 _PIECES = 12
@@ -41,5 +41,4 @@ def find(query: PinQuery, source: SourceFile) -> CodeMatch | None:
 def _goes_on(source: SourceFile, match: CodeMatch) -> bool:
     """Return whether a definition continues below the match, going by indentation."""
     below = next(filter(str.strip, source.lines[match.last :]), "")
-    head = source.lines[match.first - 1]
-    return len(below) - len(below.lstrip()) > len(head) - len(head.lstrip())
+    return indentation(below) > indentation(source.lines[match.first - 1])

@@ -150,7 +150,8 @@ class Tracker:
             return Placement(Anchor(path=path, symbol=pin.symbol, state="lost"), pin.code)
         if match.is_same:
             return Placement(_anchor(match))
-        return Placement(_anchor(match), pin.code, redacted_lines(source, *match[1:3])[0])
+        now = redacted_lines(source, match.first, match.last)[:PINNED_CODE_CHARS]
+        return Placement(_anchor(match), pin.code, now)
 
     def _place_without_lines(self, pin: Pin, home: str | None, snapshot: Snapshot) -> Placement:
         """Place a pin on a whole file, or one that has no trace and so only its symbol to go by."""

@@ -36,8 +36,8 @@ class _Hit(NamedTuple):
         return is_there and not (self.is_settled or self.match.is_same)
 
 
-class _Note(NamedTuple):
-    """A match that is worth a waypoint. Making one is slow, so it waits until it is needed."""
+class _Sighting(NamedTuple):
+    """A match that will become a waypoint once one is needed, as making one is slow."""
 
     pin: Pin
     found: _Hit
@@ -56,7 +56,7 @@ class Trail:
         self._waypoints = waypoints
         self._in_place = in_place
         self._anywhere = anywhere
-        self._notes = BoundedCache[tuple[str, bool], _Note]()  # by pin, and whether it is saved
+        self._sightings = BoundedCache[tuple[str, bool], _Sighting]()  # by pin, and whether saved
         self._unsaved = BoundedCache[str, tuple[object, Pin]]()  # with git's stamp
         self._unsure = set[str]()
 
@@ -65,15 +65,19 @@ class Trail:
         found = self._find(pin, snapshot)
         if not (found and found.match.is_same):
             place = found and _place(found.match)
-            notes = [note for note in self._notes_on(pin) if _place(note.found.match) != place]
-            for note in notes:
-                self._make_waypoint(note, snapshot.survey.git_stamp)
-            found = self._find(pin, snapshot) if notes else found
+            sightings = [
+                sighting
+                for sighting in self._sightings_of(pin)
+                if _place(sighting.found.match) != place
+            ]
+            for sighting in sightings:
+                self._make_waypoint(sighting, snapshot.survey.git_stamp)
+            found = self._find(pin, snapshot) if sightings else found
         (self._unsure.discard if found and found.is_sure else self._unsure.add)(key_of(pin))
         source = found and self._files.source(found.match.path, snapshot.buffers)
         if found is None or source is None:
             return None
-        self._take_note(pin, found, source, snapshot)
+        self._record_sighting(pin, found, source, snapshot)
         return found.match if found.start is pin else matcher.judged(pin, source, found.match)
 
     def is_unsure(self, pin: Pin) -> bool:
@@ -85,16 +89,16 @@ class Trail:
 
         One that has no waypoint yet is only a path.
         """
-        if not (self._waypoints.revision or self._notes or self._unsaved):
+        if not (self._waypoints.revision or self._sightings or self._unsaved):
             return []
         pins = [each.pin for each in self._waypoints.of(pin) if each.pin]
-        pins += [Pin(path=note.found.match.path) for note in self._notes_on(pin)]
+        pins += [Pin(path=sighting.found.match.path) for sighting in self._sightings_of(pin)]
         unsaved = self._unsaved.get(key_of(pin))
         return [*pins, unsaved[1]] if unsaved else pins
 
     def keys_with_later_pins(self) -> set[str]:
         """Return the `key_of` each pin for which `later_pins` may give any."""
-        return {*self._waypoints.pin_keys(), *self._unsaved, *(key for key, _ in self._notes)}
+        return {*self._waypoints.pin_keys(), *self._unsaved, *(key for key, _ in self._sightings)}
 
     def last_home(self, pin: Pin, snapshot: Snapshot) -> str | None:
         """Return the file of the pin's latest waypoint on this branch, if it still exists."""
@@ -104,15 +108,15 @@ class Trail:
 
     def due(self) -> list[Pin]:
         """Return the pins whose code was found in a saved file, and needs a new waypoint."""
-        return [note.pin for note in self._notes.values() if note.head]
+        return [sighting.pin for sighting in self._sightings.values() if sighting.head]
 
     def make_waypoint(self, pin: Pin) -> None:
-        if note := self._notes.get((key_of(pin), True)):
-            self._make_waypoint(note, None)
+        if sighting := self._sightings.get((key_of(pin), True)):
+            self._make_waypoint(sighting, None)
 
-    def drop_note(self, pin: Pin) -> None:
+    def drop_sighting(self, pin: Pin) -> None:
         """Forget where the code was last found in a saved file, unless that has a waypoint."""
-        self._notes.pop((key_of(pin), True), None)
+        self._sightings.pop((key_of(pin), True), None)
 
     def _find(self, pin: Pin, snapshot: Snapshot) -> _Hit | None:
         origins = self._waypoints.origins(pin, snapshot.survey)
@@ -121,7 +125,7 @@ class Trail:
         if unsaved and stamp == snapshot.survey.git_stamp and unsaved.path in snapshot.buffers:
             own.insert(0, unsaved)
         borrowed = [each.pin for each in origins if not (each.is_own or each.waypoint.is_guess)]
-        if placed := self._placed([pin, *own], borrowed, snapshot):
+        if placed := self._found_in_place([pin, *own], borrowed, snapshot):
             best = max(placed, key=lambda found: (found.match.is_same, found.match.score))
             if origins and self._files.is_saved(best.match.path, snapshot.buffers):
                 self._disown_reverted(pin, origins, placed, best)
@@ -138,7 +142,9 @@ class Trail:
                 return _Hit(match, start, False)
         return None
 
-    def _placed(self, own: list[Pin], borrowed: list[Pin], snapshot: Snapshot) -> list[_Hit]:
+    def _found_in_place(
+        self, own: list[Pin], borrowed: list[Pin], snapshot: Snapshot
+    ) -> list[_Hit]:
         """Return the starts whose code is in its place. A borrowed one must be nearly the same."""
         placed = []
         for start in (*own, *borrowed):
@@ -153,14 +159,16 @@ class Trail:
     def _disown_reverted(
         self, pin: Pin, origins: list[Origin], placed: list[_Hit], best: _Hit
     ) -> None:
-        """Disown the waypoints from the disk whose code has given way to an older version."""
+        """Stop counting as this branch's the waypoints whose code was reverted on disk."""
         there = [found.start for found in placed]
         for origin in takewhile(lambda origin: origin.pin is not best.start, origins):
             if origin.is_own and not origin.waypoint.is_committed and origin.pin not in there:
                 self._waypoints.disown(pin, origin.waypoint)
 
-    def _take_note(self, pin: Pin, found: _Hit, source: SourceFile, snapshot: Snapshot) -> None:
-        """Note a match, unless the next search will do as well with the waypoints that it has."""
+    def _record_sighting(
+        self, pin: Pin, found: _Hit, source: SourceFile, snapshot: Snapshot
+    ) -> None:
+        """Keep a match, unless the next search will do as well with the waypoints that it has."""
         match, key = found.match, key_of(pin)
         origins = self._waypoints.origins(pin, snapshot.survey)
         is_lasting = found.start is pin or any(o.pin is found.start and o.is_own for o in origins)
@@ -169,16 +177,18 @@ class Trail:
             return
         if not self._files.is_saved(match.path, snapshot.buffers):
             if match.is_same and not found.is_settled:  # half-typed code would lead astray
-                self._notes[key, False] = _Note(pin, found, source.text, None)
+                self._sightings[key, False] = _Sighting(pin, found, source.text, None)
             return
         if match.path in snapshot.buffers:
-            self._notes.pop((key, False), None)
+            self._sightings.pop((key, False), None)
         guesses = [o.pin for o in origins if o.is_own and o.waypoint.is_guess]
         is_guess = found.is_guess or self._awaits_walk(pin, found, guesses, snapshot)
-        if is_needless or (is_guess and self._placed([], guesses, snapshot)):
-            self.drop_note(pin)
+        if is_needless or (is_guess and self._found_in_place([], guesses, snapshot)):
+            self.drop_sighting(pin)
         else:
-            self._notes[key, True] = _Note(pin, found, source.text, snapshot.survey.head, is_guess)
+            self._sightings[key, True] = _Sighting(
+                pin, found, source.text, snapshot.survey.head, is_guess
+            )
 
     def _awaits_walk(self, pin: Pin, found: _Hit, guesses: list[Pin], snapshot: Snapshot) -> bool:
         """Return whether edited code was found by a jump over commits that may tell otherwise."""
@@ -189,24 +199,24 @@ class Trail:
         walked = [each.head for each in self._waypoints.of(pin) if each.is_committed]
         return bool(known) and snapshot.survey.head.commit not in (*known, *walked)
 
-    def _notes_on(self, pin: Pin) -> list[_Note]:
-        found = (self._notes.get((key_of(pin), is_saved)) for is_saved in (True, False))
-        return [note for note in found if note]
+    def _sightings_of(self, pin: Pin) -> list[_Sighting]:
+        found = (self._sightings.get((key_of(pin), is_saved)) for is_saved in (True, False))
+        return [sighting for sighting in found if sighting]
 
-    def _make_waypoint(self, note: _Note, git_stamp: object) -> None:
-        key, match, head = key_of(note.pin), note.found.match, note.head
-        del self._notes[key, head is not None]
+    def _make_waypoint(self, sighting: _Sighting, git_stamp: object) -> None:
+        key, match, head = key_of(sighting.pin), sighting.found.match, sighting.head
+        del self._sightings[key, head is not None]
         source = self._files.source(match.path, {})
-        if source is None or source.text != note.text:
-            source = SourceFile(match.path, note.text)
+        if source is None or source.text != sighting.text:
+            source = SourceFile(match.path, sighting.text)
         later = traces.record(source, match.first, match.last).pin
         if head is None:
-            self._unsaved[key] = git_stamp, replace(later, provenance=note.pin.provenance)
+            self._unsaved[key] = git_stamp, replace(later, provenance=sighting.pin.provenance)
             return
         self._unsaved.pop(key, None)
         later = replace(later, provenance=Provenance(commit=head.commit))
-        waypoint = Waypoint(pin=later, head=head.commit, site=head.site, is_guess=note.is_guess)
-        self._waypoints.add(note.pin, waypoint)
+        waypoint = Waypoint(pin=later, head=head.commit, site=head.site, is_guess=sighting.is_guess)
+        self._waypoints.add(sighting.pin, waypoint)
 
 
 def _place(match: CodeMatch) -> tuple[str, str | None]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 
 from superclawd_ls.code import shapes
-from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.source import SourceFile, indentation
 from superclawd_ls.model.pins import Pin
 
 _COPIES_TRIED = 50
@@ -50,16 +50,12 @@ def _latest(source: SourceFile, piece: str, end: int) -> int:
 
 def _headings(lines: list[str], first: int) -> list[str]:
     """Return the ever less indented lines above, such as the `class` line of a method."""
-    headings, depth = [], _indentation(lines[first - 1])
+    headings, depth = [], indentation(lines[first - 1])
     for at in range(first - 2, -1, -1):
         if not depth:
             break
         line = lines[at]
         if line[:depth].strip() and not _NO_HEADING.match(line):
             headings.append(line)
-            depth = _indentation(line)
+            depth = indentation(line)
     return headings
-
-
-def _indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())

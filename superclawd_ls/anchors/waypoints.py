@@ -61,7 +61,9 @@ class Waypoints:
 
     def add(self, pin: Pin, new: Waypoint, replaced: Waypoint | None = None) -> None:
         """Add a waypoint. One from the disk also replaces the last that its branch had."""
-        others = [each for each in self.of(pin) if each != replaced and not _yields(each, new)]
+        others = [
+            each for each in self.of(pin) if each != replaced and not _is_replaced_by(each, new)
+        ]
         walked = [each for each in others if each.is_committed]
         on_disk = [each for each in others if not each.is_committed]
         (walked if new.is_committed else on_disk).insert(0, new)
@@ -90,7 +92,7 @@ class Waypoints:
         self.revision += 1
 
 
-def _yields(old: Waypoint, new: Waypoint) -> bool:
+def _is_replaced_by(old: Waypoint, new: Waypoint) -> bool:
     """Return whether a new waypoint makes one from the disk needless."""
     if new.is_committed:
         return old.is_guess and (new.pin is not None or new.is_gone)

@@ -265,9 +265,11 @@ class TokenReader:
         """Yield a string's literal text, and the nodes that are interpolated into it."""
         if node.type in self._ignored:
             return
-        opening = _OPENING_QUOTE.match(self._text(node))
+        written = self._text(node)
+        opening = _OPENING_QUOTE.match(written)
         prefix, quote = (opening[1].lower(), opening[2]) if opening else ("", "")
-        is_raw = "r" in prefix or node.type in self._language.raw_strings
+        # A string that opens with a bracket is one of Lua's long ones.
+        is_raw = "r" in prefix or node.type in self._language.raw_strings or written[:1] == "["
         line = self._text_lines[node.start_point[0]]
         if "b" in prefix and not (
             node.prev_named_sibling and node.prev_named_sibling.type == "string"

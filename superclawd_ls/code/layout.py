@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from superclawd_ls.code.languages import family_of, suffix_of
 from superclawd_ls.code.source import SourceFile
@@ -20,17 +20,15 @@ _INDENTED = frozenset(
 )
 _WITH_STRINGS = frozenset({"css", "json", "svelte", "vue"})  # besides those with line comments
 _EXPANDING = frozenset({"gradle", "groovy", "php", "pl", "ps1", "toml"})
-_SMALLEST_INDENT = 2
 
-_QUOTED = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
-_STRING = lazy_pattern(rf"(?<!\w){_QUOTED}")
-_SHELL_WORD = lazy_pattern(rf"(?<!\S)#.*|(\d[<>]|(?:{_QUOTED}|\\.|[^\s|&;<>])++|[|&;<>\n])")
+QUOTED = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_STRING = lazy_pattern(rf"(?<!\w){QUOTED}")
+_SHELL_WORD = lazy_pattern(rf"(?<!\S)#.*|(\d[<>]|(?:{QUOTED}|\\.|[^\s|&;<>])++|[|&;<>\n])")
 _SHELL_LAYOUT = lazy_pattern(r"""\\\n|(?<=[|&{])\n|\n(?=[ \t]*+[{}])|(?<=",) (?=")| ?\(\) ?""")
 _EXPANDS = lazy_pattern(r"""["'`\\]|\$.""")  # in double quotes only
 _MAKE_OPERATOR = lazy_pattern(r"(?m)^([^\s=:?+]++) *+([:?+]*+=|:++) *+")
 _YAML_WORD = lazy_pattern(r"[^\s,\[\]{}]+")
 _YAML_MARGIN = lazy_pattern(r" *+(?:- ++)*+")
-_YAML_KEY = lazy_pattern(rf"({_QUOTED}|[^\s#](?:[^:#]|:(?=\S))*+) *+:(?: |$)")
 
 
 def is_significant(path: str) -> bool:
@@ -68,30 +66,6 @@ def _meaning_differs(then: str, now: str, source: SourceFile, first: int) -> boo
     )
 
 
-def parent_keys(lines: Sequence[str], first: int, last: int) -> list[str] | None:
-    """Return the keys above some lines of YAML, innermost first, or None for only comments."""
-    code = (at for at in range(first - 1, min(last, len(lines))) if _is_yaml_code(lines[at]))
-    start = next(code, None)
-    if start is None:
-        return None
-    keys, column = [], _column(lines[start])
-    for at in range(start - 1, -1, -1):
-        if not column:
-            break
-        line = lines[at]
-        is_outer = line[:column].strip(" -") and _is_yaml_code(line)
-        if is_outer and (key := _YAML_KEY.match(line, _column(line))):
-            keys.append(key[1].strip("\"' "))
-            column = _column(line)
-    return keys
-
-
-def fits_under(code: str, parents: Sequence[str]) -> bool:
-    """Return whether some YAML is indented far enough to be under these keys."""
-    column = next((_column(line) for line in code.split("\n") if _is_yaml_code(line)), None)
-    return column is None or column >= _SMALLEST_INDENT * len(parents)
-
-
 def _text_block_differs(old: list[str], new: list[str], source: SourceFile, first: int) -> bool:
     """Return whether a here-document or the like among the new lines is not among the old ones."""
     for block, keeps_margin in source.text_blocks_on(first, first + len(new) - 1):
@@ -111,7 +85,7 @@ def _shell_words(code: str, is_make: bool) -> list[str]:
     if is_make:  # a tab starts a recipe's line
         code = _MAKE_OPERATOR.sub(r"\1 \2 ", code.replace("\\\n", " "))
         code = re.sub(r"(?m)^\t(?=[ \t]*+[^\s#])", "TAB ", code)
-    code = re.sub(_QUOTED, _requoted, _SHELL_LAYOUT.sub(_spacing, code))
+    code = re.sub(QUOTED, _requoted, _SHELL_LAYOUT.sub(_spacing, code))
     words = ["\n", *filter(None, _SHELL_WORD.findall(code)), "\n"]
     return [word for at, word in enumerate(words[1:]) if not word == words[at] == "\n"]
 
@@ -128,7 +102,7 @@ def _spacing(found: re.Match[str]) -> str:
 def _without_comments(code: str, comment: str | None) -> str:
     if comment is None:
         return code
-    return re.sub(rf"({_QUOTED})|(?<!\S){comment}.*", lambda found: found[1] or "", code)
+    return re.sub(rf"({QUOTED})|(?<!\S){comment}.*", lambda found: found[1] or "", code)
 
 
 def _strings(code: str, suffix: str) -> list[str]:
@@ -137,7 +111,7 @@ def _strings(code: str, suffix: str) -> list[str]:
     if suffix == "sql":  # double quotes make a name
         return strings
     if suffix in _EXPANDING:
-        return [re.sub(_QUOTED, _requoted, string) for string in strings]
+        return [re.sub(QUOTED, _requoted, string) for string in strings]
     return [string.replace('"', "'") for string in strings]
 
 
@@ -154,7 +128,7 @@ def _nesting_differs(old: str, new: str) -> bool:
 def _steps(lines: list[str]) -> Iterator[tuple[int, bool]]:
     """Yield for each line how many levels of indentation it leaves, and whether it starts one."""
     levels: list[int] = []
-    for column in (_column(line.expandtabs()) for line in lines):
+    for column in (content_column(line.expandtabs()) for line in lines):
         depth = len(levels)
         while levels and levels[-1] > column:
             levels.pop()
@@ -163,11 +137,7 @@ def _steps(lines: list[str]) -> Iterator[tuple[int, bool]]:
         levels += [column] * is_new
 
 
-def _column(line: str) -> int:
+def content_column(line: str) -> int:
     """Return where a line's content starts, after its indentation and any dashes of a list."""
     margin = _YAML_MARGIN.match(line)
     return margin.end() if margin else 0
-
-
-def _is_yaml_code(line: str) -> bool:
-    return line.lstrip()[:1] not in ("", "#")

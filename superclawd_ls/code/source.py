@@ -29,6 +29,10 @@ def normalised(text: str) -> str:
     return unix_newlines(text.removeprefix("\ufeff"))
 
 
+def indentation(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 class SourceFile:
     """A file's text, symbols and tokens. Line ranges are 1-based and inclusive. Not thread-safe."""
 

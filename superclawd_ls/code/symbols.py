@@ -109,8 +109,10 @@ def _spelling(node: Node, name_node: Node | None, language: Language, data: byte
         return texts[0]
     if language.is_data:
         return texts[0].strip("'\"") or UNNAMED
-    if language.family in ("kotlin", "lua", "sql", "swift"):  # `Cart:total`, and names in backticks
-        texts = [text.replace(":", ".").replace("`", "") for text in texts]
+    if language.colon_qualifies:
+        texts = [text.replace(":", ".") for text in texts]
+    if language.backticks_quote:
+        texts = [text.replace("`", "") for text in texts]
     parts = (
         "".join(part.split()).strip("'\"")
         for text in texts

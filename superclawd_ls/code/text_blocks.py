@@ -11,6 +11,8 @@ _PIECE = re.compile(r"\w+|\s+|\S")
 # What YAML 1.1 or 1.2 reads as something other than a string, unless it is quoted.
 _TYPED = re.compile(r"(?i)y|n|yes|no|on|off|true|false|null|~|\.inf|\.nan|[-+.]?\d[\w.:+-]*|")
 
+_INDICATORS = tuple("[{*&!")  # they start a list, a mapping, an alias, an anchor and a tag
+
 
 def keeps_margin(block: Node) -> bool:
     """Return whether a block's common indentation is content, as in a plain here-document."""
@@ -48,11 +50,10 @@ def block_lines(block: Node, text: str, lines: list[str]) -> list[str]:
 
 def scalar_lines(scalar: Node, text: str) -> list[str]:
     """Return a YAML scalar's lines. Quotes are kept only where they make it a string."""
-    if scalar.type != "plain_scalar" and not _TYPED.fullmatch(text[1:-1]):
+    if scalar.type != "plain_scalar":
         quote, text = text[0], text[1:-1]
         text = text.replace("''", "'") if quote == "'" else literals.unescaped_in_place(text)
-    elif scalar.type != "plain_scalar":
-        text = f'"{text[1:-1]}"'
+        text = f'"{text}"' if _needs_quotes(scalar, text) else text
     return [line.strip() for line in text.split("\n")] if "\n" in text else [text]
 
 
@@ -65,6 +66,13 @@ def pieces(lines: list[str], *, is_wrapped: bool) -> Iterator[tuple[int, str]]:
             yield at, "\n"
         elif at + 1 < len(lines):
             yield at, " "
+
+
+def _needs_quotes(scalar: Node, text: str) -> bool:
+    """Return whether YAML would read the bare text as a number, a list, an alias or the like."""
+    holder = scalar.parent and scalar.parent.parent
+    would_split = "," in text and holder is not None and holder.type.startswith("flow_")
+    return would_split or text.startswith(_INDICATORS) or _TYPED.fullmatch(text) is not None
 
 
 def _end_of(block: Node) -> int:

@@ -11,10 +11,6 @@ from superclawd_ls.code.languages import Language, first_reading_parses, grammar
 from superclawd_ls.code.text_tokens import comment_start
 
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~?]+|[.\[]")  # formatters add and drop the other marks
-_ANNOTATIONS = {
-    "python": {"type", "->", "type_parameter", "ellipsis"},
-    "ecmascript": {"type_annotation", "type_parameters", "type_arguments"},
-}
 
 
 @functools.lru_cache(maxsize=256)
@@ -30,7 +26,7 @@ def tokens_of(code: str, path: str) -> tuple[str, ...]:
 
 
 def _leaves(root: Node, language: Language) -> Iterator[bytes]:
-    skipped = language.comments.union(_ANNOTATIONS.get(language.family, ()))
+    skipped = language.comments | language.annotations
     pending, strings = [root], language.strings
     while pending:
         node = pending.pop()

@@ -20,7 +20,7 @@ class Waypoint(Struct, frozen=True, kw_only=True, omit_defaults=True):
     head: str | None = None  # it holds for this commit and its descendants
     is_committed: bool = False  # it was read from the commits up to `head`, not from the disk
     fate: Fate = "there"  # at `head`
-    is_guess: bool = False  # only its place or a jump over commits spoke for it: tried last
+    is_guess: bool = False  # the code was rewritten, or commits were skipped; it is tried last
     site: str | None = None  # the branch whose files had it; None once they were reverted
 
     @property

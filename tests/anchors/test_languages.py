@@ -441,7 +441,7 @@ def test_symbol_names(tmp_path, path, text, names):
 @pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: min(language.suffixes))
 def test_a_language_names_only_node_types_that_its_grammar_has(language):
     sets = [field for field in language._replace(suffixes=None) if isinstance(field, frozenset)]
-    names = frozenset().union(*sets)
+    names = frozenset().union(*sets) - {"->"}  # a mark, and no named node
     assert names
     assert [name for name in names if grammar(language).id_for_node_kind(name, True) is None] == []
 

@@ -199,6 +199,7 @@ def test_code_is_still_judged_in_a_file_that_grew_past_the_limit(project, old, n
     project.write("src/auth.py", AUTH.replace(old, new) + f"TABLE = '{'0' * 999}'\n" * 2200)
     line = None if state == "lost" else "def is_valid(token):"
     assert pinned.now() == (state, "src/auth.py", line)
+    assert state != "changed" or pinned.placement().now.startswith(line)
 
 
 def test_code_in_a_file_that_became_binary_is_unverified(project):

@@ -66,7 +66,10 @@ def test_a_twin_never_takes_over(project):
         ("a.py", "A = 1\n@cached\ndef f():\n    def g(): ...\n# end\nclass C:\n    def f(s): ..."),
         ("a.rs", "#[test]\n#[ignore]\nfn f() {}\nimpl T {\n    fn g() {}\n} fn h() {}\n"),
         ("a.ts", "export const\n  a = () => 1;\n@sealed\nclass B { m() {} }\nconst c = 1, d = 2\n"),
-        ("a.py", "def f(): ...\ndef g(): ...\ndef h(): ...\ndef i():\n  x = j(a, {'b\ndef k(): ..."),
+        (
+            "a.py",
+            "def f(): ...\ndef g(): ...\ndef h(): ...\ndef i():\n  x = j(a, {'b\ndef k(): ...",
+        ),
         ("a.c", "#define A 1\n#define B 2\nint f(void) {\n  return (;\n}\nint g(void) {}\n"),
     ],
 )

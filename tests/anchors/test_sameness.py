@@ -8,6 +8,8 @@ from superclawd_ls.model.pins import Target
 FRAMES = {
     "py": "def work(a, b):\n    start(a, b, 1)\n    @\n",
     "ts": "function work(a, b) {\n  start(a, b, 1);\n  @\n}\n",
+    "lua": "function work(a, b)\n    start(a, b, 1)\n    @\nend\n",
+    "yml": "work:\n    start: 1\n    @\n",
 }
 
 
@@ -43,6 +45,8 @@ def state_after(root, suffix, old, new):
         ("ts", "let x: { a: 1, b: 2 }", "let x: { a: 1; b: 2; }"),
         ("ts", "let x: A | B", "let x:\n | A\n | B"),
         ("ts", "x = new Map", "x = new Map()"),
+        ("yml", "x: 'a, b'", "x: a, b"),
+        ("yml", "x: '{{ it''s }}'", 'x: "{{ it\'s }}"'),
     ],
 )
 def test_the_same(tmp_path, suffix, old, new):
@@ -69,6 +73,11 @@ def test_the_same(tmp_path, suffix, old, new):
         ("ts", "x = `${a}`", "x = `${b}`"),
         ("ts", "x = /a b/", "x = /ab/"),
         ("ts", "for (;a;) x()", "for (a;;) x()"),
+        ("lua", r"x = [[\\d]]", r"x = [[\d]]"),
+        ("yml", 'x: "{{a}}"', "x: {{a}}"),
+        ("yml", 'x: "[]"', "x: []"),
+        ("yml", 'x: "*a"', "x: *a"),
+        ("yml", 'x: ["a,b"]', "x: [a,b]"),
     ],
 )
 def test_different(tmp_path, suffix, old, new):

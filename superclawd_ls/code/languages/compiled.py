@@ -93,6 +93,7 @@ C_SHARP = Language(
     suffixes=names("cs"),
     family="c#",
     module="c_sharp",
+    has_directives=True,
     symbols="""
         (class_declaration)
         (interface_declaration)
@@ -127,6 +128,7 @@ C = Language(
     suffixes=names("c"),
     family="c",
     module="c",
+    has_directives=True,
     symbols="""
         (function_definition)
         (struct_specifier name: (_) body: (_))
@@ -187,6 +189,7 @@ KOTLIN = Language(
     strings=names("string_literal"),
     interpolations=names("interpolation"),
     text_blocks=names("multiline_string_literal"),
+    backticks_quote=True,
 )
 
 SWIFT = Language(
@@ -221,4 +224,5 @@ SWIFT = Language(
     raw_strings=names("raw_string_literal"),
     interpolations=names("interpolated_expression"),
     text_blocks=names("multi_line_string_literal"),
+    backticks_quote=True,
 )

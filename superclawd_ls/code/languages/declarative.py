@@ -64,6 +64,7 @@ SQL = Language(
         (create_index column: (_) @name)
     """,
     comments=names("comment marginalia"),
+    backticks_quote=True,
 )
 
 YAML = Language(

@@ -17,8 +17,9 @@ class Language(NamedTuple):
     suffixes: Names
     family: str  # code can move between the files of one family
     module: str  # the grammar's package, after `tree_sitter_`
-    symbols: str  # one query pattern on each line; `@symbol` is appended where it is missing.
+    # One query pattern on each line; `@symbol` is appended where it is missing.
     # `@name` marks the name, where no field of the definition holds it.
+    symbols: str
     entry: str = "language"  # the package's function that returns the grammar
     reading: int = FIRST_READING  # the one that first parsed it; see `Trace.reading`
     is_data: bool = False  # its symbols are keys, so their names and parents are part of the code
@@ -26,6 +27,7 @@ class Language(NamedTuple):
     is_embedded: bool = False  # what `mask` blanks is markup, which is followed as text
     lexer: Lexer | None = None  # gives the tokens, where the tree is reliable only for symbols
     statement_end: Callable[[bytes, int, int], int] | None = None  # extends a node's byte range
+    has_directives: bool = False  # an `#if` around some lines can change how they parse
 
     # Node types for code_tokens.py. Pins store the tokens, so an edit here can make anchors stale.
     comments: Names = _NONE
@@ -53,6 +55,9 @@ class Language(NamedTuple):
     quotable_keys: Names = _NONE  # `"a": 1` equals `a: 1`
     keeps_semicolons: bool = False  # a final `;` changes the meaning
 
+    # Node types for doubt/behaviour.py.
+    annotations: Names = _NONE  # types and the like, which do not change what the code does
+
     # Node types for symbols.py.
     wrappers: Names = _NONE  # parents that belong to a definition
     declarations: Names = _NONE  # parents that do, if they declare nothing else
@@ -64,6 +69,8 @@ class Language(NamedTuple):
     with_receiver: Names = _NONE  # the receiver's type qualifies their name
     bare_declarators: Names = _NONE  # their inner declarator has no field name
     open_ended: Names = _NONE  # the parser adds trailing `#` lines to them
+    colon_qualifies: bool = False  # `Cart:total` is named `Cart.total`
+    backticks_quote: bool = False  # they are no part of a name
 
 
 def names(listed: str) -> Names:

@@ -32,6 +32,7 @@ PYTHON = Language(
     joined_strings=names("concatenated_string"),
     interpolations=names("interpolation"),
     numbers=names("float integer"),
+    annotations=names("-> ellipsis type type_parameter"),
     wrappers=names("decorated_definition"),
     prefixes=names("decorator"),
     open_ended=names("class_definition decorated_definition function_definition"),
@@ -99,6 +100,7 @@ TYPESCRIPT = JAVASCRIPT._replace(
     optional_parentheses=names("formal_parameters parenthesized_expression parenthesized_type"),
     member_lists=names("interface_body object_type"),
     markup=frozenset(),
+    annotations=names("type_annotation type_arguments type_parameters"),
 )
 
 TSX = TYPESCRIPT._replace(
@@ -203,6 +205,7 @@ LUA = Language(
     bare_arguments=names("string table_constructor"),
     strings=names("string"),
     wrappers=names("variable_declaration"),
+    colon_qualifies=True,
 )
 
 BASH = Language(
