@@ -37,9 +37,17 @@ class FileRange(NamedTuple):
 
 
 def _to_file_range(
-    ctx: click.Context, param: click.Parameter, value: str | None
+    ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
 ) -> FileRange | None:
+    value = _only_one(ctx, param, values)
     return None if value is None else _file_range(value)
+
+
+def _only_one(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Refuse a repeated option, of which click would silently keep the last."""
+    if len(values) > 1:
+        raise click.UsageError(f"give {param.opts[0]} only once")
+    return next(iter(values), None)
 
 
 def _file_range(value: str) -> FileRange:
@@ -95,9 +103,19 @@ kind = click.option("--kind", type=click.Choice(KINDS), help="What sort of lesso
 agent = click.option("--agent", metavar="NAME", help="Act as this named agent.")
 tags = click.option("--tags", metavar="A,B", callback=_to_tags, help="Tags, with commas between.")
 title = click.option("--title", help="A short title; by default the text's first line.")
-glob = click.option("--glob", metavar="PATTERN", help="Anchor it to the files that match.")
+glob = click.option(
+    "--glob",
+    metavar="PATTERN",
+    multiple=True,
+    callback=_only_one,
+    help="Anchor it to the files that match.",
+)
 symbol = click.option(
-    "--symbol", metavar="NAME", help="With --file: anchor it to this function or class."
+    "--symbol",
+    metavar="NAME",
+    multiple=True,
+    callback=_only_one,
+    help="With --file: anchor it to this function or class.",
 )
 until = click.option(
     "--until", metavar="DATE", help="The last day on which it holds, such as 2027-01-31, or never."
@@ -112,6 +130,7 @@ def file_option(purpose: str) -> Callable[[Command], Command]:
     return click.option(
         "--file",
         metavar="PATH[:LINE[-LINE]]",
+        multiple=True,
         callback=_to_file_range,
         shell_complete=_complete_file,
         help=purpose,
