@@ -138,6 +138,25 @@ def test_an_at_sign_reads_the_same_and_includes_no_file(text, written):
     assert without_includes(inert(text)) == (written or text)
 
 
+def test_a_teammates_lessons_stay_until_a_store_that_had_them_drops_them(tmp_path):
+    team = Team(tmp_path)
+    ana, ben = (team.member(name, sharing=False) for name in ("ana", "ben"))
+    hers = [ana.save("Rates are in percent:\n\n```\n20\n```"), ana.save(CENTS)]
+    block = export_agents(ana.session(), write=True).block
+    file = ben.write("AGENTS.md", block)
+
+    assert not export_agents(ben.session(), write=True).written
+    his = ben.save("Tabs indent the makefile")
+    merged = export_agents(ben.session(), write=True)
+    assert (merged.lessons, sorted(merged.kept)) == ([his], sorted(hers))
+
+    ana.write("AGENTS.md", file.read_text())
+    retire(ana.session(), hers[0])
+    ana.json("forget", hers[1], "--yes")
+    last = export_agents(ana.session(), write=True)
+    assert (last.lessons, last.kept) == ([], [his])
+
+
 def test_lessons_from_a_workspace_are_counted(tmp_path):
     ana = Team(tmp_path).member("ana")
     ana.join(Remote.create(tmp_path / "memory.git"))

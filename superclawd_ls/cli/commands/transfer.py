@@ -122,6 +122,9 @@ def _print_block(exported: AgentsBlock, write: bool) -> None:
         say(f"Wrote {lessons} to AGENTS.md.")
     else:
         say(f"AGENTS.md is up to date, with {lessons} of superclawd's.")
+    if exported.kept:
+        kept = wording.count(len(exported.kept), "lesson")
+        warn(f"Kept in the block, though not in your store: {kept}.")
     if exported.from_workspace:
         warn(
             "From the workspace, for all who can read this repository: "

@@ -20,7 +20,7 @@ from superclawd_ls.service.core.presenter import present_afresh
 from superclawd_ls.service.core.rule_sources import rule_lines, tracked_among
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.gate import fit_to_publish
-from superclawd_ls.service.transfer.agents_file import write_block
+from superclawd_ls.service.transfer.agents_file import write_block, written_entries
 
 BUDGET = 8000  # bytes, with the markers; Codex reads 32 KiB of rule files in all
 
@@ -34,6 +34,7 @@ class AgentsBlock(Struct, frozen=True):
     omitted: list[str]  # those that did not fit
     unapproved: int  # assistants' lessons that a person has yet to approve
     from_workspace: int  # of `lessons`; the repository may have readers who are not in it
+    kept: list[str]  # ids that the file had and this store has never had; they end the block
     written: bool  # whether the file changed
 
 
@@ -49,18 +50,32 @@ def export_agents(
     scope = session.scope(tiers=(tier,) if tier else _TIERS, only_approved=False)
     records = sorted(session.store.memories.stream(scope), key=_precedence)
     entries = dict(_entries(session, _not_in_rule_files(session, fit_to_publish(session, records))))
-    room = BUDGET - size_of(agents_block.block(["-"], len(entries)))
+    kept = _teammates_entries(session) if write else {}
+    room = BUDGET - size_of(agents_block.block(["-", *kept.values()], len(entries)))
     fitting = {}
     for memory_id, entry in entries.items():
         if (size := size_of(entry) + 1) <= room:
             fitting[memory_id] = entry
             room -= size
     omitted = [each for each in entries if each not in fitting]
-    block = agents_block.block(list(fitting.values()), len(omitted))
+    block = agents_block.block([*fitting.values(), *kept.values()], len(omitted))
     written = write and write_block(session.location.root, block, is_empty=not entries)
     unapproved = sum(record.lacks_approval for record in records)
     from_workspace = sum(bool(each.workspace) for each in records if each.id in fitting)
-    return AgentsBlock(f"{block}\n", list(fitting), omitted, unapproved, from_workspace, written)
+    return AgentsBlock(
+        f"{block}\n", list(fitting), omitted, unapproved, from_workspace, list(kept), written
+    )
+
+
+def _teammates_entries(session: Session) -> dict[str, str]:
+    """Return the file's entries that this store cannot judge, as it has never had them."""
+    memories = session.store.memories
+    forgotten = set(memories.forgotten_since(0).values())
+    return {
+        memory_id: entry
+        for memory_id, entry in written_entries(session.location.root).items()
+        if memory_id not in forgotten and not memories.by_id(memory_id)
+    }
 
 
 def _precedence(record: Record) -> tuple[object, ...]:

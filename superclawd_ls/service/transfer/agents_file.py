@@ -5,18 +5,23 @@ from pathlib import Path
 
 from superclawd_ls.importers.includes import CONFLICT_MARKER, MARKDOWN_BYTES, is_only_a_path
 from superclawd_ls.importers.markdown_blocks import code_lines
-from superclawd_ls.model.block_syntax import BEGIN, END, FILE_NAME, NOTICE, markers
+from superclawd_ls.model.block_syntax import BEGIN, END, FILE_NAME, NOTICE, entries, markers
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.system.folders import replace_file
 from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.text_files import read_text
 
 
+def written_entries(root: Path) -> dict[str, str]:
+    """Return the entries that the file's block has now, by id."""
+    lines = _content(_path(root)).removeprefix(codecs.BOM_UTF8).splitlines()
+    texts = [lines[at].decode(errors="replace").rstrip() for at in _place_in(lines)]
+    return {key: "\n".join(texts[own.start : own.stop]).rstrip() for key, own in entries(texts)}
+
+
 def write_block(root: Path, block: str, *, is_empty: bool) -> bool:
     """Replace the block, or append it unless it `is_empty`. Return whether the file changed."""
-    path = real_path(root / FILE_NAME)
-    if not path.is_relative_to(root) or ".git" in path.relative_to(root).parts:
-        raise _refusal("it is a link that leads out of the checkout")
+    path = _path(root)
     before = _content(path)
     mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
     lines = before.removeprefix(mark).splitlines(keepends=True)
@@ -40,6 +45,13 @@ def write_block(root: Path, block: str, *, is_empty: bool) -> bool:
         path.touch()  # with the usual permissions, which the replacement keeps
     replace_file(path, mark + content)
     return True
+
+
+def _path(root: Path) -> Path:
+    path = real_path(root / FILE_NAME)
+    if not path.is_relative_to(root) or ".git" in path.relative_to(root).parts:
+        raise _refusal("it is a link that leads out of the checkout")
+    return path
 
 
 def _content(path: Path) -> bytes:
