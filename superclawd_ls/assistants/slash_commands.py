@@ -22,8 +22,9 @@ SLASH_COMMANDS = {
     "review": SlashCommand(
         "Check the lessons that code changes have put in doubt",
         "Call superclawd's tool review, and check each memory that it lists against the code as "
-        "it is now. If an assistant's still holds, confirm it. If any no longer holds, capture "
-        "the correction with supersedes. Leave one alone if you cannot tell, and change no code. "
+        "it is now. If one that an assistant wrote still holds, call confirm; a person's waits for "
+        "me. If a memory no longer holds, capture the correction with supersedes set to its id. "
+        "Leave one alone if you cannot tell, and change no code. "
         "Then tell me what you did, and which ones wait for me in `superclawd review`.",
     ),
     "learn": SlashCommand(
@@ -40,6 +41,7 @@ WHILE_IDLE = {
     "why-idle": SlashCommand(
         "Explain why this server has no tools",
         "Tell me this: the plugin's server is idle, as `superclawd setup` has installed another "
-        "with the same tools. After `superclawd setup CLIENT --remove`, the plugin's takes over.",
+        "with the same tools. The plugin's takes over after `superclawd setup CLIENT --remove`, "
+        "with `--project` if it was set up for this repository.",
     )
 }

@@ -8,8 +8,11 @@ from pathlib import Path
 import pytest
 
 from superclawd_ls import __version__
+from superclawd_ls.assistants.setup import plans
+from superclawd_ls.assistants.setup.bundles import has_other_server
 from superclawd_ls.assistants.setup.installation import Installation
 from superclawd_ls.assistants.setup.program import command_line
+from superclawd_ls.system import folders
 from support.real_clients import Claude, Gemini, tool
 
 TOP = Path(__file__).parents[2]
@@ -58,6 +61,21 @@ def test_a_missing_program_is_mentioned_only_at_the_start():
     assert printed({"hook_event_name": "UserPromptSubmit", "prompt": json.dumps(start)}) == b""
 
 
+def test_a_bundles_server_gives_way_only_to_one_that_the_client_starts(project):
+    def set_up(root):
+        plans.plan("claude", root, folders.home(), approve=None).apply()
+
+    assert not has_other_server("claude", project.root)
+    set_up(project.root)
+    assert has_other_server("claude", project.root / "src")
+    project.write(".claude/settings.json", '{"disabledMcpjsonServers": ["superclawd"]}')
+    assert not has_other_server("claude", project.root)
+    set_up(None)
+    assert has_other_server("claude", project.root)
+    project.write(".gemini/settings.json", '{"mcpServers": {"superclawd": {"command": "/gone"}}}')
+    assert not has_other_server("gemini", project.root)
+
+
 def install(client, copy):
     """From a copy, as Gemini CLI would take all that lies in a working checkout."""
     for name in BUNDLED:
@@ -96,7 +114,15 @@ def test_a_bundle_alone_then_beside_setup_and_then_without_the_program(
     assert alone.last.count("Look back over this conversation") == is_claude
     assert alone.arrivals("stalls the loop") == {"start": 1, "recall": 1}
 
-    project.json("setup", client.name, "--approve", env=client.variables)
+    def diagnosed(path):
+        checks = project.json("doctor", env=client.variables | {"PATH": path})["checks"]
+        return [each["detail"] for each in checks if each["name"] == "assistant"]
+
+    (working,), (lost,) = map(diagnosed, (f"{client.more_path}:/usr/bin", "/usr/bin"))
+    assert working.endswith("is installed, and its hook answers")
+    assert f"on your PATH; this one is in {client.more_path}" in lost
+
+    project.json("setup", client.name, "--project", "--approve", env=client.variables)
     steps = {"sleep": client.shell("sleep 0"), "again": client.shell("sleep 0")}
     for old in () if is_claude else (30, 31, 32):  # a headless Claude Code gets no reminder
         steps[f"edit {old}"] = client.edit("src/auth.py", f"= {old}", f"= {old + 1}")
@@ -107,7 +133,7 @@ def test_a_bundle_alone_then_beside_setup_and_then_without_the_program(
     assert both.last.count("nothing has been saved from this stretch") == (not is_claude)
 
     # Last, as Claude Code does not retry for a while a plugin's server that failed to start.
-    project.json("setup", client.name, "--remove", env=client.variables)
+    project.json("setup", client.name, "--project", "--remove", env=client.variables)
     client.more_path = None
     shown = ("--output-format", "stream-json", "--verbose") if is_claude else ()
     without = client.converse("Tidy up", {"touch": client.shell("touch a.stamp")}, options=shown)

@@ -9,9 +9,11 @@ import msgspec
 
 from superclawd_ls import __version__
 from superclawd_ls.assistants.events import TRIAL, TrialReply
+from superclawd_ls.assistants.hook import FOR_PLUGIN
 from superclawd_ls.assistants.setup import program
+from superclawd_ls.assistants.setup.bundles import Bundle, installed_bundles
 from superclawd_ls.assistants.setup.entries import NEVER_FAILS
-from superclawd_ls.assistants.setup.installation import Installation
+from superclawd_ls.assistants.setup.installation import NAME, Installation
 from superclawd_ls.assistants.setup.upkeep import InstalledHooks, installed_hooks
 from superclawd_ls.presentation.wording import printable, shorten
 from superclawd_ls.service.repair import Finding
@@ -23,7 +25,7 @@ _ERROR_CHARS = 300
 
 
 def try_hooks(project: Path, home: Path) -> Iterator[Finding]:
-    """Yield a finding for each set-up of the user's or this project's."""
+    """Yield a finding for each set-up of the user's or this project's, and for each bundle."""
     for hooks in installed_hooks(project):
         if hooks.problem:
             yield Finding("assistant", "warning", hooks.warning)
@@ -35,6 +37,19 @@ def try_hooks(project: Path, home: Path) -> Iterator[Finding]:
             yield Finding("assistant", "warning", f"{subject} {problem}. {hooks.remedy}")
         else:
             yield Finding("assistant", "ok", f"{subject} answers")
+    for bundle in installed_bundles():
+        if problem := _bundles_problem(bundle, home):
+            yield Finding("assistant", "warning", f"{bundle.title} {problem}")
+        else:
+            yield Finding("assistant", "ok", f"{bundle.title} is installed, and its hook answers")
+
+
+def _bundles_problem(bundle: Bundle, home: Path) -> str | None:
+    if bundle.version != __version__:
+        return f"is release {printable(bundle.version)}, not {__version__}. Run `{bundle.update}`."
+    problem = _failure(f"{NAME} hook {bundle.client} {FOR_PLUGIN}", home)
+    folder = Path(program.command_line()[0]).parent
+    return problem and f"{problem}. It runs the {NAME} on your PATH; this one is in {folder}."
 
 
 def _problem(hooks: InstalledHooks, command: str, home: Path) -> str | None:
@@ -42,6 +57,10 @@ def _problem(hooks: InstalledHooks, command: str, home: Path) -> str | None:
     is_ours = command.removesuffix(NEVER_FAILS) == hooks.expected.removesuffix(NEVER_FAILS)
     if not is_ours and (hooks.is_projects or not program.is_plain(command, hooks.client)):
         return "was not run, as its command is not the one that setup writes"
+    return _failure(command, home)
+
+
+def _failure(command: str, home: Path) -> str | None:
     try:
         printed, errors = _run(command)
     except subprocess.TimeoutExpired:

@@ -21,7 +21,7 @@ from superclawd_ls.system.logs import best_effort
 from superclawd_ls.system.text_files import read_text
 
 _GONE = "its hooks start a program that is gone"
-_UNREADABLE = (InvalidInput, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+UNREADABLE = (InvalidInput, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class InstalledHooks(NamedTuple):
@@ -56,16 +56,8 @@ def installed_hooks(project: Path) -> Iterator[InstalledHooks]:
             for file in installation.files():
                 if file.path not in seen:
                     seen.add(file.path)
-                    with best_effort("read an assistant's settings", *_UNREADABLE):
+                    with best_effort("read an assistant's settings", *UNREADABLE):
                         yield from _in_file(name, installation, file)
-
-
-def has_users_server(client: str) -> bool:
-    """Return whether the user's own settings start our MCP server, with a program that exists."""
-    with best_effort("read an assistant's settings", *_UNREADABLE):
-        servers = _servers(Installation(client, None))
-        return any(Path(each["command"]).is_file() for each in servers)
-    return False
 
 
 def _in_file(name: str, installation: Installation, file: SettingsToAdd) -> list[InstalledHooks]:
@@ -81,14 +73,14 @@ def _in_file(name: str, installation: Installation, file: SettingsToAdd) -> list
         commands, problem = _in_settings(text, hooks)
     if any(map(program.is_missing, commands)):
         problem = _GONE
-    if not commands and adapter_for(name).had_no_hooks and _servers(installation):
+    if not commands and adapter_for(name).had_no_hooks and servers_of(installation):
         problem = "it has the tools, but no hooks"
     is_projects = installation.project is not None
     found = InstalledHooks(name, is_projects, commands, expected, problem)
     return [found] if commands or problem else []
 
 
-def _servers(installation: Installation) -> list[Any]:
+def servers_of(installation: Installation) -> list[Any]:
     """Return the entries of our MCP server that the client's JSON files have."""
     found = (
         JsonDocument(text).get([*entry.container, entry.name])

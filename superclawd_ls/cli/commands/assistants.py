@@ -106,12 +106,13 @@ def mcp_command(
     """Serve the tools to an assistant, over MCP on stdio."""
     with loading_code():
         from superclawd_ls.assistants.mcp_server import serve, serve_nothing
-        from superclawd_ls.assistants.setup.upkeep import has_users_server
+        from superclawd_ls.assistants.setup.bundles import has_other_server
 
-    if plugin and client and has_users_server(client):
-        serve_nothing()
     named = folder or os.environ.get("CLAUDE_PROJECT_DIR")
-    serve(Path(named or invocation.directory).absolute(), client, asks_for_roots=not named)
+    project = Path(named or invocation.directory).absolute()
+    if plugin and client and has_other_server(client, project):
+        serve_nothing()
+    serve(project, client, asks_for_roots=not named)
 
 
 @click.command("hook")
