@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from superclawd_ls.assistants.hook_handler import Call, answer
+from superclawd_ls.assistants.hook_handler import HookInput, answer
 from superclawd_ls.assistants.setup import jsonc
 from superclawd_ls.code import globs
 from superclawd_ls.importers.front_matter import read_front_matter, read_globs
@@ -117,7 +117,7 @@ def _import(session: Session, data: bytes) -> None:
 
 def _hook(session: Session, data: bytes) -> None:
     for client in CLIENTS:
-        call = Call(client, "user", data, str(session.location.root), {})
+        call = HookInput(client, "user", data, str(session.location.root), {})
         if reply := answer(session.runtime, call):
             json.loads(reply)
 

@@ -22,7 +22,7 @@ from benchmarks import stores
 from benchmarks.guard_matching import cpu_milliseconds
 from benchmarks.hook_speed import BASELINE, hook
 from benchmarks.measuring import percentile, ratio, report
-from superclawd_ls.assistants.hook_handler import Call, answer
+from superclawd_ls.assistants.hook_handler import HookInput, answer
 from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.service.core import Runtime
 
@@ -91,7 +91,7 @@ def measure_edits(root: Path, text: str, called: list[str]) -> None:
                 "tool_name": "Edit",
                 "tool_input": {"file_path": "long.py", "old_string": old, "new_string": new},
             }
-            call = Call("claude", "user", json.dumps(event).encode(), str(root), {})
+            call = HookInput("claude", "user", json.dumps(event).encode(), str(root), {})
             started = time.process_time()
             reply = answer(runtime, call)
             judged.append((time.process_time() - started) * 1000)

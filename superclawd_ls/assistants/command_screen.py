@@ -30,5 +30,5 @@ def needs_no_answer(data: bytes, directory: str) -> bool:
 
 
 def _is_only_a_command(line: str, arguments: dict[str, object]) -> bool:
-    # One of Copilot CLI's editors takes a `command` too, with a `path`.
+    # One of Copilot CLI's edit tools takes a `command` too, with a `path`.
     return "path" not in arguments and not any(sign in line for sign in _CARRIES_A_FILE)

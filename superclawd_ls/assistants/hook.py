@@ -88,11 +88,11 @@ def _answer(client: str, scope: str, event: bytes) -> bytes:
     if needs_no_answer(event, directory):
         return b""
     _import_msgspec()
-    from superclawd_ls.assistants.hook_handler import Call, answer_alone
+    from superclawd_ls.assistants.hook_handler import HookInput, answer_alone
     from superclawd_ls.system.logs import start_logging
 
     start_logging()
-    return answer_alone(Call(client, scope, event, directory, variables))
+    return answer_alone(HookInput(client, scope, event, directory, variables))
 
 
 def _import_msgspec() -> None:

@@ -37,7 +37,7 @@ class OtherModel(Exception):
     """The hook is set to another model than the server that it asked."""
 
 
-class Call(NamedTuple):
+class HookInput(NamedTuple):
     """What a hook's process was given."""
 
     client: str
@@ -47,27 +47,27 @@ class Call(NamedTuple):
     variables: Mapping[str, str]
 
 
-def answer_alone(call: Call) -> bytes:
-    return answer(Runtime(), call)
+def answer_alone(given: HookInput) -> bytes:
+    return answer(Runtime(), given)
 
 
-def answer(runtime: Runtime, call: Call) -> bytes:
+def answer(runtime: Runtime, given: HookInput) -> bytes:
     """Return what the hook prints."""
     runtime.limit_lock_wait(_LOCK_SECONDS)
-    hook = _Hook(runtime, call)
+    hook = _Hook(runtime, given)
     if hook.event.hook_event_name == TRIAL:
         return msgspec.json.encode(hook.trial()) + b"\n"
     if redirection := hook.adapter.redirection(hook.event, hook.project):
         return msgspec.json.encode(redirection) + b"\n"
-    moment = hook.adapter.activity(hook.event)
+    activity = hook.adapter.activity(hook.event)
     try:
-        text, refuses = hook.answer_to(moment) if moment else ("", False)
+        text, refuses = hook.answer_to(activity) if activity else ("", False)
     except SwitchedOff:
         return b""
     except StoreBusy:
         raise
     except StoreError as error:
-        raise HookFailure(str(error), hook.alert(moment, error)) from None
+        raise HookFailure(str(error), hook.alert(activity, error)) from None
     if not text:
         return b""
     from superclawd_ls.presentation.model_text import defused
@@ -80,35 +80,35 @@ def answer(runtime: Runtime, call: Call) -> bytes:
 class _Hook:
     """One event being answered. The service loads each of its modules on first use."""
 
-    def __init__(self, runtime: Runtime, call: Call) -> None:
-        fields = read_fields(call.event)
-        client = sender_of(fields, call.client, call.variables)
+    def __init__(self, runtime: Runtime, given: HookInput) -> None:
+        fields = read_fields(given.event)
+        client = sender_of(fields, given.client, given.variables)
         self.adapter = adapter_for(client)
-        self.event = event = as_event(self.adapter.translated(fields, call.variables))
+        self.event = event = as_event(self.adapter.translated(fields, given.variables))
         self._runtime = runtime
         self._call_id = fields.get(self.adapter.call_field)
-        self._claimant = f"{call.client} {call.scope}"
-        self._variables = call.variables
-        self._directory = real_path(Path(call.directory, event.cwd or ""))
-        launched_in = call.variables.get(self.adapter.project_variable)
+        self._claimant = f"{given.client} {given.scope}"
+        self._variables = given.variables
+        self._directory = real_path(Path(given.directory, event.cwd or ""))
+        launched_in = given.variables.get(self.adapter.project_variable)
         self.project = real_path(Path(launched_in)) if launched_in else self._directory
         # A subagent has a context of its own, but its work is part of the main conversation.
         own_id = "/".join(filter(None, (event.session_id, event.agent_id)))
         self._conversation = Conversation(own_id or None, client)
         self._main_conversation = Conversation(event.session_id, client)
 
-    def answer_to(self, moment: Activity) -> tuple[str, bool]:
+    def answer_to(self, activity: Activity) -> tuple[str, bool]:
         """Return the text for the model, and whether it is the reason for refusing a call."""
-        is_before = moment.kind == "before tool"
+        is_before = activity.kind == "before tool"
         session = self._session(self._directory, even_if_off=is_before)
-        if self.adapter.delegators:
-            self._follow_delegation(session, moment)
+        if self.adapter.subagent_tools:
+            self._follow_delegation(session, activity)
         with deadline.within(_WORK_SECONDS):
             if is_before:
                 call = planned_call(self.adapter, self.event, self._directory)
                 return self._judged(session, call, is_before=True)
             self._require_servers_model(session)
-            return self._text_in(session, moment), False
+            return self._text_in(session, activity), False
 
     def trial(self) -> TrialReply:
         """Read the store as any event would, and say which program did so."""
@@ -116,25 +116,25 @@ class _Hook:
         session.local_states()
         return TrialReply(__version__, str(self._runtime.home))
 
-    def alert(self, moment: Activity | None, error: StoreError) -> bytes:
+    def alert(self, activity: Activity | None, error: StoreError) -> bytes:
         """Return what to print when the store cannot be used. The user is told once."""
         from superclawd_ls.assistants.store_alerts import ALERT, is_first_alert
         from superclawd_ls.presentation.model_text import line
 
         can_tell = (
-            moment and moment.kind in ("start", "resume", "prompt") and not self.event.agent_id
+            activity and activity.kind in ("start", "resume", "prompt") and not self.event.agent_id
         )
         if can_tell and is_first_alert(self._runtime.home, self.event.session_id or ""):
             reply = self.adapter.alert(self.event, str(line(ALERT.format(error))))
             return msgspec.json.encode(reply) + b"\n"
         return self.adapter.silence
 
-    def _follow_delegation(self, session: Session, moment: Activity) -> None:
+    def _follow_delegation(self, session: Session, activity: Activity) -> None:
         """Take the tool calls between a delegation and its return for the subagent's."""
         main = self._main_conversation
-        if moment.kind in ("delegation", "return", "prompt"):  # a cancelled one never returns
-            assistants.note_delegation(session, main, is_running=moment.kind == "delegation")
-        elif moment.kind in ("before tool", "tool"):
+        if activity.kind in ("delegation", "return", "prompt"):  # a cancelled one never returns
+            assistants.note_delegation(session, main, is_running=activity.kind == "delegation")
+        elif activity.kind in ("before tool", "tool"):
             self._conversation = assistants.delegate_of(session, main) or main
 
     def _judged(self, session: Session, call: ToolCall, *, is_before: bool) -> tuple[str, bool]:
@@ -165,51 +165,51 @@ class _Hook:
         event = f"{self.event.hook_event_name} {self.event.tool_name or ''}{call}"
         return assistants.claim(session, self._conversation, event, self._claimant)
 
-    def _text_in(self, session: Session, moment: Activity) -> str:
+    def _text_in(self, session: Session, activity: Activity) -> str:
         if not self._claim(session):
             return ""
-        if moment.kind == "stop":
+        if activity.kind == "stop":
             return assistants.reminder(session, self._main_conversation)
-        if moment.kind == "fork":
+        if activity.kind == "fork":
             assistants.note_fork(session, self._conversation)
             return ""
-        if moment.kind == "compaction":
+        if activity.kind == "compaction":
             assistants.note_compaction(session, self._conversation)
             return ""
-        if moment.kind == "tool":
-            assistants.note_work(session, self._main_conversation, is_edit=moment.is_edit)
+        if activity.kind == "tool":
+            assistants.note_work(session, self._main_conversation, is_edit=activity.is_edit)
         texts = []
         compaction = self.adapter.latest_compaction(self.event)
-        if self._needs_context(session, moment, compaction):
+        if self._needs_context(session, activity, compaction):
             context = assistants.context(
                 session, self._conversation, self._directory, compaction=compaction
             )
             texts.append(context.text)
-        if moment.kind == "tool":
+        if activity.kind == "tool":
             call = finished_call(self.adapter, self.event, self._directory)
             if call.command or call.changes or call.output:
                 texts.append(self._judged(session, call, is_before=False)[0])
-        return _joined([*texts, self._surfaced(session, moment)])
+        return _joined([*texts, self._surfaced(session, activity)])
 
-    def _needs_context(self, session: Session, moment: Activity, compaction: int) -> bool:
-        if moment.kind == "resume":
+    def _needs_context(self, session: Session, activity: Activity, compaction: int) -> bool:
+        if activity.kind == "resume":
             return assistants.briefed_after(session, self._conversation) is None
-        if moment.kind == "start" or self.adapter.compaction is None:
-            return moment.kind == "start"
+        if activity.kind == "start" or self.adapter.compaction is None:
+            return activity.kind == "start"
         return assistants.briefed_after(session, self._conversation) not in (None, compaction)
 
-    def _surfaced(self, session: Session, moment: Activity) -> str:
-        is_ours = moment.prompt.strip() == assistants.REMINDER  # it comes back as a prompt
+    def _surfaced(self, session: Session, activity: Activity) -> str:
+        is_ours = activity.prompt.strip() == assistants.REMINDER  # it comes back as a prompt
         if is_ours or not session.settings.auto_retrieve:
             return ""
-        if moment.prompt:
+        if activity.prompt:
             follow_edits(session)
-            prompt, directory = moment.prompt, self._directory
+            prompt, directory = activity.prompt, self._directory
             return assistants.surface_prompt(session, prompt, self._conversation, directory).text
-        if not any(moment.action):
+        if not any(activity.action):
             return ""
-        by_location = self._touches_by_location(session, moment.action.touches)
-        own = moment.action._replace(touches=tuple(by_location.pop(session.location, ())))
+        by_location = self._touches_by_location(session, activity.action.touches)
+        own = activity.action._replace(touches=tuple(by_location.pop(session.location, ())))
         texts = self._for_action(session, own)
         for location, touches in by_location.items():
             with suppress(SwitchedOff):  # the other repositories may be on
@@ -249,7 +249,7 @@ class _Hook:
             return
         folder = self._directory / self.event.argument("dir_path")
         path = os.path.expanduser(touch.path)  # noqa: PTH111
-        is_shell = self.event.tool_name in self.adapter.shells
+        is_shell = self.event.tool_name in self.adapter.shell_tools
         if os.path.isfile(folder / path) or (touch.is_edit and not is_shell):  # noqa: PTH113
             yield real_path(folder / path)
         elif is_shell and "*" in path and path.count("*") <= _WILDCARDS:

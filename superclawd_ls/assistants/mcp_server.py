@@ -17,7 +17,9 @@ from superclawd_ls.assistants.mcp_roots import project_by_roots
 from superclawd_ls.assistants.mcp_streams import run_with_discovery_apart
 from superclawd_ls.assistants.sidecar_handlers import lend
 from superclawd_ls.assistants.slash_commands import SLASH_COMMANDS, WHILE_IDLE, SlashCommand
-from superclawd_ls.assistants.tools import OVERVIEW, TOOLS, Caller, Tool
+from superclawd_ls.assistants.tools import TOOLS
+from superclawd_ls.assistants.tools.base import Caller, Tool
+from superclawd_ls.assistants.tools.lookups import OVERVIEW
 from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.presentation import model_text
 from superclawd_ls.service.background import Background
@@ -26,17 +28,18 @@ from superclawd_ls.system.lifetime import exit_now, exit_with_parent
 from superclawd_ls.system.logs import log, start_logging
 from superclawd_ls.system.process import keep_heap_small
 
-# Some clients show only the first 512 characters, so the first paragraph stands alone.
+# Codex shows only the first 250 characters or so. The first paragraph fits, and stands alone.
 INSTRUCTIONS = f"""\
-superclawd is this repository's long-term memory. Call capture, without asking, when you learn \
-something that will still matter in a later conversation and that the code does not say: a gotcha, \
-a command that works, a decision and its reason, a convention, a correction or preference from the \
-user. Call recall before working on something unfamiliar. If this conversation did not start with \
-superclawd's notes, recall "{OVERVIEW}" gives them.
+superclawd is this repository's long-term memory. Call recall before unfamiliar work. Call \
+capture, unasked, for lasting lessons that the code does not say: a gotcha, a command that works, \
+a decision, a convention, the user's correction.
 
-Capture one lesson a call, in a sentence or three that stand alone, with its file and symbol if it \
-is about particular code. Do not capture progress, plans, guesses, secrets or what you were shown \
-from memory. Where it is saved follows from its kind, so never ask.
+If this conversation did not start with superclawd's notes, recall "{OVERVIEW}" gives them.
+
+Capture what will still matter in a later conversation, the user's preferences too. Give one \
+lesson a call, in a sentence or three that stand alone, with its reason, and with its file and \
+symbol if it is about particular code. Do not capture progress, plans, guesses, secrets or what \
+you were shown from memory. Where it is saved follows from its kind, so never ask.
 
 Give a lesson a guard when its mistake can be recognised: a banned call, command or option, or a \
 file that must not be edited. Above all, do so when the user has just corrected you: what you did \

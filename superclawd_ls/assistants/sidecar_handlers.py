@@ -10,7 +10,7 @@ from superclawd_ls.system import logs
 from superclawd_ls.system.sidecar_listener import listen
 
 if TYPE_CHECKING:
-    from superclawd_ls.assistants.hook_handler import Call
+    from superclawd_ls.assistants.hook_handler import HookInput
 
 
 def lend(runtime: Runtime) -> None:
@@ -34,20 +34,20 @@ def _answer_hook(runtime: Runtime, parts: list[bytes]) -> bytes | None:
 
     client, scope, directory, *pairs = map(os.fsdecode, parts[:-1])
     variables = dict(pair.split("=", 1) for pair in pairs)
-    call = hook_handler.Call(client, scope, parts[-1], directory, variables)
+    given = hook_handler.HookInput(client, scope, parts[-1], directory, variables)
     if not variables.get(logs.LEVEL_VARIABLE):
-        return _reply(runtime, call)
+        return _reply(runtime, given)
     with logs.recorded() as lines:  # the log belongs where the hook's own settings say
-        reply = _reply(runtime, call)
+        reply = _reply(runtime, given)
     logged = lines.getvalue().replace("\0", "").encode(errors="replace")
     return None if reply is None else hook.LOGGED + logged + b"\0" + reply
 
 
-def _reply(runtime: Runtime, call: "Call") -> bytes | None:
+def _reply(runtime: Runtime, given: "HookInput") -> bytes | None:
     from superclawd_ls.assistants import hook_handler
 
     try:
-        return hook_handler.answer(runtime, call)
+        return hook_handler.answer(runtime, given)
     except hook_handler.OtherModel:
         return None
     except hook.HookFailure as failure:

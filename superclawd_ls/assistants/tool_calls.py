@@ -30,13 +30,13 @@ def finished_call(adapter: Adapter, event: HookEvent, directory: Path) -> ToolCa
         return ToolCall(folder, output=output)
     if line:
         return planned_call(adapter, event, directory)._replace(output=output)
-    if event.tool_name not in adapter.editors or not (texts := adapter.edited_texts(event)):
+    if event.tool_name not in adapter.edit_tools or not (texts := adapter.edited_texts(event)):
         return ToolCall(folder)
     return ToolCall(folder, changes=tuple(_readable(FileWrite(_file(event.path, folder), *texts))))
 
 
 def _planned(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileWrite]:
-    if event.tool_name not in adapter.editors:
+    if event.tool_name not in adapter.edit_tools:
         return
     from superclawd_ls.assistants import edits
 
@@ -81,7 +81,7 @@ def _readable(change: FileWrite) -> list[FileWrite]:
 
 
 def _shell_line(adapter: Adapter, event: HookEvent) -> str:
-    return event.argument("command") if event.tool_name in adapter.shells else ""
+    return event.argument("command") if event.tool_name in adapter.shell_tools else ""
 
 
 def _folder(event: HookEvent, directory: Path) -> Path:

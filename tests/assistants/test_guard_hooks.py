@@ -72,7 +72,7 @@ def test_when_its_time_is_up_a_hook_answers_with_what_it_has(project, monkeypatc
     memory = project.remember("Open a ticket instead")
     project.json("guard", memory["id"], "--on", "text", "--pattern", "TODO", "--bad", "TODO")
     line = "cat > notes <<END\nTODO\nEND\nnpm publish"
-    call = hook_handler.Call("claude", "user", event(project, line), str(project.root), {})
+    call = hook_handler.HookInput("claude", "user", event(project, line), str(project.root), {})
     monkeypatch.setattr(hook_handler, "_WORK_SECONDS", 0)
     reply = hook_handler.answer_alone(call)
     assert b"Never run npm publish" in reply

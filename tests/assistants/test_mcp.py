@@ -73,7 +73,7 @@ def test_annotated_tools_in_under_6_kb(mcp):
         assert tool["annotations"]["destructiveHint"] is (name in ("capture", "withdraw"))
         assert tool["annotations"]["openWorldHint"] is False
         assert "agent" in tool["inputSchema"]["properties"]
-    assert len(mcp.ask("getInstructions").split("\n\n")[0]) <= 512
+    assert len(mcp.ask("getInstructions").split("\n\n")[0]) <= 250
 
 
 def test_bad_calls_are_errors_that_name_the_cause(project, mcp):

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings, strategies as st
 from msgspec.structs import replace
 
-from superclawd_ls.assistants.tools import TOOLS, Caller
+from superclawd_ls.assistants.tools import TOOLS
+from superclawd_ls.assistants.tools.base import Caller
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.presentation import briefing, model_text

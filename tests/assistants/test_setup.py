@@ -123,7 +123,7 @@ def test_what_the_user_adds_later_stays_too(scratch_home):
 )
 def test_codex_waits_for_the_server_but_does_not_require_it(scratch_home, theirs, wait):
     file = write(scratch_home / ".codex/config.toml", f"#:schema codex.json\n{theirs}{THEIR_TOML}")
-    apply("codex", scratch_home, shared=True)
+    apply("codex", scratch_home, wider=True)
     settings = tomllib.loads(file.read_text())
     assert settings["mcp_optional_startup_grace_ms"] == wait
     assert "required" not in settings["mcp_servers"]["superclawd"]

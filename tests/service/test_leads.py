@@ -2,7 +2,8 @@
 
 import pytest
 
-from superclawd_ls.assistants.tools import TOOLS, Caller
+from superclawd_ls.assistants.tools import TOOLS
+from superclawd_ls.assistants.tools.base import Caller
 from superclawd_ls.model.errors import InvalidInput, NotFound, Refused
 from superclawd_ls.service.check import in_doubt
 from superclawd_ls.service.core import Runtime

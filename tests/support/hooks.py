@@ -6,7 +6,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from superclawd_ls.assistants.hook_handler import Call, answer_alone
+from superclawd_ls.assistants.hook_handler import HookInput, answer_alone
 from support.project import eventually
 
 
@@ -28,7 +28,8 @@ class Hooks:
         event = json.dumps({"hook_event_name": name} | self.common | fields)
         if self.in_process:
             with ThreadPoolExecutor(1) as thread:  # a hook shortens its thread's wait for locks
-                call = Call(self.client, self.scope, event.encode(), "/", os.environ | self.env)
+                variables = os.environ | self.env
+                call = HookInput(self.client, self.scope, event.encode(), "/", variables)
                 output = thread.submit(answer_alone, call).result()
         else:
             marked = ["--project"] if self.scope == "project" else []

@@ -21,17 +21,17 @@ class Adapter:
     starts: tuple[str, ...] = ("SessionStart", "SubagentStart")
     prompt = "UserPromptSubmit"
     before_tool = "PreToolUse"
-    tool = "PostToolUse"
-    failed_tool: str | None = None  # for a client that sends no `tool` event after a failure
+    after_tool = "PostToolUse"
+    failed_tool: str | None = None  # for a client that sends no `after_tool` for a failure
     stop: str | None = "Stop"
     compaction: str | None = None  # for a client that starts no session after compacting
 
     # Its tools.
-    readers: tuple[str, ...] = ("Read",)
-    editors: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
-    shells: tuple[str, ...] = ("Bash",)
-    searchers: tuple[str, ...] = ("Grep",)
-    delegators: tuple[str, ...] = ()  # these run a subagent whose events are not marked as its own
+    read_tools: tuple[str, ...] = ("Read",)
+    edit_tools: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+    shell_tools: tuple[str, ...] = ("Bash",)
+    search_tools: tuple[str, ...] = ("Grep",)
+    subagent_tools: tuple[str, ...] = ()  # whose subagent's events are not marked as its own
     # With these, the client itself loads the nested and the path-scoped rules for the file.
     rule_loaders: tuple[str, ...] = ("Read", "Edit", "MultiEdit", "NotebookEdit")
     argument_names: ClassVar[Mapping[str, str]] = {}  # from its spelling to `HookEvent`'s
@@ -50,7 +50,7 @@ class Adapter:
 
     had_no_hooks = False  # in the set-up of release 0.1.0
     setup_notes: tuple[str, ...] = ()
-    shared_change = ""  # a change beyond our own entries that would help, which needs consent
+    wider_change = ""  # a change beyond our own entries that would help, which needs consent
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         """Return what `setup` adds to each of the client's files."""
@@ -58,12 +58,12 @@ class Adapter:
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
         """Return the events to listen to, each with the tools that matter, if only some do."""
-        judged = (*self.editors, *self.shells, *self.delegators)
+        judged = (*self.edit_tools, *self.shell_tools, *self.subagent_tools)
         wanted: dict[str | None, tuple[str, ...]] = {
             **dict.fromkeys((*self.starts, self.prompt, self.stop), ()),
-            self.tool: (*self.readers, *judged, *self.searchers),
+            self.after_tool: (*self.read_tools, *judged, *self.search_tools),
             self.before_tool: judged,
-            self.failed_tool: self.shells,
+            self.failed_tool: self.shell_tools,
             self.compaction: (),
         }
         return {event: tools for event, tools in wanted.items() if event}
@@ -84,12 +84,12 @@ class Adapter:
             )
         if name == self.prompt:
             return Activity("prompt", prompt=event.prompt or "")
-        if event.tool_name in self.delegators:
+        if event.tool_name in self.subagent_tools:
             return Activity("delegation" if name == self.before_tool else "return")
         if name == self.before_tool:
-            is_judged = event.tool_name in (*self.editors, *self.shells)
+            is_judged = event.tool_name in (*self.edit_tools, *self.shell_tools)
             return Activity("before tool") if is_judged else None
-        if name == self.tool:
+        if name == self.after_tool:
             return Activity("tool", action=self._action(event))
         if name == self.failed_tool:  # which of its files it reached is not known
             return Activity("tool", action=self._action(event)._replace(touches=()))
@@ -134,13 +134,13 @@ class Adapter:
 
     def _action(self, event: HookEvent) -> Action:
         name = event.tool_name
-        if name in self.shells:
+        if name in self.shell_tools:
             return actions.shell_action(event.argument("command"), event.output())
-        if name in self.searchers:
+        if name in self.search_tools:
             return actions.search_action(event)
-        if name in self.readers:
+        if name in self.read_tools:
             return actions.read_action(event)
-        if name not in self.editors:
+        if name not in self.edit_tools:
             return Action()
         if name == PATCH_TOOL:
             return actions.patch_action(event.argument("command"))

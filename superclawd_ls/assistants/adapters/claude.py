@@ -23,7 +23,7 @@ _OUR_FILE_TOOLS = tuple(
 
 class _Claude(Adapter):
     failed_tool = "PostToolUseFailure"
-    shells = ("Bash", "PowerShell")
+    shell_tools = ("Bash", "PowerShell")
     project_variable = "CLAUDE_PROJECT_DIR"
     also_run_by = ("cursor", "copilot-cli", "copilot")
     refuses_on_failure = True  # in Copilot CLI

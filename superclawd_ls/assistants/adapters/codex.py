@@ -17,14 +17,14 @@ _HEADER_BYTES = 8192
 
 
 class _Codex(Adapter):
-    readers = ()
-    editors = (PATCH_TOOL,)
-    searchers = ()
+    read_tools = ()
+    edit_tools = (PATCH_TOOL,)
+    search_tools = ()
     setup_notes = (
         "Codex runs a hook only once you have approved it: open Codex and run /hooks.",
         OVERLAP.format("Codex's built-in memory, if you have switched it on,"),
     )
-    shared_change = (
+    wider_change = (
         "Let Codex wait up to ten seconds at its start for all of your MCP servers, so that its "
         "first request has our tools"
     )

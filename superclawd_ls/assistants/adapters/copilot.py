@@ -13,16 +13,16 @@ if TYPE_CHECKING:
 
 class _Copilot(Adapter):
     compaction = "PreCompact"
-    readers = ("read_file",)
-    editors = (
+    read_tools = ("read_file",)
+    edit_tools = (
         "create_file",
         "replace_string_in_file",
         "multi_replace_string_in_file",
         "insert_edit_into_file",
         PATCH_TOOL,
     )
-    shells = ("run_in_terminal",)
-    searchers = ("grep_search",)
+    shell_tools = ("run_in_terminal",)
+    search_tools = ("grep_search",)
     rule_loaders = ()
     argument_names: ClassVar = {
         "filePath": "file_path",

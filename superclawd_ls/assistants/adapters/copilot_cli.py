@@ -15,7 +15,7 @@ _OPENING, _CLOSING = "<hook_context>", "</hook_context>"
 
 class _CopilotCli(Adapter):
     compaction = "PreCompact"
-    editors = ("Edit", "Write", PATCH_TOOL)
+    edit_tools = ("Edit", "Write", PATCH_TOOL)
     rule_loaders = ()
     argument_names: ClassVar = {
         "old_str": "old_string",

@@ -17,11 +17,11 @@ class _Cursor(Adapter):
     starts = ("sessionStart",)
     prompt = "beforeSubmitPrompt"
     before_tool = "preToolUse"
-    tool = "postToolUse"
+    after_tool = "postToolUse"
     stop = "stop"
     compaction = "preCompact"
-    editors = ("Write", "Delete")
-    shells = ("Shell",)
+    edit_tools = ("Write", "Delete")
+    shell_tools = ("Shell",)
     rule_loaders = ("Read", "Write")
     argument_names: ClassVar = {"contents": "content", "working_directory": "dir_path"}
     project_variable = "CURSOR_PROJECT_DIR"

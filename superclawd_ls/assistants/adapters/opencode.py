@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 
 class _OpenCode(Adapter):
     stop = None  # a plugin cannot prolong a turn
-    readers = ("read",)
-    editors = ("edit", "write", PATCH_TOOL)
-    shells = ("bash",)
-    searchers = ("grep",)
-    rule_loaders = readers
+    read_tools = ("read",)
+    edit_tools = ("edit", "write", PATCH_TOOL)
+    shell_tools = ("bash",)
+    search_tools = ("grep",)
+    rule_loaders = read_tools
     argument_names: ClassVar = {
         "filePath": "file_path",
         "oldString": "old_string",

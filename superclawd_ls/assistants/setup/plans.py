@@ -68,12 +68,12 @@ def plan(
     *,
     approve: bool | None,
     remove: bool = False,
-    shared: bool = False,
+    wider: bool = False,
 ) -> Plan:
     """Return the edits that set a client up, or with `remove` undo that.
 
     `project` is None for the user's own settings. `approve` is None to leave approvals as they are.
-    `shared` also makes the adapter's `shared_change`.
+    `wider` also makes the adapter's `wider_change`.
     """
     receipts, changes = _receipts(home), []
     for file in Installation(client, project, approve).files():
@@ -85,7 +85,7 @@ def plan(
                 after = _without_ours(file, before, receipt)
             else:
                 receipt = receipt or _receipt_for(file, before)
-                after = _with_ours(file, before or "", approve, shared)
+                after = _with_ours(file, before or "", approve, wider)
         except (json.JSONDecodeError, tomllib.TOMLDecodeError, InvalidInput) as error:
             raise InvalidInput(f"{file.path}: {error}. Nothing was changed") from None
         except RecursionError:
@@ -101,14 +101,14 @@ def is_set_up(client: str, project: Path | None, home: Path) -> bool:
     return False
 
 
-def _with_ours(file: SettingsToAdd, text: str, approve: bool | None, shared: bool) -> str:
+def _with_ours(file: SettingsToAdd, text: str, approve: bool | None, wider: bool) -> str:
     if file.plugin:
         if text and not _is_ours(text, file.plugin):
             raise InvalidInput("superclawd did not write this file, so move it away first")
         return file.plugin
     if file.toml:
         text = toml_edits.with_table(text, _TOML_SECTION, NAME, file.toml.server)
-        return toml_edits.with_defaults(text, file.toml.defaults if shared else {})
+        return toml_edits.with_defaults(text, file.toml.defaults if wider else {})
     document = JsonDocument(text)
     for entry in (*file.entries, *(file.approvals if approve else ())):
         entry.add_to(document)

@@ -17,7 +17,7 @@ from superclawd_ls.system.clients import CLIENTS
 from superclawd_ls.system.locations import locate
 
 _TRACKED = "Git tracks {}, which now names paths on this machine. Keep that out of shared commits."
-_NOT_SHARED = "--yes would also do this: {}."
+_NOT_WIDENED = "--yes would also do this: {}."
 _NOT_APPROVED = "The tools are not pre-approved, so a capture may ask first; --approve does that."
 
 
@@ -85,8 +85,8 @@ def set_up(
         project and locate(project),
     )
 
-    def plan(approve: bool | None, shared: bool = False) -> plans.Plan:
-        return plans.plan(name, project, home, approve=approve, remove=remove, shared=shared)
+    def plan(approve: bool | None, wider: bool = False) -> plans.Plan:
+        return plans.plan(name, project, home, approve=approve, remove=remove, wider=wider)
 
     def agrees(question: str, default: bool) -> bool:
         return yes or (asks and click.confirm(question, default=default, err=True))
@@ -95,9 +95,9 @@ def set_up(
     if can_pre_approve and approve is None:
         question = f"Let {client.title} use superclawd's own tools without asking each time?"
         approve = agrees(question, default=True) or None
-    can_share = bool(adapter.shared_change) and plan(None, True).changes != plan(None).changes
-    shared = can_share and agrees(f"{adapter.shared_change}?", default=False)
-    planned = plan(approve, shared)
+    can_widen = bool(adapter.wider_change) and plan(None, True).changes != plan(None).changes
+    wider = can_widen and agrees(f"{adapter.wider_change}?", default=False)
+    planned = plan(approve, wider)
     planned.changes.extend(exclusions.exclusion(name, location, remove=remove) if location else ())
     changes = list(map(_file_change, planned.changes))
     if prints:
@@ -107,7 +107,7 @@ def set_up(
     if not dry_run:
         planned.apply()
     notes = [_NOT_APPROVED] if can_pre_approve and not approve else []
-    notes += [_NOT_SHARED.format(adapter.shared_change)] if can_share and not shared else []
+    notes += [_NOT_WIDENED.format(adapter.wider_change)] if can_widen and not wider else []
     notes += adapter.setup_notes
     notes += map(_TRACKED.format, exclusions.tracked_files(name, location) if location else ())
     notes = [] if remove else notes

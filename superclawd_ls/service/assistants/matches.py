@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.conversation import Conversation, Occasion
-from superclawd_ls.model.memory import Hit
+from superclawd_ls.model.memory import Hit, Memory
 from superclawd_ls.model.tool_call import Touch
 from superclawd_ls.presentation import briefing, model_text, wording
 from superclawd_ls.service.assistants.conversations import (
@@ -69,7 +69,7 @@ def surface_prompt(
     selection = _with_latest_doubts(session, selection)
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
-    matched = _deliver(session, conversation, selection, "prompt", briefing.FOR_PROMPT)
+    matched = _deliver(session, conversation, selection, _Digest("prompt", briefing.FOR_PROMPT))
     if not (attached := attached_files(session, prompt, directory)):
         return matched
     read = surface_files(session, attached, conversation, directory, nested=False)
@@ -101,8 +101,8 @@ def surface_files(
             pending.added = receipts_of(loaded) - pending.known
     paths = ", ".join(dict.fromkeys(touch.path for touch in touches))
     named = wording.shorten(model_text.line(paths), _PATH_CHARS)
-    heading = briefing.FOR_FILE.format(named)
-    return _deliver(session, conversation, selection, "file", heading, str(named), on_other_lines)
+    digest = _FileDigest("file", briefing.FOR_FILE.format(named), str(named), on_other_lines)
+    return _deliver(session, conversation, selection, digest)
 
 
 def surface_firings(
@@ -116,7 +116,7 @@ def surface_firings(
     selection = _with_latest_doubts(session, fired)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
-    return _deliver(session, conversation, selection, "action", briefing.FOR_CALL)
+    return _deliver(session, conversation, selection, _Digest("action", briefing.FOR_CALL))
 
 
 def _is_switched_on(session: Session, occasion: Occasion) -> bool:
@@ -125,39 +125,79 @@ def _is_switched_on(session: Session, occasion: Occasion) -> bool:
     return session.settings.auto_retrieve
 
 
+class _Digest(Struct, frozen=True):
+    """How matches are sent: the first few under a heading, with no word of the rest."""
+
+    occasion: Occasion
+    heading: str
+    path: str | None = None  # for the record of what was sent
+
+    def due(self, selection: Selection, receipts: Collection[str]) -> Selection:
+        return _not_yet_sent(selection, receipts)
+
+    def closing(self, sent: list[Memory], surplus: list[Memory], known: set[str]) -> list[str]:
+        return briefing.stale_advice(sent)
+
+    def receipts(self, sent: list[Scored], surplus: list[Scored]) -> set[str]:
+        return receipts_of(_memories(sent))
+
+
+class _FileDigest(_Digest, frozen=True):
+    """For a file, the rest are counted in a closing line, and then wait for their own lines."""
+
+    on_other_lines: Sequence[FileNote] = ()
+
+    def due(self, selection: Selection, receipts: Collection[str]) -> Selection:
+        """Keep repeated reads of a file from sending all of its memories, three at a time."""
+        return _not_yet_sent(selection, receipts).without(
+            "it did not fit earlier, and waits for its own lines",
+            lambda lesson: (
+                not _is_on_lines(lesson[0])
+                and any(_COUNTED + receipt_of(each.memory) in receipts for each in lesson)
+            ),
+        )
+
+    def closing(self, sent: list[Memory], surplus: list[Memory], known: set[str]) -> list[str]:
+        said = known | receipts_of(sent)
+        anchors = [it.anchor for it in self.on_other_lines if receipt_of(it.memory) not in said]
+        also_stale = [memory for memory in surplus if memory.is_doubted][:_STALE_NAMED]
+        advice = briefing.stale_advice([*sent, *also_stale])
+        rest = len(surplus) + len(anchors)
+        return [briefing.the_rest(rest, anchors), *advice] if rest else advice
+
+    def receipts(self, sent: list[Scored], surplus: list[Scored]) -> set[str]:
+        # What gave way only to the touched lines gets its turn next time.
+        counted = [] if all(map(_is_on_lines, sent)) else _memories(surplus)
+        return receipts_of(_memories(sent)) | {_COUNTED + it for it in receipts_of(counted)}
+
+
 def _deliver(
-    session: Session,
-    conversation: Conversation,
-    selection: Selection,
-    occasion: Occasion,
-    heading: str,
-    path: str | None = None,
-    on_other_lines: Sequence[FileNote] = (),
+    session: Session, conversation: Conversation, selection: Selection, digest: _Digest
 ) -> Surfaced:
     if not selection.lessons:
-        log_rejected(session, occasion, selection.rejected)
-        log_sent(occasion, {})
+        log_rejected(session, digest.occasion, selection.rejected)
+        log_sent(digest.occasion, {})
         return NOTHING
+
+    def still_to_send(receipts: Collection[str]) -> Selection:
+        due = digest.due(selection, receipts)
+        return PersonsWord(session).first_in(due, MEMORIES, lambda it: receipt_of(it) in receipts)
+
     # Looking for a person's word takes a search, so it is done before the lock is taken.
     had = receipts_so_far(session, conversation)
-    fresh = _still_to_send(session, selection, had, occasion)
+    fresh, text = still_to_send(had), ""
     with delivery(session, conversation) as pending:
-        known = pending.known
-        if known != had:  # a parallel hook has sent some meanwhile
-            fresh = _still_to_send(session, selection, known, occasion)
+        if pending.known != had:  # a parallel hook has sent some meanwhile
+            fresh = still_to_send(pending.known)
         sent, surplus = _leaders(fresh)[:MEMORIES], _leaders(fresh)[MEMORIES:]
-        said = known | receipts_of(each.memory for each in sent)
-        others = [note for note in on_other_lines if receipt_of(note.memory) not in said]
-        text = _text(heading, sent, surplus if occasion == "file" else [], others)
         reasons = _reasons(sent)
-        if sent:
-            pending.added = receipts_of(each.memory for each in sent)
-            # What gave way only to the touched lines gets its turn next time.
-            if occasion == "file" and not all(map(_is_on_lines, sent)):
-                pending.added |= {_COUNTED + it for it in receipts_of(e.memory for e in surplus)}
-            pending.send(occasion, text, reasons, path)
-    log_rejected(session, occasion, fresh.best(MEMORIES).rejected)
-    log_sent(occasion, reasons)
+        if memories := _memories(sent):
+            closing = digest.closing(memories, _memories(surplus), pending.known)
+            text = _text(digest.heading, memories, closing)
+            pending.added = digest.receipts(sent, surplus)
+            pending.send(digest.occasion, text, reasons, digest.path)
+    log_rejected(session, digest.occasion, fresh.best(MEMORIES).rejected)
+    log_sent(digest.occasion, reasons)
     return Surfaced([each.hit for each in sent], text)
 
 
@@ -175,13 +215,8 @@ def _leaders(selection: Selection) -> list[Scored]:
     return [lesson[0] for lesson in selection.lessons]
 
 
-def _still_to_send(
-    session: Session, selection: Selection, receipts: Collection[str], occasion: Occasion
-) -> Selection:
-    fresh = _not_yet_sent(selection, receipts)
-    if occasion == "file":
-        fresh = _not_yet_counted(fresh, receipts)
-    return PersonsWord(session).first_in(fresh, MEMORIES, lambda it: receipt_of(it) in receipts)
+def _memories(scored: list[Scored]) -> list[Memory]:
+    return [each.memory for each in scored]
 
 
 def _not_yet_sent(selection: Selection, receipts: Collection[str]) -> Selection:
@@ -196,32 +231,11 @@ def _not_yet_sent(selection: Selection, receipts: Collection[str]) -> Selection:
     )
 
 
-def _not_yet_counted(selection: Selection, receipts: Collection[str]) -> Selection:
-    """Keep repeated reads of a file from sending all of its memories, three at a time."""
-    return selection.without(
-        "it did not fit earlier, and waits for its own lines",
-        lambda lesson: (
-            not _is_on_lines(lesson[0])
-            and any(_COUNTED + receipt_of(each.memory) in receipts for each in lesson)
-        ),
-    )
-
-
 def _is_on_lines(scored: Scored) -> bool:
     return scored.evidence[0] in (ON_THESE_LINES, IN_THIS_DEFINITION)
 
 
-def _text(
-    heading: str, sent: Sequence[Scored], counted: Sequence[Scored], others: Sequence[FileNote]
-) -> str:
-    if not sent:
-        return ""
-    memories = [each.memory for each in sent]
-    also_stale = [each.memory for each in counted if each.memory.is_doubted][:_STALE_NAMED]
-    closing = briefing.stale_advice([*memories, *also_stale])
-    if counted or others:
-        anchors = [note.anchor for note in others]
-        closing.insert(0, briefing.the_rest(len(counted) + len(others), anchors))
+def _text(heading: str, memories: list[Memory], closing: list[str]) -> str:
     room = BUDGET - briefing.size_of(model_text.join(heading, *closing)) - 1
     return str(model_text.join(heading, *briefing.entries_within(memories, room), *closing))
 
