@@ -20,6 +20,7 @@ class Ban(NamedTuple):
     in_tests: bool = False  # it holds only there
     opens_paragraph: bool = True  # else an earlier sentence may have set its topic
     is_replaced: bool = False  # the rule says what to use instead
+    is_order: bool = True  # a bare "No `x`" may only describe how things are
     onward: tuple[str, ...] = ()  # what is quoted from its sentence on, such as the remedy's folder
 
 
@@ -79,7 +80,7 @@ _FORMS = [
         rf"(?P<edit>{_VERBS['edit']})(?: it| them| these files| this file)?\)?",
     )
 ]
-_NEEDS_AN_ALTERNATIVE = _FORMS[2:4]
+_WITHOUT_A_VERB, _NEEDS_AN_ALTERNATIVE = _FORMS[1], _FORMS[2:4]
 _RECOMMENDS = re.compile(
     r"(?i)(?:(?:we|you|this (?:project|repo|repository)) )?(?:(?:always|only|must|should) )?"
     r"(?:uses?|run|call|stage|always prefer)\b"
@@ -148,12 +149,22 @@ def _bans_of(clause: re.Match[str], sentence: RuleSentence) -> Iterator[Ban]:
     nearby = sentence.quotes_in(" ".join([sentence.words, *sentence.before, *sentence.after]))
     others = tuple(each for each in nearby if each not in (*banned, *folder))
     in_tests = bool(parts["tests"]) or any(map(_ABOUT_TESTS.search, sentence.headings))
-    where = next(iter(folder), None), in_tests, not sentence.before
-    is_replaced = clause.re in _NEEDS_AN_ALTERNATIVE
-    onward = tuple(sentence.quotes_in(" ".join([sentence.words, *sentence.after])))
+    later = sentence.quotes_in(" ".join([sentence.words[clause.end() :], *sentence.after]))
     for quoted in banned:
+        if quoted in later:  # the rule has more to say about it, which may be when it is allowed
+            continue
         is_module = verb == "use" and parts["library"] and "(" not in quoted
         if verb == "edit" and parts["directory"] and not re.search(r"[/*]", quoted):
             quoted += "/"
-        action = "import" if is_module else verb
-        yield Ban(quoted, action, sentence.written, others, *where, is_replaced, onward)
+        yield Ban(
+            quoted=quoted,
+            verb="import" if is_module else verb,
+            sentence=sentence.written,
+            others=others,
+            folder=next(iter(folder), None),
+            in_tests=in_tests,
+            opens_paragraph=not sentence.before,
+            is_replaced=clause.re in _NEEDS_AN_ALTERNATIVE,
+            is_order=clause.re is not _WITHOUT_A_VERB,
+            onward=tuple(sentence.quotes_in(" ".join([sentence.words, *sentence.after]))),
+        )

@@ -74,7 +74,7 @@ _IDIOMS = {
 }
 
 
-class RuleDrafter:
+class GuardDrafter:
     """Drafts guards for a checkout with these files."""
 
     def __init__(self, files: Sequence[str]) -> None:
@@ -196,11 +196,12 @@ def _code_guards(code: re.Match[str], ban: Ban) -> Iterator[Guard]:
     if not (is_known or code["dot"] or _is_clearly_meant(name.removeprefix("new "), ban)):
         return
     is_called_word = ban.verb == "call" and not code["dot"] and not _is_distinctive(name)
+    is_about_any_use = ban.verb == "call" or (ban.is_order and ban.opens_paragraph)
     if code["call"] or is_known or is_called_word:
         for arguments in ("$$$ARGS", ""):
             call = f"{pattern}({arguments})"
             yield Guard(on="code", pattern=call, language=language, bad=f"{example}()")
-    elif (ban.opens_paragraph or ban.verb == "call") and not code["dot"] and _is_distinctive(name):
+    elif is_about_any_use and not code["dot"] and _is_distinctive(name):
         yield Guard(on="code", pattern=name, bad=name)
 
 

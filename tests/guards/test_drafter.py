@@ -3,15 +3,15 @@
 import pytest
 
 from superclawd_ls.guards.bans import bans_in
+from superclawd_ls.guards.drafter import GuardDrafter
 from superclawd_ls.guards.guard_set import GuardSet
 from superclawd_ls.guards.linters import Linters
-from superclawd_ls.guards.rule_drafts import RuleDrafter
 
 FILES = ["src/app.py", "web/app.ts", "gen/api.py", "Makefile", "tests/test_app.py", "tests/a.snap"]
 
 
 def drafts(text, globs=()):
-    drafter = RuleDrafter(FILES)
+    drafter = GuardDrafter(FILES)
     return list(filter(None, (drafter.draft(ban, globs) for ban in bans_in(text))))
 
 
@@ -35,6 +35,7 @@ def drafts(text, globs=()):
         ("Use `datetime.now(UTC)` instead of `datetime.now()`", ["code datetime.now()"]),
         ("- **Types**: No `any`. Use `unknown`.", ["code any"]),
         ("Never call `localStorage` directly.", ["code localStorage"]),
+        ("Never use `localStorage`.", ["code localStorage"]),
         ("Avoid `.then()`", ["code $A.then($$$ARGS)"]),
         ("`yarn add` must never be run.", ["command yarn add"]),
         ("Files in `gen/` must not be edited by hand.", ["path gen/**"]),
@@ -73,6 +74,8 @@ def test_an_outright_ban_is_drafted(rule, expected):
         "Never use the Options API. No `data()`.",
         "Components are scripts. No `export default`.",
         "Never call `.Result`.",
+        "No `any`. Give a reason beside each `any` that stays.",
+        "No `strictBindings` - the bundler has no need of it",
         "Use `String.slice()` instead of `String.substr()`.",
         "Never commit `.env`.",
         "Never edit `db/migrations/`.",
