@@ -24,11 +24,12 @@ class Commit(NamedTuple):
         return lead_id(self.message.whole)
 
 
-def explaining_commits(root: Path) -> list[Commit]:
-    """Return those in the history of HEAD. Of several with one message, only the newest."""
+def explaining_commits(root: Path, only: str | None = None) -> list[Commit]:
+    """Return those in the history of HEAD, or `only` that one. A repeated message counts once."""
     # The first commit explains no change, and in a shallow clone it seems to add every file.
     options = ("-z", "--min-parents=1", "--no-merges", f"--max-count={COMMITS_READ}")
-    listed = git.run(root, "log", *options, "--format=%H %at %an%n%B", "HEAD", "--").stdout
+    revisions = f"{only}^!" if only else "HEAD"
+    listed = git.run(root, "log", *options, "--format=%H %at %an%n%B", revisions, "--").stdout
     found: dict[str, Commit] = {}
     for entry in filter(None, listed.decode(errors="replace").split("\0")):
         header, _, written = entry.partition("\n")

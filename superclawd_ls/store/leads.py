@@ -1,8 +1,21 @@
-"""The leads that were accepted or dismissed."""
+"""The leads that were last listed, and those that were accepted or dismissed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from superclawd_ls.store.database import Table, as_json
+
+
+class ListedLeads(Table):
+    """By a lead's id, what it was found in: a commit's hash, or the id of a rule's memory."""
+
+    def of(self, checkout: str) -> dict[str, str]:
+        sql = "SELECT id, found_in FROM listed_leads WHERE checkout = ?"
+        return dict(self._database.rows(sql, [checkout]))
+
+    def replace(self, checkout: str, leads: Mapping[str, str]) -> None:
+        self._database.rows("DELETE FROM listed_leads WHERE checkout = ?", [checkout])
+        for row in leads.items():
+            self._database.rows("INSERT INTO listed_leads VALUES (?, ?, ?)", [checkout, *row])
 
 
 class ClosedLeads(Table):

@@ -145,6 +145,11 @@ class MemoryTable(Table):
             f"SELECT key FROM memories WHERE {condition}", bindings | {"change": changed_since}
         )
 
+    def sources(self, scope: Scope) -> set[str | None]:
+        condition, bindings = in_scope(scope)
+        sql = f"SELECT DISTINCT source FROM memories WHERE {condition}"
+        return set(self._database.column(sql, bindings))
+
     def keys_of_repository(self, repo: str) -> list[int]:
         return self._database.column("SELECT key FROM memories WHERE repo = ?", [repo])
 

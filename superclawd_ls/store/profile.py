@@ -15,7 +15,7 @@ from superclawd_ls.store.doubts import Doubts
 from superclawd_ls.store.guards import GuardTable
 from superclawd_ls.store.high_water_mark import HighWaterMark
 from superclawd_ls.store.keywords import Keywords
-from superclawd_ls.store.leads import ClosedLeads
+from superclawd_ls.store.leads import ClosedLeads, ListedLeads
 from superclawd_ls.store.memories import FormerIds, HistoryTable, MemoryTable, SavedIn
 from superclawd_ls.store.policy import PolicyTable
 from superclawd_ls.store.reviews import Conflicts, Verdicts
@@ -60,6 +60,7 @@ class Store(BackedUpDatabase):
         self.branches = BranchTable(self)
         self.channels = Channels(self)
         self.closed_leads = ClosedLeads(self)
+        self.listed_leads = ListedLeads(self)
         self.conflicts = Conflicts(self)
         self.former_ids = FormerIds(self)
         self.rules = Rules(self)

@@ -11,7 +11,7 @@ from superclawd_ls.service.forget import forget
 from superclawd_ls.service.guards import guards_in_force
 from superclawd_ls.service.leads import accept_lead, dismiss_lead, list_leads, overview
 from superclawd_ls.service.memories import confirm
-from superclawd_ls.service.transfer import import_files
+from superclawd_ls.service.transfer import import_files, undo_import
 from support.gits import wrap_git
 from support.lessons import ASSISTANT, learn, listed
 from support.project import AUTH, Project, stored_bytes
@@ -52,6 +52,29 @@ def test_an_explained_commit_is_a_lead_and_a_memory_only_once_accepted(project):
     assert leads(project) == []
     with pytest.raises(NotFound, match="already"):
         accept_lead(project.session(), lead.id)
+
+
+def test_deciding_on_a_listed_lead_reads_no_other_commit(project, monkeypatch, tmp_path):
+    explain(project)
+    learn(project.session(), "Never run `yarn add`.")
+    draft, lead = leads(project)
+    project.commit("Later work")
+    wrap_git(monkeypatch, tmp_path, 'case "$*" in *%B*HEAD*) exit 128;; esac')
+    assert dismiss_lead(project.session(), draft.id[:6]).dismissed == draft.id
+    assert places(accept_lead(project.session(), lead.id[:6]).memory) == places(lead)
+
+
+def test_a_listed_lead_is_accepted_as_it_is_now(project):
+    explain(project)
+    [lead] = leads(project)
+    project.write("src/auth.py", AUTH)
+    with pytest.raises(NotFound):
+        accept_lead(project.session(), lead.id)
+    project.write("src/auth.py", "# Tokens\n" + AUTH.replace("30", "90"))
+    project.git("commit", "--all", "--amend", "--no-edit")
+    memory = accept_lead(project.session(), lead.id).memory
+    assert memory.source == f"commit {project.git('rev-parse', 'HEAD')[:12]}"
+    assert [each.end_line for each in memory.anchors] == [6]
 
 
 def test_a_lead_follows_its_lines_and_goes_with_them(project):
@@ -140,6 +163,16 @@ def test_a_drafted_guard_is_in_force_only_once_a_person_accepts_it(project):
     assert leads(project) == []
 
 
+def test_undoing_an_import_keeps_a_rule_whose_guard_was_accepted(project):
+    project.write("AGENTS.md", "- Never run `yarn add`.\n- Keep functions short.\n")
+    import_files(project.session(), [])
+    [lead] = leads(project)
+    accept_lead(project.session(), lead.id)
+    undone = undo_import(project.session(), [])
+    assert (undone.forgotten, undone.kept) == (1, 1)
+    assert len(guards_in_force(project.session()).guards) == 1
+
+
 def test_no_draft_for_what_a_linter_or_a_guard_has_seen_to(project):
     project.write("ruff.toml", 'lint.select = ["T20"]')
     guard = {"on": "command", "pattern": "yarn", "bad": "yarn"}
@@ -214,6 +247,21 @@ def test_the_overview_finds_rules_that_were_out_of_date_before_the_import(projec
     assert len(in_doubt(project.session())) == 1
     confirm(project.session(), [memory.id])
     assert overview(project.session()).outdated == []
+
+
+@pytest.mark.parametrize("names", [("AGENTS.md", "CLAUDE.md"), ("CLAUDE.md", "AGENTS.md")])
+def test_a_rule_in_two_files_dates_from_its_older_copy(project, monkeypatch, names):
+    rule = "Call `is_valid` before each request.\n"
+    for year, path, text in (
+        (2020, names[0], rule),
+        (2021, "src/auth.py", AUTH.replace("is_valid", "is_fresh")),
+        (2022, names[1], rule),
+    ):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00Z")
+        project.write(path, text)
+        project.commit()
+    import_files(project.session(), [])
+    assert [memory.text for memory in overview(project.session()).outdated] == [rule.strip()]
 
 
 def test_rules_keep_their_basis_if_the_older_history_cannot_be_read(project, monkeypatch, tmp_path):

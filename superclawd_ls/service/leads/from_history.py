@@ -13,6 +13,7 @@ from superclawd_ls.model.record import field_values
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import git
 from superclawd_ls.system.batches import batches
+from superclawd_ls.system.logs import best_effort
 
 _COMMITS_AT_ONCE = 25
 _MOST_CANDIDATES = 400
@@ -36,15 +37,7 @@ def commit_leads(
             return HistoryLeads([], "This repository has no commits yet.")
         with session.runtime.progress("Reading the history", None):
             commits = explaining_commits(session.location.root)
-        cited = {
-            each.source for each in session.store.memories.stream(session.scope(states=STATES))
-        }
-        commits = [
-            each
-            for each in commits
-            if each.id.startswith(prefix) and each.id not in closed
-            if source_of(each.hash) not in cited  # a teammate may have accepted it
-        ]
+        commits = [each for each in _open(session, commits, closed) if each.id.startswith(prefix)]
         leads, lacks_files = _best(session, commits[:_MOST_CANDIDATES], limit)
     except git.GitError as error:
         return HistoryLeads([], f"The history cannot be read: {error}")
@@ -52,8 +45,24 @@ def commit_leads(
     return HistoryLeads(leads, gap and f"There may be more leads, but {gap}.")
 
 
+def leads_of_commit(session: Session, closed: Container[str], commit: str) -> list[Lead]:
+    """Return one commit's lead, if it is open and on this branch. No other commit is read."""
+    history = session.checkout.history
+    with best_effort("read a lead's commit", git.GitError):
+        if history.fork(commit, history.head().commit) == commit:
+            commits = explaining_commits(session.location.root, only=commit)
+            return _best(session, _open(session, commits, closed), 1)[0]
+    return []
+
+
 def source_of(commit: str) -> str:
     return f"commit {commit[:12]}"
+
+
+def _open(session: Session, commits: Sequence[Commit], closed: Container[str]) -> list[Commit]:
+    """Leave out those that are decided, also by a teammate whose memory cites the commit."""
+    cited = session.store.memories.sources(session.scope(states=STATES))
+    return [each for each in commits if each.id not in closed and source_of(each.hash) not in cited]
 
 
 def _best(session: Session, commits: Sequence[Commit], limit: int) -> tuple[list[Lead], bool]:

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from superclawd_ls.code.globs import is_catch_all
 from superclawd_ls.guards.bans import bans_in
+from superclawd_ls.guards.drafter import GuardDrafter
 from superclawd_ls.guards.linters import Linters
 from superclawd_ls.guards.proof import prove
-from superclawd_ls.guards.rule_drafts import RuleDrafter
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.lead import Lead, lead_id
@@ -25,14 +25,14 @@ _PLACES_LISTED = 5
 _SEARCH_SECONDS = 5.0  # for all the drafts together
 
 
-def rule_leads(session: Session, closed: Container[str]) -> list[Lead]:
-    """Return the drafts that are still open, one for each mistake, without their matches."""
+def rule_leads(session: Session, closed: Container[str], only: str | None = None) -> list[Lead]:
+    """Return the open drafts, one for each mistake and without matches. `only` is a rule's id."""
     scope, checkout = session.alone().scope(), session.checkout
-    drafter, linters = RuleDrafter(checkout.files()), Linters(checkout.text)
+    drafter, linters = GuardDrafter(checkout.files()), Linters(checkout.text)
     stored = session.store.guards.in_scope(scope, session.checkout_key)
     seen = {_id_of(each.guard) for each in stored}
-    leads = []
-    for record in session.store.memories.newest(scope)[::-1]:
+    memories, leads = session.store.memories, []
+    for record in memories.by_id_prefix(scope, only, 1) if only else memories.newest(scope)[::-1]:
         for sentence, guard in _drafts(session, record, drafter, linters):
             if (key := _id_of(guard)) not in seen and key not in closed:
                 seen.add(key)
@@ -66,7 +66,7 @@ def with_places(session: Session, leads: list[Lead]) -> Iterator[Lead]:
 
 
 def _drafts(
-    session: Session, record: Record, drafter: RuleDrafter, linters: Linters
+    session: Session, record: Record, drafter: GuardDrafter, linters: Linters
 ) -> Iterator[tuple[str, Guard]]:
     if not (bans := list(bans_in(record.text))):
         return

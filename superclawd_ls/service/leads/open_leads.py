@@ -2,11 +2,12 @@
 
 from msgspec import Struct
 
-from superclawd_ls.model.errors import InvalidInput, NotFound
+from superclawd_ls.model.errors import InvalidInput, NotFound, StoreError
 from superclawd_ls.model.lead import DEFAULT_LEADS, Lead
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.leads.from_history import commit_leads
+from superclawd_ls.service.leads.from_history import commit_leads, leads_of_commit
 from superclawd_ls.service.leads.from_rules import rule_leads, with_places
+from superclawd_ls.system.logs import best_effort
 
 
 class Leads(Struct, frozen=True):
@@ -22,6 +23,7 @@ def list_leads(session: Session, limit: int = DEFAULT_LEADS, *, rules: bool = Tr
     commits, notice = commit_leads(session, closed, limit + 1)
     shown = drafts[: limit - min(len(commits), limit // 2)]
     leads = [*with_places(session, shown), *commits[: limit - len(shown)]]
+    _note_listed(session, leads)
     return Leads(leads, len(drafts) + len(commits) > limit, notice)
 
 
@@ -30,16 +32,39 @@ def find_lead(session: Session, prefix: str) -> Lead:
     if not (prefix := prefix.strip()):
         raise InvalidInput("the id is empty")
     closed = _closed_ids(session)
-    found = [each for each in rule_leads(session, closed) if each.id.startswith(prefix)]
-    if [each.id for each in found] != [prefix]:
-        found += commit_leads(session, closed, 2, prefix).leads
+    if prefix in closed:
+        raise NotFound(f"lead {prefix} was accepted or dismissed already")
+    found = _among_listed(session, closed, prefix) or _among_all(session, closed, prefix)
     if len(found) > 1:
         raise InvalidInput(f"{prefix!r} fits more than one lead; give more of the id")
-    if not found and prefix in closed:
-        raise NotFound(f"lead {prefix} was accepted or dismissed already")
     if not found:
         raise NotFound(f"no lead here has the id {prefix[:80]!r}")
     return found[0]
+
+
+def _note_listed(session: Session, leads: list[Lead]) -> None:
+    store, found_in = session.store, {each.id: each.commit or each.memory or "" for each in leads}
+    if found_in != store.listed_leads.of(session.checkout_key):
+        with best_effort("note where the leads were found", StoreError), store.write_if_free():
+            store.listed_leads.replace(session.checkout_key, found_in)
+
+
+def _among_listed(session: Session, closed: set[str], prefix: str) -> list[Lead]:
+    """Build the leads of the last listing again, each from its own rule or commit alone."""
+    found = []
+    for lead_id, found_in in session.store.listed_leads.of(session.checkout_key).items():
+        if lead_id.startswith(prefix):
+            is_rule = session.store.memories.by_id(found_in) is not None
+            build = rule_leads if is_rule else leads_of_commit
+            found += [each for each in build(session, closed, found_in) if each.id == lead_id]
+    return found
+
+
+def _among_all(session: Session, closed: set[str], prefix: str) -> list[Lead]:
+    drafts = [each for each in rule_leads(session, closed) if each.id.startswith(prefix)]
+    if [each.id for each in drafts] == [prefix]:
+        return drafts
+    return [*drafts, *commit_leads(session, closed, 2, prefix).leads]
 
 
 def _closed_ids(session: Session) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
 from superclawd_ls.code.history import is_partial
 from superclawd_ls.model.doubt import Basis
@@ -12,14 +13,24 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import deadline, git
 
 _SECONDS = 20.0
-_BLAMED_LINE = re.compile(r"^([0-9a-f]{40,64}) \d++ .*\n(?:[^\t].*\n)*?committer-time (\d++)", re.M)
+_BLAMED_LINE = re.compile(
+    r"^([0-9a-f]{40,64}) \d++ .*\n(?:[^\t].*\n)*?committer-time (\d++)\n(?:[^\t].*\n)*+\t(.*)", re.M
+)
+_BETWEEN_RULES = re.compile(r"\s*+$|#{1,6} ")  # a blank line or a heading
+
+
+class _LastChange(NamedTuple):
+    time: int
+    commit: str
+    memory: int  # its key
 
 
 def backdate_rules(session: Session) -> None:
     """Make each rule's basis the commit that last changed its lines, and read the history since.
 
     An import takes every rule to be true at that moment. One that a person has since confirmed or
-    edited keeps its basis, and so do all if that history cannot be read in time.
+    edited keeps its basis, and so do all if that history cannot be read in time. A rule that is
+    in several files dates from its oldest copy.
     """
     by_file: dict[str, list[RuleLine]] = defaultdict(list)
     for rule in rule_lines(session):
@@ -28,23 +39,28 @@ def backdate_rules(session: Session) -> None:
         paths = tracked_among(session, by_file)
         if paths and session.checkout.head() and not is_partial(session.location.root):
             with deadline.within(_SECONDS):
-                dated = (_last_changes(session, path, by_file[path]) for path in paths)
-                _move_bases(session, {key: at for each in dated for key, at in each.items()})
+                changes = (c for path in paths for c in _last_changes(session, path, by_file[path]))
+                oldest_last = sorted(changes, reverse=True)
+                _move_bases(session, {each.memory: each.commit for each in oldest_last})
     except (git.GitError, deadline.OutOfTime) as error:
         session.runtime.warn(f"The rules were not checked against older commits: {error}")
 
 
-def _last_changes(session: Session, path: str, rules: list[RuleLine]) -> dict[int, str]:
+def _last_changes(session: Session, path: str, rules: list[RuleLine]) -> list[_LastChange]:
     """Return the newest commit among each rule's lines, unless one of them is not committed."""
     asked = ("blame", "--line-porcelain", "--first-parent", "-w", "--", path)
     blamed = _BLAMED_LINE.findall(git.read(session.location.root, *asked))
     ends = dict(pairwise([*sorted({rule.line for rule in rules}), len(blamed) + 1]))
-    return {
-        rule.memory: max(lines, key=lambda line: int(line[1]))[0]
-        for rule in rules
-        if (lines := blamed[rule.line - 1 : ends[rule.line] - 1])
-        if all(commit.strip("0") for commit, _ in lines)
-    }
+    changes = []
+    for rule in rules:
+        own = [
+            _LastChange(int(time), commit, rule.memory)
+            for commit, time, text in blamed[rule.line - 1 : ends[rule.line] - 1]
+            if not _BETWEEN_RULES.match(text)
+        ]
+        if own and all(each.commit.strip("0") for each in own):
+            changes.append(max(own))
+    return changes
 
 
 def _move_bases(session: Session, commits: dict[int, str]) -> None:

@@ -17,7 +17,7 @@ from superclawd_ls.service.core.rule_sources import EVERYWHERE, belongs_to_perso
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.forget import erase_traces
 from superclawd_ls.service.graph.builds import keep_graph_current
-from superclawd_ls.service.guards.records import write_guards
+from superclawd_ls.service.guards.records import guards_of, write_guards
 from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.rule_lessons import AS_IN
 from superclawd_ls.system.batches import batches
@@ -67,7 +67,9 @@ def _own_rules(session: Session, file: FollowedFile) -> list[Rule]:
 
 def _is_kept(session: Session, record: Record, rule: Rule) -> bool:
     """Whether the memory holds something that importing its file again would not bring back."""
-    return belongs_to_person(record, rule) or any(
+    if belongs_to_person(record, rule) or any(not g.file for g in guards_of(session, record.key)):
+        return True
+    return any(
         step.action in ("edited", "anchored", "moved") and not (step.detail or "").startswith(AS_IN)
         for step in session.store.history.of(record.key)
     )
