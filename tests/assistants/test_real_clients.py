@@ -1,7 +1,7 @@
 """The whole loop, through each real client as `setup` leaves it, with a scripted model.
 
 Starting a client is dear, so each plays three conversations once, and the tests read what its
-model was sent.
+model was sent. A client's tests form one xdist group, so that only one worker plays them.
 """
 
 import json
@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 import tomlkit
 
+from superclawd_ls.assistants.mcp_server import INSTRUCTIONS
 from superclawd_ls.assistants.setup.program import command_line
 from support.home import move_into
 from support.project import Project
@@ -92,11 +93,12 @@ def day_of_work(client):
 
 def long_day(client):
     read = client.read(AUTH, 9, 11)
+    in_background = {"awaits": "a summary"} if client.name == "copilot-cli" else {}
     steps = client.delegation() | {
-        "read": read | {"waits": True},
+        "read": read | {"awaits": "an ending"},
         **{f"edit {old}": margin(client, old, old + 1) for old in (90, 91, 92)},
         "fill": client.shell("true") | FULL,
-        "wait": client.shell("sleep 1"),  # Copilot CLI compacts in the background
+        "wait": client.shell("sleep 1") | in_background,
         "go on": client.shell("true"),
         # Gemini CLI compacts only between turns, and the reminder starts a second one.
         "answer": {"say": "Changed."} | (FULL if client.name == "gemini" else {}),
@@ -226,6 +228,7 @@ def test_the_client_goes_on_when_our_program_is_gone(played):
     assert played.has_late_stamp
 
 
+@pytest.mark.xdist_group("claude")
 def test_claude_in_a_fork_and_in_a_worktree(taught):
     claude = start(Claude, taught)
     project = claude.project
@@ -246,11 +249,13 @@ def test_claude_in_a_fork_and_in_a_worktree(taught):
 
 
 def delay(server, seconds):
-    line = f'sleep {seconds}; exec "$@"'
+    """Hold back a server's input. It starts meanwhile, so a slow start does not add to the wait."""
+    line = f'(sleep {seconds}; cat) | "$@"'
     server["args"] = ["-c", line, "sh", server["command"], *server["args"]]
     server["command"] = "/bin/sh"
 
 
+@pytest.mark.xdist_group("copilot-cli")
 def test_copilot_cli_is_served_by_claudes_setup_alone_and_by_a_slow_server(taught):
     copilot = start(CopilotCli, taught)
     _, file = set_up(copilot, "--project", name="claude")
@@ -265,11 +270,16 @@ def test_copilot_cli_is_served_by_claudes_setup_alone_and_by_a_slow_server(taugh
     assert "superclawd-capture" in sent.last
 
 
-def test_codex_waits_for_a_slow_server(taught):
+@pytest.mark.xdist_group("codex")
+def test_codex_waits_for_a_slow_server_and_shows_the_first_paragraph(taught):
     codex = start(Codex, taught, is_patient=False)
     _, file = set_up(codex, "--project", "--yes")
     settings = tomlkit.parse(file.read_text())
-    delay(settings["mcp_servers"]["superclawd"], 1.5)
+    server = settings["mcp_servers"]["superclawd"]
+    delay(server, 3)  # by default it waits one second
+    # These are the settings that `setup` wrote, only longer, for a busy machine.
+    settings["mcp_optional_startup_grace_ms"] *= 20
+    server["startup_timeout_sec"] *= 20
     file.write_text(tomlkit.dumps(settings))
 
-    assert "long-term memory" in codex.converse("Carry on").last
+    assert INSTRUCTIONS.partition("\n")[0] in codex.converse("Carry on").last

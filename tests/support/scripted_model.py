@@ -111,7 +111,8 @@ def as_stream(events):
 
 def serve(scripts, received):
     numbers = itertools.count(1)
-    one_has_ended = threading.Event()
+    # A step that `awaits` one of these is held back, as subagents and compaction may run beside it.
+    happened = {"an ending": threading.Event(), "a summary": threading.Event()}
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -129,15 +130,16 @@ def serve(scripts, received):
         def next_step(self, body):
             if any(words in body for words in ASIDES):
                 received["asides"].append(body)
+                happened["a summary"].set()
                 return {"say": SUMMARY}
             prompt = next((each for each in scripts if each in body), next(iter(scripts)))
             received[prompt].append(body)
             steps = scripts[prompt]
             if not steps:
-                one_has_ended.set()
+                happened["an ending"].set()
                 return {"say": "Done."}
-            if steps[0].get("waits"):  # for a subagent, which may run in the background
-                one_has_ended.wait(300)
+            if awaited := steps[0].get("awaits"):
+                happened[awaited].wait(300)
             return steps.pop(0)
 
         def reply(self, kind, text):
