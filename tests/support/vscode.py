@@ -54,11 +54,16 @@ exports.activate = () =>
 """
 
 
-def npm_run(script):
-    npm = required("npm")
+def node_modules():
     if not (EXTENSION / "node_modules").is_dir():
         missing = pytest.fail if os.environ.get("CI") else pytest.skip
         missing("run `npm ci` in editors/vscode first")
+    return EXTENSION / "node_modules"
+
+
+def npm_run(script):
+    npm = required("npm")
+    node_modules()
     return subprocess.run([npm, "run", script], cwd=EXTENSION, capture_output=True, text=True)
 
 

@@ -17,8 +17,9 @@ export const Superclawd = async ({ directory }) => {
     const event = { hook_event_name: name, session_id: session, cwd: directory };
     const env = { ...process.env, ...HOOK.env, OPENCODE_PROJECT_DIR: directory };
     const options = { env, timeout: HOOK.seconds * 1000, windowsHide: true };
+    const [program, ...words] = HOOK.command;
     return new Promise((answer) => {
-      const hook = execFile(HOOK.command[0], HOOK.command.slice(1), options, (_, out) => answer(out));
+      const hook = execFile(program, words, options, (_, printed) => answer(printed));
       hook.stdin.on("error", () => answer(""));
       hook.stdin.end(JSON.stringify({ ...event, ...subagents.get(session), ...fields }));
     })

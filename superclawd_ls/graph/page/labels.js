@@ -8,8 +8,12 @@ class Labels {
   constructor({ pen, width, height, ink, paper }) {
     Object.assign(this, { pen, width, height, taken: [] });
     Object.assign(pen, {
-      textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 4,
-      strokeStyle: paper, fillStyle: ink,
+      textAlign: "center",
+      textBaseline: "middle",
+      lineJoin: "round",
+      lineWidth: 4,
+      strokeStyle: paper,
+      fillStyle: ink,
     });
   }
 
@@ -21,7 +25,12 @@ class Labels {
   beside([left, top], gap, texts) {
     return [...new Set(texts)].some((text) => {
       const [across, down] = [gap + this.widthOf([text], REGULAR) / 2, gap + LINE_HEIGHT / 2];
-      const sides = [[left, top + down], [left + across, top], [left - across, top], [left, top - down]];
+      const sides = [
+        [left, top + down],
+        [left + across, top],
+        [left - across, top],
+        [left, top - down],
+      ];
       return sides.some((centre) => this.draw(centre, [text], REGULAR));
     });
   }
@@ -41,9 +50,10 @@ class Labels {
   /** Whether there was room. */
   draw([left, top], lines, weight) {
     const [across, down] = [this.widthOf(lines, weight) / 2, (LINE_HEIGHT * lines.length) / 2];
-    const isCut = left < across || top < down || left + across > this.width || top + down > this.height;
-    const covers = (box) => Math.abs(box.left - left) < box.across + across
-      && Math.abs(box.top - top) < box.down + down;
+    const isCut =
+      left < across || top < down || left + across > this.width || top + down > this.height;
+    const covers = (box) =>
+      Math.abs(box.left - left) < box.across + across && Math.abs(box.top - top) < box.down + down;
     if (isCut || this.taken.some(covers)) return false;
     this.taken.push({ left, top, across, down });
     lines.forEach((line, at) => {

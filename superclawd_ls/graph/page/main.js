@@ -40,12 +40,20 @@ function enter({ memory, topic, entity, query }) {
     if (!map.isInView(memory, 0)) map.moveTo(memory.x, memory.y);
     return panel.memory(memory);
   }
-  const members = topic?.members
-    ?? (entity ? graph.memories.filter((each) => each.entities.includes(entity)) : search(graph.memories, query));
+  const members =
+    topic?.members ??
+    (entity
+      ? graph.memories.filter((each) => each.entities.includes(entity))
+      : search(graph.memories, query));
   map.highlight(members);
   map.fit(members);
   const amount = counted(members.length, "memory", "memories");
-  if (topic) return panel.list(topic.name, amount, [...members].sort((a, b) => b.links.length - a.links.length));
+  if (topic)
+    return panel.list(
+      topic.name,
+      amount,
+      [...members].sort((a, b) => b.links.length - a.links.length),
+    );
   if (!entity) return panel.list(`“${query}”`, amount, members);
   const [first, last] = [entity.firstSeen, entity.lastSeen].map((time) => time.slice(0, 10));
   const seen = first === last ? first : `${first} to ${last}`;

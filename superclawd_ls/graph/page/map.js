@@ -40,7 +40,11 @@ class MemoryMap {
   zoom(factor, left = this.width / 2, top = this.height / 2) {
     const scale = Math.max(0.1, Math.min(MAX_SCALE, this.scale * factor));
     const shift = 1 / this.scale - 1 / scale;
-    this.moveTo(this.x + (left - this.width / 2) * shift, this.y + (top - this.height / 2) * shift, scale);
+    this.moveTo(
+      this.x + (left - this.width / 2) * shift,
+      this.y + (top - this.height / 2) * shift,
+      scale,
+    );
   }
 
   moveTo(x, y, scale = this.scale) {
@@ -49,12 +53,17 @@ class MemoryMap {
   }
 
   onScreen({ x, y }) {
-    return [(x - this.x) * this.scale + this.width / 2, (y - this.y) * this.scale + this.height / 2];
+    return [
+      (x - this.x) * this.scale + this.width / 2,
+      (y - this.y) * this.scale + this.height / 2,
+    ];
   }
 
   isInView(point, margin = 20) {
     const [left, top] = this.onScreen(point);
-    return left > -margin && top > -margin && left < this.width + margin && top < this.height + margin;
+    return (
+      left > -margin && top > -margin && left < this.width + margin && top < this.height + margin
+    );
   }
 
   memoryAt(left, top) {
@@ -72,12 +81,16 @@ class MemoryMap {
   listen(onPick, onPoint) {
     const { canvas } = this;
     let drag = null;
-    canvas.addEventListener("wheel", (event) => {
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-      this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), event.offsetX, event.offsetY);
-      onPoint(null);
-    }, { passive: false });
+    canvas.addEventListener(
+      "wheel",
+      (event) => {
+        event.preventDefault();
+        const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+        this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), event.offsetX, event.offsetY);
+        onPoint(null);
+      },
+      { passive: false },
+    );
     canvas.addEventListener("pointerdown", (event) => {
       drag = { left: event.offsetX, top: event.offsetY, x: this.x, y: this.y, moved: false };
       canvas.setPointerCapture(event.pointerId);
@@ -94,7 +107,9 @@ class MemoryMap {
       if (drag && !drag.moved) onPick(this.memoryAt(event.offsetX, event.offsetY));
       drag = null;
     });
-    canvas.addEventListener("pointercancel", () => { drag = null; });
+    canvas.addEventListener("pointercancel", () => {
+      drag = null;
+    });
     canvas.addEventListener("pointerleave", () => onPoint(null));
   }
 
@@ -122,9 +137,10 @@ class MemoryMap {
     Object.assign(this, { ink, paper, dark: isDark() });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, this.width, this.height);
-    const groups = this.graph.topics.map((topic) => (
-      { topic, shown: topic.members.filter((memory) => this.isInView(memory)) }
-    ));
+    const groups = this.graph.topics.map((topic) => ({
+      topic,
+      shown: topic.members.filter((memory) => this.isInView(memory)),
+    }));
     const shown = groups.flatMap((group) => group.shown);
     for (const group of groups) this.drawTopic(group, shown.length <= LINKS_UP_TO);
     pen.globalAlpha = 1;
@@ -146,7 +162,11 @@ class MemoryMap {
     pen.globalAlpha = lit ? 0.2 : 1;
     this.drawDots(shown, this.dotRadius());
     pen.globalAlpha = 1;
-    if (lit) this.drawDots(shown.filter((memory) => lit.has(memory)), Math.max(2.5, this.dotRadius()));
+    if (lit)
+      this.drawDots(
+        shown.filter((memory) => lit.has(memory)),
+        Math.max(2.5, this.dotRadius()),
+      );
   }
 
   drawChosen() {
@@ -164,7 +184,8 @@ class MemoryMap {
     const { pen } = this;
     for (const point of points) {
       const [left, top] = this.onScreen(point);
-      if (radius < 1.5) { // too small to tell a square from a circle, which costs far more
+      if (radius < 1.5) {
+        // too small to tell a square from a circle, which costs far more
         pen.fillRect(left - radius, top - radius, 2 * radius, 2 * radius);
       } else {
         pen.beginPath();
@@ -208,7 +229,8 @@ class MemoryMap {
     const radius = topic.radius * this.scale;
     const parts = topic.name.split(", ");
     if (this.scale >= RIM_LABELS_FROM_SCALE) {
-      while (parts.length > 1 && labels.widthOf([parts.join(", ")], BOLD) > 2 * radius + 40) parts.pop();
+      while (parts.length > 1 && labels.widthOf([parts.join(", ")], BOLD) > 2 * radius + 40)
+        parts.pop();
       labels.at([left, top - radius], [parts.join(", ")], BOLD);
     } else {
       labels.at([left, top], parts.slice(0, Math.max(1, Math.floor(radius / 16))), BOLD);

@@ -2,15 +2,23 @@
 
 function readGraph() {
   const { picture, points } = JSON.parse(document.getElementById("data").textContent);
-  const entities = picture.entities.map(([text, kind, frequency, , firstSeen, lastSeen]) => (
-    { text, kind, frequency, firstSeen, lastSeen }
-  ));
+  const entities = picture.entities.map(([text, kind, frequency, , firstSeen, lastSeen]) => ({
+    text,
+    kind,
+    frequency,
+    firstSeen,
+    lastSeen,
+  }));
   const topics = new Map();
   for (const [id, name] of [...Object.entries(picture.topics), [0, "No topic"]]) {
     topics.set(Number(id), { id: Number(id), name, members: [] });
   }
   const memories = picture.memories.map(([id, title, text, facts, places, topic, own], at) => ({
-    id, title, text, facts, places,
+    id,
+    title,
+    text,
+    facts,
+    places,
     topic: topics.get(topic),
     entities: own.map((position) => entities[position]),
     x: points[2 * at],
@@ -52,7 +60,9 @@ function search(memories, query) {
   const holdsAll = (text) => words.every((word) => text.includes(word));
   const found = memories.filter((memory) => {
     memory.searched ??= [memory.id, memory.title, memory.text, ...memory.places]
-      .concat(memory.entities.map((entity) => entity.text)).join("\n").toLowerCase();
+      .concat(memory.entities.map((entity) => entity.text))
+      .join("\n")
+      .toLowerCase();
     return holdsAll(memory.searched);
   });
   const inTitle = new Set(found.filter((memory) => holdsAll(memory.title.toLowerCase())));
@@ -61,7 +71,9 @@ function search(memories, query) {
 
 function isDark() {
   const scheme = getComputedStyle(document.body).colorScheme;
-  return scheme === "dark" || (scheme !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
+  return (
+    scheme === "dark" || (scheme !== "light" && matchMedia("(prefers-color-scheme: dark)").matches)
+  );
 }
 
 /** Hues a golden angle apart stay distinct however many topics there are. */

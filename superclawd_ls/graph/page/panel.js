@@ -2,7 +2,11 @@
 
 const ROWS_AT_ONCE = 100;
 const editor = globalThis.acquireVsCodeApi?.(); // only inside VS Code
-const LINK_NAMES = { similarity: "similar", "same-code": "same code", sequential: "written together" };
+const LINK_NAMES = {
+  similarity: "similar",
+  "same-code": "same code",
+  sequential: "written together",
+};
 
 function button(className, onClick, ...children) {
   const made = element("button", className, ...children);
@@ -17,7 +21,9 @@ function counted(number, one, many = `${one}s`) {
 /** Not "hooks" beside "React hooks". */
 function withoutPieces(entities) {
   const padded = entities.map((entity) => ` ${entity.text.toLowerCase()} `);
-  return entities.filter((_, at) => !padded.some((other) => other !== padded[at] && other.includes(padded[at])));
+  return entities.filter(
+    (_, at) => !padded.some((other) => other !== padded[at] && other.includes(padded[at])),
+  );
 }
 
 /** An imported text has its outer headings first, as in "Shop > Style: Use tabs". */
