@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from superclawd_ls import __version__
 from superclawd_ls.assistants.hook import HookFailure
 from superclawd_ls.assistants.setup import plans
 from superclawd_ls.assistants.setup.hook_trials import try_hooks
@@ -139,3 +140,17 @@ def test_codex_waits_for_other_servers_only_with_consent(project):
     assert "grace" not in settings.read_text()
     project.json("setup", "codex", "--yes")
     assert "grace" in settings.read_text()
+
+
+def test_a_bundle_is_not_tried_with_a_program_from_the_checkout(project, monkeypatch):
+    manifest = Path.home() / ".gemini/extensions/superclawd/gemini-extension.json"
+    manifest.parent.mkdir(parents=True)
+    manifest.write_text(json.dumps({"version": __version__}))
+    program_at(project.root / "superclawd", ": > ran")
+    monkeypatch.chdir(project.root)
+    monkeypatch.setenv("PATH", ".")
+
+    (finding,) = try_hooks(project.root, folders.home())
+
+    assert finding.detail.startswith("Gemini CLI's extension cannot find its program")
+    assert not (project.root / "ran").exists()

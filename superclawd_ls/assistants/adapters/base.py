@@ -51,10 +51,20 @@ class Adapter:
     had_no_hooks = False  # in the set-up of release 0.1.0
     setup_notes: tuple[str, ...] = ()
     wider_change = ""  # a change beyond our own entries that would help, which needs consent
+    bundle_kind = ""  # its word for our bundle, if it has one
+    bundle_update = ""  # its command that updates the bundle
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         """Return what `setup` adds to each of the client's files."""
         raise NotImplementedError
+
+    def bundle_version(self, installation: "Installation") -> object:
+        """Return the version of our bundle, or None if it is not installed."""
+        return None
+
+    def server_folders(self, installation: "Installation", project: Path) -> list[Path]:
+        """Return the folders whose own set-ups give it MCP servers, when it runs in `project`."""
+        return [project]
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
         """Return the events to listen to, each with the tools that matter, if only some do."""

@@ -14,6 +14,7 @@ from superclawd_ls.system.locations import locate
 if TYPE_CHECKING:
     from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
 
+_PLUGIN = "superclawd@superclawd"  # in our marketplace
 _OUR_FILE_TOOLS = tuple(
     f"mcp__{server}__{tool}"
     for server in ("superclawd", "plugin_superclawd_superclawd")
@@ -29,6 +30,8 @@ class _Claude(Adapter):
     refuses_on_failure = True  # in Copilot CLI
     call_field = "tool_use_id"
     setup_notes = (OVERLAP.format("Claude Code's built-in auto memory (see /memory)"),)
+    bundle_kind = "plugin"
+    bundle_update = f"claude plugin update {_PLUGIN}"
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         approvals = [installation.listed(("permissions", "allow"), "mcp__superclawd")]
@@ -45,6 +48,22 @@ class _Claude(Adapter):
             installation.json_file(settings, *hooks, approvals=approvals),
             installation.json_file(servers, server),
         ]
+
+    def bundle_version(self, installation: "Installation") -> object:
+        installed = installation.folder / "plugins/installed_plugins.json"
+        copies = installation.read_setting(installed, "plugins", _PLUGIN)
+        return copies[0]["version"] if copies else None
+
+    def server_folders(self, installation: "Installation", project: Path) -> list[Path]:
+        """Return the project and the folders above it, unless the user has declined our server."""
+        folders = [project, *project.parents]
+        declined = (
+            installation.read_setting(folder / ".claude" / name, "disabledMcpjsonServers")
+            for folder in folders
+            for name in ("settings.local.json", "settings.json")
+        )
+        is_declined = any(isinstance(names, list) and "superclawd" in names for names in declined)
+        return [] if is_declined else folders
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
         usual = super().matchers()

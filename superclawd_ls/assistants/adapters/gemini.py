@@ -38,12 +38,18 @@ class _Gemini(Adapter):
     call_field = "timestamp"
     silence = b"{}\n"
     setup_notes = (OVERLAP.format("Gemini CLI's built-in memory (see /memory)"),)
+    bundle_kind = "extension"
+    bundle_update = "gemini extensions update superclawd"
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         trust = {} if installation.approve is None else {"trust": installation.approve or None}
         hooks = installation.hooks({"timeout": installation.hook_seconds * 1000})
         path = installation.folder_or(".gemini") / "settings.json"
         return [installation.json_file(path, *hooks, installation.server("mcpServers", **trust))]
+
+    def bundle_version(self, installation: "Installation") -> object:
+        manifest = installation.folder / "extensions/superclawd/gemini-extension.json"
+        return installation.read_setting(manifest, "version")
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
         return super().matchers() | {self.compaction: ("manual",)}

@@ -47,7 +47,9 @@ def try_hooks(project: Path, home: Path) -> Iterator[Finding]:
 def _bundles_problem(bundle: Bundle, home: Path) -> str | None:
     if bundle.version != __version__:
         return f"is release {printable(bundle.version)}, not {__version__}. Run `{bundle.update}`."
-    problem = _failure(f"{NAME} hook {bundle.client} {FOR_PLUGIN}", home)
+    problem: str | None = "cannot find its program"
+    if found := git.find_program(NAME):  # a shell could find one that came with the checkout
+        problem = _failure(program.as_line([found, "hook", bundle.client, FOR_PLUGIN], {}), home)
     folder = Path(program.command_line()[0]).parent
     return problem and f"{problem}. It runs the {NAME} on your PATH; this one is in {folder}."
 

@@ -17,7 +17,11 @@ from superclawd_ls.assistants.setup.entries import (
     ServerEntry,
     SettingsEntry,
 )
+from superclawd_ls.assistants.setup.jsonc import JsonDocument
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.system.clients import CLIENTS
+from superclawd_ls.system.logs import best_effort
+from superclawd_ls.system.text_files import read_text
 
 NAME = "superclawd"
 PLUGIN_CONSTANT = "const HOOK = "
@@ -58,6 +62,12 @@ class Installation:
     def folder_or(self, in_project: str) -> Path:
         """Return the user's folder of settings, or the project's that has this name."""
         return self.project / in_project if self.project else self.folder
+
+    def read_setting(self, path: Path, *keys: str) -> Any:
+        """Return a value in one of the client's JSON files, or None if it cannot be read."""
+        with best_effort("read an assistant's settings", InvalidInput, ValueError, RecursionError):
+            return JsonDocument(read_text(path)).get(keys) if path.is_file() else None
+        return None
 
     def json_file(
         self, path: Path, *entries: SettingsEntry, approvals: Iterable[SettingsEntry] = ()
