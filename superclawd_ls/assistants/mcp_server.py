@@ -97,7 +97,7 @@ async def _serve(caller: Caller, asks_for_roots: bool) -> NoReturn:
     )
     async with stdio_server() as (reader, writer):
         lend(caller.runtime)
-        Background(caller.runtime, lambda: [caller.project]).start()  # it loads the model
+        Background(caller.runtime, lambda: [caller.project]).start()  # it readies the model
         await _run(server, reader, writer)
     exit_now(0)  # every acknowledged write is on disk
 

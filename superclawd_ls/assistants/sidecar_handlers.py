@@ -1,4 +1,4 @@
-"""What a running server does for hooks and the command line, which have no model loaded."""
+"""What a running server does for hooks, commands and other servers, which have no model loaded."""
 
 import os
 from typing import TYPE_CHECKING
@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def lend(runtime: Runtime) -> None:
-    """Start answering hooks and requests for embeddings on the server's socket."""
+    """Start answering hooks and requests for embeddings on the server's socket.
+
+    Call this before the model is first used, or the server loads a copy of its own.
+    """
 
     def answer(request: list[bytes]) -> bytes | None:
         kind, *parts = request
@@ -26,7 +29,7 @@ def lend(runtime: Runtime) -> None:
             return model.lent_vector(identity, text) if model else None
         return None
 
-    listen(runtime.home, answer)
+    runtime.own_socket = listen(runtime.home, answer)
 
 
 def _answer_hook(runtime: Runtime, parts: list[bytes]) -> bytes | None:

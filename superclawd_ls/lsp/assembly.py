@@ -76,8 +76,8 @@ def _register_lifecycle(server: Server, surfaces: Surfaces) -> None:
 
     @server.feature(types.INITIALIZED)
     def initialized(params: types.InitializedParams) -> None:
-        background.start()
         lend(server.runtime)
+        background.start()
         transfer.offer_import(server)
 
     @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)

@@ -20,6 +20,7 @@ Chore = Callable[[Session], None]
 
 def keep_vectors_current(session: Session) -> None:
     if session.model and session.model.embedder(download=True):
+        session.model.keep_one_copy()
         fill_vectors(session)
 
 

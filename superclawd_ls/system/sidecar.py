@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from socket import socket
 
 GREETING = f"superclawd {__version__}\n".encode()
+GREETING_SECONDS = 0.25
 ANSWERED = b"+"
 
-_GREETING_SECONDS = 0.25
 _SERVERS_TRIED = 3
 _ADDRESS_BYTES = 100
 
@@ -50,8 +50,8 @@ def ask(home: str, request: list[bytes], seconds: float) -> bytes | None:
                 if (silent := silent + 1) == _SERVERS_TRIED:
                     return None
                 continue
-            if (reply := _exchange(server, request, seconds)).startswith(ANSWERED):
-                return reply[len(ANSWERED) :]
+            if (reply := exchange(server, request, seconds)) is not None:
+                return reply
     return None
 
 
@@ -80,9 +80,9 @@ def is_private(folder: str) -> bool:
     return status.st_uid == os.getuid() and not status.st_mode & 0o077
 
 
-def greets(server: "socket", folder: str, name: str) -> bool:
+def greets(server: "socket", folder: str, name: str, seconds: float = GREETING_SECONDS) -> bool:
     """Connect, and return whether a server of our version answers. Remove a dead socket."""
-    server.settimeout(_GREETING_SECONDS)
+    server.settimeout(seconds)
     try:
         try:
             with Address(folder, name) as address:
@@ -101,16 +101,18 @@ def read_all(peer: "socket") -> bytes:
     return b"".join(iter(lambda: peer.recv(1 << 16), b""))
 
 
-def _exchange(server: "socket", request: list[bytes], seconds: float) -> bytes:
+def exchange(server: "socket", request: list[bytes], seconds: float) -> bytes | None:
+    """Return the reply of a server that has greeted us, or None if it declines or has gone."""
     from socket import SHUT_WR
 
     server.settimeout(seconds)
     try:
         server.sendall(b"%d\0" % len(request) + b"\0".join(request))
         server.shutdown(SHUT_WR)
-        return read_all(server)
+        reply = read_all(server)
     except ConnectionError:
-        return b""
+        return None
+    return reply[len(ANSWERED) :] if reply.startswith(ANSWERED) else None
 
 
 class Address:

@@ -5,7 +5,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,15 +20,20 @@ _WORKERS = 4
 _PEER_SECONDS = 5.0
 
 
-def listen(home: Path, answer: Answerer) -> None:
-    """Answer requests on background threads. If the socket fails, hooks run without a server."""
-    threading.Thread(target=_serve, args=(home, answer), name="sidecar", daemon=True).start()
+def listen(home: Path, answer: Answerer) -> Callable[[], str | None]:
+    """Answer requests on background threads. If the socket fails, hooks run without a server.
+
+    Return a function that waits for the socket's name, which is None if it could not be opened.
+    """
+    name: Future[str | None] = Future()
+    threading.Thread(target=_serve, args=(home, answer, name), name="sidecar", daemon=True).start()
+    return name.result
 
 
-def _serve(home: Path, answer: Answerer) -> None:
+def _serve(home: Path, answer: Answerer, name: Future[str | None]) -> None:
     try:
         with sidecar.new_socket() as listener:
-            _bind(listener, Path(sidecar.folder_in(str(home))))
+            name.set_result(_bind(listener, Path(sidecar.folder_in(str(home)))))
             workers = ThreadPoolExecutor(_WORKERS, "sidecar")
             while True:
                 with best_effort("greet a hook", ConnectionError):
@@ -36,10 +41,13 @@ def _serve(home: Path, answer: Answerer) -> None:
                     peer.sendall(sidecar.GREETING)
                     workers.submit(_handle, peer, answer)
     except OSError as error:
-        log.info("hooks cannot borrow this server's model: %s", error)
+        log.info("this server cannot answer hooks or share a model: %s", error)
+    finally:
+        if not name.done():
+            name.set_result(None)
 
 
-def _bind(listener: socket.socket, folder: Path) -> None:
+def _bind(listener: socket.socket, folder: Path) -> str:
     folders.make_private(folder)
     if not sidecar.is_private(str(folder)):
         raise PermissionError(f"others can open {folder}")
@@ -54,6 +62,7 @@ def _bind(listener: socket.socket, folder: Path) -> None:
     listener.listen()
     path = draft.rename(draft.with_suffix(".sock"))
     at_exit(path.unlink)
+    return path.name
 
 
 def _handle(peer: socket.socket, answer: Answerer) -> None:

@@ -1,4 +1,3 @@
-from .embedding_model import EMBED_REQUEST as EMBED_REQUEST
 from .log import (
     LOG_LIMIT as LOG_LIMIT,
     ChangeLog as ChangeLog,
@@ -6,6 +5,7 @@ from .log import (
     change_log as change_log,
 )
 from .lookup import find as find, find_all as find_all
+from .model_loan import EMBED_REQUEST as EMBED_REQUEST
 from .nesting import find_location as find_location
 from .pins import (
     BadAnchor as BadAnchor,

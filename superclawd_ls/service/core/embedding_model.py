@@ -3,24 +3,20 @@
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
 from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.model_sources import ModelSource
-from superclawd_ls.system.logs import best_effort
-
-EMBED_REQUEST = b"embed"
+from superclawd_ls.service.core.model_loan import ModelLoan
+from superclawd_ls.system.process import release_freed_memory
 
 _RETRY_SECONDS = 300
-_SERVER_SECONDS = 2.0
 _BORROWED_TEXTS = 100  # past this a command loads its own model, to spare the server
 
 
 class EmbeddingModel:
-    """Loads a model on demand. Given `servers_home`, it first tries a running server's copy."""
+    """Borrows a running server's copy of a model, or else loads one on demand."""
 
     def __init__(
         self,
@@ -28,59 +24,100 @@ class EmbeddingModel:
         source: ModelSource,
         progress: Progress,
         warn: Callable[[str], None],
-        servers_home: Path | None = None,
+        loan: ModelLoan,
+        *,
+        in_server: bool,
     ) -> None:
         self.name = name
         self.identity = source.identity
         self.problem: str | None = None
+        self.is_ready = False  # it is loaded, or was lent when last asked for
         self._source = source
         self._progress = progress
         self._warn = warn
-        self._servers_home = servers_home
-        self.loaded: Embedder | None = None
+        self._loan = loan
+        self._in_server = in_server
+        self._own: Embedder | None = None
+        self._borrowed = 0
+        self._was_damaged = False
         self._failed_at: float | None = None
         self._loading = threading.Lock()
+        self._lending = threading.Lock()
 
     def is_present(self) -> bool:
-        return self.loaded is not None or self._source.is_present()
+        return self.is_ready or self._source.is_present()
 
     def embedder(self, *, download: bool) -> Embedder | None:
         """Return the embedder, loading it if need be, or None if it is not available now."""
-        if self.loaded is None and self._servers_home and self._borrow(self._servers_home, ""):
-            self.loaded = _Borrowed(partial(self._borrow, self._servers_home), self._source.load)
-        if self.loaded is None and not self._failed_recently():
-            if download and not self._source.is_present():
+        if not self.is_ready and not self._borrow(""):
+            if download and not self._failed_recently() and not self._source.is_present():
                 self._attempt(lambda: self._source.fetch(self._progress))
-            with self._loading:
-                if self.loaded is None and not self._failed_recently() and self.is_present():
-                    self._attempt(self._load)
-        return self.loaded
+            self._load_unless_lent("")
+        return self if self.is_ready else None
+
+    def embed(self, text: str) -> bytes:
+        """Return a text's vector, and load the model first if its lender has gone.
+
+        Raises ModelUnavailable if it cannot be loaded then.
+        """
+        if (own := self._own) is None:
+            if vector := self._borrow(text) or self._load_unless_lent(text):
+                return vector
+            if (own := self._own) is None:
+                raise ModelUnavailable(self.problem or f"the model {self.name} is no longer here")
+        return own.embed(text)
+
+    def keep_one_copy(self) -> None:
+        """Take over from a lender that has gone, or unload the model if another has taken over."""
+        if self._borrow(""):
+            if self._own:
+                self._own = None
+                release_freed_memory()
+        elif self._own:
+            self._loan.offer()
+        else:
+            self._load_unless_lent("")
 
     def discard_if_damaged(self) -> bool:
         """Delete the model's files if their checksums are wrong, and return whether they were."""
         if is_damaged := self._source.discard_if_damaged():
-            self.loaded = self._servers_home = None  # a server's copy may be damaged too
+            self._own, self.is_ready, self._was_damaged = None, False, True
         return is_damaged
 
     def lent_vector(self, identity: str, text: str) -> bytes | None:
         """Embed a text for another process, if the same model is already loaded here."""
-        embedder = self.loaded
-        return embedder.embed(text) if embedder and identity == self.identity else None
+        if (own := self._own) is None or identity != self.identity:
+            return None
+        with self._lending:  # all borrowers together get one core, and our own work never waits
+            return own.embed(text)
 
-    def _borrow(self, home: Path, text: str) -> bytes | None:
-        from superclawd_ls.system import sidecar
+    def _borrow(self, text: str) -> bytes | None:
+        self._borrowed += 1
+        allowed = self._loan.can_lend() if self._in_server else self._borrowed <= _BORROWED_TEXTS
+        if not allowed or self._was_damaged:  # the lender's copy may be damaged too
+            return None
+        if vector := self._loan.borrow(text):
+            self.is_ready, self.problem = True, None
+        return vector
 
-        parts = (part.encode(errors="replace") for part in (self.name, self.identity, text))
-        with best_effort("borrow a server's model", TimeoutError):
-            return sidecar.ask(str(home), [EMBED_REQUEST, *parts], _SERVER_SECONDS)
+    def _load_unless_lent(self, text: str) -> bytes | None:
+        """Load the model if it can be. If a server was quicker, return its vector instead."""
+        with self._loading:
+            if self._own is None and not self._failed_recently() and self._source.is_present():
+                with self._loan.turn_to_load():
+                    if vector := self._borrow(text):
+                        return vector
+                    self._attempt(self._load)
+            self.is_ready = self._own is not None
         return None
 
     def _load(self) -> None:
         # A command cannot spare the time for this, but a server keeps and lends what it loads.
-        if self._servers_home is None and self._source.discard_if_damaged():
+        if (self._in_server or self._was_damaged) and self._source.discard_if_damaged():
             raise ModelUnavailable("its files were damaged, and will be fetched again")
-        self.loaded = self._source.load()
+        self._own = self._source.load()
         self.problem = None
+        self._loan.offer()
 
     def _failed_recently(self) -> bool:
         return self._failed_at is not None and time.monotonic() - self._failed_at < _RETRY_SECONDS
@@ -94,24 +131,6 @@ class EmbeddingModel:
             if problem != self.problem:
                 self._warn(f"Searching by keyword only, as {problem}.")
             self.problem, self._failed_at = problem, time.monotonic()
-
-
-class _Borrowed:
-    def __init__(self, borrow: Callable[[str], bytes | None], load: Callable[[], Embedder]) -> None:
-        self._borrow = borrow
-        self._load = load
-        self._borrowed = 0
-        self._own: Embedder | None = None
-        self._loading = threading.Lock()  # an import embeds on several threads
-
-    def embed(self, text: str) -> bytes:
-        if self._own is None:
-            self._borrowed += 1
-            if self._borrowed <= _BORROWED_TEXTS and (vector := self._borrow(text)):
-                return vector
-            with self._loading:
-                self._own = self._own or self._load()
-        return self._own.embed(text)
 
 
 def _first_line(error: Exception) -> str:

@@ -22,7 +22,7 @@ class Role(NamedTuple):
     """How a process trades its start-up time against the speed of later requests."""
 
     has_chores: bool  # background threads download, embed, back up and update the graph
-    keeps_model_loaded: bool  # else it first tries to borrow a running server's model
+    keeps_model_loaded: bool  # its own or another server's; a command borrows only a few vectors
     caches_vectors: bool
     builds_graph_in_worker: bool  # so that the memory which a build takes is given back
 
@@ -54,6 +54,8 @@ class Runtime:
         self._checkouts: dict[Path, Checkout] = {}
         self._models: dict[str, EmbeddingModel | None] = {}
         self.git_users: dict[Path, str | None] = {}  # by checkout
+        # Gives the name of the socket on which this process lends its model, if there is one.
+        self.own_socket: Callable[[], str | None] = lambda: None
         self._warnings: set[str] = set()
         self._opening = threading.Lock()
 
@@ -109,14 +111,16 @@ class Runtime:
         """Return the model that a setting names, still unloaded, or None for keywords only."""
         from superclawd_ls.search.model_sources import source_for
         from superclawd_ls.service.core.embedding_model import EmbeddingModel
+        from superclawd_ls.service.core.model_loan import ModelLoan
 
         with self._opening:
             if setting not in self._models:
-                source = source_for(setting)
-                servers_home = None if self.role.keeps_model_loaded else self.home
-                self._models[setting] = (
-                    EmbeddingModel(setting, source, self.progress, self.warn, servers_home)
-                    if source
-                    else None
-                )
+                model = None
+                if source := source_for(setting):
+                    loan = ModelLoan(self.home, setting, source.identity, lambda: self.own_socket())
+                    in_server = self.role.keeps_model_loaded
+                    model = EmbeddingModel(
+                        setting, source, self.progress, self.warn, loan, in_server=in_server
+                    )
+                self._models[setting] = model
             return self._models[setting]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from superclawd_ls.model.errors import StoreError
+from superclawd_ls.model.errors import ModelUnavailable, StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.terms import meaning_text
@@ -24,10 +24,11 @@ PendingVector = Callable[[], bytes]
 
 
 def embed_ahead(session: Session, draft: Record) -> PendingVector | None:
-    """Start embedding a draft on a second thread, if a server has its model loaded."""
+    """Start embedding a draft on a second thread, if a server has its model ready."""
     model = session.model if session.runtime.role.keeps_model_loaded else None
-    embedder = model.loaded if model else None
-    return second_thread.start(partial(embedder.embed, meaning_text(draft))) if embedder else None
+    if model is None or not model.is_ready:
+        return None
+    return second_thread.start(partial(model.embed, meaning_text(draft)))
 
 
 def embed_one(session: Session, record: Record, ahead: PendingVector | None = None) -> bytes | None:
@@ -39,7 +40,10 @@ def embed_one(session: Session, record: Record, ahead: PendingVector | None = No
         return stored[record.key]
     if (embedder := session.embedder()) is None:
         return None
-    vector = ahead() if ahead else embedder.embed(meaning_text(record))
+    try:
+        vector = ahead() if ahead else embedder.embed(meaning_text(record))
+    except ModelUnavailable:
+        return None
     # The memory is safe already, and a vector that is missing is made again later.
     with best_effort("store a vector", StoreError), session.store.write_if_free():
         session.store.vectors.put(record, model.identity, vector)
@@ -68,13 +72,15 @@ def fill_vectors(session: Session) -> None:
         time.sleep(_SETTLE_SECONDS)
         keys.reverse()  # an import in another process works from the other end
     if len(keys) <= _BATCH:
-        _embed(session, embedder, keys)
+        with best_effort("index by meaning", ModelUnavailable):
+            _embed(session, embedder, keys)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     # Someone is waiting for a command, while a server must leave the machine to its user.
     threads = 1 if session.runtime.role.has_chores else min(_THREADS, os.cpu_count() or 1)
     with (
+        best_effort("index by meaning", ModelUnavailable),
         session.runtime.progress("Indexing by meaning", len(keys)) as advance,
         ThreadPoolExecutor(threads) as pool,
     ):
@@ -87,7 +93,7 @@ def fill_some_vectors(session: Session, embedder: Embedder, seconds: float) -> N
     """Embed missing memories for at most this long, without waiting for a writer."""
     deadline = time.monotonic() + seconds
     keys = missing_vectors(session)
-    with best_effort("store vectors before a search", StoreError):
+    with best_effort("store vectors before a search", StoreError, ModelUnavailable):
         for batch in batches(keys, _BATCH_IN_A_HURRY):
             _embed(session, embedder, batch, may_wait=False)
             if time.monotonic() > deadline:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from superclawd_ls.model import limits
-from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.model.errors import InvalidInput, ModelUnavailable
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import terms
@@ -52,7 +52,10 @@ def find_candidates(
         by_keyword = second_thread.start(by_keyword)
     else:
         fill_some_vectors(session, embedder, _CATCH_UP_SECONDS)
-    vector = embedder.embed(terms.bounded(query))
+    try:
+        vector = embedder.embed(terms.bounded(query))
+    except ModelUnavailable:
+        return find_candidates(session, scope, query, None, limit)
     closeness = closest(session, scope, vector, pool, also=_when_needed(by_keyword))
     return Candidates("hybrid", looked_up, fuse(by_keyword(), closeness, pool))
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from superclawd_ls.anchors.symbol_guess import Guesser, terms_of
 from superclawd_ls.code import mentions
+from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.pins import Definition, Placement
 from superclawd_ls.model.record import Record
@@ -110,7 +111,11 @@ def related_to_file(session: Session, path: str, text: str, shown: Iterable[int]
     from superclawd_ls.service.retrieval.nearest import closest
 
     outline = _outline(path, text, session.checkout.symbols(path, {path: text}))
-    nearest = closest(session, scope, _embedded(embedder.embed, outline), _RELATED_POOL)
+    try:
+        vector = _embedded(embedder.embed, outline)
+    except ModelUnavailable:
+        return []
+    nearest = closest(session, scope, vector, _RELATED_POOL)
     keys = {key for key, close in nearest.items() if close.cosine >= _RELATED_COSINE} - {*shown}
     records = session.store.memories.by_keys(sorted(keys, key=lambda key: -nearest[key].cosine))
     records = [record for record in records if _is_unanchored(record)][:_RELATED]
