@@ -47,10 +47,12 @@ def test_teammates_changes_are_named_counted_and_answered(tmp_path, monkeypatch)
     bob.edit(edited, "Renew late")
     lifecycle.retire(bob.session(), retired)
     forget(bob.session(), forgotten)
-    settle(bob, ann)
+    bob.sync()
+    monkeypatch.setenv("SUPERCLAWD_AUTO_SYNC", "false")
     monkeypatch.setenv("SUPERCLAWD_HOME", str(ann.home))
     with ann.server() as client:
         editor = Plugin(client)
+        assert "bob@example.com retired “Deploy on Monday”." in editor.act("sync")["message"]
         assert editor.outline()["attention"]["overruled"] == 3
         assert "3 to review" in editor.ask("review")["status"]["text"]
         rows = {row["id"]: row for row in editor.rows("overruled")}

@@ -10,10 +10,10 @@ EDITOR = {"window": {"showMessage": {}}}
 
 
 class Editor(LspClient):
-    def __init__(self, project, answer):
+    def __init__(self, project, answer, **options):
         super().__init__(project.root)
         self._answer = answer
-        self.initialize(capabilities=EDITOR)
+        self.initialize(capabilities=EDITOR, initializationOptions=options)
 
     def _send(self, message):
         if "result" in message:
@@ -34,6 +34,12 @@ def test_accepting_imports(project):
         assert "AGENTS.md" in editor.next("window/showMessageRequest")["message"]
         assert editor.next("window/showMessage")["message"] == "superclawd: 1 memory imported."
     assert len(project.texts()) == 1
+
+
+def test_in_a_plugin_accepting_ends_with_the_walkthrough(project):
+    with Editor(project, "Import", showsOutcomes=True) as editor:
+        outcome = editor.next("superclawd/outcome")["outcome"]
+    assert (outcome["message"], outcome["opens_walkthrough"]) == ("1 memory imported.", True)
 
 
 def test_declining_imports_nothing_and_is_final(project):

@@ -108,8 +108,8 @@ def test_the_graph_is_built_with_progress_and_its_topics_are_listed(nvim, shop):
     nvim.command("Superclawd")
     nvim.go_to("▸ Topics")
     nvim.type("<CR>")
-    nvim.go_to("  ▸ ")
-    nvim.type("<CR>")
+    nvim.go_to("▾ Topics")
+    nvim.type("j<CR>")
     nvim.go_to("    ◆ The billing worker")
 
 

@@ -16,7 +16,7 @@ from support.shop import (
 
 
 def test_profiles_settings_completion_health_and_help(nvim):
-    assert nvim.api.funcs.getcompletion("Superclawd rem", "cmdline") == [
+    assert nvim.api.funcs.getcompletion("Superclawd reme", "cmdline") == [
         "remember",
         "remember-file",
     ]
