@@ -26,6 +26,8 @@ def graphml(picture: Picture) -> str:
             text=_xml_safe(memory.text),
             topic=memory.topic,
             topic_name=_xml_safe(picture.topics.get(memory.topic, "")),
+            subtopic=memory.subtopic,
+            subtopic_name=_xml_safe(picture.topics.get(memory.subtopic, "")),
         )
 
     numbers = itertools.count()

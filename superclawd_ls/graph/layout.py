@@ -1,4 +1,6 @@
-"""Placing memories on a plane: each topic is a disc, and linked things lie close."""
+"""Placing memories on a plane: topics and subtopics are discs, and linked things lie close."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +10,8 @@ from superclawd_ls.model.graph import NO_TOPIC
 
 _SEED = 42
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_MARGIN = 2.0  # between discs; neighbouring memories are about 1.8 apart
+_MARGIN = 2.0  # around a topic; neighbouring memories are about 1.8 apart
+_INNER_MARGIN = 1.3  # around a subtopic
 _SMOOTHING_ROUNDS = 30
 _SPOTS = 48
 _NEAR_DISCS = 40
@@ -16,25 +19,37 @@ _COMPACTNESS = 0.7
 _WIDESCREEN = 0.75
 
 
-def lay_out(topics: Ints, ends: Ints, scores: Floats) -> Floats:
-    """Return an x and a y for each memory. No two are closer than about 1.5."""
-    size = len(topics)
-    points = np.zeros((size, 2))
-    groups, group_of = np.unique(topics, return_inverse=True)
+def lay_out(levels: Sequence[Ints], ends: Ints, scores: Floats) -> Floats:
+    """Return an x and a y for each memory. No two are closer than about 1.5.
+
+    `levels` has every memory's topic, and then every memory's subtopic.
+    """
+    size = len(levels[0])
     both = np.concatenate([ends, ends[:, ::-1]])
-    weights = np.tile(scores, 2)
-    links = sparse.csr_array((weights, both.T), shape=(size, size))
-    between = sparse.csr_array((weights, group_of[both].T), shape=(len(groups), len(groups)))
-    counts = np.bincount(group_of)
-    order = np.lexsort((-counts, groups == NO_TOPIC))
-    centres = _pack(np.sqrt(counts) + _MARGIN, order, between)
-    for group, centre in enumerate(centres):
+    links = sparse.csr_array((np.tile(scores, 2), both.T), shape=(size, size))
+    return _discs(levels, links, _MARGIN, _WIDESCREEN) if size else np.zeros((0, 2))
+
+
+def _discs(levels: Sequence[Ints], links: sparse.csr_array, margin: float, aspect: float) -> Floats:
+    """Lay out each group of the first level by itself, and pack the groups around the origin."""
+    if not levels:
+        return _disc(links)
+    groups, group_of = np.unique(levels[0], return_inverse=True)
+    points, radii = np.zeros((len(group_of), 2)), np.zeros(len(groups))
+    for group in range(len(groups)):
         rows = np.flatnonzero(group_of == group)
-        points[rows] = centre + _disc(links[rows][:, rows])
-    return points
+        inner = _discs([each[rows] for each in levels[1:]], links[rows][:, rows], _INNER_MARGIN, 1)
+        points[rows] = inner - (inner.min(axis=0) + inner.max(axis=0)) / 2
+        radii[group] = np.linalg.norm(points[rows], axis=1).max() + margin
+    pairs = links.tocoo()
+    ends = (group_of[pairs.row], group_of[pairs.col])
+    between = sparse.csr_array((pairs.data, ends), shape=(len(groups), len(groups)))
+    order = np.lexsort((-radii, groups == NO_TOPIC))
+    placed: Floats = points + _pack(radii, order, between, aspect)[group_of]
+    return placed
 
 
-def _pack(radii: Floats, order: Ints, between: sparse.csr_array) -> Floats:
+def _pack(radii: Floats, order: Ints, between: sparse.csr_array, aspect: float) -> Floats:
     """Return the discs' centres, placed greedily near the middle and near linked discs."""
     centres = np.zeros((len(radii), 2))
     angles = np.linspace(0, 2 * np.pi, _SPOTS, endpoint=False)
@@ -48,7 +63,7 @@ def _pack(radii: Floats, order: Ints, between: sparse.csr_array) -> Floats:
         spots = np.vstack([spots, [np.max(centres[placed, 0] + reach), 0]])  # always free
         distances = np.hypot(*(spots.T[:, :, None] - centres[placed].T[:, None, :]))
         pulls = between[[disc]].toarray()[0, placed]
-        cost = _COMPACTNESS * np.hypot(spots[:, 0] * _WIDESCREEN, spots[:, 1])
+        cost = _COMPACTNESS * np.hypot(spots[:, 0] * aspect, spots[:, 1])
         cost += (1 - _COMPACTNESS) * distances @ (pulls / max(pulls.sum(), 1e-9))
         cost[(distances < reach - 1e-6).any(axis=1)] = np.inf
         centres[disc] = spots[np.argmin(cost)]

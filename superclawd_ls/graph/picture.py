@@ -10,6 +10,7 @@ class MemoryNode(Struct, frozen=True, array_like=True):
     facts: str  # tier, kind and date
     places: list[str]
     topic: int
+    subtopic: int
     entities: list[int]  # positions in Picture.entities, the heaviest first
 
 
@@ -34,7 +35,7 @@ class Edge(Struct, frozen=True, array_like=True):
 
 class Picture(Struct, frozen=True, kw_only=True):
     title: str
-    topics: dict[int, str]  # largest first
+    topics: dict[int, str]  # the names of topics and subtopics
     memories: list[MemoryNode]
     entities: list[EntityNode]
     links: list[Edge]

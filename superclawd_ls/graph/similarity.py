@@ -7,6 +7,7 @@ from scipy import sparse
 
 from superclawd_ls.graph.likeness import CANDIDATES, LEADING_TERMS, NEIGHBOURS, likeness
 from superclawd_ls.graph.table import Floats, Ints, TermTable, best_of_each, ranks_in
+from superclawd_ls.graph.terms import Kind
 from superclawd_ls.model.progress import Advance
 
 EVERYWHERE = 0  # the realm of memories that apply in every repository
@@ -48,6 +49,17 @@ def similar_pairs(
     low, high = np.minimum(first, second), np.maximum(first, second)
     _, once = np.unique(low * table.size + high, return_index=True)
     return Pairs(low[once], high[once], scores[once])
+
+
+def shared_technologies(table: TermTable, ends: Ints) -> Floats:
+    """Return for each pair of rows in `ends` the TF-IDF cosine of their technologies alone."""
+    named = table.entries["kind"] == Kind.TECHNOLOGY
+    rows, weights = table.rows[named], table.weights[named]
+    weights = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
+    shape = (table.size, len(table.ids))
+    terms = sparse.csr_array((weights, (rows, table.columns[named])), shape=shape)
+    cosines: Floats = terms[ends[:, 0]].multiply(terms[ends[:, 1]]).sum(axis=1)
+    return cosines
 
 
 def _leading_terms(table: TermTable, realms: Ints) -> Any:

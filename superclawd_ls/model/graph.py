@@ -19,7 +19,8 @@ class Cluster(Struct, frozen=True):
     id: int
     name: str
     top_entities: list[str]
-    members: list[str]
+    members: list[str]  # with those of its subtopics
+    subtopics: list["Cluster"] = []
 
 
 class Phase(Struct, frozen=True):
@@ -75,9 +76,25 @@ class Node(NamedTuple):
     checksum: int
     home: str | None  # its workspace or repository; None if it applies everywhere
     embedded: bool
-    topic: int
+    topic: int  # the smallest that holds it
     founder: bool  # it was there at clustering time, so its terms help to name its topic
     terms: bytes  # see graph.terms.ENTRY
+
+
+class StoredTopic(NamedTuple):
+    """A topic's place and name. It holds no text."""
+
+    id: int
+    parent: int  # NO_TOPIC for one at the top
+    term: int | None  # the id of the term that names it
+
+
+class Census(NamedTuple):
+    """How many of one home's memories there are, and how many came after the topics were found."""
+
+    memories: int
+    newcomers: int
+    without_topic: int  # of the newcomers
 
 
 class Link(NamedTuple):

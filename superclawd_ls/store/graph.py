@@ -7,7 +7,7 @@ import apsw
 import msgspec
 
 from superclawd_ls.model.errors import StoreError
-from superclawd_ls.model.graph import GraphState, Link, Node
+from superclawd_ls.model.graph import Census, GraphState, Link, Node, StoredTopic
 from superclawd_ls.store.database import Database, as_json, delete
 
 FILE_NAME = "graph.db"
@@ -46,6 +46,20 @@ class GraphStore(Database):
             return list(map(Node._make, self.rows("SELECT * FROM nodes ORDER BY key")))
         sql = f"SELECT * FROM nodes WHERE key IN {_LISTED} ORDER BY key"
         return list(map(Node._make, self.rows(sql, {"keys": as_json(list(keys))})))
+
+    def topics(self) -> list[StoredTopic]:
+        return list(map(StoredTopic._make, self.rows("SELECT * FROM topics")))
+
+    def topic_by_key(self) -> dict[int, int]:
+        return dict(self.rows("SELECT key, topic FROM nodes"))
+
+    def censuses(self) -> list[Census]:
+        """Return the counts for each workspace or repository, and for the global memories."""
+        rows = self.rows(
+            """SELECT count(*), sum(NOT founder), sum(NOT founder AND NOT topic)
+            FROM nodes GROUP BY home"""
+        )
+        return list(map(Census._make, rows))
 
     def without_vector(self, keys: Sequence[int]) -> list[int]:
         sql = f"SELECT key FROM nodes WHERE key IN {_LISTED} AND NOT embedded"
@@ -102,6 +116,16 @@ class GraphStore(Database):
     def add_nodes(self, nodes: Iterable[Node]) -> None:
         self.run_many("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?)", nodes)
 
+    def add_topics(self, topics: Iterable[StoredTopic]) -> None:
+        self.run_many("INSERT INTO topics VALUES (?, ?, ?)", topics)
+
+    def drop_unused_names(self) -> None:
+        """Erase the hash of each topic's name that no memory has any more."""
+        self.rows(
+            """UPDATE topics SET term = NULL WHERE term IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM postings WHERE postings.term = topics.term)"""
+        )
+
     def add_postings(self, terms: Sequence[int], keys: Sequence[int]) -> None:
         # One statement over an array is several times faster than one for each row.
         packed = [term << 31 | key for term, key in zip(terms, keys, strict=True)]
@@ -124,7 +148,8 @@ class GraphStore(Database):
         )
 
     def clear(self) -> None:
-        self.rows("DELETE FROM state; DELETE FROM nodes; DELETE FROM postings; DELETE FROM links")
+        for table in ("state", "nodes", "postings", "links", "topics"):
+            self.rows(f"DELETE FROM {table}")
 
     def is_damaged(self) -> bool:
         return self.column("PRAGMA quick_check") != ["ok"]

@@ -51,7 +51,7 @@ def test_the_json_has_the_agreed_shape(project):
     assert graph["edges"] == sum(graph["edge_types"].values())
     assert 0 < graph["density"] < 1
     assert 0 < graph["largest_component"] <= 1
-    assert set(graph["clusters"][0]) == {"id", "name", "top_entities", "members"}
+    assert set(graph["clusters"][0]) == {"id", "name", "top_entities", "members", "subtopics"}
     assert project.json("status")["graph"] == graph | {"processed": 0, "phases": []}
 
 
@@ -196,7 +196,8 @@ def test_a_later_build_keeps_the_topics_and_fits_new_memories_in(built, build, i
         capture(session, Lesson(text=text))
     after = build()
     assert after.processed == others + 1
-    assert {(c.id, c.name) for c in after.clusters} == {(c.id, c.name) for c in before}
+    assert {(c.id, c.name) for c in after.clusters} >= {(c.id, c.name) for c in before}
+    assert sum(map(len, groups(after))) == after.memories
     assert frozenset(map(ids().get, [*REDIS, MORE_REDIS])) in groups(after)
 
 

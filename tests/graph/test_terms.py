@@ -8,6 +8,7 @@ from superclawd_ls.graph.layout import lay_out
 from superclawd_ls.graph.table import TermTable, best_of_each
 from superclawd_ls.graph.terms import Kind, pieces, terms_of, unweighted
 from superclawd_ls.graph.topic_names import label_topics
+from superclawd_ls.graph.topics import Levels
 from superclawd_ls.model.graph import Graph
 from superclawd_ls.model.record import Record
 
@@ -132,7 +133,8 @@ def test_the_pieces_of_a_phrase_are_known():
 def test_a_topic_is_named_by_whole_phrases_and_no_boilerplate(heading, name):
     records = [record(f"{heading}: {number}") for number in range(4)]
     table = TermTable([unweighted(each) for each in records])
-    labels = label_topics(table, np.ones(4, np.int64), lambda row: terms_of(records[row]))
+    levels = Levels(np.ones(4, np.int64), np.zeros(4, np.int64))
+    labels = label_topics(table, levels, {}, lambda row: terms_of(records[row]))
     assert labels[1] == (name, [name])
 
 
@@ -180,9 +182,8 @@ def test_the_best_of_each_group_are_those_of_a_plain_sort(pairs, limit):
 @given(st.lists(st.integers(0, 6), max_size=60), st.randoms())
 def test_no_two_memories_are_drawn_on_top_of_each_other(topics, chance):
     ends = [chance.sample(range(len(topics)), 2) for _ in topics[1:]]
-    points = lay_out(
-        np.array(topics, np.int64), np.array(ends, np.int64).reshape(-1, 2), np.ones(len(ends))
-    )
+    levels = [np.array(topics, np.int64), np.array([chance.randrange(3) for _ in topics], np.int64)]
+    points = lay_out(levels, np.array(ends, np.int64).reshape(-1, 2), np.ones(len(ends)))
     distances = np.linalg.norm(points[:, None] - points, axis=2)
     assert (distances[np.triu_indices(len(topics), 1)] > 1).all()
 

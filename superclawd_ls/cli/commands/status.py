@@ -42,7 +42,7 @@ def _render(summary: Status, verbose: bool, said_already: str | None) -> None:
     if verbose and summary.graph and summary.graph.clusters:
         say()
         say("Topic Clusters:", bold=True)
-        graph_text.topic_list(summary.graph.clusters, with_entities=True)
+        graph_text.topic_list(summary.graph.clusters, verbose=True)
     cautions([each for each in summary.warnings if each != said_already])
 
 

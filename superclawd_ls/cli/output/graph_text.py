@@ -7,6 +7,7 @@ from superclawd_ls.model.graph import Cluster, Graph
 from superclawd_ls.presentation import wording
 
 _TOPICS_SHOWN = 10
+_SUBTOPICS_SHOWN = 3
 
 
 def report(graph: Graph, *, verbose: bool, clustering: bool) -> None:
@@ -32,7 +33,8 @@ def report(graph: Graph, *, verbose: bool, clustering: bool) -> None:
     if graph.clusters and (graph.phases or verbose):
         say()
         topic_list(graph.clusters if verbose else graph.clusters[:_TOPICS_SHOWN], verbose)
-        if not verbose and (more := len(graph.clusters) - _TOPICS_SHOWN) > 0:
+        more = _count(graph.clusters) - len(_nested(graph.clusters[:_TOPICS_SHOWN], False))
+        if more and not verbose:
             say(f"and {more:,} more; --verbose lists them all", dim=True)
     cautions(graph.hints)
 
@@ -47,16 +49,29 @@ def one_line(graph: Graph | None) -> str:
     return ", ".join(parts) + (behind if graph.pending else "")
 
 
-def topic_list(clusters: Sequence[Cluster], with_entities: bool) -> None:
+def topic_list(clusters: Sequence[Cluster], verbose: bool) -> None:
     def others(cluster: Cluster) -> str:
         name = cluster.name.casefold()
         return ", ".join(text for text in cluster.top_entities if text.casefold() not in name)
 
     rows = [
-        (str(c.id), c.name, f"{len(c.members):,}", others(c) if with_entities else "")
-        for c in clusters
+        (str(c.id), label, f"{len(c.members):,}", others(c) if verbose else "")
+        for label, c in _nested(clusters, verbose)
     ]
     table(("ID", "Topic", "Memories", "Also about"), rows, wrapped=("Topic", "Also about"))
+
+
+def _nested(clusters: Sequence[Cluster], verbose: bool) -> list[tuple[str, Cluster]]:
+    """Return each topic and then its subtopics, with their labels in the list."""
+    rows = []
+    for cluster in clusters:
+        shown = cluster.subtopics if verbose else cluster.subtopics[:_SUBTOPICS_SHOWN]
+        rows += [(cluster.name, cluster), *((f"- {inner.name}", inner) for inner in shown)]
+    return rows
+
+
+def _count(clusters: Sequence[Cluster]) -> int:
+    return sum(1 + len(cluster.subtopics) for cluster in clusters)
 
 
 def _topics(graph: Graph, clustering_ran: bool) -> str:
@@ -65,4 +80,6 @@ def _topics(graph: Graph, clustering_ran: bool) -> str:
     if not graph.clusters:
         return "none; --clustering finds them among linked memories"
     share_in_topics = sum(len(cluster.members) for cluster in graph.clusters) / graph.memories
-    return f"{len(graph.clusters):,}, holding {share_in_topics:.0%} of the memories"
+    inner = _count(graph.clusters) - len(graph.clusters)
+    nested = f" with {wording.count(inner, 'subtopic')}" if inner else ""
+    return f"{len(graph.clusters):,}{nested}, holding {share_in_topics:.0%} of the memories"

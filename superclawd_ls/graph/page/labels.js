@@ -24,42 +24,40 @@ class Labels {
   /** The first of `texts` that has room on some side of the point. */
   beside([left, top], gap, texts) {
     return [...new Set(texts)].some((text) => {
-      const [across, down] = [gap + this.widthOf([text], REGULAR) / 2, gap + LINE_HEIGHT / 2];
+      const [across, down] = [gap + this.widthOf(text, REGULAR) / 2, gap + LINE_HEIGHT / 2];
       const sides = [
         [left, top + down],
         [left + across, top],
         [left - across, top],
         [left, top - down],
       ];
-      return sides.some((centre) => this.draw(centre, [text], REGULAR));
+      return sides.some((centre) => this.draw(centre, text, REGULAR));
     });
   }
 
   /** Moved inwards if the point is in view but near the edge. */
-  at([left, top], lines, weight) {
-    const across = this.widthOf(lines, weight) / 2;
+  at([left, top], text, weight) {
+    const across = this.widthOf(text, weight) / 2;
     const inside = Math.max(across, Math.min(left, this.width - across - 1));
-    return left >= 0 && left <= this.width && this.draw([inside, top], lines, weight);
+    return left >= 0 && left <= this.width && this.draw([inside, top], text, weight);
   }
 
-  widthOf(lines, weight) {
+  widthOf(text, weight) {
     this.pen.font = `${weight} 12px system-ui, sans-serif`;
-    return Math.max(...lines.map((line) => this.pen.measureText(line).width)) + 8;
+    return this.pen.measureText(text).width + 8;
   }
 
   /** Whether there was room. */
-  draw([left, top], lines, weight) {
-    const [across, down] = [this.widthOf(lines, weight) / 2, (LINE_HEIGHT * lines.length) / 2];
+  draw([left, top], text, weight) {
+    const [across, down] = [this.widthOf(text, weight) / 2, LINE_HEIGHT / 2];
     const isCut =
       left < across || top < down || left + across > this.width || top + down > this.height;
     const covers = (box) =>
       Math.abs(box.left - left) < box.across + across && Math.abs(box.top - top) < box.down + down;
     if (isCut || this.taken.some(covers)) return false;
     this.taken.push({ left, top, across, down });
-    lines.forEach((line, at) => {
-      this.pen.strokeText(line, left, top - down + LINE_HEIGHT * (at + 0.5));
-      this.pen.fillText(line, left, top - down + LINE_HEIGHT * (at + 0.5));
-    });
+    this.pen.strokeText(text, left, top);
+    this.pen.fillText(text, left, top);
     return true;
   }
 }

@@ -6,6 +6,7 @@ const LINKS_UP_TO = 1500; // memories in view
 const RIM_LABELS_FROM_SCALE = 9; // from here dots are large enough to aim at, and stay uncovered
 const TITLES_FROM_SCALE = 20;
 const TITLE_LENGTHS = [36, 20]; // characters; the longest that has room is drawn
+const SUBTOPIC_LABELS_FROM_RADIUS = 22; // pixels
 const CLICK_SLACK = 4;
 
 class MemoryMap {
@@ -153,11 +154,18 @@ class MemoryMap {
     pen.fillStyle = pen.strokeStyle = colourOf(topic, this.dark);
     pen.globalAlpha = lit ? 0.04 : 0.09;
     this.drawDots([topic], topic.radius * this.scale);
+    for (const inner of topic.subtopics) this.drawDots([inner], inner.radius * this.scale);
     if (withLinks) {
       pen.globalAlpha = lit ? 0.07 : 0.2;
       const sparse = this.graph.memories.length <= LINKS_UP_TO / 10;
-      const isDrawn = (link) => link.forward && (sparse || link.to.topic === topic);
-      for (const memory of shown) this.drawLinks(memory, memory.links.filter(isDrawn), 1);
+      const isDrawn = (from, link) =>
+        link.forward && (sparse || (link.to.topic === topic && link.to.subtopic === from.subtopic));
+      for (const memory of shown)
+        this.drawLinks(
+          memory,
+          memory.links.filter((link) => isDrawn(memory, link)),
+          1,
+        );
     }
     pen.globalAlpha = lit ? 0.2 : 1;
     this.drawDots(shown, this.dotRadius());
@@ -217,23 +225,24 @@ class MemoryMap {
     const titled = this.scale >= TITLES_FROM_SCALE ? shown.filter(isLit) : [];
     const linked = this.chosen ? [this.chosen, ...this.chosen.links.map((link) => link.to)] : [];
     new Set(linked).forEach(title);
-    for (const topic of this.graph.topics) {
+    const subtopics = this.graph.topics
+      .flatMap((topic) => topic.subtopics)
+      .filter((topic) => topic.radius * this.scale >= SUBTOPIC_LABELS_FROM_RADIUS);
+    for (const topic of [...this.graph.topics, ...subtopics]) {
       if (topic.members.some(isLit)) this.nameTopic(topic, labels);
     }
     for (const memory of titled) labels.avoid(this.onScreen(memory), this.dotRadius());
     titled.filter((memory) => !linked.includes(memory)).forEach(title);
   }
 
+  /** On the rim or in the middle, whichever suits the scale; on the other if that has no room. */
   nameTopic(topic, labels) {
     const [left, top] = this.onScreen(topic);
-    const radius = topic.radius * this.scale;
-    const parts = topic.name.split(", ");
-    if (this.scale >= RIM_LABELS_FROM_SCALE) {
-      while (parts.length > 1 && labels.widthOf([parts.join(", ")], BOLD) > 2 * radius + 40)
-        parts.pop();
-      labels.at([left, top - radius], [parts.join(", ")], BOLD);
-    } else {
-      labels.at([left, top], parts.slice(0, Math.max(1, Math.floor(radius / 16))), BOLD);
-    }
+    const places = [
+      [left, top],
+      [left, top - topic.radius * this.scale],
+    ];
+    if (this.scale >= RIM_LABELS_FROM_SCALE) places.reverse();
+    places.some((place) => labels.at(place, topic.name, topic.parent ? REGULAR : BOLD));
   }
 }

@@ -43,7 +43,9 @@ class Panel {
     const hint = "To find topics, run: superclawd build-graph --clustering";
     return [
       element("h3", "", "Topics"),
-      ...topics.map((topic) => this.topicRow(topic)),
+      ...topics
+        .flatMap((topic) => [topic, ...topic.subtopics])
+        .map((topic) => this.topicRow(topic)),
       ...(topics[0].id ? [] : [element("p", "note", hint)]),
     ];
   }
@@ -72,7 +74,7 @@ class Panel {
       ...memory.places.map((place) => element("p", "note", place)),
       element("p", "note", `${memory.facts} · ${memory.id}`),
       ...(editor ? [button("row back", edit, "Open in the editor")] : []),
-      this.topicRow(memory.topic),
+      ...[memory.topic, memory.subtopic].filter(Boolean).map((topic) => this.topicRow(topic)),
       ...(chips.length ? [element("h3", "", "Entities"), element("div", "chips", ...chips)] : []),
       ...(rows.length ? [element("h3", "", "Related"), ...rows] : []),
     ];
@@ -89,7 +91,13 @@ class Panel {
   topicRow(topic) {
     const count = element("span", "count", topic.members.length.toLocaleString("en"));
     const label = element("span", "label", topic.name);
-    return button("row topic", () => this.open({ topic }), this.dot(topic), label, count);
+    return button(
+      topic.parent ? "row subtopic" : "row topic",
+      () => this.open({ topic }),
+      this.dot(topic),
+      label,
+      count,
+    );
   }
 
   memoryRow(memory, detail = "") {

@@ -2,10 +2,12 @@
 
 import math
 import zlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
 
+from superclawd_ls.model.graph import Census
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.service.core.session import Session
@@ -17,6 +19,9 @@ from superclawd_ls.system.batches import batches
 EVERYTHING = Scope(every_agent=True)
 
 _PAGE = 500
+_FEW = 10  # memories, which are no reason to find the topics again
+_SHARE_WITHOUT_TOPIC = 0.2
+_SHARE_OF_NEWCOMERS = 0.5
 
 
 class Backlog(NamedTuple):
@@ -58,6 +63,15 @@ def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) 
         embedded = graph_sources.embedded_since(store, state.model, state.serial)
         fresh |= {*graph.without_vector(embedded)} - {*gone}
     return Backlog(change, serial, sorted(fresh), sorted(gone))
+
+
+def outgrow_topics(censuses: Iterable[Census]) -> bool:
+    """Return whether many of some home's memories have no topic, or came after the topics."""
+    return any(
+        each.without_topic >= max(_FEW, each.memories * _SHARE_WITHOUT_TOPIC)
+        or each.newcomers >= max(_FEW, each.memories * _SHARE_OF_NEWCOMERS)
+        for each in censuses
+    )
 
 
 def checksum(record: Record) -> int:

@@ -34,7 +34,9 @@ def keep_graph_current(session: Session) -> None:
     options = BuildOptions(automatic=True)
     if not update.needs_full_build(session, stored, options):
         update.catch_up(session, wait=True)
-    elif not session.runtime.role.builds_graph_in_worker:
+        if not ((stored := stored_graph(session)) and update.needs_new_topics(stored)):
+            return
+    if not session.runtime.role.builds_graph_in_worker:
         update.update_graph(session, options, session.runtime.progress)
     elif not _awaits_vectors(session):
         build_in_worker(session, options, None, no_progress)

@@ -25,7 +25,7 @@ def graph_page(session: Session, *, private: bool = False, nonce: str | None = N
 
     with viewing(session, _scope(session, private)) as view:
         ends, _, scores = view.links
-        return render(_picture_of(session, view), lay_out(view.topics, ends, scores), nonce)
+        return render(_picture_of(session, view), lay_out(view.levels, ends, scores), nonce)
 
 
 def graphml_document(session: Session, *, private: bool = False) -> str:
@@ -56,8 +56,10 @@ def _picture_of(session: Session, view: GraphView) -> Picture:
     together = view.co_occurrences
     return Picture(
         title=session.profile.name if session.whole_profile else session.repository.name,
-        topics={cluster.id: cluster.name for cluster in view.clusters},
-        memories=list(map(_memory, records, view.topics.tolist(), central)),
+        topics={each.id: each.name for top in view.clusters for each in (top, *top.subtopics)},
+        memories=list(
+            map(_memory, records, view.levels.top.tolist(), view.levels.sub.tolist(), central)
+        ),
         entities=entities,
         links=list(_links(view, entities, mentions)),
         co_occurrences=[
@@ -110,7 +112,7 @@ def _whole(positions: list[int], entities: list[EntityNode]) -> list[int]:
     return [at for at in positions if entities[at].text not in repeats]
 
 
-def _memory(record: Record, topic: int, entities: list[int]) -> MemoryNode:
+def _memory(record: Record, topic: int, subtopic: int, entities: list[int]) -> MemoryNode:
     return MemoryNode(
         id=record.id,
         title=wording.title_of(record),
@@ -118,6 +120,7 @@ def _memory(record: Record, topic: int, entities: list[int]) -> MemoryNode:
         facts=f"{record.tier} {record.kind} · {as_datetime(record.created_at).date()}",
         places=[" ".join(filter(None, (pin.path, pin.glob, pin.symbol))) for pin in record.pins],
         topic=topic,
+        subtopic=subtopic,
         entities=entities,
     )
 

@@ -1,5 +1,6 @@
 """Linking all of a profile's memories at once, and replacing the stored graph in one step."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,16 +14,26 @@ from superclawd_ls.model.graph import (
     SEQUENTIAL,
     SIMILARITY,
     BuildOptions,
+    Census,
     GraphState,
     Link,
     Node,
+    StoredTopic,
 )
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.vector_math import as_rows
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.graph.backlog import EVERYTHING, backlog_of, checksum, owner_id, realm_of
+from superclawd_ls.service.graph.backlog import (
+    EVERYTHING,
+    backlog_of,
+    checksum,
+    outgrow_topics,
+    owner_id,
+    realm_of,
+)
 from superclawd_ls.service.graph.storage import StoredGraph
+from superclawd_ls.service.graph.topic_tree import regroup
 from superclawd_ls.store import graph_sources
 from superclawd_ls.store.graph import GraphStore
 from superclawd_ls.system.batches import batches
@@ -62,21 +73,31 @@ def link_all(
         links = links[links[:, _SCORE] >= state.min_similarity]
     topical = links[links[:, _TYPE] != SEQUENTIAL]
     ends, scores = np.searchsorted(keys, topical[:, _ENDS].astype(np.int64)), topical[:, _SCORE]
-    if options.clustering:
+    graph = session.profile.graph
+    found = topics.fit(np.array([node.topic for node in nodes], np.int64), ends, scores)
+    clustering = options.clustering or (
+        state.has_topics and outgrow_topics(_censuses(nodes, found))
+    )
+    if clustering:
         with progress("Finding topics", None):
-            found = topics.find_topics(realms, ends, scores)
+            found, tree = regroup(graph, nodes, table, realms, ends, scores)
     else:
-        found = topics.fit(np.array([node.topic for node in nodes], np.int64), ends, scores)
+        tree = graph.topics() if old else []
     nodes = [
-        Node(n.key, n.checksum, n.home, has_vector, topic, options.clustering or n.founder, row)
+        Node(n.key, n.checksum, n.home, has_vector, topic, clustering or n.founder, row)
         for n, has_vector, topic, row in zip(
             nodes, embedded, found.tolist(), table.stored(), strict=True
         )
     ]
     state = replace(
-        state, store=graph_sources.identity(store), change=change, serial=serial, size=len(nodes)
+        state,
+        store=graph_sources.identity(store),
+        change=change,
+        serial=serial,
+        size=len(nodes),
+        regroup=not clustering,
     )
-    _replace(session.profile.graph, state, nodes, table, links, progress)
+    _replace(graph, state, nodes, tree, table, links, progress)
     return processed
 
 
@@ -132,6 +153,14 @@ def _realms(session: Session, nodes: Sequence[Node]) -> Ints:
     return np.array([numbers[realms[n.home]] if n.home else EVERYWHERE for n in nodes], np.int64)
 
 
+def _censuses(nodes: Sequence[Node], found: Ints) -> list[Census]:
+    new = [(n.home, topic) for n, topic in zip(nodes, found.tolist(), strict=True) if not n.founder]
+    newcomers = Counter(home for home, _ in new)
+    without_topic = Counter(home for home, topic in new if topic == NO_TOPIC)
+    sizes = Counter(node.home for node in nodes)
+    return [Census(size, newcomers[home], without_topic[home]) for home, size in sizes.items()]
+
+
 def _as_array(links: Sequence[Link]) -> Floats:
     return np.array(links, np.float64).reshape(-1, len(Link._fields))
 
@@ -140,6 +169,7 @@ def _replace(
     graph: GraphStore,
     state: GraphState,
     nodes: list[Node],
+    tree: list[StoredTopic],
     table: TermTable,
     links: Floats,
     progress: Progress,
@@ -159,4 +189,6 @@ def _replace(
             columns = (*page[:, :_SCORE].astype(np.int64).T.tolist(), page[:, _SCORE].tolist())
             graph.add_links(zip(*columns, strict=True))
             advance(len(page))
+        graph.add_topics(tree)
+        graph.drop_unused_names()
         graph.set_state(state)

@@ -29,6 +29,7 @@ def apply_backlog(session: Session, stored: StoredGraph, backlog: Backlog) -> No
         graph.remove(node.key, terms.ids_in(node.terms))
     for size, record in enumerate(session.store.memories.by_keys(backlog.fresh), graph.size() + 1):
         _add(session, stored, record, size, earlier.get(record.key))
+    graph.drop_unused_names()
 
 
 def _add(

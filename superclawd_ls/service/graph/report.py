@@ -28,7 +28,8 @@ class Topic(NamedTuple):
     id: int
     name: str
     top_entities: list[str]
-    keys: list[int]
+    keys: list[int]  # with those of its subtopics
+    subtopics: list["Topic"]
 
 
 def graph_summary(session: Session, scope: Scope | None = None) -> Graph | None:
@@ -49,7 +50,11 @@ def topics(session: Session) -> list[Topic]:
         return []
 
     def topics_in(view: "GraphView") -> list[Topic]:
-        return [Topic(c.id, c.name, c.top_entities, view.members(c.id)) for c in view.clusters]
+        def as_topic(c: Cluster) -> Topic:
+            inner = list(map(as_topic, c.subtopics))
+            return Topic(c.id, c.name, c.top_entities, view.members(c.id), inner)
+
+        return list(map(as_topic, view.clusters))
 
     return _cached(session, stored, session.review_scope(), "topics", topics_in)
 
@@ -58,10 +63,19 @@ def clusters(session: Session) -> list[Cluster]:
     """Return the same topics as `topics`, with members' ids in place of their keys."""
     found = topics(session)
     ids = graph_sources.ids(session.store, session.review_scope()) if found else {}
-    return [
-        Cluster(t.id, t.name, t.top_entities, [ids[key] for key in t.keys if key in ids])
-        for t in found
-    ]
+
+    def as_cluster(topic: Topic) -> Cluster:
+        members = [ids[key] for key in topic.keys if key in ids]
+        inner = list(map(as_cluster, topic.subtopics))
+        return Cluster(topic.id, topic.name, topic.top_entities, members, inner)
+
+    return list(map(as_cluster, found))
+
+
+def every_topic(session: Session) -> list[Topic]:
+    """Return the topics at the top, and after them all their subtopics."""
+    found = topics(session)
+    return [*found, *(inner for topic in found for inner in topic.subtopics)]
 
 
 def find_topic(session: Session, wanted: str) -> Topic:
@@ -69,14 +83,15 @@ def find_topic(session: Session, wanted: str) -> Topic:
     asked = wanted.strip().casefold()
     if not asked:
         raise InvalidInput("the topic's name is empty")
-    if not (known := topics(session)):
+    if not (known := every_topic(session)):
         raise NotFound("there are no topics here; run `superclawd build-graph --clustering`")
-    for fitting in (
+    for matches in (
         [topic for topic in known if asked in (str(topic.id), topic.name.casefold())],
-        [topic for topic in known if asked in topic.name.casefold().split(", ")],
         [topic for topic in known if asked in topic.name.casefold()],
         [topic for topic in known if asked in map(str.casefold, topic.top_entities)],
     ):
+        included = {inner.id for topic in matches for inner in topic.subtopics}
+        fitting = [topic for topic in matches if topic.id not in included]
         if len(fitting) == 1:
             return fitting[0]
         if fitting:

@@ -14,7 +14,7 @@ from superclawd_ls.model.graph import DEFAULT_MIN_SIMILARITY, BuildOptions, Grap
 from superclawd_ls.model.progress import Advance, Progress, no_progress
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import fill_vectors
-from superclawd_ls.service.graph.backlog import Backlog, backlog_of, is_behind
+from superclawd_ls.service.graph.backlog import Backlog, backlog_of, is_behind, outgrow_topics
 from superclawd_ls.service.graph.storage import (
     StoredGraph,
     has_graph_file,
@@ -54,12 +54,13 @@ def update_graph(session: Session, options: BuildOptions, progress: Progress = n
             if backlog_of(session, old).size:
                 with timed("Updating the graph", None):
                     work.processed = catch_up(session, wait=True)
-            return work
+            if not ((old := stored_graph(session)) and needs_new_topics(old)):
+                return work
         from superclawd_ls.service.graph.full_build import link_all
 
         state = _next_state(session, old, options)
         since = old.state.change if old else session.store.memories.latest_change()
-        work.processed = link_all(session, old, state, options, timed)
+        work.processed += link_all(session, old, state, options, timed)
         if session.store.memories.forgotten_since(since):
             erase_from_graph(session)  # one may have been forgotten during the build
     return work
@@ -79,9 +80,15 @@ def needs_full_build(session: Session, stored: StoredGraph, options: BuildOption
     return (
         (wanted.model, wanted.min_similarity) != (state.model, state.min_similarity)
         or (options.clustering and (state.regroup or changed > 0 or not state.has_topics))
+        or needs_new_topics(stored)
         or changed > _ONE_BY_ONE
         or (changed > 0 and state.drift + changed > max(state.size * _DRIFT, _BEFORE_A_READ))
     )
+
+
+def needs_new_topics(stored: StoredGraph) -> bool:
+    state = stored.state
+    return state.has_topics and state.regroup and outgrow_topics(stored.graph.censuses())
 
 
 def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int:
@@ -140,6 +147,7 @@ def erase_from_graph(session: Session) -> bool:
         with graph.write():
             for node in graph.nodes(session.store.memories.forgotten_since(0)):
                 graph.remove(node.key, ids_in(node.terms))
+            graph.drop_unused_names()
         return graph.scrub()
     except StoreBusy:
         return False
@@ -180,7 +188,6 @@ def _next_state(session: Session, old: StoredGraph | None, options: BuildOptions
         min_similarity=min_similarity if options.min_similarity is None else options.min_similarity,
         has_topics=options.clustering or bool(old and old.state.has_topics),
         size=0,
-        regroup=not options.clustering,
     )
 
 

@@ -26,7 +26,9 @@ class GraphView:
         self._ids = graph_sources.ids(session.store, scope)
         self._nodes = [node for node in self._graph.nodes() if node.key in self._ids]
         self.keys = np.array([node.key for node in self._nodes], np.int64)
-        self.topics = np.array([node.topic for node in self._nodes], np.int64)
+        self._topics = self._graph.topics()
+        smallest = np.array([node.topic for node in self._nodes], np.int64)
+        self.levels = topics.levels_of(smallest, self._topics)
 
     @cached_property
     def table(self) -> TermTable:
@@ -51,12 +53,13 @@ class GraphView:
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        """The visible topics, largest first."""
-        if not self.topics.any():
+        """The visible topics with their subtopics, largest first."""
+        smallest = self.levels.smallest
+        if not smallest.any():
             return []
         # Only a topic's original members name it, so that the name is stable as it grows.
         founders = np.array([bool(node.founder) for node in self._nodes])
-        naming = np.flatnonzero(founders | ~np.isin(self.topics, self.topics[founders]))
+        naming = np.flatnonzero(founders | ~np.isin(smallest, smallest[founders]))
         table = (
             self.table
             if len(naming) == len(self._nodes)
@@ -67,15 +70,22 @@ class GraphView:
             records = self._session.store.memories.by_keys([self._nodes[naming[row]].key])
             return terms_of(records[0]) if records else {}
 
-        labels = label_topics(table, self.topics[naming], read)
-        clusters = {topic: Cluster(topic, *label, []) for topic, label in labels.items()}
-        for node in self._nodes:
-            if node.topic != NO_TOPIC:
-                clusters[node.topic].members.append(self._ids[node.key])
-        return sorted(clusters.values(), key=lambda cluster: -len(cluster.members))
+        names = {topic.id: topic.term for topic in self._topics}
+        labels = label_topics(table, self.levels.of_rows(naming), names, read)
+        clusters = {
+            topic: Cluster(topic, *label, [self._ids[key] for key in self.members(topic)], [])
+            for topic, label in labels.items()
+        }
+        parents = self.levels.parents()
+        at_top: list[Cluster] = []
+        for cluster in sorted(clusters.values(), key=lambda each: (-len(each.members), each.id)):
+            parent = parents[cluster.id]
+            (at_top if parent == NO_TOPIC else clusters[parent].subtopics).append(cluster)
+        return at_top
 
     def members(self, topic: int) -> list[int]:
-        return list(self.keys[self.topics == topic].tolist())
+        """Return the keys of a topic's memories, with those of its subtopics."""
+        return list(self.keys[(self.levels.top == topic) | (self.levels.sub == topic)].tolist())
 
     def summary(self) -> Graph:
         ends, types, scores = self.links
@@ -86,7 +96,7 @@ class GraphView:
         possible = sum(count * (count - 1) // 2 for count in (memories, len(entities)))
         linked_pairs = len(np.unique(ends[:, 0] * memories + ends[:, 1])) + len(together.ends)
         topical = types != SEQUENTIAL
-        modularity = topics.modularity(self.topics, ends[topical], scores[topical])
+        modularity = topics.modularity(self.levels.top, ends[topical], scores[topical])
         graph = Graph(
             memories=memories,
             nodes=len(entities),

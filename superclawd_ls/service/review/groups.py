@@ -1,7 +1,7 @@
 """The review list: what needs a person's attention, then every memory by tier and by topic."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -92,7 +92,7 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     )
     count = session.store.memories.count
     tiers = [ReviewGroup(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
-    topics = tuple(_topic_groups(session)) if with_topics else ()
+    topics = tuple(map(_topic_group, report.topics(session))) if with_topics else ()
     superseded = ReviewGroup("superseded", "Superseded", len(_members("superseded")(session)))
     groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), superseded]
     soonest = session.store.memories.by_keys([*members["expiring"]][:1])
@@ -171,13 +171,13 @@ def _in_scope(session: Session, **narrowing: Any) -> list[int]:
     return session.store.memories.keys(session.review_scope(**narrowing))
 
 
-def _topic_groups(session: Session) -> Iterator[ReviewGroup]:
-    for topic in report.topics(session):
-        yield ReviewGroup(f"topic:{topic.id}", wording.printable(topic.name), len(topic.keys))
+def _topic_group(topic: report.Topic) -> ReviewGroup:
+    inner = tuple(map(_topic_group, topic.subtopics))
+    return ReviewGroup(f"topic:{topic.id}", wording.printable(topic.name), len(topic.keys), inner)
 
 
 def _of_topic(group: str, session: Session) -> list[int]:
-    return next((t.keys for t in report.topics(session) if group == f"topic:{t.id}"), [])
+    return next((t.keys for t in report.every_topic(session) if group == f"topic:{t.id}"), [])
 
 
 def _stale(session: Session) -> list[int]:
