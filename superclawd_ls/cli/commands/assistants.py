@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from superclawd_ls.assistants import hook
-from superclawd_ls.assistants.mcp_sdk import import_sdk_lightly
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text
@@ -106,7 +105,6 @@ def mcp_command(
 ) -> None:
     """Serve the tools to an assistant, over MCP on stdio."""
     with loading_code():
-        import_sdk_lightly()
         from superclawd_ls.assistants.mcp_server import serve, serve_nothing
         from superclawd_ls.assistants.setup.bundles import has_other_server
 
