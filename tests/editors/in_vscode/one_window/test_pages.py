@@ -79,9 +79,11 @@ def test_a_page_is_saved_after_a_reload_and_shows_what_was_stored(window, shop):
     window.replace_line(4, "tier: agents")
     window.keys.press("Control+s")
     expect(window.toast("Not saved: the tier is one of")).to_be_visible()
-    window.replace_line(4, "tier: repo")
+    window.page.wait_for_timeout(3000)  # VS Code backs up unsaved edits after a second, unseen
     window.reload()
     expect(window.tab()).to_have_class(re.compile("dirty"))
+    window.run("View: Focus Active Editor Group")
+    window.replace_line(4, "tier: repo")
     window.run("File: Save")
     eventually(lambda: stored(shop, "Moved").tier == "repo")
     expect(window.editor).not_to_contain_text("agent: reviewer")
