@@ -51,6 +51,8 @@ class Soak:
             start, end = ({"line": at, "character": 4} for at in (line, line + 1))
             lesson = {"text": text, "uri": uri, "range": {"start": start, "end": end}}
             memory = client.request("superclawd/capture", lesson)["memory"]
+            if memory["state"] == "proposed":  # it resembles an imported lesson
+                client.request("superclawd/approve", {"ids": [memory["id"]], "origin": "human"})
             document = {"textDocument": {"uri": uri}}
             deadline = time.monotonic() + _SHOWN_WITHIN_SECONDS
             while not client.request("textDocument/hover", document | {"position": start}):

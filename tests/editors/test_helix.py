@@ -72,7 +72,7 @@ def test_a_memory_shows_and_is_confirmed_beside_a_real_language_server(helix, sh
 
     shop.write("src/auth.py", CHANGED_AUTH)
     helix.type(":reload\r")
-    helix.until("`30` became `60`")
+    helix.until("`30` became `5`")
     helix.type(" a")
     helix.until(f"Still true: {MARGIN}")
     helix.type("\r")

@@ -51,6 +51,7 @@ def test_any_text_and_title_come_back_as_they_were(text, title):
         "tier": "repo",
         "agent": "x",
         "tags": "",
+        "until": "",
         "text": text,
     }
     assert page.parse(page.render(fields, ["a\n---\nb"])) == fields
