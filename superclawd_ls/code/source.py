@@ -47,6 +47,7 @@ class SourceFile:
         self._line_memos: dict[str | None, dict[str, str]] = before._line_memos if before else {}
         self._redacted: literals.Redactor = literals.redacted_line
         self._found: dict[str, list[int]] = {}
+        self._lines_with: dict[str, tuple[int, ...]] = {}
         self._tokens: dict[Symbol | None, Tokens] = {}
 
     @cached_property
@@ -174,13 +175,15 @@ class SourceFile:
         """Return the innermost symbol that contains all of these lines."""
         return next((each for each in self.holders(first) if last <= each.last), None)
 
-    def lines_with(self, piece: str) -> list[int]:
+    def lines_with(self, piece: str) -> tuple[int, ...]:
         """Return the numbers of the lines on which a substring starts."""
-        found, at = [], self.text.find(piece) if piece else -1
-        while at >= 0:
-            found.append(bisect_right(self._offsets, at))
-            at = self.text.find(piece, self._offsets[found[-1]])
-        return found
+        if piece not in self._lines_with:
+            found, at = [], self.text.find(piece) if piece else -1
+            while at >= 0:
+                found.append(bisect_right(self._offsets, at))
+                at = self.text.find(piece, self._offsets[found[-1]])
+            self._lines_with[piece] = tuple(found)
+        return self._lines_with[piece]
 
     def words_edited_since(self, old: str) -> set[bytes]:
         """Return the words from the first to the last line that differs from an earlier text."""

@@ -23,6 +23,8 @@ from superclawd_ls.system.process import (
 
 _GRACE_SECONDS = 2.0
 
+_ALLOCATIONS_PER_COLLECTION = 20_000  # by default, one keystroke would start dozens
+
 
 def main() -> None:
     open_closed_streams()
@@ -52,6 +54,7 @@ async def _serve(stdin: BinaryIO, stdout: BinaryIO) -> NoReturn:
     protocol = assemble(loop).protocol
     protocol.set_writer(StdoutWriter(stdout))
     gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     gc.enable()
 
     bodies: asyncio.Queue[bytes | None] = asyncio.Queue()
