@@ -7,6 +7,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.disputes import disputes
 from superclawd_ls.service.core.presenter import ask_git, place_by_key, present_placed
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.priority import give_way
 
 
 def in_doubt(session: Session) -> dict[int, Memory]:
@@ -34,6 +35,7 @@ def follow_doubts(session: Session) -> bool:
     if stamp == last_stamp or session.location.git_dir is None:
         return False
     records = active_records(session)
+    give_way()
     shown = [r for r in records if any(pin.path in session.buffers for pin in r.pins)]
     inquiries = ask_git(session, records, place_by_key(session, shown), waits=True)
     found = {

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -28,7 +28,8 @@ class Profile:
         self.vectors_complete_at: dict[str, int] = {}
         # By checkout and kind of caller, what `follow_doubts` last went by and what it found.
         self.doubts_followed: dict[Hashable, tuple[object, object]] = {}
-        self.moves_followed: dict[Hashable, tuple[object, int]] = {}  # likewise for `follow_moves`
+        # Likewise for `follow_moves`, with the stamps of the open files.
+        self.moves_followed: dict[Hashable, tuple[object, Mapping[str, object], int]] = {}
         self.waypoints_loaded: set[str] = set()  # the keys of checkouts
         self.persons_pairs: Any = None  # what `PersonsWord` last found, which outlives most changes
         self._conversations: Conversations | None = None
