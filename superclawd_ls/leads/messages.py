@@ -11,7 +11,7 @@ FLOOR = 3.5  # a lower score is more often noise than not
 
 _READ_CHARS = 6000
 _TEXT_CHARS = 700
-_LINKS = r"(?:[\w./-]*+#\d++|https?://\S++|[0-9a-f]{7,64}\b|[A-Z]++-\d++|[ ,.:]|and\b)"
+_LINKS = r"(?:[\w./-]{0,140}+#\d++|https?://\S++|[0-9a-f]{7,64}\b|[A-Z]++-\d++|[ ,.:]|and\b)"
 _TRAILER = re.compile(
     r"(?i:[a-z]++(?:-[a-z]++)++: |(?:cc|bugs?|tested|tests?|refs?|link|reviewers|issue): )"
     rf"|(?i:(?:clos|fix|resolv|relat|refs?|see|issue|part of)\w*+(?: to| also)?){_LINKS}++$"

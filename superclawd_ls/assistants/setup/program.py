@@ -79,5 +79,5 @@ def is_plain(command: str, client: str) -> bool:
 def _program_and_arguments(command: str) -> tuple[str, list[str]]:
     if called := _CALL.match(command):
         return re.sub(f"({_QUOTE.pattern})\\1", r"\1", called[1]), command[called.end() :].split()
-    words = dropwhile(re.compile(r"/usr/bin/env$|\w+=").match, shlex.split(command))
+    words = dropwhile(re.compile(r"\A(?:/usr/bin/env$|\w++=)").match, shlex.split(command))
     return next(words, ""), list(words)

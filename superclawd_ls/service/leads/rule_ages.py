@@ -13,9 +13,8 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.system import deadline, git
 
 _SECONDS = 20.0
-_BLAMED_LINE = re.compile(
-    r"^([0-9a-f]{40,64}) \d++ .*\n(?:[^\t].*\n)*?committer-time (\d++)\n(?:[^\t].*\n)*+\t(.*)", re.M
-)
+# Of the lines that blame prints for each line of a file: its commit, that one's time, and its text.
+_BLAME_FIELD = re.compile(r"^(?:([0-9a-f]{40,64}) \d|committer-time (\d++)|\t(.*))", re.M)
 _BETWEEN_RULES = re.compile(r"\s*+$|#{1,6} ")  # a blank line or a heading
 
 
@@ -49,7 +48,8 @@ def backdate_rules(session: Session) -> None:
 def _last_changes(session: Session, path: str, rules: list[RuleLine]) -> list[_LastChange]:
     """Return the newest commit among each rule's lines, unless one of them is not committed."""
     asked = ("blame", "--line-porcelain", "--first-parent", "-w", "--", path)
-    blamed = _BLAMED_LINE.findall(git.read(session.location.root, *asked))
+    fields = list(map("".join, _BLAME_FIELD.findall(git.read(session.location.root, *asked))))
+    blamed = list(zip(fields[::3], fields[1::3], fields[2::3], strict=True))
     ends = dict(pairwise([*sorted({rule.line for rule in rules}), len(blamed) + 1]))
     changes = []
     for rule in rules:
