@@ -69,8 +69,6 @@ def test_each_platform_resolves_to_wheels(platform, python, left_out, tmp_path_f
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    if platform.startswith("Intel"):  # pip would take the newest and try to compile it
-        assert "cryptography" in {each.name for each in wanted}
 
 
 def imported_libraries():
@@ -90,7 +88,7 @@ def test_every_imported_library_is_declared_and_every_declared_one_is_used():
     declared, imported = {canonicalize_name(each.name) for each in DECLARED}, imported_libraries()
     assert imported - declared == set()
     grammars = {name for name in declared if name.startswith("tree-sitter-")}  # imported by name
-    assert declared - imported - grammars == {"cryptography", "socksio", "sqlite-vec"}
+    assert declared - imported - grammars == {"socksio", "sqlite-vec"}
 
 
 def hide(project, libraries):

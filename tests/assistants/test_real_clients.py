@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 import tomlkit
 
-from superclawd_ls.assistants.mcp_server import INSTRUCTIONS
+from superclawd_ls.assistants.mcp.server import INSTRUCTIONS
 from superclawd_ls.assistants.setup.program import command_line
 from support.home import move_into
 from support.project import Project

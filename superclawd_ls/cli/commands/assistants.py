@@ -105,7 +105,7 @@ def mcp_command(
 ) -> None:
     """Serve the tools to an assistant, over MCP on stdio."""
     with loading_code():
-        from superclawd_ls.assistants.mcp_server import serve, serve_nothing
+        from superclawd_ls.assistants.mcp.server import serve, serve_nothing
         from superclawd_ls.assistants.setup.bundles import has_other_server
 
     named = folder or os.environ.get("CLAUDE_PROJECT_DIR")

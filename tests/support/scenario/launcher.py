@@ -19,7 +19,7 @@ from multiprocessing.connection import Connection
 
 _MAINS = {"superclawd": "superclawd_ls.__main__", "superclawd-ls": "superclawd_ls.lsp.main"}
 _COMMON = ("cli.commands", "service", "assistants.hook_handler")
-_EXTRA = {"superclawd-ls": ("lsp.assembly",), "mcp": ("assistants.mcp_server",)}
+_EXTRA = {"superclawd-ls": ("lsp.assembly",), "mcp": ("assistants.mcp.server",)}
 
 
 def serve(descriptor, *, preloads):
