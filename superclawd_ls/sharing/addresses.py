@@ -8,6 +8,8 @@ from superclawd_ls.model.storable import require_storable
 from superclawd_ls.system.remote_addresses import network_address
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s:]*+:[^/\s]*@|(?:(?<=http://)|(?<=https://))[^/\s]*@")
+# A password, even with a slash or a space in it, or a user's name that is long enough for a token.
+_SECRET = re.compile(r"[^/]*+(?<=:)//[^/:\[]*+:(?!\d*+/)[^@]*+@|[^/]*?(?i:https?)://[^/@]{20,}+@")
 _HELPER = re.compile(r"[A-Za-z][\w+.-]*::")
 
 
@@ -19,6 +21,15 @@ def resolve(given: str, folder: Path) -> str:
     if "://" in given or _HELPER.match(given) or network_address(given):
         return given
     return str((folder / Path(given).expanduser()).resolve())
+
+
+def require_no_secret(url: str) -> None:
+    """Refuse an address with a password or a token, which would be stored with it."""
+    if _SECRET.match(url):
+        raise InvalidInput(
+            "the address holds a password or a token, which would be stored. Leave out the part "
+            "before the @, and let a credential helper give it (see `git help credentials`)"
+        )
 
 
 def identity(url: str) -> str:

@@ -54,7 +54,7 @@ class CloneRemotes:
     def endpoint(self, url: str) -> Endpoint:
         """Return today's URLs of the remote that `url` names, or else `url` itself.
 
-        A URL with a token of its own was typed that way, and is used as it is.
+        A URL with a user or a token of its own was typed that way, and is used as it is.
         """
         address = self.address(url)
         names = self.names if addresses.shown(url) == url else []

@@ -4,6 +4,7 @@ import pytest
 
 from superclawd_ls.service.review import verdicts
 from support.released import ReleasedMember
+from support.secrets import noise
 from support.team import REPO_REF, Member, Remote, settle
 
 BRANCH = "refs/heads/lessons"
@@ -96,6 +97,59 @@ def test_a_token_is_not_stored_and_may_rotate(team, monkeypatch):
     assert ann.sync().sent == 1
     files = [file for file in ann.home.rglob("*") if file.is_file()]
     assert not [file for file in files if b"ttoken" in file.read_bytes()]
+
+
+def address_with(user, member, remote, monkeypatch):
+    """An HTTPS address that git rewrites to a local remote."""
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    url = f"https://{user}git.test/own.git"
+    member.git("config", "--global", "--add", f"url.{remote.url}.insteadOf", url)
+    return url
+
+
+def files_with(secret, member):
+    files = (file for file in member.home.rglob("*") if file.is_file())
+    return [file for file in files if secret.encode() in file.read_bytes()]
+
+
+@pytest.mark.parametrize("user", ["ann:{}@", "{}@", "ann:a/{}@", "ann@example.com:{}@"])
+def test_a_typed_token_is_refused(team, user, tmp_path, monkeypatch):
+    ann, token = team.member("ann", sharing=False), noise(20)
+    url = address_with(user.format(token), ann, Remote.create(tmp_path / "own.git"), monkeypatch)
+    for command in (["share", "--remote"], ["share", "--private", "--remote"], ["workspace join"]):
+        said = ann.fails(*command, url, "--yes")
+        assert "credential helper" in said
+        assert token not in said
+    assert files_with(token, ann) == []
+
+
+def test_a_typed_user_is_taken(team, tmp_path, monkeypatch):
+    ann, own = team.member("ann", sharing=False), Remote.create(tmp_path / "own.git")
+    ann.save("The november launch")
+    assert ann.share(address_with("ann@", ann, own, monkeypatch)).sent == 1
+
+
+def test_a_token_that_0_1_0_stored_works_unseen_until_it_is_replaced(team, tmp_path, monkeypatch):
+    olga, token = ReleasedMember.join(team, "olga", sharing=False), noise(20)
+    own = Remote.create(tmp_path / "own.git")
+    url = address_with(f"olga:{token}@", olga, own, monkeypatch)
+    olga.json("share", "--private", "--remote", url, "--yes")
+    upgraded = Member(olga.root, "olga")
+    upgraded.save("The november launch", tier="private")
+
+    def printed(*arguments):
+        done = upgraded.run(*arguments, env={"SUPERCLAWD_LOG": "debug"})
+        return done.stdout + done.stderr
+
+    assert token not in printed("sync")
+    assert "november" in own.everything()
+    assert upgraded.json("share", "--private", "--remote", url, "--yes")["errors"] == []
+    with own.offline():
+        for command in ("sync", "sync --json", "status --verbose", "doctor", "export --all"):
+            assert token not in printed(*command.split())
+    plain = address_with("", olga, own, monkeypatch)
+    upgraded.json("share", "--private", "--remote", plain, "--yes")
+    assert [file for file in files_with(token, upgraded) if file.parent.name != "backups"] == []
 
 
 def test_pushes_go_to_the_pushurl(team, fork):

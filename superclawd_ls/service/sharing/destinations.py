@@ -51,8 +51,11 @@ def url_of(session: Session, given: str, folder: Path, *, to_send: bool = True) 
     if re.fullmatch(r"[\w-]+", given) and not any(folder.glob(f"{given}*")):
         names = ", ".join(remotes.names) or "none"
         raise InvalidInput(f"there is no remote named {given}; this repository has {names}")
-    url = addresses.resolve(given, folder)
-    return addresses.shown(url) if url in map(remotes.fetch_url, remotes.names) else url
+    if any(given in (remotes.fetch_url(name), remotes.destination(name)) for name in remotes.names):
+        return addresses.shown(addresses.resolve(given, folder))
+    if all(given != each.url for each in session.store.channels.enabled()):  # 0.1.0 took tokens
+        addresses.require_no_secret(given)
+    return addresses.resolve(given, folder)
 
 
 def with_ref(session: Session, channel: Channel, given: str | None, refs: RemoteRefs) -> Channel:

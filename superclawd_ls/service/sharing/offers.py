@@ -151,11 +151,15 @@ def accept(session: Session, offer: ShareOffer, *, auto: bool = False) -> Sessio
         with session.runtime.registry.write():
             session.runtime.registry.set_workspace(session.repository.id, workspace)
         session = replace(session, repository=replace(session.repository, workspace=workspace))
+    earlier = [session.store.channels.find(each.tier, each.home) for each in offer.channels]
     with sync_lock(session), session.store.write():
         for channel in _switch_on(session, offer.channels, auto):
             session.store.channels.update(channel, notice=offer.notice)
             if channel.tip is None:  # it may hold another remote's history
                 mirror_of(session, channel).discard()
+    replaced = {each.url for each in earlier if each} - {each.url for each in offer.channels}
+    if any(addresses.shown(url) != url for url in replaced):
+        session.store.scrub()  # of a token that 0.1.0 stored
     return session
 
 
