@@ -12,6 +12,7 @@ from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import open_session
 from superclawd_ls.store.database import NeedsRestoring
 from superclawd_ls.system.logs import best_effort, log
+from superclawd_ls.system.process import release_memory_after_work
 
 _POLL_SECONDS = 0.25
 _QUIET_SECONDS = 0.5  # before a log is emptied, so that a run of writes is not slowed
@@ -39,6 +40,7 @@ class Background:
     def start(self) -> None:
         threading.Thread(target=self._watch, name="watch", daemon=True).start()
         threading.Thread(target=self._empty_logs, name="logs", daemon=True).start()
+        threading.Thread(target=release_memory_after_work, name="heap", daemon=True).start()
         for chore in CHORES:  # a thread each, so that a download does not hold up the others
             threading.Thread(target=self._repeat, args=[chore], daemon=True).start()
 

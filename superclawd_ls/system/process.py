@@ -3,13 +3,17 @@
 import gc
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 # From glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+_REST_SECONDS = 1.0
+_WORK_SECONDS = 0.05  # of CPU time; an idle server uses far less in one rest
 
 
 def keep_libraries_small() -> None:
@@ -67,6 +71,18 @@ def release_freed_memory() -> None:
     """Return freed memory to the system. Otherwise glibc keeps it for the thread that freed it."""
     if trim := linux_function("malloc_trim"):
         trim(0)
+
+
+def release_memory_after_work() -> NoReturn:
+    """Release freed memory whenever the process comes to rest after work."""
+    released_at = 0.0  # in CPU time
+    while True:
+        before = time.process_time()
+        time.sleep(_REST_SECONDS)
+        now = time.process_time()
+        if now - before < _WORK_SECONDS <= now - released_at:
+            release_freed_memory()
+            released_at = now
 
 
 def keep_heap_small() -> None:
