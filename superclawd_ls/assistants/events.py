@@ -18,6 +18,8 @@ _OUTPUT_FIELDS = ("stdout", "stderr", "output", "llmContent")
 
 PATCH_TOOL = "apply_patch"  # its patch is the argument `command`
 
+WORKTREE = "worktree"  # an argument that a hook adds to our tools: the project's folder there
+
 TRIAL = "SuperclawdTrial"  # the event with which `doctor` tries a hook
 
 Fields = dict[str, Any]

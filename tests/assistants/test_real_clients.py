@@ -235,8 +235,12 @@ def test_claude_in_a_fork_and_in_a_worktree(taught):
     set_up(claude)
     project.git("worktree", "add", ".claude/worktrees/tax")
     project.write(".claude/worktrees/tax/src/tax.py", "def rate():\n    return 20\n")
+    project.write(".claude/worktrees/tax/AGENTS.md", "- Round every tax amount half to even.\n")
+    Project(project.root / ".claude/worktrees/tax").json("import", "AGENTS.md")
     steps = {
+        "before": tool(f"{claude.prefix}recall", query="round tax amount"),
         "enter": claude.shell("cd .claude/worktrees/tax"),
+        "recall": tool(f"{claude.prefix}recall", query="round tax amount"),
         "capture": tool(f"{claude.prefix}capture", text="Rates are percentages", file="src/tax.py"),
         "symbol": tool(f"{claude.prefix}capture", text="Food is exempt", symbol="rate"),
     }
@@ -246,6 +250,7 @@ def test_claude_in_a_fork_and_in_a_worktree(taught):
 
     assert forked.last.count(INTRODUCTION) == 1
     assert forked.arrivals("anchored to src/tax.py") == {"capture": 1, "symbol": 1}
+    assert forked.arrivals("half to even") == {"recall": 1}
 
 
 def delay(server, seconds):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from superclawd_ls.assistants.adapters.base import OVERLAP, Adapter, Reply, specific_output
-from superclawd_ls.assistants.events import Activity, Fields, HookEvent
+from superclawd_ls.assistants.events import WORKTREE, Activity, Fields, HookEvent
 from superclawd_ls.model.tool_call import Action
 from superclawd_ls.system.locations import locate
 
@@ -15,11 +15,7 @@ if TYPE_CHECKING:
     from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
 
 _PLUGIN = "superclawd@superclawd"  # in our marketplace
-_OUR_FILE_TOOLS = tuple(
-    f"mcp__{server}__{tool}"
-    for server in ("superclawd", "plugin_superclawd_superclawd")
-    for tool in ("capture", "memories_for_file")
-)
+_OUR_PREFIXES = ("mcp__superclawd__", "mcp__plugin_superclawd_superclawd__")  # of our tools
 
 
 class _Claude(Adapter):
@@ -66,8 +62,10 @@ class _Claude(Adapter):
         return [] if is_declined else folders
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
-        usual = super().matchers()
-        return usual | {self.before_tool: (*usual[self.before_tool], *_OUR_FILE_TOOLS)}
+        from superclawd_ls.assistants.tools import TOOLS
+
+        usual, ours = super().matchers(), (each + name for each in _OUR_PREFIXES for name in TOOLS)
+        return usual | {self.before_tool: (*usual[self.before_tool], *ours)}
 
     def translated(self, fields: Fields, variables: Mapping[str, str]) -> Fields:
         return fields | {"is_attended": variables.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"}
@@ -80,21 +78,14 @@ class _Claude(Adapter):
         return specific_output(event.hook_event_name, additionalContext=text)
 
     def redirection(self, event: HookEvent, project: Path) -> Reply | None:
-        """Point `file` at the worktree that it has entered, as our server stays put.
-
-        A symbol without a file gets the worktree's top, in which it is then looked for.
-        """
-        name = event.argument("file")
-        is_relative = not Path(name).is_absolute() if name else bool(event.argument("symbol"))
-        if event.tool_name not in _OUR_FILE_TOOLS or not is_relative:
+        """Tell our tool of the worktree that it has entered, as our server stays put."""
+        if not (event.tool_name or "").startswith(_OUR_PREFIXES):
             return None
         first, now = locate(project), locate(Path(event.cwd or project))
         if first.root == now.root or first.main_folder != now.main_folder:
             return None
-        file = now.root / project.relative_to(first.root) / name if name else now.root
-        return specific_output(
-            self.before_tool, updatedInput=event.tool_input | {"file": str(file)}
-        )
+        there = {WORKTREE: str(now.root / project.relative_to(first.root))}
+        return specific_output(self.before_tool, updatedInput=event.tool_input | there)
 
     def _action(self, event: HookEvent) -> Action:
         action = super()._action(event)

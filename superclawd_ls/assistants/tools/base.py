@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, get_args
 import msgspec
 from msgspec import Meta, Struct
 
+from superclawd_ls.assistants.events import WORKTREE
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard_json import DEFINITION
@@ -16,6 +17,7 @@ from superclawd_ls.presentation import model_text
 from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.core import Runtime, Session, open_session
 from superclawd_ls.service.transfer import follow_edits
+from superclawd_ls.system.locations import locate, real_path
 
 ENTRY_BYTES = 1500
 UNSAVED = "Nothing was saved."
@@ -31,6 +33,12 @@ class Caller(NamedTuple):
     runtime: Runtime
     project: Path
     client: str | None
+
+    def in_worktree(self, folder: str) -> "Caller":
+        there = real_path(self.project / folder)
+        if locate(there).main_folder != locate(self.project).main_folder:
+            raise InvalidInput(f"{folder} is not in a worktree of this repository")
+        return self._replace(project=there)
 
     def session(self, agent: str, file: str = "") -> Session:
         actor = Actor("assistant", agent or None)
@@ -60,6 +68,8 @@ class Tool(NamedTuple):
 
     def call(self, caller: Caller, given: dict[str, Any]) -> ModelText:
         given = {name: value for name, value in given.items() if value is not None}
+        if folder := given.pop(WORKTREE, None):
+            caller = caller.in_worktree(str(folder))
         if isinstance(given.get("lines"), int):
             given["lines"] = str(given["lines"])
         given |= {name: _as_list(given[name]) for name in _LISTS if name in given}

@@ -105,8 +105,6 @@ def _targets(caller: Caller, session: Session, given: CaptureArguments) -> tuple
     if not (given.file or given.symbol):
         return ()
     path = session.location.relative(caller.project / given.file) if given.file else None
-    if path == "." and given.symbol and not given.lines:  # it only says in which checkout to look
-        path = None
     return (Target(path=path, start_line=first, end_line=last, symbol=given.symbol or None),)
 
 
