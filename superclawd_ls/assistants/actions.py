@@ -1,28 +1,28 @@
-"""Reading a finished tool call as an `Action`: what it read, edited, ran and searched for."""
+"""Working out what a finished tool call read, edited, ran and searched for."""
 
 import re
 
 from superclawd_ls.assistants.events import HookEvent, text_in
-from superclawd_ls.model.tool_call import LAST_LINE, Action, Touch
+from superclawd_ls.model.tool_call import LAST_LINE, FinishedCall, Touch
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: ", re.M)
 _REGEX_ESCAPE = re.compile(r"\\(?:([A-Za-z])|(.))")
 
 
-def read_action(event: HookEvent) -> Action:
+def read_action(event: HookEvent) -> FinishedCall:
     given, response = event.tool_input, event.tool_response
     shown = response.get("file") if isinstance(response, dict) else None  # a long file is cut
     first = _number(shown, "startLine") or _number(given, "offset") or _number(given, "start_line")
     count = _number(shown, "numLines") or _number(given, "limit")
     last = (first or 1) + count - 1 if count else _number(given, "end_line")
     lines = (first or 1, last or LAST_LINE) if first or last else None
-    return Action((Touch(event.path, lines),))
+    return FinishedCall((Touch(event.path, lines),))
 
 
-def edit_action(event: HookEvent, before: str) -> Action:
+def edit_action(event: HookEvent, before: str) -> FinishedCall:
     """`before` is the file's earlier text, or empty if the client does not give it."""
     if content := event.argument("content"):
-        return Action((Touch(event.path, old=before, new=content, is_edit=True),))
+        return FinishedCall((Touch(event.path, old=before, new=content, is_edit=True),))
     touches = []
     for path, edits in event.edits().items():
         for each in edits:
@@ -32,21 +32,21 @@ def edit_action(event: HookEvent, before: str) -> Action:
                 first = before.count("\n", 0, before.index(old)) + 1
                 touch = touch._replace(lines=(first, first + new.rstrip("\n").count("\n")))
             touches.append(touch)
-    return Action(tuple(touches))
+    return FinishedCall(tuple(touches))
 
 
-def patch_action(patch: str) -> Action:
+def patch_action(patch: str) -> FinishedCall:
     from superclawd_ls.assistants.patches import patch_touches
 
-    return Action(tuple(patch_touches(patch)) or (Touch("", is_edit=True),))
+    return FinishedCall(tuple(patch_touches(patch)) or (Touch("", is_edit=True),))
 
 
-def search_action(event: HookEvent) -> Action:
+def search_action(event: HookEvent) -> FinishedCall:
     pattern = _unescaped(event.argument("pattern"))
-    return Action((Touch(event.argument("path"), sought=pattern),), sought=pattern)
+    return FinishedCall((Touch(event.argument("path"), sought=pattern),), sought=pattern)
 
 
-def shell_action(line: str, output: str = "") -> Action:
+def shell_action(line: str, output: str = "") -> FinishedCall:
     """Return what a shell line did, as far as its text tells. Some paths may name no file."""
     if _PATCHED_FILE.search(line):
         return patch_action(line)
@@ -56,12 +56,12 @@ def shell_action(line: str, output: str = "") -> Action:
     from superclawd_ls.system.shell_lines import edit_by
 
     if not (shell_reads.may_read(line) or may_write(line)):
-        return Action(command=line, output=output)
+        return FinishedCall(command=line, output=output)
     commands = commands_in(line)
     written = [edit_by(command, path) for command in commands for path in files_written(command)]
     reads = shell_reads.reads_in(commands, output)
     read = [each._replace(sought=_unescaped(each.sought)) for each in reads]
-    return Action(
+    return FinishedCall(
         touches=tuple(dict.fromkeys(written + read)),
         command=line,
         output="" if shell_reads.only_shows_files(commands) else output,

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.tool_call import Action
+from superclawd_ls.model.tool_call import FinishedCall
 
 # JavaScript can cut an emoji in half, and msgspec refuses the lone surrogate that is left.
 # Group 1 is what stays: an escaped backslash, or a whole surrogate pair.
@@ -88,7 +88,7 @@ class Activity(NamedTuple):
         "stop",
     ]
     prompt: str = ""
-    action: Action = Action()  # its paths are as the model wrote them
+    action: FinishedCall = FinishedCall()  # its paths are as the model wrote them
 
     @property
     def is_edit(self) -> bool:

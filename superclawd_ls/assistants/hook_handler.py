@@ -18,7 +18,7 @@ from superclawd_ls.assistants.tool_calls import finished_call, planned_call
 from superclawd_ls.model.actor import Actor
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.errors import StoreBusy, StoreError, SwitchedOff
-from superclawd_ls.model.tool_call import Action, ToolCall, Touch
+from superclawd_ls.model.tool_call import FinishedCall, ToolCall, Touch
 from superclawd_ls.service import assistants, guards
 from superclawd_ls.service.core import Runtime, Session, find_location, open_session
 from superclawd_ls.service.transfer import follow_edits
@@ -213,10 +213,12 @@ class _Hook:
         texts = self._for_action(session, own)
         for location, touches in by_location.items():
             with suppress(SwitchedOff):  # the other repositories may be on
-                texts += self._for_action(self._session(location.root), Action(tuple(touches)))
+                texts += self._for_action(
+                    self._session(location.root), FinishedCall(tuple(touches))
+                )
         return _joined(texts)
 
-    def _for_action(self, session: Session, action: Action) -> list[str]:
+    def _for_action(self, session: Session, action: FinishedCall) -> list[str]:
         follow_edits(session)
         to, texts = (self._conversation, self._directory), []
         if action.touches:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from superclawd_ls.code.globs import CATCH_ALL, EXCEPT, WINDOWS_SEPARATOR
 from superclawd_ls.model.block_syntax import without_block
 from superclawd_ls.model.file_syntax import split_front_matter
-from superclawd_ls.model.rules import Delivery
+from superclawd_ls.model.rules import DeliveryMode
 
 _FIELD = re.compile(r"(?P<indent>[ \t]*)[\"']?(?P<key>[A-Za-z_][\w-]*)[\"']?[ \t]*:(?P<value>.*)")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$", re.DOTALL)
@@ -118,7 +118,7 @@ def read_globs(front: FrontMatter, folder: str, *, rooted: bool) -> tuple[str, .
     return tuple(dict.fromkeys(EXCEPT.join([pattern, *left_out]) for pattern in wanted))
 
 
-def read_delivery(front: FrontMatter, name: str) -> Delivery:
+def read_delivery(front: FrontMatter, name: str) -> DeliveryMode:
     """Return when the tool that the file was written for would give it to a model."""
     mode = _mode(front)
     if mode == "manual" or front.items("excludeagent") or _FOR_ONE_MODE.search(name):

@@ -90,6 +90,11 @@ class Pin(AnchorFields, frozen=True, kw_only=True, omit_defaults=True, cache_has
     def place(self) -> Target:
         return Target(**{name: getattr(self, name) for name in Target.__struct_fields__})
 
+    @property
+    def target(self) -> Target:
+        """What it is anchored to, without the lines, which move."""
+        return Target(path=self.path, glob=self.glob, symbol=self.symbol)
+
     def succeeding(self, *pins: "Pin") -> "Pin":
         """Return this pin with `pins` as earlier versions, which other branches may still have."""
         earlier = [each for pin in pins for each in (replace(pin, earlier=()), *pin.earlier)]

@@ -162,9 +162,17 @@ def new_id() -> str:
     return "".join(_ID_ALPHABET[byte % 32] for byte in os.urandom(_ID_LENGTH))
 
 
+def derived_id(seed: str) -> str:
+    """Return an id that is the same on every machine that has this seed."""
+    return _sha256(seed)[:_ID_LENGTH]
+
+
 def digest(text: str) -> str:
     """Return a hash of the text that ignores spacing and Unicode normal form."""
-    plain = " ".join(unicodedata.normalize("NFC", text).split())
+    return _sha256(" ".join(unicodedata.normalize("NFC", text).split()))[:32]
+
+
+def _sha256(text: str) -> str:
     import hashlib  # it loads OpenSSL, which a hook can do without
 
-    return hashlib.sha256(plain.encode()).hexdigest()[:32]
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -10,7 +10,7 @@ from superclawd_ls.model.pins import Target
 Format = Literal["markdown", "instructions", "claude-rule", "rule", "serena", "claude-memory"]
 
 # When assistants get a rule: also at the start, only with a prompt or file, or only by asking.
-Delivery = Literal["always", "when relevant", "on request"]
+DeliveryMode = Literal["always", "when relevant", "on request"]
 
 EDITION = 1  # of how files are split and lessons are worded; release 0.1.0 had 0
 GONE = ""  # the version of a file that a checkout does not have
@@ -62,7 +62,6 @@ class FollowedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     given: RuleFile | None = None  # None for a file that is only included by another
     tracked: bool = False
     ignored: bool = False  # git has ignored it at some time since it was last tracked
-    read_at: float = 0
     restored: bool = False  # known from an export or an undone import; not followed yet
     # One for each checkout, so that worktrees on different branches do not undo each other.
     sightings: dict[str, FileVersion] = {}
@@ -86,8 +85,13 @@ class Rule(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # the memory's state or reason changes, so that a person's verdict stands.
     caused_retirement: bool = False
     named_globs: tuple[str, ...] = ()  # those of `targets` that its text names, not its file
-    delivery: Delivery = "always"
+    delivery: DeliveryMode = "always"
     edition: int = 0  # an earlier one for as long as the lesson keeps that edition's bounds
+
+    @property
+    def file_globs(self) -> list[Target]:
+        """The globs that the rule's file limits it to."""
+        return [each for each in self.targets if each.glob and each.glob not in self.named_globs]
 
 
 class RuleOrigin(Struct, frozen=True, kw_only=True, omit_defaults=True):

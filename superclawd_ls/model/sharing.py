@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from superclawd_ls.model.memory import Origin, Tier
-from superclawd_ls.model.record import HistoryEvent
+from superclawd_ls.model.record import HistoryEvent, PortableFields
 
 Verdict = Literal["waiting", "approved", "declined"]
 HoldReason = Literal[
@@ -105,3 +105,7 @@ class LosingText(Struct, frozen=True, kw_only=True):
     text: str
     author: str | None = None
     origin: Origin = "human"
+
+    @classmethod
+    def of(cls, memory: PortableFields) -> "LosingText":
+        return cls(text=memory.text, author=memory.author, origin=memory.origin)

@@ -42,7 +42,7 @@ class Touch(NamedTuple):
         return cls(target.path or "", None if first is None else (first, target.end_line or first))
 
 
-class Action(NamedTuple):
+class FinishedCall(NamedTuple):
     """What a finished tool call did."""
 
     touches: tuple[Touch, ...] = ()

@@ -1,7 +1,6 @@
 """Where a pin's code was last found, which is kept apart from what was last confirmed."""
 
 import functools
-import hashlib
 from collections.abc import Mapping
 from typing import Literal
 
@@ -35,6 +34,8 @@ WaypointsByPin = Mapping[str, tuple[Waypoint, ...]]
 @functools.lru_cache(maxsize=20_000)
 def key_of(pin: Pin) -> str:
     """Return a name for one version of a pin, which stays when a later one is confirmed."""
+    import hashlib  # it loads OpenSSL, which a hook can do without
+
     made, shape = pin.provenance and pin.provenance.commit, pin.trace and pin.trace.shape
     described = ascii((pin.path, pin.start_line, pin.end_line, made, shape))
     return hashlib.blake2b(described.encode(), digest_size=8).hexdigest()

@@ -4,7 +4,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.proposal import ProposedAction
 from superclawd_ls.presentation import wording
 
-HELD = "It is not recalled or shared unless a person approves it."
+NEEDS_A_PERSON = "It is not recalled or shared unless a person approves it."
 
 _QUOTED_CHARS = 600
 _ASKS: dict[ProposedAction, str] = {
@@ -26,7 +26,7 @@ def sentences(memory: Memory, beside: Memory | None) -> list[str]:
         status = wording.lifetime(memory) if memory.state != "active" else None
         said = [f"The text is known as {memory.id}{f': {status}' if status else ''}."]
     else:
-        said = [f"Kept as proposal {memory.id}, {request(memory)}. {HELD}"]
+        said = [f"Kept as proposal {memory.id}, {request(memory)}. {NEEDS_A_PERSON}"]
     return [*said, *([_quotation(beside)] if beside else [])]
 
 

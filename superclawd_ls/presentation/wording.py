@@ -1,5 +1,6 @@
 """The phrases that every front end uses for a memory."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
 
@@ -62,6 +63,11 @@ def label(text: str) -> str:
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some_of(names: Sequence[str], limit: int) -> str:
+    """Return the first names, with an ellipsis if there are more."""
+    return ", ".join([*names[:limit], "…"] if len(names) > limit else names)
 
 
 def count_memories(number: int) -> str:

@@ -29,9 +29,9 @@ class GitSetting(NamedTuple):
 
 
 class Access:
-    """A clone's git configuration. `approvals` is the folder that records what was used before."""
+    """A clone's git configuration. `trust_folder` records the settings that were used before."""
 
-    def __init__(self, clone: Path, approvals: Path) -> None:
+    def __init__(self, clone: Path, trust_folder: Path) -> None:
         git.checked_version()
         fields = git.read(clone, "config", "-z", "--list", "--show-scope").split("\0")[:-1]
         pairs = (entry.partition("\n") for entry in fields[1::2])
@@ -42,7 +42,7 @@ class Access:
         self._access = [each for each in self._all if _ACCESS.fullmatch(each.key)]
         self._local = [each for each in self._access if each.scope not in _USERS_SCOPES]
         digest = hashlib.sha256(ascii(list(map(tuple, self._local))).encode()).hexdigest()
-        self._approval = approvals / digest
+        self._trust_file = trust_folder / digest
 
     @property
     def committer(self) -> str:
@@ -58,22 +58,22 @@ class Access:
         return "{} <{}>".format(*(re.sub(r"[<>\n]", "", part) for part in (name, email)))
 
     @property
-    def is_approved(self) -> bool:
-        return not self._local or self._approval.exists()
+    def is_trusted(self) -> bool:
+        return not self._local or self._trust_file.exists()
 
     @property
     def sets_a_route(self) -> bool:
         """Return whether the clone's own settings hold a proxy or a URL rewrite."""
         return any(_ROUTE.fullmatch(each.key) for each in self._local)
 
-    def approve(self) -> None:
-        if not self.is_approved:
-            folders.make_private(self._approval.parent)
-            self._approval.touch(0o600)
+    def trust(self) -> None:
+        if not self.is_trusted:
+            folders.make_private(self._trust_file.parent)
+            self._trust_file.touch(0o600)
 
     def settings(self, url: str, *, own: bool) -> Iterator[tuple[str, str]]:
-        """Yield the approved settings for a remote. Only the clone's `own` gets its headers."""
-        left_out = [] if self.is_approved else self._local
+        """Yield the trusted settings for a remote. Only the clone's `own` gets its headers."""
+        left_out = [] if self.is_trusted else self._local
         usable = [
             (each.key, each.value)
             for each in self._access

@@ -1,6 +1,5 @@
 """One Markdown file for each memory: YAML front matter, then the text. See docs/sharing.md."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +13,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.file_syntax import BOOLEANS, split_front_matter, unix_newlines
 from superclawd_ls.model.memory import KINDS, ORIGINS, STORED_STATES, TIERS, Tier
 from superclawd_ls.model.pins import FIRST_READING, LATEST_READING, Pin
+from superclawd_ls.model.record import derived_id
 from superclawd_ls.model.sanitizer import is_valid_id
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.sharing.shared_memory import (
@@ -76,9 +76,13 @@ class _Version(Struct):
 
 
 def path_for(memory_id: str) -> str:
-    """Return a memory's default path. Files are spread over folders to keep git's trees small."""
-    folder = re.sub(r"[^a-z0-9]", "_", memory_id[:2].lower())
-    return f"{FOLDER}/{folder}/{memory_id}.md"
+    """Return a memory's default path."""
+    return f"{FOLDER}/{subfolder_for(memory_id)}/{memory_id}.md"
+
+
+def subfolder_for(some_id: str) -> str:
+    """Files are spread over folders to keep git's trees small."""
+    return re.sub(r"[^a-z0-9]", "_", some_id[:2].lower())
 
 
 def is_memory_path(path: str) -> bool:
@@ -122,7 +126,7 @@ def mended(data: bytes, former: bytes, tier: Tier) -> bytes:
     return data if is_plain else written
 
 
-def _in(reading: int, content: SharedContent) -> SharedContent:
+def _in_reading(reading: int, content: SharedContent) -> SharedContent:
     """Return the content with its pins in a reading. Files have the first, which all can read."""
     if isinstance(content, Tombstone):
         return content
@@ -131,7 +135,7 @@ def _in(reading: int, content: SharedContent) -> SharedContent:
 
 
 def _fields_of(file: SharedFile) -> dict[str, Any]:
-    every_field = msgspec.json.decode(msgspec.json.encode(_in(FIRST_READING, file.content)))
+    every_field = msgspec.json.decode(msgspec.json.encode(_in_reading(FIRST_READING, file.content)))
     in_order = dict.fromkeys(_LEADING_KEYS) | every_field
     fields = {name: value for name, value in in_order.items() if value or type(value) is int}
     return {"format": FORMAT, "version": file.version, **fields}
@@ -193,8 +197,7 @@ def read(data: bytes, tier: Tier, name: str) -> SharedFile:
         if (found := msgspec.convert(fields, _Format, strict=False).format) > FORMAT:
             raise InvalidInput(f"it has format {found}; upgrade superclawd-ls to read it")
         version = msgspec.convert(fields, _Version, strict=False).version
-        derived_id = hashlib.sha256(name.encode()).hexdigest()[:12]
-        fields = {"id": derived_id, "tier": tier, **_expand_shorthand(fields)}
+        fields = {"id": derived_id(name), "tier": tier, **_expand_shorthand(fields)}
         content: SharedContent
         if fields.get("state") == "forgotten":
             content = msgspec.convert(fields, Tombstone, strict=False)
@@ -207,7 +210,7 @@ def read(data: bytes, tier: Tier, name: str) -> SharedFile:
         raise InvalidInput(f"it says `tier: {content.tier}`, but only {tier} memories belong here")
     if not is_valid_id(content.id):
         raise InvalidInput("its id must be at most 64 letters, digits, dots and dashes")
-    return SharedFile(_in(LATEST_READING, content), version)
+    return SharedFile(_in_reading(LATEST_READING, content), version)
 
 
 def _bad_value(fields: dict[str, Any], name: str) -> InvalidInput:

@@ -1,7 +1,6 @@
 """One JSON file for each guard, outside the folder that 0.1.0 reads. See docs/sharing.md."""
 
 import hashlib
-import re
 from typing import Annotated
 
 import msgspec
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.sanitizer import is_valid_id
-from superclawd_ls.sharing.file_format import LAST_VERSION, TOO_LARGE
+from superclawd_ls.sharing.file_format import LAST_VERSION, TOO_LARGE, subfolder_for
 from superclawd_ls.system.text_files import decode
 
 FORMAT = 1
@@ -32,8 +31,7 @@ class _GuardFormat(Struct):
 
 
 def path_for(guard_id: str) -> str:
-    folder = re.sub(r"[^a-z0-9]", "_", guard_id[:2].lower())
-    return f"{FOLDER}/{folder}/{guard_id}.json"
+    return f"{FOLDER}/{subfolder_for(guard_id)}/{guard_id}.json"
 
 
 def id_in(path: str) -> str:

@@ -63,18 +63,18 @@ class RemoteRefs:
     def memory_branch(self, tier: Tier) -> str | None:
         """Return the branch whose latest commit is one of this tier's memories, if any."""
         commits = {self.tips[ref] for ref in self._branches}
-        marked = self._marked(self._clone.root, commits & self._known_tips, tier)
-        if not marked and commits - self._known_tips:
+        of_tier = self._with_trailer(self._clone.root, commits & self._known_tips, tier)
+        if not of_tier and commits - self._known_tips:
             with self._fetched([f"{BRANCHES}*"], "--depth=1") as scratch:
                 fetched = self._read(scratch, "rev-parse", f"--glob={_FETCHED}*").split()
-                marked = self._marked(scratch, set(fetched), tier)
-        return next((ref for ref in self._branches if self.tips[ref] in marked), None)
+                of_tier = self._with_trailer(scratch, set(fetched), tier)
+        return next((ref for ref in self._branches if self.tips[ref] in of_tier), None)
 
     def began_with_memories(self, ref: str, tier: Tier) -> bool:
         """Return whether a ref's history starts with this tier's memories, and nothing else."""
         with self._fetched([ref]) as scratch:
             roots = self._read(scratch, "rev-list", "--max-parents=0", f"--glob={_FETCHED}*")
-            return self._marked(scratch, set(roots.split()), tier) == set(roots.split())
+            return self._with_trailer(scratch, set(roots.split()), tier) == set(roots.split())
 
     @cached_property
     def _branches(self) -> list[str]:
@@ -107,7 +107,7 @@ class RemoteRefs:
         found = git.read(self._clone.root, _AS_PUSHED, *asked, stdin=git.as_lines(unsure)).split()
         return (tips - unsure) | set(found)
 
-    def _marked(self, folder: Path, commits: set[str], tier: Tier) -> set[str]:
+    def _with_trailer(self, folder: Path, commits: set[str], tier: Tier) -> set[str]:
         if not commits:
             return set()
         asked = ("rev-list", "--no-walk", f"--grep=^{trailer(tier)}$", "--stdin")

@@ -40,6 +40,10 @@ class SharedMemory(PortableFields, frozen=True, kw_only=True):
     anchors: tuple[Pin, ...] = ()
     conflicts: Annotated[tuple[LosingText, ...], Meta(max_length=MAX_LOSING_TEXTS)] = ()
 
+    @property
+    def texts(self) -> set[str]:
+        return {self.text, *(loser.text for loser in self.conflicts)}
+
 
 class Tombstone(Struct, frozen=True, kw_only=True):
     """Replaces a forgotten memory's file, to tell a deliberate removal from a lost file."""

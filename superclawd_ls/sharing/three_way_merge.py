@@ -48,7 +48,7 @@ def merge(base: SharedMemory | None, ours: SharedMemory, theirs: SharedMemory) -
         person_overrules = (ours.origin, theirs.origin) == ("human", "assistant")
         winner, loser = (ours, theirs) if person_overrules else (theirs, ours)
         fields |= field_values(winner, TEXT_FIELDS)
-        losers += (LosingText(text=loser.text, author=loser.author, origin=loser.origin),)
+        losers += (LosingText.of(loser),)
     elif ours.text != theirs.text:
         fields |= field_values(theirs if ours.text == base.text else ours, TEXT_FIELDS)
     winning = digest(fields["text"])

@@ -24,7 +24,7 @@ _NO_PROMPTS = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
-_UNAPPROVED = "this clone's own git settings are used only after you run `superclawd sync` in it"
+_UNTRUSTED = "this clone's own git settings are used only after you run `superclawd sync` in it"
 _NOISE = re.compile(r"hint:|To |Done$|error: failed to push|Please make sure|and the repository")
 
 _is_unasked = ContextVar("is_unasked", default=False)
@@ -53,11 +53,11 @@ class Transport:
     """Access to one remote. Only a remote that is the clone's `own` gets its HTTP headers."""
 
     def __init__(
-        self, url: str, clone: Path, approvals: Path, *, own: bool, may_prompt: bool
+        self, url: str, clone: Path, trust_folder: Path, *, own: bool, may_prompt: bool
     ) -> None:
         self.url = url
         self._clone = clone
-        self._approvals = approvals
+        self._trust_folder = trust_folder
         self._own = own
         self._may_prompt = may_prompt
 
@@ -69,9 +69,9 @@ class Transport:
         env = {"GIT_DIR": str(folder)} if (folder / "objects").is_dir() else {}
         try:
             if not _is_unasked.get():
-                self._access.approve()
-            elif self._own and self._access.sets_a_route and not self._access.is_approved:
-                raise RemoteError(f"not syncing with {addresses.shown(self.url)}: {_UNAPPROVED}")
+                self._access.trust()
+            elif self._own and self._access.sets_a_route and not self._access.is_trusted:
+                raise RemoteError(f"not syncing with {addresses.shown(self.url)}: {_UNTRUSTED}")
             settings = list(self._access.settings(self.url, own=self._own))
             # An askpass program may open a dialog, but in CI it is how a token is given.
             if _is_unasked.get() and not os.environ.get("CI"):
@@ -112,7 +112,7 @@ class Transport:
         return Advertised(branch, "sha256" if len(commit) == 64 else "sha1") if commit else None
 
     def unreachable(self, done: git.Finished) -> RemoteError:
-        advice = "" if self._access.is_approved else f"; {_UNAPPROVED}"
+        advice = "" if self._access.is_trusted else f"; {_UNTRUSTED}"
         return RemoteError(f"cannot reach {addresses.shown(self.url)}: {reason(done)}{advice}")
 
     def _probe_empty(self) -> Advertised:
@@ -127,7 +127,7 @@ class Transport:
 
     @cached_property
     def _access(self) -> Access:
-        return Access(self._clone, self._approvals)
+        return Access(self._clone, self._trust_folder)
 
 
 def reason(done: git.Finished) -> str:

@@ -11,9 +11,9 @@ from superclawd_ls.model.record import PortableFields
 from superclawd_ls.model.sanitizer import clean, is_valid_id
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.model.storable import require_storable
+from superclawd_ls.model.tool_call import LAST_LINE
 from superclawd_ls.sharing.shared_memory import SharedMemory
 
-_LAST_LINE = 2**31
 _YEARS = range(1971, 9999)
 
 
@@ -53,7 +53,7 @@ def _checked_pin(pin: Pin) -> Pin:
     _require_inside(msgspec.to_builtins(pin))
     if pin.start_line is not None and pin.end_line is None:
         pin = replace(pin, end_line=pin.start_line)
-    if pin.end_line is not None and not 1 <= (pin.start_line or 0) <= pin.end_line < _LAST_LINE:
+    if pin.end_line is not None and not 1 <= (pin.start_line or 0) <= pin.end_line < LAST_LINE:
         raise InvalidInput("an anchor's start_line must be from 1 to its end_line")
     return redact_pin(pin.shareable())
 

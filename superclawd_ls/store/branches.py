@@ -149,6 +149,3 @@ class BranchTable(Table):
             SELECT key, ?, ?, change, ?, ? FROM memories WHERE key = ?""",
             [checkout, finding.has_code, json.dumps(finding.watched), finding.stamp, memory],
         )
-
-    def _count_change(self) -> None:
-        self._database.rows("UPDATE changes SET latest = latest + 1")

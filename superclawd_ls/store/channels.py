@@ -39,7 +39,7 @@ class Channels(Table):
                 receive_only = excluded.receive_only, failures = 0, error = NULL, notice = NULL""",
             [channel.tier, channel.home, channel.url, channel.ref, channel.receive_only],
         )
-        self.notify_servers()
+        self._count_change()
 
     def start_over(self, channel: Channel) -> None:
         """Reset the channel's sync state, as if the remote were empty."""
@@ -60,10 +60,6 @@ class Channels(Table):
         self._database.rows(
             f"UPDATE channels SET {assignments} WHERE key = :key", fields | {"key": channel.key}
         )
-
-    def notify_servers(self) -> None:
-        """Advance the change counter, so that running servers refresh."""
-        self._database.rows("UPDATE changes SET latest = latest + 1")
 
     def members(self, channel: Channel) -> list[int]:
         """Return the keys of the memories that belong on the channel."""

@@ -92,7 +92,7 @@ class ClearedPins:
                 [self._channel, _digest(version), version in newest, form and as_json(form), key],
             )
 
-    def waiting(self, *, only_latest: bool = False) -> list[int]:
+    def uncleared(self, *, only_latest: bool = False) -> list[int]:
         """Return the keys of the memories that have a version with no form yet."""
         return self._database.column(
             """SELECT DISTINCT memory FROM cleared_pins INDEXED BY pins_not_cleared

@@ -86,16 +86,16 @@ class Conversations(Database):
             [*progress, conversation],
         )
 
-    def delivered(self, conversation: str) -> set[str]:
+    def receipts(self, conversation: str) -> set[str]:
         return set(self.column("SELECT mark FROM told WHERE conversation = ?", [conversation]))
 
-    def add_delivered(self, conversation: str, items: Iterable[str]) -> None:
+    def add_receipts(self, conversation: str, items: Iterable[str]) -> None:
         self._touch(conversation)
         self.run_many(
             "INSERT OR IGNORE INTO told VALUES (?, ?)", ((conversation, item) for item in items)
         )
 
-    def remove_delivered(self, conversation: str, prefix: str) -> None:
+    def remove_receipts(self, conversation: str, prefix: str) -> None:
         sql = "DELETE FROM told WHERE conversation = ? AND instr(mark, ?) = 1"
         self.rows(sql, [conversation, prefix])
 
@@ -123,19 +123,15 @@ class Conversations(Database):
         )
         self.rows("DELETE FROM injections WHERE serial <= ?", [serial - _INJECTIONS_KEPT])
 
-    def injections(self, repo: str | None, limit: int) -> list[Injection]:
+    def injections(
+        self, repo: str | None, limit: int = _INJECTIONS_KEPT, since: float = 0
+    ) -> list[Injection]:
         """Return the latest injections, newest first."""
         rows = self.column(
-            """SELECT injection FROM injections WHERE repo = coalesce(?, repo)
+            """SELECT injection FROM injections
+            WHERE repo = coalesce(?, repo) AND injection ->> 'at' >= ?
             ORDER BY serial DESC LIMIT ?""",
-            [repo, limit],
-        )
-        return [msgspec.json.decode(row, type=Injection) for row in rows]
-
-    def injections_since(self, repo: str, since: float) -> list[Injection]:
-        rows = self.column(
-            "SELECT injection FROM injections WHERE repo = ? AND injection ->> 'at' >= ?",
-            [repo, since],
+            [repo, since, limit],
         )
         return [msgspec.json.decode(row, type=Injection) for row in rows]
 

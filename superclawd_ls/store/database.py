@@ -354,10 +354,14 @@ class Database:
 
 
 class Table:
-    """The queries on one subject's rows in a database."""
+    """The queries on one subject's rows in a profile's store."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    def _count_change(self) -> int:
+        """Advance and return the profile's change counter, which running servers watch."""
+        return int(self._database.value("UPDATE changes SET latest = latest + 1 RETURNING latest"))
 
     def _decoded(self, decoder: msgspec.json.Decoder[T], stored: str) -> T:
         """Decode a JSON column. If it is garbled, the database is damaged."""

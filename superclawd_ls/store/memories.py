@@ -55,7 +55,7 @@ class MemoryTable(Table):
             **{name: as_json(getattr(record, name)) for name in JSON_COLUMNS},
             "digest": digest(record.text),
             "expires_at": decay.expires_at(record),
-            "change": self._next_change(),
+            "change": self._count_change(),
         }
         if not record.key:
             return replace(record, key=self._database.value(_INSERT, row))
@@ -74,7 +74,7 @@ class MemoryTable(Table):
         self._database.rows("DELETE FROM memories WHERE key = ?", [record.key])
         self._database.rows(
             "INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?)",
-            [record.key, record.id, self._next_change()],
+            [record.key, record.id, self._count_change()],
         )
 
     def mark_used(self, keys: Iterable[int], now: float) -> None:
@@ -181,9 +181,6 @@ class MemoryTable(Table):
         condition, scoped = in_scope(scope)
         rows = self._database.rows(f"{_SELECT} WHERE {condition} {tail}", scoped | bindings)
         return [self._record(row) for row in rows]
-
-    def _next_change(self) -> int:
-        return int(self._database.value("UPDATE changes SET latest = latest + 1 RETURNING latest"))
 
     def _record(self, row: tuple[Any, ...]) -> Record:
         fields = dict(zip(_FIELDS, row, strict=True))

@@ -45,8 +45,9 @@ _REMOVE_OUTDATED = """
 class Store(BackedUpDatabase):
     def __init__(self, folder: Path) -> None:
         path = folder / FILE_NAME
-        self.mark = HighWaterMark(path)
-        reached = self.mark.read() if path.exists() else 0  # first, as others may be writing
+        self.high_water_mark = HighWaterMark(path)
+        # Read first, as others may be writing.
+        reached = self.high_water_mark.read() if path.exists() else 0
         self.memories = MemoryTable(self)
         super().__init__(path, "profile")
         self.history = HistoryTable(self)
@@ -74,6 +75,10 @@ class Store(BackedUpDatabase):
 
     def change(self) -> int:
         return self.memories.latest_change()
+
+    def notify_servers(self) -> None:
+        """Advance the change counter, so that running servers refresh."""
+        self.rows("UPDATE changes SET latest = latest + 1")
 
     def back_up(self) -> None:
         if has_garbled_rows(self):  # SQLite's integrity check would let them into the backup
@@ -112,11 +117,11 @@ class Store(BackedUpDatabase):
 
     def _after_commit(self) -> None:
         with best_effort("read the store's change count", StoreError):
-            self.mark.write(self.change())
+            self.high_water_mark.write(self.change())
 
     def _record_loss(self, reached: int, change: int) -> None:
-        self.mark.record_loss(reached - change)
-        self.mark.write(change)
+        self.high_water_mark.record_loss(reached - change)
+        self.high_water_mark.write(change)
         with best_effort("keep a backup that is ahead", StoreError), self.backups.lock():
             self.backups.keep_if_ahead(change)
 

@@ -20,7 +20,7 @@ FILE_NAME = "repositories.db"
 
 # Why a folder is in its repository: by its remotes, by a person's word, or by 0.1.0's rule, for
 # which the same first commit was enough.
-Basis = Literal["found", "chosen", "inherited"]
+FolderBasis = Literal["found", "chosen", "inherited"]
 
 
 class KnownFolder(NamedTuple):
@@ -32,7 +32,7 @@ class KnownFolder(NamedTuple):
     repository: str
     id: str  # kept when the folder moves or changes repository
     remotes: Remotes | None = None  # None until this release has read them
-    basis: Basis = "found"
+    basis: FolderBasis = "found"
     parted_from: str | None = None  # the repository that it left
 
     @property

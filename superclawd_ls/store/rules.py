@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
-from superclawd_ls.model.rules import EDITION, Delivery, FollowedFile, Rule
+from superclawd_ls.model.rules import EDITION, DeliveryMode, FollowedFile, Rule
 from superclawd_ls.store.database import Table, as_json
 
 _FOLLOWED = msgspec.json.Decoder(FollowedFile)
@@ -69,7 +69,7 @@ class Rules(Table):
         return [replace(_RULE.decode(rule), memory=memory) for memory, rule in rows]
 
     def delivered_only(
-        self, ways: Iterable[Delivery], keys: Iterable[int] | None = None
+        self, ways: Iterable[DeliveryMode], keys: Iterable[int] | None = None
     ) -> set[int]:
         """Return the keys of the memories, of all or of `keys`, that no file delivers otherwise."""
         among = "NOT NULL" if keys is None else "IN (SELECT value FROM json_each(:keys))"

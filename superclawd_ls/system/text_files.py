@@ -50,6 +50,20 @@ def decode(data: bytes) -> str:
     return "".join(_decoded(io.BytesIO(data), newline="")).removeprefix("\ufeff")
 
 
+def split_bom(data: bytes) -> tuple[bytes, bytes]:
+    """Return UTF-8's byte order mark, if the data starts with it, and the rest."""
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    return bom, data.removeprefix(bom)
+
+
+def is_utf8(data: bytes) -> bool:
+    return data.decode(errors="replace").encode() == data
+
+
+def line_ending(line: bytes) -> bytes:
+    return line[len(line.rstrip(b"\r\n")) :]
+
+
 def _check_file(path: Path, limit: int) -> None:
     status = path.stat()
     if stat.S_ISDIR(status.st_mode):

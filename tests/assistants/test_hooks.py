@@ -183,8 +183,8 @@ def test_a_hook_waits_for_locked_conversation_state_once(project):
             waits.append(state.value("PRAGMA busy_timeout"))
     assert waits == [300, 0, 0]
     with state.write():  # free again
-        state.add_delivered("s", ["mark"])
-    assert holder.delivered("s") == {"mark"}
+        state.add_receipts("s", ["mark"])
+    assert holder.receipts("s") == {"mark"}
 
 
 def test_conversation_state_that_cannot_be_opened_is_waited_for_once(project, claude, monkeypatch):

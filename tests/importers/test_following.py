@@ -5,7 +5,7 @@ import pytest
 from superclawd_ls.service.core.rule_sources import already_loaded
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import edits, lifecycle
-from superclawd_ls.service.transfer import rule_lessons
+from superclawd_ls.service.transfer import reconciler
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.imports import import_files
 from superclawd_ls.service.transfer.rule_writes import write_edit, write_retirement
@@ -296,14 +296,14 @@ def test_files_that_git_cannot_judge_do_not_hide_that_others_are_ignored(project
 def test_two_processes_that_follow_one_edit_leave_the_lesson_following(project, monkeypatch):
     import_files(project.session(), [project.write("CLAUDE.md", rules(CENTS))])
     project.write("CLAUDE.md", rules(f"{CENTS} Always."))
-    pair = rule_lessons.reworded_rules
+    pair = reconciler.reworded_rules
 
     def after_the_other(*arguments):
         project.run("list")
         return pair(*arguments)
 
     with monkeypatch.context() as racing:
-        racing.setattr(rule_lessons, "reworded_rules", after_the_other)
+        racing.setattr(reconciler, "reworded_rules", after_the_other)
         follow_edits(project.session())
     project.write("CLAUDE.md", rules(CENTS))
     assert {text: record.state for text, record in stored(project).items()} == {CENTS: "active"}

@@ -3,7 +3,7 @@
 import pytest
 
 from superclawd_ls.lsp.client import LspClient, ServerError
-from superclawd_ls.service.transfer.offer import files_to_offer
+from superclawd_ls.service.transfer.import_offer import files_to_offer
 from support.project import eventually
 
 EDITOR = {"window": {"showMessage": {}}}

@@ -14,7 +14,7 @@ from superclawd_ls.service.guards import (
     remove_guards,
 )
 from superclawd_ls.service.guards.previews import search_checkout
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.store.restoration import restore
 from support.lessons import ASSISTANT, Calendar, learn
@@ -83,9 +83,9 @@ def test_a_teammates_assistants_guard_is_a_note_until_it_is_approved(project):
     added = add_guard(session, learn(session, "Use pnpm").id, YARN)
     [stored] = guards_of(session, guards_in_force(session).memory_keys[added.guard.id])
     received = replace(stored, from_teammate=True, guard=replace(stored.guard, level="block"))
-    write_guards(session, put=[received])
+    update_guards(session, put=[received])
     assert levels(session) == ["note"]
-    write_guards(session, put=[replace(received, guard=replace(received.guard, approved=True))])
+    update_guards(session, put=[replace(received, guard=replace(received.guard, approved=True))])
     assert levels(session) == ["warn"]
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from superclawd_ls.assistants import actions
 from superclawd_ls.assistants.events import PATCH_TOOL, Activity, Fields, HookEvent, text_in
-from superclawd_ls.model.tool_call import Action
+from superclawd_ls.model.tool_call import FinishedCall
 
 if TYPE_CHECKING:  # a hook has no use for it
     from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
@@ -142,7 +142,7 @@ class Adapter:
             return arguments
         return {self.argument_names.get(name, name): value for name, value in arguments.items()}
 
-    def _action(self, event: HookEvent) -> Action:
+    def _action(self, event: HookEvent) -> FinishedCall:
         name = event.tool_name
         if name in self.shell_tools:
             return actions.shell_action(event.argument("command"), event.output())
@@ -151,7 +151,7 @@ class Adapter:
         if name in self.read_tools:
             return actions.read_action(event)
         if name not in self.edit_tools:
-            return Action()
+            return FinishedCall()
         if name == PATCH_TOOL:
             return actions.patch_action(event.argument("command"))
         texts = self.edited_texts(event)

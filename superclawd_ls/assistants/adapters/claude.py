@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from superclawd_ls.assistants.adapters.base import OVERLAP, Adapter, Reply, specific_output
 from superclawd_ls.assistants.events import WORKTREE, Activity, Fields, HookEvent
-from superclawd_ls.model.tool_call import Action
+from superclawd_ls.model.tool_call import FinishedCall
 from superclawd_ls.system.locations import locate
 
 if TYPE_CHECKING:
@@ -87,12 +87,12 @@ class _Claude(Adapter):
         there = {WORKTREE: str(now.root / project.relative_to(first.root))}
         return specific_output(self.before_tool, updatedInput=event.tool_input | there)
 
-    def _action(self, event: HookEvent) -> Action:
+    def _action(self, event: HookEvent) -> FinishedCall:
         action = super()._action(event)
         return _seen_from_the_end(action, event.cwd or "") if action.command else action
 
 
-def _seen_from_the_end(action: Action, cwd: str) -> Action:
+def _seen_from_the_end(action: FinishedCall, cwd: str) -> FinishedCall:
     """Return a shell line's action with paths from where its `cd` led, as `cwd` follows that."""
     from superclawd_ls.system.shell import final_folder
 

@@ -131,7 +131,7 @@ def _print_block(exported: AgentsBlock, write: bool) -> None:
             f"{wording.count(exported.from_workspace, 'lesson')}. --tier repo leaves them out."
         )
     if omitted := exported.omitted:
-        some = ", ".join(omitted[:_IDS_NAMED]) + ", …" * (len(omitted) > _IDS_NAMED)
+        some = wording.some_of(omitted, _IDS_NAMED)
         warn(f"Left out for lack of room: {len(omitted):,} ({some}). Locked lessons go first.")
     if exported.unapproved:
         warn(f"Left out, as no person has approved them: {exported.unapproved:,} by assistants.")

@@ -77,10 +77,10 @@ def _beside_proposals(session: Session, ids: tuple[str, ...]) -> dict[str, int]:
 
 
 def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> tuple[str, ...]:
-    """Return the ids of the captures that wait, and of doubtful ones that a person agrees to."""
-    captures, doubtful = astuple(waiting(session))
+    """Return the ids of the captures that wait, and of uncertain ones that a person agrees to."""
+    captures, uncertain = astuple(waiting(session))
     asks = at_terminal() and not (yes or invocation.as_json)
-    if not (captures or doubtful or invocation.as_json):
+    if not (captures or uncertain or invocation.as_json):
         say("No capture waits for approval.")
     if not invocation.as_json and (proposed := len(list_proposals(session).proposals)):
         left = wording.count(proposed, "proposal")
@@ -89,7 +89,7 @@ def _all_to_approve(invocation: Invocation, session: Session, *, yes: bool) -> t
         memory_text.cards(captures)
         invocation.require_consent(f"Share {wording.count_memories(len(captures))}?", yes=False)
     chosen = list(captures)
-    for why, memories in doubtful.items():
+    for why, memories in uncertain.items():
         what = f"{wording.count_memories(len(memories))}, {why}"
         if asks:
             memory_text.cards(memories)

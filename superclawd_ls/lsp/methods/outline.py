@@ -90,7 +90,7 @@ def register(server: Server) -> None:
 def _together(
     found: Sequence[tuple[Review, ReviewOutline]], here: str, failure: str | None
 ) -> FolderReviews:
-    waiting = len({(r.profile, key) for r, outline in found for key in outline.waiting})
+    waiting = len({(r.profile, key) for r, outline in found for key in outline.flagged})
     soonest = sorted((o.oldest_clock, r.uri) for r, o in found if o.oldest_clock is not None)
     decay = [(uri, "expiring") for _, uri in soonest]
     for review, _ in found:
@@ -111,7 +111,7 @@ def _review(session: Session, params: ReviewParams) -> tuple[Review, ReviewOutli
         profile=state.profile,
         enabled=state.enabled,
         memories=outline.memories,
-        waiting=len(outline.waiting),
+        waiting=len(outline.flagged),
         pending=state.sharing.pending if state.sharing else 0,
         through=outline.through,
         groups=[_heading(group) for group in outline.groups],

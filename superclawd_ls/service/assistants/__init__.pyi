@@ -1,12 +1,9 @@
+from .activity import Injections as Injections, Sent as Sent, Week as Week, injections as injections
 from .breaches import breaches_by_checkout as breaches_by_checkout
 from .conversations import (
-    Injections as Injections,
-    Sent as Sent,
-    Week as Week,
     briefed_after as briefed_after,
     claim as claim,
     delegate_of as delegate_of,
-    injections as injections,
     note_compaction as note_compaction,
     note_delegation as note_delegation,
     note_fork as note_fork,

@@ -69,7 +69,7 @@ def surface_prompt(
     selection = _with_latest_doubts(session, selection)
     # A client reads a nested rule file only on touching its folder, which a prompt may precede.
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
-    matched = _deliver(session, conversation, selection, _Digest("prompt", briefing.FOR_PROMPT))
+    matched = _deliver(session, conversation, selection, _Listing("prompt", briefing.FOR_PROMPT))
     if not (attached := attached_files(session, prompt, directory)):
         return matched
     read = surface_files(session, attached, conversation, directory, nested=False)
@@ -101,8 +101,8 @@ def surface_files(
             pending.added = receipts_of(loaded) - pending.known
     paths = ", ".join(dict.fromkeys(touch.path for touch in touches))
     named = wording.shorten(model_text.line(paths), _PATH_CHARS)
-    digest = _FileDigest("file", briefing.FOR_FILE.format(named), str(named), on_other_lines)
-    return _deliver(session, conversation, selection, digest)
+    listing = _FileListing("file", briefing.FOR_FILE.format(named), str(named), on_other_lines)
+    return _deliver(session, conversation, selection, listing)
 
 
 def surface_firings(
@@ -116,7 +116,7 @@ def surface_firings(
     selection = _with_latest_doubts(session, fired)
     mark_used(session, (each.record.key for each in _leaders(selection)))
     selection = unknown_to_client(session, selection, conversation.client, directory, nested=False)
-    return _deliver(session, conversation, selection, _Digest("action", briefing.FOR_CALL))
+    return _deliver(session, conversation, selection, _Listing("action", briefing.FOR_CALL))
 
 
 def _is_switched_on(session: Session, occasion: Occasion) -> bool:
@@ -125,7 +125,7 @@ def _is_switched_on(session: Session, occasion: Occasion) -> bool:
     return session.settings.auto_retrieve
 
 
-class _Digest(Struct, frozen=True):
+class _Listing(Struct, frozen=True):
     """How matches are sent: the first few under a heading, with no word of the rest."""
 
     occasion: Occasion
@@ -142,7 +142,7 @@ class _Digest(Struct, frozen=True):
         return receipts_of(_memories(sent))
 
 
-class _FileDigest(_Digest, frozen=True):
+class _FileListing(_Listing, frozen=True):
     """For a file, the rest are counted in a closing line, and then wait for their own lines."""
 
     on_other_lines: Sequence[FileNote] = ()
@@ -172,15 +172,15 @@ class _FileDigest(_Digest, frozen=True):
 
 
 def _deliver(
-    session: Session, conversation: Conversation, selection: Selection, digest: _Digest
+    session: Session, conversation: Conversation, selection: Selection, listing: _Listing
 ) -> Surfaced:
     if not selection.lessons:
-        log_rejected(session, digest.occasion, selection.rejected)
-        log_sent(digest.occasion, {})
+        log_rejected(session, listing.occasion, selection.rejected)
+        log_sent(listing.occasion, {})
         return NOTHING
 
     def still_to_send(receipts: Collection[str]) -> Selection:
-        due = digest.due(selection, receipts)
+        due = listing.due(selection, receipts)
         return PersonsWord(session).first_in(due, MEMORIES, lambda it: receipt_of(it) in receipts)
 
     # Looking for a person's word takes a search, so it is done before the lock is taken.
@@ -192,12 +192,12 @@ def _deliver(
         sent, surplus = _leaders(fresh)[:MEMORIES], _leaders(fresh)[MEMORIES:]
         reasons = _reasons(sent)
         if memories := _memories(sent):
-            closing = digest.closing(memories, _memories(surplus), pending.known)
-            text = _text(digest.heading, memories, closing)
-            pending.added = digest.receipts(sent, surplus)
-            pending.send(digest.occasion, text, reasons, digest.path)
-    log_rejected(session, digest.occasion, fresh.best(MEMORIES).rejected)
-    log_sent(digest.occasion, reasons)
+            closing = listing.closing(memories, _memories(surplus), pending.known)
+            text = _text(listing.heading, memories, closing)
+            pending.added = listing.receipts(sent, surplus)
+            pending.send(listing.occasion, text, reasons, listing.path)
+    log_rejected(session, listing.occasion, fresh.best(MEMORIES).rejected)
+    log_sent(listing.occasion, reasons)
     return Surfaced([each.hit for each in sent], text)
 
 

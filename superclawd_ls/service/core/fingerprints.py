@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from superclawd_ls.model.record import new_id
+from superclawd_ls.model.record import derived_id, new_id
 from superclawd_ls.model.scope import COMMIT, REMOTE, SECONDARY, Repository, of_kind
 from superclawd_ls.store.registry import Registry
 from superclawd_ls.system.lineage import as_secondary
@@ -52,9 +52,7 @@ def adopt(registry: Registry, foreign: Repository, here: str) -> Repository:
 def unused_id(registry: Registry, fingerprints: Sequence[str]) -> str:
     """Return an id for a new repository, if possible the one that it gets on any machine."""
     seeds = [*fingerprints[:1], " ".join(fingerprints[:2])]
-    import hashlib  # it loads OpenSSL, which a hook can do without
-
-    ids = (hashlib.sha256(seed.encode()).hexdigest()[:12] for seed in seeds)
+    ids = map(derived_id, seeds)
     return next((each for each in ids if registry.repository(each) is None), new_id())
 
 

@@ -18,7 +18,7 @@ def hand_over(registry: Registry, profile: Profile, repository: str) -> None:
         if profile.until_changed(("log to hand over", old), partial(store.log.has_owner, old)):
             with store.write():
                 store.log.change_owner(old, repository)
-                store.channels.notify_servers()
+                store.notify_servers()
     for folder in registry.parted_folders(repository):
         if old_id := folder.parted_from:
             own = partial(store.saved_in.unshared, folder.id, old_id)

@@ -52,5 +52,10 @@ def twin_of(store: Store, record: Record) -> Record | None:
     return next((t for t in twins if t.key != record.key and same_owner(t, record)), None)
 
 
+def active_twin_of(store: Store, record: Record) -> Record | None:
+    twin = twin_of(store, record)
+    return twin if twin and twin.state == "active" else None
+
+
 def _owner(record: Record) -> tuple[str | None, ...]:
     return record.tier, record.owner, record.agent

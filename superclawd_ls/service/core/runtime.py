@@ -82,7 +82,7 @@ class Runtime:
                     former.store.rescue()
                 profile = Profile(name, folders.profile_folder(self.home, name))
                 self._profiles[name] = profile
-                if profile.store.mark.lost_changes():
+                if profile.store.high_water_mark.lost_changes():
                     self.warn("The store has gone back in time; run `superclawd doctor`.")
             return profile
 

@@ -20,7 +20,7 @@ from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.previews import MatchedPlace, search_checkout
 from superclawd_ls.service.guards.proofs import proved
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 
 
 class Guarded(Struct, frozen=True):
@@ -57,7 +57,7 @@ def save_guard(session: Session, record: Record, guard: Guard, clearance: GuardC
     if earlier:
         require_changeable(session, earlier)
     guard = replace(guard, id=earlier.guard.id if earlier else new_id())
-    write_guards(session, put=[StoredGuard(guard, record.key, clearance=clearance)])
+    update_guards(session, put=[StoredGuard(guard, record.key, clearance=clearance)])
     session.store.log.add(record, own_step(session, "guarded"))
     return guard
 

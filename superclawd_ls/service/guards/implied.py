@@ -13,7 +13,7 @@ from superclawd_ls.guards.prefilter import literals_of
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.guard import Guard, GuardKind, GuardMatch
 from superclawd_ls.model.limits import MATCHED_END_CHARS
-from superclawd_ls.model.tool_call import Action, Touch
+from superclawd_ls.model.tool_call import FinishedCall, Touch
 from superclawd_ls.model.trigger import Trigger, TriggerKind
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.profile import Store
@@ -46,7 +46,7 @@ class Firing(NamedTuple):
     is_search: bool = False
 
 
-def firings(session: Session, action: Action) -> list[Firing]:
+def firings(session: Session, action: FinishedCall) -> list[Firing]:
     """Return the triggers that the action matches: errors first, then commands, then names."""
     _extract_from_backlog(session.store)
     fired = partial(_fired, session)

@@ -1,6 +1,5 @@
 """What becomes of a memory's guards when another memory supersedes it."""
 
-import hashlib
 from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
@@ -10,16 +9,14 @@ from superclawd_ls.model.clones import UNKNOWN_CLONE
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.limits import GUARDS_PER_MEMORY
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import Record, derived_id
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.guards.records import guards_of, write_guards
-
-_ID_CHARS = 12
+from superclawd_ls.service.guards.records import guards_of, update_guards
 
 
 def heir_id(guard_id: str, successor_id: str) -> str:
     """Return the id of a guard's copy on a successor, which is the same on every machine."""
-    return hashlib.sha256(f"{guard_id} {successor_id}".encode()).hexdigest()[:_ID_CHARS]
+    return derived_id(f"{guard_id} {successor_id}")
 
 
 def inherit_guards(
@@ -51,7 +48,7 @@ def inherit_guards(
         if stay_here:
             heir = replace(heir, clearance=replace(heir.clearance, written_in=UNKNOWN_CLONE))
         its_own[heir.guard.target] = heir
-        write_guards(session, put=[heir])
+        update_guards(session, put=[heir])
 
 
 def pass_on_guards(
@@ -66,7 +63,7 @@ def pass_on_guards(
         targets = [each.guard.target for each in guards_of(session, successor.key)]
         has_room = heir.guard.target not in targets and len(targets) < GUARDS_PER_MEMORY
         if has_room and heir.guard.id not in removed:
-            write_guards(session, put=[heir])
+            update_guards(session, put=[heir])
             count += 1
         else:
             _leave_out(session, heir)

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from superclawd_ls.model.guard import Guard, GuardMatch
 from superclawd_ls.model.redaction import redact
-from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.proofs import proved
 
@@ -43,12 +42,9 @@ def guard_against(path: str, selection: str) -> Guard:
     return draft_guard(path, selection)
 
 
-def preview_guard(
-    session: Session, guard: Guard, memory_id: str | None = None, *, near: Iterable[str] = ()
-) -> GuardPreview:
+def preview_guard(session: Session, guard: Guard, *, near: Iterable[str] = ()) -> GuardPreview:
     """Prove a guard and search for it, saving nothing. `near` is as for `proved_for`."""
-    record = find(session, memory_id) if memory_id else None
-    return search_checkout(session, proved(session, guard, record, near))
+    return search_checkout(session, proved(session, guard, None, near))
 
 
 def search_checkout(

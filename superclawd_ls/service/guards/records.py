@@ -13,7 +13,7 @@ def guards_of(session: Session, memory_key: int) -> list[StoredGuard]:
     return session.store.guards.of_memories([memory_key], session.checkout_key)
 
 
-def write_guards(
+def update_guards(
     session: Session, *, put: Iterable[StoredGuard] = (), remove: Iterable[StoredGuard] = ()
 ) -> None:
     """Store and remove guards in one transaction, and let servers know of it."""

@@ -12,7 +12,7 @@ from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.guards.additions import require_changeable
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.sharing.guard_files import path_for
 from superclawd_ls.store.guard_copies import is_on_a_remote
 
@@ -33,7 +33,7 @@ def remove_guards(session: Session, guard_or_memory_id: str) -> Unguarded:
         [record] = session.store.memories.by_keys([named[0].memory])
         if not session.actor.is_person and session.settings.share_review:
             _require_unshared(session, record, removed)
-        write_guards(session, remove=removed)
+        update_guards(session, remove=removed)
         session.store.log.add(record, own_step(session, "unguarded"))
         [record] = session.store.memories.by_keys([record.key])  # it may decay again now
     return Unguarded(present_one(session, record), [each.guard for each in removed])

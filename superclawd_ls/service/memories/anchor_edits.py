@@ -17,7 +17,7 @@ from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound
 from superclawd_ls.service.core.pins import pin_all
 from superclawd_ls.service.core.presenter import place, points_here, present, present_one
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.memories.branch_verdicts import confirmed_absences
+from superclawd_ls.service.memories.branch_edits import confirmed_absences
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import Edited, save
 

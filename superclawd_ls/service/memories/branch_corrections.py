@@ -104,12 +104,12 @@ def look_for_code(session: Session, keys: Iterable[int]) -> None:
         olds = [new] if new.retires_on_merge else _corrected_by(session, new)
         pins = (pin for each in (new, *olds) for pin in each.pins)
         paths = {*(pin.path for pin in pins if pin.path), *(each.path for each in tie.signs)}
-        is_home = code.is_own_branch(tie, paths)
-        own = [*head, *([reflog] if is_home else sorted(paths))]
+        is_own_branch = code.is_own_branch(tie, paths)
+        own = [*head, *([reflog] if is_own_branch else sorted(paths))]
         # Stamped first, so that a change meanwhile is noticed. Only code that is here can merge.
         absent = BranchFinding(False, own, stamp_of_files(root, own))
         here = BranchFinding(True, own + refs, stamp_of_files(root, own + refs))
-        has_code = is_home or code.is_here(tie, new, olds)
+        has_code = is_own_branch or code.is_here(tie, new, olds)
         is_merged = has_code and code.is_merged(tie, new, olds)
         with store.write():
             if store.memories.by_key(new.key) != new:

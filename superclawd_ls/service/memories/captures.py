@@ -7,11 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model import decay
-from superclawd_ls.model.actor import (
-    Actor,
-    choose_tier,
-    require_person,
-)
+from superclawd_ls.model.actor import Actor, choose_tier, require_person
 from superclawd_ls.model.errors import InvalidInput, Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.guard_json import read_guard
@@ -33,16 +29,14 @@ from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.previews import GuardPreview, search_checkout
 from superclawd_ls.service.guards.proofs import proved
 from superclawd_ls.service.memories import proposals
-from superclawd_ls.service.memories.branch_corrections import (
-    tie_to_branch,
-)
+from superclawd_ls.service.memories.branch_corrections import tie_to_branch
 from superclawd_ls.service.memories.leaked_markup import refuse_leaked_markup
 from superclawd_ls.service.memories.repeats import repeat_notice, repeated_by, save_or_fold
 from superclawd_ls.service.memories.supersessions import may_inherit, supersede
 from superclawd_ls.service.retrieval.for_capture import similar_to
 from superclawd_ls.service.sharing.summary import destination
 
-Outcome = Literal["created", "duplicate", "proposed"]
+CaptureOutcome = Literal["created", "duplicate", "proposed"]
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
@@ -62,7 +56,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
 
 
 class Captured(Struct, frozen=True):
-    outcome: Outcome
+    outcome: CaptureOutcome
     memory: Memory
     similar: list[Memory]
     redactions: int
@@ -118,11 +112,13 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     if is_new:
         note_capture_basis(session, record)
         similar = similar_to(session, record, vector)
-        record = proposals.hold_or_release(session, record)
+        record = proposals.propose_if_contested(session, record)
     memory, *alike = present(session, [record, *similar])
-    outcome: Outcome = "proposed" if record.is_proposed else "created" if is_new else "duplicate"
+    outcome: CaptureOutcome = (
+        "proposed" if record.is_proposed else "created" if is_new else "duplicate"
+    )
     preview = search_checkout(session, guard) if guard else None
-    where = proposal_notice.HELD if record.proposal else destination(session, record)
+    where = proposal_notice.NEEDS_A_PERSON if record.proposal else destination(session, record)
     beside = proposals.shown_beside(session, record.proposal) if record.proposal else None
     notice = repeat_notice(known, record) if known else None
     return Captured(outcome, memory, alike, redactions, preview, guard_error, where, beside, notice)

@@ -16,7 +16,13 @@ from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.bases import already_absent
 from superclawd_ls.service.core.lookup import find
-from superclawd_ls.service.core.ownership import assign_owner, is_repo_bound, same_owner, twin_of
+from superclawd_ls.service.core.ownership import (
+    active_twin_of,
+    assign_owner,
+    is_repo_bound,
+    same_owner,
+    twin_of,
+)
 from superclawd_ls.service.core.pins import pin_all
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.rule_sources import old_rule_notice, with_title_following
@@ -29,7 +35,7 @@ from superclawd_ls.service.memories.anchor_edits import (
     with_pins_renewed,
     with_stale_as_earlier,
 )
-from superclawd_ls.service.memories.branch_verdicts import (
+from superclawd_ls.service.memories.branch_edits import (
     confirmed_absences,
     lost_mentions,
     reword_on_branch,
@@ -41,8 +47,7 @@ from superclawd_ls.service.memories.leaked_secrets import erase_earlier_bytes, r
 from superclawd_ls.service.memories.objections import refuse_edit
 from superclawd_ls.service.memories.revisions import Edited, save, save_in_sitting
 from superclawd_ls.service.retrieval.persons_word import ruling_on
-from superclawd_ls.service.sharing.routes import sending_channel
-from superclawd_ls.service.sharing.tombstones import is_shared_by_others
+from superclawd_ls.service.sharing.routes import is_shared_by_others, sending_channel
 from superclawd_ls.store import reviews
 
 
@@ -162,7 +167,7 @@ def _needs_a_copy(session: Session, old: Record, record: Record) -> bool:
 
 def _save_copy(session: Session, record: Record) -> Record:
     """Save the record as a new memory, unless an earlier move has made that copy."""
-    if (twin := twin_of(session.store, record)) and twin.state == "active":
+    if twin := active_twin_of(session.store, record):
         return twin
     now = time.time()
     copy = replace(record, key=0, id=new_id(), revision=1, created_at=now, clock_at=now)
@@ -225,8 +230,8 @@ def _outlives_its_words(session: Session, old: Record, record: Record) -> bool:
 
 
 def _require_no_twin(session: Session, old: Record, record: Record) -> None:
-    twin = twin_of(session.store, record)
-    if twin and twin.state == "active" and twin != twin_of(session.store, old):
+    twin = active_twin_of(session.store, record)
+    if twin and twin != twin_of(session.store, old):
         raise Refused(f"memory {twin.id} already says exactly this")
 
 

@@ -15,12 +15,12 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.proposal import DECLINED
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.lookup import find, find_all
-from superclawd_ls.service.core.ownership import twin_of
+from superclawd_ls.service.core.ownership import active_twin_of
 from superclawd_ls.service.core.presenter import place, present, present_one
 from superclawd_ls.service.core.rule_sources import old_rule_notice
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import untie
-from superclawd_ls.service.memories.branch_verdicts import retire_on_branch, tie_of_retirement
+from superclawd_ls.service.memories.branch_edits import retire_on_branch, tie_of_retirement
 from superclawd_ls.service.memories.objections import refuse_retirement
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import close_proposal, save
@@ -111,8 +111,7 @@ def restore(session: Session, memory_id: str) -> Updated:
         if record.key in session.local_states().by_key or record.retires_on_merge:
             require_person(session.actor, "restore a memory that is for another branch")
             record = untie(session, record)
-        twin = twin_of(session.store, record)
-        if record.state != "active" and twin and twin.state == "active":
+        if record.state != "active" and (twin := active_twin_of(session.store, record)):
             advice = "; restore that one" if decay.has_decayed(twin, time.time()) else ""
             raise Refused(f"memory {twin.id} already says exactly this{advice}")
         record = save(session, decay.revived(record, time.time()), "restored")

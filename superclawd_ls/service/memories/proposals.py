@@ -56,11 +56,11 @@ def propose(
         (each for each in repeats if _asks_the_same(session, each, other, action)), None
     ):
         record = renewed(session, known, proposal)
-    elif own := next((each for each in repeats if _can_be_held(session, each)), None):
-        record = _hold(session, replace(own, pins=own.pins or draft.pins), proposal)
+    elif own := next((each for each in repeats if _can_become_proposal(session, each)), None):
+        record = _turn_into_proposal(session, replace(own, pins=own.pins or draft.pins), proposal)
     else:
         record = save(session, replace(draft, state="retired", proposal=proposal), "created")
-        record = _hold(session, record, proposal)
+        record = _turn_into_proposal(session, record, proposal)
     earlier = instead_of and session.store.memories.by_key(instead_of.key)
     if earlier and earlier.key != record.key and earlier.is_proposed and not is_protected(earlier):
         close_proposal(session, earlier, WITHDRAWN)
@@ -81,7 +81,7 @@ def renewed(session: Session, known: Record, proposal: Proposal | None = None) -
 
 
 def save_unshared(session: Session, draft: Record) -> Record:
-    """Save a new lesson. An assistant's is not shared until `hold_or_release` has seen it.
+    """Save a new lesson. An assistant's is not shared until `propose_if_contested` has seen it.
 
     If the process dies before that, it waits for approval.
     """
@@ -91,7 +91,7 @@ def save_unshared(session: Session, draft: Record) -> Record:
     return record
 
 
-def hold_or_release(session: Session, record: Record) -> Record:
+def propose_if_contested(session: Session, record: Record) -> Record:
     """Make an assistant's new lesson a proposal if a person has spoken on its point."""
     if session.actor.is_person or record.proposal:
         return record
@@ -101,12 +101,12 @@ def hold_or_release(session: Session, record: Record) -> Record:
         if other or _would_go_unreviewed(session, record):
             with store.write():
                 latest = store.memories.by_key(record.key)
-                if other and latest and _can_be_held(session, latest):
+                if other and latest and _can_become_proposal(session, latest):
                     proposal = Proposal(action="add", of=other.id, digest=digest(other.text))
-                    return _hold(session, latest, proposal)
+                    return _turn_into_proposal(session, latest, proposal)
                 if not other:
                     store.verdicts.drop_waiting(record.key)
-                    store.channels.notify_servers()
+                    store.notify_servers()
     except StoreError as error:
         session.runtime.warn(f"Saved, but not compared with what people have written: {error}")
     return record
@@ -132,7 +132,7 @@ def _asks_the_same(session: Session, known: Record, other: Record, action: Propo
     return known.proposal.action == action and about is not None and about.key == other.key
 
 
-def _can_be_held(session: Session, record: Record) -> bool:
+def _can_become_proposal(session: Session, record: Record) -> bool:
     """Return whether it is an assistant's lesson that no person or teammate has come to rely on."""
     store = session.store
     return (
@@ -143,7 +143,7 @@ def _can_be_held(session: Session, record: Record) -> bool:
     )
 
 
-def _hold(session: Session, record: Record, proposal: Proposal) -> Record:
+def _turn_into_proposal(session: Session, record: Record, proposal: Proposal) -> Record:
     """Turn a saved lesson into a proposal. What it had superseded applies again meanwhile."""
     replaces = tuple(each.id for each in reinstate_predecessors(session, record))
     if record.awaits_merge and (tie := record.correction):

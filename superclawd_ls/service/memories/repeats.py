@@ -5,10 +5,7 @@ import time
 from msgspec.structs import replace
 
 from superclawd_ls.model import decay
-from superclawd_ls.model.actor import (
-    is_retired_by_a_person,
-    may_change,
-)
+from superclawd_ls.model.actor import is_retired_by_a_person, may_change
 from superclawd_ls.model.memory import STATES
 from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.proposal import CARRIED_OUT
@@ -18,9 +15,7 @@ from superclawd_ls.service.core.presenter import points_here
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.memories import proposals
-from superclawd_ls.service.memories.branch_corrections import (
-    untie,
-)
+from superclawd_ls.service.memories.branch_corrections import untie
 from superclawd_ls.service.memories.echoes import echoed
 from superclawd_ls.service.memories.revisions import save
 

@@ -7,7 +7,7 @@ from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.lookup import find
-from superclawd_ls.service.core.ownership import same_owner, twin_of
+from superclawd_ls.service.core.ownership import active_twin_of, same_owner
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import require_guards_kept
 from superclawd_ls.service.guards.inheritance import inherit_guards
@@ -49,9 +49,8 @@ def reinstate_predecessors(session: Session, successor: Record) -> list[Record]:
     """Undo a memory's supersessions, as far as the caller may, and return what is active again."""
     reinstated = []
     for old in session.store.memories.superseded_by(session.id_scope(), successor.id):
-        twin = twin_of(session.store, old)
-        has_twin = twin is not None and twin.state == "active"
-        if may_change(session.actor, old) and not (old.proposal or old.retired_reason or has_twin):
+        twin = active_twin_of(session.store, old)
+        if may_change(session.actor, old) and not (old.proposal or old.retired_reason or twin):
             active = replace(old, state="active", superseded_by=None)
             reinstated.append(save(session, active, "restored", f"in place of {successor.id}"))
     return reinstated

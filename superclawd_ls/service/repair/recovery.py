@@ -76,9 +76,9 @@ def restore(path: Path) -> str:
 
 def report_loss(store: profile.Store) -> str | None:
     """Return a message if the store has gone back in time. Each loss is reported once."""
-    if not (lost := store.mark.lost_changes()):
+    if not (lost := store.high_water_mark.lost_changes()):
         return None
-    store.mark.dismiss_loss()
+    store.high_water_mark.dismiss_loss()
     message = (
         f"{store.path} has gone back in time by {wording.count(lost, 'change')}: its write-ahead "
         "log was damaged or deleted, or an older copy was put in its place"

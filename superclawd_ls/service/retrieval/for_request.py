@@ -6,7 +6,7 @@ The step's own trigger comes with its result, which is too late for "before comm
 import re
 from pathlib import Path
 
-from superclawd_ls.model.tool_call import Action, Touch
+from superclawd_ls.model.tool_call import FinishedCall, Touch
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.implied import firings
 from superclawd_ls.service.retrieval.for_trigger import for_firings
@@ -19,12 +19,12 @@ _OBJECT = (
     r"|the (?:branch|changes?|fix|work))\b)"
 )
 _STEPS = {
-    rf"commit{_OBJECT}": Action(command="git commit"),
-    rf"push{_OBJECT}": Action(command="git push"),
-    r"(?:create|open|raise|submit) (?:an? |the )?(?:draft )?(?:PR|pull request)\b": Action(
+    rf"commit{_OBJECT}": FinishedCall(command="git commit"),
+    rf"push{_OBJECT}": FinishedCall(command="git push"),
+    r"(?:create|open|raise|submit) (?:an? |the )?(?:draft )?(?:PR|pull request)\b": FinishedCall(
         command="gh pr create"
     ),
-    r"(?:add|write) (?:(?:an?|new|regression|some|unit) ){0,3}tests?\b": Action(
+    r"(?:add|write) (?:(?:an?|new|regression|some|unit) ){0,3}tests?\b": FinishedCall(
         (Touch("test.py", new="def test_it(): ...", is_edit=True),)
     ),
 }

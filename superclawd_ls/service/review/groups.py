@@ -44,7 +44,7 @@ class ReviewOutline(Struct, frozen=True, kw_only=True):
     groups: list[ReviewGroup] = []
     memories: int = 0
     # Those that need attention and are not retired yet: by key, or by id if they were forgotten.
-    waiting: set[int | str] = set()
+    flagged: set[int | str] = set()
     oldest_clock: float | None = None  # when the first to expire was last used
     through: int = 0  # the store's latest change, for `mark_all_seen`
 
@@ -99,7 +99,7 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     return ReviewOutline(
         groups=[group for group in groups if group.count],
         memories=sum(tier.count for tier in tiers),
-        waiting={key for name, keys in flagged.items() if name != "retired" for key in keys},
+        flagged={key for name, keys in flagged.items() if name != "retired" for key in keys},
         oldest_clock=min((record.clock_at for record in soonest), default=None),
         through=through,
     )

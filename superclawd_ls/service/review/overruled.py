@@ -13,7 +13,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import HistoryEvent, Record, digest
 from superclawd_ls.model.sharing import Overrule
 from superclawd_ls.service.core.log import LoggedChange, with_titles
-from superclawd_ls.service.core.ownership import twin_of
+from superclawd_ls.service.core.ownership import active_twin_of
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.vectors import embed_one
@@ -90,7 +90,7 @@ def answer(session: Session, overrule: Overrule, *, undoes: bool) -> Answered:
         if undoes and record is None:
             raise Refused(f"memory {overrule.id} was forgotten, so its text is gone")
         session.store.overrules.drop(overrule.id)
-        session.store.channels.notify_servers()
+        session.store.notify_servers()
         if undoes and record:
             record = _undo(session, record, overrule)
         mark_seen(session.store, [record.key] if record else [])
@@ -115,7 +115,7 @@ def _undo(session: Session, record: Record, overrule: Overrule) -> Record:
         record = save(session, decay.revived(record, time.time()), "restored", detail)
     if overrule.was_locked and not record.locked:
         record = save(session, replace(record, locked=True), "locked", detail)
-    if (twin := twin_of(session.store, record)) and twin.state == "active":
+    if twin := active_twin_of(session.store, record):
         raise Refused(f"memory {twin.id} already says exactly this")
     if record.id != overrule.id:  # the copy of a forgotten memory, which was kept unshared
         session.store.verdicts.put(record.key, "approved")

@@ -17,7 +17,7 @@ from superclawd_ls.service.core.disputes import counterpart
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import place, present_one
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.memories.branch_verdicts import reworded_here
+from superclawd_ls.service.memories.branch_edits import reworded_here
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.review.overruled import list_overruled
 

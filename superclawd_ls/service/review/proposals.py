@@ -13,10 +13,10 @@ from superclawd_ls.model.proposal import CARRIED_OUT, Proposal
 from superclawd_ls.model.record import Record, digest
 from superclawd_ls.service.core.disputes import by_any_id, counterpart, open_proposals
 from superclawd_ls.service.core.lookup import find_all
-from superclawd_ls.service.core.ownership import twin_of
+from superclawd_ls.service.core.ownership import active_twin_of
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.memories.proposals import as_successor
 from superclawd_ls.service.memories.revisions import close_proposal, save
 from superclawd_ls.service.memories.supersessions import supersede
@@ -85,8 +85,7 @@ def _take(session: Session, record: Record, old: Record | None) -> Record:
     if old and is_protected(old):  # or it would decay, and any assistant could change it
         lesson = replace(lesson, origin="human", author=session.author, locked=old.locked)
         lesson = as_successor(lesson, old)
-    twin = twin_of(session.store, lesson)
-    if twin and twin.state == "active":
+    if twin := active_twin_of(session.store, lesson):
         close_proposal(session, record, CARRIED_OUT)
         if not is_protected(lesson) or is_protected(twin):
             return twin
@@ -100,7 +99,7 @@ def _supersede(session: Session, old: Record, lesson: Record, proposal: Proposal
     # A person's guard passes to the successor, where the assistant's must not stand in for it.
     kept = {it.guard.target for it in guards_of(session, old.key) if not it.guard.awaits_approval}
     own = guards_of(session, lesson.key)
-    write_guards(
+    update_guards(
         session, remove=[it for it in own if it.awaits_verdict and it.guard.target in kept]
     )
     if tie := proposal.correction:

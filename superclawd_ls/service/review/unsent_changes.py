@@ -11,8 +11,8 @@ from superclawd_ls.service.sharing.guard_outbox import discard_guard_changes
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.routes import (
     channel_left_by,
+    channel_of,
     channels_here,
-    home_of,
     last_synced,
 )
 from superclawd_ls.service.sharing.translator import Translator
@@ -44,21 +44,21 @@ def discard_refused(session: Session) -> list[str]:
 
 def discard_unsent(session: Session, record: Record) -> None:
     """Keep a new memory on this machine, or revert a shared one to the version on its remote."""
-    channels, verdicts = session.store.channels, session.store.verdicts
+    verdicts = session.store.verdicts
     if not last_synced(session, record) and (left := channel_left_by(session, record)):
         record = _move_back(session, record, left)
-    channel = channels.find(record.tier, home_of(record))
+    channel = channel_of(session, record)
     if channel and (base := last_synced(session, record)):
         RemoteApplier(session, channel).revert(record, base)
         verdicts.put(record.key, "approved")
     else:
         verdicts.put(record.key, "declined")
-    channels.notify_servers()
+    session.store.notify_servers()
 
 
 def _move_back(session: Session, record: Record, channel: Channel) -> Record:
-    agreed = base_of(session.store.channels.copy(channel, record.id))
-    if agreed is None:
+    synced = base_of(session.store.channels.copy(channel, record.id))
+    if synced is None:
         return record
-    there = Translator(session, channel).new_record(agreed)
+    there = Translator(session, channel).new_record(synced)
     return save(session, with_owner_of(there, record), "moved", f"back to {channel.tier}")

@@ -19,7 +19,7 @@ from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import require_changeable
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.guards.removals import find_guard
 from superclawd_ls.service.memories.branch_corrections import look_for_code
 from superclawd_ls.service.memories.reads import Memories
@@ -30,10 +30,8 @@ from superclawd_ls.service.review.proposals import carry_out
 from superclawd_ls.service.review.unsent_changes import discard_unsent
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import record_approval
-from superclawd_ls.service.sharing.gate import DOUBTS, EXPLANATIONS, Exclusions
-from superclawd_ls.service.sharing.routes import (
-    channel_left_by,
-)
+from superclawd_ls.service.sharing.gate import EXPLANATIONS, UNCERTAIN_ORIGINS, Exclusions
+from superclawd_ls.service.sharing.routes import channel_left_by
 from superclawd_ls.service.sharing.summary import waiting_keys
 from superclawd_ls.store.reviews import mark_seen
 from superclawd_ls.system.git import GitError
@@ -46,7 +44,7 @@ class Decided(Memories, frozen=True):
 
 class Waiting(Struct, frozen=True):
     captures: list[Memory]
-    doubtful: dict[str, list[Memory]]  # by why they may not belong on the remote
+    uncertain: dict[str, list[Memory]]  # by why they may not belong on the remote
 
 
 def approve(
@@ -76,7 +74,7 @@ def approve(
             if (its_own or named.proposal) and (record.tier == "private" or reason):
                 continue  # only its guards are meant, or the proposal
             _require_shareable(session, record, reason)
-            note_write(session, record, is_own_word=True)
+            note_write(session, record, is_chosen=True)
             store.verdicts.put(record.key, "approved")
             record_approval(session, record)
             sent.append(record.key)
@@ -84,11 +82,11 @@ def approve(
             raise Conflict("a guard has changed since it was shown; read it again")
         mark_seen(store, sent)
         approved = [replace(each, guard=replace(each.guard, approved=True)) for each in guards]
-        write_guards(session, put=[_released(session, each) for each in approved])
+        update_guards(session, put=[_released(session, each) for each in approved])
         # A person's own guard may be held as another checkout's.
         others = [each for key in sent for each in guards_of(session, key) if not each.file]
         held = [e for e in others if e.clearance.written_in not in (None, clone_here(session))]
-        write_guards(session, put=[_released(session, each) for each in held])
+        update_guards(session, put=[_released(session, each) for each in held])
     for record in records:
         if record.proposal and record.proposal.correction:  # it may be from another branch
             with best_effort("look for a correction's code", GitError):
@@ -110,8 +108,8 @@ def waiting(session: Session) -> Waiting:
     def held_for(reason: HoldReason) -> list[Memory]:
         return present(session, session.store.memories.by_keys(waiting_keys(session, [reason])))
 
-    doubtful = {why: held_for(reason) for reason, why in DOUBTS.items()}
-    return Waiting(held_for("unapproved"), {why: each for why, each in doubtful.items() if each})
+    uncertain = {why: held_for(reason) for reason, why in UNCERTAIN_ORIGINS.items()}
+    return Waiting(held_for("unapproved"), {why: each for why, each in uncertain.items() if each})
 
 
 def decline(session: Session, ids: Sequence[str]) -> Decided:
@@ -119,7 +117,7 @@ def decline(session: Session, ids: Sequence[str]) -> Decided:
     require_person(session.actor, "decline a memory or a guard")
     with session.store.write():
         guards, records = _named(session, ids)
-        write_guards(session, remove=guards)
+        update_guards(session, remove=guards)
         for record in records:
             if record.is_proposed:
                 close_proposal(session, record, DECLINED)
@@ -137,7 +135,7 @@ def reopen(session: Session, ids: Sequence[str]) -> None:
         for record in find_all(session, ids):
             if session.store.verdicts.of(record.key) == "declined":
                 session.store.verdicts.put(record.key, "waiting")
-        session.store.channels.notify_servers()
+        session.store.notify_servers()
 
 
 def resolve(

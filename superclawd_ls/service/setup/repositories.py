@@ -103,7 +103,7 @@ def join(session: Session, target: Repository) -> Joined:
         if channel:
             channels.update(channel, enabled=False)
         hand_over(registry, session.profile, target.id)
-        channels.notify_servers()
+        session.store.notify_servers()
     return Joined(target.id, target.name, bool(channel and channel.enabled))
 
 
@@ -159,7 +159,7 @@ def part(session: Session, plan: PartingPlan) -> Parting:
         claim_unknown(session, plan.keys)
         for key in plan.keys:
             session.store.saved_in.put(key, session.clone)
-        session.store.channels.notify_servers()
+        session.store.notify_servers()
     return plan.preview
 
 

@@ -6,7 +6,7 @@ from superclawd_ls import __version__
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import Graph
 from superclawd_ls.model.memory import TIERS, Tier
-from superclawd_ls.service.assistants.conversations import Week, this_week
+from superclawd_ls.service.assistants.activity import Week, this_week
 from superclawd_ls.service.assistants.start_context import overflow_warnings
 from superclawd_ls.service.core.identity_advice import identity_warnings
 from superclawd_ls.service.core.session import Session

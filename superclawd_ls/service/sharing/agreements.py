@@ -16,7 +16,7 @@ from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.clones import clone_here, read_clone
 from superclawd_ls.service.core.kinship import existing
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.sharing.routes import is_on
+from superclawd_ls.service.sharing.routes import is_on, memories_for
 from superclawd_ls.sharing.clone_remotes import remotes_of
 from superclawd_ls.store.clearances import Agreements, UnsentWrites
 from superclawd_ls.store.guard_copies import GuardCopies
@@ -24,13 +24,13 @@ from superclawd_ls.system.locations import at_main_folder
 from superclawd_ls.system.remote_addresses import address_fingerprint
 
 
-def note_write(session: Session, record: Record, *, is_own_word: bool = False) -> None:
+def note_write(session: Session, record: Record, *, is_chosen: bool = False) -> None:
     """Record that a memory was written in this clone.
 
-    With `is_own_word`, a person has chosen it for this clone, so earlier clones no longer count.
+    With `is_chosen`, a person has chosen it for this clone, so earlier clones no longer count.
     """
     writes = UnsentWrites(session.store)
-    if is_own_word:
+    if is_chosen:
         writes.put(record.key, [clone_here(session)])
     elif record.tier != "private":
         is_foreign = record.repo != session.repository.id and record.workspace is None
@@ -77,7 +77,7 @@ class AgreedClones:
         return self._answers[clone]
 
     def record_here(self) -> None:
-        """Store the agreement that covers this clone by inheritance, or as a sibling's."""
+        """Store this clone's own agreement, if it relied on 0.1.0's or on another clone's."""
         if self.is_inherited or self.here.id not in {each.id for each in self._agreed}:
             with self._session.store.write():
                 agree(self._session, self._channel, adopts_unknown=self.is_inherited)
@@ -110,8 +110,10 @@ def agree(session: Session, channel: Channel, *, adopts_unknown: bool | None = N
         adopts_unknown = not _may_be_mixed(session, here)
     Agreements(store).put(channel, here, session.repository.id)
     writes = UnsentWrites(store)
-    for record in store.memories.by_keys(store.channels.members(channel)):
-        clones = writes.of(record.key) or [UNKNOWN_CLONE] * (not is_on(session, channel, record.id))
+    for record in memories_for(session, channel):
+        clones = writes.of(record.key)
+        if not (clones or is_on(session, channel, record.id)):
+            clones = [UNKNOWN_CLONE]
         adopts = adopts_unknown and record.repo == session.repository.id
         own = [here if c.id == here.id or (adopts and c == UNKNOWN_CLONE) else c for c in clones]
         if own != clones:
@@ -130,10 +132,10 @@ def leave_address(session: Session, channel: Channel) -> None:
     was_member = agreed.here.id in {each.id for each in Agreements(store).of(channel)}
     is_only_project = channel.predates_agreements and not _has_other_projects(session, agreed.here)
     follows = was_member or is_only_project or agreed.cover(agreed.here)
-    holder = agreed.here if follows else Clone("", (agreed.address,))
-    for record in store.memories.by_keys(store.channels.members(channel)):
+    source = agreed.here if follows else Clone("", (agreed.address,))
+    for record in memories_for(session, channel):
         if is_on(session, channel, record.id):
-            UnsentWrites(store).add(record.key, holder)
+            UnsentWrites(store).add(record.key, source)
     Agreements(store).clear(channel)
 
 
@@ -143,6 +145,7 @@ def was_own_remote(session: Session, address: str) -> bool:
 
 
 def _extends_to(agreed: Clone, clone: Clone, address: str) -> bool:
+    """Return whether what was agreed in one clone for this address holds for `clone` too."""
     if address in agreed.remotes and address not in clone.remotes:
         return False
     has_same_origin = agreed.remotes[:1] == clone.remotes[:1]

@@ -8,12 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.model.record import (
-    HistoryEvent,
-    Record,
-)
+from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.scope import EVERY_MEMORY
-from superclawd_ls.model.sharing import Channel, RemoteCopy
+from superclawd_ls.model.sharing import Channel, LosingText, RemoteCopy
 from superclawd_ls.service.core.ownership import twin_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step, put
@@ -21,8 +18,12 @@ from superclawd_ls.service.sharing.approval import policy_would_hold
 from superclawd_ls.service.sharing.attribution import Attribution, steps_between
 from superclawd_ls.service.sharing.overrules import overrule_by
 from superclawd_ls.service.sharing.routes import carries
-from superclawd_ls.service.sharing.spared_texts import SparedTexts, conflict_event, losing_text
-from superclawd_ls.service.sharing.tombstones import guards_to_spare, texts_of, texts_to_spare
+from superclawd_ls.service.sharing.spared_texts import (
+    SparedTexts,
+    conflict_event,
+    guards_to_spare,
+    texts_to_spare,
+)
 from superclawd_ls.service.sharing.translator import Translator
 from superclawd_ls.sharing.file_format import SharedFile
 from superclawd_ls.sharing.shared_memory import SharedMemory, Tombstone, base_of
@@ -56,15 +57,15 @@ class RemoteApplier:
     def apply(self, path: str, file: SharedFile, copy: RemoteCopy | None) -> None:
         content = file.content
         record = self._store.memories.by_id(content.id)
-        agreed = RemoteCopy(id=content.id, path=path, version=file.version)
+        synced = RemoteCopy(id=content.id, path=path, version=file.version)
         if isinstance(content, Tombstone):
             if record and carries(self._channel, record) and not (copy and copy.gone):
                 self._erase(record, copy, content, path)
-            agreed = replace(agreed, gone=True)
+            synced = replace(synced, gone=True)
         else:
-            self._apply_memory(content, agreed, record, copy)
-            agreed = replace(agreed, base=msgspec.json.encode(content))
-        self._channels.put_copy(self._channel, agreed)
+            self._apply_memory(content, synced, record, copy)
+            synced = replace(synced, base=msgspec.json.encode(content))
+        self._channels.put_copy(self._channel, synced)
 
     def withdraw(self, copy: RemoteCopy) -> None:
         """Retire a team memory whose file a maintainer deleted."""
@@ -106,7 +107,7 @@ class RemoteApplier:
                 # An edit by hand leaves the version as it was.
                 self._departures.note_unseen(shared.id, min(arrived.version, copy.version + 1))
             if record and shared.text not in (record.text, base and base.text):
-                self._store.history.add(record.key, conflict_event(losing_text(shared)))
+                self._store.history.add(record.key, conflict_event(LosingText.of(shared)))
         elif record:
             raise IdTaken(f"its id belongs to a {record.tier} memory here")
         else:
@@ -116,8 +117,8 @@ class RemoteApplier:
     def _was_seen(self, shared: SharedMemory, base: SharedMemory | None) -> bool:
         """Return whether all its texts were here before the memory was forgotten or moved."""
         if base:
-            return texts_of(shared) <= texts_of(base)
-        return all(self._departures.had_text(shared.id, text) for text in texts_of(shared))
+            return shared.texts <= base.texts
+        return all(self._departures.had_text(shared.id, text) for text in shared.texts)
 
     def _add(self, shared: SharedMemory, path: str) -> None:
         record = self._translator.new_record(shared)

@@ -53,7 +53,7 @@ def update_approval(session: Session, old: Record | None, record: Record, action
     if not policy_would_hold(record):
         session.store.policy.set_unapproved(record.key, False)
     if action != "superseded":  # that adds no words, and the successor has its own record
-        note_write(session, record, is_own_word=is_person and is_moved)
+        note_write(session, record, is_chosen=is_person and is_moved)
     if record.tier == "private":
         if channel_left_by(session, record) is None:
             return
@@ -90,8 +90,8 @@ def verdict_on(session: Session, record: Record, *, is_shared: bool) -> Verdict:
 
 def _needs_its_own_approval(session: Session, record: Record, action: Action) -> bool:
     if action == "restored":  # decay is local, so undoing it leaves nothing to send
-        agreed = last_synced(session, record)
-        return agreed is None or agreed.state != "active"
+        synced = last_synced(session, record)
+        return synced is None or synced.state != "active"
     if action == "superseded":  # if its successor is waiting, approving that covers both
         successor = session.store.memories.by_id(record.superseded_by or "")
         if successor is None or successor.tier == "private":

@@ -14,7 +14,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.clearance import lines_found
-from superclawd_ls.service.sharing.gate import SharingGate, held_by_remote, versions_to_clear
+from superclawd_ls.service.sharing.gate import SharingGate, as_on_remote, versions_to_clear
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.sharing.transport import RemoteError, Transport
@@ -23,13 +23,15 @@ from superclawd_ls.system import git
 from superclawd_ls.system.logs import best_effort
 
 _COMMITS_SEARCHED = 8
-# For each clone and channel, what this process last looked for in vain, and the clone's refs then.
+# By clone and channel, a hash of the pins that the last search missed and of the refs at the time.
 _last_searches: dict[tuple[object, ...], int] = {}
 
 
-class _Case(NamedTuple):
+class _PinForms(NamedTuple):
+    """The form in which each version of a memory's pins may be sent; None if there is none yet."""
+
     record: Record
-    stored: dict[Pin, Pin | None]
+    stored: dict[Pin, Pin | None]  # as the last sync left them
     forms: dict[Pin, Pin | None]
 
 
@@ -39,7 +41,7 @@ def clear_code(session: Session, channel: Channel, transport: Transport, *, anew
     Unless `anew`, a search that failed is repeated only once the clone's refs have changed.
     """
     store, channels = session.store, session.store.channels
-    through, cases = store.memories.latest_change(), _cases(session, channel)
+    through, cases = store.memories.latest_change(), _forms_to_check(session, channel)
     own = [case for case in cases if case.record.repo == session.repository.id]
     wanted = {version for case in own for version, form in case.forms.items() if form is None}
     found = _search(session, channel, transport, wanted, anew) if wanted else {}
@@ -55,34 +57,37 @@ def clear_code(session: Session, channel: Channel, transport: Transport, *, anew
             channels.update(channel, cleared_through=through, queued=sorted(queued))
 
 
-def lines_held(
+def lines_on_remote(
     session: Session, channel: Channel, transport: Transport, lines: Collection[str]
 ) -> set[str]:
-    """Return those of some lines of code that the remote's branches or tags hold, in the clear."""
+    """Return the lines of code that are already in one of the remote's branches or tags."""
     if lines and channel.tier == "repo" and session.location.git_dir:
         with best_effort("find which quoted code was pushed", git.GitError, RemoteError):
             commits = RemoteRefs(transport, session.location).commits_in_common(only_followed=True)
             newest = ("rev-list", "--no-walk", "--stdin")
-            root, asked = session.location.root, "".join(f"{c}\n" for c in commits).encode()
+            root, asked = session.location.root, git.as_lines(commits)
             if searched := git.read(root, *newest, stdin=asked).split()[:_COMMITS_SEARCHED]:
                 return lines_found(root, list(lines), *searched, "--")
     return set()
 
 
-def _cases(session: Session, channel: Channel) -> list[_Case]:
+def _forms_to_check(session: Session, channel: Channel) -> list[_PinForms]:
     store, channels = session.store, session.store.channels
     table, gate = ClearedPins(store, channel), SharingGate(session, channel)
-    waiting = set(table.waiting())
+    uncleared = set(table.uncleared())
     touched = channels.touched(replace(channel, change=channel.cleared_through))
-    records = [*filter(None, map(store.memories.by_id, touched)), *store.memories.by_keys(waiting)]
+    records = [
+        *filter(None, map(store.memories.by_id, touched)),
+        *store.memories.by_keys(uncleared),
+    ]
     cases = []
     for record in {record.key: record for record in records}.values():
         versions: Collection[Pin] = ()
         if record.pins and carries(channel, record) and not gate.exclusions.reason(record):
-            versions = versions_to_clear(record, held_by_remote(channels.copy(channel, record.id)))
-        if versions or record.key in waiting:
+            versions = versions_to_clear(record, as_on_remote(channels.copy(channel, record.id)))
+        if versions or record.key in uncleared:
             stored = table.of(record.key, versions)
-            cases.append(_Case(record, stored, dict.fromkeys(versions) | stored))
+            cases.append(_PinForms(record, stored, dict.fromkeys(versions) | stored))
     return cases
 
 

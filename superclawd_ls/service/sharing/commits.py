@@ -17,7 +17,7 @@ from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.sharing.attribution import outgoing_steps
-from superclawd_ls.service.sharing.code_clearance import lines_held
+from superclawd_ls.service.sharing.code_clearance import lines_on_remote
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.guard_inbox import settle_guards
 from superclawd_ls.service.sharing.guard_outbox import GuardChange, guard_outbox
@@ -101,16 +101,16 @@ def _serialize_guards(
 ) -> Iterator[tuple[GuardCopy, bytes]]:
     """Yield each guard's file. An example that quotes code which the remote lacks is replaced."""
     quoted = {line for each in changes if each.stored for line in each.stored.clearance.quoted}
-    held = lines_held(session, channel, mirror.transport, quoted)
+    pushed = lines_on_remote(session, channel, mirror.transport, quoted)
     for former, memory_id, stored, _ in changes:
         version = min(former.version + 1, LAST_VERSION)
         file = GuardFile(version=version, memory=memory_id, guard=stored.guard if stored else None)
         if stored and (lines := set(stored.clearance.quoted)):
             from superclawd_ls.guards.examples import without_lines  # it loads the parsers
 
-            if (guard := without_lines(stored.guard, lines - held)) is None:
+            if (guard := without_lines(stored.guard, lines - pushed)) is None:
                 continue
-            file = replace(file, guard=guard, quoted=tuple(sorted(lines & held)))
+            file = replace(file, guard=guard, quoted=tuple(sorted(lines & pushed)))
         base = digest_of(stored.guard if stored else None)
         copy = GuardCopy(path=former.path, memory_id=memory_id, version=version, base=base)
         yield copy, guard_files.write(file)

@@ -20,7 +20,7 @@ def with_committed_policy(session: Session) -> Session:
     if asks != store.policy.asks_for_review(session.clone):
         with store.write():
             store.policy.set_asks_for_review(session.clone, asks)
-            store.channels.notify_servers()
+            store.notify_servers()
     return under_policy(session)
 
 

@@ -60,10 +60,8 @@ def url_of(session: Session, given: str, folder: Path, *, to_send: bool = True) 
 
 def with_ref(session: Session, channel: Channel, given: str | None, refs: RemoteRefs) -> Channel:
     """Return the channel with the given ref, or else the one that is in use on its remote."""
-    known, remotes = (
-        session.store.channels.find(channel.tier, channel.home),
-        remotes_of(session.location),
-    )
+    known = session.store.channels.find(channel.tier, channel.home)
+    remotes = remotes_of(session.location)
     if known and remotes.address(known.url) != remotes.address(channel.url):
         known = None
     if given is None:

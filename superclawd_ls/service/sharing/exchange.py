@@ -15,7 +15,6 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.code_clearance import clear_code
 from superclawd_ls.service.sharing.commits import commit_outbox
 from superclawd_ls.service.sharing.committed_policy import with_committed_policy
-from superclawd_ls.service.sharing.dropped_lines import put_back
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.guard_inbox import awaited_paths, receive_guards
 from superclawd_ls.service.sharing.inbox import receive, worth_rereading
@@ -25,6 +24,7 @@ from superclawd_ls.service.sharing.remote_checks import prepare_channel
 from superclawd_ls.service.sharing.routes import channels_here
 from superclawd_ls.service.sharing.summary import Sharing, summarise
 from superclawd_ls.sharing import addresses, clone_remotes, commit_messages
+from superclawd_ls.sharing.first_release import restore_dropped_lines
 from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import BRANCHES
 from superclawd_ls.sharing.transport import RemoteError, unasked
@@ -124,7 +124,7 @@ def _attempt(
         if has_news and channel.notice == before.notice:
             channels.update(channel, notice=None)
         if has_news or (error, channel.tip) != (before.error, before.tip):
-            channels.notify_servers()
+            session.store.notify_servers()
     return error
 
 
@@ -137,7 +137,7 @@ def _exchange(
     channel = _catch_up(session, channel, mirror, result)
     pusher = mirror_of(session, channel, may_prompt=options.may_prompt, to_push=True)
     if SharingGate(session, channel).may_push:
-        if put_back(channel, pusher, since):
+        if restore_dropped_lines(channel, pusher, since):
             channel = _catch_up(session, channel, mirror, result)
         clear_code(session, channel, mirror.transport, anew=options.is_asked_for)
         channel = channels.reread(channel)

@@ -26,12 +26,12 @@ from superclawd_ls.sharing.shared_memory import SharedMemory, base_of
 from superclawd_ls.store.clearances import ClearedPins, UnsentWrites, outside_imports
 from superclawd_ls.store.profile import Store
 
-# These may not belong on the remote at all, so approving assistants' captures leaves them.
-DOUBTS: dict[HoldReason, str] = {
+# These may not belong on the remote at all, so `approve --all` asks about them separately.
+UNCERTAIN_ORIGINS: dict[HoldReason, str] = {
     "unknown checkout": "perhaps from another project",
     "outside import": "imported from outside the repository",
 }
-NEEDS_APPROVAL: tuple[HoldReason, ...] = ("unapproved", *DOUBTS)
+NEEDS_APPROVAL: tuple[HoldReason, ...] = ("unapproved", *UNCERTAIN_ORIGINS)
 EXPLANATIONS: dict[HoldReason, str] = {
     "other tier": "not of the tier that this remote carries",
     "proposal": "that an assistant proposed, until you approve each",
@@ -39,7 +39,10 @@ EXPLANATIONS: dict[HoldReason, str] = {
     "untracked code": "with code from files that git does not track; commit the file instead",
     "declined": "marked Not shared",
     "other checkout": "from a checkout that has not agreed to this remote; `approve ID` sends one",
-    **{reason: f"{why}; `superclawd approve --all` asks" for reason, why in DOUBTS.items()},
+    **{
+        reason: f"{why}; `superclawd approve --all` asks"
+        for reason, why in UNCERTAIN_ORIGINS.items()
+    },
     "unapproved": "by assistants, until you approve",
     "code": "with anchored code that is not pushed yet; only the code stays",
 }
@@ -105,7 +108,7 @@ class SharingGate:
     def may_push(self) -> bool:
         return not (self._channel.receive_only or self.why_no_push)
 
-    def hold(self, record: Record, *, is_changed: bool = True) -> HoldReason | None:
+    def hold_reason(self, record: Record, *, is_changed: bool = True) -> HoldReason | None:
         """Return why a memory must stay here, or None if it may go as it is now."""
         if not carries(self._channel, record):
             return "other tier"
@@ -121,12 +124,14 @@ class SharingGate:
             return "outside import"
         return "unapproved" if verdict == "waiting" or self._policy_holds(record) else None
 
-    def hold_guard(self, stored: StoredGuard, *, is_changed: bool = True) -> HoldReason | None:
+    def guard_hold_reason(
+        self, stored: StoredGuard, *, is_changed: bool = True
+    ) -> HoldReason | None:
         """Return why a guard must stay here although its memory is shared, or None."""
         [record] = self._session.store.memories.by_keys([stored.memory])
         if stored.file:
             return "tracked file"
-        if reason := self.hold(record, is_changed=False):
+        if reason := self.hold_reason(record, is_changed=False):
             return reason
         written_in, waits, quoted = astuple(stored.clearance)
         if is_changed and record.tier != "private":
@@ -147,31 +152,31 @@ class SharingGate:
 
         A version that is not cleared is left out. If none is, only the path and lines go.
         """
-        held = on_remote.anchors if on_remote else ()
+        there = on_remote.anchors if on_remote else ()
         if not (unsure := versions_to_clear(record, on_remote)):
-            return {pin: pin if pin in held else _joined(pin.versions) for pin in record.pins}
+            return {pin: pin if pin in there else _joined(pin.versions) for pin in record.pins}
         cleared = ClearedPins(self._session.store, self._channel).of(record.key, unsure)
         forms = {}
         for pin in record.pins:
             versions = [cleared.get(each) if each in unsure else each for each in pin.versions]
             allowed = tuple(filter(None, versions)) or (pin.outline(),)
-            forms[pin] = pin if pin in held else _joined(allowed)
+            forms[pin] = pin if pin in there else _joined(allowed)
         return forms
 
     def source(self, record: Record, on_remote: SharedMemory | None) -> str | None:
         """Return the memory's source, with a file outside the checkout reduced to its name."""
-        is_held = on_remote is not None and on_remote.source == record.source
-        return record.source if is_held else record.source and _without_folders(record.source)
+        is_there = on_remote is not None and on_remote.source == record.source
+        return record.source if is_there else record.source and _without_folders(record.source)
 
     def retired_reason(self, record: Record, on_remote: SharedMemory | None) -> str | None:
         """Return the reason, with a rule file outside the checkout reduced to its name.
 
-        It goes by the wording, as an imported memory may lack the link to its file.
+        The wording is all there is to go by in an export, and in what release 0.1.0 stored.
         """
         reason = record.retired_reason
-        is_held = on_remote is not None and on_remote.retired_reason == reason
-        names_file = reason and reason.startswith(LEFT_FILE) and not is_held
-        return _without_folders(reason) if reason and names_file else reason
+        if on_remote and on_remote.retired_reason == reason:
+            return reason
+        return _without_folders(reason) if reason and reason.startswith(LEFT_FILE) else reason
 
     def _policy_holds(self, record: Record) -> bool:
         """Return whether the team's policy holds these words, even if saved before it came."""
@@ -219,7 +224,7 @@ def is_kept_here(session: Session, record: Record) -> bool:
     if channel is None:
         return False
     gate = SharingGate(session, channel)
-    return not gate.why_closed and gate.hold(record) == "other checkout"
+    return not gate.why_closed and gate.hold_reason(record) == "other checkout"
 
 
 def fit_to_publish(session: Session, records: Iterable[Record]) -> list[Record]:
@@ -232,7 +237,7 @@ def fit_to_publish(session: Session, records: Iterable[Record]) -> list[Record]:
 
     def is_held(record: Record) -> bool:
         if channel := sending_channel(session, record):
-            return gate_of(channel).hold(record) is not None
+            return gate_of(channel).hold_reason(record) is not None
         if store.verdicts.of(record.key) in ("declined", "waiting"):
             return True
         return record.key in outside or exclusions.reason(record) is not None
@@ -241,16 +246,16 @@ def fit_to_publish(session: Session, records: Iterable[Record]) -> list[Record]:
     return [each for each in shared if not (each.lacks_approval or is_held(each))]
 
 
-def held_by_remote(copy: RemoteCopy | None) -> SharedMemory | None:
+def as_on_remote(copy: RemoteCopy | None) -> SharedMemory | None:
     """Return a memory as its remote holds it. A new or emptied remote holds nothing."""
     return None if copy is None or (copy.resend and copy.path is None) else base_of(copy)
 
 
 def versions_to_clear(record: Record, on_remote: SharedMemory | None) -> set[Pin]:
     """Return the versions of a memory's pins that say more about code than the remote has."""
-    held = {each for pin in (on_remote.anchors if on_remote else ()) for each in pin.versions}
+    there = {each for pin in (on_remote.anchors if on_remote else ()) for each in pin.versions}
     versions = (each for pin in record.pins for each in pin.versions)
-    return {each for each in versions if each.code or each.symbol or each.trace} - held
+    return {each for each in versions if each.code or each.symbol or each.trace} - there
 
 
 def _joined(versions: tuple[Pin, ...]) -> Pin:

@@ -16,7 +16,7 @@ from superclawd_ls.model.sharing import Channel, GuardCopy
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.inheritance import heir_id, pass_on_guards
-from superclawd_ls.service.guards.records import write_guards
+from superclawd_ls.service.guards.records import update_guards
 from superclawd_ls.service.sharing.routes import carries, is_on
 from superclawd_ls.sharing import guard_files
 from superclawd_ls.sharing.guard_files import REMOVED, GuardFile, digest_of, id_in, path_for
@@ -91,7 +91,7 @@ class _GuardReceiver:
         self._mirror = mirror
         self._table = GuardCopies(session.store, channel)
         self._copies: dict[str, GuardCopy] = {}
-        self._held: Counter[str | None] = Counter()  # guards on the remote, by memory
+        self._on_remote: Counter[str | None] = Counter()  # how many guards each memory has there
         self._is_fast_forward = True
         self._changed = 0
 
@@ -101,7 +101,9 @@ class _GuardReceiver:
         if channel.tip == channel.guard_tip and not again:
             return 0
         self._copies = copies = self._table.by_path()
-        self._held.update(copy.memory_id for copy in copies.values() if self._counts(copy))
+        self._on_remote.update(
+            copy.memory_id for copy in copies.values() if self._takes_up_room(copy)
+        )
         if copies and channel.guard_tip:
             self._is_fast_forward = self._mirror.contains(channel.tip, channel.guard_tip)
         again |= {copy.path for copy in copies.values() if copy.problem == _NO_ROOM}
@@ -121,8 +123,8 @@ class _GuardReceiver:
             store.channels.update(channel, guard_tip=channel.tip)
         return self._changed
 
-    def _counts(self, copy: GuardCopy | None) -> bool:
-        """Return whether a file takes up room. That of a forgotten memory does not."""
+    def _takes_up_room(self, copy: GuardCopy | None) -> bool:
+        """Return whether a file counts towards the limits. A forgotten memory's does not."""
         if copy is None or not copy.base or copy.problem in (NO_MEMORY, _NO_ROOM):
             return False
         return is_on(self._session, self._channel, copy.memory_id or "")
@@ -145,15 +147,15 @@ class _GuardReceiver:
 
     def _checked(self, path: str, file: GuardFile) -> GuardFile:
         copy = self._copies.get(path)
-        if copy and self._counts(copy):
-            self._held[copy.memory_id] -= 1
+        if copy and self._takes_up_room(copy):
+            self._on_remote[copy.memory_id] -= 1
         if file.guard is None or not _memory_of(self._session, self._channel, file.memory):
             return file
-        is_full = self._held[file.memory] >= limits.GUARDS_PER_MEMORY
-        if is_full or self._held.total() >= limits.GUARDS_PER_CHANNEL:
+        is_full = self._on_remote[file.memory] >= limits.GUARDS_PER_MEMORY
+        if is_full or self._on_remote.total() >= limits.GUARDS_PER_CHANNEL:
             raise InvalidInput(_NO_ROOM)
         guard = _proved(file.guard)
-        self._held[file.memory] += 1
+        self._on_remote[file.memory] += 1
         lines = {line.strip() for line in f"{guard.bad}\n{guard.good or ''}".split("\n")}
         return replace(file, guard=guard, quoted=tuple(sorted(lines & {*file.quoted} - {""})))
 
@@ -197,7 +199,7 @@ class _GuardReceiver:
     def _take(self, record: Record, file: GuardFile, ours: StoredGuard | None) -> None:
         session, self._changed = self._session, self._changed + 1
         if file.guard is None:
-            write_guards(session, remove=filter(None, [ours]))
+            update_guards(session, remove=filter(None, [ours]))
             return
         is_foreign = self._channel.tier != "private" and file.guard.author != session.author
         clearance = GuardClearance(written_in=None, quoted=file.quoted)
@@ -218,8 +220,8 @@ class _GuardReceiver:
                 each.guard.id,
             ),
         )
-        write_guards(session, put=[arrived])
-        write_guards(session, remove=losers)
+        update_guards(session, put=[arrived])
+        update_guards(session, remove=losers)
 
     def _vacate(self, copy: GuardCopy) -> None:
         """Handle a file that is gone without a tombstone."""
@@ -228,7 +230,7 @@ class _GuardReceiver:
             self._table.drop(copy.path)
         elif copy.blob and is_team and self._is_fast_forward:  # a maintainer deleted it
             stored = [each.stored for each in self._table.local(id_in(copy.path)).values()]
-            write_guards(self._session, remove=filter(None, stored))
+            update_guards(self._session, remove=filter(None, stored))
             self._changed += any(stored)
             self._table.put([replace(copy, blob=None, base=REMOVED, problem=None)])
         elif copy.blob:

@@ -12,7 +12,7 @@ from superclawd_ls.model.guard import StoredGuard
 from superclawd_ls.model.sharing import Channel, GuardCopy, HoldReason
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.inheritance import heir_id
-from superclawd_ls.service.guards.records import write_guards
+from superclawd_ls.service.guards.records import update_guards
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.guard_inbox import NO_MEMORY
 from superclawd_ls.service.sharing.routes import is_on
@@ -48,7 +48,7 @@ def guard_outbox(
             taken[memory_id] -= bool(copy.base)
             ready.append(change)
         elif memory_id in going or is_on(session, channel, memory_id):
-            reason = gate.hold_guard(stored, is_changed=digest_of(stored.guard) != copy.base)
+            reason = gate.guard_hold_reason(stored, is_changed=digest_of(stored.guard) != copy.base)
             is_full = taken[memory_id] >= limits.GUARDS_PER_MEMORY
             if not (reason or copy.base) and (
                 is_full or taken.total() >= limits.GUARDS_PER_CHANNEL
@@ -78,7 +78,7 @@ def discard_guard_changes(session: Session, channel: Channel, box: GuardOutbox) 
             GuardCopies(session.store, channel).put([replace(copy, resend=False)])
         elif stored:
             kept = replace(stored.clearance, written_in=UNKNOWN_CLONE)
-            write_guards(session, put=[replace(stored, clearance=kept)])
+            update_guards(session, put=[replace(stored, clearance=kept)])
     return [id_in(change.copy.path) for change in changes]
 
 

@@ -43,8 +43,10 @@ def mirror_of(
     """Return the channel's mirror. It reaches the remote by the URL that the clone has today."""
     url, push_url = remotes_of(session.location).endpoint(channel.url)
     url = push_url if to_push and push_url else url
-    root, approvals = session.location.root, session.profile.folder / _FOLDER / "approved"
-    transport = Transport(url, root, approvals, own=channel.tier == "repo", may_prompt=may_prompt)
+    root, trust_folder = session.location.root, session.profile.folder / _FOLDER / "approved"
+    transport = Transport(
+        url, root, trust_folder, own=channel.tier == "repo", may_prompt=may_prompt
+    )
     name = f"{channel.tier}-{channel.home or 'own'}.git"
     return Mirror(session.profile.folder / _FOLDER / name, transport)
 

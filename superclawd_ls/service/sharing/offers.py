@@ -1,6 +1,5 @@
 """Switching sharing on and off. Switching on starts with an offer, which a person accepts."""
 
-import hashlib
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -11,13 +10,13 @@ from msgspec.structs import replace
 from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.memory import Memory, Tier
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import Record, derived_id
 from superclawd_ls.model.scope import Workspace
 from superclawd_ls.model.sharing import Channel, HoldReason
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.rule_sources import notice_tracking
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.guards.records import write_guards
+from superclawd_ls.service.guards.records import update_guards
 from superclawd_ls.service.sharing.agreements import agree, leave_address
 from superclawd_ls.service.sharing.destinations import (
     remote_with_memories,
@@ -25,7 +24,12 @@ from superclawd_ls.service.sharing.destinations import (
     url_of,
     with_ref,
 )
-from superclawd_ls.service.sharing.gate import NEEDS_APPROVAL, SharingGate
+from superclawd_ls.service.sharing.gate import (
+    EXPLANATIONS,
+    GUARD_EXPLANATIONS,
+    NEEDS_APPROVAL,
+    SharingGate,
+)
 from superclawd_ls.service.sharing.mirrors import mirror_of, refs_of, sync_lock
 from superclawd_ls.service.sharing.outbox import outbox
 from superclawd_ls.service.sharing.remote_checks import require_fit
@@ -35,11 +39,11 @@ from superclawd_ls.service.sharing.routes import (
     WORKSPACE_TIERS,
     channels_here,
     is_on,
+    memories_for,
 )
 from superclawd_ls.service.sharing.summary import (
     Held,
-    held_for,
-    held_guards,
+    explained,
     without_workspace,
     workspace_advice,
 )
@@ -128,7 +132,7 @@ def offer_workspace(
     session: Session, remote: str, folder: Path, options: ShareOptions = _USUAL
 ) -> ShareOffer:
     url = url_of(session, remote, folder)
-    home = hashlib.sha256(addresses.identity(url).encode()).hexdigest()[:12]
+    home = derived_id(addresses.identity(url))
     current = session.repository.workspace
     if current and current.id != home:
         raise Refused(f"this repository is in the workspace {current.name}; leave that first")
@@ -173,7 +177,7 @@ def stop_sharing(session: Session, *, private: bool = False) -> Stopped:
         raise Refused(f"{tier} memories are not being shared here")
     with session.store.write():
         channels.update(channel, enabled=False)
-        channels.notify_servers()
+        session.store.notify_servers()
     return Stopped(addresses.shown(channel.url))
 
 
@@ -188,12 +192,12 @@ def leave_workspace(session: Session) -> Stopped:
         registry.set_workspace(repository.id, None)
         for channel in filter(None, (channels.find(t, workspace.id) for t in WORKSPACE_TIERS)):
             remote = addresses.shown(channel.url)
-            for record in _members(session, channel):
+            for record in memories_for(session, channel):
                 if record.repo == repository.id and not is_on(session, channel, record.id):
                     store.memories.put(replace(record, workspace=None))
                     kept += 1
             channels.update(channel, enabled=registry.has_members(workspace.id))
-        channels.notify_servers()
+        session.store.notify_servers()
     return Stopped(remote, kept)
 
 
@@ -243,11 +247,7 @@ def _approve_captures(session: Session, channel: Channel) -> None:
     waiting = [each for each in local if each and each.clearance.waits]
     # They stay unapproved, and so are notes for teammates.
     released = (replace(each, clearance=replace(each.clearance, waits=False)) for each in waiting)
-    write_guards(session, put=released)
-
-
-def _members(session: Session, channel: Channel) -> list[Record]:
-    return session.store.memories.by_keys(session.store.channels.members(channel))
+    update_guards(session, put=released)
 
 
 def _offer(
@@ -258,15 +258,11 @@ def _offer(
     notice: str | None = None,
 ) -> ShareOffer:
     first, remote = channels[0], addresses.shown(channels[0].url)
-    decided, guards, paused = (
-        ([], [], None) if options.receive_only else _rehearse(session, channels, options)
-    )
+    decided, guards, paused = _rehearse(session, channels, options)
     reasons: Counter[HoldReason] = Counter(reason for _, reason in decided if reason)
     advice = [paused, notice, workspace_advice(session) if first.tier == "repo" else None]
-    known, address = (
-        session.store.channels.find(first.tier, first.home),
-        remotes_of(session.location).address,
-    )
+    known = session.store.channels.find(first.tier, first.home)
+    address = remotes_of(session.location).address
     if known and known.enabled and address(known.url) != address(first.url):
         advice.append(f"This ends sharing with {addresses.shown(known.url)}, in all your clones")
     preview = Preview(
@@ -280,9 +276,9 @@ def _offer(
         in_tracked_files=reasons["tracked file"],
         with_untracked_code=reasons["untracked code"],
         carries_code=first.tier == "repo",
-        held=held_for(reasons),
+        held=explained(reasons, EXPLANATIONS),
         guards=guards.count(None),
-        held_guards=held_guards(Counter(filter(None, guards))),
+        held_guards=explained(Counter(filter(None, guards)), GUARD_EXPLANATIONS),
         advice=list(filter(None, advice)),
     )
     sending = (c for c in channels_here(session) if c.tier != "private" and not c.receive_only)
@@ -292,16 +288,24 @@ def _offer(
 def _rehearse(
     session: Session, channels: list[Channel], options: ShareOptions
 ) -> tuple[list[tuple[Record, HoldReason | None]], list[HoldReason | None], str | None]:
-    """Return the gate's answer for each memory, each guard of those that go, and pushing at all."""
+    """Switch the channels on in a transaction that is rolled back, to see what the gate does.
+
+    Return why it holds each memory, why each guard of the memories that go, and why any push.
+    """
+    if options.receive_only:
+        return [], [], None
     notice_tracking(session)
     decided, guards, paused = [], [], None
     with suppress(_Rehearsed), session.store.write():
         for channel in _switch_on(session, channels, options.auto):
             gate = SharingGate(session, channel)
-            decided += [(record, gate.hold(record)) for record in _members(session, channel)]
+            decided += [
+                (record, gate.hold_reason(record)) for record in memories_for(session, channel)
+            ]
             going = {record.id for record, reason in decided if not reason}
             for _, memory_id, _, stored in GuardCopies(session.store, channel).local().values():
-                guards += [gate.hold_guard(stored)] if stored and memory_id in going else []
+                if stored and memory_id in going:
+                    guards.append(gate.guard_hold_reason(stored))
             paused = gate.why_no_push
         raise _Rehearsed
     return decided, guards, paused

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import Channel, HoldReason, RemoteCopy
@@ -11,9 +12,9 @@ from superclawd_ls.service.sharing.approval import is_waiting
 from superclawd_ls.service.sharing.gate import NEEDS_APPROVAL
 from superclawd_ls.service.sharing.guard_outbox import GuardOutbox, guard_outbox
 from superclawd_ls.service.sharing.routes import carries, is_on, sending_channel
-from superclawd_ls.service.sharing.tombstones import tombstone_for
 from superclawd_ls.service.sharing.translator import Translator
-from superclawd_ls.sharing.shared_memory import SharedContent, base_of
+from superclawd_ls.sharing.shared_memory import SharedContent, Tombstone, base_of
+from superclawd_ls.store.departures import Departures
 
 _FINAL: tuple[HoldReason, ...] = ("proposal", "tracked file", "declined")
 
@@ -70,7 +71,7 @@ def _add_change(
     is_changed = shared is None or shared != base_of(copy)
     if not (is_changed or (copy and copy.resend)):
         return
-    reason = translator.gate.hold(record, is_changed=is_changed)
+    reason = translator.gate.hold_reason(record, is_changed=is_changed)
     if reason is None:
         box.ready.append(OutgoingChange(shared or translator.outgoing(record, None), copy, record))
     elif reason not in _FINAL and (record.state == "active" or (copy and not copy.gone)):
@@ -87,5 +88,20 @@ def _add_departure(
     elif record and not copy.gone and is_waiting(session, record):
         box.held.append((record, "unapproved"))
     else:
-        tombstone = tombstone_for(session, channel, copy, record)
+        tombstone = _tombstone_for(session, channel, copy, record)
         box.ready.append(OutgoingChange(tombstone, copy, None))
+
+
+def _tombstone_for(
+    session: Session, channel: Channel, copy: RemoteCopy, moved: Record | None
+) -> Tombstone:
+    """Return the tombstone of a memory that was forgotten here, or is now the record `moved`."""
+    unseen_from = Departures(session.store, channel).unseen_from(copy.id)
+    tombstone = Tombstone(
+        id=copy.id,
+        tier=channel.tier,
+        state="forgotten",
+        unseen_from=copy.version + 1 if unseen_from is None else unseen_from,
+    )
+    is_still_shared = moved is not None and moved.tier not in ("private", channel.tier)
+    return replace(tombstone, moved_to=moved.tier) if moved and is_still_shared else tombstone

@@ -24,19 +24,29 @@ def channels_here(session: Session) -> list[Channel]:
     return [channel for channel in session.store.channels.enabled() if channel.home in homes]
 
 
-def home_of(record: Record) -> str | None:
+def _home_of(record: Record) -> str | None:
     if record.tier == "private":
         return PRIVATE_HOME
     return record.repo if record.tier == "repo" else record.workspace
 
 
 def carries(channel: Channel, record: Record) -> bool:
-    return (record.tier, home_of(record)) == (channel.tier, channel.home)
+    return (record.tier, _home_of(record)) == (channel.tier, channel.home)
+
+
+def memories_for(session: Session, channel: Channel) -> list[Record]:
+    """Return the memories that belong on the channel, whether or not they were sent."""
+    return session.store.memories.by_keys(session.store.channels.members(channel))
+
+
+def channel_of(session: Session, record: Record) -> Channel | None:
+    """Return the channel that a memory belongs on, even if it is switched off."""
+    return session.store.channels.find(record.tier, _home_of(record))
 
 
 def sending_channel(session: Session, record: Record) -> Channel | None:
     """Return the channel on which this memory's changes are sent, if any."""
-    channel = session.store.channels.find(record.tier, home_of(record))
+    channel = channel_of(session, record)
     return channel if channel and channel.enabled and not channel.receive_only else None
 
 
@@ -48,9 +58,8 @@ def is_on(session: Session, channel: Channel, memory_id: str) -> bool:
 
 def last_synced(session: Session, record: Record) -> SharedMemory | None:
     """Return the memory as its channel had it at the last sync."""
-    channels = session.store.channels
-    channel = channels.find(record.tier, home_of(record))
-    return base_of(channels.copy(channel, record.id)) if channel else None
+    channel = channel_of(session, record)
+    return base_of(session.store.channels.copy(channel, record.id)) if channel else None
 
 
 def channel_left_by(session: Session, record: Record) -> Channel | None:
@@ -65,7 +74,7 @@ def channel_left_by(session: Session, record: Record) -> Channel | None:
 
 def forget_warning(session: Session, record: Record) -> str | None:
     """Return the warning to show before a shared memory is forgotten, or None."""
-    channel = session.store.channels.find(record.tier, home_of(record))
+    channel = channel_of(session, record)
     if channel is None or not is_on(session, channel, record.id):
         return None
     if sending_channel(session, record) is None:
@@ -76,3 +85,11 @@ def forget_warning(session: Session, record: Record) -> str | None:
     whom = "on all your machines" if record.tier == "private" else "for everyone"
     whom += " (if you are a maintainer)" if record.tier == "team" else ""
     return f"It is shared: it will be erased {whom}, but git's history keeps the text."
+
+
+def is_shared_by_others(session: Session, record: Record) -> bool:
+    """Return whether the memory is shared, and someone else wrote one of its texts."""
+    if record.tier == "private" or not session.store.channels.is_known(record.id):
+        return False
+    earlier = {event.author for event in session.store.history.of(record.key) if event.text}
+    return {record.author, *earlier} != {session.author}

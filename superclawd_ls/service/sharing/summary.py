@@ -45,7 +45,7 @@ class Held(Struct, frozen=True):
 
     reason: HoldReason
     count: int
-    explanation: str  # reads on from the count
+    explanation: str  # follows the count, as in "3 by assistants, until you approve"
 
 
 class ChannelStatus(Struct, frozen=True, kw_only=True):
@@ -81,12 +81,11 @@ def summarise(session: Session) -> Sharing | None:
         return None
     boxes = [outbox(session, channel) for channel in channels]
     statuses = [_status(session, *pair) for pair in zip(channels, boxes, strict=True)]
+    arrivals = unapproved_arrivals(session)
     return Sharing(
         pending=sum(status.pending for status in statuses),
-        waiting=len(
-            {r.key for box in boxes for r in box.waiting} | {*unapproved_arrivals(session)}
-        ),
-        arrivals_waiting=len(unapproved_arrivals(session)),
+        waiting=len({record.key for box in boxes for record in box.waiting}.union(arrivals)),
+        arrivals_waiting=len(arrivals),
         conflicts=len(conflict_keys(session)),
         last_error=next((channel.error for channel in channels if channel.error), None),
         channels=statuses,
@@ -94,13 +93,8 @@ def summarise(session: Session) -> Sharing | None:
     )
 
 
-def held_for(reasons: Counter[HoldReason]) -> list[Held]:
-    return [Held(each, reasons[each], why) for each, why in EXPLANATIONS.items() if reasons[each]]
-
-
-def held_guards(reasons: Counter[HoldReason]) -> list[Held]:
-    explained = GUARD_EXPLANATIONS.items()
-    return [Held(each, reasons[each], why) for each, why in explained if reasons[each]]
+def explained(reasons: Counter[HoldReason], explanations: dict[HoldReason, str]) -> list[Held]:
+    return [Held(each, reasons[each], why) for each, why in explanations.items() if reasons[each]]
 
 
 def without_workspace(session: Session) -> Scope:
@@ -129,7 +123,7 @@ def destination(session: Session, record: Record) -> str | None:
     gate, remote = SharingGate(session, channel), addresses.shown(channel.url)
     if gate.why_no_push:
         return f"It stays on this machine. {gate.why_no_push}."
-    reason = gate.hold(record)
+    reason = gate.hold_reason(record)
     if reason in NEEDS_APPROVAL:
         return "It is recalled here, and waits for a person's approval before it is shared."
     if reason:
@@ -162,7 +156,7 @@ def _with_ids(held: Held, box: Outbox) -> Held:
     if held.reason != "other checkout":
         return held
     ids = [record.id for record, reason in box.held if reason == held.reason]
-    named = ", ".join(ids[:_IDS_NAMED]) + ", …" * (len(ids) > _IDS_NAMED)
+    named = wording.some_of(ids, _IDS_NAMED)
     return replace(held, explanation=f"{held.explanation}: {named}")
 
 
@@ -177,7 +171,7 @@ def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
             skipped.append(SkippedFile(copy.path, copy.problem))
     reasons = Counter(reason for _, reason in box.held)
     if channel.tier == "repo":  # no other channel ever carries code
-        unpushed = set(ClearedPins(session.store, channel).waiting(only_latest=True))
+        unpushed = set(ClearedPins(session.store, channel).uncleared(only_latest=True))
         reasons["code"] = len(unpushed - {record.key for record, _ in box.held})
     return ChannelStatus(
         tier=channel.tier,
@@ -190,7 +184,7 @@ def _status(session: Session, channel: Channel, box: Outbox) -> ChannelStatus:
         notice=channel.notice,
         skipped=skipped,
         paused=SharingGate(session, channel).why_no_push,
-        held=[_with_ids(each, box) for each in held_for(reasons)],
+        held=[_with_ids(each, box) for each in explained(reasons, EXPLANATIONS)],
         guards=sum(bool(copy.base and copy.blob and not copy.problem) for copy in guards),
-        held_guards=held_guards(Counter(reason for _, reason in box.guards.held)),
+        held_guards=explained(Counter(why for _, why in box.guards.held), GUARD_EXPLANATIONS),
     )

@@ -12,7 +12,7 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.fingerprints import recognise, register_unknown
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.sharing.gate import SharingGate, held_by_remote
+from superclawd_ls.service.sharing.gate import SharingGate, as_on_remote
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
 from superclawd_ls.sharing.shared_memory import (
     MAX_FINGERPRINTS,
@@ -41,7 +41,7 @@ class Translator:
 
     def outgoing(self, record: Record, copy: RemoteCopy | None) -> SharedMemory:
         """Return the form to send. It differs from `to_shared` if the remote lacks its copy."""
-        return self._shared(record, base_of(copy), held_by_remote(copy))
+        return self._shared(record, base_of(copy), as_on_remote(copy))
 
     def new_record(self, shared: SharedMemory) -> Record:
         now = time.time()
@@ -104,9 +104,8 @@ class Translator:
             return own | {"superseded_by": None}
         if successor and self._reaches_others(successor):
             return own
-        return (
-            field_values(base, STATE_FIELDS) if base else {}
-        )  # for others, nothing has replaced it
+        # For others, nothing has replaced it.
+        return field_values(base, STATE_FIELDS) if base else {}
 
     def _reaches_others(self, record: Record) -> bool:
         channel = sending_channel(self._session, record)
@@ -116,7 +115,7 @@ class Translator:
             self.gate if channel.key == self._channel.key else SharingGate(self._session, channel)
         )
         is_shared = is_on(self._session, channel, record.id)
-        return is_shared or gate.hold(record) in (None, "tracked file")
+        return is_shared or gate.hold_reason(record) in (None, "tracked file")
 
     def _shared_repository(
         self, record: Record, base: SharedMemory | None

@@ -7,15 +7,15 @@ from .documents import (
 from .exports import active_by_tier as active_by_tier, export as export
 from .file_watch import follow_edits as follow_edits
 from .guard_writes import write_guard as write_guard
+from .import_offer import (
+    claim_history_offer as claim_history_offer,
+    close_offer as close_offer,
+    files_to_offer as files_to_offer,
+)
 from .imports import (
     found_in_repository as found_in_repository,
     import_files as import_files,
     import_sources as import_sources,
-)
-from .offer import (
-    claim_history_offer as claim_history_offer,
-    close_offer as close_offer,
-    files_to_offer as files_to_offer,
 )
 from .report import Imported as Imported, SourceReport as SourceReport
 from .rule_writes import (

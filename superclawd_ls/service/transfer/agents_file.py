@@ -9,7 +9,7 @@ from superclawd_ls.model.block_syntax import BEGIN, END, FILE_NAME, NOTICE, entr
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.system.folders import replace_file
 from superclawd_ls.system.locations import real_path
-from superclawd_ls.system.text_files import read_text
+from superclawd_ls.system.text_files import is_utf8, line_ending, read_text, split_bom
 
 
 def written_entries(root: Path) -> dict[str, str]:
@@ -23,27 +23,27 @@ def write_block(root: Path, block: str, *, is_empty: bool) -> bool:
     """Replace the block, or append it unless it `is_empty`. Return whether the file changed."""
     path = _path(root)
     before = _content(path)
-    mark = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
-    lines = before.removeprefix(mark).splitlines(keepends=True)
+    bom, body = split_bom(before)
+    lines = body.splitlines(keepends=True)
     place = _place_in(lines)
     if is_empty and not place:
         return False
-    if not block.isascii() and before.decode(errors="replace").encode() != before:
+    if not (block.isascii() or is_utf8(before)):
         raise _refusal("it is not in UTF-8, which these lessons need")
-    newline = (lines and _ending(lines[place.start if place else 0])) or b"\n"
+    newline = (lines and line_ending(lines[place.start if place else 0])) or b"\n"
     encoded = block.encode().replace(b"\n", newline)
     if place:
-        lines[place.start : place.stop] = [encoded + _ending(lines[place[-1]])]
+        lines[place.start : place.stop] = [encoded + line_ending(lines[place[-1]])]
     else:
         lines.append(_gap_after(lines, newline) + encoded + newline)
     content = b"".join(lines)
     if not _markers_in(content.splitlines()):
         raise _refusal("it ends in a code block that is not closed")
-    if mark + content == before:
+    if bom + content == before:
         return False
     if not path.exists():
         path.touch()  # with the usual permissions, which the replacement keeps
-    replace_file(path, mark + content)
+    replace_file(path, bom + content)
     return True
 
 
@@ -90,15 +90,11 @@ def _prose(lines: list[bytes]) -> list[str]:
     return ["" if at in code else text for at, text in enumerate(texts)]
 
 
-def _ending(line: bytes) -> bytes:
-    return line[len(line.rstrip(b"\r\n")) :]
-
-
 def _gap_after(lines: list[bytes], newline: bytes) -> bytes:
     """Return what is missing for the lines to end with a blank one."""
     if not lines:
         return b""
-    return newline * ((not _ending(lines[-1])) + bool(lines[-1].strip()))
+    return newline * ((not line_ending(lines[-1])) + bool(lines[-1].strip()))
 
 
 def _refusal(reason: str) -> Refused:

@@ -1,6 +1,5 @@
 """Turns JSON Lines files and other tools' stores into drafts."""
 
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from superclawd_ls.importers.json_stream import problem_at
 from superclawd_ls.importers.sources import DataFile
 from superclawd_ls.model.errors import InvalidInput, Refused, SwitchedOff
 from superclawd_ls.model.memory import Tier
-from superclawd_ls.model.record import digest
+from superclawd_ls.model.record import derived_id, digest
 from superclawd_ls.service.core.session import Session, open_session
 from superclawd_ls.service.transfer.drafts import Draft, draft
 from superclawd_ls.store.superlocalmemory import read_rows
@@ -80,5 +79,5 @@ def _with_stable_id(session: Session, made: Draft, tier: Tier | None, now: float
     """Give another tool's memory a stable id, so that it is not imported again after an edit."""
     record = made.record
     seed = ascii((session.runtime.home, record.author, record.repo, digest(record.text)))
-    same_id = replace(record, id=hashlib.sha256(seed.encode()).hexdigest()[:12])
+    same_id = replace(record, id=derived_id(seed))
     return made._replace(record=same_id, is_known_in_any_tier=tier is None).with_clock_at(now)

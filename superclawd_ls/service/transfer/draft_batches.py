@@ -1,6 +1,5 @@
 """Writes drafts in batches. This is idempotent, so an interrupted import can be run again."""
 
-import hashlib
 from collections.abc import Iterable
 from contextlib import nullcontext
 from functools import partial
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 from superclawd_ls.model import decay
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.progress import Advance
-from superclawd_ls.model.record import Record
+from superclawd_ls.model.record import Record, derived_id
 from superclawd_ls.service.core.ownership import same_owner, twin_of
 from superclawd_ls.service.core.pins import unseen_pins
 from superclawd_ls.service.core.session import Session
@@ -112,4 +111,4 @@ def _free_id(session: Session, record: Record, wanted: str) -> str:
     if holder is None or same_owner(holder, record):
         return wanted
     seed = f"{wanted} {record.tier} {record.workspace or record.repo} {record.agent}"
-    return hashlib.sha256(seed.encode()).hexdigest()[:12]
+    return derived_id(seed)

@@ -10,7 +10,6 @@ from superclawd_ls.model.rules import EDITION, Bounds, FollowedFile, Rule
 from superclawd_ls.service.core.rule_sources import belongs_to_person
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.records import guards_of
-from superclawd_ls.service.transfer.rule_pins import target_of
 
 
 def with_kept_bounds(session: Session, file: FollowedFile, opened: OpenedFile) -> OpenedFile:
@@ -42,6 +41,6 @@ def _is_changed(session: Session, rule: Rule) -> bool:
     now = digest(record.title or ""), record.kind, record.tier, record.tags, record.correction
     return (
         now != (rule.title, rule.kind, rule.tier, (), None)
-        or any(target_of(pin) not in rule.targets for pin in record.pins)
+        or any(pin.target not in rule.targets for pin in record.pins)
         or any(not each.file for each in guards_of(session, record.key))
     )

@@ -27,9 +27,9 @@ def export(session: Session, tier: Tier | None = None) -> Iterator[dict[str, Any
     local = session.local_states().by_key
     for record, memory in _presented(session, session.review_scope(tier, states=STATES)):
         fields = asdict(memory) | {"stored": _extras(session, record)}
-        if record.key in local and not is_absent_rule(session, record):
-            fields |= field_values(record, STATE_FIELDS)  # the correction says where each applies
-        if record.proposal:  # as stored, so that no reader takes it for a lesson
+        # These keep their stored state: a proposal, so that no reader takes it for a lesson, and
+        # what a branch has corrected, as the correction says where each applies.
+        if record.proposal or (record.key in local and not is_absent_rule(session, record)):
             fields |= field_values(record, STATE_FIELDS)
         yield fields
 

@@ -14,7 +14,7 @@ from superclawd_ls.model.sanitizer import is_valid_id
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.clearance import clearance_for
 from superclawd_ls.service.guards.proofs import proved_for
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 
 
 def proved_guards(
@@ -55,7 +55,7 @@ def add_imported(
         from_teammate = guard.author not in (None, session.author)
         stored = StoredGuard(replace(guard, id=guard_id), record.key, from_teammate=from_teammate)
         clearance = clearance_for(session, record, guard)
-        write_guards(session, put=[replace(stored, clearance=clearance)])
+        update_guards(session, put=[replace(stored, clearance=clearance)])
 
 
 def _label(text: str | None) -> str | None:

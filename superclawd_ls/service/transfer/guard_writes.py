@@ -14,7 +14,7 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.additions import Guarded, guard_to_replace, with_matches
 from superclawd_ls.service.guards.proofs import proved
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.guards.removals import guards_named
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.rule_guards import follow_guards
@@ -57,7 +57,7 @@ def _write(session: Session, record: Record, guard: Guard) -> Guard:
     _require_same_lessons(place, edited, root, guard)
     replace_file(path, content)
     follow_guards(session, place.file, edited, dry_run=False)
-    write_guards(session, remove=[earlier] if earlier and not earlier.file else [])
+    update_guards(session, remove=[earlier] if earlier and not earlier.file else [])
     return next(e.guard for e in guards_of(session, record.key) if e.guard.target == guard.target)
 
 

@@ -20,7 +20,6 @@ from superclawd_ls.service.transfer.drafts import Draft, draft
 from superclawd_ls.service.transfer.earlier_rules import earlier_wordings
 from superclawd_ls.service.transfer.report import SourceReport
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
-from superclawd_ls.service.transfer.rule_pins import scope_of, target_of
 
 
 class RuleDraft(NamedTuple):
@@ -89,11 +88,11 @@ class RuleDrafts:
                 record=record, secrets=made.secrets + sum(e.secrets for e in named)
             )
             mentions: Sequence[str] = [p.glob for p in record.pins if p.glob and p not in scope]
-            targets = tuple(map(target_of, record.pins))
+            targets = tuple(pin.target for pin in record.pins)
         else:
             mentions = old.named_globs if old else ()
-            found = [each for each in old.targets if each not in scope_of(old)] if old else []
-            targets = tuple(dict.fromkeys((*map(target_of, scope), *found)))
+            found = [each for each in old.targets if each not in old.file_globs] if old else []
+            targets = tuple(dict.fromkeys((*(pin.target for pin in scope), *found)))
         rule = Rule(
             digest=digest(record.text),
             own_words=digest(lesson.rule),
@@ -120,7 +119,7 @@ class RuleDrafts:
         tier = choose_tier(entry.kind, self._file.tier or entry.tier, importer, private_memory=True)
         then = rule.present, rule.edition, rule.delivery, rule.title, rule.kind, rule.tier
         now = True, EDITION, self._delivery, digest(entry.title or ""), entry.kind, tier
-        return then == now and tuple(scope_of(rule)) == entry.anchors
+        return then == now and tuple(rule.file_globs) == entry.anchors
 
     def _is_usable(self, glob: str) -> bool:
         """Whether a glob is valid. A bad one gets a warning, and its lessons are still imported."""

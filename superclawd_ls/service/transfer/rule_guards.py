@@ -19,7 +19,7 @@ from superclawd_ls.presentation.wording import printable
 from superclawd_ls.service.core.rule_sources import checkout_of
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.guards.proofs import proved_for
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.system.folders import shown_name
 
 _ID_CHARS = 12
@@ -58,7 +58,7 @@ def replace_guards(session: Session, file: FollowedFile, wanted: dict[str, Store
     unchanged = {each.guard for each in known}
     changed = [each for each in wanted.values() if each.guard not in unchanged]
     gone = [each for each in known if each.guard.id not in wanted]
-    write_guards(session, put=changed, remove=[*gone, *_exported_copies(session, changed)])
+    update_guards(session, put=changed, remove=[*gone, *_exported_copies(session, changed)])
 
 
 class RulesByText:

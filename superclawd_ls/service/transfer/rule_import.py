@@ -21,12 +21,12 @@ from superclawd_ls.service.core.rule_sources import (
 )
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.earlier_rules import with_kept_bounds
+from superclawd_ls.service.transfer.reconciler import Reconciler
 from superclawd_ls.service.transfer.report import SourceReport, Tally
 from superclawd_ls.service.transfer.rule_anchors import NamedCode
 from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_drafts import RuleDrafts
 from superclawd_ls.service.transfer.rule_guards import follow_guards, replace_guards
-from superclawd_ls.service.transfer.rule_lessons import Reconciler
 from superclawd_ls.system.folders import shown_name
 
 _FOLLOWED_BY_COMMANDS_CHARS = 1_000_000  # splitting this much takes about three seconds
@@ -130,7 +130,7 @@ class RuleImport:
         if is_asked or known is None or known.restored or self._needs_reading(file, version):
             if known and not is_asked and self._is_left_for_later(opened):
                 return
-            file = replace(file, tracked=tracked, read_at=self._tally.now, restored=False)
+            file = replace(file, tracked=tracked, restored=False)
             if not (file.key or self._tally.dry_run):
                 file = self._put(file)
             try:

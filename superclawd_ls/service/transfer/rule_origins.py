@@ -57,16 +57,12 @@ def restore_origins(session: Session, record: Record, origins: tuple[RuleOrigin,
         session.store.memories.renew_expiry(record.key, record.clock_at)
 
 
-def removal_reason(name: str) -> str:
-    return LEFT_FILE + name
-
-
 def infer_fields(rule: Rule, name: str, record: Record) -> Rule:
     """Fill in a rule's link to the file `name` from the wording of the memory's source and reason.
 
     Only for a memory that arrives without these fields, as from a teammate or a 0.1.0 export.
     """
     source = re.fullmatch(rf"{re.escape(name)}(?::([0-9]{{1,9}}))?", record.source or "")
-    has_left = record.state == "retired" and record.retired_reason == removal_reason(name)
+    has_left = record.state == "retired" and record.retired_reason == LEFT_FILE + name
     line = int(source[1] or 0) if source else 0
     return replace(rule, line=line, is_source=bool(source), caused_retirement=has_left)

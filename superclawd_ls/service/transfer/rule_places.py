@@ -15,6 +15,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.transfer.earlier_rules import with_kept_bounds
 from superclawd_ls.service.transfer.rule_guards import RulesByText
 from superclawd_ls.system.folders import shown_name
+from superclawd_ls.system.text_files import line_ending
 
 
 class RulePlace(NamedTuple):
@@ -55,7 +56,7 @@ def lines_of(session: Session, file: FollowedFile) -> tuple[list[bytes], bytes]:
     if b"\0" in content:
         raise Refused(f"{shown_name(file.name)} is in UTF-16; save it as UTF-8 first")
     lines = content.splitlines(keepends=True)
-    return lines, lines[0][len(lines[0].rstrip(b"\r\n")) :] or b"\n"
+    return lines, line_ending(lines[0]) or b"\n"
 
 
 def with_text(opened: OpenedFile, text: str) -> OpenedFile:

@@ -1,6 +1,5 @@
 """Rewording or removing a rule in the file that it came from. The memory then follows the file."""
 
-import codecs
 import textwrap
 import time
 from collections import Counter
@@ -21,7 +20,7 @@ from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.presenter import present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_corrections import settled
-from superclawd_ls.service.memories.branch_verdicts import reworded_here
+from superclawd_ls.service.memories.branch_edits import reworded_here
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.memories.lifecycle import Retired, restore, retire_everywhere
 from superclawd_ls.service.memories.revisions import Edited
@@ -31,7 +30,7 @@ from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_import import RuleImport
 from superclawd_ls.service.transfer.rule_places import RulePlace, lines_of, places_of, with_text
 from superclawd_ls.system.folders import replace_file, shown_name
-from superclawd_ls.system.text_files import decode
+from superclawd_ls.system.text_files import decode, is_utf8, line_ending, split_bom
 
 
 class _Rewrite(NamedTuple):
@@ -161,8 +160,7 @@ def _own_words(text: str, places: list[RulePlace]) -> str:
 def _rewrite(session: Session, place: RulePlace, words: str | None) -> _Rewrite:
     """Return the file with a rule reworded or removed. Only the rule's own lines change."""
     lines, newline = lines_of(session, place.file)
-    mark = codecs.BOM_UTF8 if lines[0].startswith(codecs.BOM_UTF8) else b""
-    lines[0] = lines[0].removeprefix(mark)
+    bom, lines[0] = split_bom(lines[0])
     own, first = _own_lines(place), place.lesson.line
     changed = dict.fromkeys(own, b"")
     if words is None:
@@ -175,10 +173,9 @@ def _rewrite(session: Session, place: RulePlace, words: str | None) -> _Rewrite:
         ):
             changed[after] = b""
     else:
-        last = lines[own[-1] - 1]
         new = [_encoded(place, line, lines) for line in _laid_out(place, words)]
-        changed[first] = newline.join(new) + last[len(last.rstrip(b"\r\n")) :]
-    content = mark + b"".join(changed.get(at, line) for at, line in enumerate(lines, 1))
+        changed[first] = newline.join(new) + line_ending(lines[own[-1] - 1])
+    content = bom + b"".join(changed.get(at, line) for at, line in enumerate(lines, 1))
     return _Rewrite(place, content, _lesson_in(session, place, content, is_kept=words is not None))
 
 
@@ -212,10 +209,8 @@ def _laid_out(place: RulePlace, words: str) -> list[str]:
 
 
 def _encoded(place: RulePlace, line: str, lines: list[bytes]) -> bytes:
-    content = b"".join(lines)
-    is_utf8 = content.decode(errors="replace").encode() == content
     try:
-        return line.encode("utf-8" if is_utf8 else "cp1252")
+        return line.encode("utf-8" if is_utf8(b"".join(lines)) else "cp1252")
     except UnicodeError:
         raise _refusal(place, "its encoding cannot hold the new text; save it as UTF-8") from None
 
@@ -234,7 +229,7 @@ def _lesson_in(
 
 
 def _texts(lessons: list[RuleLesson], but: RuleLesson | None) -> Counter[str]:
-    """Their own words count, as a list's marker is kept or not by what stands around it."""
+    """Count the other lessons' texts, without list markers, which depend on their neighbours."""
     return Counter(_split_marker(each.rule)[1] for each in lessons if each != but)
 
 

@@ -17,9 +17,9 @@ from superclawd_ls.service.core.rule_sources import EVERYWHERE, belongs_to_perso
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.forget import erase_traces
 from superclawd_ls.service.graph.builds import keep_graph_current
-from superclawd_ls.service.guards.records import guards_of, write_guards
+from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.transfer.draft_batches import BATCH
-from superclawd_ls.service.transfer.rule_lessons import AS_IN
+from superclawd_ls.service.transfer.reconciler import AS_IN
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
@@ -87,7 +87,7 @@ def _stop_following(session: Session, file: FollowedFile) -> None:
         if (record := session.store.memories.by_key(rule.memory))
         and _is_kept(session, record, rule)
     ]
-    write_guards(session, remove=session.store.guards.of_file(file.key))
+    update_guards(session, remove=session.store.guards.of_file(file.key))
     memories = [rule.memory for rule in rules.of_file(file)]
     rules.delete_file(file)
     for key in memories:

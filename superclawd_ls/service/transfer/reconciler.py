@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from superclawd_ls.importers.edit_pairs import pair_up
 from superclawd_ls.importers.rule_files import source_name
 from superclawd_ls.importers.titles import title_of_text
-from superclawd_ls.model.pins import Pin
+from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, HistoryEvent, Record, digest
-from superclawd_ls.model.rules import EDITION, FollowedFile, Rule
+from superclawd_ls.model.rules import EDITION, LEFT_FILE, FollowedFile, Rule
 from superclawd_ls.service.core.bases import note_import_basis
 from superclawd_ls.service.core.ownership import twin_of, with_owner_of
 from superclawd_ls.service.core.rule_sources import belongs_to_person, has_derived_title
@@ -28,12 +28,11 @@ from superclawd_ls.service.sharing.approval import hold_for_approval
 from superclawd_ls.service.sharing.routes import channel_left_by
 from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.report import FORGOTTEN, KEPT, KNOWN, Tally
+from superclawd_ls.service.transfer.rewordings import in_other_files, reworded_rules
 from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_drafts import RuleDraft, Unchanged
-from superclawd_ls.service.transfer.rule_edits import in_other_files, reworded_rules
 from superclawd_ls.service.transfer.rule_ids import CommonIds
-from superclawd_ls.service.transfer.rule_origins import infer_fields, removal_reason
-from superclawd_ls.service.transfer.rule_pins import merged, scope_of, target_of
+from superclawd_ls.service.transfer.rule_origins import infer_fields
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 
@@ -134,7 +133,7 @@ class Reconciler:
             title=new.title if has_derived_title(old, [rule]) else old.title,
             kind=new.kind if old.kind == rule.kind else old.kind,
             tags=new.tags or old.tags,
-            pins=merged(new.pins, (), merged(old.pins, rule.targets, ())),
+            pins=_merged_pins(new.pins, (), _merged_pins(old.pins, rule.targets, ())),
         )
         if old.tier != rule.tier and not twin_of(self._store, with_owner_of(old, record)):
             record = with_owner_of(old, record)
@@ -171,13 +170,13 @@ class Reconciler:
         was_removed = any(rule.caused_retirement for _, rule in earlier)
         is_source = any(rule.is_source for file, rule in earlier if file == self._file.key)
         owned = is_source or any(rule.owned for _, rule in others)
-        if was_removed:  # this file becomes its source
-            for file, rule in others if not self._tally.dry_run else ():
+        if was_removed and not self._tally.dry_run:  # this file becomes its source
+            for file, rule in others:
                 self._rules.put(self._rules.file(file), replace(rule, is_source=False))
         self._put_rule(
             replace(lesson.rule, memory=twin.key, owned=owned, is_source=is_source or was_removed)
         )
-        pins = self._without_narrowing(twin, merged(twin.pins, (), lesson.draft.record.pins))
+        pins = self._without_narrowing(twin, _merged_pins(twin.pins, (), lesson.draft.record.pins))
         record = twin if twin.locked else replace(twin, pins=pins)
         if was_removed:
             record = replace(_restored(record), source=lesson.draft.record.source)
@@ -206,14 +205,14 @@ class Reconciler:
             others = in_other_files(self._store, self._file, old)
             wanted = [*targets, *(target for other in others for target in other.targets)]
             dropped = [target for target in old.targets if target not in wanted]
-            added = [pin for pin in new.pins if target_of(pin) not in old.targets]
+            added = [pin for pin in new.pins if pin.target not in old.targets]
             record = replace(
                 _restored(stored) if was_removed else stored,
                 text=new.text if reworded else stored.text,
                 title=new.title if has_derived_title(stored, [old]) else stored.title,
                 kind=new.kind if stored.kind == old.kind else stored.kind,
                 source=new.source if old.is_source else stored.source,
-                pins=self._without_narrowing(stored, merged(stored.pins, dropped, added)),
+                pins=self._without_narrowing(stored, _merged_pins(stored.pins, dropped, added)),
             )
             if stored.tier == old.tier != new.tier and not twin_of(self._store, new):
                 record = with_owner_of(new, record)
@@ -233,15 +232,17 @@ class Reconciler:
         if stored is None or stored.state != "active":
             return
         if others := in_other_files(self._store, self._file, rule):
-            if not (scope_of(rule) or belongs_to_person(stored, rule)):  # restore their globs
-                globs = dict.fromkeys(Pin(glob=t.glob) for other in others for t in scope_of(other))
-                pins = self._without_narrowing(stored, merged(stored.pins, (), list(globs)))
+            if not (rule.file_globs or belongs_to_person(stored, rule)):  # restore their globs
+                globs = dict.fromkeys(
+                    Pin(glob=t.glob) for other in others for t in other.file_globs
+                )
+                pins = self._without_narrowing(stored, _merged_pins(stored.pins, (), list(globs)))
                 self._save(stored, replace(stored, pins=pins))
             return
         if belongs_to_person(stored, rule):
             self._source.skip(KEPT)
             return
-        reason = removal_reason(self._name_in(stored))
+        reason = LEFT_FILE + self._name_in(stored)
         self._write(replace(stored, state="retired", retired_reason=reason), "retired", reason)
         self._put_rule(replace(rule, caused_retirement=True))  # last, as the write clears it
         self._source.retired += 1
@@ -250,9 +251,9 @@ class Reconciler:
         """Return `pins`, less the files' globs if the lesson also applies repository-wide."""
         rules = [rule for _, rule in self._rules.of_memory(stored.key) if rule.present]
         is_general_by_hand = not (stored.pins or any(rule.owned for rule in rules))
-        if all(map(scope_of, rules)) and not is_general_by_hand:
+        if all(rule.file_globs for rule in rules) and not is_general_by_hand:
             return pins
-        return merged(pins, [target for rule in rules for target in scope_of(rule)], ())
+        return _merged_pins(pins, [target for rule in rules for target in rule.file_globs], ())
 
     def _save(self, stored: Record, record: Record, secrets: int = 0) -> None:
         if replace(record, source=stored.source) == stored:
@@ -281,8 +282,8 @@ class Reconciler:
     def _put(self, record: Record, steps: Iterable[HistoryEvent], action: Action) -> Record:
         record = put_own(self._session, record, steps)
         note_write(self._session, record)
-        is_unsaid = record.tier == "private" and not self._has_warned
-        if is_unsaid and channel_left_by(self._session, record):
+        may_warn = record.tier == "private" and not self._has_warned
+        if may_warn and channel_left_by(self._session, record):
             self._has_warned = True
             self._session.runtime.warn(
                 f"Lessons from {shown_name(self._file.name)} are private now, and the next sync "
@@ -311,3 +312,11 @@ class Reconciler:
 
 def _restored(record: Record) -> Record:
     return replace(record, state="active", retired_reason=None)
+
+
+def _merged_pins(
+    pins: Sequence[Pin], dropped: Sequence[Target], added: Sequence[Pin]
+) -> tuple[Pin, ...]:
+    kept = [pin for pin in pins if pin.target not in dropped]
+    taken = {pin.target for pin in kept}
+    return (*kept, *(pin for pin in added if pin.target not in taken))
