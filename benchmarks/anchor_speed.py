@@ -21,7 +21,7 @@ from msgspec import to_builtins
 
 from benchmarks.guard_matching import guard_on, names_in
 from benchmarks.measuring import milliseconds, percentile, report, spread
-from benchmarks.stores import CLI, git, scratch_repository, write_entries
+from benchmarks.stores import CLI, commit_all, scratch_repository, write_entries
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.lsp.client import SERVER, LspClient
 from superclawd_ls.model.pins import Target
@@ -64,11 +64,11 @@ def main() -> None:
         for file in (*small, *large):
             file.parent.mkdir(exist_ok=True)
             file.write_text("".join(_function(chance) for _ in range(200 if file in large else 10)))
-        _commit(root)
+        commit_all(root)
         _anchor(root, releases, [(file, chance.randrange(10)) for file in small[::5]])
         _time_check("check, 1,000 anchors, nothing edited", root, releases)
         _develop(small[::5], chance)
-        _commit(root)
+        commit_all(root)
         _time_check("check, every anchored file edited", root, releases)
         _anchor(root, releases, [(file, at) for file in large for at in range(0, 200, 4)])
         for file in large:  # so that no anchor is where it was pinned, and some are changed
@@ -146,11 +146,6 @@ def _develop(files: list[Path], chance: random.Random) -> None:
             file.unlink()
         elif luck > 0.95:
             file.rename(file.with_stem(f"{file.stem}_moved"))
-
-
-def _commit(root: Path) -> None:
-    git(root, "add", "--all")
-    git(root, "-c", "gc.auto=0", "commit", "-m", "Work")
 
 
 def _time_check(what: str, root: Path, releases: list[Release]) -> None:

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from benchmarks.measuring import report
-from benchmarks.stores import CLI, git, scratch_repository
+from benchmarks.stores import CLI, commit_all, git, scratch_repository
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import open_session
@@ -43,14 +43,14 @@ def _measure(anchors: int, commits: int, is_committed: bool) -> dict[str, float]
             path = f"gone/job{number}.py"
             _write(root, path, f"def job{number}(queue):\n    return queue.drain_{number}()\n")
             if is_committed:
-                _commit(root)
+                commit_all(root)
             target = Target(path=path, start_line=1, end_line=2)
             lesson = Lesson(text=f"Job {number} drains its queue", targets=(target,))
             capture(open_session(runtime, root), lesson)
-            _commit(root)
+            commit_all(root)
         for number in range(anchors):
             (root / f"gone/job{number}.py").unlink()
-            _commit(root)
+            commit_all(root)
         _add_commits(root, commits - int(git(root, "rev-list", "--count", "HEAD")))
         checked = json.loads(_run(root, "check")[1])["memories"]
         assert [memory["anchors"][0]["state"] for memory in checked] == ["lost"] * anchors
@@ -92,11 +92,6 @@ def _function(number: int, version: int) -> str:
 def _write(root: Path, path: str, text: str) -> None:
     (root / path).parent.mkdir(exist_ok=True)
     (root / path).write_text(text)
-
-
-def _commit(root: Path) -> None:
-    git(root, "add", "--all")
-    git(root, "-c", "gc.auto=0", "commit", "--allow-empty", "-m", "Work")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,11 @@ def git(folder: Path, *arguments: str) -> str:
     return done.stdout.decode().strip()
 
 
+def commit_all(root: Path) -> None:
+    git(root, "add", "--all")
+    git(root, "-c", "gc.auto=0", "commit", "--allow-empty", "-m", "Work")
+
+
 def warm_session(root: Path) -> Session:
     """As a server would have it."""
     return open_session(Runtime(role=SERVER), root)

@@ -12,6 +12,7 @@ from superclawd_ls.system import folders
 from support.home import move_into
 from support.programs import do_without
 from support.project import Project
+from support.team import Team
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -46,6 +47,11 @@ def model(scratch_home, monkeypatch):
 def project(tmp_path):
     """A git repository named shop, with one commit."""
     return Project.create(tmp_path / "shop")
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
 
 
 @pytest.fixture(params=["keyword", "hybrid"])

@@ -6,18 +6,12 @@ from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.assistants import hook_handler
 from superclawd_ls.code.ancestry import Ancestry
 from superclawd_ls.model.pins import Target
+from support.anchoring import clone_of
 from support.gits import use_new_git, wrap_git
 from support.hooks import Hooks
-from support.project import AUTH, Project
+from support.project import AUTH
 
 PATH = "src/auth.py"
-
-
-def clone_of(project, *options):
-    clone = Project(project.root.with_name("clone"))
-    project.git("config", "uploadpack.allowFilter", "true")
-    project.git("clone", "--quiet", *options, project.root.as_uri(), str(clone.root))
-    return clone
 
 
 def places(checked):

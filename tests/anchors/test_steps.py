@@ -6,7 +6,7 @@ from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.check import check
 from superclawd_ls.service.forget import forget
-from support.anchoring import Pinned
+from support.anchoring import Pinned, clone_of
 from support.gits import wrap_git
 from support.project import Project, stored_bytes
 
@@ -52,13 +52,6 @@ def seen(project):
 
 def remember(project):
     return project.remember("Round once", "--file", PATH, "--symbol", "total")["id"]
-
-
-def clone_of(project, *options):
-    clone = Project(project.root.with_name("clone"))
-    project.git("config", "uploadpack.allowFilter", "true")
-    project.git("clone", "--quiet", *options, project.root.as_uri(), str(clone.root))
-    return clone
 
 
 @pytest.mark.parametrize("commits", [True, False])

@@ -12,7 +12,7 @@ from superclawd_ls.service.core import Runtime
 from support.project import AUTH
 from support.released import ReleasedMember
 from support.secrets import noise
-from support.team import REPO_REF, Member, Team
+from support.team import REPO_REF, Member
 
 # Not the title, which a later release may derive differently.
 SHARED_FIELDS = (
@@ -20,11 +20,6 @@ SHARED_FIELDS = (
     *("state", "retired_reason", "superseded_by"),
 )
 ANCHOR_FIELDS = ("path", "glob", "start_line", "end_line", "symbol", "state")
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path)
 
 
 @pytest.fixture(params=["0.1.0 first", "today first"])

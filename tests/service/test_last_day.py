@@ -13,18 +13,13 @@ from superclawd_ls.service.guards.in_force import guards_in_force
 from superclawd_ls.service.memories import lifecycle
 from superclawd_ls.service.transfer.exports import export
 from support.released import ReleasedMember
-from support.team import ASSISTANT, Team, settle
+from support.team import ASSISTANT, settle
 
 FREEZE = "Release freeze: do not push to main"
 
 
 def day(offset):
     return (date.today() + timedelta(days=offset)).isoformat()
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path)
 
 
 def test_an_assistant_cannot_end_a_persons_guard_with_a_last_day(team):

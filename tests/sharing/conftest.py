@@ -1,11 +1,6 @@
 import pytest
 
-from support.team import Remote, Team
-
-
-@pytest.fixture
-def team(tmp_path):
-    return Team(tmp_path)
+from support.team import Remote
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.model.pins import Target
+from support.project import Project
 
 
 def line_of(text, piece, occurrence=0):
@@ -46,3 +47,10 @@ def edit(project, path, old, new):
     text = (project.root / path).read_text()
     assert old in text
     project.write(path, text.replace(old, new))
+
+
+def clone_of(project, *options):
+    clone = Project(project.root.with_name("clone"))
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("clone", "--quiet", *options, project.root.as_uri(), str(clone.root))
+    return clone
