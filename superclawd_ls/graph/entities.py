@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from superclawd_ls.graph.table import Floats, Ints, TermTable, best_of_each
-from superclawd_ls.graph.terms import Kind, Term
+from superclawd_ls.graph.terms import Term, TermKind
 
 _PER_MEMORY = 8
 _SMALL_STORE = 20  # too few memories for repetition to tell what matters
@@ -26,7 +26,8 @@ class Entities:
         needed = 1 if table.size < _SMALL_STORE else 2
         repeated = table.frequencies[table.columns] >= needed
         kinds = table.entries["kind"]
-        eligible = np.flatnonzero((repeated & (kinds != Kind.PLAIN)) | (kinds >= Kind.IDENTIFIER))
+        is_name = kinds >= TermKind.IDENTIFIER
+        eligible = np.flatnonzero(is_name | (repeated & (kinds != TermKind.PLAIN)))
         best, ranks = best_of_each(table.rows[eligible], table.weights[eligible], _PER_MEMORY)
         chosen = eligible[best]
         self.columns, self.mentioned = np.unique(table.columns[chosen], return_inverse=True)
@@ -57,18 +58,18 @@ class Entities:
         return CoOccurrences(ends[scores >= min_score], scores[scores >= min_score])
 
 
-def usual(spellings: Sequence[Term]) -> Term:
+def usual_spelling(spellings: Sequence[Term]) -> Term:
     """Return the commonest spelling. One that opens a sentence only breaks ties."""
     # "optional" and "options" share a stem, but only the latter can name an entity.
-    named = [term for term in spellings if term.kind != Kind.PLAIN]
+    named = [term for term in spellings if term.kind != TermKind.PLAIN]
     votes: dict[str, float] = {}
-    kinds: Counter[Kind] = Counter()
+    kinds: Counter[TermKind] = Counter()
     is_ordinary = False  # a word that is also written in lower case is no product's name
     for term in named or spellings:
-        is_ordinary |= term.kind == Kind.CONCEPT and term.text.islower()
+        is_ordinary |= term.kind == TermKind.CONCEPT and term.text.islower()
         votes[term.text] = votes.get(term.text, 0) + (_OPENING_VOTE if term.opens_sentence else 1)
         kinds[term.kind] += 1
     kind = max(kinds, key=kinds.__getitem__)
-    if kind == Kind.TECHNOLOGY and is_ordinary:
-        kind = Kind.CONCEPT
+    if kind == TermKind.TECHNOLOGY and is_ordinary:
+        kind = TermKind.CONCEPT
     return Term(max(votes, key=votes.__getitem__), kind)

@@ -1,4 +1,4 @@
-"""The similarity score of two memories, shared by full builds and incremental updates."""
+"""The similarity score of two memories. Incremental updates use it too, so it needs no scipy."""
 
 import numpy as np
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from superclawd_ls.graph.likeness import CANDIDATES, LEADING_TERMS, NEIGHBOURS, likeness
 from superclawd_ls.graph.table import Floats, Ints, TermTable, best_of_each, ranks_in
-from superclawd_ls.graph.terms import Kind
+from superclawd_ls.graph.terms import TermKind
 from superclawd_ls.model.progress import Advance
 
 EVERYWHERE = 0  # the realm of memories that apply in every repository
@@ -53,7 +53,7 @@ def similar_pairs(
 
 def shared_technologies(table: TermTable, ends: Ints) -> Floats:
     """Return for each pair of rows in `ends` the TF-IDF cosine of their technologies alone."""
-    named = table.entries["kind"] == Kind.TECHNOLOGY
+    named = table.entries["kind"] == TermKind.TECHNOLOGY
     rows, weights = table.rows[named], table.weights[named]
     weights = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
     shape = (table.size, len(table.ids))

@@ -62,7 +62,7 @@ _VERB_STEMS = frozenset(map(stem, word_lists.VERBS))
 _PATTERN_ENDS = word_lists.PATTERNS | word_lists.PATTERN_ENDS
 
 
-class Kind(IntEnum):
+class TermKind(IntEnum):
     """A term's category. From IDENTIFIER on, a single mention is enough to make an entity."""
 
     PLAIN = 0  # a generic word or a fragment: it links memories, but is never shown
@@ -75,13 +75,13 @@ class Kind(IntEnum):
 
 
 # Aliases for the hot loops, where looking up an enum member is slow.
-_PLAIN, _PHRASE, _CODE = Kind.PLAIN, Kind.PHRASE, Kind.IDENTIFIER
-_BOOSTS = (0.8, 1.0, 0.8, 1.1, 1.2, 1.5, 1.5)  # by Kind
+_PLAIN, _PHRASE, _CODE = TermKind.PLAIN, TermKind.PHRASE, TermKind.IDENTIFIER
+_BOOSTS = (0.8, 1.0, 0.8, 1.1, 1.2, 1.5, 1.5)  # by TermKind
 
 
 class Term(NamedTuple):
     text: str
-    kind: Kind
+    kind: TermKind
     opens_sentence: bool = False  # so its capital says nothing about its usual spelling
     whole: str = ""  # the longer phrase that it was cut from
 
@@ -186,34 +186,34 @@ def _as_pairs(run: re.Match[str]) -> str:
 def _word(token: str, opens_sentence: bool, follows_lower_case: bool) -> _Word | None:
     """Return a token's id and term, or None for filler, a number or punctuation."""
     if follows_lower_case and token in word_lists.AMBIGUOUS_TECHNOLOGIES:
-        return _hash(token), Term(token, Kind.TECHNOLOGY)
+        return _hash(token), Term(token, TermKind.TECHNOLOGY)
     token = re.split("['’]", token)[0]
     lower = token.lower()
     if not 1 < len(token) <= _LONGEST_TOKEN or not token.strip("_") or _NUMBER.fullmatch(lower):
         return None
     if lower in word_lists.TECHNOLOGIES:
-        return _hash(lower), Term(token, Kind.TECHNOLOGY)
+        return _hash(lower), Term(token, TermKind.TECHNOLOGY)
     root = stem(lower)
     # "container" has the stem of "contain", but is no verb.
     if lower in word_lists.FILLER or (root in _VERB_STEMS and not lower.startswith(f"{root}er")):
         return None
     if _IDENTIFIER.search(token):
-        return _hash(lower), Term(token, Kind.IDENTIFIER)
+        return _hash(lower), Term(token, TermKind.IDENTIFIER)
     kind = _kind(token, follows_lower_case)
-    is_case_incidental = (opens_sentence or token.isupper()) and kind != Kind.TECHNOLOGY
+    is_case_incidental = (opens_sentence or token.isupper()) and kind != TermKind.TECHNOLOGY
     return _hash(root), Term(token, kind, is_case_incidental)
 
 
-def _kind(token: str, follows_lower_case: bool) -> Kind:
+def _kind(token: str, follows_lower_case: bool) -> TermKind:
     lower = token.lower()
     singular = lower[:-3] + "y" if lower.endswith("ies") else lower.removesuffix("s")
     is_generic = lower in word_lists.GENERIC or singular in word_lists.GENERIC
     if is_generic or _is_modifier(lower):
-        return Kind.PLAIN
+        return TermKind.PLAIN
     if lower in word_lists.PATTERNS or singular in word_lists.PATTERNS:
-        return Kind.PATTERN
+        return TermKind.PATTERN
     if token == lower:
-        return Kind.CONCEPT
+        return TermKind.CONCEPT
     if (letters := token.removesuffix("s")).isupper():
         # A longer word in capitals is emphasis, unless it has no vowel.
         is_name = len(letters) <= _LONGEST_ACRONYM or set(letters).isdisjoint("AEIOUY")
@@ -221,7 +221,7 @@ def _kind(token: str, follows_lower_case: bool) -> Kind:
         is_common = len(lower) > 6 and singular.endswith(word_lists.COMMON_ENDINGS)
         is_proper = follows_lower_case and not is_common
         is_name = token[0].isupper() and (is_proper or token[1].isupper())
-    return Kind.TECHNOLOGY if is_name else Kind.CONCEPT
+    return TermKind.TECHNOLOGY if is_name else TermKind.CONCEPT
 
 
 def _is_modifier(word: str) -> bool:
@@ -246,20 +246,20 @@ def _phrases(run: list[_Word]) -> list[_Word]:
     if "AAA" in capitals:
         for start, (term_id, term) in enumerate(found[: len(run) - 1]):
             if "AAA" in capitals[max(0, start - 1) : start + 3]:
-                found[start] = term_id, term._replace(kind=Kind.PLAIN)
+                found[start] = term_id, term._replace(kind=TermKind.PLAIN)
     return found
 
 
 def _phrase(first: _Word, second: _Word, whole: str = "") -> _Word:
     (first_id, head), (second_id, tail) = first, second
     if tail.kind == _PLAIN and (
-        head.kind == Kind.PLAIN  # "general rules"
+        head.kind == TermKind.PLAIN  # "general rules"
         or tail.text[0].isupper()  # a heading, such as "Scripts Overview"
         or _is_modifier(tail.text)  # cut off before its noun
     ):
-        kind = Kind.PLAIN
+        kind = TermKind.PLAIN
     else:
-        kind = Kind.PATTERN if tail.text in _PATTERN_ENDS else _PHRASE
+        kind = TermKind.PATTERN if tail.text in _PATTERN_ENDS else _PHRASE
     if head.kind == _PLAIN and head.text.partition(" ")[0].endswith(word_lists.ADVERB_ENDINGS):
         kind = _PLAIN  # a verb follows: "explicitly confirm"
     term_id = (first_id * 1_000_003 + second_id) & 0xFFFFFFFF
@@ -274,7 +274,7 @@ def _decisions(text: str) -> Iterator[_Word]:
     for chosen, other in pairs:
         if (chosen := _subject(chosen)) and (other := _subject(other)):
             decision = f"prefer {chosen} over {other}"
-            yield _hash(decision.lower()), Term(decision, Kind.DECISION)
+            yield _hash(decision.lower()), Term(decision, TermKind.DECISION)
 
 
 def _subject(words: str) -> str:

@@ -19,7 +19,7 @@ def predecessors(before: Sequence[Ints], after: Sequence[Ints]) -> dict[int, int
     old_sizes: Counter[int] = Counter()
     new_sizes: Counter[int] = Counter()
     for (olds, news), members in Counter(zip(_paths(before), _paths(after), strict=True)).items():
-        if olds:  # a memory that had no topic says nothing about which is which
+        if olds:  # a memory that had no topic is no evidence
             shared.update(dict.fromkeys(product(olds, news), members))
             old_sizes.update(dict.fromkeys(olds, members))
             new_sizes.update(dict.fromkeys(news, members))

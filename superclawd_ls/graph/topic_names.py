@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from superclawd_ls.graph.entities import usual
+from superclawd_ls.graph.entities import usual_spelling
 from superclawd_ls.graph.table import Ints, TermTable, best_of_each
-from superclawd_ls.graph.terms import Kind, Term, stems_in
+from superclawd_ls.graph.terms import Term, TermKind, stems_in
 from superclawd_ls.graph.topics import Levels
 from superclawd_ls.model.graph import NO_TOPIC
 
@@ -22,7 +22,7 @@ _NEARLY_ALWAYS = 0.7
 _OPENING_TERMS = 14
 _LATER_WEIGHT = 0.2
 _STILL_APT = 0.3  # a name is kept while its score is this share of the best
-_APPEAL = np.array([0.0, 0.7, 1.8, 0.9, 1.3, 1.6, 0.8])  # by Kind: phrases and names read best
+_APPEAL = np.array([0.0, 0.7, 1.8, 0.9, 1.3, 1.6, 0.8])  # by TermKind: phrases and names read best
 
 Reader = Callable[[int], Mapping[int, tuple[Term, float]]]  # the terms of the memory in a row
 Names = Mapping[int, int | None]  # the id of the term that names each topic
@@ -87,8 +87,8 @@ def _top_entities(candidates: list[_Candidate], limit: int, read: Reader) -> lis
 
 def _spelled(mentions: list[Term]) -> str | None:
     """Return a term's usual spelling, or the longer phrase that it nearly always occurs in."""
-    term = usual(mentions)
-    if term.kind == Kind.PLAIN:
+    term = usual_spelling(mentions)
+    if term.kind == TermKind.PLAIN:
         return None
     whole, count = Counter(each.whole for each in mentions).most_common(1)[0]
     return whole if whole and count > max(1, len(mentions) * _NEARLY_ALWAYS) else term.text

@@ -15,10 +15,10 @@ _ROUNDS = 2
 _SMALLEST_TOPIC = 2
 _SMALLEST_SHARE = 0.002
 _SMALLEST_AT_MOST = 10
-_FITTING_ROUNDS = 3
+_PROPAGATION_ROUNDS = 3
 _SMALLEST_SUBTOPIC = 4
 _SMALLEST_DIVIDED = 16  # a smaller topic is read at a glance
-_RESOLUTION = 0.25  # of subtopics, times the root of the number of memories
+_RESOLUTION = 0.25  # for subtopics; it is multiplied by the square root of the store's size
 _HIGHEST_RESOLUTION = 20  # as each subtopic takes time to name
 
 
@@ -44,7 +44,7 @@ class Levels(NamedTuple):
 
 
 def levels_of(smallest: Ints, topics: Iterable[StoredTopic]) -> Levels:
-    """Return the levels for memories of which the smallest topic is known."""
+    """Return each memory's topic and subtopic, given the innermost topic that it is in."""
     parent_of = {topic.id: topic.parent for topic in topics}
     parents = np.array([parent_of.get(topic, NO_TOPIC) for topic in smallest.tolist()], np.int64)
     is_top = parents == NO_TOPIC
@@ -66,12 +66,12 @@ def find_topics(realms: Ints, ends: Ints, scores: Floats) -> Levels:
     return Levels(numbered, _after(_numbered_by_size(sub), numbered))
 
 
-def fit(topics: Ints, ends: Ints, scores: Floats) -> Ints:
-    """Give each memory without a topic the one that it is most strongly linked to."""
+def propagate(topics: Ints, ends: Ints, scores: Floats) -> Ints:
+    """Give each memory without a topic the one most strongly linked to it (label propagation)."""
     topics = topics.copy()
     here, there = np.concatenate([ends, ends[:, ::-1]]).T
     pulls, count = np.tile(scores, 2), int(topics.max(initial=0)) + 1
-    for _ in range(_FITTING_ROUNDS):
+    for _ in range(_PROPAGATION_ROUNDS):
         open_links = (topics[here] == NO_TOPIC) & (topics[there] != NO_TOPIC)
         choices, choice_of = np.unique(
             here[open_links] * count + topics[there[open_links]], return_inverse=True
@@ -87,15 +87,15 @@ def modularity(topics: Ints, ends: Ints, scores: Floats) -> float | None:
         return None
     alone = np.arange(len(topics)) + topics.max() + 1
     _, groups = np.unique(np.where(topics == NO_TOPIC, alone, topics), return_inverse=True)
-    return float(network(len(topics), ends).modularity(groups.tolist(), scores.tolist()))
+    return float(_network(len(topics), ends).modularity(groups.tolist(), scores.tolist()))
 
 
 def components(size: int, ends: Ints) -> Ints:
     """Return the number of each memory's connected component."""
-    return np.array(network(size, ends).connected_components().membership)
+    return np.array(_network(size, ends).connected_components().membership)
 
 
-def network(size: int, ends: Ints) -> Any:
+def _network(size: int, ends: Ints) -> Any:
     return igraph.Graph(size, list(zip(*ends.T.tolist(), strict=True)))
 
 
@@ -103,12 +103,12 @@ def _topics_of_realm(size: int, ends: Ints, scores: Floats) -> Levels:
     """Find the large topics, and then divide them at a resolution that grows with `size`."""
     degrees = np.bincount(ends.ravel(), np.repeat(scores, 2), size).astype(np.float64)
     smallest = np.clip(size * _SMALLEST_SHARE, _SMALLEST_TOPIC, _SMALLEST_AT_MOST)
-    top = fit(_leiden(degrees, ends, scores, 1, smallest), ends, scores)
+    top = propagate(_leiden(degrees, ends, scores, 1, smallest), ends, scores)
     is_large = (top != NO_TOPIC) & (np.bincount(top)[top] >= _SMALLEST_DIVIDED)
     within = (top[ends[:, 0]] == top[ends[:, 1]]) & is_large[ends[:, 0]]
     ends, scores = ends[within], scores[within]
     resolution = np.clip(_RESOLUTION * size**0.5, 1, _HIGHEST_RESOLUTION)
-    sub = fit(_leiden(degrees, ends, scores, resolution, _SMALLEST_SUBTOPIC), ends, scores)
+    sub = propagate(_leiden(degrees, ends, scores, resolution, _SMALLEST_SUBTOPIC), ends, scores)
     # A topic is divided only if it has two subtopics or more, and they hold all its members.
     parts = np.bincount(np.unique(np.column_stack([top, sub]), axis=0)[:, 0])
     is_divided = (parts[top] > 1) & ~np.isin(top, top[sub == NO_TOPIC])
@@ -122,7 +122,7 @@ def _leiden(degrees: Floats, ends: Ints, scores: Floats, resolution: float, leas
     # leidenalg reaches the same modularity, but takes 17 times as long (3.5 s for 20,000 nodes).
     igraph.set_random_number_generator(random.Random(_SEED))
     # This is modularity, with the degrees of the whole graph even if `ends` is only a part of it.
-    communities = network(len(degrees), ends).community_leiden(
+    communities = _network(len(degrees), ends).community_leiden(
         "CPM",
         scores.tolist(),
         resolution / degrees.sum(),

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, strategies as st
 
 from superclawd_ls.graph import health
-from superclawd_ls.graph.entities import usual
+from superclawd_ls.graph.entities import usual_spelling
 from superclawd_ls.graph.layout import lay_out
 from superclawd_ls.graph.table import TermTable, best_of_each
-from superclawd_ls.graph.terms import Kind, pieces, terms_of, unweighted
+from superclawd_ls.graph.terms import TermKind, pieces, terms_of, unweighted
 from superclawd_ls.graph.topic_names import label_topics
 from superclawd_ls.graph.topics import Levels
 from superclawd_ls.model.graph import Graph
@@ -24,55 +24,55 @@ def kinds(text, **fields):
 @pytest.mark.parametrize(
     ("text", "term", "kind"),
     [
-        ("We keep orders in PostgreSQL.", "PostgreSQL", Kind.TECHNOLOGY),
-        ("Payments go through Stripe now.", "Stripe", Kind.TECHNOLOGY),
-        ("The worker is written in Go.", "Go", Kind.TECHNOLOGY),
-        ("Build the C++ and C# parts first.", "C++", Kind.TECHNOLOGY),
-        ("Pin Node.js to an even release.", "Node.js", Kind.TECHNOLOGY),
-        ("The JWT expires early.", "JWT", Kind.TECHNOLOGY),
-        ("Always use React hooks for state.", "React hooks", Kind.PHRASE),
-        ("Watch the dead letter queue.", "dead letter queue", Kind.PHRASE),
-        ("Wrap it in a circuit breaker.", "circuit breaker", Kind.PATTERN),
-        ("We follow the repository pattern.", "repository pattern", Kind.PATTERN),
-        ("Call `parseConfig()` once.", "parseConfig", Kind.IDENTIFIER),
-        ("MAX_RETRIES is in src/auth.py.", "src/auth.py", Kind.IDENTIFIER),
-        ("The team's authentication is slow.", "authentication", Kind.CONCEPT),
-        ("Prefer pnpm over npm in this repo.", "prefer pnpm over npm", Kind.DECISION),
-        ("I prefer tabs to spaces.", "prefer tabs over spaces", Kind.DECISION),
-        ("Use `httpx` instead of `requests`.", "prefer httpx over requests", Kind.DECISION),
-        ("Use uv, not pip. Really.", "prefer uv over pip", Kind.DECISION),
-        ("We switched from Jest to Vitest.", "prefer Vitest over Jest", Kind.DECISION),
-        ("The service runs on .NET now.", ".NET", Kind.TECHNOLOGY),
-        ("Serve it by HTTPS or SMTP.", "SMTP", Kind.TECHNOLOGY),
-        ("Keep the cache PRIVATE.", "PRIVATE", Kind.CONCEPT),
-        ("Deploy it to Production.", "Production", Kind.CONCEPT),
-        ("Read the source.", "source", Kind.CONCEPT),
-        ("Orders use event sourcing.", "event sourcing", Kind.PATTERN),
-        ("Add a second factor.", "factor", Kind.CONCEPT),
-        ("Restart the container.", "container", Kind.CONCEPT),
-        ("Cap the retries.", "retries", Kind.PATTERN),
-        ("Open the firewall rules.", "firewall rules", Kind.PHRASE),
-        ("Open the firewall rules.", "rules", Kind.PLAIN),
-        ("Billing Overview", "Billing Overview", Kind.PLAIN),
-        ("It is FORBIDDEN.", "FORBIDDEN", Kind.PLAIN),
-        ("It was treated so.", "treated", Kind.PLAIN),
-        ("Explicitly confirm totals.", "Explicitly", Kind.PLAIN),
-        ("Explicitly confirm totals.", "Explicitly confirm", Kind.PLAIN),
-        ("Keep the cache disconnected.", "cache disconnected", Kind.PLAIN),
-        ("Sign the assembly.", "assembly", Kind.CONCEPT),
-        ("Watch the speed.", "speed", Kind.CONCEPT),
-        ("Ask Azure Key Vault.", "Azure Key Vault", Kind.PHRASE),
-        ("Ask Azure Key Vault.", "Azure Key", Kind.PLAIN),
+        ("We keep orders in PostgreSQL.", "PostgreSQL", TermKind.TECHNOLOGY),
+        ("Payments go through Stripe now.", "Stripe", TermKind.TECHNOLOGY),
+        ("The worker is written in Go.", "Go", TermKind.TECHNOLOGY),
+        ("Build the C++ and C# parts first.", "C++", TermKind.TECHNOLOGY),
+        ("Pin Node.js to an even release.", "Node.js", TermKind.TECHNOLOGY),
+        ("The JWT expires early.", "JWT", TermKind.TECHNOLOGY),
+        ("Always use React hooks for state.", "React hooks", TermKind.PHRASE),
+        ("Watch the dead letter queue.", "dead letter queue", TermKind.PHRASE),
+        ("Wrap it in a circuit breaker.", "circuit breaker", TermKind.PATTERN),
+        ("We follow the repository pattern.", "repository pattern", TermKind.PATTERN),
+        ("Call `parseConfig()` once.", "parseConfig", TermKind.IDENTIFIER),
+        ("MAX_RETRIES is in src/auth.py.", "src/auth.py", TermKind.IDENTIFIER),
+        ("The team's authentication is slow.", "authentication", TermKind.CONCEPT),
+        ("Prefer pnpm over npm in this repo.", "prefer pnpm over npm", TermKind.DECISION),
+        ("I prefer tabs to spaces.", "prefer tabs over spaces", TermKind.DECISION),
+        ("Use `httpx` instead of `requests`.", "prefer httpx over requests", TermKind.DECISION),
+        ("Use uv, not pip. Really.", "prefer uv over pip", TermKind.DECISION),
+        ("We switched from Jest to Vitest.", "prefer Vitest over Jest", TermKind.DECISION),
+        ("The service runs on .NET now.", ".NET", TermKind.TECHNOLOGY),
+        ("Serve it by HTTPS or SMTP.", "SMTP", TermKind.TECHNOLOGY),
+        ("Keep the cache PRIVATE.", "PRIVATE", TermKind.CONCEPT),
+        ("Deploy it to Production.", "Production", TermKind.CONCEPT),
+        ("Read the source.", "source", TermKind.CONCEPT),
+        ("Orders use event sourcing.", "event sourcing", TermKind.PATTERN),
+        ("Add a second factor.", "factor", TermKind.CONCEPT),
+        ("Restart the container.", "container", TermKind.CONCEPT),
+        ("Cap the retries.", "retries", TermKind.PATTERN),
+        ("Open the firewall rules.", "firewall rules", TermKind.PHRASE),
+        ("Open the firewall rules.", "rules", TermKind.PLAIN),
+        ("Billing Overview", "Billing Overview", TermKind.PLAIN),
+        ("It is FORBIDDEN.", "FORBIDDEN", TermKind.PLAIN),
+        ("It was treated so.", "treated", TermKind.PLAIN),
+        ("Explicitly confirm totals.", "Explicitly", TermKind.PLAIN),
+        ("Explicitly confirm totals.", "Explicitly confirm", TermKind.PLAIN),
+        ("Keep the cache disconnected.", "cache disconnected", TermKind.PLAIN),
+        ("Sign the assembly.", "assembly", TermKind.CONCEPT),
+        ("Watch the speed.", "speed", TermKind.CONCEPT),
+        ("Ask Azure Key Vault.", "Azure Key Vault", TermKind.PHRASE),
+        ("Ask Azure Key Vault.", "Azure Key", TermKind.PLAIN),
         (
             "Ask Amazon Elastic Container Registry.",
             "Amazon Elastic Container Registry",
-            Kind.PHRASE,
+            TermKind.PHRASE,
         ),
-        ("部署之前清空缓存", "空缓", Kind.PLAIN),
-        ("Die Größe der Übersicht", "Übersicht", Kind.TECHNOLOGY),
-        ("キャッシュを削除する", "キャッシュ", Kind.CONCEPT),
-        ("部署之前清空缓存", "缓存", Kind.CONCEPT),
-        ("डेटाबेस धीमा है", "डेटाबेस", Kind.CONCEPT),
+        ("部署之前清空缓存", "空缓", TermKind.PLAIN),
+        ("Die Größe der Übersicht", "Übersicht", TermKind.TECHNOLOGY),
+        ("キャッシュを削除する", "キャッシュ", TermKind.CONCEPT),
+        ("部署之前清空缓存", "缓存", TermKind.CONCEPT),
+        ("डेटाबेस धीमा है", "डेटाबेस", TermKind.CONCEPT),
     ],
 )
 def test_a_term_is_found_with_its_kind(text, term, kind):
@@ -89,7 +89,7 @@ def test_a_term_is_found_with_its_kind(text, term, kind):
     ],
 )
 def test_a_purpose_or_a_warning_is_no_decision(text):
-    assert Kind.DECISION not in kinds(text).values()
+    assert TermKind.DECISION not in kinds(text).values()
 
 
 def test_filler_numbers_links_and_redactions_are_no_terms():
@@ -109,13 +109,13 @@ def test_the_options_of_a_code_fence_are_no_terms():
 def test_a_word_that_is_also_written_in_lower_case_is_no_technology():
     texts = ["the Ledger", "a Ledger", "our ledger"]
     seen = [term for text in texts for term, _ in terms_of(record(text)).values()]
-    assert usual(seen).kind == Kind.CONCEPT
+    assert usual_spelling(seen).kind == TermKind.CONCEPT
 
 
 def test_an_entity_is_not_spelled_as_a_generic_word_with_its_stem():
     texts = ["it is optional", "all optional", "the options"]
     seen = [term for text in texts for term, _ in terms_of(record(text)).values()]
-    assert usual(seen).text == "options"
+    assert usual_spelling(seen).text == "options"
 
 
 def test_the_pieces_of_a_phrase_are_known():
@@ -157,7 +157,7 @@ def test_tags_and_the_title_count():
 def test_a_capital_that_opens_a_sentence_is_not_the_usual_spelling():
     texts = ["Cache it.", "Cache that.", "Cache this.", "the cache"]
     seen = [term for text in texts for term, _ in terms_of(record(text)).values()]
-    assert usual(seen).text == "cache"
+    assert usual_spelling(seen).text == "cache"
 
 
 @given(st.lists(st.text(), max_size=5))

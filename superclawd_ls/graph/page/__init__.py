@@ -15,7 +15,7 @@ _SCRIPTS = ("model.js", "markup.js", "labels.js", "map.js", "panel.js", "main.js
 
 
 def render(picture: Picture, points: Floats, nonce: str | None = None) -> str:
-    """The page's own policy lets only its script and style run: by `nonce`, or else by hash."""
+    """Return the HTML. Its Content Security Policy allows our code by `nonce`, or else by hash."""
     style = _source("style.css")
     script = '"use strict";\n' + "\n".join(map(_source, _SCRIPTS))
     shown = msgspec.structs.replace(picture, co_occurrences=[])

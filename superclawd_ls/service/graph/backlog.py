@@ -19,7 +19,7 @@ from superclawd_ls.system.batches import batches
 EVERYTHING = Scope(every_agent=True)
 
 _PAGE = 500
-_FEW = 10  # memories, which are no reason to find the topics again
+_FEW = 10  # fewer memories than this are no reason to find the topics again
 _SHARE_WITHOUT_TOPIC = 0.2
 _SHARE_OF_NEWCOMERS = 0.5
 
@@ -66,7 +66,7 @@ def backlog_of(session: Session, stored: StoredGraph, enough: float = math.inf) 
 
 
 def outgrow_topics(censuses: Iterable[Census]) -> bool:
-    """Return whether many of some home's memories have no topic, or came after the topics."""
+    """Return whether many memories of one owner have no topic, or are newer than the topics."""
     return any(
         each.without_topic >= max(_FEW, each.memories * _SHARE_WITHOUT_TOPIC)
         or each.newcomers >= max(_FEW, each.memories * _SHARE_OF_NEWCOMERS)
@@ -82,6 +82,7 @@ def checksum(record: Record) -> int:
 
 
 def owner_id(record: Record) -> str | None:
+    """Return the workspace or repository that owns a memory. It is a node's `home`."""
     return record.workspace or record.repo
 
 

@@ -12,7 +12,7 @@ from superclawd_ls.service.graph.worker import build_here, build_in_worker
 
 def build_graph(session: Session, options: BuildOptions, progress: Progress = no_progress) -> Graph:
     """Build the whole profile's graph, and report on the part that the caller may see."""
-    update.require_valid(options)
+    update.require_valid(options)  # here too, so that no worker starts for bad options
     build = build_in_worker if session.runtime.role.builds_graph_in_worker else build_here
     if (graph := build(session, options, session.review_scope(), progress)) is None:
         raise StoreError("the graph was deleted while it was being built")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from superclawd_ls.graph.entities import usual
+from superclawd_ls.graph.entities import usual_spelling
 from superclawd_ls.graph.picture import Edge, EntityNode, MemoryNode, Picture
 from superclawd_ls.graph.terms import Term, pieces, terms_of
 from superclawd_ls.model.errors import Conflict
@@ -87,7 +87,7 @@ def _entities(
     mentions: list[set[int]] = [set() for _ in records]
     importance = view.entities.importance().round(4).tolist()
     for position, (number, seen) in enumerate(occurrences.items()):
-        term = usual([term for _, term in seen])
+        term = usual_spelling([term for _, term in seen])
         times = [records[row].created_at for row, _ in seen]
         first, last = _timestamp(min(times)), _timestamp(max(times))
         kind = term.kind.name.lower()

@@ -74,7 +74,7 @@ def link_all(
     topical = links[links[:, _TYPE] != SEQUENTIAL]
     ends, scores = np.searchsorted(keys, topical[:, _ENDS].astype(np.int64)), topical[:, _SCORE]
     graph = session.profile.graph
-    found = topics.fit(np.array([node.topic for node in nodes], np.int64), ends, scores)
+    found = topics.propagate(np.array([node.topic for node in nodes], np.int64), ends, scores)
     clustering = options.clustering or (
         state.has_topics and outgrow_topics(_censuses(nodes, found))
     )

@@ -22,7 +22,8 @@ def regroup(
     with graph.snapshot():
         old, was_in = graph.topics(), graph.topic_by_key()
     before = np.array([was_in.get(node.key, NO_TOPIC) for node in nodes], np.int64)
-    realms = topics.fit(realms, ends, scores)  # a global memory joins the realm that it links to
+    # A global memory joins the realm that it links to.
+    realms = topics.propagate(realms, ends, scores)
     weights = scores * (1 + _TECHNOLOGY_BOOST * shared_technologies(table, ends))
     found = topics.find_topics(realms, ends, weights)
     inherited = predecessors(topics.levels_of(before, old), found)

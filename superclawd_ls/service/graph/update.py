@@ -25,8 +25,8 @@ from superclawd_ls.store import graph as graph_files, graph_sources
 from superclawd_ls.store.database import file_lock
 from superclawd_ls.system.logs import best_effort
 
-_ONE_BY_ONE = 200  # beyond this many changes, a full build is faster
-_BEFORE_A_READ = 25
+_INCREMENTAL_LIMIT = 200  # beyond this many changes, a full build is faster
+_BEFORE_A_READ = 25  # the most changes that a reader applies itself
 # TF-IDF weights go stale, so a full build follows once this share of memories has changed.
 _DRIFT = 0.25
 _PATIENCE_SECONDS = 2.0
@@ -75,13 +75,13 @@ def require_valid(options: BuildOptions) -> None:
 
 def needs_full_build(session: Session, stored: StoredGraph, options: BuildOptions) -> bool:
     """Return whether a full build is needed, rather than an incremental update."""
-    state, changed = stored.state, backlog_of(session, stored, _ONE_BY_ONE).size
+    state, changed = stored.state, backlog_of(session, stored, _INCREMENTAL_LIMIT).size
     wanted = _next_state(session, stored, options)
     return (
         (wanted.model, wanted.min_similarity) != (state.model, state.min_similarity)
         or (options.clustering and (state.regroup or changed > 0 or not state.has_topics))
         or needs_new_topics(stored)
-        or changed > _ONE_BY_ONE
+        or changed > _INCREMENTAL_LIMIT
         or (changed > 0 and state.drift + changed > max(state.size * _DRIFT, _BEFORE_A_READ))
     )
 
@@ -91,7 +91,7 @@ def needs_new_topics(stored: StoredGraph) -> bool:
     return state.has_topics and state.regroup and outgrow_topics(stored.graph.censuses())
 
 
-def catch_up(session: Session, *, wait: bool, at_most: int = _ONE_BY_ONE) -> int:
+def catch_up(session: Session, *, wait: bool, at_most: int = _INCREMENTAL_LIMIT) -> int:
     """Apply pending changes and return their number. With more than `at_most`, apply none."""
     stored = stored_graph(session)
     if not (stored and (backlog := _small_backlog(session, stored, at_most))):

@@ -118,7 +118,7 @@ class GraphView:
         entities = self.entities
         if not len(entities):
             return 0.0
-        holder = np.zeros(len(entities), np.int64)  # any one memory stands for each entity
+        holder = np.zeros(len(entities), np.int64)  # for each entity, any memory that has it
         holder[entities.mentioned] = entities.mentioners
         mentions = np.column_stack([entities.mentioners, holder[entities.mentioned]])
         parts = topics.components(len(self.keys), np.concatenate([self.links[0], mentions]))

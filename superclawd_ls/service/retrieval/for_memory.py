@@ -97,7 +97,7 @@ def strength(links: Sequence[Link]) -> float:
 def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
     """Return the entities that both texts hold, the most specific first."""
     # Imported here, as most recalls never get this far.
-    from superclawd_ls.graph.terms import ENTRY, Kind, distinct, terms_of
+    from superclawd_ls.graph.terms import ENTRY, TermKind, distinct, terms_of
 
     ours, theirs = terms_of(one), terms_of(other)
     weights = {
@@ -111,7 +111,9 @@ def shared_entities(graph: GraphStore, one: Record, other: Record) -> list[str]:
 
     shared = sorted(ours.keys() & theirs.keys(), key=specificity)
     spellings = ((theirs if ours[term][0].opens_sentence else ours)[term][0] for term in shared)
-    return distinct((each.text for each in spellings if each.kind != Kind.PLAIN), _ENTITIES_NAMED)
+    return distinct(
+        (each.text for each in spellings if each.kind != TermKind.PLAIN), _ENTITIES_NAMED
+    )
 
 
 def _closest_first(links: dict[int, list[Link]]) -> list[int]:
