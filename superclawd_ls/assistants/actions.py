@@ -11,7 +11,7 @@ _REGEX_ESCAPE = re.compile(r"\\(?:([A-Za-z])|(.))")
 
 def read_action(event: HookEvent) -> FinishedCall:
     given, response = event.tool_input, event.tool_response
-    shown = response.get("file") if isinstance(response, dict) else None  # a long file is cut
+    shown = response.get("file") if isinstance(response, dict) else None  # if it cut a long file
     first = _number(shown, "startLine") or _number(given, "offset") or _number(given, "start_line")
     count = _number(shown, "numLines") or _number(given, "limit")
     last = (first or 1) + count - 1 if count else _number(given, "end_line")
@@ -28,7 +28,7 @@ def edit_action(event: HookEvent, before: str) -> FinishedCall:
         for each in edits:
             old, new = text_in(each, "old_string"), text_in(each, "new_string")
             touch = Touch(path, old=old, new=new or text_in(each, "new_source"), is_edit=True)
-            if old and len(edits) == 1 and before.count(old) == 1:  # `new` may be anywhere
+            if old and len(edits) == 1 and before.count(old) == 1:  # `new` may not be unique
                 first = before.count("\n", 0, before.index(old)) + 1
                 touch = touch._replace(lines=(first, first + new.rstrip("\n").count("\n")))
             touches.append(touch)
@@ -50,22 +50,21 @@ def shell_action(line: str, output: str = "") -> FinishedCall:
     """Return what a shell line did, as far as its text tells. Some paths may name no file."""
     if _PATCHED_FILE.search(line):
         return patch_action(line)
-    from superclawd_ls.system import shell_reads
+    from superclawd_ls.system import shell_touches
     from superclawd_ls.system.shell import commands_in
     from superclawd_ls.system.shell_files import files_written, may_write
-    from superclawd_ls.system.shell_lines import edit_by
 
-    if not (shell_reads.may_read(line) or may_write(line)):
+    if not (shell_touches.may_read(line) or may_write(line)):
         return FinishedCall(command=line, output=output)
     commands = commands_in(line)
-    written = [edit_by(command, path) for command in commands for path in files_written(command)]
-    reads = shell_reads.reads_in(commands, output)
+    edits = [shell_touches.edit_by(each, path) for each in commands for path in files_written(each)]
+    reads = shell_touches.reads_in(commands, output)
     read = [each._replace(sought=_unescaped(each.sought)) for each in reads]
     return FinishedCall(
-        touches=tuple(dict.fromkeys(written + read)),
+        touches=tuple(dict.fromkeys(edits + read)),
         command=line,
-        output="" if shell_reads.only_shows_files(commands) else output,
-        sought=_unescaped("\n".join(filter(None, map(shell_reads.sought_by, commands)))),
+        output="" if shell_touches.only_shows_files(commands) else output,
+        sought=_unescaped("\n".join(filter(None, map(shell_touches.sought_by, commands)))),
     )
 
 

@@ -13,8 +13,8 @@ from superclawd_ls.system.text_files import read_text
 _FILE_BYTES = 32 * 1024 * 1024
 _TOKEN = re.compile(r"\w+|\S")
 _PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\xa0", "''\"\"-- ")
-# Clients forgive a model that misquotes a line. They try the strictest reading first.
-_READINGS: tuple[Callable[[str], str], ...] = (
+# Clients forgive a model that misquotes a line. They try the strictest comparison first.
+_NORMALISERS: tuple[Callable[[str], str], ...] = (
     str,
     str.rstrip,
     str.strip,
@@ -59,10 +59,10 @@ def replaced(text: str, replacements: Iterable[Replacement], *, guess: bool = Fa
 
 
 def find_lines(lines: Sequence[str], wanted: Sequence[str], start: int = 0) -> int | None:
-    """Return the index of the first run of lines, from `start` on, that reads as `wanted`."""
-    for reading in _READINGS:
+    """Return the index of the first run of lines, from `start` on, that matches `wanted`."""
+    for normalise in _NORMALISERS:
         deadline.check()
-        haystack, needle = ("\n".join(map(reading, each)) for each in (lines[start:], wanted))
+        haystack, needle = ("\n".join(map(normalise, each)) for each in (lines[start:], wanted))
         if (offset := f"\n{haystack}\n".find(f"\n{needle}\n")) >= 0:
             return start + haystack.count("\n", 0, offset)
     return None

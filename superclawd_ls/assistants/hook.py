@@ -11,18 +11,18 @@ from superclawd_ls.system import sidecar
 
 REQUEST = b"hook"
 FOR_PROJECT = "--project"
-FOR_PLUGIN = "--plugin"
+FOR_BUNDLE = "--plugin"  # Claude Code's word for a bundle
 FAILED = b"!"  # starts a server's message for stderr, which a NUL and the reply may follow
 LOGGED = b"#"  # starts a server's log of this call, which a NUL and the reply follow
 
-_USAGE = f"""Usage: superclawd hook CLIENT [{FOR_PROJECT} | {FOR_PLUGIN}]
+_USAGE = f"""Usage: superclawd hook CLIENT [{FOR_PROJECT} | {FOR_BUNDLE}]
 
   Answer one hook event, read as JSON from stdin. `superclawd setup` installs it.
   The options mark a project's hook and a plugin's: of several, only one answers."""
 _EVENT_BYTES = 32 * 1024 * 1024
 _STDIN_SECONDS = 0.7
 _ANSWER_SECONDS = 8.0  # within the timeout that `setup` writes
-_CLIENT_VARIABLES = ("_PROJECT_DIR", "_SESSION_ATTENDED")  # how the names that adapters read end
+_CLIENT_VARIABLES = ("_PROJECT_DIR", "_SESSION_ATTENDED")  # suffixes of those that adapters read
 
 
 class HookFailure(Exception):
@@ -36,7 +36,7 @@ class HookFailure(Exception):
 def run(arguments: list[str]) -> None:
     """Answer one event, and end the process."""
     try:
-        scopes = (FOR_PROJECT, FOR_PLUGIN)
+        scopes = (FOR_PROJECT, FOR_BUNDLE)
         given = [word for word in arguments if word not in ("--json", "--", *scopes)]
         scope = next((each.lstrip("-") for each in scopes if each in arguments), "user")
         if len(given) == 1 and not given[0].startswith("-"):

@@ -130,7 +130,7 @@ class _Hook:
         return self.adapter.silence
 
     def _follow_delegation(self, session: Session, activity: Activity) -> None:
-        """Take the tool calls between a delegation and its return for the subagent's."""
+        """Treat the tool calls between a delegation and its return as the subagent's."""
         main = self._main_conversation
         if activity.kind in ("delegation", "return", "prompt"):  # a cancelled one never returns
             assistants.note_delegation(session, main, is_running=activity.kind == "delegation")
@@ -156,12 +156,13 @@ class _Hook:
         return _joined(each.text for each in rulings), any(each.refuses for each in rulings)
 
     def _this_call(self) -> str:
-        """Return what tells this tool call from the others, if the client gives anything."""
+        """Return a key for this tool call, or "" if the client does not identify its calls."""
         call = (self._call_id, self.event.tool_input)
         return f" {zlib.crc32(msgspec.json.encode(call))}" if self._call_id else ""
 
     def _claim(self, session: Session, call: str = "") -> bool:
-        # By tool too, as two clients' hooks do not listen to the same ones.
+        """Return whether this hook answers the event, as several of ours may be installed."""
+        # The key has the tool, as two clients' hooks do not listen to the same tools.
         event = f"{self.event.hook_event_name} {self.event.tool_name or ''}{call}"
         return assistants.claim(session, self._conversation, event, self._claimant)
 

@@ -16,9 +16,8 @@ _AT_END = "*** End of File"
 
 def patch_changes(patch: str, folder: Path) -> Iterator[FileWrite]:
     """Yield each file's change. A moved file gives two: its old path, and then its new one."""
-    _, *parts = _FILE.split(_END.split(patch.replace("\r\n", "\n"))[0])
     patched: dict[Path, str] = {}  # a patch may name a file twice
-    for action, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+    for action, name, body in _files(patch):
         path = folder / name.strip()
         if action == "Delete":
             yield FileWrite(path)
@@ -34,8 +33,7 @@ def patch_changes(patch: str, folder: Path) -> Iterator[FileWrite]:
 
 def patch_touches(patch: str) -> Iterator[Touch]:
     """Yield an edit for each hunk of a patch that has been applied."""
-    _, *parts = _FILE.split(_END.split(patch.replace("\r\n", "\n"))[0])
-    for name, body in zip(parts[1::3], parts[2::3], strict=True):
+    for _, name, body in _files(patch):
         if move := _MOVE.match(body):
             yield Touch(name.strip(), is_edit=True)
             name, body = move[1], body[move.end() :]
@@ -43,6 +41,12 @@ def patch_touches(patch: str) -> Iterator[Touch]:
         for hunk in hunks or [""]:
             old, new = ("\n".join(_side(hunk, sign)) for sign in "-+")
             yield Touch(name.strip(), old=old, new=new, is_edit=True)
+
+
+def _files(patch: str) -> Iterator[tuple[str, str, str]]:
+    """Return the action, the name and the body of each file's section."""
+    _, *parts = _FILE.split(_END.split(patch.replace("\r\n", "\n"))[0])
+    return zip(parts[::3], parts[1::3], parts[2::3], strict=True)
 
 
 def _added(body: str) -> str:

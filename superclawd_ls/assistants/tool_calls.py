@@ -6,10 +6,13 @@ from pathlib import Path
 
 from superclawd_ls.assistants.adapters.base import Adapter
 from superclawd_ls.assistants.events import PATCH_TOOL, Fields, HookEvent, text_in
-from superclawd_ls.assistants.shell_commands import shell_changes
 from superclawd_ls.model.tool_call import FileWrite, ToolCall
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.logs import best_effort
+from superclawd_ls.system.shell import ShellCommand, commands_in
+from superclawd_ls.system.shell_files import files_written, files_written_by
+
+_PATCH_START = "*** Begin Patch"
 
 
 def planned_call(adapter: Adapter, event: HookEvent, directory: Path) -> ToolCall:
@@ -17,13 +20,14 @@ def planned_call(adapter: Adapter, event: HookEvent, directory: Path) -> ToolCal
     folder, line = _folder(event, directory), _shell_line(adapter, event)
     changes: list[FileWrite] = []
     with best_effort("work out all that a call changes", OutOfTime):
-        for change in shell_changes(line, folder) if line else _planned(adapter, event, folder):
-            changes += _readable(change)
+        planned = _shell_changes(line, folder) if line else _edit_changes(adapter, event, folder)
+        for change in planned:
+            changes += _for_guards(change)
     return ToolCall(folder, line, tuple(changes))
 
 
 def finished_call(adapter: Adapter, event: HookEvent, directory: Path) -> ToolCall:
-    """Return what a call printed, and what it did if the client takes notes only afterwards."""
+    """Return what a call printed, and what it did if the client could not be told beforehand."""
     folder, line = _folder(event, directory), _shell_line(adapter, event)
     output = event.output() if line else ""
     if adapter.takes_notes_before:
@@ -32,15 +36,16 @@ def finished_call(adapter: Adapter, event: HookEvent, directory: Path) -> ToolCa
         return planned_call(adapter, event, directory)._replace(output=output)
     if event.tool_name not in adapter.edit_tools or not (texts := adapter.edited_texts(event)):
         return ToolCall(folder)
-    return ToolCall(folder, changes=tuple(_readable(FileWrite(_file(event.path, folder), *texts))))
+    change = FileWrite(_absolute(event.path, folder), *texts)
+    return ToolCall(folder, changes=tuple(_for_guards(change)))
 
 
-def _planned(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileWrite]:
+def _edit_changes(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileWrite]:
     if event.tool_name not in adapter.edit_tools:
         return
     from superclawd_ls.assistants import edits
 
-    path = _file(event.path, folder)
+    path = _absolute(event.path, folder)
     if event.tool_name == PATCH_TOOL:
         from superclawd_ls.assistants.patches import patch_changes
 
@@ -53,7 +58,7 @@ def _planned(adapter: Adapter, event: HookEvent, folder: Path) -> Iterator[FileW
         yield FileWrite(path, edits.current_text(path), content)
     else:
         for name, given in event.edits().items():
-            yield _replaced(adapter, _file(name, folder), given)
+            yield _replaced(adapter, _absolute(name, folder), given)
 
 
 def _replaced(adapter: Adapter, path: Path, given: list[Fields]) -> FileWrite:
@@ -68,11 +73,51 @@ def _replaced(adapter: Adapter, path: Path, given: list[Fields]) -> FileWrite:
         for each in given
     )
     before = edits.current_text(path)
-    after = edits.replaced(before, replacements, guess=adapter.mends_edits)
+    after = edits.replaced(before, replacements, guess=adapter.guesses_edits)
     return FileWrite(path) if after is None else FileWrite(path, before, after)
 
 
-def _readable(change: FileWrite) -> list[FileWrite]:
+def _shell_changes(line: str, folder: Path) -> Iterator[FileWrite]:
+    """Yield the files that a line would write, with the text of a patch or a here-document."""
+    for path in files_written_by(line):
+        if not path.startswith("$"):  # a variable could lead anywhere
+            yield FileWrite(_absolute(path, folder))
+    if "<<" in line or _PATCH_START in line:
+        commands = commands_in(line)
+        for command in commands:
+            if command.program in ("apply_patch", "applypatch"):
+                yield from _patched(command, commands, folder)
+            elif command.words in (("cat",), ("cat", "-")) or command.program == "tee":
+                yield from _filled(command, folder)
+
+
+def _patched(
+    command: ShellCommand, commands: list[ShellCommand], folder: Path
+) -> Iterator[FileWrite]:
+    from superclawd_ls.assistants.patches import patch_changes
+
+    for source in (command, *commands):  # another command may pipe the patch to it
+        for text in (*source.words, *(target for _, target in source.redirects)):
+            if text.lstrip().startswith(_PATCH_START):
+                return patch_changes(text, _absolute(command.folder, folder))
+    return iter(())
+
+
+def _filled(command: ShellCommand, folder: Path) -> Iterator[FileWrite]:
+    """Yield the files that `cat` or `tee` fills from a here-document."""
+    from superclawd_ls.assistants.edits import current_text
+
+    given = dict(command.redirects)
+    appends = ">>" in given or not {"-a", "--append"}.isdisjoint(command.words)
+    if text := given.get("<<") or given.get("<<<"):
+        for name in files_written(command):
+            if not name.startswith("$"):
+                before = current_text(path := _absolute(name, folder))
+                yield FileWrite(path, before, before + text if appends else text)
+
+
+def _for_guards(change: FileWrite) -> list[FileWrite]:
+    """Return the change itself, or for a notebook the changes to its cells."""
     if change.path.suffix != ".ipynb" or change.cell_suffix:
         return [change]
     from superclawd_ls.assistants.notebooks import as_cells
@@ -88,5 +133,5 @@ def _folder(event: HookEvent, directory: Path) -> Path:
     return directory / event.argument("dir_path")
 
 
-def _file(name: str, folder: Path) -> Path:
+def _absolute(name: str, folder: Path) -> Path:
     return folder / os.path.expanduser(name)  # noqa: PTH111

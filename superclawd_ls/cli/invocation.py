@@ -17,7 +17,7 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Runtime, Session, open_session
 from superclawd_ls.service.repair import back_up_when_due
 from superclawd_ls.service.transfer import follow_edits
-from superclawd_ls.system.assistant_shell import assistant_variable
+from superclawd_ls.system.clients import assistant_variable
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -37,7 +37,7 @@ class Invocation:
             warn(self.explained("--all is ignored, as it is for people"))
 
     def explained(self, refusal: str) -> str:
-        """Add why the command has an assistant's rights, if nobody asked for that."""
+        """Add to a refusal which variable, if any, gave the command an assistant's rights."""
         variable = self._assistant_variable
         return f"{refusal} ({variable} marks this shell as an assistant's)" if variable else refusal
 

@@ -126,6 +126,10 @@ whole_profile = click.option(
 )
 
 
+def limit(default: int) -> Callable[[Command], Command]:
+    return click.option("--limit", type=LIMIT, metavar="N", default=default, show_default=True)
+
+
 def file_option(purpose: str) -> Callable[[Command], Command]:
     return click.option(
         "--file",

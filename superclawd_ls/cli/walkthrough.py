@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import click
 
-from superclawd_ls.cli.invocation import Invocation
+from superclawd_ls.cli.invocation import Invocation, at_terminal
 from superclawd_ls.cli.output import lead_text
 from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.model.errors import InvalidInput, SuperclawdError
@@ -34,7 +34,7 @@ class _Question(NamedTuple):
 
 
 def can_walk_through(invocation: Invocation) -> bool:
-    is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    is_terminal = at_terminal() and sys.stdout.isatty()
     return is_terminal and invocation.actor.is_person and not invocation.as_json
 
 

@@ -11,7 +11,7 @@ from superclawd_ls.code.mentions import could_be_named
 from superclawd_ls.model.doubt import Name
 
 _EXAMPLE = re.compile(r"(```|~~~).*?(?:\1|\Z)|\b[a-z]{2,16}://\S+", re.DOTALL)
-_SPAN = re.compile(r"`([^`\n]+)`")
+CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _QUOTED = re.compile(r"(?<!\w)[\"'“]([^\"'“”`\n]{8,120})[\"'”](?!\w)")
 _FOR_EXAMPLE = re.compile(r"\((?:e\.g\.|for example|such as)[^()]{1,200}\)")
 _PATH_LIKE = re.compile(r"[\w.@/-]+")
@@ -33,7 +33,7 @@ def names_in(text: str) -> tuple[Name, ...]:
     """Return what the text may name, apart from the examples in code blocks and addresses."""
     if "://" in text or "```" in text or "~~~" in text:
         text = _EXAMPLE.sub(" ", text)
-    spans = _SPAN.findall(text)
+    spans = CODE_SPAN.findall(text)
     words = (w.removeprefix("@").rstrip(".") for w in _PATH_LIKE.findall(text) if not w.isalpha())
     paths = [word for word in words if _IS_PATH.search(word)]
     paths += (span for span in spans if span.isalpha() and not span.islower())  # Makefile

@@ -65,8 +65,8 @@ _RATING = re.compile(
     r"(?i)(?:impact|priority|severity|importance): (?:critical|high|medium|low|-)+(?: \([^()]*\))?"
 )
 _COUNTEREXAMPLE = re.compile(r"[*_ ]{0,3}[❌✅]")
-# Further into its first sentence: "Users can set this in…", "Use the other one instead".
-_LEANS_BACK = re.compile(
+# Later in the first sentence: "Users can set this in…", "Use the other one instead".
+_POINTS_BACK_LATER = re.compile(
     r"(?i)[^,.:;]{0,70}?"
     r"\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|to|tool|way|with)\b"
     r"|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$"
@@ -75,7 +75,7 @@ _LEANS_BACK = re.compile(
 )
 
 
-@lru_cache(maxsize=256)  # each cue asks for it
+@lru_cache(maxsize=256)  # most cues call it on the same text
 def plain(text: str) -> str:
     """Return the start of `text` on one line, without code blocks, markup or link targets."""
     text = _LINK.sub(r"\1", _LINE_MARKUP.sub("", without_code_blocks(text[:_EXAMINED_CHARS])))
@@ -173,7 +173,7 @@ def continues(text: str) -> bool:
     is_lead_in = line.endswith(":") and "instead" not in line
     if _COUNTEREXAMPLE.match(line) and is_label(line):
         return True
-    return bool(_POINTS_BACK.match(line) or (not is_lead_in and _LEANS_BACK.match(line)))
+    return bool(_POINTS_BACK.match(line) or (not is_lead_in and _POINTS_BACK_LATER.match(line)))
 
 
 def is_one_sentence(first: str, second: str) -> bool:

@@ -25,7 +25,7 @@ def is_decision_record(name: str) -> bool:
     return bool(_PLACE.search(name))
 
 
-def only_accompanies_records(name: str) -> bool:
+def is_index_or_template(name: str) -> bool:
     return bool(_INDEX_OR_TEMPLATE.search(name))
 
 

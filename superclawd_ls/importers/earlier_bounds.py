@@ -1,4 +1,4 @@
-"""Splits a file around lessons whose bounds an earlier release chose.
+"""Splits a file while keeping some lessons as an earlier release split them.
 
 What a person did to such a lesson, such as retiring it, is about exactly those words. So they stay
 one lesson, even where the splitter would now join them to their neighbours or cut them up.
@@ -28,7 +28,7 @@ def split_around(text: str, subject: str, kept: Sequence[Bounds]) -> Iterator[Pa
         if bounds not in places and (found := _find(lines, bounds)):
             start, end, words = found
             if (bounds.own_words, start + 1) not in places:
-                above = [each for each in lessons if each.line <= end][-1:]
+                above = next((each for each in reversed(lessons) if each.line <= end), None)
                 apart.append(_in_place_of(above, start + 1, words))
                 lines[start:end] = [""] * (end - start)
     if apart:
@@ -36,11 +36,10 @@ def split_around(text: str, subject: str, kept: Sequence[Bounds]) -> Iterator[Pa
     yield from sorted(lessons, key=lambda lesson: lesson.line)
 
 
-def _in_place_of(lessons: Sequence[Passage], line: int, words: str) -> Passage:
-    """Return the words as a lesson, under the subject and lead-in of the one that has them now."""
-    if not lessons:
+def _in_place_of(now: Passage | None, line: int, words: str) -> Passage:
+    """Return the words as a lesson, with the headings and lead-in of the one that now has them."""
+    if now is None:
         return Passage(line, (), "", words)
-    now = lessons[0]
     opening = now.rule.partition("\n")[0]
     is_led = now.line < line and opening.rstrip("*_").endswith(":")
     lead = (opening if is_led else now.lead) if now.line <= line else ""

@@ -16,13 +16,14 @@ def pair_up(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """Map the position of each new text that is an edit of an old one to that one's position."""
     if len(old) * len(new) > _COMPARISONS:
         return {}
-    scores = ((_likeness(a, b), -i, -j) for i, a in enumerate(old) for j, b in enumerate(new))
+    scores = ((_likeness(a, b), i, j) for i, a in enumerate(old) for j, b in enumerate(new))
+    alike = (each for each in scores if each[0] >= _ALIKE)
     pairs: dict[int, int] = {}
     taken = set()
-    for _, i, j in sorted((each for each in scores if each[0] >= _ALIKE), reverse=True):
-        if -j not in pairs and i not in taken:
-            pairs[-j] = -i
-            taken.add(i)
+    for _, was, now in sorted(alike, key=lambda each: -each[0]):
+        if now not in pairs and was not in taken:
+            pairs[now] = was
+            taken.add(was)
     return pairs
 
 

@@ -61,7 +61,7 @@ def read_front_matter(text: str) -> FrontMatter:
 
 
 def _is_only_yaml(block: str) -> bool:
-    """Whether a later block has only keys as programs write them, unlike "Note: be brief"."""
+    """Whether a block's keys are all lower case, unlike prose such as "Note: be brief"."""
     return all(line[0].islower() or line[0] in " \t-" for line in block.split("\n") if line)
 
 

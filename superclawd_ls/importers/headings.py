@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 
 from superclawd_ls.importers import cues
 from superclawd_ls.model.memory import Kind
-
-STEP = " > "  # between two headings
+from superclawd_ls.presentation.wording import HEADING_STEP
 
 _SUBJECT_CHARS = 48  # an outer heading that is not needed is left out beyond this
 
@@ -14,7 +13,7 @@ _BOILERPLATE = (
     "agents? ai assistant claude code coding copilot cursor cursorrules development for gemini "
     "general github guide guidelines instructions local md notes project repository rules version"
 )
-# With these too, a heading could stand in any section, so it needs an outer one.
+# A heading of only these and _BOILERPLATE fits any section, so it needs an outer one.
 _GENERIC = (
     "a actionable additional advanced and available background basics? benefits best common "
     "commands? concepts configuration considerations context conventions core critical deeper "
@@ -24,8 +23,8 @@ _GENERIC = (
     "specific standards steps structure style summary the this tips to usage use warning what "
     "when why works"
 )
-_NO_SUBJECT = re.compile(rf"(?i)(?:\W|\d|\b(?:{'|'.join(_BOILERPLATE.split())})\b)*")
-_ANY_SUBJECT = re.compile(
+_ONLY_BOILERPLATE = re.compile(rf"(?i)(?:\W|\d|\b(?:{'|'.join(_BOILERPLATE.split())})\b)*")
+_ONLY_GENERIC = re.compile(
     rf"(?i)(?:\W|\d|\b(?:{'|'.join((*_BOILERPLATE.split(), *_GENERIC.split()))})\b)*"
 )
 _FILE_HEADING = re.compile(r"(?i)(?:agents|claude|gemini|memory)(?:\.\w+)?\.md")
@@ -46,12 +45,12 @@ def heading_name(heading: str) -> str:
 
 
 def names_a_subject(heading: str) -> bool:
-    return not _NO_SUBJECT.fullmatch(heading)
+    return not _ONLY_BOILERPLATE.fullmatch(heading)
 
 
 def is_generic(heading: str) -> bool:
     """Whether a heading or a label, such as "Key files", says nothing without an outer one."""
-    return "*." not in heading and bool(_ANY_SUBJECT.fullmatch(heading))
+    return "*." not in heading and bool(_ONLY_GENERIC.fullmatch(heading))
 
 
 def subject_of(names: Sequence[str], repeated: Collection[str], *, titled: bool) -> tuple[str, ...]:
@@ -65,12 +64,12 @@ def subject_of(names: Sequence[str], repeated: Collection[str], *, titled: bool)
     if not nearest or (rest != nearest and not names_a_subject(rest)):
         return ()
     kept = {at for at, name in enumerate(outer) if cues.limits_what_follows(name)}
-    telling = [at for at, name in enumerate(outer) if not (is_generic(name) or name in repeated)]
-    if telling:
-        at = telling[-1]
+    specific = [at for at, name in enumerate(outer) if not (is_generic(name) or name in repeated)]
+    if specific:
+        at = specific[-1]
         parent = _ASIDE.sub("", outer[at])
         is_title = titled and at == 0 and " " in parent
-        fits = len(parent + STEP + nearest) <= _SUBJECT_CHARS
+        fits = len(parent + HEADING_STEP + nearest) <= _SUBJECT_CHARS
         is_needed = (is_generic(nearest) or nearest in repeated) and (fits or not is_title)
         if at not in kept and (is_needed or (fits and not is_title)):
             kept.add(at)

@@ -62,7 +62,7 @@ def open_files(
     ordered = sorted(files, key=lambda file: (file.personal, _is_link(root / file.name)))
     given = {real_path(root / file.name) for file in ordered if not file.personal}
     for first in ordered:
-        bounds = _bounds(first, root)
+        allowed = _allowed_folders(first, root)
         queue = deque([(first, 0)])
         while queue:
             file, depth = queue.popleft()
@@ -70,7 +70,7 @@ def open_files(
             if path in seen or (depth and path in given):
                 continue
             try:
-                _require_within(path, bounds, root)
+                _require_within(path, allowed, root)
                 seen.add(path)
                 opened = _open(file, path, root)._replace(given=None if depth else first)
             except InvalidInput as error:
@@ -98,7 +98,7 @@ def is_only_a_path(text: str) -> bool:
 
 
 def _has_conflict(text: str, path: Path) -> bool:
-    """Whether a file has conflict markers. In a code block they may be an example, so git says."""
+    """Whether a file has conflict markers. Those in a code block may be an example, so ask git."""
     if not CONFLICT_MARKER.search(text):
         return False
     if CONFLICT_MARKER.search(_NOT_PROSE.sub("", text)):
@@ -122,7 +122,7 @@ def _is_link(path: Path) -> bool:
     return real_path(path) != path
 
 
-def _bounds(file: RuleFile, root: Path) -> tuple[Path, ...]:
+def _allowed_folders(file: RuleFile, root: Path) -> tuple[Path, ...]:
     """Return the folders that this file and its includes must stay within.
 
     A file outside the repository was named by the user, so its own folder is allowed.
@@ -133,9 +133,9 @@ def _bounds(file: RuleFile, root: Path) -> tuple[Path, ...]:
     return (path.parent, real_path(path).parent) if file.everywhere else (path.parent, root)
 
 
-def _require_within(path: Path, bounds: tuple[Path, ...], root: Path) -> None:
-    if not any(path.is_relative_to(bound) for bound in bounds):
-        place = "the repository" if bounds[0] == root else bounds[0]
+def _require_within(path: Path, allowed: tuple[Path, ...], root: Path) -> None:
+    if not any(path.is_relative_to(folder) for folder in allowed):
+        place = "the repository" if allowed[0] == root else allowed[0]
         raise InvalidInput(f"it leads outside {place}")
     if ".git" in path.parts:
         raise InvalidInput("it leads into git's own folder")

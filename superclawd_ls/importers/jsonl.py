@@ -30,12 +30,12 @@ def read_entries(path: Path) -> Iterator[tuple[int, ImportEntry]]:
     """Yield each entry with its line number. Raise InvalidInput at the first bad one."""
     for line, value in read_values(path):
         try:
-            yield line, to_entry(value)
+            yield line, _entry(value)
         except InvalidInput as error:
             raise problem_at(path, line, error) from None
 
 
-def to_entry(value: object) -> ImportEntry:
+def _entry(value: object) -> ImportEntry:
     if not isinstance(value, dict):
         raise InvalidInput(f'expected an object such as {{"text": "..."}}, not {shown(value)}')
     fields = _read_fields(value, _ENTRY_FIELDS)

@@ -70,7 +70,7 @@ def _lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
     if file.format == "claude-memory":
         yield from _read_note(opened, root, common)
         return
-    # A record that a person has changed in parts stays in parts, while it is in force.
+    # If an earlier release split a record and a person changed a part, it stays split.
     if is_decision_record(file.name) and not (opened.kept_bounds and is_in_force(opened.front)):
         for lesson, point in read_decision(opened.front, _topic(file.name)):
             entry = replace(common, text=lesson.text, title=point, kind="decision")

@@ -9,7 +9,7 @@ from superclawd_ls.importers.markdown_blocks import Block
 
 GROUP_CHARS = 1500  # a list or table that is longer is split, however terse its parts
 _PROCEDURE_CHARS = 4000
-_ACCOUNT_CHARS = 700
+_EXPLANATION_CHARS = 700  # a list that explains one thing stays whole up to this length
 _PHRASE_WORDS = 6
 _NAME_WORDS = 2
 _TERSE_ROW_WORDS = 8
@@ -49,16 +49,17 @@ def belongs_together(block: Block, lead: str, subject: str = "") -> bool:
     if not _most(texts, cues.is_statement) and words <= (_PHRASE_WORDS if lead else _NAME_WORDS):
         return True
     if any(map(_is_in_a_story, texts)):
-        return len(standing_items(block)) == 1 or (size <= _ACCOUNT_CHARS and _is_one_story(texts))
-    if size > _ACCOUNT_CHARS or _most(texts, cues.is_rule) or cues.limits_what_follows(lead):
+        is_short_story = size <= _EXPLANATION_CHARS and _is_one_story(texts)
+        return is_short_story or len(independent_items(block)) == 1
+    if size > _EXPLANATION_CHARS or _most(texts, cues.is_rule) or cues.limits_what_follows(lead):
         return False
-    # An account of how something works, or a list of features. A glossary's entries stand alone.
+    # It explains how something works, or lists features. A glossary's entries stand alone.
     if _most(texts, _is_definition):
         return bool(lead) and words <= _TERSE_ROW_WORDS
     return bool(lead) or (words <= _TERSE_ROW_WORDS and not any(map(cues.is_statement, texts)))
 
 
-def standing_items(block: Block) -> list[Block]:
+def independent_items(block: Block) -> list[Block]:
     """Return a list's items, each joined by those after it that depend on it."""
     items: list[Block] = []
     for part in block.parts:
@@ -118,7 +119,7 @@ def _are_separate_rules(items: Sequence[Block], context: str) -> bool:
         return True
     if _PROCEDURE.search(context) or any(map(_SEQUENCE.search, texts)):
         return False
-    if sum(map(len, texts)) <= _ACCOUNT_CHARS and not _most(texts, cues.is_rule):
+    if sum(map(len, texts)) <= _EXPLANATION_CHARS and not _most(texts, cues.is_rule):
         return False
     return _most(texts, cues.is_statement) and _median_words(texts) > _TERSE_ROW_WORDS
 

@@ -39,8 +39,7 @@ class Block(NamedTuple):
 
 
 def read_blocks(text: str, first_line: int = 1) -> list[Block]:
-    text = text.replace("\xa0", " ")  # no-break spaces would hide lists and headings
-    lines, parsed = _prepare(textwrap.dedent(_unwrapped(text)).split("\n"))
+    lines, parsed = _prepare(text)
     tokens = _parser().parse("\n".join(parsed))
     for token in tokens:
         if token.type == "code_block":
@@ -70,7 +69,7 @@ def read_blocks(text: str, first_line: int = 1) -> list[Block]:
 
 def prose_lines(text: str) -> list[str]:
     """Return the text's lines, with those that hold no lesson left blank."""
-    return _prepare(textwrap.dedent(_unwrapped(text.replace("\xa0", " "))).split("\n"))[0]
+    return _prepare(text)[0]
 
 
 def code_lines(text: str) -> set[int]:
@@ -123,9 +122,11 @@ def _unwrapped(text: str) -> str:
     return wrapped[1] + wrapped[3] if wrapped else text
 
 
-def _prepare(lines: list[str]) -> tuple[list[str], list[str]]:
+def _prepare(text: str) -> tuple[list[str], list[str]]:
     """Return the lines to keep and the lines to parse. In the latter, snippets are fenced."""
-    text = "\n".join(lines)
+    text = text.replace("\xa0", " ")  # no-break spaces would hide lists and headings
+    text = textwrap.dedent(_unwrapped(text))
+    lines = text.split("\n")
     tokens = _parser().parse(text) if "```" in text or "~~~" in text else []
     fences = (token.map for token in tokens if token.type == "fence")
     code = {number for fence in fences if fence for number in range(*fence)}

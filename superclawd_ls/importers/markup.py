@@ -42,7 +42,7 @@ _PREAMBLE = re.compile(
 
 
 def without_markup(lines: Sequence[str], code: Collection[int]) -> list[str]:
-    """Return as many lines, with only their prose. `code` numbers those to leave as they are."""
+    """Return the lines with markup blanked. Those whose numbers are in `code` are kept."""
     skipped = {*_generated(lines, code), *_contents(lines, code), *_settings(lines, code)}
     last_comment_end = max((n for n, line in enumerate(lines) if "-->" in line), default=-1)
     plain, in_comment = [], False
@@ -98,7 +98,7 @@ def _settings(lines: Sequence[str], code: Collection[int]) -> Iterator[int]:
 
 def _contents(lines: Sequence[str], code: Collection[int]) -> Iterator[int]:
     """Yield the numbers of the lines in tables of contents, with their headings."""
-    heading: list[int] | None = None  # while in a list under one; emptied by its first item
+    heading: list[int] | None = None  # in a table of contents: its heading, until that is yielded
     names = {line.lstrip("#0123456789. ").rstrip() for line in lines if line.startswith("#")}
     fence = ""
     for number, line in enumerate(map(str.rstrip, lines)):

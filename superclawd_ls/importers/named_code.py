@@ -1,4 +1,8 @@
-"""Finds the symbols that a lesson mentions."""
+"""Finds the symbols that a lesson mentions, to anchor it to their definitions.
+
+A wrong anchor misleads, so this takes only calls and code spans, and keeps a qualified name whole.
+code/names.py, which looks for names that have left the code, takes anything that may be one.
+"""
 
 import re
 from collections import defaultdict
@@ -6,14 +10,15 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
+from superclawd_ls.code.names import CODE_SPAN
 from superclawd_ls.importers.cues import without_code_blocks
 
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
-CODE_SPAN = re.compile(r"`([^`\n]+)`")
+
 _NAME = re.compile(r"([A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(\([^()]*\))?", re.ASCII)
 _CALL = re.compile(r"(?<![\w.`])([A-Za-z_][\w.]*)\(\)", re.ASCII)
 _LOOKS_LIKE_CODE = re.compile(r"[_.]|[a-z][A-Z]|[A-Z]{2}[a-z]")
-_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))  # a table for `bytes.translate`
 _DECLARING = frozenset(
     b"class const def enum fn func function interface module record struct trait type".split()
 )
@@ -25,7 +30,7 @@ class NamedSymbol(NamedTuple):
     distinctive: bool  # false for a common word such as `build` or `Result`
 
 
-def symbols_in(text: str) -> list[NamedSymbol]:
+def mentioned_symbols(text: str) -> list[NamedSymbol]:
     prose = prose_of(text)
     found = dict.fromkeys(_CALL.findall(prose), True)
     for match in filter(None, map(_NAME.fullmatch, CODE_SPAN.findall(prose))):

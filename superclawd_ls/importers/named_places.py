@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from superclawd_ls.code import globs
+from superclawd_ls.code.names import CODE_SPAN
 from superclawd_ls.importers.front_matter import folder_globs
-from superclawd_ls.importers.named_code import CODE_SPAN, prose_of
+from superclawd_ls.importers.named_code import prose_of
 from superclawd_ls.model.pins import Target
 
 _PATH = re.compile(r"(?:mdc:|@)?([\w.$+/\\*~{}-]+)(?:(?::|#L)(\d{1,7})(?:-L?(\d{1,7}))?\b)?")

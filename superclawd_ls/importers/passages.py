@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from superclawd_ls.importers.cues import FENCE
-from superclawd_ls.importers.headings import STEP
 from superclawd_ls.model.limits import TEXT_BYTES
+from superclawd_ls.presentation.wording import HEADING_STEP
 
 _PIECE_CHARS = TEXT_BYTES // 8  # fits with its context, even at four bytes a character
 _STARTS_BLOCK = re.compile(r"[|>]|```|~~~|\d+[.)]\s")
@@ -15,13 +15,13 @@ _STARTS_BLOCK = re.compile(r"[|>]|```|~~~|\d+[.)]\s")
 
 class Passage(NamedTuple):
     line: int
-    headings: tuple[str, ...]  # the one or two that it opens with
+    headings: tuple[str, ...]  # the one or two that its text starts with
     lead: str  # shared with its neighbours: the lead-in, and a table's header
     rule: str  # its own words
 
     @property
     def text(self) -> str:
-        subject = f"{STEP.join(self.headings)}:" if self.headings else ""
+        subject = f"{HEADING_STEP.join(self.headings)}:" if self.headings else ""
         body = f"{self.lead}\n{self.rule}" if self.lead else self.rule
         return (subject + ("\n\n" if _STARTS_BLOCK.match(body) else "\n") + body).strip()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from superclawd_ls.importers import mcp_memory, rule_files, superlocalmemory
-from superclawd_ls.importers.decision_records import only_accompanies_records
+from superclawd_ls.importers.decision_records import is_index_or_template
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.rules import RuleFile
 from superclawd_ls.system.locations import Location, real_path
@@ -38,12 +38,11 @@ def in_folder(folder: Path, location: Location) -> FolderContents:
         return FolderContents([DataFile("superlocalmemory", *each) for each in stores], set(), [])
     folder, root, found = real_path(folder), location.root, FolderContents([], set(), [])
     notes = rule_files.auto_memory_folder(location.main_folder)
-    bounds = root if folder.is_relative_to(root) else folder
+    allowed = root if folder.is_relative_to(root) else folder
     for name in rule_files.walk(folder):
         path = folder / name
-        if not (_is_markdown(path) or _holds_memories(path)) or only_accompanies_records(
-            path.as_posix()
-        ):
+        is_readable = _is_markdown(path) or _holds_memories(path)
+        if not is_readable or is_index_or_template(path.as_posix()):
             continue
         if rule_files.is_tool_clutter(folder, name) and not path.is_relative_to(notes):
             found.clutter.append(path)
@@ -57,15 +56,15 @@ def in_folder(folder: Path, location: Location) -> FolderContents:
                 continue
         if _is_markdown(path):
             found.files.append(_markdown(path, root))
-        elif real_path(path).is_relative_to(bounds):
-            found.files.append(_json(path, root)._replace(is_private=bounds != root))
+        elif real_path(path).is_relative_to(allowed):
+            found.files.append(_json(path, root)._replace(is_private=allowed != root))
     return found
 
 
 def of_file(path: Path, root: Path) -> Readable:
     """Detect a file's format from its name, or else from its first bytes."""
     if _is_markdown(path):
-        _first_chunk(path)
+        _first_chunk(path)  # raises if it is not text
         return _markdown(path, root)
     if stores := superlocalmemory.find_stores(path):
         return DataFile("superlocalmemory", *stores[0])

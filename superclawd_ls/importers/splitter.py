@@ -17,7 +17,7 @@ from superclawd_ls.presentation.wording import shorten
 
 _ITEM_CHARS = 4000  # an item that is longer is split at its own sub-points
 _TOPIC_CHARS = 300  # and so is one of this length that opens with only a label
-_AFTERWORD_CHARS = 600  # a paragraph this short that refers back joins even a long lesson
+_AFTERWORD_CHARS = 600  # a paragraph this short joins even a long lesson, if it refers to it
 _REPEATED_CHARS = 120  # of a longer lead-in, only the last sentence is repeated
 _LEAD_CHARS = 300
 _HEADING_CHARS = 200
@@ -175,7 +175,7 @@ class _Section:
         if block.kind == "table":
             header = "\n".join(block.text.split("\n")[:2])
             lead = f"{lead}\n\n{header}".lstrip()
-        for part in block.parts if block.kind == "table" else lists.standing_items(block):
+        for part in block.parts if block.kind == "table" else lists.independent_items(block):
             if block.kind == "table" or not self._add_sub_points(part, lead):
                 is_single = not _SECOND_ITEM.search(part.text)
                 alone = not (lead or self._context) and block.kind == "bullets" and is_single

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from superclawd_ls.importers import cues
-from superclawd_ls.importers.headings import STEP, is_generic, names_a_subject
+from superclawd_ls.importers.headings import is_generic, names_a_subject
 from superclawd_ls.importers.lists import goes_on_with_a_story
 from superclawd_ls.model.limits import TITLE_CHARS
 from superclawd_ls.model.redaction import redact
-from superclawd_ls.presentation.wording import shorten
+from superclawd_ls.presentation.wording import HEADING_STEP, shorten
 
 _USUAL_CHARS = 120
 _SPARE_CHARS = 40  # more, where a sentence would otherwise be cut before its point
@@ -53,7 +53,7 @@ _IMPORT = re.compile(r"(?:from|import|using|use) ")
 _CALL = re.compile(r"(?<![\w.])(?!(?:if|for|while|function|print)\b)([A-Za-z_][\w.]{2,40})\(")
 
 
-class _Piece(NamedTuple):
+class _Part(NamedTuple):
     """A paragraph, or the items, rows or lines of a list, table or code block."""
 
     kind: Literal["prose", "list", "table", "code"]
@@ -67,16 +67,14 @@ def title(headings: Sequence[str], lead: str, rule: str, *, keeps_subject: bool 
     if len(parts) > 1 and parts[0].kind == "prose" and cues.is_rating(" ".join(parts[0].lines)):
         del parts[0]
     if headings and not lead and _is_only_an_example(parts) and _states_a_rule(headings[-1]):
-        return shorten(
-            ": ".join([*filter(cues.limits_what_follows, headings[:-1]), headings[-1]]), TITLE_CHARS
-        )
+        conditions = filter(cues.limits_what_follows, headings[:-1])
+        return shorten(": ".join([*conditions, headings[-1]]), TITLE_CHARS)
     subject, is_needed = _subject(headings, lead)
     if not is_needed and (not parts or parts[0].kind != "prose"):  # no sentence says what it is
         both = ", ".join(map(_without_asides, headings))
-        subject, is_needed = (
-            both if subject in both and len(both) <= _SUBJECT_CHARS else subject,
-            True,
-        )
+        if subject in both and len(both) <= _SUBJECT_CHARS:
+            subject = both
+        is_needed = True
     is_needed |= keeps_subject or cues.continues(rule) or goes_on_with_a_story(rule)
     is_needed |= subject in headings and _states_a_rule(subject) and not cues.is_rule(rule)
     is_needed |= bool(_LACKS_A_SUBJECT.match(cues.plain(rule)))
@@ -91,11 +89,11 @@ def title_of_text(text: str) -> str:
     """Return the title of an imported lesson that was reworded. It may open with its headings."""
     first, _, rest = text.partition("\n")
     if first.endswith(":") and rest.strip():
-        return title(first[:-1].split(STEP), "", rest)
+        return title(first[:-1].split(HEADING_STEP), "", rest)
     return title((), "", text)
 
 
-def _is_only_an_example(parts: Sequence[_Piece]) -> bool:
+def _is_only_an_example(parts: Sequence[_Part]) -> bool:
     """Whether there is nothing but code, other than commands, and labels for it."""
     code = [part for part in parts if part.kind == "code"]
     prose = (" ".join(part.lines) for part in parts if part.kind != "code")
@@ -124,12 +122,13 @@ def _subject(headings: Sequence[str], lead: str) -> tuple[str, bool]:
             return shorten(name, 2 * _SUBJECT_CHARS), True
     if cues.count_words(label) > 4 or cues.points_ahead(label) or is_generic(label):
         label = ""
-    telling = (name for name in (label, *reversed(headings)) if not is_generic(name))
-    name = next(telling, None) or next(filter(names_a_subject, reversed(headings)), "")
+    specific = (name for name in (label, *reversed(headings)) if not is_generic(name))
+    name = next(specific, None) or next(filter(names_a_subject, reversed(headings)), "")
     return shorten(_without_asides(name), _SUBJECT_CHARS), False
 
 
-def _point(parts: Sequence[_Piece], room: int) -> str:
+def _point(parts: Sequence[_Part], room: int) -> str:
+    """Return the first sentence, or a summary of the first block, in about `room` characters."""
     if not parts:
         return ""
     first, rest = parts[0], parts[1:]
@@ -173,8 +172,8 @@ def _of_list(items: Sequence[str], room: int) -> str:
         return whole
     openings = (_words(item.partition("\n")[0]) for item in items)
     names = [_NAMED_ITEM.match(f"{each}: " if len(each) <= 40 else each) for each in openings]
-    are_telling = all(name and not is_generic(name[1]) for name in names)
-    if are_telling and not any(map(goes_on_with_a_story, items)):
+    are_specific = all(name and not is_generic(name[1]) for name in names)
+    if are_specific and not any(map(goes_on_with_a_story, items)):
         return _listed([name[1] for name in names if name], room)
     return _listed(points, room, "; ")
 
@@ -229,6 +228,7 @@ def _top_entries(tree: Sequence[str]) -> list[str]:
 
 
 def _listed(names: Sequence[str], room: int, separator: str = ", ") -> str:
+    """Join as many names as fit in `room`, and count the rest."""
     shown = ""
     for count in range(1, len(names) + 1):
         more = f" (+{len(names) - count} more)" if count < len(names) else ""
@@ -264,9 +264,9 @@ def _can_end_at(sentence: str, start: int, end: int) -> bool:
     return not (is_in_a_series or is_in_code or is_unfinished or _EXCEPTION.search(sentence, end))
 
 
-def _parts(text: str) -> list[_Piece]:
+def _parts(text: str) -> list[_Part]:
     """Split a lesson's own words. A list of one item is read as that item."""
-    parts: list[_Piece] = []
+    parts: list[_Part] = []
     fence, is_new = "", True
     for line in textwrap.dedent(text).split("\n"):
         last, opening = parts[-1] if parts else None, cues.FENCE.match(line)
@@ -278,13 +278,13 @@ def _parts(text: str) -> list[_Piece]:
         elif opening or cues.is_tag(line):
             snippet = cues.SNIPPET.fullmatch(line.strip())
             fence = opening[1] if opening else f"</{snippet[1]}>" if snippet else ""
-            parts += [_Piece("code", [f"<{snippet[1]}>" if snippet else line])] if fence else []
+            parts += [_Part("code", [f"<{snippet[1]}>" if snippet else line])] if fence else []
         elif line.strip():
             marker = cues.LIST_MARKER.match(line)
             kind: Literal["prose", "list", "table"]
             kind = "list" if marker else "table" if line.lstrip().startswith("|") else "prose"
             if not last or last.kind != kind or (is_new and kind == "prose"):
-                parts.append(_Piece(kind, []))
+                parts.append(_Part(kind, []))
             parts[-1].lines.append(line)
         is_new = not line.strip() or cues.is_label(line)
     for part in parts:

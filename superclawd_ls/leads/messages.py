@@ -84,7 +84,7 @@ def read_message(message: str) -> CommitMessage:
     body = [each for each in dict.fromkeys(body) if each.removeprefix("* ") != subject]
     text = _explanation(subject, [each for each in body if not _AFTERTHOUGHT.match(each)])
     is_revert = subject.lower().startswith("revert")
-    reason = text.partition("\n")[2] if is_revert else text  # its subject is the other commit's
+    reason = text.partition("\n")[2] if is_revert else text  # a revert's subject is a quotation
     score = _strength(reason)
     if is_revert and len(reason.split()) >= _REASON_WORDS:
         score = max(score + _REVERT_WEIGHT, FLOOR)
@@ -124,7 +124,8 @@ def _paragraphs(message: str) -> list[str]:
             in_fence ^= words.startswith("```")
             found[-1].append(f"\n{line.rstrip()}")
         elif not words or (has_subject and _TRAILER.match(words)):
-            found += [[]] if found[-1] else []
+            if found[-1]:
+                found.append([])
         elif _LIST_ITEM.match(words):
             found.append([words])
         else:

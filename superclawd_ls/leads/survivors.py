@@ -40,7 +40,7 @@ _BOOKKEEPING = re.compile(
 class Survivor(NamedTuple):
     commit: Commit
     targets: tuple[Target, ...]
-    score: float  # the message's, less something for a large or partly rewritten change
+    score: float  # the message's score, minus a penalty for a large or partly rewritten change
 
 
 class _Remains(NamedTuple):
@@ -52,7 +52,7 @@ class _Remains(NamedTuple):
 
 
 class SurvivorSearch:
-    """`read` returns the present text of one of `files`."""
+    """Finds the commits whose lines are still in `files`. `read` returns such a file's text."""
 
     def __init__(self, root: Path, files: Sequence[str], read: Callable[[str], str | None]) -> None:
         self._root, self._read = root, read
@@ -94,7 +94,7 @@ class SurvivorSearch:
                 yield Survivor(commit, targets, commit.message.score - penalty)
 
     def _remains(self, file: FilePatch, commit: Commit) -> _Remains:
-        old, new = _telling(file.removed), _telling(file.added)
+        old, new = _significant_lines(file.removed), _significant_lines(file.added)
         added = new if _is_reordered(file) else new - old
         if (path := self._present_path(file.path)) is None:
             return _Remains(None, len(added), 0)
@@ -141,7 +141,7 @@ def _is_code(path: str) -> bool:
     return not (is_document(path) or is_test(path) or _BOOKKEEPING.search(path))
 
 
-def _telling(lines: str) -> set[str]:
+def _significant_lines(lines: str) -> set[str]:
     """Return the lines without their layout, apart from those that are only punctuation."""
     return {_LAYOUT.sub("", line) for line in lines.split("\n") if _WORD.search(line)}
 

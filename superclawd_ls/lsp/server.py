@@ -48,6 +48,7 @@ class Server(LanguageServer):
         self._warned: set[str] = set()
 
     def use_own_documents(self) -> None:
+        """Replace the workspace that pygls made at `initialize` with our subclass."""
         given = self.workspace
         self.protocol._workspace = Documents(
             given.root_uri,
@@ -96,7 +97,7 @@ class Server(LanguageServer):
 
     def _place_of(self, uri: str | None, folders: list[Path]) -> tuple[Path, Path]:
         """Return the path that `uri` means, and the folder that it belongs to outside git."""
-        # A client that has removed its folders no longer means the one that it started us in.
+        # The working directory is the default, unless the client has removed its folders.
         defaults = folders or ([] if self._documents.has_removed_a_folder else [Path.cwd()])
         named = path_of(uri) if uri else None
         if not (named or defaults):

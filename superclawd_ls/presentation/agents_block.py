@@ -28,11 +28,11 @@ def entry(memory: Memory, places: Sequence[str]) -> str:
     """Return a lesson as a list item. It has no line numbers, which most commits would change."""
     labels = [memory.kind, *(f"`{' '.join(each.split())}`" for each in places[:_PLACES_NAMED])]
     labels += [f"until {memory.until}"] if memory.until else []
-    return f"- [{memory.id}] ({_quoted(', '.join(labels))}){said(memory)}"
+    return f"- [{memory.id}] ({_quoted(', '.join(labels))}){entry_text(memory)}"
 
 
-def said(memory: Memory) -> str:
-    """Return the end of an entry: the lesson's words, with the later lines indented."""
+def entry_text(memory: Memory) -> str:
+    """Return the part of an entry that follows its labels, with the later lines indented."""
     heading, body = wording.heading_and_body(memory)
     has_own_title = heading and heading not in memory.text
     text = _quoted(f"{heading}:\n{body}" if has_own_title else memory.text)
@@ -43,4 +43,4 @@ def said(memory: Memory) -> str:
 
 def _quoted(text: str) -> str:
     text = inert(model_text.defused("\n".join(text.splitlines())))
-    return without_includes(text.replace("<!--", "<\\!--"))  # in code too
+    return without_includes(text.replace("<!--", "<\\!--"))  # `inert` leaves code as it is

@@ -90,8 +90,8 @@ def size_of(text: str) -> int:
 def entry(memory: Memory, limit: int | None = None) -> ModelText:
     """Return a memory as a list item, cut to `limit` bytes."""
     is_quoted = memory.title.removesuffix("…") in " ".join(memory.text.split())
-    is_said = is_quoted or wording.opens_with_title(memory)
-    text = memory.text if is_said else f"{memory.title}: {memory.text}"
+    has_title = is_quoted or wording.opens_with_title(memory)
+    text = memory.text if has_title else f"{memory.title}: {memory.text}"
     line = model_text.item(f"- [{memory.id}] ({_labels(memory)})", text)
     if limit is None or size_of(line) <= limit:
         return line
@@ -106,7 +106,7 @@ def index_entry(memory: Memory) -> ModelText:
 
 
 def entries_within(memories: Sequence[Memory], budget: int) -> list[ModelText]:
-    """Return an entry for each within a total of bytes. Short ones leave room for long ones."""
+    """Return an entry for each, in `budget` bytes in all. Short ones leave room for long ones."""
     lines: dict[str, ModelText] = {}
     for memory in sorted(memories, key=lambda memory: size_of(entry(memory))):
         lines[memory.id] = entry(memory, budget // (len(memories) - len(lines)) - 1)

@@ -18,4 +18,4 @@ def difference_of(placement: Placement, limit: int = _DIFF_LINES) -> str | None:
     )
     steps = list(difflib.unified_diff(then, now if placement.now else [], n=1, lineterm=""))
     lines = ["…" if line.startswith("@@") else line for line in steps[3:]]
-    return "\n".join(lines[:limit] + ["…"] * (len(lines) > limit))
+    return "\n".join([*lines[:limit], "…"] if len(lines) > limit else lines)

@@ -20,7 +20,7 @@ class Notice(NamedTuple):
     places: Sequence[str]  # each from `place`
     fix: str | None = None
     has_new_waiver: bool = False
-    persons_word: Memory | None = None  # on the point of an assistant's lesson; it goes first
+    persons_word: Memory | None = None  # a person's lesson that outranks this one, shown first
 
 
 def place(guard: Guard, text: str, path: str | None, line: int | None) -> str:
@@ -34,7 +34,7 @@ def place(guard: Guard, text: str, path: str | None, line: int | None) -> str:
 
 
 def refusal(notices: Sequence[Notice], *, is_complete: bool) -> ModelText:
-    """`is_complete` is false if further guards would refuse the call."""
+    """Return the reason for refusing a call. `is_complete` is false if more guards match it."""
     if blocking := dict.fromkeys(e.memory.id for e in notices if e.guard.level == "block"):
         is_whole = all(each.memory.id in blocking for each in notices)
         partly = briefing.PARTLY_BLOCKED.format(" and ".join(blocking))
@@ -65,12 +65,12 @@ def _entries(notices: Sequence[Notice]) -> list[ModelText]:
                 briefing.FIX: each.fix,
                 briefing.GOOD_EXAMPLE: each.guard.good if each.guard.good != each.fix else None,
             }
-            lines += (_short(model_text.item(*pair)) for pair in _given(details))
+            lines += (
+                _short(model_text.item(label, text[: 2 * _DETAIL_BYTES]))
+                for label, text in details.items()
+                if text
+            )
     return lines
-
-
-def _given(details: dict[str, str | None]) -> list[tuple[str, str]]:
-    return [(label, text[: 2 * _DETAIL_BYTES]) for label, text in details.items() if text]
 
 
 def _short(text: ModelText, limit: int = _DETAIL_BYTES) -> ModelText:

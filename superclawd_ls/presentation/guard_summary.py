@@ -2,12 +2,7 @@
 
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.presentation.wording import (
-    count,
-    heading_and_body,
-    printable,
-    shorten,
-)
+from superclawd_ls.presentation.wording import count, heading_and_body, printable, shorten
 
 _PATTERN_CHARS = 100
 _LESSON_CHARS = 240

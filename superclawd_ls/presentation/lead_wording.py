@@ -14,7 +14,7 @@ _HASH_CHARS = 7
 def totals(
     lessons: int, anchored: int, outdated: int, guards: int, leads: Sequence[Lead]
 ) -> dict[str, str]:
-    """Return a phrase that starts with a number for each kind of thing that there is any of."""
+    """Return a phrase such as "3 guards in force" for each kind whose count is not zero."""
     drafts = sum(lead.source == "rule" for lead in leads)
     kinds = {
         "lessons": (lessons, "lesson", f", {anchored:,} tied to the code" if anchored else ""),

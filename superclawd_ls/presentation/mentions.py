@@ -1,7 +1,8 @@
 """Writing `@name` in a rule file so that it reads the same, and no client includes a file for it.
 
-No backslash does that, as Copilot CLI ignores it. Every client spares a fenced block and a code
-span, except that in a list Claude Code still takes a span's `@` that follows a space.
+A backslash does not help, as Copilot CLI ignores it, so each mention is put in code. Every client
+skips fenced blocks and code spans, except that in a list Claude Code still follows an `@` that
+comes after a space in a span.
 """
 
 import re
@@ -10,16 +11,16 @@ from itertools import pairwise
 from superclawd_ls.presentation.markdown import CODE_SPAN
 
 _WORD = re.compile(r"\S+")
-_MENTION = re.compile(r"(?<![A-Za-z0-9])@\S|@[^@]*+@")  # an email address is none
+_MENTION = re.compile(r"(?<![A-Za-z0-9])@\S|@[^@]*+@")  # not an email address
 _OPENERS, _CLOSERS = "*([\"'", "*)]\"'.,;:!?"
 _BACKTICK = re.compile(r"\\?`")
 _BEFORE_MENTION = re.compile(r"(?<=\S)\s++(?=@\S)")
-# What Claude Code takes for the path then has the span's backtick in its name.
+# Such a mention is safe: Claude Code takes the closing backtick for part of the file's name.
 _ENDS_ITS_SPAN = re.compile(r"@[^\s#`]++`++[.,;:!?)]*+(?!\S)")
 
 
 def without_includes(text: str) -> str:
-    """Put each mention of an `inert` text where no client follows it."""
+    """Put each mention in code, where no client follows it. The text must be `inert` already."""
     lines, fence = [], ""
     for line in text.split("\n"):
         if fence:
@@ -43,7 +44,7 @@ def _in_line(line: str) -> str:
 
 
 def _in_prose(text: str) -> str:
-    """Make code of each word with a mention."""
+    """Put backticks around each word that has a mention."""
 
     def as_code(found: re.Match[str]) -> str:
         if not _MENTION.search((word := found[0]).rstrip(_CLOSERS)):

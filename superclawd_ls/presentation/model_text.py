@@ -87,5 +87,6 @@ def defused(text: str) -> str:
 
 
 def _if_spelling(run: re.Match[str]) -> str:
+    """Keep invisible characters only where they are part of a word's or an emoji's spelling."""
     before = run.string[run.start() - 1] if run.start() else " "
     return run[0] if run[0] in _SPELLING and not (before.isascii() or before.isspace()) else ""

@@ -64,7 +64,7 @@ def header_lines(page: str) -> set[str]:
 
 
 def require_header_in_place(page: str, *originals: str) -> None:
-    """Raise if a slip has turned lines of an original page's header into text."""
+    """Raise if an edit has pushed lines of an original page's header into the text by mistake."""
     displaced = _lines(parse(page)["text"]) - header_lines(page)
     for original in originals:
         if (displaced & header_lines(original)) - _lines(parse(original)["text"]):

@@ -21,7 +21,7 @@ def request(memory: Memory) -> str:
 
 
 def sentences(memory: Memory, beside: Memory | None) -> list[str]:
-    """Say what became of a capture that met a person's word, and quote that word."""
+    """Say what became of a capture that clashed with a person's memory, and quote that memory."""
     if memory.state != "proposed":
         status = wording.lifetime(memory) if memory.state != "active" else None
         said = [f"The text is known as {memory.id}{f': {status}' if status else ''}."]
@@ -35,9 +35,7 @@ def _quotation(memory: Memory) -> str:
     if memory.state == "retired":
         reason = f' ("{memory.retired_reason}")' if memory.retired_reason else ""
         return f'{memory.id} was retired{reason}. It said: "{text}"'
+    if memory.state != "active":
+        return f'{memory.id} was superseded. It said: "{text}"'
     whose = "is locked" if memory.locked else f"is by {wording.byline(memory)}"
-    return (
-        f'{memory.id} {whose} and still applies: "{text}"'
-        if memory.state == "active"
-        else (f'{memory.id} was superseded. It said: "{text}"')
-    )
+    return f'{memory.id} {whose} and still applies: "{text}"'

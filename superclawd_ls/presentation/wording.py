@@ -12,7 +12,7 @@ from superclawd_ls.model.record import Action, Record
 _TITLE_CHARS = 72
 _LABEL_WORDS = 3  # a title this short is a label, even if the text has its words
 _SKIPPED_WORDS = 24  # outer headings, list numbers and link targets, which a title leaves out
-_HEADING_STEP = " > "  # between the headings that an imported lesson starts with
+HEADING_STEP = " > "  # between the headings that an imported lesson starts with
 _STOPS = tuple(".!?。！？")
 _VERBS: dict[Action, str] = {
     "forgotten": "forgot",
@@ -31,10 +31,10 @@ _UNPRINTABLE = lazy_pattern(
 
 
 def title_of(record: Record) -> str:
-    return record.title or derive_title(record.text)
+    return record.title or _derive_title(record.text)
 
 
-def derive_title(text: str) -> str:
+def _derive_title(text: str) -> str:
     lines = (line.strip() for line in text.splitlines())
     first = next((line for line in lines if line and not line.startswith("```")), text)
     title = " ".join(_MARKDOWN_LEAD.sub("", first).split())
@@ -101,9 +101,15 @@ def lifetime(memory: Memory) -> str | None:
         return f"Superseded by {memory.superseded_by}" if memory.superseded_by else "Superseded"
     if memory.state == "retired":
         return f"Retired ({memory.retired_reason})" if memory.retired_reason else "Retired"
-    parts = ["Proposed"] if memory.state == "proposed" else ["Not shared"] * memory.declined
-    parts += ["Held until approved"] * memory.held_by_policy
-    parts += [f"Until {memory.until}"] if memory.until else []
+    parts = []
+    if memory.state == "proposed":
+        parts.append("Proposed")
+    elif memory.declined:
+        parts.append("Not shared")
+    if memory.held_by_policy:
+        parts.append("Held until approved")
+    if memory.until:
+        parts.append(f"Until {memory.until}")
     if memory.locked:
         parts.append("Locked")
     elif memory.decays_in_days is not None:
@@ -126,7 +132,7 @@ def who(origin: Origin, author: str | None) -> str:
 
 
 def deed(action: Action, origin: Origin, author: str | None) -> str:
-    """Return who did what, as the start of a sentence that a memory's id ends."""
+    """Return who did what, such as "ann retired", for a memory's id to follow."""
     return f"{who(origin, author)} {verb(action)}"
 
 
@@ -143,7 +149,7 @@ def location(anchor: Anchor) -> str:
 
 
 def anchor_name(anchor: Anchor) -> str:
-    """Return an anchor's location and symbol, which tell it from a memory's other anchors."""
+    """Return an anchor's location and symbol, such as "src/auth.py:4-6 (is_valid)"."""
     return f"{location(anchor)} ({anchor.symbol})" if anchor.symbol else location(anchor)
 
 
@@ -162,6 +168,7 @@ def opens_with_title(memory: Memory) -> bool:
     wanted = _WORD.findall(memory.title.casefold())
     opening = islice(_WORD.finditer(memory.text.casefold()), len(wanted) + _SKIPPED_WORDS)
     words = (found[0] for found in opening)
+    # `in` consumes the iterator, so the words must come in order.
     if not wanted or not all(word in words for word in wanted[:-1]):
         return False
     is_cut = memory.title.endswith("…")
@@ -176,7 +183,7 @@ def heading_and_body(memory: Memory) -> tuple[str | None, str]:
     if _MARKDOWN_LEAD.sub("", first_line).strip() == memory.title:
         return memory.title, rest.strip("\n")
     is_label = len(memory.title.split()) <= _LABEL_WORDS and memory.title.isascii()
-    if memory.title == derive_title(memory.text) or (not is_label and opens_with_title(memory)):
+    if memory.title == _derive_title(memory.text) or (not is_label and opens_with_title(memory)):
         return None, memory.text
     return memory.title, memory.text
 
@@ -187,7 +194,7 @@ def beyond_title(memory: Memory) -> str:
     text = " ".join(body.split())
     start = memory.title.removesuffix("…")
     before, found, after = text.partition(start)
-    is_opening = heading is None and before.endswith(_HEADING_STEP)
+    is_opening = heading is None and before.endswith(HEADING_STEP)
     if not found or (_WORD.search(before) and not is_opening):
         return text
     if start != memory.title:

@@ -1,4 +1,4 @@
-"""The simple commands of a Bash script, from tree-sitter's grammar, with its slips corrected."""
+"""The simple commands of a Bash script, from tree-sitter's grammar, with its errors mended."""
 
 import re
 import time
@@ -84,7 +84,7 @@ class _Reader:
             )
 
         self.root = Parser(_BASH).parse(read).root_node
-        self._offset: Callable[[int], int] = int
+        self._offset: Callable[[int], int] = int  # from bytes to characters
         if not script.isascii():
             starts_character = (byte & 0xC0 != 0x80 for byte in self._source)
             self._offset = list(accumulate(starts_character, initial=0)).__getitem__
@@ -169,4 +169,5 @@ def _target(redirect: Node) -> Node | None:
 
 def _end(part: Node) -> int:
     """Return where a word ends, or a redirection without what is nested in it."""
-    return ((part.type in _REDIRECTS and _target(part)) or part).end_byte
+    target = _target(part) if part.type in _REDIRECTS else None
+    return (target or part).end_byte

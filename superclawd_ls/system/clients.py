@@ -14,12 +14,12 @@ class OwnRules(NamedTuple):
     nested: tuple[str, ...] = ()  # in any folder of the project, once it touches a file there
     at_top: tuple[str, ...] = ()
     personal: tuple[str, ...] = ()  # in the client's own folder
-    fallback: tuple[str, ...] = ()  # nested too, but not if the top has one of `preferred`
+    fallback: tuple[str, ...] = ()  # like `nested`, unless the top has a file of `preferred`
     preferred: tuple[str, ...] = ()
-    # In its own folder, and from the top down to the working directory, the first of these that
-    # exists. Together they are cut at `project_doc_max_bytes`.
+    # It loads the first of these names that exists in its own folder, and in each folder from the
+    # top down to the working directory. Their joined text is cut at `project_doc_max_bytes`.
     chain: tuple[str, ...] = ()
-    names_setting: tuple[str, ...] = ()  # the keys in settings.json of other names for the files
+    names_setting: tuple[str, ...] = ()  # the setting in settings.json that renames the files
     follows_includes: bool = False  # `@path`
     has_auto_memory: bool = False
 
@@ -30,11 +30,11 @@ class AssistantClient(NamedTuple):
     folder: Callable[[], Path]  # of the user's own settings
     rules: OwnRules
     shell_variables: tuple[str, ...] = ()  # set for the commands that its model runs
-    shows_instructions: bool = True  # those of our MCP server, to its model
+    shows_instructions: bool = True  # its model sees our MCP server's instructions
 
 
 def _folder(variable: str, *inside: str, default: str) -> Path:
-    """Return a folder that `variable` moves away from its default in the user's home."""
+    """Return a path inside the folder that `variable` names, or else inside `~/default`."""
     return real_path(Path(os.environ.get(variable) or Path.home() / default, *inside))
 
 
@@ -140,3 +140,20 @@ CLIENTS = {
     "cursor": CURSOR,
     "copilot": COPILOT,
 }
+
+
+SHELL_VARIABLES = (
+    *(name for each in CLIENTS.values() for name in each.shell_variables),
+    "AI_AGENT",
+)
+
+
+def assistant_variable() -> str | None:
+    """Return the environment variable which shows that an assistant runs this shell, if any."""
+    present = [
+        name for name in SHELL_VARIABLES if os.environ.get(name, "") not in ("", "0", "false")
+    ]
+    # Claude Code's editor extensions also set this one, in the terminals that people type in.
+    if present == ["CLAUDECODE"] and os.isatty(0):
+        return None
+    return next(iter(present), None)

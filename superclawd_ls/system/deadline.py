@@ -43,7 +43,7 @@ def check() -> None:
 
 
 def wait_for(work: Callable[[], Result]) -> Result:
-    """Return what `work` returns, or raise once the time is up and leave it to end by itself.
+    """Return what `work` returns. If the time runs out first, raise and leave it running.
 
     It runs on a thread of its own, under the same limit. This suits work that has long steps and
     changes nothing.

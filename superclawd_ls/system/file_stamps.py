@@ -11,5 +11,6 @@ def stamp_of_files(folder: str | os.PathLike[str], names: Iterable[str]) -> str:
     for name in dict.fromkeys(names):
         with suppress(OSError):
             status = os.stat(os.path.join(folder, name))  # noqa: PTH116, PTH118
-            stamps.append(f"{status.st_ino}:{status.st_size}:{status.st_ctime_ns}")
+            times = f"{status.st_mtime_ns}:{status.st_ctime_ns}"  # on Windows, ctime is its birth
+            stamps.append(f"{status.st_ino}:{status.st_size}:{times}")
     return " ".join(stamps)

@@ -35,7 +35,7 @@ _NOT_INHERITED = lazy_pattern(
     r"|CONFIG|\w+_PATHSPECS|ATTR_SOURCE|EXTERNAL_DIFF|DIFF_OPTS|TRACE\w*|CURL_VERBOSE|REDIRECT_\w+)"
 )
 _QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-# A partial clone fetches what it lacks. An older git ignores the first, but obeys the second.
+# These keep a partial clone from fetching what it lacks. An older git knows only the second.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _OVERRIDES = (
     *("core.fsmonitor=", f"core.hooksPath={os.devnull}", "core.alternateRefsCommand=true"),
@@ -53,7 +53,7 @@ _OPTIONS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("diff-tree", "log", "show"), _NO_DRIVERS),
     **dict.fromkeys(("blame", "grep"), ("--no-textconv",)),
 }
-# These run no filter or hook, which saves asking for their names, unless given such an option.
+# Without one of _FILTER_OPTIONS these run no filter or hook, so none has to be switched off.
 _PLAIN_COMMANDS = frozenset(
     {"version", "config", "var", "rev-parse", "rev-list", "merge-base", "for-each-ref", "log"}
     | {"cat-file", "ls-tree", "ls-files", "diff-tree", "check-ignore", "check-attr", "ls-remote"}

@@ -1,6 +1,7 @@
-"""Reads what identifies a repository in all its clones: the first commit and the remotes."""
+"""Reads what identifies a repository: its first commit, its remotes and its folder's inode."""
 
 import os
+import struct
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from superclawd_ls.model.scope import COMMIT, REMOTE, SECONDARY, Remotes
 from superclawd_ls.system import git
 from superclawd_ls.system.locations import Location, checkout_at
+from superclawd_ls.system.process import linux_function
 from superclawd_ls.system.remote_addresses import (
     address_fingerprint,
     canonical_address,
@@ -32,6 +34,7 @@ class Lineage(NamedTuple):
 
 
 def as_secondary(fingerprint: str) -> str:
+    """Return a remote's fingerprint as it is recorded for a remote other than the origin."""
     return SECONDARY + fingerprint.removeprefix(REMOTE)
 
 
@@ -45,7 +48,7 @@ def read_lineage(location: Location, earlier_fingerprints: Collection[str]) -> L
     commit = _first_commit(root)
     if commit not in earlier_fingerprints:
         # The checked-out branch may come from an unrelated repository.
-        commit = next((m for m in earlier_fingerprints if _is_on_a_branch(root, m)), commit)
+        commit = next((old for old in earlier_fingerprints if _is_on_a_branch(root, old)), commit)
     urls = _urls(root)
     found = {remote: url_fingerprint(root, url) for remote, url in urls.items()}
     own = _own_remote(root, urls, commit)
@@ -124,3 +127,34 @@ def _own_remote(root: Path, urls: Collection[str], first_commit: str | None) -> 
         root, "for-each-ref", "--format=%(upstream:remotename)", contains, "refs/heads"
     )
     return next((name for name in names.split() if name in urls), None)
+
+
+def folder_keys(folder: Path) -> list[str]:
+    """Return keys that identify a folder on this machine, the most reliable first.
+
+    Inode and birth time survive a move, and differ for a new folder at the same path. The path is
+    the fallback for file systems that record no birth time.
+    """
+    by_path = f"path:{os.fsencode(folder).hex()}"
+    try:
+        status = folder.stat()
+    except OSError:
+        return [by_path]
+    born = getattr(status, "st_birthtime", None) or _linux_birth_time(folder)
+    return [f"inode:{status.st_ino}:{born}", by_path] if born else [by_path]
+
+
+def _linux_birth_time(folder: Path) -> int | None:
+    statx = linux_function("statx")  # os.stat does not expose it
+    if statx is None:
+        return None
+    import ctypes
+
+    at_cwd, want_birth, birth_offset = -100, 0x800, 80
+    result = ctypes.create_string_buffer(256)
+    if statx(at_cwd, os.fsencode(folder), 0, want_birth, result) != 0:
+        return None
+    if not struct.unpack_from("I", result)[0] & want_birth:
+        return None
+    seconds, nanoseconds = struct.unpack_from("qI", result, birth_offset)
+    return int(seconds * 10**9 + nanoseconds)

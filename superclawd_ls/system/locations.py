@@ -1,14 +1,12 @@
 """Finds the checkout that holds a path, without running git."""
 
 import os
-import struct
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from superclawd_ls.model.errors import InvalidInput
-from superclawd_ls.system.process import linux_function
 
 
 class Location(NamedTuple):
@@ -18,7 +16,7 @@ class Location(NamedTuple):
 
     @property
     def clone(self) -> "Location":
-        """The location that says which repository this is."""
+        """The location that identifies the repository: for a Jujutsu workspace, the first one."""
         return self if self.git_dir else at_main_folder(self.first_workspace or self.root)
 
     @property
@@ -126,37 +124,6 @@ def _first_workspace(folder: Path) -> Path | None:
 
 def _read_path(file: Path) -> str:
     return os.fsdecode(file.read_bytes()).strip()
-
-
-def folder_keys(folder: Path) -> list[str]:
-    """Return keys that identify a folder on this machine, the most reliable first.
-
-    Inode and birth time survive a move, and differ for a new folder at the same path. The path is
-    the fallback for file systems that record no birth time.
-    """
-    by_path = f"path:{os.fsencode(folder).hex()}"
-    try:
-        status = folder.stat()
-    except OSError:
-        return [by_path]
-    born = getattr(status, "st_birthtime", None) or _linux_birth_time(folder)
-    return [f"inode:{status.st_ino}:{born}", by_path] if born else [by_path]
-
-
-def _linux_birth_time(folder: Path) -> int | None:
-    statx = linux_function("statx")  # os.stat does not expose it
-    if statx is None:
-        return None
-    import ctypes
-
-    at_cwd, want_birth, birth_offset = -100, 0x800, 80
-    result = ctypes.create_string_buffer(256)
-    if statx(at_cwd, os.fsencode(folder), 0, want_birth, result) != 0:
-        return None
-    if not struct.unpack_from("I", result)[0] & want_birth:
-        return None
-    seconds, nanoseconds = struct.unpack_from("qI", result, birth_offset)
-    return int(seconds * 10**9 + nanoseconds)
 
 
 def key_of_checkout(root: Path) -> str:

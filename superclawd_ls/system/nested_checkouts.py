@@ -27,11 +27,12 @@ def superprojects(location: Location) -> list[Location]:
     return []
 
 
-def children(folder: Path) -> list[Location]:
+def directly_under(folder: Path) -> list[Location]:
     """Return the checkouts directly under a folder, other than hidden ones and links."""
     with suppress(OSError), os.scandir(folder) as entries:  # it may be gone, or closed to us
         names = [each.name for each in entries if each.is_dir(follow_symlinks=False)]
-        return list(filter(None, (checkout_at(folder / n) for n in names if not n.startswith("."))))
+        found = (checkout_at(folder / name) for name in names if not name.startswith("."))
+        return list(filter(None, found))
     return []
 
 

@@ -21,7 +21,7 @@ def read_policy(root: Path) -> Policy:
 
 
 @lru_cache(maxsize=32)
-def _read(path: Path, stamp: str) -> Policy:
+def _read(path: Path, _stamp: str) -> Policy:
     if path.is_symlink():
         return _faulty("it is a link, and must be the file itself")
     try:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _QUIET_SECONDS = 0.03  # for the result to be sent, and the editor's next request to arrive
-_LONGEST_WAIT_SECONDS = 5.0  # for one step, so that a key that is held down stops nothing for good
+_LONGEST_WAIT_SECONDS = 5.0  # in one `give_way`, so that steady typing cannot starve the work
 
 _is_background = ContextVar("is_background", default=False)
 _urgent_threads: set[int] = set()

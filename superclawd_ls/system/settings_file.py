@@ -13,6 +13,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.file_syntax import BOOLEANS
 from superclawd_ls.model.settings import CAUTIOUS, Settings
 from superclawd_ls.system import folders
+from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.text_files import read_text
 
 Value = str | bool
@@ -21,7 +22,7 @@ SettingSource = Literal["default", "settings", "repository", "environment"]
 _TYPES = get_type_hints(Settings)
 _REPOSITORIES = "repositories"
 _PREFIX = "SUPERCLAWD_"
-_SHORTEST_TYPO = 6  # spares the search for SUPERCLAWD_HOME and SUPERCLAWD_LOG
+_SHORTEST_TYPO = 6  # so that SUPERCLAWD_HOME and SUPERCLAWD_LOG start no search for typos
 _JOINERS = str.maketrans("", "", "\u200c\u200d")  # unprintable alone, but part of names and emoji
 
 
@@ -33,15 +34,11 @@ class Choice(NamedTuple):
 class SettingsFile:
     def __init__(self, home: Path) -> None:
         self.path = home / "settings.toml"
-        self._cached: tuple[object, dict[str, Any]] = (None, {})
+        self._cached: tuple[str, dict[str, Any]] = ("", {})
 
-    def stamp(self) -> object:
+    def stamp(self) -> str:
         """Return a value that changes whenever the file does."""
-        try:
-            status = self.path.stat()
-        except OSError:
-            return None
-        return status.st_mtime_ns, status.st_size, status.st_ino
+        return stamp_of_files(self.path.parent, [self.path.name])
 
     def load(self, repository: str, environment: Mapping[str, str] = os.environ) -> Settings:
         choices = self.choices(repository, environment=environment)
@@ -56,20 +53,20 @@ class SettingsFile:
     ) -> dict[str, Choice]:
         """Return each setting's value in a repository, and where that value comes from."""
         table = self._table()
-        layers: list[tuple[SettingSource, Mapping[str, object]]] = [
-            ("settings", table),
-            ("repository", table.get(_REPOSITORIES, {}).get(repository, {})),
-        ]
+        layers: dict[SettingSource, Mapping[str, object]] = {
+            "settings": table,
+            "repository": table.get(_REPOSITORIES, {}).get(repository, {}),
+        }
         defaults = Settings()
         choices = {key: Choice(getattr(defaults, key), "default") for key in keys}
-        for source, layer in layers:
+        for source, layer in layers.items():
             for key in layer.keys() & keys:
                 choices[key] = Choice(parse(key, layer[key], f"{key} in {self.path}"), source)
         for key in keys:
             variable = _PREFIX + key.upper()
             if raw := environment.get(variable):
                 choices[key] = Choice(parse(key, raw, variable), "environment")
-        for key in _mistyped([table, layers[1][1]], environment) & set(keys):
+        for key in _mistyped([*layers.values()], environment) & set(keys):
             choices[key] = Choice(CAUTIOUS[key], "default")
         return choices
 
@@ -87,7 +84,7 @@ class SettingsFile:
         """Set a key, or with None remove it, keeping the user's comments and layout."""
         import tomlkit
 
-        self._table()
+        self._table()  # raises if the file is malformed
         document = tomlkit.parse(read_text(self.path) if self.path.exists() else "")
         table: Any = document
         if repository is not None:
@@ -123,7 +120,7 @@ def _mistyped(tables: list[Mapping[str, object]], environment: Mapping[str, str]
     names = [name.removeprefix(_PREFIX).lower() for name in environment if name.startswith(_PREFIX)]
     names += [key for table in tables for key in table if key != _REPOSITORIES]
     unknown = [name for name in names if name not in _TYPES and len(name) >= _SHORTEST_TYPO]
-    for table in tables:  # a setting under a heading that means nothing
+    for table in tables:  # a setting may be under an unknown [heading]
         for key, value in table.items():
             if key != _REPOSITORIES and isinstance(value, dict):
                 unknown += _keys_within(value)

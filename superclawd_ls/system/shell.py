@@ -10,7 +10,7 @@ from superclawd_ls.model.limits import MATCHED_END_CHARS
 
 _NESTING = 8  # of wrappers and `sh -c` scripts
 _CPU_SECONDS = 1.0
-_FOLDER_CHARS = 4096  # no longer path exists
+_FOLDER_CHARS = 4096  # the longest path that a system allows
 _SHELLS = frozenset({"ash", "bash", "dash", "ksh", "sh", "zsh"})
 
 
@@ -41,8 +41,8 @@ class ShellCommand(NamedTuple):
 class _Wrapper(NamedTuple):
     """A program that runs its arguments as a command."""
 
-    valued: str = ""  # its options that take the next word
-    operands: int = 0  # words of its own before the command
+    value_options: str = ""  # those that take the next word
+    operands: int = 0  # how many words of its own come before the command
     inert: str = ""  # options with which it runs nothing
 
 
@@ -161,12 +161,12 @@ def _wrapped_words(command: ShellCommand) -> Iterator[tuple[str, ...]]:
         yield from _find_actions(command.words)
     if not (wrapper := _WRAPPERS.get(command.program)):
         return
-    valued, operands, arguments = wrapper.valued.split(), wrapper.operands, iter(command.words[1:])
+    operands, arguments = wrapper.operands, iter(command.words[1:])
     for word in arguments:
         if word in wrapper.inert.split():
             return
         if word.startswith("-"):
-            if _takes_next_word(word, valued):
+            if _takes_next_word(word, wrapper.value_options.split()):
                 next(arguments, None)
         elif operands:
             operands -= 1
@@ -174,12 +174,12 @@ def _wrapped_words(command: ShellCommand) -> Iterator[tuple[str, ...]]:
             yield (word, *arguments)
 
 
-def _takes_next_word(option: str, valued: list[str]) -> bool:
+def _takes_next_word(option: str, value_options: list[str]) -> bool:
     if option.startswith("--"):
-        return option in valued
+        return option in value_options
     # In `-Eu root` the value follows; in `-uroot` it is attached.
-    takers = [index for index, letter in enumerate(option) if f"-{letter}" in valued]
-    return takers[:1] == [len(option) - 1]
+    positions = [index for index, letter in enumerate(option) if f"-{letter}" in value_options]
+    return positions[:1] == [len(option) - 1]
 
 
 def _find_actions(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

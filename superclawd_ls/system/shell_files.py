@@ -56,8 +56,9 @@ def _changed_operands(program: str, arguments: tuple[str, ...]) -> list[str]:
     if program == "dd":
         return [word.removeprefix("of=") for word in arguments if word.startswith("of=")]
     if program in ("sed", "gsed", "perl") and any(map(_IN_PLACE.match, arguments)):
-        scripted = " ".join(filter(_SCRIPT_OPTION.fullmatch, arguments))
-        return operands_of(arguments, scripted)[0 if scripted else 1 :]
+        script_options = " ".join(filter(_SCRIPT_OPTION.fullmatch, arguments))
+        operands = operands_of(arguments, script_options)
+        return operands if script_options else operands[1:]  # the first is then the script
     return []
 
 
@@ -75,13 +76,13 @@ def _copied(arguments: tuple[str, ...], *, removes_sources: bool) -> list[str]:
     return written + sources if removes_sources else written
 
 
-def operands_of(arguments: tuple[str, ...], valued: str = "") -> list[str]:
-    """Return the words that are neither options nor the values of the `valued` ones."""
-    operands, words, takers = [], iter(arguments), set(valued.split())
+def operands_of(arguments: tuple[str, ...], value_options: str = "") -> list[str]:
+    """Return the words that are neither options nor the values of `value_options`."""
+    operands, words, taking_a_value = [], iter(arguments), set(value_options.split())
     for word in words:
         if word == "--":
             operands += list(words)
-        elif word in takers:
+        elif word in taking_a_value:
             next(words, None)
         elif word and not word.startswith("-"):
             operands.append(word)

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from superclawd_ls.assistants.setup import plans, program
-from superclawd_ls.assistants.setup.installation import Installation
 from superclawd_ls.assistants.setup.upkeep import outdated_setups
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.service.assistants import REMINDER
@@ -167,7 +166,7 @@ def test_on_windows_a_hook_is_a_line_for_powershell(project, tmp_path, monkeypat
     installed = tmp_path / "Ann O'Neil/superclawd.exe"
     installed.parent.mkdir()
     installed.touch()
-    monkeypatch.setattr(Installation, "is_windows", True)
+    monkeypatch.setattr(program, "IS_WINDOWS", True)
     monkeypatch.setattr(program, "command_line", lambda *words: [str(installed), *words])
     plans.plan("claude", None, folders.home(), approve=None).apply()
 

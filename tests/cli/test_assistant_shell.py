@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from superclawd_ls.system.assistant_shell import assistant_variable
+from superclawd_ls.system.clients import assistant_variable
 from support.lessons import learn
 
 SHELL = {"CLAUDECODE": "1"}

@@ -2,7 +2,7 @@
 
 import os
 
-from superclawd_ls.system import assistant_shell
+from superclawd_ls.system import clients
 
 _GIT_SETTINGS = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
 _CLIENT_VARIABLES = (
@@ -15,7 +15,7 @@ def move_into(home, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("SUPERCLAWD_", "XDG_", "GIT_")) and "SSL" not in name:
             monkeypatch.delenv(name)
-    for name in (*assistant_shell.VARIABLES, *_CLIENT_VARIABLES):
+    for name in (*clients.SHELL_VARIABLES, *_CLIENT_VARIABLES):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

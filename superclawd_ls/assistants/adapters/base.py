@@ -31,7 +31,7 @@ class Adapter:
     edit_tools: tuple[str, ...] = ("Edit", "MultiEdit", "Write", "NotebookEdit")
     shell_tools: tuple[str, ...] = ("Bash",)
     search_tools: tuple[str, ...] = ("Grep",)
-    subagent_tools: tuple[str, ...] = ()  # whose subagent's events are not marked as its own
+    subagent_tools: tuple[str, ...] = ()  # these start a subagent whose events carry no agent id
     # With these, the client itself loads the nested and the path-scoped rules for the file.
     rule_loaders: tuple[str, ...] = ("Read", "Edit", "MultiEdit", "NotebookEdit")
     argument_names: ClassVar[Mapping[str, str]] = {}  # from its spelling to `HookEvent`'s
@@ -42,9 +42,9 @@ class Adapter:
     replays_context = True  # a resumed conversation still holds what it was sent
     takes_notes_before = True  # context that is added before a call arrives with its result
     replaces_all = False  # an edit replaces every occurrence without being asked to
-    mends_edits = False  # it guesses where an edit belongs if its old text is not in the file
+    guesses_edits = False  # it guesses where an edit belongs if its old text is not in the file
     refuses_on_failure = False  # a hook that cannot start stops the prompt or the call
-    call_field = ""  # in the event before a tool call: the same for all hooks, and new each call
+    call_field = ""  # the field that identifies a tool call in the `before_tool` event
     shows_messages = True  # a reply's `systemMessage`, to the user
     silence = b""  # what to print so that stderr is not shown
 
@@ -63,7 +63,7 @@ class Adapter:
         return None
 
     def server_folders(self, installation: "Installation", project: Path) -> list[Path]:
-        """Return the folders whose own set-ups give it MCP servers, when it runs in `project`."""
+        """Return the folders whose MCP settings the client reads when it runs in `project`."""
         return [project]
 
     def matchers(self) -> dict[str, tuple[str, ...]]:
@@ -120,13 +120,13 @@ class Adapter:
         return self.reply(event, f"The user has not been told this: {text}")
 
     def refusal(self, reason: str) -> Reply:
-        """Return the reply that stops a call. None approves one: that would skip the user's say."""
+        """Return the reply that stops a call. We never approve one: the user would not be asked."""
         return specific_output(
             self.before_tool, permissionDecision="deny", permissionDecisionReason=reason
         )
 
     def redirection(self, event: HookEvent, project: Path) -> Reply | None:
-        """Return a reply that corrects the arguments of a call to one of our own tools, if due."""
+        """Return a reply that corrects the arguments of a call to our own tools, if needed."""
         return None
 
     def edited_texts(self, event: HookEvent) -> tuple[str, str] | None:

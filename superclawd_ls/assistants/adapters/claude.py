@@ -14,7 +14,7 @@ from superclawd_ls.system.locations import locate
 if TYPE_CHECKING:
     from superclawd_ls.assistants.setup.installation import Installation, SettingsToAdd
 
-_PLUGIN = "superclawd@superclawd"  # in our marketplace
+_BUNDLE = "superclawd@superclawd"  # in our marketplace
 _OUR_PREFIXES = ("mcp__superclawd__", "mcp__plugin_superclawd_superclawd__")  # of our tools
 
 
@@ -23,11 +23,11 @@ class _Claude(Adapter):
     shell_tools = ("Bash", "PowerShell")
     project_variable = "CLAUDE_PROJECT_DIR"
     also_run_by = ("cursor", "copilot-cli", "copilot")
-    refuses_on_failure = True  # in Copilot CLI
+    refuses_on_failure = True  # Copilot CLI does, and it runs these hooks too
     call_field = "tool_use_id"
     setup_notes = (OVERLAP.format("Claude Code's built-in auto memory (see /memory)"),)
     bundle_kind = "plugin"
-    bundle_update = f"claude plugin update {_PLUGIN}"
+    bundle_update = f"claude plugin update {_BUNDLE}"
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
         approvals = [installation.listed(("permissions", "allow"), "mcp__superclawd")]
@@ -47,7 +47,7 @@ class _Claude(Adapter):
 
     def bundle_version(self, installation: "Installation") -> object:
         installed = installation.folder / "plugins/installed_plugins.json"
-        copies = installation.read_setting(installed, "plugins", _PLUGIN)
+        copies = installation.read_setting(installed, "plugins", _BUNDLE)
         return copies[0]["version"] if copies else None
 
     def server_folders(self, installation: "Installation", project: Path) -> list[Path]:
@@ -78,7 +78,7 @@ class _Claude(Adapter):
         return specific_output(event.hook_event_name, additionalContext=text)
 
     def redirection(self, event: HookEvent, project: Path) -> Reply | None:
-        """Tell our tool of the worktree that it has entered, as our server stays put."""
+        """Tell our tool of the worktree that the client has entered, as our server stays put."""
         if not (event.tool_name or "").startswith(_OUR_PREFIXES):
             return None
         first, now = locate(project), locate(Path(event.cwd or project))
@@ -89,17 +89,17 @@ class _Claude(Adapter):
 
     def _action(self, event: HookEvent) -> FinishedCall:
         action = super()._action(event)
-        return _seen_from_the_end(action, event.cwd or "") if action.command else action
+        return _relative_to_final_folder(action, event.cwd or "") if action.command else action
 
 
-def _seen_from_the_end(action: FinishedCall, cwd: str) -> FinishedCall:
-    """Return a shell line's action with paths from where its `cd` led, as `cwd` follows that."""
+def _relative_to_final_folder(action: FinishedCall, cwd: str) -> FinishedCall:
+    """Make an action's paths relative to where its `cd` led, as `cwd` is that folder by now."""
     from superclawd_ls.system.shell import final_folder
 
     folder = final_folder(action.command) if action.touches else ""
     names = tuple(name for name in folder.split("/") if name not in ("..", "."))
     if not folder or (names and Path(cwd).parts[-len(names) :] != names):
-        return action  # it was not followed, or an absolute folder has made the paths absolute
+        return action  # `cwd` did not follow the `cd`, or the paths are absolute already
     touches = (
         each
         if each.path.startswith(("/", "~"))

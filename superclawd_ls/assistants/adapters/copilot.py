@@ -1,4 +1,4 @@
-"""VS Code's own agent, by its documents and source. It ignores matchers."""
+"""VS Code's own agent, as its documentation and source describe it. It ignores matchers."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -36,7 +36,7 @@ class _Copilot(Adapter):
         "query": "pattern",
     }
     also_run_by = ("copilot-cli",)
-    refuses_on_failure = True  # in Copilot CLI
+    refuses_on_failure = True  # Copilot CLI does, and it runs these hooks too
     had_no_hooks = True
     setup_notes = (
         "With the superclawd extension for VS Code, Copilot has the tools without this.",

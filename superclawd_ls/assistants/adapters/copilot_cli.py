@@ -1,4 +1,4 @@
-"""Copilot CLI. Its events are asked for by Claude Code's names, which gives them that shape."""
+"""Copilot CLI. We subscribe by Claude Code's event names, so it sends Claude Code's fields."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar

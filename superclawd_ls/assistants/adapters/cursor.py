@@ -1,4 +1,4 @@
-"""Cursor, by its documents."""
+"""Cursor, as its documentation describes it."""
 
 from collections.abc import Mapping
 from contextlib import suppress

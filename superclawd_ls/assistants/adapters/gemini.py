@@ -33,7 +33,7 @@ class _Gemini(Adapter):
     replays_context = False
     takes_notes_before = False
     replaces_all = True
-    mends_edits = True
+    guesses_edits = True
     refuses_on_failure = True
     call_field = "timestamp"
     silence = b"{}\n"

@@ -25,7 +25,7 @@ class _OpenCode(Adapter):
         "patchText": "command",
     }
     project_variable = "OPENCODE_PROJECT_DIR"  # our plugin sets it
-    mends_edits = True
+    guesses_edits = True
     shows_messages = False
 
     def settings(self, installation: "Installation") -> list["SettingsToAdd"]:
@@ -36,7 +36,7 @@ class _OpenCode(Adapter):
         server = {"type": "local", "command": [given["command"], *given["args"]]}
         server |= {"environment": given["env"]} if "env" in given else {}
         return [
-            installation.plugin_file(
+            installation.script_file(
                 folder / "plugins/superclawd.js", Path(__file__).with_suffix(".js")
             ),
             installation.json_file(settings, installation.server_entry("mcp", server)),

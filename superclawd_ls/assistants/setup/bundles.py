@@ -1,4 +1,7 @@
-"""Bundles, which a client installs by itself: which are there, and whether `setup` overlaps."""
+"""Finding our bundles, and whether `setup` has installed the same things beside them.
+
+A bundle is what a client installs by itself: a plugin in Claude Code, an extension in Gemini CLI.
+"""
 
 import shutil
 from collections.abc import Iterator

@@ -12,7 +12,7 @@ VERSION = ("version",)
 _OUR_HOOK = re.compile(
     rf"""\bsuperclawd(?:_ls|\.exe)?["']? hook [\w-]+( --project)?({NEVER_FAILS})?$"""
 )
-# Release 0.1.0 wrote these, which lack some tools. Any other is current, or the user's own.
+# Release 0.1.0 wrote these, which lack some tools. Other matchers are left as they are.
 _OUTDATED_MATCHERS = (
     "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
     "read_file|write_file|replace|run_shell_command",
@@ -71,7 +71,7 @@ class ListEntry(NamedTuple):
 
 
 class FormatVersion(NamedTuple):
-    """The field `version`, which a file of hooks needs for as long as it holds anything else."""
+    """The field `version`, which a file of hooks needs unless it is otherwise empty."""
 
     number: int
     container: tuple[str, ...] = VERSION
@@ -84,7 +84,7 @@ class FormatVersion(NamedTuple):
         """Leave it. Like a container, it goes only if we added it and nothing else is left."""
 
 
-class Hook(NamedTuple):
+class HookEntry(NamedTuple):
     event: str
     handler: dict[str, Any]
     matcher: str | None = None

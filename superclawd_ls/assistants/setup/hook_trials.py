@@ -1,4 +1,4 @@
-"""Running the hooks that are set up as their clients would, with an event that records nothing."""
+"""Testing the installed hooks: each is run as its client would, with an event that does nothing."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ import msgspec
 
 from superclawd_ls import __version__
 from superclawd_ls.assistants.events import TRIAL, TrialReply
-from superclawd_ls.assistants.hook import FOR_PLUGIN
+from superclawd_ls.assistants.hook import FOR_BUNDLE
 from superclawd_ls.assistants.setup import program
 from superclawd_ls.assistants.setup.bundles import Bundle, installed_bundles
 from superclawd_ls.assistants.setup.entries import NEVER_FAILS
@@ -38,18 +38,18 @@ def try_hooks(project: Path, home: Path) -> Iterator[Finding]:
         else:
             yield Finding("assistant", "ok", f"{subject} answers")
     for bundle in installed_bundles():
-        if problem := _bundles_problem(bundle, home):
+        if problem := _bundle_problem(bundle, home):
             yield Finding("assistant", "warning", f"{bundle.title} {problem}")
         else:
             yield Finding("assistant", "ok", f"{bundle.title} is installed, and its hook answers")
 
 
-def _bundles_problem(bundle: Bundle, home: Path) -> str | None:
+def _bundle_problem(bundle: Bundle, home: Path) -> str | None:
     if bundle.version != __version__:
         return f"is release {printable(bundle.version)}, not {__version__}. Run `{bundle.update}`."
     problem: str | None = "cannot find its program"
     if found := git.find_program(NAME):  # a shell could find one that came with the checkout
-        problem = _failure(program.as_line([found, "hook", bundle.client, FOR_PLUGIN], {}), home)
+        problem = _failure(program.as_line([found, "hook", bundle.client, FOR_BUNDLE], {}), home)
     folder = Path(program.command_line()[0]).parent
     return problem and f"{problem}. It runs the {NAME} on your PATH; this one is in {folder}."
 
@@ -82,10 +82,10 @@ def _failure(command: str, home: Path) -> str | None:
 
 
 def _run(command: str) -> tuple[bytes, bytes]:
-    if Installation.is_windows:
+    if program.IS_WINDOWS:
         shell = [git.find_program("powershell") or "powershell", "-NoProfile", "-Command"]
     else:
         shell = ["/bin/sh", "-c"]
-    event = msgspec.json.encode({"hook_event_name": TRIAL})  # it takes our working directory
+    event = msgspec.json.encode({"hook_event_name": TRIAL})  # the hook uses our working directory
     with supervised([*shell, command], os.environ) as process:
         return process.communicate(event, timeout=Installation.hook_seconds)

@@ -1,7 +1,6 @@
 """The parts from which an adapter puts its client's settings together."""
 
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from superclawd_ls.assistants.setup import program
 from superclawd_ls.assistants.setup.entries import (
     NEVER_FAILS,
     FormatVersion,
-    Hook,
+    HookEntry,
     ListEntry,
     ServerEntry,
     SettingsEntry,
@@ -24,7 +23,7 @@ from superclawd_ls.system.logs import best_effort
 from superclawd_ls.system.text_files import read_text
 
 NAME = "superclawd"
-PLUGIN_CONSTANT = "const HOOK = "
+SCRIPT_CONSTANT = "const HOOK = "
 
 
 class TomlSettings(NamedTuple):
@@ -33,24 +32,27 @@ class TomlSettings(NamedTuple):
 
 
 class SettingsToAdd(NamedTuple):
-    """What we add to one file: `entries` if it is JSON, else `toml`, or all of it as `plugin`."""
+    """What we add to one file: `entries` if it is JSON, else `toml`, or all of it as `script`."""
 
     path: Path
     entries: tuple[SettingsEntry, ...] = ()
     approvals: tuple[SettingsEntry, ...] = ()  # only with the user's consent
     toml: TomlSettings | None = None
-    plugin: str | None = None  # its first line marks the file as ours
+    script: str | None = None  # its first line marks the file as ours
 
 
 class Installation:
-    """One client's set-up. `project` is None for the user's own; `approve`, to leave approvals."""
+    """One client's set-up: for `project`, or with None for the user.
+
+    `approve` says whether our tools are pre-approved. None leaves that as it is.
+    """
 
     hook_seconds = 10
-    is_windows = os.name == "nt"
 
     def __init__(self, client: str, project: Path | None, approve: bool | None = None) -> None:
         self.project = project
         self.approve = approve
+        self.is_windows = program.IS_WINDOWS
         self.folder = CLIENTS[client].folder()
         self._client = client
         self._adapter = adapter_for(client)
@@ -74,7 +76,7 @@ class Installation:
     ) -> SettingsToAdd:
         return SettingsToAdd(path, entries, tuple(approvals))
 
-    def hooks_file(self, path: Path, hooks: Iterable[Hook]) -> SettingsToAdd:
+    def hooks_file(self, path: Path, hooks: Iterable[HookEntry]) -> SettingsToAdd:
         """Return a file for hooks alone, which has to state its format's version."""
         return SettingsToAdd(path, (FormatVersion(1), *hooks))
 
@@ -83,7 +85,7 @@ class Installation:
     ) -> SettingsToAdd:
         return SettingsToAdd(path, toml=TomlSettings(server, defaults))
 
-    def plugin_file(self, path: Path, template: Path) -> SettingsToAdd:
+    def script_file(self, path: Path, template: Path) -> SettingsToAdd:
         """Return a copy of a script, with its constant `HOOK` saying how and when to run ours."""
         hook = {
             "command": program.command_line(*self._hook_arguments),
@@ -92,21 +94,22 @@ class Installation:
             "matchers": self._adapter.matchers(),
         }
         text = template.read_text(encoding="utf-8")
-        filled = text.replace(PLUGIN_CONSTANT + "{}", PLUGIN_CONSTANT + json.dumps(hook))
-        return SettingsToAdd(path, plugin=filled)
+        filled = text.replace(SCRIPT_CONSTANT + "{}", SCRIPT_CONSTANT + json.dumps(hook))
+        return SettingsToAdd(path, script=filled)
 
-    def hooks(self, fields: dict[str, Any] | None = None, *, is_grouped: bool = True) -> list[Hook]:
+    def hooks(
+        self, fields: dict[str, Any] | None = None, *, is_grouped: bool = True
+    ) -> list[HookEntry]:
         """Return a hook for each event that the adapter listens to, with `fields` added."""
         adapter = self._adapter
-        quoted = program.powershell_command if self.is_windows else program.shell_command
-        command = quoted(*self._hook_arguments)
-        if adapter.refuses_on_failure:  # as when we have been moved or uninstalled
+        command = program.as_line(program.command_line(*self._hook_arguments), program.variables())
+        if adapter.refuses_on_failure:  # the hook fails if our program is moved or uninstalled
             command += NEVER_FAILS
         handler = {"type": "command", "command": command, "timeout": self.hook_seconds}
         handler |= fields or {}
         for_guards = (adapter.before_tool, adapter.failed_tool)
         return [
-            Hook(event, handler, "|".join(tools) or None, event in for_guards, is_grouped)
+            HookEntry(event, handler, "|".join(tools) or None, event in for_guards, is_grouped)
             for event, tools in adapter.matchers().items()
         ]
 

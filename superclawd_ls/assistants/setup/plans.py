@@ -102,10 +102,10 @@ def is_set_up(client: str, project: Path | None, home: Path) -> bool:
 
 
 def _with_ours(file: SettingsToAdd, text: str, approve: bool | None, wider: bool) -> str:
-    if file.plugin:
-        if text and not _is_ours(text, file.plugin):
+    if file.script:
+        if text and not _is_ours(text, file.script):
             raise InvalidInput("superclawd did not write this file, so move it away first")
-        return file.plugin
+        return file.script
     if file.toml:
         text = toml_edits.with_table(text, _TOML_SECTION, NAME, file.toml.server)
         return toml_edits.with_defaults(text, file.toml.defaults if wider else {})
@@ -120,8 +120,8 @@ def _with_ours(file: SettingsToAdd, text: str, approve: bool | None, wider: bool
 def _without_ours(file: SettingsToAdd, text: str | None, receipt: Receipt) -> str | None:
     if text is None:
         return None
-    if file.plugin:
-        return None if _is_ours(text, file.plugin) else text
+    if file.script:
+        return None if _is_ours(text, file.script) else text
     if file.toml:
         rest = toml_edits.without_table(toml_edits.without_defaults(text), _TOML_SECTION, NAME)
         return rest if rest or rest == text or receipt.had_file else None
@@ -142,12 +142,12 @@ def _without_ours(file: SettingsToAdd, text: str | None, receipt: Receipt) -> st
     return document.text if receipt.had_file or document.text.strip() != "{}" else None
 
 
-def _is_ours(text: str, plugin: str) -> bool:
-    return text.startswith(plugin.partition("\n")[0])
+def _is_ours(text: str, script: str) -> bool:
+    return text.startswith(script.partition("\n")[0])
 
 
 def _receipt_for(file: SettingsToAdd, text: str | None) -> Receipt:
-    if text is None or file.toml or file.plugin:
+    if text is None or file.toml or file.script:
         return Receipt(file.path.parent.is_dir(), had_file=text is not None)
     document = JsonDocument(text)
     containers = tuple(keys for keys in _containers(file) if document.has(keys))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from superclawd_ls.assistants.setup.entries import NEVER_FAILS
 
+IS_WINDOWS = os.name == "nt"
 _AS_MODULE = ("-P", "-m", "superclawd_ls")
 _FOLDER_VARIABLES = ("SUPERCLAWD_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 _QUOTE = re.compile("['\u2018-\u201b]")  # PowerShell takes each of these for a single quote
@@ -30,29 +31,13 @@ def variables() -> dict[str, str]:
     return {name: str(Path(path).expanduser().absolute()) for name, path in chosen.items() if path}
 
 
-def shell_command(*arguments: str) -> str:
-    """Return the command as a line for a POSIX shell."""
-    return _posix_line(command_line(*arguments), variables())
-
-
-def powershell_command(*arguments: str) -> str:
-    """Return the command as a line for PowerShell, in which clients run hooks on Windows."""
-    return _powershell_line(command_line(*arguments), variables())
-
-
 def as_line(words: list[str], environment: dict[str, str]) -> str:
-    """Return any command as a line for this system's shell."""
-    return (_powershell_line if os.name == "nt" else _posix_line)(words, environment)
-
-
-def _posix_line(words: list[str], environment: dict[str, str]) -> str:
+    """Return a command as a line for a POSIX shell, or on Windows for PowerShell."""
+    if IS_WINDOWS:
+        settings = (f"$env:{name} = {_literal(value)}; " for name, value in environment.items())
+        return f"{''.join(settings)}& {_literal(words[0])} {' '.join(words[1:])}"
     assignments = [f"{name}={value}" for name, value in environment.items()]
     return shlex.join([*(["/usr/bin/env", *assignments] if assignments else []), *words])
-
-
-def _powershell_line(words: list[str], environment: dict[str, str]) -> str:
-    assignments = (f"$env:{name} = {_literal(value)}; " for name, value in environment.items())
-    return f"{''.join(assignments)}& {_literal(words[0])} {' '.join(words[1:])}"
 
 
 def _literal(text: str) -> str:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from superclawd_ls.assistants.adapters import adapter_for
 from superclawd_ls.assistants.setup import program
-from superclawd_ls.assistants.setup.entries import NEVER_FAILS, Hook, ServerEntry
+from superclawd_ls.assistants.setup.entries import NEVER_FAILS, HookEntry, ServerEntry
 from superclawd_ls.assistants.setup.installation import (
     NAME,
-    PLUGIN_CONSTANT,
+    SCRIPT_CONSTANT,
     Installation,
     SettingsToAdd,
 )
@@ -25,7 +25,7 @@ UNREADABLE = (InvalidInput, ValueError, LookupError, TypeError, AttributeError, 
 
 
 class InstalledHooks(NamedTuple):
-    """Our hooks in one file of a client's."""
+    """Our hooks in one of a client's files."""
 
     client: str
     is_projects: bool
@@ -44,7 +44,7 @@ class InstalledHooks(NamedTuple):
 
 
 def outdated_setups(project: Path) -> list[str]:
-    """Return a sentence for each such set-up, the user's or this project's, with its remedy."""
+    """Return a warning for each outdated set-up, the user's or this project's."""
     return [each.warning for each in installed_hooks(project) if each.problem]
 
 
@@ -61,13 +61,13 @@ def installed_hooks(project: Path) -> Iterator[InstalledHooks]:
 
 
 def _in_file(name: str, installation: Installation, file: SettingsToAdd) -> list[InstalledHooks]:
-    hooks = [entry for entry in file.entries if isinstance(entry, Hook)]
-    if not (hooks or file.plugin):
+    hooks = [entry for entry in file.entries if isinstance(entry, HookEntry)]
+    if not (hooks or file.script):
         return []
     text = read_text(file.path) if file.path.is_file() else ""
-    if file.plugin:
-        expected = _plugins_command(file.plugin)[0]
-        commands, problem = _in_plugin(text, file.plugin)
+    if file.script:
+        expected = _script_command(file.script)[0]
+        commands, problem = _in_script(text, file.script)
     else:
         expected = hooks[0].handler["command"]
         commands, problem = _in_settings(text, hooks)
@@ -92,14 +92,14 @@ def servers_of(installation: Installation) -> list[Any]:
     return list(filter(None, found))
 
 
-def _in_settings(text: str, hooks: list[Hook]) -> tuple[list[str], str | None]:
+def _in_settings(text: str, hooks: list[HookEntry]) -> tuple[list[str], str | None]:
     """Return the commands of our hooks in a file of settings, and why they are out of date."""
     if " hook " not in text:
         return [], None
     document = JsonDocument(text)
     by_event = {hook.event: hook.commands_in(document) for hook in hooks}
     commands = list(dict.fromkeys(each for listed in by_event.values() for each in listed))
-    # Anyone may take a hook out, but without the newest ones guards do nothing.
+    # A user may remove any hook on purpose, so only those that guards need are missed.
     missing = [hook.event for hook in hooks if hook.serves_guards and not by_event[hook.event]]
     if commands and missing:
         return commands, f"guards need a hook for {' and '.join(missing)}"
@@ -111,16 +111,16 @@ def _in_settings(text: str, hooks: list[Hook]) -> tuple[list[str], str | None]:
     return commands, None
 
 
-def _in_plugin(text: str, current: str) -> tuple[list[str], str | None]:
-    if PLUGIN_CONSTANT not in text:
+def _in_script(text: str, current: str) -> tuple[list[str], str | None]:
+    if SCRIPT_CONSTANT not in text:
         return [], None
-    command, rest = _plugins_command(text)
-    is_current = rest == _plugins_command(current)[1]
+    command, rest = _script_command(text)
+    is_current = rest == _script_command(current)[1]
     return [command], None if is_current else "its plugin is not this release's"
 
 
-def _plugins_command(text: str) -> tuple[str, object]:
-    """Return the command that a plugin runs, and all else in it, which any install has alike."""
-    before, _, rest = text.partition(PLUGIN_CONSTANT)
+def _script_command(text: str) -> tuple[str, object]:
+    """Return the command that a script runs, and the rest, which is the same in every install."""
+    before, _, rest = text.partition(SCRIPT_CONSTANT)
     hook, end = json.JSONDecoder().raw_decode(rest)
     return program.as_line(hook.pop("command"), hook.pop("env")), (before, hook, rest[end:])

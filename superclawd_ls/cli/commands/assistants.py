@@ -10,7 +10,15 @@ from superclawd_ls.assistants import hook
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command, warn
 from superclawd_ls.cli.output import memory_text
-from superclawd_ls.cli.output.terminal import echo, fields, paragraphs, say, styled, table
+from superclawd_ls.cli.output.terminal import (
+    echo,
+    fields,
+    local_time,
+    paragraphs,
+    say,
+    styled,
+    table,
+)
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.presentation import wording
@@ -27,7 +35,6 @@ from superclawd_ls.service.memories import Usage, usage
 from superclawd_ls.system.clients import CLIENTS
 from superclawd_ls.system.process import loading_code
 
-_limit = click.option("--limit", type=options.LIMIT, metavar="N", default=20, show_default=True)
 _client = click.option(
     "--client", type=click.Choice(CLIENTS), help="Leave out the rules that it loads by itself."
 )
@@ -66,7 +73,7 @@ def explain_command(
 
 
 @command("injections")
-@_limit
+@options.limit(20)
 @options.whole_profile
 def injections_command(invocation: Invocation, limit: int) -> None:
     """List what was sent to assistants, why, and at what size."""
@@ -81,7 +88,7 @@ def injections_command(invocation: Invocation, limit: int) -> None:
 
 
 @command("usage")
-@_limit
+@options.limit(20)
 def usage_command(invocation: Invocation, limit: int) -> None:
     """Show the local usage meter. Nothing is charged or sent."""
     invocation.finish(usage(invocation.session(even_if_off=True), limit), _render_usage)
@@ -99,9 +106,14 @@ class _Folder(click.Path):
     "folder", required=False, type=_Folder(exists=True, file_okay=False, path_type=Path)
 )
 @_client
-@click.option("--plugin", is_flag=True, help="Offer nothing if `setup` has installed a server too.")
+@click.option(
+    "--plugin",
+    "in_bundle",
+    is_flag=True,
+    help="Offer nothing if `setup` has installed a server too.",
+)
 def mcp_command(
-    invocation: Invocation, folder: Path | None, client: str | None, plugin: bool
+    invocation: Invocation, folder: Path | None, client: str | None, in_bundle: bool
 ) -> None:
     """Serve the tools to an assistant, over MCP on stdio."""
     with loading_code():
@@ -110,7 +122,7 @@ def mcp_command(
 
     named = folder or os.environ.get("CLAUDE_PROJECT_DIR")
     project = Path(named or invocation.directory).absolute()
-    if plugin and client and has_other_server(client, project):
+    if in_bundle and client and has_other_server(client, project):
         serve_nothing()
     serve(project, client, asks_for_roots=not named)
 
@@ -143,7 +155,7 @@ def _render_sent(sent: Sent) -> None:
     occasion = f"{sent.occasion} {sent.path}" if sent.path else sent.occasion
     who = [sent.client, sent.agent and f"agent {sent.agent}", (sent.conversation or "")[:8]]
     about = " · ".join(filter(None, [f"{sent.bytes:,} bytes", *who]))
-    when = f"{sent.at.astimezone():%Y-%m-%d %H:%M}"
+    when = local_time(sent.at)
     echo(styled(when, dim=True), "  ", styled(occasion, bold=True), "  ", styled(about, dim=True))
     for memory in sent.memories:
         title, why = memory.title or "(forgotten)", styled(f"({memory.why})", dim=True)
@@ -155,7 +167,7 @@ def _render_usage(result: Usage) -> None:
     fields([("Plan", result.plan), ("Metered calls", f"{result.calls:,}"), ("Credits", credits)])
     rows = [
         [
-            f"{call.at.astimezone():%Y-%m-%d %H:%M}",
+            local_time(call.at),
             call.profile,
             call.repository,
             wording.count_memories(call.memories),

@@ -56,7 +56,7 @@ def build_graph_command(invocation: Invocation, /, verbose: bool, **chosen: Any)
 
 @command("related")
 @options.one_id
-@click.option("--limit", type=options.LIMIT, metavar="N", default=RELATED_LIMIT, show_default=True)
+@options.limit(RELATED_LIMIT)
 @options.agent
 @options.whole_profile
 def related_command(invocation: Invocation, memory_id: str, limit: int) -> None:

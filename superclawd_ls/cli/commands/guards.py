@@ -81,8 +81,7 @@ def guards_command(invocation: Invocation) -> None:
 
 
 def _render_guarded(guarded: Guarded) -> None:
-    memory_text.outcome("Guarded", guarded.memory)
-    paragraphs(guard_summary.described(guarded.guard), 2, fg="magenta")
+    memory_text.guarded(guarded.memory, guarded.guard)
     if now := guard_summary.matches_now(guarded.guard, guarded.matches, complete=guarded.complete):
         say(now)
     for place in guarded.places[:_PLACES_SHOWN]:

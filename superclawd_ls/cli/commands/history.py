@@ -1,7 +1,5 @@
 """The commands that say who did what: history and log."""
 
-import click
-
 from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, command
 from superclawd_ls.cli.output import history_text
@@ -18,7 +16,7 @@ def history_command(invocation: Invocation, memory_id: str) -> None:
 
 
 @command("log")
-@click.option("--limit", type=options.LIMIT, metavar="N", default=LOG_LIMIT, show_default=True)
+@options.limit(LOG_LIMIT)
 @options.whole_profile
 def log_command(invocation: Invocation, limit: int) -> None:
     """List who changed what, teammates too, newest first."""

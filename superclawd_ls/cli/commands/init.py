@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -13,7 +12,7 @@ from msgspec import Struct
 
 from superclawd_ls.cli.commands import setup, sharing
 from superclawd_ls.cli.commands.transfer import print_summary
-from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.invocation import Invocation, at_terminal, command
 from superclawd_ls.cli.output import lead_text
 from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
 from superclawd_ls.cli.walkthrough import can_walk_through, walk_through
@@ -99,7 +98,7 @@ class _Guide:
 
     def offer(self, name: str, question: str, later: str, action: Callable[[], object]) -> bool:
         """Run `action` if the user agrees, and return whether it succeeded."""
-        can_ask = self.prints and sys.stdin.isatty()
+        can_ask = self.prints and at_terminal()
         asked = wording.printable(question)
         if self.yes or (can_ask and click.confirm(asked, default=True, err=True)):
             try:

@@ -7,7 +7,7 @@ from superclawd_ls.cli.output import lead_text, memory_text
 from superclawd_ls.cli.output.terminal import paragraphs, say
 from superclawd_ls.cli.walkthrough import can_walk_through, walk_through
 from superclawd_ls.model.lead import DEFAULT_LEADS
-from superclawd_ls.presentation import guard_summary, wording
+from superclawd_ls.presentation import wording
 from superclawd_ls.service.leads import (
     AcceptedLead,
     Leads,
@@ -66,11 +66,9 @@ def _render_remarks(found: Leads) -> None:
 
 def _render_accepted(accepted: AcceptedLead) -> None:
     if accepted.guard:
-        memory_text.outcome("Guarded", accepted.memory)
-        paragraphs(guard_summary.described(accepted.guard), 2, fg="magenta")
+        memory_text.guarded(accepted.memory, accepted.guard)
         return
     verbs = {"duplicate": "Already known as", "proposed": "Proposed"}
     memory_text.outcome(verbs.get(accepted.outcome, "Saved"), accepted.memory)
-    for anchor in accepted.memory.anchors:
-        say(f"  {memory_text.place(anchor)}", fg="blue")
+    memory_text.anchor_list(accepted.memory, fg="blue")
     paragraphs(accepted.destination or "", 0, dim=True)

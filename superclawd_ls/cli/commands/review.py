@@ -44,8 +44,8 @@ def confirm_command(invocation: Invocation, ids: tuple[str, ...], places: tuple[
         for memory in confirmed.memories:
             is_unchanged = memory.revision == revisions[memory.id]
             memory_text.outcome("No changed code for" if is_unchanged else "Confirmed", memory)
-            for anchor in memory.anchors if len(memory.anchors) > 1 else ():
-                say(f"  {memory_text.place(anchor)}", dim=True)
+            if len(memory.anchors) > 1:
+                memory_text.anchor_list(memory, dim=True)
 
     invocation.finish(confirm(session, ids, options.to_targets(session, places)), render)
 

@@ -96,12 +96,12 @@ def edit_command(
     targets = _targets(session, file, symbol, glob) or (() if detach else None)
     changes = Changes(text=text and _text_or_stdin(text), targets=targets, **fields)
     if write:
-        written = transfer.write_edit(session, memory_id, changes, confirms=confirm)
-        invocation.finish(written, _render_edited)
+        edited = transfer.write_edit(session, memory_id, changes, confirms=confirm)
     elif changes == Changes() and not invocation.actor.agent:
-        invocation.finish(_edit_in_editor(session, memory_id, confirm), _render_edited)
+        edited = _edit_in_editor(session, memory_id, confirm)
     else:
-        invocation.finish(edit(session, memory_id, changes, confirms=confirm), _render_edited)
+        edited = edit(session, memory_id, changes, confirms=confirm)
+    invocation.finish(edited, _render_edited)
 
 
 @command("attach")
@@ -231,6 +231,5 @@ def _render_last_day(memory: Memory) -> None:
 
 def _render_anchors(verb: str, edited: Edited) -> None:
     memory_text.outcome(verb, edited.memory)
-    for anchor in edited.memory.anchors:
-        say(f"  {memory_text.place(anchor)}", dim=True)
+    memory_text.anchor_list(edited.memory, dim=True)
     memory_text.redactions(edited.redactions)

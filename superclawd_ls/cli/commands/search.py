@@ -23,7 +23,7 @@ _ROWS_AT_A_TERMINAL = 50
 
 @command("recall")
 @click.argument("words", metavar="QUERY", nargs=-1, required=True)
-@click.option("--limit", type=options.LIMIT, metavar="N", default=RECALL_LIMIT, show_default=True)
+@options.limit(RECALL_LIMIT)
 @click.option("--cluster", metavar="NAME", help="Search only this topic of the graph.")
 @options.tier
 @options.tags

@@ -70,7 +70,7 @@ def completion_command(invocation: Invocation, shell: str) -> None:
     assert completer is not None
     root = click.get_current_context().find_root().command
     script = completer(root, {}, "superclawd", "_SUPERCLAWD_COMPLETE").source()
-    invocation.finish({"script": script}, lambda result: click.echo(script))
+    invocation.finish({"script": script}, lambda _: click.echo(script))
 
 
 def _format_value(value: str | bool) -> str:

@@ -1,7 +1,6 @@
 """The `setup` command: connect an assistant."""
 
 import shutil
-import sys
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +10,7 @@ from msgspec import Struct
 from superclawd_ls.assistants.adapters import adapter_for
 from superclawd_ls.assistants.setup import exclusions, plans
 from superclawd_ls.cli import options
-from superclawd_ls.cli.invocation import Invocation, command
+from superclawd_ls.cli.invocation import Invocation, at_terminal, command
 from superclawd_ls.cli.output.terminal import say
 from superclawd_ls.system.clients import CLIENTS
 from superclawd_ls.system.locations import locate
@@ -52,7 +51,7 @@ def setup_command(invocation: Invocation, /, client: str, in_project: bool, **ho
     At a terminal it shows the changes and asks first. --yes agrees to all, --approve too.
     """
     project = locate(invocation.directory).root if in_project else None
-    invocation.finish(set_up(invocation, client, project, **how), lambda result: None)
+    invocation.finish(set_up(invocation, client, project, **how), lambda _: None)
 
 
 def unconnected_clients(invocation: Invocation) -> dict[str, str]:
@@ -78,12 +77,9 @@ def set_up(
 ) -> SetupResult:
     """Install or remove an assistant's entries, printing the changes unless --json is given."""
     client, prints = CLIENTS[name], not invocation.as_json
-    asks = prints and sys.stdin.isatty() and not (yes or dry_run)
-    adapter, home, location = (
-        adapter_for(name),
-        invocation.runtime.home,
-        project and locate(project),
-    )
+    asks = prints and at_terminal() and not (yes or dry_run)
+    adapter, home = adapter_for(name), invocation.runtime.home
+    location = project and locate(project)
 
     def plan(approve: bool | None, wider: bool = False) -> plans.Plan:
         return plans.plan(name, project, home, approve=approve, remove=remove, wider=wider)

@@ -13,9 +13,7 @@ from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.policy import POLICY_FILE
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session, fill_vectors
-from superclawd_ls.service.review import (
-    discard_refused,
-)
+from superclawd_ls.service.review import discard_refused
 from superclawd_ls.service.setup import set_setting
 from superclawd_ls.service.sharing import (
     ShareOffer,
@@ -129,7 +127,7 @@ def sync_command(invocation: Invocation, resend: bool, discard: bool) -> None:
 
 
 def join_teammates(invocation: Invocation, session: Session, remote: str, *, asks: bool) -> None:
-    """Share through a remote that has memories. Unless it `asks` a person, it only receives."""
+    """Start sharing through a remote that has memories. Without `asks`, only receive."""
     how = ShareOptions(receive_only=not asks, may_prompt=at_terminal())
     session = with_committed_policy(session)
     offer = offer_repository(session, remote, invocation.directory, how)
@@ -192,11 +190,9 @@ def _say_shared(offer: ShareOffer, synced: Synced) -> None:
         say(f"Joined the workspace {offer.workspace.name}.")
     elif not synced.errors:
         say("Sharing is on.")
-    if offer.channels[0].receive_only:
+    if only_receives := offer.channels[0].receive_only:
         say("You only receive: nothing of yours is sent.")
-    sharing_text.synced(
-        synced, apart_from=() if offer.channels[0].receive_only else offer.preview.advice
-    )
+    sharing_text.synced(synced, apart_from=() if only_receives else offer.preview.advice)
 
 
 def _sync(session: Session, *, resend: bool = False) -> Synced:

@@ -62,10 +62,8 @@ def _to_review(summary: Status) -> str | None:
 def _week(week: Week | None) -> str | None:
     if not (week and week.conversations):
         return None
-    sent, conversations = (
-        wording.count_memories(week.sent),
-        wording.count(week.conversations, "conversation"),
-    )
+    sent = wording.count_memories(week.sent)
+    conversations = wording.count(week.conversations, "conversation")
     stopped = wording.count(week.stopped, "tool call")
     return f"{sent} sent in {conversations} ({week.triggered:,} by a trigger), {stopped} stopped"
 

@@ -148,8 +148,8 @@ def print_summary(report: Imported, profile: str, *, dry_run: bool = False) -> N
     verb = "Would import" if dry_run else "Imported"
     say(f"{verb} {wording.count_memories(report.imported)}{f'; {rest}' if rest else ''}.")
     memory_text.redactions(report.redactions)
-    for other in sorted({each.profile for each in report.sources if each.imported} - {profile}):
-        if not dry_run:
+    if not dry_run:
+        for other in sorted({each.profile for each in report.sources if each.imported} - {profile}):
             say(f"To see the profile {other}: superclawd switch-profile {other}", dim=True)
 
 

@@ -57,10 +57,10 @@ def _lessons(checked: Checked, fail_on: FailOn) -> Iterator[CheckNotice]:
     memories = {memory.id: memory for memory in checked.memories}
     for each in checked.unverified:
         known = memories.get(each.id)
-        open_one = next((a for a in (known.anchors if known else ()) if a.path == each.path), None)
-        if not (known and open_one and open_one.is_stale and is_reported(known, fail_on)):
+        there = next((a for a in (known.anchors if known else ()) if a.path == each.path), None)
+        if not (known and there and there.is_stale and is_reported(known, fail_on)):
             message = f"could not tell what became of the code of {each.id}: {each.reason}"
-            place = _place(open_one or Anchor())
+            place = _place(there or Anchor())
             yield CheckNotice("unchecked", "error", "not checked", message, known, *place)
 
 
@@ -85,7 +85,7 @@ def _severity(is_error: bool) -> Severity:
     return "error" if is_error else "warning"
 
 
-def anchor_states(checked: Checked) -> Counter[AnchorState]:
+def _anchor_states(checked: Checked) -> Counter[AnchorState]:
     return Counter(
         min((anchor.state for anchor in memory.anchors if anchor.path), key=_STATES.index)
         for memory in checked.memories
@@ -106,13 +106,13 @@ def summary(checked: Checked, since: str | None) -> list[str]:
         sentences.append(f"Checked {guards}{against}: {found}{gaps}.")
     if checked.anchored:
         anchored = wording.count(checked.anchored, "anchored memory", "anchored memories")
-        states = anchor_states(checked)
+        states = _anchor_states(checked)
         counts = ", ".join(f"{states[state]:,} {state}" for state in _STATES if states[state])
         none = "none changed" if checked.memories else "none in doubt"
         sentences.append(f"Checked {anchored}{against}: {counts or none}.")
     if checked.unanchored:
-        noun = "other " * bool(checked.anchored) + "memor"
-        others = wording.count(checked.unanchored, f"{noun}y", f"{noun}ies")
+        other = "other " if checked.anchored else ""
+        others = wording.count(checked.unanchored, f"{other}memory", f"{other}memories")
         sentences.append(f"Checked the names in {others}{against}.")
     if doubts := Counter(memory.doubt.level for memory in checked.memories if memory.doubt):
         counts = ", ".join(f"{doubts[level]:,} {level}" for level in sorted(doubts))

@@ -21,7 +21,7 @@ def print_report(
     root: Path,
     changes: Mapping[str, Differences] | None,
 ) -> None:
-    """With `changes`, also print them, and low doubts, and the anchors that are fine."""
+    """Print the report. With `changes` it is verbose: diffs, low doubts and sound anchors too."""
     for notice in (*check_notices.broken_guards(checked), *check_notices.unsearched(checked)):
         echo(
             _location(root, notice.path, notice.start_line) if notice.path else "",
@@ -74,14 +74,14 @@ def _print_place(memory: Memory, label: str, anchor: Anchor, root: Path) -> None
 def _print_advice(checked: Checked, fail_on: FailOn) -> None:
     reported = [each for each in checked.memories if check_notices.is_reported(each, fail_on)]
     rules = {each.id for each in checked.rules}
-    are_lost = {any(a.state == "lost" for a in m.anchors) for m in reported}
+    are_lost = [any(a.state == "lost" for a in m.anchors) for m in reported]
     if any(guard.on in ("code", "text") for each in checked.lessons for guard in each.guards):
         say("To allow a line, put `superclawd: allow` in a comment on it or above it.", dim=True)
     if any(each.id in rules for each in reported):
         say("To mend a rule, edit its file.", dim=True)
-    if False in are_lost:
+    if not all(are_lost):
         say("If one still holds, `superclawd confirm ID`; else `edit ID` or `retire ID`.", dim=True)
-    if True in are_lost:
+    if any(are_lost):
         say(
             "For a lost one, `superclawd attach ID --file PATH:LINE`, `detach ID` or `retire ID`.",
             dim=True,

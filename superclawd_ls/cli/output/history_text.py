@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from superclawd_ls.cli.output.terminal import echo, paragraphs, say, styled
+from superclawd_ls.cli.output.terminal import echo, local_time, paragraphs, say, styled
 from superclawd_ls.presentation import wording
 
 if TYPE_CHECKING:
@@ -28,11 +28,11 @@ def log(logged: ChangeLog) -> None:
         say("Nothing has changed here yet.")
 
 
-def change(logged: LoggedChange, lead: str = "  ") -> None:
+def change(logged: LoggedChange, prefix: str = "  ") -> None:
     deed = wording.deed(logged.action, logged.origin, logged.author)
     title = f": {logged.title}" if logged.title else ""
-    echo(lead, styled(f"{deed} "), styled(logged.id, fg="cyan"), styled(title))
+    echo(prefix, styled(f"{deed} "), styled(logged.id, fg="cyan"), styled(title))
 
 
 def _when(at: datetime) -> str:
-    return styled(f"{at.astimezone():%Y-%m-%d %H:%M}  ", dim=True)
+    return styled(f"{local_time(at)}  ", dim=True)

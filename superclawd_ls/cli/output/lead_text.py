@@ -50,7 +50,7 @@ def outdated_card(memory: Memory) -> None:
 
 
 def totals(found: Overview) -> None:
-    """Print how much there is of each kind. What there is none of is left out."""
+    """Print the count of each kind that is not zero."""
     phrases = lead_wording.totals(
         found.lessons, found.anchored, len(found.outdated), found.guards, found.leads
     )
@@ -81,11 +81,7 @@ def headlines(found: Overview) -> None:
     ]
     if rows:
         say()
-    width = max((len(label) for label, *_ in rows), default=0) + 2
+    width, columns = max((len(label) for label, *_ in rows), default=0) + 2, screen_width()
     for label, line, colour in rows:
-        fitted = (
-            wording.shorten(line, max(columns - width - 2, 20))
-            if (columns := screen_width())
-            else line
-        )
+        fitted = wording.shorten(line, max(columns - width - 2, 20)) if columns else line
         echo("  ", styled(label.ljust(width), fg=colour), styled(fitted))

@@ -13,6 +13,7 @@ from superclawd_ls.cli.output.terminal import (
     styled,
     table,
 )
+from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Anchor, Hit, Memory
 from superclawd_ls.presentation import guard_summary, wording
 
@@ -84,8 +85,8 @@ def card(
         say(f"  {place(anchor)}", fg="yellow" if anchor.is_stale else "blue")
         difference(changes)
     warning, remark = wording.doubt_lines(memory.doubt if memory.state == "active" else None)
-    if warning or remark:
-        paragraphs(warning or remark or "", 2, **({"fg": "yellow"} if warning else {"dim": True}))
+    paragraphs(warning or "", 2, fg="yellow")
+    paragraphs(remark or "", 2, dim=True)
     for guard in memory.guards:
         paragraphs(guard_summary.described(guard), 2, fg="magenta")
     tags = "".join(f" #{tag}" for tag in memory.tags)
@@ -121,6 +122,16 @@ def hit_list(hits: Sequence[Hit], when_empty: str) -> None:
 
 def outcome(verb: str, memory: Memory) -> None:
     echo(styled(f"{verb} "), styled(memory.id, fg="cyan"), styled(f": {memory.title}"))
+
+
+def guarded(memory: Memory, guard: Guard) -> None:
+    outcome("Guarded", memory)
+    paragraphs(guard_summary.described(guard), 2, fg="magenta")
+
+
+def anchor_list(memory: Memory, **style: object) -> None:
+    for anchor in memory.anchors:
+        say(f"  {place(anchor)}", **style)
 
 
 def place(anchor: Anchor) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from superclawd_ls.cli.invocation import warn
 from superclawd_ls.cli.output import history_text, memory_text
-from superclawd_ls.cli.output.terminal import cautions, fields, paragraphs, say
+from superclawd_ls.cli.output.terminal import cautions, fields, local_time, paragraphs, say
 from superclawd_ls.presentation import proposal_notice, wording
 
 if TYPE_CHECKING:  # so that `status` and `decay` do not import the sync code
@@ -71,7 +71,7 @@ def synced(result: Synced, apart_from: Collection[str] = ()) -> None:
 
 
 def _received(changes: Sequence[LoggedChange]) -> None:
-    """Print a few of the changes in their order. New memories give way to the others."""
+    """Print a few of the changes in their order. New memories are the first to be left out."""
     shown = sorted(changes, key=lambda each: each.action == "created")[:_CHANGES_SHOWN]
     for change in reversed(changes):
         if change in shown:
@@ -92,8 +92,8 @@ def warnings(
         return
     lines: list[str] = []
     for channel in sharing.channels:
-        lines += filter(None, [channel.error if with_errors else None, channel.notice])
-        lines += filter(None, [channel.paused])
+        error = channel.error if with_errors else None
+        lines += filter(None, [error, channel.notice, channel.paused])
         lines += [f"Held back: {_held(e)}" for e in channel.held if e.reason != "unapproved"]
         lines += [f"Held back: {_held_guards(each)}" for each in channel.held_guards]
         shown, more = channel.skipped[:_SKIPPED_SHOWN], channel.skipped[_SKIPPED_SHOWN:]
@@ -114,7 +114,10 @@ def review(due: DecayReview) -> None:
         say("\nChanged by teammates (`resolve ID` accepts one; --undo takes it back)", bold=True)
     for each in due.overruled:
         _overruled(each)
-    _proposals(due.proposals)
+    if due.proposals:
+        say("\nProposed by an assistant (`approve ID` or `decline ID`)", bold=True)
+    for proposed in due.proposals:
+        _proposal(proposed)
     if due.waiting:
         say("\nWaiting for approval (`approve ID`, `approve --all` or `decline ID`)", bold=True)
         memory_text.cards(due.waiting)
@@ -140,13 +143,6 @@ def _overruled(each: Overruled) -> None:
         paragraphs(f"Now: {each.successor.text}", 2, fg="yellow")
     elif each.memory and each.former_text and each.memory.text != each.memory.title:
         paragraphs(f"Now: {each.memory.text}", 2)
-
-
-def _proposals(proposals: Sequence[Proposed]) -> None:
-    if proposals:
-        say("\nProposed by an assistant (`approve ID` or `decline ID`)", bold=True)
-    for proposed in proposals:
-        _proposal(proposed)
 
 
 def _proposal(proposed: Proposed) -> None:
@@ -175,6 +171,6 @@ def _channel_state(channel: ChannelStatus) -> str:
         "receive only" if channel.receive_only else f"{channel.pending:,} pending",
         *([wording.count(channel.guards, "guard")] if channel.guards else []),
         *(["paused"] if channel.paused else []),
-        f"synced {at.astimezone():%Y-%m-%d %H:%M}" if at else "not synced yet",
+        f"synced {local_time(at)}" if at else "not synced yet",
     ]
     return ", ".join(parts)

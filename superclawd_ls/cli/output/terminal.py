@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 import click
@@ -52,6 +53,10 @@ def paragraphs(text: str, indent: int, **style: Any) -> None:
                 say(margin + piece, **style)
         else:
             say(f"{margin}{line}".rstrip(), **style)
+
+
+def local_time(at: datetime) -> str:
+    return f"{at.astimezone():%Y-%m-%d %H:%M}"
 
 
 def screen_width() -> int | None:

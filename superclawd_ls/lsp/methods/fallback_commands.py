@@ -23,7 +23,7 @@ class SelectionParams(Params, frozen=True, kw_only=True):
 
 
 def register(server: Server, undos: dict[str, Button]) -> None:
-    """`undos` gets each file's last undo, which its code actions then offer."""
+    """Register the commands. Each file's last undo is put in `undos`, for its code actions."""
 
     def perform(session: Session, call: ActionCall) -> Outcome:
         """Run an action, and skip its optional questions, since LSP cannot prompt for input."""
@@ -48,11 +48,11 @@ def register(server: Server, undos: dict[str, Button]) -> None:
 
     def remember_selection(session: Session, params: SelectionParams) -> Captured:
         """Save the selected text as the lesson, since LSP cannot prompt for input."""
-        document, span = server.document(params.uri or ""), params.range.as_lsp()
+        document = server.document(params.uri or "")
         target = target_of(session, params.uri, params.range)
         if document is None or target is None:
             raise InvalidInput("`uri` must name an open file")
-        selected = document.text_in(span) or document.line_text(span.start.line)
+        selected = document.selection(params.range.as_lsp())
         lesson = Lesson(text=params.text or textwrap.dedent(selected), targets=(target,))
         captured = capture(session, lesson)
         server.show_message(f"Remembered. To reword it, run: superclawd edit {captured.memory.id}")

@@ -98,7 +98,7 @@ def register(server: Server) -> None:
         document = server.document(uri or "")
         if document is None or span is None:
             raise InvalidInput("`uri` and `range` must name a place in an open file")
-        selected = document.text_in(span.as_lsp()) or document.line_text(span.start.line)
+        selected = document.selection(span.as_lsp())
         return definition_of(guard_against(file_in(session, uri), selected))
 
     def draft(session: Session, params: DraftParams) -> GuardForm:

@@ -59,7 +59,7 @@ class Review(Struct, frozen=True, kw_only=True):
 
 
 class FolderReviews(Struct, frozen=True, kw_only=True):
-    reviews: list[Review]  # one for each repository. Their status counts `waiting`
+    reviews: list[Review]  # one for each repository; each one's status shows `waiting`
     here: str | None  # the `uri` of the review that the request's `uri` belongs to
     waiting: int  # in all of them, each memory once
     decay: list[tuple[str, str]]  # the expiring and retired groups, by `uri` and id, urgent first

@@ -92,7 +92,8 @@ def _search(server: Server, session: Session, params: SearchParams) -> Rows:
         found = list_memories(session, limit=params.limit).memories
         unused, is_degraded = retired_in_absence(session), False
     notes = [] if found else ["No memory was found"]
-    notes += ["Only keywords were searched, as the model is not ready"] * is_degraded
+    if is_degraded:
+        notes.append("Only keywords were searched, as the model is not ready")
     note = ". ".join([*notes, *absence_note(unused)])
     return Rows(memory_rows(server, session, found), note=note or None)
 

@@ -131,7 +131,8 @@ def _details(session: Session, reviewed: Reviewed, anchors: list[Anchor]) -> Ite
     yield "In conflict" if reviewed.rivals else None
     yield "Waiting for approval" if reviewed.is_waiting else None
     states = [f"Code {anchor.state}" for anchor in anchors if anchor.state != "current"]
-    yield from states or ["In doubt"] * memory.is_doubted
+    yield from states
+    yield "In doubt" if memory.is_doubted and not states else None
     yield None if is_routine else lifetime
     yield memory.kind
     yield from map(wording.location, anchors)
@@ -151,7 +152,7 @@ def _effect(proposed: Proposed) -> str:
 
 
 def _deed(overruled: Overruled) -> str:
-    """Return who did what, with an address cut to the name before its @."""
+    """Return who did what. Of an email address, only the part before the @ is kept."""
     change = overruled.change
     name = (change.author or "").partition("@")[0]
     return wording.label(wording.deed(change.action, change.origin, name))

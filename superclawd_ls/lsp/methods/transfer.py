@@ -32,7 +32,7 @@ def register(server: Server) -> None:
 
 
 def offer_import(server: Server) -> None:
-    """Offer to import rule files, at each start until that is answered, or else once to learn."""
+    """Offer to import rule files, at each start until answered. With none, offer `learn` once."""
     window = server.client_capabilities.window
     if window and window.show_message and server.options.get("offerImport", True):
         for folder in set(server.folders()) - server.offered_imports:
@@ -44,7 +44,7 @@ async def _offer(server: Server, folder: Path) -> None:
     uri, names = folder.as_uri(), []
     with best_effort("look for something to offer", SuperclawdError, OSError):
         names = await server.in_thread(lambda: transfer.files_to_offer(server.session(uri)))
-        if not names and _has_plugin(server):
+        if not names and _shows_outcomes(server):
             await _offer_history(server, folder)
     if not names:
         return
@@ -60,10 +60,10 @@ async def _offer(server: Server, folder: Path) -> None:
     except SuperclawdError as error:
         server.show_message(f"superclawd: {error}", types.MessageType.Error)
         return
-    if _has_plugin(server):
+    if _shows_outcomes(server):
         _send_outcome(server, uri, outcome_of(report))
     else:
-        server.show_message(f"superclawd: {summary_of(report)}")
+        server.show_message(f"superclawd: {_summary(report)}")
 
 
 async def _offer_history(server: Server, folder: Path) -> None:
@@ -74,7 +74,7 @@ async def _offer_history(server: Server, folder: Path) -> None:
         _send_outcome(server, uri, Outcome(message, [look]))
 
 
-def _has_plugin(server: Server) -> bool:
+def _shows_outcomes(server: Server) -> bool:
     return bool(server.options.get("showsOutcomes"))
 
 
@@ -85,15 +85,15 @@ def _send_outcome(server: Server, uri: str, outcome: Outcome) -> None:
 
 
 def outcome_of(report: Imported) -> Outcome:
-    return Outcome(summary_of(report), is_notable=True, opens_walkthrough=report.imported > 0)
+    return Outcome(_summary(report), is_notable=True, opens_walkthrough=report.imported > 0)
 
 
 def _import_with_summary(session: Session, params: ImportParams) -> dict[str, object]:
     report = _import(session, params)
-    return {**msgspec.structs.asdict(report), "summary": summary_of(report, params.dry_run)}
+    return {**msgspec.structs.asdict(report), "summary": _summary(report, params.dry_run)}
 
 
-def summary_of(report: Imported, dry_run: bool = False) -> str:
+def _summary(report: Imported, dry_run: bool = False) -> str:
     if not report.sources:
         return "Found no rule files, such as AGENTS.md."
     counts = {"updated": report.updated, "retired": report.retired}
@@ -104,7 +104,8 @@ def summary_of(report: Imported, dry_run: bool = False) -> str:
         changes.append("with secrets taken out")
     outcomes = ", ".join(changes) or "Nothing new to import"
     problems = (f" Skipped {each.name}: {each.problem}." for each in report.sources if each.problem)
-    return wording.printable(f"{outcomes}{' (a dry run)' * dry_run}.{''.join(problems)}")
+    remark = " (a dry run)" if dry_run else ""
+    return wording.printable(f"{outcomes}{remark}.{''.join(problems)}")
 
 
 def _import(session: Session, params: ImportParams) -> Imported:

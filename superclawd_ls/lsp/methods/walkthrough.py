@@ -57,7 +57,7 @@ def _walkthrough(server: Server, session: Session, params: OverviewParams) -> Wa
     totals = lead_wording.totals(
         found.lessons, found.anchored, len(found.outdated), found.guards, found.leads
     )
-    more = "There are more leads. Decide on these, and open this again for the next." * found.more
+    more = "There are more leads. Decide on these, and open this again for the next."
     return Walkthrough(
         title=f"What is known about {_line(session.location.root.name)}",
         totals=[*totals.values()] or [lead_wording.NOTHING_YET],
@@ -65,7 +65,7 @@ def _walkthrough(server: Server, session: Session, params: OverviewParams) -> Wa
             *(_outdated_card(server, session, item) for item in items_of(session, found.outdated)),
             *(_lead_card(server, session, lead) for lead in found.leads),
         ],
-        notes=_lines(more, found.notice),
+        notes=_lines(more if found.more else None, found.notice),
     )
 
 

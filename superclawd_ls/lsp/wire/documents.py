@@ -72,9 +72,10 @@ class Document(TextDocument):
         return bisect_left(columns, position.character, key=lambda at: units(content[:at]))
 
     def position(self, line: int, column: int) -> types.Position:
-        """Return the position of a column in code points, which counts no byte order mark."""
+        """Return the client's position for a column in code points, after any byte order mark."""
         content = self.line_text(line)
-        column += line == 0 and content.startswith("\ufeff")
+        if line == 0 and content.startswith("\ufeff"):
+            column += 1
         return types.Position(line=line, character=self._client_length(content[:column]))
 
     def span(self, first: int, last: int) -> types.Range:
@@ -85,6 +86,10 @@ class Document(TextDocument):
             start=types.Position(line=first, character=units(indentation)),
             end=types.Position(line=last, character=units(self.line_text(last))),
         )
+
+    def selection(self, span: types.Range) -> str:
+        """Return the selected text, or the cursor's line if nothing is selected."""
+        return self.text_in(span) or self.line_text(span.start.line)
 
     def text_in(self, span: types.Range) -> str:
         return self.source[self._offset(span.start) : self._offset(span.end)]

@@ -120,7 +120,7 @@ class Protocol(LanguageServerProtocol):
         super()._run_generator(future, gen=gen, result_future=result_future)
 
     def _handle_cancel_notification(self, msg_id: int | str) -> None:
-        # pygls would forget the request, though work that has begun is still to be answered.
+        # pygls would forget the request, but work that has begun must still get its reply.
         if future := self._request_futures.get(msg_id):
             future.cancel()
 

@@ -16,11 +16,12 @@ from superclawd_ls.system import git
 from superclawd_ls.system.lineage import (
     Lineage,
     as_secondary,
+    folder_keys,
     head_commit,
     lineage_stamp,
     read_lineage,
 )
-from superclawd_ls.system.locations import Location, at_main_folder, folder_keys
+from superclawd_ls.system.locations import Location, at_main_folder
 from superclawd_ls.system.logs import best_effort
 
 # Added to the stamp of a folder whose lineage is not known yet.

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from superclawd_ls.model.scope import COMMIT, REMOTE, SECONDARY, Remotes, Repository, of_kind
 from superclawd_ls.store.registry import KnownFolder, Registry
-from superclawd_ls.system.lineage import Lineage
-from superclawd_ls.system.locations import folder_keys
+from superclawd_ls.system.lineage import Lineage, folder_keys
 from superclawd_ls.system.remote_addresses import address_fingerprint
 
 

@@ -7,11 +7,11 @@ from superclawd_ls.model.errors import SuperclawdError
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.store.registry import KnownFolder
 from superclawd_ls.system import nested_checkouts
+from superclawd_ls.system.lineage import folder_keys
 from superclawd_ls.system.locations import (
     Location,
     at_main_folder,
     checkout_at,
-    folder_keys,
     locate,
     real_path,
 )
@@ -51,7 +51,7 @@ def inner_locations(runtime: Runtime, location: Location) -> Iterator[Location]:
         if location.git_dir:
             found += filter(None, (checkout_at(f.path) for f in below if f.path.parent == root))
         else:
-            found += nested_checkouts.children(root)
+            found += nested_checkouts.directly_under(root)
             plain = (each.path for each in below if each.path.is_dir())
             folders = map(at_main_folder, plain)
             found += (at for at in folders if not (at.git_dir or locate(at.root).git_dir))

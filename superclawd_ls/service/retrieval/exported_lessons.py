@@ -22,7 +22,7 @@ def in_loaded_block(session: Session, client: str | None, directory: Path | None
         return set()
     from superclawd_ls.importers.client_rules import cut_short, loaded_by
     from superclawd_ls.importers.includes import real_name
-    from superclawd_ls.presentation.agents_block import said
+    from superclawd_ls.presentation.agents_block import entry_text
 
     name, here = real_name(FILE_NAME, location.root), directory or location.root
     if not loaded_by(client, location, here, [name]):
@@ -34,5 +34,5 @@ def in_loaded_block(session: Session, client: str | None, directory: Path | None
     return {
         record.key
         for record, memory in zip(records, present(session, records), strict=True)
-        if written[record.id].endswith(f"){said(memory)}") and not memory.is_doubted
+        if written[record.id].endswith(f"){entry_text(memory)}") and not memory.is_doubted
     }

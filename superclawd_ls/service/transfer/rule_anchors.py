@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from superclawd_ls.code.languages import is_data, language_of
 from superclawd_ls.code.worktree import Worktree
-from superclawd_ls.importers.named_code import files_to_parse, symbols_in
+from superclawd_ls.importers.named_code import files_to_parse, mentioned_symbols
 from superclawd_ls.importers.named_places import FileIndex
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import Pinned, Target
@@ -32,7 +32,7 @@ class NamedCode:
         if len(paths) > _MAX_MENTIONS:
             return []
         symbols = []
-        for name, distinctive in symbols_in(text)[:_MAX_MENTIONS]:
+        for name, distinctive in mentioned_symbols(text)[:_MAX_MENTIONS]:
             if self._files.named_in(name, folders):
                 continue
             found = self._definitions(name, paths)
@@ -69,7 +69,7 @@ class NamedCode:
 
     @cached_property
     def _candidate_files(self) -> dict[str, list[str]]:
-        named = (symbol for text in self._documents for symbol in symbols_in(text))
+        named = (symbol for text in self._documents for symbol in mentioned_symbols(text))
         names = {symbol.name.rpartition(".")[2] for symbol in named if symbol.distinctive}
         return files_to_parse(names, self._sources())
 

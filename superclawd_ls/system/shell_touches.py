@@ -1,12 +1,12 @@
-"""What a shell line reads: which files, which of their lines, and what it searches for."""
+"""Which lines of which files a shell line reads or edits, and what it searches for."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from superclawd_ls.model.tool_call import LAST_LINE, Touch
 from superclawd_ls.system.shell import ShellCommand
 from superclawd_ls.system.shell_files import files_written, operands_of, values_of
-from superclawd_ls.system.shell_lines import within_hunks
 
 Lines = tuple[int, int]
 
@@ -22,6 +22,13 @@ _SED_RANGE = re.compile(r"(\d{1,9})(?:,(\+?\d{1,9}|\$))?p")
 _AWK_RANGE = re.compile(r"NR *[>=]= *(\d{1,9}) *(?:&&|,) *NR *[<=]= *(\d{1,9})")
 _LINE_COUNT = re.compile(r"(?<!\S)(?:-n ?|--lines[= ]|-)(\+?\d{1,9})(?!\S)")
 _DEFAULT_COUNT = "10"
+_DIFF_HEADER = re.compile(
+    r"^\+\+\+ (?P<path>[^\t\r\n]+)|^@@ -[\d,]+ \+(?P<first>\d{1,9})(?:,(?P<count>\d{1,9}))? @@",
+    re.M,
+)
+_SUBSTITUTION = re.compile(
+    r"(?:(?P<first>\d{1,9})(?:,(?P<last>\d{1,9}))?)?s(?P<mark>[/|#,@])(?P<rest>[^\n]*)(?P=mark)g?"
+)
 
 
 def may_read(line: str) -> bool:
@@ -44,7 +51,7 @@ def reads_in(commands: Iterable[ShellCommand], output: str = "") -> list[Touch]:
         whole = (Touch(command.resolve(path), sought=sought_by(command)) for path in paths)
         piped = [narrow for touch in whole for narrow in _narrowed(touch, spans)]
         if _git_arguments(command)[:1] == ("diff",):  # `| head` counts the diff's lines
-            reads, piped = reads + within_hunks(piped, output), []
+            reads, piped = reads + _within_hunks(piped, output), []
     return reads + piped
 
 
@@ -53,6 +60,22 @@ def sought_by(command: ShellCommand) -> str:
     arguments = _search_arguments(command)
     given = values_of(arguments, "-e", "--regexp")
     return "\n".join(given or operands_of(arguments, _SEARCH_OPTIONS_WITH_VALUES)[:1])
+
+
+def edit_by(command: ShellCommand, path: str) -> Touch:
+    """Return a command's edit of a file. Only a here-document or one plain `s///` tells where."""
+    edit = Touch(path, new=dict(command.redirects).get("<<", ""), is_edit=True)
+    words = command.words[1:] if command.program in ("sed", "gsed") else ()
+    scripts = list(filter(None, map(_SUBSTITUTION.fullmatch, words)))
+    if len(scripts) != 1 or words.count("-e") > 1 or command.redirects:
+        return edit
+    script = scripts[0]
+    parts = script["rest"].split(script["mark"])
+    if len(parts) != 2 or re.search(r"[&\\$]", parts[1]):  # the new text is not literal
+        return edit
+    first = script["first"]
+    lines = (int(first), int(script["last"] or first)) if first else None
+    return edit._replace(lines=lines, old=parts[0], new=parts[1])
 
 
 def only_shows_files(commands: Iterable[ShellCommand]) -> bool:
@@ -94,7 +117,7 @@ def _files_read(command: ShellCommand) -> list[str]:
 
 
 def _lines_shown(command: ShellCommand) -> list[Lines]:
-    """Return the ranges that the command prints; none if it prints all, or if that is not plain."""
+    """Return the ranges that the command prints; none if it prints all, or if that is unclear."""
     program, arguments = command.program, command.words[1:]
     joined = " ".join(arguments)
     if program == "sed" and not {"-n", "-ne", "--quiet"}.isdisjoint(arguments):
@@ -124,6 +147,24 @@ def _narrowed(touch: Touch, spans: Sequence[Lines]) -> Iterator[Touch]:
     for first, last in spans:
         if first > 0:
             yield touch._replace(lines=(start + first - 1, min(end, start + last - 1)))
-        else:
+        else:  # a negative line counts from the end, as for `tail`
             from_the_end = first if end == LAST_LINE else max(start, end + first + 1)
             yield touch._replace(lines=(from_the_end, end))
+
+
+def _within_hunks(reads: list[Touch], diff: str) -> list[Touch]:
+    """Return the reads, narrowed to the hunks that a diff shows of their files, if it has any."""
+    hunks: dict[str, list[tuple[int, int]]] = {}
+    path = ""
+    for header in _DIFF_HEADER.finditer(diff):
+        if header["path"]:
+            path = header["path"]
+        else:
+            first, count = int(header["first"]), int(header["count"] or 1)
+            hunks.setdefault(path, []).append((first, first + max(count, 1) - 1))
+    narrowed = []
+    for read in reads:
+        ending = "/" + posixpath.normpath(read.path).replace("../", "")
+        spans = [span for name, own in hunks.items() if f"/{name}".endswith(ending) for span in own]
+        narrowed += [read._replace(lines=span) for span in spans] or [read]
+    return narrowed
