@@ -16,7 +16,7 @@ from superclawd_ls.model.lead import Lead
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.leads import accept_lead, dismiss_lead
-from superclawd_ls.service.memories import confirm, retire
+from superclawd_ls.service.memories import keep, retire
 
 _SKIP_KEYS = ("s", " ")  # not Enter, which people press by habit after an answer
 _QUIT_KEYS = ("q", "\x1b")
@@ -56,15 +56,15 @@ def walk_through(session: Session, outdated: Sequence[Memory], leads: Sequence[L
 
 
 def _about_outdated(session: Session, memory: Memory) -> _Question:
-    def keep() -> str:
-        confirm(session, [memory.id])
+    def still_true() -> str:
+        keep(session, memory.id)
         return "Kept."
 
     def drop() -> str:
         notice = retire(session, memory.id, "out of date").notice
         return f"Retired {memory.id}. {notice or ''}"
 
-    choices = {"k": _KeyChoice("keep, still true", keep), "r": _KeyChoice("retire", drop)}
+    choices = {"k": _KeyChoice("keep, still true", still_true), "r": _KeyChoice("retire", drop)}
     heading = f"Out of date: {memory.source or memory.id}"
     return _Question(heading, partial(lead_text.outdated_card, memory), choices)
 

@@ -9,6 +9,7 @@ import termios
 import pyte
 import pytest
 
+from superclawd_ls.service.leads import overview
 from support.decisions import add_history
 from support.gits import program
 from support.lessons import listed
@@ -56,6 +57,34 @@ def test_init_goes_through_everything_with_one_key_each(shop, tmp_path):
     assert not any("is_valid" in text for text in texts)
     assert [row["guard"]["pattern"] for row in shop.json("guards")["guards"]] == ["yarn add"]
     assert shop.json("learn")["leads"] == []
+
+
+@pytest.fixture
+def orphan(project):
+    """A rule whose function has been deleted."""
+    project.write("AGENTS.md", "- Call `is_valid` before each request to the provider.\n")
+    project.commit()
+    project.json("import")
+    project.write("src/auth.py", "import time\n")
+    project.commit()
+    [memory] = overview(project.session()).outdated
+    assert [anchor.state for anchor in memory.anchors] == ["lost"]
+    return memory
+
+
+def test_a_lesson_whose_code_is_gone_can_be_kept_at_a_terminal(project, orphan):
+    assert "✓ Kept." in at_a_terminal(project, "init", "k")
+    assert overview(project.session()).outdated == []
+    assert listed(project.session()) == [orphan.text]
+
+
+def test_a_lesson_whose_code_is_gone_can_be_kept_in_an_editor(project, orphan):
+    with project.server() as client:
+        [card] = client.request("superclawd/walkthrough", {})["cards"]
+        call = card["choices"][0]["call"] | {"origin": "human"}
+        client.request("superclawd/perform", call)
+        assert client.request("superclawd/walkthrough", {})["cards"] == []
+    assert listed(project.session()) == [orphan.text]
 
 
 def test_skipping_and_interrupting_decide_nothing(shop):

@@ -138,7 +138,7 @@ def _applicable(reviewed: Reviewed) -> Iterator[EditorAction]:
         if "changed" in states or (is_in_doubt and "lost" not in states):
             yield CONFIRM
         if "lost" in states:
-            yield DETACH
+            yield from (DETACH, KEEP)
         yield from (UNLOCK if memory.locked else LOCK, MOVE, RETIRE)
     elif memory.state != "proposed":
         yield RESTORE
@@ -158,6 +158,12 @@ def _detach(dialogue: Dialogue, items: _Items) -> Outcome:
     places = places_of(session, call.uri, call.anchors)
     done = do_each(items, lambda item: memories.detach_lost(session, item.id, places).notice)
     return report("Detached", *done)
+
+
+def _keep(dialogue: Dialogue, items: _Items) -> Outcome:
+    for item in items:
+        memories.keep(dialogue.session, item.id)
+    return report("Kept", items)
 
 
 def _approve(dialogue: Dialogue, items: _Items) -> Outcome:
@@ -331,6 +337,7 @@ REOPEN = EditorAction("reopen", "Wait for approval again", _reopen, is_listed=Fa
 RESOLVE = EditorAction("resolve", "Resolve the conflict", _resolve, needs_same_stamp=True)
 CONFIRM = EditorAction("confirm", "Confirm: it is still true", _confirm, "c")
 DETACH = EditorAction("detach", "Keep without the lost code", _detach)
+KEEP = EditorAction("keep", "Still true without the lost code", _keep, is_listed=False)
 LOCK = EditorAction("lock", "Lock", _toggle_lock, "L")
 UNLOCK = EditorAction("unlock", "Unlock", _toggle_lock, "L")
 MOVE = EditorAction("move", "Move to another tier", _move, "m")

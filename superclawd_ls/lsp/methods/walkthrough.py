@@ -7,7 +7,7 @@ from functools import partial
 from msgspec import Struct
 
 from superclawd_ls.lsp.actions.dialogue import ActionCall, Item
-from superclawd_ls.lsp.actions.memory_actions import CONFIRM, DETACH, RETIRE, Reviewed, items_of
+from superclawd_ls.lsp.actions.memory_actions import CONFIRM, KEEP, RETIRE, Reviewed, items_of
 from superclawd_ls.lsp.methods.leads import OverviewParams
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.rows import Place, place_of
@@ -72,7 +72,7 @@ def _walkthrough(server: Server, session: Session, params: OverviewParams) -> Wa
 def _outdated_card(server: Server, session: Session, item: Item[Reviewed]) -> Card:
     memory = item.value.memory
     call = partial(ActionCall, uri=session.location.root.as_uri(), ids=(memory.id,))
-    keep = CONFIRM if CONFIRM in item.actions else DETACH
+    keep = KEEP if KEEP in item.actions else CONFIRM
     return Card(
         heading=_line(f"Out of date: {memory.source or memory.id}"),
         title=_line(memory.title),

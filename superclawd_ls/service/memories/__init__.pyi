@@ -3,6 +3,7 @@ from .anchor_edits import (
     confirm as confirm,
     confirm_checked as confirm_checked,
     detach_lost as detach_lost,
+    keep as keep,
 )
 from .captures import Captured as Captured, Lesson as Lesson, capture as capture
 from .edits import Changes as Changes, edit as edit

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from superclawd_ls.doubt.absences import with_absences
 from superclawd_ls.model.actor import require_change
 from superclawd_ls.model.errors import Conflict, Refused
-from superclawd_ls.model.memory import Anchor, AnchorFields, AnchorState
+from superclawd_ls.model.memory import Anchor, AnchorFields, AnchorState, Memory
 from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.presentation import wording
@@ -101,6 +101,12 @@ def detach_lost(session: Session, memory_id: str, places: Places = None) -> Edit
         kept = tuple(pin for pin in record.pins if pin not in lost)
         record = _save_pins(session, replace(record, pins=kept), "anchored")
     return Edited(present_one(session, record), 0)
+
+
+def keep(session: Session, memory_id: str) -> Memory:
+    """Take a memory out of doubt: drop its lost anchors, and confirm all else."""
+    detach_lost(session, memory_id)
+    return confirm(session, [memory_id]).memories[0]
 
 
 def renewed_pins(session: Session, record: Record, places: Places = None) -> dict[Pin, Pin]:
