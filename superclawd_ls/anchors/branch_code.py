@@ -12,7 +12,7 @@ from superclawd_ls.anchors import blocks, matcher
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.anchors.committed_pins import References
 from superclawd_ls.anchors.queries import CodeMatch, PinQuery
-from superclawd_ls.code.history import is_commit, is_path
+from superclawd_ls.code.history import MAIN_NAMES, MAIN_REFS, is_commit, is_path
 from superclawd_ls.code.names import is_path_of, names_in
 from superclawd_ls.code.shapes import digest
 from superclawd_ls.code.source import SourceFile
@@ -22,12 +22,6 @@ from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record
 from superclawd_ls.system import git
 
-_MAIN_NAMES = ("main", "master", "trunk")
-# In the order in which they count as the main branch.
-MAIN_REFS = (
-    *(f"refs/remotes/origin/{name}" for name in ("HEAD", *_MAIN_NAMES)),
-    *(f"refs/heads/{name}" for name in _MAIN_NAMES),
-)
 _VERSIONS = 30
 _FILES = 30
 _WORD = re.compile(r"\w+")
@@ -52,7 +46,7 @@ class BranchCode:
             return None
         tie = Correction(of=(old.id,), base=base, site=self._site)
         written = self._written_on_branch(tie, new, [old])
-        if any(self._has(self._on_disk, pin) for pin in written if self._can_be_merged(pin)):
+        if any(self._has_code(self._on_disk, pin) for pin in written if self._can_be_merged(pin)):
             return replace(tie, new_code=True)
         changed = chain(self._removed_paths(base, old, new), self._changed_words(base, old, new))
         if words := tuple(islice(changed, MAX_SIGNS)):
@@ -81,8 +75,8 @@ class BranchCode:
         if tie.old_code:
             return tie.old_code in self._states([pin for old in olds for pin in old.pins])
         head = self._head
-        return self._shows(self._on_disk, tie, new, olds) or bool(
-            head and self._has_shown(head, tie, new, olds)
+        return self._has_change(self._on_disk, tie, new, olds) or bool(
+            head and self._ever_had_change(head, tie, new, olds)
         )
 
     def is_merged(self, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
@@ -91,7 +85,7 @@ class BranchCode:
         if tip is None or tip == tie.base:
             return False
         if not tie.old_code:
-            return self._has_shown(tip, tie, new, olds)
+            return self._ever_had_change(tip, tie, new, olds)
         # Only a checkout can tell moved code from lost code.
         is_clean = tip == self._head and not self._history.uncommitted().edited
         return is_clean and self.is_here(tie, new, olds)
@@ -99,28 +93,35 @@ class BranchCode:
     def base(self) -> str | None:
         """Return the commit at which this branch left the main one; None on the main branch."""
         names = {
-            *_MAIN_NAMES,
+            *MAIN_NAMES,
             *(ref.removeprefix("refs/remotes/origin/") for ref in self._main_tips),
         }
         if not (self._head and self._main_tips) or self._branch in names:
             return None
         return git.find(self._checkout.root, "merge-base", self._head, *self._main_tips.values())
 
-    def _has_shown(self, tip: str, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
+    def _ever_had_change(
+        self, tip: str, tie: Correction, new: Record, olds: Sequence[Record]
+    ) -> bool:
         """Return whether a commit has the code, or one between it and the branch's base had."""
-        if self._shows(self._at(tip), tie, new, olds):
+        if self._has_change(self._at(tip), tie, new, olds):
             return True
         paths = {each.path for each in tie.signs} or {pin.path or "" for pin in new.pins}
         if not (self._knows(tie.base) and (known := sorted(filter(is_path, paths)))):
             return False
         asked = ("--literal-pathspecs", "rev-list", f"-{_VERSIONS}", tip, f"^{tie.base}", "--")
         commits = git.read(self._checkout.root, *asked, *known).split()
-        return any(self._shows(self._at(commit), tie, new, olds) for commit in commits)
+        return any(self._has_change(self._at(commit), tie, new, olds) for commit in commits)
 
-    def _shows(self, read: _Reader, tie: Correction, new: Record, olds: Sequence[Record]) -> bool:
+    def _has_change(
+        self, read: _Reader, tie: Correction, new: Record, olds: Sequence[Record]
+    ) -> bool:
+        """Return whether one version of the repository has the branch's change."""
         if tie.new_code:
             written = self._written_on_branch(tie, new, olds)
-            return any(self._has(read, p) or self._has_most(read, p, tie.base) for p in written)
+            return any(
+                self._has_code(read, p) or self._has_most(read, p, tie.base) for p in written
+            )
         agreeing = [each for each in tie.signs if _agrees(each, read(each.path))]
         return 2 * len(agreeing) > len(tie.signs)
 
@@ -134,14 +135,18 @@ class BranchCode:
                 if not has_base:  # a shallow clone
                     is_new = version.start_line is not None and not is_inherited
                 else:
-                    is_new = not ((age and is_inherited) or self._has(self._at(tie.base), version))
-                written += [version] if is_new else []
+                    is_new = not (
+                        (age and is_inherited) or self._has_code(self._at(tie.base), version)
+                    )
+                if is_new:
+                    written.append(version)
         return written
 
     def _versions(self, pin: Pin) -> tuple[Pin, ...]:
         return self._references.completed(pin).versions if pin.path else ()
 
-    def _has(self, read: _Reader, pin: Pin) -> bool:
+    def _has_code(self, read: _Reader, pin: Pin) -> bool:
+        """Return whether one version of the repository has the pin's code, in the same blocks."""
         text = read(pin.path) if pin.path else None
         if text is None or pin.start_line is None:
             return text is not None
@@ -182,9 +187,11 @@ class BranchCode:
         A file counts if a lesson is anchored to it, or has a name from one of its changed lines.
         """
         before, after = _code_words(old.text), _code_words(new.text)
+        if before == after:
+            return
         names = sorted({*_symbols_and_literals(old.text), *_symbols_and_literals(new.text)})
         anchored = {pin.path for pin in (*old.pins, *new.pins) if pin.path}
-        for path in self._changed_among(base, anchored, names) if before != after else ():
+        for path in self._changed_among(base, anchored, names):
             then, now = self._history.text_at(base, path), self._on_disk(path)
             lines = "\n".join(_lines(then or "") ^ _lines(now or ""))
             if then is None or not (path in anchored or any(name in lines for name in names)):

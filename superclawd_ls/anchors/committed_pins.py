@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from superclawd_ls.anchors import matcher, traces
 from superclawd_ls.anchors.queries import PinQuery
 from superclawd_ls.code.files import BoundedCache
-from superclawd_ls.code.history import is_commit
+from superclawd_ls.code.history import ONLY_KNOWN, is_commit
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Worktree, decoded
 from superclawd_ls.model.errors import InvalidInput
@@ -53,7 +53,7 @@ class CommittedPins:
 
     def _read_latest_before(self, revision: str) -> list[str]:
         """Return the revision's commit if it is among the commits, else its nearest that are."""
-        named = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", revision, "--")
+        named = ("rev-list", *ONLY_KNOWN, revision, "--")
         if not (commit := _git(self._root, *named).stdout.decode().strip()):
             return []
         outside = (f"^{each}" for each in self._commits)
@@ -65,9 +65,8 @@ class CommittedPins:
     def _read_versions(self, path: str) -> list[str]:
 
         asked = ("rev-list", f"-{_VERSIONS}", "--stdin", "--", path)
-        return (
-            _git(self._root, *asked, stdin=self._commits, accept=(0, 128)).stdout.decode().split()
-        )
+        done = _git(self._root, *asked, stdin=self._commits, accept=(0, 128))
+        return done.stdout.decode().split()
 
 
 class References:

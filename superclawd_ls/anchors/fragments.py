@@ -16,7 +16,7 @@ _NEAR = 40  # the tokens right beside a fragment weigh as much as all the rest
 _COPIES_COMPARED = 200
 _SEED = 5  # the fewest equal tokens that count as evidence of a position
 _SOLID_RUN = 3  # shorter runs of equal tokens are chance
-_EDITED = 0.5
+_EDITED = 0.5  # the least likeness at which other code counts as an edit of the fragment
 _EDITED_IN_PLACE = 0.25  # with both neighbours intact, less of the fragment itself has to remain
 _DISTINCTIVE_WORDS = 6
 _FEW_WORDS = 3  # with so few, one edited string leaves too little of the tokens to go by
@@ -265,9 +265,9 @@ def _stretch(old: str, shape: str) -> tuple[int, int]:
             votes[first - at] += 1
     if not votes:
         steps = range(0, len(shape), max(len(old) // 4, len(shape) // 200, 1))
-        votes[
-            max(steps, key=lambda at: distances.LCSseq.similarity(old, shape[at : at + len(old)]))
-        ] = 1
+        in_common = distances.LCSseq.similarity
+        best = max(steps, key=lambda at: in_common(old, shape[at : at + len(old)]))
+        votes[best] = 1
     centre = votes.most_common(1)[0][0]
     near = [shift for shift in votes if abs(shift - centre) <= len(old) + CONTEXT]
     return max(0, min(near) - _NEAR), min(len(shape), max(near) + len(old) + _NEAR)
@@ -284,9 +284,8 @@ def _edited(fragment: Fragment, tokens: Tokens, low: int, high: int, framed: boo
     best = max(runs, key=lambda run: run.likeness, default=None)
     if best is None or _is_a_neighbour(fragment, tokens.shape, best):
         return None
-    if best.likeness <= _EDITED and _is_a_replacement(
-        fragment, tokens.shape[best.start : best.end]
-    ):
+    found = tokens.shape[best.start : best.end]
+    if best.likeness <= _EDITED and _is_a_replacement(fragment, found):
         return None
     may_widen = framed and len(fragment.body) <= CONTEXT
     whole = _widened(fragment, tokens.shape, best, runs) if may_widen else best

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from superclawd_ls.code import distances, shapes
 from superclawd_ls.code.shapes import Tokens
 
-_FIRM = 8  # tokens in a run that is no accident
+_SURE_RUN = 8  # tokens in a run that is no accident
 _FEWEST = 3  # tokens, where the scope ends that soon
 _PLACES = 200
 _HEADING_WORDS = 3
@@ -27,7 +27,7 @@ def between(before: str, after: str, shape: str, reach: int) -> tuple[int, int] 
     if left is None:
         return None
     low = len(shape) - left.start
-    high = _next(after, shape, low, reach)
+    high = _resumption(after, shape, low, reach)
     return None if high is None else (low, high)
 
 
@@ -42,7 +42,7 @@ def best_attached(before: str, after: str, shape: str, starts: list[int], size: 
     (best, start), (second, _), *_ = sorted(
         ((attached(each), each) for each in starts[:_PLACES]), reverse=True
     )
-    return start if best >= second + _FIRM else None
+    return start if best >= second + _SURE_RUN else None
 
 
 def under_first_line(before: str, body: str, after: str, tokens: Tokens) -> tuple[int, int] | None:
@@ -54,22 +54,22 @@ def under_first_line(before: str, body: str, after: str, tokens: Tokens) -> tupl
     line = tokens.lines[run.start]
     start, end = tokens.on_lines(line, line)
     heading = shape[start:end]
-    is_telling = len(shapes.words(heading)) >= _HEADING_WORDS and len(heading) < len(body)
-    if not (is_telling and body.startswith(heading)):
+    is_distinctive = len(shapes.words(heading)) >= _HEADING_WORDS and len(heading) < len(body)
+    if not (is_distinctive and body.startswith(heading)):
         return None
     if shape.count(heading) > 1 or (before + body + after).count(heading) > 1:
         return None
     reach = len(body) * 3 + _PLACES
     if closed := _closing(shape[start : start + reach], len(heading)):
         return start, start + closed
-    high = _next(after, shape, end, reach)
+    high = _resumption(after, shape, end, reach)
     return None if high is None else (start, high)
 
 
 def extent_of(body: str, shape: str) -> tuple[int, int] | None:
     """Estimate where a long, edited body starts and ends, from its first and last unique runs."""
-    size = _FIRM * 2
-    seeds = [(at, body[at : at + size]) for at in range(0, len(body) - size, _FIRM)]
+    size = _SURE_RUN * 2
+    seeds = [(at, body[at : at + size]) for at in range(0, len(body) - size, _SURE_RUN)]
 
     def shift(ordered: list[tuple[int, str]]) -> int | None:
         unique = (each for each in ordered[:_PLACES] if shape.count(each[1]) == 1)
@@ -81,7 +81,7 @@ def extent_of(body: str, shape: str) -> tuple[int, int] | None:
     return max(0, first), min(len(shape), last + len(body))
 
 
-def _longest_run(wanted: str, shape: str, fewest: int = _FIRM) -> Run | None:
+def _longest_run(wanted: str, shape: str, fewest: int = _SURE_RUN) -> Run | None:
     """Return where the shape has the longest start of `wanted`, unless several places do."""
     seed = wanted[:fewest]
     if len(seed) < _FEWEST:
@@ -95,9 +95,9 @@ def _longest_run(wanted: str, shape: str, fewest: int = _FIRM) -> Run | None:
     return runs[0] if is_clear else None
 
 
-def _next(after: str, shape: str, start: int, reach: int) -> int | None:
+def _resumption(after: str, shape: str, start: int, reach: int) -> int | None:
     """Return the nearest place at which the code after a fragment resumes."""
-    seed = after[:_FIRM]
+    seed = after[:_SURE_RUN]
     at = shape.find(seed, start, start + reach + len(seed)) if len(seed) >= _FEWEST else -1
     return at if at >= 0 else None
 

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from superclawd_ls.anchors import matcher, moves, traces
 from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.anchors.survey import commits_of, file_ranking, nearest
-from superclawd_ls.code import lineage, word_filters
+from superclawd_ls.code import file_versions, word_filters
 from superclawd_ls.code.ancestry import Ancestry
+from superclawd_ls.code.file_versions import NO_FILE, FileStep
 from superclawd_ls.code.history import Difference, GitHistory, MissingHistory
 from superclawd_ls.code.languages import family_of
-from superclawd_ls.code.lineage import NO_FILE, FileStep
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Pin, Provenance
 from superclawd_ls.model.waypoint import Fate, Waypoint
@@ -37,7 +37,7 @@ class Walked(NamedTuple):
     replaced: Waypoint | None  # the earlier walk that this one went on from
 
 
-class _Sight(NamedTuple):
+class _LastSeen(NamedTuple):
     source: SourceFile
     match: CodeMatch
     commit: str
@@ -56,21 +56,25 @@ class _Walker:
         made = pin.provenance or Provenance()
         is_there = made.committed and made.commit == commit
         self.fate: Fate = earlier.fate if earlier else "there" if is_there else "unseen"
-        self._sight: _Sight | None = None
+        self._last_seen: _LastSeen | None = None
 
     def saw(self, source: SourceFile, match: CodeMatch, commit: str) -> None:
-        self._sight, self.path, self.fate = _Sight(source, match, commit), source.path, "there"
+        self._last_seen, self.path, self.fate = (
+            _LastSeen(source, match, commit),
+            source.path,
+            "there",
+        )
 
     def repin(self) -> None:
-        """Go on from the code as it was last seen."""
-        if sight := self._sight:
-            pin = traces.record(sight.source, sight.match.first, sight.match.last).pin
-            made = Provenance(commit=sight.commit, committed=True)
-            self.query, self._sight = PinQuery(replace(pin, provenance=made)), None
+        """Make the code as it was last seen the one to search for."""
+        if seen := self._last_seen:
+            pin = traces.record(seen.source, seen.match.first, seen.match.last).pin
+            made = Provenance(commit=seen.commit, committed=True)
+            self.query, self._last_seen = PinQuery(replace(pin, provenance=made)), None
 
     def result(self) -> Walked:
-        sight = self._sight
-        if sight and not (sight.match.is_same and self.path == self.query.pin.path):
+        seen = self._last_seen
+        if seen and not (seen.match.is_same and self.path == self.query.pin.path):
             self.repin()
         later = None if self.query.pin is self.pin else self.query.pin
         waypoint = Waypoint(pin=later, head=self.commit, is_committed=True, fate=self.fate)
@@ -105,7 +109,7 @@ class HistoryWalk:
             start = walker.commit
             with best_effort("follow an anchor through the history", MissingHistory):
                 while walker.commit != self._head and self._has_time():
-                    self._through_file(walker)
+                    self._follow_in_file(walker)
                 if walker.fate == "gone" and walker.pin in with_copy and self._had_twin(walker.pin):
                     walker.fate = "gone with twin"
             if walker.commit != start:
@@ -124,24 +128,26 @@ class HistoryWalk:
                 walkers.append(_Walker(pin, start, earlier))
         return walkers
 
-    def _through_file(self, walker: _Walker) -> None:
+    def _follow_in_file(self, walker: _Walker) -> None:
         """Take the walker to the head, or to the commit in which its code leaves its file."""
         span = path, start = walker.path, walker.commit
         edits, chain = self._ancestry.edits({span})[span], list[FileStep]()
         if edits:
-            chain = lineage.steps(edits, *(self._blob(at, path) for at in (start, self._head)))
+            chain = file_versions.steps(
+                edits, self._blob(start, path), self._blob(self._head, path)
+            )
         for some in batches(chain, _VERSIONS_AT_ONCE):
             texts = self._texts(tuple(step.blob for step in some if step.blob != NO_FILE))
             for step in some:
                 give_way()
                 text = texts.get(step.blob)
-                self._take(step, walker, None if text is None else self._source(path, text))
+                self._cross(step, walker, None if text is None else self._source(path, text))
                 walker.commit = step.commit
                 if walker.path != path or not self._has_time():
                     return
         walker.commit = self._head
 
-    def _take(self, step: FileStep, walker: _Walker, source: SourceFile | None) -> None:
+    def _cross(self, step: FileStep, walker: _Walker, source: SourceFile | None) -> None:
         """Follow the code across one commit. `source` is what that left of its file."""
         query, is_there = walker.query, walker.fate == "there"
         if source and not (is_there or source.words.issuperset(query.clues.name)):
@@ -198,8 +204,7 @@ class HistoryWalk:
         for each in near:
             text = texts.get(each.blob) or ""
             if each.blob not in self._bloom_filters:
-                words = word_filters.words_in(text)
-                self._bloom_filters[each.blob] = word_filters.bloom_filter(words)
+                self._bloom_filters[each.blob] = word_filters.bloom_filter_of(text)
             if score := file_ranking(query.pin)(self._bloom_filters[each.blob]):
                 scored.append((-score, each.path, text))
         return [

@@ -83,7 +83,7 @@ def is_close(match: CodeMatch) -> bool:
     return match.is_same or match.score >= _BARELY_EDITED
 
 
-def judged(pin: Pin, source: SourceFile, match: CodeMatch) -> CodeMatch:
+def compared_with_pin(pin: Pin, source: SourceFile, match: CodeMatch) -> CodeMatch:
     """Compare a pin with the code that was found from a later version of it."""
     query = PinQuery(pin)
     for read in (source, source.by_first_rules) if query.may_hold_secret else (source,):
@@ -235,7 +235,7 @@ def _within(query: PinQuery, source: SourceFile, scope: Symbol | None) -> CodeMa
         texts = query.pin.code or "", source.excerpt(first, last)
         by_letter = distances.Indel.normalized_similarity(*(t.strip()[:_SHORT_LINE] for t in texts))
         by_word = likeness(*(SourceFile("", text).plain_tokens.shape for text in texts))
-        return max(by_word, by_letter * (by_letter >= _CLOSELY_EDITED))
+        return max(by_word, by_letter) if by_letter >= _CLOSELY_EDITED else by_word
 
     span = fragments.find(query.fragment(scope and scope.name), query.trace, tokens, as_text)
     if span is None:

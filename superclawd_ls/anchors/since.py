@@ -114,7 +114,7 @@ class ChangesSince:
 
     def _build_bloom_filter(self, path: str) -> int:
         text = self._history.text_at(self._commit, path)
-        return word_filters.bloom_filter(word_filters.words_in(text or ""))
+        return word_filters.bloom_filter_of(text or "")
 
 
 def _match(pin: Pin, source: SourceFile, *, is_home: bool) -> CodeMatch | None:

@@ -68,8 +68,8 @@ def floor_for(
         is_plain = not has_baseline and "." not in name  # it may always have had a namesake
         return _FLOOR_SAME_SHORT_NAME if is_plain else _FLOOR_SAME_NAME
     if size < DISTINCTIVE_WORDS:
-        is_telling = (keeps_short_name or has_baseline) and size >= FEW_WORDS
-        floor = 1.0 if is_home or is_telling else _NEVER
+        has_evidence = (keeps_short_name or has_baseline) and size >= FEW_WORDS
+        floor = 1.0 if is_home or has_evidence else _NEVER
     elif not (has_baseline or is_home):  # it may always have been there
         floor = FLOOR_NEW_NAME if keeps_short_name else 1.0
     else:

@@ -151,10 +151,12 @@ class Survey:
                 self._changes[commit] = self._history.changes_since(commit, self._uncommitted)
             else:
                 upcoming = filter(None, map(self.baseline, self._expected()))
-                self._changes[commit] = self._up_to_now(self._ancestry.changes(commit, upcoming))
+                self._changes[commit] = self._with_uncommitted(
+                    self._ancestry.changes(commit, upcoming)
+                )
         return self._changes[commit]
 
-    def _up_to_now(self, committed: ChangedPaths) -> ChangedPaths:
+    def _with_uncommitted(self, committed: ChangedPaths) -> ChangedPaths:
         """Extend the changes up to HEAD with those that are not committed."""
         gone = {path for path, status in self._uncommitted.edited.items() if "D" in status}
         since_head = self.changes(self.head.commit) or {}
@@ -171,7 +173,7 @@ class Survey:
         made = pin.provenance
         return bool(made and made.committed and self.fork(pin) == made.commit)
 
-    def is_behind(self, commit: str | None) -> bool:
+    def is_in_history(self, commit: str | None) -> bool:
         """Return whether HEAD is this commit or descends from it. None is before every commit."""
         if commit is None or commit == self.head.commit:
             return True
@@ -225,7 +227,7 @@ class Survey:
         for each in nearest(path, paths, _LEFT_OUT_READ):
             self.check_time()
             text = self._history.text_at(self.head.commit or "", each)
-            if text and clues.score(word_filters.bloom_filter(word_filters.words_in(text))):
+            if text and clues.score(word_filters.bloom_filter_of(text)):
                 yield SourceFile(each, text)
 
     def successor(self, pin: Pin) -> str | None:
@@ -279,7 +281,9 @@ class Survey:
         if trace is None or pin.start_line is not None:
             return None
         changes = self.changes(self.baseline(pin))
-        paths = self._all if changes is None else [p for p, old in changes.items() if old is None]
+        paths = (
+            self._all_files if changes is None else [p for p, old in changes.items() if old is None]
+        )
         name = path.rpartition("/")[2]
         recorded = [shapes.unpack(trace.shape)]
         if self.head.commit and (latest := self._history.text_at(self.head.commit, path)):
@@ -311,7 +315,7 @@ class Survey:
         """Return each file changed since the commit (all, without one) with its Bloom filter."""
         if (commit, family) not in self._bloom_filters:
             changes = self.changes(commit)
-            among = self._all if changes is None else changes
+            among = self._all_files if changes is None else changes
             paths = nearest(near, [path for path in among if family_of(path) == family])
             for path in set(paths) - self._bloom_filter_of.keys():
                 self.check_time()
@@ -329,7 +333,7 @@ class Survey:
         return self._surveyor.left_out(self.git_stamp)
 
     @cached_property
-    def _all(self) -> list[str]:
+    def _all_files(self) -> list[str]:
         self.check_time()
         return list(self._files.worktree.list_now())
 
@@ -352,7 +356,7 @@ def file_ranking(pin: Pin) -> Callable[[int], float]:
     Among files with the same rare words, those that have more of the pin's other words win.
     """
     clues = word_filters.clues_of(pin)
-    words = word_filters.bloom_filter(word_filters.words_in(pin.code or ""))
+    words = word_filters.bloom_filter_of(pin.code or "")
     weight = _MARGIN / (words.bit_count() or 1)
 
     def rank(bits: int) -> float:

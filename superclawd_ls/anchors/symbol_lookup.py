@@ -10,6 +10,7 @@ from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.presentation.wording import some_of
 
 _CHOICES_NAMED = 5
 _FILES_PARSED = 300
@@ -41,8 +42,7 @@ def resolve(
         raise InvalidInput(f"there is no symbol {written} in {path or 'this repository'}{hint}")
     if len(found) > 1:
         choices = sorted(name if path else f"{name} in {file}" for file, name in found)
-        more = ", …" * (len(choices) > _CHOICES_NAMED)
-        raise InvalidInput(f"{written} could be {', '.join(choices[:_CHOICES_NAMED])}{more}")
+        raise InvalidInput(f"{written} could be {some_of(choices, _CHOICES_NAMED)}")
     return next(iter(found.values()))
 
 
@@ -51,7 +51,7 @@ def choice_remark(source: SourceFile, chosen: Symbol) -> str | None:
     others = [s for s in source.named(chosen.name) if s.first != chosen.first]
     if not (spans := [f"{s.first}-{s.last}" for s in others if not _is_extension(s)]):
         return None
-    listed = ", ".join(spans[:_CHOICES_NAMED]) + ", …" * (len(spans) > _CHOICES_NAMED)
+    listed = some_of(spans, _CHOICES_NAMED)
     return (
         f"Lines {chosen.first}-{chosen.last} were taken for {chosen.name}, which is also defined "
         f"at {listed}. Give lines to choose another."

@@ -39,7 +39,7 @@ class Tracker:
         self._branches = Branches(history)
         self._last_matches = BoundedCache[tuple[Pin, str], LastMatch]()
         # Each cached result is stored with the version of the file that it is valid for.
-        self._in_place = BoundedCache[Pin, tuple[object, CodeMatch | None]]()
+        self._matches_at_home = BoundedCache[Pin, tuple[object, CodeMatch | None]]()
         self._moves = BoundedCache[tuple[Pin, str], tuple[object, list[CodeMatch]]]()
         self._blocks = BoundedCache[Pin, tuple[object, str]]()
         self._old_source = functools.lru_cache(maxsize=16)(history.source_at)
@@ -71,10 +71,8 @@ class Tracker:
             return Placement(Anchor(path=pin.path)) if is_there else None
         if self.trail.later_pins(pin):  # it was reverted, which the trail has to learn
             return None
-        query = PinQuery(pin)
-        match = self._at_home(query, pin.path, snapshot)
-        is_unchanged = match and match.is_same and matcher.is_settled(query, match)
-        if not (match and is_unchanged):
+        match = self._at_home(PinQuery(pin), pin.path, snapshot)
+        if not (match and match.is_same):
             return None
         return self._with_blocks(pin, Placement(_anchor(match)), snapshot)
 
@@ -198,12 +196,12 @@ class Tracker:
 
     def _at_home(self, query: PinQuery, path: str, snapshot: Snapshot) -> CodeMatch | None:
         version = path, self._files.version(path, snapshot.buffers)
-        seen, match = self._in_place.get(query.pin, (None, None))
+        seen, match = self._matches_at_home.get(query.pin, (None, None))
         if seen != version:
             source = self._files.source(path, snapshot.buffers)
             match = matcher.in_place(query, source) if source else None
             match = self._stabilised(query, source, match, snapshot) if source else None
-            self._in_place[query.pin] = version, match
+            self._matches_at_home[query.pin] = version, match
         return match
 
     def _stabilised(

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from superclawd_ls.anchors import matcher, traces
 from superclawd_ls.anchors.queries import CodeMatch, PinQuery
 from superclawd_ls.anchors.survey import Snapshot, commits_of
-from superclawd_ls.anchors.waypoints import Origin, Waypoints
+from superclawd_ls.anchors.waypoints import StartingPoint, Waypoints
 from superclawd_ls.code.files import BoundedCache, Files
 from superclawd_ls.code.history import Head
 from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Pin, Provenance
 from superclawd_ls.model.waypoint import Waypoint, key_of
 
-Search = Callable[[PinQuery, Snapshot], CodeMatch | None]
+_Finder = Callable[[PinQuery, Snapshot], CodeMatch | None]
 
 
 class _Hit(NamedTuple):
@@ -50,7 +50,7 @@ class Trail:
     """Finds a pin's code from its waypoints, and leaves new ones. Not thread-safe."""
 
     def __init__(
-        self, files: Files, waypoints: Waypoints, in_place: Search, anywhere: Search
+        self, files: Files, waypoints: Waypoints, in_place: _Finder, anywhere: _Finder
     ) -> None:
         self._files = files
         self._waypoints = waypoints
@@ -73,12 +73,17 @@ class Trail:
             for sighting in sightings:
                 self._make_waypoint(sighting, snapshot.survey.git_stamp)
             found = self._find(pin, snapshot) if sightings else found
-        (self._unsure.discard if found and found.is_sure else self._unsure.add)(key_of(pin))
+        if found and found.is_sure:
+            self._unsure.discard(key_of(pin))
+        else:
+            self._unsure.add(key_of(pin))
         source = found and self._files.source(found.match.path, snapshot.buffers)
         if found is None or source is None:
             return None
         self._record_sighting(pin, found, source, snapshot)
-        return found.match if found.start is pin else matcher.judged(pin, source, found.match)
+        if found.start is pin:
+            return found.match
+        return matcher.compared_with_pin(pin, source, found.match)
 
     def is_unsure(self, pin: Pin) -> bool:
         """Return whether the last search had to guess, or found nothing."""
@@ -102,8 +107,8 @@ class Trail:
 
     def last_home(self, pin: Pin, snapshot: Snapshot) -> str | None:
         """Return the file of the pin's latest waypoint on this branch, if it still exists."""
-        origins = self._waypoints.origins(pin, snapshot.survey)
-        path = next((each.pin.path for each in origins if each.is_own), None)
+        points = self._waypoints.starting_points(pin, snapshot.survey)
+        path = next((each.pin.path for each in points if each.is_own), None)
         return path if path and self._files.exists(path, snapshot.buffers) else None
 
     def due(self) -> list[Pin]:
@@ -119,20 +124,24 @@ class Trail:
         self._sightings.pop((key_of(pin), True), None)
 
     def _find(self, pin: Pin, snapshot: Snapshot) -> _Hit | None:
-        origins = self._waypoints.origins(pin, snapshot.survey)
-        own = [each.pin for each in origins if each.is_own and not each.waypoint.is_guess]
+        """Look in place from the pin and from each waypoint, and only then search anywhere.
+
+        A *borrowed* waypoint was seen in the files of another branch.
+        """
+        points = self._waypoints.starting_points(pin, snapshot.survey)
+        own = [each.pin for each in points if each.is_own and not each.waypoint.is_guess]
         stamp, unsaved = self._unsaved.get(key_of(pin), (None, None))
         if unsaved and stamp == snapshot.survey.git_stamp and unsaved.path in snapshot.buffers:
             own.insert(0, unsaved)
-        borrowed = [each.pin for each in origins if not (each.is_own or each.waypoint.is_guess)]
+        borrowed = [each.pin for each in points if not (each.is_own or each.waypoint.is_guess)]
         if placed := self._found_in_place([pin, *own], borrowed, snapshot):
             best = max(placed, key=lambda found: (found.match.is_same, found.match.score))
-            if origins and self._files.is_saved(best.match.path, snapshot.buffers):
-                self._disown_reverted(pin, origins, placed, best)
+            if points and self._files.is_saved(best.match.path, snapshot.buffers):
+                self._disown_reverted(pin, points, placed, best)
             return best
-        guesses = [each.pin for each in origins if each.is_own and each.waypoint.is_guess]
-        removed = [each.pin for each in origins if each.waypoint.is_gone]
-        has_twin = any(each.waypoint.fate == "gone with twin" for each in origins)
+        guesses = [each.pin for each in points if each.is_own and each.waypoint.is_guess]
+        removed = [each.pin for each in points if each.waypoint.is_gone]
+        has_twin = any(each.waypoint.fate == "gone with twin" for each in points)
         for start in dict.fromkeys((*own, pin, *guesses)):
             if (match := self._anywhere(PinQuery(start), snapshot)) is None:
                 continue
@@ -157,21 +166,21 @@ class Trail:
         return placed
 
     def _disown_reverted(
-        self, pin: Pin, origins: list[Origin], placed: list[_Hit], best: _Hit
+        self, pin: Pin, points: list[StartingPoint], placed: list[_Hit], best: _Hit
     ) -> None:
         """Stop counting as this branch's the waypoints whose code was reverted on disk."""
         there = [found.start for found in placed]
-        for origin in takewhile(lambda origin: origin.pin is not best.start, origins):
-            if origin.is_own and not origin.waypoint.is_committed and origin.pin not in there:
-                self._waypoints.disown(pin, origin.waypoint)
+        for point in takewhile(lambda point: point.pin is not best.start, points):
+            if point.is_own and not point.waypoint.is_committed and point.pin not in there:
+                self._waypoints.disown(pin, point.waypoint)
 
     def _record_sighting(
         self, pin: Pin, found: _Hit, source: SourceFile, snapshot: Snapshot
     ) -> None:
         """Keep a match, unless the next search will do as well with the waypoints that it has."""
         match, key = found.match, key_of(pin)
-        origins = self._waypoints.origins(pin, snapshot.survey)
-        is_lasting = found.start is pin or any(o.pin is found.start and o.is_own for o in origins)
+        points = self._waypoints.starting_points(pin, snapshot.survey)
+        is_lasting = found.start is pin or any(p.pin is found.start and p.is_own for p in points)
         is_needless = is_lasting and found.is_settled and matcher.is_close(match)
         if is_needless and not self.later_pins(pin):
             return
@@ -181,7 +190,7 @@ class Trail:
             return
         if match.path in snapshot.buffers:
             self._sightings.pop((key, False), None)
-        guesses = [o.pin for o in origins if o.is_own and o.waypoint.is_guess]
+        guesses = [p.pin for p in points if p.is_own and p.waypoint.is_guess]
         is_guess = found.is_guess or self._awaits_walk(pin, found, guesses, snapshot)
         if is_needless or (is_guess and self._found_in_place([], guesses, snapshot)):
             self.drop_sighting(pin)

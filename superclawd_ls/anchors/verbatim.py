@@ -37,8 +37,9 @@ def start_of(pin: Pin, source: SourceFile) -> int | None:
         start = line + max(trace.lead, 0)
         first = start - trace.offset
         last = first + trace.height - 1
-        if 1 <= first <= last <= len(source.lines):
-            starts += [start] * (scope_digest(source, first, last) == trace.scope_digest)
+        fits = 1 <= first <= last <= len(source.lines)
+        if fits and scope_digest(source, first, last) == trace.scope_digest:
+            starts.append(start)
     return starts[0] if len(starts) == 1 else None
 
 

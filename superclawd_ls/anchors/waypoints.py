@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # it loads the parser
 _KEPT = 4  # of each kind for one pin, so that a few branches can each have their own
 
 
-class Origin(NamedTuple):
+class StartingPoint(NamedTuple):
     """A waypoint that a search in this checkout may start from."""
 
     pin: Pin
@@ -29,7 +29,7 @@ class Waypoints:
         self.revision = 0  # raised by every change
         self._all: dict[str, tuple[Waypoint, ...]] = {}
         self._unstored: set[str] = set()
-        self._origins: dict[str, tuple[object, list[Origin]]] = {}  # with git's stamp
+        self._points: dict[str, tuple[object, list[StartingPoint]]] = {}  # with git's stamp
 
     def pin_keys(self) -> Iterable[str]:
         return self._all.keys()
@@ -37,27 +37,27 @@ class Waypoints:
     def of(self, pin: Pin) -> tuple[Waypoint, ...]:
         return self._all.get(key_of(pin), ()) if self._all else ()
 
-    def origins(self, pin: Pin, survey: "Survey") -> list[Origin]:
+    def starting_points(self, pin: Pin, survey: "Survey") -> list[StartingPoint]:
         """Return the waypoints that this checkout descends from, latest first.
 
         Git is asked only after a commit or a switch of branches.
         """
         if not (waypoints := self.of(pin)):
             return []
-        seen, origins = self._origins.get(key_of(pin), ((), []))
+        seen, points = self._points.get(key_of(pin), ((), []))
         if seen != survey.git_stamp:
             head = survey.head
-            behind = [each for each in waypoints if survey.is_behind(each.head)]
-            latest_walk = next((each for each in behind if each.is_committed), None)
-            kept = [each for each in behind if each is latest_walk or not each.is_committed]
+            reached = [each for each in waypoints if survey.is_in_history(each.head)]
+            latest_walk = next((each for each in reached if each.is_committed), None)
+            kept = [each for each in reached if each is latest_walk or not each.is_committed]
             kept.sort(key=lambda each: each.is_committed or each.head != head.commit)
-            origins = [
-                Origin(each.pin or pin, each, each.is_committed or each.site == head.site)
+            points = [
+                StartingPoint(each.pin or pin, each, each.is_committed or each.site == head.site)
                 for each in kept
                 if each.pin or each.is_gone
             ]
-            self._origins[key_of(pin)] = survey.git_stamp, origins
-        return origins
+            self._points[key_of(pin)] = survey.git_stamp, points
+        return points
 
     def add(self, pin: Pin, new: Waypoint, replaced: Waypoint | None = None) -> None:
         """Add a waypoint. One from the disk also replaces the last that its branch had."""
@@ -88,7 +88,7 @@ class Waypoints:
 
     def _set(self, key: str, waypoints: tuple[Waypoint, ...]) -> None:
         self._all[key] = waypoints
-        self._origins.pop(key, None)
+        self._points.pop(key, None)
         self.revision += 1
 
 

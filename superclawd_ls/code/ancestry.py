@@ -5,14 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
+from superclawd_ls.code.file_versions import Edit, edits_in
 from superclawd_ls.code.history import (
+    ONLY_KNOWN,
     ChangedPaths,
     differences,
     is_commit,
     is_path,
     read_with_renames,
 )
-from superclawd_ls.code.lineage import Edit, edits_in
 from superclawd_ls.system import git
 from superclawd_ls.system.batches import batches
 
@@ -40,8 +41,7 @@ class Ancestry:
     def forks(self, commits: Collection[str]) -> dict[str, str | None]:
         """Return each commit's merge base with the head. Commits that git lacks are left out."""
         if new := [each for each in commits if each not in self._forks and is_commit(each)]:
-            probing = ("--no-walk", "--ignore-missing", "--missing=allow-any")
-            known = self._walk("rev-list", *probing, revisions=new).split()
+            known = self._walk("rev-list", *ONLY_KNOWN, revisions=new).split()
             unmerged = self._parents([*known, f"^{self._head}"]) if known else {}
             self._forks |= {commit: self._fork(commit, unmerged) for commit in known}
         return {commit: self._forks[commit] for commit in commits if commit in self._forks}

@@ -37,7 +37,8 @@ class Files:
         self._peeked: tuple[Stamp | str | None, SourceFile] = None, SourceFile("", "")
         self._oversized: tuple[object, SourceFile | None] = None, None
         self._bloom_filters = BoundedCache[str, tuple[Stamp | str, int]]()
-        self._unsaved: dict[str, tuple[Stamp | None, str, bool]] = {}
+        # By path: the file's stamp with its buffer's text, and whether those were the same text.
+        self._saved: dict[str, tuple[tuple[Stamp | None, str], bool]] = {}
 
     def exists(self, path: str, buffers: Buffers) -> bool:
         return self.version(path, buffers) is not None
@@ -92,25 +93,24 @@ class Files:
         if version is None:
             return 0
         if version != seen:
-            bloom_filter = word_filters.bloom_filter(
-                word_filters.words_in(self.text(path, buffers) or "")
-            )
+            bloom_filter = word_filters.bloom_filter_of(self.text(path, buffers) or "")
             self._bloom_filters[path] = version, bloom_filter
         return bloom_filter
 
     def any_unsaved(self, buffers: Buffers) -> bool:
-        self._unsaved = {path: each for path, each in self._unsaved.items() if path in buffers}
+        self._saved = {path: each for path, each in self._saved.items() if path in buffers}
         return not all(self.is_saved(path, buffers) for path in buffers)
 
     def is_saved(self, path: str, buffers: Buffers) -> bool:
         """Return whether the file has no buffer, or one with the text that is on disk."""
         if path not in buffers:
             return True
-        stamp, text, known = self.worktree.stamp(path), buffers[path], self._unsaved.get(path)
-        if known is None or known[:2] != (stamp, text):
-            on_disk = normalised(self.worktree.read(path) or "")
-            known = self._unsaved[path] = stamp, text, on_disk != normalised(text)
-        return not known[2]
+        version = self.worktree.stamp(path), buffers[path]
+        seen, is_saved = self._saved.get(path, (None, False))
+        if seen != version:
+            is_saved = normalised(self.worktree.read(path) or "") == normalised(buffers[path])
+            self._saved[path] = version, is_saved
+        return is_saved
 
     def _evict(self) -> None:
         """Evict the least recently used sources, but never the last, until within the limits."""

@@ -19,11 +19,14 @@ if TYPE_CHECKING:
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _NO_SUCH_PATH = re.compile(r"git cat-file failed: path '.*' does not exist in '\w+'")
 _OBJECT_HEADER = re.compile(rb"[0-9a-f]+ (?P<type>\w+) (?P<size>\d+)\n")
-_MAIN_BRANCHES = (
-    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
-    *(f"refs/heads/{name}" for name in ("main", "master")),
+MAIN_NAMES = ("main", "master", "trunk")
+# In the order in which they count as the main branch.
+MAIN_REFS = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", *MAIN_NAMES)),
+    *(f"refs/heads/{name}" for name in MAIN_NAMES),
 )
-
+# With these, `rev-list` prints those of the given commits that the clone has.
+ONLY_KNOWN = ("--no-walk", "--ignore-missing", "--missing=allow-any")
 SHALLOW = "this clone is shallow; run `git fetch --unshallow`"
 PARTIAL = "this partial clone lacks old files; run `git fetch --refetch --no-filter`"
 
@@ -83,8 +86,7 @@ class GitHistory:
         return (self._ask(*asked, read=git.find) if "\0" not in revision else None) or None
 
     def knows(self, commit: str | None) -> bool:
-        probing = ("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any")
-        return is_commit(commit) and bool(self._ask(*probing, commit or "", "--"))
+        return is_commit(commit) and bool(self._ask("rev-list", *ONLY_KNOWN, commit or "", "--"))
 
     def tracked(self, *paths: str) -> set[str]:
         """Return those of the paths that git tracks, or every tracked path if none is given."""
@@ -98,9 +100,9 @@ class GitHistory:
 
     def base_of(self, commit: str) -> str | None:
         """Return the commit at which this commit's branch left the main branch."""
-        refs = self._ask("for-each-ref", "--format=%(refname) %(objectname)", *_MAIN_BRANCHES)
+        refs = self._ask("for-each-ref", "--format=%(refname) %(objectname)", *MAIN_REFS)
         tips = dict(line.split(" ") for line in refs.splitlines())
-        return self.fork(commit, next(filter(None, map(tips.get, _MAIN_BRANCHES)), None))
+        return self.fork(commit, next(filter(None, map(tips.get, MAIN_REFS)), None))
 
     def fork(self, one: str | None, other: str | None) -> str | None:
         """Return the newest common ancestor of two commits, if git has both."""

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import pairwise
 
 from superclawd_ls.code.languages import family_of, suffix_of
 from superclawd_ls.code.source import SourceFile
@@ -61,9 +62,8 @@ def _meaning_differs(then: str, now: str, source: SourceFile, first: int) -> boo
         return _yaml_words(old) != _yaml_words(new) or _nesting_differs(old, new)
     if suffix in _INDENTED and _nesting_differs(old, new):
         return True
-    return bool(comment or suffix in _WITH_STRINGS) and _strings(old, suffix) != _strings(
-        new, suffix
-    )
+    has_strings = bool(comment) or suffix in _WITH_STRINGS
+    return has_strings and _strings(old, suffix) != _strings(new, suffix)
 
 
 def _text_block_differs(old: list[str], new: list[str], source: SourceFile, first: int) -> bool:
@@ -87,7 +87,7 @@ def _shell_words(code: str, is_make: bool) -> list[str]:
         code = re.sub(r"(?m)^\t(?=[ \t]*+[^\s#])", "TAB ", code)
     code = re.sub(QUOTED, _requoted, _SHELL_LAYOUT.sub(_spacing, code))
     words = ["\n", *filter(None, _SHELL_WORD.findall(code)), "\n"]
-    return [word for at, word in enumerate(words[1:]) if not word == words[at] == "\n"]
+    return [word for before, word in pairwise(words) if not before == word == "\n"]
 
 
 def _requoted(string: re.Match[str]) -> str:
@@ -134,7 +134,8 @@ def _steps(lines: list[str]) -> Iterator[tuple[int, bool]]:
             levels.pop()
         is_new = not levels or levels[-1] < column
         yield depth - len(levels), is_new
-        levels += [column] * is_new
+        if is_new:
+            levels.append(column)
 
 
 def content_column(line: str) -> int:

@@ -73,11 +73,8 @@ def names_symbol(text: str, name: str) -> bool:
         # The variable `session` usually holds a `Session`.
         owner = re.escape(owners[-1].strip("_"))
         qualified = rf"(?<![\w$/.])(?i:{owner})(?:\.|::|#|->){re.escape(own)}(?![\w$])"
-        if (
-            len(owners[-1]) > 2
-            and owners[-1] not in ("self", "this")
-            and re.search(qualified, text)
-        ):
+        is_distinctive = len(owners[-1]) > 2 and owners[-1] not in ("self", "this")
+        if is_distinctive and re.search(qualified, text):
             return True
     if not _is_uncommon(own):
         return False

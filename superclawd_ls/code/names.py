@@ -24,7 +24,7 @@ _SHORTEST_LITERAL = 6
 _MOST = 60
 
 # Most words recur from lesson to lesson.
-_is_uncommon = functools.lru_cache(maxsize=4096)(could_be_named)
+_could_be_named = functools.lru_cache(maxsize=4096)(could_be_named)
 _has_several_parts = functools.lru_cache(maxsize=4096)(_SEVERAL_PARTS.search)
 
 
@@ -43,7 +43,7 @@ def names_in(text: str) -> tuple[Name, ...]:
         word
         for word, call in _IDENTIFIER.findall(text)
         if call or word in as_code or _has_several_parts(word)
-        if _is_uncommon(word)
+        if _could_be_named(word)
     ]
     literals = [word for span in spans for word in _JOINED_WORDS.findall(span)]
     literals += (span for span in spans if " " in span and not _QUALIFIED.fullmatch(span))

@@ -67,7 +67,7 @@ def of_commits(
     for batch in batches(commits, _COMMITS_AT_ONCE):
         deadline.check()
         asked = ("--literal-pathspecs", "diff-tree", "--stdin", "-r", *options, "--", *paths)
-        listed = git.read(root, *asked, stdin="".join(f"{each}\n" for each in batch).encode())
+        listed = git.read(root, *asked, stdin=git.as_lines(batch))
         parts = _COMMIT_START.split(listed)
         yield from map(Patch, parts[1::2], map(_files, parts[2::2]))
 

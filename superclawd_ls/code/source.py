@@ -46,7 +46,7 @@ class SourceFile:
         self._memo: Memo = before._latest_memo() if before else {}
         self._line_memos: dict[str | None, dict[str, str]] = before._line_memos if before else {}
         self._redacted: literals.Redactor = literals.redacted_line
-        self._found: dict[str, list[int]] = {}
+        self._offsets_of: dict[str, list[int]] = {}
         self._lines_with: dict[str, tuple[int, ...]] = {}
         self._tokens: dict[Symbol | None, Tokens] = {}
 
@@ -150,6 +150,7 @@ class SourceFile:
         return self._by_name.get(name, []) if any(s[0] != short_name for s in spellings) else found
 
     def called(self, short_name: str) -> list[Symbol]:
+        """Return the symbols whose name ends in this part, whatever their owner."""
         if not words_in(short_name) <= self.words:
             return []
         return [each for each in self.having([short_name]) if each.short_name == short_name]
@@ -180,8 +181,8 @@ class SourceFile:
         if piece not in self._lines_with:
             found, at = [], self.text.find(piece) if piece else -1
             while at >= 0:
-                found.append(bisect_right(self._offsets, at))
-                at = self.text.find(piece, self._offsets[found[-1]])
+                found.append(bisect_right(self._line_starts, at))
+                at = self.text.find(piece, self._line_starts[found[-1]])
             self._lines_with[piece] = tuple(found)
         return self._lines_with[piece]
 
@@ -193,12 +194,14 @@ class SourceFile:
         return words_in(self.text[self.text.rfind("\n", 0, start) + 1 : end] + rest_of_line)
 
     def offsets_of(self, piece: str) -> list[int]:
-        if piece not in self._found:
-            self._found[piece] = [each.start() for each in re.finditer(re.escape(piece), self.text)]
-        return self._found[piece]
+        if piece not in self._offsets_of:
+            self._offsets_of[piece] = [
+                each.start() for each in re.finditer(re.escape(piece), self.text)
+            ]
+        return self._offsets_of[piece]
 
     def offset_of(self, line: int) -> int:
-        return self._offsets[line - 1]
+        return self._line_starts[line - 1]
 
     def excerpt(self, first: int, last: int) -> str:
         return "\n".join(self.lines[max(first, 1) - 1 : last])
@@ -230,7 +233,7 @@ class SourceFile:
         )
 
     @cached_property
-    def _offsets(self) -> list[int]:
+    def _line_starts(self) -> list[int]:
         return [0, *accumulate([len(line) + 1 for line in self.lines])]
 
     @cached_property

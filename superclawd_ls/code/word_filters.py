@@ -18,7 +18,7 @@ _MINHASH_SIZE = 96
 _WORD_BYTE = re.compile(r"[A-Za-z0-9_\x80-\xff]")
 _SPACES = bytes(byte if _WORD_BYTE.match(chr(byte)) else 32 for byte in range(256))
 _FEWEST_CLUES = 3
-_MOST_CLUES = 0.6
+_ENOUGH_SHARE = 0.6  # of the rare words
 
 Words = tuple[bytes, ...]
 
@@ -33,6 +33,10 @@ def bloom_filter(words: Iterable[bytes]) -> int:
     for code in map(zlib.crc32, words):
         bits[code % _BLOOM_BITS] = ord("1")
     return int(bits, 2)
+
+
+def bloom_filter_of(text: str) -> int:
+    return bloom_filter(words_in(text))
 
 
 class Clues:
@@ -57,13 +61,13 @@ class Clues:
 
     def are_among(self, words: set[bytes], share: float) -> bool:
         """Test a file's exact words, with no false positives. `share` is their `share_of`."""
-        has_part, has_name = words.issuperset(self.literal), words.issuperset(self.name)
-        return self._score(share if self.rare else 0.0, has_part, has_name) > 0
+        has_literal, has_name = words.issuperset(self.literal), words.issuperset(self.name)
+        return self._score(share if self.rare else 0.0, has_literal, has_name) > 0
 
-    def _score(self, share: float, has_part: bool, has_name: bool) -> float:
-        has_part, has_name = has_part and bool(self.literal), has_name and bool(self.name)
-        is_enough = has_part or share >= _MOST_CLUES or (has_name and (share or not self.rare))
-        return share + has_name + has_part if is_enough else 0.0
+    def _score(self, share: float, has_literal: bool, has_name: bool) -> float:
+        has_literal, has_name = has_literal and bool(self.literal), has_name and bool(self.name)
+        is_enough = has_literal or share >= _ENOUGH_SHARE or (has_name and (share or not self.rare))
+        return share + has_name + has_literal if is_enough else 0.0
 
     def share_of(self, words: set[bytes]) -> float:
         """Return the share of the rare words that are among these words."""

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.limits import PARSED_FILE_BYTES, SEARCHED_FILE_BYTES
 from superclawd_ls.system import git
+from superclawd_ls.system.file_stamps import stamp_of_files
+from superclawd_ls.system.locations import HEAD_FILES, own_git_dir
 
 Buffers = Mapping[str, str]  # unsaved editor text by path
 
@@ -106,15 +108,8 @@ class Worktree:
 
     def git_stamp(self) -> object:
         """Return a value that changes after a commit, a fetch or a switch of branches."""
-        folder = self.root / ".git"
         try:
-            if folder.is_file():  # a linked worktree
-                folder = self.root / folder.read_text("utf-8").removeprefix("gitdir:").strip()
-            files = (folder / name for name in ("HEAD", "index", "logs/HEAD", "FETCH_HEAD"))
-            return [
-                (s.st_mtime_ns, s.st_ino, s.st_size)
-                for s in map(os.stat, filter(Path.exists, files))
-            ]
+            return stamp_of_files(own_git_dir(self.root), (*HEAD_FILES, "index", "FETCH_HEAD"))
         except (OSError, ValueError):
             return None
 

@@ -1,4 +1,4 @@
-"""The names that a lesson holds without: those gone when it was written, or confirmed as gone.
+"""Names whose absence does not put a lesson in doubt: gone when it was written, or confirmed.
 
 An absence is a name's digest. One that was confirmed on a branch also has a digest of what the
 branch did to the name, so that it does not cover another change to it.

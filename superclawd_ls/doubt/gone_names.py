@@ -28,11 +28,11 @@ class NameIndex:
 
     def taken_out(self, patch: Patch) -> dict[Name, GoneName]:
         """Return the names that left some file. Other files may still have them."""
-        found = (gone for file in patch.files for gone in self._left(file))
+        found = (gone for file in patch.files for gone in self._taken_out_of(file))
         best_last = sorted(found, key=lambda gone: (gone.was_defined, gone.new_name is not None))
         return {gone.name: gone for gone in best_last}
 
-    def _left(self, file: FilePatch) -> Iterator[GoneName]:
+    def _taken_out_of(self, file: FilePatch) -> Iterator[GoneName]:
         for part in file.old_path.split("/") if file.takes_path_away else ():
             for name in self._paths.get(part, ()):
                 if is_path_of(name.text, file.old_path):
@@ -51,7 +51,7 @@ def _new_path(name: str, file: FilePatch) -> str | None:
     rest = f"/{file.old_path}".rpartition(f"/{name.rstrip('/')}")[2]
     if file.is_deleted or not file.path.endswith(rest):
         return None
-    return file.path.removesuffix(rest) + "/" * bool(rest)
+    return file.path.removesuffix(rest) + ("/" if rest else "")
 
 
 def _new_name(name: str, file: FilePatch) -> str | None:

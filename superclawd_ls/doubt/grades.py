@@ -47,31 +47,33 @@ def grade(lesson: str, pin: Pin, placement: Placement, *, is_rule: bool) -> Grad
     """
     anchor = placement.anchor
     if anchor.state == "lost":
-        return Grade("high", _loss(pin, placement))
+        return Grade("high", _loss_reason(pin, placement))
     if placement.blocks:
-        return Grade("high", _move(*placement.blocks))
+        return Grade("high", _move_reason(*placement.blocks))
     if placement.then is None or placement.now is None:
         return Grade("high", "The code has changed")
     old, new = (tokens_of(code, anchor.path or "") for code in (placement.then, placement.now))
     before, after = Counter(old), Counter(new)
-    word = _lost_by_rule(lesson, pin, before, after) if is_rule else _rarer(lesson, before, after)
+    word = (
+        _lost_by_rule(lesson, pin, before, after) if is_rule else _rarer_word(lesson, before, after)
+    )
     swap = _only_swap(placement)
     if word:
         is_swapped = swap and word in swap.old.split(".")
-        return Grade("high", str(swap) if is_swapped else _removal(word, after), word)
+        return Grade("high", str(swap) if is_swapped else _removal_reason(word, after), word)
     if is_rule:
         return Grade("low", "Code that it names was edited")
     if old == new and len(placement.then) < PINNED_CODE_CHARS:
-        return _between_words(anchor.path or "")
+        return _grade_of_layout(anchor.path or "")
     distance = distances.Indel.normalized_distance(old, new)
     if 0 < len(old) < _FEW_TOKENS or distance > _MUCH:
-        return Grade("high", str(swap or _extent(before, after, distance)))
+        return Grade("high", str(swap or _edit_reason(before, after, distance)))
     if _CONDITIONS.intersection(before - after) and _CONDITIONS.intersection(after - before):
         return Grade("high", str(swap or "A condition in the code has changed"))
     return Grade("low", str(swap or "A small part of the code has changed"))
 
 
-def _between_words(path: str) -> Grade:
+def _grade_of_layout(path: str) -> Grade:
     if layout.is_significant(path):
         return Grade("high", "Its spaces, quotes or nesting have changed")
     return Grade("low", "Only annotations or punctuation in the code have changed")
@@ -86,7 +88,7 @@ def _lost_by_rule(rule: str, pin: Pin, before: Counter[str], after: Counter[str]
     )
 
 
-def _rarer(lesson: str, before: Counter[str], after: Counter[str]) -> str | None:
+def _rarer_word(lesson: str, before: Counter[str], after: Counter[str]) -> str | None:
     """Return a word of the lesson that is rarer in the code now; if possible, one that has left."""
     words = [name.text for name in names_in(lesson)]
     words += (word for word in _WORD.findall(lesson) if word.lower() not in _ALSO_ENGLISH)
@@ -94,7 +96,7 @@ def _rarer(lesson: str, before: Counter[str], after: Counter[str]) -> str | None
     return min(rarer, key=lambda word: after[word] > 0, default=None)
 
 
-def _removal(word: str, after: Counter[str]) -> str:
+def _removal_reason(word: str, after: Counter[str]) -> str:
     what = f"A use of `{word}`" if after[word] else f"`{word}`"
     return f"{what} was removed from its code"
 
@@ -112,7 +114,7 @@ def _only_swap(placement: Placement) -> _Swap | None:
     return swap if is_readable and not is_secret else None
 
 
-def _extent(before: Counter[str], after: Counter[str], distance: float) -> str:
+def _edit_reason(before: Counter[str], after: Counter[str], distance: float) -> str:
     if before == after:
         return "The code was reordered" if distance else "The code has changed"
     if before < after:
@@ -122,7 +124,7 @@ def _extent(before: Counter[str], after: Counter[str], distance: float) -> str:
     return f"{'Most' if distance > _MOST else 'Part'} of the code was rewritten"
 
 
-def _loss(pin: Pin, placement: Placement) -> str:
+def _loss_reason(pin: Pin, placement: Placement) -> str:
     symbol, path = placement.anchor.symbol, placement.anchor.path
     if pin.start_line is None and symbol is None:
         return f"`{path}` was removed"
@@ -131,7 +133,7 @@ def _loss(pin: Pin, placement: Placement) -> str:
     return f"Its lines in `{symbol or path}` were removed or rewritten"
 
 
-def _move(then: str, now: str) -> str:
+def _move_reason(then: str, now: str) -> str:
     before, after = Counter(then.split()), Counter(now.split())
     verb, blocks = ("left", before - after) if before - after else ("entered", after - before)
     return f"Its lines {verb} {_BLOCKS.get(max(blocks, key=lambda b: b == 'lock'), 'a block')}"

@@ -33,7 +33,7 @@ class CodeMatcher:
         self._guard = guard
 
     def find(self, subject: Subject) -> list[TextSpan]:
-        """`unless` excuses a match that it surrounds, or that it is a part of."""
+        """Return the matches. `unless` excuses one that it surrounds, or is a part of."""
         guard = self._guard
         found = self._occurrences("pattern", guard.pattern, subject, subject.window)
         if found and guard.unless:

@@ -70,7 +70,7 @@ Reader = Callable[[str], Iterator[str]]
 
 
 class Linters:
-    """`read` returns the text of a file at the checkout's top, or None."""
+    """The names that a checkout's linters forbid. `read` gives a file at its top, or None."""
 
     def __init__(self, read: Callable[[str], str | None]) -> None:
         self._forbidden: list[str] = []

@@ -14,7 +14,7 @@ _MOST_EXPANSIONS = 256
 
 
 def glob_matches(glob: str, path: str) -> bool:
-    """A glob that names a folder, such as `vendor` or `src/gen`, takes in all that it holds."""
+    """Match a glob. One that names a folder, such as `src/gen`, takes in all that it holds."""
     if globs.matches(glob, path):
         return True
     if "*" in glob:

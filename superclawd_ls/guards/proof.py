@@ -116,10 +116,12 @@ def _fitting(guard: Guard, names: list[str]) -> list[str]:
     """Return the languages in which the examples parse and `bad` matches; data formats last."""
     bare = replace(guard, unless=None)
     fitting = [
-        name for name in names if _placings(guard.bad, name) and _first_match(bare, guard.bad, name)
+        name
+        for name in names
+        if _parsable_forms(guard.bad, name) and _first_match(bare, guard.bad, name)
     ]
     if guard.good:
-        fitting = [name for name in fitting if _placings(guard.good, name)] or fitting
+        fitting = [name for name in fitting if _parsable_forms(guard.good, name)] or fitting
     return [name for name in fitting if not languages.DIALECTS[name].is_data] or fitting[:1]
 
 
@@ -136,11 +138,11 @@ def _require_examples(guard: Guard, language: str | None) -> None:
 def _first_match(guard: Guard, example: str, language: str | None) -> str | None:
     if guard.on == "path":
         example = posixpath.normpath(example)
-    placings = (language and _placings(example, language)) or [(example, 0)]
+    forms = (language and _parsable_forms(example, language)) or [(example, 0)]
     matcher, literals = matcher_for(guard), literals_of(guard.on, guard.pattern)
     if not Subject(without_quoting(example) if guard.on == "command" else example).holds(literals):
         return None
-    for text, offset in placings:
+    for text, offset in forms:
         subject = Subject(text, language)
         for span in matcher.find(subject):
             if offset <= span.start < offset + len(example):
@@ -148,7 +150,7 @@ def _first_match(guard: Guard, example: str, language: str | None) -> str | None
     return None
 
 
-def _placings(example: str, language: str) -> list[tuple[str, int]]:
+def _parsable_forms(example: str, language: str) -> list[tuple[str, int]]:
     """Return the example in each context in which it parses, with its offset there."""
     from superclawd_ls.guards.code_pattern import in_contexts
 

@@ -11,6 +11,7 @@ _FIRST_QUOTE = 0xE000
 _TEXT_CHARS = 6000  # fewer than there are such characters
 _SENTENCE_CHARS = 400
 _NEIGHBOURS = 4
+_BELOW_HEADINGS = 7  # Markdown has six levels, which get negative depths
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~).*?(?:^[ \t]*+(?:```|~~~)|\Z)", re.M | re.S)
 # People often leave the backticks off a package manager, a git option, a call or a folder.
 _CODE = re.compile(
@@ -98,7 +99,7 @@ def _paragraphs(prose: str) -> list[_Paragraph]:
         if words and is_open and not marker:
             found[-1] = found[-1]._replace(words=f"{found[-1].words} {words}")
         elif marker.startswith("#") or (not found and not marker and words.endswith(":")):
-            found.append(_Paragraph(marker.count("#") - 7, words))
+            found.append(_Paragraph(marker.count("#") - _BELOW_HEADINGS, words))
         elif words:
             found.append(_Paragraph(len(line["indent"]) + 1 if marker else 0, words))
         is_open = bool(words) and not (words.endswith(":") or marker.startswith("#"))

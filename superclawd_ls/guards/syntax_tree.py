@@ -67,7 +67,7 @@ class SyntaxTree:
         return _has_error(self.root)
 
     def is_comment_at(self, line: int, column: int) -> bool:
-        """Both count from 0."""
+        """Return whether a position is in a comment. Line and column count from 0."""
 
         def encloses(node: SgNode) -> bool:
             start, end = node.range().start, node.range().end

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from superclawd_ls.model.errors import InvalidInput
 
+HEAD_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list")  # one changes whenever HEAD moves
+
 
 class Location(NamedTuple):
     root: Path

@@ -177,3 +177,26 @@ def test_each_file_is_followed_from_its_last_removal(project):
     ancestry = Ancestry(project.root, project.git("rev-parse", "HEAD"))
     names = ancestry.later_names(["early.txt", PATH, "README.md", "../out"])
     assert names == {"early.txt": ["e2", "e3"], PATH: ["y z"], "README.md": [], "../out": []}
+
+
+@pytest.mark.parametrize("main", ["main", "master", "trunk"])
+def test_a_pin_records_where_its_branch_left_the_main_one(project, main):
+    project.git("branch", "--move", main)
+    fork = Checkout(project.root).head()
+    project.git("switch", "--quiet", "-c", "feature")
+    project.write(PATH, AUTH + "\nLIMIT = 3\n")
+    project.commit()
+    assert Checkout(project.root).pin(Target(path=PATH)).pin.provenance.base == fork
+
+
+@pytest.mark.parametrize("ref_format", ["files", "reftable"])
+def test_a_moved_head_is_noticed_though_the_index_is_the_same(project, monkeypatch, ref_format):
+    use_new_git(monkeypatch)
+    clone = clone_of(project, f"--ref-format={ref_format}")
+    checkout = Checkout(clone.root)
+    first = checkout.head()
+    clone.write(PATH, AUTH + "\nLIMIT = 3\n")
+    clone.commit()
+    assert checkout.head() != first
+    clone.git("reset", "--quiet", "--soft", "HEAD~")
+    assert checkout.head() == first

@@ -1,7 +1,7 @@
 import pytest
 
-from superclawd_ls.guards.drafts import draft_guard
 from superclawd_ls.guards.proof import prove
+from superclawd_ls.guards.selection_drafts import draft_guard
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.guard import Guard
 

@@ -8,7 +8,7 @@ from superclawd_ls.model.guard import GuardLevel, GuardMatch
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.presentation import guard_summary
-from superclawd_ls.service.check.baseline import base_commit
+from superclawd_ls.service.check.base_commits import base_commit
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.rule_sources import guard_problems
 from superclawd_ls.service.core.session import Session

@@ -77,7 +77,7 @@ class GuardSearch:
     def _added(
         self, path: str, text: str, found: list[GuardMatch], old_path: str, old_text: str
     ) -> list[GuardMatch]:
-        """A rename that brings a file under a guard adds all of that guard's matches."""
+        """Return the new matches. If a rename brings the file under a guard, all of them are."""
         applied = set(self._search.guards_for(old_path, old_text))
         added = self._search.guard_set.added_to_file(path, old_text, text)
         return [

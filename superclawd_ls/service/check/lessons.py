@@ -9,7 +9,7 @@ from superclawd_ls.model.doubt import Inquiry
 from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.pins import Placement
 from superclawd_ls.model.record import Record
-from superclawd_ls.service.check.baseline import base_commit
+from superclawd_ls.service.check.base_commits import base_commit
 from superclawd_ls.service.check.doubted import active_records
 from superclawd_ls.service.core.doubts import NO_INQUIRY, still_gone
 from superclawd_ls.service.core.inquiries import inquire

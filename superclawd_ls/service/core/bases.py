@@ -1,4 +1,4 @@
-"""Recording the checkout that a lesson is true for, so that only later changes put it in doubt."""
+"""Recording a lesson's *basis*, the commit it was true at, so only later changes raise doubt."""
 
 from superclawd_ls.code.names import names_in
 from superclawd_ls.doubt import absences

@@ -1,4 +1,4 @@
-"""A clone with its present remotes, by which the gate tells where something was written."""
+"""Reading a clone's remotes, by which the sharing gate tells where something was written."""
 
 from superclawd_ls.model.clones import UNKNOWN_CLONE, Clone
 from superclawd_ls.service.core.session import Session

@@ -1,4 +1,4 @@
-"""The open proposals, and the memories that they stand beside."""
+"""The open proposals, and the memories that they are about."""
 
 from collections import defaultdict
 

@@ -117,7 +117,7 @@ class _Registration:
         elif location.git_dir and not (lineage.first_commit or head_commit(location.root)):
             stamp += _NO_COMMIT
         read = KnownFolder(keys[0], location.main_folder, stamp, "", new_id(), lineage.remotes)
-        if known and known[:3] == read[:3] and known.remotes == read.remotes:
+        if known and known == _as_read(known, read):
             return known
         if lineage.source:
             self._visit(lineage.source)
@@ -174,7 +174,8 @@ class _Registration:
                 fits = head_commit(location.root) in self._heads(present, location)
             else:
                 fits = not present
-            found += [repository] if fits else []
+            if fits:
+                found.append(repository)
         return found[0] if len(found) == 1 else None
 
     def _heads(self, folders: Iterable[KnownFolder], apart_from: Location) -> set[str | None]:
@@ -190,9 +191,7 @@ class _Registration:
     ) -> KnownFolder:
         """Return a known folder as it is now, in the repository that it now belongs to."""
         previous = require_repository(self._registry, known.repository)
-        folder = known._replace(
-            key=read.key, path=read.path, stamp=read.stamp, remotes=read.remotes
-        )
+        folder = _as_read(known, read)
         has_new_origin = _has_new_origin(known, lineage, previous)
         if has_new_origin:
             folder = folder._replace(basis="found")
@@ -275,6 +274,10 @@ class _Registration:
         former = of_kind(REMOTE, repository.fingerprints) - held
         registry.remove_fingerprints(repository.id, former)
         registry.add(repository.id, repository.name, map(as_secondary, former))
+
+
+def _as_read(known: KnownFolder, read: KnownFolder) -> KnownFolder:
+    return known._replace(key=read.key, path=read.path, stamp=read.stamp, remotes=read.remotes)
 
 
 def _has_new_origin(known: KnownFolder, lineage: Lineage, previous: Repository) -> bool:

@@ -12,7 +12,7 @@ from superclawd_ls.store.registry import KnownFolder
 
 
 def identity_warnings(session: Session) -> list[str]:
-    """Return each doubt about this checkout, with the command that settles it."""
+    """Return a warning if this checkout may be in the wrong repository, with the remedy."""
     registry, own = session.runtime.registry, session.repository
     refresh(session.runtime, registry.folders_of(own.id))
     if mixed := kinship.mixed(registry, own.id):

@@ -59,7 +59,9 @@ class NameHistory:
         """
         starts = self._resume(last)
         unread = [key for key in self._records if key not in starts and self._names(key)]
-        starts |= self._first_starts({key: self._written_at(key, bases.get(key)) for key in unread})
+        starts |= self._starts_of_unread(
+            {key: self._written_at(key, bases.get(key)) for key in unread}
+        )
         latest: list[Patch] = []
         if count := max(starts.values(), default=0):
             # A commit without a parent takes nothing away, and its patch is the largest.
@@ -120,7 +122,7 @@ class NameHistory:
                 self._traced.update(g for g in inquiry.gone if g.cause and not g.name.is_path)
         return starts
 
-    def _first_starts(self, written_at: Mapping[int, str | None]) -> dict[int, int]:
+    def _starts_of_unread(self, written_at: Mapping[int, str | None]) -> dict[int, int]:
         """Return how many commits came after each lesson: by its commit, or else by its date."""
         aside = {c for c in written_at.values() if c and self._position(c) is None}
         forks = Ancestry(self._root, self._head).forks(aside) if aside else {}
@@ -140,7 +142,10 @@ class NameHistory:
         return next(older, len(self._first_parents))
 
     def _position(self, commit: str | None) -> int | None:
-        return 0 if commit == self._head else self._positions.get(commit) if commit else None
+        """Return how many commits came after this one, or None if it is not on this branch."""
+        if commit == self._head:
+            return 0
+        return self._positions.get(commit) if commit else None
 
     def _read(self, patch: Patch, keys: Container[int]) -> set[str]:
         """Add the suspects of a patch to these lessons. Return the files that lost a name."""
@@ -150,13 +155,13 @@ class NameHistory:
         taken_out = self._index.taken_out(patch)
         for name, gone in taken_out.items():
             for key in self._named_by[name]:
-                if key in keys and not self._knows_of(key, gone, patch):
+                if key in keys and not self._is_written_for(key, gone, patch):
                     earlier = self._suspects[key].get(name)
                     if not (earlier and earlier.was_defined > gone.was_defined):
                         self._suspects[key][name] = gone
         return {gone.path for gone in taken_out.values()}
 
-    def _knows_of(self, key: int, gone: GoneName, patch: Patch) -> bool:
+    def _is_written_for(self, key: int, gone: GoneName, patch: Patch) -> bool:
         """Return whether the patch rewrote the rule, or makes a rename that a correction gives.
 
         A correction is written on its branch, so the merge seems to come after it.

@@ -18,11 +18,10 @@ from superclawd_ls.system import deadline
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.git import GitError
-from superclawd_ls.system.locations import own_git_dir
+from superclawd_ls.system.locations import HEAD_FILES, own_git_dir
 from superclawd_ls.system.logs import best_effort
 
 _SEARCH_SECONDS = 0.7  # of a hook's two, so that some are left for reading patches
-_HEAD_FILES = ("HEAD", "logs/HEAD", "reftable/tables.list")
 _NO_WATCH = NameWatch()
 
 
@@ -39,7 +38,7 @@ def rechecked(session: Session, shown: Sequence[tuple[Record, Memory]]) -> dict[
 def _recheck(
     session: Session, holder: Session, records: Sequence[Record], shown: Mapping[int, Memory]
 ) -> dict[int, Memory]:
-    store, head = holder.store, stamp_of_files(own_git_dir(holder.location.root), _HEAD_FILES)
+    store, head = holder.store, stamp_of_files(own_git_dir(holder.location.root), HEAD_FILES)
     stored = store.doubts.watches(holder.checkout_key, (record.key for record in records))
     last = {r.key: w for r in records if (w := stored.get(r.key)) and w.about == lesson_key(r)}
     records = [r for r in records if _is_outdated(holder, last.get(r.key), shown[r.key], head)]
@@ -72,10 +71,10 @@ def _is_outdated(session: Session, watch: NameWatch | None, memory: Memory, head
         return True
     if watch.has_gone and not (memory.doubt and memory.doubt.commit):
         return True  # the name is back, or may be on its way to another file
-    return len(_holding(session, watch)) < len(watch.witnesses)
+    return len(_valid_witnesses(session, watch)) < len(watch.witnesses)
 
 
-def _holding(session: Session, watch: NameWatch) -> list[Witness]:
+def _valid_witnesses(session: Session, watch: NameWatch) -> list[Witness]:
     if not watch.witnesses:
         return []
     from superclawd_ls.doubt.presence import still_holds
@@ -90,7 +89,9 @@ def _renewed(
     from superclawd_ls.doubt.absences import needed_names
     from superclawd_ls.service.core.bases import name_search
 
-    found = {w.name: w for r in records for w in _holding(session, last.get(r.key, _NO_WATCH))}
+    found = {
+        w.name: w for r in records for w in _valid_witnesses(session, last.get(r.key, _NO_WATCH))
+    }
     names = {record.key: needed_names(record) for record in records}
     tried = {key: watch.unfound for key, watch in last.items() if watch.head == head}
     sought = {n for key, own in names.items() for n in own if n not in tried.get(key, ())}

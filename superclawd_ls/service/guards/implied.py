@@ -33,7 +33,7 @@ GUARD_KIND: dict[TriggerKind, GuardKind] = {
 
 _BACKLOG_BATCH = 1000
 _WORD = re.compile(r"\w+")
-# A written guard does not look behind these, as "use `uv run`" may be the very lesson.
+# A trigger also matches the command that these start. A guard does not: it may ask for `uv run`.
 _RUNNER = re.compile(
     r"\b(?:(?:hatch|pdm|pipenv|poetry|uv) run|(?:bundle|npm|pnpm|yarn) exec) +"
     r"(?:--(?:active|all-extras|frozen|locked|no-sync|offline|quiet)? +)*"

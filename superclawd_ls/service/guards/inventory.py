@@ -72,7 +72,7 @@ def _problem(session: Session, guard: Guard) -> str | None:
 
 
 def _fits_a_path(session: Session, guard: Guard) -> bool:
-    """A path that git ignores, such as a build's, fits although no listing has it."""
+    """Return whether a file fits a path guard. An ignored one may, though it is not listed."""
     fits = any(glob_matches(guard.pattern, path) for path in session.checkout.files())
     return fits or bool(ignored_among(session, [guard.bad]))
 

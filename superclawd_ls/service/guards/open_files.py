@@ -55,7 +55,7 @@ class GuardedFile:
                 self._opened_text = text
             if not in_force:
                 return ()
-            live = self._follow(in_force, path)
+            live = self._live_file(in_force, path)
             matches = [*self._on_path, *(each for each in live.matches(text) if not each.waived)]
             if not matches:
                 return ()
@@ -64,10 +64,10 @@ class GuardedFile:
             if stamp != self._git_stamp and (not is_edit or text == session.checkout.text(path)):
                 self._git_stamp = stamp
                 self._read_commit(session, path)
-            judged = self._judged(in_force, path, live, matches)
+            judged = self._with_newness(in_force, path, live, matches)
             return self._with_lessons(session, in_force, _most_pressing(judged))
 
-    def _follow(self, in_force: GuardsInForce, path: str) -> "LiveFile":
+    def _live_file(self, in_force: GuardsInForce, path: str) -> "LiveFile":
         """Return the file's searcher, which is new only if the guards themselves have changed."""
         from superclawd_ls.guards.live_file import LiveFile
 
@@ -90,7 +90,7 @@ class GuardedFile:
             if text != self._committed_text:
                 self._committed_text, self._baseline = text, None
 
-    def _judged(
+    def _with_newness(
         self, in_force: GuardsInForce, path: str, live: "LiveFile", matches: list[GuardMatch]
     ) -> list[tuple[GuardMatch, bool]]:
         """Return each match with whether it is new."""

@@ -37,7 +37,7 @@ class GuardPreview(Struct, frozen=True):
 
 def guard_against(path: str, selection: str) -> Guard:
     """Return a first guard against a selected piece of a file, for a person to adjust."""
-    from superclawd_ls.guards.drafts import draft_guard
+    from superclawd_ls.guards.selection_drafts import draft_guard
 
     return draft_guard(path, selection)
 

@@ -20,7 +20,6 @@ from superclawd_ls.store.guard_copies import is_on_a_remote
 class Unguarded(Struct, frozen=True):
     memory: Memory
     removed: list[Guard]
-    matches: int = 0
 
 
 def remove_guards(session: Session, guard_or_memory_id: str) -> Unguarded:

@@ -12,6 +12,7 @@ from superclawd_ls.guards.prefilter import literals_of, without_quoting
 from superclawd_ls.model.errors import InvalidInput, StoreError
 from superclawd_ls.store.guard_patterns import StampedFile, StoredPattern, read_patterns
 from superclawd_ls.system.file_stamps import stamp_of_files
+from superclawd_ls.system.locations import key_of_checkout
 from superclawd_ls.system.shell import folders_entered
 from superclawd_ls.system.shell_files import files_written_by
 
@@ -62,7 +63,7 @@ def _is_unread(file: StampedFile, roots: Iterable[Path]) -> bool:
     """Return whether, in one of these folders, the file may hold guards that the store lacks."""
     for root in roots:
         stamp = stamp_of_files(root, file.names)
-        seen = file.stamps.get(ascii(str(root)), file.stamps.get(""))
+        seen = file.stamps.get(key_of_checkout(root), file.stamps.get(""))
         if stamp and stamp != seen and (seen is not None or _has_guards(root / file.names[0])):
             return True
     return False

@@ -91,7 +91,7 @@ def settled(session: Session, record: Record) -> Record:
 
 def look_for_code(session: Session, keys: Iterable[int]) -> None:
     """Record whether this checkout has each correction's code. Carry out those that are merged."""
-    from superclawd_ls.anchors.branch_code import MAIN_REFS
+    from superclawd_ls.code.history import MAIN_REFS
 
     store, root, code = session.store, session.location.root, branch_code(session)
     shared = session.location.git_dir or root

@@ -17,7 +17,7 @@ from superclawd_ls.model.memory import Anchor
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import redact
 from superclawd_ls.model.rules import RuleFile
-from superclawd_ls.service.check.baseline import base_commit
+from superclawd_ls.service.check.base_commits import base_commit
 from superclawd_ls.service.core.presenter import present
 from superclawd_ls.service.core.rule_sources import followed_files
 from superclawd_ls.service.core.session import Session
