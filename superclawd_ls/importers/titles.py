@@ -53,7 +53,7 @@ _IMPORT = re.compile(r"(?:from|import|using|use) ")
 _CALL = re.compile(r"(?<![\w.])(?!(?:if|for|while|function|print)\b)([A-Za-z_][\w.]{2,40})\(")
 
 
-class _Part(NamedTuple):
+class _TextPart(NamedTuple):
     """A paragraph, or the items, rows or lines of a list, table or code block."""
 
     kind: Literal["prose", "list", "table", "code"]
@@ -93,7 +93,7 @@ def title_of_text(text: str) -> str:
     return title((), "", text)
 
 
-def _is_only_an_example(parts: Sequence[_Part]) -> bool:
+def _is_only_an_example(parts: Sequence[_TextPart]) -> bool:
     """Whether there is nothing but code, other than commands, and labels for it."""
     code = [part for part in parts if part.kind == "code"]
     prose = (" ".join(part.lines) for part in parts if part.kind != "code")
@@ -127,7 +127,7 @@ def _subject(headings: Sequence[str], lead: str) -> tuple[str, bool]:
     return shorten(_without_asides(name), _SUBJECT_CHARS), False
 
 
-def _point(parts: Sequence[_Part], room: int) -> str:
+def _point(parts: Sequence[_TextPart], room: int) -> str:
     """Return the first sentence, or a summary of the first block, in about `room` characters."""
     if not parts:
         return ""
@@ -264,9 +264,9 @@ def _can_end_at(sentence: str, start: int, end: int) -> bool:
     return not (is_in_a_series or is_in_code or is_unfinished or _EXCEPTION.search(sentence, end))
 
 
-def _parts(text: str) -> list[_Part]:
+def _parts(text: str) -> list[_TextPart]:
     """Split a lesson's own words. A list of one item is read as that item."""
-    parts: list[_Part] = []
+    parts: list[_TextPart] = []
     fence, is_new = "", True
     for line in textwrap.dedent(text).split("\n"):
         last, opening = parts[-1] if parts else None, cues.FENCE.match(line)
@@ -278,13 +278,13 @@ def _parts(text: str) -> list[_Part]:
         elif opening or cues.is_tag(line):
             snippet = cues.SNIPPET.fullmatch(line.strip())
             fence = opening[1] if opening else f"</{snippet[1]}>" if snippet else ""
-            parts += [_Part("code", [f"<{snippet[1]}>" if snippet else line])] if fence else []
+            parts += [_TextPart("code", [f"<{snippet[1]}>" if snippet else line])] if fence else []
         elif line.strip():
             marker = cues.LIST_MARKER.match(line)
             kind: Literal["prose", "list", "table"]
             kind = "list" if marker else "table" if line.lstrip().startswith("|") else "prose"
             if not last or last.kind != kind or (is_new and kind == "prose"):
-                parts.append(_Part(kind, []))
+                parts.append(_TextPart(kind, []))
             parts[-1].lines.append(line)
         is_new = not line.strip() or cues.is_label(line)
     for part in parts:
