@@ -2,6 +2,7 @@
 
 With `--beside`, another release gets its own store of the same anchors, and the two take turns.
 Background work waits while files are opened and keys pressed. With `--pause` it runs in between.
+Each step is timed until its lenses, and until its diagnostics have come too.
 """
 
 import argparse
@@ -20,7 +21,7 @@ import psutil
 from msgspec import to_builtins
 
 from benchmarks.guard_matching import guard_on, names_in
-from benchmarks.measuring import milliseconds, percentile, report, spread
+from benchmarks.measuring import percentile, report, spread
 from benchmarks.stores import CLI, commit_all, scratch_repository, write_entries
 from superclawd_ls.anchors.checkout import Checkout
 from superclawd_ls.lsp.client import SERVER, LspClient
@@ -46,8 +47,18 @@ class Release(NamedTuple):
 class Timing(NamedTuple):
     """In milliseconds. CPU time is the server's and its children's, with background work."""
 
-    wall: float
+    lenses: float
+    diagnostics: float
     cpu: float
+
+
+class _Version(NamedTuple):
+    file: Path
+    number: int
+
+    def is_diagnosed_by(self, message: dict) -> bool:
+        params = message.get("params") or {}
+        return (params.get("uri"), params.get("version")) == (self.file.as_uri(), self.number)
 
 
 def main() -> None:
@@ -180,10 +191,11 @@ def _time_editors(
                 timings[what][release.name] += measured
     for what, by_release in timings.items():
         print(what)
-        walls = [[each.wall for each in measured] for measured in by_release.values()]
+        walls = [[each.lenses for each in measured] for measured in by_release.values()]
         cpus = [fmean(each.cpu for each in measured) for measured in by_release.values()]
         for name, wall, cpu in zip(by_release, walls, cpus, strict=True):
             report(f"  {name}", f"{spread(wall)}; mean CPU {cpu:.0f} ms")
+            report("    with diagnostics", spread([each.diagnostics for each in by_release[name]]))
         if len(releases) > 1:
             p50, p95 = (percentile(walls[0], at) / percentile(walls[1], at) for at in (50, 95))
             report("  ratio", f"p50 {p50:.2f}, p95 {p95:.2f}; mean CPU {cpus[0] / cpus[1]:.2f}")
@@ -200,23 +212,26 @@ def _time_editor(
         def lenses(file: Path) -> list[dict]:
             return client.request("textDocument/codeLens", {"textDocument": {"uri": file.as_uri()}})
 
-        def open_file(file: Path) -> None:
+        def open_file(file: Path) -> _Version:
             client.open(file)
-            assert len(lenses(file)) == (0 if file == files[0] else 51)
+            return _Version(file, 1)
 
-        def press(position: int) -> None:
+        def press(position: int) -> _Version:
             at = {"line": 1503, "character": 4 + position}
             change = {"range": {"start": at, "end": at}, "text": _KEYSTROKES[position]}
-            _change(client, files[-1], change)
-            assert len(lenses(files[-1])) == 51
+            return _change(client, files[-1], change)
 
-        def measure(work: Callable, inputs: Iterable) -> list[Timing]:
+        def measure(step: Callable[..., _Version], inputs: Iterable) -> list[Timing]:
             timings = []
             for each in inputs:
                 before = sum(server.cpu_times()[:4])
                 time.sleep(pause)
-                wall = milliseconds(work, each)
-                timings.append(Timing(wall, (sum(server.cpu_times()[:4]) - before) * 1000))
+                started, version = time.perf_counter(), step(each)
+                assert len(lenses(version.file)) == (0 if version.file == files[0] else 51)
+                to_lenses = time.perf_counter() - started
+                client.wait_for(version.is_diagnosed_by)
+                to_both, cpu = time.perf_counter() - started, sum(server.cpu_times()[:4]) - before
+                timings.append(Timing(to_lenses * 1000, to_both * 1000, cpu * 1000))
             return timings
 
         first, opened = measure(open_file, files[:1]), measure(open_file, files[1:])
@@ -229,9 +244,11 @@ def _time_editor(
         }
 
 
-def _change(client: LspClient, file: Path, change: dict) -> None:
-    document = {"uri": file.as_uri(), "version": time.monotonic_ns() // 1000 % 2**31}
+def _change(client: LspClient, file: Path, change: dict) -> _Version:
+    version = _Version(file, time.monotonic_ns() // 1000 % 2**31)
+    document = {"uri": file.as_uri(), "version": version.number}
     client.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
+    return version
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ class Buffer:
 
     def diagnostics(self):
         """The latest that were published, once the server has caught up with the buffer."""
-        self._ask("codeLens")
+        self._ask("codeAction", range=span(0, 0, 0, 0), context={"diagnostics": []})
         published = [
             message["params"]["diagnostics"]
             for message in self.client.unread

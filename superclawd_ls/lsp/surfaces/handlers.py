@@ -61,7 +61,7 @@ class Surfaces:
 
         @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
         async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
-            current = await views.current(params.text_document.uri)
+            current = await views.current_for_lenses(params.text_document.uri)
             return lenses_for(*current) if current else []
 
         @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)

@@ -2,6 +2,9 @@
 
 An edit rebuilds the view of its own file. Whatever may change any view, such as a save or a new
 memory, starts a *sweep*: one pass over all open files, which share one look at the checkout.
+
+A view is built in two steps: its notes, and then the matches of guards. Lenses need only the first.
+Diagnostics are sent once, after both, so that none vanishes in between.
 """
 
 import asyncio
@@ -37,6 +40,7 @@ from superclawd_ls.system.logs import best_effort, log
 Listener = Callable[[Document, FileView, bool], None]
 
 _IDLE_SHARE = 0.002  # of one core, for the sweeps that no known change has asked for
+_REPLY_SECONDS = 0.001  # for the event loop to send the lenses, before a parse holds it up
 _PAUSE_SECONDS = 0.2
 _PAUSES = 25  # so that steady typing delays background work by 5 seconds at most
 
@@ -55,6 +59,17 @@ class _OpenFile:
         self.is_outdated = True
         self.worker: asyncio.Task[None] | None = None
         self.caught_up = asyncio.Event()  # set while the view matches the buffer
+        self.lens_view = FileView()  # the latest view, perhaps still without the matches of guards
+        self.lenses_caught_up = asyncio.Event()
+
+    def show_lenses(self, view: FileView) -> None:
+        self.lens_view = view
+        self.lenses_caught_up.set()
+
+    def show(self, view: FileView, text: str | None) -> None:
+        self.show_lenses(view)
+        self.view, self.viewed_text = view, text
+        self.caught_up.set()
 
 
 class _Build(NamedTuple):
@@ -64,6 +79,9 @@ class _Build(NamedTuple):
     text: str
     saved_text: str | None
     number: int  # a build that began later has a higher one
+
+
+_Views = list[tuple[_Build, FileView]]
 
 
 class ViewCache:
@@ -101,8 +119,7 @@ class ViewCache:
             if file.worker:
                 file.worker.cancel()
             self._needs_related.pop(file, None)
-            file.view, file.viewed_text = FileView(), None
-            file.caught_up.set()
+            file.show(FileView(), None)
 
     def refresh_all(self, *, only_if_due: bool = False) -> None:
         """Start a sweep. The more the last one cost, the later the next falls due unasked."""
@@ -128,8 +145,17 @@ class ViewCache:
         await file.caught_up.wait()
         return file.document, file.view
 
+    async def current_for_lenses(self, uri: str) -> tuple[Document, FileView] | None:
+        """Like `current`, but without waiting for the matches of guards."""
+        file = self._files.get(uri)
+        if file is None:
+            return None
+        await file.lenses_caught_up.wait()
+        return file.document, file.lens_view
+
     def _refresh(self, file: _OpenFile) -> None:
         file.caught_up.clear()
+        file.lenses_caught_up.clear()
         file.is_outdated = True
         if file.worker is None or file.worker.done():
             file.worker = self._server.spawn(self._catch_up(file))
@@ -140,9 +166,10 @@ class ViewCache:
             while file.is_outdated:
                 file.is_outdated = False
                 if not await self._keep_view(file):
-                    await self._rebuild([file], priority.urgent())
+                    await self._rebuild([file], priority.urgent)
         finally:
             file.caught_up.set()
+            file.lenses_caught_up.set()
 
     async def _keep_view(self, file: _OpenFile) -> bool:
         """Keep the view across an unsaved edit to minified code, and return whether it was one."""
@@ -159,34 +186,46 @@ class ViewCache:
     async def _sweep(self) -> None:
         while self._needs_sweep:
             self._needs_sweep = False
-            seconds = await self._rebuild(list(self._files.values()), priority.background())
+            seconds = await self._rebuild(list(self._files.values()), priority.background)
             self._idle_sweep_due = time.monotonic() + seconds / _IDLE_SHARE
 
     async def _rebuild(
-        self, files: Sequence[_OpenFile], urgency: AbstractContextManager[None]
+        self, files: Sequence[_OpenFile], urgency: Callable[[], AbstractContextManager[None]]
     ) -> float:
         """Build the files' views, publish them together, and return the CPU time that it took."""
         number = next(self._build_numbers)
         builds = [_Build(f, f.document.source, f.document.saved_text, number) for f in files]
+        seconds = 0.0
 
-        def work() -> tuple[list[tuple[_Build, FileView]], float]:
+        def timed(step: Callable[[], _Views]) -> _Views:
+            nonlocal seconds
             started = time.thread_time()
-            with urgency:
-                return self._build_views(builds), time.thread_time() - started
+            with urgency():
+                views = step()
+            seconds += time.thread_time() - started
+            return views
 
-        views, seconds = await self._server.in_thread(work)
+        views = await self._server.in_thread(lambda: timed(lambda: self._build_views(builds)))
+        for build, view in views:
+            if self._is_current(build):
+                build.file.show_lenses(replace(view, related=build.file.related))
+        await asyncio.sleep(_REPLY_SECONDS)
+        # Guards skip text that was typed over, but must see a file as it was opened or saved.
+        due = [(b, view) for b, view in views if self._is_current(b) or b.text == b.saved_text]
+        views = await self._server.in_thread(lambda: timed(lambda: self._add_violations(due)))
         for build, view in views:
             if self._is_current(build):
                 self._accept(build, view)
         return seconds
 
-    def _build_views(self, builds: Sequence[_Build]) -> list[tuple[_Build, FileView]]:
+    def _build_views(self, builds: Sequence[_Build]) -> _Views:
         """Return each build with its view. The buffers and each checkout are looked at once."""
-        server, views = self._server, []
+        server = self._server
         session_for = server.sessions()
         roots: set[Path] = set()
 
-        def view_of(file: _OpenFile, text: str, is_saved: bool) -> FileView:
+        def view_of(build: _Build) -> FileView:
+            file, text, is_saved = build.file, build.text, build.text == build.saved_text
             session = file.session = session_for(file.document.uri)
             if session.location.root not in roots:
                 roots.add(session.location.root)
@@ -194,24 +233,30 @@ class ViewCache:
             options, previous = server.options, file.view
             if is_cell(file.document.uri):
                 return build_cell_view(session, file.path, options)
-            view = build_view(
+            return build_view(
                 session, file.path, text, is_saved=is_saved, previous=previous, options=options
             )
-            return _with_violations(file, text, view)
 
         with ExitStack() as surveys:
-            for build in builds:
-                priority.give_way()
-                view = FileView()
-                try:
-                    view = view_of(build.file, build.text, build.text == build.saved_text)
-                except SuperclawdError as error:
-                    if not isinstance(error, SwitchedOff):
-                        server.warn_once(str(error))
-                except Exception:  # one file's fault must not hold up the others
-                    log.exception("building a view failed")
-                views.append((build, view))
-        return views
+            return [(build, self._attempt(partial(view_of, build))) for build in builds]
+
+    def _add_violations(self, views: _Views) -> _Views:
+        return [
+            (build, self._attempt(partial(_with_violations, build.file, build.text, view)))
+            for build, view in views
+        ]
+
+    def _attempt(self, step: Callable[[], FileView]) -> FileView:
+        """Return the view that one file's step makes, or an empty one if it fails."""
+        priority.give_way()
+        try:
+            return step()
+        except SuperclawdError as error:
+            if not isinstance(error, SwitchedOff):
+                self._server.warn_once(str(error))
+        except Exception:  # one file's fault must not hold up the others
+            log.exception("building a view failed")
+        return FileView()
 
     def _is_current(self, build: _Build) -> bool:
         """Return whether the file is still open and unchanged, and has no newer view."""
@@ -275,8 +320,7 @@ class ViewCache:
     def _publish(self, file: _OpenFile, text: str, view: FileView) -> None:
         view = replace(view, related=file.related)
         same_text, same_view = text is file.viewed_text, view == file.view
-        file.view, file.viewed_text = view, text
-        file.caught_up.set()
+        file.show(view, text)
         if not (same_text and same_view):
             self._listener(file.document, view, same_text)
 
