@@ -52,13 +52,13 @@ class Timing(NamedTuple):
     cpu: float
 
 
-class _Version(NamedTuple):
+class _SentText(NamedTuple):
     file: Path
-    number: int
+    version: int
 
     def is_diagnosed_by(self, message: dict) -> bool:
         params = message.get("params") or {}
-        return (params.get("uri"), params.get("version")) == (self.file.as_uri(), self.number)
+        return (params.get("uri"), params.get("version")) == (self.file.as_uri(), self.version)
 
 
 def main() -> None:
@@ -212,24 +212,24 @@ def _time_editor(
         def lenses(file: Path) -> list[dict]:
             return client.request("textDocument/codeLens", {"textDocument": {"uri": file.as_uri()}})
 
-        def open_file(file: Path) -> _Version:
+        def open_file(file: Path) -> _SentText:
             client.open(file)
-            return _Version(file, 1)
+            return _SentText(file, 1)
 
-        def press(position: int) -> _Version:
+        def press(position: int) -> _SentText:
             at = {"line": 1503, "character": 4 + position}
             change = {"range": {"start": at, "end": at}, "text": _KEYSTROKES[position]}
             return _change(client, files[-1], change)
 
-        def measure(step: Callable[..., _Version], inputs: Iterable) -> list[Timing]:
+        def measure(step: Callable[..., _SentText], inputs: Iterable) -> list[Timing]:
             timings = []
             for each in inputs:
                 before = sum(server.cpu_times()[:4])
                 time.sleep(pause)
-                started, version = time.perf_counter(), step(each)
-                assert len(lenses(version.file)) == (0 if version.file == files[0] else 51)
+                started, sent = time.perf_counter(), step(each)
+                assert len(lenses(sent.file)) == (0 if sent.file == files[0] else 51)
                 to_lenses = time.perf_counter() - started
-                client.wait_for(version.is_diagnosed_by)
+                client.wait_for(sent.is_diagnosed_by)
                 to_both, cpu = time.perf_counter() - started, sum(server.cpu_times()[:4]) - before
                 timings.append(Timing(to_lenses * 1000, to_both * 1000, cpu * 1000))
             return timings
@@ -244,11 +244,11 @@ def _time_editor(
         }
 
 
-def _change(client: LspClient, file: Path, change: dict) -> _Version:
-    version = _Version(file, time.monotonic_ns() // 1000 % 2**31)
-    document = {"uri": file.as_uri(), "version": version.number}
+def _change(client: LspClient, file: Path, change: dict) -> _SentText:
+    sent = _SentText(file, time.monotonic_ns() // 1000 % 2**31)
+    document = {"uri": file.as_uri(), "version": sent.version}
     client.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
-    return version
+    return sent
 
 
 if __name__ == "__main__":
