@@ -7,7 +7,7 @@ from superclawd_ls.code import word_filters
 from superclawd_ls.code.files import Files
 from superclawd_ls.code.languages import has_suffix, is_data, language_of
 from superclawd_ls.code.source import SourceFile
-from superclawd_ls.code.symbols import Symbol
+from superclawd_ls.code.symbols import Symbol, without_arguments
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.presentation.wording import some_of
@@ -18,8 +18,15 @@ _FILES_PARSED = 300
 
 def symbols_called(source: SourceFile, written: str) -> list[Symbol]:
     """Return the symbols whose name is or ends in `written`, such as `A::b`, `A#b` or `b()`."""
-    name = written.strip() if is_data(source.path) else _unspaced(written)
-    return source.named(name) or [s for s in source.symbols if s.name.endswith(f".{name}")]
+    names = [written, written.strip()]
+    if not is_data(source.path):
+        name = _unspaced(written)
+        names += [name, f"{name}()", without_arguments(name)]  # the second is for `operator()`
+    exact = map(source.named, names)
+    endings = tuple(f".{name}" for name in names)
+    return next(filter(None, exact), None) or [
+        s for s in source.symbols if s.name.endswith(endings)
+    ]
 
 
 def resolve(
@@ -73,7 +80,9 @@ def _did_you_mean(source: SourceFile | None, written: str) -> str:
 
 
 def _dotted(written: str) -> str:
-    return re.sub(r"::\$?|->|(?<=\w)[#:]\$?", ".", written.strip().strip("`").removesuffix("()"))
+    return re.sub(
+        r"::\$?|->(?=\s*[\w$~])|(?<=\w)[#:]\$?", ".", written.strip().strip("`").removesuffix("()")
+    )
 
 
 def _unspaced(written: str) -> str:

@@ -116,9 +116,14 @@ def _spelling(node: Node, name_node: Node | None, language: Language, data: byte
     parts = (
         "".join(part.split()).strip("'\"")
         for text in texts
-        for part in re.split(r"::|\.", _ARGUMENTS.sub("", text) or text)
+        for part in re.split(r"::|\.", without_arguments(text))
     )
     return ".".join(part for part in parts if part not in _IMPLIED_OWNERS) or UNNAMED
+
+
+def without_arguments(name: str) -> str:
+    """Return a name as symbols hold it: `Pool<T>::take` gives `Pool::take`."""
+    return _ARGUMENTS.sub("", name) or name
 
 
 def _extent(node: Node, language: Language) -> tuple[Node, ...]:

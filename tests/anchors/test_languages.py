@@ -474,3 +474,11 @@ def test_a_symbol_whose_name_is_written_with_a_space_is_pinned_and_followed(tmp_
     pin = checkout.pin(Target(path="a.cpp", start_line=1, end_line=3), {"a.cpp": text}).pin
     anchor = checkout.locate([pin], {"a.cpp": "int n;\n" + text.replace("  ", "\t")})[0].anchor
     assert (anchor.state, anchor.start_line) == ("current", 2)
+
+
+@pytest.mark.parametrize("name", ["operator()", "operator->", "operator[]"])
+@pytest.mark.parametrize("written", ["{}", "Pool.{}", "Pool::{}", "Pool::{}()"])
+def test_an_operator_is_found_by_its_name(tmp_path, name, written):
+    text = f"int Pool::{name}() {{\n  return take(1);\n}}\n"
+    target = Target(path="a.cpp", symbol=written.format(name))
+    assert Checkout(tmp_path).pin(target, {"a.cpp": text}).pin.start_line == 1
