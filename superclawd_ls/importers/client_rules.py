@@ -11,6 +11,7 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.system.clients import CLIENTS, AssistantClient
 from superclawd_ls.system.locations import Location, real_path
 from superclawd_ls.system.text_files import read_text
+from superclawd_ls.system.toml_tables import parse_toml
 
 _CHAIN_BYTES = 32 * 1024  # the default of `project_doc_max_bytes`
 _SETTINGS_BYTES = 1024 * 1024
@@ -103,10 +104,8 @@ class _Project:
 
     def chain_limit(self) -> int:
         for path in _matching(self._settings_folders, "config.toml"):
-            import tomllib
-
-            with suppress(InvalidInput, tomllib.TOMLDecodeError, RecursionError):
-                limit = tomllib.loads(read_text(path, _SETTINGS_BYTES)).get("project_doc_max_bytes")
+            with suppress(InvalidInput):
+                limit = parse_toml(read_text(path, _SETTINGS_BYTES)).get("project_doc_max_bytes")
                 if isinstance(limit, int) and limit >= 0:
                     return min(limit, MARKDOWN_BYTES)
         return _CHAIN_BYTES

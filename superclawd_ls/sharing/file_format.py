@@ -239,10 +239,7 @@ def _decoded(data: bytes) -> str:
     if data.startswith(b"---\nformat:"):  # written by us, so it is decoded exactly
         with suppress(UnicodeError):
             return data.decode()
-    try:
-        return unix_newlines(decode(data))
-    except UnicodeError:
-        raise InvalidInput("it is not text in UTF-8") from None
+    return unix_newlines(decode(data))
 
 
 def _expand_shorthand(fields: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from superclawd_ls.model.file_syntax import BOOLEANS, unix_newlines
 from superclawd_ls.model.policy import NO_POLICY, POLICY_FILE, Policy
 from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.text_files import decode, read_text
+from superclawd_ls.system.toml_tables import parse_toml
 
 _LARGEST_BYTES = 64 * 1024
 _KEY = "share_review"
@@ -36,16 +37,14 @@ def parse_policy(data: bytes) -> Policy:
         return _faulty("it is too large")
     try:
         return _parse(unix_newlines(decode(data)))
-    except UnicodeError:
+    except InvalidInput:
         return _faulty("it is not text")
 
 
 def _parse(text: str) -> Policy:
-    import tomllib  # most repositories have no such file
-
     try:
-        table = tomllib.loads(f"{text}\n")
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        table = parse_toml(f"{text}\n")
+    except InvalidInput as error:
         last = text.rstrip().count("\n") + 1
         return _faulty(str(error).replace("at end of document", f"at line {last}"))
     for key in table:

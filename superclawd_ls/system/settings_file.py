@@ -15,6 +15,7 @@ from superclawd_ls.model.settings import CAUTIOUS, Settings
 from superclawd_ls.system import folders
 from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.text_files import read_text
+from superclawd_ls.system.toml_tables import parse_toml
 
 Value = str | bool
 SettingSource = Literal["default", "settings", "repository", "environment"]
@@ -103,11 +104,10 @@ class SettingsFile:
         return self._cached[1]
 
     def _read(self) -> dict[str, Any]:
-        import tomllib  # many users have no such file
-
+        text = read_text(self.path)
         try:
-            table = tomllib.loads(read_text(self.path))
-        except tomllib.TOMLDecodeError as error:
+            table = parse_toml(text)
+        except InvalidInput as error:
             raise InvalidInput(f"{self.path} is not valid TOML: {error}") from None
         tables = table.get(_REPOSITORIES, {})
         if not (isinstance(tables, dict) and all(isinstance(t, dict) for t in tables.values())):

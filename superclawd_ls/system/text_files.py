@@ -46,8 +46,11 @@ def read_chunks(path: Path, limit: int = IMPORTED_FILE_BYTES) -> Iterator[str]:
 
 
 def decode(data: bytes) -> str:
-    """Decode bytes as a file would be, but keep their line endings. Raises UnicodeError."""
-    return "".join(_decoded(io.BytesIO(data), newline="")).removeprefix("\ufeff")
+    """Decode bytes as a file would be, but keep their line endings."""
+    try:
+        return "".join(_decoded(io.BytesIO(data), newline="")).removeprefix("\ufeff")
+    except UnicodeError:
+        raise InvalidInput("it is not text in UTF-8") from None
 
 
 def split_bom(data: bytes) -> tuple[bytes, bytes]:

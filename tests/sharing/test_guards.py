@@ -231,6 +231,7 @@ def test_bad_files_are_skipped_and_named(team, ann, shared):
     files = {
         "broken": ("{", "not a guard's JSON"),
         "nested": ('{"x":' + "[" * 100_000, "not a guard's JSON"),
+        "binary": (b"\x81\x8d\xff", "not text"),
         "newer": ('{"format": 2}', "newer format"),
         "orphan": (file(memory="nobody"), "its memory is not"),
         "unproved": (file(bad="b"), "does not match"),

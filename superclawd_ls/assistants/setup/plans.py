@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -86,7 +85,7 @@ def plan(
             else:
                 receipt = receipt or _receipt_for(file, before)
                 after = _with_ours(file, before or "", approve, wider)
-        except (json.JSONDecodeError, tomllib.TOMLDecodeError, InvalidInput) as error:
+        except (json.JSONDecodeError, InvalidInput) as error:
             raise InvalidInput(f"{file.path}: {error}. Nothing was changed") from None
         except RecursionError:
             raise InvalidInput(f"{file.path} is nested too deeply. Nothing was changed") from None

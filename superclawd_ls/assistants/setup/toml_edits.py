@@ -5,7 +5,6 @@ parsing it, and use tomlkit only if that check fails.
 """
 
 import re
-import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 import tomlkit
 
 from superclawd_ls.model.errors import InvalidInput
+from superclawd_ls.system.toml_tables import parse_toml
 
 _OURS = "# added by superclawd"
 _OUR_LINE = re.compile(rf"\b\w+ = \d+ {_OURS}\r?\n")
@@ -21,7 +21,7 @@ _MUST_STAY_FIRST = re.compile(r"\A\ufeff?(?:#:.*\n)*")  # a byte order mark, and
 
 def with_defaults(text: str, defaults: dict[str, int]) -> str:
     """Add the top-level defaults that the user has not set."""
-    chosen = tomllib.loads(text.removeprefix("\ufeff"))
+    chosen = parse_toml(text)
     missing = (f"{key} = {value} {_OURS}" for key, value in defaults.items() if key not in chosen)
     lines = "".join(line + _newline(text) for line in missing)
     return _MUST_STAY_FIRST.sub(lambda start: start[0] + lines, text)
@@ -75,7 +75,7 @@ def _checked(
     by_line: str, wanted: dict[str, Any], text: str, section: str, change: Callable[[Any], None]
 ) -> str:
     """Return `by_line` if it parses to `wanted`, else apply `change` to `text` with tomlkit."""
-    with suppress(tomllib.TOMLDecodeError):
+    with suppress(InvalidInput):
         if {section: {}} | _data(by_line, section) == wanted:
             return by_line
     document = tomlkit.parse(text.removeprefix("\ufeff"))
@@ -88,7 +88,7 @@ def _newline(text: str) -> str:
 
 
 def _data(text: str, section: str) -> dict[str, Any]:
-    data = tomllib.loads(text.removeprefix("\ufeff"))
+    data = parse_toml(text)
     if not isinstance(data.get(section, {}), dict):
         raise InvalidInput(f"{section} should be a table")
     return data

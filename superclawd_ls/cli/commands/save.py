@@ -167,7 +167,7 @@ def _text_or_stdin(text: str) -> str:
         raise InvalidInput(f"the text is longer than {limits.TEXT_BYTES // 1024} KB")
     try:
         return decode(data)
-    except UnicodeError:
+    except InvalidInput:
         raise InvalidInput("stdin does not hold text") from None
 
 
