@@ -52,14 +52,15 @@ def shell_action(line: str, output: str = "") -> FinishedCall:
         return patch_action(line)
     from superclawd_ls.system import shell_touches
     from superclawd_ls.system.shell import commands_in
-    from superclawd_ls.system.shell_files import files_written, may_write
+    from superclawd_ls.system.shell_files import may_write
 
     if not (shell_touches.may_read(line) or may_write(line)):
         return FinishedCall(command=line, output=output)
     commands = commands_in(line)
-    edits = [shell_touches.edit_by(each, path) for each in commands for path in files_written(each)]
+    edits = [edit for each in commands for edit in shell_touches.edits_by(each)]
     reads = shell_touches.reads_in(commands, output)
-    read = [each._replace(sought=_unescaped(each.sought)) for each in reads]
+    unescaped = {sought: _unescaped(sought) for sought in {each.sought for each in reads}}
+    read = [each._replace(sought=unescaped[each.sought]) for each in reads]
     return FinishedCall(
         touches=tuple(dict.fromkeys(edits + read)),
         command=line,

@@ -12,8 +12,9 @@ from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.tool_call import FinishedCall
 
 # JavaScript can cut an emoji in half, and msgspec refuses the lone surrogate that is left.
+# A NUL is replaced too, as no path can hold one.
 # Group 1 is what stays: an escaped backslash, or a whole surrogate pair.
-_ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
+_ESCAPES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w|\\u0000")
 _OUTPUT_FIELDS = ("stdout", "stderr", "output", "llmContent")
 
 PATCH_TOOL = "apply_patch"  # its patch is the argument `command`

@@ -248,7 +248,7 @@ class _Hook:
 
     def _files(self, touch: Touch) -> Iterator[Path]:
         """Yield the files that a path or a shell's glob names, or the one that an edit deleted."""
-        if not touch.path or "\0" in touch.path:
+        if not touch.path:
             return
         folder = self._directory / self.event.argument("dir_path")
         path = os.path.expanduser(touch.path)  # noqa: PTH111

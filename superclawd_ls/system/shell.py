@@ -4,6 +4,7 @@ import posixpath
 import re
 import time
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from superclawd_ls.model.limits import MATCHED_END_CHARS
@@ -68,10 +69,9 @@ def commands_in(line: str) -> list[ShellCommand]:
 
     Of a very long line, only the two ends are read. Of a malformed one, what parses is returned.
     """
-    deadline = time.thread_time() + _CPU_SECONDS
     skipped = len(line) - 2 * MATCHED_END_CHARS
     if skipped <= 0:
-        return list(_script_commands(line, "", _NESTING, deadline))
+        return list(_line_commands(line))
 
     def restored(offset: int) -> int:
         return offset + skipped if offset > MATCHED_END_CHARS else offset
@@ -79,7 +79,7 @@ def commands_in(line: str) -> list[ShellCommand]:
     ends = line[:MATCHED_END_CHARS] + line[-MATCHED_END_CHARS:]
     return [
         command._replace(start=restored(command.start), end=restored(command.end))
-        for command in _script_commands(ends, "", _NESTING, deadline)
+        for command in _line_commands(ends)
     ]
 
 
@@ -92,6 +92,11 @@ def final_folder(line: str) -> str:
     """Return the folder in which a line leaves the shell, or "" if it has no `cd`."""
     commands = _commands_if_cd(f"{line}\ntrue")
     return commands[-1].folder if commands else ""
+
+
+@lru_cache(maxsize=4)  # a hook asks several questions about a line, which may be slow to parse
+def _line_commands(line: str) -> tuple[ShellCommand, ...]:
+    return tuple(_script_commands(line, "", _NESTING, time.thread_time() + _CPU_SECONDS))
 
 
 def _commands_if_cd(line: str) -> list[ShellCommand]:

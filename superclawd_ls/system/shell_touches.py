@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from superclawd_ls.model.tool_call import LAST_LINE, Touch
 from superclawd_ls.system.shell import ShellCommand
@@ -10,6 +11,7 @@ from superclawd_ls.system.shell_files import files_written, operands_of, values_
 
 Lines = tuple[int, int]
 
+_MOST_READS = 1000  # ranges multiply with files, and again at each pipe
 _VIEWERS = frozenset(
     {"awk", "bat", "cat", "get-content", "head", "less", "nl", "sed", "tail", "type"}
 )
@@ -43,13 +45,16 @@ def reads_in(commands: Iterable[ShellCommand], output: str = "") -> list[Touch]:
     reads: list[Touch] = []
     piped: list[Touch] = []  # what the command before printed, which `| head` narrows
     for command in commands:
+        if len(reads) >= _MOST_READS:
+            break
         paths, spans = _files_read(command), _lines_shown(command)
         if spans and not paths:
-            piped = [narrow for touch in piped for narrow in _narrowed(touch, spans)]
+            piped = _all_narrowed(piped, spans)
             continue
         reads += piped
-        whole = (Touch(command.resolve(path), sought=sought_by(command)) for path in paths)
-        piped = [narrow for touch in whole for narrow in _narrowed(touch, spans)]
+        sought = sought_by(command)
+        whole = (Touch(command.resolve(path), sought=sought) for path in paths)
+        piped = _all_narrowed(whole, spans)
         if _git_arguments(command)[:1] == ("diff",):  # `| head` counts the diff's lines
             reads, piped = reads + _within_hunks(piped, output), []
     return reads + piped
@@ -62,9 +67,24 @@ def sought_by(command: ShellCommand) -> str:
     return "\n".join(given or operands_of(arguments, _SEARCH_OPTIONS_WITH_VALUES)[:1])
 
 
-def edit_by(command: ShellCommand, path: str) -> Touch:
-    """Return a command's edit of a file. Only a here-document or one plain `s///` tells where."""
-    edit = Touch(path, new=dict(command.redirects).get("<<", ""), is_edit=True)
+def edits_by(command: ShellCommand) -> list[Touch]:
+    edit = _edit_by(command)
+    return [edit._replace(path=path) for path in files_written(command)]
+
+
+def only_shows_files(commands: Iterable[ShellCommand]) -> bool:
+    """Return whether all that is printed is the text of files, none of which is a log."""
+    shown = [each for each in commands if each.program not in ("", "bash", "cd", "echo", "sh")]
+    return bool(shown) and all(
+        (each.program.lower() in _VIEWERS or _search_arguments(each) or _git_arguments(each))
+        and not any(path.endswith((".log", ".out")) for path in _files_read(each))
+        for each in shown
+    )
+
+
+def _edit_by(command: ShellCommand) -> Touch:
+    """Return an edit without its path. Only a here-document or one plain `s///` tells where."""
+    edit = Touch("", new=dict(command.redirects).get("<<", ""), is_edit=True)
     words = command.words[1:] if command.program in ("sed", "gsed") else ()
     scripts = list(filter(None, map(_SUBSTITUTION.fullmatch, words)))
     if len(scripts) != 1 or words.count("-e") > 1 or command.redirects:
@@ -76,16 +96,6 @@ def edit_by(command: ShellCommand, path: str) -> Touch:
     first = script["first"]
     lines = (int(first), int(script["last"] or first)) if first else None
     return edit._replace(lines=lines, old=parts[0], new=parts[1])
-
-
-def only_shows_files(commands: Iterable[ShellCommand]) -> bool:
-    """Return whether all that is printed is the text of files, none of which is a log."""
-    shown = [each for each in commands if each.program not in ("", "bash", "cd", "echo", "sh")]
-    return bool(shown) and all(
-        (each.program.lower() in _VIEWERS or _search_arguments(each) or _git_arguments(each))
-        and not any(path.endswith((".log", ".out")) for path in _files_read(each))
-        for each in shown
-    )
 
 
 def _search_arguments(command: ShellCommand) -> tuple[str, ...]:
@@ -138,6 +148,11 @@ def _sed_range(first: str, last: str) -> Lines:
     return int(first), LAST_LINE if last == "$" else int(last or first)
 
 
+def _all_narrowed(touches: Iterable[Touch], spans: Sequence[Lines]) -> list[Touch]:
+    parts = (part for touch in touches for part in _narrowed(touch, spans))
+    return list(islice(parts, _MOST_READS))
+
+
 def _narrowed(touch: Touch, spans: Sequence[Lines]) -> Iterator[Touch]:
     """Yield the parts of a touch that remain when only these ranges of it are shown."""
     start, end = touch.lines or (1, LAST_LINE)
@@ -167,4 +182,6 @@ def _within_hunks(reads: list[Touch], diff: str) -> list[Touch]:
         ending = "/" + posixpath.normpath(read.path).replace("../", "")
         spans = [span for name, own in hunks.items() if f"/{name}".endswith(ending) for span in own]
         narrowed += [read._replace(lines=span) for span in spans] or [read]
+        if len(narrowed) >= _MOST_READS:
+            break
     return narrowed

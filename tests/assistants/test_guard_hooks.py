@@ -6,13 +6,14 @@ import sys
 import threading
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import apsw
 import pytest
 
 from superclawd_ls.assistants import hook_handler
 from superclawd_ls.assistants.patches import patch_changes
-from superclawd_ls.system import deadline, folders
+from superclawd_ls.system import bash_syntax, deadline, folders
 from support.project import CLI
 
 
@@ -49,6 +50,22 @@ def test_a_refusal_that_cannot_be_recorded_is_a_note_but_a_block_holds(project):
     assert set(warned) == {"hookEventName", "additionalContext"}
     assert "Never run yarn add" in warned["additionalContext"]
     assert blocked["permissionDecision"] == "deny"
+
+
+@pytest.mark.parametrize("start", ["cat > a\0b <<END\nx\nEND", "cd ~\0; cd -", "touch ~\0"])
+def test_a_path_that_cannot_exist_does_not_hide_the_rest_of_a_call(project, start):
+    guard(project, "npm publish", "block")
+    assert before(project, f"{start}\nnpm publish")["permissionDecision"] == "deny"
+
+
+def test_a_hook_parses_a_line_once(project, monkeypatch):
+    guard(project, "npm publish", "block")
+    parse = mock.Mock(wraps=bash_syntax.simple_commands)
+    monkeypatch.setattr(bash_syntax, "simple_commands", parse)
+    line = "cd . && cat > once <<END\nx\nEND\nnpm publish"
+    call = hook_handler.HookInput("claude", "user", event(project, line), str(project.root), {})
+    assert b"deny" in hook_handler.answer_alone(call)
+    assert [each.args[0] for each in parse.call_args_list].count(line) == 1
 
 
 def test_a_damaged_store_stops_no_call(project):

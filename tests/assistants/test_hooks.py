@@ -126,7 +126,7 @@ EVENT = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "p
         (["claude"], '{"hook_event_name": "UserPromptSubmit", "prompt": 7}'),
         (["claude"], '{"hook_event_name": "PreToolUse", "tool_name": "Bash"}'),
         (["codex"], '{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": 3}'),
-        (["claude"], '{"hook_event_name": "SessionStart", "cwd": "\\u0000"}'),
+        (["claude"], '{"hook_event_name": "SessionStart", "cwd": 7}'),
     ],
     ids=range(10),
 )
@@ -246,3 +246,20 @@ def test_a_hook_on_its_own_imports_nothing_heavy(project):
 def test_the_files_of_a_shell_command(command, path, is_edit):
     touches = actions.shell_action(command).touches
     assert [(each.path, each.is_edit) for each in touches] == [(path, is_edit)] * bool(path)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        pytest.param("cat a" + " | sed -n '1,5p;2,9p'" * 40, id="pipes"),
+        pytest.param(f"sed -n '{'1p;2p;' * 4000}' {' '.join(map(str, range(8000)))}", id="ranges"),
+    ],
+)
+def test_ranges_that_multiply_give_a_bounded_number_of_reads(line):
+    assert 0 < len(actions.shell_action(line).touches) <= 1000
+
+
+def test_a_folder_that_cannot_exist_counts_as_a_missing_one(project):
+    events = ({"hook_event_name": "SessionStart", "cwd": name} for name in ("\0", "missing"))
+    first, second = (project.run("hook", "claude", stdin=json.dumps(each)) for each in events)
+    assert first.stdout == second.stdout != ""
