@@ -2,23 +2,51 @@
 
 A parser may refuse with one of our own errors. Any other exception is a fault, and so is an input
 that takes it seconds. One mutation repeats a piece thousands of times, to find such inputs.
+Half of the time, a sample in JSON stays JSON and has one of its values mutated.
 """
 
 import argparse
+import faulthandler
+import json
 import os
 import random
 import signal
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from benchmarks.fuzz_targets import Target, targets
+from benchmarks.fuzz_targets import checkouts, clients, guards, memories
+from benchmarks.fuzz_targets.target import Target, as_json
 from benchmarks.measuring import report
 from benchmarks.stores import scratch_repository
 from superclawd_ls.model.errors import SuperclawdError
+from superclawd_ls.system.clients import CLIENTS
+
+TARGETS: dict[str, Callable[[Path], Target]] = {
+    "queries": memories.queries,
+    "secrets": memories.secrets,
+    "json": memories.json_imports,
+    "shared-memories": memories.shared_memories,
+    "shared-guards": memories.shared_guards,
+    "shared-commits": memories.shared_commits,
+    "markdown": checkouts.markdown,
+    "rule-files": checkouts.rule_files,
+    "policy": checkouts.policy,
+    "languages": checkouts.languages,
+    "guards": guards.patterns,
+    "shell": guards.shell_lines,
+    "leads": guards.leads,
+    "linters": guards.linters,
+    **{f"{client}-hooks": partial(clients.hooks, client) for client in CLIENTS},
+    "mcp": clients.mcp,
+    "frames": clients.frames,
+    "settings": clients.settings,
+}
 
 _CPU_SECONDS = 3
 _PUMPED_BYTES = 30_000
@@ -30,7 +58,9 @@ _PIECES = [
         for text in ("\u2028", "\ufeff", "\u202e", "İ", "ﷺ", "e\u0301", "中", "😀", "²")
     ),
     *(b"\\ud800", b"\\u0000", b"\xed\xa0\x80", b"9" * 30, b"\r\n", b"\n  - ", b"&a ", b"<!--"),
+    *(b"-->", b"$(", b"$$$A", b"<<", b"&&", b"9" * 5000, b"0x" + b"f" * 5000),
 ]
+_ODD_VALUES = [None, True, 0, -1, 2**70, 1.5, "", " ", "\0", "\ud800", [], [None], [[]], {}]
 
 
 class TooSlow(BaseException):
@@ -39,6 +69,26 @@ class TooSlow(BaseException):
 
 def mutated(chance: random.Random, samples: list[bytes]) -> bytes:
     data = chance.choice(samples)
+    if chance.random() < 0.5:
+        with suppress(ValueError):  # it is not JSON
+            return as_json(_mutated_value(chance, json.loads(data), samples))
+    return _mutated_bytes(chance, data, samples)
+
+
+def _mutated_value(chance: random.Random, value: object, samples: list[bytes]) -> object:
+    if chance.random() < 0.9:
+        match value:
+            case dict() | list() if value:
+                keys = list(value if isinstance(value, dict) else range(len(value)))
+                [key] = chance.choices(keys, [len(repr(value[each])) + 10 for each in keys])
+                value[key] = _mutated_value(chance, value[key], samples)
+                return value
+            case str():
+                return _mutated_bytes(chance, value.encode(), samples).decode(errors="replace")
+    return chance.choice(_ODD_VALUES)
+
+
+def _mutated_bytes(chance: random.Random, data: bytes, samples: list[bytes]) -> bytes:
     for _ in range(chance.choice([1, 1, 2, 3, 8])):
         start = chance.randint(0, len(data))
         end = start + chance.choice([0, 0, 1, 2, 5, 20])
@@ -59,8 +109,10 @@ def fault_of(target: Target, data: bytes) -> str | None:
         target.parse(data)
     except SuperclawdError:
         pass
-    except (Exception, TooSlow) as error:
-        frames = traceback.extract_tb(error.__traceback__)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
         last = ([frame for frame in frames if "superclawd_ls" in frame.filename] or frames)[-1]
         return f"{type(error).__name__} at {Path(last.filename).name}:{last.lineno}"
     finally:
@@ -73,16 +125,17 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30, help="of CPU time for each parser")
     parser.add_argument("--inputs", type=int, help="for each parser, in place of --seconds")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", nargs="+", metavar="PARSER")
+    parser.add_argument("--only", nargs="+", choices=TARGETS, default=list(TARGETS))
     parser.add_argument("--keep", type=Path, help="a folder for the inputs that fail")
     options = parser.parse_args()
+    faulthandler.enable()
     signal.signal(signal.SIGVTALRM, _give_up)
     os.environ["SUPERCLAWD_MODEL"] = "none"
     faults: dict[str, bytes] = {}
-    with scratch_repository() as root:
-        for name, target in targets(root).items():
-            if options.only and name not in options.only:
-                continue
+    for name in options.only:
+        with scratch_repository() as root:
+            os.environ["HOME"] = str(root.parent)  # a mutated path may start with ~
+            target = TARGETS[name](root)
             for sample in target.samples:
                 target.parse(sample)  # mutations of a refused sample would reach little
             chance, before, tried = random.Random(f"{options.seed} {name}"), len(faults), 0

@@ -20,7 +20,12 @@ def run(name, *options):
 
 
 def test_kills_during_each_kind_of_work():
-    assert run("kills", "--kills", "2").count("2 kills") == 6
+    assert run("kills", "--kills", "1").count("1 kills") == 12
+
+
+@pytest.mark.usefixtures("model")
+def test_a_kill_of_the_models_lender():
+    assert "1 kills" in run("kills", "--kills", "1", "--only", "lender")
 
 
 @pytest.mark.usefixtures("model")
@@ -29,4 +34,4 @@ def test_everything_at_once():
 
 
 def test_mutated_input_for_each_parser():
-    assert run("fuzz", "--inputs", "300").count("300 inputs, 0 faults") == 8
+    assert run("fuzz", "--inputs", "100").count("100 inputs, 0 faults") == 24

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NoReturn
 
@@ -60,20 +60,27 @@ def serve(project: Path, client: str | None, *, asks_for_roots: bool) -> NoRetur
     caller = Caller(Runtime(role=SERVER, warn=log.warning), project, client)
     asking = threading.Lock()
 
-    def call_tool(params: JsonObject) -> JsonObject:
+    def caller_in_project() -> Caller:
         nonlocal caller, asks_for_roots
         with asking:
             if asks_for_roots and protocol.client_has_roots:
                 caller = caller._replace(project=project_by_roots(connection, project))
                 asks_for_roots = False
-        return _call(caller, read_params(params, _Named))
+        return caller
 
-    tools = {"tools/list": _list_tools, "tools/call": call_tool}
-    protocol = McpProtocol(_prompt_methods(SLASH_COMMANDS) | tools, INSTRUCTIONS)
+    protocol = protocol_for(caller_in_project)
     lend(caller.runtime)
     Background(caller.runtime, lambda: [caller.project]).start()  # it readies the model
     connection.serve(protocol.answer)
     exit_now(0)  # every acknowledged write is on disk
+
+
+def protocol_for(caller: Callable[[], Caller]) -> McpProtocol:
+    def call_tool(params: JsonObject) -> JsonObject:
+        return _call(caller(), read_params(params, _Named))
+
+    tools = {"tools/list": _list_tools, "tools/call": call_tool}
+    return McpProtocol(_prompt_methods(SLASH_COMMANDS) | tools, INSTRUCTIONS)
 
 
 def serve_nothing() -> NoReturn:
