@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from types import MappingProxyType
@@ -22,7 +22,7 @@ from superclawd_ls.model.waypoint import WaypointsByPin
 from superclawd_ls.system.deadline import seconds_left
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
-from superclawd_ls.system.priority import give_way
+from superclawd_ls.system.priority import give_way, interruptible
 
 if TYPE_CHECKING:  # imported on first use, as most commands need no parser
     from superclawd_ls.anchors.committed_pins import References
@@ -235,13 +235,17 @@ class Checkout:
         self, sought: list[int], pins: Sequence[Pin], into: list[Placement], snapshot: "Snapshot"
     ) -> None:
         """Place the pins at these positions."""
+
+        def place(pin: Pin) -> Placement:
+            with self._lock:
+                return self._tracker.place(self._completed(pin), snapshot)
+
         with self._lock:
             first = [pins[at] for at in sought]
             later = [each for pin in first for each in self._tracker.trail.later_pins(pin)]
             snapshot.survey.expect([*first, *later])
         for at in sought:
-            with self._turn():
-                into[at] = self._tracker.place(self._completed(pins[at]), snapshot)
+            into[at] = interruptible(partial(place, pins[at]))
 
     def _due(self) -> list[Pin]:
         return self._tracker.trail.due() if "_tracker" in vars(self) else []

@@ -14,6 +14,7 @@ from superclawd_ls.model.pins import Pin
 from superclawd_ls.model.waypoint import key_of
 from superclawd_ls.system.deadline import OutOfTime
 from superclawd_ls.system.git import GitError
+from superclawd_ls.system.priority import is_background
 
 # Shares of a pin's rare words.
 _HALF = 0.5
@@ -86,7 +87,8 @@ class Prefilter:
         if before and before.around == around:
             edited = source.words_edited_since(before.text)
             absent = {p: words for p, words in before.absent.items() if edited.isdisjoint(words)}
-        self._ruled_out = _RuledOut(around, source.text, absent)
+        if not is_background():  # a pass over all open files would displace the one typed in
+            self._ruled_out = _RuledOut(around, source.text, absent)
         return absent
 
     def _may_be_in(

@@ -14,7 +14,7 @@ from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.word_filters import Clues
 from superclawd_ls.code.worktree import Buffers, Stamp
 from superclawd_ls.model.pins import Pin
-from superclawd_ls.system import deadline
+from superclawd_ls.system import deadline, priority
 from superclawd_ls.system.git import GitTimeout
 from superclawd_ls.system.logs import log
 
@@ -55,7 +55,8 @@ class Surveyor:
         is_recent = state == seen and now - at < _TYPING_SECONDS
         if not (survey and is_recent and self._files.any_unsaved(buffers)):
             survey = Survey(self._files, self._history, self, git_stamp)
-            self._latest = state, now, survey
+            if buffers:  # a chore has none, and must not displace the survey that typing uses
+                self._latest = state, now, survey
         return survey
 
     def head(self) -> Head:
@@ -319,6 +320,7 @@ class Survey:
             paths = nearest(near, [path for path in among if family_of(path) == family])
             for path in set(paths) - self._bloom_filter_of.keys():
                 self.check_time()
+                priority.allow_interruption()
                 self._bloom_filter_of[path] = self._files.bloom_filter(path, {})
             self._bloom_filters[commit, family] = [(p, self._bloom_filter_of[p]) for p in paths]
         return self._bloom_filters[commit, family]

@@ -21,7 +21,7 @@ from superclawd_ls.code.source import SourceFile
 from superclawd_ls.code.worktree import Buffers
 from superclawd_ls.model.memory import Anchor, AnchorState
 from superclawd_ls.model.pins import PINNED_CODE_CHARS, Pin, Placement
-from superclawd_ls.system import deadline
+from superclawd_ls.system import deadline, priority
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
 
@@ -182,6 +182,7 @@ class Tracker:
 
         def in_other_files() -> Iterator[CodeMatch]:
             for path in snapshot.survey.likely_files(query.pin, snapshot.buffers):
+                priority.allow_interruption()
                 if path != home:
                     yield from self._displaced(query, path, snapshot, is_home=False)
 

@@ -34,6 +34,7 @@ class Files:
         self.worktree = worktree
         self._sources: OrderedDict[str, tuple[Stamp | str, SourceFile]] = OrderedDict()
         self._chars = 0  # in all of `_sources`
+        self._edited = ""  # the path of the buffer that changed last
         self._peeked: tuple[Stamp | str | None, SourceFile] = None, SourceFile("", "")
         self._oversized: tuple[object, SourceFile | None] = None, None
         self._bloom_filters = BoundedCache[str, tuple[Stamp | str, int]]()
@@ -62,9 +63,12 @@ class Files:
                 return None
             self._chars -= len(source.text) if source else 0
             if source is None or source.text != text:
+                self._edited = path if source and path in buffers else self._edited
                 source = SourceFile(path, text, source)
             self._sources[path] = version, source
             self._chars += len(source.text)
+        if self._edited in self._sources:  # or a search between two keystrokes would evict it
+            self._sources.move_to_end(self._edited)
         self._sources.move_to_end(path)
         self._evict()
         return source
