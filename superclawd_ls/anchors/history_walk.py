@@ -2,6 +2,7 @@
 
 import functools
 import time
+from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -89,7 +90,8 @@ class HistoryWalk:
         self._head = head
         self._ancestry = Ancestry(root, head)
         self._ends_at = time.thread_time() + _CPU_SECONDS
-        self._blob = functools.cache(history.blob_at)
+        self._blobs: dict[tuple[str, str], str] = {}  # by commit and path
+        self._needed_paths = defaultdict[str, set[str]](set)  # by commit, until they are read
         self._changed = functools.lru_cache(maxsize=64)(history.differences_between)
         self._texts = functools.lru_cache(maxsize=8)(history.texts_of)
         self._bloom_filters: dict[str, int] = {}  # by blob
@@ -104,7 +106,10 @@ class HistoryWalk:
         `with_copy` are the pins whose code the checkout has, unchanged, in some other place.
         """
         walkers = self._walkers(pins)
-        self._ancestry.edits({(each.path, each.commit) for each in walkers})
+        edits = self._ancestry.edits({(each.path, each.commit) for each in walkers})
+        for edited in (each for each in walkers if edits[each.path, each.commit]):
+            self._needed_paths[edited.commit].add(edited.path)
+            self._needed_paths[self._head].add(edited.path)
         for walker in sorted(walkers, key=lambda each: (each.path, each.commit)):
             start = walker.commit
             with best_effort("follow an anchor through the history", MissingHistory):
@@ -146,6 +151,14 @@ class HistoryWalk:
                 if walker.path != path or not self._has_time():
                     return
         walker.commit = self._head
+
+    def _blob(self, commit: str, path: str) -> str:
+        """Return git's hash of a file. One run of git serves all the walkers."""
+        if (commit, path) not in self._blobs:
+            paths = {path, *self._needed_paths.pop(commit, ())}
+            found = self._history.blobs_at(commit, paths)
+            self._blobs |= {(commit, each): found.get(each, NO_FILE) for each in paths}
+        return self._blobs[commit, path]
 
     def _cross(self, step: FileStep, walker: _Walker, source: SourceFile | None) -> None:
         """Follow the code across one commit. `source` is what that left of its file."""
@@ -200,16 +213,14 @@ class HistoryWalk:
             if each.status != "D" and family_of(each.path) == family_of(path)
         }
         near = [changed[each] for each in nearest(path, list(changed), _FILES_READ)]
-        texts, scored = self._texts(tuple(each.blob for each in near)), []
-        for each in near:
-            text = texts.get(each.blob) or ""
-            if each.blob not in self._bloom_filters:
-                self._bloom_filters[each.blob] = word_filters.bloom_filter_of(text)
-            if score := file_ranking(query.pin)(self._bloom_filters[each.blob]):
-                scored.append((-score, each.path, text))
-        return [
-            (changed[p], self._source(p, text)) for _, p, text in sorted(scored)[:_FILES_PARSED]
-        ]
+        unread = tuple(each.blob for each in near if each.blob not in self._bloom_filters)
+        texts, rank = self._texts(unread), file_ranking(query.pin)
+        for blob in unread:
+            self._bloom_filters[blob] = word_filters.bloom_filter_of(texts.get(blob) or "")
+        ranked = sorted((-rank(self._bloom_filters[each.blob]), each.path) for each in near)
+        likely = [changed[other] for score, other in ranked[:_FILES_PARSED] if score]
+        texts = texts | self._texts(tuple(each.blob for each in likely if each.blob not in texts))
+        return [(each, self._source(each.path, texts.get(each.blob) or "")) for each in likely]
 
     def _had_twin(self, pin: Pin) -> bool:
         """Return whether another file had the same code when the pin was made."""

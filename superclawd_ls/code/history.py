@@ -12,6 +12,7 @@ from superclawd_ls.code.shapes import digest
 from superclawd_ls.code.worktree import decoded
 from superclawd_ls.model.limits import PARSED_FILE_BYTES
 from superclawd_ls.system import git
+from superclawd_ls.system.batches import batches
 
 if TYPE_CHECKING:
     from superclawd_ls.code.source import SourceFile
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _NO_SUCH_PATH = re.compile(r"git cat-file failed: path '.*' does not exist in '\w+'")
 _OBJECT_HEADER = re.compile(rb"[0-9a-f]+ (?P<type>\w+) (?P<size>\d+)\n")
+_PATHS_AT_ONCE = 100  # within the length of a command line on Windows
 MAIN_NAMES = ("main", "master", "trunk")
 # In the order in which they count as the main branch.
 MAIN_REFS = (
@@ -164,9 +166,18 @@ class GitHistory:
 
     def blob_at(self, commit: str, path: str) -> str:
         """Return git's hash of a commit's file, or "" if it has no such file."""
-        listed = self._ask("ls-tree", "-z", commit, "--", path) if is_path(path) else ""
-        words = listed.partition("\t")[0].split(" ")
-        return words[2] if words[1:2] == ["blob"] else ""
+        return next(iter(self.blobs_at(commit, [path]).values()), "")
+
+    def blobs_at(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
+        """Return git's hashes of those of the files that a commit has, by path."""
+        blobs = {}
+        for some in batches(filter(is_path, paths), _PATHS_AT_ONCE):
+            for entry in filter(None, self._ask("ls-tree", "-z", commit, "--", *some).split("\0")):
+                about, _, path = entry.partition("\t")
+                _, kind, blob = about.split(" ")
+                if kind == "blob":
+                    blobs[path] = blob
+        return blobs
 
     def files_with(self, commit: str, words: Sequence[str]) -> list[str]:
         """Return the paths of a commit's text files that have all of these words."""
