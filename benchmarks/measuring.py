@@ -1,8 +1,12 @@
 """Timing, percentiles and printing."""
 
 import math
+import os
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 import psutil
@@ -31,6 +35,16 @@ def alternate(
         for name, work in rivals.items():
             times[name].append(milliseconds(work, given))
     return times
+
+
+@contextmanager
+def other_cores_busy() -> Iterator[None]:
+    """Run an endless loop for each core but one, as a build in the background would."""
+    with ExitStack() as running:
+        for _ in range((os.cpu_count() or 1) - 1):
+            loop = running.enter_context(subprocess.Popen([sys.executable, "-c", "while 1: pass"]))
+            running.callback(loop.kill)
+        yield
 
 
 def spread(times: Sequence[float]) -> str:

@@ -8,7 +8,7 @@ from unittest import mock
 import numpy as np
 
 from benchmarks import data, stores
-from benchmarks.measuring import alternate, ratio, report, resident_mb, spread
+from benchmarks.measuring import alternate, other_cores_busy, ratio, report, resident_mb, spread
 from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.model.graph import BuildOptions
 from superclawd_ls.model.scope import Scope
@@ -87,6 +87,8 @@ def measure(size: int, filler: list[str], queries: list[str]) -> None:
         if size <= GRAPH_UP_TO:
             build_graph(session, BuildOptions(clustering=True))
             time_recall(f"{size:,} with a graph", root, queries)
+            with other_cores_busy():
+                time_recall(f"{size:,} with a graph, busy", root, queries)
 
 
 def main() -> None:
