@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.search.pooling import MEAN, POOLINGS
-from superclawd_ls.system.process import release_freed_memory
+from superclawd_ls.system.process import keep_libraries_small, release_freed_memory
 
 # The default model's training length. Longer input only costs memory.
 _TOKENS = 256
@@ -38,6 +38,7 @@ class OnnxEmbedder:
     """
 
     def __init__(self, folder: Path, weights: Path, pooling: str = MEAN) -> None:
+        keep_libraries_small()  # tests and benchmarks get here without a program's start-up
         import onnxruntime
         import tokenizers
 
@@ -75,6 +76,7 @@ class CatalogueEmbedder:
     """Runs any model that fastembed knows by name."""
 
     def __init__(self, name: str, cache: Path, *, download: bool) -> None:
+        keep_libraries_small()
         import fastembed
         import onnxruntime
 
