@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -23,6 +22,7 @@ from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import SERVER, Runtime, Session, open_session
 from superclawd_ls.system.locations import real_path
 from superclawd_ls.system.logs import log
+from superclawd_ls.system.workers import Workers
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Server(LanguageServer):
         )
         self.options: dict[str, Any] = {}  # the client's own settings
         self.offered_imports: set[Path] = set()
-        self._workers = ThreadPoolExecutor(_WORKERS, "request")
+        self._workers = Workers(_WORKERS, "request")
         self._tasks: set[asyncio.Task[None]] = set()
         self._warned: set[str] = set()
 
@@ -123,7 +123,7 @@ class Server(LanguageServer):
         return cast(Documents, self.workspace)
 
     async def in_thread(self, work: Callable[[], T]) -> T:
-        return await self.loop.run_in_executor(self._workers, work)
+        return await asyncio.wrap_future(self._workers.submit(work))
 
     async def to_completion(
         self, work: Callable[[], T], on_cancel: Callable[[], object] = lambda: None

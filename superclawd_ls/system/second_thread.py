@@ -11,8 +11,12 @@ Result = TypeVar("Result")
 
 
 def start(work: Callable[[], Result]) -> Callable[[], Result]:
-    """Start short work on the helper thread. Return a function that waits for its result."""
-    return _executor().submit(work).result
+    """Start short work on the helper thread. Return a function, to call once, for its result.
+
+    If the helper has not begun by then, the caller does the work itself.
+    """
+    job = _executor().submit(work)
+    return lambda: work() if job.cancel() else job.result()
 
 
 @cache

@@ -4,13 +4,14 @@ import asyncio
 import io
 import json
 import threading
+from concurrent.futures import wait
 
 import pytest
 from lsprotocol import types
 
 from superclawd_ls.lsp.client import ServerError
 from superclawd_ls.lsp.progress import editor_progress
-from superclawd_ls.lsp.server import Server
+from superclawd_ls.lsp.server import _WORKERS, Server
 from superclawd_ls.lsp.wire.frames import read_bodies
 
 CAPTURES = {
@@ -43,13 +44,13 @@ def test_a_capture_is_called_cancelled_only_if_it_was_not_saved(project, form, b
 
 async def test_work_that_is_cancelled_before_it_begins_never_runs():
     server, release, done = Server(asyncio.get_running_loop()), threading.Event(), []
-    busy = [server._workers.submit(release.wait) for _ in range(server._workers._max_workers)]
+    busy = [server._workers.submit(release.wait) for _ in range(_WORKERS)]
     waiting = asyncio.create_task(server.to_completion(lambda: done.append(True)))
     await asyncio.sleep(0)
     waiting.cancel()
     await asyncio.wait([waiting])
     release.set()
-    server._workers.shutdown()
+    await server.in_thread(lambda: wait(busy))
     assert waiting.cancelled()
     assert all(job.done() for job in busy)
     assert done == []

@@ -3,14 +3,16 @@
 import json
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import Any, BinaryIO
 
 import msgspec
 
 from superclawd_ls.system.logs import log
+from superclawd_ls.system.workers import Workers
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
@@ -18,6 +20,7 @@ METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 INTERNAL_ERROR = -32603
 
+_WORKERS = 8
 _GRACE_SECONDS = 2.0  # for calls that are still running when the client closes its end
 
 JsonObject = dict[str, Any]
@@ -43,7 +46,7 @@ class Connection:
     def __init__(self, reader: BinaryIO, writer: BinaryIO) -> None:
         self._reader, self._writer = reader, writer
         self._writing = threading.Lock()
-        self._workers = ThreadPoolExecutor(thread_name_prefix="tool")
+        self._workers = Workers(_WORKERS, "tool")
         self._calls: set[Future[None]] = set()
         self._awaited_by_client: set[object] = set()  # the ids of its requests
         self._own_requests: dict[object, Future[Any]] = {}
@@ -91,7 +94,7 @@ class Connection:
             request = (answer, message.id, message.method, params)
             if message.method == "tools/call":
                 self._calls = {call for call in self._calls if not call.done()}
-                self._calls.add(self._workers.submit(self._respond, *request))
+                self._calls.add(self._workers.submit(partial(self._respond, *request)))
             else:
                 self._respond(*request)
 

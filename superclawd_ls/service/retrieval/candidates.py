@@ -1,7 +1,8 @@
 """Scoring the memories in a scope against a text, by keyword and by meaning."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Literal, NamedTuple
 
 from superclawd_ls.model import limits
@@ -12,7 +13,7 @@ from superclawd_ls.search import terms
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.ranking import Candidate, fuse
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.vectors import fill_some_vectors
+from superclawd_ls.service.core.vectors import PendingVector, fill_some_vectors
 from superclawd_ls.service.retrieval.selection import Evidence
 from superclawd_ls.system import second_thread
 
@@ -40,29 +41,24 @@ def find_candidates(
     if len(query.encode(errors="replace")) > limits.QUERY_BYTES:
         raise InvalidInput(f"the query is longer than {limits.QUERY_BYTES // 1024**2} MB")
     pool = max(_POOL, limit)
+    embed = _start_embedding(session, embedder, query) if embedder else None
     looked_up = terms.query_terms(query)
-    by_keyword: Callable[[], dict[int, float]]
-    by_keyword = cache(partial(session.store.keywords.search, scope, looked_up, pool))
-    if embedder is None:
-        return Candidates("keyword", looked_up, fuse(by_keyword(), {}, pool))
-    from superclawd_ls.service.retrieval.nearest import closest  # numpy comes with it
+    bm25 = session.store.keywords.search(scope, looked_up, pool)
+    if embedder and embed:
+        from superclawd_ls.service.retrieval.nearest import closest  # numpy comes with it
 
-    if session.runtime.role.has_chores:
-        fill_some_vectors(session, embedder, _WARM_CATCH_UP_SECONDS)
-        by_keyword = second_thread.start(by_keyword)
-    else:
-        fill_some_vectors(session, embedder, _CATCH_UP_SECONDS)
-    try:
-        vector = embedder.embed(terms.bounded(query))
-    except ModelUnavailable:
-        return find_candidates(session, scope, query, None, limit)
-    closeness = closest(session, scope, vector, pool, also=_when_needed(by_keyword))
-    return Candidates("hybrid", looked_up, fuse(by_keyword(), closeness, pool))
+        seconds = _WARM_CATCH_UP_SECONDS if session.runtime.role.has_chores else _CATCH_UP_SECONDS
+        fill_some_vectors(session, embedder, seconds)
+        with suppress(ModelUnavailable):
+            closeness = closest(session, scope, embed(), pool, also=bm25)
+            return Candidates("hybrid", looked_up, fuse(bm25, closeness, pool))
+    return Candidates("keyword", looked_up, fuse(bm25, {}, pool))
 
 
-def _when_needed(keys: Callable[[], Iterable[int]]) -> Iterator[int]:
-    """Defer a call until its keys are read. The keyword search is slower, so it is awaited last."""
-    yield from keys()
+def _start_embedding(session: Session, embedder: Embedder, query: str) -> PendingVector:
+    """Embed on a server's second thread, while the caller searches by keyword."""
+    embed = partial(embedder.embed, terms.bounded(query))
+    return second_thread.start(embed) if session.runtime.role.has_chores else embed
 
 
 def matched_terms(
