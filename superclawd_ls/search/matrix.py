@@ -77,6 +77,7 @@ class Matrix:
         keys = np.flatnonzero(allowed.mask[:size] & (self._scales[:size] > 0))
         if len(keys) > _SHORTLIST * limit:
             keys = _lowest(keys, self._sketched().distances(asked)[keys], _SHORTLIST * limit)
+            keys.sort()  # rows are quicker to read in the order in which they lie
         if len(keys) > limit:
             direction = asked - middle
             # Scaling each product, not each row, saves a pass over the rows.

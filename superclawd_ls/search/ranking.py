@@ -4,6 +4,7 @@ Scores are added, unlike in rank fusion, so that a clear winner by either measur
 """
 
 from collections.abc import Mapping
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -15,6 +16,8 @@ CLOSE_COSINE = 0.3
 STALE_WEIGHT = 0.7
 # Indirect hits that score under this share of the best hit are dropped.
 _SHARE_OF_THE_BEST = 0.2
+
+BY_SCORE = attrgetter("score")
 
 
 class Closeness(Struct, frozen=True):
@@ -49,7 +52,7 @@ def fuse(
     cut_off = min(bm25.values()) if len(bm25) >= pool else 0.0
     best_meaning = max((close.centred for close in closeness.values()), default=1.0)
     candidates = []
-    for key in bm25.keys() | closeness.keys():
+    for key in sorted(bm25.keys() | closeness.keys(), reverse=True):
         keyword = bm25.get(key, cut_off) / best_bm25
         close = closeness.get(key)
         if close is None:
@@ -61,7 +64,7 @@ def fuse(
             continue
         score = (meaning + KEYWORD_WEIGHT * keyword) / (1 + KEYWORD_WEIGHT)
         candidates.append(Candidate(key, score, bm25.get(key, 0.0), close))
-    candidates.sort(key=lambda candidate: (-candidate.score, -candidate.key))
+    candidates.sort(key=BY_SCORE, reverse=True)
     best = candidates[0].score if candidates else 0.0
     floor = min(best, _SHARE_OF_THE_BEST * best)  # a score can be negative
     return [each for each in candidates if each.score >= floor or each.is_direct]

@@ -242,11 +242,11 @@ class Database:
 
     @contextmanager
     def _without_waiting(self) -> Iterator[None]:
-        self.rows("PRAGMA busy_timeout = 0")
+        self.connection.set_busy_timeout(0)
         try:
             yield
         finally:
-            self.rows(f"PRAGMA busy_timeout = {int(self._wait_seconds * 1000)}")
+            self.connection.set_busy_timeout(int(self._wait_seconds * 1000))
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
@@ -274,6 +274,8 @@ class Database:
             return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
         connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
         connection.set_busy_timeout(int(self._wait_seconds * 1000))
+        # Otherwise a statement with a bound LIMIT or range is compiled again each time it runs.
+        connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         # secure_delete must be on for every write, or a later forget leaves copies behind.
         connection.execute("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON").fetchall()
         connection.pragma("fullfsync", True)  # on macOS, plain fsync stops at the drive's cache

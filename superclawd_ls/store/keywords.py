@@ -11,6 +11,7 @@ from superclawd_ls.store.scope_sql import in_scope
 
 _HEAD = 4  # fetch this many times the limit, as some top hits are out of scope
 _ALL = -1
+_BARE_TOKENS = {"include_offsets": False, "include_colocated": False}
 _TOKENIZER = [  # as in the schema
     *("unicode61", "remove_diacritics", "2"),
     *("categories", "L* N* Co Mn Mc", "separators", "\ufe0e\ufe0f"),
@@ -74,7 +75,7 @@ class Keywords(Table):
 
         def stems(text: str) -> set[object]:
             reason = apsw.FTS5_TOKENIZE_DOCUMENT
-            return set(tokenizer(text.encode(), reason, None, include_offsets=False))
+            return set(tokenizer(text.encode(), reason, None, **_BARE_TOKENS))
 
         wanted = {term: stems(term) for term in terms}
         held = {key: stems(text) for key, text in rows}

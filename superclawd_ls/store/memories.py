@@ -125,6 +125,10 @@ class MemoryTable(Table):
     def proposals(self, scope: Scope) -> list[Record]:
         return self._select(scope, "AND proposal != 'null' ORDER BY key")
 
+    def has_proposals(self) -> bool:
+        """Return whether the profile has any proposal, open or not. This is one index lookup."""
+        return bool(self._database.value("SELECT 1 FROM memories WHERE proposal != 'null' LIMIT 1"))
+
     def expiring(self, scope: Scope, before: float) -> list[Record]:
         return self._select(scope, "AND expires_at <= :before ORDER BY expires_at", before=before)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from superclawd_ls.model import decay
@@ -32,8 +33,15 @@ _TAGGED = """NOT EXISTS (
 
 def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
     """Return a condition on the table `memories`, and its named bindings."""
+    condition, bindings = _timeless(scope)
     now = time.time()
-    bindings: dict[str, Any] = {"now": now, "today": decay.day_at(now)}
+    return condition, bindings | {"now": now, "today": decay.day_at(now)}
+
+
+@lru_cache(maxsize=16)
+def _timeless(scope: Scope) -> tuple[str, dict[str, Any]]:
+    """Return the condition, and the bindings that do not depend on the clock."""
+    bindings: dict[str, Any] = {}
     state = _STATE
     if scope.retired_here or scope.superseded_here:
         state = _STATE_HERE

@@ -12,6 +12,8 @@ DISPUTED = Doubt("low", "An assistant has proposed a correction")
 
 
 def open_proposals(session: Session) -> list[Record]:
+    if not session.store.memories.has_proposals():
+        return []
     return session.store.memories.proposals(session.review_scope(states=("proposed",)))
 
 

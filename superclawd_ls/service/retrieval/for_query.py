@@ -12,13 +12,13 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.words import content_words
 from superclawd_ls.search import ranking
 from superclawd_ls.search.paraphrases import are_alike
+from superclawd_ls.search.ranking import Candidate
 from superclawd_ls.service.core.presenter import present, present_afresh
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import mark_used
 from superclawd_ls.service.graph.report import find_topic
 from superclawd_ls.service.retrieval.absence import retired_in_absence
 from superclawd_ls.service.retrieval.candidates import (
-    Candidates,
     Mode,
     find_candidates,
     match_evidence,
@@ -68,8 +68,7 @@ def recall(
     scope = session.scope(tier, tags=tuple(tags), among=among)
     matches = find_candidates(session, scope, query, session.embedder(), limit + _RESERVES)
     candidates, routes = expand(session, scope, matches.candidates)
-    matches = matches._replace(candidates=candidates)
-    found = _newer_twin_first(_best(session, matches, limit + _RESERVES))[:limit]
+    found = _newer_twin_first(_best(session, candidates, matches.terms, limit))[:limit]
     selection = ungrouped([_scored(session, each, routes) for each in found])
     best = [it[0] for it in PersonsWord(session, scope).first_in(selection, limit).lessons[:limit]]
     if counts_as_use:
@@ -77,10 +76,22 @@ def recall(
     return Recalled(matches.mode, [each.hit for each in best], retired_in_absence(session))
 
 
-def _best(session: Session, matches: Candidates, limit: int) -> list[_Found]:
-    candidates = {candidate.key: candidate for candidate in matches.candidates[:limit]}
+def _best(
+    session: Session, candidates: list[Candidate], terms: dict[str, str], limit: int
+) -> list[_Found]:
+    """Load the leading candidates. Reserves are loaded only if they may be twins or move up."""
+    needed = max(limit, min(limit + _RESERVES, RECALL_LIMIT))
+    found = _loaded(session, candidates[:needed], terms)
+    reserves = candidates[needed : limit + _RESERVES]
+    if reserves and sum(not each.memory.is_doubted for each in found) < needed:
+        found += _loaded(session, reserves, terms)
+    return sorted(found, key=lambda each: -each.score)
+
+
+def _loaded(session: Session, chosen: list[Candidate], terms: dict[str, str]) -> list[_Found]:
+    candidates = {candidate.key: candidate for candidate in chosen}
     records = session.store.memories.by_keys(candidates)
-    keywords = matched_terms(session, matches.terms, records)
+    keywords = matched_terms(session, terms, records)
     found = []
     # A server keeps doubts current in the background, and a command has to ask.
     memories = (present if session.runtime.role.has_chores else present_afresh)(session, records)
@@ -90,7 +101,7 @@ def _best(session: Session, matches: Candidates, limit: int) -> list[_Found]:
         needed = ranking.CLOSE_COSINE if candidate.bm25 else ranking.RELATED_COSINE
         by_meaning = candidate.cosine >= needed
         found.append(_Found(record, memory, score, by_meaning, words))
-    return sorted(found, key=lambda each: -each.score)
+    return found
 
 
 def _newer_twin_first(found: list[_Found]) -> list[_Found]:

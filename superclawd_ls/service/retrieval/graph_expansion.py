@@ -8,7 +8,7 @@ from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.graph import SAME_CODE, SEQUENTIAL, Link
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import Scope
-from superclawd_ls.search.ranking import Candidate
+from superclawd_ls.search.ranking import BY_SCORE, Candidate
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph.backlog import is_behind
 from superclawd_ls.service.graph.storage import stored_graph
@@ -53,7 +53,7 @@ def expand(session: Session, scope: Scope, candidates: list[Candidate]) -> Expan
             expanded[key] = replace(own, score=score)
             if not own.bm25:
                 lifted[key] = route
-    return Expanded(sorted(expanded.values(), key=lambda candidate: -candidate.score), lifted)
+    return Expanded(sorted(expanded.values(), key=BY_SCORE, reverse=True), lifted)
 
 
 def explain(session: Session, record: Record, route: Route) -> str:
