@@ -20,6 +20,8 @@ from superclawd_ls.system.priority import is_background
 _HALF = 0.5
 _NEARLY_ALL = 0.75
 
+_NEAR_LINES = 150
+
 _Absent = dict[Pin, frozenset[bytes]]  # each with the words that an edit needs to bring it in
 
 
@@ -134,7 +136,13 @@ class Prefilter:
             is_distinctive = bool(clues.rare and pin.trace and not pin.trace.clues_repeat)
             verdict = (pin.code or "\0") in home.text
             if is_distinctive and not verdict:
-                words = home.words
-                verdict = clues.share_of(words) >= _NEARLY_ALL and words.issuperset(clues.literal)
+                # Edited code is seldom far off, and splitting all of a long file is slow.
+                line = pin.start_line or 1
+                nearby = word_filters.words_in(home.excerpt(line - _NEAR_LINES, line + _NEAR_LINES))
+                verdict = _has_nearly_all(nearby, clues) or _has_nearly_all(home.words, clues)
             self._plainly_at_home[pin] = version, verdict
         return verdict
+
+
+def _has_nearly_all(words: set[bytes], clues: Clues) -> bool:
+    return clues.share_of(words) >= _NEARLY_ALL and words.issuperset(clues.literal)
