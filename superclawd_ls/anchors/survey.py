@@ -123,7 +123,11 @@ class Survey:
         self._announced = pins
 
     def check_time(self) -> None:
-        """Raise if a deadline has passed, or git has hung: it is not waited for once per pin."""
+        """Raise if a deadline has passed, or git has hung: it is not waited for once per pin.
+
+        It comes before each slow step, so a search in the background stops here for urgent work.
+        """
+        priority.allow_interruption()
         deadline.check()
         if self._timeout:
             raise GitTimeout(self._timeout)
@@ -320,7 +324,6 @@ class Survey:
             paths = nearest(near, [path for path in among if family_of(path) == family])
             for path in set(paths) - self._bloom_filter_of.keys():
                 self.check_time()
-                priority.allow_interruption()
                 self._bloom_filter_of[path] = self._files.bloom_filter(path, {})
             self._bloom_filters[commit, family] = [(p, self._bloom_filter_of[p]) for p in paths]
         return self._bloom_filters[commit, family]
