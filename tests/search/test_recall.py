@@ -91,6 +91,19 @@ def test_filters_and_reasons(project):
     assert [hit.why for hit in recalled.results] == [("keyword: tokens", "keyword: expire")]
 
 
+@pytest.mark.parametrize("limit", [1, 10])
+def test_a_stale_hit_loses_its_place_to_the_next_best(project, limit):
+    project.write("cache.py", "SIZE = 1\n")
+    project.commit()
+    stale = project.remember("Cache size, cache age", "--file", "cache.py")["text"]
+    project.load([f"Cache size {number}" for number in range(limit)])
+    assert found(project.session(), "cache", limit=limit)[0] == stale
+    project.git("rm", "cache.py")
+    project.commit()
+    texts = found(project.session(), "cache", limit=limit)
+    assert (len(texts), stale in texts) == (limit, False)
+
+
 @pytest.mark.parametrize("role", [COMMAND, SERVER])
 @pytest.mark.parametrize("others", [0, 1, 4, 10])
 def test_meaning_finds_what_shares_no_word(project, model, others, role):

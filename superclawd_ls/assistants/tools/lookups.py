@@ -38,7 +38,7 @@ def _recall(caller: Caller, given: RecallArguments) -> list[str]:
         return [
             ModelText(context(session, Conversation(client=caller.client), caller.project).text)
         ]
-    recalled = recall(session, given.query, limit=given.limit)
+    recalled = recall(session, given.query, limit=given.limit, with_reasons=False)
     listed = _listed([hit.memory for hit in recalled.results], ENTRY_BYTES)
     return [*(listed or ["No memory matches."]), *briefing.unused_notice(recalled.unused)]
 

@@ -1,6 +1,7 @@
 """Answering a question with the best memories, and the reasons for each."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -58,6 +59,7 @@ def recall(
     tags: Sequence[str] = (),
     cluster: str | None = None,
     counts_as_use: bool = True,
+    with_reasons: bool = True,
 ) -> Recalled:
     """Return the best memories for a query. `cluster` limits them to one topic."""
     if not query.strip():
@@ -69,7 +71,8 @@ def recall(
     matches = find_candidates(session, scope, query, session.embedder(), limit + _RESERVES)
     candidates, routes = expand(session, scope, matches.candidates)
     found = _newer_twin_first(_best(session, candidates, matches.terms, limit))[:limit]
-    selection = ungrouped([_scored(session, each, routes) for each in found])
+    reasons = partial(_reasons, session, routes) if with_reasons else lambda _: ()
+    selection = ungrouped([Scored(it.record, it.memory, it.score, reasons(it)) for it in found])
     best = [it[0] for it in PersonsWord(session, scope).first_in(selection, limit).lessons[:limit]]
     if counts_as_use:
         mark_used(session, (each.record.key for each in best[:_USED_HITS]))
@@ -79,11 +82,11 @@ def recall(
 def _best(
     session: Session, candidates: list[Candidate], terms: dict[str, str], limit: int
 ) -> list[_Found]:
-    """Load the leading candidates. Reserves are loaded only if they may be twins or move up."""
-    needed = max(limit, min(limit + _RESERVES, RECALL_LIMIT))
-    found = _loaded(session, candidates[:needed], terms)
-    reserves = candidates[needed : limit + _RESERVES]
-    if reserves and sum(not each.memory.is_doubted for each in found) < needed:
+    """Load the leading candidates, and the reserves too if one of those is stale or gone."""
+    leading = max(limit, min(limit + _RESERVES, RECALL_LIMIT))  # twins are sought among these
+    found = _loaded(session, candidates[:leading], terms)
+    reserves = candidates[leading : limit + _RESERVES]
+    if reserves and sum(not each.memory.is_doubted for each in found) < leading:
         found += _loaded(session, reserves, terms)
     return sorted(found, key=lambda each: -each.score)
 
@@ -120,8 +123,8 @@ def _newer_twin_first(found: list[_Found]) -> list[_Found]:
     return found
 
 
-def _scored(session: Session, found: _Found, routes: dict[int, Route]) -> Scored:
+def _reasons(session: Session, routes: dict[int, Route], found: _Found) -> tuple[Evidence, ...]:
     why = list(match_evidence(found.by_meaning, found.keywords))
     if route := routes.get(found.record.key):
         why.append(Evidence(explain(session, found.record, route)))
-    return Scored(found.record, found.memory, found.score, tuple(why))
+    return tuple(why)
