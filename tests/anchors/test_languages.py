@@ -482,3 +482,8 @@ def test_an_operator_is_found_by_its_name(tmp_path, name, written):
     text = f"int Pool::{name}() {{\n  return take(1);\n}}\n"
     target = Target(path="a.cpp", symbol=written.format(name))
     assert Checkout(tmp_path).pin(target, {"a.cpp": text}).pin.start_line == 1
+
+
+def test_the_search_for_symbols_ends_in_a_syntax_error_of_many_tokens(tmp_path):
+    text = "package a\n\ntype T struct{}\n\nfunc F() string " + "[]" * 200_000
+    assert [each.name for each in Checkout(tmp_path).symbols("a.go", {"a.go": text})] == ["T"]
