@@ -6,6 +6,7 @@ from contextlib import suppress
 from superclawd_ls.system.sidecar import usual_home
 
 _EVENTS = ("PreToolUse", "BeforeTool")
+_LONGEST_LINE = 4096  # a longer one may be slow to parse, and the handler would do so again
 _CARRIES_A_FILE = ("<<", "*** ")  # a here-document or a patch, which code and text guards judge
 
 
@@ -20,7 +21,7 @@ def needs_no_answer(data: bytes, directory: str) -> bool:
             case {
                 "hook_event_name": name,
                 "tool_input": {"command": str(line)} as arguments,
-            } as event if name in _EVENTS and _is_only_a_command(line, arguments):
+            } as event if name in _EVENTS and _is_a_short_command(line, arguments):
                 from superclawd_ls.service.guards import is_clear
 
                 steps = (event.get("cwd"), arguments.get("dir_path"))
@@ -29,6 +30,9 @@ def needs_no_answer(data: bytes, directory: str) -> bool:
     return False
 
 
-def _is_only_a_command(line: str, arguments: dict[str, object]) -> bool:
+def _is_a_short_command(line: str, arguments: dict[str, object]) -> bool:
+    is_short = len(line) <= _LONGEST_LINE
     # One of Copilot CLI's edit tools takes a `command` too, with a `path`.
-    return "path" not in arguments and not any(sign in line for sign in _CARRIES_A_FILE)
+    return (
+        is_short and "path" not in arguments and not any(sign in line for sign in _CARRIES_A_FILE)
+    )

@@ -263,3 +263,9 @@ def test_a_folder_that_cannot_exist_counts_as_a_missing_one(project):
     events = ({"hook_event_name": "SessionStart", "cwd": name} for name in ("\0", "missing"))
     first, second = (project.run("hook", "claude", stdin=json.dumps(each)) for each in events)
     assert first.stdout == second.stdout != ""
+
+
+@pytest.mark.parametrize(("client", "name"), [("codex", "Stop"), ("gemini", "BeforeAgent")])
+def test_a_transcript_with_an_impossible_name_counts_as_a_missing_one(project, client, name):
+    event = {"hook_event_name": name, "session_id": "a", "transcript_path": "a" * 5000}
+    assert project.run("hook", client, stdin=json.dumps(event)).stderr == ""

@@ -48,9 +48,10 @@ class _Codex(Adapter):
 
     def translated(self, fields: Fields, variables: Mapping[str, str]) -> Fields:
         transcript = Path(text_in(fields, "transcript_path"))
-        if fields.get("hook_event_name") == self.stop and transcript.is_file():
-            with suppress(OSError), transcript.open("rb") as file:
-                return fields | {"is_attended": _HEADLESS not in file.readline(_HEADER_BYTES)}
+        with suppress(OSError):
+            if fields.get("hook_event_name") == self.stop and transcript.is_file():
+                with transcript.open("rb") as file:
+                    return fields | {"is_attended": _HEADLESS not in file.readline(_HEADER_BYTES)}
         return fields
 
 
