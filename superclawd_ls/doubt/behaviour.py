@@ -35,6 +35,8 @@ def _leaves(root: Node, language: Language) -> Iterator[bytes]:
             continue
         if kind in strings or not (children := node.children):
             yield node.text or b""
+        elif kind == "non_null_expression":  # TypeScript's `value!` is an annotation too
+            pending.append(children[0])
         elif kind != "expression_statement" or not _is_docstring(children, language):
             pending += reversed(children)
 

@@ -17,6 +17,7 @@ _MUCH = 0.1  # the share of tokens that differ
 _MOST = 0.5
 _FEW_TOKENS = 40  # in less code than this, the lesson is about all of it
 _CONDITIONS = frozenset({"==", "!=", "===", "!==", "<", "<=", ">", ">=", "&&", "||", "and", "or"})
+_NEGATIONS = frozenset({"not", "!"})
 _WORD = re.compile(r"\w{3,}|\d\d")
 _SPLIT_NUMBER = re.compile(r"(?<=\d) \. (?=\d)")
 _LIKE_FOR_LIKE = re.compile(r"\w[\w.]{0,39} \w[\w.]{0,39}|[^\w.\[ ]{1,3} [^\w.\[ ]{1,3}")
@@ -70,7 +71,24 @@ def grade(lesson: str, pin: Pin, placement: Placement, *, is_rule: bool) -> Grad
         return Grade("high", str(swap or _edit_reason(before, after, distance)))
     if _CONDITIONS.intersection(before - after) and _CONDITIONS.intersection(after - before):
         return Grade("high", str(swap or "A condition in the code has changed"))
+    negations_differ = any(before[each] != after[each] for each in _NEGATIONS)
+    if negations_differ and _has_inverted_line(placement.then, placement.now, anchor.path or ""):
+        return Grade("high", "A condition in the code was inverted")
     return Grade("low", str(swap or "A small part of the code has changed"))
+
+
+def _has_inverted_line(then: str, now: str, path: str) -> bool:
+    """Return whether some line has gained or lost a negation, and is otherwise the same."""
+
+    def by_other_tokens(lines: set[str]) -> dict[tuple[str, ...], int]:
+        return {
+            tuple(token for token in tokens if token not in _NEGATIONS): len(tokens)
+            for tokens in (tokens_of(line, path) for line in lines)
+        }
+
+    old, new = set(then.splitlines()), set(now.splitlines())
+    gone, added = by_other_tokens(old - new), by_other_tokens(new - old)
+    return any(abs(gone[line] - added[line]) == 1 for line in gone.keys() & added.keys())
 
 
 def _grade_of_layout(path: str) -> Grade:
