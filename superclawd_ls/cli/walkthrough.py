@@ -1,4 +1,4 @@
-"""Going through outdated lessons and leads at a terminal, with one key for each."""
+"""Going through outdated lessons and leads at a terminal, with the keys that editors use."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -64,7 +64,7 @@ def _about_outdated(session: Session, memory: Memory) -> _Question:
         notice = retire(session, memory.id, "out of date").notice
         return f"Retired {memory.id}. {notice or ''}"
 
-    choices = {"k": _KeyChoice("keep, still true", still_true), "r": _KeyChoice("retire", drop)}
+    choices = {"c": _KeyChoice("still true", still_true), "x": _KeyChoice("retire", drop)}
     heading = f"Out of date: {memory.source or memory.id}"
     return _Question(heading, partial(lead_text.outdated_card, memory), choices)
 
@@ -83,7 +83,7 @@ def _about_lead(session: Session, lead: Lead) -> _Question:
     choices = {"y": _KeyChoice("accept", accept)}
     if not lead.guard:
         choices["e"] = _KeyChoice("edit and accept", lambda: accept(_reworded(lead.text)))
-    choices["n"] = _KeyChoice("dismiss", dismiss)
+    choices["d"] = _KeyChoice("dismiss", dismiss)
     return _Question(lead_text.lead_origin(lead), partial(lead_text.lead_card, lead), choices)
 
 

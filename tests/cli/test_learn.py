@@ -48,7 +48,7 @@ def at_a_terminal(project, command, keys, **env):
 
 def test_init_goes_through_everything_with_one_key_each(shop, tmp_path):
     editor = program(tmp_path / "editor", 'echo "Their clock runs fast." > "$1"')
-    shown = at_a_terminal(shop, "init", "ryne", VISUAL=editor)
+    shown = at_a_terminal(shop, "init", "xyde", VISUAL=editor)
     assert "2 guards on offer" in shown
     assert "`is_valid` was renamed to `is_fresh`" in shown
     assert (shown.count("✓"), shown.count("q quit")) == (4, 0)
@@ -73,7 +73,7 @@ def orphan(project):
 
 
 def test_a_lesson_whose_code_is_gone_can_be_kept_at_a_terminal(project, orphan):
-    assert "✓ Kept." in at_a_terminal(project, "init", "k")
+    assert "✓ Kept." in at_a_terminal(project, "init", "c")
     assert overview(project.session()).outdated == []
     assert listed(project.session()) == [orphan.text]
 
