@@ -10,6 +10,7 @@ from superclawd_ls.model.memory import Anchor, Memory, Origin
 from superclawd_ls.model.record import Action, Record
 
 _TITLE_CHARS = 72
+_ONE_PIECE_CHARS = 200
 _LABEL_WORDS = 3  # a title this short is a label, even if the text has its words
 _SKIPPED_WORDS = 24  # outer headings, list numbers and link targets, which a title leaves out
 HEADING_STEP = " > "  # between the headings that an imported lesson starts with
@@ -202,6 +203,13 @@ def beyond_title(memory: Memory) -> str:
     if after.partition(" ")[0] in _STOPS:
         return after[1:].lstrip()
     return after.lstrip() if start.endswith(_STOPS) else text
+
+
+def title_and_rest(memory: Memory) -> tuple[str, str]:
+    """Return two lines to show together. A short text whose title was cut is left in one piece."""
+    rest, text = beyond_title(memory), " ".join(memory.text.split())
+    is_one_piece = rest.startswith("…") and len(text) <= _ONE_PIECE_CHARS
+    return (text, "") if is_one_piece else (memory.title, rest)
 
 
 def whereabouts(memory: Memory) -> str:

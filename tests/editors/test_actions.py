@@ -121,6 +121,6 @@ def test_what_retired_during_an_absence_is_restored_from_its_heading(project):
         review = editor.ask("review")
         assert review["problems"][0].startswith("3 memories retired while you were away")
         assert review["problems"][0] in editor.ask("search", query="lesson")["note"]
-        (retired,) = review["groups"][0]["groups"]
+        (retired,) = review["groups"]
         editor.act(retired["action"]["name"], group=retired["id"])
         assert editor.ask("review")["status"]["text"].startswith("3 memories")

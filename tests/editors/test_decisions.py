@@ -105,3 +105,15 @@ def test_a_repository_with_no_rule_file_gets_one_offer(project):
         news = client.wait_for(lambda message: message.get("method") == "superclawd/outcome")
         assert Plugin(client).press(news["params"]["outcome"], "Look for Them")["opens_walkthrough"]
     assert not claim_history_offer(project.session())
+
+
+def test_a_card_does_not_cut_a_short_lesson_in_two(project):
+    text = (
+        "The margin is thirty seconds, so that a token which the provider dates early still works"
+    )
+    project.write("src/margin.py", "MARGIN = 30\n")
+    project.remember(text, "--file", "src/margin.py:1")
+    project.write("src/margin.py", "MARGIN = 60\n")
+    with project.server() as client:
+        (card,) = Plugin(client).ask("walkthrough")["cards"]
+    assert (card["title"], card["text"]) == (text, "")

@@ -27,7 +27,8 @@ def test_the_review_hides_nothing_and_counts_each_memory_once(editor, shop):
     editor.ask("capture", text="Short replies", kind="preference", origin="assistant")
     shop.write("src/auth.py", CHANGED_AUTH)
     assert editor.outline() == {
-        "attention": {"stale": 1, "new": 3, "expiring": 1, "retired": 1},
+        "attention": {"stale": 1, "new": 3, "expiring": 1},
+        "retired": 1,
         "repo": 4,
         "agent": 1,
         "private": 1,
@@ -228,3 +229,13 @@ def test_a_client_gets_only_what_it_declared_and_may_declare_unknown_values(shop
             actions = client.request("textDocument/codeAction", document | asked)
         assert hover["contents"]["kind"] == "plaintext"
         assert {type(action["command"]) for action in actions} == {str}
+
+
+def test_high_doubt_is_listed_before_low_doubt_that_is_newer(editor, shop):
+    steps = "".join(f"    ledger.post(order, {number})\n" for number in range(20))
+    shop.write("src/orders.py", f"def settle(order):\n{steps}")
+    shop.remember("Settling is idempotent", "--file", "src/orders.py", "--symbol", "settle")
+    shop.write("src/orders.py", f"def settle(order):\n{steps}    order.close()\n")
+    shop.write("src/auth.py", CHANGED_AUTH)
+    shown = [(row["mark"], row["detail"].split(" · ")[0]) for row in editor.rows("stale")]
+    assert shown == [("stale", "Code changed"), ("memory", "Code edited")]

@@ -43,9 +43,10 @@ def outdated_card(memory: Memory) -> None:
     reason = memory.doubt.reason if memory.doubt else ""
     gone = reason.partition("`")[2].partition("`")[0]
     naming = (line.strip() for line in memory.text.splitlines() if gone and gone in line)
-    paragraphs(memory.title, 2, bold=True)
-    if not gone or gone not in memory.title:
-        paragraphs(wording.shorten(next(naming, wording.beyond_title(memory)), _LESSON_CHARS), 2)
+    title, rest = wording.title_and_rest(memory)
+    paragraphs(title, 2, bold=True)
+    if not gone or gone not in title:
+        paragraphs(wording.shorten(next(naming, rest), _LESSON_CHARS), 2)
     paragraphs(reason, 2, fg="yellow")
 
 

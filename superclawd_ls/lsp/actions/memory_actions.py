@@ -347,4 +347,18 @@ FORGET = EditorAction("forget", "Forget", _forget, "D", needs_same_stamp=True)
 TAKE_BACK = EditorAction("takeBack", "Take back", _take_back, is_listed=False)
 OPEN = EditorAction("openPage", "Open", _open, is_listed=False)
 
-LISTED = (APPROVE, DECLINE, RESOLVE, CONFIRM, DETACH, LOCK, UNLOCK, MOVE, RETIRE, RESTORE, FORGET)
+LISTED = (
+    APPROVE_PROPOSAL,
+    DECLINE_PROPOSAL,
+    APPROVE,
+    DECLINE,
+    RESOLVE,
+    CONFIRM,
+    DETACH,
+    LOCK,
+    UNLOCK,
+    MOVE,
+    RETIRE,
+    RESTORE,
+    FORGET,
+)

@@ -194,4 +194,4 @@ def _save(session: Session, params: SaveParams) -> dict[str, str]:
         if captured.guard_error:
             raise InvalidInput(f"the lesson is saved, but not its guard: {captured.guard_error}")
         memory = captured.memory
-    return {"id": memory.id, "message": wording.printable(f"Guarded: {memory.title}")}
+    return {"id": memory.id, "message": f"Guarded “{wording.label(memory.title)}”."}

@@ -93,9 +93,7 @@ def _together(
     waiting = len({(r.profile, key) for r, outline in found for key in outline.flagged})
     soonest = sorted((o.oldest_clock, r.uri) for r, o in found if o.oldest_clock is not None)
     decay = [(uri, "expiring") for _, uri in soonest]
-    for review, _ in found:
-        inner = (each for group in review.groups for each in group.groups)
-        decay += [(review.uri, each.id) for each in inner if each.id == "retired"]
+    decay += [(r.uri, group.id) for r, _ in found for group in r.groups if group.id == "retired"]
     reviews = [_with_status(review, waiting) for review, _ in found]
     return FolderReviews(reviews=reviews, here=here, waiting=waiting, decay=decay, failure=failure)
 

@@ -131,7 +131,8 @@ def _details(session: Session, reviewed: Reviewed, anchors: list[Anchor]) -> Ite
     yield "In conflict" if reviewed.rivals else None
     yield "Waiting for approval" if reviewed.is_waiting else None
     states = [f"Code {anchor.state}" for anchor in anchors if anchor.state != "current"]
-    yield from states
+    is_quiet = memory.doubt and not memory.is_doubted and states == ["Code changed"]
+    yield from ["Code edited"] if is_quiet else states
     yield "In doubt" if memory.is_doubted and not states else None
     yield None if is_routine else lifetime
     yield memory.kind

@@ -73,10 +73,11 @@ def _outdated_card(server: Server, session: Session, item: Item[Reviewed]) -> Ca
     memory = item.value.memory
     call = partial(ActionCall, uri=session.location.root.as_uri(), ids=(memory.id,))
     keep = KEEP if KEEP in item.actions else CONFIRM
+    title, rest = wording.title_and_rest(memory)
     return Card(
         heading=_line(f"Out of date: {memory.source or memory.id}"),
-        title=_line(memory.title),
-        text=wording.printable(wording.beyond_title(memory)),
+        title=_line(title),
+        text=wording.printable(rest),
         remarks=_lines(memory.doubt.reason if memory.doubt else None),
         places=_places(server, session, memory.anchors),
         choices=[

@@ -30,6 +30,8 @@ from superclawd_ls.store import reviews
 
 Members = Callable[[Session], Collection[int]]
 
+_PAST = ("retired", "superseded")
+
 
 class ReviewGroup(Struct, frozen=True):
     """A branch of the review list. It holds either memories or other groups."""
@@ -43,7 +45,7 @@ class ReviewGroup(Struct, frozen=True):
 class ReviewOutline(Struct, frozen=True, kw_only=True):
     groups: list[ReviewGroup] = []
     memories: int = 0
-    # Those that need attention and are not retired yet: by key, or by id if they were forgotten.
+    # Those that need attention: by key, or by id if they were forgotten.
     flagged: set[int | str] = set()
     oldest_clock: float | None = None  # when the first to expire was last used
     through: int = 0  # the store's latest change, for `mark_all_seen`
@@ -93,22 +95,22 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     count = session.store.memories.count
     tiers = [ReviewGroup(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
     topics = tuple(map(_topic_group, report.topics(session))) if with_topics else ()
-    superseded = ReviewGroup("superseded", "Superseded", len(_members("superseded")(session)))
-    groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), superseded]
+    past = [ReviewGroup(state, state.title(), len(_members(state)(session))) for state in _PAST]
+    groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), *past]
     soonest = session.store.memories.by_keys([*members["expiring"]][:1])
     return ReviewOutline(
         groups=[group for group in groups if group.count],
         memories=sum(tier.count for tier in tiers),
-        flagged={key for name, keys in flagged.items() if name != "retired" for key in keys},
+        flagged={key for keys in flagged.values() for key in keys},
         oldest_clock=min((record.clock_at for record in soonest), default=None),
         through=through,
     )
 
 
 def group_page(session: Session, group: str, limit: int) -> GroupPage:
-    """Return a group's newest memories, or those that expire first. An unknown one is empty."""
+    """Return a group's newest memories, or its most urgent ones. An unknown one is empty."""
     keys = list(_members(group)(session))
-    if group != "expiring":
+    if group not in ("expiring", "stale"):
         keys.sort(reverse=True)
     records = session.store.memories.by_keys(keys[:limit])
     gone = forgotten_ids(session) if group == "overruled" else []
@@ -159,7 +161,7 @@ def mark_all_seen(session: Session, through: int) -> None:
 def _members(group: str) -> Members:
     members: dict[str, Members] = {tier: partial(_in_scope, tier=tier) for tier in TIERS}
     members |= {name: found for name, (_, found) in _ATTENTION.items()}
-    members["superseded"] = partial(_in_scope, states=("superseded",))
+    members |= {state: partial(_in_scope, states=(state,)) for state in _PAST}
     return members.get(group, partial(_of_topic, group))
 
 
@@ -181,7 +183,9 @@ def _of_topic(group: str, session: Session) -> list[int]:
 
 
 def _stale(session: Session) -> list[int]:
-    return [key for key, memory in in_doubt(session).items() if memory.doubt != DISPUTED]
+    """Return those in high doubt first, and the newest first among equals."""
+    found = {key: memory for key, memory in in_doubt(session).items() if memory.doubt != DISPUTED}
+    return sorted(found, key=lambda key: (found[key].is_doubted, key), reverse=True)
 
 
 def _new(session: Session) -> list[int]:
@@ -214,5 +218,4 @@ _ATTENTION: dict[str, tuple[str, Members]] = {
     "stale": ("Stale", _stale),
     "new": ("Newly learned", _new),
     "expiring": ("Expiring", _expiring),
-    "retired": ("Retired", partial(_in_scope, states=("retired",))),
 }
