@@ -13,10 +13,10 @@ def test_proposals_changes_and_leads_take_one_key_each(bare, project, tmp_path):
     nvim.command("edit src/auth.py | Superclawd")
     nvim.go_to("Would replace")
     nvim.type("<CR>")
-    nvim.row_with("Alt-y approves", "The lesson that it is about")
+    nvim.row_with("Alt-y approve", "The lesson that it is about")
     nvim.row_with("│" + CENTS)
     nvim.type("Gonot in floats<Esc><C-w>l<M-y>")
-    nvim.until_gone("Alt-y approves")
+    nvim.until_gone("Alt-y approve")
     assert f"{MILLS}\nnot in floats" in listed(project.session())
 
     nvim.until_gone("Would replace")

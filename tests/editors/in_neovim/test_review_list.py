@@ -126,7 +126,7 @@ def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(nvim, shop):
     nvim.row_with("Quick fix", "log($$$ARGS)")
     nvim.go_to("Save with a new lesson")
     nvim.type("<CR>")
-    nvim.message("Guarded: Log, never print")
+    nvim.message("Guarded “Log, never print”")
 
     def columns():
         return [(each["lnum"], each["col"]) for each in nvim.lua("return vim.diagnostic.get(0)")]
@@ -144,7 +144,7 @@ def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(nvim, shop):
     shop.run("guard", stored(shop, CENTS).id, *guard, "--origin", "assistant")
     nvim.command("Superclawd review")
     nvim.row_with("Guards to approve")
-    nvim.go_to("yarn add")
+    nvim.go_to(CENTS)  # the key passes from the memory to its new guard
     nvim.type("y")
     nvim.until_gone("Guards to approve")
     nvim.go_to("print($$$ARGS)")

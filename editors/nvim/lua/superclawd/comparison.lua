@@ -8,8 +8,8 @@ local M = {}
 
 local KEYS = { ["<M-y>"] = "approve", ["<M-d>"] = "decline" }
 local BARS = {
-  "%#SuperclawdStale# Proposal%*  Alt-y approves · Alt-d declines",
-  "%#SuperclawdMemory# The lesson that it is about%*",
+  "%#SuperclawdStale# Proposal%*  Alt-y approve  Alt-d decline%<",
+  "%#SuperclawdMemory# The lesson that it is about%*%<",
 }
 
 --- A page follows the store while it has no edits, so it shows the row as that is now.
@@ -31,7 +31,9 @@ function M.open(uri, row)
   pages.open(uri, unpack(row.pages))
   for index, id in ipairs(row.is_proposal and row.pages or {}) do
     local window = pages.window_of(id)
-    vim.wo[window][0].winbar, vim.wo[window][0].linebreak = BARS[index], true
+    local options = vim.wo[window][0]
+    options.winbar, options.number, options.relativenumber = BARS[index], false, false
+    vim.api.nvim_win_call(window, pages.show_text) -- again, now that its size is settled
     for key, action in pairs(KEYS) do
       vim.keymap.set("n", key, function()
         task.run(decide, uri, row.id, action)

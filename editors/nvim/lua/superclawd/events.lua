@@ -55,7 +55,7 @@ local function on_question(problem, question, context)
   if vim.tbl_get(question, "actions", 1, "title") ~= "Import" then
     return vim.lsp.handlers["window/showMessageRequest"](problem, question, context)
   end
-  task.notify("found rule files; :Superclawd import reads them, and with ! declines")
+  task.notify("found rule files; :Superclawd import reads them")
   return vim.NIL
 end
 
@@ -159,6 +159,7 @@ function M.listen(on_colorscheme)
   on("BufUnload", "*", marks.clear)
   on("BufUnload", "*", diagnostics.clear)
   on("BufEnter", "*", status.refresh)
+  on({ "BufWinEnter", "WinResized" }, "*", marks.fit_to_windows)
   on({ "BufWritePost", "FileChangedShellPost" }, "*", on_change) -- memories may have gone stale
   on("LspProgress", "*", on_progress)
   on("ColorScheme", "*", on_colorscheme)

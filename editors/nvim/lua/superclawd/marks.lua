@@ -2,18 +2,50 @@
 local config = require("superclawd.config")
 local server = require("superclawd.server")
 local task = require("superclawd.task")
+local text = require("superclawd.text")
 
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("superclawd.marks")
 local SIGN_PRIORITY = 7 -- below diagnostics, above git signs
 local CLICK_PREFIX_CHARS = 8
+local SIGN_WIDTH = 2
 
-local drawn = {} -- by buffer: { marks = …, lenses = … }
+local drawn = {} -- by buffer: marks, lenses, and the width and changedtick that they were drawn for
+
+--- The columns for text in the narrowest window that shows the buffer.
+local function width_for(buf)
+  local width = vim.o.columns
+  for _, window in ipairs(vim.fn.win_findbuf(buf)) do
+    local info = vim.fn.getwininfo(window)[1]
+    width = math.min(width, info.width - info.textoff)
+  end
+  return width - SIGN_WIDTH -- which may be yet to appear
+end
+
+--- Put a line's lenses after it, or above it if the window would cut them off.
+local function draw_lenses(buf, line, lenses)
+  local code = vim.api.nvim_buf_get_lines(buf, line, line + 1, false)[1] or ""
+  local indent = (" "):rep(vim.fn.strdisplaywidth(code:match("^%s*")))
+  local after, above, needed = {}, {}, vim.fn.strdisplaywidth(code)
+  for index, lens in ipairs(lenses) do
+    local highlight = vim.tbl_get(lens, "data", "stale") and "SuperclawdStale" or "SuperclawdLens"
+    after[index] = { (index > 1 and "  " or " ") .. lens.command.title, highlight }
+    local title = text.shortened(lens.command.title, drawn[buf].width - #indent)
+    above[index] = { { indent .. title, highlight } }
+    needed = needed + vim.api.nvim_strwidth("  " .. lens.command.title)
+  end
+  local look = { virt_text = after, hl_mode = "combine", strict = false }
+  if needed > drawn[buf].width and line > 0 then -- Neovim hides what is above the first line
+    look = { virt_lines = above, virt_lines_above = true, strict = false }
+  end
+  vim.api.nvim_buf_set_extmark(buf, namespace, line, 0, look)
+end
 
 local function draw(buf, marks, lenses)
   vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-  drawn[buf] = { marks = marks, lenses = lenses }
+  drawn[buf] =
+    { marks = marks, lenses = lenses, width = width_for(buf), tick = vim.b[buf].changedtick }
   for _, mark in ipairs(config.options.signs and marks or {}) do
     vim.api.nvim_buf_set_extmark(buf, namespace, mark.line, 0, {
       sign_text = mark.stale and "⚠" or "◆",
@@ -22,19 +54,20 @@ local function draw(buf, marks, lenses)
       strict = false,
     })
   end
-  local texts = {} -- by line, as separate marks on one line are drawn in no set order
+  local by_line = vim.defaulttable() -- as separate marks on one line are drawn in no set order
   for _, lens in ipairs(lenses) do
-    local line, title = lens.range.start.line, lens.command.title
-    local highlight = vim.tbl_get(lens, "data", "stale") and "SuperclawdStale" or "SuperclawdLens"
-    texts[line] = texts[line] or {}
-    table.insert(texts[line], { (#texts[line] > 0 and "  " or " ") .. title, highlight })
+    table.insert(by_line[lens.range.start.line], lens)
   end
-  for line, text in pairs(texts) do
-    vim.api.nvim_buf_set_extmark(buf, namespace, line, 0, {
-      virt_text = text,
-      hl_mode = "combine",
-      strict = false,
-    })
+  for line, together in pairs(by_line) do
+    draw_lenses(buf, line, together)
+  end
+end
+
+function M.fit_to_windows()
+  for buf, last in pairs(drawn) do
+    if last.tick == vim.b[buf].changedtick and last.width ~= width_for(buf) then
+      draw(buf, last.marks, last.lenses)
+    end
   end
 end
 

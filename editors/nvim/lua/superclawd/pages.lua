@@ -46,7 +46,8 @@ local function fill(buf, page)
 end
 
 --- A stale memory's diff comes before its text, and a split of a split has no room for both.
-local function show_text()
+function M.show_text()
+  vim.wo[0][0].linebreak = true
   local wanted = math.min(vim.fn.line("$"), math.floor(vim.o.lines * MAX_SHARE_OF_SCREEN))
   vim.api.nvim_win_set_height(0, math.max(wanted, vim.api.nvim_win_get_height(0)))
   vim.fn.cursor(2, 1)
@@ -76,7 +77,7 @@ local function open_first(uri, id)
   else
     vim.cmd.split({ args = { name }, magic = { file = false }, mods = { split = "belowright" } })
   end
-  show_text()
+  M.show_text()
 end
 
 --- Open these memories side by side, and end in the first.
@@ -90,7 +91,7 @@ function M.open(uri, first, ...)
     local name = M.name_for(uri, id)
     if vim.fn.bufwinid(vim.fn.bufadd(name)) == -1 then
       vim.cmd.vsplit({ args = { name }, magic = { file = false }, mods = { split = "belowright" } })
-      show_text()
+      M.show_text()
     end
   end
   vim.api.nvim_set_current_win(window)

@@ -9,8 +9,7 @@ local M = {}
 
 local PAGE_ROWS = 25
 local PREVIEW_WIDTH, BORDER = 100, 2
-local HELP =
-  "Enter open · o code · K preview · y approve · d decline · c confirm · a actions · g? all keys"
+local HELP = "Enter open · K preview · y approve · d decline · c confirm · a more · g? keys"
 
 local list -- the open one: buf, uri, keys, limits (rows, by group), entries (by line), through,
 -- and seen: the revision of each new memory that has been on the screen, by id
@@ -117,15 +116,16 @@ local function mark_seen(params)
   require("superclawd.status").refresh()
 end
 
---- Above the list where there is room, as a float is otherwise kept within the list's window.
+--- Above the list if it fits there, or if it would be cut off within the list's window.
 local function float(lines, syntax)
   local room = vim.fn.win_screenpos(0)[1] - 1 - BORDER
   local look = { border = "rounded", max_width = PREVIEW_WIDTH, focus_id = "superclawd" .. syntax }
   local _, window = vim.lsp.util.open_floating_preview(lines, syntax, look)
   vim.wo[window].linebreak = true
-  if room >= vim.api.nvim_win_get_height(window) then
-    local height = math.min(room, vim.api.nvim_win_text_height(window, {}).all)
-    local place = { relative = "editor", anchor = "NW", row = room - height, col = 0 }
+  local needed = vim.api.nvim_win_text_height(window, {}).all
+  if needed <= room or needed > vim.api.nvim_win_get_height(window) then
+    local height = math.min(needed, vim.o.lines - vim.o.cmdheight - BORDER)
+    local place = { relative = "editor", anchor = "NW", row = math.max(0, room - height), col = 0 }
     vim.api.nvim_win_set_config(window, vim.tbl_extend("error", place, { height = height }))
   end
 end
@@ -145,8 +145,19 @@ local function map(key, description, needs, work)
   end, { buffer = list.buf, nowait = true, desc = description })
 end
 
+--- The row, unless these actions apply only to rows under it, such as a memory's new guards.
+local function rows_for(row, names)
+  local function takes(each)
+    return vim.iter(each.actions):any(function(name)
+      return vim.list_contains(names, name)
+    end)
+  end
+  local children = takes(row) and {} or vim.tbl_filter(takes, row.children)
+  return #children > 0 and children or { row }
+end
+
 --- Map a key that acts on the cursor's row, or on those selected. With "a" the server asks how.
-local function map_action(key, description)
+local function map_action(key, description, names)
   table.insert(list.keys, ("%-5s %s"):format(key, description))
   vim.keymap.set({ "n", "x" }, key, function()
     local chosen, one, other = {}, vim.fn.line("v"), vim.fn.line(".")
@@ -155,6 +166,8 @@ local function map_action(key, description)
     end
     if vim.fn.mode() ~= "n" then
       vim.cmd("normal! \27")
+    elseif chosen[1] then
+      chosen = rows_for(chosen[1], names)
     end
     if #chosen > 0 then
       task.run(actions.run_on, chosen, { uri = list.uri, key = key ~= "a" and key or nil })
@@ -184,7 +197,7 @@ local function map_keys(row_actions)
   map("K", "Preview; again to scroll it", "row", function(_, entry)
     preview(entry.row)
   end)
-  map_action("a", "Choose an action")
+  map_action("a", "Choose an action", {})
   map("s", "Mark all that is new as seen", nil, function(shown)
     mark_seen({ uri = shown.uri, through = shown.through })
     redraw(shown)
@@ -198,12 +211,15 @@ local function map_keys(row_actions)
     actions.run({ uri = shown.uri, action = action.name, group = entry.group.id })
   end)
   map("u", "Undo the last action", nil, actions.undo)
-  local titles = vim.defaulttable()
+  local by_key = vim.defaulttable()
   for _, action in ipairs(row_actions) do
-    table.insert(action.key and titles[action.key] or {}, action.title)
+    if action.key then
+      table.insert(by_key[action.key].titles, action.title)
+      table.insert(by_key[action.key].names, action.name)
+    end
   end
-  for key, each in vim.spairs(titles) do
-    map_action(key, table.concat(each, " / "))
+  for key, each in vim.spairs(by_key) do
+    map_action(key, table.concat(each.titles, " / "), each.names)
   end
   map("g?", "Show these keys", nil, function(shown)
     float(shown.keys, "")
@@ -214,7 +230,6 @@ local function create(uri)
   local shown = { uri = uri, origin = vim.fn.win_getid(), entries = {}, through = 0, seen = {} }
   local buf = rows.open_list("superclawd://review", "superclawd-review", uri)
   shown.buf, list = buf, shown
-  map_keys(server.ask_now("actions"))
   local watcher = vim.api.nvim_create_autocmd("WinScrolled", {
     callback = function()
       note_seen(shown)
@@ -224,29 +239,45 @@ local function create(uri)
     list = nil
     vim.api.nvim_del_autocmd(watcher)
     if next(shown.seen) and server.client() then
-      task.run_quietly(mark_seen, { uri = uri, shown = shown.seen })
+      task.run_quietly(mark_seen, { uri = shown.uri, shown = shown.seen })
     end
   end
   vim.api.nvim_create_autocmd("BufUnload", { buffer = buf, once = true, callback = leave })
+  return shown
+end
+
+local function load(shown)
+  map_keys(server.ask_now("actions"))
+  local review = server.ask("review", { uri = shown.uri })
+  if list == shown then
+    shown.uri, vim.b[shown.buf].superclawd_uri = review.uri, review.uri
+    redraw(shown, review)
+  end
 end
 
 --- With `only`, a list of group ids, the other groups start folded.
+--- The buffer opens at once, so that the keys meant for it do not edit the user's file.
 function M.open(only)
-  local review = server.ask("review")
+  local uri = server.here()
   if list then
     vim.api.nvim_buf_delete(list.buf, {})
   end
-  create(review.uri)
-  rows.draw(list.buf, { { { "Loading…", "SuperclawdDetail" } } })
-  list.limits = {}
+  local shown = create(uri)
+  shown.limits = {}
   if only then
-    setmetatable(list.limits, {
+    setmetatable(shown.limits, {
       __index = function(_, id)
         return vim.list_contains(only, id) and PAGE_ROWS or 0
       end,
     })
   end
-  redraw(list, review)
+  rows.draw(shown.buf, { { { "Loading…", "SuperclawdDetail" } } })
+  vim.cmd.redraw()
+  local loaded, problem = pcall(load, shown)
+  if not loaded and list == shown then
+    vim.api.nvim_buf_delete(shown.buf, {})
+    error(problem, 0)
+  end
 end
 
 function M.refresh()

@@ -1,9 +1,21 @@
 -- Coroutines, so that a command that asks the user and then the server reads top to bottom.
+local text = require("superclawd.text")
+
 local M = {}
+
+local SHORTEST_TITLE = 12
+
+--- A message that wraps makes Neovim wait for Enter, so its quoted title is cut if that is enough.
+local function fitted(message)
+  local room = math.max(0, vim.o.cmdheight - 1) * vim.o.columns + vim.v.echospace
+  local before, title, after = message:match("^(.-“)(.-)(”.*)$")
+  local width = title and room - vim.api.nvim_strwidth(before .. after) or 0
+  return width < SHORTEST_TITLE and message or before .. text.shortened(title, width) .. after
+end
 
 function M.notify(message, level)
   local prefix = vim.startswith(message, "superclawd ") and "" or "superclawd: "
-  vim.notify(prefix .. message, level or vim.log.levels.INFO)
+  vim.notify(fitted(prefix .. message), level or vim.log.levels.INFO)
 end
 
 --- End the running task, and tell the user why.

@@ -1,0 +1,12 @@
+-- Fitting text to the screen.
+local M = {}
+
+--- Cut it to this many columns, with an ellipsis.
+function M.shortened(text, width)
+  if vim.api.nvim_strwidth(text) <= width then
+    return text
+  end
+  return vim.trim(vim.fn.printf("%.*S", math.max(1, width - 1), text)) .. "…"
+end
+
+return M
