@@ -25,7 +25,7 @@ async def test_lenses_come_while_guards_match_and_one_whole_view_follows(project
     server, uri = Server(asyncio.get_running_loop()), file.as_uri()
     server.protocol._workspace = Documents(project.root.as_uri())
     server.workspace.put_text_document(types.TextDocumentItem(uri, "", 1, file.read_text()))
-    views = ViewCache(server, lambda document, view, same_text: published.append(view))
+    views = ViewCache(server, lambda document, view, _: published.append(view))
 
     views.opened(uri)
     _, early = await views.current_for_lenses(uri)

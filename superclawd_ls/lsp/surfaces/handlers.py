@@ -179,7 +179,7 @@ class Surfaces:
         if fresh:
             self._server.spawn(self._server.in_thread(work))
 
-    def _publish(self, document: Document, view: FileView, same_text: bool) -> None:
+    def _publish(self, document: Document, view: FileView, has_old_lenses: bool) -> None:
         self._server.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(
                 uri=document.uri,
@@ -187,8 +187,7 @@ class Surfaces:
                 diagnostics=diagnostics_for(document, view),
             )
         )
-        # After an edit, editors ask for the lenses by themselves.
-        if same_text and not self._is_lens_refresh_due:
+        if has_old_lenses and not self._is_lens_refresh_due:
             self._is_lens_refresh_due = True
             self._server.loop.call_soon(self._refresh_lenses)
 

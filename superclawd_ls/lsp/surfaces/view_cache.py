@@ -36,7 +36,7 @@ from superclawd_ls.service.retrieval import FileNote, related_stamp, related_to_
 from superclawd_ls.system import priority
 from superclawd_ls.system.logs import best_effort, log
 
-# Called with the document, its new view, and whether its text is unchanged since the last call.
+# Called with the document, its new view, and whether the editor should ask for lenses again.
 Listener = Callable[[Document, FileView, bool], None]
 
 _IDLE_SHARE = 0.002  # of one core, for the sweeps that no known change has asked for
@@ -61,6 +61,7 @@ class _OpenFile:
         self.caught_up = asyncio.Event()  # set while the view matches the buffer
         self.lens_view = FileView()  # the latest view, perhaps still without the matches of guards
         self.lenses_caught_up = asyncio.Event()
+        self.are_lenses_awaited = False
 
     def show_lenses(self, view: FileView) -> None:
         self.lens_view = view
@@ -150,7 +151,9 @@ class ViewCache:
         file = self._files.get(uri)
         if file is None:
             return None
+        file.are_lenses_awaited = True
         await file.lenses_caught_up.wait()
+        file.are_lenses_awaited = False
         return file.document, file.lens_view
 
     def _refresh(self, file: _OpenFile) -> None:
@@ -209,7 +212,8 @@ class ViewCache:
         for build, view in views:
             if self._is_current(build):
                 build.file.show_lenses(replace(view, related=build.file.related))
-        await asyncio.sleep(_REPLY_SECONDS)
+        if any(file.are_lenses_awaited for file in files):
+            await asyncio.sleep(_REPLY_SECONDS)
         # Guards skip text that was typed over, but must see a file as it was opened or saved.
         due = [(b, view) for b, view in views if self._is_current(b) or b.text == b.saved_text]
         views = await self._server.in_thread(lambda: timed(lambda: self._add_violations(due)))
@@ -230,7 +234,7 @@ class ViewCache:
             if session.location.root not in roots:
                 roots.add(session.location.root)
                 surveys.enter_context(session.checkout.one_survey())
-            options, previous = server.options, file.view
+            options, previous = server.options, file.lens_view
             if is_cell(file.document.uri):
                 return build_cell_view(session, file.path, options)
             return build_view(
@@ -320,9 +324,11 @@ class ViewCache:
     def _publish(self, file: _OpenFile, text: str, view: FileView) -> None:
         view = replace(view, related=file.related)
         same_text, same_view = text is file.viewed_text, view == file.view
+        # After an edit, editors ask for lenses by themselves, but may have had an earlier answer.
+        has_old_lenses = same_text or view.related != file.lens_view.related
         file.show(view, text)
         if not (same_text and same_view):
-            self._listener(file.document, view, same_text)
+            self._listener(file.document, view, has_old_lenses)
 
 
 def _with_violations(file: _OpenFile, text: str, view: FileView) -> FileView:
