@@ -55,3 +55,11 @@ def test_both_texts_of_a_proposal_are_on_the_screen(small, shop):
     small.row_with("Proposal", "Alt-d decline", "The lesson that it is about")
     small.row_with("minute.")
     small.row_with("│" + old.text[:20])
+
+
+def test_an_offer_that_comes_unasked_fits_one_line(bare):
+    bare.api.ui_try_resize(60, 24)
+    bare.command("set cmdheight=1")
+    bare.set_up()
+    bare.command("edit src/auth.py")
+    assert len(bare.message("(:Superclawd learn)")) <= bare.api.vvars["echospace"]

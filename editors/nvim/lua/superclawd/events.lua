@@ -9,6 +9,7 @@ local rows = require("superclawd.rows")
 local server = require("superclawd.server")
 local status = require("superclawd.status")
 local task = require("superclawd.task")
+local text = require("superclawd.text")
 
 local M = {}
 
@@ -44,9 +45,9 @@ local function on_progress(_, event)
   local client, progress = server.client(), event.data.params.value
   if client and client.id == event.data.client_id and vim.fn.mode() == "n" then
     local step = progress.message or progress.percentage and progress.percentage .. "%" or "…"
-    local text = progress.kind ~= "end" and ("superclawd: %s: %s"):format(progress.title, step)
+    local line = progress.kind ~= "end" and ("superclawd: %s: %s"):format(progress.title, step)
       or ""
-    vim.api.nvim_echo({ { vim.fn.strcharpart(text, 0, vim.v.echospace) } }, false, {})
+    vim.api.nvim_echo({ { text.shortened(line, vim.v.echospace) } }, false, {})
   end
 end
 
@@ -63,7 +64,8 @@ end
 local function on_outcome(_, news)
   local step = news.outcome.buttons[1]
   local command = step and (" (:Superclawd %s)"):format(step.call.action) or ""
-  task.notify(news.outcome.message .. command)
+  local width = step and text.message_width() - #command or math.huge
+  task.notify(text.shortened(news.outcome.message, width) .. command)
 end
 
 local function on_start(client)

@@ -5,16 +5,16 @@ local M = {}
 
 local SHORTEST_TITLE = 12
 
---- A message that wraps makes Neovim wait for Enter, so its quoted title is cut if that is enough.
+--- Cut a long message's quoted title, if that is enough for it to fit.
 local function fitted(message)
-  local room = math.max(0, vim.o.cmdheight - 1) * vim.o.columns + vim.v.echospace
   local before, title, after = message:match("^(.-“)(.-)(”.*)$")
-  local width = title and room - vim.api.nvim_strwidth(before .. after) or 0
+  local width = title and text.message_width() - vim.api.nvim_strwidth(before .. after) or 0
   return width < SHORTEST_TITLE and message or before .. text.shortened(title, width) .. after
 end
 
 function M.notify(message, level)
-  local prefix = vim.startswith(message, "superclawd ") and "" or "superclawd: "
+  local names_us = vim.startswith(message, "superclawd ") or message:find("(:Superclawd ", 1, true)
+  local prefix = names_us and "" or "superclawd: "
   vim.notify(fitted(prefix .. message), level or vim.log.levels.INFO)
 end
 
