@@ -50,13 +50,17 @@ class Background:
 
     def _watch(self) -> None:
         seen: object = None
-        slow_stamp: object = None
+        expiries: object = None
         last_round = None
+        git_stamps = latest = self._git_stamps()
         while True:
             this_round = time.time() // _ROUND_SECONDS
             if this_round != last_round:
-                slow_stamp = self._slow_stamp()
-            stamp = self._stamp(), slow_stamp
+                expiries = self._expiries()
+            previous, latest = latest, self._git_stamps()
+            if latest == previous:  # git is at rest, so a rebase is not followed commit by commit
+                git_stamps = latest
+            stamp = self._stamp(), git_stamps, expiries
             if stamp != seen or this_round != last_round:
                 self._on_change(stamp != seen)
                 self.wake()
@@ -80,9 +84,13 @@ class Background:
                 stamps.append(str(error))
         return stamps
 
-    def _slow_stamp(self) -> object:
-        """Return a value that changes when a memory decays, or a checkout's branch or commit."""
-        stamps = {folder: self._runtime.checkout(folder).git_stamp() for folder in self._folders()}
+    def _git_stamps(self) -> object:
+        """Return a value that changes with a checkout's branch or commit."""
+        return {folder: self._runtime.checkout(folder).git_stamp() for folder in self._folders()}
+
+    def _expiries(self) -> object:
+        """Return a value that changes when a memory decays."""
+        stamps = {}
         for profile in self._runtime.open_profiles():
             with best_effort("look for memories that have decayed", SuperclawdError):
                 stamps[profile.folder] = profile.store.memories.next_expiry(time.time())

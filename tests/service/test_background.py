@@ -1,5 +1,6 @@
 """What a server does by itself."""
 
+import queue
 import threading
 
 from superclawd_ls.model.errors import StoreError
@@ -26,3 +27,23 @@ def test_a_failure_that_lasts_is_reported_once_and_again_if_it_returns(project, 
 
     assert done.wait(60)
     assert warnings == ["chore: full", "chore: full", "chore: locked"]
+
+
+def test_a_commit_or_a_switch_of_branches_is_noticed_between_rounds(project, monkeypatch):
+    changes, done = queue.SimpleQueue(), threading.Event()
+
+    def folders():
+        if done.is_set():
+            threading.Event().wait()  # watching never ends, so it is parked
+        return [project.root]
+
+    monkeypatch.setattr(background, "_ROUND_SECONDS", float("inf"))
+    project.write("notes.txt", "One")
+    project.commit()
+    watcher = background.Background(Runtime(), folders, changes.put)
+    threading.Thread(target=watcher._watch, daemon=True).start()
+    changes.get(timeout=60)  # the first round
+
+    project.git("switch", "-c", "other")
+    assert changes.get(timeout=60) is True
+    done.set()
