@@ -61,7 +61,7 @@ def test_typing_neither_flickers_nor_nags(project, buffer):
         buffer.type(key, span(4, 15 + column, 4, 15 + column))
         assert (buffer.lenses(), warnings(buffer)) == (calm, [])
     save(project, buffer, AUTH.replace("30", "60"))
-    assert warnings(buffer) == [(3, "`30` became `60`: Allow for clock drift")]
+    assert warnings(buffer) == [(3, "`30` became `60`. Is “Allow for clock drift” still true?")]
     assert "-    margin = 30\n+    margin = 60" in buffer.hover(4)
     buffer.type(AUTH)
     assert warnings(buffer) == []
@@ -84,7 +84,8 @@ def test_a_lost_one_is_listed_on_its_old_file_and_can_be_attached(project, buffe
     )
     assert buffer.lenses()[0] == (0, "2 memories in this file · ⚠ 1 lost")
     assert buffer.stale_lenses() == ["2 memories in this file · ⚠ 1 lost"]
-    assert warnings(buffer) == [(0, "`refresh` was removed or rewritten: Hold the lock")]
+    lost = "`refresh` was removed or rewritten. Is “Hold the lock” still true?"
+    assert warnings(buffer) == [(0, lost)]
     run(buffer, span(8, 0, 9, 22), "Attach to the selection")
     eventually(lambda: (8, "◆ Hold the lock") in buffer.lenses())
     assert warnings(buffer) == []

@@ -36,8 +36,10 @@ def _diagnostic(
 
 def _message(view: FileView, note: FileNote) -> str:
     matched = MATCHED if note.key in view.matched else None
-    reason = note.doubt.reason if note.doubt and view.is_flagged(note) else None
-    return ": ".join(filter(None, [matched, reason, note.memory.title]))
+    message = note.memory.title
+    if note.doubt and view.is_flagged(note):
+        message = f"{note.doubt.reason.rstrip('.')}. Is “{message.rstrip('.')}” still true?"
+    return ": ".join(filter(None, [matched, message]))
 
 
 def _severity(view: FileView, note: FileNote) -> types.DiagnosticSeverity:
