@@ -56,6 +56,11 @@ class Server(LanguageServer):
             position_encoding=given.position_encoding,
         )
 
+    @property
+    def has_plugin(self) -> bool:
+        """Whether the editor can ask an action's questions and show its outcome."""
+        return bool(self.options.get("showsOutcomes"))
+
     def document(self, uri: str) -> Document | None:
         return cast(Document | None, self.workspace.text_documents.get(unquote(uri)))
 

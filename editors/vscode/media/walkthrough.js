@@ -131,6 +131,9 @@ window.addEventListener("message", ({ data }) => {
   }
 });
 
+// Showing the code beside the page narrows it, which pushes the card's buttons down.
+window.addEventListener("resize", () => current?.view.scrollIntoView({ block: "nearest" }));
+
 window.addEventListener("keydown", (event) => {
   if (isWaiting || event.ctrlKey || event.metaKey || event.altKey) {
     return;

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { actOn } from "./actions";
-import { memoryOf, PAGE_SCHEME } from "./places";
+import { memoryOf, PAGE_SCHEME, startOfText } from "./places";
 import type { Subject } from "./protocol";
 import type { Server } from "./server";
 import { command, setContext } from "./ui";
@@ -11,7 +11,7 @@ const LABELS = ["Proposal · Alt+Y approves · Alt+D declines", "The lesson that
 
 export function registerComparison(server: Server): vscode.Disposable[] {
   const color = new vscode.ThemeColor("editorInfo.foreground");
-  const label = vscode.window.createTextEditorDecorationType({ after: { color, margin: "0 1ch" } });
+  const label = vscode.window.createTextEditorDecorationType({ after: { color } });
   let shown: Subject[] = [];
   let round = 0;
 
@@ -31,13 +31,16 @@ export function registerComparison(server: Server): vscode.Disposable[] {
     for (const editor of pageEditors()) {
       const { document } = editor;
       const contentText = LABELS[ids.indexOf(memoryOf(document.uri).id)];
-      const first = { range: document.lineAt(0).range, renderOptions: { after: { contentText } } };
-      editor.setDecorations(label, contentText ? [first] : []);
+      // Just above the text, as a long header scrolls its own start out of view.
+      const { range } = document.lineAt(Math.max(startOfText(document).start.line - 1, 0));
+      const above = { range, renderOptions: { after: { contentText } } };
+      editor.setDecorations(label, contentText ? [above] : []);
       if (contentText) {
         compared.push(document.uri.path);
       }
     }
     setContext("compared", compared);
+    setContext("isComparing", compared.length > 0);
   }
 
   const decide = (action: string) => actOn(server, shown, { action });

@@ -93,7 +93,7 @@ export function pageTabs(): { tab: vscode.Tab; uri: string | undefined; id: stri
     });
 }
 
-function startOfText(page: vscode.TextDocument): vscode.Range {
+export function startOfText(page: vscode.TextDocument): vscode.Range {
   const start = page.positionAt(page.getText().match(HEADER)?.[0].length ?? 0);
   return new vscode.Range(start, start);
 }

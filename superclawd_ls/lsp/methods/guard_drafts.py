@@ -1,11 +1,11 @@
 """The form behind "Guard against this". The server words and checks it; a plugin only draws it."""
 
-import re
 import shlex
 from typing import Any
 
 from msgspec import Struct
 
+from superclawd_ls.lsp.actions.guard_fields import FormField, form_fields, with_field
 from superclawd_ls.lsp.methods.params import Params, Range, file_in
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.rows import Place
@@ -16,41 +16,6 @@ from superclawd_ls.presentation import guard_summary, wording
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.guards import add_guard, guard_against, preview_guard
 from superclawd_ls.service.memories import Lesson, capture
-
-_LINE_BREAK = "⏎"  # an input box holds one line
-_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")
-_PATTERN_HELP = {
-    "code": "Code, in which $A stands for one part and $$$A for any number",
-    "text": "A regular expression, for one line at a time",
-    "command": "A program, its subcommand and options, such as git push --force",
-    "path": "A glob, such as src/generated/**",
-    "output": "Text that a command prints",
-}
-_FIELDS = {  # a label and a prompt
-    "pattern": ("Pattern", ""),
-    "level": ("Level", "What should a match do?"),
-    "fix": ("Quick fix", "What replaces a match; it may use the pattern's variables"),
-    "globs": ("Only in", "Globs with commas between them, such as src/**, !tests/**"),
-    "unless": ("Unless", "A pattern that excuses a match"),
-    "bad": ("Must match", "An example of the mistake"),
-    "good": ("Must spare", "An example of the right way"),
-    "on": ("Looks at", "What should the guard look at?"),
-}
-_ONLY_FOR_FILE_CONTENT = ("fix", "globs")
-_CHOICES = {
-    "level": {
-        "note": "a hint; an assistant is told the lesson",
-        "warn": "a warning; an assistant is refused once",
-        "block": "an error; an assistant is always refused, and check fails",
-    },
-    "on": {
-        "code": "code, but no comments or strings",
-        "text": "lines of any text file",
-        "command": "commands that an assistant runs",
-        "path": "which file is written",
-        "output": "what an assistant's command prints",
-    },
-}
 
 
 class DraftParams(Params, frozen=True, kw_only=True):
@@ -64,19 +29,6 @@ class SaveParams(Params, frozen=True, kw_only=True):
     guard: dict[str, Any]
     id: str | None = None  # of an existing memory
     text: str = ""  # or the lesson of a new one
-
-
-class FieldChoice(Struct, frozen=True):
-    value: str
-    detail: str
-
-
-class FormField(Struct, frozen=True):
-    name: str
-    label: str
-    value: str
-    prompt: str
-    choices: list[FieldChoice]  # empty for free text
 
 
 class MatchRow(Struct, frozen=True):
@@ -105,7 +57,7 @@ def register(server: Server) -> None:
         fields = params.guard or first_draft(session, params.uri, params.range)
         path = file_in(session, params.uri)
         if params.field:
-            fields = _changed(fields, params.field, params.value, path)
+            fields = with_field(fields, params.field, params.value, path)
         return _form(server, session, fields, path)
 
     def describe(session: Session, params: DraftParams) -> GuardForm:
@@ -121,25 +73,12 @@ def register(server: Server) -> None:
     add_method(server, "guardSelection", DraftParams, describe)
 
 
-def _changed(fields: dict[str, Any], name: str, value: str, path: str) -> dict[str, Any]:
-    if name not in _FIELDS:
-        raise InvalidInput(f"`field` must be one of {', '.join(_FIELDS)}")
-    if name == "globs":
-        return fields | {name: [glob.strip() for glob in _GLOB.findall(value)]}
-    if name == "on" and value != fields.get("on"):
-        dropped = ("language", *(() if value in ("code", "text") else _ONLY_FOR_FILE_CONTENT))
-        fields = {key: each for key, each in fields.items() if key not in dropped}
-        if value == "path":
-            fields |= {"pattern": path, "bad": path}
-    return fields | {name: value.replace(_LINE_BREAK, "\n")}
-
-
 def _form(server: Server, session: Session, fields: dict[str, Any], path: str) -> GuardForm:
     try:
         preview = preview_guard(session, read_guard(fields), near=[path])
     except InvalidInput as error:
         verdict = wording.printable(f"It cannot be saved yet: {error}")
-        return GuardForm(guard=fields, fields=_form_fields(fields), is_sound=False, verdict=verdict)
+        return GuardForm(guard=fields, fields=form_fields(fields), is_sound=False, verdict=verdict)
     fields, root = definition_of(preview.guard), session.location.root
     found = guard_summary.matches_now(preview.guard, preview.matches, complete=preview.complete)
     matches = [
@@ -152,31 +91,11 @@ def _form(server: Server, session: Session, fields: dict[str, Any], path: str) -
     ]
     return GuardForm(
         guard=fields,
-        fields=_form_fields(fields),
+        fields=form_fields(fields),
         is_sound=True,
         verdict=found or "It matches its example.",
         matches=matches,
     )
-
-
-def _form_fields(fields: dict[str, Any]) -> list[FormField]:
-    kind = str(fields.get("on"))
-    return [
-        FormField(
-            name,
-            label,
-            _on_one_line(fields.get(name) or ""),
-            prompt or _PATTERN_HELP.get(kind, label),
-            [FieldChoice(*choice) for choice in _CHOICES.get(name, {}).items()],
-        )
-        for name, (label, prompt) in _FIELDS.items()
-        if kind in ("code", "text") or name not in _ONLY_FOR_FILE_CONTENT
-    ]
-
-
-def _on_one_line(value: object) -> str:
-    text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    return wording.printable(text.replace("\n", _LINE_BREAK))
 
 
 def _as_options(fields: dict[str, Any]) -> str:

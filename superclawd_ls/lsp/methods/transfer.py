@@ -44,7 +44,7 @@ async def _offer(server: Server, folder: Path) -> None:
     uri, names = folder.as_uri(), []
     with best_effort("look for something to offer", SuperclawdError, OSError):
         names = await server.in_thread(lambda: transfer.files_to_offer(server.session(uri)))
-        if not names and _shows_outcomes(server):
+        if not names and server.has_plugin:
             await _offer_history(server, folder)
     if not names:
         return
@@ -60,7 +60,7 @@ async def _offer(server: Server, folder: Path) -> None:
     except SuperclawdError as error:
         server.show_message(f"superclawd: {error}", types.MessageType.Error)
         return
-    if _shows_outcomes(server):
+    if server.has_plugin:
         _send_outcome(server, uri, outcome_of(report))
     else:
         server.show_message(f"superclawd: {_summary(report)}")
@@ -72,10 +72,6 @@ async def _offer_history(server: Server, folder: Path) -> None:
         message = wording.printable(f"The history of {folder.name} may hold lessons.")
         look = Button("Look for Them", ActionCall(uri=uri, action="learn"))
         _send_outcome(server, uri, Outcome(message, [look]))
-
-
-def _shows_outcomes(server: Server) -> bool:
-    return bool(server.options.get("showsOutcomes"))
 
 
 def _send_outcome(server: Server, uri: str, outcome: Outcome) -> None:

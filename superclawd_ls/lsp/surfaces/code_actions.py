@@ -1,6 +1,6 @@
 """Code actions. They include everything that lenses offer, as some editors have no lenses."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -8,10 +8,12 @@ from lsprotocol import types
 from msgspec.structs import asdict
 
 from superclawd_ls.lsp.actions.dialogue import Button
+from superclawd_ls.lsp.actions.guard_actions import ADJUST, actions_of
 from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
 from superclawd_ls.lsp.uris import is_cell
 from superclawd_ls.lsp.wire.documents import Document
-from superclawd_ls.presentation import wording
+from superclawd_ls.presentation import guard_summary, wording
+from superclawd_ls.service.guards import Violation
 from superclawd_ls.service.retrieval import FileNote
 
 _MEMORIES_OFFERED = 5
@@ -44,7 +46,24 @@ def actions_for(
         if span.start != span.end and not is_cell(document.uri):
             found.append(("Guard against this", "guardSelection", {"range": span}))
     actions = [*quick_fixes, *(_code_action(document, *each) for each in found)]
-    return [action for action in actions if not wanted or action.kind in wanted]
+    # A lesson may be both anchored and broken here, and is offered once.
+    distinct = {(each.title, repr(each.command), repr(each.edit)): each for each in actions}
+    return [action for action in distinct.values() if not wanted or action.kind in wanted]
+
+
+def guard_edits(
+    document: Document, violations: Sequence[Violation], params: types.CodeActionParams
+) -> Iterator[types.CodeAction]:
+    """Yield the ways to mend the guards themselves, for a plugin, which can ask questions."""
+    if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+        return
+    for guard in {each.match.guard.id: each.match.guard for each in violations}.values():
+        if ADJUST in actions_of(guard):
+            title = f"{ADJUST.title}: {_short(guard_summary.pattern_line(guard))}"
+            yield _code_action(document, title, ADJUST.name, {"ids": [guard.id]})
+    for memory_id, title in {each.memory_id: each.title for each in violations}.items():
+        name = _short(wording.label(title))
+        yield _code_action(document, f"Edit memory: {name}", "open", {"ids": [memory_id]})
 
 
 _Action = tuple[str, str, dict[str, Any]]  # a title, a command or action, and its argument
@@ -119,7 +138,11 @@ def _remember(span: types.Range) -> _Action:
 
 
 def _short_title(note: FileNote) -> str:
-    return wording.shorten(wording.label(note.memory.title), _TITLE_CHARS)
+    return _short(wording.label(note.memory.title))
+
+
+def _short(name: str) -> str:
+    return wording.shorten(name, _TITLE_CHARS)
 
 
 def _code_action(

@@ -8,7 +8,7 @@ from lsprotocol import types
 from superclawd_ls.lsp.actions.dialogue import Button
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.lsp.surfaces import hovers, violations
-from superclawd_ls.lsp.surfaces.code_actions import actions_for
+from superclawd_ls.lsp.surfaces.code_actions import actions_for, guard_edits
 from superclawd_ls.lsp.surfaces.diagnostics import diagnostics_for
 from superclawd_ls.lsp.surfaces.file_view import FileView, one_per_memory
 from superclawd_ls.lsp.surfaces.lenses import lenses_for
@@ -88,7 +88,9 @@ class Surfaces:
         )
         if document.source is not text:  # the ranges are out of date, and the editor asks again
             return []
-        fixes = violations.quick_fixes(document, here, waivers)
+        fixes = [*violations.quick_fixes(document, here, waivers)]
+        if self._server.has_plugin:
+            fixes += guard_edits(document, here, params)
         return actions_for(document, view, params, fixes, undo)
 
     async def _hover(

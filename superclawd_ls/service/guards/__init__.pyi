@@ -1,4 +1,5 @@
 from .additions import Guarded as Guarded, add_guard as add_guard
+from .changes import change_guard as change_guard
 from .implied import firings as firings
 from .in_force import (
     GuardsInForce as GuardsInForce,

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from support import decisions
 from support.decisions import MILLS, MONDAYS, RENEW
 from support.lessons import listed
+from support.project import eventually
 from support.shop import CENTS
 
 pytestmark = pytest.mark.xdist_group("vscode")
@@ -28,9 +29,8 @@ def _decide_the_proposal(window, project):
     left, right = (window.page.locator(".editor-group-container").nth(side) for side in (0, 1))
     expect(left).to_contain_text(MILLS)
     expect(right).to_contain_text(CENTS)
-    right.locator(".view-lines").click()
-    expect(right.get_by_label("Approve the Proposal")).to_be_visible()
-    window.keys.press("Alt+y")
+    expect(window.page.get_by_label("Approve the Proposal")).to_be_visible()
+    window.keys.press("Alt+y")  # the focus is still in the list
     expect(window.row("Would replace")).to_have_count(0)
     expect(window.page.locator(".tab")).to_have_count(0)
     assert MILLS in listed(project.session())
@@ -68,6 +68,7 @@ def _walk_through(window, project):
     window.keys.press("e")
     window.answer("in your words", "Their clock runs fast.")
     expect(page.locator(".done")).to_have_count(3)
+    eventually(lambda: page.locator("main").evaluate("() => document.hasFocus()"))
     window.keys.press("ArrowUp")
     expect(current).to_contain_text("3/4")
     window.keys.press("d")

@@ -33,6 +33,13 @@ def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(window, shop):
     window.run("Auto Fix")
     expect(window.editor).to_contain_text("Run yarn or pnpm")
 
+    window.run("Superclawd: Review Memories")
+    window.act("warn on text", "Adjust")
+    window.pick("Quick fix")
+    window.answer("Quick fix", "bun")
+    expect(window.toast("Adjusted the guard")).to_be_visible()
+    assert [guard.fix for guard in stored(shop, "Use pnpm here").guards] == ["bun"]
+
     guard = ("--on", "command", "--pattern", "npm ci", "--bad", "npm ci")
     shop.run("guard", stored(shop, "Use pnpm here").id, *guard, "--origin", "assistant")
     window.run("Superclawd: Review Memories")
