@@ -9,7 +9,8 @@ from superclawd_ls.service.transfer import claim_history_offer
 from support.decisions import LEAD, MILLS, add_history, propose
 from support.lessons import listed
 from support.plugin import Plugin
-from support.shop import CENTS, stored
+from support.project import AUTH
+from support.shop import CENTS, MARGIN, stored
 from support.team import Team, settle
 
 
@@ -37,6 +38,16 @@ def test_a_proposal_is_decided_only_as_it_and_the_lesson_were_shown(editor, shop
     assert "Prices are whole cents" in asked["question"]["detail"]
     assert editor.answer(asked, "yes")["settled"] == row["pages"]
     assert [text for text in listed(shop.session()) if "Prices" in text] == ["Prices are in mills"]
+
+
+def test_approving_a_correction_on_a_branch_says_where_it_holds(editor, shop):
+    shop.git("switch", "-c", "longer-margin")
+    shop.write("src/auth.py", AUTH.replace("30", "60"))
+    shop.commit()
+    propose(shop, "Keep the 60-second margin", MARGIN)
+    approved = press(editor, "y", *editor.rows("proposals"), "")
+    assert "where this branch's code is" in approved["message"]
+    assert approved["is_notable"]
 
 
 def test_teammates_changes_are_named_counted_and_answered(tmp_path, monkeypatch):

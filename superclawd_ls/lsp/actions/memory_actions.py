@@ -170,8 +170,9 @@ def _approve(dialogue: Dialogue, items: _Items) -> Outcome:
     shown = [item.value.memory for item in items]
     guards = [guard for memory in shown for guard in memory.guards]
     shown += filter(None, (item.value.beside for item in items))
-    review.approve(dialogue.session, ids_of(items), {m.id: m.revision for m in shown}, guards)
-    return report("Approved", items)
+    revisions = {memory.id: memory.revision for memory in shown}
+    approved = review.approve(dialogue.session, ids_of(items), revisions, guards).memories
+    return report("Approved", items, sentences(*map(wording.branch_only, approved)))
 
 
 def _decline(dialogue: Dialogue, items: _Items) -> Outcome:
