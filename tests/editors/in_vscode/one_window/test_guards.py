@@ -11,7 +11,7 @@ pytestmark = pytest.mark.xdist_group("vscode")
 
 
 def test_a_guard_is_drafted_shown_as_one_types_and_reviewed(window, shop):
-    window.open("README.md")
+    window.open("README.md", line=2)
     window.keys.press("Control+End")
     window.keys.type("Run yarn")
     window.keys.press("Control+Shift+ArrowLeft")
