@@ -70,7 +70,7 @@ def npm_run(script):
 class Installation:
     """A code-server of its own, with our extension and one that starts a Python server."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *, with_python_server=True):
         prefix = Path(required("code-server", "TEST_CODE_SERVER")).parents[1]
         self.folder = folder
         # Its own wrapper would take whichever Node is on PATH.
@@ -81,7 +81,8 @@ class Installation:
         ]
         packaged = npm_run("package")
         assert packaged.returncode == 0, packaged.stdout + packaged.stderr
-        self._add_python_server()
+        if with_python_server:
+            self._add_python_server()
         # As pipx does. The editor takes its PATH from a login shell, not from the tests.
         programs = Path.home() / ".local" / "bin"
         programs.mkdir(parents=True)
