@@ -11,7 +11,7 @@ from operator import attrgetter
 from tree_sitter import Tree
 
 from superclawd_ls.code.languages import Language
-from superclawd_ls.code.symbols import Symbol, section_starts, symbols_in
+from superclawd_ls.code.symbols import Symbol, searchable_parts, section_starts, symbols_in
 
 _NESTING = 12  # in minified code, thousands of symbols share a line
 _FEW_SECTIONS = 64
@@ -22,8 +22,12 @@ class Outline:
     """Looks up symbols by line. Lines are 1-based. Not thread-safe."""
 
     def __init__(self, tree: Tree, language: Language, data: bytes, lines: list[str]) -> None:
-        self._parsed = tree, language, data, lines
+        self._parsed = searchable_parts(tree), language, data, lines
         self._bounds = [*section_starts(tree, language), len(lines) + 1]
+        # Past a twentieth or so of the sections, one search of the whole tree is quicker. Among
+        # errors, the search of one section can take as long as that.
+        share = 0 if tree.root_node.has_error else len(self._bounds) // 20
+        self._most_searches = max(_FEW_SECTIONS, share)
         self._symbols: dict[range, list[Symbol]] = {}
         self._holders: dict[range, list[tuple[Symbol, ...]]] = {}
 
@@ -37,8 +41,7 @@ class Outline:
 
     def symbols(self, section: range) -> list[Symbol]:
         if section not in self._symbols:
-            # Past a twentieth or so of the sections, one search of the whole tree is quicker.
-            if len(self._symbols) < max(_FEW_SECTIONS, len(self._bounds) // 20):
+            if len(self._symbols) < self._most_searches:
                 self._symbols[section] = symbols_in(*self._parsed, section)
             else:
                 start = bisect_left(self.everything, section.start, key=_FIRST_LINE)

@@ -45,14 +45,32 @@ def _top_level(root: Node) -> list[Node]:
     ]
 
 
+def searchable_parts(tree: Tree) -> list[Node]:
+    """Return the root, or the subtrees around and inside any error with too many loose tokens."""
+    errors, pending = [], [tree.root_node]
+    while pending:
+        if (node := pending.pop()).has_error and node.descendant_count > _LOOSE_TOKENS:
+            if node.is_error and node.child_count - 2 * node.named_child_count > _LOOSE_TOKENS:
+                errors.append(node)
+            pending += node.named_children
+    parts, pending = [], [tree.root_node]
+    while pending:
+        node = pending.pop()
+        if any(node.start_byte <= e.start_byte and e.end_byte <= node.end_byte for e in errors):
+            pending += node.named_children
+        else:
+            parts.append(node)
+    return parts
+
+
 def symbols_in(
-    tree: Tree, language: Language, data: bytes, lines: list[str], section: range
+    parts: list[Node], language: Language, data: bytes, lines: list[str], section: range
 ) -> list[Symbol]:
     """Return the symbols that start in a range of lines, in file order, outer before inner."""
     cursor = QueryCursor(symbol_query(language))
     cursor.set_point_range((section.start - 1, 0), (section.stop - 1, 0))
     marked: dict[Node, Node | None] = {}  # each definition, with the name that the query marks
-    for _, match in (each for part in _searchable(tree) for each in cursor.matches(part)):
+    for _, match in (each for part in parts for each in cursor.matches(part)):
         if (node := match["symbol"][0]).start_point[0] + 1 in section:
             marked.setdefault(node, match["name"][0] if "name" in match else None)
     symbols: list[Symbol] = []
@@ -79,24 +97,6 @@ def symbols_in(
             last = max(last, first + data.count(b"\n", node.start_byte, end - 1))
         symbols.append(Symbol(name, first, head, last, nodes))
     return symbols
-
-
-def _searchable(tree: Tree) -> list[Node]:
-    """Return the root, or the subtrees around and inside any error with too many loose tokens."""
-    errors, pending = [], [tree.root_node]
-    while pending:
-        if (node := pending.pop()).has_error and node.descendant_count > _LOOSE_TOKENS:
-            if node.is_error and node.child_count - 2 * node.named_child_count > _LOOSE_TOKENS:
-                errors.append(node)
-            pending += node.named_children
-    parts, pending = [], [tree.root_node]
-    while pending:
-        node = pending.pop()
-        if any(node.start_byte <= e.start_byte and e.end_byte <= node.end_byte for e in errors):
-            pending += node.named_children
-        else:
-            parts.append(node)
-    return parts
 
 
 def _name_node(node: Node, language: Language) -> Node | None:

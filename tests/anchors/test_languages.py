@@ -3,11 +3,14 @@
 import subprocess
 import sys
 from typing import NamedTuple
+from unittest import mock
 
 import pytest
 
 from superclawd_ls.anchors.checkout import Checkout
+from superclawd_ls.code import outline
 from superclawd_ls.code.languages import LANGUAGES, grammar
+from superclawd_ls.code.source import SourceFile
 from superclawd_ls.model.pins import Target
 from support.anchoring import Pinned, edit, line_of
 
@@ -487,3 +490,11 @@ def test_an_operator_is_found_by_its_name(tmp_path, name, written):
 def test_the_search_for_symbols_ends_in_a_syntax_error_of_many_tokens(tmp_path):
     text = "package a\n\ntype T struct{}\n\nfunc F() string " + "[]" * 200_000
     assert [each.name for each in Checkout(tmp_path).symbols("a.go", {"a.go": text})] == ["T"]
+
+
+def test_a_file_of_many_errors_is_not_searched_section_by_section(monkeypatch):
+    search = mock.Mock(wraps=outline.symbols_in)
+    monkeypatch.setattr(outline, "symbols_in", search)
+    source = SourceFile("a.py", "def f():\n    pass\n" + "</a;\n" * 3000)
+    assert [line for line in range(1, 3000) if source.holders(line)][:2] == [1, 2]
+    assert search.call_count < 70
