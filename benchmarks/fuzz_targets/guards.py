@@ -12,7 +12,7 @@ from benchmarks.fuzz_targets.target import (
 )
 from superclawd_ls.assistants.actions import shell_action
 from superclawd_ls.assistants.adapters import adapter_for
-from superclawd_ls.assistants.events import HookEvent
+from superclawd_ls.assistants.events import as_event, read_fields
 from superclawd_ls.assistants.tool_calls import planned_call
 from superclawd_ls.guards.bans import bans_in
 from superclawd_ls.guards.drafter import GuardDrafter
@@ -94,8 +94,9 @@ def shell_lines(root: Path) -> Target:
     @never_refused()
     def parse(data: bytes) -> None:
         """The line is only read, never run."""
-        guards.in_command(line := as_text(data))
-        event = HookEvent(hook_event_name="", tool_name="Bash", tool_input={"command": line})
+        call = {"tool_name": "Bash", "tool_input": {"command": as_text(data)}}
+        event = as_event(read_fields(as_json({"hook_event_name": "PreToolUse"} | call)))
+        guards.in_command(line := event.argument("command"))
         planned_call(adapter_for("claude"), event, root)
         shell_action(line, _DIFF)
 
