@@ -11,6 +11,7 @@ from superclawd_ls.service.chores import CHORES, INTERVALS, Chore
 from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import open_session
 from superclawd_ls.store.database import NeedsRestoring
+from superclawd_ls.system.locations import locate
 from superclawd_ls.system.logs import best_effort, log
 from superclawd_ls.system.process import release_memory_after_work
 
@@ -86,7 +87,8 @@ class Background:
 
     def _git_stamps(self) -> object:
         """Return a value that changes with a checkout's branch or commit."""
-        return {folder: self._runtime.checkout(folder).git_stamp() for folder in self._folders()}
+        roots = {locate(folder).root for folder in self._folders()}
+        return {root: self._runtime.checkout(root).git_stamp() for root in roots}
 
     def _expiries(self) -> object:
         """Return a value that changes when a memory decays."""
