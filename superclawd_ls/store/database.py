@@ -134,7 +134,10 @@ class Database:
     @property
     def connection(self) -> apsw.Connection:
         if not hasattr(self._threads, "connection"):
-            self._threads.connection = self._connect()
+            try:
+                self._threads.connection = self._connect()
+            except apsw.Error as error:
+                raise self._explain(error) from error
         opened: apsw.Connection = self._threads.connection
         return opened
 
