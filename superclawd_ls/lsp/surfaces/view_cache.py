@@ -181,7 +181,7 @@ class ViewCache:
             return False
         if not await self._server.in_thread(lambda: is_edit_in_place(file.path, before, text)):
             return False
-        view = await self._server.in_thread(lambda: _with_violations(file, text, file.view))
+        view = await self._server.in_thread(lambda: self._guarded(file, text, file.view))
         if not file.is_outdated:
             self._publish(file, text, view)
         return True
@@ -242,16 +242,18 @@ class ViewCache:
             )
 
         with ExitStack() as surveys:
-            return [(build, self._attempt(partial(view_of, build))) for build in builds]
+            return [(build, self._attempt(partial(view_of, build), FileView())) for build in builds]
 
     def _add_violations(self, views: _Views) -> _Views:
-        return [
-            (build, self._attempt(partial(_with_violations, build.file, build.text, view)))
-            for build, view in views
-        ]
+        return [(build, self._guarded(build.file, build.text, view)) for build, view in views]
 
-    def _attempt(self, step: Callable[[], FileView]) -> FileView:
-        """Return the view that one file's step makes, or an empty one if it fails."""
+    def _guarded(self, file: _OpenFile, text: str, view: FileView) -> FileView:
+        """Return the view with the matches of guards. If they fail, it keeps its notes."""
+        step = partial(_with_violations, file, text, view)
+        return self._attempt(step, replace(view, violations=()))
+
+    def _attempt(self, step: Callable[[], FileView], fallback: FileView) -> FileView:
+        """Return the view that one file's step makes, or `fallback` if it fails."""
         priority.give_way()
         try:
             return step()
@@ -260,7 +262,7 @@ class ViewCache:
                 self._server.warn_once(str(error))
         except Exception:  # one file's fault must not hold up the others
             log.exception("building a view failed")
-        return FileView()
+        return fallback
 
     def _is_current(self, build: _Build) -> bool:
         """Return whether the file is still open and unchanged, and has no newer view."""
