@@ -58,5 +58,5 @@ def _read(file: Path, shape: Any) -> Any:
         return msgspec.json.decode(file.read_text("utf-8-sig"), type=shape)
     except FileNotFoundError:
         return None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, msgspec.DecodeError) as error:
         raise ModelUnavailable(f"{file} cannot be read: {error}") from error

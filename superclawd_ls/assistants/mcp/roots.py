@@ -24,7 +24,7 @@ def project_by_roots(client: Connection, started_in: Path) -> Path:
     from urllib.request import url2pathname  # it loads the HTTP and TLS libraries
 
     folders: list[Path] = []
-    with best_effort("ask the client for its roots", OSError, ValueError):
+    with best_effort("ask the client for its roots", OSError, ValueError, msgspec.DecodeError):
         roots = msgspec.convert(client.request("roots/list", _SECONDS), _Roots).roots
         uris = (urlsplit(root.uri) for root in roots)
         paths = (Path(url2pathname(uri.path)) for uri in uris if uri.scheme == "file")
