@@ -51,7 +51,7 @@ class Checkout:
         self.worktree = Worktree(root)
         self._pinner: Pinner | None = None
         self._head: tuple[object, str | None] = None, None
-        self._lock = threading.RLock()  # taken for one pin at a time, so that typing never waits
+        self._lock = threading.RLock()  # held for one pin or file, so that typing waits little
         self._shared: dict[int, _SharedSurvey] = {}  # by thread
         self._waypoints = Waypoints()
 

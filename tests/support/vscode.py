@@ -231,6 +231,18 @@ class Window:
 
         _persist(press)
 
+    def tooltip(self, title):
+        """Of a row of the review list."""
+        shown = self.page.locator(".workbench-hover .rendered-markdown")
+
+        def point():  # again if a redraw of the list has closed it
+            self.page.mouse.move(0, 0)
+            self.row(title).first.hover()
+            shown.wait_for(timeout=_RETRY_MS)
+
+        _persist(point)
+        return shown
+
     def badge(self, title):
         label = self.row(title).first.locator(".monaco-icon-label")
         return label.evaluate("label => getComputedStyle(label, '::after').content")

@@ -53,8 +53,7 @@ def test_markup_in_a_memory_is_only_text(window, shop):
     assert_harmless(window.hover.locator(".markdown-hover", has_text="<b>now</b>"))
     window.keys.press("Escape")
     window.run("Superclawd: Review Memories")
-    window.row("<b>now</b>").first.hover()
-    assert_harmless(window.page.locator(".workbench-hover .rendered-markdown"))
+    assert_harmless(window.tooltip("<b>now</b>"))
     assert not [url for url in fetched if "pixel" in url]
     shop.json("forget", memory["id"], "--yes")
 
