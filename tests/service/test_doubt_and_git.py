@@ -5,7 +5,7 @@ import pytest
 from superclawd_ls.model.conversation import Conversation
 from superclawd_ls.model.pins import Target
 from superclawd_ls.service.assistants import surface_prompt
-from superclawd_ls.service.check import follow_doubts
+from superclawd_ls.service.check import doubted, follow_doubts
 from superclawd_ls.service.core import presenter
 from superclawd_ls.service.retrieval import for_file
 from superclawd_ls.service.retrieval.for_symbol import Cursor, for_symbol_at
@@ -29,6 +29,28 @@ def git_calls(project, monkeypatch):
 
     monkeypatch.setattr(git, "_run", counted)
     return calls
+
+
+def test_a_server_asks_only_about_a_new_lesson_until_the_code_changes(project, monkeypatch):
+    project.write("src/limits.py", LIMITS)
+    project.commit()
+    session, asked = project.session(), []
+    learn(session, "Respect `seat_limit`")
+    project.write("src/limits.py", "")
+    project.commit()
+    assert follow_doubts(session)
+
+    def noted(session, records, *rest, **options):
+        asked.append([record.text for record in records])
+        return presenter.ask_git(session, records, *rest, **options)
+
+    monkeypatch.setattr(doubted, "ask_git", noted)
+    learn(session, "Call `is_valid` first")
+    assert not follow_doubts(session)
+    project.write(PATH, "")
+    project.commit()
+    assert follow_doubts(session)
+    assert asked == [["Call `is_valid` first"], ["Respect `seat_limit`", "Call `is_valid` first"]]
 
 
 def test_doubt_adds_no_git_call_to_a_keystroke_or_a_hover(project, git_calls, monkeypatch):

@@ -6,6 +6,7 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.disputes import disputes
 from superclawd_ls.service.core.presenter import ask_git, place_by_key, present_placed
+from superclawd_ls.service.core.profile import FollowedDoubts
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system.priority import give_way
 
@@ -27,22 +28,26 @@ def follow_doubts(session: Session) -> bool:
 
     Hooks and editors show what this has found, and never wait for it.
     """
-    checkout, asked = session.checkout, session.profile.doubts_followed
+    checkout, memories = session.checkout, session.store.memories
     asker = session.checkout_key, bool(session.buffers)
     saved = {path: checkout.worktree.stamp(path) for path in session.buffers}
-    stamp = checkout.git_stamp(), saved, session.store.memories.latest_change()
-    last_stamp, last = asked.get(asker, (None, {}))
-    if stamp == last_stamp or session.location.git_dir is None:
+    code, change = (checkout.git_stamp(), saved), memories.latest_change()
+    last = session.profile.doubts_followed.get(asker, FollowedDoubts(None, 0, set(), {}))
+    if (code, change) == (last.code, last.change) or session.location.git_dir is None:
         return False
-    records = active_records(session)
+    active = set(memories.keys(session.review_scope()))
+    # While the code stays as it is, so do the answers about memories that have not changed.
+    answered = active & last.keys if code == last.code else set()
+    answered.difference_update(memories.changed_since(last.change))
+    records = memories.by_keys(sorted(active - answered))
     give_way()
     shown = [r for r in records if any(pin.path in session.buffers for pin in r.pins)]
     inquiries = ask_git(session, records, place_by_key(session, shown), waits=True)
-    found = {
+    found = {key: each for key, each in last.found.items() if key in answered} | {
         k: (i.gone, i.causes) for k, i in inquiries.items() if i.gone or any(i.causes.values())
     }
-    asked[asker] = stamp, found
-    return found != last
+    session.profile.doubts_followed[asker] = FollowedDoubts(code, change, active, found)
+    return found != last.found
 
 
 def active_records(session: Session) -> Sequence[Record]:

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from superclawd_ls.store.conversations import Conversations
 from superclawd_ls.store.profile import Store
@@ -18,6 +18,15 @@ T = TypeVar("T")
 _CACHED_ANSWERS = 256
 
 
+class FollowedDoubts(NamedTuple):
+    """What `follow_doubts` last went by, and what it found."""
+
+    code: object  # the stamps of git and of the open files
+    change: int  # the store's change count
+    keys: set[int]  # of the memories that were active
+    found: Mapping[int, object]
+
+
 class Profile:
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
@@ -26,9 +35,8 @@ class Profile:
         self.opened_at = time.time()
         # By model, the store's change count at which every memory last had a vector.
         self.vectors_complete_at: dict[str, int] = {}
-        # By checkout and kind of caller, what `follow_doubts` last went by and what it found.
-        self.doubts_followed: dict[Hashable, tuple[object, object]] = {}
-        # Likewise for `follow_moves`, with the stamps of the open files.
+        self.doubts_followed: dict[Hashable, FollowedDoubts] = {}  # by checkout and kind of caller
+        # Likewise, what `follow_moves` last went by, with the stamps of the open files.
         self.moves_followed: dict[Hashable, tuple[object, Mapping[str, object], int]] = {}
         self.waypoints_loaded: set[str] = set()  # the keys of checkouts
         self.persons_pairs: Any = None  # what `PersonsWord` last found, which outlives most changes
