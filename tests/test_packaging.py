@@ -126,3 +126,9 @@ def test_without_ast_grep_a_code_guard_names_the_cause_and_a_text_guard_works(mo
     guards = GuardSet([code, text])
     assert len(guards.in_file("a.py", "launch(2)\n")) == 1
     assert "Windows on Arm" in guards.problems[code]
+
+
+def test_the_language_server_starts_without_its_heavy_libraries():
+    heavy = {"ast_grep_py", "markdown_it", "numpy", "onnxruntime", "tree_sitter"}
+    code = f"import sys, superclawd_ls.lsp.assembly; print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

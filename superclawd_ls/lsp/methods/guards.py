@@ -6,9 +6,9 @@ from superclawd_ls.lsp.methods.params import IdParams, Params
 from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.guard_json import DEFINITION, read_guard
+from superclawd_ls.service import transfer
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.guards import Guarded, Unguarded, add_guard, list_guards, remove_guards
-from superclawd_ls.service.transfer import write_guard
 
 
 class GuardParams(IdParams, frozen=True, kw_only=True):
@@ -40,5 +40,5 @@ def _guard(session: Session, params: GuardParams) -> Guarded | Unguarded:
     fields = {name: value for name in (*DEFINITION, "glob") if (value := getattr(params, name))}
     given = params.guard or fields
     if params.write:
-        return write_guard(session, params.id, read_guard(given) if given else None)
+        return transfer.write_guard(session, params.id, read_guard(given) if given else None)
     return add_guard(session, params.id, read_guard(given))

@@ -10,6 +10,8 @@ from superclawd_ls.service.core.profile import FollowedDoubts
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.system.priority import give_way
 
+_BATCH = 2000  # memories that a server holds at once, to ask git about them
+
 
 def in_doubt(session: Session) -> dict[int, Memory]:
     """Return the memories that are in doubt by key, those in high doubt first."""
@@ -39,15 +41,20 @@ def follow_doubts(session: Session) -> bool:
     # While the code stays as it is, so do the answers about memories that have not changed.
     answered = active & last.keys if code == last.code else set()
     answered.difference_update(memories.changed_since(last.change))
-    records = memories.by_keys(sorted(active - answered))
-    give_way()
-    shown = [r for r in records if any(pin.path in session.buffers for pin in r.pins)]
-    inquiries = ask_git(session, records, place_by_key(session, shown), waits=True)
-    found = {key: each for key, each in last.found.items() if key in answered} | {
-        k: (i.gone, i.causes) for k, i in inquiries.items() if i.gone or any(i.causes.values())
-    }
+    found = {key: each for key, each in last.found.items() if key in answered}
+    unanswered = sorted(active - answered)
+    for start in range(0, len(unanswered), _BATCH):
+        give_way()
+        found |= _findings(session, memories.by_keys(unanswered[start : start + _BATCH]))
     session.profile.doubts_followed[asker] = FollowedDoubts(code, change, active, found)
     return found != last.found
+
+
+def _findings(session: Session, records: Sequence[Record]) -> dict[int, object]:
+    """Return the gone names and the causes of doubt that git knows of, by memory key."""
+    shown = [r for r in records if any(pin.path in session.buffers for pin in r.pins)]
+    inquiries = ask_git(session, records, place_by_key(session, shown), waits=True)
+    return {k: (i.gone, i.causes) for k, i in inquiries.items() if i.gone or any(i.causes.values())}
 
 
 def active_records(session: Session) -> Sequence[Record]:
