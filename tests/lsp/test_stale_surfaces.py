@@ -88,7 +88,7 @@ def test_a_lost_one_is_listed_on_its_old_file_and_can_be_attached(project, buffe
     assert warnings(buffer) == [(0, lost)]
     run(buffer, span(8, 0, 9, 22), "Attach to the selection")
     eventually(lambda: (8, "◆ Hold the lock") in buffer.lenses())
-    assert warnings(buffer) == []
+    eventually(lambda: warnings(buffer) == [])  # diagnostics follow the lenses
 
 
 def test_the_summary_offers_what_is_close_in_meaning(project, model):

@@ -25,7 +25,7 @@ def _decide_the_proposal(window, project):
     window.wait_until_started()
     expect(window.status).to_contain_text("4 to review")
     window.status.click()
-    window.row("Would replace").click()
+    window.row("Would replace").first.click()
     left, right = (window.page.locator(".editor-group-container").nth(side) for side in (0, 1))
     expect(left).to_contain_text(MILLS)
     expect(right).to_contain_text(CENTS)
