@@ -20,19 +20,35 @@ _EMPHASIS = re.compile(r"(`[^`]*`)|\*\*|</?(?:a|b|br|em|i|strong)\b[^<>]*>")
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.M | re.S)
 _WORD = re.compile(r"`[^`]*`|[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\s\u3040-\u9fff\uac00-\ud7af]+")
 _ASIDE = re.compile(r" \([^()]*\)| [-–—→+|]+(?= )")
-_SENTENCE_END = re.compile(r"(?<=[\w`)*]{2}[.!?])(?<!\.[ge]\.)\s+(?![a-z])|(?<=[。！？])")
+_SENTENCE_END = re.compile(
+    r"(?<=[\w`)*/][\w`)*%][.!?])(?<!\.[ge]\.)(?<!\bvs\.)\s+(?![a-z])|(?<=[。！？])"
+)
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*\n]+\1")
 _TAG = re.compile(r"</?[A-Za-z](?:[^<>\"]|\"[^\"]*\")*>")
 _VERBS = (
-    "add adhere advise advocate aim always apply ask avoid be break call check choose commit "
-    "configure consider create declare define delete do document don['’]t enable encourage "
-    "enforce ensure explain favou?r fix follow give handle implement include keep leverage limit "
-    "maintain make mark minimi[sz]e mock move name never no only organi[sz]e pass pin place "
-    "prefer prioriti[sz]e provide put read recommend register remove replace return review run "
-    "set specify split start stick store suggest test treat update use utili[sz]e validate verify "
-    "wrap write"
+    "add adhere advise advocate aim allow always append apply ask assume avoid be break bump call "
+    "capture catch check choose clarify clean commit configure confirm consider convert copy "
+    "create declare define delete describe detect disable discuss do document don['’]t edit "
+    "emphasi[sz]e enable encourage enforce ensure establish explain extract favou?r fix focus "
+    "follow generate give group guide handle identify ignore implement include inject insert "
+    "inspect install instruct integrate invoke isolate keep let leverage limit look maintain make "
+    "mark minimi[sz]e mock move name never no only optimi[sz]e organi[sz]e pass pin place prefer "
+    "preserve prevent prioriti[sz]e promote propose provide put raise read recommend refactor "
+    "refer register reject rely remember remove rename replace report resolve respect return "
+    "reuse review rewrite run saniti[sz]e save separate set show skip specify split start stay "
+    "stick stop store suggest summari[sz]e take tell test throw treat try update use utili[sz]e "
+    "validate verify wait wrap write"
 )
-_IMPERATIVE = re.compile(rf"(?i)\W*(?:[\w /-]{{1,40}}: )?(?:{'|'.join(_VERBS.split())})\s")
+# An order opens with a known verb, or with any other word that has no ending and takes an object.
+_ORDER = (
+    rf"(?:(?:[a-z]{{3,12}}ly )?(?:{'|'.join(_VERBS.split())})\s(?![-–—&/]|is |are )"
+    r"|(?!(?:about|across|after|also|and|before|both|but|for|from|here|how|inside|into|not|now|once"
+    r"|over|since|then|under|until|what|when|whenever|where|while|why|with|within|without)\b)"
+    r"[a-z]{3,15}(?<![^s]s)(?<!ed)(?<!ly)(?<!ing) (?:an?|all|any|each|every|the|this|your)\s)"
+)
+_IMPERATIVE = re.compile(rf"(?i)\W*(?:[\w /-]{{1,40}}: )?{_ORDER}")
+_MAIN_CLAUSE = re.compile(rf"(?i)(?:, |— ?|: )(?=(?:first|please|then|we|you)\b|{_ORDER})")
+_COMMA = re.compile(r", (?!and |or )")
 _OBLIGATION = re.compile(
     r"(?i)\b(?:must|should|never|always|do not|don['’]t)\b|必须|禁止|切勿|始终|必ず"
 )
@@ -52,14 +68,17 @@ _POINTER = re.compile(
 _VERB = re.compile(r"(?i)\b(?:is|are|has|have|uses|needs?|goes|lives?|runs|can|will)\b")
 _POINTS_AHEAD = re.compile(r"(?i)\b(?:following|follows|below|these)\b|以下|如下")
 _POINTS_BACK = re.compile(
-    r"(?i)\W*(?:(?:this|that|these|those)\b(?! (?:file|document|project|repo|guide))"
+    r"(?i)[^\w`]*(?:(?:(?:all|both|each|none) of )?(?:this|that|these|those)\b"
+    r"(?! (?:file|document|project|repo|guide))"
     r"|(?:if|once|since|when|while) (?:that|these|those|this happens)\b"
     r"|(?:it|its|they|also|but|however|otherwise|instead|then|or|and|so|because|for example"
-    r"|e\.g|if (?:so|not|needed))\b"
+    r"|e\.g|if (?:so|not|needed)|additionally|alternatively|as a result|as such|furthermore|hence"
+    r"|in (?:other words|th(?:at|is) case)|likewise|moreover|similarly|therefore|thus)\b"
     r"|(?:why|reason|rationale|how to apply|note|exceptions?|usage|output)\W{0,2}:"
     r"|(?:(?:good|bad|correct|incorrect|wrong|right|do|don['’]t|before|after)\W*$)"
     r"|(?:(?:in)?correct|good|bad|wrong|better|alternative)(?: \w+)?(?::| \().{0,80}\*\*$"
-    r"|(?:\w+[ _-])?examples?\b|示例|例如|例[:：])"
+    r"|(?:\w+[ _-])?examples?\b(?! &| and )(?:[^:]{0,60}(?::|\*\*$|>$)|\W*$)"
+    r"|示例|例如|例[:：]|并且?|但是|否则|因此|また、|ただし)"
 )
 _RATING = re.compile(
     r"(?i)(?:impact|priority|severity|importance): (?:critical|high|medium|low|-)+(?: \([^()]*\))?"
@@ -67,7 +86,7 @@ _RATING = re.compile(
 _COUNTEREXAMPLE = re.compile(r"[*_ ]{0,3}[❌✅]")
 # Later in the first sentence: "Users can set this in…", "Use the other one instead".
 _POINTS_BACK_LATER = re.compile(
-    r"(?i)[^,.:;]{0,70}?"
+    r"(?i)[^,.:;(–—]{0,70}?"
     r"\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|to|tool|way|with)\b"
     r"|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$"
     r"|(?:is|are) still \w+\W*$)"
@@ -121,14 +140,18 @@ def is_negative(text: str) -> bool:
     return bool(_NEGATIVE.search(text))
 
 
-def opens_with_condition(text: str) -> bool:
-    return bool(_CONDITION.match(text))
+def main_clause_start(sentence: str) -> int:
+    """Return where a sentence goes on after the condition that it opens with, if any."""
+    if not _CONDITION.match(sentence):
+        return 0
+    found = _MAIN_CLAUSE.search(sentence) or _COMMA.search(sentence)
+    return found.end() if found else len(sentence)
 
 
 def limits_what_follows(text: str) -> bool:
     """Whether a heading or a lead-in forbids what is under it, or says when that applies."""
     words = plain(last_sentence(text))
-    return bool(_PROHIBITION.search(words)) or (opens_with_condition(words) and "," not in words)
+    return bool(_PROHIBITION.search(words)) or bool(_CONDITION.match(words) and "," not in words)
 
 
 def is_pointer(text: str) -> bool:

@@ -51,7 +51,11 @@ def belongs_together(block: Block, lead: str, subject: str = "") -> bool:
     if any(map(_is_in_a_story, texts)):
         is_short_story = size <= _EXPLANATION_CHARS and _is_one_story(texts)
         return is_short_story or len(independent_items(block)) == 1
-    if size > _EXPLANATION_CHARS or _most(texts, cues.is_rule) or cues.limits_what_follows(lead):
+    if (
+        size > _EXPLANATION_CHARS
+        or _most(texts, _is_rule_or_check)
+        or cues.limits_what_follows(lead)
+    ):
         return False
     # It explains how something works, or lists features. A glossary's entries stand alone.
     if _most(texts, _is_definition):
@@ -99,6 +103,10 @@ def _is_in_a_story(text: str) -> bool:
 def _is_one_story(texts: Sequence[str]) -> bool:
     labels = [cues.plain(text).partition(":")[0] for text in texts if _is_in_a_story(text)]
     return len(set(labels)) == len(labels) > 1 and not _most(texts, cues.is_standing_rule)
+
+
+def _is_rule_or_check(text: str) -> bool:
+    return cues.is_rule(text) or text.endswith("?")
 
 
 def _is_definition(text: str) -> bool:

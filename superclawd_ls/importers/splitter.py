@@ -15,8 +15,7 @@ from superclawd_ls.importers.markdown_blocks import Block, read_blocks
 from superclawd_ls.importers.passages import Passage, within_limit
 from superclawd_ls.presentation.wording import shorten
 
-_ITEM_CHARS = 4000  # an item that is longer is split at its own sub-points
-_TOPIC_CHARS = 300  # and so is one of this length that opens with only a label
+_ITEM_CHARS = 4000  # an item that is longer is split at its sub-points, like one that is a topic
 _AFTERWORD_CHARS = 600  # a paragraph this short joins even a long lesson, if it refers to it
 _REPEATED_CHARS = 120  # of a longer lead-in, only the last sentence is repeated
 _LEAD_CHARS = 300
@@ -203,9 +202,9 @@ class _Section:
         return lead
 
     def _add_sub_points(self, item: Block, lead: str) -> bool:
-        """Add a long item's sub-points as lessons, and return whether it had any."""
+        """Add the sub-points of a topic or a long item, and return whether it had any."""
         text = cues.without_marker(item.text)
-        is_topic = len(text) > _TOPIC_CHARS and cues.is_label(text.partition("\n")[0])
+        is_topic = "\n" in text and cues.is_label(text.partition("\n")[0])
         if not (is_topic or len(text) > _ITEM_CHARS) or _SECOND_ITEM.search(item.text):
             return False
         has_room = text != item.text and len(self._context) <= _LEAD_CHARS

@@ -303,31 +303,29 @@ def test_a_lesson_opens_with_only_the_headings_that_it_needs(headings, opening):
     assert split(f"{above}Rewrite it.") == [f"{opening}:\nRewrite it."]
 
 
-LONG = "Keep each sum of money that our shop stores, sends or compares as a whole number of cents"
+def test_a_short_topic_is_split_into_its_rules():
+    assert split("- **Commits**\n  - Squash the fixups\n  - Show examples of the change") == [
+        "**Commits**\n- Squash the fixups",
+        "**Commits**\n- Show examples of the change",
+    ]
 
 
 @pytest.mark.parametrize(
-    ("markdown", "point"),
+    "items",
     [
-        (f"## Money\n{LONG}, because floats lose whole cents in long sums.", LONG),
-        (f"{LONG} (see the ledger for the whole story of why we do).", LONG),
-        (
-            f"{LONG}; store no floats unless it is a tax rate.",
-            f"{LONG}; store no floats unless it is a tax rate",
-        ),
-        ("## Lint\n```sh\n# all of it\nmake lint  # slow\n```", "Lint: `make lint`"),
-        (f"{LONG}, pence, or other minor units.", f"{LONG}, pence, or other minor units"),
-        ("## Queues\n- mail\n- exports", "Queues: mail; exports"),
-        (
-            "## Anti-patterns\n- Use a global for the session.",
-            "Anti-patterns: Use a global for the session",
-        ),
-        ("**Important:** never edit `gen/`.", "never edit `gen/`"),
-        ("## Loads\n**Impact: HIGH (less to send)**\n\nLoad it late.", "Loads: Load it late"),
-        ("## Keep handlers free of state\n```js\nrun(a)\n```", "Keep handlers free of state"),
-        ("## Layout\n```\nshop/\n├── src/\n│   └── a.py\n└── docs/\n```", "Layout: src/, docs/"),
+        ["- Rotate the keys of the gateway each month.", "- Quarantine any test that fails twice."],
+        ["- Is each query of the page indexed?", "- Are all amounts on the page in cents?"],
+        ["- Never log a token of any kind.", "- Don't call the gateway (use the queue instead)"],
     ],
 )
-def test_a_title_states_the_point(markdown, point):
-    (lesson,) = split_lessons(markdown)
-    assert title(lesson.headings, lesson.lead, lesson.rule) == point
+def test_orders_and_checks_under_a_lead_in_are_separate(items):
+    assert split("\n".join(["Review:", *items])) == [f"Review:\n{item}" for item in items]
+
+
+def test_a_folder_of_examples_is_no_example_of_the_item_before_it():
+    assert len(split("- `tests/`: The whole test suite.\n- `examples/`: Sample projects.")) == 2
+
+
+@pytest.mark.parametrize("opening", ["Therefore,", "In this case,", "As such,"])
+def test_a_conclusion_stays_with_its_reason(opening):
+    assert len(split(f"The gateway can time out.\n\n{opening} a retry needs a key.")) == 1

@@ -1,0 +1,92 @@
+"""Shortens a sentence or an enumeration for a title, without losing its point."""
+
+import re
+from collections.abc import Sequence
+
+from superclawd_ls.importers import cues
+from superclawd_ls.presentation.wording import shorten
+
+SPARE_CHARS = 80  # the end of a title's room, which is used only to complete its point
+LEAST_CHARS = 28  # a sentence is not cut to less than this
+
+LABELLED = re.compile(r"([^:：`]{1,24})[:：] (?=.)")
+CODE_SPAN = re.compile(r"`[^`]*`")
+_ASIDE = re.compile(
+    r"(`[^`]*`)| ?(?<=\s)\((?:[^()`]|`[^`]*`){1,200}\)|（[^（）]*）| — [^—.]{1,200} —(?= )"
+)
+# Where a sentence can end early, as what follows gives a reason, an example or a second point.
+_CLAUSE = re.compile(
+    r"[;:] |(?<=`)\. |[；，]| [-–—]+ |—"
+    r"|, (?=(?:and|as|e\.g|especially|for example|ideally|like|or|so|then"
+    r"|typically|which|with|[a-z]+ing)\b)"
+    r"|,? (?=(?:because|due to|since|so that|such as|in order to|including"
+    r"|(?<!practice )(?<!sure )(?<!best )(?<!how )to (?:avoid|ensure|keep|make|prevent|reduce))\b)"
+)
+_SERIES_GOES_ON = re.compile(r", (?:and |or |[^,]{1,30}, )")
+_ITEM = r", (?:[^,;:`]|`[^`,]{1,40}`){1,40}+"
+_SERIES = re.compile(rf"(`[^`]*`)|({_ITEM})((?:{_ITEM}){{1,12}})(?=, (?:and|or) )")
+_NEEDS_AN_OBJECT = re.compile(
+    r"\b(?:are|has|includes?|is|offers|only|provides|supports|to|uses?|with)$"
+)
+_EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but|only (?:if|when))\b")
+
+
+def fitted(sentence: str, room: int) -> str:
+    """Shorten a sentence by its asides, its last clauses and the middle of its enumerations."""
+    usual = room - SPARE_CHARS
+    if len(sentence) > usual:
+        sentence = without_asides(sentence)
+    kept = _up_to_a_clause(sentence, usual)
+    if len(kept) > room:
+        start = cues.main_clause_start(kept)
+        kept = "".join(_SERIES.sub(_without_middle, part) for part in (kept[:start], kept[start:]))
+    return shorten(kept, room).replace(", ……", "…")
+
+
+def first_clause(sentence: str) -> str:
+    return _up_to_a_clause(without_asides(sentence), 0)
+
+
+def listed(names: Sequence[str], room: int, separator: str = ", ") -> str:
+    """Join all the names if they fit in `room`, or else the first few, and count the rest."""
+    if len(whole := separator.join(names)) <= room:
+        return whole
+    if len(names) < 2:
+        return fitted(whole, room)
+    room -= len(f"{separator}and {len(names)} more")
+    shown, count = fitted(names[0], room), 1
+    for name in names[1:-1]:
+        if len(shown + separator + name) > (room if count == 1 else room - SPARE_CHARS // 2):
+            break
+        shown, count = shown + separator + name, count + 1
+    return f"{shown}{separator}and {len(names) - count} more"
+
+
+def without_asides(text: str) -> str:
+    return " ".join(_ASIDE.sub(lambda found: found[1] or "", text).split()).replace(" ,", ",")
+
+
+def _without_middle(series: re.Match[str]) -> str:
+    middle = series[3]
+    is_needed = not middle or _EXCEPTION.search(middle) or cues.is_negative(middle)
+    return series[0] if is_needed else f"{series[2]}, …"
+
+
+def _up_to_a_clause(sentence: str, wanted: int) -> str:
+    """Return as many clauses as fit in `wanted` characters, or else as few as make the point."""
+    label = LABELLED.match(sentence)
+    start = label.end() if label else 0
+    start += cues.main_clause_start(sentence[start:])
+    ends = [found.start() for found in _CLAUSE.finditer(sentence, start + LEAST_CHARS)]
+    harmless = [*(end for end in ends if _can_end_at(sentence, start, end)), len(sentence)]
+    end = max((end for end in harmless if end <= wanted), default=harmless[0])
+    return sentence[:end].rstrip(",")
+
+
+def _can_end_at(sentence: str, start: int, end: int) -> bool:
+    """Whether a cut is outside code and any enumeration, and leaves no exception behind."""
+    is_in_a_series = _SERIES_GOES_ON.match(sentence, end) and ", " in sentence[start:end]
+    is_in_code = sentence.count("`", 0, end) % 2
+    kept = sentence[:end]
+    is_unfinished = _NEEDS_AN_OBJECT.search(kept[-12:]) or CODE_SPAN.fullmatch(kept)
+    return not (is_in_a_series or is_in_code or is_unfinished or _EXCEPTION.search(sentence, end))

@@ -1,0 +1,63 @@
+"""Says in a few words what a code block holds, for a title."""
+
+import re
+from collections.abc import Sequence
+
+from superclawd_ls.importers import cues
+from superclawd_ls.importers.clauses import SPARE_CHARS, fitted, listed
+from superclawd_ls.presentation.wording import shorten
+
+_SHOWN_CALLS = 3
+_COMMENT = re.compile(r"(?:#|//) +((?:[^\w\s]{1,2} )?\w.*)")
+_PATH = re.compile(r"[\w.<>:\[\]/-]{1,200}(?:/|\.[a-z]{1,10})|\.\w{1,30}")
+_TREE_ENTRY = re.compile(r"[\s│├└─|]*([\w.<{]\S*)")
+_IMPORT = re.compile(r"(?:from|import|using|use) ")
+_CALL = re.compile(
+    r"(?<![\w.])(?<!def )(?<!func )(?<!function )(?!(?:if|for|while|function|print|main)\b)"
+    r"([A-Za-z_][\w.]{2,40})\("
+)
+
+
+def language_of(lines: Sequence[str]) -> str:
+    """Return the language that a block's first line, its fence, names."""
+    return next(iter(lines[0].strip("`~ \t").split()), "")
+
+
+def summarise_code(lines: Sequence[str], room: int) -> str:
+    """Return the commands, the folders of a tree, or what else the code says about itself."""
+    language = language_of(lines)
+    code = [" ".join(line.split()) for line in lines[1:] if line.strip()]
+    if not code:
+        return ""
+    if language[1:2].isupper() and language.startswith("<"):
+        return f"how to write `{language}`"
+    may_be_a_tree = language not in cues.SHELLS or any("─" in line for line in code)
+    if may_be_a_tree and (entries := _top_entries(lines[1:])):
+        return f"a map of {listed(entries, room - len('a map of '))}"
+    commands = [line.partition(" #")[0].removeprefix("$ ").strip("\\ ") for line in code]
+    commands = [each for each in commands if each and each[0] not in "#-"]
+    if commands and (language in cues.SHELLS or len(code) == 1):
+        return listed([f"`{shorten(each, room - 2)}`" for each in commands], room)
+    comments = (found[1].rstrip(".:") for found in map(_COMMENT.fullmatch, code) if found)
+    if remarks := [fitted(each, room) for each in comments if not _PATH.fullmatch(each)]:
+        return listed(remarks, room, "; ")
+    code = [line for line in code if not _IMPORT.match(line)] or code
+    if len(whole := " ".join(code)) <= room - SPARE_CHARS // 2 and "`" not in whole:
+        return f"`{whole}`"
+    if calls := [f"`{name}`" for name in dict.fromkeys(_CALL.findall("\n".join(code)))]:
+        return f"how to use {listed(calls[:_SHOWN_CALLS], room - len('how to use '))}"
+    start = shorten(" ".join(code).replace("`", ""), max(room - SPARE_CHARS, SPARE_CHARS // 2))
+    return f"as in `{start}`"
+
+
+def _top_entries(tree: Sequence[str]) -> list[str]:
+    """Return the outermost level with several entries, folders first, if this is a file tree."""
+    levels: dict[int, list[str]] = {}
+    for found in filter(None, map(_TREE_ENTRY.match, tree)):
+        if _PATH.fullmatch(found[1]):
+            levels.setdefault(found.start(1), []).append(found[1])
+    if sum(map(len, levels.values())) <= max(1, sum(bool(line.strip("│| ")) for line in tree) // 2):
+        return []
+    several = (levels[indent] for indent in sorted(levels) if len(levels[indent]) > 1)
+    entries = next(several, [name for names in levels.values() for name in names])
+    return sorted(entries, key=lambda name: not name.endswith("/"))

@@ -1,0 +1,145 @@
+import pytest
+
+from superclawd_ls.importers.splitter import split_lessons
+from superclawd_ls.importers.titles import title
+from superclawd_ls.model.limits import TITLE_CHARS
+
+
+def titles(markdown):
+    return [title(each.headings, each.lead, each.rule) for each in split_lessons(markdown)]
+
+
+LONG = "Keep each sum of money that our shop stores, sends or compares as a whole number of cents"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "point"),
+    [
+        (f"## Money\n{LONG}, because floats lose whole cents in long sums.", LONG),
+        (f"{LONG} (see the ledger for the whole story of why we do).", LONG),
+        (
+            f"{LONG}; store no floats unless it is a tax rate.",
+            f"{LONG}; store no floats unless it is a tax rate",
+        ),
+        ("## Lint\n```sh\n# all of it\nmake lint  # slow\n```", "Lint: `make lint`"),
+        (f"{LONG}, pence, or other minor units.", f"{LONG}, pence, or other minor units"),
+        ("## Queues\n- mail\n- exports", "Queues: mail; exports"),
+        (
+            "## Anti-patterns\n- Use a global for the session.",
+            "Anti-patterns: Use a global for the session",
+        ),
+        ("**Important:** never edit `gen/`.", "never edit `gen/`"),
+        ("## Loads\n**Impact: HIGH (less to send)**\n\nLoad it late.", "Loads: Load it late"),
+        ("## Keep handlers free of state\n```js\nrun(a)\n```", "Keep handlers free of state"),
+        (
+            "## Layout\n```\nshop/\n├── src/\n│   └── a.py\n└── docs/\n```",
+            "Layout: a map of src/, docs/",
+        ),
+    ],
+)
+def test_a_title_states_the_point(markdown, point):
+    assert titles(markdown) == [point]
+
+
+PARTS = "refunds, invoices, credit notes, exchange rates, tax tables, payment plans, gift cards"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        f"For a change to {PARTS}, or vouchers, ask the owner of the ledger for a review",
+        "If no ticket describes the change that you plan, or if the ticket leaves its scope open, "
+        "or if nobody has answered it yet, then stop",
+        "When a change touches money—including a price, a tax, a fee, or a rate that any customer "
+        "of the shop can see on a page—attach the ledger's report",
+        "Mocks vs. Real services is decided by the test's folder",
+        "`pay.py` is the entry point. Keep it free of any rule about taxes",
+        "Speed first. Pages render on the server",
+    ],
+)
+def test_a_title_runs_on_until_the_point(sentence):
+    assert titles(f"{sentence}.") == [sentence]
+
+
+def test_a_long_enumeration_gives_way_to_the_point():
+    order = "ask the owner of the ledger for a review of the whole branch before it is merged"
+    assert titles(f"Before any change to {PARTS}, bank transfers, or vouchers, {order}.") == [
+        f"Before any change to refunds, invoices, …, or vouchers, {order}"
+    ]
+
+
+def test_an_exception_in_an_enumeration_stays():
+    (found,) = titles(f"Review {PARTS}, but not drafts, {PARTS}, and {'other ' * 20}things.")
+    assert "but not drafts" in found
+
+
+@pytest.mark.parametrize(
+    "lead", ["Each change needs to", "When two sessions are saved to one and the same checkpoint"]
+)
+def test_an_item_keeps_the_lead_in_that_it_completes(lead):
+    items = [f"keep the {name} of the ledger as it was{' before' * 9}" for name in ("sum", "order")]
+    markdown = f"## Work\n{lead}:\n" + "\n".join(f"- {item}" for item in items)
+    assert titles(markdown) == [f"{lead}: {item}" for item in items]
+
+
+STEPS = "".join(f"{n}. Run stage {n} of the pipeline and read its log.\n" for n in range(1, 61))
+
+
+@pytest.mark.parametrize(
+    ("markdown", "point"),
+    [
+        (
+            f"To release:\n{STEPS}",
+            "To release: 60 steps, from “Run stage 1 of the pipeline and read its log” "
+            "to “Run stage 60 of the pipeline and read its log”",
+        ),
+        (
+            "To release:\n"
+            + "".join(
+                f"1. Run the {name} stage of the pipeline, because the next one reads its output.\n"
+                for name in ("lint", "test", "pack")
+            ),
+            "To release: Run the lint stage of the pipeline; Run the test stage of the pipeline; "
+            "Run the pack stage of the pipeline",
+        ),
+        (f"- {LONG}.\n- This {'matters a great deal ' * 9}.", LONG),
+        (
+            "## Names\n- Files: snake_case\n- Types: CamelCase",
+            "Names: Files: snake_case; Types: CamelCase",
+        ),
+        ("## Commits\n### Format\nNo full stop.", "Commits > Format: No full stop"),
+        (
+            "- Old Pythons: `tox -e old` to run\n  them all.",
+            "Old Pythons: `tox -e old` to run them all",
+        ),
+        (
+            "## Layout\n```\nmain.go   Entry\napp/      Wiring\n```",
+            "Layout: a map of app/, main.go",
+        ),
+        (
+            "## Images\n```xml\n<image>\n  <url/>\n</image>\n```",
+            "Images: `<image> <url/> </image>`",
+        ),
+    ],
+)
+def test_a_title_covers_a_whole_list_or_example(markdown, point):
+    assert titles(markdown) == [point]
+
+
+def test_a_title_counts_what_it_leaves_out():
+    (found,) = titles("## Build\n```sh\n" + "".join(f"make part{n}\n" for n in range(30)) + "```")
+    assert found.startswith("Build: `make part0`, `make part1`")
+    assert found.endswith(f", and {30 - found.count('make')} more")
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "1:\n\n" * 2000 + "Stop.",
+        "".join(f"{'  ' * depth}- a:\n{'  ' * depth}- b:\n" for depth in range(80)),
+        "If " + "a, " * 3000,
+    ],
+    ids=["lead-ins", "nested", "commas"],
+)
+def test_any_text_gets_a_title_that_fits(rule):
+    assert 0 < len(title(["Shop"], "", rule)) <= TITLE_CHARS
