@@ -41,6 +41,7 @@ _VERBS = (
 )
 # An order opens with a known verb, or with any other word that has no ending and takes an object.
 _ORDER = (
+    r"(?=[a-z'’]{2,15}+\s)"  # fails sooner than the list of verbs
     rf"(?:(?:[a-z]{{3,12}}ly )?(?:{'|'.join(_VERBS.split())})\s(?![-–—&/]|is |are )"
     r"|(?!(?:about|across|after|also|and|before|both|but|for|from|here|how|inside|into|not|now|once"
     r"|over|since|then|under|until|what|when|whenever|where|while|why|with|within|without)\b)"

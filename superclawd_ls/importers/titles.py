@@ -109,7 +109,7 @@ def _subject(headings: Sequence[str], lead: str) -> tuple[str, bool]:
     # "Never:" above "Push to main" must not become the title "Push to main".
     outer = (_words(cues.last_sentence(each)).rstrip(":：.") for each in _LEAD_BREAK.split(prose))
     for name in (label, *filter(cues.is_negative, outer), *reversed(headings)):
-        is_brief = len(name) <= _NEEDED_SUBJECT_CHARS
+        is_brief = len(name) <= _SUBJECT_CHARS
         if cues.limits_what_follows(name) and (is_brief or cues.is_negative(name)):
             return shorten(name, _NEEDED_SUBJECT_CHARS), True
     if _OPEN_END.search(label) and len(label) <= _NEEDED_SUBJECT_CHARS:  # each item completes it

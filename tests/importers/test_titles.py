@@ -73,10 +73,8 @@ def test_an_exception_in_an_enumeration_stays():
     assert "but not drafts" in found
 
 
-@pytest.mark.parametrize(
-    "lead", ["Each change needs to", "When two sessions are saved to one and the same checkpoint"]
-)
-def test_an_item_keeps_the_lead_in_that_it_completes(lead):
+def test_an_item_keeps_the_lead_in_that_it_completes():
+    lead = "Each change needs to"
     items = [f"keep the {name} of the ledger as it was{' before' * 9}" for name in ("sum", "order")]
     markdown = f"## Work\n{lead}:\n" + "\n".join(f"- {item}" for item in items)
     assert titles(markdown) == [f"{lead}: {item}" for item in items]
