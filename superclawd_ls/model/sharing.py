@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from superclawd_ls.model.memory import Origin, Tier
-from superclawd_ls.model.record import HistoryEvent, PortableFields
+from superclawd_ls.model.memory import Origin, StoredState, Tier
+from superclawd_ls.model.record import HistoryEvent, PortableFields, field_values
 
 Verdict = Literal["waiting", "approved", "declined"]
 HoldReason = Literal[
@@ -97,6 +97,20 @@ class Overrule(Struct, frozen=True, kw_only=True):
     former_digest: str | None  # of the text that it had; None if it was forgotten
     was_locked: bool
     former_until: str | None = None
+
+
+class HeldChange(Struct, frozen=True):
+    """The words and state with which a lesson arrived, while it stays as it was approved."""
+
+    text: str
+    title: str | None
+    author: str | None
+    state: StoredState
+    superseded_by: str | None
+
+    @classmethod
+    def of(cls, memory: PortableFields) -> "HeldChange":
+        return cls(**field_values(memory, cls.__struct_fields__))
 
 
 class LosingText(Struct, frozen=True, kw_only=True):

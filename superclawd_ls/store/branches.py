@@ -29,6 +29,8 @@ _CORRECTIONS = f"""
     FROM memories INDEXED BY memories_with_corrections
     CROSS JOIN json_each(memories.correction, '$.of') AS corrected
     LEFT JOIN memories AS old ON old.id = corrected.value AND old.state = 'active'
+        AND NOT (old.key IN (SELECT memory FROM held_changes)
+            AND memories.key IN unapproved_arrivals)
         AND old.key != memories.key AND (memories.tier = 'private' OR old.tier = memories.tier
             AND coalesce(old.workspace, old.repo) = coalesce(memories.workspace, memories.repo))
     WHERE {_UNSETTLED} ORDER BY memories.key"""

@@ -1,6 +1,11 @@
 """What a team's policy needs: where it is in force, and which memories it holds back."""
 
-from superclawd_ls.store.database import Table
+import msgspec
+
+from superclawd_ls.model.sharing import HeldChange
+from superclawd_ls.store.database import Table, as_json
+
+_CHANGE = msgspec.json.Decoder(HeldChange)
 
 
 class PolicyTable(Table):
@@ -26,3 +31,15 @@ class PolicyTable(Table):
         add = "INSERT OR IGNORE INTO unapproved_arrivals VALUES (?)"
         remove = "DELETE FROM unapproved_arrivals WHERE memory = ?"
         self._database.rows(add if is_unapproved else remove, [key])
+
+    def with_held_changes(self) -> tuple[int, ...]:
+        return tuple(self._database.column("SELECT memory FROM held_changes"))
+
+    def held_change(self, key: int) -> HeldChange | None:
+        stored = self._database.value("SELECT change FROM held_changes WHERE memory = ?", [key])
+        return self._decoded(_CHANGE, stored) if stored else None
+
+    def set_held_change(self, key: int, change: HeldChange | None) -> None:
+        self._database.rows("DELETE FROM held_changes WHERE memory = ?", [key])
+        if change:
+            self._database.rows("INSERT INTO held_changes VALUES (?, ?)", [key, as_json(change)])

@@ -10,7 +10,7 @@ import msgspec
 
 from superclawd_ls.model.guard import Guard, GuardClearance
 from superclawd_ls.model.record import HistoryEvent, digest
-from superclawd_ls.model.sharing import Overrule
+from superclawd_ls.model.sharing import HeldChange, Overrule
 from superclawd_ls.store.database import Database
 from superclawd_ls.store.memories import JSON_COLUMNS
 
@@ -114,6 +114,7 @@ _JSON_BY_TABLE: dict[str, dict[str, type]] = {
     "history": {"event": HistoryEvent},
     "log_entries": {"event": HistoryEvent},
     "overrules": {"overrule": Overrule},
+    "held_changes": {"change": HeldChange},
     "guards": {"guard": Guard, "clearance": GuardClearance},
 }
 

@@ -1,7 +1,7 @@
 """The review list: what needs a person's attention, then every memory by tier and by topic."""
 
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,6 +13,7 @@ from superclawd_ls.model.actor import require_person
 from superclawd_ls.model.memory import TIERS, Memory
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import wording
+from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.check.doubted import in_doubt
 from superclawd_ls.service.core.disputes import DISPUTED, open_proposals
 from superclawd_ls.service.core.presenter import present, present_one
@@ -25,6 +26,7 @@ from superclawd_ls.service.review.overruled import (
     overruled_keys,
 )
 from superclawd_ls.service.review.proposals import Proposed, list_proposals
+from superclawd_ls.service.sharing.held_changes import held_edits
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.store import reviews
 
@@ -62,6 +64,7 @@ class Decisions(Struct, frozen=True):
 
     waiting: set[str]
     rivals: dict[str, tuple[LosingText, ...]]
+    edits: dict[str, str]  # the texts that teammates' assistants gave to approved lessons
 
 
 class Contested(Struct, frozen=True):
@@ -126,7 +129,7 @@ def decay_review(session: Session) -> DecayReview:
     return DecayReview(
         present(session, memories.expiring(scope, _soon())),
         present(session, memories.newest(replace(scope, states=("retired",)))),
-        present(session, memories.by_keys(waiting_keys(session))),
+        to_decide_on(session, waiting_keys(session)),
         [Contested(present_one(session, record), rivals(record.key)) for record in contested],
         list_overruled(session),
         list_proposals(session).proposals,
@@ -138,7 +141,18 @@ def decisions(session: Session) -> Decisions:
     return Decisions(
         {record.id for record in by_keys(waiting_keys(session))},
         {record.id: rivals(record.key) for record in by_keys(conflict_keys(session))},
+        {record.id: meaning_text(record) for record in held_edits(session).values()},
     )
+
+
+def to_decide_on(session: Session, keys: Sequence[int]) -> list[Memory]:
+    """Return waiting memories in the words that approving them would accept."""
+    edits, records = held_edits(session), session.store.memories.by_keys(keys)
+    shown = present(session, [edits.get(each.key, each) for each in records])
+    return [
+        replace(memory, held_by_policy=True) if record.key in edits else memory
+        for record, memory in zip(records, shown, strict=True)
+    ]
 
 
 def mark_seen(session: Session, shown: Mapping[str, int]) -> None:

@@ -25,12 +25,18 @@ from superclawd_ls.service.memories.branch_corrections import look_for_code
 from superclawd_ls.service.memories.reads import Memories
 from superclawd_ls.service.memories.revisions import close_proposal, save
 from superclawd_ls.service.memories.supersessions import reinstate_predecessors
+from superclawd_ls.service.review.groups import to_decide_on
 from superclawd_ls.service.review.overruled import Answered, answer, find_overrule
 from superclawd_ls.service.review.proposals import carry_out
 from superclawd_ls.service.review.unsent_changes import discard_unsent
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import record_approval
 from superclawd_ls.service.sharing.gate import EXPLANATIONS, UNCERTAIN_ORIGINS, Exclusions
+from superclawd_ls.service.sharing.held_changes import (
+    approved_wording,
+    hold_corrections,
+    release_all,
+)
 from superclawd_ls.service.sharing.routes import channel_left_by
 from superclawd_ls.service.sharing.summary import waiting_keys
 from superclawd_ls.store.reviews import mark_seen
@@ -62,6 +68,7 @@ def approve(
     require_person(session.actor, "approve a memory or a guard")
     store, sent = session.store, []
     with store.write():
+        release_all(session)
         (guards, records), exclusions = _named(session, ids), Exclusions(store)
         for named in records:
             if seen and seen.get(named.id, named.revision) != named.revision:
@@ -87,6 +94,7 @@ def approve(
         others = [each for key in sent for each in guards_of(session, key) if not each.file]
         held = [e for e in others if e.clearance.written_in not in (None, clone_here(session))]
         update_guards(session, put=[_released(session, each) for each in held])
+        hold_corrections(session)
     for record in records:
         if record.proposal and record.proposal.correction:  # it may be from another branch
             with best_effort("look for a correction's code", GitError):
@@ -106,7 +114,7 @@ def waiting(session: Session) -> Waiting:
     """Return the memories that wait for approval."""
 
     def held_for(reason: HoldReason) -> list[Memory]:
-        return present(session, session.store.memories.by_keys(waiting_keys(session, [reason])))
+        return to_decide_on(session, waiting_keys(session, [reason]))
 
     uncertain = {why: held_for(reason) for reason, why in UNCERTAIN_ORIGINS.items()}
     return Waiting(held_for("unapproved"), {why: each for why, each in uncertain.items() if each})
@@ -116,6 +124,7 @@ def decline(session: Session, ids: Sequence[str]) -> Decided:
     """Drop guards and proposals, keep new memories here, and revert shared ones' unsent changes."""
     require_person(session.actor, "decline a memory or a guard")
     with session.store.write():
+        release_all(session)
         guards, records = _named(session, ids)
         update_guards(session, remove=guards)
         for record in records:
@@ -125,6 +134,7 @@ def decline(session: Session, ids: Sequence[str]) -> Decided:
                 _require_shareable(session, record)
                 _decline(session, record)
         mark_seen(session.store, (record.key for record in records))
+        hold_corrections(session)
     return _decided(session, records, guards)
 
 
@@ -179,9 +189,7 @@ def _decline(session: Session, record: Record) -> None:
 
 def _decline_arrival(session: Session, record: Record) -> None:
     """Bring back the approved text, or else retire the memory and restore what it superseded."""
-    earlier = (e.text for e in session.store.history.of(record.key) if e.text)
-    wordings = (replace(record, text=text) for text in earlier)
-    if approved := next((each for each in wordings if each.is_approved), None):
+    if approved := approved_wording(session.store, record):
         save(session, approved, "edited", "back to the approved text")
     else:
         declined = replace(record, state="retired", retired_reason=DECLINED)

@@ -16,6 +16,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step, put
 from superclawd_ls.service.sharing.approval import policy_would_hold
 from superclawd_ls.service.sharing.attribution import Attribution, steps_between
+from superclawd_ls.service.sharing.held_changes import release
 from superclawd_ls.service.sharing.overrules import overrule_by
 from superclawd_ls.service.sharing.routes import carries
 from superclawd_ls.service.sharing.spared_texts import (
@@ -56,7 +57,7 @@ class RemoteApplier:
 
     def apply(self, path: str, file: SharedFile, copy: RemoteCopy | None) -> None:
         content = file.content
-        record = self._store.memories.by_id(content.id)
+        record = self._released(content.id)
         synced = RemoteCopy(id=content.id, path=path, version=file.version)
         if isinstance(content, Tombstone):
             if record and carries(self._channel, record) and not (copy and copy.gone):
@@ -69,7 +70,7 @@ class RemoteApplier:
 
     def withdraw(self, copy: RemoteCopy) -> None:
         """Retire a team memory whose file a maintainer deleted."""
-        record, base = self._store.memories.by_id(copy.id), base_of(copy)
+        record, base = self._released(copy.id), base_of(copy)
         if record and base and carries(self._channel, record) and base.state == "active":
             retired = replace(base, state="retired", retired_reason="removed from the workspace")
             self._merge_into(record, base, retired, copy.path or "")
@@ -78,6 +79,7 @@ class RemoteApplier:
 
     def revert(self, record: Record, base: SharedMemory) -> None:
         """Discard a memory's unsent changes. Its discarded texts stay in its history."""
+        record = release(self._store, record)
         ours = self._translator.to_shared(record, base)
         reverted = self._translator.updated(record, ours, base)
         if reverted != record or ours.conflicts != base.conflicts:
@@ -90,6 +92,10 @@ class RemoteApplier:
             if (record := self._store.memories.by_id(step.id)) and carries(self._channel, record):
                 self._store.log.add(record, step.event)
                 self._report(record, [step.event])
+
+    def _released(self, memory_id: str) -> Record | None:
+        record = self._store.memories.by_id(memory_id)
+        return record and release(self._store, record)
 
     def _apply_memory(
         self,

@@ -7,6 +7,7 @@ from superclawd_ls.model.sharing import Verdict
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.sharing.agreements import note_write
+from superclawd_ls.service.sharing.held_changes import held_edits
 from superclawd_ls.service.sharing.routes import channel_left_by, last_synced
 
 
@@ -41,7 +42,7 @@ def unapproved_arrivals(session: Session) -> list[int]:
     """Return the keys of the teammates' captures that the team's policy holds back here."""
     keys = session.store.policy.unapproved() if session.policy.share_review else ()
     scope = session.id_scope(states=("active",), among=keys)
-    return session.store.memories.keys(scope) if keys else []
+    return [*(session.store.memories.keys(scope) if keys else ()), *held_edits(session)]
 
 
 def update_approval(session: Session, old: Record | None, record: Record, action: Action) -> None:

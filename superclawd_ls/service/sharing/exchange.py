@@ -17,6 +17,7 @@ from superclawd_ls.service.sharing.commits import commit_outbox
 from superclawd_ls.service.sharing.committed_policy import with_committed_policy
 from superclawd_ls.service.sharing.gate import SharingGate
 from superclawd_ls.service.sharing.guard_inbox import awaited_paths, receive_guards
+from superclawd_ls.service.sharing.held_changes import hold_corrections
 from superclawd_ls.service.sharing.inbox import receive, worth_rereading
 from superclawd_ls.service.sharing.mirrors import SyncBusy, mirror_of, sync_lock
 from superclawd_ls.service.sharing.outbox import outbox
@@ -114,6 +115,7 @@ def _attempt(
             _exchange(session, channel, mirror, result, options)
     except (SuperclawdError, OSError) as failure:
         error = str(failure)
+        hold_corrections(session)  # the policy may have changed, or a receipt stopped half way
     with session.store.write():
         channel, now = channels.reread(channel), time.time()
         failures = channel.failures + 1 if error else 0
@@ -188,6 +190,7 @@ def _catch_up(session: Session, channel: Channel, mirror: Mirror, result: Synced
     latest = sorted(steps, key=lambda row: row.event.at)[::-1][:_CHANGES_LISTED]
     result.changes = [*with_titles(session, latest), *result.changes][:_CHANGES_LISTED]
     guards = receive_guards(session, channels.reread(channel), mirror)
+    hold_corrections(session)
     result.received += guards
     result.guards_received += guards
     return channels.reread(channel)
