@@ -92,6 +92,40 @@ def test_a_move_between_tiers_is_logged_as_one(team, people, workspace):
     assert not bob.review().overruled
 
 
+@pytest.mark.parametrize("then_retired", [False, True])
+def test_everyone_hears_of_an_unlocking_and_of_what_follows_it(team, people, then_retired):
+    ann, bob = people
+    memory, eve = ann.save(TEXT, locked=True), team.member("eve")
+    settle(ann, bob, eve)
+    lifecycle.set_locked(bob.session(), memory, False)
+    settle(bob, ann, eve)
+    if then_retired:
+        lifecycle.retire(bob.session(), memory)
+        settle(bob, ann, eve)
+    for member in (ann, eve):
+        [shown] = member.review().overruled
+        assert (shown.change.action, shown.can_undo) == (
+            "retired" if then_retired else "unlocked",
+            True,
+        )
+
+    resolve(eve.session(), memory, undo=True)
+    settle(eve, ann, bob)
+    assert (bob.memories()[memory].state, bob.memories()[memory].locked) == ("active", True)
+    assert not any(member.review().overruled for member in (ann, bob, eve))
+
+
+def test_locking_it_again_answers_an_unlocking(people):
+    ann, bob = people
+    memory = ann.save(TEXT, locked=True)
+    settle(ann, bob)
+    lifecycle.set_locked(bob.session(), memory, False)
+    bob.sync()
+    assert ann.sync().overruled == 1
+    lifecycle.set_locked(ann.session(), memory, True)
+    assert not ann.review().overruled
+
+
 def test_a_rewrite_and_a_retirement_are_undone_together_for_everyone(people):
     ann, bob = people
     memory = ann.save(TEXT, locked=True)

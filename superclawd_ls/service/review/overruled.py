@@ -55,7 +55,8 @@ def list_overruled(session: Session, ids: Collection[str] | None = None) -> list
                 former_text=former.text if former else None,
                 successor=present_one(session, successor) if successor else None,
                 was_locked=overrule.was_locked,
-                can_undo=record is not None and (former is not None or _is_ended(record, overrule)),
+                can_undo=record is not None
+                and (former is not None or _is_weakened(record, overrule)),
             )
         )
     return listed
@@ -122,8 +123,9 @@ def _undo(session: Session, record: Record, overrule: Overrule) -> Record:
     return record
 
 
-def _is_ended(record: Record, overrule: Overrule) -> bool:
-    return record.state != "active" or decay.ends_sooner(record.until, overrule.former_until)
+def _is_weakened(record: Record, overrule: Overrule) -> bool:
+    is_ended = record.state != "active" or decay.ends_sooner(record.until, overrule.former_until)
+    return is_ended or (overrule.was_locked and not record.locked)
 
 
 def _former_wording(session: Session, record: Record, overrule: Overrule) -> HistoryEvent | None:

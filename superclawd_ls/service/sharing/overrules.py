@@ -1,4 +1,4 @@
-"""Noticing that a teammate has retired, rewritten, cut short or forgotten a lesson."""
+"""Noticing that a teammate has retired, rewritten, cut short, unlocked or forgotten a lesson."""
 
 from collections.abc import Sequence
 
@@ -20,13 +20,17 @@ def overrule_by(
     earlier = session.store.overrules.of(old.id)
     former_digest = earlier.former_digest if earlier else digest(old.text)
     former_until = earlier.former_until if earlier else old.until
+    was_locked = old.locked or bool(earlier and earlier.was_locked)
     is_cut_short = new is not None and ends_sooner(new.until, former_until)
-    if new and new.state == "active" and digest(new.text) == former_digest and not is_cut_short:
+    is_intact = new and new.state == "active" and digest(new.text) == former_digest
+    if new and is_intact and not is_cut_short and (new.locked or not was_locked):
         return None
     actions: list[str] = ["forgotten" if new is None else new.state]
     if new and ends_sooner(new.until, old.until):
         actions.append("edited")
     step = next((s for s in reversed(steps) if s.action in actions or s.text), None)
+    if step is None and earlier is None:  # any other change says more
+        step = next((s for s in reversed(steps) if s.action == "unlocked" and old.locked), None)
     is_news = step and (earlier or (old.state == "active" and _matters(session, old, step)))
     if step is None or not is_news:
         return earlier if new else None
@@ -35,7 +39,7 @@ def overrule_by(
         memory=new.key if new else None,
         event=replace(step, text=None),
         former_digest=former_digest if new else None,
-        was_locked=earlier.was_locked if earlier else old.locked,
+        was_locked=was_locked,
         former_until=former_until,
     )
 
