@@ -19,7 +19,8 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories import Lesson, capture
 
 _PAIRS = Path(__file__).with_name("lesson_pairs")
-_SETS = ("tuning", "held_out")
+_HALVES = ("tuning", "held_out")
+_SETS = (*_HALVES, "firmware")  # the last was written after the rules were chosen
 _KINDS = {"!": "contradictions", "~": "rewordings", "+": "distinct"}
 
 
@@ -45,7 +46,7 @@ def written(name: str, click: dict[str, str]) -> Iterator[tuple[str | None, Tria
 def left_out(source: str, lessons: dict[str, str]) -> list[Trial]:
     """Return each lesson's own words, to be captured beside all the others. Half are held out."""
     return [
-        Trial(f"{_SETS[at % 2]}, {source}", "distinct", own, whole)
+        Trial(f"{_HALVES[at % 2]}, {source}", "distinct", own, whole)
         for at, (whole, own) in enumerate(lessons.items())
     ]
 
@@ -88,14 +89,16 @@ def projects(folder: Path) -> Iterator[tuple[list[str], list[Trial]]]:
 
 def main() -> None:
     options = data.parser(__doc__)
-    options.add_argument("--set", choices=_SETS, help="try only this half")
+    options.add_argument("--set", choices=_SETS, help="try only this set")
     given = options.parse_args()
     outcomes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for lessons, trials in projects(given.data):
+        if not (trials := [it for it in trials if it.group.startswith(given.set or "")]):
+            continue
         with stores.scratch_repository() as root:
             stores.fill(root, lessons)
             for mode, session in stores.in_both_modes(root):
-                for trial in (it for it in trials if it.group.startswith(given.set or "")):
+                for trial in trials:
                     outcomes[f"{mode}, {trial.group}"][trial.kind].append(is_held(session, trial))
     for group, kinds in sorted(outcomes.items()):
         report(group, ", ".join(share(*each) for each in kinds.items()))

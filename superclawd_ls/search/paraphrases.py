@@ -15,13 +15,13 @@ SIMILAR_COSINE = 0.75
 SIMILAR_OVERLAP = 0.6
 
 # For `on_the_same_point`, chosen with benchmarks/holds.py.
-_POINT_WITH_MEANING, _LEAD_WITH_MEANING = 0.9, 0.3
-_POINT_BY_WORDS, _LEAD_BY_WORDS = 0.55, 0.35
+_POINT_WITH_MEANING, _POINT_BY_WORDS = 0.9, 0.55
 _WORDS_BESIDE_MEANING = 0.5  # the weight of shared stems, where the cosine has 1
-_DENIAL = 0.1  # is added if one text denies a word that the other asserts
+_DENIAL = 0.1  # is added if one text denies a word that the other asserts, or has its opposite
 _OTHER_CODE = 0.2  # is taken off if each names code that the other does not, which a model blurs
-_FEWEST_STEMS = 4  # a shorter text is contained in too many others
-_CROWD = 3  # the rank of the text that a close one must lead
+_FEWEST_STEMS = 3  # a shorter text is contained in too many others
+_LENGTH_RATIO = 4  # and a text that is this much longer contains too many
+_CROWD, _LEAD = 3, 0.35  # the rank of the text that a close one must lead, and by how much
 
 _STEM_CHARS = 5  # so that "config" and "configuration" can contradict each other
 _COMPARED_CHARS = 2000
@@ -34,8 +34,9 @@ _NEGATION = lazy_pattern(
     r"|n['’]t\b|[不没勿禁]|ない|않"
 )
 _VALUE = lazy_pattern(r"(?<!\w)(?:\w*(?:\d|\w[_./]\w)[\w./]*\w|\w*\d)")
+_LINK = lazy_pattern(r"https?://\S+")
 _NAME = lazy_pattern(r"[\w./]+")
-_CODE_STYLE = lazy_pattern(r"[^\W_][_./]++[^\W_]|[a-z][A-Z]")
+_CODE_STYLE = lazy_pattern(r"[^\W_][_./]++[^\W\d_]|[^\W\d_][_./]++\d|[a-z][A-Z]")
 _OPPOSITES = (  # as `_stems` spells them
     ("befor", "after"),
     ("enabl", "disab"),
@@ -54,7 +55,7 @@ class Gist(NamedTuple):
     """The features by which a text is compared."""
 
     words: frozenset[str]
-    stems: frozenset[str]  # of its own words, without the headings that it was imported under
+    stems: frozenset[str]  # without links, or the headings that it was imported under
     vector: bytes | None
     asserted: frozenset[str]
     denied: frozenset[str]
@@ -65,7 +66,8 @@ class Gist(NamedTuple):
 
 def gist_of(text: str, vector: bytes | None = None) -> Gist:
     text = text[:_COMPARED_CHARS]
-    as_code = filter(_CODE_STYLE.search, _NAME.findall(_HEADING_TRAIL.sub("", text)))
+    own = _LINK.sub("", _HEADING_TRAIL.sub("", text))
+    as_code = filter(_CODE_STYLE.search, _NAME.findall(own))
     names = frozenset(name.strip("./").lower() for name in as_code)
     text = _DOUBLE_NEGATIVE.sub("", text.lower())
     asserted: set[str] = set()
@@ -77,7 +79,7 @@ def gist_of(text: str, vector: bytes | None = None) -> Gist:
         denied |= rest or (_stems(before) if after else set())
     is_negated, values = bool(_NEGATION.search(text)), frozenset(_VALUE.findall(text))
     words = frozenset(content_words(text))
-    stems = frozenset(map(_short_stem, content_words(_HEADING_TRAIL.sub("", text))))
+    stems = frozenset(map(_short_stem, content_words(_DOUBLE_NEGATIVE.sub("", own.lower()))))
     only_denied = frozenset(denied - asserted)
     return Gist(words, stems, vector, frozenset(asserted), only_denied, is_negated, values, names)
 
@@ -101,9 +103,9 @@ def on_the_same_point(gist: Gist, others: Sequence[Gist]) -> list[int]:
     """
     margins = [_margin(gist, other) for other in others]
     ranked = sorted(range(len(others)), key=lambda at: -margins[at])
-    lead = _LEAD_WITH_MEANING if gist.vector else _LEAD_BY_WORDS
-    needed = max(0, margins[ranked[_CROWD - 1]] + lead) if len(ranked) >= _CROWD else 0
-    return [at for at in ranked if margins[at] >= needed or are_alike(gist.stems, others[at].stems)]
+    needed = margins[ranked[_CROWD - 1]] + _LEAD if len(ranked) >= _CROWD else 0
+    close = [at for at in ranked if margins[at] >= 0]
+    return [at for at in close if margins[at] >= needed or are_alike(gist.stems, others[at].stems)]
 
 
 def by_lesson(gists: Sequence[Gist]) -> list[list[int]]:
@@ -126,9 +128,15 @@ def _can_agree(one: Gist, other: Gist) -> bool:
 
 def _margin(one: Gist, other: Gist) -> float:
     """Return how much closer two texts are than being on one point requires. It may be negative."""
-    shorter = max(_FEWEST_STEMS, min(len(one.stems), len(other.stems)))
-    shared = len(one.stems & other.stems) / shorter
-    denial = _DENIAL if one.denied & other.asserted or other.denied & one.asserted else 0
+    # Any two lessons about some code share its name, so that is one word, and denies nothing.
+    names = one.names & other.names
+    in_names = _stems(" ".join(names)) & one.stems & other.stems
+    surplus = len(in_names) - len(names)
+    shorter, longer = sorted((len(one.stems), len(other.stems)))
+    possible = max(_FEWEST_STEMS, shorter - surplus, longer / _LENGTH_RATIO)
+    shared = (len(one.stems & other.stems) - surplus) / possible
+    denied = (one.denied & other.asserted | other.denied & one.asserted) - in_names
+    denial = _DENIAL if denied or _has_opposite(one, other) or _has_opposite(other, one) else 0
     if (cosine := _cosine(one, other)) is None:
         return shared + denial - _POINT_BY_WORDS
     apart = _OTHER_CODE if one.names - other.names and other.names - one.names else 0
@@ -144,13 +152,17 @@ def _cosine(one: Gist, other: Gist) -> float | None:
 
 
 def _disagree(one: Gist, other: Gist) -> bool:
-    only_here, only_there = one.asserted - other.asserted, other.asserted - one.asserted
     return bool(
         one.denied & other.asserted
         or (one.is_negated and not other.is_negated and not one.asserted & other.asserted)
         or (one.values - other.values and other.values - one.values)
-        or any(word in only_here and opposite in only_there for word, opposite in _OPPOSITES)
+        or _has_opposite(one, other)
     )
+
+
+def _has_opposite(one: Gist, other: Gist) -> bool:
+    only_here, only_there = one.asserted - other.asserted, other.asserted - one.asserted
+    return any(word in only_here and opposite in only_there for word, opposite in _OPPOSITES)
 
 
 def _stems(text: str) -> set[str]:
