@@ -149,6 +149,12 @@ class MemoryTable(Table):
             f"SELECT key FROM memories WHERE {condition}", bindings | {"change": changed_since}
         )
 
+    def retired_keys(self, scope: Scope) -> list[int]:
+        """Return the keys of those that someone retired, without any that decayed or ended."""
+        condition, bindings = in_scope(replace(scope, states=("retired",)))
+        sql = f"SELECT key FROM memories WHERE state = 'retired' AND {condition}"
+        return self._database.column(sql, bindings)
+
     def sources(self, scope: Scope) -> set[str | None]:
         condition, bindings = in_scope(scope)
         sql = f"SELECT DISTINCT source FROM memories WHERE {condition}"

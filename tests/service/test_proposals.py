@@ -274,3 +274,28 @@ def test_the_pairs_follow_a_change_to_either_lesson(person, assistant):
     assert recalled() == [RIVAL]
     edit(assistant, rival.id, Changes(text="Use backoff"))
     assert recalled() == ["Use backoff"]
+
+
+def test_a_shared_name_or_link_does_not_put_two_lessons_on_one_point(person, assistant):
+    link = "https://wiki.example.com/backend/payments/runbook"
+    learn(person, "billing/card_gateway/retry_queue.py is generated")
+    learn(person, f"Refunds need approval: {link}")
+    for text in ("billing/card_gateway/retry_queue.py logs in JSON", f"Payouts run daily: {link}"):
+        assert learn(assistant, text).state == "active"
+
+
+def test_looking_for_a_persons_word_reads_no_lessons_of_assistants(assistant):
+    draft = assistant.store.memories.by_id(learn(assistant, RIVAL).id)
+
+    def steps():
+        taken = []
+        assistant.scope()
+        assistant.store.connection.set_progress_handler(lambda: bool(taken.append(1)), 1)
+        assert holding.ruling_on(assistant, draft) is None
+        assistant.store.connection.set_progress_handler(None)
+        return len(taken)
+
+    before = steps()
+    for text in UNRELATED:
+        learn(assistant, text)
+    assert 0 < steps() <= before

@@ -1,7 +1,7 @@
 """What a person has said on the point of an assistant's lesson."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -33,15 +33,25 @@ def ruling_on(session: Session, record: Record) -> Record | None:
 
     It waits for the model. A record with no key is compared without storing its vector.
     """
-    memories = session.store.memories
-    standing = _sharing_words(session, memories.keys(session.scope(protected=True)), record)
-    retired = _sharing_words(session, memories.keys(session.scope(states=("retired",))), record)
-    by_people = list(filter(is_retired_by_a_person, memories.by_keys(retired)))
-    for others in filter(None, (memories.by_keys(standing), by_people)):
-        gists = {it.key: gist_of(it.text, embed_one(session, it)) for it in (record, *others)}
+    gists: dict[int, Gist] = {}
+    for others in filter(None, _spoken_near(session, record)):
+        unread = [each for each in (record, *others) if each.key not in gists]
+        gists |= {each.key: gist_of(each.text, embed_one(session, each)) for each in unread}
         if found := _on_its_point(session, record, [each.key for each in others], gists):
-            return memories.by_key(found[0])
+            return next(each for each in others if each.key == found[0])
     return None
+
+
+def _spoken_near(session: Session, record: Record) -> Iterator[list[Record]]:
+    """Yield people's lessons that share words with the record, then those that they retired.
+
+    Each kind has an index, so the assistants' own memories are never read.
+    """
+    memories, scope = session.store.memories, session.scope()
+    standing = memories.keys(replace(scope, protected=True))
+    yield memories.by_keys(_sharing_words(session, standing, record))
+    retired = memories.by_keys(_sharing_words(session, memories.retired_keys(scope), record))
+    yield list(filter(is_retired_by_a_person, retired))
 
 
 class _Pairs:
