@@ -6,8 +6,9 @@ from superclawd_ls.model.errors import NotFound
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.guards import guards_in_force
 from superclawd_ls.service.memories.lifecycle import set_locked
-from superclawd_ls.service.memories.reads import get_memories
+from superclawd_ls.service.memories.reads import get_memories, history
 from superclawd_ls.service.retrieval.for_query import recall
+from superclawd_ls.service.review.groups import decay_review
 from superclawd_ls.service.review.pages import read_page
 from superclawd_ls.service.review.verdicts import approve, decline
 from superclawd_ls.service.transfer import follow_edits
@@ -116,6 +117,8 @@ def test_an_approved_lesson_holds_until_a_person_answers_its_correction(
     [shown] = ann.review().waiting
     assert (shown.id, shown.text) == (arrival, NEW)
     assert wording.lifetime(shown).startswith("Held until approved")
+    assert NEW not in repr(decay_review(ann.session(ASSISTANT)))
+    assert NEW not in repr(history(ann.session(ASSISTANT), approved))
     change = ann.session().store.change()
     assert (ann.sync().sent, bob.sync().received, ann.session().store.change()) == (0, 0, change)
 

@@ -9,6 +9,7 @@ from superclawd_ls.cli import options
 from superclawd_ls.cli.invocation import Invocation, at_terminal, command, warn
 from superclawd_ls.cli.output import memory_text
 from superclawd_ls.cli.output.terminal import say
+from superclawd_ls.model.proposal import CARRIED_OUT
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core import Session, find_all, present
 from superclawd_ls.service.review import (
@@ -63,7 +64,7 @@ def resolve_command(invocation: Invocation, memory_id: str, take: int | None, un
 
     def render(done: Answered) -> None:
         if done.memory:
-            memory_text.outcome("Brought back" if undo else "Resolved", done.memory)
+            memory_text.outcome("Undid the change to" if undo else "Resolved", done.memory)
         else:
             say(f"Resolved {memory_id}.")
 
@@ -111,5 +112,8 @@ def _printer(verb: str, ids: tuple[str, ...]) -> Callable[[Decided], None]:
         for memory in result.memories:
             if any(memory.id.startswith(each) for each in ids) or not result.guards:
                 memory_text.outcome(verb, memory)
+                asked = memory.proposal if memory.retired_reason == CARRIED_OUT else None
+                if asked and asked.action == "retire":
+                    say(f"  It asked to retire {asked.of}, which is done.")
 
     return render

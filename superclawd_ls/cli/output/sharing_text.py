@@ -120,7 +120,10 @@ def review(due: DecayReview) -> None:
         _proposal(proposed)
     if due.waiting:
         say("\nWaiting for approval (`approve ID`, `approve --all` or `decline ID`)", bold=True)
-        memory_text.cards(due.waiting)
+        memory_text.cards([each for each in due.waiting if each.id not in due.in_force])
+    for edited in (each for each in due.waiting if each.id in due.in_force):
+        memory_text.card(edited)
+        paragraphs(f"In force until then: {due.in_force[edited.id]}", 2, fg="yellow")
     if due.conflicts:
         say("\nEdited twice at once (`resolve ID` keeps the text; --take N another)", bold=True)
     for conflict in due.conflicts:

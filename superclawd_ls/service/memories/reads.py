@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Kind, Memory, Origin, State, Tier
 from superclawd_ls.model.record import Action
@@ -67,6 +68,12 @@ def history(session: Session, memory_id: str) -> MemoryHistory:
         earlier = session.store.memories.superseded_by(session.id_scope(), successor.id)
         line += [each for each in earlier if each not in line]
     events = [(each.id, event) for each in line for event in session.store.history.of(each.key)]
+    if session.asks_for_review and not session.actor.is_person:  # other texts may lack approval
+        present = {each.text for each in line if each.state == "active" or each.is_approved}
+        events = [
+            (owner, e if e.origin == "human" or e.text in present else replace(e, text=None))
+            for owner, e in events
+        ]
     steps = [
         Step(owner, as_datetime(e.at), e.action, e.origin, e.author, e.text, e.detail, e.commit)
         for owner, e in sorted(events, key=lambda pair: pair[1].at)

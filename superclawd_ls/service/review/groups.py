@@ -81,6 +81,7 @@ class DecayReview(Struct, frozen=True):
     conflicts: list[Contested]
     overruled: list[Overruled]
     proposals: list[Proposed]
+    in_force: dict[str, str]  # by id, the approved texts that waiting edits would replace
 
 
 def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
@@ -133,6 +134,7 @@ def decay_review(session: Session) -> DecayReview:
         [Contested(present_one(session, record), rivals(record.key)) for record in contested],
         list_overruled(session),
         list_proposals(session).proposals,
+        {record.id: record.text for record in memories.by_keys(held_edits(session))},
     )
 
 

@@ -24,8 +24,12 @@ def as_received(store: Store, record: Record) -> Record:
 
 
 def held_edits(session: Session) -> dict[int, Record]:
-    """Return, by key, the active lessons whose new words wait for approval, with those words."""
-    received = (as_received(session.store, each) for each in _held(session))
+    """Return, by key, the active lessons whose new words wait for approval, with those words.
+
+    An assistant gets none.
+    """
+    held = _held(session) if session.actor.is_person else ()
+    received = (as_received(session.store, each) for each in held)
     return {it.key: it for it in received if it.state == "active" and it.lacks_approval}
 
 
