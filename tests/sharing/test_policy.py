@@ -2,8 +2,10 @@
 
 import pytest
 
+from superclawd_ls.lsp.methods.rows import memory_rows
 from superclawd_ls.model.errors import NotFound
 from superclawd_ls.presentation import wording
+from superclawd_ls.service.forget import forget
 from superclawd_ls.service.guards import guards_in_force
 from superclawd_ls.service.memories.lifecycle import set_locked
 from superclawd_ls.service.memories.reads import get_memories, history
@@ -157,6 +159,21 @@ def test_locking_a_lesson_keeps_the_words_that_were_shown_and_not_the_held_ones(
     set_locked(ann.session(), approved, True)
     settle(ann, bob)
     assert recalled(ann) == recalled(bob) == [TEXT]
+
+
+def test_an_editors_row_shows_the_held_words_and_a_forget_erases_them(people, approved):
+    ann, bob = people
+    edited(bob, approved)
+    settle(bob, ann)
+    [row] = memory_rows(None, ann.session(), [ann.memories()[approved]])
+    assert (row.title, "approve" in row.actions) == (TEXT, True)
+    assert NEW in row.detail
+    assert NEW in row.preview
+
+    forget(bob.session(), approved)
+    settle(bob, ann)
+    assert not ann.memories()
+    assert not ann.session().store.policy.with_held_changes()
 
 
 def test_a_lesson_holds_on_the_branch_of_its_unapproved_correction(people):
