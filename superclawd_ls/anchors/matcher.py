@@ -64,10 +64,10 @@ def _in_place(query: PinQuery, source: SourceFile) -> CodeMatch | None:
 def with_layout_checked(query: PinQuery, source: SourceFile, match: CodeMatch) -> CodeMatch:
     """Return the match as an edit if its tokens are the same, but spaces change what they mean."""
     pin, lines = query.pin, (match.first, match.last)
-    is_text = query.trace.as_text or query.is_unparsed
+    is_parsed = not (query.trace.as_text or query.is_unparsed)
     is_edited = match.is_same and (
         parent_keys.differ(pin, source, *lines)
-        or (is_text and layout.differs(pin.code or "", source, *lines))
+        or layout.differs(pin.code or "", source, *lines, is_parsed=is_parsed)
     )
     return match._replace(is_same=False) if is_edited else match
 

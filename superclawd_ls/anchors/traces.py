@@ -9,7 +9,7 @@ from superclawd_ls.anchors.fragments import Fragment
 from superclawd_ls.anchors.queries import PinQuery
 from superclawd_ls.anchors.successors import RIVAL, neighbours_of
 from superclawd_ls.code import shapes, word_filters
-from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.source import SourceFile, indentation
 from superclawd_ls.code.symbols import Symbol
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.pins import FIRST_READING, PINNED_CODE_CHARS, Alternate, Pin, Pinned, Trace
@@ -115,6 +115,7 @@ def _trace(source: SourceFile, first: int, last: int) -> tuple[Symbol | None, Tr
         start == end
         or _is_in_syntax_error(source, first, last)
         or source.has_markup_on(first, last)
+        or _starts_in_string(source, first)
     ):
         return None, replace(_fragment(source, source.plain_tokens, first, last), as_text=True)
     top, bottom = everything.lines[start], everything.lines[end - 1]
@@ -168,6 +169,16 @@ def _is_repeated(source: SourceFile, fragment: Fragment, first: int, last: int) 
 def _is_in_syntax_error(source: SourceFile, first: int, last: int) -> bool:
     """Return whether the lines are inside a syntax error, where the tree is unreliable."""
     return source.has_error_on(first, last) and source.around(first, last) is None
+
+
+def _starts_in_string(source: SourceFile, first: int) -> bool:
+    """Return whether the first line has text of a string whose token is on an earlier line."""
+    line = source.lines[first - 1]
+    with_text = (
+        each.start[0] < first and (first, indentation(line)) < each.end
+        for each in source.long_strings_on(first, first)
+    )
+    return first > 1 and source.ends_in_string(first - 1) and any(with_text)
 
 
 def _fragment(source: SourceFile, tokens: shapes.Tokens, first: int, last: int) -> Trace:

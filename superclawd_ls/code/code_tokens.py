@@ -70,6 +70,9 @@ class TokenReader:
         for offset, token in lexer(text):
             line += text.count("\n", reached, offset)
             reached = offset
+            if "\n" in token or (token[0] == "$" and len(token) > 1):
+                self._add_text(token.split("\n"), line, is_wrapped=False)
+                continue
             if token[0] in "'\"" and len(token) > 1:
                 token = f'"{token[0]}{self._without_secret(token[1:-1], line)}'
             self._add(letter(token), line)
@@ -123,10 +126,12 @@ class TokenReader:
             lines = text_blocks.scalar_lines(node, text)
         else:
             lines = text_blocks.block_lines(node, text, self._text_lines)
-        lines = [self._without_secret(line, top + at) for at, line in enumerate(lines, 1)]
-        is_wrapped = is_scalar or text_blocks.is_folded(node)
+        self._add_text(lines, top + 1, is_wrapped=is_scalar or text_blocks.is_folded(node))
+
+    def _add_text(self, lines: list[str], first: int, *, is_wrapped: bool) -> None:
+        lines = [self._without_secret(line, at) for at, line in enumerate(lines, first)]
         for at, piece in text_blocks.pieces(lines, is_wrapped=is_wrapped):
-            self._add(letter(piece), top + at + 1)
+            self._add(letter(piece), first + at)
 
     def _without_secret(self, text: str, line: int) -> str:
         whole = self._text_lines[min(line, len(self._text_lines)) - 1]

@@ -1,12 +1,13 @@
 """Where spaces, quotes and indentation are code, though the tokens of plain text leave them out."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from itertools import pairwise
 
 from superclawd_ls.code.languages import family_of, suffix_of
-from superclawd_ls.code.source import SourceFile
+from superclawd_ls.code.long_strings import Stretch
+from superclawd_ls.code.shapes import occurrences
+from superclawd_ls.code.source import SourceFile, indentation
 from superclawd_ls.code.text_tokens import comment_start
 from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.pins import PINNED_CODE_CHARS, redacted_code
@@ -37,23 +38,30 @@ def is_significant(path: str) -> bool:
     return suffix_of(path) in _SHELL | _INDENTED or family_of(path) in ("shell", "yaml")
 
 
-def differs(then: str, source: SourceFile, first: int, last: int) -> bool:
-    """Return whether some lines have the tokens of a pin's recorded code, but not its meaning."""
+def differs(
+    then: str, source: SourceFile, first: int, last: int, *, is_parsed: bool = False
+) -> bool:
+    """Return whether some lines have the tokens of a pin's recorded code, but not its meaning.
+
+    If the pin `is_parsed`, its tokens have told all but the spaces in long strings.
+    """
     now = source.excerpt(first, last)
-    if then == now:
+    if then == now or (is_parsed and not source.long_strings_on(first, last)):
         return False
     then, now = redacted_code(then), redacted_code(now)  # 0.1.0 recorded some secrets
     if len(then) >= PINNED_CODE_CHARS:  # only the start was recorded
         then = then.rpartition("\n")[0]
         now = "\n".join(now.split("\n")[: then.count("\n") + 1])
     old, new = (SourceFile(source.path, code).unparsed.tokens().shape for code in (then, now))
-    return old == new and _meaning_differs(then, now, source, first)
+    if old != new:
+        return False
+    return _long_string_differs(then, now, source, first) or (
+        not is_parsed and _meaning_differs(then, now, source)
+    )
 
 
-def _meaning_differs(then: str, now: str, source: SourceFile, first: int) -> bool:
+def _meaning_differs(then: str, now: str, source: SourceFile) -> bool:
     suffix, family = suffix_of(source.path), source.language and source.language.family
-    if _text_block_differs(then.split("\n"), now.split("\n"), source, first):
-        return True
     if family == "shell" or suffix in _SHELL:
         return _shell_words(then, suffix in _MAKE) != _shell_words(now, suffix in _MAKE)
     comment = comment_start(source.path)
@@ -66,16 +74,29 @@ def _meaning_differs(then: str, now: str, source: SourceFile, first: int) -> boo
     return has_strings and _strings(old, suffix) != _strings(new, suffix)
 
 
-def _text_block_differs(old: list[str], new: list[str], source: SourceFile, first: int) -> bool:
-    """Return whether a here-document or the like among the new lines is not among the old ones."""
-    for block, keeps_margin in source.text_blocks_on(first, first + len(new) - 1):
-        lines = new[max(0, block.start - first) : max(0, block.stop - first)]
-        tidied = str if keeps_margin else textwrap.dedent
-        if not any(line.strip() for line in lines):
-            continue
-        starts = (at for at, line in enumerate(old) if line.strip() == lines[0].strip())
-        wanted = tidied("\n".join(lines))
-        if all(tidied("\n".join(old[at : at + len(lines)])) != wanted for at in starts):
+def _long_string_differs(then: str, now: str, source: SourceFile, first: int) -> bool:
+    """Return whether the text of a long string among the new lines is not among the old ones."""
+    old, new = ["", *then.split("\n"), ""], [*now.split("\n"), ""]
+    below = first + len(new) - 1
+    for stretch in source.long_strings_on(first, below - 1):
+        (top, start), (bottom, end) = max(stretch.start, (first, 0)), min(stretch.end, (below, 0))
+        lines = new[top - first : bottom - first + 1] or [""]
+        lines[-1] = lines[-1][:end]
+        lines[0] = lines[0][start:]
+        if "".join(lines).strip() and not _is_among(lines if start else ["", *lines], old, stretch):
+            return True
+    return False
+
+
+def _is_among(lines: list[str], old: list[str], stretch: Stretch) -> bool:
+    """Return whether some text is in the old lines. Its first and last line are parts of lines."""
+    if stretch.is_wrapped:
+        return " ".join(" ".join(lines).split()) in " ".join(" ".join(old).split())
+    wanted, text = ("\n".join(line.lstrip() for line in each) for each in (lines, old))
+    for offset in occurrences(wanted, text):
+        pairs = zip(lines[1:-1], old[text.count("\n", 0, offset) + 1 :], strict=False)
+        shifts = {indentation(now) - indentation(then) for now, then in pairs if now.strip()}
+        if shifts <= {0} or (len(shifts) == 1 and not stretch.keeps_margin):
             return True
     return False
 

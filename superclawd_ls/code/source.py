@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from tree_sitter import Parser, Tree
 
-from superclawd_ls.code import distances, literals, shapes, text_blocks
+from superclawd_ls.code import distances, literals, long_strings, shapes
 from superclawd_ls.code.code_tokens import Memo, TokenReader
 from superclawd_ls.code.languages import grammar, language_of
+from superclawd_ls.code.long_strings import Stretch
 from superclawd_ls.code.outline import Outline
 from superclawd_ls.code.shapes import Tokens
 from superclawd_ls.code.symbols import UNNAMED, Symbol
@@ -125,16 +126,23 @@ class SourceFile:
         lines = self.excerpt(first, last).encode(errors="replace")
         return not self._masked.startswith(lines, start)
 
-    def text_blocks_on(self, first: int, last: int) -> Iterator[tuple[range, bool]]:
-        """Yield the lines of each here-document or the like, and whether its margin counts."""
-        kinds = self.language.text_blocks if self.language else frozenset()
-        pending = [self._tree.root_node] if kinds and len(self.text) <= PARSED_FILE_BYTES else []
-        for node in pending:  # grows as it is walked
-            if node.start_point[0] < last and first <= node.end_point[0] + 1:
-                if node.type not in kinds:
-                    pending += node.children
-                elif not text_blocks.is_folded(node):
-                    yield text_blocks.body_of(node), text_blocks.keeps_margin(node)
+    def long_strings_on(self, first: int, last: int) -> list[Stretch]:
+        """Return the text of the strings, here-documents and the like that touch some lines."""
+        if len(self.text) > PARSED_FILE_BYTES:
+            return []
+        found: Iterable[Stretch]
+        if self.language and not self.language.lexer:
+            root = self._tree.root_node
+            found = long_strings.in_tree(root, self.language, self.lines, first, last)
+        else:
+            found = self._long_strings_without_tree
+        return [each for each in found if each.start[0] <= last and (first, 0) < each.end]
+
+    @cached_property
+    def _long_strings_without_tree(self) -> list[Stretch]:
+        if self.language and self.language.lexer:
+            return list(long_strings.in_tokens(self.text, self.language.lexer))
+        return list(long_strings.in_plain_text(self.text)) if comment_start(self.path) else []
 
     def named(self, name: str | None) -> list[Symbol]:
         """Return the symbols with this qualified name."""

@@ -4,6 +4,7 @@ import functools
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tree_sitter import Node, Parser
 
@@ -17,9 +18,13 @@ _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~?]+|[.\[]")  # formatters add and drop t
 def tokens_of(code: str, path: str) -> tuple[str, ...]:
     """Return the words and operators of some lines, which need not parse by themselves."""
     # The later grammars need a whole file: to PHP's, lines without `<?php` are markup.
-    if first_reading_parses(path) and (language := language_of(path)):
+    language = language_of(path)
+    if language and first_reading_parses(path):
         tree = Parser(grammar(language)).parse(textwrap.dedent(code).encode(errors="replace"))
         code = b" ".join(_leaves(tree.root_node, language)).decode(errors="replace")
+    elif language and language.lexer:  # it tells a comment from a string that looks like one
+        spans = [(0, 0), *((at, at + len(token)) for at, token in language.lexer(code))]
+        code = "".join(" " * (was < at) + code[at:end] for (_, was), (at, end) in pairwise(spans))
     elif comment := comment_start(path):
         code = re.sub(rf"(?<!\S){comment}.*", "", code)
     return tuple(_TOKEN.findall(code))

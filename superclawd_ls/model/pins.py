@@ -36,7 +36,7 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reading: int = FIRST_READING  # the earliest that reads the file as it was read for `shape`
     shape: str = ""  # the scope's tokens as packed hashes; for a file anchor, a sample of its words
     span: tuple[int, int] | None = None  # the anchored part of `shape`; None for a whole symbol
-    as_text: bool = False  # read as plain words, because the lines hold only a comment or a string
+    as_text: bool = False  # read as plain words, as for a comment, or lines that start in a string
     lead: int = 0  # lines from the first token to the anchor's start; negative above it
     offset: int = 0  # lines from the scope's start to the anchor's
     height: int = 0  # lines of the scope; outside any symbol, of the anchor itself

@@ -117,6 +117,7 @@ C_SHARP = Language(
     optional_parentheses=names("parenthesized_expression"),
     loop_headers=names("for_statement"),
     strings=names("raw_string_literal string_literal"),
+    loose_strings=names("interpolated_string_expression verbatim_string_literal"),
     raw_strings=names("raw_string_literal"),
     interpolations=names("interpolation"),
     free_text=names("preproc_arg"),

@@ -8,7 +8,17 @@ from superclawd_ls.code.languages.record import Language, names
 
 _SQL_COMMENT = r"--[^\n]*+|/\*(?![!+]).*?(?:\*/|\Z)"  # `/*!` and `/*+` are read by the database
 _SQL_STRING = r"'(?:[^']++|'')*+'"
-_SQL_TOKEN = rf"(?s){_SQL_COMMENT}|('(?:[^'\n]++|'')*+'|\"[^\"\n]*+\"|\w+|\S)"
+# An apostrophe that touches a word, as in a dialect's comment, starts or ends no long string.
+_SQL_LONG_STRING = "|".join(
+    rf"(?:(?<![\w\\])|(?<=\b[en])){q}(?:[^{q}\\]++|{q}{q}|\\{q}(?![,;)\n])|\\\\?)*+{q}(?!\w)"
+    for q in "'\""
+)
+# Dollar quotes in the place of a value hold a string. Elsewhere they hold a routine's code.
+_SQL_DOLLARS = r"([(,=|]|is|default|execute)\s*+((?P<tag>\$\w*+\$).*?(?:(?P=tag)|\Z))"
+_SQL_TOKEN = (
+    rf"(?is){_SQL_COMMENT}|{_SQL_DOLLARS}|(\"{{3}}.*?(?:\"{{3}}|\Z)"
+    rf"|'(?:[^'\n]++|'')*+'|\"[^\"\n]*+\"|{_SQL_LONG_STRING}|\w+|\S)"
+)
 _SQL_PIECE = (rf"(?s){_SQL_COMMENT}|{_SQL_STRING}|(?P<quote>\$\w*+\$).*?(?:(?P=quote)|\Z)").encode()
 _SQL_STEP = (
     b"(?ims)" + _SQL_PIECE[4:] + rb"|(?P<next>^create\b|;)|(?P<gap>\n[ \t]*+\n|^go$)|\w++|\S"
@@ -18,9 +28,10 @@ _SQL_STEP = (
 def _sql_tokens(text: str) -> Iterator[tuple[int, str]]:
     """Yield the tokens, with those in capitals lowered. The grammar fails on most dialects."""
     for found in re.finditer(_SQL_TOKEN, text):
-        if token := found[1]:
-            is_capitals = token.isupper() and token.isidentifier()
-            yield found.start(), token.lower() if is_capitals else token
+        for group in (1, 2, 4):
+            if token := found[group]:
+                is_capitals = token.isupper() and token.isidentifier()
+                yield found.start(group), token.lower() if is_capitals else token
 
 
 def _statement_end(script: bytes, start: int, parsed_end: int) -> int:

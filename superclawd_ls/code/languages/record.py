@@ -50,6 +50,7 @@ class Language(NamedTuple):
     bare_words: Names = _NONE  # strings without quotes
     scalars: Names = _NONE  # text that may be quoted, and wrapped at any space
     text_blocks: Names = _NONE  # lines of text in which spaces count, but for a common margin
+    loose_strings: Names = _NONE  # strings that release 0.1.0 tokenized like other code
     joined_words: Names = _NONE  # it matters which of their children touch
     markup: Names = _NONE  # a formatter may add `{" "}` to them
     quotable_keys: Names = _NONE  # `"a": 1` equals `a: 1`

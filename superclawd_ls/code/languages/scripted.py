@@ -144,6 +144,7 @@ RUBY = Language(
     interpolations=names("interpolation"),
     numbers=names("float integer"),
     free_text=names("heredoc_content"),
+    loose_strings=names("heredoc_body"),
 )
 
 PHP = Language(
