@@ -68,6 +68,10 @@ class NameHistory:
             steps = [" ".join(ids[:2]) for _, *ids in self._first_parents[:count] if ids[1:]]
             merges = (age for age, (_, *ids) in enumerate(self._first_parents) if ids[2:])
             latest_merge = next(merges, count)
+            if latest_merge < count:
+                self._read_merged(
+                    {k: start for k, start in starts.items() if start > latest_merge}, bases
+                )
             # A new file, often large, matters only if it brings a name back or holds a rule.
             new_files = bool(self._traced) or any(starts.get(key) for key in self._rule_files)
             for patch in patches.of_commits(self._root, steps[::-1], new_files=new_files):
@@ -131,6 +135,34 @@ class NameHistory:
             start = self._position(forks.get(commit or "", commit))
             starts[key] = self._commits_since(self._records[key]) if start is None else start
         return starts
+
+    def _read_merged(self, starts: Mapping[int, int], bases: Mapping[int, str | None]) -> None:
+        """Read the commits that merges brought, for the lessons that were written elsewhere.
+
+        If this branch never had a name, a merge's own patch does not show that it came and went.
+        """
+        written = {
+            key: int(self._records[key].created_at)
+            for key in starts
+            if self._position(self._written_at(key, bases.get(key))) is None
+            and key not in self._rule_files
+            and self._names(key)
+        }
+        if not written:
+            return
+        oldest = self._first_parents[max(starts[key] for key in written) - 1]
+        options = ("--parents", "--timestamp", f"--max-age={min(written.values())}")
+        asked = (*options, f"-n{_COMMITS_READ}", self._head, "--not", *oldest[2:3], "--")
+        listed = map(str.split, git.read(self._root, "rev-list", *asked).splitlines())
+        merged = {
+            ids[0]: (int(at), " ".join(ids[:2]))
+            for at, *ids in listed
+            if ids[1:] and ids[0] not in self._positions
+        }
+        steps = [step for _, step in reversed(merged.values())]
+        for patch in patches.of_commits(self._root, steps, new_files=False) if steps else ():
+            at, _ = merged[patch.commit or ""]
+            self._read(patch, {key for key, since in written.items() if since <= at})
 
     def _written_at(self, key: int, basis: str | None) -> str | None:
         made = (pin.provenance.commit for pin in self._records[key].pins if pin.provenance)
