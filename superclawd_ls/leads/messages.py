@@ -21,6 +21,15 @@ _TRAILER = re.compile(
 _REVERTS = re.compile(r"This reverts commit [0-9a-f]{7,64}[.,]?")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _PULL_REQUEST = re.compile(r" \((?:GH-|[#!])\d++\)")
+# A commit's kind, as in `fix(api)!: ` or `[BUG] `, or its ticket.
+_KINDS = (
+    "bug|bugfix|build|chore|ci|docs?|feat|feature|fix|fixed|fixes|hotfix|perf|refactor|style|tests?"
+)
+_TICKET = r"(?:gh|bpo|(?!CVE|RFC|UTF|SHA|ISO)[A-Z]{2,10})-\d++|#\d++"
+_LABEL = rf"(?:(?i:{_KINDS})(?:\([^()\n]{{0,60}}\))?!?|{_TICKET})"
+_LABELS = re.compile(
+    rf"(?m)^([-*] |Revert \"|)(?:{_LABEL}: ++|\[{_LABEL}\]:? ++|:[a-z_]++: ++)++(\S++)"
+)
 _LIST_ITEM = re.compile(r"[-*] |\d{1,2}\. ")
 
 # Each kind of word counts once, by its weight. RE2 is several times quicker at such long lists.
@@ -71,7 +80,7 @@ _FULL_REASON_WORDS = 20
 
 
 class CommitMessage(NamedTuple):
-    text: str  # the subject and the paragraphs that explain most, without trailers
+    text: str  # the subject and the paragraphs that explain most, without labels and trailers
     whole: str  # with every paragraph
     score: float
     is_revert: bool
@@ -95,7 +104,19 @@ def read_message(message: str) -> CommitMessage:
     # A long message, or a squashed list of them, has such words by chance.
     items = sum(bool(_LIST_ITEM.match(each)) for each in body)
     score -= min(items / 2, 3) + min(max(sum(map(len, body)) / _TEXT_CHARS - 1, 0), 2)
-    return CommitMessage(text, "\n".join([subject, *body]), score, is_revert)
+    return CommitMessage(_without_labels(text), "\n".join([subject, *body]), score, is_revert)
+
+
+def _without_labels(text: str) -> str:
+    """Drop the labels of the subject, and of the subjects that a squashed commit lists."""
+
+    def unlabelled(found: re.Match[str]) -> str:
+        opening, word = found.groups()
+        if found.start() and not opening:  # prose or code
+            return found[0]
+        return opening + (word.capitalize() if word.isalpha() and word.islower() else word)
+
+    return _LABELS.sub(unlabelled, text)
 
 
 def _strength(text: str) -> float:

@@ -196,6 +196,25 @@ def test_a_lead_leaves_out_the_squashed_commits_that_only_tidied_up(project):
     assert [lead.text for lead in leads(project)] == [f"{SUBJECT}\n\n{REASON}"]
 
 
+@pytest.mark.parametrize(
+    ("subject", "worded"),
+    [
+        ("fix(auth): renew earlier", "Renew earlier"),
+        ("Fix!: is_valid renews earlier", "is_valid renews earlier"),
+        ("[BUG] SHOP-12: renew earlier", "Renew earlier"),
+        (":bug: gh-4101: Renew earlier", "Renew earlier"),
+        ('Revert "perf(auth): renew later"', 'Revert "Renew later"'),
+        ("fix: renew\n\n* fix(auth): wait longer", "Renew\n\n* Wait longer"),
+        ("Windows: renew earlier", "Windows: renew earlier"),
+        ("UTF-8: renew earlier", "UTF-8: renew earlier"),
+        ("Renew\n\nFix: wait longer", "Renew\n\nFix: wait longer"),
+    ],
+)
+def test_a_lead_leaves_out_the_labels_of_a_commit_but_not_its_topic(project, subject, worded):
+    explain(project, f"{subject}\n\n{REASON}")
+    assert [lead.text for lead in leads(project)] == [f"{worded}\n\n{REASON}"]
+
+
 def test_a_rule_is_not_outdated_by_a_comment_or_an_example_that_went(project):
     rules = '- Mark copies with `//nolint:dupl`.\n- Set the model to use (e.g., "large-model-3").\n'
     project.write("AGENTS.md", rules)
