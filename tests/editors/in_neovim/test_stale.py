@@ -25,6 +25,19 @@ def test_a_stale_memory_is_marked_listed_and_confirmed(nvim, shop):
     assert not stored(shop, MARGIN).is_stale
 
 
+def test_a_memory_away_from_the_cursor_is_confirmed_only_once_chosen(nvim, shop):
+    shop.write("src/auth.py", CHANGED_AUTH)
+    nvim.command("edit")
+    nvim.row_with("⚠ def is_valid")
+    nvim.answer("none of them")
+    nvim.type("2G:Superclawd confirm<CR>")
+    nvim.until(lambda: nvim.lua("return #answers == 0"))
+    assert stored(shop, MARGIN).is_stale
+    nvim.answer(MARGIN)
+    nvim.type(":Superclawd confirm<CR>")
+    nvim.until(lambda: not stored(shop, MARGIN).is_stale)
+
+
 def test_confirming_or_attaching_one_place_leaves_the_other(nvim, shop):
     def states():
         return {each.start_line: each.state for each in stored(shop, "On both").anchors}

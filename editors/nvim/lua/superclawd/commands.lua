@@ -16,7 +16,8 @@ local M = {}
 local STALE_ROWS = 1000
 
 --- The open memory, or else those on the cursor's line, or else those in the file.
---- For the latter two it also returns that place, as the `anchors` of a request.
+--- For the latter two it also returns that place, as the `anchors` of a request, and whether the
+--- cursor is away from them.
 local function ids_at_hand()
   if pages.id_of(0) then
     return { pages.id_of(0) }
@@ -26,7 +27,7 @@ local function ids_at_hand()
     task.fail("there is no memory here")
   end
   if #ids == 0 then
-    return in_file, { vim.empty_dict() }
+    return in_file, { vim.empty_dict() }, true
   end
   return ids, { { start_line = vim.fn.line(".") } }
 end
@@ -141,14 +142,20 @@ local function act_on_memory(name, id)
   if id ~= "" then
     return actions.run({ action = name, ids = { id } })
   end
-  local uri, ids, anchors = server.here(), ids_at_hand()
+  local uri, ids, anchors, is_away = server.here(), ids_at_hand()
   local found = vim.tbl_filter(function(row)
     return vim.list_contains(row.actions, name)
   end, server.ask("rows", { uri = uri, ids = ids }).rows)
   if #found == 0 then
     task.fail(name .. " does not apply to any memory here")
   end
-  local row = rows.choose(found, name .. " which memory?")
+  local prompt = name .. " which memory?"
+  local row
+  if is_away then -- even the only one may be off the screen
+    row = task.select(found, prompt, rows.label)
+  else
+    row = rows.choose(found, prompt)
+  end
   return row and actions.run_on({ row }, { uri = uri, action = name, anchors = anchors })
 end
 
