@@ -10,7 +10,8 @@ Finding it again   tracker (which files to try), queries (the pin, unpacked), ma
                    mid_edit (while a file does not parse),
                    prefilter (which pins to try in an open file), survey (the whole checkout),
                    oversized (in a file too large to parse), own_names (was it only renamed),
-                   committed_pins (in a commit, or for a pin that came without its code)
+                   committed_pins (in a commit, or for a pin that came without its code),
+                   vacancy (where lost code used to be)
 Step by step       trail (starts where the code was last found), waypoints (those places),
                    history_walk (makes them from commits)
 Judging it         branches (lost, or never on this branch), since (which changes made it stale),

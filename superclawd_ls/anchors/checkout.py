@@ -163,6 +163,15 @@ class Checkout:
                 placements[at] = found if found.anchor.path == path else None
         return placements
 
+    def former_line(self, pin: Pin, path: str, buffers: Buffers = NO_BUFFERS) -> int | None:
+        """Return a line of a file near where a pin's lost code was. It runs no git."""
+        from superclawd_ls.anchors import vacancy
+
+        with self._lock:
+            source = self._files.source(path, buffers)
+            later = (p for p in self._tracker.trail.later_pins(pin) if p.trace and p.path == path)
+            return vacancy.line_of(next(later, pin), source) if source else None
+
     def follow_moved(self, pins: Sequence[Pin], buffers: Buffers = NO_BUFFERS) -> None:
         """Locate the code that is not plainly in its place, so that `locate_in` can find it."""
         with self._lock:

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 MAX_SIGNS = 8
+NOT_MERGED = "for a branch whose code is not in this checkout"
+NOT_IN_FILE = "not in this checkout's "  # and the rule file's name
 
 _Short = Annotated[str, Meta(min_length=1, max_length=1024, pattern=r"^[^\x00-\x1f]*\Z")]
 
@@ -51,6 +53,11 @@ class LocalState(NamedTuple):
     state: Literal["retired", "superseded"]
     retired_reason: str | None = None
     superseded_by: str | None = None
+
+
+def is_elsewhere(retired_reason: str | None) -> bool:
+    """Return whether a memory counts as retired only because this checkout lacks its branch."""
+    return retired_reason is not None and retired_reason.startswith((NOT_MERGED, NOT_IN_FILE))
 
 
 class LocalStates:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
 
+from superclawd_ls.model.branches import is_elsewhere
 from superclawd_ls.model.doubt import Doubt
 from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.memory import Anchor, Memory, Origin
@@ -100,6 +101,8 @@ def lifetime(memory: Memory) -> str | None:
     """Describe a memory's state, lock or decay. Return None if there is nothing to say."""
     if memory.state == "superseded":
         return f"Superseded by {memory.superseded_by}" if memory.superseded_by else "Superseded"
+    if (reason := memory.retired_reason) and is_elsewhere(reason):
+        return reason[0].upper() + reason[1:]
     if memory.state == "retired":
         return f"Retired ({memory.retired_reason})" if memory.retired_reason else "Retired"
     parts = []
@@ -160,6 +163,8 @@ def out_of_recall(memory: Memory | Record) -> str | None:
         return None
     if memory.proposal:
         return "It is a proposal, so it is not recalled unless it is approved."
+    if is_elsewhere(memory.retired_reason):
+        return f"It is {memory.retired_reason}, so it is not recalled here."
     successor = f" by {memory.superseded_by}" if memory.superseded_by else ""
     return f"It is {memory.state}{successor}, so it is not recalled until it is restored."
 

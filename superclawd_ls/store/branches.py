@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from superclawd_ls.model.branches import LocalState
+from superclawd_ls.model.branches import NOT_IN_FILE, NOT_MERGED, LocalState
 from superclawd_ls.store.database import Table, as_json
 
 _HERE = "IN (SELECT value FROM json_each(:checkouts))"
@@ -35,7 +35,6 @@ _CORRECTIONS = f"""
             AND coalesce(old.workspace, old.repo) = coalesce(memories.workspace, memories.repo))
     WHERE {_UNSETTLED} ORDER BY memories.key"""
 _RETIRED_ON_BRANCH = "only where this branch's code is, until it is merged"
-_NOT_MERGED = "it is for a branch whose code is not in this checkout"
 
 
 class BranchFinding(NamedTuple):
@@ -59,9 +58,9 @@ class BranchTable(Table):
             elif has_code and old:
                 states.setdefault(old, LocalState("superseded", superseded_by=its_id))
             elif is_active and not has_code:
-                states[key] = LocalState("retired", _NOT_MERGED)
+                states[key] = LocalState("retired", NOT_MERGED)
         for key, name in self._database.rows(_ABSENT_RULES, bindings):
-            states[key] = LocalState("retired", f"not in this checkout's {name}")
+            states[key] = LocalState("retired", NOT_IN_FILE + name)
         return states
 
     def absent_rules(self, file: int) -> defaultdict[str, set[int]]:

@@ -62,6 +62,60 @@ def test_a_memory_is_kept_without_its_lost_code_and_with_the_rest(editor, shop):
     assert "On both" not in editor.titles("stale")
 
 
+@pytest.mark.parametrize(
+    ("gone", "beside"),
+    [
+        ("def pack(box):\n    return seal(box, tape=2)\n", "def ship(box):"),
+        ("    weigh(box, scales[0], tare=True)\n", "    return carrier.take(box)"),
+        ("LIMITS.update(heavy=30, wide=120)\n", "register(ship)"),
+    ],
+)
+def test_a_lost_memory_leads_to_where_its_code_was(editor, shop, gone, beside):
+    code = (
+        "def pick(order):\n    return order.items\n"
+        "def pack(box):\n    return seal(box, tape=2)\n"
+        "def ship(box):\n    label(box)\n    weigh(box, scales[0], tare=True)\n"
+        "    return carrier.take(box)\n"
+        "LIMITS.update(heavy=30, wide=120)\nregister(ship)\n"
+    )
+    shop.write("depot.py", code)
+    first = code.partition(gone)[0].count("\n") + 1
+    shop.remember("Mind it", "--file", f"depot.py:{first}-{first + gone.count(chr(10)) - 1}")
+    now = "import os\n" * 20 + code.replace(gone, "")
+    shop.write("depot.py", now)
+    (row,) = editor.rows("stale")
+    assert "Code lost" in row["detail"]
+    assert now.split("\n")[row["place"]["line"]] == beside
+
+
+def test_restoring_the_unused_is_offered_only_while_there_are_some(editor, shop):
+    def action():
+        return next(g["action"] for g in editor.ask("review")["groups"] if g["id"] == "retired")
+
+    editor.ask("retire", id=stored(shop, CENTS).id)
+    assert action()["name"] == "restoreUnused"
+    editor.ask("restoreUnused")
+    assert (editor.titles("retired"), action()) == ([CENTS], None)
+
+
+def test_what_holds_on_another_branch_is_not_listed_as_retired(editor, shop):
+    shop.write("AGENTS.md", "- Deploy on Mondays only.\n")
+    shop.commit()
+    shop.json("import")
+    feature = Project(shop.root.with_name("feature"))
+    shop.git("worktree", "add", "--quiet", "-b", "feature", feature.root)
+    feature.write("src/auth.py", CHANGED_AUTH)
+    feature.write("AGENTS.md", "- Deploy on Mondays only.\n- Squash before you merge.\n")
+    feature.commit()
+    feature.remember("Five seconds will do", "--supersedes", stored(shop, MARGIN).id)
+    assert [memory["title"] for memory in shop.json("decay")["retired"]] == [RETIRED]
+    assert editor.titles("retired") == [RETIRED]
+    assert sorted(row["detail"].partition(" · ")[0] for row in editor.rows("elsewhere")) == [
+        "For a branch whose code is not in this checkout",
+        "Not in this checkout's AGENTS.md",
+    ]
+
+
 def test_a_teammates_memory_is_new_to_someone_without_a_name(shop):
     shop.load([{"text": "Theirs", "author": "pat@example.com"}])
     session = shop.session()

@@ -28,6 +28,7 @@ from superclawd_ls.lsp.actions.dialogue import (
 from superclawd_ls.lsp.methods.params import places_of
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import Actor
+from superclawd_ls.model.branches import is_elsewhere
 from superclawd_ls.model.errors import Conflict, InvalidInput, NotFound
 from superclawd_ls.model.memory import Memory, Tier
 from superclawd_ls.model.record import Record
@@ -292,7 +293,7 @@ def _restore(dialogue: Dialogue, items: _Items) -> Outcome:
     buttons: list[Button] = []
     before = {(item.value.memory.state, item.value.memory.retired_reason) for item in done}
     state, reason = before.pop()
-    if not before and state == "retired" and reason != decay.UNUSED:
+    if not before and state == "retired" and reason != decay.UNUSED and not is_elsewhere(reason):
         buttons.append(dialogue.button(UNDO, RETIRE.name, ids_of(done), answers=(reason or "",)))
     if successors:
         buttons.append(dialogue.button("Retire That One", RETIRE.name, successors))

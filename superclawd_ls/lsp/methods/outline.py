@@ -16,12 +16,12 @@ from superclawd_ls.service.retrieval import retired_in_absence
 from superclawd_ls.service.review import ReviewGroup, ReviewOutline, review_outline
 from superclawd_ls.service.setup import Status, status
 
-_FOLDED = ("topic", "retired", "superseded")
+_FOLDED = ("topic", "elsewhere", "retired", "superseded")
 _HEADING_ACTIONS = {
     "overruled": ActionName("accept", "Accept all the changes"),
     "waiting": ActionName("approve", "Approve all for sharing"),
-    "retired": ActionName("restoreUnused", "Restore all that went unused"),
 }
+_RESTORE_UNUSED = ActionName("restoreUnused", "Restore all that went unused")
 
 
 class ReviewParams(Params, frozen=True, kw_only=True):
@@ -132,7 +132,7 @@ def _heading(group: ReviewGroup) -> Heading:
         groups=[_heading(inner) for inner in group.groups],
         is_folded=group.id.startswith(_FOLDED),
         tracks_seen=group.id == "new",
-        action=_HEADING_ACTIONS.get(group.id),
+        action=_RESTORE_UNUSED if group.has_unused else _HEADING_ACTIONS.get(group.id),
     )
 
 

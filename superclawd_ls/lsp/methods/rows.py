@@ -23,7 +23,7 @@ from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.model.proposal import ProposedAction
 from superclawd_ls.presentation import guard_summary, markdown, wording
-from superclawd_ls.service.check import Differences, differences
+from superclawd_ls.service.check import Differences, differences, former_line
 from superclawd_ls.service.core import Session
 from superclawd_ls.service.review import GroupPage, Overruled, Proposed
 
@@ -113,7 +113,7 @@ def _row(server: Server, session: Session, item: Item[Reviewed], changes: Differ
         actions=[action.name for action in item.listed],
         pages=[memory.id, *filter(None, [beside.id if beside else memory.superseded_by])],
         is_proposal=item.value.proposed is not None,
-        place=next(filter(None, (place_of(server, session, anchor) for anchor in anchors)), None),
+        place=next(filter(None, (place_of(server, session, a, memory) for a in anchors)), None),
         badge=_badge(memory),
         excerpt=wording.label(wording.shorten(wording.beyond_title(memory), _EXCERPT_CHARS)),
         children=[_guard_row(guard, memory) for guard in memory.guards],
@@ -224,9 +224,14 @@ def _preview(memory: Memory, changes: Sequence[str | None]) -> str:
     )
 
 
-def place_of(server: Server, session: Session, anchor: Anchor) -> Place | None:
+def place_of(
+    server: Server, session: Session, anchor: Anchor, memory: Memory | None
+) -> Place | None:
+    """Return where an anchor leads. A memory's lost one leads to where its code was."""
     if anchor.path is None or anchor.state == "elsewhere":
         return None
     file = session.location.root / anchor.path
-    exists = os.path.isfile(file)  # noqa: PTH113  Path.is_file can raise
-    return Place(server.uri_of(file), (anchor.start_line or 1) - 1) if exists else None
+    if not os.path.isfile(file):  # noqa: PTH113  Path.is_file can raise
+        return None
+    line = anchor.start_line or (former_line(session, memory, anchor) if memory else None)
+    return Place(server.uri_of(file), (line or 1) - 1)

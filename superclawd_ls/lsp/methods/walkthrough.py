@@ -13,7 +13,7 @@ from superclawd_ls.lsp.methods.register import add_method
 from superclawd_ls.lsp.methods.rows import Place, place_of
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.lead import Lead
-from superclawd_ls.model.memory import Anchor
+from superclawd_ls.model.memory import Anchor, Memory
 from superclawd_ls.presentation import guard_summary, lead_wording, wording
 from superclawd_ls.service import leads
 from superclawd_ls.service.core import Session
@@ -79,7 +79,7 @@ def _outdated_card(server: Server, session: Session, item: Item[Reviewed]) -> Ca
         title=_line(title),
         text=wording.printable(rest),
         remarks=_lines(memory.doubt.reason if memory.doubt else None),
-        places=_places(server, session, memory.anchors),
+        places=_places(server, session, memory.anchors, memory),
         choices=[
             CardChoice("c", "Still true", call(action=keep.name)),
             CardChoice("x", "Retire", call(action=RETIRE.name, answers=("out of date",))),
@@ -105,8 +105,12 @@ def _lead_card(server: Server, session: Session, lead: Lead) -> Card:
     )
 
 
-def _places(server: Server, session: Session, anchors: Iterable[Anchor]) -> list[CardPlace]:
-    return [CardPlace(_line(wording.location(a)), place_of(server, session, a)) for a in anchors]
+def _places(
+    server: Server, session: Session, anchors: Iterable[Anchor], memory: Memory | None = None
+) -> list[CardPlace]:
+    return [
+        CardPlace(_line(wording.location(a)), place_of(server, session, a, memory)) for a in anchors
+    ]
 
 
 def _lines(*texts: str | None) -> list[str]:

@@ -121,13 +121,16 @@ def restore(session: Session, memory_id: str) -> Updated:
 def restore_unused(session: Session) -> Memories:
     """Restore every memory here that has decayed. What a person retired stays retired."""
     store, now = session.store, time.time()
-    scope = session.scope(every_agent=session.id_scope().every_agent)
     with store.write():
         restored = [
             save(session, replace(record, clock_at=now), "restored")
-            for record in store.memories.by_keys(decayed_keys(store, scope))
+            for record in store.memories.by_keys(unused_keys(session))
         ]
     return Memories(present(session, restored))
+
+
+def unused_keys(session: Session) -> list[int]:
+    return decayed_keys(session.store, session.scope(every_agent=session.id_scope().every_agent))
 
 
 def _reopened(session: Session, record: Record) -> Record:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from superclawd_ls.model import decay
 from superclawd_ls.model.actor import require_person
+from superclawd_ls.model.branches import is_elsewhere
 from superclawd_ls.model.memory import TIERS, Memory
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import wording
@@ -19,6 +20,7 @@ from superclawd_ls.service.core.disputes import DISPUTED, open_proposals
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
+from superclawd_ls.service.memories.lifecycle import unused_keys
 from superclawd_ls.service.review.overruled import (
     Overruled,
     forgotten_ids,
@@ -32,8 +34,6 @@ from superclawd_ls.store import reviews
 
 Members = Callable[[Session], Collection[int]]
 
-_PAST = ("retired", "superseded")
-
 
 class ReviewGroup(Struct, frozen=True):
     """A branch of the review list. It holds either memories or other groups."""
@@ -42,6 +42,7 @@ class ReviewGroup(Struct, frozen=True):
     label: str
     count: int
     groups: tuple["ReviewGroup", ...] = ()
+    has_unused: bool = False  # `restore_unused` would restore some of its memories
 
 
 class ReviewOutline(Struct, frozen=True, kw_only=True):
@@ -99,7 +100,11 @@ def review_outline(session: Session, *, with_topics: bool) -> ReviewOutline:
     count = session.store.memories.count
     tiers = [ReviewGroup(tier, tier.title(), count(session.review_scope(tier))) for tier in TIERS]
     topics = tuple(map(_topic_group, report.topics(session))) if with_topics else ()
-    past = [ReviewGroup(state, state.title(), len(_members(state)(session))) for state in _PAST]
+    has_unused = bool(unused_keys(session))
+    past = [
+        ReviewGroup(name, label, len(found(session)), has_unused=name == "retired" and has_unused)
+        for name, (label, found) in _INACTIVE.items()
+    ]
     groups = [attention, *tiers, ReviewGroup("topics", "Topics", len(topics), topics), *past]
     soonest = session.store.memories.by_keys([*members["expiring"]][:1])
     return ReviewOutline(
@@ -127,9 +132,10 @@ def decay_review(session: Session) -> DecayReview:
     memories, rivals = session.store.memories, session.store.conflicts.of
     scope = session.id_scope(states=("active",))
     contested = memories.by_keys(conflict_keys(session))
+    retired = present(session, memories.newest(replace(scope, states=("retired",))))
     return DecayReview(
         present(session, memories.expiring(scope, _soon())),
-        present(session, memories.newest(replace(scope, states=("retired",)))),
+        [memory for memory in retired if not is_elsewhere(memory.retired_reason)],
         to_decide_on(session, waiting_keys(session)),
         [Contested(present_one(session, record), rivals(record.key)) for record in contested],
         list_overruled(session),
@@ -176,8 +182,7 @@ def mark_all_seen(session: Session, through: int) -> None:
 
 def _members(group: str) -> Members:
     members: dict[str, Members] = {tier: partial(_in_scope, tier=tier) for tier in TIERS}
-    members |= {name: found for name, (_, found) in _ATTENTION.items()}
-    members |= {state: partial(_in_scope, states=(state,)) for state in _PAST}
+    members |= {name: found for name, (_, found) in (_ATTENTION | _INACTIVE).items()}
     return members.get(group, partial(_of_topic, group))
 
 
@@ -187,6 +192,13 @@ def _distinct(*groups: Collection[int | str]) -> int:
 
 def _in_scope(session: Session, **narrowing: Any) -> list[int]:
     return session.store.memories.keys(session.review_scope(**narrowing))
+
+
+def _retired(session: Session, *, elsewhere: bool) -> list[int]:
+    """Return the retired memories, or else those that only this checkout leaves out."""
+    local = session.local_states().by_key
+    keys = _in_scope(session, states=("retired",))
+    return [k for k in keys if (k in local and is_elsewhere(local[k].retired_reason)) == elsewhere]
 
 
 def _topic_group(topic: report.Topic) -> ReviewGroup:
@@ -234,4 +246,9 @@ _ATTENTION: dict[str, tuple[str, Members]] = {
     "stale": ("Stale", _stale),
     "new": ("Newly learned", _new),
     "expiring": ("Expiring", _expiring),
+}
+_INACTIVE: dict[str, tuple[str, Members]] = {
+    "elsewhere": ("Not in this checkout", partial(_retired, elsewhere=True)),
+    "retired": ("Retired", partial(_retired, elsewhere=False)),
+    "superseded": ("Superseded", partial(_in_scope, states=("superseded",))),
 }
