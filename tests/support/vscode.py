@@ -221,6 +221,22 @@ class Window:
         """Of the review list."""
         return self.page.locator(".sidebar .monaco-list-row", has_text=text)
 
+    def record_rows(self):
+        """From now on, note each row that the side bar shows, however briefly."""
+        self.page.evaluate(
+            """() => {
+                window.rows = [];
+                const note = () => document.querySelectorAll(".sidebar .monaco-list-row")
+                    .forEach(row => rows.push([Number(row.ariaLevel), row.textContent]));
+                const sidebar = document.querySelector(".part.sidebar");
+                new MutationObserver(note).observe(sidebar, { subtree: true, childList: true });
+            }"""
+        )
+
+    def recorded_rows(self):
+        """Their levels and texts."""
+        return self.page.evaluate("rows")
+
     def unfold(self, label):
         group = self.row(label)
 

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { actOn, contextOf } from "./actions";
+import { Drawing } from "./drawing";
 import { openPages } from "./places";
 import type { Group, Overview, Requests, Review, Row, Subject } from "./protocol";
 import type { Reviews } from "./reviews";
@@ -10,6 +11,7 @@ import type { Server } from "./server";
 import { command, flash, setContext } from "./ui";
 
 const PAGE_ROWS = 100;
+const LOOKS_FOR_FOCUS = 40;
 const ROW_SCHEME = "superclawd-row";
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 
@@ -25,7 +27,10 @@ type Node = { id: string; uri: string; parent?: Node } & (
 );
 
 export function registerTree(server: Server, reviews: Reviews): vscode.Disposable[] {
-  const tree = new Tree(server, reviews);
+  const drawing = new Drawing(() =>
+    reviews.all.map(({ uri, repository, groups }) => [uri, repository, groups]),
+  );
+  const tree = new Tree(server, reviews, drawing);
   const view = vscode.window.createTreeView("superclawd.review", {
     treeDataProvider: tree,
     canSelectMany: true,
@@ -39,7 +44,7 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
     view.badge = { value: waiting, tooltip: `${waiting} to review` };
     view.message = failure ?? (isOff ? current.notes[0] : current?.problems.join("\n"));
     setContext("empty", !!current && !isOff && reviews.all.every(({ groups }) => !groups.length));
-    tree.redraw();
+    void drawing.update(view.visible);
   }
 
   async function markSeen(seen: (Requests["markSeen"][0] & { uri: string })[]): Promise<void> {
@@ -48,8 +53,10 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
   }
 
   async function reviewDecay(): Promise<void> {
+    await vscode.commands.executeCommand("superclawd.review.focus");
     await reviews.load();
-    const nodes = await tree.groupsAt(reviews.overview.decay);
+    await drawing.update(view.visible);
+    const nodes = tree.groupsAt(reviews.overview.decay);
     for (const node of [...nodes].reverse()) {
       await view.reveal(node, { expand: true, focus: true });
     }
@@ -62,12 +69,20 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
 
   /** The selection if the focus is in it, or else the focused row. */
   async function rowsAtHand(): Promise<Subject[]> {
-    // The arrow keys move only the focus, which the API hides. Toggling its selection reveals it.
-    const before = view.selection;
-    await vscode.commands.executeCommand("list.toggleSelection");
-    const added = view.selection.filter((node) => !before.some(({ id }) => id === node.id));
-    await vscode.commands.executeCommand("list.toggleSelection");
-    return (added.length ? added : before).filter((node) => "row" in node);
+    for (let look = 0; look < LOOKS_FOR_FOCUS; look++) {
+      const { steps } = drawing;
+      // The arrow keys move only the focus, which the API hides. Toggling its selection reveals it.
+      const before = view.selection;
+      await vscode.commands.executeCommand("list.toggleSelection");
+      const toggled = view.selection;
+      await vscode.commands.executeCommand("list.toggleSelection");
+      if (drawing.isAtRestSince(steps) && toggled.length !== before.length) {
+        const added = toggled.filter((node) => !before.some(({ id }) => id === node.id));
+        return (added.length ? added : before).filter((node) => "row" in node);
+      }
+      await drawing.settled();
+    }
+    return [];
   }
 
   return [
@@ -94,28 +109,28 @@ export function registerTree(server: Server, reviews: Reviews): vscode.Disposabl
     command("read", ({ uri, row }: Subject) =>
       openPages(server, uri, row.pages, { preserveFocus: true }),
     ),
-    command("showMore", (group: string) => tree.showMore(group)),
+    command("showMore", (group: string) => {
+      tree.showMore(group);
+      return drawing.update(view.visible);
+    }),
   ];
 }
 
 class Tree implements vscode.TreeDataProvider<Node>, vscode.FileDecorationProvider {
-  private readonly changed = new vscode.EventEmitter<undefined>();
   private readonly limits = new Map<string, number>();
   private readonly shown = new Map<string, Revisions>();
-  readonly onDidChangeTreeData = this.changed.event;
+  readonly onDidChangeTreeData: vscode.Event<undefined>;
 
   constructor(
     private readonly server: Server,
     private readonly reviews: Reviews,
-  ) {}
-
-  redraw(): void {
-    this.changed.fire(undefined);
+    private readonly drawing: Drawing,
+  ) {
+    this.onDidChangeTreeData = drawing.onDidChange;
   }
 
   showMore(group: string): void {
     this.limits.set(group, 2 * (this.limits.get(group) ?? PAGE_ROWS));
-    this.redraw();
   }
 
   /**
@@ -137,12 +152,10 @@ class Tree implements vscode.TreeDataProvider<Node>, vscode.FileDecorationProvid
     return taken;
   }
 
-  async groupsAt(wanted: Overview["decay"]): Promise<Node[]> {
-    const nodes = await this.getChildren();
+  groupsAt(wanted: Overview["decay"]): Node[] {
+    const nodes = this.headings();
     for (const node of nodes) {
-      if ("review" in node || ("group" in node && node.group.groups.length)) {
-        nodes.push(...(await this.getChildren(node)));
-      }
+      nodes.push(...this.headings(node));
     }
     return wanted.flatMap(([uri, group]) => nodes.filter(({ id }) => id === `${uri} ${group}`));
   }
@@ -152,23 +165,12 @@ class Tree implements vscode.TreeDataProvider<Node>, vscode.FileDecorationProvid
   }
 
   async getChildren(parent?: Node): Promise<Node[]> {
-    if (!parent) {
-      const [only, ...others] = this.reviews.all;
-      return only && !others.length
-        ? groupNodes(only.uri, only.groups)
-        : this.reviews.all.map((review) => ({ id: review.uri, uri: review.uri, review }));
-    }
-    if ("review" in parent) {
-      return groupNodes(parent.uri, parent.review.groups, parent);
-    }
-    if ("row" in parent) {
+    this.drawing.noteAsked(!parent);
+    if (parent && "row" in parent) {
       return rowNodes(parent, parent.row.children);
     }
-    if (!("group" in parent)) {
-      return [];
-    }
-    const { groups } = parent.group;
-    return groups.length ? groupNodes(parent.uri, groups, parent) : this.rows(parent, parent.group);
+    const holdsRows = parent && "group" in parent && !parent.group.groups.length;
+    return holdsRows ? this.rows(parent, parent.group) : this.headings(parent);
   }
 
   getTreeItem(node: Node): vscode.TreeItem {
@@ -211,11 +213,24 @@ class Tree implements vscode.TreeDataProvider<Node>, vscode.FileDecorationProvid
     };
   }
 
+  private headings(parent?: Node): Node[] {
+    if (!parent) {
+      const [only, ...others] = this.reviews.all;
+      return only && !others.length
+        ? groupNodes(only.uri, only.groups)
+        : this.reviews.all.map((review) => ({ id: review.uri, uri: review.uri, review }));
+    }
+    const holder = "review" in parent ? parent.review : "group" in parent ? parent.group : null;
+    return groupNodes(parent.uri, holder?.groups ?? [], parent);
+  }
+
   private async rows(parent: Node, group: Group): Promise<Node[]> {
     const { id, uri } = parent;
-    const { rows, more } = await this.server
-      .ask("reviewGroup", { uri, group: group.id, limit: this.limits.get(id) ?? PAGE_ROWS })
-      .catch(() => ({ rows: [], more: 0 })); // the view's message says why
+    const load = () =>
+      this.server
+        .ask("reviewGroup", { uri, group: group.id, limit: this.limits.get(id) ?? PAGE_ROWS })
+        .catch(() => ({ rows: [], more: 0, note: null })); // the view's message says why
+    const { rows, more } = await this.drawing.page(id, load);
     const nodes = rowNodes(parent, rows);
     return more ? [...nodes, { id: `${id} more`, uri, parent, more }] : nodes;
   }

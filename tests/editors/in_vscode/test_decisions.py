@@ -24,12 +24,14 @@ def test_proposals_changes_and_leads_take_one_key_each(vscode, project, tmp_path
 def _decide_the_proposal(window, project):
     window.wait_until_started()
     expect(window.status).to_contain_text("4 to review")
+    window.record_rows()
     window.status.click()
-    window.row("Would replace").first.click()
+    window.row("Would replace").click()
     left, right = (window.page.locator(".editor-group-container").nth(side) for side in (0, 1))
     expect(left).to_contain_text(MILLS)
     expect(right).to_contain_text(CENTS)
     expect(window.page.get_by_label("Approve the Proposal")).to_be_visible()
+    assert {level for level, text in window.recorded_rows() if "Would replace" in text} == {3}
     window.keys.press("Alt+y")  # the focus is still in the list
     expect(window.row("Would replace")).to_have_count(0)
     expect(window.page.locator(".tab")).to_have_count(0)
