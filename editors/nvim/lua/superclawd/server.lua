@@ -160,7 +160,9 @@ end
 --- From 0.12, JSON's null arrives as vim.NIL, which is true.
 local function without_nulls(value)
   if type(value) == "table" then
-    return vim.tbl_map(without_nulls, value)
+    local kept = vim.tbl_map(without_nulls, value)
+    -- An object of only nulls must not be sent back as a list.
+    return (next(kept) or vim.islist(value)) and kept or vim.empty_dict()
   elseif value ~= vim.NIL then
     return value
   end
