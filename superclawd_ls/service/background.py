@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 
 from superclawd_ls.model.errors import SuperclawdError, SwitchedOff
@@ -36,7 +35,6 @@ class Background:
         self._runtime = runtime
         self._folders = folders
         self._on_change = on_change
-        self._root_of = cache(lambda folder: locate(folder).root)  # until the next round
         # Each chore sleeps until its event is set, or its interval is over.
         self._wakeups = {chore: threading.Event() for chore in CHORES}
 
@@ -60,7 +58,6 @@ class Background:
             this_round = time.time() // _ROUND_SECONDS
             if this_round != last_round:
                 expiries = self._expiries()
-                self._root_of.cache_clear()
             previous, latest = latest, self._git_stamps()
             if latest == previous:  # git is at rest, so a rebase is not followed commit by commit
                 git_stamps = latest
@@ -90,7 +87,7 @@ class Background:
 
     def _git_stamps(self) -> object:
         """Return a value that changes with a checkout's branch or commit."""
-        roots = set(map(self._root_of, self._folders()))
+        roots = {locate(folder).root for folder in self._folders()}
         return {root: self._runtime.checkout(root).git_stamp() for root in roots}
 
     def _expiries(self) -> object:

@@ -8,6 +8,7 @@ from superclawd_ls.service.core.disputes import disputes
 from superclawd_ls.service.core.presenter import ask_git, place_by_key, present_placed
 from superclawd_ls.service.core.profile import FollowedDoubts
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.system.batches import batches
 from superclawd_ls.system.priority import give_way
 
 _BATCH = 2000  # memories that a server holds at once, to ask git about them
@@ -33,20 +34,20 @@ def follow_doubts(session: Session) -> bool:
     checkout, memories = session.checkout, session.store.memories
     asker = session.checkout_key, bool(session.buffers)
     saved = {path: checkout.worktree.stamp(path) for path in session.buffers}
-    code, change = (checkout.git_stamp(), saved), memories.latest_change()
-    last = session.profile.doubts_followed.get(asker, FollowedDoubts(None, 0, set(), {}))
-    if (code, change) == (last.code, last.change) or session.location.git_dir is None:
+    change, scope = memories.latest_change(), session.review_scope()
+    inputs = scope, checkout.git_stamp(), saved
+    last = session.profile.doubts_followed.get(asker, FollowedDoubts(None, 0, {}))
+    if (inputs, change) == (last.inputs, last.change) or session.location.git_dir is None:
         return False
-    active = set(memories.keys(session.review_scope()))
-    # While the code stays as it is, so do the answers about memories that have not changed.
-    answered = active & last.keys if code == last.code else set()
-    answered.difference_update(memories.changed_since(last.change))
-    found = {key: each for key, each in last.found.items() if key in answered}
-    unanswered = sorted(active - answered)
-    for start in range(0, len(unanswered), _BATCH):
+    found, since = {}, None
+    if inputs == last.inputs:  # then only the memories that changed can have other answers
+        since = last.change
+        changed = set(memories.changed_since(since))
+        found = {key: each for key, each in last.found.items() if key not in changed}
+    for keys in batches(memories.keys(scope, changed_since=since), _BATCH):
         give_way()
-        found |= _findings(session, memories.by_keys(unanswered[start : start + _BATCH]))
-    session.profile.doubts_followed[asker] = FollowedDoubts(code, change, active, found)
+        found |= _findings(session, memories.by_keys(keys))
+    session.profile.doubts_followed[asker] = FollowedDoubts(inputs, change, found)
     return found != last.found
 
 

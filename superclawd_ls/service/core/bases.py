@@ -27,13 +27,13 @@ def note_import_basis(session: Session, record: Record) -> None:
             session.store.doubts.put_basis(record.key, Basis(session.checkout.head()))
 
 
-def note_capture_basis(session: Session, record: Record) -> None:
-    """Store the commit and the branch on which a lesson was saved."""
-    if session.location.git_dir and (record.repo or record.pins):
+def capture_basis(session: Session, draft: Record) -> Basis | None:
+    """Return the commit and the branch on which a lesson is being saved, if it needs them."""
+    if session.location.git_dir and (draft.repo or draft.pins):
         with best_effort("ask git for the commit", GitError):
             head = session.checkout.history.head()
-            with session.store.write():
-                session.store.doubts.put_basis(record.key, Basis(head.commit, head.site))
+            return Basis(head.commit, head.site)
+    return None
 
 
 def name_search(session: Session) -> NameSearch:

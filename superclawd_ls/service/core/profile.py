@@ -21,10 +21,18 @@ _CACHED_ANSWERS = 256
 class FollowedDoubts(NamedTuple):
     """What `follow_doubts` last went by, and what it found."""
 
-    code: object  # the stamps of git and of the open files
+    inputs: object  # the scope, and the stamps of git and of the open files
     change: int  # the store's change count
-    keys: set[int]  # of the memories that were active
     found: Mapping[int, object]
+
+
+class FollowedMoves(NamedTuple):
+    """What `follow_moves` last went by, and what it left."""
+
+    inputs: object  # the scope, and git's stamp
+    saved: Mapping[str, object]  # the stamps of the open files
+    change: int  # the store's change count
+    waypoints_revision: int
 
 
 class Profile:
@@ -35,9 +43,9 @@ class Profile:
         self.opened_at = time.time()
         # By model, the store's change count at which every memory last had a vector.
         self.vectors_complete_at: dict[str, int] = {}
-        self.doubts_followed: dict[Hashable, FollowedDoubts] = {}  # by checkout and kind of caller
-        # Likewise, what `follow_moves` last went by, with the stamps of the open files.
-        self.moves_followed: dict[Hashable, tuple[object, Mapping[str, object], int]] = {}
+        # Both by checkout, and by whether the caller has open files.
+        self.doubts_followed: dict[Hashable, FollowedDoubts] = {}
+        self.moves_followed: dict[Hashable, FollowedMoves] = {}
         self.waypoints_loaded: set[str] = set()  # the keys of checkouts
         self.persons_pairs: Any = None  # what `PersonsWord` last found, which outlives most changes
         self._conversations: Conversations | None = None

@@ -16,7 +16,7 @@ from superclawd_ls.model.pins import Pin, Target
 from superclawd_ls.model.record import Record, digest, new_id
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.presentation import proposal_notice
-from superclawd_ls.service.core.bases import already_absent, note_capture_basis
+from superclawd_ls.service.core.bases import already_absent, capture_basis
 from superclawd_ls.service.core.clones import clone_here
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.ownership import assign_owner
@@ -83,16 +83,17 @@ def capture(session: Session, lesson: Lesson) -> Captured:
     draft, redactions = _draft(session, lesson, corrected)
     if disputed and digest(disputed.text) == digest(draft.text):
         corrected = disputed = None  # a repeat
-    # Placing pins reads files, so it is done before the lock is taken.
     known = repeated_by(session, draft)
+    vector = None if known else embed_ahead(session, draft)
+    # What reads files or runs git is done before the lock is taken.
     new_pins = unseen_pins(session, known, draft.pins) if known else draft.pins
     draft = replace(draft, absent=() if known else tuple(already_absent(session, draft.text)))
     if disputed:
         tie = tie_to_branch(session, disputed, proposals.as_successor(draft, disputed), None)
     else:
         tie = tie_to_branch(session, corrected, draft, known) if corrected else None
-    clone_here(session)  # this may run git, and the write needs its answer
-    vector = None if known else embed_ahead(session, draft)
+    clone_here(session)  # the write needs its cached answer
+    basis = None if known else capture_basis(session, draft)
     guard, guard_error = _proved_guard(session, lesson, draft)
     clearance = guard and clearance_for(session, draft, guard)
     with session.store.write():
@@ -100,6 +101,8 @@ def capture(session: Session, lesson: Lesson) -> Captured:
             record = proposals.propose(session, draft, "supersede", disputed, tie, instead_of=named)
         else:
             record = save_or_fold(session, draft, new_pins, corrects=corrected is not None)
+        if basis and record.id == draft.id:
+            session.store.doubts.put_basis(record.key, basis)
         if corrected and corrected.key != record.key and record.state == "active":
             supersede(session, corrected.id, record, tie, replaces_guards=guard is not None)
         if guard and clearance:
@@ -110,7 +113,6 @@ def capture(session: Session, lesson: Lesson) -> Captured:
         [record] = session.store.memories.by_keys([record.key])  # a guard can stop its decay
     is_new, similar = record.id == draft.id, []
     if is_new:
-        note_capture_basis(session, record)
         similar = similar_to(session, record, vector)
         record = proposals.propose_if_contested(session, record)
     memory, *alike = present(session, [record, *similar])
