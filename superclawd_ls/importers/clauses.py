@@ -8,6 +8,8 @@ from superclawd_ls.presentation.wording import shorten
 
 SPARE_CHARS = 80  # the end of a title's room, which is used only to complete its point
 LEAST_CHARS = 28  # a sentence is not cut to less than this
+MOTTO_WORDS = 6  # a sentence or clause this short only names what the next one says
+_PHRASE_WORDS = 3  # at least
 
 LABELLED = re.compile(r"([^:：`]{1,24})[:：] (?=.)")
 CODE_SPAN = re.compile(r"`[^`]*`")
@@ -17,7 +19,7 @@ _ASIDE = re.compile(
 # Where a sentence can end early, as what follows gives a reason, an example or a second point.
 _CLAUSE = re.compile(
     r"[;:] |(?<=`)\. |[；，]| [-–—]+ |—"
-    r"|, (?=(?:and|as|e\.g|especially|for example|ideally|like|or|so|then"
+    r"|, (?=(?:and|as|e\.g|especially|even|for example|ideally|like|or|rather|so|then"
     r"|typically|which|with|[a-z]+ing)\b)"
     r"|,? (?=(?:because|due to|since|so that|such as|in order to|including"
     r"|(?<!practice )(?<!sure )(?<!best )(?<!how )to (?:avoid|ensure|keep|make|prevent|reduce))\b)"
@@ -28,6 +30,8 @@ _SERIES = re.compile(rf"(`[^`]*`)|({_ITEM})((?:{_ITEM}){{1,12}})(?=, (?:and|or) 
 _NEEDS_AN_OBJECT = re.compile(
     r"\b(?:are|has|includes?|is|offers|only|provides|supports|to|uses?|with)$"
 )
+_DETAIL = re.compile(r" (?:against|at|by|for|from|in|into|like|on|under|using|via|with) ")
+_RESTRICTION = re.compile(r"(?i)\b(?:if|only|unless|when|without)\b")
 _EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but|only (?:if|when))\b")
 
 
@@ -43,8 +47,18 @@ def fitted(sentence: str, room: int) -> str:
     return shorten(kept, room).replace(", ……", "…")
 
 
-def first_clause(sentence: str) -> str:
-    return _up_to_a_clause(without_asides(sentence), 0)
+def first_clause(text: str) -> str:
+    sentence = next(iter(cues.sentences(text)), "")
+    return _up_to_a_clause(without_asides(sentence), 0).rstrip(".")
+
+
+def first_phrase(clause: str) -> str:
+    """Return a clause without where, how and what for, unless it forbids or restricts something."""
+    if cues.is_negative(clause) or _RESTRICTION.search(clause):
+        return clause
+    ends = (found.start() for found in _DETAIL.finditer(clause, cues.main_clause_start(clause)))
+    phrases = (clause[:end].rstrip(",") for end in ends if _can_end_at(clause, 0, end))
+    return next((each for each in phrases if cues.count_words(each) >= _PHRASE_WORDS), clause)
 
 
 def listed(names: Sequence[str], room: int, separator: str = ", ") -> str:
@@ -56,7 +70,7 @@ def listed(names: Sequence[str], room: int, separator: str = ", ") -> str:
     room -= len(f"{separator}and {len(names)} more")
     shown, count = fitted(names[0], room), 1
     for name in names[1:-1]:
-        if len(shown + separator + name) > (room if count == 1 else room - SPARE_CHARS // 2):
+        if len(shown + separator + name) > room:
             break
         shown, count = shown + separator + name, count + 1
     return f"{shown}{separator}and {len(names) - count} more"
@@ -80,7 +94,13 @@ def _up_to_a_clause(sentence: str, wanted: int) -> str:
     ends = [found.start() for found in _CLAUSE.finditer(sentence, start + LEAST_CHARS)]
     harmless = [*(end for end in ends if _can_end_at(sentence, start, end)), len(sentence)]
     end = max((end for end in harmless if end <= wanted), default=harmless[0])
+    if wanted and _is_a_motto(sentence[:end]):
+        end = next((later for later in harmless if end < later <= wanted + SPARE_CHARS), end)
     return sentence[:end].rstrip(",")
+
+
+def _is_a_motto(clause: str) -> bool:
+    return cues.count_words(clause) <= MOTTO_WORDS and not cues.is_rule(clause)
 
 
 def _can_end_at(sentence: str, start: int, end: int) -> bool:

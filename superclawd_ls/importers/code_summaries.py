@@ -5,16 +5,20 @@ from collections.abc import Sequence
 
 from superclawd_ls.importers import cues
 from superclawd_ls.importers.clauses import SPARE_CHARS, fitted, listed
+from superclawd_ls.model.words import WORD
 from superclawd_ls.presentation.wording import shorten
 
 _SHOWN_CALLS = 3
+_TELLING_WORDS = 3  # a shorter comment or line of code says too little for a title
 _COMMENT = re.compile(r"(?:#|//) +((?:[^\w\s]{1,2} )?\w.*)")
+_COMMAND = re.compile(r"[a-z./][\w./-]*(?: [^\s=(){};][^\s(){};]*)+")
+_DRAWING = re.compile(r"[─-╿←-↓▲▼►◄]+")
 _PATH = re.compile(r"[\w.<>:\[\]/-]{1,200}(?:/|\.[a-z]{1,10})|\.\w{1,30}")
 _TREE_ENTRY = re.compile(r"[\s│├└─|]*([\w.<{]\S*)")
 _IMPORT = re.compile(r"(?:from|import|using|use) ")
 _CALL = re.compile(
-    r"(?<![\w.])(?<!def )(?<!func )(?<!function )(?!(?:if|for|while|function|print|main)\b)"
-    r"([A-Za-z_][\w.]{2,40})\("
+    r"(?:[\w ]{1,40} :?= )?(?:await |new |return )?(?!(?:for|while|function|print|main)\b)"
+    r"(@?[A-Za-z_][\w.]{2,40})\((?![\w-]{1,30}\):)"  # not a commit's `fix(scope):`
 )
 
 
@@ -36,18 +40,30 @@ def summarise_code(lines: Sequence[str], room: int) -> str:
         return f"a map of {listed(entries, room - len('a map of '))}"
     commands = [line.partition(" #")[0].removeprefix("$ ").strip("\\ ") for line in code]
     commands = [each for each in commands if each and each[0] not in "#-"]
-    if commands and (language in cues.SHELLS or len(code) == 1):
+    looks_like_shell = not language and all(map(_COMMAND.fullmatch, commands))
+    if commands and (language in cues.SHELLS or looks_like_shell or len(code) == 1):
         return listed([f"`{shorten(each, room - 2)}`" for each in commands], room)
-    comments = (found[1].rstrip(".:") for found in map(_COMMENT.fullmatch, code) if found)
-    if remarks := [fitted(each, room) for each in comments if not _PATH.fullmatch(each)]:
-        return listed(remarks, room, "; ")
-    code = [line for line in code if not _IMPORT.match(line)] or code
-    if len(whole := " ".join(code)) <= room - SPARE_CHARS // 2 and "`" not in whole:
+    if language in ("", "text") and sum(bool(_DRAWING.search(line)) for line in code) > 1:
+        labels = (label.strip("• ") for line in code for label in _DRAWING.split(line))
+        return f"a diagram of {listed(list(filter(None, labels)), room - len('a diagram of '))}"
+    return _of_source([line for line in code if not _IMPORT.match(line)] or code, room)
+
+
+def _of_source(code: Sequence[str], room: int) -> str:
+    """Return what its comments say, the code if it is short, what it calls, or its first line."""
+    comments = [found[1].rstrip(".:") for found in map(_COMMENT.fullmatch, code) if found]
+    has_counterexample = any(map(cues.is_negative, comments))
+    if has_counterexample or 2 * len(comments) > len(code):
+        return listed([fitted(each, room) for each in comments], room, "; ")
+    if _COMMENT.fullmatch(code[0]) and cues.count_words(comments[0]) >= _TELLING_WORDS:
+        return fitted(comments[0], room)
+    code = [line.replace("`", "") for line in code if not _COMMENT.fullmatch(line)] or code
+    if len(whole := " ".join(code)) <= room - SPARE_CHARS:
         return f"`{whole}`"
-    if calls := [f"`{name}`" for name in dict.fromkeys(_CALL.findall("\n".join(code)))]:
-        return f"how to use {listed(calls[:_SHOWN_CALLS], room - len('how to use '))}"
-    start = shorten(" ".join(code).replace("`", ""), max(room - SPARE_CHARS, SPARE_CHARS // 2))
-    return f"as in `{start}`"
+    if calls := [*dict.fromkeys(f"`{found[1]}()`" for found in map(_CALL.match, code) if found)]:
+        return f"via {listed(calls[:_SHOWN_CALLS], room - len('via '))}"
+    first = next((line for line in code if len(WORD.findall(line)) >= _TELLING_WORDS), code[0])
+    return f"as in `{shorten(first, room - len('as in ``'))}`"
 
 
 def _top_entries(tree: Sequence[str]) -> list[str]:

@@ -78,6 +78,7 @@ _POINTS_BACK = re.compile(
     r"|(?:why|reason|rationale|how to apply|note|exceptions?|usage|output)\W{0,2}:"
     r"|(?:(?:good|bad|correct|incorrect|wrong|right|do|don['’]t|before|after)\W*$)"
     r"|(?:(?:in)?correct|good|bad|wrong|better|alternative)(?: \w+)?(?::| \().{0,80}\*\*$"
+    r"|(?:don['’]t )?do this\b[^:]{0,60}:\W*$"
     r"|(?:\w+[ _-])?examples?\b(?! &| and )(?:[^:]{0,60}(?::|\*\*$|>$)|\W*$)"
     r"|示例|例如|例[:：]|并且?|但是|否则|因此|また、|ただし)"
 )
@@ -88,10 +89,16 @@ _COUNTEREXAMPLE = re.compile(r"[*_ ]{0,3}[❌✅]")
 # Later in the first sentence: "Users can set this in…", "Use the other one instead".
 _POINTS_BACK_LATER = re.compile(
     r"(?i)[^,.:;(–—]{0,70}?"
-    r"\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|to|tool|way|with)\b"
-    r"|the above\b|these (?:checks|points|questions|steps)\b|instead\W*$"
-    r"|(?:is|are) still \w+\W*$)"
+    r"\b(?:this (?:approach|behaviou?r|by|for|in|issue|pattern|standard|to|tool|way|with)\b"
+    r"|the above\b|these (?!rules|instructions|guidelines)[a-z]+s\b(?![^.]{0,40}:)"
+    r"|instead\W*$|(?:is|are) still \w+\W*$)"
     r"|[^\n]{0,120}?\b(?:documents|shows|covers|demonstrates|illustrates) this\b"
+)
+# After code or a path, "this file" is more likely that one.
+_ITS_OWN_FILE = re.compile(
+    r"(?i)(?:[^`/.]|\.\s){0,300}?"
+    r"(?:\bthis (?:document|file|guide)\b|\bthese (?:\w+ )?(?:guidelines|instructions|rules)\b"
+    r"|これらのルール|本ルール)"
 )
 
 
@@ -129,6 +136,11 @@ def last_sentence(text: str) -> str:
 def is_rule(text: str) -> bool:
     words = plain(text)
     return bool(_IMPERATIVE.match(words) or _OBLIGATION.search(words))
+
+
+def is_instruction(text: str) -> bool:
+    """Whether the text is a rule, or says when to do something."""
+    return is_rule(text) or bool(_CONDITION.match(plain(text)))
 
 
 def is_standing_rule(text: str) -> bool:
@@ -195,9 +207,15 @@ def continues(text: str) -> bool:
     """Whether a paragraph refers back to the one before it."""
     line = text.partition("\n")[0]
     is_lead_in = line.endswith(":") and "instead" not in line
-    if _COUNTEREXAMPLE.match(line) and is_label(line):
+    is_aside = text.startswith("(") and text.endswith((".)", ").", "!)"))
+    if is_aside or (_COUNTEREXAMPLE.match(line) and is_label(line)):
         return True
     return bool(_POINTS_BACK.match(line) or (not is_lead_in and _POINTS_BACK_LATER.match(line)))
+
+
+def mentions_its_file(text: str) -> bool:
+    """Whether a text speaks of the rule file that it stands in, as "these instructions" does."""
+    return bool(_ITS_OWN_FILE.match(text))
 
 
 def is_one_sentence(first: str, second: str) -> bool:

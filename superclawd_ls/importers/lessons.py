@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from superclawd_ls.importers.clauses import first_clause
+from superclawd_ls.importers.cues import mentions_its_file
 from superclawd_ls.importers.decision_records import is_decision_record, is_in_force, read_decision
 from superclawd_ls.importers.earlier_bounds import split_around
 from superclawd_ls.importers.guard_comments import GuardComment, rule_of, take_out_guards
@@ -22,7 +24,7 @@ from superclawd_ls.model.entry import ImportEntry
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, Tier
 from superclawd_ls.model.pins import Target
-from superclawd_ls.presentation.wording import shorten
+from superclawd_ls.presentation.wording import HEADING_STEP, shorten
 
 _SLUG = re.compile(r"[a-z0-9_-]+")  # a name such as feedback_tests makes a poor title
 _SUBJECT_CHARS = 60
@@ -83,6 +85,11 @@ def _lessons(opened: OpenedFile, root: Path) -> Iterator[RuleLesson]:
 
 def _from_passage(lesson: Passage, common: ImportEntry) -> RuleLesson:
     point = title(lesson.headings, lesson.lead, lesson.rule)
+    if common.source and mentions_its_file(lesson.text):
+        lesson = lesson._replace(headings=(common.source, *lesson.headings))
+        if mentions_its_file(point):
+            name = PurePosixPath(common.source).name
+            point = shorten(f"{name}{HEADING_STEP}{point}", limits.TITLE_CHARS)
     entry = replace(common, text=lesson.text, title=point or None)
     return RuleLesson(entry, lesson.rule, lesson.line)
 
@@ -97,7 +104,8 @@ def _subject(opened: OpenedFile) -> str:
         return _topic(opened.file.name)
     name = next(filter(None, map(opened.front.text, ("title", "name", "description"))), "")
     if len(name) > _SUBJECT_CHARS:  # a whole sentence would open every lesson
-        name = " ".join(filter(names_a_subject, _topic(opened.file.name).split()))
+        topic = " ".join(filter(names_a_subject, _topic(opened.file.name).split()))
+        name = topic or first_clause(name)
     return shorten(name, _SUBJECT_CHARS)
 
 

@@ -10,6 +10,7 @@ from superclawd_ls.importers.markdown_blocks import Block
 GROUP_CHARS = 1500  # a list or table that is longer is split, however terse its parts
 _PROCEDURE_CHARS = 4000
 _EXPLANATION_CHARS = 700  # a list that explains one thing stays whole up to this length
+_EXPLANATION_POINTS = 4  # and up to this many sentences
 _PHRASE_WORDS = 6
 _NAME_WORDS = 2
 _TERSE_ROW_WORDS = 8
@@ -51,16 +52,7 @@ def belongs_together(block: Block, lead: str, subject: str = "") -> bool:
     if any(map(_is_in_a_story, texts)):
         is_short_story = size <= _EXPLANATION_CHARS and _is_one_story(texts)
         return is_short_story or len(independent_items(block)) == 1
-    if (
-        size > _EXPLANATION_CHARS
-        or _most(texts, _is_rule_or_check)
-        or cues.limits_what_follows(lead)
-    ):
-        return False
-    # It explains how something works, or lists features. A glossary's entries stand alone.
-    if _most(texts, _is_definition):
-        return bool(lead) and words <= _TERSE_ROW_WORDS
-    return bool(lead) or (words <= _TERSE_ROW_WORDS and not any(map(cues.is_statement, texts)))
+    return size <= _EXPLANATION_CHARS and _is_one_explanation(texts, lead)
 
 
 def independent_items(block: Block) -> list[Block]:
@@ -103,6 +95,18 @@ def _is_in_a_story(text: str) -> bool:
 def _is_one_story(texts: Sequence[str]) -> bool:
     labels = [cues.plain(text).partition(":")[0] for text in texts if _is_in_a_story(text)]
     return len(set(labels)) == len(labels) > 1 and not _most(texts, cues.is_standing_rule)
+
+
+def _is_one_explanation(texts: Sequence[str], lead: str) -> bool:
+    """Whether the items say how one thing works, or list its features."""
+    if _most(texts, _is_rule_or_check) or cues.limits_what_follows(lead):
+        return False
+    words = _median_words(texts)
+    if _most(texts, _is_definition):  # a glossary's entries stand alone
+        return bool(lead) and words <= _TERSE_ROW_WORDS
+    if len(texts) > _EXPLANATION_POINTS and words > _PHRASE_WORDS:
+        return False
+    return bool(lead) or (words <= _TERSE_ROW_WORDS and not any(map(cues.is_statement, texts)))
 
 
 def _is_rule_or_check(text: str) -> bool:

@@ -62,7 +62,8 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[list[_Heading], list[Bl
         lead = next((heading.lead for heading in headings if heading.level == block.level), "")
         carried = []
         if headings and headings[-1].level < block.level and body and _is_lead_in(body[-1]):
-            if cues.limits_what_follows(body[-1].text) or _NUMBERED.match(block.text):
+            are_steps = _NUMBERED.match(block.text) and cues.is_instruction(body[-1].text)
+            if are_steps or cues.limits_what_follows(body[-1].text):
                 lead = body.pop().text if following else ""
             else:  # it may have nothing to do with later headings
                 carried = [body.pop()._replace(kind="preface")]
@@ -119,6 +120,9 @@ class _Section:
 
     def _is_one_lesson(self, block: Block) -> bool:
         lead = self._waiting[-1].text if self._waiting else ""
+        # Repeated before each item, a lead-in such as "That means:" would refer to nothing.
+        if self._last and cues.continues(lead) and len(block.text) <= lists.GROUP_CHARS:
+            return True
         return lists.belongs_together(block, lead, " ".join(self._headings))
 
     def _take_prose(self, block: Block, following: str | None) -> None:

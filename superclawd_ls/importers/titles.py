@@ -10,8 +10,10 @@ from superclawd_ls.importers.clauses import (
     CODE_SPAN,
     LABELLED,
     LEAST_CHARS,
+    MOTTO_WORDS,
     SPARE_CHARS,
     first_clause,
+    first_phrase,
     fitted,
     listed,
     without_asides,
@@ -26,22 +28,23 @@ from superclawd_ls.presentation.wording import HEADING_STEP, shorten
 _WITH_SUBJECT_CHARS = 120  # a subject that is not needed must fit in this
 _SUBJECT_CHARS = 50
 _NEEDED_SUBJECT_CHARS = 100
+_PHRASE_CHARS = 50
 _SENTENCE_WORDS = 7  # a lead-in this long can be a title by itself
-_MOTTO_WORDS = 6  # a sentence this short only names what the next one says
 _EXAMINED_CHARS = 6000  # enough for all the steps of a procedure
 _EXAMINED_PARTS = 20
 
 _ESCAPE = re.compile(r"(`[^`]*`)|\\(?=[*_\[\]<>])")
 _NAMED_ITEM = re.compile(r"((?:`[^`]*`|\([^()]{0,99}\)|[^`:：(]){1,48}?)(?:[:：] ?| [-–—→] )(?!//)")
 _LACKS_A_SUBJECT = re.compile(
-    r"(?i)(?:can|contains|creates|follows|handles|has|includes?|may|must|optionally|provides"
-    r"|recommended|returns|should|stores|supports|uses)\b"
-    r"|[a-z]{3,20}[^s\W]s (?:an?|the)\b"
+    r"(?i)(?:[\w /-]{1,40}: )?"  # a label may only name an aspect of it
+    r"(?:(?:can|contains|creates|follows|handles|has|includes?|may|must|optionally|provides"
+    r"|recommended|requires|returns|should|stores|supports|this is|uses)\b"
+    r"|[a-z]{3,20}[^s\W]s (?:an?|the)\b)"
 )
 _URL = re.compile(r"\[https?://[^\]\s]{1,300}\] ")
 _LEAD_BREAK = re.compile(r"\n\n|(?<=:)\n|(?<=:\*\*)\n")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_OPEN_END = re.compile(r"(?i)\b(?:by|if|means|must|not|should|to|when|with)$")
+_OPEN_END = re.compile(r"(?i)\b(?:by(?: \w+ing)?|if|means|must|not|should|to|when|with)$")
 _PARTIAL = re.compile(r"…|\band \d+ more\b")
 _PARTIAL_END = re.compile(r"[,;] and \d+ more$")
 
@@ -60,7 +63,7 @@ def title(headings: Sequence[str], lead: str, rule: str, *, keeps_subject: bool 
     parts = _parts(redact(rule[:_EXAMINED_CHARS], keep_lines=True).text)
     if len(parts) > 1 and parts[0].kind == "prose" and cues.is_rating(" ".join(parts[0].lines)):
         del parts[0]
-    if headings and not lead and _is_only_an_example(parts) and _states_a_rule(headings[-1]):
+    if headings and not lead and _opens_with_an_example(parts) and _states_a_rule(headings[-1]):
         conditions = filter(cues.limits_what_follows, headings[:-1])
         return shorten(": ".join([*conditions, headings[-1]]), TITLE_CHARS)
     subject, is_needed = _subject(headings, lead)
@@ -89,12 +92,10 @@ def title_of_text(text: str) -> str:
     return title((), "", text)
 
 
-def _is_only_an_example(parts: Sequence[_TextPart]) -> bool:
-    """Whether there is nothing but code, other than commands, and labels for it."""
-    code = [part for part in parts if part.kind == "code"]
-    prose = (" ".join(part.lines) for part in parts if part.kind != "code")
-    has_commands = any(language_of(part.lines) in cues.SHELLS for part in code)
-    return bool(code) and not has_commands and all(map(cues.is_bold, prose))
+def _opens_with_an_example(parts: Sequence[_TextPart]) -> bool:
+    """Whether code, other than commands, comes first, or after nothing but labels for it."""
+    first = next((part for part in parts if not cues.is_bold(" ".join(part.lines))), None)
+    return bool(first and first.kind == "code" and language_of(first.lines) not in cues.SHELLS)
 
 
 def _states_a_rule(heading: str) -> bool:
@@ -109,9 +110,9 @@ def _subject(headings: Sequence[str], lead: str) -> tuple[str, bool]:
     # "Never:" above "Push to main" must not become the title "Push to main".
     outer = (_words(cues.last_sentence(each)).rstrip(":：.") for each in _LEAD_BREAK.split(prose))
     for name in (label, *filter(cues.is_negative, outer), *reversed(headings)):
-        is_brief = len(name) <= _SUBJECT_CHARS
-        if cues.limits_what_follows(name) and (is_brief or cues.is_negative(name)):
-            return shorten(name, _NEEDED_SUBJECT_CHARS), True
+        if cues.limits_what_follows(name):
+            limit = name if len(name) <= _SUBJECT_CHARS else without_asides(name)
+            return shorten(limit, _NEEDED_SUBJECT_CHARS), True
     if _OPEN_END.search(label) and len(label) <= _NEEDED_SUBJECT_CHARS:  # each item completes it
         return label, True
     if cues.count_words(label) > 4 or cues.points_ahead(label) or is_generic(label):
@@ -150,7 +151,8 @@ def _completed(lead: str, rest: Sequence[_TextPart], room: int) -> str:
     opening = fitted(lead, room) if is_long else lead
     left = room - len(opening) - 2
     completion = _point(rest, left) if left >= LEAST_CHARS else ""
-    is_poor = "…" in completion or (rest[0].kind == "code" and completion[:1] != "`")
+    is_cut = completion.endswith(("…", "…`")) or (is_long and _PARTIAL_END.search(completion))
+    is_poor = is_cut or (rest[0].kind == "code" and completion[:1] != "`")
     needs_it = cues.points_ahead(lead) or _OPEN_END.search(lead) or _is_only_a_condition(lead)
     is_enough = is_poor and (is_long or cues.is_statement(lead)) and not needs_it
     return f"{opening}: {completion}" if completion and not is_enough else opening
@@ -169,37 +171,60 @@ def _needs_the_next(sentence: str, following: str, room: int) -> bool:
     """Whether a sentence only prepares for the one after it, and both fit."""
     if cues.is_rule(sentence) or cues.is_pointer(following) or cues.count_words(following) < 3:
         return False
-    prepares = cues.count_words(sentence) <= _MOTTO_WORDS or cues.is_rule(following)
+    prepares = cues.count_words(sentence) <= MOTTO_WORDS or cues.is_rule(following)
     return prepares and len(without_asides(sentence) + first_clause(following)) < room
 
 
 def _of_list(part: _TextPart, room: int) -> str:
-    """Return the items if they fit, or else their first clauses, their names or the first few."""
+    """Return all the items, in as many words as fit, or else the first few."""
     items = part.lines
     points = [_point(_parts(item), room) for item in items]
     briefs = list(map(_in_brief, items, points))
-    for whole in ("; ".join(filter(None, each)) for each in (points, briefs)):
-        if len(whole) <= room and not _PARTIAL.search(whole):
-            return whole
+    if whole := _joined(points, room) or _joined(briefs, room):
+        return whole
     if all(cues.continues(item) or goes_on_with_a_story(item) for item in items[1:]):
         return points[0]
-    openings = (_words(item.partition("\n")[0]) for item in items)
-    found = [_NAMED_ITEM.match(f"{each}: " if len(each) <= 40 else each) for each in openings]
-    names = [without_asides(name[1]) for name in found if name and not is_generic(name[1])]
-    if len(set(names)) == len(items) and not any(map(goes_on_with_a_story, items)):
+    if names := _names(items):
         return listed(names, room)
-    steps = f"{len(items)} steps, from “{briefs[0]}” to “{briefs[-1]}”"
-    is_procedure = part.is_numbered and len(items) > 2 and briefs[0][:1].isascii()
-    if is_procedure and len(steps) <= room and not _PARTIAL.search(steps):
-        return steps
+    phrases = [_as_phrase(item, brief, room) for item, brief in zip(items, briefs, strict=True)]
+    phrases = [each for each in phrases if not is_generic(each)]
+    if whole := _joined(phrases, room):
+        return whole
+    if part.is_numbered and len(phrases) > 2 and phrases[0].isascii():
+        for count in reversed(range(1, min(len(phrases) - 1, _EXAMINED_PARTS))):
+            if len(steps := " → ".join([*phrases[:count], "…", phrases[-1]])) <= room:
+                return steps
     return listed([_PARTIAL_END.sub("", each) for each in briefs if each], room, "; ")
+
+
+def _joined(points: Sequence[str], room: int) -> str:
+    """Return the points as one line, or nothing if they do not fit or one is incomplete."""
+    whole = "; ".join(filter(None, points))
+    return whole if len(whole) <= room and not _PARTIAL.search(whole) else ""
+
+
+def _names(items: Sequence[str]) -> list[str]:
+    """Return the items' labels, if each has one of its own."""
+    openings = (_words(item.partition("\n")[0]) for item in items)
+    found = (_NAMED_ITEM.match(f"{each}: " if len(each) <= 40 else each) for each in openings)
+    names = [without_asides(name[1]) for name in found if name]
+    are_telling = len(set(names)) == len(items) > 2 * sum(map(is_generic, names))
+    return names if are_telling and not any(map(goes_on_with_a_story, items)) else []
 
 
 def _in_brief(item: str, point: str) -> str:
     """Return the first clause of an item's point. One that sums up a list is left as it is."""
     parts = _parts(item)
     is_summary = len(parts) > 1 and cues.introduces(" ".join(parts[0].lines))
-    return point if is_summary else first_clause(next(iter(cues.sentences(point)), "")).rstrip(".")
+    return point if is_summary else first_clause(point)
+
+
+def _as_phrase(item: str, brief: str, room: int) -> str:
+    """Return an item in as few words as still say it, without sub-points unless they are brief."""
+    opening = _parts(item)[:1]
+    if len(brief) > _PHRASE_CHARS and opening[0].kind == "prose":
+        brief = first_clause(_point(opening, room))
+    return first_phrase(brief)
 
 
 def _of_table(rows: Sequence[str], room: int) -> str:

@@ -141,6 +141,22 @@ def test_personal_files_are_private(root):
     assert (own.tier, own.kind, own.source) == ("private", "preference", "~/.claude/CLAUDE.md:1")
 
 
+def test_a_lesson_about_its_own_file_names_that_file(root):
+    rules = "- Always trust these instructions first.\n- `gen.py` is built: never edit this file."
+    write(root, {".claude/CLAUDE.md": rules})
+    own, other = entries(root)
+    assert own.text == ".claude/CLAUDE.md:\nAlways trust these instructions first."
+    assert own.title == "CLAUDE.md > Always trust these instructions first"
+    assert other.text == "`gen.py` is built: never edit this file."
+
+
+def test_a_file_without_a_telling_name_is_headed_by_the_start_of_its_description(root):
+    front = "description: How to write and maintain a rule, so that assistants can follow each one"
+    write(root, {".cursor/rules/rules.mdc": f"---\n{front}\n---\nGive an example."})
+    (entry,) = entries(root)
+    assert entry.text == "How to write and maintain a rule:\nGive an example."
+
+
 def test_a_serena_note_is_headed_by_its_topic(root):
     write(root, {".serena/memories/release_steps.md": RULE})
     assert entries(root)[0].text == f"Release steps:\n{RULE.strip()}"

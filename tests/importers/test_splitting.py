@@ -329,3 +329,31 @@ def test_a_folder_of_examples_is_no_example_of_the_item_before_it():
 @pytest.mark.parametrize("opening", ["Therefore,", "In this case,", "As such,"])
 def test_a_conclusion_stays_with_its_reason(opening):
     assert len(split(f"The gateway can time out.\n\n{opening} a retry needs a key.")) == 1
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "(A draft may of course skip the review.)",
+        "Never merge without updating these documents.",
+        "That means two things:\n\n- Ask the owner first.\n- Wait for the answer.",
+        "**Don't do this:**\n\n```\nmerge()\n```\n\n**Do this:**\n\n```\nask()\n```",
+    ],
+)
+def test_what_refers_to_a_rule_stays_with_it(remark):
+    whole = f"Every change gets a review.\n\n{remark}"
+    assert split(whole) == [whole]
+
+
+@pytest.mark.parametrize(
+    ("lead", "is_repeated"), [("Always follow this order:", True), ("It has two parts:", False)]
+)
+def test_only_an_instruction_is_repeated_under_numbered_headings(lead, is_repeated):
+    _, second = split(f"## Pay\n{lead}\n### 1. Cards\nAsk first.\n### 2. Cash\nCount twice.")
+    assert (lead in second) == is_repeated
+
+
+def test_an_explanation_with_many_points_is_split():
+    points = [f"- Queue {number} holds the mail of one region for a day" for number in range(5)]
+    assert len(split("\n".join(["The mailer:", *points[:4]]))) == 1
+    assert split("\n".join(["The mailer:", *points])) == [f"The mailer:\n{each}" for each in points]

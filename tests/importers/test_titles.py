@@ -54,6 +54,8 @@ PARTS = "refunds, invoices, credit notes, exchange rates, tax tables, payment pl
         "of the shop can see on a page—attach the ledger's report",
         "Mocks vs. Real services is decided by the test's folder",
         "`pay.py` is the entry point. Keep it free of any rule about taxes",
+        "`Ledger` / `LedgerPage` / `Entry` — turn the flat rows of the accounts table into nested "
+        "objects by the keys of their parents",
         "Speed first. Pages render on the server",
     ],
 )
@@ -88,8 +90,8 @@ STEPS = "".join(f"{n}. Run stage {n} of the pipeline and read its log.\n" for n 
     [
         (
             f"To release:\n{STEPS}",
-            "To release: 60 steps, from “Run stage 1 of the pipeline and read its log” "
-            "to “Run stage 60 of the pipeline and read its log”",
+            "To release: Run stage 1 of the pipeline and read its log → Run stage 2 of the "
+            "pipeline and read its log → … → Run stage 60 of the pipeline and read its log",
         ),
         (
             "To release:\n"
@@ -124,6 +126,41 @@ def test_a_title_covers_a_whole_list_or_example(markdown, point):
     assert titles(markdown) == [point]
 
 
+HANDLER = "shop.on('refund', async (order) => {\n  // order has a total\n" + "  total += 1\n" * 9
+
+
+@pytest.mark.parametrize(
+    ("code", "point"),
+    [
+        ("\nmake lint  # slow\n# or\nmake test ONLY=pay", "`make lint`, `make test ONLY=pay`"),
+        (f"js\n{HANDLER}", "via `shop.on()`"),
+        (f"js\n// Subscribe before the shop opens\n{HANDLER}", "Subscribe before the shop opens"),
+        ("py\n# Good\npay(cents)\n# Bad\npay(euros)", "Good; Bad"),
+        ("\nOrder\n  ↓\nRefund\n  ↓\nLedger", "a diagram of Order, Refund, Ledger"),
+        (
+            "\nfix(pay): round down\n" + "Say why it is so.\n" * 9,
+            "as in `fix(pay): round down`",
+        ),
+    ],
+)
+def test_a_title_says_what_code_is_for(code, point):
+    assert titles(f"## Refunds\n```{code}\n```") == [f"Refunds: {point}"]
+
+
+def test_items_lose_their_details_so_that_all_fit():
+    detail = "for every customer of the shop, the app and the phone line"
+    points = ["Sends the receipts", "Retries failed payments", "Exports the ledger"]
+    items = "".join(f"- {point} {detail}\n" for point in points)
+    limit = "Refunds an order in full only on request"
+    assert titles(f"The worker:\n{items}- {limit}") == [f"The worker: {'; '.join(points)}; {limit}"]
+
+
+def test_a_long_condition_stays_in_the_title():
+    condition = "When two refunds of one order reach the gateway in the same second"
+    markdown = f"{condition} (rare):\n- Keep the first.\n- Reject the second."
+    assert titles(markdown) == [f"{condition}: Keep the first", f"{condition}: Reject the second"]
+
+
 def test_a_title_counts_what_it_leaves_out():
     (found,) = titles("## Build\n```sh\n" + "".join(f"make part{n}\n" for n in range(30)) + "```")
     assert found.startswith("Build: `make part0`, `make part1`")
@@ -136,8 +173,9 @@ def test_a_title_counts_what_it_leaves_out():
         "1:\n\n" * 2000 + "Stop.",
         "".join(f"{'  ' * depth}- a:\n{'  ' * depth}- b:\n" for depth in range(80)),
         "If " + "a, " * 3000,
+        "- " * 30 + f"{LONG}\n" + "".join(f"{'  ' * n}- {LONG}\n" for n in reversed(range(30))),
     ],
-    ids=["lead-ins", "nested", "commas"],
+    ids=["lead-ins", "nested", "commas", "lists in lists"],
 )
 def test_any_text_gets_a_title_that_fits(rule):
     assert 0 < len(title(["Shop"], "", rule)) <= TITLE_CHARS
