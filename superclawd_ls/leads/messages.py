@@ -1,6 +1,7 @@
 """Reading a commit's message: its explanation, and how likely that is to be worth keeping."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import re2
@@ -31,6 +32,10 @@ _LABELS = re.compile(
     rf"(?m)^([-*] |Revert \"|)(?:{_LABEL}: ++|\[{_LABEL}\]:? ++|:[a-z_]++: ++)++(\S++)"
 )
 _LIST_ITEM = re.compile(r"[-*] |\d{1,2}\. ")
+# What a pull request's description brings along.
+_HEADING = re.compile(r"#{2,6} ")
+_FORM_HEADING = re.compile(r"(?i)\b(?:test(?:s|ed|ing)?|check ?list|verification|validation)\b")
+_ASIDE = re.compile(r"(?i)[-*] \[[ x]\] |(?:hi|hey|hello|thanks|thank you)\b.{0,30}$")
 
 # Each kind of word counts once, by its weight. RE2 is several times quicker at such long lists.
 _SIGNS = [
@@ -91,7 +96,7 @@ def read_message(message: str) -> CommitMessage:
     subject = _PULL_REQUEST.sub("", subject)
     # A squashed commit repeats its subject, and often its paragraphs.
     body = [each for each in dict.fromkeys(body) if each.removeprefix("* ") != subject]
-    text = _explanation(subject, [each for each in body if not _AFTERTHOUGHT.match(each)])
+    text = _explanation(subject, list(_explaining(body)))
     is_revert = subject.lower().startswith("revert")
     reason = text.partition("\n")[2] if is_revert else text  # a revert's subject is a quotation
     score = _strength(reason)
@@ -105,6 +110,16 @@ def read_message(message: str) -> CommitMessage:
     items = sum(bool(_LIST_ITEM.match(each)) for each in body)
     score -= min(items / 2, 3) + min(max(sum(map(len, body)) / _TEXT_CHARS - 1, 0), 2)
     return CommitMessage(_without_labels(text), "\n".join([subject, *body]), score, is_revert)
+
+
+def _explaining(body: list[str]) -> Iterator[str]:
+    """Leave out headings, greetings, afterthoughts, and the sections on how it was tested."""
+    in_form = False
+    for paragraph in body:
+        if _HEADING.match(paragraph):
+            in_form = bool(_FORM_HEADING.search(paragraph))
+        elif not (in_form or _ASIDE.match(paragraph) or _AFTERTHOUGHT.match(paragraph)):
+            yield paragraph
 
 
 def _without_labels(text: str) -> str:
@@ -147,6 +162,8 @@ def _paragraphs(message: str) -> list[str]:
         elif not words or (has_subject and _TRAILER.match(words)):
             if found[-1]:
                 found.append([])
+        elif has_subject and _HEADING.match(line):
+            found += [[words], []]
         elif _LIST_ITEM.match(words):
             found.append([words])
         else:

@@ -215,6 +215,12 @@ def test_a_lead_leaves_out_the_labels_of_a_commit_but_not_its_topic(project, sub
     assert [lead.text for lead in leads(project)] == [f"{worded}\n\n{REASON}"]
 
 
+def test_a_lead_leaves_out_the_form_of_a_pull_request(project):
+    tested = "## Test plan\n\nRan it twice.\n\n## Notes\n- [x] Read the guide"
+    explain(project, f"{SUBJECT}\n\nHello!\n\n## Summary\n{REASON}\n\n{tested}")
+    assert [lead.text for lead in leads(project)] == [f"{SUBJECT}\n\n{REASON}"]
+
+
 def test_a_rule_is_not_outdated_by_a_comment_or_an_example_that_went(project):
     rules = '- Mark copies with `//nolint:dupl`.\n- Set the model to use (e.g., "large-model-3").\n'
     project.write("AGENTS.md", rules)
