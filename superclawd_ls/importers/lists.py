@@ -29,6 +29,7 @@ _PROCEDURE = re.compile(
 )
 _SEQUENCE = re.compile(r"(?i)\A\W*\d+\W+(?:first|then|next|finally|if not)\b|```")
 _STEP_COLUMN = re.compile(r"(?i)\W{0,8}step\W{0,20}\|")
+_ONLY_CODE = re.compile(r"[-*+] +`[^`]+`")
 _DEFINITION = re.compile(r"(?:`[^`]+`|[\w./-]+)[^`:]{0,40}?(?::| [-–—]) ")
 
 
@@ -46,6 +47,8 @@ def belongs_together(block: Block, lead: str, subject: str = "") -> bool:
     if block.kind == "table":
         return _median_words([row.text.replace("|", " ") for row in parts]) <= _TERSE_ROW_WORDS
     texts = [part.text for part in parts]
+    if lead and all(map(_ONLY_CODE.fullmatch, texts)):  # examples of what the lead-in says
+        return True
     words = _median_words(texts)
     if not _most(texts, cues.is_statement) and words <= (_PHRASE_WORDS if lead else _NAME_WORDS):
         return True

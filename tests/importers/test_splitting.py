@@ -254,6 +254,8 @@ def test_prose_beside_clutter_stays():
         "- The session goes on with its checkpoints",
         "- `QUIET=1` turns off every progress bar\n- Users can set this in their shell profile",
         "**Do not call `reset()`.**\n\nThe library has a bug that deletes ignored folders.",
+        "Start a commit with its kind. Examples:\n\n- `fix: keep the cart when a login ends`\n"
+        "- `docs: explain how refunds are rounded`",
     ],
 )
 def test_an_example_or_a_story_is_one_lesson(whole):
