@@ -113,7 +113,7 @@ def command(
 
         made: click.Command = (group or click).command(name)(run)
         who = "Who is acting; by default a person, except in an assistant's shell."
-        if not any(each.name == "origin" for each in made.params):  # `list` filters by it
+        if not any(each.name == "origin" for each in made.params):  # some filter by it
             acting = click.Option(["--origin", "acting"], type=click.Choice(ORIGINS), help=who)
             made.params.append(acting)
         made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))

@@ -10,6 +10,10 @@ from superclawd_ls.model.branches import Correction
 DECLINED = "declined"
 WITHDRAWN = "withdrawn"
 CARRIED_OUT = "carried out"
+# The details of the steps that open a closed one, and of the step that makes one a lesson.
+PROPOSED_AGAIN = "proposed again"
+REOPENED = "as a proposal"
+TAKEN = "an assistant's proposal"
 
 ProposedAction = Literal["add", "supersede", "retire"]
 

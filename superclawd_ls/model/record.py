@@ -131,6 +131,8 @@ Action = Literal[
     "guarded",
     "unguarded",
 ]
+# What a step amounts to. A proposal's are stored as "created", "retired" and "restored".
+Deed = Action | Literal["proposed", "declined", "withdrawn", "carried out", "reopened"]
 
 
 class HistoryEvent(Struct, frozen=True, kw_only=True):

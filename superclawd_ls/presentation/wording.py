@@ -8,7 +8,7 @@ from superclawd_ls.model.branches import is_elsewhere
 from superclawd_ls.model.doubt import Doubt
 from superclawd_ls.model.lazy_pattern import lazy_pattern
 from superclawd_ls.model.memory import Anchor, Memory, Origin
-from superclawd_ls.model.record import Action, Record
+from superclawd_ls.model.record import Deed, Record
 
 _TITLE_CHARS = 72
 _ONE_PIECE_CHARS = 200
@@ -16,7 +16,8 @@ _LABEL_WORDS = 3  # a title this short is a label, even if the text has its word
 _SKIPPED_WORDS = 24  # outer headings, list numbers and link targets, which a title leaves out
 HEADING_STEP = " > "  # between the headings that an imported lesson starts with
 _STOPS = tuple(".!?。！？")
-_VERBS: dict[Action, str] = {
+_VERBS: dict[Deed, str] = {
+    "withdrawn": "withdrew",
     "forgotten": "forgot",
     "conflict": "had a conflict on",
     "guarded": "set a guard on",
@@ -135,12 +136,12 @@ def who(origin: Origin, author: str | None) -> str:
     return f"assistant for {author}" if author else "assistant"
 
 
-def deed(action: Action, origin: Origin, author: str | None) -> str:
+def deed(action: Deed, origin: Origin, author: str | None) -> str:
     """Return who did what, such as "ann retired", for a memory's id to follow."""
     return f"{who(origin, author)} {verb(action)}"
 
 
-def verb(action: Action) -> str:
+def verb(action: Deed) -> str:
     return _VERBS.get(action, action)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from superclawd_ls.model.memory import Origin
 from superclawd_ls.model.record import HistoryEvent, Record
 from superclawd_ls.model.scope import Scope
 from superclawd_ls.model.sharing import Overrule, SharedStep
@@ -44,8 +45,8 @@ class LogTable(Table):
         )
         return [self._decoded(_EVENT, event) for event in events]
 
-    def latest(self, scope: Scope, limit: int) -> list[LogRow]:
-        """Return the newest steps of the memories that are in the scope, or were."""
+    def latest(self, scope: Scope, limit: int, origin: Origin | None) -> list[LogRow]:
+        """Return the newest steps, by `origin` if given, of what is in the scope, or was."""
         (condition, bindings), (owned, owners) = in_scope(scope), owned_within(scope)
         rows = self._database.rows(
             f"""SELECT id, memory, event FROM (
@@ -54,8 +55,9 @@ class LogTable(Table):
                 UNION ALL SELECT id, memory, event, step FROM log_entries
                 WHERE iif(memory IS NULL, {owned},
                     memory IN (SELECT key FROM memories WHERE {condition}))
-            ) ORDER BY event ->> 'at' DESC, step DESC LIMIT :limit""",
-            bindings | owners | {"limit": limit},
+            ) WHERE :actor IS NULL OR event ->> 'origin' = :actor
+            ORDER BY event ->> 'at' DESC, step DESC LIMIT :limit""",
+            bindings | owners | {"limit": limit, "actor": origin},
         )
         return [LogRow(id_, key, self._decoded(_EVENT, event)) for id_, key, event in rows]
 

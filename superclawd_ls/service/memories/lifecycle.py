@@ -12,7 +12,7 @@ from superclawd_ls.model.actor import require_change, require_person
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.model.proposal import DECLINED
+from superclawd_ls.model.proposal import DECLINED, REOPENED
 from superclawd_ls.model.record import Record
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.ownership import active_twin_of
@@ -139,4 +139,4 @@ def _reopened(session: Session, record: Record) -> Record:
     reopened = replace(
         record, state="retired", retired_reason=None, superseded_by=None, clock_at=time.time()
     )
-    return save(session, reopened, "restored", "as a proposal")
+    return save(session, reopened, "restored", REOPENED)

@@ -8,7 +8,13 @@ from superclawd_ls.model.actor import is_protected, is_retired_by_a_person
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.errors import StoreError
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.model.proposal import CARRIED_OUT, WITHDRAWN, Proposal, ProposedAction
+from superclawd_ls.model.proposal import (
+    CARRIED_OUT,
+    PROPOSED_AGAIN,
+    WITHDRAWN,
+    Proposal,
+    ProposedAction,
+)
 from superclawd_ls.model.record import Record, digest
 from superclawd_ls.service.core.disputes import counterpart, latest_version
 from superclawd_ls.service.core.ownership import same_owner, with_owner_of
@@ -77,7 +83,7 @@ def renewed(session: Session, known: Record, proposal: Proposal | None = None) -
     record = replace(known, clock_at=time.time(), retired_reason=None, proposal=proposal)
     if known.is_proposed and proposal == known.proposal:
         return session.store.memories.put(record)
-    return save(session, record, "restored", "proposed again")
+    return save(session, record, "restored", PROPOSED_AGAIN)
 
 
 def save_unshared(session: Session, draft: Record) -> Record:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from superclawd_ls.model.actor import is_protected
 from superclawd_ls.model.errors import Conflict, Refused
 from superclawd_ls.model.memory import Memory
-from superclawd_ls.model.proposal import CARRIED_OUT, Proposal
+from superclawd_ls.model.proposal import CARRIED_OUT, TAKEN, Proposal
 from superclawd_ls.model.record import Record, digest
 from superclawd_ls.service.core.disputes import by_any_id, counterpart, open_proposals
 from superclawd_ls.service.core.lookup import find_all
@@ -92,7 +92,7 @@ def _take(session: Session, record: Record, old: Record | None) -> Record:
         lesson = replace(twin, origin="human", author=session.author, locked=lesson.locked)
     if lesson.origin == "assistant":
         lesson = replace(lesson, approved_digest=lesson.words_digest)
-    return save(session, lesson, "approved", "an assistant's proposal")
+    return save(session, lesson, "approved", TAKEN)
 
 
 def _supersede(session: Session, old: Record, lesson: Record, proposal: Proposal) -> None:
