@@ -22,6 +22,8 @@ class ExportExtras(Struct, frozen=True, kw_only=True, omit_defaults=True):
     decayed: bool = False  # it is retired only by the clock
     repo_bound: bool | None = field(default=None, name="tied")  # only for a private memory
     held: Literal["waiting", "declined"] | None = None  # why it is withheld from sharing
+    unapproved: bool = False  # its words are a teammate's assistant's, and lack a person's approval
+    approved_title: str | None = None  # if those words have replaced it
     pins: tuple[Pin, ...] = ()
     history: tuple[HistoryEvent, ...] = ()
     rule_files: tuple[RuleOrigin, ...] = ()

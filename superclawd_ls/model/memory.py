@@ -78,6 +78,7 @@ class Memory(Struct, frozen=True, kw_only=True):
     from_others: bool = False  # it is shared, and someone else wrote it
     declined: bool = False  # its tier is shared, but a person chose to keep it on this machine
     held_by_policy: bool = False  # a teammate's capture, which no assistant gets until approved
+    held_edit: str | None = None  # the words that approving it would give it; only for a person
 
     @property
     def is_stale(self) -> bool:

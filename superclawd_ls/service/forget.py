@@ -10,6 +10,7 @@ from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.graph.update import erase_from_graph
+from superclawd_ls.service.sharing.held_changes import settle_predecessors
 from superclawd_ls.service.sharing.mirrors import erase_unsent
 
 
@@ -32,7 +33,10 @@ def forget_all(session: Session, revisions: Mapping[str, int | None]) -> list[Fo
             record = find(session, memory_id)
             if revision not in (None, record.revision):
                 raise Conflict(f"memory {record.id} was changed just now, so it was not forgotten")
+            was_waiting = session.store.policy.is_unapproved(record.key)
             session.store.memories.delete(record)
+            if was_waiting:
+                settle_predecessors(session, record.id, is_rejected=True)
             session.store.log.add(record, step)
             ids.append(record.id)
     erased = erase_traces(session, ids)

@@ -1,7 +1,9 @@
 """What a team's policy needs: where it is in force, and which memories it holds back."""
 
 import msgspec
+from msgspec.structs import asdict, replace
 
+from superclawd_ls.model.record import Record
 from superclawd_ls.model.sharing import HeldChange
 from superclawd_ls.store.database import Table, as_json
 
@@ -43,3 +45,18 @@ class PolicyTable(Table):
         self._database.rows("DELETE FROM held_changes WHERE memory = ?", [key])
         if change:
             self._database.rows("INSERT INTO held_changes VALUES (?, ?)", [key, as_json(change)])
+
+    def as_received(self, record: Record) -> Record:
+        """Return the record with the change that is held back from it, if there is one."""
+        change = self.held_change(record.key)
+        return replace(record, **asdict(change)) if change else record
+
+    def approved_title(self, key: int) -> str | None:
+        sql = "SELECT title FROM approved_titles WHERE memory = ?"
+        title: str | None = self._database.value(sql, [key])
+        return title
+
+    def set_approved_title(self, key: int, title: str | None) -> None:
+        self._database.rows("DELETE FROM approved_titles WHERE memory = ?", [key])
+        if title:
+            self._database.rows("INSERT INTO approved_titles VALUES (?, ?)", [key, title])

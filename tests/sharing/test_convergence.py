@@ -10,7 +10,7 @@ from superclawd_ls.model.pins import Target
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import lifecycle
-from support.random_play import FullPlay, Play
+from support.random_play import FullPlay, Play, PolicyPlay
 from support.team import ASSISTANT, REPO_REF, Team, settle
 
 
@@ -184,6 +184,26 @@ def test_so_do_they_with_proposals_guards_branches_and_a_member_on_0_1_0(team, s
     for member, memory, text in play.written:
         if member is play.old and not play.forgotten & {memory, text}:
             assert text in everything
+
+
+@pytest.mark.parametrize("seed", [0])
+def test_so_do_they_while_a_policy_holds_corrections_back(team, seed, monkeypatch):
+    monkeypatch.setenv("SUPERCLAWD_SHARE_REVIEW", "off")
+    play = PolicyPlay(team, seed)
+    for number in range(50):
+        play.step(number)
+    assert play.held
+    play.finish()
+    views = [shared_view(member) for member in play.members]
+    active = [{id_: it for id_, it in view.items() if it[2] == "active"} for view in views]
+    assert active == [active[0]] * 3
+
+    for member in play.bound:  # a lesson that has left recall keeps its approved words in the store
+        member.git("rm", "--quiet", ".superclawd.toml")
+    play.bound[0].push()
+    play.bound[1].git("pull", "--quiet")
+    assert [member.sync().sent for member in play.members] == [0] * 3
+    assert_converged(team, play)
 
 
 def test_the_graph_outlives_a_new_id_for_the_first_memory(ann, bob):

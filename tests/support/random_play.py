@@ -9,9 +9,10 @@ from superclawd_ls.model.actor import PERSON
 from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.guard import Guard
 from superclawd_ls.model.pins import Target
+from superclawd_ls.service.core.held_edits import held_lessons
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.guards import add_guard, remove_guards
-from superclawd_ls.service.memories import lifecycle, withdraw
+from superclawd_ls.service.memories import lifecycle, reads, withdraw
 from superclawd_ls.service.review import list_proposals, verdicts
 from superclawd_ls.service.transfer import follow_edits
 from support.released import ReleasedMember
@@ -82,6 +83,78 @@ class Play:
     def sync_offline(self, member, *_):
         with self.origin.offline():
             member.sync(fails=True)
+
+
+class PolicyPlay(Play):
+    """Ann and Cat follow a committed policy. Bob has not fetched it, so his assistant is free."""
+
+    def __init__(self, team, seed):
+        super().__init__(team, seed)
+        ann, self.bob, cat = self.members
+        self.bound = [ann, cat]
+        ann.write(".superclawd.toml", "share_review = true\n")
+        ann.push()
+        cat.git("pull", "--quiet")
+        self.unread = set()  # what Bob's assistant wrote, and no person has accepted
+        self.held = set()  # the ids of the lessons from which a change was ever held back
+        for number in range(4):
+            verdicts.approve(ann.session(), [ann.save(self.text(f"first{number}"), ASSISTANT)])
+        settle(*self.members)
+
+    def step(self, number):
+        super().step(number)
+        for member in self.bound:
+            given = reads.list_memories(member.session(ASSISTANT)).memories
+            assert not self.unread & {memory.text for memory in given}
+            self.held |= {each.id for each in held_lessons(member.session()).values()}
+
+    def text(self, number):
+        return f"a{number}x b{number}x c{number}x d{number}x."
+
+    def deeds(self, has_memories):
+        deeds = [self.sync] * 4 + [self.add]
+        if has_memories:
+            deeds += [self.correct] * 5 + [self.answer] * 2 + [self.edit, self.tend, self.forget]
+        return deeds
+
+    def finish(self):
+        """Have those whom the policy binds approve all that waits."""
+        settle(*self.members)
+        for member in self.bound:
+            verdicts.approve(member.session(), [each.id for each in member.review().waiting])
+            settle(member, *self.members)
+
+    def correct(self, member, _, text):
+        """Have Bob's assistant edit or supersede a capture, and tell the member."""
+        captures = [m.id for m in self.bob.memories(["active"]).values() if m.origin != "human"]
+        if not captures:
+            return
+        memory = self.chance.choice(captures)
+        self.unread.add(text)
+        if self.chance.random() < 0.6:
+            self.bob.edit(memory, text, ASSISTANT, title=self.chance.choice([None, text[:5]]))
+        else:
+            memory = self.bob.save(text, ASSISTANT, supersedes=memory)
+        self.written.append((self.bob, memory, text))
+        settle(self.bob, member)
+
+    def answer(self, member, *_):
+        if waiting := member.review().waiting:
+            memory = self.chance.choice(waiting)
+            verdict = self.chance.choice([verdicts.approve, verdicts.decline])
+            verdict(member.session(), [memory.id])
+            if verdict is verdicts.approve:
+                self.unread.discard(memory.text)
+
+    def tend(self, member, memory, text):
+        session = member.session()
+        self.chance.choice(
+            [
+                lambda: lifecycle.retire(session, memory, text),
+                lambda: lifecycle.restore(session, memory),
+                lambda: member.edit(memory, tags=tuple(self.chance.sample("abcd", 2))),
+            ]
+        )()
 
 
 class FullPlay(Play):

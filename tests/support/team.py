@@ -9,6 +9,7 @@ from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import open_session
 from superclawd_ls.service.memories import edits, reads
 from superclawd_ls.service.memories.captures import Lesson, capture
+from superclawd_ls.service.retrieval.for_query import recall
 from superclawd_ls.service.review.groups import decay_review
 from superclawd_ls.service.sharing import offers
 from superclawd_ls.service.sharing.exchange import sync
@@ -133,6 +134,9 @@ class Member(Project):
 
     def active(self):
         return sorted(memory.text for memory in self.memories(["active"]).values())
+
+    def recalled_by_assistant(self, query):
+        return [hit.memory.text for hit in recall(self.session(ASSISTANT), query).results]
 
     def past_texts(self, memory_id):
         return {step.text for step in reads.history(self.session(), memory_id).history} - {None}

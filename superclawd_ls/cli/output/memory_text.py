@@ -87,6 +87,8 @@ def card(
     warning, remark = wording.doubt_lines(memory.doubt if memory.state == "active" else None)
     paragraphs(warning or "", 2, fg="yellow")
     paragraphs(remark or "", 2, dim=True)
+    if memory.held_edit:
+        paragraphs(f"An edit waits for approval: {memory.held_edit}", 2, fg="yellow")
     for guard in memory.guards:
         paragraphs(guard_summary.described(guard), 2, fg="magenta")
     tags = "".join(f" #{tag}" for tag in memory.tags)

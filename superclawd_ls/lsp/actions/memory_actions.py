@@ -58,7 +58,6 @@ class Reviewed(Struct, frozen=True):
     rivals: tuple[LosingText, ...]
     proposed: Proposed | None
     overruled: Overruled | None
-    held_edit: str | None  # the text that approving it would give it
 
     @property
     def beside(self) -> Memory | None:
@@ -89,9 +88,8 @@ def items_of(session: Session, shown: Sequence[Memory]) -> list[Item[Reviewed]]:
     overruled = {each.memory.id: each for each in changes if each.memory}
     items = []
     for m in shown:
-        rivals, edit = pending.rivals.get(m.id, ()), pending.edits.get(m.id)
-        is_waiting = m.id in pending.waiting
-        each = Reviewed(m, is_waiting, rivals, proposed.get(m.id), overruled.get(m.id), edit)
+        rivals = pending.rivals.get(m.id, ())
+        each = Reviewed(m, m.id in pending.waiting, rivals, proposed.get(m.id), overruled.get(m.id))
         stamp = stamp_for(stamp_of(m), each.beside.revision) if each.beside else stamp_of(m)
         items.append(Item(m.id, wording.label(m.title), stamp, [*_applicable(each)], each))
     return items

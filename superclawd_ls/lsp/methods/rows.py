@@ -129,7 +129,7 @@ def _details(session: Session, reviewed: Reviewed, anchors: list[Anchor]) -> Ite
     is_routine = (memory.decays_in_days or 0) > decay.REVIEW_DAYS and not memory.declined
     yield _effect(reviewed.proposed) if reviewed.proposed else None
     yield "In conflict" if reviewed.rivals else None
-    yield f"Would become “{wording.label(reviewed.held_edit)}”" if reviewed.held_edit else None
+    yield f"Would become “{wording.label(memory.held_edit)}”" if memory.held_edit else None
     yield "Waiting for approval" if reviewed.is_waiting else None
     states = [f"Code {anchor.state}" for anchor in anchors if anchor.state != "current"]
     is_quiet = memory.doubt and not memory.is_doubted and states == ["Code changed"]
@@ -165,8 +165,8 @@ def _background(reviewed: Reviewed) -> Iterator[str]:
     if reviewed.proposed and reviewed.beside:
         effect = markdown.inert_line(_effect(reviewed.proposed))
         yield f"{effect}:\n\n{_preview(reviewed.beside, ())}"
-    if reviewed.held_edit:
-        yield f"If you approve, it will say:\n\n{markdown.inert(reviewed.held_edit)}"
+    if edit := reviewed.memory.held_edit:
+        yield f"If you approve, it will say:\n\n{markdown.inert(edit)}"
     if reviewed.overruled:
         yield _overrule_preview(reviewed.overruled)
 

@@ -15,8 +15,10 @@ from superclawd_ls.model.pins import Pin, Placement
 from superclawd_ls.model.record import Record, field_values
 from superclawd_ls.model.scope import Repository
 from superclawd_ls.presentation import wording
+from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.core.disputes import DISPUTED, disputes
 from superclawd_ls.service.core.doubts import NO_INQUIRY, doubt_of, last_inquiries
+from superclawd_ls.service.core.held_edits import held_edits
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.waypoints import stored_waypoints
 from superclawd_ls.system.deadline import OutOfTime
@@ -83,6 +85,7 @@ def present_placed(
     has_shared = session.store.channels.were_ever_used()  # if not, git is not asked who we are
     declined = session.store.verdicts.declined() if has_shared else ()
     held = set(session.store.policy.unapproved() if session.asks_for_review else ())
+    edits = held_edits(session) if session.asks_for_review else {}
     guards: dict[int, tuple[Guard, ...]] = {}
     for each in session.store.guards.of_memories((r.key for r in records), session.checkout_key):
         guards[each.memory] = (*guards.get(each.memory, ()), each.guard)
@@ -105,6 +108,8 @@ def present_placed(
             fields |= local[record.key]._asdict()
         if record.superseded_by in forgotten:
             fields["superseded_by"] = None
+        edit = edits.get(record.key)
+        shows_edit = edit is not None and edit.words_digest == record.words_digest
         inquiry = inquiries.get(record.key, NO_INQUIRY)
         doubt = doubt_of(session, record, zip(record.pins, placed, strict=True), inquiry)
         return Memory(
@@ -125,7 +130,8 @@ def present_placed(
             guards=guards.get(record.key, ()),
             from_others=has_shared and record.tier != "private" and not session.has_written(record),
             declined=record.tier != "private" and record.key in declined,
-            held_by_policy=record.key in held and fields["state"] == "active",
+            held_by_policy=(record.key in held or shows_edit) and fields["state"] == "active",
+            held_edit=meaning_text(edit) if edit and not shows_edit else None,
         )
 
     return [memory_of(*pair) for pair in zip(records, placements, strict=True)]

@@ -13,6 +13,7 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.redaction import PLACEHOLDER, redact
 from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.scope import EVERY_MEMORY
+from superclawd_ls.model.sharing import HeldChange
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put
 from superclawd_ls.service.graph.update import erase_from_graph
@@ -49,19 +50,27 @@ def redact_history(session: Session, record: Record, typed: str, previous: str) 
 
 def with_missed_secrets(session: Session) -> list[Record]:
     """Return the memories that hold a secret which the release that stored them did not know."""
+    policy = session.store.policy
 
     def has_one(record: Record) -> bool:
-        earlier = (event.text for event in session.store.history.of(record.key) if event.text)
-        return _redacted(record) != record or any(redact(text).secrets for text in earlier)
+        earlier = (event.text for event in session.store.history.of(record.key))
+        titles = policy.approved_title(record.key), policy.as_received(record).title
+        others = filter(None, [*earlier, *titles])
+        return _redacted(record) != record or any(redact(text).secrets for text in others)
 
     return list(filter(has_one, session.store.memories.stream(EVERY_MEMORY)))
 
 
 def redact_stored(session: Session, record: Record) -> None:
     """Redact a memory's fields, anchored code and history by today's rules. That is no edit."""
+    policy = session.store.policy
     with session.store.write():
         for latest in session.store.memories.by_keys([record.key]):
+            received, title = policy.as_received(latest), policy.approved_title(latest.key)
             record = put(session.store, _redacted(latest), [])
+            if received != latest:
+                policy.set_held_change(record.key, HeldChange.of(_redacted(received)))
+            policy.set_approved_title(record.key, title and redact(title).text)
             redact_history(session, record, record.text, record.text)
     erase_earlier_bytes(session, record)
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from superclawd_ls.model.memory import Kind, Memory, Origin, State, Tier
-from superclawd_ls.model.record import Action
+from superclawd_ls.model.record import Action, HistoryEvent, Record
 from superclawd_ls.service.core.lookup import find, find_all
 from superclawd_ls.service.core.presenter import as_datetime, present_afresh, present_one
 from superclawd_ls.service.core.session import Session
@@ -67,15 +67,20 @@ def history(session: Session, memory_id: str) -> MemoryHistory:
     for successor in line:  # grows as it is walked
         earlier = session.store.memories.superseded_by(session.id_scope(), successor.id)
         line += [each for each in earlier if each not in line]
-    events = [(each.id, event) for each in line for event in session.store.history.of(each.key)]
-    if session.asks_for_review and not session.actor.is_person:  # other texts may lack approval
-        present = {each.text for each in line if each.state == "active" or each.is_approved}
-        events = [
-            (owner, e if e.origin == "human" or e.text in present else replace(e, text=None))
-            for owner, e in events
-        ]
+    events = [(each.id, event) for each in line for event in readable_history(session, each)]
     steps = [
         Step(owner, as_datetime(e.at), e.action, e.origin, e.author, e.text, e.detail, e.commit)
         for owner, e in sorted(events, key=lambda pair: pair[1].at)
     ]
     return MemoryHistory(present_one(session, record), steps)
+
+
+def readable_history(session: Session, record: Record) -> list[HistoryEvent]:
+    """Return a memory's steps. Under a team's policy, an assistant gets no unapproved text."""
+    events = session.store.history.of(record.key)
+    if session.actor.is_person or not session.asks_for_review:
+        return events
+    present = record.text if record.state == "active" or record.is_approved else None
+    return [
+        e if e.origin == "human" or e.text == present else replace(e, text=None) for e in events
+    ]

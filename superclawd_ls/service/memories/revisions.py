@@ -14,6 +14,7 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step, put_own
 from superclawd_ls.service.guards.additions import require_guards_kept
 from superclawd_ls.service.sharing.approval import update_approval, with_approval_kept
+from superclawd_ls.service.sharing.held_changes import settle_predecessors
 from superclawd_ls.store import reviews
 
 
@@ -33,10 +34,13 @@ def save(session: Session, record: Record, action: Action, detail: str | None = 
         old = session.store.memories.by_id(record.id)
         if old and record.until not in (None, old.until):
             require_guards_kept(session, old, "give it a last day")
+        was_waiting = session.store.policy.is_unapproved(record.key)
         record = put_own(session, with_approval_kept(session, old, record), [event])
         if session.actor.is_person and action == "edited":
             reviews.mark_seen(session.store, [record.key])
         update_approval(session, old, record, action)
+        if was_waiting:
+            settle_predecessors(session, record.id, is_rejected=record.state == "retired")
         if session.actor.is_person and record.state == "active":
             _close_granted(session, record)
     return record

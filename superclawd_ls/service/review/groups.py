@@ -14,9 +14,9 @@ from superclawd_ls.model.branches import is_elsewhere
 from superclawd_ls.model.memory import TIERS, Memory
 from superclawd_ls.model.sharing import LosingText
 from superclawd_ls.presentation import wording
-from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.check.doubted import in_doubt
 from superclawd_ls.service.core.disputes import DISPUTED, open_proposals
+from superclawd_ls.service.core.held_edits import held_edits
 from superclawd_ls.service.core.presenter import present, present_one
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.graph import report
@@ -28,7 +28,6 @@ from superclawd_ls.service.review.overruled import (
     overruled_keys,
 )
 from superclawd_ls.service.review.proposals import Proposed, list_proposals
-from superclawd_ls.service.sharing.held_changes import held_edits
 from superclawd_ls.service.sharing.summary import conflict_keys, waiting_keys
 from superclawd_ls.store import reviews
 
@@ -65,7 +64,6 @@ class Decisions(Struct, frozen=True):
 
     waiting: set[str]
     rivals: dict[str, tuple[LosingText, ...]]
-    edits: dict[str, str]  # the texts that teammates' assistants gave to approved lessons
 
 
 class Contested(Struct, frozen=True):
@@ -149,18 +147,13 @@ def decisions(session: Session) -> Decisions:
     return Decisions(
         {record.id for record in by_keys(waiting_keys(session))},
         {record.id: rivals(record.key) for record in by_keys(conflict_keys(session))},
-        {record.id: meaning_text(record) for record in held_edits(session).values()},
     )
 
 
 def to_decide_on(session: Session, keys: Sequence[int]) -> list[Memory]:
     """Return waiting memories in the words that approving them would accept."""
     edits, records = held_edits(session), session.store.memories.by_keys(keys)
-    shown = present(session, [edits.get(each.key, each) for each in records])
-    return [
-        replace(memory, held_by_policy=True) if record.key in edits else memory
-        for record, memory in zip(records, shown, strict=True)
-    ]
+    return present(session, [edits.get(each.key, each) for each in records])
 
 
 def mark_seen(session: Session, shown: Mapping[str, int]) -> None:

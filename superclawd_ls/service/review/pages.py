@@ -13,7 +13,6 @@ from superclawd_ls.model.memory import Memory
 from superclawd_ls.model.pins import Placement
 from superclawd_ls.presentation import guard_summary, page, proposal_notice, wording
 from superclawd_ls.presentation.difference import difference_of
-from superclawd_ls.search.terms import meaning_text
 from superclawd_ls.service.core.disputes import counterpart
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.presenter import place, present_one
@@ -21,7 +20,6 @@ from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.memories.branch_edits import reworded_here
 from superclawd_ls.service.memories.edits import Changes, edit
 from superclawd_ls.service.review.overruled import list_overruled
-from superclawd_ls.service.sharing.held_changes import held_edits
 
 _DIFF_LINES = 200  # a page scrolls, so this is where the whole of a long change can be read
 _ADVICE = {
@@ -50,9 +48,9 @@ def read_page(session: Session, memory_id: str) -> MemoryPage:
         deed = wording.deed(change.action, change.origin, change.author)
         comments.append(f"{deed} it.{' Before, it said:' * bool(former)}")
         comments += [f"  {line}" for line in former]
-    if edited := held_edits(session).get(record.key):
+    if memory.held_edit:
         comments.append("A teammate's assistant has edited it. If you approve, it will say:")
-        comments += [f"  {line}" for line in meaning_text(edited).splitlines()]
+        comments += [f"  {line}" for line in memory.held_edit.splitlines()]
     comments += _absence(session, memory)
     comments += filter(None, wording.doubt_lines(memory.doubt))
     for placement in place(session, [record])[0]:

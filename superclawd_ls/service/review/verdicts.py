@@ -32,11 +32,7 @@ from superclawd_ls.service.review.unsent_changes import discard_unsent
 from superclawd_ls.service.sharing.agreements import note_write
 from superclawd_ls.service.sharing.approval import record_approval
 from superclawd_ls.service.sharing.gate import EXPLANATIONS, UNCERTAIN_ORIGINS, Exclusions
-from superclawd_ls.service.sharing.held_changes import (
-    approved_wording,
-    hold_corrections,
-    release_all,
-)
+from superclawd_ls.service.sharing.held_changes import approved_wording, as_all_arrived
 from superclawd_ls.service.sharing.routes import channel_left_by
 from superclawd_ls.service.sharing.summary import waiting_keys
 from superclawd_ls.store.reviews import mark_seen
@@ -67,8 +63,7 @@ def approve(
     """
     require_person(session.actor, "approve a memory or a guard")
     store, sent = session.store, []
-    with store.write():
-        release_all(session)
+    with as_all_arrived(session):
         (guards, records), exclusions = _named(session, ids), Exclusions(store)
         for named in records:
             if seen and seen.get(named.id, named.revision) != named.revision:
@@ -94,7 +89,6 @@ def approve(
         others = [each for key in sent for each in guards_of(session, key) if not each.file]
         held = [e for e in others if e.clearance.written_in not in (None, clone_here(session))]
         update_guards(session, put=[_released(session, each) for each in held])
-        hold_corrections(session)
     for record in records:
         if record.proposal and record.proposal.correction:  # it may be from another branch
             with best_effort("look for a correction's code", GitError):
@@ -123,8 +117,7 @@ def waiting(session: Session) -> Waiting:
 def decline(session: Session, ids: Sequence[str]) -> Decided:
     """Drop guards and proposals, keep new memories here, and revert shared ones' unsent changes."""
     require_person(session.actor, "decline a memory or a guard")
-    with session.store.write():
-        release_all(session)
+    with as_all_arrived(session):
         guards, records = _named(session, ids)
         update_guards(session, remove=guards)
         for record in records:
@@ -134,7 +127,6 @@ def decline(session: Session, ids: Sequence[str]) -> Decided:
                 _require_shareable(session, record)
                 _decline(session, record)
         mark_seen(session.store, (record.key for record in records))
-        hold_corrections(session)
     return _decided(session, records, guards)
 
 
@@ -180,7 +172,7 @@ def resolve(
 
 def _decline(session: Session, record: Record) -> None:
     """Take back a teammate's capture that the policy withholds, or else discard what is unsent."""
-    is_withheld = session.policy.share_review and session.store.policy.is_unapproved(record.key)
+    is_withheld = session.asks_for_review and session.store.policy.is_unapproved(record.key)
     if is_withheld and decay.state_at(record, time.time()) == "active":
         _decline_arrival(session, record)
     else:

@@ -57,7 +57,7 @@ class RemoteApplier:
 
     def apply(self, path: str, file: SharedFile, copy: RemoteCopy | None) -> None:
         content = file.content
-        record = self._released(content.id)
+        record = self._store.memories.by_id(content.id)
         synced = RemoteCopy(id=content.id, path=path, version=file.version)
         if isinstance(content, Tombstone):
             if record and carries(self._channel, record) and not (copy and copy.gone):
@@ -70,7 +70,7 @@ class RemoteApplier:
 
     def withdraw(self, copy: RemoteCopy) -> None:
         """Retire a team memory whose file a maintainer deleted."""
-        record, base = self._released(copy.id), base_of(copy)
+        record, base = self._store.memories.by_id(copy.id), base_of(copy)
         if record and base and carries(self._channel, record) and base.state == "active":
             retired = replace(base, state="retired", retired_reason="removed from the workspace")
             self._merge_into(record, base, retired, copy.path or "")
@@ -92,10 +92,6 @@ class RemoteApplier:
             if (record := self._store.memories.by_id(step.id)) and carries(self._channel, record):
                 self._store.log.add(record, step.event)
                 self._report(record, [step.event])
-
-    def _released(self, memory_id: str) -> Record | None:
-        record = self._store.memories.by_id(memory_id)
-        return record and release(self._store, record)
 
     def _apply_memory(
         self,
@@ -160,8 +156,9 @@ class RemoteApplier:
         return put(self._store, replace(twin, id=memory_id), [step])
 
     def _merge_into(
-        self, record: Record, base: SharedMemory | None, theirs: SharedMemory, path: str
+        self, in_force: Record, base: SharedMemory | None, theirs: SharedMemory, path: str
     ) -> None:
+        record = release(self._store, in_force)
         ours = self._translator.to_shared(record, base)
         merged = merge(base, ours, theirs)
         updated = self._translator.updated(record, ours, merged)
@@ -170,7 +167,7 @@ class RemoteApplier:
         steps = self._attribution.steps_of_change(record, updated, path)
         self._report(record, steps)
         is_contested = any(loser.text == record.text for loser in merged.conflicts)
-        overrule = None if is_contested else overrule_by(self._session, record, updated, steps)
+        overrule = None if is_contested else overrule_by(self._session, in_force, updated, steps)
         steps += [
             conflict_event(loser) for loser in merged.conflicts if loser not in ours.conflicts
         ]
@@ -190,6 +187,8 @@ class RemoteApplier:
             updated = replace(updated, clock_at=time.time())
         put(self._store, replace(updated, revision=record.revision + 1), steps)
         self._store.conflicts.put(record.key, shared.conflicts)
+        if record.is_approved and updated.lacks_approval:
+            self._store.policy.set_approved_title(record.key, record.title)
         self.changed += 1
 
     def _report(self, record: Record, steps: Iterable[HistoryEvent]) -> None:
@@ -198,7 +197,8 @@ class RemoteApplier:
     def _erase(
         self, record: Record, copy: RemoteCopy | None, tombstone: Tombstone, path: str
     ) -> None:
-        texts = texts_to_spare(self._session, record, copy, tombstone)
+        received = self._store.policy.as_received(record)
+        texts = texts_to_spare(self._session, received, copy, tombstone)
         guards = guards_to_spare(self._session, record, copy, tombstone)
         step = self._attribution.step(record.id, path, "forgotten")
         overrule = overrule_by(self._session, record, None, [step])

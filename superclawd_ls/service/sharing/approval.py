@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from superclawd_ls.model.record import Action, Record
 from superclawd_ls.model.sharing import Verdict
+from superclawd_ls.service.core.held_edits import held_edits
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import own_step
 from superclawd_ls.service.sharing.agreements import note_write
-from superclawd_ls.service.sharing.held_changes import held_edits
 from superclawd_ls.service.sharing.routes import channel_left_by, last_synced
 
 
@@ -40,7 +40,7 @@ def policy_would_hold(record: Record) -> bool:
 
 def unapproved_arrivals(session: Session) -> list[int]:
     """Return the keys of the teammates' captures that the team's policy holds back here."""
-    keys = session.store.policy.unapproved() if session.policy.share_review else ()
+    keys = session.store.policy.unapproved() if session.asks_for_review else ()
     scope = session.id_scope(states=("active",), among=keys)
     return [*(session.store.memories.keys(scope) if keys else ()), *held_edits(session)]
 

@@ -5,87 +5,102 @@ beside it, and syncing sees only that: holding a change sends nothing.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from superclawd_ls.model.record import Record
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.model.sharing import HeldChange
+from superclawd_ls.service.core.held_edits import held_lessons
 from superclawd_ls.service.core.ownership import active_twin_of
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.writes import put
+from superclawd_ls.service.core.writes import own_step, put
 from superclawd_ls.store.profile import Store
 
-
-def as_received(store: Store, record: Record) -> Record:
-    """Return the record with the change that is held back from it, if there is one."""
-    change = store.policy.held_change(record.key)
-    return replace(record, **asdict(change)) if change else record
-
-
-def held_edits(session: Session) -> dict[int, Record]:
-    """Return, by key, the active lessons whose new words wait for approval, with those words.
-
-    An assistant gets none.
-    """
-    held = _held(session) if session.actor.is_person else ()
-    received = (as_received(session.store, each) for each in held)
-    return {it.key: it for it in received if it.state == "active" and it.lacks_approval}
-
-
-def approved_wording(store: Store, record: Record) -> Record | None:
-    """Return the record with the earlier words that a person approved, if its history has them."""
-    steps = store.history.of(record.key) if record.approved_digest else ()
-    wordings = (
-        replace(record, text=step.text, title=title, author=step.author or record.author)
-        for step in steps
-        for title in (record.title, None)
-        if step.text
-    )
-    return next((each for each in wordings if each.is_approved), None)
+_ByKey = Mapping[int, Record]
 
 
 def hold_corrections(session: Session) -> None:
-    """Keep in force the lessons whose corrections wait for approval, and release the others."""
-    session, store = session.alone(), session.store
-    if not (session.policy.share_review or _held(session)):
+    """Keep in force the lessons whose corrections wait for approval, and release the others.
+
+    A session for the whole profile does nothing, as each repository has its own policy.
+    """
+    if session.whole_profile or not (session.asks_for_review or held_lessons(session)):
         return
-    with store.write():
-        held = {each.key: each for each in _held(session)}
-        wanted = _to_keep(session, held) if session.policy.share_review else {}
-        for key in held.keys() - wanted.keys():
-            release(store, held[key])
-        for key in wanted.keys() - held.keys():
-            _hold(store, wanted[key])
+    with session.store.write():
+        held = held_lessons(session)
+        wanted = _as_approved(session, held) if session.asks_for_review else {}
+        for key in held.keys() | wanted.keys():
+            _change_hold(session.store, held.get(key), wanted.get(key))
 
 
-def release_all(session: Session) -> None:
-    """Apply every held change, in a transaction that ends with `hold_corrections`."""
-    for record in _held(session.alone()):
-        release(session.store, record)
+@contextmanager
+def as_all_arrived(session: Session) -> Iterator[None]:
+    """Open a transaction in which no change is held. What still waits is held again at its end."""
+    with session.store.write():
+        for record in held_lessons(session).values():
+            release(session.store, record)
+        yield
+        hold_corrections(session)
+
+
+def settle_predecessors(session: Session, correction_id: str, *, is_rejected: bool) -> None:
+    """Follow a person's change to a waiting correction, other than approving or declining it.
+
+    The lessons that it alone held in force give way, or stay for everyone if it `is_rejected`.
+    """
+    store, held = session.store, held_lessons(session)
+    wanted = _as_approved(session, held) if held else {}
+    for key, lesson in held.items():
+        received = store.policy.as_received(lesson)
+        if is_rejected and lesson.state == "active" != wanted.get(key, received).state:
+            store.policy.set_held_change(key, HeldChange.of(_active(received)))
+            put(store, lesson, [own_step(session, "restored", f"in place of {correction_id}")])
+        else:
+            _change_hold(store, lesson, wanted.get(key))
 
 
 def release(store: Store, record: Record) -> Record:
     """Apply the change that is held back from a record, if any. It stays unapproved."""
     if store.policy.held_change(record.key) is None:
         return record
-    received = as_received(store, record)
+    received = store.policy.as_received(record)
     store.policy.set_held_change(record.key, None)
     if received.words_digest != record.words_digest:
         store.policy.set_unapproved(record.key, True)
-    return _exchange(store, received)
+    return _put_unanswered(store, received)
 
 
-def _hold(store: Store, kept: Record) -> None:
-    [received] = store.memories.by_keys([kept.key])
-    if active_twin_of(store, kept) is None:
-        _exchange(store, kept)
-        store.policy.set_held_change(kept.key, HeldChange.of(received))
-        store.policy.set_unapproved(kept.key, False)
+def approved_wording(store: Store, record: Record) -> Record | None:
+    """Return the record with the earlier words that a person approved, if the store has them."""
+    if not record.approved_digest:
+        return None
+    titles = (record.title, store.policy.approved_title(record.key))
+    wordings = (
+        replace(record, text=step.text, title=title, author=step.author or record.author)
+        for step in store.history.of(record.key)
+        for title in titles
+        if step.text
+    )
+    return next((each for each in wordings if each.is_approved), None)
 
 
-def _exchange(store: Store, record: Record) -> Record:
-    """Store one form of a record for the other. That answers no conflict and no overrule."""
+def _change_hold(store: Store, held: Record | None, wanted: Record | None) -> None:
+    """Put one lesson in force as `wanted`, or as it arrived if that is None."""
+    if held and wanted and HeldChange.of(held) == HeldChange.of(wanted):
+        return
+    if held:
+        release(store, held)
+    if wanted and active_twin_of(store, wanted) is None:
+        [received] = store.memories.by_keys([wanted.key])
+        _put_unanswered(store, wanted)
+        store.policy.set_held_change(wanted.key, HeldChange.of(received))
+        store.policy.set_unapproved(wanted.key, False)
+
+
+def _put_unanswered(store: Store, record: Record) -> Record:
+    """Store a record, and keep the conflict and the overrule that a change would answer."""
     rivals, overrule = store.conflicts.of(record.key), store.overrules.of(record.id)
     record = put(store, record, [])
     store.conflicts.put(record.key, rivals)
@@ -94,24 +109,23 @@ def _exchange(store: Store, record: Record) -> Record:
     return record
 
 
-def _held(session: Session) -> list[Record]:
-    keys = session.store.policy.with_held_changes()
-    return session.store.memories.newest(session.id_scope(among=keys)) if keys else []
-
-
-def _to_keep(session: Session, held: Mapping[int, Record]) -> dict[int, Record]:
+def _as_approved(session: Session, held: _ByKey) -> dict[int, Record]:
     """Return, by key, each lesson that an unapproved arrival corrects, as it was before."""
     store = session.store
-    received = [as_received(store, each) for each in held.values()]
+    received = [store.policy.as_received(each) for each in held.values()]
     edited = [it for it in received if it.words_digest != held[it.key].words_digest]
     scope = session.id_scope(among=store.policy.unapproved(), only_approved=False)
     unapproved = {each.key: each for each in (*store.memories.newest(scope), *edited)}
-    kept, waiting = {}, [each for each in unapproved.values() if each.state == "active"]
-    for record in waiting:  # grows as it is walked
-        if approved := approved_wording(store, record) if record.key in unapproved else record:
-            kept[record.key] = replace(approved, state="active", superseded_by=None)
-        else:
-            waiting += [it for it in _corrected_by(store, record, received) if it not in waiting]
+    kept = {key: it for key, each in unapproved.items() if (it := approved_wording(store, each))}
+    # Approving any wording of a lesson has also approved what it supersedes.
+    never_approved = {key for key, each in unapproved.items() if not each.approved_digest}
+    successors = [unapproved[key] for key in never_approved if unapproved[key].state == "active"]
+    for successor in successors:  # grows as it is walked
+        for old in _corrected_by(store, successor, received):
+            if old.key in kept or old.key not in unapproved:
+                kept[old.key] = _active(kept.get(old.key, old))
+            elif old.key in never_approved and old not in successors:
+                successors.append(old)
     return kept
 
 
@@ -122,5 +136,9 @@ def _corrected_by(store: Store, successor: Record, received: Sequence[Record]) -
         if not (old.proposal or old.retired_reason):
             yield old
     if successor.awaits_merge and (tie := successor.correction):
-        named = (as_received(store, it) for it in map(store.memories.by_id, tie.of) if it)
+        named = (store.policy.as_received(it) for it in map(store.memories.by_id, tie.of) if it)
         yield from (old for old in named if old.state == "active")
+
+
+def _active(record: Record) -> Record:
+    return replace(record, state="active", superseded_by=None)

@@ -13,7 +13,6 @@ from superclawd_ls.service.core.fingerprints import recognise, register_unknown
 from superclawd_ls.service.core.presenter import as_datetime
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.sharing.gate import SharingGate, as_on_remote
-from superclawd_ls.service.sharing.held_changes import as_received
 from superclawd_ls.service.sharing.routes import is_on, sending_channel
 from superclawd_ls.sharing.shared_memory import (
     MAX_FINGERPRINTS,
@@ -80,7 +79,7 @@ class Translator:
     def _shared(
         self, record: Record, base: SharedMemory | None, on_remote: SharedMemory | None
     ) -> SharedMemory:
-        record = as_received(self._session.store, record)
+        record = self._session.store.policy.as_received(record)
         fields = field_values(record, _VERBATIM) | self._shared_state(record, base)
         fields["source"] = self.gate.source(record, on_remote)
         if fields.get("retired_reason") == record.retired_reason:

@@ -10,12 +10,15 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.record import Record, derived_id
+from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.core.ownership import same_owner, twin_of
 from superclawd_ls.service.core.pins import unseen_pins
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.service.core.writes import put_own
 from superclawd_ls.service.memories.revisions import save
 from superclawd_ls.service.sharing.agreements import note_write
+from superclawd_ls.service.sharing.approval import policy_would_hold
+from superclawd_ls.service.sharing.held_changes import hold_corrections
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.guard_imports import add_imported
 from superclawd_ls.service.transfer.report import KNOWN, SourceReport, Tally
@@ -35,6 +38,8 @@ def write_drafts(
             if record and not tally.dry_run:
                 _add_anchors(session, record, draft.record)
         advance(len(batch))
+    if not tally.dry_run:
+        hold_corrections(session)
 
 
 def preview_drafts(drafts: Iterable[Draft], source: SourceReport, tally: Tally) -> None:
@@ -69,6 +74,10 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
         restore_origins(session, record, draft.extras.rule_files)
         if draft.extras.held:
             session.store.verdicts.put(record.key, draft.extras.held)
+        if draft.extras.unapproved:
+            title = draft.extras.approved_title
+            session.store.policy.set_unapproved(record.key, policy_would_hold(record))
+            session.store.policy.set_approved_title(record.key, title and redact(title).text)
     source.add(record, draft.secrets)
     return None
 
