@@ -201,7 +201,7 @@ def beyond_title(memory: Memory) -> str:
     text = " ".join(body.split())
     start = memory.title.removesuffix("…")
     before, found, after = text.partition(start)
-    is_opening = heading is None and before.endswith(HEADING_STEP)
+    is_opening = heading is None and before.endswith((HEADING_STEP, ": "))
     if not found or (_WORD.search(before) and not is_opening):
         return text
     if start != memory.title:

@@ -19,6 +19,7 @@ TWO = "The provider's clock runs fast. Renew each token thirty seconds before it
         (TWO, "Clocks", "Clocks", TWO),
         ("Shop > Style: Indent with tabs.", "Style: Indent with tabs", None, ""),
         ("Style: Indent with tabs. Always.", "Style: Indent with tabs", None, "Always."),
+        ("Rules: Indent with two tabs. Always.", "Indent with two tabs", None, "Always."),
         ("Use cents.", None, "Use cents.", ""),
         ("# Money\n\nUse cents.", None, "Money", "Use cents."),
     ],
