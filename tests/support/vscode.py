@@ -47,6 +47,13 @@ _QUIET = [
     "--ignore-last-opened",
 ]
 _BROWSER = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# A real pointer closes a row's tooltip on its way to the next row. Playwright's would wait for ever.
+_CLICK_THROUGH_TOOLTIPS = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(`.context-view:has(.workbench-hover), .context-view:has(.workbench-hover) * {
+    pointer-events: none !important }`);
+document.adoptedStyleSheets = [sheet];
+"""
 _JEDI_EXTENSION = """
 const {{ LanguageClient }} = require({client});
 exports.activate = () =>
@@ -105,6 +112,7 @@ class Installation:
             browser = playwright.chromium.launch(executable_path=chromium, args=_BROWSER)
             viewport = dict(zip(("width", "height"), size, strict=True))
             page = browser.new_page(viewport=viewport, device_scale_factor=scale)
+            page.add_init_script(_CLICK_THROUGH_TOOLTIPS)
             page.set_default_timeout(_WAIT_MS)
             expect.set_options(timeout=_WAIT_MS)
             query = {"folder" if opened.is_dir() else "workspace": opened}
