@@ -1,10 +1,13 @@
 """Under a committed policy, an approved lesson holds while its correction waits."""
 
+import json
+
 import pytest
 from msgspec.structs import replace
 
 from superclawd_ls.lsp.methods.rows import memory_rows
 from superclawd_ls.model.actor import PERSON
+from superclawd_ls.model.record import PortableFields
 from superclawd_ls.presentation import wording
 from superclawd_ls.service.core.lookup import find
 from superclawd_ls.service.core.runtime import Runtime
@@ -277,6 +280,18 @@ def test_an_export_carries_what_is_held_to_a_new_machine(people, approved, corre
     assert recalled(ann) == [TEXT]
     assert ann.share().sent == 0
     assert (recalled(ann), [each.id for each in ann.review().waiting]) == ([TEXT], [arrival])
+
+
+def test_an_imported_history_brings_no_invalid_text_into_force(people):
+    ann, _ = people
+    earlier = PortableFields(text="tokens " * 10_000)
+    step = {"at": 1, "action": "created", "origin": "assistant", "text": earlier.text}
+    entry = {"text": NEW, "origin": "assistant", "approved_digest": earlier.words_digest}
+    file = ann.write(
+        "export.jsonl", json.dumps(entry | {"stored": {"unapproved": True, "history": [step]}})
+    )
+    ann.json("import", str(file))
+    assert (ann.active(), recalled(ann)) == ([NEW], [])
 
 
 def test_a_held_edit_outlives_the_repair_of_a_damaged_store(people, approved):

@@ -9,7 +9,9 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.record import Record
+from superclawd_ls.model.sanitizer import clean
 from superclawd_ls.model.scope import EVERY_MEMORY
 from superclawd_ls.model.sharing import HeldChange
 from superclawd_ls.service.core.held_edits import held_lessons
@@ -83,7 +85,15 @@ def approved_wording(store: Store, record: Record) -> Record | None:
         for title in titles
         if step.text
     )
-    return next((each for each in wordings if each.is_approved), None)
+    return next((each for each in wordings if each.is_approved and _is_clean(each)), None)
+
+
+def _is_clean(record: Record) -> bool:
+    """Return whether its words could be saved today. An imported history may hold any."""
+    try:
+        return clean(record)[0].is_approved
+    except InvalidInput:
+        return False
 
 
 def _change_hold(store: Store, held: Record | None, wanted: Record | None) -> None:

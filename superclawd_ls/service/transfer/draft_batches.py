@@ -10,7 +10,6 @@ from superclawd_ls.model import decay
 from superclawd_ls.model.branches import Correction
 from superclawd_ls.model.progress import Advance
 from superclawd_ls.model.record import Record, derived_id
-from superclawd_ls.model.redaction import redact
 from superclawd_ls.service.core.ownership import same_owner, twin_of
 from superclawd_ls.service.core.pins import unseen_pins
 from superclawd_ls.service.core.session import Session
@@ -75,9 +74,8 @@ def _write_one(session: Session, draft: Draft, source: SourceReport, tally: Tall
         if draft.extras.held:
             session.store.verdicts.put(record.key, draft.extras.held)
         if draft.extras.unapproved:
-            title = draft.extras.approved_title
             session.store.policy.set_unapproved(record.key, policy_would_hold(record))
-            session.store.policy.set_approved_title(record.key, title and redact(title).text)
+            session.store.policy.set_approved_title(record.key, draft.extras.approved_title)
     source.add(record, draft.secrets)
     return None
 
