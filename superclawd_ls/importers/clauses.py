@@ -24,6 +24,7 @@ _CLAUSE = re.compile(
     r"|,? (?=(?:because|due to|since|so that|such as|in order to|including"
     r"|(?<!practice )(?<!sure )(?<!best )(?<!how )to (?:avoid|ensure|keep|make|prevent|reduce))\b)"
 )
+_STATEMENT_END = re.compile(r"; | [-–—]+ |—|, so |(?<=`)\. ")
 _SERIES_GOES_ON = re.compile(r", (?:and |or |[^,]{1,30}, )")
 _ITEM = r", (?:[^,;:`]|`[^`,]{1,40}`){1,40}+"
 _SERIES = re.compile(rf"(`[^`]*`)|({_ITEM})((?:{_ITEM}){{1,12}})(?=, (?:and|or) )")
@@ -31,6 +32,7 @@ _NEEDS_AN_OBJECT = re.compile(
     r"\b(?:are|has|includes?|is|offers|only|provides|supports|to|uses?|with)$"
 )
 _DETAIL = re.compile(r" (?:against|at|by|for|from|in|into|like|on|under|using|via|with) ")
+_PASSIVE = re.compile(r"\b(?:is|are|was|were) \w{1,20}ed$")
 _RESTRICTION = re.compile(r"(?i)\b(?:if|only|unless|when|without)\b")
 _EXCEPTION = re.compile(r"(?i)\b(?:unless|except|but|only (?:if|when))\b")
 
@@ -58,7 +60,22 @@ def first_phrase(clause: str) -> str:
         return clause
     ends = (found.start() for found in _DETAIL.finditer(clause, cues.main_clause_start(clause)))
     phrases = (clause[:end].rstrip(",") for end in ends if _can_end_at(clause, 0, end))
-    return next((each for each in phrases if cues.count_words(each) >= _PHRASE_WORDS), clause)
+    whole = (each for each in phrases if not _PASSIVE.search(each))
+    return next((each for each in whole if cues.count_words(each) >= _PHRASE_WORDS), clause)
+
+
+def statements(text: str) -> list[str]:
+    """Return the sentences without their asides, cut where a new statement starts inside one."""
+    found = []
+    for sentence in cues.sentences(without_asides(text)):
+        start = 0
+        for end in _STATEMENT_END.finditer(sentence):
+            is_in_code = sentence.count("`", 0, end.start()) % 2
+            if not (is_in_code or _EXCEPTION.match(sentence, end.end())):
+                found.append(sentence[start : end.start()])
+                start = end.end()
+        found.append(sentence[start:])
+    return [each.strip() for each in found if each.strip()]
 
 
 def listed(names: Sequence[str], room: int, separator: str = ", ") -> str:

@@ -42,11 +42,21 @@ def summarise_code(lines: Sequence[str], room: int) -> str:
     commands = [each for each in commands if each and each[0] not in "#-"]
     looks_like_shell = not language and all(map(_COMMAND.fullmatch, commands))
     if commands and (language in cues.SHELLS or looks_like_shell or len(code) == 1):
-        return listed([f"`{shorten(each, room - 2)}`" for each in commands], room)
+        return _of_commands(commands, room)
     if language in ("", "text") and sum(bool(_DRAWING.search(line)) for line in code) > 1:
         labels = (label.strip("• ") for line in code for label in _DRAWING.split(line))
         return f"a diagram of {listed(list(filter(None, labels)), room - len('a diagram of '))}"
     return _of_source([line for line in code if not _IMPORT.match(line)] or code, room)
+
+
+def _of_commands(commands: Sequence[str], room: int) -> str:
+    """Return all the commands, or all that do not just extend another, or else the first few."""
+    stems: list[str] = []
+    for command in commands:
+        if not command.startswith(tuple(stem + mark for stem in stems for mark in " .")):
+            stems.append(command)
+    fitting = (each for each in (commands, stems) if len("`, `".join(each)) + 2 <= room)
+    return listed([f"`{shorten(each, room - 2)}`" for each in next(fitting, commands)], room)
 
 
 def _of_source(code: Sequence[str], room: int) -> str:

@@ -53,6 +53,7 @@ _COMMA = re.compile(r", (?!and |or )")
 _OBLIGATION = re.compile(
     r"(?i)\b(?:must|should|never|always|do not|don['’]t)\b|必须|禁止|切勿|始终|必ず"
 )
+_DUTY = re.compile(r"(?i)\b(?:must|should|you cannot)\b")
 _PREFERENCE = re.compile(r"(?i)(?:use|prefer|avoid|keep|no)\s")
 _NEGATIVE = re.compile(r"(?i)\b(?:not?|never|avoid|forbidden|prohibited|bad|wrong)\b|n['’]t")
 _CONDITION = re.compile(
@@ -100,6 +101,11 @@ _ITS_OWN_FILE = re.compile(
     r"(?:\bthis (?:document|file|guide)\b|\bthese (?:\w+ )?(?:guidelines|instructions|rules)\b"
     r"|これらのルール|本ルール)"
 )
+_OPENER = re.compile(
+    r"(?i)(?:as [\w ]{1,30}, )?you(?: are|['’]re) an? |act as an? |the following \w+ "
+    r"|this (?:document|file|guide|page|section) "
+)
+_ABOUT_THE_OPENER = re.compile(r"(?i)(?:it|your (?:goal|mission|role|task)|\w+ (?:it|these))\b")
 
 
 @lru_cache(maxsize=256)  # most cues call it on the same text
@@ -136,6 +142,12 @@ def last_sentence(text: str) -> str:
 def is_rule(text: str) -> bool:
     words = plain(text)
     return bool(_IMPERATIVE.match(words) or _OBLIGATION.search(words))
+
+
+def is_order(clause: str) -> bool:
+    """Whether a clause tells the reader what to do. "It never fails" is a rule, but no order."""
+    main = clause[main_clause_start(clause) :]
+    return bool(_IMPERATIVE.match(main) or _DUTY.search(clause)) and not is_pointer(main)
 
 
 def is_instruction(text: str) -> bool:
@@ -201,6 +213,15 @@ def is_label(text: str) -> bool:
 def introduces(text: str) -> bool:
     """Whether the block after a paragraph is needed to complete it."""
     return text.rstrip("*_ ").endswith((":", "：")) or is_label(text) or points_ahead(text)
+
+
+def only_announces(text: str) -> bool:
+    """Whether a paragraph only gives the reader a role, or says what the text after it holds."""
+    words = plain(text)
+    if not _OPENER.match(words) or "`" in text or "\n\n" in text or _OBLIGATION.search(words):
+        return False
+    is_prose = not any(map(LIST_MARKER.match, text.split("\n")))
+    return is_prose and all(map(_ABOUT_THE_OPENER.match, sentences(words)[1:]))
 
 
 def continues(text: str) -> bool:

@@ -18,11 +18,13 @@ class Passage(NamedTuple):
     headings: tuple[str, ...]  # the one or two that its text starts with
     lead: str  # shared with its neighbours: the lead-in, and a table's header
     rule: str  # its own words
+    opener: str = ""  # a paragraph that announces this lesson and those after it
 
     @property
     def text(self) -> str:
         subject = f"{HEADING_STEP.join(self.headings)}:" if self.headings else ""
         body = f"{self.lead}\n{self.rule}" if self.lead else self.rule
+        body = f"{self.opener}\n\n{body}" if self.opener else body
         return (subject + ("\n\n" if _STARTS_BLOCK.match(body) else "\n") + body).strip()
 
 

@@ -26,6 +26,21 @@ _NUMBERED = re.compile(r"(?i)\W*(?:step )?\d")
 
 def split_lessons(text: str, subject: str = "") -> Iterator[Passage]:
     """Yield the lessons in `text`. `subject` is the heading for text that has none."""
+    opener = None
+    for lesson in _passages(text, subject):
+        is_opener = len(lesson.rule) <= _AFTERWORD_CHARS and cues.only_announces(lesson.rule)
+        if opener:
+            yield from within_limit(lesson._replace(opener=opener.rule))
+            opener = None
+        elif is_opener and not lesson.lead:
+            opener = lesson
+        else:
+            yield from within_limit(lesson)
+    if opener:
+        yield opener
+
+
+def _passages(text: str, subject: str) -> Iterator[Passage]:
     blocks = read_blocks(text)
     all_headings = [block for block in blocks if block.kind == "heading"]
     counts = Counter(heading_name(heading.text) for heading in all_headings)
@@ -37,7 +52,7 @@ def split_lessons(text: str, subject: str = "") -> Iterator[Passage]:
         context = "\n".join(heading.lead for heading in headings if heading.lead)
         for lesson in _Section(subject_of(names, repeated, titled=titled), context).split(body):
             if any(character.isalnum() for character in lesson.rule):
-                yield from within_limit(lesson)
+                yield lesson
 
 
 class _Heading(NamedTuple):

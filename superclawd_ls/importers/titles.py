@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from superclawd_ls.importers import cues
+from superclawd_ls.importers.advice import with_advice
 from superclawd_ls.importers.clauses import (
     CODE_SPAN,
     LABELLED,
@@ -43,6 +44,7 @@ _LACKS_A_SUBJECT = re.compile(
 )
 _URL = re.compile(r"\[https?://[^\]\s]{1,300}\] ")
 _LEAD_BREAK = re.compile(r"\n\n|(?<=:)\n|(?<=:\*\*)\n")
+_CALL_OUT = re.compile(r"<(?:Caution|Danger|Info|Note|Tip|Warning)>")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _OPEN_END = re.compile(r"(?i)\b(?:by(?: \w+ing)?|if|means|must|not|should|to|when|with)$")
 _PARTIAL = re.compile(r"…|\band \d+ more\b")
@@ -61,7 +63,7 @@ def title(headings: Sequence[str], lead: str, rule: str, *, keeps_subject: bool 
     """Return the title of a lesson with these headings, this lead-in and these words of its own."""
     # Redacted first, as a secret that is cut or taken from its context is not recognised.
     parts = _parts(redact(rule[:_EXAMINED_CHARS], keep_lines=True).text)
-    if len(parts) > 1 and parts[0].kind == "prose" and cues.is_rating(" ".join(parts[0].lines)):
+    if len(parts) > 1 and parts[0].kind == "prose" and _is_preamble(" ".join(parts[0].lines)):
         del parts[0]
     if headings and not lead and _opens_with_an_example(parts) and _states_a_rule(headings[-1]):
         conditions = filter(cues.limits_what_follows, headings[:-1])
@@ -77,11 +79,15 @@ def title(headings: Sequence[str], lead: str, rule: str, *, keeps_subject: bool 
     is_needed |= keeps_subject or cues.continues(rule) or goes_on_with_a_story(rule)
     is_needed |= subject in headings and _states_a_rule(subject) and not cues.is_rule(rule)
     is_needed |= bool(_LACKS_A_SUBJECT.match(cues.plain(rule)))
-    point = _point(parts, TITLE_CHARS - (len(subject) + 2 if is_needed else 0))
+    room = TITLE_CHARS - (len(subject) + 2 if is_needed else 0)
+    opening = _point(parts, room)
+    point = with_advice(opening, _paragraphs(parts), room)
     if not (point and subject):
         return shorten(point or subject, TITLE_CHARS)
-    fits = len(subject + point) + 2 <= _WITH_SUBJECT_CHARS and subject.lower() not in point.lower()
-    return shorten(f"{subject}: {point}" if is_needed or fits else point, TITLE_CHARS)
+    whole = f"{subject}: {point}"
+    fits = len(f"{subject}: {opening}") <= _WITH_SUBJECT_CHARS and len(whole) <= TITLE_CHARS
+    is_helpful = fits and not _has_words(point, subject)
+    return shorten(whole if is_needed or is_helpful else point, TITLE_CHARS)
 
 
 def title_of_text(text: str) -> str:
@@ -90,6 +96,26 @@ def title_of_text(text: str) -> str:
     if first.endswith(":") and rest.strip():
         return title(first[:-1].split(HEADING_STEP), "", rest)
     return title((), "", text)
+
+
+def _is_preamble(paragraph: str) -> bool:
+    return cues.is_rating(paragraph) or cues.only_announces(paragraph)
+
+
+def _has_words(text: str, words: str) -> bool:
+    """Whether the text has the words, other than inside a longer name."""
+    return bool(re.search(rf"(?i)(?<![a-z_]){re.escape(words)}(?!_)", text))
+
+
+def _paragraphs(parts: Sequence[_TextPart]) -> list[str]:
+    """Return the opening paragraph, which may be empty, then the others, items and call-outs."""
+    texts = [] if parts and parts[0].kind == "prose" else [""]
+    for part in parts:
+        if part.kind == "prose":
+            texts.append(" ".join(part.lines))
+        elif part.kind == "list" or _CALL_OUT.fullmatch(part.lines[0]):
+            texts += part.lines
+    return list(map(_words, texts))
 
 
 def _opens_with_an_example(parts: Sequence[_TextPart]) -> bool:
@@ -238,7 +264,10 @@ def _of_table(rows: Sequence[str], room: int) -> str:
     if len(table) > 2 and table[0][0].lower() == "step":
         return f"the {len(table) - 1} steps"
     if len(table) != 1:
-        return listed([cells[0] for cells in table[1:]], room)
+        names = listed([cells[0] for cells in table[1:]], room)
+        columns = table[0][1:] if table else []
+        compared = f"{', '.join(columns)} for {names}"
+        return compared if len(columns) > 2 and len(compared) <= room else names
     name, *others = table[0]
     if len(whole := " — ".join(table[0])) <= room - SPARE_CHARS or not others:
         return fitted(whole, room)

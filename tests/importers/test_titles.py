@@ -1,7 +1,7 @@
 import pytest
 
 from superclawd_ls.importers.splitter import split_lessons
-from superclawd_ls.importers.titles import title
+from superclawd_ls.importers.titles import title, title_of_text
 from superclawd_ls.model.limits import TITLE_CHARS
 
 
@@ -61,6 +61,86 @@ PARTS = "refunds, invoices, credit notes, exchange rates, tax tables, payment pl
 )
 def test_a_title_runs_on_until_the_point(sentence):
     assert titles(f"{sentence}.") == [sentence]
+
+
+BACKGROUND = "The gateway sends each notice of a refund twice when its queue is slow"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "point"),
+    [
+        (
+            f"## Refunds\n{BACKGROUND}. Nobody knows why. Check the notice's id first.",
+            f"Refunds: {BACKGROUND} — Check the notice's id first",
+        ),
+        (
+            f"**Store credit doubles**: {BACKGROUND} or is down for the night — compare the ids.",
+            f"Store credit doubles: {BACKGROUND} or is down for the night — compare the ids",
+        ),
+        (
+            f"{BACKGROUND}.\n\n**Fix:** drop a notice whose id is known.",
+            f"{BACKGROUND} — Fix: drop a notice whose id is known",
+        ),
+        (
+            f"{BACKGROUND}.\n\n<Warning>\nPitfall: the second has a new date.\n</Warning>",
+            f"{BACKGROUND} — Pitfall: the second has a new date",
+        ),
+        (
+            f"{BACKGROUND}{' and slower' * 9}. Never pay a refund before the ledger has the id.",
+            "Never pay a refund before the ledger has the id",
+        ),
+        (f"{BACKGROUND}. It is rare. No harm comes of it. See the gateway's manual.", BACKGROUND),
+        (f"{LONG}. Round it only once.", LONG),
+    ],
+)
+def test_a_title_carries_the_advice_that_follows_background(markdown, point):
+    assert titles(markdown) == [point]
+
+
+def test_a_subject_inside_a_longer_name_is_still_said():
+    assert titles("## Goldens\nRun `RENEW_GOLDENS=1 make`.") == [
+        "Goldens: Run `RENEW_GOLDENS=1 make`"
+    ]
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "You are an expert in online shops.",
+        "This document describes the shop. It covers money and mail.",
+        "The following habits come from reviews. Follow these to save time.",
+    ],
+)
+def test_an_opener_goes_with_the_first_lesson_but_is_not_its_title(opener):
+    markdown = f"# Guide\n{opener}\n## Money\n- Keep sums in cents.\n- Round only once."
+    first, second = split_lessons(markdown)
+    assert (first.text, second.opener) == (f"Money:\n{opener}\n\nKeep sums in cents.", "")
+    assert titles(markdown)[0] == title_of_text(first.text) == "Money: Keep sums in cents"
+    assert [each.text for each in split_lessons(opener)] == [opener]
+
+
+@pytest.mark.parametrize(
+    "rule", ["This file must stay short.", "You are an expert in shops. Ask before a refund."]
+)
+def test_an_opener_with_a_rule_is_a_lesson(rule):
+    assert next(split_lessons(f"{rule}\n## Money\nKeep sums in cents.")).text == rule
+
+
+def test_a_step_is_not_cut_after_a_passive_verb():
+    (found,) = titles(f"To release:\n{STEPS}61. The tag is signed by the owner.")
+    assert found.endswith("→ The tag is signed by the owner")
+
+
+def test_commands_that_extend_another_give_way():
+    variants = "".join(f"make test ONLY=part{n}\n" for n in range(20))
+    assert titles(f"## Checks\n```sh\nmake test\n{variants}make lint\n```") == [
+        "Checks: `make test`, `make lint`"
+    ]
+
+
+def test_a_comparison_names_its_columns():
+    table = "| Plan | Mail | Chat | Phone |\n|-|-|-|-|\n| Free | y | n | n |\n| Pro | y | y | y |"
+    assert titles(f"## Help\n{table}") == ["Help: Mail, Chat, Phone for Free, Pro"]
 
 
 def test_a_long_enumeration_gives_way_to_the_point():
