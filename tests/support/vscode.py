@@ -47,7 +47,7 @@ _QUIET = [
     "--ignore-last-opened",
 ]
 _BROWSER = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-# A real pointer closes a row's tooltip on its way to the next row. Playwright's would wait for ever.
+# A real pointer closes a row's tooltip on its way to the next row. Playwright's would wait.
 _CLICK_THROUGH_TOOLTIPS = """
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(`.context-view:has(.workbench-hover), .context-view:has(.workbench-hover) * {
