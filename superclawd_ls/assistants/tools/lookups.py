@@ -13,7 +13,7 @@ from superclawd_ls.presentation.model_text import ModelText
 from superclawd_ls.service.assistants import context
 from superclawd_ls.service.core import find, mark_used
 from superclawd_ls.service.memories import get_memories
-from superclawd_ls.service.retrieval import notes_for, recall, with_persons_word
+from superclawd_ls.service.retrieval import expect_query, notes_for, recall, with_persons_word
 
 OVERVIEW = "*"
 
@@ -33,11 +33,11 @@ class FileArguments(Arguments, frozen=True, kw_only=True):
 
 
 def _recall(caller: Caller, given: RecallArguments) -> list[str]:
-    session = caller.session(given.agent)
     if given.query.strip() == OVERVIEW:
-        return [
-            ModelText(context(session, Conversation(client=caller.client), caller.project).text)
-        ]
+        conversation = Conversation(client=caller.client)
+        return [ModelText(context(caller.session(given.agent), conversation, caller.project).text)]
+    expect_query(caller.runtime, given.query)
+    session = caller.session(given.agent)
     recalled = recall(session, given.query, limit=given.limit, with_reasons=False)
     listed = _listed([hit.memory for hit in recalled.results], ENTRY_BYTES)
     return [*(listed or ["No memory matches."]), *briefing.unused_notice(recalled.unused)]

@@ -1,5 +1,7 @@
 """The requests and commands that save, find and change memories."""
 
+from collections.abc import Awaitable
+from functools import partial
 from typing import Any
 
 from superclawd_ls.lsp.methods.params import (
@@ -12,7 +14,7 @@ from superclawd_ls.lsp.methods.params import (
     places_of,
     target_of,
 )
-from superclawd_ls.lsp.methods.register import add_method
+from superclawd_ls.lsp.methods.register import add_async_method, add_method, run_use_case
 from superclawd_ls.lsp.server import Server
 from superclawd_ls.model.errors import InvalidInput
 from superclawd_ls.model.memory import Kind, Origin, State, Tier
@@ -43,7 +45,7 @@ from superclawd_ls.service.memories import (
     set_locked,
     withdraw,
 )
-from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, recall, show
+from superclawd_ls.service.retrieval import RECALL_LIMIT, Recalled, expect_query, recall, show
 from superclawd_ls.service.review import decay_review
 
 _FIELDS = ("text", "title", "kind", "tier", "tags", "until")  # what both `capture` and `edit` set
@@ -125,7 +127,7 @@ class CheckParams(Params, frozen=True, kw_only=True):
 
 def register(server: Server) -> None:
     add_method(server, "capture", CaptureParams, _capture)
-    add_method(server, "recall", RecallParams, _recall)
+    add_async_method(server, "recall", RecallParams, partial(_start_recall, server))
     add_method(server, "getMemories", IdsParams, lambda s, p: get_memories(s, p.ids))
     add_method(server, "list", ListParams, _list)
     add_method(server, "show", Params, lambda s, p: show(s, file_in(s, p.uri)))
@@ -168,6 +170,11 @@ def _capture(session: Session, params: CaptureParams) -> Captured:
         targets.append(target)
     fields = field_values(params, (*_FIELDS, "supersedes", "guard"))
     return capture(session, Lesson(**fields, targets=tuple(targets), locked=params.lock))
+
+
+def _start_recall(server: Server, params: RecallParams) -> Awaitable[Any]:
+    expect_query(server.runtime, params.query)
+    return run_use_case(server, _recall, params)
 
 
 def _recall(session: Session, params: RecallParams) -> Recalled:

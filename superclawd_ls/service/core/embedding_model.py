@@ -3,16 +3,20 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.model_sources import ModelSource
 from superclawd_ls.service.core.model_loan import ModelLoan
+from superclawd_ls.system import second_thread
 from superclawd_ls.system.process import release_freed_memory
 
 _RETRY_SECONDS = 300
 _BORROWED_TEXTS = 100  # past this a command loads its own model, to spare the server
+
+PendingVector = Callable[[], bytes]  # waits for the vector
 
 
 class EmbeddingModel:
@@ -38,6 +42,7 @@ class EmbeddingModel:
         self._loan = loan
         self._in_server = in_server
         self._own: Embedder | None = None
+        self._expected: dict[str, PendingVector] = {}  # at most one
         self._borrowed = 0
         self._was_damaged = False
         self._failed_at: float | None = None
@@ -66,6 +71,15 @@ class EmbeddingModel:
             if (own := self._own) is None:
                 raise ModelUnavailable(self.problem or f"the model {self.name} is no longer here")
         return own.embed(text)
+
+    def expect(self, text: str) -> None:
+        """Begin on a text that `start_embedding` is about to be given, if the model is ready."""
+        if self.is_ready:
+            self._expected = {text: self.start_embedding(text)}
+
+    def start_embedding(self, text: str) -> PendingVector:
+        """Embed a text on the second thread."""
+        return self._expected.pop(text, None) or second_thread.start(partial(self.embed, text))
 
     def keep_one_copy(self) -> None:
         """Take over from a lender that has gone, or unload the model if another has taken over."""

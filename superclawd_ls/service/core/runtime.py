@@ -107,6 +107,11 @@ class Runtime:
                 self._checkouts[root] = Checkout(root)
             return self._checkouts[root]
 
+    def only_model(self) -> "EmbeddingModel | None":
+        """Return the model that every session so far has used, if there is just one."""
+        with self._opening:
+            return next(iter(self._models.values())) if len(self._models) == 1 else None
+
     def model(self, setting: str) -> "EmbeddingModel | None":
         """Return the model that a setting names, still unloaded, or None for keywords only."""
         from superclawd_ls.search.model_sources import source_for

@@ -3,14 +3,13 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 
 from superclawd_ls.model.errors import ModelUnavailable, StoreError
 from superclawd_ls.model.record import Record
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.terms import meaning_text
+from superclawd_ls.service.core.embedding_model import PendingVector
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.system import second_thread
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.logs import best_effort
 
@@ -20,15 +19,12 @@ _BATCH_IN_A_HURRY = 8
 _SETTLE_SECONDS = 0.05  # whoever has just saved a memory is usually making its vector
 
 
-PendingVector = Callable[[], bytes]
-
-
 def embed_ahead(session: Session, draft: Record) -> PendingVector | None:
     """Start embedding a draft on a second thread, if a server has its model ready."""
     model = session.model if session.runtime.role.keeps_model_loaded else None
     if model is None or not model.is_ready:
         return None
-    return second_thread.start(partial(model.embed, meaning_text(draft)))
+    return model.start_embedding(meaning_text(draft))
 
 
 def embed_one(session: Session, record: Record, ahead: PendingVector | None = None) -> bytes | None:

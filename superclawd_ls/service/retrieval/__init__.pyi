@@ -1,4 +1,5 @@
 from .absence import retired_in_absence as retired_in_absence
+from .candidates import expect_query as expect_query
 from .for_editor import show as show
 from .for_file import FileNote as FileNote, notes_for as notes_for
 from .for_memory import (

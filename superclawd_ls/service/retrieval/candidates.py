@@ -12,10 +12,11 @@ from superclawd_ls.model.scope import Scope
 from superclawd_ls.search import terms
 from superclawd_ls.search.embedders import Embedder
 from superclawd_ls.search.ranking import Candidate, fuse
+from superclawd_ls.service.core.embedding_model import PendingVector
+from superclawd_ls.service.core.runtime import Runtime
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.vectors import PendingVector, fill_some_vectors
+from superclawd_ls.service.core.vectors import fill_some_vectors
 from superclawd_ls.service.retrieval.selection import Evidence
-from superclawd_ls.system import second_thread
 
 Mode = Literal["hybrid", "keyword"]
 
@@ -55,10 +56,18 @@ def find_candidates(
     return Candidates("keyword", looked_up, fuse(bm25, {}, pool))
 
 
+def expect_query(runtime: Runtime, query: str) -> None:
+    """Let a server start to embed a query while the query's session is still being opened."""
+    if model := runtime.only_model():
+        model.expect(terms.bounded(query))
+
+
 def _start_embedding(session: Session, embedder: Embedder, query: str) -> PendingVector:
     """Embed on a server's second thread, while the caller searches by keyword."""
-    embed = partial(embedder.embed, terms.bounded(query))
-    return second_thread.start(embed) if session.runtime.role.has_chores else embed
+    text = terms.bounded(query)
+    if session.model and session.runtime.role.has_chores:
+        return session.model.start_embedding(text)
+    return partial(embedder.embed, text)
 
 
 def matched_terms(

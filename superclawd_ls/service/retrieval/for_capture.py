@@ -5,8 +5,9 @@ from superclawd_ls.model.record import Record
 from superclawd_ls.model.words import content_words, jaccard
 from superclawd_ls.search import terms
 from superclawd_ls.search.paraphrases import SIMILAR_COSINE, SIMILAR_OVERLAP
+from superclawd_ls.service.core.embedding_model import PendingVector
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.core.vectors import PendingVector, embed_one
+from superclawd_ls.service.core.vectors import embed_one
 
 _POOL = 10
 _NAMED = 3
