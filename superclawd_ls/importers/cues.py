@@ -76,6 +76,7 @@ _POINTS_BACK = re.compile(
     r"|(?:it|its|they|also|but|however|otherwise|instead|then|or|and|so|because|for example"
     r"|e\.g|if (?:so|not|needed)|additionally|alternatively|as a result|as such|furthermore|hence"
     r"|in (?:other words|th(?:at|is) case)|likewise|moreover|similarly|therefore|thus)\b"
+    r"|(?:finally|next)\W{0,2},"
     r"|(?:why|reason|rationale|how to apply|note|exceptions?|usage|output)\W{0,2}:"
     r"|(?:(?:good|bad|correct|incorrect|wrong|right|do|don['’]t|before|after)\W*$)"
     r"|(?:(?:in)?correct|good|bad|wrong|better|alternative)(?: \w+)?(?::| \().{0,80}\*\*$"

@@ -164,7 +164,8 @@ def _point(parts: Sequence[_TextPart], room: int) -> str:
     before = ""
     if later and _needs_the_next(sentence, later[0], room):
         before, sentence = f"{without_asides(sentence)} ", later.pop(0)
-    is_open = bool(rest) and not later and (sentence.endswith((":", "：")) or _is_a_name(source))
+    leads_in = sentence.endswith((":", "：")) or _is_a_name(source) or _is_caption(sentence, rest)
+    is_open = bool(rest) and not later and leads_in
     sentence, room = sentence.rstrip(":：.。 "), room - len(before)
     return before + (_completed(sentence, rest, room) if is_open else fitted(sentence, room))
 
@@ -187,6 +188,12 @@ def _completed(lead: str, rest: Sequence[_TextPart], room: int) -> str:
 def _is_a_name(line: str) -> bool:
     """Whether a line is a label that still lacks its value."""
     return cues.is_label(line) and not LABELLED.match(_words(line))
+
+
+def _is_caption(sentence: str, rest: Sequence[_TextPart]) -> bool:
+    """Whether a few words only name the commands below them."""
+    has_commands = rest and rest[0].kind == "code" and language_of(rest[0].lines) in cues.SHELLS
+    return bool(has_commands) and cues.count_words(sentence) < _SENTENCE_WORDS
 
 
 def _is_only_a_condition(sentence: str) -> bool:

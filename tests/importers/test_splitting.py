@@ -254,6 +254,7 @@ def test_prose_beside_clutter_stays():
         "- The session goes on with its checkpoints",
         "- `QUIET=1` turns off every progress bar\n- Users can set this in their shell profile",
         "**Do not call `reset()`.**\n\nThe library has a bug that deletes ignored folders.",
+        "To rotate a key, add the new one to the vault.\n\n**Finally**, restart the workers.",
         "Start a commit with its kind. Examples:\n\n- `fix: keep the cart when a login ends`\n"
         "- `docs: explain how refunds are rounded`",
     ],

@@ -23,6 +23,7 @@ LONG = "Keep each sum of money that our shop stores, sends or compares as a whol
         ),
         ("## Lint\n```sh\n# all of it\nmake lint  # slow\n```", "Lint: `make lint`"),
         (f"{LONG}, pence, or other minor units.", f"{LONG}, pence, or other minor units"),
+        ("Check the types.\n\n```sh\nmake types\n```", "Check the types: `make types`"),
         ("## Queues\n- mail\n- exports", "Queues: mail; exports"),
         (
             "## Anti-patterns\n- Use a global for the session.",
