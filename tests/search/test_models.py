@@ -19,6 +19,7 @@ from superclawd_ls.search.embedders import OnnxEmbedder
 from superclawd_ls.search.model_sources import DEFAULT_RELEASE, source_for
 from superclawd_ls.service.core.runtime import COMMAND, SERVER
 from superclawd_ls.service.core.vectors import fill_vectors, missing_vectors
+from superclawd_ls.service.retrieval import expect_query, recall
 from superclawd_ls.system import folders
 from support.lessons import UNRELATED, found, learn
 from support.project import CLI, eventually
@@ -301,3 +302,14 @@ def test_each_pooling_is_honoured_in_both_spellings(pooled):
 def test_another_pooling_is_refused(pooled, mode):
     with pytest.raises(ModelUnavailable, match="asks for the pooling"):
         pooled(pooling_mode=mode).load()
+
+
+def test_a_query_that_was_expected_but_never_asked_does_not_answer_another(project, model):
+    project.remember("Automobiles must be washed every weekend")
+    project.remember("Invoices are mailed on the first of the month")
+    session = project.session(role=SERVER)
+    assert session.embedder()
+    for expected in ("when do bills go out", "clean cars each Saturday"):
+        expect_query(session.runtime, expected)
+        best = recall(session, "clean cars each Saturday").results[0]
+        assert best.memory.text.startswith("Automobiles")
