@@ -17,7 +17,8 @@ LATEST_READING = 2
 _EARLIER_VERSIONS = 6
 
 
-class Target(AnchorFields, frozen=True, kw_only=True):
+# Neovim 0.11 would send an object of only nulls back as an empty list.
+class Target(AnchorFields, frozen=True, kw_only=True, omit_defaults=True):
     """What a caller asks to anchor to."""
 
 

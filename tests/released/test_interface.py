@@ -20,7 +20,7 @@ from click.testing import CliRunner
 from superclawd_ls.assistants.tools import TOOLS
 from superclawd_ls.cli.app import app
 from superclawd_ls.lsp import assembly
-from superclawd_ls.lsp.methods import graph, register
+from superclawd_ls.lsp.methods import graph, memories, register
 from superclawd_ls.lsp.methods.params import Params
 from superclawd_ls.model.settings import Settings
 from support.lessons import UNRELATED
@@ -136,7 +136,7 @@ def request_facts(monkeypatch):
         shapes[name] = shape
         add(server, name, shape, answer)
 
-    for module in (register, graph):
+    for module in (register, graph, memories):
         monkeypatch.setattr(module, "add_async_method", add_and_note)
     with closing(asyncio.new_event_loop()) as loop:
         features = assembly.assemble(loop).protocol.fm.features

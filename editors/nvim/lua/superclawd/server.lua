@@ -161,7 +161,7 @@ end
 local function without_nulls(value)
   if type(value) == "table" then
     local kept = vim.tbl_map(without_nulls, value)
-    -- An object of only nulls must not be sent back as a list.
+    -- An empty object must not be sent back as a list.
     return (next(kept) or vim.islist(value)) and kept or vim.empty_dict()
   elseif value ~= vim.NIL then
     return value
