@@ -147,6 +147,7 @@ def main() -> None:
     for number, (fault, data) in enumerate(faults.items()):
         print(f"{number}. {fault} for {data[:300]!r}")
         if options.keep:
+            options.keep.mkdir(parents=True, exist_ok=True)
             (options.keep / str(number)).write_bytes(data)
     sys.exit(bool(faults))
 
