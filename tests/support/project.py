@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import uuid
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -119,8 +120,11 @@ def days_ago(days):
 
 def stored_bytes():
     """The content of every file under SUPERCLAWD_HOME."""
-    files = [file for file in Path(os.environ["SUPERCLAWD_HOME"]).rglob("*") if file.is_file()]
-    return b"".join(file.read_bytes() for file in files)
+    home = Path(os.environ["SUPERCLAWD_HOME"])
+    while True:
+        # A running server renames and deletes files, so a listing can go out of date.
+        with suppress(FileNotFoundError):
+            return b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
 def eventually(look, seconds=60):
