@@ -6,5 +6,6 @@ if [ ! -x "$TEST_RELEASE_010" ]; then
   git cat-file -e "$commit" 2> /dev/null || git fetch --quiet origin "$commit" # a shallow clone
   python3 -m venv "$TOOLS/release-0.1.0"
   git archive --prefix=source/ "$commit" | tar -x -C "$TOOLS/release-0.1.0"
-  "$TOOLS/release-0.1.0/bin/pip" install -q --no-compile "$TOOLS/release-0.1.0/source"
+  # 0.1.0 sets no upper bound on tokenizers, and cannot load its model with 1.0.
+  "$TOOLS/release-0.1.0/bin/pip" install -q --no-compile "$TOOLS/release-0.1.0/source" "tokenizers<1"
 fi

@@ -1,7 +1,6 @@
 """Finding, downloading and loading the embedding model that a setting names."""
 
 import re
-import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
@@ -87,7 +86,8 @@ class _DefaultModel(ModelSource):
         except Exception as error:  # onnxruntime and tokenizers raise nothing narrower
             if "bad_alloc" in str(error):
                 raise ModelUnavailable("there is too little memory to load it") from error
-            shutil.rmtree(self._folder, ignore_errors=True)
+            if not self.discard_if_damaged():
+                raise
             raise ModelUnavailable("its files were damaged, and will be fetched again") from error
 
 

@@ -138,6 +138,25 @@ def test_a_shortage_of_memory_is_not_taken_for_damaged_files(hub):
     assert printed.endswith("too little memory to load it True\n")
 
 
+WITH_A_BROKEN_LIBRARY = """
+import tokenizers
+from superclawd_ls.model.settings import DEFAULT_MODEL
+from superclawd_ls.service.core import SERVER, Runtime
+del tokenizers.Tokenizer
+model = Runtime(role=SERVER).model(DEFAULT_MODEL)
+model.embedder(download=False)
+print(model.problem, model.is_present())
+"""
+
+
+def test_a_fault_in_a_library_is_named_and_sound_files_are_kept(hub):
+    shutil.copytree(hub.folder, folders.model_cache() / hub.folder.name)
+    command = [sys.executable, "-P", "-c", WITH_A_BROKEN_LIBRARY]
+    printed = subprocess.check_output(command, text=True)
+    assert "has no attribute 'Tokenizer'" in printed
+    assert printed.endswith(" True\n")
+
+
 def test_a_download_that_is_killed_halfway_costs_nothing(project, hub):
     hub.is_up, hub.stalled = True, threading.Event()
     project.remember(LESSON, env={"SUPERCLAWD_MODEL": "none"})
