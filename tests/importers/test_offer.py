@@ -3,6 +3,8 @@
 import pytest
 
 from superclawd_ls.lsp.client import LspClient, ServerError
+from superclawd_ls.lsp.methods.transfer import outcome_of
+from superclawd_ls.service.transfer import import_files
 from superclawd_ls.service.transfer.import_offer import files_to_offer
 from support.project import eventually
 
@@ -76,7 +78,12 @@ def test_the_request_sums_up_in_a_sentence(project):
         assert summary(dryRun=True) == "1 memory imported (a dry run)."
         assert summary() == "1 memory imported."
         assert summary() == "Nothing new to import."
-        project.write("AGENTS.md", "Deploys are frozen on Fridays, for all services.\n")
-        assert summary() == "1 memory imported, 1 retired."
         project.write("CLAUDE.md", f"Staging is at postgres://app:{'x9' * 6}@db/shop always.\n")
         assert summary() == "1 memory imported, with secrets taken out."
+
+
+def test_the_sentence_counts_the_lessons_that_left_the_file(project):
+    import_files(project.session(), [])  # with no server, which could follow the edit first
+    project.write("AGENTS.md", "Deploys are frozen on Fridays, for all services.\n")
+    report = import_files(project.session(), [])
+    assert outcome_of(report).message == "1 memory imported, 1 retired."

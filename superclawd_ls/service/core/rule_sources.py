@@ -59,12 +59,12 @@ def notice_tracking(session: Session) -> bool:
 
     The lessons of a tracked file are not synced.
     """
-    untracked = [file for file in followed_files(session) if not file.tracked]
-    added_since = tracked_among(session, (file.name for file in untracked))
-    for file in untracked:
-        if file.name in added_since:
-            with session.store.write():
-                session.store.rules.put_file(replace(file, tracked=True))
+    untracked = [file.name for file in followed_files(session) if not file.tracked]
+    if added_since := tracked_among(session, untracked):
+        with session.store.write():
+            for file in followed_files(session):  # again, as they may have changed while git ran
+                if file.name in added_since:
+                    session.store.rules.put_file(replace(file, tracked=True))
     return bool(added_since)
 
 

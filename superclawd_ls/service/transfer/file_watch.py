@@ -9,14 +9,16 @@ from superclawd_ls.model.errors import StoreBusy, StoreError
 from superclawd_ls.model.rules import FollowedFile
 from superclawd_ls.service.core.rule_sources import checkout_of, followed_files, stamp_of
 from superclawd_ls.service.core.session import Session
+from superclawd_ls.service.transfer.rule_lock import rule_lock
 from superclawd_ls.store.profile import Store
-from superclawd_ls.system.deadline import OutOfTime
+from superclawd_ls.system.deadline import OutOfTime, seconds_left
 from superclawd_ls.system.file_stamps import stamp_of_files
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
 
 _RETRIES = 10
 _RETRY_SECONDS = 0.02
+_LOCK_WAIT_SECONDS = 3.0
 
 
 def follow_edits(session: Session) -> None:
@@ -47,13 +49,16 @@ def _follow_corrections(session: Session) -> None:
 
 def _follow_rule_files(session: Session) -> None:
     with best_effort("follow edits to imported files", StoreError, GitError):
-        if not any(_may_differ(session, file) for file in followed_files(session)):
+        if not _any_may_differ(session):
             return
-        _require_free(session.store)
-        from superclawd_ls.service.transfer.report import Tally
-        from superclawd_ls.service.transfer.rule_import import RuleImport
+        # A hook keeps half of its time for its answer.
+        with rule_lock(session, min(_LOCK_WAIT_SECONDS, seconds_left() / 2)):
+            if _any_may_differ(session):  # the lock's last holder may have recorded the edit
+                _require_free(session.store)
+                from superclawd_ls.service.transfer.report import Tally
+                from superclawd_ls.service.transfer.rule_import import RuleImport
 
-        RuleImport(session, [], Tally(time.time())).run()
+                RuleImport(session, [], Tally(time.time())).run()
 
 
 def _require_free(store: Store) -> None:
@@ -67,6 +72,10 @@ def _require_free(store: Store) -> None:
         time.sleep(_RETRY_SECONDS)
     with store.write_if_free():
         pass
+
+
+def _any_may_differ(session: Session) -> bool:
+    return any(_may_differ(session, file) for file in followed_files(session))
 
 
 def _may_differ(session: Session, file: FollowedFile) -> bool:

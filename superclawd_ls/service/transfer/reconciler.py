@@ -83,7 +83,7 @@ class Reconciler:
         continued = {earlier[each].digest for each in unique if each in earlier}
         for rules in batches((rule for rule in removed if rule.digest not in continued), BATCH):
             with self._transaction():
-                # Another process that follows the same edit may have reworded some by now.
+                # Read again, as linking a lesson to its duplicate changes that one's rules.
                 current = {rule.digest: rule for rule in self._rules.of_file(self._file)}
                 for rule in rules:
                     if rule.digest in current:

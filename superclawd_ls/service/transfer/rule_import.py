@@ -34,7 +34,7 @@ _MAX_CHECKOUTS = 64  # only the latest checkouts' versions are kept
 
 
 class RuleImport:
-    """One pass over all imported files.
+    """One pass over all imported files. Unless it is a dry run, the caller holds `rule_lock`.
 
     A file is *asked* for if this import names it, and *given* if any import did. The rest are
     included by those.
@@ -204,14 +204,10 @@ class RuleImport:
         self, file: FollowedFile, version: str, guard_problems: tuple[str, ...]
     ) -> None:
         seen = FileVersion(self._stamps[file.name], version, guard_problems)
-        here = {checkout_of(self._session, file.name): seen}
-        is_same = replace(file, sightings=file.sightings | here) == self._known.get(file.name)
+        sightings = file.sightings | {checkout_of(self._session, file.name): seen}
+        is_same = replace(file, sightings=sightings) == self._known.get(file.name)
         if not (is_same or self._tally.dry_run):
-            with self._session.store.write():  # another checkout may have been read meanwhile
-                stored = self._session.store.rules.files([file.repo])
-                others = next((each.sightings for each in stored if each.key == file.key), {})
-                latest = list((others | here).items())[-_MAX_CHECKOUTS:]
-                self._put(replace(file, sightings=dict(latest)))
+            self._put(replace(file, sightings=dict(list(sightings.items())[-_MAX_CHECKOUTS:])))
 
     def _put(self, file: FollowedFile) -> FollowedFile:
         with self._session.store.write():

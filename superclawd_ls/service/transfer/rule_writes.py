@@ -28,6 +28,7 @@ from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.report import Tally
 from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_import import RuleImport
+from superclawd_ls.service.transfer.rule_lock import rule_lock
 from superclawd_ls.service.transfer.rule_places import RulePlace, lines_of, places_of, with_text
 from superclawd_ls.system.folders import replace_file, shown_name
 from superclawd_ls.system.text_files import decode, is_utf8, line_ending, split_bom
@@ -130,10 +131,11 @@ def _kept_elsewhere(session: Session, places: list[RulePlace]) -> RulePlace | No
 
 
 def _write(session: Session, rewrites: list[_Rewrite]) -> None:
-    for each in rewrites:
-        replace_file(session.location.root / each.place.file.name, each.content)
     reworded = {digest(each.text): each.place.rule.digest for each in rewrites if each.text}
-    RuleImport(session, [], Tally(time.time()), reworded).run()
+    with rule_lock(session):
+        for each in rewrites:
+            replace_file(session.location.root / each.place.file.name, each.content)
+        RuleImport(session, [], Tally(time.time()), reworded).run()
 
 
 def _write_correction(session: Session, key: int, rewrites: list[_Rewrite]) -> None:

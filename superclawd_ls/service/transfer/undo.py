@@ -20,6 +20,7 @@ from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.reconciler import AS_IN
+from superclawd_ls.service.transfer.rule_lock import rule_lock
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
@@ -34,11 +35,27 @@ class Undone(Struct, frozen=True):
 def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = False) -> Undone:
     """Undo the import of the given files and folders, or with none of all the repository's."""
     require_person(session.actor, "undo an import")
+    with nullcontext() if dry_run else rule_lock(session):
+        files = _chosen(session, paths)
+        owned = [rule for file in files for rule in _own_rules(session, file)]
+        forgotten = _forget(session, owned, {file.key for file in files}, dry_run=dry_run)
+        if files and not dry_run:
+            with session.store.write():
+                for file in files:
+                    _stop_following(session, file)
+    if files and not dry_run:
+        erase_traces(session, forgotten.values())
+        keep_graph_current(session)
+    names = [shown_name(file.name) for file in files]
+    return Undone(names, len(forgotten), len({rule.memory for rule in owned} - forgotten.keys()))
+
+
+def _forget(
+    session: Session, owned: Sequence[Rule], leaving: set[int], *, dry_run: bool
+) -> dict[int, str]:
+    """Delete the rules' memories that only the `leaving` files have. Return their ids by key."""
     store, rules = session.store, session.store.rules
-    files = _chosen(session, paths)
-    leaving = {file.key for file in files}
-    owned = [rule for file in files for rule in _own_rules(session, file)]
-    forgotten: dict[int, str] = {}  # ids by key
+    forgotten: dict[int, str] = {}
     for batch in batches(owned, BATCH):
         with nullcontext() if dry_run else store.write():
             for rule in batch:
@@ -49,14 +66,7 @@ def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = Fals
                     forgotten[record.key] = record.id
                     if not dry_run:
                         store.memories.delete(record)
-    if files and not dry_run:
-        with store.write():
-            for file in files:
-                _stop_following(session, file)
-        erase_traces(session, forgotten.values())
-        keep_graph_current(session)
-    names = [shown_name(file.name) for file in files]
-    return Undone(names, len(forgotten), len({rule.memory for rule in owned} - forgotten.keys()))
+    return forgotten
 
 
 def _own_rules(session: Session, file: FollowedFile) -> list[Rule]:
