@@ -29,6 +29,11 @@ DEFAULT_RELEASE = hub.Release(
 )
 
 
+class ModelDamaged(ModelUnavailable):
+    def __init__(self) -> None:
+        super().__init__("its files were damaged, and will be fetched again")
+
+
 class ModelSource(Protocol):
     identity: str  # recorded with every vector
 
@@ -88,7 +93,7 @@ class _DefaultModel(ModelSource):
                 raise ModelUnavailable("there is too little memory to load it") from error
             if not self.discard_if_damaged():
                 raise
-            raise ModelUnavailable("its files were damaged, and will be fetched again") from error
+            raise ModelDamaged from error
 
 
 class _ChosenFolder(ModelSource):

@@ -8,7 +8,7 @@ from functools import partial
 from superclawd_ls.model.errors import ModelUnavailable
 from superclawd_ls.model.progress import Progress
 from superclawd_ls.search.embedders import Embedder
-from superclawd_ls.search.model_sources import ModelSource
+from superclawd_ls.search.model_sources import ModelDamaged, ModelSource
 from superclawd_ls.service.core.model_loan import ModelLoan
 from superclawd_ls.system import second_thread
 from superclawd_ls.system.process import release_freed_memory
@@ -128,7 +128,7 @@ class EmbeddingModel:
     def _load(self) -> None:
         # A command cannot spare the time for this, but a server keeps and lends what it loads.
         if (self._in_server or self._was_damaged) and self._source.discard_if_damaged():
-            raise ModelUnavailable("its files were damaged, and will be fetched again")
+            raise ModelDamaged
         self._own = self._source.load()
         self.problem = None
         self._loan.offer()
