@@ -1,7 +1,10 @@
 """Imported lessons follow their file, and keep what a person changed."""
 
+import math
+
 import pytest
 
+from superclawd_ls.code import worktree
 from superclawd_ls.service.core.rule_sources import already_loaded
 from superclawd_ls.service.forget import forget
 from superclawd_ls.service.memories import edits, lifecycle
@@ -84,6 +87,37 @@ def test_a_renamed_file_keeps_its_lessons_and_is_followed(project, before):
     assert stored(project)[CENTS].id == before[CENTS].id
     project.write("CLAUDE.md", rules(CENTS_EDITED))
     assert active(project) == {CENTS_EDITED}
+
+
+@pytest.fixture
+def lasting_session(project, monkeypatch):
+    """A session that, like a server's, has just listed the files."""
+    monkeypatch.setattr(worktree, "_LISTING_SECONDS", math.inf)
+    project.write("src/AGENTS.md", rules(CENTS))
+    session = project.session()
+    import_files(session, [])
+    session.checkout.files()
+    return session
+
+
+def test_a_server_follows_a_rename_that_was_made_just_now(project, lasting_session):
+    (project.root / "src/AGENTS.md").rename(project.root / "src/CLAUDE.md")
+    follow_edits(lasting_session)
+    assert active(project) == {CENTS}
+
+
+def test_a_server_imports_a_file_that_was_made_just_now(project, lasting_session):
+    project.write("web/AGENTS.md", rules(UTC))
+    assert import_files(lasting_session, []).imported == 1
+
+
+def test_a_server_anchors_a_rule_to_code_that_was_written_just_now(project, lasting_session):
+    rule = "Take the time from `frozen_clock`, and never edit `src/zones.py`."
+    project.write("src/clock.py", "def frozen_clock():\n    return 0\n")
+    project.write("src/zones.py", "ZONES = []\n")
+    project.write("src/AGENTS.md", rules(CENTS, rule))
+    follow_edits(lasting_session)
+    assert {pin.path for pin in stored(project)[rule].pins} >= {"src/clock.py", "src/zones.py"}
 
 
 def test_a_file_that_cannot_be_read_keeps_its_lessons(project, before):

@@ -34,7 +34,7 @@ from superclawd_ls.system.spool import Spool
 
 
 def found_in_repository(session: Session) -> list[RuleFile]:
-    return rule_files.find_in_repository(session.location.root, session.checkout.files())
+    return rule_files.find_in_repository(session.location.root, session.checkout.files_now())
 
 
 def found_in_home(session: Session) -> list[Readable]:

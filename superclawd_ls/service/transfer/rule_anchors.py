@@ -64,8 +64,12 @@ class NamedCode:
         return list(dict.fromkeys(targets))
 
     @cached_property
+    def _paths(self) -> Sequence[str]:
+        return self._checkout.files_now()  # a rule and its code often arrive together
+
+    @cached_property
     def _files(self) -> FileIndex:
-        return FileIndex(self._checkout.files())
+        return FileIndex(self._paths)
 
     @cached_property
     def _candidate_files(self) -> dict[str, list[str]]:
@@ -75,7 +79,7 @@ class NamedCode:
 
     def _sources(self) -> Iterator[tuple[str, str]]:
         worktree = Worktree(self._checkout.root)
-        for path in filter(_is_program, self._checkout.files()):
+        for path in filter(_is_program, self._paths):
             yield path, worktree.read(path) or ""
 
     def _try_to_pin(self, target: Target) -> Pinned | None:

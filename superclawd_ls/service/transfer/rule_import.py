@@ -108,7 +108,7 @@ class RuleImport:
         }
         if not vanished:
             return
-        found = find_in_repository(self._root, self._session.checkout.files())
+        found = find_in_repository(self._root, self._session.checkout.files_now())
         for new in open_files((file for file in found if file.name not in self._known), self._root):
             if isinstance(new, OpenedFile) and new.given:
                 for version, old in vanished.items():
