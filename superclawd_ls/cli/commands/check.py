@@ -48,9 +48,9 @@ def check_command(
     """Find broken guards, and memories that changes to the code put in doubt."""
     if invocation.as_json and output_format != "text":
         raise click.UsageError("Give either --json or --format.")
-    session = invocation.session()
-    for inner in session.inner:
-        transfer.follow_edits(inner)
+    session = invocation.session(follow=False)
+    for each in (session, *session.inner):
+        transfer.follow_edits(each, insists=True)
 
     def render(checked: Checked) -> None:
         if output_format == "text":

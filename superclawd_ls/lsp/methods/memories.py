@@ -160,7 +160,7 @@ def register(server: Server) -> None:
 
 def _check(session: Session, params: CheckParams) -> Checked:
     for each in (session, *session.inner):
-        transfer.follow_edits(each)
+        transfer.follow_edits(each, insists=True)
     return check(session, params.since)
 
 

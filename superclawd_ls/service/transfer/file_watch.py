@@ -1,15 +1,20 @@
 """Detects edits to imported files and changes of branch, at the cost of one `stat` per file."""
 
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from msgspec.structs import replace
 
 from superclawd_ls.model.errors import StoreBusy, StoreError
 from superclawd_ls.model.rules import FollowedFile
-from superclawd_ls.service.core.rule_sources import checkout_of, followed_files, stamp_of
+from superclawd_ls.service.core.rule_sources import (
+    EVERYWHERE,
+    checkout_of,
+    followed_files,
+    stamp_of,
+)
 from superclawd_ls.service.core.session import Session
-from superclawd_ls.service.transfer.rule_lock import rule_lock
+from superclawd_ls.service.transfer.rule_lock import WAIT_SECONDS, RulesBusy, rule_lock
 from superclawd_ls.store.profile import Store
 from superclawd_ls.system.deadline import OutOfTime, seconds_left
 from superclawd_ls.system.file_stamps import stamp_of_files
@@ -21,12 +26,13 @@ _RETRY_SECONDS = 0.02
 _LOCK_WAIT_SECONDS = 3.0
 
 
-def follow_edits(session: Session) -> None:
+def follow_edits(session: Session, *, insists: bool = False) -> None:
     """Record which rules and which corrections' code this checkout has now.
 
-    If the store or git fails, it waits for next time.
+    If the store or git fails, it waits for next time. So it does if another process is slow to
+    finish with the rule files, unless it `insists`: then it waits longer, and raises.
     """
-    _follow_rule_files(session)
+    _follow_rule_files(session, insists=insists)
     for each in (session, *session.inner, *session.outer):
         _follow_corrections(each)
 
@@ -47,18 +53,27 @@ def _follow_corrections(session: Session) -> None:
             look_for_code(replace(session, buffers={}), outdated)
 
 
-def _follow_rule_files(session: Session) -> None:
-    with best_effort("follow edits to imported files", StoreError, GitError):
+def _follow_rule_files(session: Session, *, insists: bool) -> None:
+    failures = (StoreError, GitError) if insists else (StoreError, GitError, RulesBusy)
+    # A hook keeps half of its time for its answer.
+    seconds = WAIT_SECONDS if insists else min(_LOCK_WAIT_SECONDS, seconds_left() / 2)
+    with best_effort("follow edits to imported files", *failures), ExitStack() as held:
         if not _any_may_differ(session):
             return
-        # A hook keeps half of its time for its answer.
-        with rule_lock(session, min(_LOCK_WAIT_SECONDS, seconds_left() / 2)):
-            if _any_may_differ(session):  # the lock's last holder may have recorded the edit
-                _require_free(session.store)
-                from superclawd_ls.service.transfer.report import Tally
-                from superclawd_ls.service.transfer.rule_import import RuleImport
+        held.enter_context(rule_lock(session, session.repository.id, seconds))
+        if not _any_may_differ(session):  # the lock's last holder has recorded the edit
+            return
+        if not insists:
+            _require_free(session.store)
+        try:
+            held.enter_context(rule_lock(session, EVERYWHERE, 0))
+            busy_owner = None
+        except RulesBusy:  # as by an import in another repository
+            busy_owner = EVERYWHERE
+        from superclawd_ls.service.transfer.report import Tally
+        from superclawd_ls.service.transfer.rule_import import RuleImport
 
-                RuleImport(session, [], Tally(time.time())).run()
+        RuleImport(session, [], Tally(time.time())).run(except_owner=busy_owner)
 
 
 def _require_free(store: Store) -> None:

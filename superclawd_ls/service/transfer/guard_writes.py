@@ -18,7 +18,7 @@ from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.guards.removals import guards_named
 from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.rule_guards import follow_guards
-from superclawd_ls.service.transfer.rule_lock import rule_lock
+from superclawd_ls.service.transfer.rule_lock import all_rules_locked
 from superclawd_ls.service.transfer.rule_places import RulePlace, lines_of, places_of, with_text
 from superclawd_ls.system.folders import replace_file, shown_name
 from superclawd_ls.system.text_files import decode
@@ -37,7 +37,7 @@ def write_guard(session: Session, some_id: str, guard: Guard | None = None) -> G
         named = guards_named(session, some_id)
         [record] = session.store.memories.by_keys([named[0].memory])
         guards = [each.guard for each in named if not each.file] or [named[0].guard]
-    with rule_lock(session):
+    with all_rules_locked(session):
         for each in guards:
             written = _write(session, record, proved(session, each, record))
     return with_matches(session, record.id, written)

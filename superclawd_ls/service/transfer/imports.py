@@ -27,7 +27,7 @@ from superclawd_ls.service.transfer.draft_batches import preview_drafts, write_d
 from superclawd_ls.service.transfer.drafts import Draft
 from superclawd_ls.service.transfer.report import Imported, SourceReport, Tally
 from superclawd_ls.service.transfer.rule_import import RuleImport
-from superclawd_ls.service.transfer.rule_lock import rule_lock
+from superclawd_ls.service.transfer.rule_lock import all_rules_locked
 from superclawd_ls.system import folders
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.spool import Spool
@@ -104,7 +104,7 @@ def import_sources(
             for name, drafts in _read_data_files(session, found, named, tier, tally)
         }
         if rules:
-            with nullcontext() if dry_run else rule_lock(session):
+            with nullcontext() if dry_run else all_rules_locked(session):
                 RuleImport(session, rules, tally).run()
         with session.runtime.progress("Importing", sum(map(len, checked.values()))) as advance:
             for name, drafts in checked.items():

@@ -34,7 +34,7 @@ _MAX_CHECKOUTS = 64  # only the latest checkouts' versions are kept
 
 
 class RuleImport:
-    """One pass over all imported files. Unless it is a dry run, the caller holds `rule_lock`.
+    """One pass over all imported files. Unless it is a dry run, the caller has locked them.
 
     A file is *asked* for if this import names it, and *given* if any import did. The rest are
     included by those.
@@ -67,7 +67,8 @@ class RuleImport:
         self._opened = [each for each in self._results if isinstance(each, OpenedFile)]
         self._code = NamedCode(session, [each.front.body for each in self._opened])
 
-    def run(self) -> None:
+    def run(self, except_owner: str | None = None) -> None:
+        """Bring the store in line with the files, other than those of `except_owner`."""
         names = {each.file.name for each in self._opened}
         tracked = tracked_among(self._session, names)
         ignored = ignored_among(self._session, names - tracked)
@@ -79,9 +80,10 @@ class RuleImport:
             if each.given:  # what it includes comes right after it
                 is_asked = real_name(name, self._root) in self._asked
             if isinstance(each, OpenedFile):
-                self._read(
-                    each, is_asked=is_asked, tracked=name in tracked, ignored=name in ignored
-                )
+                if self._followed(each).repo != except_owner:
+                    self._read(
+                        each, is_asked=is_asked, tracked=name in tracked, ignored=name in ignored
+                    )
                 continue
             unreadable |= real_name(name, self._root) in self._known and (
                 (self._root / name).exists() or name in self._left_out
@@ -90,7 +92,7 @@ class RuleImport:
                 reason = each.reason.replace(str(self._root / name), "it")
                 self._source(name).problem = printable(reason)
         for name in self._known.keys() - names:
-            if not self._known[name].restored:
+            if not self._known[name].restored and self._known[name].repo != except_owner:
                 self._handle_missing(self._known[name], unreadable=unreadable)
 
     @cached_property
@@ -117,14 +119,17 @@ class RuleImport:
                             new.given, tier=old.tier, personal=old.personal or new.given.personal
                         )
 
+    def _followed(self, opened: OpenedFile) -> FollowedFile:
+        """Return the file's stored record, or else a new one."""
+        name = opened.file.name
+        owner = EVERYWHERE if opened.file.applies_everywhere else self._session.repository.id
+        return self._known.get(name) or FollowedFile(repo=owner, name=name)
+
     def _read(self, opened: OpenedFile, *, is_asked: bool, tracked: bool, ignored: bool) -> None:
         opened = _as_personal(opened) if ignored else opened
         name = opened.file.name
-        owner = EVERYWHERE if opened.file.applies_everywhere else self._session.repository.id
         known = self._known.get(name)
-        file = replace(
-            known or FollowedFile(repo=owner, name=name), given=opened.given, ignored=ignored
-        )
+        file = replace(self._followed(opened), given=opened.given, ignored=ignored)
         self._stamps.setdefault(name, stamp_of(self._session, file))
         version = _version(opened)
         if is_asked or known is None or known.restored or self._needs_reading(file, version):

@@ -1,24 +1,43 @@
-"""The lock that lets one thread or process at a time bring a profile in line with rule files."""
+"""Locks that let one thread or process at a time change what is stored of rule files.
+
+That work takes many transactions, and a server that came between two would redo or undo it. Each
+repository has a lock, and so have the user's own files. Take it before reading the files or their
+records, and outside any transaction. It is not reentrant.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from superclawd_ls.model.errors import StoreBusy
+from superclawd_ls.model.errors import Refused, StoreBusy
+from superclawd_ls.service.core.rule_sources import EVERYWHERE
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.database import file_lock
 
-_WAIT_SECONDS = 60.0
+WAIT_SECONDS = 60.0
+
+
+class RulesBusy(Refused):
+    """Another process is reading rule files."""
 
 
 @contextmanager
-def rule_lock(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
-    """Hold the lock, from before the imported files are looked up. Raise after `seconds`.
-
-    The work takes many transactions, and a server that came between two would redo or undo it.
-    """
+def rule_lock(session: Session, owner: str, seconds: float) -> Iterator[None]:
+    """Lock the files of a repository, or of EVERYWHERE. Raise RulesBusy after `seconds`."""
+    lock = session.profile.folder / "locks" / f"rules-{owner or 'own'}.lock"
     with ExitStack() as held:
         try:
-            held.enter_context(file_lock(session.profile.folder / "rules.lock", seconds))
+            held.enter_context(file_lock(lock, seconds))
         except StoreBusy:
-            raise StoreBusy("another process is still reading rule files; try again") from None
+            raise RulesBusy("another process is still reading rule files; try again") from None
+        yield
+
+
+@contextmanager
+def all_rules_locked(session: Session) -> Iterator[None]:
+    """Lock the user's own files and this repository's, for a person's command."""
+    # In this order, waiting for another repository's import does not hold up this one's hooks.
+    with (
+        rule_lock(session, EVERYWHERE, WAIT_SECONDS),
+        rule_lock(session, session.repository.id, WAIT_SECONDS),
+    ):
         yield

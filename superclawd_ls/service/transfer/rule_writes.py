@@ -3,7 +3,8 @@
 import textwrap
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -28,7 +29,7 @@ from superclawd_ls.service.transfer.file_watch import follow_edits
 from superclawd_ls.service.transfer.report import Tally
 from superclawd_ls.service.transfer.rule_checkouts import RuleCheckouts
 from superclawd_ls.service.transfer.rule_import import RuleImport
-from superclawd_ls.service.transfer.rule_lock import rule_lock
+from superclawd_ls.service.transfer.rule_lock import all_rules_locked
 from superclawd_ls.service.transfer.rule_places import RulePlace, lines_of, places_of, with_text
 from superclawd_ls.system.folders import replace_file, shown_name
 from superclawd_ls.system.text_files import decode, is_utf8, line_ending, split_bom
@@ -48,6 +49,11 @@ def write_edit(
     session: Session, memory_id: str, changes: Changes, *, confirms: bool = False
 ) -> Edited:
     """Edit a rule in its files. With no new text, write the one that its memory has."""
+    with _rewriting(session):
+        return _write_edit(session, memory_id, changes, confirms=confirms)
+
+
+def _write_edit(session: Session, memory_id: str, changes: Changes, *, confirms: bool) -> Edited:
     record, places = _rule(session, memory_id)
     named = find(session, memory_id)
     if changes.revision not in (None, named.revision):
@@ -83,12 +89,18 @@ def write_edit(
 
 def write_retirements(session: Session, ids: Sequence[str], reason: str | None) -> list[Retired]:
     """Remove several rules from their files, after checking that each is in one."""
-    records = [_rule(session, record.id)[0] for record in find_all(session, ids)]
-    return [write_retirement(session, record.id, reason) for record in records]
+    with _rewriting(session):
+        records = [_rule(session, record.id)[0] for record in find_all(session, ids)]
+        return [_write_retirement(session, record.id, reason) for record in records]
 
 
 def write_retirement(session: Session, memory_id: str, reason: str | None = None) -> Retired:
     """Remove a rule and its guards from its files. It stays in the checkouts that still have it."""
+    with _rewriting(session):
+        return _write_retirement(session, memory_id, reason)
+
+
+def _write_retirement(session: Session, memory_id: str, reason: str | None) -> Retired:
     record, places = _rule(session, memory_id)
     rewrites = [_rewrite(session, place, None) for place in places]
     if record.retires_on_merge or (record.state == "retired" and _kept_elsewhere(session, places)):
@@ -110,10 +122,17 @@ def write_retirement(session: Session, memory_id: str, reason: str | None = None
     )
 
 
-def _rule(session: Session, memory_id: str) -> tuple[Record, list[RulePlace]]:
-    """Return a rule and its places. An edit of it on a branch stands for it."""
+@contextmanager
+def _rewriting(session: Session) -> Iterator[None]:
+    """Lock the rule files before they are read, so that an edit during the wait is kept."""
     require_person(session.actor, "change a rule file")
     follow_edits(session)
+    with all_rules_locked(session):
+        yield
+
+
+def _rule(session: Session, memory_id: str) -> tuple[Record, list[RulePlace]]:
+    """Return a rule and its places. An edit of it on a branch stands for it."""
     record = find(session, memory_id)
     tie = record.correction
     if tie and tie.by == "edit" and not session.store.rules.of_memory(record.key):
@@ -131,11 +150,10 @@ def _kept_elsewhere(session: Session, places: list[RulePlace]) -> RulePlace | No
 
 
 def _write(session: Session, rewrites: list[_Rewrite]) -> None:
+    for each in rewrites:
+        replace_file(session.location.root / each.place.file.name, each.content)
     reworded = {digest(each.text): each.place.rule.digest for each in rewrites if each.text}
-    with rule_lock(session):
-        for each in rewrites:
-            replace_file(session.location.root / each.place.file.name, each.content)
-        RuleImport(session, [], Tally(time.time()), reworded).run()
+    RuleImport(session, [], Tally(time.time()), reworded).run()
 
 
 def _write_correction(session: Session, key: int, rewrites: list[_Rewrite]) -> None:

@@ -20,7 +20,7 @@ from superclawd_ls.service.graph.builds import keep_graph_current
 from superclawd_ls.service.guards.records import guards_of, update_guards
 from superclawd_ls.service.transfer.draft_batches import BATCH
 from superclawd_ls.service.transfer.reconciler import AS_IN
-from superclawd_ls.service.transfer.rule_lock import rule_lock
+from superclawd_ls.service.transfer.rule_lock import all_rules_locked
 from superclawd_ls.system.batches import batches
 from superclawd_ls.system.folders import shown_name
 from superclawd_ls.system.locations import real_path
@@ -35,7 +35,7 @@ class Undone(Struct, frozen=True):
 def undo_import(session: Session, paths: Sequence[Path], *, dry_run: bool = False) -> Undone:
     """Undo the import of the given files and folders, or with none of all the repository's."""
     require_person(session.actor, "undo an import")
-    with nullcontext() if dry_run else rule_lock(session):
+    with nullcontext() if dry_run else all_rules_locked(session):
         files = _chosen(session, paths)
         owned = [rule for file in files for rule in _own_rules(session, file)]
         forgotten = _forget(session, owned, {file.key for file in files}, dry_run=dry_run)
