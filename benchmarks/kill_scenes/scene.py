@@ -76,8 +76,9 @@ class Scene(ABC):
     def faults_after_kill(self) -> list[str]:
         """In a copy: a look would tidy the files, which the next run must meet as they were."""
         with tempfile.TemporaryDirectory() as copy:
-            mirrors = shutil.ignore_patterns("sharing")
-            shutil.copytree(self.home, copy, ignore=mirrors, dirs_exist_ok=True)
+            # Mirrors are not checked, and a killed server's socket cannot be copied.
+            left_out = shutil.ignore_patterns("sharing", "sockets")
+            shutil.copytree(self.home, copy, ignore=left_out, dirs_exist_ok=True)
             return faults_in(Path(copy)) + self.missing_from(Path(copy))
 
     def faults_after_rerun(self) -> list[str]:
