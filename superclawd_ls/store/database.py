@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -180,15 +180,19 @@ class Database:
             raise StoreError(f"{self.path} was deleted or replaced meanwhile; try again")
         self._after_commit()
 
-    @contextmanager
-    def write_if_free(self) -> Iterator[None]:
+    def write_if_free(self) -> AbstractContextManager[None]:
         """Open a transaction for expendable writes. It waits for neither the lock nor fsync."""
+        return self.write_without_fsync(may_wait=False)
+
+    @contextmanager
+    def write_without_fsync(self, *, may_wait: bool) -> Iterator[None]:
+        """Open a transaction for what can be made again after a power cut."""
         if self._in_transaction():
             yield
             return
         self.rows("PRAGMA synchronous = NORMAL")
         try:
-            with self._without_waiting(), self.write():
+            with nullcontext() if may_wait else self._without_waiting(), self.write():
                 yield
         finally:
             self.rows("PRAGMA synchronous = FULL")

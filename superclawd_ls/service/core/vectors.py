@@ -1,4 +1,4 @@
-"""Embedding memories. It never delays a save, and resumes after an interruption."""
+"""Embedding memories. It follows the save, and resumes after an interruption."""
 
 import os
 import time
@@ -27,12 +27,17 @@ def embed_ahead(session: Session, draft: Record) -> PendingVector | None:
     return model.start_embedding(meaning_text(draft))
 
 
-def embed_one(session: Session, record: Record, ahead: PendingVector | None = None) -> bytes | None:
-    """Return a saved memory's vector, made and stored if need be, or None without a model."""
-    model = session.model
+def embed_one(
+    session: Session, record: Record, ahead: PendingVector | None = None, *, may_wait: bool = True
+) -> bytes | None:
+    """Return a saved memory's vector, made and stored if need be, or None without a model.
+
+    Unless it `may_wait` for another writer, a busy store is left without the vector.
+    """
+    store, model = session.store, session.model
     if model is None:
         return None
-    if stored := session.store.vectors.by_keys(model.identity, [record.key]):
+    if stored := store.vectors.by_keys(model.identity, [record.key]):
         return stored[record.key]
     if (embedder := session.embedder()) is None:
         return None
@@ -41,8 +46,8 @@ def embed_one(session: Session, record: Record, ahead: PendingVector | None = No
     except ModelUnavailable:
         return None
     # The memory is safe already, and a vector that is missing is made again later.
-    with best_effort("store a vector", StoreError), session.store.write_if_free():
-        session.store.vectors.put(record, model.identity, vector)
+    with best_effort("store a vector", StoreError), store.write_without_fsync(may_wait=may_wait):
+        store.vectors.put(record, model.identity, vector)
     return vector
 
 
@@ -109,6 +114,6 @@ def _embed(
     done_by_others = store.vectors.by_keys(model, keys)
     records = store.memories.by_keys(key for key in keys if key not in done_by_others)
     vectors = list(each(embedder.embed, map(meaning_text, records)))
-    with store.write() if may_wait else store.write_if_free():
+    with store.write_without_fsync(may_wait=may_wait):
         for record, vector in zip(records, vectors, strict=True):
             store.vectors.put(record, model, vector)

@@ -35,8 +35,9 @@ def ruling_on(session: Session, record: Record) -> Record | None:
     """
     gists: dict[int, Gist] = {}
     for others in filter(None, _spoken_near(session, record)):
-        unread = [each for each in (record, *others) if each.key not in gists]
-        gists |= {each.key: gist_of(each.text, embed_one(session, each)) for each in unread}
+        for each in (record, *others):
+            if each.key not in gists:
+                gists[each.key] = gist_of(each.text, embed_one(session, each, may_wait=False))
         if found := _on_its_point(session, record, [each.key for each in others], gists):
             return next(each for each in others if each.key == found[0])
     return None
