@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,7 +14,7 @@ from superclawd_ls.lsp.client import LspClient
 from superclawd_ls.service.core import SERVER
 from superclawd_ls.service.retrieval.candidates import find_candidates
 from superclawd_ls.system import folders, sidecar
-from support.hooks import wait_until_warm
+from support.hooks import suspend, wait_until_warm
 from support.mcp_client import Mcp
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads processes' memory maps")
@@ -65,7 +64,7 @@ def test_a_suspended_lender_is_replaced_and_the_spare_copy_is_unloaded(project, 
         first, second = lending_session(project), lending_session(project)
         lent = first.embedder().embed(LESSON)
         assert not holds_a_copy(first)
-        server.process.send_signal(signal.SIGSTOP)
+        suspend(server)
         try:
             assert first.embedder().embed(LESSON) == second.embedder().embed(LESSON) == lent
             assert (holds_a_copy(first), holds_a_copy(second)) == (True, False)

@@ -1,7 +1,6 @@
 """A running server lends its model to hooks and commands."""
 
 import os
-import signal
 import stat
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import sys
 import pytest
 
 from superclawd_ls.system import folders, sidecar
-from support.hooks import Hooks, sockets, wait_until_warm
+from support.hooks import Hooks, sockets, suspend, wait_until_warm
 from support.project import CLI, eventually
 
 LESSON = "Automobiles must be washed every weekend"
@@ -56,7 +55,7 @@ def test_a_stopped_or_killed_server_leaves_the_hook_to_itself(project):
     project.remember(KEYS)
     with project.server() as server:
         eventually(sockets)
-        server.process.send_signal(signal.SIGSTOP)
+        suspend(server)
         try:
             assert KEYS in Hooks(project).prompt(KEYS)
         finally:

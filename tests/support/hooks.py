@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -73,3 +74,9 @@ def wait_until_warm(server):
     """Until the server has its model loaded and listens for hooks."""
     assert server.request("superclawd/recall", {"query": "anything"})["mode"] == "hybrid"
     eventually(sockets)
+
+
+def suspend(server):
+    """Until all its threads have stopped. Any that is running can answer after the signal."""
+    server.process.send_signal(signal.SIGSTOP)
+    os.waitpid(server.process.pid, os.WUNTRACED)
