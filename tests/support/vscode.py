@@ -183,9 +183,11 @@ class Window:
         """From the palette."""
         self._quick_open(f">{title}", title)
 
-    def open(self, path, line=1):
-        self._quick_open(f"{path}:{line}", Path(path).name)
-        expect(self.tab()).to_contain_text(Path(path).name)
+    def open(self, path, line=1, column=1):
+        """Wait for the cursor. A tab shows before its file is read, and keys are lost till then."""
+        self._quick_open(f"{path}:{line}:{column}", Path(path).name)
+        expect(self.page.locator(f'.monaco-editor.focused[data-uri$="/{path}"]')).to_be_visible()
+        expect(self.page.locator(".statusbar")).to_contain_text(f"Ln {line}, Col {column}")
 
     def replace_line(self, number, text):
         expect(self.editor).to_contain_text("kind:")
@@ -298,15 +300,14 @@ class Window:
         return found
 
     def _quick_open(self, text, choice):
-        def choose():  # again if an editor was still opening
+        def choose():  # again if an editor that opens or closes has taken the focus
             if self.picker.is_visible():
                 self.keys.press("Escape")
             self.keys.press("F1")
             self.picker.locator("input").first.fill(text, timeout=_RETRY_MS)
-            self.choices().filter(has_text=choice).first.wait_for(timeout=_RETRY_MS)
+            self.choices().filter(has_text=choice).first.click(timeout=_RETRY_MS)
 
         _persist(choose)
-        self.pick(choice)
 
 
 def _persist(attempt):

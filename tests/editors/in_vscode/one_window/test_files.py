@@ -26,7 +26,7 @@ def test_memories_show_beside_a_real_language_server(window):
     expect(window.lens("2 memories in this file")).to_be_visible()
     expect(window.page.locator(".squiggly-info")).to_have_count(1)
     eventually(lambda: window.gutter_marks() == ["memory", "memory"])
-    window.open("src/auth.py", "4:7")
+    window.open("src/auth.py", line=4, column=7)
     window.run("Show or Focus Hover")
     expect(window.hover).to_contain_text(MARGIN_TEXT)
     expect(window.hover).to_contain_text("def is_valid(token)")
@@ -46,7 +46,7 @@ def test_markup_in_a_memory_is_only_text(window, shop):
     memory = shop.remember(
         f"$(flame) {MARKUP}", "--title", "<b>now</b> $(flame)", "--file", "README.md:1"
     )
-    window.open("README.md", "1:2")
+    window.open("README.md", column=2)
     expect(window.lens("<b>now</b>")).to_be_visible()
     expect(window.lens("<b>now</b>").locator(".codicon")).to_have_count(0)
     window.run("Show or Focus Hover")

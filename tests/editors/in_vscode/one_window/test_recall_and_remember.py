@@ -19,11 +19,6 @@ def test_recall_follows_the_typing_previews_and_jumps(window, shop):
     shop.write("long.txt", "".join(f"Line {number}.\n" for number in range(1, 300)))
     window.open("long.txt")
     expect(window.editor).to_contain_text("Line 1.")
-    window.run("View: Focus Active Editor Group")
-    expect(window.picker).to_be_hidden()
-    expect(
-        window.page.locator(".editor-group-container.active .monaco-editor.focused")
-    ).to_be_visible()
     window.keys.press("Alt+PageDown")  # scrolls, and leaves the cursor behind
     expect(window.editor).to_contain_text("Line 60.")
     window.run("Superclawd: Recall")
