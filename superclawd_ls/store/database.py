@@ -82,15 +82,18 @@ def create_empty(path: Path) -> None:
 
 
 @contextmanager
-def file_lock(lock: Path, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
-    """Lock out other threads and processes. Raise StoreBusy after waiting for `seconds`."""
+def file_lock(
+    lock: Path, seconds: float = _WAIT_SECONDS, *, if_busy: Exception | None = None
+) -> Iterator[None]:
+    """Lock out other threads and processes. After `seconds`, raise `if_busy` or StoreBusy."""
     import filelock  # slow to load, and reading needs no lock
 
     held = filelock.FileLock(lock, mode=0o600)
     try:
+        folders.make_private(lock.parent)
         held.acquire(seconds, poll_interval=_RETRY_SECONDS)
     except filelock.Timeout:
-        raise StoreBusy(f"{lock} {_LOCKED}") from None
+        raise if_busy or StoreBusy(f"{lock} {_LOCKED}") from None
     except OSError as error:
         raise StoreError(f"cannot write to {lock.parent}: {error.strerror}") from error
     try:

@@ -24,3 +24,8 @@ def test_a_lock_file_that_was_a_sqlite_database_is_no_write_error(tmp_path):
     earlier.close()
     with file_lock(lock, 0), pytest.raises(StoreBusy):
         file_lock(lock, 0).__enter__()
+
+
+def test_a_locks_folder_is_made_private(tmp_path):
+    with file_lock(tmp_path / "locks" / "rules.lock"):
+        assert (tmp_path / "locks").stat().st_mode & 0o777 == 0o700

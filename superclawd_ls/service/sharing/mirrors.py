@@ -1,9 +1,8 @@
 """A profile's local mirrors of its remotes, and the lock that guards them."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 
-from superclawd_ls.model.errors import Refused, StoreBusy
+from superclawd_ls.model.errors import Refused
 from superclawd_ls.model.sharing import Channel
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.sharing.clone_remotes import remotes_of
@@ -11,7 +10,6 @@ from superclawd_ls.sharing.mirror import Mirror
 from superclawd_ls.sharing.remote_refs import RemoteRefs
 from superclawd_ls.sharing.transport import Transport
 from superclawd_ls.store.database import file_lock
-from superclawd_ls.system import folders
 from superclawd_ls.system.git import GitError
 from superclawd_ls.system.logs import best_effort
 
@@ -24,17 +22,10 @@ class SyncBusy(Refused):
     """Another process is syncing."""
 
 
-@contextmanager
-def sync_lock(session: Session, seconds: float = _WAIT_SECONDS) -> Iterator[None]:
+def sync_lock(session: Session, seconds: float = _WAIT_SECONDS) -> AbstractContextManager[None]:
     """Hold the lock on the profile's mirrors. Raise SyncBusy after waiting for `seconds`."""
-    folder = session.profile.folder / _FOLDER
-    folders.make_private(folder)
-    with ExitStack() as held:
-        try:
-            held.enter_context(file_lock(folder / "sync.lock", seconds))
-        except StoreBusy:
-            raise SyncBusy("another process is still syncing; try again in a moment") from None
-        yield
+    busy = SyncBusy("another process is still syncing; try again in a moment")
+    return file_lock(session.profile.folder / _FOLDER / "sync.lock", seconds, if_busy=busy)
 
 
 def mirror_of(

@@ -6,9 +6,9 @@ records, and outside any transaction. It is not reentrant.
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-from superclawd_ls.model.errors import Refused, StoreBusy
+from superclawd_ls.model.errors import Refused
 from superclawd_ls.service.core.rule_sources import EVERYWHERE
 from superclawd_ls.service.core.session import Session
 from superclawd_ls.store.database import file_lock
@@ -20,16 +20,11 @@ class RulesBusy(Refused):
     """Another process is reading rule files."""
 
 
-@contextmanager
-def rule_lock(session: Session, owner: str, seconds: float) -> Iterator[None]:
+def rule_lock(session: Session, owner: str, seconds: float) -> AbstractContextManager[None]:
     """Lock the files of a repository, or of EVERYWHERE. Raise RulesBusy after `seconds`."""
     lock = session.profile.folder / "locks" / f"rules-{owner or 'own'}.lock"
-    with ExitStack() as held:
-        try:
-            held.enter_context(file_lock(lock, seconds))
-        except StoreBusy:
-            raise RulesBusy("another process is still reading rule files; try again") from None
-        yield
+    busy = RulesBusy("another process is still reading rule files; try again")
+    return file_lock(lock, seconds, if_busy=busy)
 
 
 @contextmanager
