@@ -49,8 +49,7 @@ def check_command(
     if invocation.as_json and output_format != "text":
         raise click.UsageError("Give either --json or --format.")
     session = invocation.session(follow=False)
-    for each in (session, *session.inner):
-        transfer.follow_edits(each, insists=True)
+    transfer.follow_edits_for_check(session)
 
     def render(checked: Checked) -> None:
         if output_format == "text":

@@ -159,8 +159,7 @@ def register(server: Server) -> None:
 
 
 def _check(session: Session, params: CheckParams) -> Checked:
-    for each in (session, *session.inner):
-        transfer.follow_edits(each, insists=True)
+    transfer.follow_edits_for_check(session)
     return check(session, params.since)
 
 

@@ -55,7 +55,7 @@ def memory_fails(memory: Memory, fail_on: FailOn) -> bool:
 def check(session: Session, since: str | None = None, *, tracked_only: bool = False) -> Checked:
     """Return the checked memories and the broken guards; with `since`, only what is new.
 
-    Guards in rule files are those last read, so call `follow_edits` first.
+    Guards in rule files are those last read, so call `follow_edits_for_check` first.
     """
     lessons = CheckedLessons(session, since)
     broken = BrokenGuards(session, since, tracked_only=tracked_only)

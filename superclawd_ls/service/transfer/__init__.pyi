@@ -5,7 +5,10 @@ from .documents import (
     documents_on_offer as documents_on_offer,
 )
 from .exports import active_by_tier as active_by_tier, export as export
-from .file_watch import follow_edits as follow_edits
+from .file_watch import (
+    follow_edits as follow_edits,
+    follow_edits_for_check as follow_edits_for_check,
+)
 from .guard_writes import write_guard as write_guard
 from .import_offer import (
     claim_history_offer as claim_history_offer,

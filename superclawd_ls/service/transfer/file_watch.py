@@ -26,18 +26,30 @@ _RETRY_SECONDS = 0.02
 _LOCK_WAIT_SECONDS = 3.0
 
 
-def follow_edits(session: Session, *, insists: bool = False) -> None:
+def follow_edits(session: Session) -> None:
     """Record which rules and which corrections' code this checkout has now.
 
-    If the store or git fails, it waits for next time. So it does if another process is slow to
-    finish with the rule files, unless it `insists`: then it waits longer, and raises.
+    If the store or git fails, or another process is slow with the rule files, it is left for later.
     """
-    _follow_rule_files(session, insists=insists)
-    for each in (session, *session.inner, *session.outer):
+    seconds = min(_LOCK_WAIT_SECONDS, seconds_left() / 2)  # a hook keeps half for its answer
+    with best_effort("wait for the rule files", RulesBusy):
+        _follow_rule_files(session, seconds, waits_for_store=False)
+    _follow_corrections(session)
+
+
+def follow_edits_for_check(session: Session) -> None:
+    """Like `follow_edits`, in inner repositories too. It waits longer, and raises RulesBusy."""
+    for each in (session, *session.inner):
+        _follow_rule_files(each, WAIT_SECONDS, waits_for_store=True)
         _follow_corrections(each)
 
 
 def _follow_corrections(session: Session) -> None:
+    for each in (session, *session.inner, *session.outer):
+        _follow_corrections_in(each)
+
+
+def _follow_corrections_in(session: Session) -> None:
     with best_effort("follow corrections made on branches", StoreError, GitError, OutOfTime):
         root, store = session.location.root, session.store
         findings = store.branches.findings(session.repository.id, session.checkout_key)
@@ -53,17 +65,14 @@ def _follow_corrections(session: Session) -> None:
             look_for_code(replace(session, buffers={}), outdated)
 
 
-def _follow_rule_files(session: Session, *, insists: bool) -> None:
-    failures = (StoreError, GitError) if insists else (StoreError, GitError, RulesBusy)
-    # A hook keeps half of its time for its answer.
-    seconds = WAIT_SECONDS if insists else min(_LOCK_WAIT_SECONDS, seconds_left() / 2)
-    with best_effort("follow edits to imported files", *failures), ExitStack() as held:
+def _follow_rule_files(session: Session, lock_seconds: float, *, waits_for_store: bool) -> None:
+    with best_effort("follow edits to imported files", StoreError, GitError), ExitStack() as held:
         if not _any_may_differ(session):
             return
-        held.enter_context(rule_lock(session, session.repository.id, seconds))
+        held.enter_context(rule_lock(session, session.repository.id, lock_seconds))
         if not _any_may_differ(session):  # the lock's last holder has recorded the edit
             return
-        if not insists:
+        if not waits_for_store:
             _require_free(session.store)
         try:
             held.enter_context(rule_lock(session, EVERYWHERE, 0))
