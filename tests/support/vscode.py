@@ -292,12 +292,13 @@ class Window:
         return re.findall(r"(memory|stale)\.svg", " ".join(pictures))
 
     def servers(self):
-        found = []
+        """Without their children, which have the same name until they have started git."""
+        parents = {}
         for child in self._process.children(recursive=True):
             with suppress(psutil.Error):
                 if child.name() == "superclawd-ls" and child.status() != psutil.STATUS_ZOMBIE:
-                    found.append(child)
-        return found
+                    parents[child] = child.parent()
+        return [server for server, parent in parents.items() if parent not in parents]
 
     def _quick_open(self, text, choice):
         def choose():  # again if an editor that opens or closes has taken the focus

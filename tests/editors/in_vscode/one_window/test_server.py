@@ -67,11 +67,14 @@ def test_profiles_settings_the_walkthrough_and_the_mcp_server(window):
 
 
 def test_the_server_comes_back_after_a_crash(window, shop):
-    window.servers()[0].kill()
+    (crashed,) = window.servers()
+    crashed.kill()
     shop.remember("After the crash", "--file", "src/auth.py:11")
     window.lens("After the crash").click()
     expect(window.editor).to_contain_text("kind: fact")
+    (revived,) = window.servers()
     window.run("Superclawd: Restart the Server")
+    eventually(lambda: revived not in window.servers())
     shop.remember("After the restart", "--file", "src/auth.py:5")
     expect(window.lens("After the restart")).to_be_visible()
-    assert len(window.servers()) == 1
+    eventually(lambda: len(window.servers()) == 1)
