@@ -45,6 +45,16 @@ def test_the_list_takes_the_next_keys_and_shows_all_of_its_own(small):
     small.row_with("Show these keys")
 
 
+def test_the_keys_stay_on_the_screen_when_the_list_is_redrawn(small, shop):
+    small.command("Superclawd")
+    small.row_with("Enter open", "g? keys")
+    small.type("g?")
+    small.row_with("Show these keys")
+    shop.remember("Late news")
+    small.until(lambda: any("Late news" in line for line in small.api.current.buffer))
+    small.row_with("Show these keys")
+
+
 def test_both_texts_of_a_proposal_are_on_the_screen(small, shop):
     proposed = f"{LONG}. The margin was thirty seconds, and is now a whole minute."
     old = stored(shop, MARGIN)

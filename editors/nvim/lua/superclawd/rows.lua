@@ -61,9 +61,15 @@ function M.open_list(name, filetype, uri)
   return buf
 end
 
+--- Lines above the first difference are kept, as rewriting the cursor's line closes its preview.
 function M.draw(buf, lines)
+  local old, new = vim.api.nvim_buf_get_lines(buf, 0, -1, false), vim.tbl_map(text_of, lines)
+  local kept = 0
+  while kept < #new and new[kept + 1] == old[kept + 1] do
+    kept = kept + 1
+  end
   vim.bo[buf].modifiable = true
-  vim.api.nvim_buf_set_lines(buf, 0, -1, false, vim.tbl_map(text_of, lines))
+  vim.api.nvim_buf_set_lines(buf, kept, -1, false, vim.list_slice(new, kept + 1))
   vim.bo[buf].modifiable = false
   vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
   for number, chunks in ipairs(lines) do
