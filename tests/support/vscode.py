@@ -269,6 +269,16 @@ class Window:
         _persist(point)
         return shown
 
+    def hover_with(self, text):
+        """Show the hover at the cursor."""
+
+        def show():  # again if a server was still starting
+            self.keys.press("Escape")
+            self.run("Show or Focus Hover")
+            self.hover.filter(has_text=text).wait_for(timeout=_RETRY_MS)
+
+        _persist(show)
+
     def badge(self, title):
         label = self.row(title).first.locator(".monaco-icon-label")
         return label.evaluate("label => getComputedStyle(label, '::after').content")

@@ -27,9 +27,8 @@ def test_memories_show_beside_a_real_language_server(window):
     expect(window.page.locator(".squiggly-info")).to_have_count(1)
     eventually(lambda: window.gutter_marks() == ["memory", "memory"])
     window.open("src/auth.py", line=4, column=7)
-    window.run("Show or Focus Hover")
+    window.hover_with("def is_valid(token)")
     expect(window.hover).to_contain_text(MARGIN_TEXT)
-    expect(window.hover).to_contain_text("def is_valid(token)")
 
 
 def test_lenses_catch_up_though_the_editor_lost_focus_meanwhile(window, shop):
