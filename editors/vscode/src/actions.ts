@@ -139,14 +139,29 @@ export function registerActions(server: Server, manifest: Manifest): vscode.Disp
       onPage = [];
       return updateMenus();
     }),
-    command("goToCode", async (given?: Subject | vscode.Uri) => {
+    rowCommand("goToCode", async (given?: Subject | vscode.Uri) => {
       const [subject] = given && "row" in given ? [given] : await openMemory(given);
       return subject && goTo(subject, { viewColumn: vscode.ViewColumn.One });
     }),
     ...[...names].map((name) =>
-      command(name, (given: Given, selection?: unknown) => run(name, given, selection)),
+      rowCommand(name, (given: Given, selection?: unknown) => run(name, given, selection)),
     ),
   ];
+}
+
+/**
+ * A command that takes rows, or else acts on the open page. VS Code passes undefined for a row that
+ * has gone or is being redrawn, and the page must not stand in for that.
+ */
+function rowCommand<A extends unknown[]>(name: string, work: (...args: A) => unknown) {
+  return command(name, (...args: A) => {
+    const [given, selection] = args;
+    const rows = Array.isArray(selection) ? [given, ...selection] : [given];
+    if (args.length && !rows.every(Boolean)) {
+      throw new Error("the list has just changed, so nothing was done. Try again.");
+    }
+    return work(...args);
+  });
 }
 
 /** One call for each repository. */

@@ -15,6 +15,17 @@ from support.shop import (
 
 pytestmark = pytest.mark.xdist_group("vscode")
 
+# As on a slow connection to a remote workspace.
+HOLD_MESSAGES = """() => {
+  const send = WebSocket.prototype.send, held = [];
+  WebSocket.prototype.send = function (data) { held.push([this, data]); };
+  window.holds = (text) => held.some(([, data]) => new TextDecoder().decode(data).includes(text));
+  window.release = () => {
+    WebSocket.prototype.send = send;
+    held.forEach(([socket, data]) => socket.send(data));
+  };
+}"""
+
 
 def test_the_review_list_restores_locks_and_moves(window, shop):
     expect(window.status).to_contain_text("1 to review")
@@ -87,3 +98,21 @@ def test_a_selection_of_lost_memories_is_kept_without_their_code_and_retired_tog
     window.answer("Why retire 2 memories", "")
     window.toast("Retired 2 memories").get_by_role("button", name="Undo").click()
     expect(window.toast("Restored 2 memories")).to_be_visible()
+
+
+def test_a_button_pressed_during_a_redraw_spares_the_open_page(window, shop):
+    ids = [shop.remember(text, "--origin", "assistant")["id"] for text in ("Opened", "Pressed")]
+    window.run("Superclawd: Review Memories")
+    expect(window.row("Pressed").first).to_be_visible()
+    window.row("Opened").first.click()
+    expect(window.page.locator(".editor-actions").get_by_label("Lock")).to_be_visible()
+    window.page.evaluate(HOLD_MESSAGES)
+    try:
+        ids.append(shop.remember("Late news")["id"])
+        eventually(lambda: window.page.evaluate("holds('superclawd.review')"))
+        window.act("Pressed", "Lock")
+    finally:
+        window.page.evaluate("release()")
+    expect(window.toast("the list has just changed")).to_be_visible()
+    assert not stored(shop, "Opened").locked
+    shop.json("forget", *ids, "--yes")
