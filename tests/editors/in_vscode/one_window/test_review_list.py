@@ -103,7 +103,7 @@ def test_a_selection_of_lost_memories_is_kept_without_their_code_and_retired_tog
 def test_a_button_pressed_during_a_redraw_spares_the_open_page(window, shop):
     ids = [shop.remember(text, "--origin", "assistant")["id"] for text in ("Opened", "Pressed")]
     window.run("Superclawd: Review Memories")
-    expect(window.row("Pressed").first).to_be_visible()
+    expect(window.row("Pressed")).to_have_count(2)  # as new, and in its tier
     window.row("Opened").first.click()
     expect(window.page.locator(".editor-actions").get_by_label("Lock")).to_be_visible()
     window.page.evaluate(HOLD_MESSAGES)

@@ -21,7 +21,7 @@ def test_approving_resolving_and_syncing(window, shop, tmp_path):
     memories.edit_at_once(shop, tmp_path, stored(shop, MARGIN).id)
     shop.remember("Unvetted", "--origin", "assistant")
     window.run("Superclawd: Review Memories")
-    expect(window.row("Unvetted")).to_have_count(2)  # as waiting, and in its tier
+    expect(window.row("Waiting for approval")).to_have_count(3)  # the heading, and its row twice
     window.act("Unvetted", "Approve")
     expect(window.row("Waiting for approval")).to_have_count(0)
     window.row(MARGIN).first.click()
